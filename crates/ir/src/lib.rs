@@ -1,0 +1,3 @@
+//! The SSA IR.
+
+pub mod collections;

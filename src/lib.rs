@@ -1,0 +1,1 @@
+//! A GPU code generator that needs no LLVM.
