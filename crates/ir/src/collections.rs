@@ -73,6 +73,12 @@ impl<Id> Default for Interner<Id> {
     }
 }
 
+impl<Id> std::fmt::Debug for Interner<Id> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Interner({} entries)", self.0.len())
+    }
+}
+
 /// The hash of an [`Interner`]'s key.
 #[derive(Clone, Copy)]
 pub struct KeyHash(u32);

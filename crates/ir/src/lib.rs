@@ -1,3 +1,22 @@
-//! The SSA IR.
+//! The SSA IR, from which every back end starts.
+//!
+//! A [`Module`] holds [`Function`]s and [`Global`]s. A function is a graph of [`Block`]s over one
+//! dense array of [`Inst`]s, and a [`Value`] is an index into that array.
 
+pub mod cfg;
 pub mod collections;
+mod error;
+mod function;
+mod intrinsic;
+mod memory;
+mod module;
+mod op;
+mod types;
+
+pub use error::{Error, Loc};
+pub use function::{Block, BlockData, Function, Inst, Value};
+pub use intrinsic::{Intrinsic, Spread};
+pub use memory::{Access, AtomicOp, Ordering, Scope};
+pub use module::{Attributes, FuncId, Global, GlobalId, Module, Param, Relocation};
+pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
+pub use types::{AddrSpace, Aggregate, AggregateId, Kind, Type};

@@ -1,0 +1,335 @@
+//! A function: one dense array of instructions, and blocks that list them in order.
+//!
+//! An instruction that no block lists is dead, and simply stays in the array. So a pass edits a
+//! block by building a new list, and a side table is a vector indexed by [`Value`].
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use crate::cfg::Graph;
+use crate::collections::{Interner, KeyHash};
+use crate::{Access, Attributes, Effect, Flags, GlobalId, Loc, Op, Param, Type};
+
+/// Names an instruction, and the value that it gives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "%v");
+
+/// Names a basic block.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+impl Block {
+    /// Where a function starts. No edge leads to it.
+    pub const ENTRY: Self = Self(0);
+}
+
+const INLINE_ARGS: usize = 3;
+
+/// An instruction: 32 bytes, whatever it is. [`Function::args`] gives its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    /// What it does.
+    pub op: Op,
+    /// What it promises or allows.
+    pub flags: Flags,
+    /// The type of its result.
+    pub ty: Type,
+    /// A number whose meaning [`Op`] gives.
+    pub imm: u32,
+    /// Where it came from.
+    pub loc: Loc,
+    arg_count: u32,
+    /// The operands if they fit. Otherwise the first says where they start in the function's pool.
+    inline: [Value; INLINE_ARGS],
+}
+
+impl Inst {
+    /// An instruction without flags, location or operands.
+    #[inline]
+    pub fn new(op: Op, ty: Type) -> Self {
+        let inline = [Value::reserved_value(); INLINE_ARGS];
+        Self { op, flags: Flags::empty(), ty, imm: 0, loc: Loc::NONE, arg_count: 0, inline }
+    }
+
+    /// The same, with these flags.
+    pub fn with_flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// The same, with this immediate.
+    pub fn with_imm(self, imm: u32) -> Self {
+        Self { imm, ..self }
+    }
+
+    /// The same, from this place in the source.
+    pub fn at(self, loc: Loc) -> Self {
+        Self { loc, ..self }
+    }
+
+    /// The details of a memory instruction.
+    #[inline]
+    pub fn access(&self) -> Access {
+        Access::from_imm(self.imm)
+    }
+
+    /// How freely it may be moved, merged or dropped.
+    #[inline]
+    pub fn effect(&self) -> Effect {
+        if self.op == Op::Load && (self.flags.contains(Flags::VOLATILE) || self.access().is_atomic()) {
+            return Effect::Writes;
+        }
+        self.op.effect()
+    }
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Its phis, then its other instructions, then its terminator.
+    pub insts: Vec<Value>,
+    /// The terminator's targets. One block may appear twice.
+    pub succs: SmallVec<[Block; 4]>,
+    /// The blocks that lead here, each once. A phi's operands follow this order.
+    pub preds: SmallVec<[Block; 4]>,
+}
+
+/// A function. One that is only declared, or that no kernel reaches, has no blocks.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name.
+    pub name: String,
+    /// Its parameters. Value number `n` is parameter number `n`.
+    pub params: Vec<Param>,
+    /// The type of its result.
+    pub result: Type,
+    /// What changes its code.
+    pub attributes: Attributes,
+    /// Where it is defined.
+    pub loc: Loc,
+    /// Its blocks. Some may be unreachable.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    insts: PrimaryMap<Value, Inst>,
+    arg_pool: Vec<Value>,
+    constant_bits: Vec<u128>,
+    /// Scalar constants, undefined values and addresses of globals, so that equal ones are one value.
+    leaves: Interner<Value>,
+}
+
+impl Function {
+    /// A function without blocks.
+    pub fn new(name: String, params: Vec<Param>, result: Type) -> Self {
+        let numbered = params.iter().zip(0..);
+        let insts = numbered.map(|(param, number)| Inst::new(Op::Param, param.ty).with_imm(number)).collect();
+        Self {
+            name,
+            params,
+            result,
+            attributes: Attributes::default(),
+            loc: Loc::NONE,
+            blocks: PrimaryMap::new(),
+            insts,
+            arg_pool: Vec::new(),
+            constant_bits: Vec::new(),
+            leaves: Interner::default(),
+        }
+    }
+
+    /// The length of a side table indexed by [`Value`].
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// Makes room for `additional` more values.
+    pub fn reserve(&mut self, additional: usize) {
+        self.insts.reserve(additional);
+    }
+
+    /// Makes an instruction that no block lists yet.
+    #[inline]
+    pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
+        let value = self.insts.push(Inst { arg_count: 0, ..inst });
+        self.set_args(value, args);
+        value
+    }
+
+    /// Makes an instruction at the end of `block`.
+    pub fn append(&mut self, block: Block, inst: Inst, args: &[Value]) -> Value {
+        let value = self.create(inst, args);
+        self.blocks[block].insts.push(value);
+        value
+    }
+
+    /// The operands of `value`.
+    #[inline]
+    pub fn args(&self, value: Value) -> &[Value] {
+        let inst = &self.insts[value];
+        let count = inst.arg_count as usize;
+        if count <= INLINE_ARGS {
+            &inst.inline[..count]
+        } else {
+            &self.arg_pool[inst.inline[0].0 as usize..][..count]
+        }
+    }
+
+    /// The operands of `value`, to change in place.
+    #[inline]
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &mut self.insts[value];
+        let count = inst.arg_count as usize;
+        if count <= INLINE_ARGS {
+            &mut inst.inline[..count]
+        } else {
+            &mut self.arg_pool[inst.inline[0].0 as usize..][..count]
+        }
+    }
+
+    /// Operand number `index` of `value`.
+    #[inline]
+    pub fn arg(&self, value: Value, index: usize) -> Value {
+        self.args(value)[index]
+    }
+
+    /// Gives `value` new operands, as many as needed.
+    #[inline]
+    pub fn set_args(&mut self, value: Value, args: &[Value]) {
+        let inst = &mut self.insts[value];
+        if args.len() <= INLINE_ARGS {
+            inst.inline = std::array::from_fn(|i| args.get(i).copied().unwrap_or(Value::reserved_value()));
+        } else if args.len() <= inst.arg_count as usize {
+            self.arg_pool[inst.inline[0].0 as usize..][..args.len()].copy_from_slice(args);
+        } else {
+            inst.inline[0] = Value(self.arg_pool.len() as u32);
+            self.arg_pool.extend_from_slice(args);
+        }
+        inst.arg_count = args.len() as u32;
+    }
+
+    /// The constant of type `ty` with these bits, cut to the type's width.
+    pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        let bits = bits & u128::MAX.checked_shr(128 - ty.element_bits()).unwrap_or(0);
+        let hash = KeyHash::of((ty, bits));
+        let (insts, pool) = (&self.insts, &self.constant_bits);
+        let same =
+            |v: Value| insts[v].op == Op::Const && insts[v].ty == ty && pool[insts[v].imm as usize] == bits;
+        if let Some(&mut value) = self.leaves.find(hash, same) {
+            return value;
+        }
+        let value = self.insts.push(Inst::new(Op::Const, ty).with_imm(self.constant_bits.len() as u32));
+        self.constant_bits.push(bits);
+        self.leaves.insert(hash, value);
+        value
+    }
+
+    /// The integer constant `number` of type `ty`.
+    pub fn int(&mut self, ty: Type, number: i64) -> Value {
+        self.constant(ty, i128::from(number) as u128)
+    }
+
+    /// An undefined value of type `ty`.
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.leaf(Op::Undef, ty, 0)
+    }
+
+    /// The address of `global`, as a pointer of type `ty`.
+    pub fn global_addr(&mut self, ty: Type, global: GlobalId) -> Value {
+        self.leaf(Op::GlobalAddr, ty, global.as_u32())
+    }
+
+    fn leaf(&mut self, op: Op, ty: Type, imm: u32) -> Value {
+        let (hash, insts) = (KeyHash::of((op, ty, imm)), &self.insts);
+        if let Some(&mut value) =
+            self.leaves.find(hash, |v| (insts[v].op, insts[v].ty, insts[v].imm) == (op, ty, imm))
+        {
+            return value;
+        }
+        let value = self.insts.push(Inst::new(op, ty).with_imm(imm));
+        self.leaves.insert(hash, value);
+        value
+    }
+
+    /// The bits of `value`, zero-extended, if it is an `Op::Const`.
+    #[inline]
+    pub fn as_const(&self, value: Value) -> Option<u128> {
+        let inst = &self.insts[value];
+        (inst.op == Op::Const).then(|| self.constant_bits[inst.imm as usize])
+    }
+
+    /// `value` as a signed number, if it is an `Op::Const` that fits 64 bits.
+    #[inline]
+    pub fn as_signed(&self, value: Value) -> Option<i64> {
+        let unused = 128 - self.insts[value].ty.element_bits().max(1);
+        i64::try_from((self.as_const(value)? << unused) as i128 >> unused).ok()
+    }
+
+    /// Makes an empty block.
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// Gives `from` one more successor. If `to` gains a predecessor, its phis need one more operand.
+    pub fn add_edge(&mut self, from: Block, to: Block) {
+        if !self.blocks[to].preds.contains(&from) {
+            self.blocks[to].preds.push(from);
+        }
+        self.blocks[from].succs.push(to);
+    }
+
+    /// The phis of `block`.
+    pub fn phis(&self, block: Block) -> &[Value] {
+        let insts = &self.blocks[block].insts;
+        &insts[..insts.iter().take_while(|&&value| self.insts[value].op == Op::Phi).count()]
+    }
+
+    /// The last instruction of a finished block.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Value {
+        *self.blocks[block].insts.last().expect("a finished block has a terminator")
+    }
+
+    /// The block that lists each value; none for floating and dead ones.
+    pub fn value_blocks(&self) -> SecondaryMap<Value, PackedOption<Block>> {
+        let mut homes = SecondaryMap::new();
+        homes.resize(self.value_count());
+        for (block, data) in self.blocks.iter() {
+            for &value in &data.insts {
+                homes[value] = block.into();
+            }
+        }
+        homes
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}
+
+impl Graph for Function {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn succs(&self, block: Block) -> &[Block] {
+        &self.blocks[block].succs
+    }
+
+    fn preds(&self, block: Block) -> &[Block] {
+        &self.blocks[block].preds
+    }
+}

@@ -1,0 +1,145 @@
+//! The GPU's own operations. Each takes LLVM's operands, in LLVM's order.
+
+use crate::Effect;
+
+/// Whether an intrinsic's result differs between the lanes of a wave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    /// Only if an operand does.
+    LikeOperands,
+    /// Never.
+    Uniform,
+    /// It may, whatever the operands.
+    Divergent,
+}
+
+macro_rules! intrinsics {
+    ($($variant:ident $name:literal $effect:ident $spread:ident;)*) => {
+        /// An operation that only a GPU has.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Intrinsic {
+            $(#[doc = concat!("`llvm.", $name, "`")] $variant,)*
+        }
+
+        impl Intrinsic {
+            /// Every intrinsic.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name, without `llvm.` in front or types behind.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// How freely it may be moved.
+            pub fn effect(self) -> Effect {
+                match self { $(Self::$variant => Effect::$effect,)* }
+            }
+
+            /// Whether its result differs between lanes.
+            pub fn spread(self) -> Spread {
+                match self { $(Self::$variant => Spread::$spread,)* }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    // The launch.
+    WorkItemIdX      "amdgcn.workitem.id.x"         Pure   Divergent;
+    WorkItemIdY      "amdgcn.workitem.id.y"         Pure   Divergent;
+    WorkItemIdZ      "amdgcn.workitem.id.z"         Pure   Divergent;
+    WorkgroupIdX     "amdgcn.workgroup.id.x"        Pure   Uniform;
+    WorkgroupIdY     "amdgcn.workgroup.id.y"        Pure   Uniform;
+    WorkgroupIdZ     "amdgcn.workgroup.id.z"        Pure   Uniform;
+    DispatchPtr      "amdgcn.dispatch.ptr"          Pure   Uniform;
+    KernargPtr       "amdgcn.kernarg.segment.ptr"   Pure   Uniform;
+    ImplicitArgPtr   "amdgcn.implicitarg.ptr"       Pure   Uniform;
+    WavefrontSize    "amdgcn.wavefrontsize"         Pure   Uniform;
+    IsShared         "amdgcn.is.shared"             Pure   LikeOperands;
+    IsPrivate        "amdgcn.is.private"            Pure   LikeOperands;
+
+    // Control.
+    Barrier          "amdgcn.s.barrier"             Writes Uniform;
+    WaveBarrier      "amdgcn.wave.barrier"          Writes Uniform;
+    Trap             "trap"                         Writes Uniform;
+
+    // Arithmetic, as the instruction of that name does it.
+    Rcp              "amdgcn.rcp"                   Pure   LikeOperands;
+    Rsq              "amdgcn.rsq"                   Pure   LikeOperands;
+    Sqrt             "amdgcn.sqrt"                  Pure   LikeOperands;
+    Exp2             "amdgcn.exp2"                  Pure   LikeOperands;
+    Log2             "amdgcn.log"                   Pure   LikeOperands;
+    Sin              "amdgcn.sin"                   Pure   LikeOperands;
+    Cos              "amdgcn.cos"                   Pure   LikeOperands;
+    Fract            "amdgcn.fract"                 Pure   LikeOperands;
+    FrexpMant        "amdgcn.frexp.mant"            Pure   LikeOperands;
+    FrexpExp         "amdgcn.frexp.exp"             Pure   LikeOperands;
+    FMed3            "amdgcn.fmed3"                 Pure   LikeOperands;
+    Class            "amdgcn.class"                 Pure   LikeOperands;
+    DivFixup         "amdgcn.div.fixup"             Pure   LikeOperands;
+    TrigPreop        "amdgcn.trig.preop"            Pure   LikeOperands;
+    CvtPkRtz         "amdgcn.cvt.pkrtz"             Pure   LikeOperands;
+    Perm             "amdgcn.perm"                  Pure   LikeOperands;
+    AlignByte        "amdgcn.alignbyte"             Pure   LikeOperands;
+    UBfe             "amdgcn.ubfe"                  Pure   LikeOperands;
+    SBfe             "amdgcn.sbfe"                  Pure   LikeOperands;
+    MulU24           "amdgcn.mul.u24"               Pure   LikeOperands;
+    MulI24           "amdgcn.mul.i24"               Pure   LikeOperands;
+    FDot2            "amdgcn.fdot2"                 Pure   LikeOperands;
+    SDot2            "amdgcn.sdot2"                 Pure   LikeOperands;
+    UDot2            "amdgcn.udot2"                 Pure   LikeOperands;
+    SDot4            "amdgcn.sdot4"                 Pure   LikeOperands;
+    UDot4            "amdgcn.udot4"                 Pure   LikeOperands;
+    SUDot4           "amdgcn.sudot4"                Pure   LikeOperands;
+    SDot8            "amdgcn.sdot8"                 Pure   LikeOperands;
+    UDot8            "amdgcn.udot8"                 Pure   LikeOperands;
+
+    // Across lanes.
+    MbcntLo          "amdgcn.mbcnt.lo"              Pure   Divergent;
+    MbcntHi          "amdgcn.mbcnt.hi"              Pure   Divergent;
+    Ballot           "amdgcn.ballot"                Pinned Uniform;
+    ReadLane         "amdgcn.readlane"              Pinned Uniform;
+    ReadFirstLane    "amdgcn.readfirstlane"         Pinned Uniform;
+    WriteLane        "amdgcn.writelane"             Pinned Divergent;
+    DsPermute        "amdgcn.ds.permute"            Pinned Divergent;
+    DsBpermute       "amdgcn.ds.bpermute"           Pinned Divergent;
+    DsSwizzle        "amdgcn.ds.swizzle"            Pinned Divergent;
+    UpdateDpp        "amdgcn.update.dpp"            Pinned Divergent;
+    MovDpp           "amdgcn.mov.dpp"               Pinned Divergent;
+    Permlane16       "amdgcn.permlane16"            Pinned Divergent;
+    PermlaneX16      "amdgcn.permlanex16"           Pinned Divergent;
+    Permlane64       "amdgcn.permlane64"            Pinned Divergent;
+
+    // Matrices on RDNA.
+    WmmaF32F16       "amdgcn.wmma.f32.16x16x16.f16"   Pinned Divergent;
+    WmmaF32Bf16      "amdgcn.wmma.f32.16x16x16.bf16"  Pinned Divergent;
+    WmmaF16F16       "amdgcn.wmma.f16.16x16x16.f16"   Pinned Divergent;
+    WmmaBf16Bf16     "amdgcn.wmma.bf16.16x16x16.bf16" Pinned Divergent;
+    WmmaI32Iu8       "amdgcn.wmma.i32.16x16x16.iu8"   Pinned Divergent;
+
+    // Matrices on CDNA.
+    Mfma4x4x1F32     "amdgcn.mfma.f32.4x4x1f32"        Pinned Divergent;
+    Mfma16x16x1F32   "amdgcn.mfma.f32.16x16x1f32"      Pinned Divergent;
+    Mfma16x16x4F32   "amdgcn.mfma.f32.16x16x4f32"      Pinned Divergent;
+    Mfma32x32x1F32   "amdgcn.mfma.f32.32x32x1f32"      Pinned Divergent;
+    Mfma32x32x2F32   "amdgcn.mfma.f32.32x32x2f32"      Pinned Divergent;
+    Mfma4x4x4F16     "amdgcn.mfma.f32.4x4x4f16"        Pinned Divergent;
+    Mfma16x16x4F16   "amdgcn.mfma.f32.16x16x4f16"      Pinned Divergent;
+    Mfma16x16x16F16  "amdgcn.mfma.f32.16x16x16f16"     Pinned Divergent;
+    Mfma16x16x32F16  "amdgcn.mfma.f32.16x16x32.f16"    Pinned Divergent;
+    Mfma32x32x4F16   "amdgcn.mfma.f32.32x32x4f16"      Pinned Divergent;
+    Mfma32x32x8F16   "amdgcn.mfma.f32.32x32x8f16"      Pinned Divergent;
+    Mfma32x32x16F16  "amdgcn.mfma.f32.32x32x16.f16"    Pinned Divergent;
+    Mfma4x4x4Bf16    "amdgcn.mfma.f32.4x4x4bf16.1k"    Pinned Divergent;
+    Mfma16x16x16Bf16 "amdgcn.mfma.f32.16x16x16bf16.1k" Pinned Divergent;
+    Mfma16x16x32Bf16 "amdgcn.mfma.f32.16x16x32.bf16"   Pinned Divergent;
+    Mfma32x32x8Bf16  "amdgcn.mfma.f32.32x32x8bf16.1k"  Pinned Divergent;
+    Mfma32x32x16Bf16 "amdgcn.mfma.f32.32x32x16.bf16"   Pinned Divergent;
+    Mfma4x4x4I8      "amdgcn.mfma.i32.4x4x4i8"         Pinned Divergent;
+    Mfma16x16x16I8   "amdgcn.mfma.i32.16x16x16i8"      Pinned Divergent;
+    Mfma16x16x32I8   "amdgcn.mfma.i32.16x16x32.i8"     Pinned Divergent;
+    Mfma16x16x64I8   "amdgcn.mfma.i32.16x16x64.i8"     Pinned Divergent;
+    Mfma32x32x8I8    "amdgcn.mfma.i32.32x32x8i8"       Pinned Divergent;
+    Mfma32x32x16I8   "amdgcn.mfma.i32.32x32x16.i8"     Pinned Divergent;
+    Mfma32x32x32I8   "amdgcn.mfma.i32.32x32x32.i8"     Pinned Divergent;
+}

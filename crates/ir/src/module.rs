@@ -1,0 +1,215 @@
+//! A module: functions, globals and the aggregate types that they use.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::collections::OrderedMap;
+use crate::{AddrSpace, Aggregate, AggregateId, Function, Kind, Loc, Type};
+
+/// Names a function in its module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FuncId(u32);
+entity_impl!(FuncId, "func");
+
+/// Names a global in its module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+/// A function's parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    /// Its name; empty if it has none.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// What a pointer's value is a multiple of; 1 if nothing is promised.
+    pub align: u64,
+    /// Memory written through this pointer is reached through no other, and the reverse.
+    pub noalias: bool,
+    /// Nothing is written through this pointer.
+    pub readonly: bool,
+    /// `byref` or `byval`: the argument is a value of this type, and the pointer says where it is.
+    pub pointee: Option<Type>,
+    /// `byval`: the pointer is to a copy, which the function may change.
+    pub copied: bool,
+}
+
+impl Param {
+    /// A nameless parameter that promises nothing.
+    pub fn new(ty: Type) -> Self {
+        Self {
+            name: String::new(),
+            ty,
+            align: 1,
+            noalias: false,
+            readonly: false,
+            pointee: None,
+            copied: false,
+        }
+    }
+}
+
+/// The attributes of a function that change its code.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attributes {
+    /// Whether it is an entry point.
+    pub kernel: bool,
+    /// The most work-items in a workgroup (`amdgpu-flat-work-group-size`).
+    pub max_workgroup_size: Option<u32>,
+    /// The only workgroup shape that it is launched with (`!reqd_work_group_size`).
+    pub required_workgroup: Option<[u32; 3]>,
+    /// The fewest and most waves wanted on a SIMD (`amdgpu-waves-per-eu`).
+    pub waves_per_simd: Option<(u32, u32)>,
+    /// Every workgroup is whole (`uniform-work-group-size`).
+    pub whole_workgroups: bool,
+    /// Denormal `f32` values are flushed to zero.
+    pub flush_f32: bool,
+    /// Denormal `f16` and `f64` values are flushed to zero.
+    pub flush_f16_f64: bool,
+    /// `target-cpu`; empty if not given.
+    pub target_cpu: String,
+    /// `target-features`; empty if not given.
+    pub target_features: String,
+}
+
+impl Attributes {
+    /// The most work-items that any launch may put in a workgroup.
+    pub fn workgroup_limit(&self) -> u32 {
+        let required = self.required_workgroup.map(|size| size.into_iter().fold(1, u32::saturating_mul));
+        required.or(self.max_workgroup_size).unwrap_or(1024)
+    }
+
+    /// How many values the work-item id can take along `axis` (0 to 2).
+    pub fn workgroup_extent(&self, axis: usize) -> u32 {
+        self.required_workgroup.map_or(self.workgroup_limit(), |size| size[axis])
+    }
+}
+
+/// A place in a global's first contents that holds the address of a global.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relocation {
+    /// Where the pointer stands.
+    pub offset: u64,
+    /// The global that it points into.
+    pub target: GlobalId,
+    /// How far into it.
+    pub addend: i64,
+}
+
+/// A variable or constant outside any function.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    /// Its name.
+    pub name: String,
+    /// The memory that holds it.
+    pub space: AddrSpace,
+    /// Its size in bytes. In local memory, 0 means that the launch gives the size.
+    pub size: u64,
+    /// Its alignment in bytes.
+    pub align: u64,
+    /// Whether it never changes.
+    pub constant: bool,
+    /// Whether code outside the module can name it.
+    pub exported: bool,
+    /// Whether this module defines it, rather than only declaring it.
+    pub defined: bool,
+    /// Its first contents; bytes past the end of these are zero. `None` if they are undefined.
+    pub data: Option<Vec<u8>>,
+    /// The pointers in its first contents.
+    pub relocations: Vec<Relocation>,
+    /// Where it is defined.
+    pub loc: Loc,
+}
+
+/// A unit of compilation.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// Its functions, in the order of the source.
+    pub functions: PrimaryMap<FuncId, Function>,
+    /// Its globals, in the order of the source.
+    pub globals: PrimaryMap<GlobalId, Global>,
+    aggregates: OrderedMap<Aggregate, Layout>,
+}
+
+/// Where the members of an aggregate lie.
+#[derive(Clone, Debug)]
+struct Layout {
+    size: u64,
+    align: u64,
+    field_offsets: Vec<u64>,
+}
+
+impl Module {
+    /// The type of `aggregate`. Equal aggregates have equal types. Sizes saturate.
+    pub fn intern(&mut self, aggregate: Aggregate) -> Type {
+        let index = self.aggregates.get_index_of(&aggregate).unwrap_or_else(|| {
+            let layout = self.lay_out(&aggregate);
+            self.aggregates.insert_full(aggregate, layout).0
+        });
+        Type::aggregate(AggregateId::from_u32(index as u32))
+    }
+
+    fn lay_out(&self, aggregate: &Aggregate) -> Layout {
+        let round_up = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        match aggregate {
+            &Aggregate::Array { element, count } => Layout {
+                size: self.size_of(element).saturating_mul(count),
+                align: self.align_of(element),
+                field_offsets: Vec::new(),
+            },
+            Aggregate::Struct { fields, packed } => {
+                let mut layout = Layout { size: 0, align: 1, field_offsets: Vec::new() };
+                for &field in fields {
+                    let align = if *packed { 1 } else { self.align_of(field) };
+                    let offset = round_up(layout.size, align);
+                    layout.field_offsets.push(offset);
+                    layout.size = offset.saturating_add(self.size_of(field));
+                    layout.align = layout.align.max(align);
+                }
+                layout.size = round_up(layout.size, layout.align);
+                layout
+            }
+        }
+    }
+
+    fn entry(&self, ty: Type) -> Option<(&Aggregate, &Layout)> {
+        let Kind::Aggregate(id) = ty.kind() else { return None };
+        self.aggregates.get_index(id.as_u32() as usize)
+    }
+
+    /// The members of `ty`, if it is a struct or an array.
+    pub fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
+        self.entry(ty).map(|(aggregate, _)| aggregate)
+    }
+
+    /// The type and byte offset of member `index` of an aggregate, if it has that many.
+    pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        match self.entry(ty)? {
+            (&Aggregate::Array { element, count }, _) => {
+                (index < count).then(|| (element, self.size_of(element).saturating_mul(index)))
+            }
+            (Aggregate::Struct { fields, .. }, layout) => {
+                let index = usize::try_from(index).ok()?;
+                Some((*fields.get(index)?, layout.field_offsets[index]))
+            }
+        }
+    }
+
+    /// The distance between two values of `ty` in an array.
+    pub fn size_of(&self, ty: Type) -> u64 {
+        match self.entry(ty) {
+            Some((_, layout)) => layout.size,
+            None => u64::from(ty.bytes()).next_multiple_of(self.align_of(ty)),
+        }
+    }
+
+    /// The alignment of `ty` where the text states none.
+    pub fn align_of(&self, ty: Type) -> u64 {
+        let natural = u64::from(ty.bytes()).next_power_of_two();
+        match self.entry(ty) {
+            Some((_, layout)) => layout.align,
+            None if ty.is_vector() => natural,
+            None => natural.min(8),
+        }
+    }
+}

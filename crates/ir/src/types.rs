@@ -1,0 +1,225 @@
+//! Types. Each fits in 32 bits; only structs and arrays need a table, which the module owns.
+
+use cranelift_entity::entity_impl;
+
+/// The memory that a pointer points into, numbered as LLVM's GPU targets do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct AddrSpace(pub u8);
+
+impl AddrSpace {
+    /// Any of the others, told apart at run time.
+    pub const GENERIC: Self = Self(0);
+    /// Device memory.
+    pub const GLOBAL: Self = Self(1);
+    /// Memory shared by a workgroup (LDS).
+    pub const LOCAL: Self = Self(3);
+    /// Device memory that does not change while the kernel runs.
+    pub const CONSTANT: Self = Self(4);
+    /// Memory of one work-item (scratch).
+    pub const PRIVATE: Self = Self(5);
+
+    /// The width of a pointer into this space.
+    pub const fn pointer_bits(self) -> u32 {
+        if matches!(self, Self::LOCAL | Self::PRIVATE) { 32 } else { 64 }
+    }
+}
+
+/// Names an [`Aggregate`] in its module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct AggregateId(u32);
+entity_impl!(AggregateId, "aggregate");
+
+/// The members of a struct or array type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Aggregate {
+    /// `{ a, b }`, or `<{ a, b }>` without padding.
+    Struct {
+        /// The fields, in order.
+        fields: Vec<Type>,
+        /// Whether the fields follow each other without padding.
+        packed: bool,
+    },
+    /// `[count x element]`.
+    Array {
+        /// The type of each member.
+        element: Type,
+        /// How many there are.
+        count: u64,
+    },
+}
+
+/// What a type, or each lane of a vector type, is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// No value.
+    Void,
+    /// An integer of 1 to 128 bits.
+    Int(u32),
+    /// IEEE half precision.
+    F16,
+    /// The upper half of an `f32`.
+    BF16,
+    /// IEEE single precision.
+    F32,
+    /// IEEE double precision.
+    F64,
+    /// A pointer.
+    Ptr(AddrSpace),
+    /// A struct or an array.
+    Aggregate(AggregateId),
+}
+
+/// A type. Bits 2:0 are a tag, 10:3 a width or address space, and the rest count lanes. An
+/// aggregate has its id above the tag.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(u32);
+
+#[allow(missing_docs)]
+impl Type {
+    pub const VOID: Self = Self(0);
+    pub const I1: Self = Self::int(1);
+    pub const I8: Self = Self::int(8);
+    pub const I16: Self = Self::int(16);
+    pub const I32: Self = Self::int(32);
+    pub const I64: Self = Self::int(64);
+    pub const I128: Self = Self::int(128);
+    pub const F16: Self = Self::tagged(2, 16);
+    pub const BF16: Self = Self::tagged(3, 16);
+    pub const F32: Self = Self::tagged(4, 32);
+    pub const F64: Self = Self::tagged(5, 64);
+}
+
+impl Type {
+    const LANES_SHIFT: u32 = 11;
+    const POINTER: u32 = 6;
+    const AGGREGATE: u32 = 7;
+
+    const fn tagged(tag: u32, detail: u32) -> Self {
+        Self(tag | detail << 3)
+    }
+
+    /// The integer type of 1 to 128 bits.
+    pub const fn int(bits: u32) -> Self {
+        Self::tagged(1, bits)
+    }
+
+    /// A pointer into `space`.
+    pub const fn ptr(space: AddrSpace) -> Self {
+        Self::tagged(Self::POINTER, space.0 as u32)
+    }
+
+    /// The struct or array type that `id` names.
+    pub fn aggregate(id: AggregateId) -> Self {
+        Self::tagged(Self::AGGREGATE, id.as_u32())
+    }
+
+    /// A vector of `lanes` of this type's element.
+    pub const fn vector(self, lanes: u32) -> Self {
+        Self(self.element().0 | lanes << Self::LANES_SHIFT)
+    }
+
+    /// `element` in this type's shape: a vector of it if this is a vector.
+    pub const fn with_element(self, element: Self) -> Self {
+        if self.is_vector() { element.vector(self.lanes()) } else { element }
+    }
+
+    /// The type of each lane; any other type is its own element.
+    pub const fn element(self) -> Self {
+        if self.is_aggregate() { self } else { Self(self.0 & ((1 << Self::LANES_SHIFT) - 1)) }
+    }
+
+    /// What this type, or each of its lanes, is.
+    #[inline]
+    pub fn kind(self) -> Kind {
+        let detail = self.0 >> 3 & 0xff;
+        match self.0 & 7 {
+            0 => Kind::Void,
+            1 => Kind::Int(detail),
+            2 => Kind::F16,
+            3 => Kind::BF16,
+            4 => Kind::F32,
+            5 => Kind::F64,
+            Self::POINTER => Kind::Ptr(AddrSpace(detail as u8)),
+            _ => Kind::Aggregate(AggregateId::from_u32(self.0 >> 3)),
+        }
+    }
+
+    /// Whether this is a struct or an array.
+    pub const fn is_aggregate(self) -> bool {
+        self.0 & 7 == Self::AGGREGATE
+    }
+
+    /// Whether this is a vector, even of one lane.
+    pub const fn is_vector(self) -> bool {
+        !self.is_aggregate() && self.0 >> Self::LANES_SHIFT != 0
+    }
+
+    /// Whether this is an integer or a vector of them.
+    pub const fn is_int(self) -> bool {
+        self.0 & 7 == 1
+    }
+
+    /// Whether this is a floating-point type or a vector of one.
+    pub const fn is_float(self) -> bool {
+        matches!(self.0 & 7, 2..=5)
+    }
+
+    /// The address space, if this is a pointer or a vector of them.
+    #[inline]
+    pub fn space(self) -> Option<AddrSpace> {
+        if let Kind::Ptr(space) = self.kind() { Some(space) } else { None }
+    }
+
+    /// The lanes of a vector; 1 for any other type.
+    pub const fn lanes(self) -> u32 {
+        if self.is_vector() { self.0 >> Self::LANES_SHIFT } else { 1 }
+    }
+
+    /// The width of one lane; 0 for `void` and aggregates.
+    #[inline]
+    pub const fn element_bits(self) -> u32 {
+        let detail = self.0 >> 3 & 0xff;
+        match self.0 & 7 {
+            Self::POINTER => AddrSpace(detail as u8).pointer_bits(),
+            Self::AGGREGATE => 0,
+            _ => detail,
+        }
+    }
+
+    /// The width of all lanes together; 0 for `void` and aggregates.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        self.element_bits() * self.lanes()
+    }
+
+    /// The bytes that a load or store of this scalar or vector touches.
+    pub const fn bytes(self) -> u32 {
+        self.bits().div_ceil(8)
+    }
+}
+
+/// LLVM's spelling. An aggregate shows only its id, since its members are in the module.
+impl std::fmt::Display for Type {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.is_vector() {
+            return write!(out, "<{} x {}>", self.lanes(), self.element());
+        }
+        match self.kind() {
+            Kind::Void => out.write_str("void"),
+            Kind::Int(bits) => write!(out, "i{bits}"),
+            Kind::F16 => out.write_str("half"),
+            Kind::BF16 => out.write_str("bfloat"),
+            Kind::F32 => out.write_str("float"),
+            Kind::F64 => out.write_str("double"),
+            Kind::Ptr(AddrSpace::GENERIC) => out.write_str("ptr"),
+            Kind::Ptr(space) => write!(out, "ptr addrspace({})", space.0),
+            Kind::Aggregate(id) => write!(out, "%{id}"),
+        }
+    }
+}
+
+impl std::fmt::Debug for Type {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,1 @@
+//! Target-neutral passes over the SSA IR.
