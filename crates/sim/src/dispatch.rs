@@ -1,0 +1,228 @@
+//! What a runtime does before a kernel starts: place the buffers, fill the kernel arguments, and write the
+//! dispatch packet.
+
+use crate::memory::{Access, Block, Global};
+use crate::{Arg, Error, Launch};
+
+/// The alignment of each [`Arg::Local`]: that of the widest OpenCL type.
+const LOCAL_ALIGN: u64 = 128;
+/// No processor has more LDS than this, and no runtime takes more bytes of arguments.
+const MAX_SEGMENT: u64 = 1 << 20;
+
+/// An argument that the runtime supplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hidden {
+    /// The number of full workgroups along an axis.
+    BlockCount(usize),
+    /// The size of a full workgroup along an axis.
+    GroupSize(usize),
+    /// The size of the partial workgroup at the end of an axis.
+    Remainder(usize),
+    /// The number of axes.
+    GridDims,
+    /// The LDS that the launch adds to the kernel's own.
+    DynamicLdsSize,
+    /// A global offset, or a pointer to a service that is not simulated.
+    Zero,
+}
+
+/// The hidden block of code object v5: each argument's name after `hidden_`, offset, size and meaning.
+const HIDDEN: [(&str, u32, u32, Hidden); 14] = [
+    ("block_count_x", 0, 4, Hidden::BlockCount(0)),
+    ("block_count_y", 4, 4, Hidden::BlockCount(1)),
+    ("block_count_z", 8, 4, Hidden::BlockCount(2)),
+    ("group_size_x", 12, 2, Hidden::GroupSize(0)),
+    ("group_size_y", 14, 2, Hidden::GroupSize(1)),
+    ("group_size_z", 16, 2, Hidden::GroupSize(2)),
+    ("remainder_x", 18, 2, Hidden::Remainder(0)),
+    ("remainder_y", 20, 2, Hidden::Remainder(1)),
+    ("remainder_z", 22, 2, Hidden::Remainder(2)),
+    ("global_offset_x", 40, 8, Hidden::Zero),
+    ("global_offset_y", 48, 8, Hidden::Zero),
+    ("global_offset_z", 56, 8, Hidden::Zero),
+    ("grid_dims", 64, 2, Hidden::GridDims),
+    ("dynamic_lds_size", 120, 4, Hidden::DynamicLdsSize),
+];
+const HIDDEN_BLOCK_SIZE: u32 = 256;
+
+/// What a kernel expects in one place of its argument segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// The launch's next argument.
+    Explicit,
+    /// A value from the runtime.
+    Hidden(Hidden),
+}
+
+impl ParamKind {
+    /// The meaning of a `.value_kind` in a code object's metadata.
+    pub fn named(value_kind: &str) -> Self {
+        let Some(name) = value_kind.strip_prefix("hidden_") else { return ParamKind::Explicit };
+        ParamKind::Hidden(HIDDEN.iter().find(|row| row.0 == name).map_or(Hidden::Zero, |row| row.3))
+    }
+}
+
+/// One place in a kernel's argument segment.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    /// Its first byte.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// What goes there.
+    pub kind: ParamKind,
+}
+
+/// What a kernel asks of the runtime.
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    /// The arguments. Bytes of the segment that none of them covers stay unwritten.
+    pub params: Vec<Param>,
+    /// The size of the argument segment.
+    pub kernarg_size: u32,
+    /// The kernel's own LDS, in bytes.
+    pub lds_size: u32,
+    /// The scratch of each work-item, in bytes.
+    pub scratch_size: u32,
+}
+
+impl Signature {
+    /// Appends an explicit argument and returns its offset.
+    pub fn push_explicit(&mut self, size: u32, align: u32) -> u32 {
+        let offset = self.kernarg_size.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
+        self.params.push(Param { offset, size, kind: ParamKind::Explicit });
+        self.kernarg_size = offset.saturating_add(size);
+        offset
+    }
+
+    /// Appends every hidden argument and returns the offset of their block.
+    pub fn push_hidden_block(&mut self) -> u32 {
+        let start = self.kernarg_size.checked_next_multiple_of(8).unwrap_or(u32::MAX);
+        self.params.extend(HIDDEN.iter().map(|&(_, offset, size, hidden)| Param {
+            offset: start.saturating_add(offset),
+            size,
+            kind: ParamKind::Hidden(hidden),
+        }));
+        self.kernarg_size = start.saturating_add(HIDDEN_BLOCK_SIZE);
+        start
+    }
+}
+
+/// A launch laid out in memory.
+#[derive(Debug)]
+pub struct Dispatch {
+    /// The address of the argument segment.
+    pub kernarg: u64,
+    /// The address of the HSA dispatch packet.
+    pub packet: u64,
+    /// The LDS of each workgroup: the kernel's own, then the [`Arg::Local`] arguments.
+    pub lds_size: u32,
+    /// For each buffer, its position among the arguments and its address.
+    buffers: Vec<(usize, u64)>,
+}
+
+impl Dispatch {
+    /// Copies the buffers of `launch` into `global`, with an argument segment and a dispatch packet.
+    pub fn new(launch: &Launch, signature: &Signature, global: &mut Global) -> Result<Self, Error> {
+        let explicit = || signature.params.iter().filter(|param| param.kind == ParamKind::Explicit);
+        if explicit().count() != launch.args.len() {
+            let (kernel, wanted, given) = (&launch.kernel, explicit().count(), launch.args.len());
+            return Err(Error::Launch(format!("kernel {kernel} takes {wanted} arguments, but got {given}")));
+        }
+        if u64::from(signature.kernarg_size.max(signature.lds_size)) > MAX_SEGMENT {
+            return Err(Error::Program(format!("{} wants over 1 MiB of arguments or LDS", launch.kernel)));
+        }
+
+        let mut dispatch = Self { kernarg: 0, packet: 0, lds_size: signature.lds_size, buffers: Vec::new() };
+        let mut segment = Block::unwritten("the kernel arguments", signature.kernarg_size as usize);
+        let mut fill = |param: &Param, bytes: &[u8]| {
+            segment.write(param.offset.into(), bytes).map_err(|_| {
+                Error::Program(format!("the argument at offset {} ends beyond its segment", param.offset))
+            })
+        };
+        for (index, (param, arg)) in explicit().zip(&launch.args).enumerate() {
+            fill(param, &dispatch.place(index, arg, param.size as usize, global)?)?;
+        }
+        for param in &signature.params {
+            if let ParamKind::Hidden(hidden) = param.kind {
+                let value = hidden_value(hidden, launch, dispatch.lds_size - signature.lds_size);
+                fill(param, &u64::from(value).to_le_bytes()[..param.size.min(8) as usize])?;
+            }
+        }
+        dispatch.kernarg = global.map(segment, Access::ReadOnly);
+        let packet = dispatch.packet_bytes(launch, signature.scratch_size);
+        dispatch.packet = global.map(Block::holding("the dispatch packet".into(), packet), Access::ReadOnly);
+        Ok(dispatch)
+    }
+
+    /// Copies the buffers back into the launch that they came from.
+    pub fn finish(&self, global: &Global, launch: &mut Launch) {
+        for &(index, address) in &self.buffers {
+            if let (Ok((block, _)), Arg::Buffer(bytes)) = (global.block(address), &mut launch.args[index]) {
+                bytes.copy_from_slice(block.bytes());
+            }
+        }
+    }
+
+    /// Gives `arg` its memory, and returns the `size` bytes that the kernel receives for it.
+    fn place(&mut self, index: usize, arg: &Arg, size: usize, global: &mut Global) -> Result<Vec<u8>, Error> {
+        let mismatch = |given: &str| {
+            Err(Error::Launch(format!(
+                "argument {index} is {given}, but the kernel takes {size} bytes there"
+            )))
+        };
+        match arg {
+            Arg::Buffer(_) if size != 8 => mismatch("a buffer, whose address has 8 bytes"),
+            Arg::Buffer(bytes) => {
+                let block = Block::holding(format!("argument {index}"), bytes.clone());
+                let address = global.map(block, Access::ReadWrite);
+                self.buffers.push((index, address));
+                Ok(address.to_le_bytes().to_vec())
+            }
+            Arg::Local(_) if size != 4 => mismatch("a pointer to LDS, which has 4 bytes"),
+            Arg::Local(bytes) => {
+                let start = u64::from(self.lds_size).next_multiple_of(LOCAL_ALIGN);
+                let end = start + u64::from(*bytes);
+                if end > MAX_SEGMENT {
+                    return Err(Error::Launch(format!("argument {index} asks for more LDS than exists")));
+                }
+                self.lds_size = end as u32;
+                Ok((start as u32).to_le_bytes().to_vec())
+            }
+            // A three-element vector may come with its padding, or without.
+            Arg::Bytes(bytes)
+                if bytes.len() == size || bytes.len() * 3 == size * 4 || bytes.len() * 4 == size * 3 =>
+            {
+                let mut bytes = bytes.clone();
+                bytes.resize(size, 0);
+                Ok(bytes)
+            }
+            Arg::Bytes(bytes) => mismatch(&format!("a value of {} bytes", bytes.len())),
+        }
+    }
+
+    /// An `hsa_kernel_dispatch_packet_t`.
+    fn packet_bytes(&self, launch: &Launch, scratch_size: u32) -> Vec<u8> {
+        const KERNEL_DISPATCH: u16 = 2;
+        let [x, y, z] = launch.workgroup().map(|size| size as u16);
+        let halves = [KERNEL_DISPATCH, launch.dimensions().into(), x, y, z, 0];
+        let words = launch.grid().into_iter().chain([scratch_size, self.lds_size]);
+        let pointers = [0, self.kernarg, 0, 0];
+        (halves.into_iter().flat_map(u16::to_le_bytes))
+            .chain(words.flat_map(u32::to_le_bytes))
+            .chain(pointers.into_iter().flat_map(u64::to_le_bytes))
+            .collect()
+    }
+}
+
+fn hidden_value(hidden: Hidden, launch: &Launch, dynamic_lds: u32) -> u32 {
+    let (grid, workgroup) = (launch.grid(), launch.workgroup());
+    match hidden {
+        Hidden::BlockCount(axis) => grid[axis] / workgroup[axis],
+        Hidden::GroupSize(axis) => workgroup[axis],
+        Hidden::Remainder(axis) => grid[axis] % workgroup[axis],
+        Hidden::GridDims => launch.dimensions().into(),
+        Hidden::DynamicLdsSize => dynamic_lds,
+        Hidden::Zero => 0,
+    }
+}

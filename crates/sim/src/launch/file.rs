@@ -1,0 +1,207 @@
+//! Launches as people write them: in a JSON file, or as words on a command line.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::npy::{self, Layout};
+use super::{Arg, Element, Launch};
+use crate::Error;
+
+/// The largest buffer, in bytes.
+const MAX_BUFFER: usize = 1 << 30;
+
+/// A launch, with what its author said about each buffer's type and destination.
+#[derive(Debug)]
+pub struct Request {
+    /// What to run.
+    pub launch: Launch,
+    notes: Vec<Note>,
+}
+
+#[derive(Debug, Default)]
+struct Note {
+    layout: Option<Layout>,
+    save: Option<PathBuf>,
+}
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    kernel: String,
+    grid: Vec<u32>,
+    workgroup: Vec<u32>,
+    #[serde(default)]
+    args: Vec<Map<String, Value>>,
+}
+
+/// Reads a JSON list of launches. Each one's buffers are read when the iterator reaches it, so that it can
+/// use what an earlier one saved.
+pub fn read_launch_file(path: &Path) -> Result<impl Iterator<Item = Result<Request, Error>>, Error> {
+    let invalid = move |why: String| Error::Launch(format!("{}: {why}", path.display()));
+    let text = std::fs::read_to_string(path).map_err(|error| invalid(error.to_string()))?;
+    let entries: Vec<Entry> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| invalid(format!("not a list of launches: {error}")))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    Ok(entries.into_iter().enumerate().map(move |(number, entry)| {
+        let args = entry.args.iter().map(|fields| json_arg(fields, folder));
+        Request::new(&entry.kernel, &entry.grid, &entry.workgroup, args)
+            .map_err(|error| invalid(format!("launch {number}: {error}")))
+    }))
+}
+
+impl Request {
+    /// A launch whose arguments are written as on the command line.
+    ///
+    /// | Word | Argument |
+    /// |---|---|
+    /// | `f32:2.5`, `i32:1,2` | a scalar or vector value |
+    /// | `f32[]:1,2,3` | a buffer with these elements |
+    /// | `f32[64]`, `f32[64]:1,2` | a buffer of 64 zeros, or of these elements repeated |
+    /// | `@x.npy`, `@x.bin` | a buffer read from a file |
+    /// | `local:256` | a pointer to 256 bytes of LDS |
+    /// | `bytes:00ff` | a value in hex, in memory order |
+    ///
+    /// A buffer followed by `=PATH` is saved there.
+    pub fn from_words(
+        kernel: &str,
+        grid: &[u32],
+        workgroup: &[u32],
+        words: &[String],
+    ) -> Result<Self, Error> {
+        Self::new(kernel, grid, workgroup, words.iter().map(|word| word_arg(word)))
+    }
+
+    fn new(
+        kernel: &str,
+        grid: &[u32],
+        workgroup: &[u32],
+        args: impl Iterator<Item = Result<(Arg, Note), String>>,
+    ) -> Result<Self, Error> {
+        let checked = args.enumerate().map(|(index, arg)| {
+            arg.and_then(|(arg, note)| match arg {
+                Arg::Bytes(_) | Arg::Local(_) if note.save.is_some() => {
+                    Err("only a buffer can be saved".into())
+                }
+                _ => Ok((arg, note)),
+            })
+            .map_err(|why| Error::Launch(format!("argument {index}: {why}")))
+        });
+        let (args, notes) = checked.collect::<Result<_, _>>()?;
+        Ok(Self { launch: Launch::new(kernel, grid, workgroup, args)?, notes })
+    }
+
+    /// The files to write once the launch has run, with their contents.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, Vec<u8>)> {
+        self.notes.iter().enumerate().filter_map(|(index, note)| {
+            let (path, bytes) = (note.save.as_deref()?, self.launch.buffer(index)?);
+            let untyped = Layout { element: Element::Unsigned(1), shape: vec![bytes.len()] };
+            let layout = note.layout.as_ref().unwrap_or(&untyped);
+            Some((path, if is_npy(path) { npy::write(layout, bytes) } else { bytes.to_vec() }))
+        })
+    }
+
+    /// The element type of argument `index`, if it is a buffer that is not saved. Raw files count as bytes.
+    pub fn unsaved_element(&self, index: usize) -> Option<Element> {
+        let note = self.notes.get(index).filter(|note| note.save.is_none())?;
+        self.launch.buffer(index)?;
+        Some(note.layout.as_ref().map_or(Element::Unsigned(1), |layout| layout.element))
+    }
+}
+
+fn json_arg(fields: &Map<String, Value>, folder: &Path) -> Result<(Arg, Note), String> {
+    let path = |value: &Value| value.as_str().map(|name| folder.join(name)).ok_or("a path must be a string");
+    let mut sources = fields.iter().filter(|(key, _)| *key != "save");
+    let (Some((key, value)), None) = (sources.next(), sources.next()) else {
+        return Err("it needs exactly one of `file`, `bytes`, `local` or a type, and may have `save`".into());
+    };
+    let (arg, layout) = match key.as_str() {
+        "file" => file_arg(&path(value)?)?,
+        _ => typed_arg(key, Some(&json_text(value)))?,
+    };
+    Ok((arg, Note { layout, save: fields.get("save").map(path).transpose()? }))
+}
+
+/// A JSON value as the command line would spell it.
+fn json_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(json_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+fn word_arg(word: &str) -> Result<(Arg, Note), String> {
+    let (source, save) =
+        word.split_once('=').map_or((word, None), |(source, save)| (source, Some(save.into())));
+    let (arg, layout) = match (source.strip_prefix('@'), source.split_once(':')) {
+        (Some(path), _) => file_arg(Path::new(path))?,
+        (None, Some((kind, values))) => typed_arg(kind, Some(values))?,
+        (None, None) => typed_arg(source, None)?,
+    };
+    Ok((arg, Note { layout, save }))
+}
+
+fn file_arg(path: &Path) -> Result<(Arg, Option<Layout>), String> {
+    let unreadable = |why: String| format!("cannot read {}: {why}", path.display());
+    let metadata = std::fs::metadata(path).map_err(|error| unreadable(error.to_string()))?;
+    if metadata.len() > MAX_BUFFER as u64 {
+        return Err(unreadable("a buffer holds at most 1 GiB".into()));
+    }
+    let file = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+    if !is_npy(path) {
+        return Ok((Arg::Buffer(file), None));
+    }
+    let (layout, data) = npy::read(&file).map_err(unreadable)?;
+    Ok((Arg::Buffer(data.to_vec()), Some(layout)))
+}
+
+/// An argument given as a kind, such as `local`, `f32` or `f32[8]`, and a list of values.
+fn typed_arg(kind: &str, values: Option<&str>) -> Result<(Arg, Option<Layout>), String> {
+    let values = values.filter(|values| !values.trim().is_empty());
+    if let Some((element, count)) = kind.strip_suffix(']').and_then(|kind| kind.split_once('[')) {
+        return buffer_arg(Element::named(element)?, count, values);
+    }
+    let values =
+        values.ok_or_else(|| format!("`{kind}` has no value; try `f32:1.5`, `f32[8]` or `@FILE`"))?;
+    let arg = match kind {
+        "local" => Arg::Local(values.parse().map_err(|_| format!("`{values}` is not a number of bytes"))?),
+        "bytes" => {
+            Arg::Bytes(from_hex(values).ok_or_else(|| format!("`{values}` is not pairs of hex digits"))?)
+        }
+        _ => Arg::Bytes(elements(Element::named(kind)?, values)?),
+    };
+    Ok((arg, None))
+}
+
+fn buffer_arg(element: Element, count: &str, values: Option<&str>) -> Result<(Arg, Option<Layout>), String> {
+    let pattern = elements(element, values.unwrap_or("0"))?;
+    let given = pattern.len() / element.size();
+    let count = match count {
+        "" if values.is_some() => given,
+        _ => count.parse().map_err(|_| format!("`[{count}]` is not a number of elements"))?,
+    };
+    if count > MAX_BUFFER / element.size() {
+        return Err("a buffer holds at most 1 GiB".into());
+    }
+    if values.is_some() && given > count {
+        return Err(format!("{given} values do not fit in {count} elements"));
+    }
+    let bytes = pattern.into_iter().cycle().take(count * element.size()).collect();
+    Ok((Arg::Buffer(bytes), Some(Layout { element, shape: vec![count] })))
+}
+
+fn elements(element: Element, values: &str) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    values.split(',').try_for_each(|value| element.parse_into(value, &mut bytes))?;
+    Ok(bytes)
+}
+
+fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digits: Vec<u8> = text.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
+    digits.len().is_multiple_of(2).then(|| digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect())
+}
+
+fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}

@@ -1,0 +1,116 @@
+//! What to run: a kernel's name, a grid and arguments.
+
+mod element;
+mod file;
+mod npy;
+
+pub use element::Element;
+pub use file::{Request, read_launch_file};
+
+use crate::Error;
+
+/// The most work-items that a workgroup holds on any supported processor.
+const MAX_WORKGROUP: u64 = 1024;
+
+/// One argument of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arg {
+    /// A pointer to a global buffer with these contents. A run leaves its results here.
+    Buffer(Vec<u8>),
+    /// A value, in memory order.
+    Bytes(Vec<u8>),
+    /// A pointer to this many bytes of LDS, placed after the kernel's own.
+    Local(u32),
+}
+
+/// One dispatch of one kernel.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The kernel's explicit arguments, in order.
+    pub args: Vec<Arg>,
+    grid: [u32; 3],
+    workgroup: [u32; 3],
+    dimensions: u8,
+}
+
+/// One workgroup of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workgroup {
+    /// Its position in the grid.
+    pub id: [u32; 3],
+    /// Its size, which is smaller than the launch's at an edge that the grid does not fill.
+    pub size: [u32; 3],
+}
+
+impl Launch {
+    /// A launch of `grid` work-items in groups of `workgroup`, each in one to three dimensions.
+    pub fn new(kernel: &str, grid: &[u32], workgroup: &[u32], args: Vec<Arg>) -> Result<Self, Error> {
+        let dimensions = grid.len().max(workgroup.len()) as u8;
+        let (grid, workgroup) = (extent("grid", grid)?, extent("workgroup", workgroup)?);
+        let items = workgroup.iter().fold(1u64, |items, &size| items.saturating_mul(size.into()));
+        if items > MAX_WORKGROUP {
+            return Err(Error::Launch(format!(
+                "a workgroup holds at most {MAX_WORKGROUP} work-items, not {items}"
+            )));
+        }
+        Ok(Self { kernel: kernel.to_owned(), args, grid, workgroup, dimensions })
+    }
+
+    /// The number of work-items along each axis.
+    pub fn grid(&self) -> [u32; 3] {
+        self.grid
+    }
+
+    /// The size of a full workgroup along each axis.
+    pub fn workgroup(&self) -> [u32; 3] {
+        self.workgroup
+    }
+
+    /// How many axes the launch was given with.
+    pub fn dimensions(&self) -> u8 {
+        self.dimensions
+    }
+
+    /// The contents of argument `index`, if that is a buffer.
+    pub fn buffer(&self, index: usize) -> Option<&[u8]> {
+        match self.args.get(index)? {
+            Arg::Buffer(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// Every workgroup, with x varying fastest.
+    pub fn workgroups(&self) -> impl Iterator<Item = Workgroup> + use<> {
+        let (grid, full) = (self.grid, self.workgroup);
+        let ids = move |axis: usize| 0..grid[axis].div_ceil(full[axis]);
+        let all = ids(2).flat_map(move |z| ids(1).flat_map(move |y| ids(0).map(move |x| [x, y, z])));
+        all.map(move |id| Workgroup {
+            id,
+            size: std::array::from_fn(|axis| full[axis].min(grid[axis] - id[axis] * full[axis])),
+        })
+    }
+}
+
+impl Workgroup {
+    /// The number of work-items.
+    pub fn items(&self) -> u32 {
+        self.size.iter().product()
+    }
+
+    /// The id of the work-item at position `flat`. Waves are filled in this order.
+    pub fn item_id(&self, flat: u32) -> [u32; 3] {
+        let [x, y, _] = self.size;
+        [flat % x, flat / x % y, flat / (x * y)]
+    }
+}
+
+fn extent(what: &str, given: &[u32]) -> Result<[u32; 3], Error> {
+    if !(1..=3).contains(&given.len()) || given.contains(&0) {
+        return Err(Error::Launch(format!("the {what} needs one to three sizes above zero, not {given:?}")));
+    }
+    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
+}

@@ -1,0 +1,16 @@
+//! Runs GPU kernels without a GPU.
+//!
+//! A [`Launch`] names a kernel, a grid and arguments. An executor runs it and leaves the results in the
+//! launch's buffers, or stops at the first [`Fault`].
+
+pub mod dispatch;
+mod error;
+pub mod float;
+pub mod launch;
+pub mod memory;
+
+pub use error::{Error, Fault, Rule, Site};
+pub use launch::{Arg, Launch};
+
+/// How many instructions one launch may execute unless the caller says otherwise.
+pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;

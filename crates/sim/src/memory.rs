@@ -1,0 +1,238 @@
+//! The memory that a kernel sees: bounded, and aware of which bits nothing has written.
+//!
+//! Each byte travels with an *unwritten* mask, in which a set bit says that no store or argument ever gave
+//! that bit a value. Such bits may be copied freely; the executors decide where using them is a fault.
+
+use crate::{Fault, Rule};
+
+/// What unwritten memory and registers hold, chosen to be conspicuous as an integer, float or address.
+pub const POISON: u8 = 0xdb;
+
+/// The upper half of every flat address that points into LDS.
+pub const LDS_APERTURE: u32 = 0x1_0000;
+/// The upper half of every flat address that points into scratch.
+pub const SCRATCH_APERTURE: u32 = 0x2_0000;
+
+/// Where a flat address points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flat {
+    /// To this global address.
+    Global(u64),
+    /// To this offset in the workgroup's LDS.
+    Lds(u32),
+    /// To this offset in the work-item's scratch.
+    Scratch(u32),
+}
+
+impl Flat {
+    /// Sorts `address` by its aperture.
+    pub fn of(address: u64) -> Self {
+        match (address >> 32) as u32 {
+            LDS_APERTURE => Flat::Lds(address as u32),
+            SCRATCH_APERTURE => Flat::Scratch(address as u32),
+            _ => Flat::Global(address),
+        }
+    }
+
+    /// The inverse of [`Flat::of`].
+    pub fn address(self) -> u64 {
+        match self {
+            Flat::Global(address) => address,
+            Flat::Lds(offset) => u64::from(LDS_APERTURE) << 32 | u64::from(offset),
+            Flat::Scratch(offset) => u64::from(SCRATCH_APERTURE) << 32 | u64::from(offset),
+        }
+    }
+}
+
+/// A run of bytes with bounds: a buffer, a workgroup's LDS or a work-item's scratch.
+#[derive(Clone, Debug)]
+pub struct Block {
+    name: std::borrow::Cow<'static, str>,
+    bytes: Vec<u8>,
+    unwritten: Vec<u8>,
+}
+
+impl Block {
+    /// A block of `size` bytes that nothing has written. Reports call it `name`.
+    pub fn unwritten(name: &'static str, size: usize) -> Self {
+        Self { name: name.into(), bytes: vec![POISON; size], unwritten: vec![0xff; size] }
+    }
+
+    /// A block that holds `bytes`.
+    pub fn holding(name: String, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), unwritten: vec![0; bytes.len()], bytes }
+    }
+
+    /// The contents.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Grows or shrinks the block. New bytes are unwritten.
+    pub fn resize(&mut self, size: usize) {
+        self.bytes.resize(size, POISON);
+        self.unwritten.resize(size, 0xff);
+    }
+
+    /// Makes every byte unwritten again.
+    pub fn forget(&mut self) {
+        self.bytes.fill(POISON);
+        self.unwritten.fill(0xff);
+    }
+
+    /// Fills `bytes` and `unwritten`, which are equally long, from `offset`.
+    ///
+    /// Compilers widen loads, so one that starts inside the block may run past its end. The excess reads
+    /// as unwritten.
+    #[inline]
+    pub fn load(&self, offset: u64, bytes: &mut [u8], unwritten: &mut [u8]) -> Result<(), Fault> {
+        let Some(range) = self.range(offset, bytes.len()) else {
+            return self.load_past_end(offset, bytes, unwritten);
+        };
+        bytes.copy_from_slice(&self.bytes[range.clone()]);
+        unwritten.copy_from_slice(&self.unwritten[range]);
+        Ok(())
+    }
+
+    /// Stores `bytes` and their `unwritten` mask, which is as long, at `offset`.
+    #[inline]
+    pub fn store(&mut self, offset: u64, bytes: &[u8], unwritten: &[u8]) -> Result<(), Fault> {
+        let Some(range) = self.range(offset, bytes.len()) else {
+            return Err(self.outside("store", offset, bytes.len()));
+        };
+        self.bytes[range.clone()].copy_from_slice(bytes);
+        self.unwritten[range].copy_from_slice(unwritten);
+        Ok(())
+    }
+
+    /// Stores `bytes`, all of them written, at `offset`.
+    pub fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<(), Fault> {
+        let Some(range) = self.range(offset, bytes.len()) else {
+            return Err(self.outside("store", offset, bytes.len()));
+        };
+        self.bytes[range.clone()].copy_from_slice(bytes);
+        self.unwritten[range].fill(0);
+        Ok(())
+    }
+
+    #[inline]
+    fn range(&self, offset: u64, size: usize) -> Option<std::ops::Range<usize>> {
+        let start = usize::try_from(offset).ok()?;
+        let end = start.checked_add(size)?;
+        (end <= self.bytes.len()).then_some(start..end)
+    }
+
+    #[cold]
+    fn load_past_end(&self, offset: u64, bytes: &mut [u8], unwritten: &mut [u8]) -> Result<(), Fault> {
+        let Some(first) = self.range(offset, 1) else {
+            return Err(self.outside("load", offset, bytes.len()));
+        };
+        let inside = self.bytes.len() - first.start;
+        bytes.fill(POISON);
+        unwritten.fill(0xff);
+        bytes[..inside].copy_from_slice(&self.bytes[first.start..]);
+        unwritten[..inside].copy_from_slice(&self.unwritten[first.start..]);
+        Ok(())
+    }
+
+    #[cold]
+    fn outside(&self, access: &str, offset: u64, size: usize) -> Fault {
+        let (offset, name, length) = (offset as i64, &self.name, self.bytes.len());
+        let message = format!(
+            "a {size}-byte {access} at offset {offset} falls outside {name}, which has {length} bytes"
+        );
+        Fault::new(Rule::OutOfBounds, message).with_cure("check the index, the grid and the size allocated")
+    }
+}
+
+/// Whether a kernel may store to a block of global memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Loads only.
+    ReadOnly,
+    /// Loads and stores.
+    ReadWrite,
+}
+
+/// Global memory: blocks at addresses so far apart that a stray access never lands in a neighbour.
+#[derive(Debug, Default)]
+pub struct Global {
+    blocks: Vec<(Block, Access)>,
+}
+
+impl Global {
+    const FIRST_SLOT: u64 = 1 << 44;
+    const SLOT_BITS: u32 = 34;
+    /// Each block straddles a 4 GiB boundary, so that address arithmetic which drops a carry goes astray.
+    const START_IN_SLOT: u64 = (1 << 33) - 256;
+
+    /// Maps `block` and returns its address, which is a multiple of 256.
+    pub fn map(&mut self, block: Block, access: Access) -> u64 {
+        self.blocks.push((block, access));
+        Self::FIRST_SLOT + ((self.blocks.len() as u64 - 1) << Self::SLOT_BITS) + Self::START_IN_SLOT
+    }
+
+    /// The block nearest to `address`, and the address as an offset in it. The block checks its bounds.
+    #[inline]
+    pub fn block(&self, address: u64) -> Result<(&Block, u64), Fault> {
+        let (slot, offset) = self.locate(address)?;
+        Ok((&self.blocks[slot].0, offset))
+    }
+
+    /// Like [`Global::block`], for a kernel's store.
+    #[inline]
+    pub fn block_mut(&mut self, address: u64) -> Result<(&mut Block, u64), Fault> {
+        let (slot, offset) = self.locate(address)?;
+        match &mut self.blocks[slot] {
+            (block, Access::ReadWrite) => Ok((block, offset)),
+            (block, Access::ReadOnly) => Err(Fault::new(
+                Rule::OutOfBounds,
+                format!("a store to address {address:#x} in {}, which is read-only", block.name),
+            )),
+        }
+    }
+
+    /// Writes `bytes` as the host would before a launch, read-only block or not.
+    pub fn initialize(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        let (slot, offset) = self.locate(address)?;
+        self.blocks[slot].0.write(offset, bytes)
+    }
+
+    #[inline]
+    fn locate(&self, address: u64) -> Result<(usize, u64), Fault> {
+        let slot = address.wrapping_sub(Self::FIRST_SLOT) >> Self::SLOT_BITS;
+        if slot >= self.blocks.len() as u64 {
+            return Err(unmapped(address));
+        }
+        Ok((slot as usize, (address % (1 << Self::SLOT_BITS)).wrapping_sub(Self::START_IN_SLOT)))
+    }
+}
+
+#[cold]
+fn unmapped(address: u64) -> Fault {
+    Fault::new(Rule::OutOfBounds, format!("address {address:#x} is not in or near any buffer"))
+        .with_cure("check how the address is computed, and that the argument was passed as a buffer")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_widened_load_reads_unwritten_bytes_past_the_end() {
+        let block = Block::holding("b".into(), vec![1, 2, 3]);
+        let (mut bytes, mut unwritten) = ([0; 4], [0; 4]);
+        block.load(1, &mut bytes, &mut unwritten).unwrap();
+        assert_eq!((bytes, unwritten), ([2, 3, POISON, POISON], [0, 0, 0xff, 0xff]));
+        assert!(block.load(3, &mut bytes, &mut unwritten).is_err());
+    }
+
+    #[test]
+    fn an_access_before_a_buffer_names_that_buffer() {
+        let mut global = Global::default();
+        let address = global.map(Block::holding("argument 0".into(), vec![0; 8]), Access::ReadWrite);
+        let (block, offset) = global.block_mut(address - 4).unwrap();
+        let report = block.write(offset, &[0; 4]).unwrap_err().to_string();
+        assert!(report.contains("offset -4 falls outside argument 0"), "{report}");
+    }
+}
