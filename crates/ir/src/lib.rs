@@ -12,6 +12,7 @@ mod memory;
 mod module;
 mod op;
 mod types;
+pub mod wave;
 
 pub use error::{Error, Loc};
 pub use function::{Block, BlockData, Function, Inst, Value};

@@ -1,0 +1,109 @@
+//! Moves into per-lane storage the values that a scalar register could not carry.
+//!
+//! A scalar register holds one value for the wave. That is not enough for a value that lanes carry
+//! out of a loop at different times, nor for a lane mask that lanes bring to a block by different
+//! edges. A vector register needs no help in either case: a lane that does not run keeps what it
+//! has. So the first kind passes through `PerLane` inside its loop, and the second becomes an `i32`.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::wave::Arrival;
+use wavelift_ir::{Block, Function, Inst, IntPred, Op, Type, Value};
+
+use super::Uniformity;
+
+type Twins = SecondaryMap<Value, PackedOption<Value>>;
+
+/// Turns each `i1` phi at which lanes meet into an `i32` phi and a comparison.
+pub(super) fn widen_mask_phis(func: &mut Function, cfg: &Cfg, uniformity: &Uniformity) {
+    let mut widened = Twins::new();
+    for (&block, stop) in cfg.order.iter().zip(&uniformity.plan) {
+        if stop.arrival == Arrival::Direct {
+            continue;
+        }
+        let phi_count = func.phis(block).len();
+        for index in 0..phi_count {
+            let mask = func.blocks[block].insts[index];
+            if func[mask].ty != Type::I1 {
+                continue;
+            }
+            let mut inputs = func.args(mask).to_vec();
+            for (input, pred) in inputs.iter_mut().zip(func.blocks[block].preds.clone()) {
+                *input = match (widened[*input].expand(), func.as_const(*input)) {
+                    (Some(wide), _) => wide,
+                    (None, Some(bit)) => func.constant(Type::I32, bit),
+                    (None, None) => {
+                        let wide = func.create(Inst::new(Op::ZExt, Type::I32).at(func[mask].loc), &[*input]);
+                        insert_before_terminator(func, pred, wide);
+                        wide
+                    }
+                };
+            }
+            let wide = func.create(Inst::new(Op::Phi, Type::I32).at(func[mask].loc), &inputs);
+            // The mask keeps its number, so that its users need no change.
+            let zero = func.int(Type::I32, 0);
+            func[mask].op = Op::ICmp(IntPred::Ne);
+            func.set_args(mask, &[wide, zero]);
+            func.blocks[block].insts[index] = wide;
+            func.blocks[block].insts.insert(phi_count, mask);
+            widened[mask] = wide.into();
+        }
+    }
+}
+
+/// Makes every use outside a divergent loop of a value from inside it read a `PerLane` copy.
+pub(super) fn copy_loop_results(func: &mut Function, cfg: &Cfg, uniformity: &Uniformity) {
+    let homes = func.value_blocks();
+    let mut copies = Twins::new();
+    let mut pending = Vec::new();
+    for &block in &cfg.order {
+        for &user in &func.blocks[block].insts {
+            for (index, &arg) in func.args(user).iter().enumerate() {
+                let is_phi = func[user].op == Op::Phi;
+                let place = if is_phi { func.blocks[block].preds[index] } else { block };
+                if let Some(home) = homes[arg].expand()
+                    && uniformity.leaves_divergent_loop(cfg, home, place)
+                {
+                    pending.push((user, index, home, place));
+                }
+            }
+        }
+    }
+    for (user, index, home, place) in pending {
+        let value = func.arg(user, index);
+        let copy = copies[value].expand().unwrap_or_else(|| copy_in(func, home, value));
+        copies[value] = copy.into();
+        func.args_mut(user)[index] = if func[value].ty == Type::I1 { narrow_for(func, user, place, copy) } else { copy };
+    }
+}
+
+fn copy_in(func: &mut Function, home: Block, mut value: Value) -> Value {
+    let loc = func[value].loc;
+    if func[value].ty == Type::I1 {
+        value = func.create(Inst::new(Op::ZExt, Type::I32).at(loc), &[value]);
+        insert_before_terminator(func, home, value);
+    }
+    let copy = func.create(Inst::new(Op::PerLane, func[value].ty).at(loc), &[value]);
+    insert_before_terminator(func, home, copy);
+    copy
+}
+
+/// Makes a mask from `wide` just before `user` reads it in the block `place`.
+fn narrow_for(func: &mut Function, user: Value, place: Block, wide: Value) -> Value {
+    let zero = func.int(Type::I32, 0);
+    let mask = func.create(Inst::new(Op::ICmp(IntPred::Ne), Type::I1).at(func[user].loc), &[wide, zero]);
+    if func[user].op == Op::Phi {
+        insert_before_terminator(func, place, mask);
+    } else {
+        let insts = &mut func.blocks[place].insts;
+        let at = insts.iter().position(|&inst| inst == user).expect("the user is in its block");
+        insts.insert(at, mask);
+    }
+    mask
+}
+
+fn insert_before_terminator(func: &mut Function, block: Block, value: Value) {
+    let insts = &mut func.blocks[block].insts;
+    insts.insert(insts.len() - 1, value);
+}
