@@ -1,0 +1,196 @@
+//! Edits that keep a function's edges, predecessor lists and phis in step.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+use wavelift_ir::{Block, Function, Inst, Op, Type, Value};
+
+/// A short list of operands.
+pub type Values = SmallVec<[Value; 8]>;
+
+/// Where `pred` stands among the predecessors of `block`, and so among each phi's operands.
+pub fn pred_index(func: &Function, block: Block, pred: Block) -> usize {
+    func.blocks[block].preds.iter().position(|&other| other == pred).expect("the edge exists")
+}
+
+/// What each phi of `block` receives from `pred`.
+pub fn phi_inputs(func: &Function, block: Block, pred: Block) -> Values {
+    let index = pred_index(func, block, pred);
+    func.phis(block).iter().map(|&phi| func.arg(phi, index)).collect()
+}
+
+/// Makes `pred` a new predecessor of `block`, with one input for each phi. Successors are not changed.
+pub fn add_pred(func: &mut Function, block: Block, pred: Block, inputs: &[Value]) {
+    func.blocks[block].preds.push(pred);
+    for (place, &input) in inputs.iter().enumerate() {
+        let phi = func.blocks[block].insts[place];
+        let mut args = Values::from_slice(func.args(phi));
+        args.push(input);
+        func.set_args(phi, &args);
+    }
+}
+
+/// Takes `pred` and its phi inputs out of `block`. Successors are not changed.
+pub fn remove_pred(func: &mut Function, block: Block, pred: Block) {
+    let index = pred_index(func, block, pred);
+    func.blocks[block].preds.remove(index);
+    for place in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[place];
+        let mut args = Values::from_slice(func.args(phi));
+        args.remove(index);
+        func.set_args(phi, &args);
+    }
+}
+
+/// Lets `new` take over the phi inputs of `old`, if that leads to `block`. Successors are not changed.
+pub fn rename_pred(func: &mut Function, block: Block, old: Block, new: Block) {
+    if let Some(pred) = func.blocks[block].preds.iter_mut().find(|pred| **pred == old) {
+        *pred = new;
+    }
+}
+
+/// Makes the terminator of `from` name `new` wherever it named `old`. Predecessors are not changed.
+pub fn rename_succ(func: &mut Function, from: Block, old: Block, new: Block) {
+    func.blocks[from].succs.iter_mut().filter(|succ| **succ == old).for_each(|succ| *succ = new);
+}
+
+/// Moves the edges from `from` to `old` over to `new`, which is not yet a successor and whose phis
+/// receive `inputs`.
+pub fn redirect(func: &mut Function, from: Block, old: Block, new: Block, inputs: &[Value]) {
+    remove_pred(func, old, from);
+    rename_succ(func, from, old, new);
+    add_pred(func, new, from, inputs);
+}
+
+/// Makes `block` jump to `target`, one of its successors, and removes its other edges.
+pub fn keep_only_edge(func: &mut Function, block: Block, target: Block) {
+    for succ in std::mem::take(&mut func.blocks[block].succs) {
+        if succ != target && func.blocks[succ].preds.contains(&block) {
+            remove_pred(func, succ, block);
+        }
+    }
+    func.blocks[block].succs.push(target);
+    let last = func.terminator(block);
+    func[last].op = Op::Jump;
+    func.set_args(last, &[]);
+}
+
+/// Ends `block` with a jump to `target`, whose phis are the caller's to extend.
+pub fn append_jump(func: &mut Function, block: Block, target: Block) {
+    func.append(block, Inst::new(Op::Jump, Type::VOID), &[]);
+    func.add_edge(block, target);
+}
+
+/// Puts `value` last in `block`, but for the terminator.
+pub fn insert_before_terminator(func: &mut Function, block: Block, value: Value) {
+    let insts = &mut func.blocks[block].insts;
+    insts.insert(insts.len() - 1, value);
+}
+
+/// Puts a new block on the edges from `from` to `to`.
+pub fn split_edge(func: &mut Function, from: Block, to: Block) -> Block {
+    let middle = func.new_block();
+    rename_succ(func, from, to, middle);
+    rename_pred(func, to, from, middle);
+    func.blocks[middle].preds.push(from);
+    append_jump(func, middle, to);
+    middle
+}
+
+/// Gives the successors of `old` to `new`, which has none. No instruction moves.
+pub fn move_succs(func: &mut Function, old: Block, new: Block) {
+    let succs = std::mem::take(&mut func.blocks[old].succs);
+    for &succ in &succs {
+        rename_pred(func, succ, old, new);
+    }
+    func.blocks[new].succs = succs;
+}
+
+/// Moves the instructions of `block` from `place` on, and its successors, to a new block. The old
+/// block is left without a terminator.
+pub fn split_block(func: &mut Function, block: Block, place: usize) -> Block {
+    let tail = func.new_block();
+    func.blocks[tail].insts = func.blocks[block].insts.split_off(place);
+    move_succs(func, block, tail);
+    tail
+}
+
+/// Makes `preds` reach `block` through one new block, which becomes its last predecessor.
+pub fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
+    let new = func.new_block();
+    let old = std::mem::take(&mut func.blocks[block].preds);
+    let mut sorted = preds.to_vec();
+    sorted.sort_unstable();
+    let moves: Vec<_> = old.iter().map(|pred| sorted.binary_search(pred).is_ok()).collect();
+    for place in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[place];
+        let (mut moved, mut kept) = (Values::new(), Values::new());
+        for (&input, &moves) in func.args(phi).iter().zip(&moves) {
+            if moves { &mut moved } else { &mut kept }.push(input);
+        }
+        let all_agree = moved.iter().all(|&input| input == moved[0]);
+        kept.push(if all_agree { moved[0] } else { func.append(new, func[phi], &moved) });
+        func.set_args(phi, &kept);
+    }
+    for (pred, moves) in old.into_iter().zip(moves) {
+        func.blocks[if moves { new } else { block }].preds.push(pred);
+        if moves {
+            rename_succ(func, pred, block, new);
+        }
+    }
+    append_jump(func, new, block);
+    new
+}
+
+/// Values that stand for others. There are no lists of uses, so a pass collects these and then
+/// rewrites all operands in one sweep.
+#[derive(Default)]
+pub struct Replacements {
+    targets: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+impl Replacements {
+    /// Lets `new` stand for `old`. Following replacements from `new` must not lead back to `old`.
+    pub fn insert(&mut self, old: Value, new: Value) {
+        self.targets[old] = new.into();
+    }
+
+    /// Whether something stands for `value`.
+    pub fn contains(&self, value: Value) -> bool {
+        self.targets[value].is_some()
+    }
+
+    /// What finally stands for `value`. Chains are shortened on the way.
+    #[inline]
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(next) = self.targets[value].expand() {
+            let Some(further) = self.targets[next].expand() else { return next };
+            self.targets[value] = further.into();
+            value = further;
+        }
+        value
+    }
+
+    /// Rewrites the operands of `user`.
+    #[inline]
+    pub fn rewrite(&mut self, func: &mut Function, user: Value) {
+        for arg in func.args_mut(user) {
+            *arg = self.resolve(*arg);
+        }
+    }
+
+    /// Rewrites every operand in `func`, and drops the replaced instructions from their blocks.
+    pub fn apply(&mut self, func: &mut Function) {
+        if self.targets.is_empty() {
+            return;
+        }
+        for block in func.blocks.keys() {
+            let mut insts = std::mem::take(&mut func.blocks[block].insts);
+            insts.retain(|&value| !self.contains(value));
+            for &value in &insts {
+                self.rewrite(func, value);
+            }
+            func.blocks[block].insts = insts;
+        }
+    }
+}
