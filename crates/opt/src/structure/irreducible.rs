@@ -23,8 +23,9 @@ pub fn fix_irreducible(func: &mut Function) {
     while let Some(region) = regions.pop() {
         for mut cycle in finder.cycles(func, &region) {
             cycle.sort();
-            let is_entry =
-                |&block: &Block| func.blocks[block].preds.iter().any(|pred| cycle.binary_search(pred).is_err());
+            let is_entry = |&block: &Block| {
+                func.blocks[block].preds.iter().any(|pred| cycle.binary_search(pred).is_err())
+            };
             let entries: Vec<_> = cycle.iter().copied().filter(is_entry).collect();
             if let [header] = entries[..] {
                 cycle.retain(|&block| block != header);

@@ -16,6 +16,8 @@ pub use uniformity::Uniformity;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Inst, Op, Type};
 
+use crate::edit::{Values, add_pred, funnel};
+
 /// Needs a reducible kernel without switches or unreachable blocks. Guarantees that
 ///
 /// - one block returns, and it is the last in the order;
@@ -27,7 +29,8 @@ pub fn structure(func: &mut Function) -> (Cfg, Uniformity) {
     let block_count = func.blocks.len();
     // New blocks are not in `cfg`, so look at the edges before making any.
     let stays_in = |id, block: &Block| func.blocks[*block].succs.iter().all(|&succ| cfg.contains(id, succ));
-    let endless: Vec<_> = cfg.loops.keys().map(|id| cfg.blocks_of(id).iter().all(|block| stays_in(id, block))).collect();
+    let endless: Vec<_> =
+        cfg.loops.keys().map(|id| cfg.blocks_of(id).iter().all(|block| stays_in(id, block))).collect();
     for (id, is_endless) in cfg.loops.keys().zip(endless) {
         let header = cfg.loops[id].header;
         let (latches, entries): (Vec<_>, Vec<_>) =
@@ -88,31 +91,8 @@ fn add_untaken_exit(func: &mut Function, latch: Block, exit: Block) {
     let (jump, always) = (func.terminator(latch), func.int(Type::I1, 1));
     func[jump].op = Op::Branch;
     func.set_args(jump, &[always]);
-    func.add_edge(latch, exit);
-    for phi in func.phis(exit).to_vec() {
-        let mut inputs = func.args(phi).to_vec();
-        inputs.push(func.undef(func[phi].ty));
-        func.set_args(phi, &inputs);
-    }
-}
-
-fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
-    let new = func.new_block();
-    let old = func.blocks[block].preds.clone();
-    for phi in func.phis(block).to_vec() {
-        let pick = |inside: bool| -> Vec<_> {
-            func.args(phi).iter().zip(&old).filter(|(_, pred)| preds.contains(pred) == inside).map(|(&v, _)| v).collect()
-        };
-        let (moved, mut kept) = (pick(true), pick(false));
-        kept.push(if moved.iter().all(|&v| v == moved[0]) { moved[0] } else { func.append(new, func[phi], &moved) });
-        func.set_args(phi, &kept);
-    }
-    func.append(new, Inst::new(Op::Jump, Type::VOID), &[]);
-    func.blocks[block].preds.retain(|pred| !preds.contains(pred));
-    for &pred in old.iter().filter(|pred| preds.contains(pred)) {
-        func.blocks[pred].succs.iter_mut().filter(|succ| **succ == block).for_each(|succ| *succ = new);
-        func.blocks[new].preds.push(pred);
-    }
-    func.add_edge(new, block);
-    new
+    func.blocks[latch].succs.push(exit);
+    let inputs: Values =
+        Values::from_slice(func.phis(exit)).iter().map(|&phi| func.undef(func[phi].ty)).collect();
+    add_pred(func, exit, latch, &inputs);
 }

@@ -12,6 +12,7 @@ use wavelift_ir::wave::Arrival;
 use wavelift_ir::{Block, Function, Inst, IntPred, Op, Type, Value};
 
 use super::Uniformity;
+use crate::edit::insert_before_terminator;
 
 type Twins = SecondaryMap<Value, PackedOption<Value>>;
 
@@ -74,7 +75,8 @@ pub(super) fn copy_loop_results(func: &mut Function, cfg: &Cfg, uniformity: &Uni
         let value = func.arg(user, index);
         let copy = copies[value].expand().unwrap_or_else(|| copy_in(func, home, value));
         copies[value] = copy.into();
-        func.args_mut(user)[index] = if func[value].ty == Type::I1 { narrow_for(func, user, place, copy) } else { copy };
+        func.args_mut(user)[index] =
+            if func[value].ty == Type::I1 { narrow_for(func, user, place, copy) } else { copy };
     }
 }
 
@@ -101,9 +103,4 @@ fn narrow_for(func: &mut Function, user: Value, place: Block, wide: Value) -> Va
         insts.insert(at, mask);
     }
     mask
-}
-
-fn insert_before_terminator(func: &mut Function, block: Block, value: Value) {
-    let insts = &mut func.blocks[block].insts;
-    insts.insert(insts.len() - 1, value);
 }

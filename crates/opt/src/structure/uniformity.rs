@@ -95,7 +95,8 @@ impl Walk<'_> {
         let stop = &mut self.result.plan[position as usize];
         stop.arrival = anchor.map_or(Arrival::Gather, Arrival::Restore);
         // The block can be empty only if its lanes can be elsewhere. None leave a uniform loop alone.
-        let may_hold_lanes = |other: &u32| in_uniform_loop.is_none_or(|id| self.cfg.loops[id].span.contains(other));
+        let may_hold_lanes =
+            |other: &u32| in_uniform_loop.is_none_or(|id| self.cfg.loops[id].span.contains(other));
         stop.skip_to = stop.waiting.first().copied().filter(may_hold_lanes).filter(|_| anchor.is_none());
         if let Some(next) = stop.skip_to {
             self.pass_on(position, next, &[]);
@@ -129,12 +130,18 @@ impl Walk<'_> {
             let args = self.func.args(value);
             let spread = match self.func[value].op {
                 Op::Phi => {
-                    self.result.divergent[value.index()] |= lanes_meet || self.has_divergent_input(block, value);
+                    self.result.divergent[value.index()] |=
+                        lanes_meet || self.has_divergent_input(block, value);
                     continue;
                 }
                 Op::AtomicRmw(_) | Op::CmpXchg | Op::PerLane => Spread::Divergent,
                 // One private address names different memory in each lane, and a generic one may be private.
-                Op::Load if matches!(self.func[args[0]].ty.space(), Some(AddrSpace::PRIVATE | AddrSpace::GENERIC)) => {
+                Op::Load
+                    if matches!(
+                        self.func[args[0]].ty.space(),
+                        Some(AddrSpace::PRIVATE | AddrSpace::GENERIC)
+                    ) =>
+                {
                     Spread::Divergent
                 }
                 Op::Intrinsic(intrinsic) => intrinsic.spread(),
@@ -178,14 +185,21 @@ impl Walk<'_> {
         if !diverges {
             for &target in &later {
                 let next = self.result.plan[position as usize].next(target);
-                self.pass_on(position, next, if next == target { &[] } else { std::slice::from_ref(&target) });
+                self.pass_on(
+                    position,
+                    next,
+                    if next == target { &[] } else { std::slice::from_ref(&target) },
+                );
             }
             return;
         }
         // Lanes go straight on only to a block that nothing else leads to; the wave may skip it.
         let near = later[0];
         let next = self.result.plan[position as usize].next(near);
-        if later.len() == 2 && next == near && self.func.blocks[self.cfg.order[near as usize]].preds.len() == 1 {
+        if later.len() == 2
+            && next == near
+            && self.func.blocks[self.cfg.order[near as usize]].preds.len() == 1
+        {
             self.pass_on(position, near, &later[1..]);
             self.pass_on(position, self.result.plan[position as usize].next(later[1]), &later[1..]);
         } else {
