@@ -98,7 +98,7 @@ pub struct BlockData {
     pub preds: SmallVec<[Block; 4]>,
 }
 
-/// A function. One that is only declared, or that no kernel reaches, has no blocks.
+/// A function. One that is only declared has no blocks; one that no kernel reaches has only its name.
 #[derive(Clone, Debug)]
 pub struct Function {
     /// Its name.

@@ -30,6 +30,11 @@ macro_rules! intrinsics {
                 match self { $(Self::$variant => $name,)* }
             }
 
+            /// The intrinsic of this [name](Self::name).
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+
             /// How freely it may be moved.
             pub fn effect(self) -> Effect {
                 match self { $(Self::$variant => Effect::$effect,)* }

@@ -137,6 +137,8 @@ struct Layout {
     size: u64,
     align: u64,
     field_offsets: Vec<u64>,
+    depth: u32,
+    parts: u64,
 }
 
 impl Module {
@@ -156,15 +158,19 @@ impl Module {
                 size: self.size_of(element).saturating_mul(count),
                 align: self.align_of(element),
                 field_offsets: Vec::new(),
+                depth: self.depth_of(element) + 1,
+                parts: self.parts_of(element).saturating_mul(count.max(1)).saturating_add(1),
             },
             Aggregate::Struct { fields, packed } => {
-                let mut layout = Layout { size: 0, align: 1, field_offsets: Vec::new() };
+                let mut layout = Layout { size: 0, align: 1, field_offsets: Vec::new(), depth: 1, parts: 1 };
                 for &field in fields {
                     let align = if *packed { 1 } else { self.align_of(field) };
                     let offset = round_up(layout.size, align);
                     layout.field_offsets.push(offset);
                     layout.size = offset.saturating_add(self.size_of(field));
                     layout.align = layout.align.max(align);
+                    layout.depth = layout.depth.max(self.depth_of(field) + 1);
+                    layout.parts = layout.parts.saturating_add(self.parts_of(field));
                 }
                 layout.size = round_up(layout.size, layout.align);
                 layout
@@ -193,6 +199,25 @@ impl Module {
                 Some((*fields.get(index)?, layout.field_offsets[index]))
             }
         }
+    }
+
+    /// How many direct members an aggregate has; 0 for any other type.
+    pub fn member_count(&self, ty: Type) -> u64 {
+        match self.aggregate(ty) {
+            Some(Aggregate::Array { count, .. }) => *count,
+            Some(Aggregate::Struct { fields, .. }) => fields.len() as u64,
+            None => 0,
+        }
+    }
+
+    /// How deeply aggregates nest in `ty`.
+    pub(crate) fn depth_of(&self, ty: Type) -> u32 {
+        self.entry(ty).map_or(0, |(_, layout)| layout.depth)
+    }
+
+    /// How many steps a walk over every member and lane of `ty` takes.
+    pub(crate) fn parts_of(&self, ty: Type) -> u64 {
+        self.entry(ty).map_or(ty.lanes().into(), |(_, layout)| layout.parts)
     }
 
     /// The distance between two values of `ty` in an array.

@@ -1,0 +1,215 @@
+//! The printer. It writes LLVM's text wherever LLVM has the operation, and the reader takes all of it back.
+//!
+//! Values and blocks are numbered afresh, in the order of `Cfg::order`, so the text shows what a
+//! function does and not how passes came to it. Unreachable blocks are left out.
+
+mod instruction;
+
+use std::fmt::{Display, Formatter, Result, Write};
+
+use crate::read::is_word_byte;
+use crate::{AddrSpace, Aggregate, Attributes, Function, Global, Module, Param, Type};
+use instruction::BodyText;
+
+/// The text of a module.
+pub fn print(module: &Module) -> String {
+    module.to_string()
+}
+
+/// The text of one function, which may stand outside `module` but uses its types and globals.
+pub fn print_function(module: &Module, func: &Function) -> String {
+    FunctionText(module, func).to_string()
+}
+
+impl Display for Module {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        for global in self.globals.values() {
+            write_global(out, self, global)?;
+        }
+        for (index, func) in self.functions.values().enumerate() {
+            let gap = if index == 0 && self.globals.is_empty() { "" } else { "\n" };
+            write!(out, "{gap}{}", FunctionText(self, func))?;
+        }
+        Ok(())
+    }
+}
+
+/// A type with its members spelled out.
+pub(crate) struct TypeText<'a>(pub &'a Module, pub Type);
+
+impl Display for TypeText<'_> {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let &Self(module, ty) = self;
+        match module.aggregate(ty) {
+            None => write!(out, "{ty}"),
+            Some(&Aggregate::Array { element, count }) => {
+                write!(out, "[{count} x {}]", Self(module, element))
+            }
+            // Named structs can share members, so that their text would be out of all proportion.
+            Some(_) if module.parts_of(ty) > crate::limits::VALUE_PARTS => out.write_str("{ ... }"),
+            Some(Aggregate::Struct { fields, packed }) => {
+                let (open, close) = if *packed { ("<{ ", " }>") } else { ("{ ", " }") };
+                write_list(out, open, fields.iter().map(|&field| Self(module, field)), close)
+            }
+        }
+    }
+}
+
+fn write_list(
+    out: &mut Formatter,
+    open: &str,
+    items: impl IntoIterator<Item: Display>,
+    close: &str,
+) -> Result {
+    out.write_str(open)?;
+    for (index, item) in items.into_iter().enumerate() {
+        write!(out, "{}{item}", if index == 0 { "" } else { ", " })?;
+    }
+    out.write_str(close)
+}
+
+/// Bytes between quotes.
+struct Quoted<'a>(&'a [u8]);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        out.write_char('"')?;
+        for &byte in self.0 {
+            match byte {
+                b' '..=b'~' if byte != b'"' && byte != b'\\' => out.write_char(byte.into())?,
+                _ => write!(out, "\\{byte:02X}")?,
+            }
+        }
+        out.write_char('"')
+    }
+}
+
+/// A name behind its sigil, in quotes if it needs them.
+struct Named<'a>(char, &'a str);
+
+impl Display for Named<'_> {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let &Self(sigil, name) = self;
+        if name.bytes().all(is_word_byte) && name.starts_with(|first: char| !first.is_ascii_digit()) {
+            write!(out, "{sigil}{name}")
+        } else {
+            write!(out, "{sigil}{}", Quoted(name.as_bytes()))
+        }
+    }
+}
+
+fn write_global(out: &mut Formatter, module: &Module, global: &Global) -> Result {
+    let linkage = match (global.defined, global.exported) {
+        (false, _) => "external ",
+        (true, false) => "internal ",
+        (true, true) => "",
+    };
+    write!(out, "{} = {linkage}", Named('@', &global.name))?;
+    if global.space != AddrSpace::GENERIC {
+        write!(out, "addrspace({}) ", global.space.0)?;
+    }
+    out.write_str(if global.constant { "constant " } else { "global " })?;
+    match &global.data {
+        None => write!(out, "[{} x i8]{}", global.size, if global.defined { " undef" } else { "" })?,
+        Some(data) => match &pieces(module, global, data)[..] {
+            [(ty, value)] => write!(out, "{ty} {value}")?,
+            pieces => {
+                write_list(out, "<{ ", pieces.iter().map(|(ty, _)| ty), " }> ")?;
+                write_list(out, "<{ ", pieces.iter().map(|(ty, value)| format!("{ty} {value}")), " }>")?;
+            }
+        },
+    }
+    writeln!(out, ", align {}", global.align)
+}
+
+/// The type and text of each run of bytes, and of each pointer, in a global's contents.
+fn pieces(module: &Module, global: &Global, data: &[u8]) -> Vec<(String, String)> {
+    let bytes = |start: u64, end: u64| {
+        let stored = data.get(start as usize..data.len().min(end as usize)).unwrap_or_default();
+        let zeros = (end - start) as usize - stored.len();
+        let text = match stored.iter().all(|&byte| byte == 0) {
+            true => "zeroinitializer".to_owned(),
+            false => format!("c{}", Quoted(&[stored, &vec![0; zeros]].concat())),
+        };
+        (start < end).then(|| (format!("[{} x i8]", end - start), text))
+    };
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for relocation in &global.relocations {
+        pieces.extend(bytes(done, relocation.offset));
+        let target = &module.globals[relocation.target];
+        let (ty, name) = (Type::ptr(target.space), Named('@', &target.name));
+        pieces.push((ty.to_string(), format!("getelementptr (i8, {ty} {name}, i64 {})", relocation.addend)));
+        done = relocation.offset + u64::from(ty.bytes());
+    }
+    pieces.extend(bytes(done, global.size));
+    pieces
+}
+
+struct FunctionText<'a>(&'a Module, &'a Function);
+
+impl Display for FunctionText<'_> {
+    fn fmt(&self, out: &mut Formatter) -> Result {
+        let &Self(module, func) = self;
+        let keyword = if func.blocks.is_empty() { "declare" } else { "define" };
+        let convention = if func.attributes.kernel { "amdgpu_kernel " } else { "" };
+        write!(out, "{keyword} {convention}{} {}(", TypeText(module, func.result), Named('@', &func.name))?;
+        let mut nameless = 0..;
+        for (index, param) in func.params.iter().enumerate() {
+            out.write_str(if index == 0 { "" } else { ", " })?;
+            write_param(out, module, param)?;
+            match param.name.as_str() {
+                "" => write!(out, " %{}", nameless.next().unwrap_or(0))?,
+                name => write!(out, " {}", Named('%', name))?,
+            }
+        }
+        out.write_char(')')?;
+        if func.blocks.is_empty() {
+            return writeln!(out);
+        }
+        write_attributes(out, &func.attributes)?;
+        writeln!(out, " {{\n{}}}", BodyText::new(module, func))
+    }
+}
+
+fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
+    write!(out, "{}", TypeText(module, param.ty))?;
+    out.write_str(if param.noalias { " noalias" } else { "" })?;
+    out.write_str(if param.readonly { " readonly" } else { "" })?;
+    if let Some(pointee) = param.pointee {
+        write!(out, " {}({})", if param.copied { "byval" } else { "byref" }, TypeText(module, pointee))?;
+    }
+    if param.align > 1 { write!(out, " align {}", param.align) } else { Ok(()) }
+}
+
+fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
+    let mut pair = |key: &str, value: &str| write!(out, " \"{key}\"={}", Quoted(value.as_bytes()));
+    let denormals = |flush| if flush { "preserve-sign" } else { "ieee" };
+    if let Some(most) = attributes.max_workgroup_size {
+        pair("amdgpu-flat-work-group-size", &format!("1,{most}"))?;
+    }
+    match attributes.waves_per_simd {
+        Some((least, u32::MAX)) => pair("amdgpu-waves-per-eu", &least.to_string())?,
+        Some((least, most)) => pair("amdgpu-waves-per-eu", &format!("{least},{most}"))?,
+        None => {}
+    }
+    if attributes.whole_workgroups {
+        pair("uniform-work-group-size", "true")?;
+    }
+    if attributes.flush_f16_f64 {
+        pair("denormal-fp-math", denormals(true))?;
+    }
+    if attributes.flush_f32 != attributes.flush_f16_f64 {
+        pair("denormal-fp-math-f32", denormals(attributes.flush_f32))?;
+    }
+    for (key, value) in
+        [("target-cpu", &attributes.target_cpu), ("target-features", &attributes.target_features)]
+    {
+        if !value.is_empty() {
+            pair(key, value)?;
+        }
+    }
+    match attributes.required_workgroup {
+        Some([x, y, z]) => write!(out, " !reqd_work_group_size !{{i32 {x}, i32 {y}, i32 {z}}}"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,203 @@
+//! Calls, of functions and of intrinsics.
+
+use smallvec::SmallVec;
+
+use super::Reader;
+use super::cursor::{Name, Parsed, refuse};
+use super::outline::{Symbol, is_reserved};
+use crate::{Access, Flags, FuncId, Inst, Intrinsic, Op, Type, Value, spelling};
+
+/// What a call turns into.
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Function(FuncId),
+    Op(Op),
+    /// Nothing: the call only advises an optimiser or a debugger.
+    Hint,
+    /// Its first argument.
+    Identity,
+    /// `false`.
+    Never,
+    /// This rounding, then a conversion to an integer.
+    RoundToInteger(Op),
+    /// A pointer with some bits cleared.
+    PointerMask,
+}
+
+/// The intrinsics that are no operation of the IR.
+const REWRITTEN: &[(&str, Callee)] = &[
+    ("llvm.lifetime.start", Callee::Hint),
+    ("llvm.lifetime.end", Callee::Hint),
+    ("llvm.invariant.start", Callee::Hint),
+    ("llvm.invariant.end", Callee::Hint),
+    ("llvm.assume", Callee::Hint),
+    ("llvm.experimental.noalias.scope.decl", Callee::Hint),
+    ("llvm.dbg.declare", Callee::Hint),
+    ("llvm.dbg.value", Callee::Hint),
+    ("llvm.dbg.assign", Callee::Hint),
+    ("llvm.dbg.label", Callee::Hint),
+    ("llvm.donothing", Callee::Hint),
+    ("llvm.sideeffect", Callee::Hint),
+    ("llvm.fake.use", Callee::Hint),
+    ("llvm.prefetch", Callee::Hint),
+    ("llvm.var.annotation", Callee::Hint),
+    ("llvm.amdgcn.sched.barrier", Callee::Hint),
+    ("llvm.amdgcn.sched.group.barrier", Callee::Hint),
+    ("llvm.amdgcn.iglp.opt", Callee::Hint),
+    ("llvm.amdgcn.s.setprio", Callee::Hint),
+    ("llvm.amdgcn.s.sleep", Callee::Hint),
+    ("llvm.expect", Callee::Identity),
+    ("llvm.expect.with.probability", Callee::Identity),
+    ("llvm.launder.invariant.group", Callee::Identity),
+    ("llvm.strip.invariant.group", Callee::Identity),
+    ("llvm.is.constant", Callee::Never),
+    ("llvm.lround", Callee::RoundToInteger(Op::Round)),
+    ("llvm.llround", Callee::RoundToInteger(Op::Round)),
+    ("llvm.lrint", Callee::RoundToInteger(Op::RoundEven)),
+    ("llvm.llrint", Callee::RoundToInteger(Op::RoundEven)),
+    ("llvm.ptrmask", Callee::PointerMask),
+];
+
+/// The intrinsic called `name`. The types behind the name are ignored, since the call states them too.
+fn find_intrinsic(mut name: &str) -> Option<Callee> {
+    loop {
+        let own = name.strip_prefix("llvm.").and_then(Intrinsic::from_name).map(Op::Intrinsic);
+        if let Some(op) = own.or(spelling::called::parse(name.as_bytes())) {
+            return Some(Callee::Op(op));
+        }
+        if let Some(&(_, callee)) = REWRITTEN.iter().find(|&&(known, _)| known == name) {
+            return Some(callee);
+        }
+        (name, _) = name.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix))?;
+    }
+}
+
+fn is_type_suffix(suffix: &str) -> bool {
+    matches!(suffix, "half" | "bfloat" | "bf16" | "float" | "double")
+        || matches!(suffix.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
+}
+
+type Arguments = SmallVec<[Value; 8]>;
+
+impl Reader<'_> {
+    pub(super) fn call(&mut self) -> Parsed<Value> {
+        let flags = self.flags();
+        self.skip_to_type()?;
+        let ty = self.any_type()?;
+        let callee = self.callee()?;
+        let (args, align) = match callee {
+            Callee::Hint => self.text.skip_item().map(|()| (Arguments::new(), 1))?,
+            _ => self.arguments()?,
+        };
+        // Attributes and operand bundles.
+        while !matches!(self.text.peek(), b',' | b'}' | b'%') && !self.text.at_line_start() {
+            self.text.skip_item()?;
+        }
+
+        let inst = |op| Inst::new(op, ty).with_flags(flags);
+        match (callee, &args[..]) {
+            (Callee::Function(id), _) => {
+                self.want(id);
+                Ok(self.body.emit(inst(Op::Call).with_imm(id.as_u32()), &args))
+            }
+            (Callee::Op(op), _) => self.operation(inst(op), &args, align),
+            (Callee::Hint, _) => Ok(self.body.func.undef(ty)),
+            (Callee::Never, _) if ty == Type::I1 => Ok(self.body.func.int(ty, 0)),
+            (Callee::Identity, &[first, ..]) if self.type_of(first) == ty => Ok(self.body.copy_of(first)),
+            (Callee::RoundToInteger(op), &[number]) => {
+                let rounded = self.body.emit(Inst::new(op, self.type_of(number)), &[number]);
+                Ok(self.body.emit(Inst::new(Op::FPToSI, ty), &[rounded]))
+            }
+            (Callee::PointerMask, &[pointer, mask]) => {
+                let integer = |op| Inst::new(op, self.type_of(mask));
+                let [to_integer, and, sub] = [Op::PtrToInt, Op::And, Op::Sub].map(integer);
+                let address = self.body.emit(to_integer, &[pointer]);
+                let masked = self.body.emit(and, &[address, mask]);
+                let change = self.body.emit(sub, &[masked, address]);
+                Ok(self.body.emit(Inst::new(Op::PtrAdd, ty), &[pointer, change]))
+            }
+            _ => refuse(self.body.loc, "this intrinsic is called with the wrong types"),
+        }
+    }
+
+    /// Passes linkage, a calling convention and the attributes of a result.
+    pub(super) fn skip_to_type(&mut self) -> Parsed<()> {
+        while !self.at_type() || matches!(self.text.peek(), b'(' | b'"' | b'=' | b'!') {
+            self.text.skip_item()?;
+        }
+        Ok(())
+    }
+
+    fn callee(&mut self) -> Parsed<Callee> {
+        let loc = self.text.loc();
+        match self.text.peek() {
+            b'@' => {}
+            _ if self.text.at_word("asm") => return refuse(loc, "inline assembly is not supported"),
+            _ if self.at_operand() => return refuse(loc, "indirect calls are not supported"),
+            _ => return self.text.expected("the function to call"),
+        }
+        let name = self.text.name(b'@')?;
+        if self.text.peek() != b'(' {
+            return self.text.expected("`(`");
+        }
+        match (self.symbol(name), name) {
+            (Some(Symbol::Callee(callee)), _) => Ok(callee),
+            (Some(_), _) => refuse(loc, format!("`@{name}` is not a function")),
+            (None, Name::Text(text)) if is_reserved(name) => {
+                let Some(callee) = str::from_utf8(text).ok().and_then(find_intrinsic) else {
+                    return refuse(loc, format!("unknown or unsupported intrinsic `@{name}`"));
+                };
+                self.outline.symbols.insert(name, Symbol::Callee(callee));
+                Ok(callee)
+            }
+            (None, _) => refuse(loc, format!("the function `@{name}` is not defined")),
+        }
+    }
+
+    /// The arguments, and the alignment that all pointers among them are promised to have.
+    fn arguments(&mut self) -> Parsed<(Arguments, u64)> {
+        let (mut args, mut least_align) = (Arguments::new(), u64::MAX);
+        self.text.expect(b'(')?;
+        self.list(b')', |this| {
+            let (ty, mut align) = (this.ty()?, 1);
+            while !this.at_operand() {
+                if this.text.eat_word("align") {
+                    align = this.alignment()?;
+                } else {
+                    this.skip_attribute()?;
+                }
+            }
+            if ty.space().is_some() {
+                least_align = least_align.min(align);
+            }
+            this.operand(ty).map(|arg| args.push(arg))
+        })?;
+        Ok((args, least_align))
+    }
+
+    /// Passes `word`, `word(...)` or `"key"="value"`.
+    pub(super) fn skip_attribute(&mut self) -> Parsed<()> {
+        self.text.skip_item()?;
+        if self.text.eat(b'=') || self.text.peek() == b'(' { self.text.skip_item() } else { Ok(()) }
+    }
+
+    /// An intrinsic that is one operation. Some have a last argument that is no operand of it.
+    fn operation(&mut self, mut inst: Inst, mut args: &[Value], align: u64) -> Parsed<Value> {
+        let is_bulk = matches!(inst.op, Op::MemCopy | Op::MemMove | Op::MemSet);
+        if is_bulk || matches!(inst.op, Op::Abs | Op::Ctlz | Op::Cttz | Op::IsFpClass) {
+            let Some(last) = args.split_off_last().and_then(|&last| self.body.func.as_const(last)) else {
+                return refuse(
+                    self.body.loc,
+                    format!("the last argument of `{}` must be a constant", inst.op.name()),
+                );
+            };
+            if is_bulk {
+                inst.flags.set(Flags::VOLATILE, last != 0);
+                inst.imm = Access::aligned(align).to_imm();
+            } else if inst.op == Op::IsFpClass {
+                inst.imm = last as u32;
+            }
+        }
+        Ok(self.body.emit(inst, args))
+    }
+}

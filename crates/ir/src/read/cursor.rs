@@ -1,0 +1,349 @@
+//! The lexer: a position in the text that always rests on the start of a token.
+//!
+//! There is no token type. The parser looks at the next byte and asks for what it expects there.
+
+use crate::{Error, Loc};
+
+/// Boxed, so that results stay in registers.
+pub(super) type Parsed<T> = Result<T, Box<Error>>;
+
+#[cold]
+pub(super) fn refuse<T>(loc: Loc, message: impl Into<String>) -> Parsed<T> {
+    Err(Box::new(Error::new(loc, message)))
+}
+
+/// A piece of the text, cut to a length that suits a message.
+pub(super) fn shown(text: &[u8]) -> String {
+    String::from_utf8_lossy(&text[..text.len().min(120)]).into_owned()
+}
+
+/// What follows a `%` or `@`, or stands before a label's colon.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Name<'a> {
+    Number(u32),
+    /// Without quotes, but with escapes.
+    Text(&'a [u8]),
+}
+
+impl Name<'_> {
+    /// The name with its escapes resolved.
+    pub fn decoded(self) -> String {
+        match self {
+            Name::Number(number) => number.to_string(),
+            Name::Text(text) => String::from_utf8_lossy(&unescape(text)).into_owned(),
+        }
+    }
+}
+
+impl std::fmt::Display for Name<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Name::Number(number) => write!(out, "{number}"),
+            Name::Text(text) => out.write_str(&shown(text)),
+        }
+    }
+}
+
+/// Resolves `\\` and `\` with two hexadecimal digits.
+pub(super) fn unescape(mut text: &[u8]) -> Vec<u8> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(text.len());
+    while let Some(&first) = text.first() {
+        let (byte, length) = match *text {
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] => {
+                digit(high).zip(digit(low)).map_or((first, 1), |(high, low)| ((high << 4 | low) as u8, 3))
+            }
+            _ => (first, 1),
+        };
+        bytes.push(byte);
+        text = &text[length..];
+    }
+    bytes
+}
+
+static WORD_BYTES: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// Whether `byte` may stand in a name that has no quotes.
+#[inline]
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    WORD_BYTES[usize::from(byte)]
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    text: &'a [u8],
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        let mut cursor = Self { text, offset: 0 };
+        cursor.advance(if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        cursor
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Goes to an offset where the cursor has been before.
+    pub fn seek(&mut self, offset: usize) {
+        self.offset = offset;
+    }
+
+    #[inline]
+    pub fn loc(&self) -> Loc {
+        Loc::at(self.offset)
+    }
+
+    pub fn at_end(&self) -> bool {
+        self.offset >= self.text.len()
+    }
+
+    /// The next byte; 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    #[inline]
+    pub fn peek_at(&self, distance: usize) -> u8 {
+        self.text.get(self.offset + distance).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.text.get(self.offset..).unwrap_or_default()
+    }
+
+    /// Passes `length` bytes, and the space and comments after them.
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.offset += length;
+        self.offset += usize::from(self.peek() == b' ');
+        if self.peek() <= b' ' || self.peek() == b';' {
+            self.skip_space();
+        }
+    }
+
+    fn skip_space(&mut self) {
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\r' | b'\t' => self.offset += 1,
+                b';' => self.scan_to_line_end(),
+                _ => return,
+            }
+        }
+    }
+
+    /// Whether the next token is the first on its line.
+    pub fn at_line_start(&self) -> bool {
+        let before = self.text[..self.offset.min(self.text.len())].iter().rev();
+        matches!(before.copied().find(|byte| !matches!(byte, b' ' | b'\t')), None | Some(b'\n' | b'\r'))
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Parsed<()> {
+        if self.eat(byte) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(byte))) }
+    }
+
+    /// The error for a token that is not `what` it should be.
+    #[cold]
+    pub fn expected<T>(&self, what: impl std::fmt::Display) -> Parsed<T> {
+        let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
+        let length = sigil + Self { offset: self.offset + sigil, ..*self }.peek_word().len();
+        let found = match self.peek() {
+            _ if self.at_end() => "the end of the text".to_owned(),
+            b'!'..=b'~' => format!("`{}`", shown(&self.rest()[..length.max(1)])),
+            byte => format!("the byte {byte:#04x}"),
+        };
+        refuse(self.loc(), format!("expected {what}, found {found}"))
+    }
+
+    /// The next keyword, number or bare name; empty if something else comes next.
+    #[inline]
+    pub fn peek_word(&self) -> &'a [u8] {
+        let rest = self.rest();
+        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> &'a [u8] {
+        let word = self.peek_word();
+        self.advance(word.len());
+        word
+    }
+
+    #[inline]
+    pub fn at_word(&self, word: &str) -> bool {
+        self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek_at(word.len()))
+    }
+
+    #[inline]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.at_word(word);
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { self.expected(format_args!("`{word}`")) }
+    }
+
+    /// The meaning that `table` gives to the next word.
+    #[inline]
+    pub fn keyword<T>(&mut self, what: &str, table: impl FnOnce(&[u8]) -> Option<T>) -> Parsed<T> {
+        let word = self.peek_word();
+        let Some(meaning) = table(word) else { return self.expected(what) };
+        self.advance(word.len());
+        Ok(meaning)
+    }
+
+    /// The value and length of the digits that start `distance` bytes ahead. The value saturates.
+    #[inline]
+    pub fn peek_digits(&self, distance: usize) -> (u64, usize) {
+        let (mut number, mut length) = (0u64, 0);
+        while let digit @ b'0'..=b'9' = self.peek_at(distance + length) {
+            number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            length += 1;
+        }
+        (if length > 19 { u64::MAX } else { number }, length)
+    }
+
+    /// An unsigned number. One of more than 19 digits is read as the largest.
+    #[inline]
+    pub fn number(&mut self) -> Parsed<u64> {
+        let (number, length) = self.peek_digits(0);
+        if length == 0 {
+            return self.expected("a number");
+        }
+        self.advance(length);
+        Ok(number)
+    }
+
+    /// What stands between two quotes.
+    pub fn string(&mut self) -> Parsed<&'a [u8]> {
+        if self.peek() != b'"' {
+            return self.expected("a string");
+        }
+        let start = self.offset;
+        self.scan_string()?;
+        let contents = &self.text[start + 1..self.offset];
+        self.advance(1);
+        Ok(contents)
+    }
+
+    /// A name behind `sigil`.
+    #[inline]
+    pub fn name(&mut self, sigil: u8) -> Parsed<Name<'a>> {
+        if self.peek() != sigil {
+            return self.expected(format_args!("a name that starts with `{}`", char::from(sigil)));
+        }
+        self.offset += 1;
+        self.bare_name()
+    }
+
+    #[inline]
+    pub fn bare_name(&mut self) -> Parsed<Name<'a>> {
+        if let (number, length @ 1..10) = self.peek_digits(0)
+            && !is_word_byte(self.peek_at(length))
+        {
+            self.advance(length);
+            return Ok(Name::Number(number as u32));
+        }
+        match self.peek() {
+            b'"' => self.string().map(Name::Text),
+            byte if is_word_byte(byte) => Ok(Name::Text(self.word())),
+            _ => self.expected("a name"),
+        }
+    }
+
+    /// Passes the bracket that comes next, and everything up to its partner `close`.
+    pub fn skip_group(&mut self, close: u8) -> Parsed<()> {
+        let (start, open) = (self.loc(), self.peek());
+        let mut depth = 0usize;
+        loop {
+            self.scan_to(|byte| (byte == open) | (byte == close) | (byte == b'"') | (byte == b';'));
+            match self.peek() {
+                _ if self.at_end() => {
+                    return refuse(start, format!("this `{}` is never closed", char::from(open)));
+                }
+                b'"' => self.scan_string()?,
+                b';' => self.scan_to_line_end(),
+                byte if byte == open => depth += 1,
+                _ if depth == 1 => break,
+                _ => depth -= 1,
+            }
+            self.offset += 1;
+        }
+        self.advance(1);
+        Ok(())
+    }
+
+    /// Passes one token, or one pair of brackets with what they hold.
+    pub fn skip_item(&mut self) -> Parsed<()> {
+        match self.peek() {
+            _ if self.at_end() => return self.expected("more"),
+            b'(' => self.skip_group(b')')?,
+            b'[' => self.skip_group(b']')?,
+            b'{' => self.skip_group(b'}')?,
+            b'<' => self.skip_group(b'>')?,
+            b'"' => _ = self.string()?,
+            _ => self.advance(self.peek_word().len().max(1)),
+        }
+        Ok(())
+    }
+
+    /// Passes the rest of the line, and further lines while a bracket is open.
+    pub fn skip_statement(&mut self) -> Parsed<()> {
+        self.skip_item()?;
+        while !self.at_end() && !self.at_line_start() {
+            self.skip_item()?;
+        }
+        Ok(())
+    }
+
+    /// From an opening quote to the closing one.
+    fn scan_string(&mut self) -> Parsed<()> {
+        let start = self.loc();
+        self.offset += 1;
+        self.scan_to(|byte| byte == b'"');
+        if self.at_end() { refuse(start, "this string is never closed") } else { Ok(()) }
+    }
+
+    fn scan_to_line_end(&mut self) {
+        self.scan_to(|byte| (byte == b'\n') | (byte == b'\r'));
+    }
+
+    /// Goes to the next `wanted` byte, or the end. Testing a whole chunk without a branch lets the
+    /// compiler use vector instructions.
+    #[inline]
+    fn scan_to(&mut self, wanted: impl Fn(u8) -> bool) {
+        const CHUNK: usize = 16;
+        let holds_none = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |any, &byte| any | wanted(byte));
+        self.offset += CHUNK * self.rest().as_chunks().0.iter().take_while(holds_none).count();
+        self.offset += self.rest().iter().take_while(|&&byte| !wanted(byte)).count();
+    }
+}

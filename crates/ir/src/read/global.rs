@@ -1,0 +1,151 @@
+//! Globals, whose first contents become bytes and relocations.
+
+use super::Reader;
+use super::cursor::{Parsed, refuse};
+use crate::{AddrSpace, Global, GlobalId, Loc, Op, Relocation, Type, Value, limits};
+
+/// A global's first contents, as far as they are read.
+#[derive(Default)]
+struct Image {
+    bytes: Vec<u8>,
+    relocations: Vec<Relocation>,
+}
+
+impl Image {
+    /// Lanes may be narrower than a byte, so positions count bits.
+    fn put(&mut self, position: u64, width: u32, bits: u128) {
+        let bits = bits & u128::MAX >> (128 - width);
+        let significant = u64::from(128 - bits.leading_zeros());
+        if significant != 0 {
+            self.bytes.resize(self.bytes.len().max((position + significant).div_ceil(8) as usize), 0);
+        }
+        let step = if position.is_multiple_of(8) { 8 } else { 1 };
+        for done in (0..significant).step_by(step) {
+            let piece = (bits >> done) as u8 & (u8::MAX >> (8 - step));
+            self.bytes[((position + done) / 8) as usize] |= piece << ((position + done) % 8);
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Contents may hold the address of a later global, so all are declared before any is filled.
+    pub(super) fn read_globals(&mut self) -> Parsed<()> {
+        let mut types = Vec::new();
+        let mut total_size = 0u64;
+        for id in self.outline.globals.keys() {
+            self.text.seek(self.outline.globals[id]);
+            let (global, ty) = self.global_header()?;
+            total_size = total_size.saturating_add(global.size);
+            if total_size > limits::DATA_BYTES {
+                let limit = limits::DATA_BYTES >> 20;
+                return refuse(global.loc, format!("the globals are larger than the limit of {limit} MiB"));
+            }
+            types.push((self.module.globals.push(global), ty, self.text));
+        }
+        for (id, ty, rest) in types {
+            self.text = rest;
+            self.global_contents(id, ty)?;
+        }
+        Ok(())
+    }
+
+    fn global_header(&mut self) -> Parsed<(Global, Type)> {
+        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
+        let (mut space, mut exported, mut defined, mut host_writes) = (AddrSpace::GENERIC, true, true, false);
+        let constant = loop {
+            match self.text.peek_word() {
+                b"addrspace" => {
+                    space = self.address_space()?;
+                    continue;
+                }
+                b"global" | b"constant" => break self.text.word() == b"constant" && !host_writes,
+                b"private" | b"internal" => exported = false,
+                b"external" | b"extern_weak" => defined = false,
+                b"externally_initialized" => host_writes = true,
+                _ => {}
+            }
+            self.text.skip_item()?;
+        };
+        let ty = if defined { self.ty()? } else { self.any_type()? };
+        let (name, size, align) = (name.decoded(), self.module.size_of(ty), self.module.align_of(ty));
+        let (data, relocations) = (None, Vec::new());
+        Ok((Global { name, space, size, align, constant, exported, defined, data, relocations, loc }, ty))
+    }
+
+    fn global_contents(&mut self, id: GlobalId, ty: Type) -> Parsed<()> {
+        if self.module.globals[id].defined && !self.text.eat_word("undef") && !self.text.eat_word("poison") {
+            let mut image = Image::default();
+            self.fill(&mut image, ty, 0)?;
+            let global = &mut self.module.globals[id];
+            (global.data, global.relocations) = (Some(image.bytes), image.relocations);
+        }
+        while !self.text.at_end() && !self.text.at_line_start() {
+            if self.text.eat_word("align") {
+                self.module.globals[id].align = self.alignment()?;
+            } else {
+                self.text.skip_item()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a constant of type `ty` into `image`, starting at bit `position`.
+    fn fill(&mut self, image: &mut Image, ty: Type, position: u64) -> Parsed<()> {
+        if let Some(bits) = self.literal(ty)? {
+            image.put(position, ty.bits(), bits);
+            return Ok(());
+        }
+        match self.text.peek_word() {
+            b"zeroinitializer" | b"undef" | b"poison" => _ = self.text.word(),
+            b"c" => {
+                for (byte, index) in self.string_bytes(ty)?.into_iter().zip(0..) {
+                    image.put(position + 8 * index, 8, byte.into());
+                }
+            }
+            _ if ty.is_aggregate() => self.nested(|this| {
+                this.members(ty, |this, member, offset| this.fill(image, member, position + offset))
+            })?,
+            _ => {
+                let (loc, value) = (self.text.loc(), self.constant(ty)?);
+                let is_list = matches!(self.body.func[value].op, Op::ConstList | Op::BuildVector);
+                let lanes = if is_list { self.body.func.args(value) } else { std::slice::from_ref(&value) };
+                for (&lane, index) in lanes.iter().zip(0..) {
+                    self.place(image, lane, position + index * u64::from(ty.element_bits()), loc)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores a scalar constant expression, which must come to a number or an address plus one.
+    fn place(&self, image: &mut Image, mut value: Value, position: u64, loc: Loc) -> Parsed<()> {
+        let func = &self.body.func;
+        let (width, mut addend) = (func[value].ty.bits(), 0i64);
+        let is_wide = |value: Value| func[value].ty.bits() == 64 && !func[value].ty.is_vector();
+        loop {
+            match (func[value].op, func.args(value)) {
+                (Op::Undef, _) => return Ok(()),
+                (Op::Const, _) => {
+                    let bits = func.as_const(value).unwrap_or(0).wrapping_add_signed(addend.into());
+                    image.put(position, width.min(limits::INTEGER_BITS), bits);
+                    return Ok(());
+                }
+                (Op::GlobalAddr, _) if is_wide(value) && position.is_multiple_of(8) => {
+                    let target = GlobalId::from_u32(func[value].imm);
+                    image.relocations.push(Relocation { offset: position / 8, target, addend });
+                    return Ok(());
+                }
+                (Op::PtrAdd | Op::Add, &[base, offset]) if func.as_signed(offset).is_some() => {
+                    addend = addend.wrapping_add(func.as_signed(offset).unwrap_or(0));
+                    value = base;
+                }
+                (Op::AddrSpaceCast | Op::PtrToInt | Op::IntToPtr, &[source])
+                    if is_wide(source) && is_wide(value) =>
+                {
+                    value = source;
+                }
+                _ => return refuse(loc, "this constant expression is not supported in a global's contents"),
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Numbers. They are read leniently: an integer wraps to its type, and a decimal rounds to it.
+
+use super::cursor::{Cursor, Parsed, is_word_byte};
+use crate::Type;
+
+impl Cursor<'_> {
+    /// The bits of an integer, in two's complement.
+    #[inline]
+    pub fn integer(&mut self) -> Parsed<u128> {
+        let sign = usize::from(self.peek() == b'-');
+        if let (magnitude, digits @ 1..20) = self.peek_digits(sign)
+            && !is_word_byte(self.peek_at(sign + digits))
+        {
+            self.advance(sign + digits);
+            return Ok(if sign == 1 { u128::from(magnitude).wrapping_neg() } else { magnitude.into() });
+        }
+        self.keyword("an integer", |word| match word {
+            b"true" => Some(1),
+            b"false" => Some(0),
+            [b'u', b'0', b'x', digits @ ..] => unsigned(digits, 16),
+            [b'-', digits @ ..] => unsigned(digits, 10).map(u128::wrapping_neg),
+            _ => unsigned(word, 10),
+        })
+    }
+
+    /// The bits of a floating-point number of type `ty`.
+    pub fn float(&mut self, ty: Type) -> Parsed<u128> {
+        let rest = self.rest();
+        let token = &rest[..rest.iter().take_while(|&&byte| is_word_byte(byte) || byte == b'+').count()];
+        let sized = |digits, bits: u32| unsigned(digits, 16).filter(|number| number >> bits == 0);
+        let bits = match token {
+            [b'0', b'x', b'H', digits @ ..] if ty == Type::F16 => sized(digits, 16),
+            [b'0', b'x', b'R', digits @ ..] if ty == Type::BF16 => sized(digits, 16),
+            [b'0', b'x', digits @ ..] => sized(digits, 64).map(|double| narrow(double as u64, ty).into()),
+            _ => {
+                let decimal = str::from_utf8(token).ok().and_then(|token| token.parse::<f64>().ok());
+                decimal.map(|double| narrow(double.to_bits(), ty).into())
+            }
+        };
+        let Some(bits) = bits else { return self.expected(format_args!("a `{ty}` constant")) };
+        self.advance(token.len());
+        Ok(bits)
+    }
+}
+
+fn unsigned(digits: &[u8], radix: u32) -> Option<u128> {
+    u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+}
+
+/// Rounds the bits of a `double` to `ty`, ties to even. A NaN keeps the top of its payload.
+pub(crate) fn narrow(double: u64, ty: Type) -> u64 {
+    let fraction_bits = match ty {
+        Type::F16 => 10,
+        Type::BF16 => 7,
+        Type::F32 => 23,
+        _ => return double,
+    };
+    let sign = double >> 63 << (ty.bits() - 1);
+    let infinity = (1 << (ty.bits() - 1)) - (1 << fraction_bits);
+    let (exponent, fraction) = ((double >> 52 & 0x7ff) as i64, double & ((1 << 52) - 1));
+    if exponent == 0x7ff && fraction != 0 {
+        let payload = fraction >> (52 - fraction_bits);
+        return sign | infinity | if payload == 0 { 1 << (fraction_bits - 1) } else { payload };
+    }
+
+    let field = exponent - 1023 + (infinity >> fraction_bits >> 1) as i64;
+    let dropped = (52 - fraction_bits + (1 - field).max(0)).min(63);
+    let significand = fraction | 1 << 52;
+    let rounded = (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+    // The significand's leading one, or its carry, adds itself to the exponent field.
+    sign | ((((field.max(1) - 1) as u64) << fraction_bits) + rounded).min(infinity)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn narrowing_rounds_to_nearest_even() {
+        for double in
+            [0.0, -0.0, 0.1, -1.5, 1e-45, 7e-46, 1e-40, 16777217.0, 3.4028235e38, 1e39, f64::INFINITY]
+        {
+            assert_eq!(narrow(f64::to_bits(double), Type::F32), u64::from((double as f32).to_bits()));
+        }
+        let half = |double: f64| narrow(double.to_bits(), Type::F16);
+        assert_eq!(
+            [1.0, 2049.0, 2051.0, 65519.0, 65520.0, 6e-8].map(half),
+            [0x3c00, 0x6800, 0x6802, 0x7bff, 0x7c00, 1]
+        );
+        assert_eq!(narrow(0xfff4_0000_0000_0000, Type::F32), 0xffa0_0000);
+        assert_eq!(narrow(1f64.to_bits(), Type::BF16), 0x3f80);
+    }
+}

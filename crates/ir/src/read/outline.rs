@@ -1,0 +1,230 @@
+//! The first pass: where everything at the top level starts.
+
+use cranelift_entity::PrimaryMap;
+
+use super::Reader;
+use super::call::Callee;
+use super::cursor::{Name, Parsed, refuse, shown};
+use super::types::NamedType;
+use crate::collections::Lookup;
+use crate::{FuncId, Function, GlobalId, Loc, Type};
+
+#[derive(Default)]
+pub(super) struct Outline<'a> {
+    pub symbols: Lookup<Name<'a>, Symbol<'a>>,
+    pub functions: PrimaryMap<FuncId, FunctionPlace>,
+    /// Where each global's name stands.
+    pub globals: PrimaryMap<GlobalId, usize>,
+    pub types: Lookup<Name<'a>, NamedType>,
+    /// Where the `{` of each attribute group stands.
+    pub attribute_groups: Lookup<u64, usize>,
+    /// Where the contents of each metadata node start.
+    pub metadata: Lookup<Name<'a>, usize>,
+}
+
+/// What a name that starts with `@` means.
+#[derive(Clone, Copy)]
+pub(super) enum Symbol<'a> {
+    Global(GlobalId),
+    Callee(Callee),
+    Alias(Name<'a>),
+}
+
+pub(super) struct FunctionPlace {
+    /// Where `define` or `declare` stands.
+    pub start: usize,
+    /// The bytes of its body; 0 for a declaration.
+    pub body_length: usize,
+    pub kernel: bool,
+    pub reached: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn read_outline(&mut self) -> Parsed<()> {
+        while !self.text.at_end() {
+            match self.text.peek() {
+                b'@' => self.outline_global()?,
+                b'%' => self.outline_type()?,
+                b'!' => self.outline_metadata()?,
+                b'$' | b'^' => self.text.skip_statement()?,
+                _ => match self.text.peek_word() {
+                    b"define" | b"declare" => self.outline_function()?,
+                    b"attributes" => self.outline_attribute_group()?,
+                    b"target" => self.target()?,
+                    b"source_filename" | b"uselistorder" | b"uselistorder_bb" => {
+                        self.text.skip_statement()?
+                    }
+                    b"module" => return refuse(self.text.loc(), "inline assembly is not supported"),
+                    _ => return self.text.expected("a function, global, type, attribute group or metadata"),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    /// What `name` means, behind any alias.
+    pub(super) fn symbol(&self, name: Name<'a>) -> Option<Symbol<'a>> {
+        match *self.outline.symbols.get(&name)? {
+            Symbol::Alias(target) => self.outline.symbols.get(&target).copied(),
+            symbol => Some(symbol),
+        }
+    }
+
+    fn define_symbol(&mut self, loc: Loc, name: Name<'a>, symbol: Symbol<'a>) -> Parsed<()> {
+        match self.outline.symbols.insert(name, symbol) {
+            Some(_) => refuse(loc, format!("`@{name}` is defined twice")),
+            None => Ok(()),
+        }
+    }
+
+    fn target(&mut self) -> Parsed<()> {
+        self.text.word();
+        let is_triple = self.text.word() == b"triple";
+        self.text.expect(b'=')?;
+        let (loc, value) = (self.text.loc(), self.text.string()?);
+        if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
+            return refuse(
+                loc,
+                format!("this IR is for `{}`; only IR for `amdgcn` is supported", shown(value)),
+            );
+        }
+        Ok(())
+    }
+
+    fn outline_function(&mut self) -> Parsed<()> {
+        let start = self.text.offset();
+        let defined = self.text.word() == b"define";
+        let mut kernel = false;
+        while self.text.peek() != b'@' {
+            if self.text.at_end() || self.text.at_word("define") {
+                return refuse(Loc::at(start), "this function has no name");
+            }
+            kernel |= self.text.at_word("amdgpu_kernel");
+            self.text.skip_item()?;
+        }
+        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
+        if self.text.peek() != b'(' {
+            return self.text.expected("`(`");
+        }
+        let body_length =
+            if defined { self.skip_to_end_of_body()? } else { self.text.skip_statement().map(|()| 0)? };
+        if is_reserved(name) {
+            return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
+        }
+        let place = FunctionPlace { start, body_length, kernel: kernel && defined, reached: false };
+        let id = self.outline.functions.push(place);
+        self.module.functions.push(Function::new(name.decoded(), Vec::new(), Type::VOID));
+        self.define_symbol(loc, name, Symbol::Callee(Callee::Function(id)))
+    }
+
+    /// Returns the length of the body.
+    fn skip_to_end_of_body(&mut self) -> Parsed<usize> {
+        while self.text.peek() != b'{' {
+            if self.text.at_end() || self.text.peek() == b'}' {
+                return self.text.expected("the `{` of a function's body");
+            }
+            self.text.eat(b'!');
+            self.text.skip_item()?;
+        }
+        let start = self.text.offset();
+        self.text.skip_group(b'}')?;
+        Ok(self.text.offset() - start)
+    }
+
+    fn outline_global(&mut self) -> Parsed<()> {
+        let start = self.text.offset();
+        let name = self.text.name(b'@')?;
+        self.text.expect(b'=')?;
+        while !matches!(self.text.peek_word(), b"global" | b"constant" | b"alias") {
+            if self.text.at_end() || self.text.at_line_start() {
+                return refuse(
+                    Loc::at(start),
+                    format!("`@{name}` must be a `global`, a `constant` or an `alias`"),
+                );
+            }
+            self.text.skip_item()?;
+        }
+        if self.text.eat_word("alias") {
+            let target = self.alias_target()?;
+            return self.define_symbol(Loc::at(start), name, Symbol::Alias(target));
+        }
+        self.text.skip_statement()?;
+        match name {
+            Name::Text(b"llvm.global_ctors" | b"llvm.global_dtors") => {
+                refuse(Loc::at(start), "global constructors and destructors are not supported")
+            }
+            _ if is_reserved(name) => Ok(()),
+            _ => {
+                let id = self.outline.globals.push(start);
+                self.define_symbol(Loc::at(start), name, Symbol::Global(id))
+            }
+        }
+    }
+
+    fn alias_target(&mut self) -> Parsed<Name<'a>> {
+        let loc = self.text.loc();
+        while self.text.peek() != b'@' {
+            self.text.skip_item()?;
+            if self.text.at_end() || self.text.at_line_start() {
+                return refuse(loc, "an alias of a constant expression is not supported");
+            }
+        }
+        self.text.name(b'@')
+    }
+
+    fn outline_type(&mut self) -> Parsed<()> {
+        let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
+        self.text.expect(b'=')?;
+        self.text.expect_word("type")?;
+        if self.outline.types.insert(name, NamedType::Unread(self.text.offset())).is_some() {
+            return refuse(loc, format!("the type `%{name}` is defined twice"));
+        }
+        self.text.skip_statement()
+    }
+
+    fn outline_attribute_group(&mut self) -> Parsed<()> {
+        self.text.word();
+        self.text.expect(b'#')?;
+        let number = self.text.number()?;
+        self.text.expect(b'=')?;
+        self.outline.attribute_groups.insert(number, self.text.offset());
+        self.text.skip_item()
+    }
+
+    fn outline_metadata(&mut self) -> Parsed<()> {
+        let name = self.text.name(b'!')?;
+        self.text.expect(b'=')?;
+        self.text.eat_word("distinct");
+        self.outline.metadata.insert(name, self.text.offset());
+        self.skip_metadata()
+    }
+
+    /// Passes `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
+    pub(super) fn skip_metadata(&mut self) -> Parsed<()> {
+        self.text.expect(b'!')?;
+        self.text.skip_item()?;
+        if self.text.peek() == b'(' { self.text.skip_item() } else { Ok(()) }
+    }
+
+    /// Parses the members of the node `!{...}` that comes next or is named next.
+    pub(super) fn metadata_members(&mut self, member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let members = |this: &mut Self| {
+            this.text.expect(b'!')?;
+            this.text.expect(b'{')?;
+            this.list(b'}', member)
+        };
+        if self.text.peek_at(1) == b'{' {
+            return members(self);
+        }
+        let (loc, name) = (self.text.loc(), self.text.name(b'!')?);
+        match self.outline.metadata.get(&name) {
+            Some(&offset) => self.elsewhere(offset, members),
+            None => refuse(loc, format!("the metadata `!{name}` is not defined")),
+        }
+    }
+}
+
+/// Whether `name` belongs to an intrinsic or another of the compiler's own symbols.
+pub(super) fn is_reserved(name: Name) -> bool {
+    matches!(name, Name::Text(text) if text.starts_with(b"llvm.") || text.starts_with(b"wavelift."))
+}

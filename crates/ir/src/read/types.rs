@@ -1,0 +1,196 @@
+//! Types. A typed pointer is read as a plain one, and a named type as its definition.
+
+use super::cursor::{Parsed, is_word_byte, refuse, shown};
+use super::{Reader, too_deep};
+use crate::{AddrSpace, Aggregate, Loc, Type, limits};
+
+#[derive(Clone, Copy)]
+pub(super) enum NamedType {
+    /// Its definition starts at this offset.
+    Unread(usize),
+    Reading,
+    Read(Type),
+}
+
+/// LLVM's other types.
+const UNSUPPORTED: [&[u8]; 8] =
+    [b"fp128", b"x86_fp80", b"ppc_fp128", b"x86_amx", b"x86_mmx", b"token", b"metadata", b"target"];
+
+impl Reader<'_> {
+    /// Whether a type comes next, rather than an attribute.
+    pub(super) fn at_type(&self) -> bool {
+        let word = self.text.peek_word();
+        matches!(word, b"" | b"void" | b"ptr" | b"half" | b"bfloat" | b"float" | b"double")
+            || matches!(word, [b'i', b'0'..=b'9', ..])
+            || UNSUPPORTED.contains(&word)
+    }
+
+    /// The type of a value.
+    #[inline]
+    pub(super) fn ty(&mut self) -> Parsed<Type> {
+        let loc = self.text.loc();
+        match self.any_type()? {
+            Type::VOID => refuse(loc, "this type has no size, so no value can have it"),
+            ty => Ok(ty),
+        }
+    }
+
+    /// A type; `void` also stands for an opaque one. A function's type is read as its result's.
+    pub(super) fn any_type(&mut self) -> Parsed<Type> {
+        let text = &mut self.text;
+        let mut ty = match text.peek() {
+            b'i' => self.integer_type()?,
+            b'f' if text.eat_word("float") => Type::F32,
+            b'p' if text.eat_word("ptr") => Type::ptr(self.address_space()?),
+            b'h' if text.eat_word("half") => Type::F16,
+            b'd' if text.eat_word("double") => Type::F64,
+            b'b' if text.eat_word("bfloat") => Type::BF16,
+            b'v' if text.eat_word("void") => Type::VOID,
+            b'<' | b'[' | b'{' | b'%' => self.nested(Self::compound_type)?,
+            _ if UNSUPPORTED.contains(&text.peek_word()) => {
+                return refuse(
+                    text.loc(),
+                    format!("the type `{}` is not supported", shown(text.peek_word())),
+                );
+            }
+            _ => return text.expected("a type"),
+        };
+        while self.at_type_suffix() {
+            if self.text.peek() == b'(' {
+                self.text.skip_item()?;
+                continue;
+            }
+            let before = self.text;
+            let space = self.address_space()?;
+            if !self.text.eat(b'*') {
+                self.text = before;
+                break;
+            }
+            ty = Type::ptr(space);
+        }
+        Ok(ty)
+    }
+
+    #[inline]
+    fn at_type_suffix(&self) -> bool {
+        matches!(self.text.peek(), b'*' | b'(') || self.text.peek() == b'a' && self.text.at_word("addrspace")
+    }
+
+    #[inline]
+    fn integer_type(&mut self) -> Parsed<Type> {
+        let (bits, digits) = self.text.peek_digits(1);
+        if digits == 0 || bits == 0 || is_word_byte(self.text.peek_at(1 + digits)) {
+            return self.text.expected("a type");
+        }
+        if bits > limits::INTEGER_BITS.into() {
+            let limit = limits::INTEGER_BITS;
+            return refuse(self.text.loc(), format!("`i{bits}` is wider than the limit of {limit} bits"));
+        }
+        self.text.advance(1 + digits);
+        Ok(Type::int(bits as u32))
+    }
+
+    /// `addrspace(N)`, or nothing for the generic space.
+    #[inline]
+    pub(super) fn address_space(&mut self) -> Parsed<AddrSpace> {
+        let loc = self.text.loc();
+        if !self.text.eat_word("addrspace") {
+            return Ok(AddrSpace::GENERIC);
+        }
+        self.text.expect(b'(')?;
+        let number = self.text.number()?;
+        self.text.expect(b')')?;
+        match number {
+            0 | 1 | 3 | 4 | 5 => Ok(AddrSpace(number as u8)),
+            _ => refuse(loc, format!("address space {number} is not supported")),
+        }
+    }
+
+    fn compound_type(&mut self) -> Parsed<Type> {
+        let (loc, start) = (self.text.loc(), self.text);
+        if start.peek() == b'<' && start.peek_at(1).is_ascii_digit() {
+            return self.vector_type();
+        }
+        // What a typed pointer points to is never read, since it may be the type being defined.
+        self.text.eat(b'%');
+        self.text.skip_item()?;
+        if self.at_type_suffix() && (self.text.peek() == b'*' || self.pointer_follows()?) {
+            return Ok(Type::VOID);
+        }
+        self.text = start;
+        match start.peek() {
+            b'%' => self.named_type(),
+            b'[' => {
+                let (count, element) = self.counted_element(b']')?;
+                self.aggregate_type(loc, Aggregate::Array { element, count })
+            }
+            b'{' => self.struct_type(false),
+            _ if start.rest()[1..].trim_ascii_start().starts_with(b"{") => self.struct_type(true),
+            _ => self.vector_type(),
+        }
+    }
+
+    /// Whether `(...)` or `addrspace(...)` comes next, and then `*` or more of the type.
+    fn pointer_follows(&self) -> Parsed<bool> {
+        let mut ahead = self.text;
+        ahead.eat_word("addrspace");
+        ahead.skip_item()?;
+        Ok(ahead.peek() == b'*')
+    }
+
+    /// `[4 x float]` or `<4 x float>`.
+    fn counted_element(&mut self, close: u8) -> Parsed<(u64, Type)> {
+        self.text.advance(1);
+        let count = self.text.number()?;
+        self.text.expect_word("x")?;
+        let element = self.ty()?;
+        self.text.expect(close)?;
+        Ok((count, element))
+    }
+
+    fn vector_type(&mut self) -> Parsed<Type> {
+        let loc = self.text.loc();
+        let (lanes, element) = self.counted_element(b'>')?;
+        if element.is_vector() || element.is_aggregate() {
+            return refuse(loc, "a vector's lanes must be integers, floating-point numbers or pointers");
+        }
+        if !(1..=limits::VECTOR_LANES.into()).contains(&lanes) {
+            return refuse(loc, format!("a vector must have from 1 to {} lanes", limits::VECTOR_LANES));
+        }
+        Ok(element.vector(lanes as u32))
+    }
+
+    fn struct_type(&mut self, packed: bool) -> Parsed<Type> {
+        let loc = self.text.loc();
+        self.text.eat(b'<');
+        self.text.expect(b'{')?;
+        let mut fields = Vec::new();
+        self.list(b'}', |this| this.ty().map(|field| fields.push(field)))?;
+        if packed {
+            self.text.expect(b'>')?;
+        }
+        self.aggregate_type(loc, Aggregate::Struct { fields, packed })
+    }
+
+    fn aggregate_type(&mut self, loc: Loc, aggregate: Aggregate) -> Parsed<Type> {
+        let ty = self.module.intern(aggregate);
+        if self.module.depth_of(ty) > limits::NESTING { too_deep(loc) } else { Ok(ty) }
+    }
+
+    fn named_type(&mut self) -> Parsed<Type> {
+        let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
+        match self.outline.types.get(&name) {
+            Some(&NamedType::Read(ty)) => Ok(ty),
+            Some(&NamedType::Unread(offset)) => {
+                self.outline.types.insert(name, NamedType::Reading);
+                let ty = self.elsewhere(offset, |this| {
+                    if this.text.at_word("opaque") { Ok(Type::VOID) } else { this.any_type() }
+                })?;
+                self.outline.types.insert(name, NamedType::Read(ty));
+                Ok(ty)
+            }
+            Some(NamedType::Reading) => refuse(loc, format!("the type `%{name}` contains itself")),
+            None => refuse(loc, format!("expected a type, but no type is named `%{name}`")),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The verifier. What passes it, every later stage may rely on:
+//!
+//! - each block is phis, other instructions and one terminator, and its edges agree at both ends;
+//! - each operation has the operands that it takes, and constants where it needs them;
+//! - each definition dominates its uses.
+//!
+//! It runs on all input, so it is one walk over the instructions that allocates nothing for each.
+
+mod intrinsics;
+mod types;
+
+use cranelift_entity::EntityRef;
+
+use crate::cfg::Cfg;
+use crate::{AddrSpace, Block, Error, Function, Loc, Module, Op, Type, Value, limits};
+
+type Verdict = Result<(), Error>;
+
+/// Checks every global and function of `module`, unreachable blocks included.
+pub fn verify(module: &Module) -> Verdict {
+    for global in module.globals.values() {
+        if global.space == AddrSpace::PRIVATE {
+            return refuse(global.loc, "a global in private memory is not supported");
+        }
+        if global.space == AddrSpace::LOCAL && global.data.is_some() {
+            return refuse(global.loc, "a global in local memory cannot have first contents; write `undef`");
+        }
+    }
+    module.functions.values().try_for_each(|func| check(module, func, true))
+}
+
+/// Checks the reachable blocks of a function that uses the types, globals and functions of `module`.
+pub fn verify_function(module: &Module, func: &Function) -> Verdict {
+    check(module, func, false)
+}
+
+#[cold]
+fn refuse(loc: Loc, message: impl Into<String>) -> Verdict {
+    Err(Error::new(loc, message))
+}
+
+pub(crate) fn too_many_parts() -> String {
+    format!("this value has more than the limit of {} members", limits::VALUE_PARTS)
+}
+
+fn check(module: &Module, func: &Function, unreachable_too: bool) -> Verdict {
+    if func.blocks.is_empty() {
+        return Ok(());
+    }
+    check_header(module, func)?;
+    check_edges(func)?;
+    let mut verifier =
+        Verifier { module, func, cfg: Cfg::new(func), places: vec![Place::NOWHERE; func.value_count()] };
+    let blocks = func.blocks.keys().filter(|&block| unreachable_too || verifier.cfg.is_reachable(block));
+    let blocks: Vec<Block> = blocks.collect();
+    blocks.iter().try_for_each(|&block| verifier.place_values(block))?;
+    blocks.iter().try_for_each(|&block| verifier.check_block(block))
+}
+
+fn check_header(module: &Module, func: &Function) -> Verdict {
+    let attributes = &func.attributes;
+    if attributes.kernel && func.result != Type::VOID {
+        return refuse(func.loc, "a kernel must return `void`");
+    }
+    if !(1..=limits::WORKGROUP_SIZE).contains(&attributes.workgroup_limit()) {
+        return refuse(
+            func.loc,
+            format!("a workgroup must have from 1 to {} work-items", limits::WORKGROUP_SIZE),
+        );
+    }
+    for param in &func.params {
+        if param.pointee.is_some() && (param.ty.space().is_none() || param.ty.is_vector()) {
+            return refuse(func.loc, "only a pointer can be `byval` or `byref`");
+        }
+        if module.parts_of(param.pointee.unwrap_or(param.ty)) > limits::VALUE_PARTS {
+            return refuse(func.loc, too_many_parts());
+        }
+    }
+    Ok(())
+}
+
+/// The successors and the predecessors must describe the same edges, out of reachable blocks at least.
+fn check_edges(func: &Function) -> Verdict {
+    let loc_of = |block: Block| func.blocks[block].insts.last().map_or(func.loc, |&last| func[last].loc);
+    let (mut forward, mut backward) = (Vec::new(), Vec::new());
+    let mut reached = vec![false; func.blocks.len()];
+    reached[Block::ENTRY.index()] = true;
+    let mut work = vec![Block::ENTRY];
+    while let Some(block) = work.pop() {
+        for &succ in &func.blocks[block].succs {
+            if succ == Block::ENTRY || !func.blocks.is_valid(succ) {
+                return refuse(
+                    loc_of(block),
+                    "no branch may lead to the entry block, or out of the function",
+                );
+            }
+            forward.push((block, succ));
+            if !std::mem::replace(&mut reached[succ.index()], true) {
+                work.push(succ);
+            }
+        }
+    }
+    for (block, data) in func.blocks.iter().filter(|(block, _)| reached[block.index()]) {
+        let preds = data.preds.iter().filter(|pred| reached.get(pred.index()) != Some(&false));
+        backward.extend(preds.map(|&pred| (pred, block)));
+    }
+    forward.sort_unstable();
+    forward.dedup();
+    backward.sort_unstable();
+    if forward == backward {
+        return Ok(());
+    }
+    let agreeing = forward.iter().zip(&backward).take_while(|(a, b)| a == b).count();
+    let (from, to) =
+        forward.get(agreeing).into_iter().chain(backward.get(agreeing)).min().expect("they differ");
+    refuse(loc_of(*to), format!("the successors of {from} and the predecessors of {to} disagree"))
+}
+
+/// Where a value is defined.
+#[derive(Clone, Copy, PartialEq)]
+struct Place {
+    block: Block,
+    index: u32,
+}
+
+impl Place {
+    const NOWHERE: Self = Self { block: Block::ENTRY, index: u32::MAX };
+}
+
+struct Verifier<'a> {
+    module: &'a Module,
+    func: &'a Function,
+    cfg: Cfg,
+    places: Vec<Place>,
+}
+
+impl Verifier<'_> {
+    fn place_values(&mut self, block: Block) -> Verdict {
+        for (&value, index) in self.func.blocks[block].insts.iter().zip(0..) {
+            if std::mem::replace(&mut self.places[value.index()], Place { block, index }) != Place::NOWHERE {
+                return refuse(self.func[value].loc, "this instruction is listed twice");
+            }
+        }
+        Ok(())
+    }
+
+    fn check_block(&self, block: Block) -> Verdict {
+        let (func, data) = (self.func, &self.func.blocks[block]);
+        let Some(&last) = data.insts.last().filter(|&&last| func[last].op.is_terminator()) else {
+            return refuse(func.loc, format!("block {block} does not end in a terminator"));
+        };
+        let phis = func.phis(block);
+        for &phi in phis {
+            if func.args(phi).len() != data.preds.len() || block == Block::ENTRY {
+                return refuse(func[phi].loc, "a phi needs predecessors, and one value for each");
+            }
+            for (&arg, &pred) in func.args(phi).iter().zip(&data.preds) {
+                self.check_use(phi, arg, Place { block: pred, index: u32::MAX })?;
+            }
+            self.check_types(phi)?;
+        }
+        for (&value, index) in data.insts.iter().zip(0..).skip(phis.len()) {
+            let inst = &func[value];
+            if inst.op == Op::Phi {
+                return refuse(inst.loc, "a phi must stand before the other instructions of its block");
+            }
+            if inst.op.is_terminator() && value != last {
+                return refuse(inst.loc, "a terminator must be the last instruction of its block");
+            }
+            for &arg in func.args(value) {
+                self.check_use(value, arg, Place { block, index })?;
+            }
+            self.check_types(value)?;
+        }
+        self.check_terminator(last, data.succs.len())
+    }
+
+    /// `arg` must be available to `user`, which needs it at `place`.
+    #[inline]
+    fn check_use(&self, user: Value, arg: Value, place: Place) -> Verdict {
+        let Some(&defined) = self.places.get(arg.index()) else {
+            return refuse(self.func[user].loc, "an operand belongs to another function");
+        };
+        let available = match defined {
+            Place::NOWHERE => self.func[arg].op.is_floating(),
+            _ if defined.block == place.block => defined.index < place.index,
+            _ => self.cfg.is_reachable(defined.block) && self.cfg.dominates(defined.block, place.block),
+        };
+        if available || !self.cfg.is_reachable(place.block) {
+            return Ok(());
+        }
+        let (user, position) =
+            (&self.func[user], self.func.args(user).iter().position(|&other| other == arg));
+        let which = match position {
+            Some(position) if !matches!(user.op, Op::Phi | Op::Store | Op::PtrAdd) => {
+                format!("operand {}", position + 1)
+            }
+            _ => "an operand".to_owned(),
+        };
+        let (name, source) = (user.op.name(), self.func[arg].op.name());
+        refuse(user.loc, format!("the `{source}` that defines {which} of this `{name}` does not dominate it"))
+    }
+
+    fn check_terminator(&self, value: Value, succs: usize) -> Verdict {
+        let (inst, args) = (&self.func[value], self.func.args(value));
+        let wanted = match inst.op {
+            Op::Jump => 1,
+            Op::Branch => 2,
+            Op::Switch => args.len(),
+            _ => 0,
+        };
+        if succs != wanted {
+            return refuse(
+                inst.loc,
+                format!("this `{}` needs {wanted} successors, but has {succs}", inst.op.name()),
+            );
+        }
+        if let (Op::Switch, [_, cases @ ..]) = (inst.op, args) {
+            let mut cases: Vec<_> = cases.iter().map(|&case| self.func.as_const(case)).collect();
+            cases.sort_unstable();
+            if cases.first() == Some(&None) || cases.windows(2).any(|pair| pair[0] == pair[1]) {
+                return refuse(inst.loc, "the cases of a `switch` must be distinct constants");
+            }
+        }
+        Ok(())
+    }
+}
