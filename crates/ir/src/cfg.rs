@@ -286,8 +286,8 @@ impl Cfg {
     }
 }
 
-/// Successors are visited last to first, so that the first one comes first in the result.
-fn reverse_postorder(graph: &impl Graph) -> Vec<Block> {
+/// The reachable blocks. Successors are visited last to first, so that the first one comes first in the result.
+pub fn reverse_postorder(graph: &impl Graph) -> Vec<Block> {
     let mut order = Vec::with_capacity(graph.block_count());
     let mut seen = vec![false; graph.block_count()];
     seen[Block::ENTRY.index()] = true;

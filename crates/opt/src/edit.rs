@@ -194,3 +194,27 @@ impl Replacements {
         }
     }
 }
+
+/// Empties the blocks that no path reaches, and gives the others in reverse postorder. No block is
+/// renumbered.
+pub fn detach_unreachable(func: &mut Function) -> Vec<Block> {
+    let order = wavelift_ir::cfg::reverse_postorder(func);
+    if order.len() == func.blocks.len() {
+        return order;
+    }
+    let mut reached = SecondaryMap::<Block, bool>::new();
+    order.iter().for_each(|&block| reached[block] = true);
+    for block in func.blocks.keys().filter(|&block| !reached[block]) {
+        if matches!(func.blocks[block].insts[..], [only] if func[only].op == Op::Unreachable) {
+            func.blocks[block].preds.clear();
+            continue;
+        }
+        for succ in std::mem::take(&mut func.blocks[block]).succs {
+            if reached[succ] && func.blocks[succ].preds.contains(&block) {
+                remove_pred(func, succ, block);
+            }
+        }
+        func.append(block, Inst::new(Op::Unreachable, Type::VOID), &[]);
+    }
+    order
+}

@@ -1,0 +1,177 @@
+//! Division, square roots and the other algebraic operations on floating-point numbers.
+//!
+//! The hardware's reciprocal and root of a `float` are good to one unit in the last place and flush
+//! denormals; those of a `double` are only first guesses. `flush` says that the kernel has no use
+//! for denormal `float`s either.
+
+use wavelift_ir::{Flags, Inst, Intrinsic, Op, Type};
+
+use super::convert::power_of_two;
+use crate::rewrite::Term;
+
+/// LLVM's mask for the classes of both zeros and positive infinity.
+const ZERO_OR_INFINITY: u32 = 0x260;
+
+pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
+    let (emitter, inst) = (term.emitter, term.inst());
+    Some(match inst.op {
+        Op::FMulAdd => emitter.emit(Inst::new(Op::Fma, term.ty).with_flags(inst.flags), &term.args()),
+        Op::Sqrt => square_root(term.arg(0), inst.flags, flush),
+        Op::Minimum | Op::Maximum => extremum(inst, term.arg(0), term.arg(1)),
+        Op::Ldexp => {
+            let exponent = term.arg(1).binary(Op::SMax, i32::MIN).binary(Op::SMin, i32::MAX);
+            term.arg(0).ldexp(exponent.resize(Type::I32))
+        }
+        Op::Round => {
+            let (x, whole) = (term.arg(0), term.arg(0).unary(Op::FTrunc));
+            whole + (x - whole).abs().at_least(0.5).select(x.like(1.0), 0.0).binary(Op::CopySign, x)
+        }
+        _ => return None,
+    })
+}
+
+/// A cheaper division if the flags allow one, and any division of `half`s.
+pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
+    let (x, y, flags) = (term.arg(0), term.arg(1), term.inst().flags);
+    let loose = flags.contains(Flags::LOOSE_ULP);
+    let by_reciprocal = || {
+        let from_root =
+            y.op() == Op::Intrinsic(Intrinsic::Sqrt) && flags.contains(Flags::CONTRACT | Flags::AFN);
+        let reciprocal =
+            if from_root { y.arg(0).hardware(Intrinsic::Rsq) } else { y.hardware(Intrinsic::Rcp) };
+        match x.value {
+            one if one == x.like(1.0).value => reciprocal,
+            _ => term.emitter.emit(Inst::new(Op::FMul, term.ty).with_flags(flags), &[x, reciprocal]),
+        }
+    };
+    match term.ty {
+        Type::F16 if flags.intersects(Flags::AFN | Flags::ARCP) => Some(by_reciprocal()),
+        Type::F16 => Some(divide_halves(x, y)),
+        Type::F32 if flags.contains(Flags::AFN) => Some(by_reciprocal()),
+        Type::F32 if loose && flush && x.value == x.like(1.0).value => Some(by_reciprocal()),
+        Type::F32 if loose => Some(divide_fractions(x, y)),
+        Type::F64 if flags.contains(Flags::AFN) => {
+            let step = |guess: Term<'_>, _| (-y).fma(guess, 1.0).fma(guess, guess).value;
+            let guess =
+                (0..2).fold(y.hardware(Intrinsic::Rcp), |guess, trip| term.emitter.term(step(guess, trip)));
+            Some(refined_quotient(x, y, guess))
+        }
+        _ => None,
+    }
+}
+
+/// The product with the reciprocal, corrected by its exact remainder.
+fn refined_quotient<'e>(x: Term<'e>, y: Term<'e>, reciprocal: Term<'e>) -> Term<'e> {
+    let quotient = x * reciprocal;
+    (-y).fma(quotient, x).fma(reciprocal, quotient)
+}
+
+/// A quotient of `half`s is either exact in `float` or further from a tie than that type's error.
+/// The fix-up supplies the results for zeros, infinities and NaNs.
+fn divide_halves<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    let (wide_x, wide_y) = (x.convert(Type::F32), y.convert(Type::F32));
+    let quotient = refined_quotient(wide_x, wide_y, wide_y.hardware(Intrinsic::Rcp)).convert(Type::F16);
+    x.emitter.intrinsic(Intrinsic::DivFixup, Type::F16, &[quotient, y, x])
+}
+
+/// Good to 2.5 ulp over the whole range, since the exponents are dealt with apart.
+fn divide_fractions<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    let fraction =
+        x.hardware(Intrinsic::FrexpMant) * y.hardware(Intrinsic::FrexpMant).hardware(Intrinsic::Rcp);
+    fraction.ldexp(exponent_of(x) - exponent_of(y))
+}
+
+fn exponent_of(x: Term) -> Term {
+    x.emitter.intrinsic(Intrinsic::FrexpExp, Type::I32, &[x])
+}
+
+/// `x` times two to the power of `exponent`, if `condition` holds.
+pub(super) fn scaled_if<'e>(condition: Term<'e>, x: Term<'e>, exponent: i32) -> Term<'e> {
+    x.ldexp(condition.select(x.emitter.int(Type::I32, exponent.into()), 0))
+}
+
+fn square_root<'e>(x: Term<'e>, flags: Flags, flush: bool) -> Term<'e> {
+    let loose = flags.contains(Flags::LOOSE_ULP);
+    let (exponent, root): (i32, fn(Term<'e>) -> Term<'e>) = match x.ty {
+        Type::F64 => (768, double_root),
+        _ if x.ty == Type::F16 || flags.contains(Flags::AFN) || loose && flush => {
+            return x.hardware(Intrinsic::Sqrt);
+        }
+        _ if loose => (64, |x| x.hardware(Intrinsic::Sqrt)),
+        _ => (64, float_root),
+    };
+    // Small numbers are scaled up, so that neither they nor a remainder is denormal.
+    let small = x.below(power_of_two(-exponent));
+    scaled_if(small, root(scaled_if(small, x, exponent)), -exponent / 2)
+}
+
+/// Moves to a neighbour of the hardware's root if the remainder says that it is nearer. For zeros,
+/// infinities and NaNs no remainder does.
+fn float_root(x: Term) -> Term {
+    let root = x.hardware(Intrinsic::Sqrt);
+    let [down, up] = [-1, 1].map(|step| (root.to_dword() + step).bitcast(Type::F32));
+    let lowered = (-down).fma(root, x).at_most(0.0).select(down, root);
+    (-up).fma(root, x).above(0.0).select(up, lowered)
+}
+
+/// One step of Goldschmidt's iteration, and two corrections by the remainder.
+fn double_root(x: Term) -> Term {
+    let inverse = x.hardware(Intrinsic::Rsq);
+    let (root, half_inverse) = (x * inverse, inverse * 0.5);
+    let error = (-half_inverse).fma(root, 0.5);
+    let (root, half_inverse) = (root.fma(error, root), half_inverse.fma(error, half_inverse));
+    let root = (0..2).fold(root, |root, _| (-root).fma(root, x).fma(half_inverse, root));
+    let is_its_own = Inst::new(Op::IsFpClass, Type::I1).with_imm(ZERO_OR_INFINITY);
+    x.emitter.emit(is_its_own, &[x]).select(x, root)
+}
+
+/// Unlike `minnum` and `maxnum`, these pass a NaN on and order the zeros.
+fn extremum<'e>(inst: Inst, x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    let (ordinary, signs) = if inst.op == Op::Minimum { (Op::MinNum, Op::Or) } else { (Op::MaxNum, Op::And) };
+    let mut result = x.binary(ordinary, y);
+    if !inst.flags.contains(Flags::NSZ) {
+        let merged = match x.ty {
+            Type::F16 => x.to_dword().binary(signs, y.to_dword()).dword_to(x.ty),
+            _ => x.to_int().binary(signs, y.to_int()).bitcast(x.ty),
+        };
+        result = x.equals(y).select(merged, result);
+    }
+    if inst.flags.contains(Flags::NNAN) { result } else { x.unordered(y).select(x + y, result) }
+}
+
+/// The exact remainder, by long division in digits that fit the significand. A digit may come out one
+/// too large, which a negative remainder shows.
+pub(super) fn remainder<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    if x.ty == Type::F16 {
+        return remainder(x.convert(Type::F32), y.convert(Type::F32)).convert(Type::F16);
+    }
+    let digit_bits = if x.ty == Type::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS } - 3;
+    let divisor = y.abs();
+    let least_exponent = exponent_of(divisor) + digit_bits;
+    // An infinite dividend, a zero divisor or a NaN gives a NaN at once, which ends the loop.
+    let [rest] = x.emitter.repeat([x.abs()], |[rest]| {
+        let step = divisor.ldexp((exponent_of(rest) - least_exponent).binary(Op::SMax, 0));
+        let rest = (-(rest / step).unary(Op::Floor)).fma(step, rest);
+        let rest = rest.below(0.0).select(rest + step, rest);
+        ([rest], rest.at_least(divisor))
+    });
+    x.abs().below(divisor).select(x, rest.binary(Op::CopySign, x))
+}
+
+/// Squares and multiplies.
+pub(super) fn integer_power<'e>(x: Term<'e>, exponent: Term<'e>) -> Term<'e> {
+    let one = x.like(1.0);
+    if let Some(exponent) = exponent.as_signed() {
+        let bits = exponent.unsigned_abs();
+        let Some(top) = bits.checked_ilog2() else { return one };
+        let power = (0..top)
+            .rev()
+            .fold(x, |power, bit| if bits >> bit & 1 == 1 { power * power * x } else { power * power });
+        return if exponent < 0 { one / power } else { power };
+    }
+    let [power, ..] = x.emitter.repeat([one, x, exponent.abs()], |[power, square, bits]| {
+        let (power, bits) = ((bits & 1).differs(0).select(power * square, power), bits >> 1);
+        ([power, square * square, bits], bits.differs(0))
+    });
+    exponent.signed_below(0).select(one / power, power)
+}

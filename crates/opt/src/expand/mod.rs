@@ -1,0 +1,77 @@
+//! Rewrites the operations that the hardware lacks into those that it has.
+//!
+//! Needs legal types, and keeps them. What has no expansion, such as the exponential of a `double`,
+//! is left for [`check_legal`](crate::check_legal) to refuse. The few expansions that need a loop go
+//! first; the others may each use any simpler operation, which is then expanded in its turn.
+
+pub(crate) mod atomics;
+pub(crate) mod convert;
+mod divide;
+mod float;
+pub(crate) mod integer;
+mod transcendental;
+
+use wavelift_ir::collections::Lookup;
+use wavelift_ir::{Function, Op, Value};
+
+pub use atomics::{AtomicSupport, FloatAtomics};
+pub(crate) use divide::long_division;
+
+use crate::legalise::is_legal_operation;
+use crate::rewrite::{Rewriter, Term, instructions};
+use divide::Bound;
+
+/// Expands every operation of `func` that selection does not take.
+pub fn expand(func: &mut Function, atomics: AtomicSupport) {
+    use Op::*;
+    let (mut any, mut needs_loops, mut divisions) = (false, false, Vec::new());
+    for value in instructions(func) {
+        let op = func[value].op;
+        any |= op == FDiv || !is_legal_operation(func, value);
+        needs_loops |= matches!(op, AtomicRmw(_) | CmpXchg | FRem | Powi);
+        if matches!(op, UDiv | SDiv | URem | SRem) {
+            divisions.push(value);
+        }
+    }
+    let bounds = operand_bounds(func, &divisions);
+    if needs_loops {
+        Rewriter::new(func).all_blocks(|term| with_loop(term, atomics).into());
+    }
+    if any || needs_loops {
+        let flush = func.attributes.flush_f32;
+        Rewriter::new(func).revisiting().all_blocks(|term| in_place(term, &bounds, flush).into());
+    }
+}
+
+fn operand_bounds(func: &Function, divisions: &[Value]) -> Lookup<Value, [Bound; 2]> {
+    let mut bounds = Lookup::default();
+    for &division in divisions {
+        bounds.insert(division, [Bound::of_width(func[division].ty.bits()); 2]);
+    }
+    bounds
+}
+
+fn with_loop(term: Term, atomics: AtomicSupport) -> Option<Term> {
+    match term.op() {
+        Op::AtomicRmw(_) | Op::CmpXchg => atomics::lower(term, atomics),
+        Op::FRem => Some(float::remainder(term.arg(0), term.arg(1))),
+        Op::Powi => Some(float::integer_power(term.arg(0), term.arg(1))),
+        _ => None,
+    }
+}
+
+fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Bound; 2]>, flush: bool) -> Option<Term<'e>> {
+    use Op::*;
+    match term.op() {
+        FDiv => float::divide(term, flush),
+        _ if is_legal_operation(&term.emitter.func(), term.value) => None,
+        UDiv | SDiv | URem | SRem => {
+            let unknown = [Bound::of_width(term.width()); 2];
+            Some(divide::lower(term, bounds.get(&term.value).copied().unwrap_or(unknown)))
+        }
+        Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => transcendental::lower(term, flush),
+        _ => {
+            float::lower(term, flush).or_else(|| integer::from_simpler(term)).or_else(|| convert::lower(term))
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Moves generic pointers into the address space that they provably come from, since an access to
+//! a known space is cheaper and orders less.
+//!
+//! Spaces spread from casts, globals and kernel arguments through pointer arithmetic, phis and
+//! selects, optimistically round loops, as in Wu and others, *gpucc: An Open-Source GPGPU Compiler*.
+//! A host can only pass global memory, so a generic parameter is retyped as global, and so is a
+//! pointer that is read from the arguments or from other constant memory.
+//!
+//! Pointers change type in place. A user that needs the generic form gets a cast back.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::{AddrSpace, Block, Function, GlobalId, Module, Op, Type, Value};
+
+use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count, instructions};
+
+const GENERIC: Type = Type::ptr(AddrSpace::GENERIC);
+
+/// How many levels of an offset's arithmetic are redone in 32 bits, rather than cut afterwards.
+const NARROWING_DEPTH: u32 = 4;
+
+/// For each generic pointer, where it points. `None` is no evidence yet, and `GENERIC` anywhere.
+type Spaces = SecondaryMap<Value, Option<AddrSpace>>;
+
+/// Infers what it can for the generic pointers of a kernel.
+pub fn infer_spaces(module: &Module, func: &mut Function) {
+    let mut spaces = Spaces::new();
+    let generic = (0..func.value_count()).map(Value::new).filter(|&value| func[value].ty == GENERIC);
+    let mut any = false;
+    for value in generic {
+        spaces[value] = origin(module, func, value);
+        any = true;
+    }
+    if !any {
+        return;
+    }
+    propagate(func, &mut spaces);
+
+    for index in 0..func.params.len() {
+        if spaces[Value::new(index)] == Some(AddrSpace::GLOBAL) {
+            func.params[index].ty = Type::ptr(AddrSpace::GLOBAL);
+            func[Value::new(index)].ty = func.params[index].ty;
+        }
+    }
+    let mut phis = Vec::new();
+    let mut rewriter = Rewriter::new(func);
+    rewriter.all_blocks(|term| retype(&spaces, term, &mut phis));
+    for (block, phi) in phis {
+        let ty = rewriter.emitter().term(phi).ty;
+        rewriter.complete_phis((block, phi), &[phi], |arg| Terms::from_slice(&[in_space(arg, ty)]));
+    }
+}
+
+/// The operands that a pointer takes its space from.
+fn sources(func: &Function, value: Value) -> &[Value] {
+    match func[value].op {
+        Op::PtrAdd | Op::Freeze | Op::Bitcast if func[func.arg(value, 0)].ty == func[value].ty => {
+            &func.args(value)[..1]
+        }
+        Op::Select => &func.args(value)[1..],
+        Op::Phi => func.args(value),
+        _ => &[],
+    }
+}
+
+/// What the instruction that makes a generic pointer says about it by itself.
+fn origin(module: &Module, func: &Function, value: Value) -> Option<AddrSpace> {
+    let inst = &func[value];
+    let global_if = |known: bool| Some(if known { AddrSpace::GLOBAL } else { AddrSpace::GENERIC });
+    match inst.op {
+        Op::Undef => None,
+        Op::Const => global_if(func.as_const(value) == Some(0)),
+        Op::Param => global_if(func.params[inst.imm as usize].pointee.is_none()),
+        Op::GlobalAddr => global_if(module.globals[GlobalId::from_u32(inst.imm)].space == AddrSpace::GENERIC),
+        Op::AddrSpaceCast => func[func.arg(value, 0)].ty.space(),
+        Op::Load => global_if(func[func.arg(value, 0)].ty.space() == Some(AddrSpace::CONSTANT)),
+        Op::ExtractValue => {
+            let mut whole = value;
+            while func[whole].op == Op::ExtractValue {
+                whole = func.arg(whole, 0);
+            }
+            global_if(func[whole].op == Op::Param)
+        }
+        _ if sources(func, value).is_empty() => Some(AddrSpace::GENERIC),
+        _ => None,
+    }
+}
+
+/// A pointer's space changes at most twice, so this follows each use at most twice.
+fn propagate(func: &Function, spaces: &mut Spaces) {
+    let derived = instructions(func).filter(|&value| func[value].ty == GENERIC);
+    // The users of each pointer, as linked lists: a link holds a user and the number of the next link.
+    let mut first_link = SecondaryMap::<Value, u32>::new();
+    let mut links = vec![(Value::new(0), 0)];
+    for user in derived {
+        for &source in sources(func, user) {
+            links.push((user, std::mem::replace(&mut first_link[source], links.len() as u32)));
+        }
+    }
+    let mut work: Vec<Value> = first_link.keys().filter(|&value| spaces[value].is_some()).collect();
+    while let Some(source) = work.pop() {
+        let mut link = first_link[source];
+        while link != 0 {
+            let user;
+            (user, link) = links[link as usize];
+            let agrees = spaces[user].is_none() || spaces[user] == spaces[source];
+            let met = if agrees { spaces[source] } else { Some(AddrSpace::GENERIC) };
+            if std::mem::replace(&mut spaces[user], met) != met {
+                work.push(user);
+            }
+        }
+    }
+}
+
+fn retype(spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcome {
+    let (emitter, op) = (term.emitter, term.op());
+    let ty = spaces[term.value].map_or(term.ty, Type::ptr);
+    let moves = ty != term.ty && matches!(op, Op::PtrAdd | Op::Freeze | Op::Bitcast | Op::Select | Op::Phi);
+    if moves {
+        emitter.func_mut()[term.value].ty = ty;
+    }
+    if op == Op::Phi {
+        phis.extend((term.ty == GENERIC).then(|| (emitter.block(), term.value)));
+        return Outcome::Keep;
+    }
+    if op == Op::AddrSpaceCast && term.arg(0).ty == term.ty {
+        emitter.func_mut()[term.value].op = Op::Bitcast;
+        return Outcome::Keep;
+    }
+
+    let count = emitter.func().args(term.value).len();
+    for index in 0..count {
+        let arg = term.arg(index);
+        let wanted = match spaces[arg.value] {
+            _ if moves && arg.ty.space().is_some() => in_space(arg, ty),
+            _ if moves && op == Op::PtrAdd => narrowed(arg, Type::int(ty.bits()), NARROWING_DEPTH),
+            Some(space) if index < address_count(op) => in_space(arg, Type::ptr(space)),
+            Some(_) => in_space(arg, GENERIC),
+            None => continue,
+        };
+        emitter.func_mut().args_mut(term.value)[index] = wanted.value;
+    }
+    Outcome::Keep
+}
+
+fn in_space(pointer: Term, ty: Type) -> Term {
+    let emitter = pointer.emitter;
+    match pointer.op() {
+        _ if pointer.ty == ty => pointer,
+        Op::AddrSpaceCast if pointer.arg(0).ty == ty => pointer.arg(0),
+        Op::Undef => emitter.undef(ty),
+        // Only the global space takes a null pointer in, and there it has the same bits.
+        Op::Const => emitter.constant(ty, 0),
+        _ => pointer.cast(Op::AddrSpaceCast, ty),
+    }
+}
+
+/// An offset as an integer of type `ty`. Low bits depend only on low bits, so a sum or product can
+/// be formed from operands that are already cut.
+fn narrowed(offset: Term, ty: Type, depth: u32) -> Term {
+    let operand = |index| narrowed(offset.arg(index), ty, depth - 1);
+    match offset.op() {
+        _ if offset.ty == ty || depth == 0 => offset.resize(ty),
+        Op::ZExt => offset.arg(0).resize(ty),
+        Op::SExt => offset.arg(0).resize_signed(ty),
+        op @ (Op::Add | Op::Sub | Op::Mul) => operand(0).binary(op, operand(1)),
+        Op::Shl if offset.arg(1).as_const().is_some_and(|count| count < 32) => operand(0) << operand(1),
+        _ => offset.resize(ty),
+    }
+}

@@ -1,0 +1,214 @@
+//! Inlines every call into a kernel, since the back ends have no calling convention.
+//!
+//! A walk over the call graph comes first. It refuses recursion, functions without a body and
+//! kernels that would grow too large, before anything is copied. Then calls are replaced from the
+//! top down, so that each instruction of the result is copied once.
+//!
+//! Afterwards no `Call` is left, and the stack slots of callees stand in the kernel's entry block.
+
+use std::mem::take;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::{Access, Block, BlockData, Error, FuncId, Function, Inst, Loc, Module, Op, Type, Value};
+
+use crate::edit::{detach_unreachable, rename_pred};
+use crate::rewrite::instructions;
+
+/// The most instructions that inlining may add to one kernel.
+const GROWTH_LIMIT: u64 = 2_000_000;
+
+/// Replaces each call in `kernel` by the body that `module` has for it.
+pub fn inline(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+    if calls(kernel).next().is_none() {
+        return Ok(());
+    }
+    check_call_graph(module, kernel)?;
+
+    let mut inliner = Inliner { module, kernel, slots: Vec::new() };
+    let mut next = 0;
+    while next < inliner.kernel.blocks.len() {
+        inliner.inline_calls_in(Block::new(next));
+        next += 1;
+    }
+    let slots = inliner.slots;
+    kernel.blocks[Block::ENTRY].insts.splice(0..0, slots);
+    // What follows a call that never returns.
+    detach_unreachable(kernel);
+    Ok(())
+}
+
+fn calls(func: &Function) -> impl Iterator<Item = (FuncId, Loc)> {
+    let calls = instructions(func).map(|value| &func[value]).filter(|inst| inst.op == Op::Call);
+    calls.map(|call| (FuncId::from_u32(call.imm), call.loc))
+}
+
+#[derive(Clone, Copy, Default)]
+enum Visit {
+    #[default]
+    NotYet,
+    OnThePath,
+    /// Its size with all its calls inlined.
+    Done(u64),
+}
+
+fn check_call_graph(module: &Module, kernel: &Function) -> Result<(), Error> {
+    let mut visits = SecondaryMap::<FuncId, Visit>::new();
+    // For each function on the path: its id, the calls still to follow, and its size so far.
+    let mut path = vec![(None, calls(kernel).peekable(), 0)];
+    while let Some((caller, unfollowed, size)) = path.last_mut() {
+        let Some(&(id, loc)) = unfollowed.peek() else {
+            if let Some(caller) = *caller {
+                visits[caller] = Visit::Done(*size);
+            }
+            path.pop();
+            continue;
+        };
+        let callee = &module.functions[id];
+        let refuse = |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)));
+        match visits[id] {
+            Visit::OnThePath => return refuse("recursion is not supported"),
+            Visit::NotYet if callee.blocks.is_empty() => return refuse("it is declared but not defined"),
+            Visit::NotYet => {
+                visits[id] = Visit::OnThePath;
+                path.push((Some(id), calls(callee).peekable(), instructions(callee).count() as u64));
+            }
+            Visit::Done(callee_size) if *size + callee_size > GROWTH_LIMIT => {
+                return refuse(&format!("the kernel would grow by more than {GROWTH_LIMIT} instructions"));
+            }
+            Visit::Done(callee_size) => {
+                *size += callee_size;
+                unfollowed.next();
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Inliner<'a> {
+    module: &'a Module,
+    kernel: &'a mut Function,
+    /// Stack slots on their way to the entry block.
+    slots: Vec<Value>,
+}
+
+impl Inliner<'_> {
+    /// Cuts `block` at each call. The call itself becomes the phi that joins the callee's returns.
+    fn inline_calls_in(&mut self, block: Block) {
+        if !self.kernel.blocks[block].insts.iter().any(|&value| self.kernel[value].op == Op::Call) {
+            return;
+        }
+        let succs = take(&mut self.kernel.blocks[block].succs);
+        let mut current = block;
+        for value in take(&mut self.kernel.blocks[block].insts) {
+            if self.kernel[value].op == Op::Call {
+                current = self.inline_call(current, value);
+            } else if block == Block::ENTRY && is_fixed_slot(self.kernel, value) {
+                self.slots.push(value);
+            } else {
+                self.kernel.blocks[current].insts.push(value);
+            }
+        }
+        for &succ in &succs {
+            rename_pred(self.kernel, succ, block, current);
+        }
+        self.kernel.blocks[current].succs = succs;
+    }
+
+    /// Ends `block` with a copy of the callee, and gives the block that it returns to.
+    fn inline_call(&mut self, block: Block, call: Value) -> Block {
+        let inst = self.kernel[call];
+        let callee = &self.module.functions[FuncId::from_u32(inst.imm)];
+        let mut copies = vec![None.into(); callee.value_count()];
+        for (index, param) in callee.params.iter().enumerate() {
+            let mut arg = self.kernel.arg(call, index);
+            if let Some(pointee) = param.pointee.filter(|_| param.copied) {
+                arg = self.copy_argument(block, arg, pointee, param.align, inst.loc);
+            }
+            copies[index] = arg.into();
+        }
+        let entry = self.copy_body(callee, &mut copies);
+        self.kernel.append(block, Inst::new(Op::Jump, Type::VOID).at(inst.loc), &[]);
+        self.kernel.add_edge(block, entry);
+
+        let rest = self.kernel.new_block();
+        let mut results = Vec::new();
+        for copy in (entry.index()..rest.index()).map(Block::new) {
+            let Some(&last) = self.kernel.blocks[copy].insts.last() else { continue };
+            if self.kernel[last].op == Op::Return {
+                results.extend_from_slice(self.kernel.args(last));
+                self.kernel[last].op = Op::Jump;
+                self.kernel.set_args(last, &[]);
+                self.kernel.add_edge(copy, rest);
+            }
+        }
+        if inst.ty != Type::VOID {
+            self.kernel[call] = Inst::new(Op::Phi, inst.ty).at(inst.loc);
+            self.kernel.set_args(call, &results);
+            self.kernel.blocks[rest].insts.push(call);
+        }
+        rest
+    }
+
+    /// A `byval` argument is a copy that the callee may change.
+    fn copy_argument(&mut self, block: Block, source: Value, ty: Type, align: u64, loc: Loc) -> Value {
+        let size = self.kernel.constant(Type::I32, self.module.size_of(ty).min(u32::MAX.into()).into());
+        let slot_access = Access::aligned(align.max(self.module.align_of(ty)));
+        let slot = Inst::new(Op::Alloca, self.kernel[source].ty).with_imm(slot_access.to_imm());
+        let slot = self.kernel.create(slot.at(loc), &[size]);
+        self.slots.push(slot);
+        let copy = Inst::new(Op::MemCopy, Type::VOID).with_imm(Access::aligned(align).to_imm());
+        self.kernel.append(block, copy.at(loc), &[slot, source, size]);
+        slot
+    }
+
+    /// Appends the blocks of `callee` to the kernel's, and gives the first.
+    fn copy_body(&mut self, callee: &Function, copies: &mut [PackedOption<Value>]) -> Block {
+        let entry = self.kernel.blocks.next_key();
+        let moved = |block: &Block| Block::new(entry.index() + block.index());
+        for (block, data) in callee.blocks.iter() {
+            let mut insts = Vec::with_capacity(data.insts.len());
+            for &value in &data.insts {
+                let copy = self.kernel.create(callee[value], &[]);
+                copies[value.index()] = copy.into();
+                let is_slot = block == Block::ENTRY && is_fixed_slot(callee, value);
+                if is_slot { &mut self.slots } else { &mut insts }.push(copy);
+            }
+            let (succs, preds) =
+                (data.succs.iter().map(moved).collect(), data.preds.iter().map(moved).collect());
+            self.kernel.blocks.push(BlockData { insts, succs, preds });
+        }
+        let mut args = Vec::new();
+        for value in instructions(callee) {
+            args.clear();
+            args.extend(callee.args(value).iter().map(|&arg| self.copy_of(callee, arg, copies)));
+            let copy = self.copy_of(callee, value, copies);
+            self.kernel.set_args(copy, &args);
+        }
+        entry
+    }
+
+    /// Constants are copied when first met. They nest only as deep as the reader allows.
+    fn copy_of(&mut self, callee: &Function, value: Value, copies: &mut [PackedOption<Value>]) -> Value {
+        if let Some(copy) = copies[value.index()].expand() {
+            return copy;
+        }
+        let inst = callee[value];
+        let copy = match (inst.op, callee.as_const(value)) {
+            (_, Some(bits)) => self.kernel.constant(inst.ty, bits),
+            (Op::GlobalAddr, _) => self.kernel.global_addr(inst.ty, EntityRef::new(inst.imm as usize)),
+            (Op::ConstList, _) => {
+                let members: Vec<_> =
+                    callee.args(value).iter().map(|&arg| self.copy_of(callee, arg, copies)).collect();
+                self.kernel.create(inst, &members)
+            }
+            _ => self.kernel.undef(inst.ty),
+        };
+        copies[value.index()] = copy.into();
+        copy
+    }
+}
+
+fn is_fixed_slot(func: &Function, value: Value) -> bool {
+    func[value].op == Op::Alloca && func.as_const(func.arg(value, 0)).is_some()
+}

@@ -1,0 +1,75 @@
+//! Rules for `bfloat`, which is moved as 16 bits and computed as `float`.
+//!
+//! `float` has more than twice its precision, so a sum, product, quotient or root that is rounded
+//! to `float` first still comes out right (Figueroa, *When is Double Rounding Innocuous?*). Wider
+//! results are rounded to odd on the way.
+
+use wavelift_ir::{Flags, Op, Type};
+
+use super::scalars::{Fill, Scalars};
+use crate::expand::convert::{float_rounded_to_odd, int_to_double_with_sticky};
+use crate::rewrite::{Outcome, Term, Terms};
+
+const SIGN: u32 = 0x8000;
+const QUIET: u32 = 1 << 22;
+
+impl Scalars {
+    pub(super) fn bfloat(&mut self, term: Term) -> Option<Outcome> {
+        use Op::*;
+        let (emitter, mut inst) = (term.emitter, term.inst());
+        let bits = |index| self.widened(term.arg(index), Fill::Garbage);
+        let float = |index| (bits(index) << 16).bitcast(Type::F32);
+        let result = match inst.op {
+            Load => emitter.load_part(inst, term.arg(0), 0, Type::I16).resize(Type::I32),
+            Store => {
+                emitter.store_part(inst, term.arg(0), 0, bits(1).resize(Type::I16));
+                return Some(Outcome::Drop);
+            }
+            Bitcast if term.ty == Type::F16 => return Some(bits(0).dword_to(term.ty).into()),
+            Bitcast if term.arg(0).ty == Type::F16 => term.arg(0).to_dword(),
+            Bitcast => bits(0),
+            Select => term.arg(0).select(bits(1), bits(2)),
+            FNeg => bits(0) ^ SIGN,
+            FAbs => bits(0) & !SIGN,
+            CopySign => bits(0) & !SIGN | bits(1) & SIGN,
+            FPExt => return Some(float(0).convert(term.ty).into()),
+            FPTrunc => round(term.arg(0)),
+            UIToFP | SIToFP if term.arg(0).width() <= 24 => round(term.arg(0).cast(inst.op, Type::F32)),
+            UIToFP | SIToFP => round(int_to_double_with_sticky(term.arg(0), inst.op == SIToFP)),
+            FMulAdd => return Some((term.arg(0) * term.arg(1) + term.arg(2)).into()),
+            Fma => round(fma_rounded_to_odd([0, 1, 2].map(|index| float(index).convert(Type::F64)))),
+            Intrinsic(_) => return None,
+            _ => {
+                let operand = |(index, arg): (usize, Term<'_>)| {
+                    if arg.ty == Type::BF16 { float(index) } else { term.arg(index) }
+                };
+                let args: Terms = term.args().into_iter().enumerate().map(operand).collect();
+                if term.ty != Type::BF16 {
+                    return Some(emitter.emit(inst, &args).into());
+                }
+                inst.ty = Type::F32;
+                round(emitter.emit(inst.with_flags(inst.flags - Flags::CONTRACT), &args))
+            }
+        };
+        Some(self.define(term, result))
+    }
+}
+
+/// The bits of the nearest `bfloat`. Adding just under half a unit, plus the last bit kept, sends ties to even.
+fn round(number: Term) -> Term {
+    let number = if number.ty == Type::F64 { float_rounded_to_odd(number) } else { number };
+    let bits = number.to_dword();
+    number.unordered(number).select(bits | QUIET, bits + (bits >> 16 & 1) + 0x7fff) >> 16
+}
+
+/// The product is exact, and Knuth's two-sum finds what the sum loses. If that is anything, the sum
+/// moves off an even value towards it.
+fn fma_rounded_to_odd([a, b, addend]: [Term; 3]) -> Term {
+    let product = a * b;
+    let sum = product + addend;
+    let added = sum - product;
+    let lost = (product - (sum - added)) + (addend - added);
+    let (bits, inexact) = (sum.to_int(), lost.differs(0.0));
+    let too_large = (bits ^ lost.to_int()) >> 63;
+    inexact.select((bits - too_large) | 1, bits).bitcast(Type::F64)
+}

@@ -1,0 +1,173 @@
+//! Legal IR: the contract between the middle end and instruction selection.
+//!
+//! **Types** are `i1`, `i32`, `i64`, `half`, `float`, `double` and pointers. There are no calls,
+//! switches, freezes or memory intrinsics.
+//!
+//! - `i8` and `i16` only carry bits to and from memory and `half`. A *carrier* is a load, a `Trunc`
+//!   of an `i32` or a `Bitcast` of a `half`. It may be stored, as a constant may, or zero-extended to
+//!   `i32`. The first two may also be sign-extended to `i32` or cast to `half`.
+//! - Vectors are only register tuples, `<N x i32>`. A load of up to 16 bytes or an intrinsic gives one
+//!   to `ExtractElement` with a constant index, and `BuildVector` gives one to a store or an intrinsic.
+//!   Intrinsics that move data between lanes move an `i32`.
+//! - A parameter is only used if it is a pointer, or a scalar of 32 or 64 bits, passed by value.
+//!
+//! **Operations**, beside phis, selects, bit casts, intrinsics, fences and terminators:
+//!
+//! | Type | Operations |
+//! |---|---|
+//! | `i1` | `And` `Or` `Xor`; `ZExt` and `SExt` to `i32` |
+//! | `i32`, `i64` | `Add` `Sub` `Mul` `And` `Or` `Xor`, shifts, `ICmp`, casts to each other, `Pack32` |
+//! | `i32` | minima and maxima, `UMulHi` `SMulHi` `Abs`, bit counts, `BSwap` `BitReverse` `FShr` `Pack16`, saturating sums and differences |
+//! | pointers | `PtrAdd` `ICmp` `AddrSpaceCast`; casts to integers of equal width; `Alloca` of a fixed size, private and in the entry block |
+//! | all floats | `FAdd` `FSub` `FMul` `Fma` `FNeg` `FAbs` `CopySign` `MinNum` `MaxNum` `Floor` `Ceil` `FTrunc` `RoundEven` `Canonicalize` `FCmp` `IsFpClass`; `Ldexp` by an `i32`; conversions to and from `float` |
+//! | `float`, `double` | `FDiv`, correctly rounded; conversions to and from `i32` |
+//! | 32 and 64 bits | `AtomicRmw` where the target has it, `CmpXchg` |
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::{AddrSpace, Block, Error, Function, Op, Type, Value};
+
+use super::params::is_plain;
+use super::types_of;
+use super::vectors::moved_operands;
+
+/// Refuses the first instruction of `kernel` that selection could not handle.
+pub fn check_legal(kernel: &Function) -> Result<(), Error> {
+    let unusable = |arg: &Value| kernel.params.get(arg.index()).is_some_and(|param| !is_plain(param));
+    let any_unusable = !kernel.params.iter().all(is_plain);
+    for (block, data) in kernel.blocks.iter() {
+        for &value in &data.insts {
+            if kernel[value].op == Op::Alloca {
+                check_slot(kernel, block, value)?;
+            } else if !has_legal_types(kernel, value)
+                || !is_legal_operation(kernel, value)
+                || any_unusable && kernel.args(value).iter().any(unusable)
+            {
+                return Err(describe(kernel, value));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_slot(func: &Function, block: Block, slot: Value) -> Result<(), Error> {
+    let fault = if func.as_const(func.arg(slot, 0)).is_none() {
+        "whose size is not a constant"
+    } else if block != Block::ENTRY {
+        "in a loop"
+    } else if func[slot].ty != Type::ptr(AddrSpace::PRIVATE) {
+        "outside the private address space"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(func[slot].loc, format!("an `alloca` {fault} is not supported")))
+}
+
+/// The refusal of an instruction.
+pub(super) fn describe(func: &Function, value: Value) -> Error {
+    let inst = &func[value];
+    let name = match inst.op {
+        Op::Intrinsic(intrinsic) => format!("llvm.{}", intrinsic.name()),
+        op => format!("{op:?}").to_lowercase(),
+    };
+    let operands: Vec<_> = types_of(func, value).skip(1).map(|ty| ty.to_string()).collect();
+    Error::new(inst.loc, format!("`{} {name}({})` is not supported", inst.ty, operands.join(", ")))
+}
+
+/// Whether every operation may have this type.
+#[inline]
+fn is_register(ty: Type) -> bool {
+    matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F16 | Type::F64 | Type::VOID)
+        || ty.space().is_some() && !ty.is_vector()
+}
+
+fn is_tuple(ty: Type) -> bool {
+    ty.element() == Type::I32 && ty.lanes() > 1
+}
+
+/// Whether `value` is an `i8` or `i16` that selection can make.
+pub(super) fn is_carrier(func: &Function, value: Value) -> bool {
+    matches!(func[value].ty, Type::I8 | Type::I16)
+        && match func[value].op {
+            Op::Load => true,
+            Op::Trunc => func[func.arg(value, 0)].ty == Type::I32,
+            Op::Bitcast => func[func.arg(value, 0)].ty == Type::F16,
+            _ => false,
+        }
+}
+
+/// Whether type legalisation has nothing to do for `value`.
+#[inline]
+pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
+    use Op::*;
+    let (op, ty) = (func[value].op, func[value].ty);
+    let first = || func[func.arg(value, 0)].ty;
+    match op {
+        Freeze | MemCopy | MemMove | MemSet => false,
+        Bitcast if first() == ty => false,
+        PtrToInt | IntToPtr if first().bits() != ty.bits() => false,
+        AtomicRmw(_) | CmpXchg if ty.bits() < 32 => false,
+        Intrinsic(_) if ty != Type::I32 && !moved_operands(op).is_empty() => false,
+        _ => types_of(func, value).all(is_register) || is_legal_exception(func, value),
+    }
+}
+
+/// The places where `i1`, carriers and tuples may stand.
+fn is_legal_exception(func: &Function, value: Value) -> bool {
+    use Op::*;
+    let (inst, args) = (&func[value], func.args(value));
+    let is_register_or_bool = |ty| ty == Type::I1 || is_register(ty);
+    let is_access_tuple = |ty: Type| is_tuple(ty) && ty.lanes() <= 4 && !inst.access().is_atomic();
+    let is_signed_carrier = |arg| is_carrier(func, arg) && func[arg].op != Bitcast;
+    match inst.op {
+        And | Or | Xor | Select | Phi | Branch | PerLane => types_of(func, value).all(is_register_or_bool),
+        ICmp(_) | FCmp(_) | IsFpClass => is_register(func[args[0]].ty),
+        ZExt | SExt if inst.ty != Type::I32 => false,
+        ZExt => func[args[0]].ty == Type::I1 || is_carrier(func, args[0]),
+        SExt => func[args[0]].ty == Type::I1 || is_signed_carrier(args[0]),
+        Bitcast if inst.ty == Type::F16 => is_signed_carrier(args[0]),
+        Bitcast | Trunc => is_carrier(func, value),
+        Load => is_carrier(func, value) || is_access_tuple(inst.ty),
+        Store => match func[args[1]].op {
+            Const => matches!(func[args[1]].ty, Type::I8 | Type::I16),
+            BuildVector => is_access_tuple(func[args[1]].ty),
+            _ => is_carrier(func, args[1]),
+        },
+        BuildVector => is_tuple(inst.ty),
+        ExtractElement => {
+            let in_range =
+                func.as_const(args[1]).is_some_and(|index| index < func[args[0]].ty.lanes().into());
+            in_range && is_tuple(func[args[0]].ty) && matches!(func[args[0]].op, Load | Intrinsic(_))
+        }
+        Intrinsic(_) => {
+            let is_built = |arg: Value| is_tuple(func[arg].ty) && func[arg].op == BuildVector;
+            (is_register_or_bool(inst.ty) || is_tuple(inst.ty))
+                && args.iter().all(|&arg| is_register_or_bool(func[arg].ty) || is_built(arg))
+        }
+        _ => false,
+    }
+}
+
+/// Whether selection has the operation, given that its types are legal.
+#[inline]
+pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
+    use Op::*;
+    let ty = func[value].ty;
+    let operand = |index| func[func.arg(value, index)].ty;
+    match func[value].op {
+        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | ICmp(_) | Pack16 | Pack32 => true,
+        SMin | SMax | UMin | UMax | UMulHi | SMulHi | Abs | CtPop | Ctlz | Cttz => ty == Type::I32,
+        BSwap | BitReverse | FShr | UAddSat | USubSat | SAddSat | SSubSat => ty == Type::I32,
+        FAdd | FSub | FMul | Fma | FNeg | FAbs | CopySign | MinNum | MaxNum | Canonicalize => true,
+        Floor | Ceil | FTrunc | RoundEven | FCmp(_) | IsFpClass => true,
+        FDiv => ty != Type::F16,
+        Ldexp => operand(1) == Type::I32,
+        FPExt | FPTrunc => ty == Type::F32 || operand(0) == Type::F32,
+        FPToSI | FPToUI | FPToSISat | FPToUISat => ty == Type::I32 && operand(0) != Type::F16,
+        SIToFP | UIToFP => operand(0) == Type::I32 && ty != Type::F16,
+        Trunc | ZExt | SExt | Bitcast | PtrToInt | IntToPtr | AddrSpaceCast => true,
+        Select | Phi | PerLane | ExtractElement | BuildVector | Intrinsic(_) => true,
+        Alloca | PtrAdd | Load | Store | AtomicRmw(_) | CmpXchg | Fence => true,
+        Jump | Branch | Return | Unreachable => true,
+        _ => false,
+    }
+}

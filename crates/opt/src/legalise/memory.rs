@@ -1,0 +1,97 @@
+//! Lowers the memory operations that no target has: copies, fills, and atomics on types that are
+//! not a 32- or 64-bit scalar.
+
+use wavelift_ir::{Access, AddrSpace, Error, Function, Inst, Op, Type};
+
+use crate::expand::atomics;
+use crate::rewrite::{Outcome, Rewriter, Term, Terms};
+
+/// A copy or fill of up to this many bytes is done without a loop.
+const UNROLL_LIMIT: u128 = 256;
+/// The bytes that each trip of a loop handles.
+const STRIDE: u32 = 16;
+
+pub(super) fn lower(func: &mut Function) -> Result<(), Error> {
+    let mut refusal = Ok(());
+    Rewriter::new(func).all_blocks(|term| match term.op() {
+        Op::MemCopy | Op::MemMove | Op::MemSet => {
+            transfer(term);
+            Outcome::Drop
+        }
+        Op::Load | Op::Store if !term.inst().access().is_atomic() => Outcome::Keep,
+        Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => atomic(term).unwrap_or_else(|error| {
+            refusal = Err(error);
+            Outcome::Keep
+        }),
+        _ => Outcome::Keep,
+    });
+    refusal
+}
+
+fn atomic(term: Term) -> Result<Outcome, Error> {
+    let inst = term.inst();
+    let ty = if inst.op == Op::Store { term.arg(1).ty } else { term.ty };
+    if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
+        return Err(Error::new(inst.loc, format!("an atomic access of `{ty}` is not supported")));
+    }
+    let (emitter, bits) = (term.emitter, Type::int(ty.bits()));
+    Ok(match inst.op {
+        Op::Load if ty.is_vector() => emitter.load_part(inst, term.arg(0), 0, bits).bitcast(ty).into(),
+        Op::Store if ty.is_vector() => {
+            emitter.store_part(inst, term.arg(0), 0, term.arg(1).bitcast(bits));
+            Outcome::Drop
+        }
+        Op::AtomicRmw(op) if ty.bits() < 32 || ty.is_vector() => atomics::update_in_loop(term, op).into(),
+        Op::CmpXchg if ty.bits() < 32 => atomics::narrow_compare_and_swap(term).into(),
+        _ => Outcome::Keep,
+    })
+}
+
+/// Moves whole strides in a loop, and then the rest.
+fn transfer(term: Term) {
+    let (emitter, mut inst) = (term.emitter, term.inst());
+    let (target, source, length) = (term.arg(0), term.arg(1), term.arg(2));
+    if let Some(bytes) = length.as_const().filter(|&bytes| bytes <= UNROLL_LIMIT) {
+        return transfer_run(inst, target, source, bytes as u32);
+    }
+    let backwards = (inst.op == Op::MemMove).then(|| generic(source).below(generic(target)));
+    let align = if backwards.is_some() { 1 } else { inst.access().align().min(STRIDE.into()) };
+    inst.imm = Access::aligned(align).to_imm();
+
+    let small = length.width() <= 32 || length.as_const().is_some_and(|bytes| bytes <= u32::MAX.into());
+    let length = length.resize(if small { Type::I32 } else { Type::I64 });
+    let step = |inst: Inst, done: Term, bytes: u32| {
+        let offset = backwards.map_or(done, |backwards| backwards.select(length - done - bytes, done));
+        let at = |pointer| Term::offset(pointer, offset.resize(Type::int(Term::width(pointer))));
+        transfer_run(inst, at(target), if inst.op == Op::MemSet { source } else { at(source) }, bytes);
+    };
+    let in_loop = |inst: Inst, start: Term, end: Term, bytes: u32| {
+        emitter.only_if(start.below(end), || {
+            emitter.repeat([start], |[done]| {
+                step(inst, done, bytes);
+                let next = done + bytes;
+                ([next], next.below(end))
+            });
+        });
+    };
+    let strides_end = length & -(STRIDE as i32);
+    in_loop(inst, length.like(0), strides_end, STRIDE);
+    match length.as_const() {
+        Some(bytes) => step(inst, strides_end, bytes as u32 % STRIDE),
+        None => in_loop(inst.with_imm(Access::aligned(1).to_imm()), strides_end, length, 1),
+    }
+}
+
+fn generic(pointer: Term) -> Term {
+    pointer.cast(Op::AddrSpaceCast, Type::ptr(AddrSpace::GENERIC))
+}
+
+/// Reads everything before it writes, so the two sides may overlap.
+fn transfer_run(inst: Inst, target: Term, source: Term, bytes: u32) {
+    let words = if inst.op == Op::MemSet {
+        Terms::from_elem(source.resize(Type::I32) * 0x0101_0101, bytes.div_ceil(4) as usize)
+    } else {
+        target.emitter.load_dwords(inst, source, bytes)
+    };
+    target.emitter.store_dwords(inst, target, bytes, &words);
+}

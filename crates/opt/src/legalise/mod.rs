@@ -1,0 +1,82 @@
+//! Rewrites a kernel into the types that the hardware has, which [`check`] lists.
+//!
+//! Each stage takes away one kind of type and may use all that later stages remove:
+//!
+//! 1. `params`: parameters that fit no register become loads from the argument segment.
+//! 2. `memory`: copies and fills become loads and stores, and odd atomics compare-and-swap loops.
+//! 3. `aggregates`: structs and arrays become their members.
+//! 4. `vectors`: vectors become lanes, or dwords while their lanes are only moved about.
+//! 5. `scalars`: narrow integers and `bfloat` are widened, and `i128` is split in two.
+//!
+//! A survey decides which stages have work. Legal IR passes through unchanged.
+
+mod aggregates;
+mod bfloat;
+mod check;
+mod lanes;
+mod memory;
+mod narrow;
+mod params;
+mod scalars;
+mod vectors;
+mod wide;
+
+use wavelift_ir::{Error, Function, Module, Op, Type, Value};
+
+pub use check::check_legal;
+pub(crate) use check::is_legal_operation;
+pub use params::{Kernarg, kernarg_layout};
+
+use crate::expand::long_division;
+use crate::rewrite::{Rewriter, instructions};
+
+/// Gives every value in `kernel` a legal type.
+pub fn legalise_types(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+    params::load_from_segment(module, kernel);
+    let mut work = Work::default();
+    for value in instructions(kernel).filter(|&value| !check::has_legal_types(kernel, value)) {
+        work.note(kernel, value);
+    }
+    if work.memory {
+        memory::lower(kernel)?;
+    }
+    if work.aggregates {
+        aggregates::split(module, kernel)?;
+    }
+    if work.vectors || work.aggregates || work.memory {
+        vectors::split(kernel);
+    }
+    if work.long_division {
+        Rewriter::new(kernel).all_blocks(|term| long_division(term).into());
+    }
+    if work.any { scalars::legalise(kernel) } else { Ok(()) }
+}
+
+/// Which stages have something to do.
+#[derive(Default)]
+struct Work {
+    any: bool,
+    memory: bool,
+    aggregates: bool,
+    vectors: bool,
+    long_division: bool,
+}
+
+impl Work {
+    fn note(&mut self, func: &Function, value: Value) {
+        use Op::*;
+        let (op, ty) = (func[value].op, func[value].ty);
+        self.any = true;
+        self.memory |= matches!(op, MemCopy | MemMove | MemSet | AtomicRmw(_) | CmpXchg);
+        self.memory |= matches!(op, Load | Store) && func[value].access().is_atomic();
+        self.aggregates |= types_of(func, value).any(Type::is_aggregate);
+        self.vectors |= types_of(func, value).any(Type::is_vector) || matches!(op, Intrinsic(_));
+        self.long_division |= matches!(op, UDiv | SDiv | URem | SRem) && ty.element_bits() > 64;
+    }
+}
+
+/// The types of an instruction's result and operands.
+#[inline]
+fn types_of(func: &Function, value: Value) -> impl Iterator<Item = Type> {
+    std::iter::once(func[value].ty).chain(func.args(value).iter().map(|&arg| func[arg].ty))
+}

@@ -1,0 +1,96 @@
+//! Rules for integers that are narrower than their container, `i1` in arithmetic among them.
+
+use wavelift_ir::{Flags, Inst, IntPred, Intrinsic, Op, Type};
+
+use super::scalars::{Fill, Scalars, container};
+use crate::expand::{convert, integer};
+use crate::rewrite::{Outcome, Term, Terms};
+
+impl Scalars {
+    pub(super) fn narrow(&mut self, term: Term) -> Option<Outcome> {
+        use Op::*;
+        let (emitter, op) = (term.emitter, term.op());
+        let spare = container(term.ty).bits() - term.width();
+        let operand = |index, fill| self.widened(term.arg(index), fill);
+        let at_top = |index| operand(index, Fill::Garbage) << spare;
+        let whole = match op {
+            Trunc => operand(0, Fill::Garbage),
+            ZExt => operand(0, Fill::Zeros),
+            SExt => operand(0, Fill::Sign).resize_signed(container(term.ty)),
+            Bitcast if term.ty == Type::F16 => {
+                return Some(operand(0, Fill::Garbage).dword_to(term.ty).into());
+            }
+            Select => term.arg(0).select(operand(1, Fill::Garbage), operand(2, Fill::Garbage)),
+            Load => {
+                let bytes = term.ty.bytes();
+                let words = emitter.load_dwords(term.inst(), term.arg(0), bytes);
+                emitter.scalar_of(container(term.ty), &words)
+            }
+            Store => {
+                let ty = term.arg(1).ty;
+                let value = operand(1, if ty.bits() % 8 == 0 { Fill::Garbage } else { Fill::Zeros });
+                emitter.store_dwords(term.inst(), term.arg(0), ty.bytes(), &value.to_dwords());
+                return Some(Outcome::Drop);
+            }
+            ICmp(IntPred::Ne) if term.arg(0).ty == Type::I1 => {
+                return Some((term.arg(0) ^ term.arg(1)).into());
+            }
+            ICmp(IntPred::Eq) if term.arg(0).ty == Type::I1 => {
+                return Some((!(term.arg(0) ^ term.arg(1))).into());
+            }
+
+            // With the value at the top of its container, it overflows when the container does.
+            UAddSat | SAddSat | USubSat | SSubSat => at_top(0).binary(op, at_top(1)) >> spare,
+            UShlSat | SShlSat => at_top(0).binary(op, operand(1, Fill::Zeros)) >> spare,
+            UMulHi => at_top(0).binary(op, operand(1, Fill::Zeros)),
+            SMulHi => at_top(0).binary(op, operand(1, Fill::Sign)),
+            Ctlz => operand(0, Fill::Zeros).unary(op) - spare,
+            Cttz => (operand(0, Fill::Garbage) | 1u128 << term.width()).unary(op),
+            BSwap | BitReverse => operand(0, Fill::Garbage).unary(op) >> spare,
+            FShl | FShr | UCmp | SCmp => return Some(integer::from_simpler(term)?.into()),
+            FPToUISat | FPToSISat => convert::saturate_in(term, container(term.ty)),
+            Intrinsic(self::Intrinsic::FrexpExp) => {
+                emitter.op(op, Type::I32, &[term.arg(0).convert(Type::F32)])
+            }
+            _ => return self.in_container(term),
+        };
+        Some(self.define(term, whole))
+    }
+
+    /// The same operation on containers, which gives the same low bits if the operands are filled right.
+    fn in_container(&mut self, term: Term) -> Option<Outcome> {
+        let inst = term.inst();
+        let widen = |(index, arg): (usize, Term<'_>)| {
+            // A negative constant is cheaper to encode than its zero extension.
+            let is_addend = matches!(inst.op, Op::Add | Op::Sub | Op::Mul) && arg.op() == Op::Const;
+            Some(self.widened(arg, if is_addend { Fill::Sign } else { fill_for(inst.op, index)? }).value)
+        };
+        let args: Option<Vec<_>> = term.args().into_iter().enumerate().map(widen).collect();
+        let args = args?;
+        if matches!(inst.op, Op::ICmp(_) | Op::Switch) && term.emitter.term(args[0]).ty != Type::I128 {
+            term.emitter.func_mut().set_args(term.value, &args);
+            return Some(Outcome::Keep);
+        }
+        let args: Terms = args.into_iter().map(|arg| term.emitter.term(arg)).collect();
+        let flags = inst.flags - (Flags::NSW | Flags::NUW);
+        if matches!(inst.op, Op::ICmp(_)) || !term.ty.is_int() {
+            return Some(term.emitter.emit(inst.with_flags(flags), &args).into());
+        }
+        let whole = term.emitter.emit(Inst::new(inst.op, container(term.ty)).with_flags(flags), &args);
+        Some(self.define(term, whole))
+    }
+}
+
+/// What `op` needs above the bits of operand `index`.
+fn fill_for(op: Op, index: usize) -> Option<Fill> {
+    use Op::*;
+    Some(match op {
+        Shl | LShr | AShr if index == 1 => Fill::Zeros,
+        Add | Sub | Mul | And | Or | Xor | Shl | FPToUI | FPToSI => Fill::Garbage,
+        LShr | UDiv | URem | UMin | UMax | CtPop | UIToFP | Switch | Alloca => Fill::Zeros,
+        AShr | SDiv | SRem | SMin | SMax | Abs | SIToFP | Ldexp | Powi => Fill::Sign,
+        ICmp(predicate) if predicate.is_signed() => Fill::Sign,
+        ICmp(_) => Fill::Zeros,
+        _ => return None,
+    })
+}

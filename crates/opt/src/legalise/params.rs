@@ -1,0 +1,86 @@
+//! Where a kernel's arguments lie in their segment, and loads of those that fit no register.
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::{Access, AddrSpace, Flags, Function, Inst, Intrinsic, Module, Op, Param, Type, Value};
+
+use crate::rewrite::{Emitter, Outcome, Rewriter, Term, instructions};
+
+/// What the address of the segment is a multiple of.
+const SEGMENT_ALIGN: u64 = 16;
+
+/// The place of one argument in the segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kernarg {
+    /// Bytes from the start of the segment.
+    pub offset: u64,
+    /// The bytes that it takes.
+    pub size: u64,
+    /// What its offset is a multiple of.
+    pub align: u64,
+}
+
+/// The place of each of `kernel`'s parameters. Offsets saturate.
+pub fn kernarg_layout(module: &Module, kernel: &Function) -> Vec<Kernarg> {
+    let mut end = 0u64;
+    let place = |param: &Param| {
+        let ty = param.pointee.unwrap_or(param.ty);
+        let align =
+            if param.pointee.is_some() && param.align > 1 { param.align } else { module.align_of(ty) };
+        let (offset, size) = (end.checked_next_multiple_of(align).unwrap_or(u64::MAX), module.size_of(ty));
+        end = offset.saturating_add(size);
+        Kernarg { offset, size, align }
+    };
+    kernel.params.iter().map(place).collect()
+}
+
+/// Whether selection can read `param` itself.
+pub(super) fn is_plain(param: &Param) -> bool {
+    let is_pointer = param.ty.space().is_some() && !param.ty.is_vector();
+    param.pointee.is_none()
+        && (is_pointer || matches!(param.ty, Type::I32 | Type::I64 | Type::F32 | Type::F64))
+}
+
+pub(super) fn load_from_segment(module: &Module, kernel: &mut Function) {
+    if kernel.params.iter().all(is_plain) {
+        return;
+    }
+    let mut wanted = vec![false; kernel.params.len()];
+    for arg in instructions(kernel).flat_map(|value| kernel.args(value)) {
+        if kernel.params.get(arg.index()).is_some_and(|param| !is_plain(param)) {
+            wanted[arg.index()] = true;
+        }
+    }
+    if !wanted.contains(&true) {
+        return;
+    }
+    let params = kernel.params.clone().into_iter().zip(kernarg_layout(module, kernel));
+    let mut loads = Some(params.enumerate().filter(|&(index, _)| wanted[index]));
+    Rewriter::new(kernel).all_blocks(|first| {
+        for (index, (param, place)) in loads.take().into_iter().flatten() {
+            first.emitter.replace(Value::new(index), load(first.emitter, &param, place), first);
+        }
+        Outcome::Keep
+    });
+}
+
+fn load<'e>(emitter: &'e Emitter, param: &Param, place: Kernarg) -> Term<'e> {
+    let segment = emitter.intrinsic(Intrinsic::KernargPtr, Type::ptr(AddrSpace::CONSTANT), &[]);
+    let whole = Inst::new(Op::Load, Type::VOID).with_imm(Access::aligned(SEGMENT_ALIGN).to_imm());
+    let whole = whole.with_flags(Flags::INVARIANT);
+    if param.copied {
+        let (size, imm) =
+            (emitter.constant(Type::I32, place.size.into()), Access::aligned(place.align).to_imm());
+        let slot = emitter.emit(Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(imm), &[size]);
+        emitter.op(Op::MemCopy, Type::VOID, &[slot, segment.offset(place.offset), size]);
+        slot.cast(Op::AddrSpaceCast, param.ty)
+    } else if param.pointee.is_some() {
+        segment.offset(place.offset).cast(Op::AddrSpaceCast, param.ty)
+    } else if place.size < 4 && !param.ty.is_aggregate() {
+        // The scalar unit loads nothing smaller than a dword.
+        let word = emitter.load_part(whole, segment, place.offset & !3, Type::I32);
+        (word >> (place.offset % 4 * 8)).dword_to(param.ty)
+    } else {
+        emitter.load_part(whole, segment, place.offset, param.ty)
+    }
+}

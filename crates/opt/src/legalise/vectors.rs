@@ -1,0 +1,288 @@
+//! Splits vectors into scalars.
+//!
+//! A vector is remembered as its lanes or, if those are 8 or 16 bits wide and it came from memory,
+//! a phi, a select or a bit cast, as its dwords. The other form is made where it is asked for, so
+//! data that is only moved is never unpacked, and building a vector lane by lane emits nothing.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::{Block, Function, Inst, Intrinsic, Op, Reduction, Type, Value};
+
+use super::lanes::{change_one, choose, is_packable, locate, pack, unpack};
+use super::types_of;
+use crate::rewrite::{Outcome, Rewriter, Term, Terms};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    /// A scalar, or a constant.
+    #[default]
+    Whole,
+    Lanes,
+    Dwords,
+}
+
+#[derive(Default)]
+struct Splitter {
+    /// The form of each vector, and where its parts start in `pool`.
+    vectors: SecondaryMap<Value, (Form, u32)>,
+    pool: Vec<Value>,
+    phis: Vec<(Block, Value)>,
+}
+
+pub(super) fn split(func: &mut Function) {
+    let mut splitter = Splitter::default();
+    let mut rewriter = Rewriter::new(func);
+    rewriter.all_blocks(|term| splitter.visit(term));
+    for &(block, original) in &splitter.phis {
+        let ty = rewriter.emitter().term(original).ty;
+        rewriter.complete_phis((block, original), splitter.stored(original, ty), |arg| splitter.parts(arg));
+    }
+}
+
+/// The operands that a cross-lane intrinsic moves without looking at them.
+pub(super) fn moved_operands(op: Op) -> &'static [usize] {
+    use Intrinsic::*;
+    match op {
+        Op::Intrinsic(ReadLane | ReadFirstLane | MovDpp | Permlane64) => &[0],
+        Op::Intrinsic(UpdateDpp | Permlane16 | PermlaneX16) => &[0, 1],
+        Op::Intrinsic(WriteLane) => &[0, 2],
+        _ => &[],
+    }
+}
+
+/// Reading and recording split values.
+impl Splitter {
+    fn stored(&self, vector: Value, ty: Type) -> &[Value] {
+        let (form, start) = self.vectors[vector];
+        let count = if form == Form::Lanes { ty.lanes() } else { ty.bits().div_ceil(32) };
+        &self.pool[start as usize..][..count as usize]
+    }
+
+    fn form(&self, term: Term) -> Form {
+        self.vectors[term.value].0
+    }
+
+    /// Lane `index` of a vector. A scalar is every lane.
+    fn lane<'e>(&self, term: Term<'e>, index: u32) -> Term<'e> {
+        let (emitter, ty) = (term.emitter, term.ty.element());
+        let (form, start) = self.vectors[term.value];
+        let part = |index: usize| emitter.term(self.pool[start as usize + index]);
+        match form {
+            Form::Whole if !term.ty.is_vector() => term,
+            _ if index >= term.ty.lanes() => emitter.undef(ty),
+            Form::Lanes => part(index as usize),
+            Form::Dwords => unpack(part, ty, index),
+            Form::Whole if term.op() == Op::ConstList => term.arg(index as usize),
+            Form::Whole if term.op() == Op::Const => emitter.constant(ty, 0),
+            Form::Whole => emitter.undef(ty),
+        }
+    }
+
+    fn lanes<'e>(&self, term: Term<'e>) -> Terms<'e> {
+        (0..term.ty.lanes()).map(|index| self.lane(term, index)).collect()
+    }
+
+    fn dwords<'e>(&self, term: Term<'e>) -> Terms<'e> {
+        match self.form(term) {
+            Form::Dwords => {
+                self.stored(term.value, term.ty).iter().map(|&word| term.emitter.term(word)).collect()
+            }
+            _ if term.ty.is_vector() => pack(&self.lanes(term)),
+            _ => term.to_dwords(),
+        }
+    }
+
+    /// The form in which values of this type are moved.
+    fn parts<'e>(&self, term: Term<'e>) -> Terms<'e> {
+        if is_packable(term.ty) { self.dwords(term) } else { self.lanes(term) }
+    }
+
+    fn record(&mut self, term: Term, form: Form, parts: &[Term]) -> Outcome {
+        self.vectors[term.value] = (form, self.pool.len() as u32);
+        self.pool.extend(parts.iter().map(|part| part.value));
+        Outcome::Drop
+    }
+
+    fn define_parts(&mut self, term: Term, parts: &[Term]) -> Outcome {
+        self.record(term, if is_packable(term.ty) { Form::Dwords } else { Form::Lanes }, parts)
+    }
+
+    fn define_dwords(&mut self, term: Term, words: &[Term]) -> Outcome {
+        if !term.ty.is_vector() {
+            return term.emitter.scalar_of(term.ty, words).into();
+        }
+        if is_packable(term.ty) {
+            return self.record(term, Form::Dwords, words);
+        }
+        let lane = |index| unpack(|word| words[word], term.ty.element(), index);
+        self.record(term, Form::Lanes, &(0..term.ty.lanes()).map(lane).collect::<Terms>())
+    }
+}
+
+/// The rules.
+impl Splitter {
+    fn visit(&mut self, term: Term) -> Outcome {
+        let (emitter, inst) = (term.emitter, term.inst());
+        if term.ty != Type::I32 && !moved_operands(inst.op).is_empty() {
+            return self.move_across_lanes(term);
+        }
+        if !types_of(&emitter.func(), term.value).any(Type::is_vector) {
+            return Outcome::Keep;
+        }
+        match inst.op {
+            Op::Load => self.define_dwords(term, &emitter.load_dwords(inst, term.arg(0), term.ty.bytes())),
+            Op::Store => {
+                emitter.store_dwords(inst, term.arg(0), term.arg(1).ty.bytes(), &self.dwords(term.arg(1)));
+                Outcome::Drop
+            }
+            Op::ExtractElement => self.extract(term.arg(0), term.arg(1)).into(),
+            Op::InsertElement => self.insert(term),
+            Op::ShuffleVector => self.shuffle(term),
+            Op::BuildVector => self.record(term, Form::Lanes, &term.args()),
+            Op::Bitcast if self.is_regrouped(term) => self.define_dwords(term, &self.dwords(term.arg(0))),
+            Op::Reduce(reduction) => self.reduce(term, reduction).into(),
+            Op::Phi => self.phi(term),
+            Op::Select if !term.arg(0).ty.is_vector() => self.by_parts(term),
+            Op::And | Op::Or | Op::Xor | Op::Freeze if self.form(term.arg(0)) == Form::Dwords => {
+                self.by_parts(term)
+            }
+            Op::Intrinsic(Intrinsic::FrexpMant | Intrinsic::FrexpExp) => self.by_lanes(term),
+            Op::Intrinsic(_) => self.on_tuples(term),
+            _ => self.by_lanes(term),
+        }
+    }
+
+    /// Whether a bit cast has to go through dwords.
+    fn is_regrouped(&self, cast: Term) -> bool {
+        let from = cast.arg(0);
+        self.form(from) == Form::Dwords || !from.ty.is_vector() || from.width() != cast.width()
+    }
+
+    fn by_lanes(&mut self, term: Term) -> Outcome {
+        let (mut inst, args) = (term.inst(), term.args());
+        inst.ty = inst.ty.element();
+        let lane = |index| {
+            let operands: Terms = args.iter().map(|&arg| self.lane(arg, index)).collect();
+            term.emitter.emit(inst, &operands)
+        };
+        let lanes: Terms = (0..term.ty.lanes()).map(lane).collect();
+        if term.ty.is_vector() { self.record(term, Form::Lanes, &lanes) } else { lanes[0].into() }
+    }
+
+    /// For operations that do not care where lanes end.
+    fn by_parts(&mut self, term: Term) -> Outcome {
+        let args: Vec<Terms> = term.args().into_iter().map(|arg| self.parts(arg)).collect();
+        let inst = term.inst();
+        let part = |(index, last): (usize, &Term)| {
+            let operands: Terms = args.iter().map(|parts| *parts.get(index).unwrap_or(&parts[0])).collect();
+            let part = Inst::new(inst.op, last.ty);
+            term.emitter
+                .emit(if is_packable(inst.ty) { part } else { part.with_flags(inst.flags) }, &operands)
+        };
+        let parts: Terms = args[args.len() - 1].iter().enumerate().map(part).collect();
+        self.define_parts(term, &parts)
+    }
+
+    fn phi(&mut self, term: Term) -> Outcome {
+        let (ty, count) = match is_packable(term.ty) {
+            true => (Type::I32, term.ty.bits().div_ceil(32)),
+            false => (term.ty.element(), term.ty.lanes()),
+        };
+        let phis: Terms = (0..count).map(|_| term.emitter.op(Op::Phi, ty, &[])).collect();
+        self.phis.push((term.emitter.block(), term.value));
+        self.define_parts(term, &phis)
+    }
+
+    fn extract<'e>(&self, vector: Term<'e>, index: Term<'e>) -> Term<'e> {
+        if let Some(index) = index.as_const() {
+            return self.lane(vector, index.try_into().unwrap_or(u32::MAX));
+        }
+        let (parts, index) = (self.parts(vector), index.resize(Type::I32));
+        if !is_packable(vector.ty) {
+            return choose(&parts, index);
+        }
+        let (word, shift) = locate(index, vector.width());
+        (choose(&parts, word) >> shift).dword_to(vector.ty.element())
+    }
+
+    fn insert(&mut self, term: Term) -> Outcome {
+        let (vector, value, index) = (term.arg(0), term.arg(1), term.arg(2));
+        if let Some(index) = index.as_const() {
+            let start = self.pool.len();
+            if self.form(vector) == Form::Lanes {
+                let old = self.vectors[vector.value].1 as usize;
+                self.pool.extend_from_within(old..old + vector.ty.lanes() as usize);
+                self.vectors[term.value] = (Form::Lanes, start as u32);
+            } else {
+                self.record(term, Form::Lanes, &self.lanes(vector));
+            }
+            if index < vector.ty.lanes().into() {
+                self.pool[start + index as usize] = value.value;
+            }
+            return Outcome::Drop;
+        }
+        let (mut parts, index) = (self.parts(vector), index.resize(Type::I32));
+        if is_packable(vector.ty) {
+            let (word, shift) = locate(index, vector.width());
+            let (kept, field) =
+                (!(index.like(u32::MAX >> (32 - vector.width())) << shift), value.to_dword() << shift);
+            change_one(&mut parts, word, |old| old & kept | field);
+        } else {
+            change_one(&mut parts, index, |_| value);
+        }
+        self.define_parts(term, &parts)
+    }
+
+    fn shuffle(&mut self, term: Term) -> Outcome {
+        let (first, second, count) = (term.arg(0), term.arg(1), term.arg(0).ty.lanes());
+        let pick = |choice: Term| match choice.as_const().map(|index| index as u32) {
+            Some(index) if index < count => self.lane(first, index),
+            Some(index) => self.lane(second, index - count),
+            None => term.emitter.undef(term.ty.element()),
+        };
+        let lanes: Terms = self.lanes(term.arg(2)).into_iter().map(pick).collect();
+        self.record(term, Form::Lanes, &lanes)
+    }
+
+    /// From left to right, which is the order that sums and products of floats must have.
+    fn reduce<'e>(&self, term: Term<'e>, reduction: Reduction) -> Term<'e> {
+        let inst = Inst::new(combiner(reduction), term.ty).with_flags(term.inst().flags);
+        let lanes: Terms = term.args().into_iter().flat_map(|arg| self.lanes(arg)).collect();
+        lanes[1..].iter().fold(lanes[0], |sum, &lane| term.emitter.emit(inst, &[sum, lane]))
+    }
+
+    /// Matrix and dot-product intrinsics take and give registers, whatever lanes those hold.
+    fn on_tuples(&mut self, term: Term) -> Outcome {
+        let (emitter, mut inst) = (term.emitter, term.inst());
+        let operand = |arg: Term<'_>| {
+            if arg.ty.is_vector() { emitter.tuple(&self.dwords(arg)).value } else { arg.value }
+        };
+        let args: Terms = term.args().into_iter().map(|arg| emitter.term(operand(arg))).collect();
+        if !term.ty.is_vector() {
+            return emitter.emit(inst, &args).into();
+        }
+        let count = term.ty.bits().div_ceil(32);
+        inst.ty = if count == 1 { Type::I32 } else { Type::I32.vector(count) };
+        self.define_dwords(term, &emitter.untuple(emitter.emit(inst, &args)))
+    }
+
+    /// The hardware moves one dword at a time between lanes.
+    fn move_across_lanes(&mut self, term: Term) -> Outcome {
+        let (mut inst, mut args) = (term.inst(), term.args());
+        inst.ty = Type::I32;
+        let moved: Vec<_> =
+            moved_operands(inst.op).iter().map(|&index| (index, self.dwords(args[index]))).collect();
+        let mut word = |number: usize| {
+            moved.iter().for_each(|(index, words)| args[*index] = words[number]);
+            term.emitter.emit(inst, &args)
+        };
+        let words: Terms = (0..moved[0].1.len()).map(&mut word).collect();
+        self.define_dwords(term, &words)
+    }
+}
+
+fn combiner(reduction: Reduction) -> Op {
+    macro_rules! same_name {
+        ($($name:ident)*) => { match reduction { $(Reduction::$name => Op::$name,)* } };
+    }
+    same_name!(Add Mul And Or Xor SMin SMax UMin UMax FAdd FMul MinNum MaxNum Minimum Maximum)
+}

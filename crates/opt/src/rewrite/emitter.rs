@@ -1,0 +1,207 @@
+//! Writes instructions, constants and small loops at the point that a rewrite has reached.
+
+use std::cell::{Ref, RefCell, RefMut};
+use std::mem::{replace, take};
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Value};
+
+use super::Term;
+use crate::edit::move_succs;
+
+/// Holds the function under rewrite. It is shared, so that one expression can hold many [`Term`]s.
+pub(crate) struct Emitter {
+    pub(super) state: RefCell<State>,
+}
+
+pub(super) struct State {
+    pub func: Function,
+    /// The block being written, whose instructions are in `listed` meanwhile.
+    block: Block,
+    pub listed: Vec<Value>,
+    /// What new instructions are attributed to.
+    pub loc: Loc,
+    pub replacements: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+impl State {
+    pub fn open(&mut self, block: Block) {
+        self.block = block;
+        self.listed = take(&mut self.func.blocks[block].insts);
+    }
+
+    pub fn close(&mut self) {
+        self.func.blocks[self.block].insts = take(&mut self.listed);
+    }
+
+    #[inline]
+    pub fn update_args(&mut self, value: Value) {
+        for arg in self.func.args_mut(value) {
+            while let Some(newer) = self.replacements[*arg].expand() {
+                *arg = newer;
+            }
+        }
+    }
+
+    /// Makes the block that will hold the rest of the current one, and hands it the successors.
+    fn new_continuation(&mut self) -> Block {
+        let rest = self.func.new_block();
+        move_succs(&mut self.func, self.block, rest);
+        rest
+    }
+}
+
+impl Emitter {
+    pub(super) fn new(func: Function) -> Self {
+        let replacements = SecondaryMap::new();
+        let state = State { func, block: Block::ENTRY, listed: Vec::new(), loc: Loc::NONE, replacements };
+        Self { state: RefCell::new(state) }
+    }
+
+    /// The function. Nothing may be emitted while this is held.
+    #[inline]
+    pub fn func(&self) -> Ref<'_, Function> {
+        Ref::map(self.state.borrow(), |state| &state.func)
+    }
+
+    /// The function, to change in place.
+    #[inline]
+    pub fn func_mut(&self) -> RefMut<'_, Function> {
+        RefMut::map(self.state.borrow_mut(), |state| &mut state.func)
+    }
+
+    /// The block being written.
+    pub fn block(&self) -> Block {
+        self.state.borrow().block
+    }
+
+    /// `value`, or what has replaced it.
+    #[inline]
+    pub fn term(&self, mut value: Value) -> Term<'_> {
+        let state = self.state.borrow();
+        while let Some(newer) = state.replacements[value].expand() {
+            value = newer;
+        }
+        Term { emitter: self, value, ty: state.func[value].ty }
+    }
+
+    /// Makes `current`, the instruction being visited, and all after it read `new` in place of `old`.
+    pub fn replace(&self, old: Value, new: Term, current: Term) {
+        let mut state = self.state.borrow_mut();
+        state.replacements[old] = new.value.into();
+        state.update_args(current.value);
+    }
+
+    /// Emits `inst` as it is.
+    pub fn emit(&self, inst: Inst, args: &[Term]) -> Term<'_> {
+        let args: SmallVec<[Value; 8]> = args.iter().map(|arg| arg.value).collect();
+        let state = &mut *self.state.borrow_mut();
+        let value = state.func.create(inst.at(state.loc), &args);
+        state.listed.push(value);
+        Term { emitter: self, value, ty: inst.ty }
+    }
+
+    /// Emits an operation without flags.
+    pub fn op(&self, op: Op, ty: Type, args: &[Term]) -> Term<'_> {
+        self.emit(Inst::new(op, ty), args)
+    }
+
+    /// Emits an intrinsic.
+    pub fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, args: &[Term]) -> Term<'_> {
+        self.op(Op::Intrinsic(intrinsic), ty, args)
+    }
+
+    /// The constant with these bits, in every lane if `ty` is a vector.
+    pub fn constant(&self, ty: Type, bits: u128) -> Term<'_> {
+        let func = &mut *self.func_mut();
+        let mut value = func.constant(ty.element(), bits);
+        if ty.is_vector() {
+            value = func.create(Inst::new(Op::ConstList, ty), &vec![value; ty.lanes() as usize]);
+        }
+        Term { emitter: self, value, ty }
+    }
+
+    /// An integer constant.
+    pub fn int(&self, ty: Type, number: i64) -> Term<'_> {
+        self.constant(ty, i128::from(number) as u128)
+    }
+
+    /// The constant of a floating-point type that is nearest to `number`, which is not a NaN.
+    pub fn float(&self, ty: Type, number: f64) -> Term<'_> {
+        let bits = match ty.kind() {
+            Kind::F16 => half::f16::from_f64_const(number).to_bits().into(),
+            Kind::BF16 => half::bf16::from_f64_const(number).to_bits().into(),
+            Kind::F32 => (number as f32).to_bits().into(),
+            _ => number.to_bits().into(),
+        };
+        self.constant(ty, bits)
+    }
+
+    /// An undefined value.
+    pub fn undef(&self, ty: Type) -> Term<'_> {
+        Term { emitter: self, value: self.func_mut().undef(ty), ty }
+    }
+
+    /// Runs `emit` just before the terminator of `block`, while no block is being visited.
+    pub fn at_end_of<T>(&self, block: Block, emit: impl FnOnce() -> T) -> T {
+        let terminator = {
+            let mut state = self.state.borrow_mut();
+            state.open(block);
+            state.listed.pop()
+        };
+        let result = emit();
+        let mut state = self.state.borrow_mut();
+        state.listed.extend(terminator);
+        state.close();
+        result
+    }
+
+    /// Emits a loop that runs at least once. `body` maps the values that it carries to their next
+    /// values, and says whether to go round again. Gives the last of those.
+    pub fn repeat<'e, const N: usize>(
+        &'e self,
+        first: [Term<'e>; N],
+        body: impl FnOnce([Term<'e>; N]) -> ([Term<'e>; N], Term<'e>),
+    ) -> [Term<'e>; N] {
+        let header = self.func_mut().new_block();
+        let exit = self.state.borrow_mut().new_continuation();
+        self.end_block(None, &[header]);
+        let phis = first.map(|value| self.op(Op::Phi, value.ty, &[]));
+        let (next, again) = body(phis);
+        for index in 0..N {
+            self.func_mut().set_args(phis[index].value, &[first[index].value, next[index].value]);
+        }
+        self.end_block(Some(again), &[header, exit]);
+        next
+    }
+
+    /// Emits what `body` does, to run only if `condition` holds.
+    pub fn only_if(&self, condition: Term, body: impl FnOnce()) {
+        let then = self.func_mut().new_block();
+        let join = self.state.borrow_mut().new_continuation();
+        self.end_block(Some(condition), &[then, join]);
+        self.move_to(then);
+        body();
+        self.end_block(None, &[join]);
+    }
+
+    /// Ends the current block with a jump or a branch, and carries on in the last of its targets.
+    fn end_block(&self, condition: Option<Term>, targets: &[Block]) {
+        self.op(if condition.is_some() { Op::Branch } else { Op::Jump }, Type::VOID, condition.as_slice());
+        let block = self.block();
+        for &target in targets {
+            self.func_mut().add_edge(block, target);
+            self.move_to(target);
+        }
+    }
+
+    fn move_to(&self, block: Block) {
+        let state = &mut *self.state.borrow_mut();
+        let next = take(&mut state.func.blocks[block].insts);
+        if state.block != block {
+            state.func.blocks[replace(&mut state.block, block)].insts = replace(&mut state.listed, next);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The walk that lowering passes share: visit each instruction after its operands, and let a rule
+//! keep it, drop it or write something in its place.
+//!
+//! A rule writes through an [`Emitter`], in [`Term`]s, so that it reads like the formula it implements.
+
+mod dwords;
+mod emitter;
+mod term;
+
+use wavelift_ir::{Block, Function, Op, Type, Value};
+
+pub(crate) use dwords::Terms;
+pub(crate) use emitter::Emitter;
+pub(crate) use term::Term;
+
+use crate::edit::detach_unreachable;
+
+/// What a rule did with an instruction.
+pub(crate) enum Outcome {
+    /// It stays, after whatever the rule emitted.
+    Keep,
+    /// It goes, and its users read this value.
+    Replace(Value),
+    /// It goes. It has no users, or the rule will see to them.
+    Drop,
+}
+
+impl From<Term<'_>> for Outcome {
+    fn from(term: Term) -> Self {
+        Self::Replace(term.value)
+    }
+}
+
+impl From<Option<Term<'_>>> for Outcome {
+    fn from(term: Option<Term>) -> Self {
+        term.map_or(Self::Keep, Self::from)
+    }
+}
+
+/// One rewrite of a function, which is whole again once this is dropped.
+pub(crate) struct Rewriter<'f> {
+    home: &'f mut Function,
+    emitter: Emitter,
+    /// The instructions of the current block that no rule has seen, last first.
+    unvisited: Vec<Value>,
+    revisit: bool,
+}
+
+impl<'f> Rewriter<'f> {
+    /// A rewrite in which what a rule emits is final. Its rules may emit control flow.
+    pub fn new(func: &'f mut Function) -> Self {
+        let owned = std::mem::replace(func, Function::new(String::new(), Vec::new(), Type::VOID));
+        Self { home: func, emitter: Emitter::new(owned), unvisited: Vec::new(), revisit: false }
+    }
+
+    /// Shows the rule its own replacements too, so that it can lower an operation in small steps.
+    /// Every step must lead to simpler operations, and none may emit control flow.
+    pub fn revisiting(mut self) -> Self {
+        self.revisit = true;
+        self
+    }
+
+    /// For emitting outside a rule.
+    pub fn emitter(&self) -> &Emitter {
+        &self.emitter
+    }
+
+    /// Applies `rule` to every instruction.
+    pub fn all_blocks(&mut self, mut rule: impl FnMut(Term) -> Outcome) {
+        let func = &mut self.emitter.state.get_mut().func;
+        for block in detach_unreachable(func) {
+            self.block(block, &mut rule);
+        }
+    }
+
+    /// Applies `rule` to the instructions of `block`, whose dominators must have had their turn.
+    /// The operands of all but phis are up to date when the rule sees them.
+    pub fn block(&mut self, block: Block, mut rule: impl FnMut(Term) -> Outcome) {
+        let state = self.emitter.state.get_mut();
+        state.open(block);
+        self.unvisited.extend(state.listed.drain(..).rev());
+        while let Some(value) = self.unvisited.pop() {
+            let state = self.emitter.state.get_mut();
+            state.update_args(value);
+            let (inst, mark) = (state.func[value], state.listed.len());
+            state.loc = inst.loc;
+            let outcome = rule(Term { emitter: &self.emitter, value, ty: inst.ty });
+
+            let state = self.emitter.state.get_mut();
+            match outcome {
+                Outcome::Keep => {
+                    state.listed.push(value);
+                    continue;
+                }
+                Outcome::Replace(other) => state.replacements[value] = other.into(),
+                Outcome::Drop => {}
+            }
+            if self.revisit {
+                self.unvisited.extend(state.listed.drain(mark..).rev());
+            }
+        }
+        self.emitter.state.get_mut().close();
+    }
+
+    /// Gives operands to `phis`, which stand in `block` for the one phi `original`. `split` turns
+    /// an operand of that into one of each, emitting at the end of the predecessor.
+    pub fn complete_phis(
+        &mut self,
+        (block, original): (Block, Value),
+        phis: &[Value],
+        mut split: impl FnMut(Term) -> Terms,
+    ) {
+        let state = self.emitter.state.get_mut();
+        let (preds, incoming) = (state.func.blocks[block].preds.clone(), state.func.args(original).to_vec());
+        state.loc = state.func[original].loc;
+        for &phi in phis {
+            state.func.set_args(phi, &incoming);
+        }
+        for (index, (pred, value)) in preds.into_iter().zip(incoming).enumerate() {
+            let parts = self.emitter.at_end_of(pred, || split(self.emitter.term(value)));
+            for (&phi, part) in phis.iter().zip(parts) {
+                self.emitter.func_mut().args_mut(phi)[index] = part.value;
+            }
+        }
+    }
+}
+
+impl Drop for Rewriter<'_> {
+    /// A phi may read values that were replaced after its own turn.
+    fn drop(&mut self) {
+        let state = self.emitter.state.get_mut();
+        for block in state.func.blocks.keys() {
+            for index in 0..state.func.phis(block).len() {
+                state.update_args(state.func.blocks[block].insts[index]);
+            }
+        }
+        std::mem::swap(self.home, &mut state.func);
+    }
+}
+
+/// Every instruction that a block lists.
+pub(crate) fn instructions(func: &Function) -> impl Iterator<Item = Value> {
+    func.blocks.values().flat_map(|block| &block.insts).copied()
+}
+
+/// Which operands of `op` are addresses that it accesses: the first so many.
+pub(crate) fn address_count(op: Op) -> usize {
+    match op {
+        Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg | Op::MemSet => 1,
+        Op::MemCopy | Op::MemMove => 2,
+        _ => 0,
+    }
+}
