@@ -214,6 +214,7 @@ impl<'e> Term<'e> {
             Some(bits) if matches!(op, Op::Trunc | Op::ZExt | Op::Bitcast) && !ty.is_vector() => {
                 self.emitter.constant(ty, bits)
             }
+            _ if self.ty == Type::I1 && ty == Type::I64 => self.cast(op, Type::I32).cast(op, ty),
             _ => self.emitter.op(op, ty, &[self]),
         }
     }
