@@ -34,30 +34,44 @@ pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
 pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
     let (x, y, flags) = (term.arg(0), term.arg(1), term.inst().flags);
     let loose = flags.contains(Flags::LOOSE_ULP);
+    let times = |factor| term.emitter.emit(Inst::new(Op::FMul, term.ty).with_flags(flags), &[x, factor]);
+    if let Some(reciprocal) = constant_reciprocal(y, flags) {
+        return Some(times(reciprocal));
+    }
     let by_reciprocal = || {
         let from_root =
             y.op() == Op::Intrinsic(Intrinsic::Sqrt) && flags.contains(Flags::CONTRACT | Flags::AFN);
         let reciprocal =
             if from_root { y.arg(0).hardware(Intrinsic::Rsq) } else { y.hardware(Intrinsic::Rcp) };
-        match x.value {
-            one if one == x.like(1.0).value => reciprocal,
-            _ => term.emitter.emit(Inst::new(Op::FMul, term.ty).with_flags(flags), &[x, reciprocal]),
-        }
+        if x.as_float() == Some(1.0) { reciprocal } else { times(reciprocal) }
     };
     match term.ty {
         Type::F16 if flags.intersects(Flags::AFN | Flags::ARCP) => Some(by_reciprocal()),
         Type::F16 => Some(divide_halves(x, y)),
         Type::F32 if flags.contains(Flags::AFN) => Some(by_reciprocal()),
-        Type::F32 if loose && flush && x.value == x.like(1.0).value => Some(by_reciprocal()),
+        Type::F32 if loose && flush && x.as_float() == Some(1.0) => Some(by_reciprocal()),
         Type::F32 if loose => Some(divide_fractions(x, y)),
         Type::F64 if flags.contains(Flags::AFN) => {
-            let step = |guess: Term<'_>, _| (-y).fma(guess, 1.0).fma(guess, guess).value;
-            let guess =
-                (0..2).fold(y.hardware(Intrinsic::Rcp), |guess, trip| term.emitter.term(step(guess, trip)));
+            let first = y.hardware(Intrinsic::Rcp);
+            let guess = (0..2).fold(first, |guess, _| (-y).fma(guess, 1.0).fma(guess, guess));
             Some(refined_quotient(x, y, guess))
         }
         _ => None,
     }
+}
+
+/// The reciprocal of a constant, if it is a normal number that is exact or may be rounded.
+fn constant_reciprocal(y: Term, flags: Flags) -> Option<Term> {
+    let divisor = y.as_float().filter(|divisor| divisor.is_normal())?;
+    let is_power_of_two = divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    let least_exponent = match y.ty {
+        Type::F16 => half::f16::MIN_EXP,
+        Type::F32 => f32::MIN_EXP,
+        _ => f64::MIN_EXP,
+    } - 1;
+    let in_range = (power_of_two(least_exponent)..=power_of_two(-least_exponent)).contains(&divisor.abs());
+    (in_range && (is_power_of_two || flags.intersects(Flags::ARCP | Flags::AFN)))
+        .then(|| y.like(1.0 / divisor))
 }
 
 /// The product with the reciprocal, corrected by its exact remainder.

@@ -130,6 +130,17 @@ impl<'e> Term<'e> {
         self.emitter.func().as_signed(self.value)
     }
 
+    /// The number that a `half`, `float` or `double` constant is.
+    pub fn as_float(self) -> Option<f64> {
+        let bits = self.as_const()?;
+        match self.ty {
+            Type::F16 => Some(half::f16::from_bits(bits as u16).to_f64_const()),
+            Type::F32 => Some(f32::from_bits(bits as u32).into()),
+            Type::F64 => Some(f64::from_bits(bits as u64)),
+            _ => None,
+        }
+    }
+
     /// The width of the type, or of each of its lanes.
     pub fn width(self) -> u32 {
         self.ty.element_bits()
