@@ -1,0 +1,20 @@
+//! AMD's compute GPUs as data: what each processor has, and what its instructions look like.
+//!
+//! A [`Target`] is a [`Processor`] with its modes chosen. An [`Inst`] is an [`Opcode`] with its operands. It
+//! means the same on every generation; only encoding, decoding and printing know how each one spells it.
+
+mod inst;
+mod occupancy;
+mod opcode;
+mod operand;
+mod processor;
+mod target;
+mod wait;
+
+pub use inst::{Cache, Dpp, Encoding, Inst, Modifiers, Sdwa, Select, Unused};
+pub use occupancy::Usage;
+pub use opcode::{Flags, Format, Info, Opcode, ShortForm, Unit};
+pub use operand::{File, Operand, OperandType, Reg, is_inline, is_literal};
+pub use processor::{Features, Generation, Hazards, InstructionSet, PROCESSORS, Processor};
+pub use target::{Setting, Target, TargetError};
+pub use wait::{Counter, Counters, Wait};

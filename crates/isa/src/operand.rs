@@ -1,0 +1,421 @@
+//! Registers, constants, and the types that an opcode's signature gives them.
+
+use std::ops::Range;
+
+use crate::processor::Generation;
+use crate::target::Target;
+
+/// A register file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum File {
+    /// SGPRs, and above them the special registers that [`Reg`] has constants for.
+    Scalar,
+    /// VGPRs.
+    Vector,
+    /// AGPRs.
+    Accumulator,
+}
+
+/// One register, or several consecutive ones. The numbers are the same on every generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg {
+    /// The file that holds them.
+    pub file: File,
+    /// The number of the first, below 256.
+    pub index: u16,
+    /// How many 32-bit registers.
+    pub count: u8,
+}
+
+impl Reg {
+    /// The number of [slots](Self::slots) in all files together.
+    pub const SLOTS: usize = 3 * 256;
+
+    /// The wave's scratch base, on gfx9.
+    pub const FLAT_SCRATCH: Reg = Reg::sgprs(102, 2);
+    /// The low half of VCC. [`Target::vcc`] gives the lane mask.
+    pub const VCC_LO: Reg = Reg::sgpr(106);
+    /// The high half of VCC.
+    pub const VCC_HI: Reg = Reg::sgpr(107);
+    /// M0.
+    pub const M0: Reg = Reg::sgpr(124);
+    /// From gfx10 on: reads as zero and drops what is written, at any width.
+    pub const NULL: Reg = Reg::sgpr(125);
+    /// The low half of EXEC. [`Target::exec`] gives the lane mask.
+    pub const EXEC_LO: Reg = Reg::sgpr(126);
+    /// The high half of EXEC.
+    pub const EXEC_HI: Reg = Reg::sgpr(127);
+    /// The flat address at which LDS appears. Like `NULL`, it is one register at any width.
+    pub const SHARED_BASE: Reg = Reg::sgpr(235);
+    /// The last flat address of LDS.
+    pub const SHARED_LIMIT: Reg = Reg::sgpr(236);
+    /// The flat address at which scratch appears.
+    pub const PRIVATE_BASE: Reg = Reg::sgpr(237);
+    /// The last flat address of scratch.
+    pub const PRIVATE_LIMIT: Reg = Reg::sgpr(238);
+    /// The scalar condition code.
+    pub const SCC: Reg = Reg::sgpr(253);
+
+    /// `count` registers of `file`, from `index` on.
+    #[inline]
+    pub const fn new(file: File, index: u16, count: u8) -> Reg {
+        Reg { file, index, count }
+    }
+
+    /// One SGPR.
+    #[inline]
+    pub const fn sgpr(index: u16) -> Reg {
+        Reg::sgprs(index, 1)
+    }
+
+    /// Consecutive SGPRs.
+    #[inline]
+    pub const fn sgprs(index: u16, count: u8) -> Reg {
+        Reg::new(File::Scalar, index, count)
+    }
+
+    /// One VGPR.
+    #[inline]
+    pub const fn vgpr(index: u16) -> Reg {
+        Reg::vgprs(index, 1)
+    }
+
+    /// Consecutive VGPRs.
+    #[inline]
+    pub const fn vgprs(index: u16, count: u8) -> Reg {
+        Reg::new(File::Vector, index, count)
+    }
+
+    /// Consecutive AGPRs.
+    #[inline]
+    pub const fn agprs(index: u16, count: u8) -> Reg {
+        Reg::new(File::Accumulator, index, count)
+    }
+
+    /// One of the trap handler's sixteen registers.
+    pub const fn ttmp(number: u16) -> Reg {
+        Reg::sgpr(108 + number)
+    }
+
+    /// One register out of these.
+    #[inline]
+    pub const fn word(self, word: u8) -> Reg {
+        Reg::new(self.file, self.index + word as u16, 1)
+    }
+
+    /// One more than the number of the last register.
+    #[inline]
+    pub const fn end(self) -> u16 {
+        self.index + self.count as u16
+    }
+
+    /// Where these registers lie in an array that has an element for every register of every file.
+    #[inline]
+    pub const fn slots(self) -> Range<usize> {
+        let first = self.file as usize * 256 + self.index as usize;
+        first..first + self.count as usize
+    }
+
+    /// Whether the two have a register in common.
+    #[inline]
+    pub fn overlaps(self, other: Reg) -> bool {
+        self.file == other.file && self.index < other.end() && other.index < self.end()
+    }
+
+    /// Whether this is `NULL` or an aperture: one register, whatever the width of the operand.
+    #[inline]
+    pub fn has_any_width(self) -> bool {
+        self.file == File::Scalar && (self.index == Reg::NULL.index || self.index > Reg::EXEC_HI.index)
+    }
+}
+
+/// A result or a source of an instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// No operand: a slot past the signature's end, an address part that is `off`, a result not asked for.
+    #[default]
+    None,
+    /// Registers.
+    Reg(Reg),
+    /// The bits that the instruction sees, zero-extended from the operand's [width](OperandType::constant_bits).
+    Const(u64),
+}
+
+impl Operand {
+    /// The registers, if it names any.
+    #[inline]
+    pub fn reg(self) -> Option<Reg> {
+        match self {
+            Operand::Reg(reg) => Some(reg),
+            _ => None,
+        }
+    }
+
+    /// Whether it names registers of `file`.
+    #[inline]
+    pub fn is_in(self, file: File) -> bool {
+        matches!(self, Operand::Reg(reg) if reg.file == file)
+    }
+
+    /// Whether it names any of the registers of `other`.
+    #[inline]
+    pub fn overlaps(self, other: Reg) -> bool {
+        matches!(self, Operand::Reg(reg) if reg.overlaps(other))
+    }
+}
+
+impl From<Reg> for Operand {
+    #[inline]
+    fn from(reg: Reg) -> Self {
+        Operand::Reg(reg)
+    }
+}
+
+/// What a signature says about one operand.
+///
+/// Unless the type names a file, the instruction's format does: scalar instructions work on SGPRs, and vector
+/// instructions write VGPRs and read anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OperandType {
+    /// A slot that this opcode leaves empty.
+    Off,
+    /// A 16-bit integer.
+    B16,
+    /// 32 bits.
+    B32,
+    /// 64 bits. A literal is zero-extended.
+    B64,
+    /// A signed 64-bit integer. A literal is sign-extended.
+    I64,
+    /// Three registers.
+    B96,
+    /// Four registers.
+    B128,
+    /// Eight registers.
+    B256,
+    /// Sixteen registers.
+    B512,
+    /// A half-precision float.
+    F16,
+    /// A bfloat16.
+    Bf16,
+    /// A single-precision float.
+    F32,
+    /// A double-precision float. A literal gives its high half.
+    F64,
+    /// Two 16-bit integers.
+    PkB16,
+    /// Two half-precision floats.
+    PkF16,
+    /// Two bfloat16s.
+    PkBf16,
+    /// Two single-precision floats. A constant gives the low one.
+    PkF32,
+    /// An f32, or with its bit of `op_sel_hi` an f16. See [`Inst::src_type`](crate::Inst::src_type).
+    Mix,
+    /// An MFMA accumulator of 4 floats. A constant fills every element, here and in those that follow.
+    F32x4,
+    /// An MFMA accumulator of 16 floats.
+    F32x16,
+    /// An MFMA accumulator of 32 floats.
+    F32x32,
+    /// An MFMA accumulator of 4 integers.
+    B32x4,
+    /// An MFMA accumulator of 16 integers.
+    B32x16,
+    /// An MFMA accumulator of 32 integers.
+    B32x32,
+    /// An MFMA accumulator of 4 doubles.
+    F64x4,
+    /// A WMMA accumulator of floats.
+    WmmaF32,
+    /// A WMMA accumulator of integers.
+    WmmaB32,
+    /// A WMMA accumulator of half-precision floats.
+    WmmaF16,
+    /// A WMMA accumulator of bfloat16s.
+    WmmaBf16,
+    /// A WMMA factor of sixteen 16-bit columns.
+    WmmaIn16,
+    /// A WMMA factor of sixteen 8-bit columns, or twice as many of half the size.
+    WmmaIn8,
+    /// A WMMA factor of sixteen 4-bit columns.
+    WmmaIn4,
+    /// What a transposing load returns: 64 bits in wave32, half that in wave64.
+    Transposed64,
+    /// What a transposing load returns: 128 bits in wave32, half that in wave64.
+    Transposed128,
+    /// A lane mask in SGPRs. The 32-bit encodings can name only VCC.
+    Mask,
+    /// 32 bits of a vector instruction that are never in a VGPR.
+    Sgpr,
+    /// 32 bits that are always in a VGPR.
+    Vgpr,
+    /// 32 bits that are always in an AGPR.
+    Agpr,
+    /// The VGPRs of an address: two for a whole pointer or for a buffer's index and offset, else one or none.
+    Address,
+    /// The SGPRs of an address: two for global memory and one for scratch, or none.
+    Base,
+    /// A 16-bit constant that always takes a literal's place.
+    Literal16,
+    /// A 32-bit constant that always takes a literal's place.
+    Literal32,
+    /// A 32-bit constant that is the sign extension of 16 bits.
+    Simm16,
+    /// A 32-bit constant that is the zero extension of 16 bits.
+    Uimm16,
+    /// Always SCC.
+    Scc,
+    /// Always VCC.
+    Vcc,
+    /// Always EXEC.
+    Exec,
+    /// Always M0.
+    M0,
+}
+
+use OperandType::*;
+
+impl OperandType {
+    /// How many registers it takes. For an `Address` or a `Base` that is the most it can take.
+    #[inline]
+    pub fn words(self, target: Target) -> u8 {
+        let spread = |wave32: u8| wave32.div_ceil(target.mask_words());
+        // gfx11 repeats a factor in each group of 16 lanes, and gives every result a whole register.
+        let repeats = || target.generation() == Generation::Gfx11;
+        let factor = |words: u8| if repeats() { words } else { spread(words / 2) };
+        match self {
+            Off => 0,
+            B64 | I64 | F64 | PkF32 | Address | Base => 2,
+            B96 => 3,
+            B128 | F32x4 | B32x4 => 4,
+            B256 | F64x4 => 8,
+            B512 | F32x16 | B32x16 => 16,
+            F32x32 | B32x32 => 32,
+            Mask | Vcc | Exec => target.mask_words(),
+            WmmaF32 | WmmaB32 => spread(8),
+            WmmaF16 | WmmaBf16 => spread(if repeats() { 8 } else { 4 }),
+            WmmaIn16 => factor(8),
+            WmmaIn8 => factor(4),
+            WmmaIn4 => factor(2),
+            Transposed64 => spread(2),
+            Transposed128 => spread(4),
+            _ => 1,
+        }
+    }
+
+    /// The width of a constant in this place.
+    #[inline]
+    pub fn constant_bits(self, target: Target) -> u32 {
+        match self {
+            B16 | F16 | Bf16 | WmmaF16 | WmmaBf16 | Literal16 => 16,
+            B64 | I64 | F64 | F64x4 => 64,
+            Mask => target.wave_size(),
+            _ => 32,
+        }
+    }
+
+    /// Whether it holds floats, so that `neg` and `abs` apply to it.
+    #[inline]
+    pub fn is_float(self) -> bool {
+        matches!(self, F16 | Bf16 | F32 | F64 | PkF16 | PkBf16 | PkF32 | Mix)
+    }
+
+    /// Whether it is half a register.
+    #[inline]
+    pub fn is_16_bit(self) -> bool {
+        matches!(self, B16 | F16 | Bf16)
+    }
+
+    /// The register that it always is, if there is one.
+    #[inline]
+    pub fn fixed(self, target: Target) -> Option<Reg> {
+        match self {
+            Scc => Some(Reg::SCC),
+            Vcc => Some(target.vcc()),
+            Exec => Some(target.exec()),
+            M0 => Some(Reg::M0),
+            _ => None,
+        }
+    }
+
+    /// What the float inline constants 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2π) look like to this type.
+    #[inline]
+    fn inline_floats(self, target: Target) -> &'static [u64] {
+        const HALF: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
+        const BRAIN: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
+        #[rustfmt::skip]
+        const SINGLE: [u64; 9] = [
+            0x3f00_0000, 0xbf00_0000, 0x3f80_0000, 0xbf80_0000, 0x4000_0000, 0xc000_0000, 0x4080_0000,
+            0xc080_0000, 0x3e22_f983,
+        ];
+        #[rustfmt::skip]
+        const DOUBLE: [u64; 9] = [
+            0x3fe0 << 48, 0xbfe0 << 48, 0x3ff0 << 48, 0xbff0 << 48, 0x4000 << 48, 0xc000 << 48, 0x4010 << 48,
+            0xc010 << 48, 0x3fc4_5f30_6dc9_c882,
+        ];
+        match self {
+            B16 => &[],
+            F16 | PkF16 | WmmaF16 => &HALF,
+            Bf16 | PkBf16 | WmmaBf16 => &BRAIN,
+            _ if self.constant_bits(target) == 64 => &DOUBLE,
+            _ => &SINGLE,
+        }
+    }
+
+    /// The source code that stands for `bits` without a literal.
+    #[inline]
+    pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
+        let unused = 64 - self.constant_bits(target);
+        if bits.leading_zeros() < unused || matches!(self, Literal16 | Literal32 | Simm16 | Uimm16) {
+            return None;
+        }
+        match (bits << unused) as i64 >> unused {
+            value @ 0..=64 => Some(128 + value as u32),
+            value @ -16..=-1 => Some((192 - value) as u32),
+            _ => self.inline_floats(target).iter().position(|&float| float == bits).map(|at| 240 + at as u32),
+        }
+    }
+
+    /// The bits that the source code of an inline constant stands for.
+    pub(crate) fn inline_value(self, code: u32, target: Target) -> Option<u64> {
+        let mask = u64::MAX >> (64 - self.constant_bits(target));
+        match code {
+            128..=192 => Some(u64::from(code - 128)),
+            193..=208 => Some((192 - i64::from(code)) as u64 & mask),
+            240..=248 => self.inline_floats(target).get(code as usize - 240).copied(),
+            _ => None,
+        }
+    }
+
+    /// The literal that stands for `bits`.
+    #[inline]
+    pub(crate) fn literal_word(self, bits: u64, target: Target) -> Option<u32> {
+        let word = if self == F64 { bits >> 32 } else { bits } as u32;
+        (self.literal_value(word, target) == bits).then_some(word)
+    }
+
+    /// The bits that a literal stands for.
+    #[inline]
+    pub(crate) fn literal_value(self, word: u32, target: Target) -> u64 {
+        match self {
+            F64 => u64::from(word) << 32,
+            I64 => word as i32 as u64,
+            _ if self.constant_bits(target) == 16 => u64::from(word as u16),
+            _ => u64::from(word),
+        }
+    }
+}
+
+/// Whether an operand of type `ty` can be `bits` at no cost in space or on the constant bus.
+#[inline]
+pub fn is_inline(bits: u64, ty: OperandType, target: Target) -> bool {
+    ty.inline_code(bits, target).is_some()
+}
+
+/// Whether a 32-bit literal can make an operand of type `ty` be `bits`.
+#[inline]
+pub fn is_literal(bits: u64, ty: OperandType, target: Target) -> bool {
+    ty.literal_word(bits, target).is_some()
+}

@@ -1,0 +1,387 @@
+//! The processors, one to a row.
+
+use std::ops::RangeInclusive;
+
+use bitflags::bitflags;
+
+/// A family of processors that share their bit layouts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Generation {
+    /// GCN 5 and CDNA.
+    Gfx9,
+    /// RDNA 1 and 2.
+    Gfx10,
+    /// RDNA 3 and 3.5.
+    Gfx11,
+    /// RDNA 4.
+    Gfx12,
+}
+
+impl Generation {
+    /// Where the VOP1 opcodes begin among those of VOP3.
+    pub(crate) const fn first_vop1(self) -> u16 {
+        if matches!(self, Generation::Gfx9) { 0x140 } else { 0x180 }
+    }
+}
+
+/// A revision of a generation's opcodes, named after the first processor to have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InstructionSet {
+    /// GCN 5.
+    Gfx900,
+    /// CDNA 1.
+    Gfx908,
+    /// CDNA 2.
+    Gfx90a,
+    /// CDNA 3.
+    Gfx942,
+    /// CDNA 4.
+    Gfx950,
+    /// RDNA 1.
+    Gfx1010,
+    /// RDNA 2.
+    Gfx1030,
+    /// RDNA 3.
+    Gfx1100,
+    /// RDNA 3.5.
+    Gfx1150,
+    /// RDNA 4.
+    Gfx1200,
+}
+
+use InstructionSet::*;
+
+impl InstructionSet {
+    pub(crate) const COUNT: usize = 10;
+    pub(crate) const ALL: [Self; Self::COUNT] =
+        [Gfx900, Gfx908, Gfx90a, Gfx942, Gfx950, Gfx1010, Gfx1030, Gfx1100, Gfx1150, Gfx1200];
+
+    /// The generation that it revises.
+    #[inline]
+    pub const fn generation(self) -> Generation {
+        match self {
+            Gfx900 | Gfx908 | Gfx90a | Gfx942 | Gfx950 => Generation::Gfx9,
+            Gfx1010 | Gfx1030 => Generation::Gfx10,
+            Gfx1100 | Gfx1150 => Generation::Gfx11,
+            Gfx1200 => Generation::Gfx12,
+        }
+    }
+}
+
+bitflags! {
+    /// What a processor can do, or insists on, beyond its list of opcodes.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u32 {
+        /// It may replay a memory instruction after a page fault.
+        const XNACK = 1 << 0;
+        /// It may protect its registers with ECC.
+        const SRAMECC = 1 << 1;
+        /// Waves have 32 lanes unless 64 are asked for, and two compute units form a workgroup processor.
+        const WAVE32 = 1 << 2;
+        /// It has 256 accumulator registers.
+        const AGPRS = 1 << 3;
+        /// AGPRs share the VGPRs' file; memory instructions reach both, and so do the results of an MFMA.
+        const UNIFIED_AGPRS = 1 << 4;
+        /// A vector operand of several registers starts at an even one.
+        const ALIGNED_TUPLES = 1 << 5;
+        /// The three work-item ids arrive in v0, ten bits each.
+        const PACKED_WORK_ITEM_IDS = 1 << 6;
+        /// The hardware sets up the wave's scratch base.
+        const ARCHITECTED_SCRATCH = 1 << 7;
+        /// Workgroup ids arrive in `ttmp9` and `ttmp7`.
+        const WORKGROUP_IDS_IN_TTMPS = 1 << 8;
+        /// In wave32, user and system SGPRs must come to at least 16.
+        const SIXTEEN_INITIAL_SGPRS = 1 << 9;
+        /// The 64-bit vector encodings take a literal.
+        const VOP3_LITERAL = 1 << 10;
+        /// The SDWA encoding.
+        const SDWA = 1 << 11;
+        /// DPP on the 64-bit encodings.
+        const VOP3_DPP = 1 << 12;
+        /// The second source of a DPP instruction may be scalar.
+        const DPP_SCALAR_SRC1 = 1 << 13;
+        /// Dual issue, in wave32.
+        const VOPD = 1 << 14;
+        /// A 16-bit operand names half a VGPR, and the 32-bit encodings reach only the halves of v0 to v127.
+        const TRUE16 = 1 << 15;
+        /// A scratch access may add a VGPR and an SGPR.
+        const SCRATCH_BOTH_BASES = 1 << 16;
+        /// A scratch access may have only its offset.
+        const SCRATCH_NO_BASE = 1 << 17;
+        /// Cache bits are `sc0`, `sc1` and `nt`, and name a scope.
+        const SCOPE_BITS = 1 << 18;
+        /// Vector-memory float additions can return the old value.
+        const RETURNING_FLOAT_ATOMICS = 1 << 19;
+        /// Stores have a counter of their own.
+        const STORE_COUNTER = 1 << 20;
+        /// LDS and scalar memory have a counter each, and every counter its own wait instruction.
+        const SPLIT_COUNTERS = 1 << 21;
+        /// Vector loads write their registers in the order of issue.
+        const ORDERED_LOAD_WRITES = 1 << 22;
+    }
+}
+
+bitflags! {
+    /// Sequences that a processor gets wrong unless software steps in. `docs/hazards.md` describes each.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Hazards: u32 {
+        /// The wait states that all of gfx9 needs.
+        const WAIT_STATES = 1 << 0;
+        /// Results that gfx942 and gfx950 do not forward.
+        const FORWARDING = 1 << 1;
+        /// A dot product's result arrives late.
+        const DOT_RESULT = 1 << 2;
+        /// A 64-bit shift misreads its amount from the last VGPR of a granule.
+        const SHIFT64_HIGH_REGISTER = 1 << 3;
+        /// `v_cvt_f32_fp8` and `v_cvt_f32_bf8` work only in their SDWA form.
+        const FP8_NEEDS_SDWA = 1 << 4;
+        /// Packed f32 arithmetic fails with `op_sel:[0,1]`.
+        const PACKED_F32_OP_SEL = 1 << 5;
+        /// Every counter must be drained before `s_barrier`.
+        const DRAIN_BEFORE_BARRIER = 1 << 6;
+        /// A negative scratch offset faults with an SGPR base.
+        const NEGATIVE_SCRATCH_OFFSET = 1 << 7;
+        /// A negative scratch offset with a VGPR base must be a multiple of four.
+        const NEGATIVE_UNALIGNED_SCRATCH_OFFSET = 1 << 8;
+        /// A scalar write overtakes a vector memory instruction's read.
+        const VMEM_TO_SCALAR_WRITE = 1 << 9;
+        /// A vector write of an SGPR overtakes a scalar load's read.
+        const SMEM_TO_VECTOR_WRITE = 1 << 10;
+        /// A vector write of EXEC overtakes a scalar read.
+        const EXEC_WRITE_AFTER_READ = 1 << 11;
+        /// LDS and vector memory instructions pass each other across a branch.
+        const LDS_BRANCH_VMEM = 1 << 12;
+        /// A branch by 0x3f words goes astray.
+        const BRANCH_OFFSET_3F = 1 << 13;
+        /// Wide LDS and flat accesses must be aligned in WGP mode.
+        const LDS_MISALIGNED = 1 << 14;
+        /// `s_denorm_mode` reaches a float atomic before it.
+        const ATOMIC_TO_DENORM_MODE = 1 << 15;
+        /// `v_permlane` misses the EXEC of a `v_cmpx` just before it.
+        const CMPX_TO_PERMLANE = 1 << 16;
+        /// A transcendental result is read too soon.
+        const TRANS_USE = 1 << 17;
+        /// In wave64, results from either side of a write of EXEC are forwarded in part.
+        const PARTIAL_FORWARDING = 1 << 18;
+        /// In wave64, a lane mask that is rewritten reads stale.
+        const MASK_WRITE = 1 << 19;
+        /// An SGPR that the vector ALU has read goes stale when rewritten.
+        const SGPR_READ = 1 << 20;
+        /// A WMMA result is the next one's factor.
+        const WMMA_RESULT = 1 << 21;
+        /// `s_trap 2` may do nothing.
+        const TRAP_IS_NOP = 1 << 22;
+        /// `s_getpc_b64` does not extend the sign of its 48 bits.
+        const GETPC_ZERO_EXTENDS = 1 << 23;
+        /// 64-bit multiply-adds write their result before they have read their sources.
+        const MAD64_EARLY_CLOBBER = 1 << 24;
+        /// A scratch access with both bases goes astray if their low two bits carry.
+        const SCRATCH_SWIZZLE = 1 << 25;
+    }
+}
+
+/// What a compiler or simulator must know about one processor.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Processor {
+    /// Its name, as in `--mcpu`.
+    pub name: &'static str,
+    /// Its opcodes.
+    pub instruction_set: InstructionSet,
+    /// The low byte of a code object's `e_flags`.
+    pub elf_machine: u8,
+    /// What it can do.
+    pub features: Features,
+    /// What it gets wrong.
+    pub hazards: Hazards,
+
+    /// Vector registers in a SIMD, at the default wave size.
+    pub vgpr_file: u32,
+    /// A wave is granted vector registers in multiples of this, at the default wave size.
+    pub vgpr_granule: u32,
+    /// The unit in which a kernel descriptor counts vector registers, at the default wave size.
+    pub vgpr_encoding_granule: u32,
+    /// The SGPRs that a wave can name, VCC aside.
+    pub sgprs: u32,
+    /// The most waves on one SIMD.
+    pub max_waves: u32,
+    /// The most bytes of LDS in one workgroup.
+    pub lds_bytes: u32,
+    /// A workgroup is granted LDS in multiples of this.
+    pub lds_granule: u32,
+    /// The most bytes of scratch in one wave.
+    pub wave_scratch_bytes: u32,
+
+    /// Distinct scalar registers and literals that one vector instruction may read.
+    pub constant_bus: u32,
+    /// Offsets of global and scratch accesses.
+    pub global_offsets: RangeInclusive<i32>,
+    /// Offsets of flat accesses.
+    pub flat_offsets: RangeInclusive<i32>,
+    /// Offsets of buffer accesses.
+    pub buffer_offsets: RangeInclusive<i32>,
+    /// Offsets of scalar loads.
+    pub scalar_offsets: RangeInclusive<i32>,
+
+    /// The size of an instruction cache line, in bytes.
+    pub instruction_line: u32,
+    /// How many lines the processor may fetch past the last instruction.
+    pub prefetched_lines: u32,
+}
+
+const fn signed(bits: u32) -> RangeInclusive<i32> {
+    -(1 << (bits - 1))..=(1 << (bits - 1)) - 1
+}
+
+/// A set of flags, named or taken from another row, less those after a semicolon.
+macro_rules! flags {
+    ($kind:ident: $(..$base:expr,)? $($with:ident),* $(; not $($without:ident),*)?) => {
+        $kind::empty()$(.union($base))?$(.union($kind::$with))*$($(.difference($kind::$without))*)?
+    };
+}
+
+const GFX900: Processor = Processor {
+    name: "gfx900",
+    instruction_set: Gfx900,
+    elf_machine: 0x2c,
+    features: flags!(Features: XNACK, SDWA, ORDERED_LOAD_WRITES),
+    hazards: flags!(Hazards: WAIT_STATES, DRAIN_BEFORE_BARRIER, NEGATIVE_SCRATCH_OFFSET),
+    vgpr_file: 256,
+    vgpr_granule: 4,
+    vgpr_encoding_granule: 4,
+    sgprs: 102,
+    max_waves: 10,
+    lds_bytes: 64 << 10,
+    lds_granule: 512,
+    wave_scratch_bytes: 8191 << 10,
+    constant_bus: 1,
+    global_offsets: signed(13),
+    flat_offsets: 0..=4095,
+    buffer_offsets: 0..=4095,
+    scalar_offsets: signed(21),
+    instruction_line: 64,
+    prefetched_lines: 0,
+};
+
+const GFX908: Processor = Processor {
+    name: "gfx908",
+    instruction_set: Gfx908,
+    elf_machine: 0x30,
+    features: flags!(Features: ..GFX900.features, SRAMECC, AGPRS),
+    ..GFX900
+};
+
+const GFX90A: Processor = Processor {
+    name: "gfx90a",
+    instruction_set: Gfx90a,
+    elf_machine: 0x3f,
+    features: flags!(Features: ..GFX908.features, UNIFIED_AGPRS, ALIGNED_TUPLES, PACKED_WORK_ITEM_IDS,
+        RETURNING_FLOAT_ATOMICS),
+    hazards: flags!(Hazards: WAIT_STATES, DOT_RESULT, SHIFT64_HIGH_REGISTER, NEGATIVE_SCRATCH_OFFSET),
+    vgpr_file: 512,
+    vgpr_granule: 8,
+    vgpr_encoding_granule: 8,
+    max_waves: 8,
+    prefetched_lines: 16,
+    ..GFX908
+};
+
+const GFX942: Processor = Processor {
+    name: "gfx942",
+    instruction_set: Gfx942,
+    elf_machine: 0x4c,
+    features: flags!(Features: ..GFX90A.features, ARCHITECTED_SCRATCH, SCRATCH_BOTH_BASES, SCRATCH_NO_BASE,
+        SCOPE_BITS),
+    hazards: flags!(Hazards: ..GFX90A.hazards, FORWARDING, FP8_NEEDS_SDWA; not SHIFT64_HIGH_REGISTER),
+    ..GFX90A
+};
+
+const GFX950: Processor = Processor {
+    name: "gfx950",
+    instruction_set: Gfx950,
+    elf_machine: 0x4f,
+    hazards: flags!(Hazards: ..GFX942.hazards, PACKED_F32_OP_SEL; not FP8_NEEDS_SDWA),
+    lds_bytes: 160 << 10,
+    lds_granule: 1280,
+    ..GFX942
+};
+
+const GFX1010: Processor = Processor {
+    name: "gfx1010",
+    instruction_set: Gfx1010,
+    elf_machine: 0x33,
+    features: flags!(Features: XNACK, WAVE32, VOP3_LITERAL, SDWA, STORE_COUNTER, ORDERED_LOAD_WRITES),
+    hazards: flags!(Hazards: NEGATIVE_UNALIGNED_SCRATCH_OFFSET, VMEM_TO_SCALAR_WRITE, SMEM_TO_VECTOR_WRITE,
+        EXEC_WRITE_AFTER_READ, LDS_BRANCH_VMEM, BRANCH_OFFSET_3F, LDS_MISALIGNED, ATOMIC_TO_DENORM_MODE,
+        CMPX_TO_PERMLANE),
+    vgpr_file: 1024,
+    vgpr_granule: 8,
+    vgpr_encoding_granule: 8,
+    sgprs: 106,
+    max_waves: 20,
+    constant_bus: 2,
+    global_offsets: signed(12),
+    flat_offsets: 0..=0,
+    prefetched_lines: 3,
+    ..GFX900
+};
+
+const GFX1030: Processor = Processor {
+    name: "gfx1030",
+    instruction_set: Gfx1030,
+    elf_machine: 0x36,
+    features: flags!(Features: ..GFX1010.features, SCRATCH_NO_BASE; not XNACK),
+    hazards: flags!(Hazards: NEGATIVE_UNALIGNED_SCRATCH_OFFSET, ATOMIC_TO_DENORM_MODE),
+    vgpr_granule: 16,
+    max_waves: 16,
+    lds_granule: 1024,
+    flat_offsets: 0..=2047,
+    ..GFX1010
+};
+
+const GFX1100: Processor = Processor {
+    name: "gfx1100",
+    instruction_set: Gfx1100,
+    elf_machine: 0x41,
+    features: flags!(Features: ..GFX1030.features, PACKED_WORK_ITEM_IDS, ARCHITECTED_SCRATCH,
+        SIXTEEN_INITIAL_SGPRS, VOP3_DPP, VOPD, TRUE16, SCRATCH_BOTH_BASES, RETURNING_FLOAT_ATOMICS; not SDWA),
+    hazards: flags!(Hazards: CMPX_TO_PERMLANE, TRANS_USE, PARTIAL_FORWARDING, MASK_WRITE, WMMA_RESULT,
+        TRAP_IS_NOP, MAD64_EARLY_CLOBBER, SCRATCH_SWIZZLE),
+    vgpr_file: 1536,
+    vgpr_granule: 24,
+    wave_scratch_bytes: 32767 << 8,
+    global_offsets: signed(13),
+    flat_offsets: 0..=4095,
+    instruction_line: 128,
+    ..GFX1030
+};
+
+const GFX1151: Processor = Processor {
+    name: "gfx1151",
+    instruction_set: Gfx1150,
+    elf_machine: 0x4a,
+    features: flags!(Features: ..GFX1100.features, DPP_SCALAR_SRC1; not SIXTEEN_INITIAL_SGPRS),
+    hazards: flags!(Hazards: CMPX_TO_PERMLANE, PARTIAL_FORWARDING, MASK_WRITE, WMMA_RESULT, SCRATCH_SWIZZLE),
+    ..GFX1100
+};
+
+const GFX1200: Processor = Processor {
+    name: "gfx1200",
+    instruction_set: Gfx1200,
+    elf_machine: 0x48,
+    features: flags!(Features: ..GFX1151.features, WORKGROUP_IDS_IN_TTMPS, SPLIT_COUNTERS;
+        not ORDERED_LOAD_WRITES),
+    hazards: flags!(Hazards: CMPX_TO_PERMLANE, SGPR_READ, WMMA_RESULT, GETPC_ZERO_EXTENDS),
+    wave_scratch_bytes: 262143 << 8,
+    global_offsets: signed(24),
+    flat_offsets: signed(24),
+    buffer_offsets: 0..=(1 << 23) - 1,
+    scalar_offsets: signed(24),
+    ..GFX1151
+};
+
+const GFX1201: Processor = Processor { name: "gfx1201", elf_machine: 0x4e, ..GFX1200 };
+
+/// Every known processor, oldest first.
+pub static PROCESSORS: [Processor; 11] =
+    [GFX900, GFX908, GFX90A, GFX942, GFX950, GFX1010, GFX1030, GFX1100, GFX1151, GFX1200, GFX1201];

@@ -1,0 +1,164 @@
+//! The counters of memory operations in flight, and the instructions that wait for them.
+
+use bitflags::bitflags;
+
+use crate::inst::Inst;
+use crate::opcode::Opcode;
+use crate::operand::Reg;
+use crate::processor::{Features, Generation};
+use crate::target::Target;
+
+/// A counter, as gfx12 has them. Earlier generations merge some: see [`Target::counter`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counter {
+    /// Vector memory loads and returning atomics: `vmcnt` or `loadcnt`.
+    Load,
+    /// Vector memory stores and other atomics: `vscnt` or `storecnt`.
+    Store,
+    /// LDS instructions: `lgkmcnt` or `dscnt`.
+    Lds,
+    /// Scalar loads and messages: `kmcnt`.
+    Scalar,
+}
+
+impl Counter {
+    /// All four.
+    pub const ALL: [Counter; 4] = [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar];
+}
+
+bitflags! {
+    /// A set of kinds of memory operation, whichever counters a processor has for them.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Counters: u16 {
+        /// Vector memory loads and returning atomics.
+        const LOAD = 1 << Counter::Load as u16;
+        /// Vector memory stores and other atomics.
+        const STORE = 1 << Counter::Store as u16;
+        /// LDS instructions.
+        const LDS = 1 << Counter::Lds as u16;
+        /// Scalar loads.
+        const SCALAR = 1 << Counter::Scalar as u16;
+    }
+}
+
+impl Target {
+    /// The counter that this processor uses for what gfx12 counts in `counter`.
+    #[inline]
+    pub fn counter(self, counter: Counter) -> Counter {
+        match counter {
+            Counter::Store if !self.supports(Features::STORE_COUNTER) => Counter::Load,
+            Counter::Scalar if !self.supports(Features::SPLIT_COUNTERS) => Counter::Lds,
+            _ => counter,
+        }
+    }
+
+    /// The all-ones value of the field for `counter`, which does not wait.
+    #[inline]
+    pub fn counter_limit(self, counter: Counter) -> u8 {
+        match self.counter(counter) {
+            Counter::Lds if self.generation() == Generation::Gfx9 => 15,
+            Counter::Scalar => 31,
+            _ => 63,
+        }
+    }
+}
+
+impl Inst {
+    /// Asks that every earlier operation of these kinds be complete. The wait pass turns this into a real wait,
+    /// or drops it if nothing can be pending.
+    pub fn drain(counters: Counters, target: Target) -> Inst {
+        Inst::with_imm(Opcode::Drain, counters.bits(), target)
+    }
+}
+
+/// For each of a processor's counters, how many operations may stay in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait([u8; 4]);
+
+impl Wait {
+    /// Waits for nothing.
+    pub const NONE: Wait = Wait([u8::MAX; 4]);
+
+    /// The bound on `counter`, if there is one.
+    #[inline]
+    pub fn get(self, counter: Counter) -> Option<u8> {
+        Some(self.0[counter as usize]).filter(|&count| count != u8::MAX)
+    }
+
+    /// Also waits until `counter`, one that the processor has, is at most `count`.
+    #[inline]
+    pub fn require(&mut self, counter: Counter, count: u8) {
+        self.0[counter as usize] = self.0[counter as usize].min(count);
+    }
+
+    /// What `inst` waits for, or `None` if it is no wait on these counters.
+    pub fn of(inst: &Inst, target: Target) -> Option<Wait> {
+        use Counter::*;
+        let imm = inst.mods.imm;
+        let fields: &[(Counter, u16)] = match inst.opcode {
+            Opcode::SWaitcnt => match target.generation() {
+                Generation::Gfx9 => &[(Load, imm & 15 | imm >> 14 << 4), (Lds, imm >> 8 & 15)],
+                Generation::Gfx10 => &[(Load, imm & 15 | imm >> 14 << 4), (Lds, imm >> 8 & 63)],
+                Generation::Gfx11 | Generation::Gfx12 => &[(Load, imm >> 10), (Lds, imm >> 4 & 63)],
+            },
+            Opcode::SWaitcntVscnt | Opcode::SWaitStorecnt => &[(Store, imm)],
+            Opcode::SWaitLoadcnt => &[(Load, imm)],
+            Opcode::SWaitDscnt => &[(Lds, imm)],
+            Opcode::SWaitKmcnt => &[(Scalar, imm)],
+            Opcode::SWaitLoadcntDscnt => &[(Load, imm >> 8 & 63), (Lds, imm & 63)],
+            Opcode::SWaitStorecntDscnt => &[(Store, imm >> 8 & 63), (Lds, imm & 63)],
+            Opcode::SWaitIdle => &Counter::ALL.map(|counter| (target.counter(counter), 0)),
+            _ => return None,
+        };
+        let mut wait = Wait::NONE;
+        for &(counter, count) in fields {
+            if count < target.counter_limit(counter).into() {
+                wait.require(counter, count as u8);
+            }
+        }
+        Some(wait)
+    }
+
+    /// Hands `emit` the fewest instructions that wait for this.
+    pub fn instructions(self, target: Target, mut emit: impl FnMut(Inst)) {
+        let [load, store, lds, scalar] = Counter::ALL.map(|counter| self.get(counter).map(u16::from));
+        let mut emit_some = |opcode, imm: Option<u16>| {
+            if let Some(imm) = imm {
+                let mut inst = Inst::with_imm(opcode, imm, target);
+                if opcode == Opcode::SWaitcntVscnt {
+                    inst.srcs[0] = Reg::NULL.into();
+                }
+                emit(inst);
+            }
+        };
+        if target.supports(Features::SPLIT_COUNTERS) {
+            match (load, store, lds) {
+                (Some(load), _, Some(lds)) => {
+                    emit_some(Opcode::SWaitLoadcntDscnt, Some(load << 8 | lds));
+                    emit_some(Opcode::SWaitStorecnt, store);
+                }
+                (None, Some(store), Some(lds)) => {
+                    emit_some(Opcode::SWaitStorecntDscnt, Some(store << 8 | lds))
+                }
+                _ => {
+                    emit_some(Opcode::SWaitLoadcnt, load);
+                    emit_some(Opcode::SWaitStorecnt, store);
+                    emit_some(Opcode::SWaitDscnt, lds);
+                }
+            }
+            emit_some(Opcode::SWaitKmcnt, scalar);
+        } else {
+            const NO_EXPORT_WAIT: u16 = 7;
+            let vm = load.unwrap_or(target.counter_limit(Counter::Load).into());
+            let lgkm = lds.unwrap_or(target.counter_limit(Counter::Lds).into());
+            let imm = match target.generation() {
+                Generation::Gfx9 | Generation::Gfx10 => {
+                    vm >> 4 << 14 | lgkm << 8 | NO_EXPORT_WAIT << 4 | vm & 15
+                }
+                Generation::Gfx11 | Generation::Gfx12 => vm << 10 | lgkm << 4 | NO_EXPORT_WAIT,
+            };
+            emit_some(Opcode::SWaitcnt, load.or(lds).map(|_| imm));
+            emit_some(Opcode::SWaitcntVscnt, store);
+        }
+    }
+}
