@@ -6,6 +6,7 @@
 pub mod dispatch;
 mod error;
 pub mod float;
+pub mod interp;
 pub mod launch;
 pub mod memory;
 

@@ -1,0 +1,199 @@
+//! Loads, stores, atomics and copies. Each happens whole and at once, so orderings need no work.
+
+use wavelift_ir::{AddrSpace, AtomicOp, Flags, Op, Type, Value};
+
+use super::cell::{Cell, any_undefined, for_each_leaf, regroup};
+use super::frame::Frame;
+use super::setup::{Machine, Program};
+use super::{integer, real};
+use crate::memory::{Block, Flat};
+use crate::{Fault, Rule};
+
+/// The memory that one work-item sees.
+pub(super) struct Memory<'a> {
+    program: &'a Program<'a>,
+    machine: &'a mut Machine,
+    scratch: &'a mut Block,
+}
+
+fn advanced(address: Flat, bytes: u64) -> Flat {
+    match address {
+        Flat::Global(address) => Flat::Global(address.wrapping_add(bytes)),
+        Flat::Lds(offset) => Flat::Lds(offset.wrapping_add(bytes as u32)),
+        Flat::Scratch(offset) => Flat::Scratch(offset.wrapping_add(bytes as u32)),
+    }
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(program: &'a Program, machine: &'a mut Machine, scratch: &'a mut Block) -> Self {
+        Self { program, machine, scratch }
+    }
+
+    /// Where a pointer into `space` points.
+    pub fn resolve(space: AddrSpace, pointer: Cell) -> Result<Flat, Fault> {
+        match space {
+            _ if !pointer.is_defined() => {
+                Err(Fault::new(Rule::Unwritten, "an undefined value is used as an address"))
+            }
+            AddrSpace::GENERIC => Ok(Flat::of(pointer.bits as u64)),
+            AddrSpace::LOCAL => Ok(Flat::Lds(pointer.bits as u32)),
+            AddrSpace::PRIVATE => Ok(Flat::Scratch(pointer.bits as u32)),
+            _ => Ok(Flat::Global(pointer.bits as u64)),
+        }
+    }
+
+    pub fn execute(
+        &mut self,
+        frame: &Frame,
+        value: Value,
+        lane: usize,
+        results: &mut Vec<Cell>,
+    ) -> Result<(), Fault> {
+        let func = frame.plan.func;
+        let (inst, args) = (&func[value], func.args(value));
+        let pointer = |arg: Value| {
+            Self::resolve(func[arg].ty.space().unwrap_or(AddrSpace::GENERIC), frame.scalar(arg, lane))
+        };
+        let length = || match frame.scalar(args[2], lane) {
+            length if length.is_defined() => Ok(u64::try_from(length.bits).unwrap_or(u64::MAX)),
+            _ => Err(Fault::new(Rule::Unwritten, "an undefined value is used as a length")),
+        };
+        match inst.op {
+            Op::Load => self.load(pointer(args[0])?, inst.ty, results),
+            Op::Store => self.store(pointer(args[0])?, func[args[1]].ty, frame.get(args[1], lane)),
+            Op::MemCopy | Op::MemMove | Op::MemSet if length()? == 0 => Ok(()),
+            Op::MemCopy | Op::MemMove => self.copy(pointer(args[0])?, pointer(args[1])?, length()?),
+            Op::MemSet => {
+                let (start, byte) = (pointer(args[0])?, frame.get(args[1], lane));
+                (0..length()?).try_for_each(|offset| self.write(advanced(start, offset), byte))
+            }
+            _ => {
+                let (address, first) = (pointer(args[0])?, results.len());
+                if !address.address().is_multiple_of(inst.ty.bytes().into()) {
+                    return Err(Fault::new(
+                        Rule::Misaligned,
+                        "an atomic's address is not a multiple of its size",
+                    ));
+                }
+                self.load(address, inst.ty, results)?;
+                let operands = results[first..].iter().zip(frame.get(args[1], lane));
+                let new = operands.map(|(&old, &operand)| match inst.op {
+                    Op::AtomicRmw(op) => modified(op, inst.ty.element(), old, operand),
+                    _ => if old.bits == operand.bits { frame.scalar(args[2], lane) } else { old }
+                        .spoiled_if(any_undefined(&[old, operand])),
+                });
+                self.store(
+                    address,
+                    inst.ty,
+                    &new.map(|cell| cell.cut(inst.ty.element_bits())).collect::<Vec<_>>(),
+                )
+            }
+        }
+    }
+
+    pub fn load(&self, address: Flat, ty: Type, results: &mut Vec<Cell>) -> Result<(), Fault> {
+        let mut outcome = Ok(());
+        for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| match self
+            .read(advanced(address, offset), leaf.bytes().into())
+        {
+            Ok(bytes) => results.extend(regroup(&bytes, 8, leaf.element_bits(), leaf.lanes() as usize)),
+            Err(fault) => outcome = Err(fault),
+        });
+        outcome
+    }
+
+    fn store(&mut self, address: Flat, ty: Type, mut cells: &[Cell]) -> Result<(), Fault> {
+        let mut outcome = Ok(());
+        for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| {
+            let own = cells.split_off(..leaf.lanes() as usize).unwrap_or_default();
+            let bytes: Vec<_> = regroup(own, leaf.element_bits(), 8, leaf.bytes() as usize).collect();
+            if outcome.is_ok() {
+                outcome = self.write(advanced(address, offset), &bytes);
+            }
+        });
+        outcome
+    }
+
+    /// The two ranges may overlap.
+    pub fn copy(&mut self, to: Flat, from: Flat, length: u64) -> Result<(), Fault> {
+        let (block, offset) = self.block(from)?;
+        if offset.saturating_add(length) > block.bytes().len() as u64 {
+            let message = format!("a copy of {length} bytes runs past the end of its source");
+            return Err(Fault::new(Rule::OutOfBounds, message));
+        }
+        for step in 0..length {
+            let offset = if to.address() > from.address() { length - 1 - step } else { step };
+            let byte = self.read(advanced(from, offset), 1)?;
+            self.write(advanced(to, offset), &byte)?;
+        }
+        Ok(())
+    }
+
+    fn block(&self, address: Flat) -> Result<(&Block, u64), Fault> {
+        match address {
+            Flat::Global(address) => self.machine.global.block(address),
+            Flat::Lds(offset) => Ok((&self.machine.lds, offset.into())),
+            Flat::Scratch(offset) => Ok((self.scratch, offset.into())),
+        }
+    }
+
+    /// A cell for each byte.
+    fn read(&self, address: Flat, length: u64) -> Result<Vec<Cell>, Fault> {
+        let mut both = vec![0; 2 * length as usize];
+        let (bytes, unknown) = both.split_at_mut(length as usize);
+        let (block, offset) = self.block(address)?;
+        block.load(offset, bytes, unknown)?;
+        Ok(bytes
+            .iter()
+            .zip(unknown)
+            .map(|(&bits, unknown)| Cell { bits: bits.into(), unknown: (*unknown).into() })
+            .collect())
+    }
+
+    fn write(&mut self, address: Flat, bytes: &[Cell]) -> Result<(), Fault> {
+        let (block, offset) = match address {
+            Flat::Global(_) if self.program.options.defined_stores && any_undefined(bytes) => {
+                return Err(Fault::new(Rule::Unwritten, "an undefined value is stored to global memory"));
+            }
+            Flat::Global(address) => self.machine.global.block_mut(address)?,
+            Flat::Lds(offset) => (&mut self.machine.lds, offset.into()),
+            Flat::Scratch(offset) => (&mut *self.scratch, offset.into()),
+        };
+        let (bits, unknown): (Vec<u8>, Vec<u8>) =
+            bytes.iter().map(|byte| (byte.bits as u8, byte.unknown as u8)).unzip();
+        block.store(offset, &bits, &unknown)
+    }
+}
+
+/// What an `atomicrmw` stores.
+fn modified(op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Cell {
+    use AtomicOp::*;
+    let both = [old, operand];
+    let int = |op| integer::compute(op, Flags::empty(), ty.bits(), &both);
+    let float = |op| real::compute(op, real::Mode::of(ty, false), &both);
+    let number = |bits| Cell::of(bits).spoiled_if(any_undefined(&both));
+    let (a, b) = (old.bits, operand.bits);
+    match op {
+        Xchg => operand,
+        Add => int(Op::Add),
+        Sub => int(Op::Sub),
+        And => int(Op::And),
+        Nand => Cell { bits: !(a & b), ..int(Op::And) },
+        Or => int(Op::Or),
+        Xor => int(Op::Xor),
+        SMax => int(Op::SMax),
+        SMin => int(Op::SMin),
+        UMax => int(Op::UMax),
+        UMin => int(Op::UMin),
+        USubSat => int(Op::USubSat),
+        FAdd => float(Op::FAdd),
+        FSub => float(Op::FSub),
+        FMax => float(Op::MaxNum),
+        FMin => float(Op::MinNum),
+        FMaximum => float(Op::Maximum),
+        FMinimum => float(Op::Minimum),
+        UIncWrap => number(if a >= b { 0 } else { a + 1 }),
+        UDecWrap => number(if a == 0 || a > b { b } else { a - 1 }),
+        USubCond => number(if a >= b { a - b } else { a }),
+    }
+}

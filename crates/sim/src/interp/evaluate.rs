@@ -1,0 +1,198 @@
+//! The operations that depend on their operands alone, for one lane.
+
+use wavelift_ir::{AddrSpace, Flags, Inst, Kind, Op, Reduction, Type, Value};
+
+use super::cell::{Cell, any_undefined, cell_count, regroup, sign_extend};
+use super::frame::Frame;
+use super::real::Mode;
+use super::setup::Program;
+use super::{integer, real};
+use crate::memory::Flat;
+
+impl Program<'_> {
+    /// The kernel's attributes set the mode for everything that it calls.
+    pub(super) fn mode(&self, ty: Type) -> Mode {
+        let attributes = &self.module.functions[self.kernel].attributes;
+        let is_single = matches!(ty.kind(), Kind::F32 | Kind::BF16);
+        Mode::of(ty, if is_single { attributes.flush_f32 } else { attributes.flush_f16_f64 })
+    }
+}
+
+/// Appends the cells of `value`.
+pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usize, results: &mut Vec<Cell>) {
+    let func = frame.plan.func;
+    let (inst, args) = (&func[value], func.args(value));
+    let (arg, source) = (|index: usize| frame.get(args[index], lane), func[args[0]].ty);
+    let (width, first) = (inst.ty.element_bits(), results.len());
+    let index_in = |cells: &[Cell], index: Cell| {
+        usize::try_from(index.bits).ok().filter(|&at| index.is_defined() && at < cells.len())
+    };
+    let member_start = || {
+        let members = (0..inst.imm).filter_map(|index| program.module.member(source, index.into()));
+        members.map(|(member, _)| cell_count(program.module, member)).sum::<usize>()
+    };
+    match inst.op {
+        Op::PerLane => results.extend(arg(0)),
+        Op::Freeze => results.extend(arg(0).iter().map(|cell| Cell::of(cell.bits))),
+        Op::BuildVector => results.extend(args.iter().map(|&member| frame.scalar(member, lane))),
+        Op::Bitcast => {
+            results.extend(regroup(arg(0), source.element_bits(), width, inst.ty.lanes() as usize))
+        }
+        Op::Select => {
+            results.extend(arg(1).iter().zip(arg(2)).zip(arg(0).iter().cycle()).map(|((yes, no), test)| {
+                let chosen = if test.bits == 1 { *yes } else { *no };
+                let differing =
+                    if test.is_defined() { 0 } else { yes.bits ^ no.bits | yes.unknown | no.unknown };
+                Cell { unknown: chosen.unknown | differing, ..chosen }
+            }))
+        }
+        Op::ExtractElement => {
+            results.push(index_in(arg(0), arg(1)[0]).map_or(Cell::UNDEFINED.cut(width), |at| arg(0)[at]))
+        }
+        Op::InsertElement => {
+            results.extend(arg(0));
+            match index_in(arg(0), arg(2)[0]) {
+                Some(at) => results[first + at] = arg(1)[0],
+                None => results[first..].fill(Cell::UNDEFINED.cut(width)),
+            }
+        }
+        Op::ShuffleVector => {
+            let both = [arg(0), arg(1)].concat();
+            results.extend(
+                arg(2)
+                    .iter()
+                    .map(|&at| index_in(&both, at).map_or(Cell::UNDEFINED.cut(width), |at| both[at])),
+            );
+        }
+        Op::ExtractValue => results.extend(&arg(0)[member_start()..][..frame.plan.slot(value).cells]),
+        Op::InsertValue => {
+            results.extend(arg(0));
+            results[first + member_start()..][..arg(1).len()].copy_from_slice(arg(1));
+        }
+        Op::Reduce(how) => {
+            let step = Inst::new(combining(how), inst.ty);
+            let terms = args.iter().flat_map(|&operand| frame.get(operand, lane)).copied();
+            results.extend(
+                terms.reduce(|sum, term| scalar(program, &step, [inst.ty; 2], &[sum, term]).cut(width)),
+            );
+        }
+        Op::Frexp => {
+            let (mode, power) = (program.mode(source), program.module.member(inst.ty, 1));
+            let width = power.map_or(0, |(ty, _)| ty.element_bits());
+            let parts = arg(0).iter().map(|&cell| (real::split(mode.decode(cell)), !cell.is_defined()));
+            results.extend(parts.clone().map(|((fraction, _), bad)| {
+                mode.encode(fraction).spoiled_if(bad).cut(source.element_bits())
+            }));
+            results.extend(parts.map(|((_, power), bad)| Cell::of(power as u128).spoiled_if(bad).cut(width)));
+        }
+        Op::UAddOverflow | Op::SAddOverflow => {
+            with_overflow(Op::Add, inst, source, [arg(0), arg(1)], results)
+        }
+        Op::USubOverflow | Op::SSubOverflow => {
+            with_overflow(Op::Sub, inst, source, [arg(0), arg(1)], results)
+        }
+        Op::UMulOverflow | Op::SMulOverflow => {
+            with_overflow(Op::Mul, inst, source, [arg(0), arg(1)], results)
+        }
+        _ => {
+            let types = [source.element(), func[args[args.len() - 1]].ty.element()];
+            for element in 0..inst.ty.lanes() as usize {
+                let mut cells = [Cell::default(); 3];
+                for (index, cell) in cells[..args.len()].iter_mut().enumerate() {
+                    *cell = *arg(index).get(element).unwrap_or(&arg(index)[0]);
+                }
+                results.push(scalar(program, inst, types, &cells[..args.len()]).cut(width));
+            }
+        }
+    }
+}
+
+fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], results: &mut Vec<Cell>) {
+    let (width, pairs) = (ty.element_bits(), left.iter().zip(right));
+    let is_signed = matches!(inst.op, Op::SAddOverflow | Op::SSubOverflow | Op::SMulOverflow);
+    results.extend(
+        pairs.clone().map(|(&a, &b)| integer::compute(op, Flags::empty(), width, &[a, b]).cut(width)),
+    );
+    results.extend(pairs.map(|(&a, &b)| {
+        let (_, unsigned, signed) = integer::with_overflow(op, width, a, b);
+        Cell::of(if is_signed { signed } else { unsigned }).spoiled_if(any_undefined(&[a, b])).cut(1)
+    }));
+}
+
+/// One lane of an operation that works lane by lane, given the types of its first and last operands.
+fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]) -> Cell {
+    let (a, b, to) = (args[0], args[args.len() - 1], inst.ty.element());
+    let (nuw, nsw) = (inst.flags.contains(Flags::NUW), inst.flags.contains(Flags::NSW));
+    let number = |cell| program.mode(from).decode(cell);
+    let power = || b.signed(last.bits()).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+    let is_negative = || a.is_defined() && a.signed(from.bits()) < 0;
+    let whole = match inst.op {
+        Op::ICmp(pred) => return integer::compare(pred, from.bits(), a, b),
+        Op::PtrAdd => return integer::compute(Op::Add, Flags::empty(), to.bits(), args),
+        Op::PtrToInt | Op::IntToPtr => return a,
+        Op::ZExt => return a.spoiled_if(nuw && is_negative()),
+        Op::SExt => return a.map(|bits| sign_extend(bits, from.bits()) as u128),
+        Op::Trunc => {
+            let broken = nuw && a.cut(to.bits()) != a || nsw && a.signed(to.bits()) != a.signed(from.bits());
+            return a.spoiled_if(broken && a.is_defined());
+        }
+        Op::Pack16 | Op::Pack32 => {
+            return a.cut(to.bits() / 2).join(b, |low, high| low | high << (to.bits() / 2));
+        }
+
+        Op::UCmp | Op::SCmp => {
+            Cell::of(integer::order(inst.op == Op::SCmp, from.bits(), a, b) as i128 as u128)
+        }
+        Op::FCmp(pred) => Cell::of(real::compare(pred, number(a), number(b))),
+        Op::IsFpClass => Cell::of(program.mode(from).format.class(a.bits as u64) & inst.imm != 0),
+        Op::Ldexp => program.mode(to).encode(libm::scalbn(number(a), power())),
+        Op::Powi => program.mode(to).encode(libm::pow(number(a), power().into())),
+        Op::FPTrunc | Op::FPExt => program.mode(to).encode(number(a)),
+        Op::FPToUISat | Op::FPToSISat => real::to_integer(number(a), inst.op == Op::FPToSISat, to.bits()).0,
+        Op::FPToUI | Op::FPToSI => {
+            let (cell, fits) = real::to_integer(number(a), inst.op == Op::FPToSI, to.bits());
+            cell.spoiled_if(!fits)
+        }
+        Op::UIToFP => {
+            Cell::of(program.mode(to).format.of_integer(false, a.bits)).spoiled_if(nuw && is_negative())
+        }
+        Op::SIToFP => {
+            Cell::of(program.mode(to).format.of_integer(is_negative(), a.signed(from.bits()).unsigned_abs()))
+        }
+        Op::AddrSpaceCast => Cell::of(cast_pointer(a.bits as u64, from, to)),
+        op if to.is_float() => return real::compute(op, program.mode(to), args),
+        op => return integer::compute(op, inst.flags, to.bits(), args),
+    };
+    whole.spoiled_if(any_undefined(args))
+}
+
+/// Offset 0 is a real place in local and private memory, so there a null pointer becomes all ones.
+fn cast_pointer(pointer: u64, from: Type, to: Type) -> u64 {
+    let generic = match from.space() {
+        _ if from.bits() == 32 && pointer == u64::from(u32::MAX) => 0,
+        Some(AddrSpace::LOCAL) => Flat::Lds(pointer as u32).address(),
+        Some(AddrSpace::PRIVATE) => Flat::Scratch(pointer as u32).address(),
+        _ => pointer,
+    };
+    if generic == 0 && to.bits() == 32 { u32::MAX.into() } else { generic }
+}
+
+fn combining(how: Reduction) -> Op {
+    match how {
+        Reduction::Add => Op::Add,
+        Reduction::Mul => Op::Mul,
+        Reduction::And => Op::And,
+        Reduction::Or => Op::Or,
+        Reduction::Xor => Op::Xor,
+        Reduction::SMin => Op::SMin,
+        Reduction::SMax => Op::SMax,
+        Reduction::UMin => Op::UMin,
+        Reduction::UMax => Op::UMax,
+        Reduction::FAdd => Op::FAdd,
+        Reduction::FMul => Op::FMul,
+        Reduction::MinNum => Op::MinNum,
+        Reduction::MaxNum => Op::MaxNum,
+        Reduction::Minimum => Op::Minimum,
+        Reduction::Maximum => Op::Maximum,
+    }
+}

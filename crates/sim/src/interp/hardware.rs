@@ -1,0 +1,105 @@
+//! The intrinsics that stand for one arithmetic instruction. Approximations are exact here.
+
+use wavelift_ir::{Intrinsic, Type};
+
+use super::cell::{Cell, ones, sign_extend};
+use super::real::{self, Mode};
+use super::setup::Program;
+use crate::float::{Format, cos_turns, max_num, min_num, sin_turns};
+use crate::memory::Flat;
+
+/// The bits of the result, given those of each operand and the type of the first.
+pub(super) fn compute(
+    program: &Program,
+    intrinsic: Intrinsic,
+    result: Type,
+    first: Type,
+    args: &[u64],
+) -> Option<u128> {
+    use Intrinsic::*;
+    let mode = program.mode(first);
+    let number = |index: usize| mode.decode(Cell::of(args[index]));
+    let float = |number: f64| mode.encode(number).bits;
+    // The transcendental unit knows no `float` denormals.
+    let unit = if first == Type::F32 { Mode::of(first, true) } else { mode };
+    let approximate = |function: fn(f64) -> f64| unit.encode(function(unit.decode(Cell::of(args[0])))).bits;
+    Some(match intrinsic {
+        IsShared => matches!(Flat::of(args[0]), Flat::Lds(_)).into(),
+        IsPrivate => matches!(Flat::of(args[0]), Flat::Scratch(_)).into(),
+        Rcp => approximate(|x| 1.0 / x),
+        Rsq => approximate(|x| 1.0 / libm::sqrt(x)),
+        Sqrt => approximate(libm::sqrt),
+        Exp2 => approximate(libm::exp2),
+        Log2 => approximate(libm::log2),
+        Sin => float(sin_turns(number(0))),
+        Cos => float(cos_turns(number(0))),
+        Fract if number(0).is_finite() => float(number(0) - libm::floor(number(0))).min(float(1.0) - 1),
+        Fract => float(f64::NAN),
+        FrexpMant => float(real::split(number(0)).0),
+        FrexpExp => real::split(number(0)).1 as u128,
+        FMed3 => {
+            let [x, y, z] = [0, 1, 2].map(number);
+            let has_nan = x.is_nan() || y.is_nan() || z.is_nan();
+            float(if has_nan {
+                min_num(min_num(x, y), z)
+            } else {
+                max_num(min_num(x, y), min_num(max_num(x, y), z))
+            })
+        }
+        Class => (u64::from(mode.format.class(args[0])) & args[1] != 0).into(),
+        CvtPkRtz => {
+            let [low, high] = [0, 1].map(|index| Format::F16.encode_toward_zero(number(index)));
+            (low | high << 16).into()
+        }
+        Perm => (0..4)
+            .map(|byte| permuted(args[0] << 32 | args[1], (args[2] >> (8 * byte)) as u8) << (8 * byte))
+            .sum(),
+        AlignByte => ((args[0] << 32 | args[1]) >> (8 * (args[2] & 3))).into(),
+        UBfe | SBfe => bit_field(intrinsic == SBfe, result.bits(), args),
+        MulU24 => (u128::from(args[0]) & ones(24)) * (u128::from(args[1]) & ones(24)),
+        MulI24 => (sign_extend(args[0].into(), 24) * sign_extend(args[1].into(), 24)) as u128,
+        FDot2 => {
+            let half = |arg: usize, index: u32| Format::F16.decode(args[arg] >> (16 * index) & 0xffff);
+            let sum = half(0, 0) * half(1, 0) + half(0, 1) * half(1, 1) + Format::F32.decode(args[2]);
+            Format::F32.encode(if args[3] == 1 { min_num(max_num(sum, 0.0), 1.0) } else { sum }).into()
+        }
+        SDot2 | UDot2 => dot(16, [intrinsic == SDot2; 3], args),
+        SDot4 | UDot4 => dot(8, [intrinsic == SDot4; 3], args),
+        SDot8 | UDot8 => dot(4, [intrinsic == SDot8; 3], args),
+        SUDot4 => dot(8, [args[0] == 1, args[2] == 1, true], &[args[1], args[3], args[4], args[5]]),
+        _ => return None,
+    })
+}
+
+/// One byte of `v_perm_b32`.
+fn permuted(bytes: u64, selector: u8) -> u128 {
+    u128::from(match selector {
+        0..8 => bytes >> (8 * selector) & 0xff,
+        8..12 => 0xff * (bytes >> (16 * (selector - 8) + 15) & 1),
+        12 => 0,
+        _ => 0xff,
+    })
+}
+
+fn bit_field(signed: bool, width: u32, args: &[u64]) -> u128 {
+    let (offset, length) = (args[1] as u32 % width, args[2] as u32 % width);
+    match length {
+        0 => 0,
+        _ if signed => sign_extend((sign_extend(args[0].into(), width) >> offset) as u128, length) as u128,
+        _ => u128::from(args[0] >> offset) & ones(length),
+    }
+}
+
+/// The dot product of two dwords of `width`-bit fields, plus a third dword; saturated if the fourth
+/// argument says so. `signed` is for each dword.
+fn dot(width: u32, signed: [bool; 3], args: &[u64]) -> u128 {
+    let field = |arg: usize, shift: u32, width: u32| match u128::from(args[arg] >> shift) & ones(width) {
+        bits if signed[arg] => sign_extend(bits, width),
+        bits => bits as i128,
+    };
+    let products =
+        (0..32).step_by(width as usize).map(|shift| field(0, shift, width) * field(1, shift, width));
+    let sum = products.sum::<i128>() + field(2, 0, 32);
+    let (least, most) = if signed[2] { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
+    (if args[3] == 1 { sum.clamp(least, most) } else { sum }) as u128
+}

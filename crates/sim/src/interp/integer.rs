@@ -1,0 +1,154 @@
+//! Integer arithmetic of any width up to 128 bits. Results may have stray bits above their width.
+
+use std::cmp::Ordering;
+
+use wavelift_ir::{Flags, IntPred, Op};
+
+use super::cell::{Cell, any_undefined, ones, sign_extend};
+
+/// An operation whose operands and result all have `width` bits.
+pub(super) fn compute(op: Op, flags: Flags, width: u32, args: &[Cell]) -> Cell {
+    let (a, b) = (args[0], args[args.len().min(2) - 1]);
+    let either = a.unknown | b.unknown;
+    match op {
+        Op::And => {
+            Cell { bits: a.bits & b.bits, unknown: either & (a.bits | a.unknown) & (b.bits | b.unknown) }
+        }
+        Op::Or => {
+            Cell { bits: a.bits | b.bits, unknown: either & (!a.bits | a.unknown) & (!b.bits | b.unknown) }
+                .spoiled_if(flags.contains(Flags::NUW) && a.bits & b.bits & !either != 0)
+        }
+        Op::Xor => Cell { bits: a.bits ^ b.bits, unknown: either },
+        Op::Add | Op::Sub | Op::Mul => {
+            let (bits, unsigned, signed) = with_overflow(op, width, a, b);
+            let broken = flags.contains(Flags::NUW) && unsigned || flags.contains(Flags::NSW) && signed;
+            let is_zero = op == Op::Mul && args.contains(&Cell::default());
+            // A carry takes an undefined bit upwards only.
+            Cell { bits, unknown: if is_zero { 0 } else { either | either.wrapping_neg() } }
+                .spoiled_if(broken && either == 0)
+        }
+        Op::Shl | Op::LShr | Op::AShr => shift(op, flags, width, a, b),
+        Op::FShl | Op::FShr => {
+            let amount = (args[2].bits % u128::from(width)) as u32;
+            let left = if op == Op::FShl { amount } else { width - amount };
+            let funnel = |high: u128, low: u128| high.unbounded_shl(left) | low.unbounded_shr(width - left);
+            let used = if width.is_power_of_two() { u128::from(width - 1) } else { u128::MAX };
+            a.join(b, funnel).spoiled_if(args[2].unknown & used != 0)
+        }
+        Op::BSwap => a.map(|bits| bits.swap_bytes() >> (128 - width)),
+        Op::BitReverse => a.map(|bits| bits.reverse_bits() >> (128 - width)),
+        _ => whole(op, flags, width, a, b).map_or(Cell::UNDEFINED, Cell::of).spoiled_if(any_undefined(args)),
+    }
+}
+
+/// The operations in which every bit of the operands counts. `None` is poison.
+fn whole(op: Op, flags: Flags, width: u32, a: Cell, b: Cell) -> Option<u128> {
+    let (x, y, sx, sy) = (a.bits, b.bits, a.signed(width), b.signed(width));
+    let (most, least) = (ones(width - 1), !ones(width - 1));
+    let extreme = |negative: bool| if negative { least } else { most };
+    let divides = |remainder_is_zero: bool| remainder_is_zero || !flags.contains(Flags::EXACT);
+    let signed_defined = sy != 0 && (sy != -1 || sx != least as i128);
+    let saturated = |op, limit: u128, signed: bool| match with_overflow(op, width, a, b) {
+        (_, true, _) if !signed => limit,
+        (_, _, true) if signed => limit,
+        (bits, ..) => bits,
+    };
+    Some(match op {
+        Op::UDiv if y != 0 && divides(x % y == 0) => x / y,
+        Op::URem if y != 0 => x % y,
+        Op::SDiv if signed_defined && divides(sx % sy == 0) => (sx / sy) as u128,
+        Op::SRem if signed_defined => (sx % sy) as u128,
+        Op::SMin => sx.min(sy) as u128,
+        Op::SMax => sx.max(sy) as u128,
+        Op::UMin => x.min(y),
+        Op::UMax => x.max(y),
+        Op::UMulHi => high_product(width, x, y),
+        Op::SMulHi => {
+            let correction = |negative: bool, other: u128| if negative { other } else { 0 };
+            high_product(width, x, y).wrapping_sub(correction(sx < 0, y)).wrapping_sub(correction(sy < 0, x))
+        }
+        Op::UAddSat => saturated(Op::Add, u128::MAX, false),
+        Op::USubSat => saturated(Op::Sub, 0, false),
+        Op::SAddSat => saturated(Op::Add, extreme(sx < 0), true),
+        Op::SSubSat => saturated(Op::Sub, extreme(sx < 0), true),
+        Op::UShlSat if y < width.into() => {
+            if (x << y & ones(width)) >> y == x {
+                x << y
+            } else {
+                u128::MAX
+            }
+        }
+        Op::SShlSat if y < width.into() => {
+            if sign_extend(x << y, width) >> y == sx {
+                x << y
+            } else {
+                extreme(sx < 0)
+            }
+        }
+        Op::Abs => sx.unsigned_abs(),
+        Op::CtPop => x.count_ones().into(),
+        Op::Ctlz => (x.leading_zeros() - (128 - width)).into(),
+        Op::Cttz => x.trailing_zeros().min(width).into(),
+        _ => return None,
+    })
+}
+
+/// A sum, difference or product, and whether it overflows as unsigned and as signed.
+pub(super) fn with_overflow(op: Op, width: u32, a: Cell, b: Cell) -> (u128, bool, bool) {
+    let (sx, sy) = (a.signed(width), b.signed(width));
+    let ((bits, carried), signed) = match op {
+        Op::Add => (a.bits.overflowing_add(b.bits), sx.checked_add(sy)),
+        Op::Sub => (a.bits.overflowing_sub(b.bits), sx.checked_sub(sy)),
+        _ => (a.bits.overflowing_mul(b.bits), sx.checked_mul(sy)),
+    };
+    (bits, carried || bits > ones(width), signed != Some(sign_extend(bits, width)))
+}
+
+/// The upper `width` bits of an unsigned product, by long multiplication in 64-bit digits.
+fn high_product(width: u32, x: u128, y: u128) -> u128 {
+    let digits = |number: u128| (number >> 64, number & ones(64));
+    let ((x1, x0), (y1, y0)) = (digits(x), digits(y));
+    let (carry, middle) = digits(x1 * y0 + ((x0 * y0) >> 64));
+    let top = x1 * y1 + carry + ((x0 * y1 + middle) >> 64);
+    top << (128 - width) | x.wrapping_mul(y).unbounded_shr(width)
+}
+
+fn shift(op: Op, flags: Flags, width: u32, a: Cell, amount: Cell) -> Cell {
+    if !amount.is_defined() || amount.bits >= width.into() {
+        return Cell::UNDEFINED;
+    }
+    let amount = amount.bits as u32;
+    let shifted = match op {
+        Op::Shl => a.map(|bits| bits << amount).cut(width),
+        Op::LShr => a.map(|bits| bits >> amount),
+        _ => a.map(|bits| (sign_extend(bits, width) >> amount) as u128),
+    };
+    let broken = match op {
+        Op::Shl => {
+            flags.contains(Flags::NUW) && shifted.bits >> amount != a.bits
+                || flags.contains(Flags::NSW) && shifted.signed(width) >> amount != a.signed(width)
+        }
+        _ => flags.contains(Flags::EXACT) && a.bits & ones(amount) != 0,
+    };
+    shifted.spoiled_if(broken && a.is_defined())
+}
+
+pub(super) fn order(signed: bool, width: u32, a: Cell, b: Cell) -> Ordering {
+    if signed { a.signed(width).cmp(&b.signed(width)) } else { a.bits.cmp(&b.bits) }
+}
+
+/// The answer is defined if the operands differ in a defined bit that settles it.
+pub(super) fn compare(pred: IntPred, width: u32, a: Cell, b: Cell) -> Cell {
+    let order = order(pred.is_signed(), width, a, b);
+    let either = a.unknown | b.unknown;
+    let difference = (a.bits ^ b.bits) & !either;
+    let (holds, settled) = match pred {
+        IntPred::Eq => (order.is_eq(), difference != 0),
+        IntPred::Ne => (order.is_ne(), difference != 0),
+        IntPred::Ult | IntPred::Slt => (order.is_lt(), difference > either),
+        IntPred::Ule | IntPred::Sle => (order.is_le(), difference > either),
+        IntPred::Ugt | IntPred::Sgt => (order.is_gt(), difference > either),
+        IntPred::Uge | IntPred::Sge => (order.is_ge(), difference > either),
+    };
+    Cell::of(holds).spoiled_if(either != 0 && !settled)
+}

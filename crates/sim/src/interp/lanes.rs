@@ -1,0 +1,196 @@
+//! The intrinsics that tell a work-item where it is, or move values between the lanes of a wave.
+//!
+//! The IR gives an inactive lane no value, so reading one is undefined unless the instruction says otherwise.
+
+use wavelift_ir::{Intrinsic, Value};
+
+use super::cell::{Cell, any_undefined, ones, regroup};
+use super::frame::Frame;
+use super::setup::Program;
+use super::{each_lane, hardware};
+use crate::launch::Workgroup;
+use crate::{Fault, Rule};
+
+/// Where a wave is in its launch.
+pub(super) struct Place<'a> {
+    pub program: &'a Program<'a>,
+    pub workgroup: Workgroup,
+    pub wave: u32,
+}
+
+/// What a lane receives from an intrinsic that moves values.
+enum Source {
+    /// This argument, as this lane holds it.
+    Argument(usize, usize),
+    Zero,
+    Undefined,
+}
+
+impl Place<'_> {
+    /// Appends the cells that `lane` gets from any intrinsic that gives a value, matrices aside.
+    pub fn execute(
+        &self,
+        intrinsic: Intrinsic,
+        frame: &Frame,
+        value: Value,
+        lane: usize,
+        results: &mut Vec<Cell>,
+    ) -> Result<(), Fault> {
+        let func = frame.plan.func;
+        let (ty, args) = (func[value].ty, func.args(value));
+        let (width, count) = (ty.element_bits(), ty.lanes() as usize);
+        let whole = match self.source(intrinsic, frame, args, lane)? {
+            Some(Source::Argument(index, holder)) if frame.is_active(holder) => {
+                results.extend(frame.get(args[index], holder));
+                return Ok(());
+            }
+            Some(Source::Zero) => Some(Cell::default()),
+            Some(_) => Some(Cell::UNDEFINED),
+            None => None,
+        };
+        if let Some(cell) = whole {
+            results.extend((0..count).map(|_| cell.cut(width)));
+        } else {
+            let cell = self.compute(intrinsic, frame, value, lane)?.cut(ty.bits());
+            results.extend(regroup(&[cell], ty.bits(), width, count));
+        }
+        Ok(())
+    }
+
+    /// An intrinsic whose operands and result each fit 64 bits.
+    fn compute(&self, intrinsic: Intrinsic, frame: &Frame, value: Value, lane: usize) -> Result<Cell, Fault> {
+        use Intrinsic::*;
+        let (program, func) = (self.program, frame.plan.func);
+        let (args, wave_size) = (func.args(value), program.wave_size);
+        let item = |axis: usize| self.workgroup.item_id(self.wave * wave_size + lane as u32)[axis].into();
+        let packed =
+            args.iter().flat_map(|&arg| regroup(frame.get(arg, lane), func[arg].ty.element_bits(), 64, 1));
+        let cells: Vec<Cell> = packed.collect();
+        let bits: Vec<u64> = cells.iter().map(|cell| cell.bits as u64).collect();
+        let below = (1u64 << lane) - 1;
+        let result: u128 = match intrinsic {
+            WorkItemIdX => item(0),
+            WorkItemIdY => item(1),
+            WorkItemIdZ => item(2),
+            WorkgroupIdX => self.workgroup.id[0].into(),
+            WorkgroupIdY => self.workgroup.id[1].into(),
+            WorkgroupIdZ => self.workgroup.id[2].into(),
+            DispatchPtr => program.packet.into(),
+            KernargPtr => program.kernarg.into(),
+            ImplicitArgPtr => program.hidden_arguments.into(),
+            WavefrontSize => wave_size.into(),
+            MbcntLo => (u64::from((bits[0] & below).count_ones()) + bits[1]).into(),
+            MbcntHi => (u64::from((bits[0] & below >> 32).count_ones()) + bits[1]).into(),
+            Ballot => {
+                let vote = |votes: Cell, voter| {
+                    votes.join(frame.scalar(args[0], voter), |all, own| all | own << voter)
+                };
+                return Ok(each_lane(frame.active).fold(Cell::default(), vote));
+            }
+            _ => hardware::compute(program, intrinsic, func[value].ty, func[args[0]].ty, &bits).ok_or_else(
+                || {
+                    Fault::new(
+                        Rule::UnknownInstruction,
+                        format!("`llvm.{}` cannot be interpreted", intrinsic.name()),
+                    )
+                },
+            )?,
+        };
+        // These read some bits of their operands only.
+        let used = if matches!(intrinsic, MulU24 | MulI24) { ones(24) } else { u128::MAX };
+        Ok(Cell::of(result).spoiled_if(cells.iter().any(|cell| cell.unknown & used != 0)))
+    }
+
+    /// `None` if the intrinsic does not move values.
+    fn source(
+        &self,
+        intrinsic: Intrinsic,
+        frame: &Frame,
+        args: &[Value],
+        lane: usize,
+    ) -> Result<Option<Source>, Fault> {
+        use Intrinsic::*;
+        let size = self.program.wave_size as usize;
+        let first = frame.active.trailing_zeros() as usize;
+        let number = |index: usize, holder: usize| frame.scalar(args[index], holder).bits as usize;
+        let is_undefined = |index: usize, holder: usize| any_undefined(frame.get(args[index], holder));
+        let or_zero =
+            |index, from| if frame.is_active(from) { Source::Argument(index, from) } else { Source::Zero };
+        Ok(Some(match intrinsic {
+            ReadFirstLane => Source::Argument(0, first),
+            ReadLane | WriteLane if is_undefined(1, first) => Source::Undefined,
+            ReadLane => Source::Argument(0, number(1, first) % size),
+            WriteLane if number(1, first) % size == lane => Source::Argument(0, first),
+            WriteLane => Source::Argument(2, lane),
+            DsBpermute if is_undefined(0, lane) => Source::Undefined,
+            DsBpermute => or_zero(1, number(0, lane) / 4 % size),
+            DsPermute => {
+                match each_lane(frame.active).filter(|&from| number(0, from) / 4 % size == lane).last() {
+                    _ if each_lane(frame.active).any(|from| is_undefined(0, from)) => Source::Undefined,
+                    Some(from) => Source::Argument(1, from),
+                    None => Source::Zero,
+                }
+            }
+            DsSwizzle => or_zero(0, swizzled(number(1, lane), lane)),
+            UpdateDpp | MovDpp => {
+                let data = usize::from(intrinsic == UpdateDpp);
+                let [control, rows, banks, zero_fill] = [1, 2, 3, 4].map(|index| number(data + index, lane));
+                let old = if intrinsic == UpdateDpp { Source::Argument(0, lane) } else { Source::Undefined };
+                match dpp_source(control, lane)?.filter(|&from| frame.is_active(from)) {
+                    _ if rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0 => old,
+                    Some(from) => Source::Argument(data, from),
+                    None if zero_fill == 1 => Source::Zero,
+                    None => old,
+                }
+            }
+            Permlane16 | PermlaneX16 => {
+                let row = lane & !15 ^ if intrinsic == PermlaneX16 { 16 } else { 0 };
+                let from = row + (number(2 + lane / 8 % 2, first) >> (4 * (lane % 8)) & 15);
+                match (frame.is_active(from) || number(4, lane) == 1, number(5, lane) == 1) {
+                    (true, _) => Source::Argument(1, from),
+                    (false, true) => Source::Zero,
+                    (false, false) => Source::Argument(0, lane),
+                }
+            }
+            Permlane64 => Source::Argument(0, (lane ^ 32) % size),
+            _ => return Ok(None),
+        }))
+    }
+}
+
+/// The lane that `ds_swizzle_b32` reads.
+fn swizzled(pattern: usize, lane: usize) -> usize {
+    let field = |shift: usize| pattern >> shift & 31;
+    let within_half = match pattern & 0xffff {
+        0xe000.. => ((lane as u8).reverse_bits() as usize >> 3 >> field(0).count_ones()) | lane & field(0),
+        0xc000.. => {
+            let turned = if pattern >> 10 & 1 == 1 { lane.wrapping_sub(field(5)) } else { lane + field(5) };
+            lane & field(0) | turned & !field(0)
+        }
+        0x8000.. => lane & !3 | pattern >> (2 * (lane % 4)) & 3,
+        _ => (lane & field(0) | field(5)) ^ field(10),
+    };
+    lane & 32 | within_half & 31
+}
+
+/// The lane that a DPP control reads, if it has one.
+fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Fault> {
+    let (row, column, amount) = (lane & !15, lane & 15, control & 15);
+    Ok(match control {
+        0..=0xff => Some(lane & !3 | control >> (2 * (lane % 4)) & 3),
+        0x101..=0x10f => (column + amount < 16).then_some(lane + amount),
+        0x111..=0x11f => column.checked_sub(amount).map(|column| row + column),
+        0x121..=0x12f => Some(row + (column + 16 - amount) % 16),
+        0x130 => (lane < 63).then_some(lane + 1),
+        0x134 => Some((lane + 1) % 64),
+        0x138 => lane.checked_sub(1),
+        0x13c => Some((lane + 63) % 64),
+        0x140 => Some(lane ^ 15),
+        0x141 => Some(lane ^ 7),
+        0x142 => row.checked_sub(1),
+        0x143 => (lane >= 32).then_some(31),
+        0x150..=0x15f => Some(row + amount),
+        0x160..=0x16f => Some(lane ^ amount),
+        _ => return Err(Fault::new(Rule::IllegalOperands, format!("{control:#x} is not a DPP control"))),
+    })
+}

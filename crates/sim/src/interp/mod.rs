@@ -1,0 +1,83 @@
+//! The IR interpreter: the meaning of a kernel, against which compiled code is judged.
+//!
+//! It runs the IR as read, or after any pass, and shares no arithmetic with the compiler.
+//!
+//! Work-items run in waves, so that cross-lane operations mean something. Lanes that part at a
+//! branch meet again as early as they can; see [`frame`]. Workgroups run one after another, and
+//! the waves of one take turns.
+//!
+//! Every bit of every value knows whether it is undefined. `undef`, `poison`, memory that nothing
+//! wrote, a broken `nsw` promise and a division by zero all give such bits. They may be computed
+//! with and stored, but it is a fault for one to decide a branch or an address.
+
+mod access;
+mod cell;
+mod evaluate;
+mod frame;
+mod hardware;
+mod integer;
+mod lanes;
+mod matrix;
+mod plan;
+mod real;
+mod setup;
+mod wave;
+
+use wavelift_ir::{Loc, Module};
+
+use crate::{DEFAULT_STEP_LIMIT, Error, Launch};
+use setup::Machine;
+
+/// How to interpret.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// The lanes of a wave: 32 or 64. If not given, 64, unless a WMMA has the operands for 32.
+    pub wave_size: Option<u32>,
+    /// How many instructions the work-items may execute, all together.
+    pub step_limit: u64,
+    /// Whether storing undefined bits to global memory is a fault. Padding makes correct programs
+    /// do so, but for one that is known not to, this shows a pass's mistake where it surfaces.
+    pub defined_stores: bool,
+    /// The text that the module was read from, so that a report can quote it.
+    pub source: &'a [u8],
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { wave_size: None, step_limit: DEFAULT_STEP_LIMIT, defined_stores: false, source: &[] }
+    }
+}
+
+/// Runs `launch` on a verified module, and leaves the results in its buffers.
+///
+/// Returns how many instructions the work-items executed.
+pub fn run(module: &Module, launch: &mut Launch, options: &Options) -> Result<u64, Error> {
+    if let Some(size) = options.wave_size.filter(|size| !matches!(size, 32 | 64)) {
+        return Err(Error::Launch(format!("a wave has 32 or 64 lanes, not {size}")));
+    }
+    let (program, mut machine, dispatch) = setup::load(module, launch, options)?;
+    for workgroup in launch.workgroups() {
+        wave::run_workgroup(&program, &mut machine, workgroup)?;
+    }
+    let Machine { global, steps, .. } = machine;
+    dispatch.finish(&global, launch);
+    Ok(steps)
+}
+
+/// The number and text of the line at `loc`.
+fn quote(source: &[u8], loc: Loc) -> Option<String> {
+    let (before, after) = source.split_at_checked(loc.offset()?)?;
+    let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+    let text = after.split(|&byte| byte == b'\n').next()?;
+    Some(format!("line {line}: {}", String::from_utf8_lossy(&text[..text.len().min(200)]).trim_end()))
+}
+
+/// The lanes whose bits are set in `mask`, lowest first.
+fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}

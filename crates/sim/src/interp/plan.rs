@@ -1,0 +1,106 @@
+//! What is worked out once for each function: where its values and stack slots live.
+
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Function, Module, Op, Type, Value};
+
+use super::cell::{Cell, cell_count, for_each_leaf};
+use crate::Error;
+
+/// The most cells that one work-item's values may take in one function.
+const MAX_CELLS: usize = 1 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slot {
+    /// Among the constants, or among each lane's cells.
+    pub start: usize,
+    pub cells: usize,
+    pub is_constant: bool,
+    /// For an `Alloca`, its offset in the stack frame.
+    pub stack_offset: u64,
+}
+
+pub(super) struct Plan<'a> {
+    pub func: &'a Function,
+    pub cfg: Cfg,
+    slots: Vec<Slot>,
+    pub constants: Vec<Cell>,
+    pub cells_per_lane: usize,
+    pub stack_size: u64,
+    pub stack_align: u64,
+}
+
+impl<'a> Plan<'a> {
+    /// `addresses` has the address of each global.
+    pub fn new(module: &Module, func: &'a Function, addresses: &[u64]) -> Result<Self, Error> {
+        let mut plan = Self {
+            func,
+            cfg: Cfg::new(func),
+            slots: vec![Slot::default(); func.value_count()],
+            constants: Vec::new(),
+            cells_per_lane: 0,
+            stack_size: 0,
+            stack_align: 1,
+        };
+        let params = (0..func.params.len() as u32).map(Value::from_u32);
+        let listed = plan.cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
+        for value in params.chain(listed).collect::<Vec<_>>() {
+            plan.place(module, value);
+            for &arg in func.args(value) {
+                plan.place_constant(module, arg, addresses);
+            }
+            if plan.cells_per_lane + plan.constants.len() > MAX_CELLS {
+                let name = &func.name;
+                return Err(Error::Program(format!(
+                    "{name} has over {MAX_CELLS} scalars, too many to interpret"
+                )));
+            }
+        }
+        Ok(plan)
+    }
+
+    #[inline]
+    pub fn slot(&self, value: Value) -> Slot {
+        self.slots[value.as_u32() as usize]
+    }
+
+    fn place(&mut self, module: &Module, value: Value) {
+        let inst = &self.func[value];
+        let mut slot =
+            Slot { start: self.cells_per_lane, cells: cell_count(module, inst.ty), ..Slot::default() };
+        self.cells_per_lane += slot.cells;
+        if inst.op == Op::Alloca {
+            slot.stack_offset = self.stack_size.next_multiple_of(inst.access().align());
+            self.stack_size =
+                slot.stack_offset + self.func.as_const(self.func.arg(value, 0)).unwrap_or(0) as u64;
+            self.stack_align = self.stack_align.max(inst.access().align());
+        }
+        self.slots[value.as_u32() as usize] = slot;
+    }
+
+    fn place_constant(&mut self, module: &Module, value: Value, addresses: &[u64]) {
+        let op = self.func[value].op;
+        if op.is_floating() && op != Op::Param && !self.slot(value).is_constant {
+            let start = self.constants.len();
+            self.push_constant(module, value, addresses);
+            let cells = self.constants.len() - start;
+            self.slots[value.as_u32() as usize] = Slot { start, cells, is_constant: true, stack_offset: 0 };
+        }
+    }
+
+    fn push_constant(&mut self, module: &Module, value: Value, addresses: &[u64]) {
+        let (func, inst) = (self.func, &self.func[value]);
+        let cell = match inst.op {
+            Op::ConstList => {
+                return func
+                    .args(value)
+                    .iter()
+                    .for_each(|&member| self.push_constant(module, member, addresses));
+            }
+            Op::GlobalAddr => Cell::of(addresses[inst.imm as usize]),
+            _ => func.as_const(value).map_or(Cell::UNDEFINED, Cell::of),
+        };
+        for_each_leaf(module, inst.ty, 0, &mut |leaf: Type, _| {
+            self.constants.extend((0..leaf.lanes()).map(|_| cell.cut(leaf.element_bits())));
+        });
+    }
+}

@@ -1,0 +1,140 @@
+//! Lays a module and a launch out in memory.
+
+use wavelift_ir::{AddrSpace, FuncId, Module};
+
+use super::cell::Cell;
+use super::plan::Plan;
+use super::{Options, matrix};
+use crate::dispatch::{Dispatch, Signature};
+use crate::memory::{Access, Block, Global};
+use crate::{Error, Launch};
+
+/// Where local memory of a size that the launch gives starts: as the launch's first such argument does.
+const DYNAMIC_LDS_ALIGN: u64 = 128;
+
+/// What stays the same throughout a launch.
+pub(super) struct Program<'a> {
+    pub module: &'a Module,
+    pub options: &'a Options<'a>,
+    pub wave_size: u32,
+    pub kernel: FuncId,
+    /// For each function, if it has a body.
+    plans: Vec<Option<Plan<'a>>>,
+    /// The address of each of the kernel's arguments.
+    pub arguments: Vec<u64>,
+    pub kernarg: u64,
+    pub hidden_arguments: u64,
+    pub packet: u64,
+}
+
+impl<'a> Program<'a> {
+    pub fn plan(&self, id: FuncId) -> Option<&Plan<'a>> {
+        self.plans[id.as_u32() as usize].as_ref()
+    }
+}
+
+/// What the waves share.
+pub(super) struct Machine {
+    pub global: Global,
+    pub lds: Block,
+    pub steps: u64,
+    /// The storage of frames that have ended, to be used again.
+    pub spare: Vec<Vec<Cell>>,
+}
+
+pub(super) fn load<'a>(
+    module: &'a Module,
+    launch: &Launch,
+    options: &'a Options,
+) -> Result<(Program<'a>, Machine, Dispatch), Error> {
+    let kernel = find_kernel(module, launch)?;
+    let mut global = Global::default();
+    let (addresses, lds_size) = place_globals(module, &mut global)?;
+
+    let clamp = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
+    let mut signature = Signature { lds_size: clamp(lds_size), ..Signature::default() };
+    let offsets = module.functions[kernel].params.iter().map(|param| {
+        let ty = param.pointee.unwrap_or(param.ty);
+        let align =
+            if param.pointee.is_some() && param.align > 1 { param.align } else { module.align_of(ty) };
+        signature.push_explicit(clamp(module.size_of(ty)), clamp(align))
+    });
+    let offsets: Vec<u32> = offsets.collect();
+    let hidden_offset = signature.push_hidden_block();
+    let dispatch = Dispatch::new(launch, &signature, &mut global)?;
+
+    let plans = module.functions.values().map(|func| match func.blocks.is_empty() {
+        true => Ok(None),
+        false => Plan::new(module, func, &addresses).map(Some),
+    });
+    let program = Program {
+        module,
+        options,
+        wave_size: options.wave_size.or_else(|| matrix::implied_wave_size(module)).unwrap_or(64),
+        kernel,
+        plans: plans.collect::<Result<_, _>>()?,
+        arguments: offsets.into_iter().map(|offset| dispatch.kernarg + u64::from(offset)).collect(),
+        kernarg: dispatch.kernarg,
+        hidden_arguments: dispatch.kernarg + u64::from(hidden_offset),
+        packet: dispatch.packet,
+    };
+    let lds = Block::unwritten("the workgroup's LDS", dispatch.lds_size as usize);
+    Ok((program, Machine { global, lds, steps: 0, spare: Vec::new() }, dispatch))
+}
+
+fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
+    let name = &launch.kernel;
+    let kernels =
+        || module.functions.iter().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
+    let Some((id, kernel)) = kernels().find(|(_, func)| func.name == *name) else {
+        let known: Vec<_> = kernels().map(|(_, func)| func.name.as_str()).collect();
+        return Err(Error::Launch(format!(
+            "no kernel is named {name}; the kernels are: {}",
+            known.join(", ")
+        )));
+    };
+    let (attributes, shape) = (&kernel.attributes, launch.workgroup());
+    match attributes.required_workgroup {
+        Some(required) if required != shape => {
+            Err(Error::Launch(format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")))
+        }
+        _ if shape.iter().product::<u32>() > attributes.workgroup_limit() => {
+            let limit = attributes.workgroup_limit();
+            Err(Error::Launch(format!(
+                "kernel {name} allows {limit} work-items in a workgroup, not {shape:?}"
+            )))
+        }
+        _ => Ok(id),
+    }
+}
+
+/// Returns the address of each global, and the bytes of LDS that they take.
+fn place_globals(module: &Module, memory: &mut Global) -> Result<(Vec<u64>, u64), Error> {
+    let (mut addresses, mut lds_size) = (Vec::new(), 0u64);
+    for global in module.globals.values() {
+        addresses.push(if global.space == AddrSpace::LOCAL {
+            let start = lds_size.next_multiple_of(global.align);
+            lds_size = start + global.size;
+            start
+        } else {
+            // A global that is only declared gets no bytes, so that using it is a fault.
+            let size = if global.defined { global.size as usize } else { 0 };
+            let mut bytes = global.data.clone().unwrap_or_default();
+            bytes.resize(size, 0);
+            let access = if global.constant { Access::ReadOnly } else { Access::ReadWrite };
+            memory.map(Block::holding(format!("@{}", global.name), bytes), access)
+        });
+    }
+    for (index, global) in module.globals.values().enumerate() {
+        if global.space == AddrSpace::LOCAL && global.size == 0 {
+            lds_size = lds_size.next_multiple_of(global.align.max(DYNAMIC_LDS_ALIGN));
+            addresses[index] = lds_size;
+        }
+        for relocation in &global.relocations {
+            let pointer =
+                addresses[relocation.target.as_u32() as usize].wrapping_add_signed(relocation.addend);
+            memory.initialize(addresses[index] + relocation.offset, &pointer.to_le_bytes())?;
+        }
+    }
+    Ok((addresses, lds_size))
+}

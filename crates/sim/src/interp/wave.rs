@@ -1,0 +1,282 @@
+//! Waves: taking turns, stepping, branching and calling.
+
+use wavelift_ir::{AddrSpace, FuncId, Intrinsic, Op, Value};
+
+use super::access::Memory;
+use super::cell::Cell;
+use super::frame::Frame;
+use super::plan::Plan;
+use super::setup::{Machine, Program};
+use super::{each_lane, evaluate, lanes, matrix, quote};
+use crate::launch::Workgroup;
+use crate::memory::{Block, Flat};
+use crate::{Fault, Rule};
+
+/// How many instructions a wave runs in one turn, so that one which spins on memory lets others write it.
+const TURN_LENGTH: u32 = 4096;
+const MAX_CALL_DEPTH: usize = 256;
+/// The bytes of stack slots that one work-item may hold at once.
+const MAX_STACK: u64 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
+struct Wave<'a> {
+    program: &'a Program<'a>,
+    workgroup: Workgroup,
+    number: u32,
+    state: State,
+    frame: Frame<'a>,
+    callers: Vec<Frame<'a>>,
+    /// For each lane.
+    scratch: Vec<Block>,
+    /// The cells that the current instruction gives, lane after lane.
+    results: Vec<Cell>,
+}
+
+/// As on the hardware, a barrier opens when every wave that has not ended waits at one.
+pub(super) fn run_workgroup(
+    program: &Program,
+    machine: &mut Machine,
+    workgroup: Workgroup,
+) -> Result<(), Fault> {
+    machine.lds.forget();
+    let count = workgroup.items().div_ceil(program.wave_size);
+    let mut waves = Vec::new();
+    for number in 0..count {
+        let mut wave = Wave::new(program, machine, workgroup, number);
+        let started = wave.receive_arguments(machine).and_then(|()| wave.take_turn(machine));
+        started.map_err(|fault| wave.locate(fault))?;
+        waves.push(wave);
+    }
+    while waves.iter().any(|wave| wave.state != State::Ended) {
+        let opens = waves.iter().all(|wave| wave.state != State::Running);
+        for wave in &mut waves {
+            if opens && wave.state == State::AtBarrier {
+                wave.state = State::Running;
+            }
+            wave.take_turn(machine).map_err(|fault| wave.locate(fault))?;
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Wave<'a> {
+    fn new(program: &'a Program, machine: &mut Machine, workgroup: Workgroup, number: u32) -> Self {
+        let size = program.wave_size;
+        let lanes = size.min(workgroup.items() - number * size);
+        let plan = program.plan(program.kernel).expect("the kernel has a body");
+        Self {
+            program,
+            workgroup,
+            number,
+            state: State::Running,
+            frame: Frame::new(plan, u64::MAX >> (64 - lanes), 0, machine.spare.pop().unwrap_or_default()),
+            callers: Vec::new(),
+            scratch: vec![Block::unwritten("the work-item's stack slots", 0); lanes as usize],
+            results: Vec::new(),
+        }
+    }
+
+    fn locate(&self, mut fault: Fault) -> Fault {
+        let (module, func) = (self.program.module, self.frame.plan.func);
+        let inst = &func[self.frame.current()];
+        let site = fault.site_mut();
+        site.kernel = module.functions[self.program.kernel].name.clone();
+        (site.workgroup, site.wave) = (self.workgroup.id, self.number);
+        site.instruction = quote(self.program.options.source, inst.loc)
+            .unwrap_or_else(|| format!("`{}` in {}", inst.op.name(), func.name));
+        fault
+    }
+
+    fn receive_arguments(&mut self, machine: &mut Machine) -> Result<(), Fault> {
+        let (program, plan) = (self.program, self.frame.plan);
+        self.push_stack(plan.stack_size, plan.stack_align)?;
+        for (number, (param, &address)) in plan.func.params.iter().zip(&program.arguments).enumerate() {
+            self.results.clear();
+            for lane in each_lane(self.frame.active) {
+                if param.pointee.is_none() {
+                    let memory = Memory::new(program, machine, &mut self.scratch[lane]);
+                    memory.load(Flat::Global(address), param.ty, &mut self.results)?;
+                } else {
+                    self.results.push(Cell::of(address));
+                }
+            }
+            self.frame.set(Value::from_u32(number as u32), self.frame.active, &self.results);
+        }
+        self.copy_by_value_arguments(machine, true)
+    }
+
+    /// Gives the function its own copy of each `byval` argument.
+    fn copy_by_value_arguments(&mut self, machine: &mut Machine, is_kernel: bool) -> Result<(), Fault> {
+        let module = self.program.module;
+        for (param, value) in self.frame.plan.func.params.iter().zip((0..).map(Value::from_u32)) {
+            let Some((pointee, space)) = param.pointee.zip(param.ty.space()).filter(|_| param.copied) else {
+                continue;
+            };
+            let size = module.size_of(pointee);
+            let copy =
+                Flat::Scratch(self.push_stack(size, param.align.max(module.align_of(pointee)))? as u32);
+            for lane in each_lane(self.frame.active) {
+                let source_space = if is_kernel { AddrSpace::CONSTANT } else { space };
+                let source = Memory::resolve(source_space, self.frame.scalar(value, lane))?;
+                Memory::new(self.program, machine, &mut self.scratch[lane]).copy(copy, source, size)?;
+                self.frame.set(value, 1 << lane, &[Cell::of(copy.address()).cut(param.ty.bits())]);
+            }
+        }
+        Ok(())
+    }
+
+    fn stack_top(&self) -> u64 {
+        self.scratch[0].bytes().len() as u64
+    }
+
+    /// Adds `size` undefined bytes to each lane's stack, and returns where they start.
+    fn push_stack(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
+        let start = self.stack_top().next_multiple_of(align);
+        if start + size > MAX_STACK {
+            return Err(Fault::new(Rule::OutOfBounds, format!("the stack grows beyond {MAX_STACK} bytes")));
+        }
+        self.scratch.iter_mut().for_each(|block| block.resize((start + size) as usize));
+        Ok(start)
+    }
+
+    fn take_turn(&mut self, machine: &mut Machine) -> Result<(), Fault> {
+        for _ in 0..TURN_LENGTH {
+            if self.state != State::Running {
+                break;
+            }
+            self.frame.started += 1;
+            machine.steps += u64::from(self.frame.active.count_ones());
+            if machine.steps > self.program.options.step_limit {
+                let message = format!("the launch ran over {} instructions", self.program.options.step_limit);
+                return Err(
+                    Fault::new(Rule::StepLimit, message).with_cure("end the loop, or raise the limit")
+                );
+            }
+            self.step(machine, self.frame.current())?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
+        let (program, frame, results) = (self.program, &self.frame, &mut self.results);
+        let (inst, wave_size) = (&frame.plan.func[value], program.wave_size as usize);
+        results.clear();
+        match inst.op {
+            Op::Jump | Op::Branch | Op::Switch => return self.branch(value),
+            Op::Call => return self.call(machine, value),
+            Op::Return => self.leave(machine, value),
+            Op::Unreachable => return Err(Fault::new(Rule::UndefinedBehavior, "`unreachable` was reached")),
+            Op::Intrinsic(Intrinsic::Trap) => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
+            Op::Intrinsic(Intrinsic::Barrier) => self.state = State::AtBarrier,
+            Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier) => {}
+            Op::Alloca => {
+                let address = frame.stack_base + frame.plan.slot(value).stack_offset;
+                results.extend(each_lane(frame.active).map(|_| Cell::of(address)));
+            }
+            Op::Load
+            | Op::Store
+            | Op::AtomicRmw(_)
+            | Op::CmpXchg
+            | Op::MemCopy
+            | Op::MemMove
+            | Op::MemSet => {
+                for lane in each_lane(frame.active) {
+                    let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
+                    memory.execute(frame, value, lane, results).map_err(|fault| fault.in_lane(lane))?;
+                }
+            }
+            Op::Intrinsic(intrinsic) if matrix::is_matrix(intrinsic) => {
+                matrix::multiply(intrinsic, frame, value, wave_size, results)?;
+            }
+            Op::Intrinsic(intrinsic) => {
+                let place = lanes::Place { program, workgroup: self.workgroup, wave: self.number };
+                for lane in each_lane(frame.active) {
+                    place
+                        .execute(intrinsic, frame, value, lane, results)
+                        .map_err(|fault| fault.in_lane(lane))?;
+                }
+            }
+            _ => each_lane(frame.active)
+                .for_each(|lane| evaluate::evaluate(program, frame, value, lane, results)),
+        }
+        if inst.op != Op::Return {
+            self.frame.set(value, self.frame.active, &self.results);
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, value: Value) -> Result<(), Fault> {
+        let func = self.frame.plan.func;
+        let (succs, args) = (&func.blocks[self.frame.block].succs, func.args(value));
+        let mut choices = [0; 64];
+        for lane in each_lane(self.frame.active) {
+            let Some((&tested, cases)) = args.split_first() else { break };
+            let tested = self.frame.scalar(tested, lane);
+            if !tested.is_defined() {
+                return Err(Fault::new(Rule::Unwritten, "an undefined value decides a branch").in_lane(lane));
+            }
+            choices[lane] = match func[value].op {
+                Op::Branch => usize::from(tested.bits == 0),
+                _ => cases
+                    .iter()
+                    .position(|&case| func.as_const(case) == Some(tested.bits))
+                    .map_or(0, |at| at + 1),
+            };
+        }
+        let mut rest = self.frame.active;
+        while let Some(first) = each_lane(rest).next() {
+            let alike = each_lane(rest).filter(|&lane| choices[lane] == choices[first]);
+            let lanes = alike.fold(0, |lanes, lane| lanes | 1 << lane);
+            self.frame.send(lanes, succs[choices[first]], &mut self.results);
+            rest &= !lanes;
+        }
+        self.frame.resume();
+        Ok(())
+    }
+
+    fn callee(&self, id: FuncId) -> Result<&'a Plan<'a>, Fault> {
+        let name = &self.program.module.functions[id].name;
+        if self.callers.len() == MAX_CALL_DEPTH {
+            return Err(Fault::new(Rule::StepLimit, format!("calls nest more than {MAX_CALL_DEPTH} deep")));
+        }
+        let missing =
+            || Fault::new(Rule::UnknownInstruction, format!("`@{name}` is declared, but has no body"));
+        self.program.plan(id).ok_or_else(missing)
+    }
+
+    fn call(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
+        let (func, active) = (self.frame.plan.func, self.frame.active);
+        let plan = self.callee(FuncId::from_u32(func[value].imm))?;
+        let stack_base = self.push_stack(plan.stack_size, plan.stack_align)?;
+        let mut callee = Frame::new(plan, active, stack_base, machine.spare.pop().unwrap_or_default());
+        for (&arg, param) in func.args(value).iter().zip((0..).map(Value::from_u32)) {
+            each_lane(active).for_each(|lane| _ = callee.set(param, 1 << lane, self.frame.get(arg, lane)));
+        }
+        self.callers.push(std::mem::replace(&mut self.frame, callee));
+        self.copy_by_value_arguments(machine, false)
+    }
+
+    /// The active lanes return. The caller goes on once all have.
+    fn leave(&mut self, machine: &mut Machine, value: Value) {
+        if let (Some(caller), &[result]) = (self.callers.last_mut(), self.frame.plan.func.args(value)) {
+            for lane in each_lane(self.frame.active) {
+                caller.set(caller.current(), 1 << lane, self.frame.get(result, lane));
+            }
+        }
+        if self.frame.resume() {
+            return;
+        }
+        machine.spare.push(std::mem::take(&mut self.frame.cells));
+        self.scratch.iter_mut().for_each(|block| block.resize(self.frame.stack_base as usize));
+        match self.callers.pop() {
+            Some(caller) => self.frame = caller,
+            None => self.state = State::Ended,
+        }
+    }
+}
