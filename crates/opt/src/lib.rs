@@ -1,17 +1,29 @@
 //! Target-neutral passes over the SSA IR.
 
+pub mod alias;
+mod dead_code;
 pub mod edit;
 mod expand;
+pub mod facts;
 mod infer_spaces;
 mod inline;
 mod legalise;
+mod loops;
 mod promote;
 mod rewrite;
+mod simplify;
+mod simplify_cfg;
 mod structure;
 
+pub use dead_code::dead_code;
 pub use expand::{AtomicSupport, FloatAtomics, expand};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
 pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types};
 pub use promote::{has_slots, promote};
+pub use simplify::simplify;
+pub use simplify_cfg::simplify_cfg;
 pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
+
+/// A module's globals, which a pass may read while it changes one of the module's functions.
+pub type Globals = cranelift_entity::PrimaryMap<wavelift_ir::GlobalId, wavelift_ir::Global>;

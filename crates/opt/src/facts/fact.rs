@@ -1,0 +1,223 @@
+//! What is known about one integer, and how arithmetic carries that knowledge forward.
+
+use wavelift_ir::{Flags, IntPred};
+
+/// A signed interval and a set of bits that are zero, for an integer of 1 to 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fact {
+    /// The least value, read as signed.
+    pub min: i64,
+    /// The greatest value, read as signed.
+    pub max: i64,
+    /// The bits that may be one. None lies above the width.
+    pub ones: u64,
+    /// The width.
+    pub bits: u32,
+}
+
+/// The lowest `bits` bits, from none to 64.
+pub(crate) fn low_mask(bits: u32) -> u64 {
+    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
+}
+
+/// The lowest `bits` bits of `number`, read as signed.
+pub(crate) fn sign_extend(number: u64, bits: u32) -> i64 {
+    (number << (64 - bits)) as i64 >> (64 - bits)
+}
+
+impl Fact {
+    /// Nothing is known.
+    #[inline]
+    pub fn any(bits: u32) -> Self {
+        Self { min: i64::MIN >> (64 - bits), max: i64::MAX >> (64 - bits), ones: low_mask(bits), bits }
+    }
+
+    /// The integer is the low bits of `number`.
+    #[inline]
+    pub fn exactly(bits: u32, number: u64) -> Self {
+        let signed = sign_extend(number, bits);
+        Self { min: signed, max: signed, ones: number & low_mask(bits), bits }
+    }
+
+    /// The integer lies between these signed bounds. Bounds outside its type say nothing.
+    #[inline]
+    pub(crate) fn between(bits: u32, min: i128, max: i128) -> Self {
+        let any = Self::any(bits);
+        if min < any.min.into() || max > any.max.into() {
+            return any;
+        }
+        Self { min: min as i64, max: max as i64, ..any }.within(u64::MAX)
+    }
+
+    /// The integer is at most `limit`, read as unsigned.
+    pub(crate) fn at_most(bits: u32, limit: u64) -> Self {
+        Self::between(bits, 0, limit.into())
+    }
+
+    /// The same, and no bit outside `ones` is set. Interval and bits sharpen each other.
+    #[inline]
+    pub(crate) fn within(mut self, ones: u64) -> Self {
+        self.ones &= ones;
+        if self.ones >> (self.bits - 1) == 0 {
+            self.min = self.min.max(0);
+            self.max = self.max.min(self.ones as i64);
+        }
+        if self.min > self.max {
+            // Only poison has contradictory facts.
+            return Self::any(self.bits);
+        }
+        if self.min >= 0 {
+            self.ones &= low_mask(64 - self.max.leading_zeros());
+        }
+        self
+    }
+
+    /// The same, and a multiple of two to the power `zeros`.
+    pub(crate) fn aligned(self, zeros: u32) -> Self {
+        self.within(!low_mask(zeros.min(64)))
+    }
+
+    /// What holds for a value that is one of the two.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let (min, max) = (self.min.min(other.min), self.max.max(other.max));
+        Self { min, max, ones: self.ones | other.ones, bits: self.bits }
+    }
+
+    /// The bits that are certainly zero.
+    pub fn known_zeros(self) -> u64 {
+        !self.ones & low_mask(self.bits)
+    }
+
+    /// How many of the lowest bits are certainly zero.
+    pub fn trailing_zeros(self) -> u32 {
+        self.ones.trailing_zeros().min(self.bits)
+    }
+
+    /// Whether the sign bit is clear.
+    pub fn is_non_negative(self) -> bool {
+        self.min >= 0
+    }
+
+    /// The least value, read as unsigned.
+    pub fn unsigned_min(self) -> u64 {
+        if self.min >= 0 || self.max < 0 { self.min as u64 & low_mask(self.bits) } else { 0 }
+    }
+
+    /// The greatest value, read as unsigned.
+    pub fn unsigned_max(self) -> u64 {
+        if self.min >= 0 || self.max < 0 { self.max as u64 & low_mask(self.bits) } else { self.ones }
+    }
+
+    /// Whether the value is the zero extension of its lowest `bits` bits.
+    pub fn fits_unsigned(self, bits: u32) -> bool {
+        self.ones & !low_mask(bits) == 0
+    }
+
+    /// Whether the value is the sign extension of its lowest `bits` bits.
+    pub fn fits_signed(self, bits: u32) -> bool {
+        let any = Self::any(bits);
+        any.min <= self.min && self.max <= any.max
+    }
+
+    /// The outcome of a comparison, if these facts decide it.
+    pub fn compare(self, pred: IntPred, other: Self) -> Option<bool> {
+        let bounds = |fact: Self| if pred.is_signed() { fact.signed() } else { fact.unsigned() };
+        let ((min, max), (other_min, other_max)) = (bounds(self), bounds(other));
+        match pred {
+            IntPred::Eq if self.min == self.max && other.min == other.max => Some(min == other_min),
+            IntPred::Eq => {
+                let stray_bit = other.min == other.max && other_min as u64 & !self.ones != 0;
+                (self.max < other.min || other.max < self.min || stray_bit).then_some(false)
+            }
+            IntPred::Ult | IntPred::Slt if max < other_min => Some(true),
+            IntPred::Ult | IntPred::Slt => (min >= other_max).then_some(false),
+            IntPred::Ugt | IntPred::Sgt => other.compare(pred.swapped(), self),
+            _ => self.compare(pred.inverse(), other).map(|outcome| !outcome),
+        }
+    }
+
+    fn signed(self) -> (i128, i128) {
+        (self.min.into(), self.max.into())
+    }
+
+    fn unsigned(self) -> (i128, i128) {
+        (self.unsigned_min().into(), self.unsigned_max().into())
+    }
+
+    /// The fact for a result whose exact value lies in `min..=max`, and the wraps that are ruled out.
+    #[inline]
+    fn wrapped(self, (min, max): (i128, i128), never_carries: bool, mut flags: Flags) -> (Self, Flags) {
+        let (least, greatest) = Self::any(self.bits).signed();
+        if least <= min && max <= greatest {
+            flags |= Flags::NSW;
+        }
+        if never_carries {
+            flags |= Flags::NUW;
+        }
+        let bounds =
+            if flags.contains(Flags::NSW) { (min.max(least), max.min(greatest)) } else { (least, greatest) };
+        (Self::between(self.bits, bounds.0, bounds.1), flags)
+    }
+
+    pub(super) fn add(self, other: Self, flags: Flags) -> (Self, Flags) {
+        let (a, b) = (self.signed(), other.signed());
+        let never_carries = self.unsigned().1 + other.unsigned().1 <= low_mask(self.bits).into();
+        let (sum, flags) = self.wrapped((a.0 + b.0, a.1 + b.1), never_carries, flags);
+        // Carries are most plentiful when every bit that may be one is one.
+        let reach = self.ones | other.ones | self.ones.wrapping_add(other.ones);
+        (sum.within(reach), flags)
+    }
+
+    pub(super) fn sub(self, other: Self, flags: Flags) -> (Self, Flags) {
+        let (a, b) = (self.signed(), other.signed());
+        let never_borrows = self.unsigned_min() >= other.unsigned_max();
+        let (difference, flags) = self.wrapped((a.0 - b.1, a.1 - b.0), never_borrows, flags);
+        (difference.aligned((self.ones | other.ones).trailing_zeros()), flags)
+    }
+
+    pub(super) fn mul(self, other: Self, flags: Flags) -> (Self, Flags) {
+        let (a, b) = (self.signed(), other.signed());
+        let corners = [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1];
+        let bounds = corners.iter().fold((i128::MAX, i128::MIN), |(min, max), &x| (min.min(x), max.max(x)));
+        let greatest = self.unsigned_max().checked_mul(other.unsigned_max());
+        let (product, flags) =
+            self.wrapped(bounds, greatest.is_some_and(|x| x <= low_mask(self.bits)), flags);
+        (product.aligned(self.trailing_zeros() + other.trailing_zeros()), flags)
+    }
+
+    pub(super) fn shl(self, count: u32, flags: Flags) -> (Self, Flags) {
+        let (min, max) = self.signed();
+        let (shifted, flags) =
+            self.wrapped((min << count, max << count), self.fits_unsigned(self.bits - count), flags);
+        (shifted.within(self.ones << count), flags)
+    }
+
+    pub(super) fn lshr(self, count: u32) -> Self {
+        let (min, max) = self.unsigned();
+        Self::between(self.bits, min >> count, max >> count).within(self.ones >> count)
+    }
+
+    pub(super) fn ashr(self, count: u32) -> Self {
+        let (min, max) = self.signed();
+        let ones = sign_extend(self.ones, self.bits) >> count;
+        Self::between(self.bits, min >> count, max >> count).within(ones as u64)
+    }
+
+    /// The fact for a bitwise operation's result, which has no more sign bits to lose than its operands.
+    pub(super) fn bitwise(self, other: Self, ones: u64) -> Self {
+        let both = self.union(other);
+        let magnitude = low_mask(64 - (both.max.max(!both.min)).leading_zeros());
+        Self::between(self.bits, !i128::from(magnitude), magnitude.into()).within(ones)
+    }
+
+    pub(super) fn zero_extend(self, bits: u32) -> Self {
+        let (min, max) = self.unsigned();
+        Self::between(bits, min, max).within(self.ones)
+    }
+
+    /// Sign-extends or truncates.
+    pub(super) fn resize(self, bits: u32) -> Self {
+        let (min, max) = self.signed();
+        Self::between(bits, min, max).within(sign_extend(self.ones, self.bits) as u64)
+    }
+}

@@ -1,0 +1,192 @@
+//! Known bits and ranges of integers, and the alignment of pointers.
+//!
+//! One walk in [`Cfg::order`] finds them. A phi in a loop header learns from the loop's counter
+//! alone, so nothing is iterated. A fact holds for every value that is not poison: it relies on the
+//! `nsw` flags.
+
+mod fact;
+
+use cranelift_entity::SecondaryMap;
+pub use fact::Fact;
+pub(crate) use fact::{low_mask, sign_extend};
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Block, Flags, Function, Intrinsic, Op, Type, Value};
+
+use crate::Globals;
+use crate::loops::Counter;
+
+/// What is known about each value of a function.
+#[derive(Clone, Debug)]
+pub struct Facts {
+    /// A width of zero marks a value that has not been visited.
+    known: SecondaryMap<Value, Fact>,
+}
+
+/// The width of a scalar integer or pointer that facts can describe.
+#[inline]
+pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
+    let bits = ty.element_bits();
+    (!ty.is_float() && !ty.is_vector() && (1..=64).contains(&bits)).then_some(bits)
+}
+
+impl Facts {
+    /// Analyses `func`, whose shape is `cfg`.
+    pub fn compute(func: &Function, cfg: &Cfg) -> Self {
+        Self::with_globals(func, cfg, &Globals::new())
+    }
+
+    /// The same, and knows how the addresses of `globals` are aligned.
+    pub fn with_globals(func: &Function, cfg: &Cfg, globals: &Globals) -> Self {
+        let mut facts = Self::empty(func);
+        for &block in &cfg.order {
+            for &value in &func.blocks[block].insts {
+                if !globals.is_empty() {
+                    func.args(value).iter().for_each(|&arg| facts.note_global(func, globals, arg));
+                }
+                if func[value].op == Op::Phi {
+                    facts.visit_phi(func, cfg, block, value);
+                } else if tracked_width(func[value].ty).is_some() {
+                    facts.visit(func, value);
+                }
+            }
+        }
+        facts
+    }
+
+    pub(crate) fn empty(func: &Function) -> Self {
+        let mut known = SecondaryMap::with_default(Fact { min: 0, max: 0, ones: 0, bits: 0 });
+        known.resize(func.value_count());
+        for (param, number) in func.params.iter().zip(0..).filter(|(param, _)| param.align > 1) {
+            if let Some(bits) = tracked_width(param.ty).filter(|_| param.pointee.is_none()) {
+                known[Value::from_u32(number)] = Fact::any(bits).aligned(param.align.trailing_zeros());
+            }
+        }
+        Self { known }
+    }
+
+    /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
+    /// Anything but a scalar integer or pointer of up to 64 bits reads as an unknown `i64`.
+    #[inline]
+    pub fn of(&self, func: &Function, value: Value) -> Fact {
+        let fact = self.known[value];
+        if fact.bits != 0 {
+            return fact;
+        }
+        match (tracked_width(func[value].ty), func.as_const(value)) {
+            (Some(bits), Some(number)) => Fact::exactly(bits, number as u64),
+            (bits, _) => Fact::any(bits.unwrap_or(64)),
+        }
+    }
+
+    fn note_global(&mut self, func: &Function, globals: &Globals, value: Value) {
+        if func[value].op == Op::GlobalAddr {
+            let align = globals[wavelift_ir::GlobalId::from_u32(func[value].imm)].align;
+            self.known[value] = self.of(func, value).aligned(align.max(1).trailing_zeros());
+        }
+    }
+
+    pub(crate) fn visit_phi(&mut self, func: &Function, cfg: &Cfg, block: Block, phi: Value) {
+        if tracked_width(func[phi].ty).is_none() {
+            return;
+        }
+        let counter = cfg.loop_headed_by(block).and_then(|id| Counter::of(func, cfg, id, phi));
+        let inputs = func.args(phi).iter().map(|&input| self.of(func, input));
+        if let Some(fact) =
+            counter.map(|counter| counter.fact(func, self)).or_else(|| inputs.reduce(Fact::union))
+        {
+            self.known[phi] = fact;
+        }
+    }
+
+    /// Finds the fact for `value`, of a tracked type, from those of its operands. Also gives its flags,
+    /// with those that the facts prove.
+    #[inline]
+    pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Fact, Flags) {
+        let inst = &func[value];
+        let bits = inst.ty.element_bits();
+        let of = |arg: Value| self.of(func, arg);
+        let result = match (inst.op, func.args(value)) {
+            (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
+            (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
+            (Op::Select, &[_, a, b]) => (of(a).union(of(b)), inst.flags),
+            (Op::Pack16, &[a, b]) => {
+                (Fact::any(32).within(of(a).ones & 0xffff | of(b).ones << 16), inst.flags)
+            }
+            (Op::Pack32, &[a, b]) => (Fact::any(64).within(of(a).ones | of(b).ones << 32), inst.flags),
+            (op, &[a]) if tracked_width(func[a].ty).is_some() => (unary(op, of(a), bits), inst.flags),
+            (op, &[a, b]) if func[a].ty == inst.ty => binary(op, of(a), of(b), inst.flags),
+            _ => (Fact::any(bits), inst.flags),
+        };
+        self.known[value] = result.0;
+        result
+    }
+}
+
+fn intrinsic_fact(func: &Function, intrinsic: Intrinsic, bits: u32) -> Fact {
+    let below_extent = |axis| Fact::at_most(bits, func.attributes.workgroup_extent(axis).max(1) as u64 - 1);
+    match intrinsic {
+        Intrinsic::WorkItemIdX => below_extent(0),
+        Intrinsic::WorkItemIdY => below_extent(1),
+        Intrinsic::WorkItemIdZ => below_extent(2),
+        Intrinsic::WavefrontSize => Fact::between(bits, 32, 64).aligned(5),
+        Intrinsic::KernargPtr | Intrinsic::ImplicitArgPtr | Intrinsic::DispatchPtr => {
+            Fact::any(bits).aligned(2)
+        }
+        _ => Fact::any(bits),
+    }
+}
+
+fn unary(op: Op, a: Fact, bits: u32) -> Fact {
+    match op {
+        Op::ZExt => a.zero_extend(bits),
+        Op::SExt | Op::Trunc => a.resize(bits),
+        Op::PerLane => a,
+        Op::CtPop | Op::Ctlz | Op::Cttz => Fact::at_most(bits, bits.into()),
+        Op::Abs => Fact::at_most(bits, a.min.unsigned_abs().max(a.max.unsigned_abs())),
+        _ => Fact::any(bits),
+    }
+}
+
+#[inline]
+fn binary(op: Op, a: Fact, b: Fact, flags: Flags) -> (Fact, Flags) {
+    let bits = a.bits;
+    let count = (b.min == b.max && (0..bits.into()).contains(&b.min)).then_some(b.min as u32);
+    let between = |min: i64, max: i64| Fact::between(bits, min.into(), max.into());
+    let either = a.ones | b.ones;
+    let fact = match (op, count) {
+        (Op::Add, _) => return a.add(b, flags),
+        (Op::Or, _) if a.ones & b.ones == 0 => return a.add(b, flags | Flags::NSW | Flags::NUW),
+        (Op::Sub, _) => return a.sub(b, flags),
+        (Op::Mul, _) => return a.mul(b, flags),
+        (Op::Shl, Some(count)) => return a.shl(count, flags),
+        (Op::Shl, None) if b.unsigned_max() < bits.into() && a.is_non_negative() => {
+            Fact::between(bits, 0, i128::from(a.max) << b.max).aligned(a.trailing_zeros())
+        }
+        (Op::Shl, None) => Fact::any(bits).aligned(a.trailing_zeros()),
+        (Op::LShr, Some(count)) => a.lshr(count),
+        (Op::AShr, Some(count)) => a.ashr(count),
+        (Op::LShr, None) => Fact::at_most(bits, a.unsigned_max()),
+        (Op::AShr, None) => between(a.min.min(0), a.max.max(0)),
+        (Op::And, _) if a.is_non_negative() || b.is_non_negative() => {
+            Fact::at_most(bits, a.unsigned_max().min(b.unsigned_max())).within(a.ones & b.ones)
+        }
+        (Op::And, _) => a.bitwise(b, a.ones & b.ones),
+        (Op::Or | Op::Xor, _) => a.bitwise(b, either),
+        (Op::SMin, _) => between(a.min.min(b.min), a.max.min(b.max)).within(either),
+        (Op::SMax, _) => between(a.min.max(b.min), a.max.max(b.max)).within(either),
+        (Op::UMin, _) => Fact::at_most(bits, a.unsigned_max().min(b.unsigned_max())).within(either),
+        (Op::UMax, _) => a.union(b),
+        (Op::USubSat, _) => Fact::at_most(bits, a.unsigned_max()),
+        (Op::UMulHi, _) => Fact::at_most(
+            bits,
+            ((u128::from(a.unsigned_max()) * u128::from(b.unsigned_max())) >> bits) as u64,
+        ),
+        (Op::UDiv, _) => Fact::at_most(bits, a.unsigned_max() / b.unsigned_min().max(1)),
+        (Op::URem, _) => Fact::at_most(bits, a.unsigned_max().min(b.unsigned_max().wrapping_sub(1))),
+        (Op::SDiv, _) if b.min > 0 => between(a.min.min(0) / b.min, a.max.max(0) / b.min),
+        (Op::SRem, _) if b.min > 0 => between(a.min.clamp(1 - b.max, 0), a.max.clamp(0, b.max - 1)),
+        (Op::PtrAdd, _) => Fact::any(bits).aligned(either.trailing_zeros()),
+        _ => Fact::any(bits),
+    };
+    (fact, flags)
+}

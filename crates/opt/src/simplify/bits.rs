@@ -1,0 +1,245 @@
+//! Rules for masks, shifts and packing.
+
+use wavelift_ir::{Flags, Inst, Op, Type, Value};
+
+use super::{Folder, NO_FLAGS};
+use crate::facts::low_mask;
+
+/// How many operations [`Folder::demand`] looks through.
+const DEMAND_DEPTH: usize = 6;
+
+impl Folder<'_> {
+    /// An existing value that equals `value` in the bits of `wanted`, and is no costlier.
+    pub(super) fn demand(&self, mut value: Value, wanted: u64) -> Value {
+        for _ in 0..DEMAND_DEPTH {
+            let &[a, b] = self.func.args(value) else { break };
+            let misses = |other: Value, bits: u64| self.fact(other).ones & bits == 0;
+            let up_to_highest = low_mask(64 - wanted.leading_zeros());
+            value = match self.func[value].op {
+                Op::And if self.func.as_const(b).is_some_and(|mask| misses(a, wanted & !(mask as u64))) => a,
+                Op::Or | Op::Xor if misses(b, wanted) => a,
+                Op::Or | Op::Xor if misses(a, wanted) => b,
+                Op::Add | Op::Sub if misses(b, up_to_highest) => a,
+                Op::Pack16 if wanted <= 0xffff => a,
+                op @ (Op::AShr | Op::LShr) => {
+                    match (self.shift_operands(op, value), self.shift_operands(Op::Shl, a)) {
+                        (Some((_, right)), Some((x, left)))
+                            if right == left && up_to_highest <= self.mask(x) >> left =>
+                        {
+                            x
+                        }
+                        _ => break,
+                    }
+                }
+                _ => break,
+            };
+        }
+        value
+    }
+
+    /// Every bit of the type of `value`.
+    fn mask(&self, value: Value) -> u64 {
+        low_mask(self.ty(value).bits())
+    }
+
+    /// Whether `outer` is an `op` with `operand` on either side.
+    fn includes(&self, op: Op, outer: Value, operand: Value) -> bool {
+        self.operands(op, outer).is_some_and(|(x, y)| x == operand || y == operand)
+    }
+
+    /// The laws that `and` and `or` share. `dual` is the other of the two.
+    fn fold_lattice(&mut self, inst: Inst, dual: Op, a: Value, b: Value) -> Option<Value> {
+        for (x, y) in [(a, b), (b, a)] {
+            if x == y || self.includes(inst.op, x, y) || self.includes(dual, y, x) {
+                return Some(x);
+            }
+            if self.inverted(x) == Some(y) {
+                return Some(self.func.int(inst.ty, if inst.op == Op::Or { -1 } else { 0 }));
+            }
+        }
+        if let (Some(x), Some(y)) = (self.inverted(a), self.inverted(b))
+            && self.used_once(a)
+            && self.used_once(b)
+        {
+            let inner = self.binary(dual, NO_FLAGS, x, y);
+            return Some(self.not(inner));
+        }
+        self.fold_two_constants(inst, a, b).or_else(|| self.fold_widened_bits(inst, a, b))
+    }
+
+    /// `(x op c) op d` is `x op (c op d)`.
+    fn fold_two_constants(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        let (x, inner) =
+            self.operands(inst.op, a).filter(|&(_, inner)| self.is_const(inner) && self.is_const(b))?;
+        let both = self.binary(inst.op, NO_FLAGS, inner, b);
+        Some(self.binary(inst.op, inst.flags & self.func[a].flags, x, both))
+    }
+
+    /// Logic on widened `i1`s is done before widening.
+    fn fold_widened_bits(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        let x = self.widened_bit(Op::ZExt, a).filter(|_| self.used_once(a))?;
+        let y = self.widened_bit(Op::ZExt, b).filter(|_| self.used_once(b))?;
+        let bit = self.binary(inst.op, NO_FLAGS, x, y);
+        Some(self.cast(Op::ZExt, inst.ty, bit))
+    }
+
+    pub(super) fn not(&mut self, value: Value) -> Value {
+        self.with_const(Op::Xor, NO_FLAGS, value, -1)
+    }
+
+    pub(super) fn fold_and(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        if let Some(mask) = self.func.as_const(b).map(|mask| mask as u64) {
+            if self.fact(a).ones & !mask == 0 {
+                return Some(a);
+            }
+            let source = self.demand(a, mask);
+            if source != a {
+                return Some(self.binary(Op::And, NO_FLAGS, source, b));
+            }
+            if let Some((x, count)) = self.shift_operands(Op::AShr, a)
+                && mask <= self.mask(x) >> count
+                && self.used_once(a)
+            {
+                let shifted = self.with_const(Op::LShr, NO_FLAGS, x, count.into());
+                return Some(self.binary(Op::And, NO_FLAGS, shifted, b));
+            }
+        }
+        self.fold_lattice(inst, Op::Or, a, b)
+    }
+
+    pub(super) fn fold_or(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        match self.func.as_const(b).map(|mask| mask as u64) {
+            Some(0) => Some(a),
+            Some(mask) if self.fact(a).ones & !mask == 0 => Some(b),
+            _ => self.fold_lattice(inst, Op::And, a, b).or_else(|| self.join_halves(a, b)),
+        }
+    }
+
+    pub(super) fn fold_xor(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        if a == b {
+            return Some(self.func.int(inst.ty, 0));
+        }
+        let opposite = match (self.func.as_signed(b), self.func[a].op) {
+            (Some(0), _) => return Some(a),
+            (Some(-1), Op::ICmp(pred)) if self.used_once(a) => Op::ICmp(pred.inverse()),
+            (Some(-1), Op::FCmp(pred)) if self.used_once(a) => Op::FCmp(pred.inverse()),
+            _ => return self.fold_two_constants(inst, a, b).or_else(|| self.fold_widened_bits(inst, a, b)),
+        };
+        let operands = [self.func.arg(a, 0), self.func.arg(a, 1)];
+        Some(self.emit(Inst::new(opposite, Type::I1).with_flags(self.func[a].flags), &operands))
+    }
+
+    pub(super) fn fold_shift(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        if inst.op == Op::AShr && self.fact(a).is_non_negative() {
+            return Some(self.binary(Op::LShr, inst.flags, a, b));
+        }
+        let count = self.func.as_const(b).filter(|&count| count < inst.ty.bits().into())? as u32;
+        if count == 0 {
+            return Some(a);
+        }
+        let all = self.mask(a);
+        let source = self.demand(a, if inst.op == Op::Shl { all >> count } else { all << count & all });
+        if source != a {
+            return Some(self.binary(inst.op, NO_FLAGS, source, b));
+        }
+        if inst.op == Op::Shl {
+            self.fold_left_shift(inst, a, count)
+        } else {
+            self.fold_right_shift(inst, a, count)
+        }
+    }
+
+    fn fold_left_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
+        if inst.ty == Type::I64 && count >= 32 {
+            let (zero, low) = (self.func.int(Type::I32, 0), self.low_half(a));
+            let high = self.with_const(Op::Shl, NO_FLAGS, low, (count - 32).into());
+            return Some(self.pack32(zero, high));
+        }
+        let shifted_right = self.shift_operands(Op::LShr, a).or_else(|| self.shift_operands(Op::AShr, a));
+        match shifted_right {
+            Some((x, right)) if right == count => Some(self.with_const(Op::And, NO_FLAGS, x, -1 << count)),
+            _ => self.fold_scaling(inst, a, 1 << count),
+        }
+    }
+
+    fn fold_right_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
+        let (bits, is_signed) = (inst.ty.bits(), inst.op == Op::AShr);
+        if let Some((x, inner)) =
+            self.shift_operands(inst.op, a).filter(|&(_, inner)| is_signed || inner + count < bits)
+        {
+            return Some(self.with_const(inst.op, NO_FLAGS, x, (inner + count).min(bits - 1).into()));
+        }
+        if let Some((x, left)) = self.shift_operands(Op::Shl, a) {
+            let lossless = if is_signed { Flags::NSW } else { Flags::NUW };
+            if self.func[a].flags.contains(lossless) {
+                let (op, flags) = if left > count { (Op::Shl, lossless) } else { (inst.op, NO_FLAGS) };
+                return Some(self.with_const(op, flags, x, left.abs_diff(count).into()));
+            }
+            if left == count && !is_signed {
+                return Some(self.with_const(Op::And, NO_FLAGS, x, low_mask(bits - count) as i64));
+            }
+        }
+        if let Some((_, high)) = self.operands(Op::Pack16, a).filter(|_| count >= 16) {
+            let in_place = self.with_const(Op::Shl, NO_FLAGS, high, 16);
+            return Some(self.with_const(inst.op, NO_FLAGS, in_place, count.into()));
+        }
+        // A shift by exactly 32 is how the upper half of an `i64` is named.
+        if bits == 64 && (count > 32 || count == 32 && self.func[a].op == Op::Pack32) {
+            let high = self.high_half(a);
+            let shifted = self.with_const(inst.op, NO_FLAGS, high, (count - 32).into());
+            return Some(self.cast(if is_signed { Op::SExt } else { Op::ZExt }, Type::I64, shifted));
+        }
+        None
+    }
+
+    pub(super) fn fold_pack16(&mut self, low: Value, high: Value) -> Option<Value> {
+        let halves = [self.demand(low, 0xffff), self.demand(high, 0xffff)];
+        if halves != [low, high] {
+            return Some(self.emit(Inst::new(Op::Pack16, Type::I32), &halves));
+        }
+        let upper_half_of =
+            self.const_operands(Op::LShr, high).or_else(|| self.const_operands(Op::AShr, high));
+        match upper_half_of {
+            Some((whole, 16)) if self.demand(whole, 0xffff) == low => Some(whole),
+            _ if self.func[high].op == Op::Undef => Some(low),
+            _ if self.fact(high).ones & 0xffff == 0 => Some(self.with_const(Op::And, NO_FLAGS, low, 0xffff)),
+            _ if self.fact(low).ones & 0xffff == 0 => Some(self.with_const(Op::Shl, NO_FLAGS, high, 16)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn fold_pack32(&mut self, low: Value, high: Value) -> Option<Value> {
+        if self.func.as_const(high) == Some(0) {
+            return Some(self.cast(Op::ZExt, Type::I64, low));
+        }
+        let whole = self.operand(Op::Trunc, low).filter(|&whole| self.ty(whole) == Type::I64)?;
+        (self.const_operands(Op::LShr, self.operand(Op::Trunc, high)?)? == (whole, 32)).then_some(whole)
+    }
+
+    /// The sum of an `i64` that has only an upper half and one that has only a lower half.
+    pub(super) fn join_halves(&mut self, a: Value, b: Value) -> Option<Value> {
+        let (low, high) = [(a, b), (b, a)].into_iter().find_map(|(upper, lower)| {
+            let (zero, high) = self.operands(Op::Pack32, upper)?;
+            (self.func.as_const(zero) == Some(0) && self.fact(lower).fits_unsigned(32))
+                .then_some((lower, high))
+        })?;
+        let low = self.low_half(low);
+        Some(self.pack32(low, high))
+    }
+
+    fn pack32(&mut self, low: Value, high: Value) -> Value {
+        self.emit(Inst::new(Op::Pack32, Type::I64), &[low, high])
+    }
+
+    pub(super) fn low_half(&mut self, value: Value) -> Value {
+        self.cast(Op::Trunc, Type::I32, value)
+    }
+
+    fn high_half(&mut self, value: Value) -> Value {
+        if let Some((_, high)) = self.operands(Op::Pack32, value) {
+            return high;
+        }
+        let shifted = self.with_const(Op::LShr, NO_FLAGS, value, 32);
+        self.low_half(shifted)
+    }
+}

@@ -1,0 +1,124 @@
+//! Rules for conversions and register tuples, and the narrowing of 64-bit arithmetic.
+
+use wavelift_ir::{Flags, Inst, Op, Type, Value};
+
+use super::{Folder, NO_FLAGS};
+use crate::facts::{Fact, low_mask};
+
+impl Folder<'_> {
+    pub(super) fn fold_unary(&mut self, inst: Inst, a: Value) -> Option<Value> {
+        let undone_by = |inverse| self.operand(inverse, a).filter(|&x| self.ty(x) == inst.ty);
+        match inst.op {
+            Op::Trunc | Op::Bitcast if self.func[a].op == Op::Undef => Some(self.func.undef(inst.ty)),
+            Op::ZExt | Op::SExt if self.func[a].op == Op::Undef => Some(self.func.int(inst.ty, 0)),
+            Op::ZExt | Op::SExt => self.fold_extension(inst, a),
+            Op::Trunc => self.fold_trunc(inst, a),
+            Op::Bitcast if self.ty(a) == inst.ty => Some(a),
+            Op::Bitcast => undone_by(Op::Bitcast),
+            Op::PtrToInt if inst.ty.bits() == self.ty(a).bits() => undone_by(Op::IntToPtr),
+            Op::Abs if self.fact(a).is_non_negative() => Some(a),
+            Op::UIToFP | Op::SIToFP if self.ty(a) == Type::I64 && inst.ty.bits() >= 32 => {
+                let (fact, is_signed) = (self.fact(a), inst.op == Op::SIToFP);
+                let op = if fact.fits_unsigned(32) { Op::UIToFP } else { Op::SIToFP };
+                (fact.fits_unsigned(32) || is_signed && fact.fits_signed(32)).then(|| {
+                    let low = self.low_half(a);
+                    self.cast(op, inst.ty, low)
+                })
+            }
+            _ => self.fold_float_unary(inst, a),
+        }
+    }
+
+    fn fold_extension(&mut self, inst: Inst, a: Value) -> Option<Value> {
+        let (from, is_signed) = (self.ty(a).bits(), inst.op == Op::SExt);
+        if inst.ty == Type::I64 {
+            return (is_signed && self.fact(a).is_non_negative()).then(|| self.cast(Op::ZExt, inst.ty, a));
+        }
+        // Only a load is extended for free; anything else narrow already sits in a 32-bit register.
+        let register = match self.func[a].op {
+            Op::Trunc => Some(self.func.arg(a, 0)).filter(|&x| self.ty(x) == inst.ty)?,
+            Op::Bitcast if is_signed => self.cast(Op::ZExt, inst.ty, a),
+            _ => return None,
+        };
+        if !is_signed {
+            return Some(self.with_const(Op::And, NO_FLAGS, register, low_mask(from) as i64));
+        }
+        let spare = i64::from(inst.ty.bits() - from);
+        let at_top = self.with_const(Op::Shl, NO_FLAGS, register, spare);
+        Some(self.with_const(Op::AShr, NO_FLAGS, at_top, spare))
+    }
+
+    fn fold_trunc(&mut self, inst: Inst, a: Value) -> Option<Value> {
+        let source = self.demand(a, low_mask(inst.ty.bits()));
+        if source != a {
+            return Some(self.cast(Op::Trunc, inst.ty, source));
+        }
+        let op = self.func[a].op;
+        match (op, self.func.args(a)) {
+            (Op::ZExt | Op::SExt | Op::Pack32, &[x, ..]) if self.ty(x) == inst.ty => Some(x),
+            _ if (self.ty(a), inst.ty) != (Type::I64, Type::I32) || !self.used_once(a) => None,
+            (Op::Select, &[condition, yes, no]) => {
+                let (yes, no) = (self.low_half(yes), self.low_half(no));
+                Some(self.select(condition, yes, no))
+            }
+            (_, &[x, y]) if self.needs_only_low_halves(op, y) => Some(self.on_low_halves(op, NO_FLAGS, x, y)),
+            _ => None,
+        }
+    }
+
+    /// Whether the lower half of a 64-bit result depends on nothing but its operands' lower halves.
+    fn needs_only_low_halves(&self, op: Op, right: Value) -> bool {
+        matches!(op, Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor)
+            || op == Op::Shl && self.fact(right).unsigned_max() < 32
+    }
+
+    fn on_low_halves(&mut self, op: Op, flags: Flags, a: Value, b: Value) -> Value {
+        let (a, b) = (self.low_half(a), self.low_half(b));
+        self.binary(op, flags, a, b)
+    }
+
+    /// Does a 64-bit operation in 32 bits, if its upper half is known to be a mere extension.
+    pub(super) fn narrow(&mut self, value: Value, a: Value, b: Value) -> Option<Value> {
+        let Inst { op, ty: Type::I64, .. } = self.func[value] else { return None };
+        let (result, left, right) = (self.fact(value), self.fact(a), self.fact(b));
+        let all = |fits: fn(Fact, u32) -> bool| [result, left, right].into_iter().all(|fact| fits(fact, 32));
+        let (unsigned, signed) = (all(Fact::fits_unsigned), all(Fact::fits_signed));
+        let mut flags = NO_FLAGS;
+        let extension = match op {
+            Op::LShr | Op::AShr if right.unsigned_max() >= 32 => return None,
+            Op::LShr | Op::UDiv | Op::URem | Op::UMin | Op::UMax if unsigned => Op::ZExt,
+            Op::AShr | Op::SMin | Op::SMax if signed => Op::SExt,
+            _ if !self.needs_only_low_halves(op, b) => return None,
+            _ if result.fits_unsigned(32) => Op::ZExt,
+            _ if result.fits_signed(32) => Op::SExt,
+            _ => return None,
+        };
+        if matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl) {
+            flags.set(Flags::NUW, unsigned);
+            flags.set(Flags::NSW, signed);
+        }
+        let low = self.on_low_halves(op, flags, a, b);
+        Some(self.cast(extension, Type::I64, low))
+    }
+
+    pub(super) fn fold_extract(&mut self, inst: Inst, vector: Value, index: Value) -> Option<Value> {
+        match self.func[vector].op {
+            Op::BuildVector | Op::ConstList => {
+                self.func.args(vector).get(usize::try_from(self.func.as_const(index)?).ok()?).copied()
+            }
+            Op::Const => Some(self.func.constant(inst.ty, 0)),
+            Op::Undef => Some(self.func.undef(inst.ty)),
+            _ => None,
+        }
+    }
+
+    /// A vector that is taken apart and put together again.
+    pub(super) fn fold_build_vector(&mut self, value: Value) -> Option<Value> {
+        let lanes = self.func.args(value);
+        let source =
+            self.operand(Op::ExtractElement, *lanes.first()?).filter(|&x| self.ty(x) == self.ty(value))?;
+        let in_place =
+            |(&lane, index)| self.const_operands(Op::ExtractElement, lane) == Some((source, index));
+        lanes.iter().zip(0..).all(in_place).then_some(source)
+    }
+}

@@ -1,0 +1,150 @@
+//! Tidies the control-flow graph.
+//!
+//! Takes any function. Decides branches on constants, drops unreachable blocks and phis with one
+//! input, joins straight runs of blocks, and steps over empty ones. No block is duplicated and no two
+//! loops become one, so the same lanes run each instruction together as before.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Block, Function, Op, Value};
+
+use crate::edit::{self, Replacements, Values};
+
+/// Leaves no unreachable block, and numbers the blocks afresh.
+pub fn simplify_cfg(func: &mut Function) {
+    if func.blocks.values().all(|block| block.succs.is_empty()) && func.blocks.len() <= 1 {
+        return;
+    }
+    for block in func.blocks.keys() {
+        if let Some(target) = only_target(func, block) {
+            edit::keep_only_edge(func, block, target);
+        }
+    }
+    let cfg = Cfg::new(func);
+    let mut replacements = Replacements::default();
+    for &block in &cfg.order {
+        forget_unreachable_preds(func, &cfg, block);
+    }
+    for &block in cfg.order[1..].iter().rev() {
+        step_over(func, &cfg, block);
+    }
+    for &block in &cfg.order {
+        remove_trivial_phis(func, block, &mut replacements);
+    }
+    for &block in &cfg.order {
+        while absorb_successor(func, block) {}
+    }
+    renumber(func, &cfg.order);
+    replacements.apply(func);
+}
+
+/// The one block that a branch or switch can go to, if that is plain.
+pub(crate) fn only_target(func: &Function, block: Block) -> Option<Block> {
+    let succs = &func.blocks[block].succs;
+    if succs.is_empty() {
+        return None;
+    }
+    let last = func.terminator(block);
+    let (&selector, keys) = func.args(last).split_first()?;
+    if func[selector].op == Op::Undef || succs.iter().all(|&succ| succ == succs[0]) {
+        return succs.last().copied();
+    }
+    let bits = func.as_const(selector)?;
+    Some(match func[last].op {
+        Op::Branch => succs[usize::from(bits == 0)],
+        _ => succs[keys.iter().position(|&key| key == selector).map_or(0, |case| case + 1)],
+    })
+}
+
+fn forget_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
+    if func.blocks[block].preds.iter().all(|&pred| cfg.is_reachable(pred)) {
+        return;
+    }
+    for place in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[place];
+        let inputs = func.args(phi).iter().zip(&func.blocks[block].preds);
+        let kept: Values =
+            inputs.filter(|(_, pred)| cfg.is_reachable(**pred)).map(|(&input, _)| input).collect();
+        func.set_args(phi, &kept);
+    }
+    func.blocks[block].preds.retain(|pred| cfg.is_reachable(*pred));
+}
+
+/// If `block` does nothing but jump, sends its predecessors straight on.
+fn step_over(func: &mut Function, cfg: &Cfg, block: Block) {
+    let data = &func.blocks[block];
+    let (&[_], &[target]) = (&data.insts[..], &data.succs[..]) else { return };
+    // Where lanes meet before they enter or repeat a loop, they must go on meeting.
+    let is_header =
+        |block: Block| func.blocks[block].preds.iter().any(|&pred| cfg.position(pred) >= cfg.position(block));
+    if target == block || data.preds.len() > 1 && (is_header(block) || is_header(target)) {
+        return;
+    }
+    let inputs = edit::phi_inputs(func, target, block);
+    for pred in data.preds.clone() {
+        if !func.blocks[pred].succs.contains(&target) {
+            edit::redirect(func, pred, block, target, &inputs);
+        } else if edit::phi_inputs(func, target, pred) == inputs {
+            edit::remove_pred(func, block, pred);
+            edit::rename_succ(func, pred, block, target);
+            if func.blocks[pred].succs.iter().all(|&succ| succ == target) {
+                edit::keep_only_edge(func, pred, target);
+            }
+        }
+    }
+    if func.blocks[block].preds.is_empty() {
+        edit::remove_pred(func, target, block);
+        func.blocks[block] = Default::default();
+    }
+}
+
+fn remove_trivial_phis(func: &mut Function, block: Block, replacements: &mut Replacements) {
+    let phi_count = func.phis(block).len();
+    let mut kept = 0;
+    for place in 0..phi_count {
+        let phi = func.blocks[block].insts[place];
+        replacements.rewrite(func, phi);
+        if let Some(input) = only_input(func, phi) {
+            replacements.insert(phi, input);
+        } else {
+            func.blocks[block].insts[kept] = phi;
+            kept += 1;
+        }
+    }
+    func.blocks[block].insts.drain(kept..phi_count);
+}
+
+/// The one value other than itself that `phi` receives, if there is just one.
+pub(crate) fn only_input(func: &Function, phi: Value) -> Option<Value> {
+    let mut others = func.args(phi).iter().copied().filter(|&input| input != phi);
+    let first = others.next()?;
+    others.all(|input| input == first).then_some(first)
+}
+
+/// Appends the only successor of `block` to it, if nothing else leads there.
+pub(crate) fn absorb_successor(func: &mut Function, block: Block) -> bool {
+    let [next] = func.blocks[block].succs[..] else { return false };
+    if func.blocks[next].preds.len() > 1 || !func.phis(next).is_empty() {
+        return false;
+    }
+    edit::move_succs(func, next, block);
+    let tail = std::mem::take(&mut func.blocks[next]).insts;
+    let insts = &mut func.blocks[block].insts;
+    insts.pop();
+    insts.extend(tail);
+    true
+}
+
+/// Keeps the blocks of `order` that have not been emptied.
+fn renumber(func: &mut Function, order: &[Block]) {
+    let mut old = std::mem::replace(&mut func.blocks, PrimaryMap::with_capacity(order.len()));
+    let mut numbers = SecondaryMap::with_default(Block::ENTRY);
+    for &block in order {
+        if !old[block].insts.is_empty() {
+            numbers[block] = func.blocks.push(std::mem::take(&mut old[block]));
+        }
+    }
+    for data in func.blocks.values_mut() {
+        data.succs.iter_mut().chain(&mut data.preds).for_each(|block| *block = numbers[*block]);
+    }
+}
