@@ -3,18 +3,27 @@
 //! A [`Target`] is a [`Processor`] with its modes chosen. An [`Inst`] is an [`Opcode`] with its operands. It
 //! means the same on every generation; only encoding, decoding and printing know how each one spells it.
 
+mod check;
+mod decode;
+mod encode;
 mod inst;
+mod layout;
 mod occupancy;
 mod opcode;
 mod operand;
+mod print;
 mod processor;
 mod target;
 mod wait;
 
+pub use check::{Illegal, check_operands, check_pair};
+pub use decode::{DecodeError, Decoded, decode};
+pub use encode::{Encoded, encode, encode_pair};
 pub use inst::{Cache, Dpp, Encoding, Inst, Modifiers, Sdwa, Select, Unused};
 pub use occupancy::Usage;
 pub use opcode::{Flags, Format, Info, Opcode, ShortForm, Unit};
 pub use operand::{File, Operand, OperandType, Reg, is_inline, is_literal};
+pub use print::Assembly;
 pub use processor::{Features, Generation, Hazards, InstructionSet, PROCESSORS, Processor};
 pub use target::{Setting, Target, TargetError};
 pub use wait::{Counter, Counters, Wait};

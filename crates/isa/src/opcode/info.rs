@@ -23,12 +23,12 @@ pub enum Format {
     Sopk,
     /// Program control.
     Sopp,
-    /// Scalar memory.
-    Smem,
     /// VOP3, and for some opcodes also one of VOP1, VOP2 and VOPC.
     Valu,
     /// VOP3P: packed arithmetic and matrix instructions.
     Packed,
+    /// Scalar memory.
+    Smem,
     /// The local data share.
     Ds,
     /// Memory through a generic pointer.
@@ -165,6 +165,12 @@ impl Info {
     #[inline]
     pub const fn is_vector(&self) -> bool {
         self.is_valu() || self.is_vmem() || matches!(self.unit, Unit::Ds)
+    }
+
+    /// Whether it is in a memory format, as cache control and lane permutes also are.
+    #[inline]
+    pub const fn is_memory(&self) -> bool {
+        matches!(self.unit, Unit::Smem | Unit::Vmem | Unit::Ds | Unit::Flat)
     }
 
     /// Its number within its format, if `set` has it.

@@ -1,0 +1,352 @@
+//! Instructions to bytes.
+//!
+//! The encoder trusts its input: what [`check_operands`](crate::check_operands) refuses comes out as nonsense.
+
+use crate::inst::{Encoding, Inst};
+use crate::layout::{self, Words, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short};
+use crate::opcode::{Flags, Format, Info, ShortForm};
+use crate::operand::{File, Operand, OperandType, Reg};
+use crate::processor::{Features, Generation};
+use crate::target::Target;
+
+/// The words of one instruction. A literal is the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoded {
+    words: Words,
+    len: u8,
+}
+
+impl Encoded {
+    /// The words, each to be stored little-endian.
+    #[inline]
+    pub fn words(&self) -> &[u32] {
+        &self.words[..self.len.into()]
+    }
+}
+
+impl Inst {
+    /// Its length in bytes. The first half of a VOPD pair is charged 4 and so is the second, each with its
+    /// literal: an upper bound, since the two share theirs.
+    #[inline]
+    pub fn size(&self, target: Target) -> u32 {
+        let info = self.opcode.info();
+        let words = match self.encoding {
+            Encoding::Only if info.is_memory() => {
+                return 4 * u32::from(layout::memory(info.format, target).words);
+            }
+            Encoding::Only | Encoding::E32 | Encoding::DualX | Encoding::DualY => 1,
+            Encoding::E64 | Encoding::Sdwa | Encoding::Dpp => 2,
+            Encoding::E64Dpp => 3,
+        };
+        4 * (words + u32::from((0..3).any(|source| self.needs_literal(source, target))))
+    }
+}
+
+/// Encodes an instruction that is not half of a VOPD pair.
+pub fn encode(inst: &Inst, target: Target) -> Encoded {
+    let info = inst.opcode.info();
+    let number = info.number(target.instruction_set).unwrap_or_default();
+    let mut encoder = Encoder::new(inst, target, [0; 3]);
+    let len = match inst.encoding {
+        Encoding::Only if info.is_memory() => encoder.memory(number),
+        Encoding::Only => encoder.scalar(number),
+        Encoding::E64 | Encoding::E64Dpp => encoder.long(number),
+        _ => encoder.short(),
+    };
+    encoder.finish(len)
+}
+
+/// Encodes two instructions as one VOPD pair.
+pub fn encode_pair(x: &Inst, y: &Inst, target: Target) -> Encoded {
+    let mut encoder = Encoder::new(x, target, [dual::HEADER.bits, 0, 0]);
+    for (half, inst) in [x, y].into_iter().enumerate() {
+        (encoder.inst, encoder.info) = (inst, inst.opcode.info());
+        encoder.put(dual::OPCODE[half], dual::number(inst.opcode).unwrap_or_default());
+        encoder.put(dual::DST[half], encoder.register(inst.defs[0]) >> half);
+        encoder.sources(&dual::SRC[half], true);
+    }
+    encoder.finish(2)
+}
+
+struct Encoder<'a> {
+    inst: &'a Inst,
+    info: &'static Info,
+    target: Target,
+    words: Words,
+    literal: Option<u32>,
+}
+
+impl<'a> Encoder<'a> {
+    fn new(inst: &'a Inst, target: Target, words: Words) -> Self {
+        Encoder { inst, info: inst.opcode.info(), target, words, literal: None }
+    }
+
+    fn finish(mut self, mut len: u8) -> Encoded {
+        if let (Some(literal), Some(word)) = (self.literal, self.words.get_mut(usize::from(len))) {
+            *word = literal;
+            len += 1;
+        }
+        Encoded { words: self.words, len }
+    }
+
+    #[inline]
+    fn put(&mut self, field: layout::Field, value: impl Into<u32>) {
+        field.put(&mut self.words, value);
+    }
+
+    /// A register as a source field holds it. Narrower fields drop the bit that marks a VGPR.
+    #[inline]
+    fn register(&self, operand: Operand) -> u32 {
+        match operand {
+            Operand::Reg(Reg { file: File::Scalar, index, .. }) => scalar_code(index.into(), self.target),
+            Operand::Reg(reg) => code::FIRST_VGPR + u32::from(reg.index),
+            _ => 0,
+        }
+    }
+
+    /// The code of a source. A constant that is not inline becomes the literal.
+    #[inline]
+    fn source(&mut self, source: usize) -> u32 {
+        let Operand::Const(bits) = self.inst.srcs[source] else {
+            return self.register(self.inst.srcs[source]);
+        };
+        let ty = self.inst.src_type(source);
+        ty.inline_code(bits, self.target).filter(|_| !self.inst.mods.force_literal).unwrap_or_else(|| {
+            self.literal = ty.literal_word(bits, self.target);
+            code::LITERAL
+        })
+    }
+
+    /// Fills `fields` with the sources, and takes note of a literal that has no field.
+    #[inline]
+    fn sources(&mut self, fields: &[layout::Field], short: bool) {
+        for (source, &field) in field_sources(self.info, short).zip(fields) {
+            let code = self.source(source);
+            self.put(field, code);
+        }
+        let is_literal = |ty: &OperandType| matches!(ty, OperandType::Literal16 | OperandType::Literal32);
+        if let Some(source) = self.info.srcs.iter().position(is_literal) {
+            self.source(source);
+        }
+    }
+
+    fn scalar(&mut self, number: u16) -> u8 {
+        let header =
+            scalar::FORMATS.iter().find(|row| row.0 == self.info.format).map_or(scalar::SOPP, |row| row.1);
+        let (fields, imm) = scalar::fields(self.info);
+        self.words = header.with_opcode(number);
+        if self.info.defs.first().is_some_and(|ty| ty.fixed(self.target).is_none()) {
+            self.put(scalar::DST, self.register(self.inst.defs[0]));
+        }
+        self.sources(fields, false);
+        if self.info.is(Flags::IMMEDIATE) {
+            self.put(imm, self.inst.mods.imm);
+        } else if self.info.format == Format::Sopk {
+            for operand in self.inst.srcs {
+                if let Operand::Const(bits) = operand {
+                    self.put(imm, bits as u16);
+                }
+            }
+        }
+        1
+    }
+
+    fn short(&mut self) -> u8 {
+        let Inst { encoding, defs, mods, .. } = self.inst;
+        let (form, number) = self.info.short_form(self.target).unwrap_or((ShortForm::Vop1, 0));
+        self.words = match form {
+            ShortForm::Vop1 => short::VOP1.with_opcode(number),
+            ShortForm::Vop2 => short::VOP2.with_opcode(number),
+            ShortForm::Vopc => short::VOPC.with_opcode(number),
+        };
+        self.sources(&short::SRC, true);
+        if form != ShortForm::Vopc {
+            self.put(short::DST, self.register(defs[0]) | (u32::from(mods.op_sel >> 3) * code::HIGH_HALF));
+        }
+        if mods.op_sel != 0 {
+            for (source, field) in field_sources(self.info, true).zip(short::SRC) {
+                self.put(field, u32::from(mods.op_sel >> source & 1) * code::HIGH_HALF);
+            }
+        }
+        match encoding {
+            Encoding::Sdwa => self.sdwa(form),
+            Encoding::Dpp => self.dpp(short::SRC[0], 1),
+            _ => return 1,
+        }
+        2
+    }
+
+    /// Empties `field`, puts `marker` there instead, and returns what it held.
+    fn displace(&mut self, field: layout::Field, marker: u32) -> u32 {
+        let held = field.get(&self.words);
+        let mut change = [0; 3];
+        field.put(&mut change, held ^ marker);
+        self.words = std::array::from_fn(|word| self.words[word] ^ change[word]);
+        held
+    }
+
+    fn sdwa(&mut self, form: ShortForm) {
+        let Inst { defs, srcs, mods, .. } = self.inst;
+        let first = self.displace(short::SRC[0], code::SDWA);
+        self.put(sdwa::SRC0, first);
+        for source in 0..field_sources(self.info, true).count().min(2) {
+            self.put(sdwa::SEL[source], mods.sdwa.src[source] as u8);
+            self.put(sdwa::SEXT[source], mods.sdwa.sext >> source);
+            self.put(sdwa::NEG[source], mods.neg >> source);
+            self.put(sdwa::ABS[source], mods.abs >> source);
+            self.put(sdwa::IS_SCALAR[source], !srcs[source].is_in(File::Vector));
+        }
+        if form != ShortForm::Vopc {
+            self.put(sdwa::DST_SEL, mods.sdwa.dst as u8);
+            self.put(sdwa::UNUSED, mods.sdwa.unused as u8);
+            self.put(sdwa::CLAMP, mods.clamp);
+            self.put(sdwa::OMOD, mods.omod);
+        } else if defs[0].reg().is_some_and(|mask| mask != self.target.vcc()) {
+            self.put(sdwa::MASK_DST, self.register(defs[0]));
+            self.put(sdwa::HAS_MASK_DST, true);
+        }
+    }
+
+    /// Writes the DPP word at index `at`, and moves the first source there from `src0`.
+    fn dpp(&mut self, src0: layout::Field, at: u8) {
+        let (mods, control) = (&self.inst.mods, self.inst.mods.dpp);
+        let marker = match (control.eight_lanes, control.fetch_inactive) {
+            (false, _) => code::DPP,
+            (true, false) => code::DPP8,
+            (true, true) => code::DPP8_FETCH_INACTIVE,
+        };
+        let first = self.displace(src0, marker);
+        self.put(dpp::SRC0.after(at), first);
+        if control.eight_lanes {
+            return self.put(dpp::EIGHT_LANES.after(at), control.control);
+        }
+        self.put(dpp::CONTROL.after(at), control.control);
+        self.put(dpp::FETCH_INACTIVE.after(at), control.fetch_inactive);
+        self.put(dpp::BOUND_CTRL.after(at), control.bound_ctrl);
+        self.put(dpp::BANK_MASK.after(at), control.bank_mask);
+        self.put(dpp::ROW_MASK.after(at), control.row_mask);
+        if self.inst.encoding == Encoding::Dpp {
+            for source in 0..2 {
+                self.put(dpp::NEG[source].after(at), mods.neg >> source);
+                self.put(dpp::ABS[source].after(at), mods.abs >> source);
+            }
+        }
+    }
+
+    fn long(&mut self, number: u16) -> u8 {
+        let Inst { defs, mods, .. } = self.inst;
+        self.words = long::header_of(self.info.format, self.target.generation()).with_opcode(number);
+        // A `v_cmpx` without a mask of its own names EXEC.
+        self.put(long::DST, self.register(if defs[0] == Operand::None { defs[1] } else { defs[0] }));
+        self.sources(&long::SRC, false);
+        self.put(long::CLAMP, mods.clamp);
+        self.put(long::NEG, mods.neg);
+        if self.info.is(Flags::MFMA) {
+            self.matrix_controls();
+        } else if self.info.format == Format::Packed {
+            self.put(long::NEG_HI, mods.neg_hi | mods.abs);
+            self.put(long::PACKED_OP_SEL, mods.op_sel);
+            self.put(long::OP_SEL_HI, mods.op_sel_hi);
+            self.put(long::OP_SEL_HI_2, mods.op_sel_hi >> 2);
+        } else if self.info.defs.get(1) == Some(&OperandType::Mask) {
+            self.put(long::MASK_DST, self.register(defs[1]));
+            self.put(long::OMOD, mods.omod);
+        } else {
+            // The truth table of `v_bitop3` lies where other opcodes have their float modifiers.
+            self.put(long::NEG, mods.imm);
+            self.put(long::ABS, u16::from(mods.abs) | mods.imm >> 3);
+            self.put(long::OMOD, u16::from(mods.omod) | mods.imm >> 6);
+            self.put(long::OP_SEL, mods.op_sel);
+        }
+        if self.inst.encoding == Encoding::E64Dpp {
+            self.dpp(long::SRC[0], 2);
+            return 3;
+        }
+        2
+    }
+
+    fn matrix_controls(&mut self) {
+        let Inst { defs, srcs, mods, .. } = self.inst;
+        self.put(long::CBSZ_ABID, mods.imm);
+        self.put(long::BLGP, mods.imm >> 7);
+        self.put(long::IS_AGPR[0], srcs[0].is_in(File::Accumulator));
+        self.put(long::IS_AGPR[1], srcs[1].is_in(File::Accumulator));
+        self.put(
+            long::IS_AGPR[2],
+            defs[0].is_in(File::Accumulator) && self.target.supports(Features::UNIFIED_AGPRS),
+        );
+    }
+
+    fn memory(&mut self, number: u16) -> u8 {
+        let Inst { opcode, defs, mut srcs, mods, .. } = *self.inst;
+        let (format, layout) = (self.info.format, layout::memory(self.info.format, self.target));
+        self.words = layout.header.with_opcode(number);
+        let returns = self.info.is(Flags::ATOMIC) && defs[0] != Operand::None;
+        let cache = mods.cache.bits() | u8::from(returns);
+        if cache != 0 {
+            for (bit, field) in layout.cache.into_iter().enumerate() {
+                self.put(field, cache >> bit);
+            }
+        }
+        if self.info.srcs.is_empty() && format != Format::Global {
+            return layout.words;
+        }
+
+        if layout::reverses_data(opcode, self.target) {
+            srcs.swap(1, 2);
+        }
+        if self.info.tied.is_some() {
+            srcs[1] = Operand::None;
+        }
+        self.put(layout.result, self.register(defs[0]));
+        self.put(layout.offset, mods.offset as u32 | u32::from(mods.offset1) << 8);
+        self.put(layout.is_agpr, defs[0].is_in(File::Accumulator) || srcs[1].is_in(File::Accumulator));
+        self.put(layout.always, true);
+        if format == Format::Smem {
+            self.scalar_address(layout);
+            return layout.words;
+        }
+        self.put(layout.srcs[0], self.register(srcs[0]));
+        self.put(layout.srcs[1], self.register(srcs[1]));
+        match format {
+            Format::Ds => self.put(layout.srcs[2], self.register(srcs[2])),
+            Format::Buffer => {
+                let offset = self.source(3);
+                self.put(layout.srcs[2], self.register(srcs[2]) >> layout.base_shift);
+                self.put(layout.srcs[3], offset);
+                self.put(layout.has_address, mods.offen);
+                self.put(layout.has_index, mods.idxen);
+            }
+            _ => self.vector_base(layout),
+        }
+        layout.words
+    }
+
+    fn scalar_address(&mut self, layout: &layout::Memory) {
+        let [base, sgpr, ..] = self.inst.srcs;
+        let has_sgpr = sgpr != Operand::None;
+        self.put(layout.srcs[0], self.register(base) >> layout.base_shift);
+        if self.target.generation() != Generation::Gfx9 {
+            self.put(layout.srcs[1], if has_sgpr { self.register(sgpr) } else { layout.no_scalar });
+        } else if has_sgpr && self.inst.mods.offset == 0 {
+            self.put(layout.offset, self.register(sgpr));
+        } else {
+            self.put(layout::SMEM_HAS_OFFSET, true);
+            self.put(layout::SMEM_HAS_SGPR, has_sgpr);
+            self.put(layout.srcs[1], self.register(sgpr));
+        }
+    }
+
+    fn vector_base(&mut self, layout: &layout::Memory) {
+        let [address, _, base, _] = self.inst.srcs;
+        let (is_scratch, has_address) = (self.info.format == Format::Scratch, address != Operand::None);
+        let flags_address = layout::flags_scratch_address(self.target);
+        let base = match base {
+            Operand::None if is_scratch && !has_address && !flags_address => layout::SCRATCH_NO_BASE,
+            Operand::None => layout.no_scalar,
+            _ => self.register(base),
+        };
+        self.put(layout.srcs[2], base);
+        self.put(layout.has_address, is_scratch && has_address && flags_address);
+    }
+}

@@ -1,0 +1,3 @@
+//! Machine IR: kernels between instruction selection and emission.
+
+pub mod program;

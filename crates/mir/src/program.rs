@@ -1,0 +1,173 @@
+//! The allocated form: hardware instructions in their final order, ready to be finalised and emitted.
+
+mod interface;
+
+use std::fmt;
+
+pub use interface::{
+    Argument, ArgumentKind, HiddenArgument, InitialRegisters, Inputs, Interface, PointerSpace, WorkgroupId,
+};
+use wavelift_ir::Loc;
+use wavelift_isa::{Encoding, Flags, Inst, Opcode, Target};
+
+/// A kernel whose registers are all chosen.
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    /// What the runtime must know to launch it.
+    pub interface: Interface,
+    /// Its code, in layout order. The first block is the entry.
+    pub blocks: Vec<Block>,
+}
+
+/// Instructions that are entered only at the top. Branches come last, and control otherwise falls through to
+/// the next block.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The instructions.
+    pub insts: Vec<Instruction>,
+}
+
+/// A hardware instruction, with what the passes after allocation still need to know about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// The instruction itself.
+    pub inst: Inst,
+    /// Where it came from.
+    pub loc: Loc,
+    /// What its operands do not say.
+    pub note: Note,
+}
+
+/// A fact about an instruction that has no place in its bytes, or whose bytes layout decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Note {
+    /// Nothing.
+    #[default]
+    None,
+    /// A memory access that must be complete before the next instruction.
+    Volatile,
+    /// A scalar load of memory that the kernel never writes. Any other must finish before a store starts.
+    Invariant,
+    /// A branch, or the `s_setpc_b64` that ends a long one, to the block with this index.
+    Target(u32),
+    /// The constant source stands for the low half of the distance from the address that the block's latest
+    /// `s_getpc_b64` returned to this place.
+    RelativeLow(Place),
+    /// Likewise, the high half.
+    RelativeHigh(Place),
+}
+
+/// Something whose address only layout decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The start of the block with this index.
+    Block(u32),
+    /// So many bytes into one of the module's [variables](Variable).
+    Variable {
+        /// Its position in the module's list.
+        index: u32,
+        /// The distance from its start.
+        offset: i32,
+    },
+}
+
+/// Data in global memory that the module defines.
+#[derive(Clone, Debug, Default)]
+pub struct Variable {
+    /// Its symbol.
+    pub name: String,
+    /// Whether the runtime can look it up by that name. If not, the name need not be unique.
+    pub exported: bool,
+    /// Whether kernels may write it.
+    pub writable: bool,
+    /// Its alignment in bytes, a power of two.
+    pub align: u32,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Its first bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// The pointers that the loader writes into it, in ascending order and not overlapping.
+    pub pointers: Vec<Pointer>,
+}
+
+/// Eight bytes of a [`Variable`] that hold the address of another.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    /// Where they lie within their variable.
+    pub at: u64,
+    /// The position in the module's list of the variable pointed into.
+    pub variable: u32,
+    /// The distance from the start of that variable.
+    pub offset: i64,
+}
+
+impl Instruction {
+    /// `inst` with no note.
+    #[inline]
+    pub fn new(inst: Inst, loc: Loc) -> Self {
+        Instruction { inst, loc, note: Note::None }
+    }
+
+    /// A branch to the block with index `block`.
+    pub fn branch(opcode: Opcode, block: u32, loc: Loc, target: Target) -> Self {
+        Instruction { inst: Inst::new(opcode, &[], &[], target), loc, note: Note::Target(block) }
+    }
+
+    /// The block that it may jump to.
+    #[inline]
+    pub fn target(&self) -> Option<usize> {
+        match self.note {
+            Note::Target(block) => Some(block as usize),
+            _ => None,
+        }
+    }
+
+    /// Whether control never reaches the instruction after it.
+    #[inline]
+    pub fn ends_flow(&self) -> bool {
+        matches!(self.inst.opcode, Opcode::SBranch | Opcode::SSetpcB64 | Opcode::SEndpgm)
+    }
+}
+
+impl Block {
+    /// Whether control can run off the end of this block into the next.
+    #[inline]
+    pub fn falls_through(&self) -> bool {
+        !self.insts.last().is_some_and(Instruction::ends_flow)
+    }
+}
+
+impl Kernel {
+    /// The blocks that control can pass to from the one with index `block`. One may come up twice.
+    pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> {
+        let falls = self.blocks[block].falls_through() && block + 1 < self.blocks.len();
+        self.blocks[block].insts.iter().rev().map_while(Instruction::target).chain(falls.then_some(block + 1))
+    }
+
+    /// Every instruction, in layout order.
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.insts)
+    }
+
+    /// A listing for people, with blocks and variables by number.
+    pub fn display(&self, target: Target) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            writeln!(f, "kernel {}", self.interface.name)?;
+            for (index, block) in self.blocks.iter().enumerate() {
+                writeln!(f, "b{index}:")?;
+                for Instruction { inst, note, .. } in &block.insts {
+                    f.write_str(if inst.encoding == Encoding::DualY { "    :: " } else { "    " })?;
+                    let text = inst.display(target);
+                    match note {
+                        Note::None => writeln!(f, "{text}"),
+                        Note::Target(block) if inst.opcode.info().is(Flags::BRANCH) => {
+                            writeln!(f, "{}", text.with_symbol(&format_args!("b{block}")))
+                        }
+                        _ => writeln!(f, "{text} ; {note:?}"),
+                    }?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,222 @@
+//! What a kernel and the runtime that launches it agree on.
+
+use wavelift_isa::{Features, Reg, Target};
+
+/// A kernel's arguments, resources and modes.
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    /// Its symbol.
+    pub name: String,
+    /// The explicit arguments and then the hidden ones that it reads, by ascending offset.
+    pub arguments: Vec<Argument>,
+    /// The size of the argument segment, hidden arguments included.
+    pub kernarg_bytes: u32,
+    /// The alignment of the argument segment.
+    pub kernarg_align: u32,
+    /// Bytes of LDS that the kernel itself declares.
+    pub lds_bytes: u32,
+    /// Bytes of scratch for each lane.
+    pub scratch_bytes: u32,
+    /// The most work-items that a workgroup may have.
+    pub max_workgroup_size: u32,
+    /// The only shape that a workgroup may have, if there is one.
+    pub required_workgroup_size: Option<[u32; 3]>,
+    /// What the kernel wants in registers when it starts.
+    pub inputs: Inputs,
+    /// Whether f32 denormals count as zero.
+    pub flush_f32_denormals: bool,
+    /// Whether f16 and f64 denormals count as zero.
+    pub flush_f16_f64_denormals: bool,
+    /// How many SGPRs were spilled.
+    pub sgpr_spills: u32,
+    /// How many VGPRs were spilled.
+    pub vgpr_spills: u32,
+}
+
+/// A field of the argument segment.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    /// Its name in the source, or nothing.
+    pub name: String,
+    /// Its distance from the start of the segment.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// What the runtime puts there.
+    pub kind: ArgumentKind,
+}
+
+/// What the runtime puts in an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentKind {
+    /// The caller's bytes.
+    Value,
+    /// A pointer to a buffer.
+    Buffer(PointerSpace),
+    /// A pointer to LDS that the launch adds.
+    DynamicLds {
+        /// The alignment of that memory.
+        align: u32,
+    },
+    /// A fact about the launch.
+    Hidden(&'static HiddenArgument),
+}
+
+/// The address space of a pointer to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointerSpace {
+    /// Any memory.
+    Generic,
+    /// Global memory.
+    Global,
+    /// Global memory that no one writes during the launch.
+    Constant,
+}
+
+/// A field of the block that follows the explicit arguments. The runtime fills only those that are listed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct HiddenArgument {
+    /// Its `.value_kind` in the metadata.
+    pub name: &'static str,
+    /// Its distance from the start of the block.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+}
+
+impl HiddenArgument {
+    /// The size of the block.
+    pub const BLOCK_BYTES: u32 = 256;
+    /// The block starts at the first multiple of this after the explicit arguments.
+    pub const BLOCK_ALIGN: u32 = 8;
+
+    /// The fields of code object version 5 that a runtime fills without being asked for a service.
+    pub const ALL: &[HiddenArgument] = &[
+        Self::new("hidden_block_count_x", 0, 4),
+        Self::new("hidden_block_count_y", 4, 4),
+        Self::new("hidden_block_count_z", 8, 4),
+        Self::new("hidden_group_size_x", 12, 2),
+        Self::new("hidden_group_size_y", 14, 2),
+        Self::new("hidden_group_size_z", 16, 2),
+        Self::new("hidden_remainder_x", 18, 2),
+        Self::new("hidden_remainder_y", 20, 2),
+        Self::new("hidden_remainder_z", 22, 2),
+        Self::new("hidden_global_offset_x", 40, 8),
+        Self::new("hidden_global_offset_y", 48, 8),
+        Self::new("hidden_global_offset_z", 56, 8),
+        Self::new("hidden_grid_dims", 64, 2),
+        Self::new("hidden_dynamic_lds_size", 120, 4),
+        Self::new("hidden_queue_ptr", 200, 8),
+    ];
+
+    const fn new(name: &'static str, offset: u32, size: u32) -> Self {
+        HiddenArgument { name, offset, size }
+    }
+}
+
+/// The values that a kernel can ask to find in registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inputs {
+    /// The address of the dispatch packet.
+    pub dispatch_ptr: bool,
+    /// The address of the queue.
+    pub queue_ptr: bool,
+    /// The address of the argument segment.
+    pub kernarg_ptr: bool,
+    /// The number of the dispatch.
+    pub dispatch_id: bool,
+    /// What it takes to set up scratch, where the hardware does not. It is asked for apart from
+    /// [`Interface::scratch_bytes`] because it moves the workgroup ids, and spills are known only later.
+    pub scratch_setup: bool,
+    /// The workgroup's id in x, y and z.
+    pub workgroup_ids: [bool; 3],
+    /// The last dimension whose work-item id is wanted: 0, 1 or 2.
+    pub last_work_item_dimension: u8,
+}
+
+/// Where a workgroup id arrives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorkgroupId {
+    /// In a whole register.
+    Whole(Reg),
+    /// In bits 15:0 of a register.
+    Low(Reg),
+    /// In bits 31:16 of a register.
+    High(Reg),
+}
+
+/// Where the [`Inputs`] are when a wave starts. What was not asked for is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct InitialRegisters {
+    /// The address of the dispatch packet.
+    pub dispatch_ptr: Option<Reg>,
+    /// The address of the queue.
+    pub queue_ptr: Option<Reg>,
+    /// The address of the argument segment.
+    pub kernarg_ptr: Option<Reg>,
+    /// The number of the dispatch.
+    pub dispatch_id: Option<Reg>,
+    /// The scratch base of the dispatch. The kernel adds `scratch_wave_offset` and hands the sum to the hardware.
+    pub flat_scratch_init: Option<Reg>,
+    /// The wave's distance from that base.
+    pub scratch_wave_offset: Option<Reg>,
+    /// The workgroup's id in x, y and z.
+    pub workgroup_ids: [Option<WorkgroupId>; 3],
+    /// The work-item's id in x, y and z. With [`Features::PACKED_WORK_ITEM_IDS`] all are v0, ten bits each.
+    pub work_item_ids: [Option<Reg>; 3],
+    /// How many SGPRs come before the workgroup ids.
+    pub user_sgprs: u16,
+    /// How many SGPRs the hardware writes.
+    pub sgprs: u16,
+    /// How many VGPRs the hardware writes.
+    pub vgprs: u16,
+}
+
+impl Inputs {
+    /// Lays the inputs out as the hardware of `target` does.
+    pub fn registers(&self, target: Target) -> InitialRegisters {
+        let scratch_setup = self.scratch_setup && !target.supports(Features::ARCHITECTED_SCRATCH);
+        let mut sgprs = SgprCursor(0);
+        let mut layout = InitialRegisters {
+            dispatch_ptr: sgprs.take(self.dispatch_ptr, 2),
+            queue_ptr: sgprs.take(self.queue_ptr, 2),
+            kernarg_ptr: sgprs.take(self.kernarg_ptr, 2),
+            dispatch_id: sgprs.take(self.dispatch_id, 2),
+            flat_scratch_init: sgprs.take(scratch_setup, 2),
+            ..InitialRegisters::default()
+        };
+        if target.supports(Features::SIXTEEN_INITIAL_SGPRS) && !target.wave64 {
+            sgprs.0 = 16 - self.workgroup_ids.iter().filter(|&&wanted| wanted).count() as u16;
+        }
+        layout.user_sgprs = sgprs.0;
+
+        let in_sgprs = self.workgroup_ids.map(|wanted| sgprs.take(wanted, 1).map(WorkgroupId::Whole));
+        layout.workgroup_ids = if target.supports(Features::WORKGROUP_IDS_IN_TTMPS) {
+            let (x, yz) = (Reg::ttmp(9), Reg::ttmp(7));
+            let ids = [WorkgroupId::Whole(x), WorkgroupId::Low(yz), WorkgroupId::High(yz)];
+            std::array::from_fn(|dimension| self.workgroup_ids[dimension].then_some(ids[dimension]))
+        } else {
+            in_sgprs
+        };
+        layout.scratch_wave_offset = sgprs.take(scratch_setup, 1);
+        layout.sgprs = sgprs.0;
+
+        for dimension in 0..=self.last_work_item_dimension.min(2) {
+            let vgpr = if target.supports(Features::PACKED_WORK_ITEM_IDS) { 0 } else { dimension.into() };
+            layout.work_item_ids[usize::from(dimension)] = Some(Reg::vgpr(vgpr));
+            layout.vgprs = vgpr + 1;
+        }
+        layout
+    }
+}
+
+/// The next free SGPR.
+struct SgprCursor(u16);
+
+impl SgprCursor {
+    fn take(&mut self, wanted: bool, count: u8) -> Option<Reg> {
+        let reg = wanted.then_some(Reg::sgprs(self.0, count))?;
+        self.0 = reg.end();
+        Some(reg)
+    }
+}
