@@ -46,6 +46,17 @@ pub(super) fn compute(
                 max_num(min_num(x, y), min_num(max_num(x, y), z))
             })
         }
+        DivFixup => {
+            // The operands decide the sign, and all of a result that needs no dividing.
+            let [quotient, divisor, dividend] = [0, 1, 2].map(number);
+            let is_ordinary = |x: f64| x.is_finite() && x != 0.0;
+            let exact = dividend / divisor;
+            float(if is_ordinary(divisor) && is_ordinary(dividend) {
+                quotient.copysign(exact)
+            } else {
+                exact
+            })
+        }
         Class => (u64::from(mode.format.class(args[0])) & args[1] != 0).into(),
         CvtPkRtz => {
             let [low, high] = [0, 1].map(|index| Format::F16.encode_toward_zero(number(index)));
