@@ -8,22 +8,8 @@
 
 use wavelift_ir::{Flags, Inst, Intrinsic, Op, Type};
 
+use crate::facts::Fact;
 use crate::rewrite::Term;
-
-/// What is known about an operand.
-#[derive(Clone, Copy)]
-pub(super) struct Bound {
-    /// Its greatest value, read as unsigned.
-    pub unsigned: u64,
-    /// Its greatest magnitude, read as signed.
-    pub magnitude: u64,
-}
-
-impl Bound {
-    pub fn of_width(bits: u32) -> Self {
-        Self { unsigned: u64::MAX >> (64 - bits), magnitude: 1 << (bits - 1) }
-    }
-}
 
 /// Dividends below this are divided exactly in `float`.
 const FLOAT_LIMIT: u64 = 1 << 21;
@@ -31,11 +17,11 @@ const FLOAT_LIMIT: u64 = 1 << 21;
 const QUICK_FACTOR_LIMIT: u128 = 1 << 24;
 
 /// Expands a division or remainder of `i32`s or `i64`s.
-pub(super) fn lower(term: Term, bounds: [Bound; 2]) -> Term {
+pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
     let (inst, x, y) = (term.inst(), term.arg(0), term.arg(1));
     let (wants_quotient, signed) =
         (matches!(inst.op, Op::UDiv | Op::SDiv), matches!(inst.op, Op::SDiv | Op::SRem));
-    let negative = bounds.map(|bound| signed && bound.unsigned >> (term.width() - 1) != 0);
+    let negative = bounds.map(|bound| signed && !bound.is_non_negative());
     let pick = |(quotient, remainder)| if wants_quotient { quotient } else { remainder };
 
     if let Some(divisor) = y.as_signed().filter(|&divisor| signed && divisor != 0) {
@@ -63,8 +49,9 @@ pub(super) fn lower(term: Term, bounds: [Bound; 2]) -> Term {
         Some(number) => x.like(number.unsigned_abs()),
         None => term.arg(index).abs(),
     };
-    let greatest =
-        [0, 1].map(|index| if negative[index] { bounds[index].magnitude } else { bounds[index].unsigned });
+    let greatest = bounds.map(|bound| {
+        if signed { bound.min.unsigned_abs().max(bound.max.unsigned_abs()) } else { bound.unsigned_max() }
+    });
     let result = pick(unsigned(magnitude(0), magnitude(1), greatest));
     result.negated_by(if wants_quotient { sign(0) ^ sign(1) } else { sign(0) })
 }

@@ -11,15 +11,16 @@ mod float;
 pub(crate) mod integer;
 mod transcendental;
 
+use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Function, Op, Value};
 
 pub use atomics::{AtomicSupport, FloatAtomics};
 pub(crate) use divide::long_division;
 
+use crate::facts::{Fact, Facts};
 use crate::legalise::is_legal_operation;
 use crate::rewrite::{Rewriter, Term, instructions};
-use divide::Bound;
 
 /// Expands every operation of `func` that selection does not take.
 pub fn expand(func: &mut Function, atomics: AtomicSupport) {
@@ -33,7 +34,7 @@ pub fn expand(func: &mut Function, atomics: AtomicSupport) {
             divisions.push(value);
         }
     }
-    let bounds = operand_bounds(func, &divisions);
+    let bounds = operand_facts(func, &divisions);
     if needs_loops {
         Rewriter::new(func).all_blocks(|term| with_loop(term, atomics).into());
     }
@@ -43,10 +44,14 @@ pub fn expand(func: &mut Function, atomics: AtomicSupport) {
     }
 }
 
-fn operand_bounds(func: &Function, divisions: &[Value]) -> Lookup<Value, [Bound; 2]> {
+fn operand_facts(func: &Function, divisions: &[Value]) -> Lookup<Value, [Fact; 2]> {
     let mut bounds = Lookup::default();
+    if divisions.is_empty() {
+        return bounds;
+    }
+    let facts = Facts::compute(func, &Cfg::new(func));
     for &division in divisions {
-        bounds.insert(division, [Bound::of_width(func[division].ty.bits()); 2]);
+        bounds.insert(division, [0, 1].map(|index| facts.of(func, func.arg(division, index))));
     }
     bounds
 }
@@ -60,13 +65,13 @@ fn with_loop(term: Term, atomics: AtomicSupport) -> Option<Term> {
     }
 }
 
-fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Bound; 2]>, flush: bool) -> Option<Term<'e>> {
+fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Fact; 2]>, flush: bool) -> Option<Term<'e>> {
     use Op::*;
     match term.op() {
         FDiv => float::divide(term, flush),
         _ if is_legal_operation(&term.emitter.func(), term.value) => None,
         UDiv | SDiv | URem | SRem => {
-            let unknown = [Bound::of_width(term.width()); 2];
+            let unknown = [Fact::any(term.width()); 2];
             Some(divide::lower(term, bounds.get(&term.value).copied().unwrap_or(unknown)))
         }
         Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => transcendental::lower(term, flush),

@@ -6,8 +6,9 @@
 //! - `i8` and `i16` only carry bits to and from memory and `half`. A *carrier* is a load, a `Trunc`
 //!   of an `i32` or a `Bitcast` of a `half`. It may be stored, as a constant may, or zero-extended to
 //!   `i32`. The first two may also be sign-extended to `i32` or cast to `half`.
-//! - Vectors are only register tuples, `<N x i32>`. A load of up to 16 bytes or an intrinsic gives one
-//!   to `ExtractElement` with a constant index, and `BuildVector` gives one to a store or an intrinsic.
+//! - Vectors are only register tuples, `<N x i32>`, made by a load, an intrinsic or `BuildVector` and
+//!   used by a store or an intrinsic. `ExtractElement` with a constant index reads the first two
+//!   kinds. An access is of at most 16 bytes.
 //!   Intrinsics that move data between lanes move an `i32`.
 //! - A parameter is only used if it is a pointer, or a scalar of 32 or 64 bits, passed by value.
 //!
@@ -118,6 +119,8 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
     let is_register_or_bool = |ty| ty == Type::I1 || is_register(ty);
     let is_access_tuple = |ty: Type| is_tuple(ty) && ty.lanes() <= 4 && !inst.access().is_atomic();
     let is_signed_carrier = |arg| is_carrier(func, arg) && func[arg].op != Bitcast;
+    let is_tuple_source =
+        |arg: Value| is_tuple(func[arg].ty) && matches!(func[arg].op, Load | Intrinsic(_) | BuildVector);
     match inst.op {
         And | Or | Xor | Select | Phi | Branch | PerLane => types_of(func, value).all(is_register_or_bool),
         ICmp(_) | FCmp(_) | IsFpClass => is_register(func[args[0]].ty),
@@ -127,21 +130,18 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
         Bitcast if inst.ty == Type::F16 => is_signed_carrier(args[0]),
         Bitcast | Trunc => is_carrier(func, value),
         Load => is_carrier(func, value) || is_access_tuple(inst.ty),
-        Store => match func[args[1]].op {
-            Const => matches!(func[args[1]].ty, Type::I8 | Type::I16),
-            BuildVector => is_access_tuple(func[args[1]].ty),
-            _ => is_carrier(func, args[1]),
-        },
+        Store if is_tuple_source(args[1]) => is_access_tuple(func[args[1]].ty),
+        Store if func[args[1]].op == Const => matches!(func[args[1]].ty, Type::I8 | Type::I16),
+        Store => is_carrier(func, args[1]),
         BuildVector => is_tuple(inst.ty),
         ExtractElement => {
             let in_range =
                 func.as_const(args[1]).is_some_and(|index| index < func[args[0]].ty.lanes().into());
-            in_range && is_tuple(func[args[0]].ty) && matches!(func[args[0]].op, Load | Intrinsic(_))
+            in_range && is_tuple_source(args[0]) && func[args[0]].op != BuildVector
         }
         Intrinsic(_) => {
-            let is_built = |arg: Value| is_tuple(func[arg].ty) && func[arg].op == BuildVector;
             (is_register_or_bool(inst.ty) || is_tuple(inst.ty))
-                && args.iter().all(|&arg| is_register_or_bool(func[arg].ty) || is_built(arg))
+                && args.iter().all(|&arg| is_register_or_bool(func[arg].ty) || is_tuple_source(arg))
         }
         _ => false,
     }
