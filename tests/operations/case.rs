@@ -1,0 +1,227 @@
+//! Wraps a few lines of IR in a kernel, runs it before and after lowering, and compares.
+
+use std::fmt::Write;
+
+use wavelift_ir::{Error, Function, Module, Type, print_function, read, verify_function};
+use wavelift_opt as opt;
+use wavelift_sim::{Arg, Launch, interp};
+
+use super::values::{Random, edges, is_nan};
+
+/// The bytes that hold one operand or result.
+const FIELD: usize = 64;
+/// Each work-item has this many fields of input and of output. The last of the output is `%r`.
+const FIELDS: usize = 3;
+const RECORD: usize = FIELD * FIELDS;
+const UNWRITTEN: u8 = 0x5a;
+const WORKGROUP: usize = 64;
+const OPERAND_NAMES: [&str; FIELDS] = ["%a", "%b", "%c"];
+
+/// Lines that compute `%r` from `%a`, `%b` and `%c`, starting in the block `%body`. They may also use
+/// `%lane`, the work-item's own `%in` and `%out`, and `%all`, the start of every work-item's output.
+pub struct Case {
+    result: String,
+    operands: Vec<String>,
+    body: String,
+    guard: String,
+    preamble: String,
+    ulps: u128,
+    without_slots: bool,
+}
+
+impl Case {
+    pub fn new(result: &str, operands: &[&str], body: impl Into<String>) -> Self {
+        Self {
+            result: result.into(),
+            operands: operands.iter().map(|&ty| ty.into()).collect(),
+            body: body.into(),
+            guard: "%ok = icmp eq i1 true, true".into(),
+            preamble: String::new(),
+            ulps: 0,
+            without_slots: false,
+        }
+    }
+
+    pub fn binary(ty: &str, op: &str) -> Self {
+        Self::new(ty, &[ty, ty], format!("%r = {op} {ty} %a, %b"))
+    }
+
+    pub fn cast(from: &str, op: &str, to: &str) -> Self {
+        Self::new(to, &[from], format!("%r = {op} {from} %a to {to}"))
+    }
+
+    pub fn call(result: &str, intrinsic: &str, operands: &[&str]) -> Self {
+        let args: Vec<_> =
+            operands.iter().zip(OPERAND_NAMES).map(|(ty, name)| format!("{ty} {name}")).collect();
+        Self::new(result, operands, format!("%r = call {result} @llvm.{intrinsic}({})", args.join(", ")))
+    }
+
+    /// Skips the inputs for which these lines make `%ok` false.
+    pub fn when(self, guard: impl Into<String>) -> Self {
+        Self { guard: guard.into(), ..self }
+    }
+
+    /// Adds globals or functions.
+    pub fn after(self, preamble: &str) -> Self {
+        Self { preamble: preamble.into(), ..self }
+    }
+
+    /// Allows the result to be so many units in the last place off.
+    pub fn ulps(self, ulps: u128) -> Self {
+        Self { ulps, ..self }
+    }
+
+    /// Demands that every stack slot is promoted.
+    pub fn without_slots(self) -> Self {
+        Self { without_slots: true, ..self }
+    }
+
+    fn text(&self) -> String {
+        let Self { result, body, guard, preamble, .. } = self;
+        let mut loads = String::new();
+        for (index, (ty, name)) in self.operands.iter().zip(OPERAND_NAMES).enumerate() {
+            let at = format!("{name}.at = getelementptr i8, ptr %in, i32 {}", index * FIELD);
+            writeln!(loads, "{at}\n{name} = load {ty}, ptr {name}.at").unwrap();
+        }
+        format!(
+            "{preamble}
+             define amdgpu_kernel void @case(ptr %inputs, ptr %all) {{
+               %lane = call i32 @llvm.amdgcn.workitem.id.x()
+               %group = call i32 @llvm.amdgcn.workgroup.id.x()
+               %in = getelementptr [{WORKGROUP} x [{RECORD} x i8]], ptr %inputs, i32 %group, i32 %lane
+               %out = getelementptr [{WORKGROUP} x [{RECORD} x i8]], ptr %all, i32 %group, i32 %lane
+               {loads}
+               {guard}
+               br i1 %ok, label %body, label %skip
+             body:
+               {body}
+               %r.at = getelementptr i8, ptr %out, i32 {}
+               store {result} %r, ptr %r.at
+               ret void
+             skip:
+               ret void
+             }}",
+            RECORD - FIELD
+        )
+    }
+
+    /// The types of the result and the operands, as the reader understands them.
+    fn types(&self) -> (Type, Vec<Type>) {
+        let module =
+            read(format!("define {} @f({}) {{ unreachable }}", self.result, self.operands.join(", ")))
+                .unwrap();
+        let func = module.functions.values().next().unwrap();
+        (func.result, func.params.iter().map(|param| param.ty).collect())
+    }
+
+    pub fn check(self) {
+        let (text, (result, operands)) = (self.text(), self.types());
+        let module = read(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+        let inputs = inputs(&operands);
+        let launch = || {
+            let buffers = vec![Arg::Buffer(inputs.clone()), Arg::Buffer(vec![UNWRITTEN; inputs.len()])];
+            Launch::new("case", &[(inputs.len() / RECORD) as u32], &[WORKGROUP as u32], buffers).unwrap()
+        };
+        let interpret = |module: &Module| {
+            let mut launch = launch();
+            interp::run(module, &mut launch, &interp::Options::default()).map(|_| launch)
+        };
+        let expected = interpret(&module).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+        assert!(expected.buffer(1) != launch().buffer(1), "the guard lets no input through in\n{text}");
+
+        let compare = |how: &str, code: &dyn Fn() -> String, found: Result<Launch, wavelift_sim::Error>| {
+            let found = found.unwrap_or_else(|error| panic!("{how}: {error} in\n{}\n{}", self.body, code()));
+            let records = |launch: &Launch| {
+                launch.buffer(1).unwrap().chunks(RECORD).map(<[u8]>::to_vec).collect::<Vec<_>>()
+            };
+            for ((expected, found), input) in
+                records(&expected).iter().zip(records(&found)).zip(inputs.chunks(RECORD))
+            {
+                assert!(
+                    self.agree(result, expected, &found),
+                    "{how}: `{}`\nof {:x?}\ngives {:x?}\n  not {:x?}\n{}",
+                    self.body,
+                    operands
+                        .iter()
+                        .zip(input.chunks(FIELD))
+                        .map(|(&ty, field)| lanes(ty, field))
+                        .collect::<Vec<_>>(),
+                    lanes(result, &found[RECORD - FIELD..]),
+                    lanes(result, &expected[RECORD - FIELD..]),
+                    code()
+                );
+            }
+        };
+        let (id, kernel) = module.functions.iter().find(|(_, func)| func.attributes.kernel).unwrap();
+        let mut lowered = module.clone();
+        lowered.functions[id] =
+            lower(&module, kernel.clone()).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+        assert!(!self.without_slots || !opt::has_slots(&lowered.functions[id]), "a slot is left in\n{text}");
+        compare("lowered", &|| print_function(&lowered, &lowered.functions[id]), interpret(&lowered));
+        opt::simplify(&mut lowered.functions[id], &module.globals);
+        opt::dead_code(&mut lowered.functions[id]);
+        opt::check_legal(&lowered.functions[id]).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+        compare("folded", &|| print_function(&lowered, &lowered.functions[id]), interpret(&lowered));
+    }
+
+    /// Any NaN is as good as another.
+    fn agree(&self, ty: Type, expected: &[u8], found: &[u8]) -> bool {
+        let lane = ty.element();
+        let close = |ulps: u128, at: usize| {
+            let mut pairs = lanes(ty, &expected[at..]).into_iter().zip(lanes(ty, &found[at..]));
+            pairs.all(|(a, b)| {
+                if is_nan(lane, a) { is_nan(lane, b) } else { !is_nan(lane, b) && a.abs_diff(b) <= ulps }
+            })
+        };
+        expected == found
+            || expected[..RECORD - FIELD] == found[..RECORD - FIELD] && close(self.ulps, RECORD - FIELD)
+    }
+}
+
+/// The passes that make IR legal, without the folding that could hide their mistakes.
+fn lower(module: &Module, mut kernel: Function) -> Result<Function, Error> {
+    opt::inline(module, &mut kernel)?;
+    opt::promote(&mut kernel);
+    opt::infer_spaces(module, &mut kernel);
+    verify_function(module, &kernel)?;
+    opt::legalise_types(module, &mut kernel)?;
+    opt::lower_switches(&mut kernel);
+    opt::expand(&mut kernel, opt::AtomicSupport::default());
+    verify_function(module, &kernel)?;
+    opt::check_legal(&kernel)?;
+    Ok(kernel)
+}
+
+/// Every pairing of edge values for the first two operands, if they are scalars, and then random ones.
+fn inputs(operands: &[Type]) -> Vec<u8> {
+    const RANDOM_COUNT: usize = 384;
+    let edges: Vec<_> = operands.iter().map(|ty| edges(ty.element())).collect();
+    let paired = operands.iter().take(2).take_while(|ty| !ty.is_vector()).count();
+    let pairings: usize = edges[..paired].iter().map(Vec::len).product();
+    let mut bytes = vec![0; (pairings + RANDOM_COUNT).next_multiple_of(WORKGROUP) * RECORD];
+    let mut random = Random::new();
+    for (item, record) in bytes.chunks_mut(RECORD).enumerate() {
+        let mut choice = item;
+        for (index, (field, ty)) in record.chunks_mut(FIELD).zip(operands).enumerate() {
+            let (edges, width) = (&edges[index], ty.element_bits() as usize);
+            for lane in 0..ty.lanes() as usize {
+                let is_paired = item < pairings && index < paired;
+                let bits =
+                    if is_paired { edges[choice % edges.len()] } else { random.lane(ty.element(), edges) };
+                for (bit, position) in (lane * width..).take(width).enumerate() {
+                    field[position / 8] |= ((bits >> bit & 1) as u8) << (position % 8);
+                }
+            }
+            choice /= edges.len();
+        }
+    }
+    bytes
+}
+
+fn lanes(ty: Type, bytes: &[u8]) -> Vec<u128> {
+    let width = ty.element_bits() as usize;
+    let bit = |position: usize| u128::from(bytes[position / 8] >> (position % 8) & 1);
+    let lane =
+        |start: usize| (start..start + width).rev().fold(0, |bits, position| bits << 1 | bit(position));
+    (0..ty.lanes() as usize).map(|index| lane(index * width)).collect()
+}
