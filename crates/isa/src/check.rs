@@ -264,7 +264,8 @@ impl Checker<'_> {
         require(takes_literal || !has_literal, Illegal::Literal)?;
         if matches!(inst.encoding, Encoding::Dpp | Encoding::E64Dpp) {
             require(inst.srcs[0].is_in(File::Vector), Illegal::Source(0))?;
-            let is_vector = info.srcs.len() < 2 || inst.srcs[1].is_in(File::Vector);
+            let is_vector =
+                layout::field_sources(info, true).nth(1).is_none_or(|at| inst.srcs[at].is_in(File::Vector));
             require(is_vector || target.supports(Features::DPP_SCALAR_SRC1), Illegal::Source(1))?;
         }
         if !matches!(inst.encoding, Encoding::E64 | Encoding::E64Dpp) {
@@ -282,8 +283,14 @@ impl Checker<'_> {
         }
         if let Some(result) = inst.defs[0].reg().filter(|_| target.is_early_clobber(inst.opcode)) {
             let accumulates = info.is(Flags::MFMA | Flags::WMMA) && inst.srcs[2] == inst.defs[0];
-            let checked = if accumulates { &inst.srcs[..2] } else { &inst.srcs[..] };
-            require(!checked.iter().any(|src| src.overlaps(result)), Illegal::EarlyClobber)?;
+            let third = match (inst.opcode, inst.srcs[2]) {
+                _ if accumulates => Operand::None,
+                // Where only the low half of the result matters, the addend's high half may be any register.
+                (Opcode::VMadU64U32 | Opcode::VMadI64I32, Operand::Reg(addend)) => addend.word(0).into(),
+                (_, third) => third,
+            };
+            let overlaps = [inst.srcs[0], inst.srcs[1], third].iter().any(|src| src.overlaps(result));
+            require(!overlaps, Illegal::EarlyClobber)?;
         }
         Ok(())
     }
@@ -295,7 +302,9 @@ impl Checker<'_> {
         let names_its_mask = is_sdwa && matches!(info.short_form(target), Some((ShortForm::Vopc, _)));
         let fits = |operand: Operand, ty: OperandType| match operand {
             Operand::Reg(reg) if ty == OperandType::Mask => reg == target.vcc() || names_its_mask,
-            Operand::Reg(reg) if ty.is_16_bit() && target.supports(Features::TRUE16) => reg.index < 128,
+            Operand::Reg(reg) if ty.is_16_bit() && target.supports(Features::TRUE16) => {
+                reg.file != File::Vector || reg.index < 128
+            }
             _ => true,
         };
         for (at, &ty) in info.defs.iter().enumerate() {

@@ -151,7 +151,9 @@ impl Assembly<'_> {
 
     /// Whether 16-bit operands are written as halves of VGPRs, such as `v0.l`.
     fn names_halves(&self) -> bool {
-        self.target.supports(Features::TRUE16) && self.info.format == Format::Valu
+        // A 32-bit encoding has no other way to say that it uses a high half.
+        let must = matches!(self.inst.encoding, Encoding::E32 | Encoding::Dpp) && self.inst.mods.op_sel != 0;
+        self.info.format == Format::Valu && (must || self.target.supports(Features::HALF_REGISTER_NAMES))
     }
 
     fn register(&self, f: &mut Formatter, reg: Reg, ty: OperandType, op_sel_bit: usize) -> fmt::Result {

@@ -118,6 +118,8 @@ bitflags! {
         const SPLIT_COUNTERS = 1 << 21;
         /// Vector loads write their registers in the order of issue.
         const ORDERED_LOAD_WRITES = 1 << 22;
+        /// LLVM's assembler expects 16-bit operands to be written as `v0.l` and `v0.h`.
+        const HALF_REGISTER_NAMES = 1 << 23;
     }
 }
 
@@ -177,6 +179,10 @@ bitflags! {
         const MAD64_EARLY_CLOBBER = 1 << 24;
         /// A scratch access with both bases goes astray if their low two bits carry.
         const SCRATCH_SWIZZLE = 1 << 25;
+        /// Nothing interlocks with the matrix core.
+        const MATRIX_CORE = 1 << 26;
+        /// Moves to and from AGPRs need wait states of their own.
+        const AGPR_MOVES = 1 << 27;
     }
 }
 
@@ -268,6 +274,7 @@ const GFX908: Processor = Processor {
     instruction_set: Gfx908,
     elf_machine: 0x30,
     features: flags!(Features: ..GFX900.features, SRAMECC, AGPRS),
+    hazards: flags!(Hazards: ..GFX900.hazards, MATRIX_CORE, AGPR_MOVES),
     ..GFX900
 };
 
@@ -277,7 +284,8 @@ const GFX90A: Processor = Processor {
     elf_machine: 0x3f,
     features: flags!(Features: ..GFX908.features, UNIFIED_AGPRS, ALIGNED_TUPLES, PACKED_WORK_ITEM_IDS,
         RETURNING_FLOAT_ATOMICS),
-    hazards: flags!(Hazards: WAIT_STATES, DOT_RESULT, SHIFT64_HIGH_REGISTER, NEGATIVE_SCRATCH_OFFSET),
+    hazards: flags!(Hazards: ..GFX908.hazards, DOT_RESULT, SHIFT64_HIGH_REGISTER;
+        not DRAIN_BEFORE_BARRIER, AGPR_MOVES),
     vgpr_file: 512,
     vgpr_granule: 8,
     vgpr_encoding_granule: 8,
@@ -344,7 +352,8 @@ const GFX1100: Processor = Processor {
     instruction_set: Gfx1100,
     elf_machine: 0x41,
     features: flags!(Features: ..GFX1030.features, PACKED_WORK_ITEM_IDS, ARCHITECTED_SCRATCH,
-        SIXTEEN_INITIAL_SGPRS, VOP3_DPP, VOPD, TRUE16, SCRATCH_BOTH_BASES, RETURNING_FLOAT_ATOMICS; not SDWA),
+        SIXTEEN_INITIAL_SGPRS, VOP3_DPP, VOPD, TRUE16, SCRATCH_BOTH_BASES, RETURNING_FLOAT_ATOMICS,
+        HALF_REGISTER_NAMES; not SDWA),
     hazards: flags!(Hazards: CMPX_TO_PERMLANE, TRANS_USE, PARTIAL_FORWARDING, MASK_WRITE, WMMA_RESULT,
         TRAP_IS_NOP, MAD64_EARLY_CLOBBER, SCRATCH_SWIZZLE),
     vgpr_file: 1536,
@@ -370,7 +379,7 @@ const GFX1200: Processor = Processor {
     instruction_set: Gfx1200,
     elf_machine: 0x48,
     features: flags!(Features: ..GFX1151.features, WORKGROUP_IDS_IN_TTMPS, SPLIT_COUNTERS;
-        not ORDERED_LOAD_WRITES),
+        not ORDERED_LOAD_WRITES, HALF_REGISTER_NAMES),
     hazards: flags!(Hazards: CMPX_TO_PERMLANE, SGPR_READ, WMMA_RESULT, GETPC_ZERO_EXTENDS),
     wave_scratch_bytes: 262143 << 8,
     global_offsets: signed(24),

@@ -138,8 +138,8 @@ pub struct Info {
     opcode: Opcode,
     passes: u8,
     numbers: [u16; InstructionSet::COUNT],
-    former_name: Option<(InstructionSet, &'static str)>,
-    later_name: Option<(InstructionSet, &'static str)>,
+    /// Other mnemonics, each with the first and the last instruction set to use it.
+    spellings: [Option<(InstructionSet, InstructionSet, &'static str)>; 2],
 }
 
 impl Info {
@@ -199,11 +199,9 @@ impl Info {
 
     /// The mnemonic that an assembler for `target` expects.
     pub fn mnemonic(&self, target: Target) -> &'static str {
-        match (self.former_name, self.later_name) {
-            (Some((last, name)), _) if target.instruction_set <= last => name,
-            (_, Some((first, name))) if target.instruction_set >= first => name,
-            _ => self.name,
-        }
+        let mut spellings = self.spellings.into_iter().flatten();
+        let spelling = spellings.find(|&(first, last, _)| (first..=last).contains(&target.instruction_set));
+        spelling.map_or(self.name, |(.., name)| name)
     }
 
     /// How many passes an MFMA makes through the matrix core; zero for any other instruction.
@@ -263,8 +261,7 @@ impl Info {
             opcode,
             passes: 0,
             numbers,
-            former_name: None,
-            later_name: None,
+            spellings: [None; 2],
         }
     }
 
@@ -295,12 +292,22 @@ impl Info {
 
     /// Up to and including `last`, the mnemonic is `name`.
     pub(super) const fn formerly(self, last: InstructionSet, name: &'static str) -> Self {
-        Info { former_name: Some((last, name)), ..self }
+        self.spelled(InstructionSet::ALL[0], last, name)
     }
 
     /// From `first` on, the mnemonic is `name`.
     pub(super) const fn renamed(self, first: InstructionSet, name: &'static str) -> Self {
-        Info { later_name: Some((first, name)), ..self }
+        self.spelled(first, InstructionSet::ALL[InstructionSet::COUNT - 1], name)
+    }
+
+    pub(super) const fn spelled(
+        mut self,
+        first: InstructionSet,
+        last: InstructionSet,
+        name: &'static str,
+    ) -> Self {
+        self.spellings[self.spellings[0].is_some() as usize] = Some((first, last, name));
+        self
     }
 
     pub(super) const fn commutative(self) -> Self {

@@ -292,6 +292,7 @@ opcodes! {
         SSethalt           s_sethalt             [0x0d 0x0d 0x02 0x02] (=) .immediate().effects();
         SSleep             s_sleep               [0x0e 0x0e 0x03 0x03] (=) .immediate().effects();
         SClause            s_clause              [   - 0x21 0x05 0x05] (=) .immediate();
+        SSetInstPrefetchDistance s_set_inst_prefetch_distance [   - 0x20 0x04    -] (=) .immediate().formerly(Gfx1030, "s_inst_prefetch");
         SDelayAlu          s_delay_alu           [   -    - 0x07 0x07] (=) .immediate();
         SWaitcntDepctr     s_waitcnt_depctr      [   - 0x23 0x08 0x08] (=) .immediate().renamed(Gfx1200, "s_wait_alu");
         SWaitcnt           s_waitcnt             [0x0c 0x0c 0x09 0x09] (=) .immediate();
@@ -779,6 +780,8 @@ opcodes! {
         VMadmkF16          v_madmk_f16          [0x124     -     -     -] (F16 = F16 Literal16 F16) .short_only();
         VMadakF16          v_madak_f16          [0x125     -     -     -] (F16 = F16 F16 Literal16) .commutative().short_only();
         VMadF16            v_mad_f16            [0x203     -     -     -] (F16 = F16 F16 F16) .commutative();
+        VMadLegacyF16      v_mad_legacy_f16     [0x1ea     -     -     -] (F16 = F16 F16 F16) .commutative();
+        VFmaLegacyF16      v_fma_legacy_f16     [0x1ee     -     -     -] (F16 = F16 F16 F16) .commutative();
     }
 
     // Vector 16-bit integers
@@ -793,6 +796,8 @@ opcodes! {
         VMed3I16     v_med3_i16      [0x1fb 0x358 0x250 0x250] (B16 = B16 B16 B16) .commutative();
         VMed3U16     v_med3_u16      [0x1fc 0x359 0x251 0x251] (B16 = B16 B16 B16) .commutative();
         VMadI16      v_mad_i16       [0x205 0x35e 0x253 0x253] (B16 = B16 B16 B16) .commutative();
+        VMadLegacyU16 v_mad_legacy_u16 [0x1eb     -     -     -] (B16 = B16 B16 B16) .commutative();
+        VMadLegacyI16 v_mad_legacy_i16 [0x1ec     -     -     -] (B16 = B16 B16 B16) .commutative();
         VAddNcU16    v_add_nc_u16    [0x126 0x303 0x303 0x303] (B16 = B16 B16) .commutative().formerly(Gfx950, "v_add_u16");
         VSubNcU16    v_sub_nc_u16    [0x127 0x304 0x304 0x304] (B16 = B16 B16) .commutes_to(VSubrevNcU16).formerly(Gfx950, "v_sub_u16");
         VMulLoU16    v_mul_lo_u16    [0x129 0x305 0x305 0x305] (B16 = B16 B16) .commutative();
@@ -1140,11 +1145,7 @@ opcodes! {
         DsPkAddBf16                    ds_pk_add_bf16                      [0x18    -    - 0x9b] (= B32 B32) .atomic(4).since(Gfx942);
         DsPkAddRtnF16                  ds_pk_add_rtn_f16                   [0xb7    -    - 0xaa] (B32 = B32 B32) .atomic(4).since(Gfx942);
         DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).since(Gfx942);
-        DsStorexchg2addrRtnB32         ds_storexchg_2addr_rtn_b32          [0x2e 0x2e    -    -] (B32 = B32 B32) .atomic(4).formerly(Gfx1030, "ds_wrxchg2_rtn_b32");
-        DsStorexchg2addrStride64RtnB32 ds_storexchg_2addr_stride64_rtn_b32 [0x2f 0x2f    -    -] (B32 = B32 B32) .atomic(4).formerly(Gfx1030, "ds_wrxchg2st64_rtn_b32");
         DsAddF64                       ds_add_f64                          [0x5c    -    -    -] (= B32 B64) .atomic(8).since(Gfx90a);
-        DsStorexchg2addrRtnB64         ds_storexchg_2addr_rtn_b64          [0x6e 0x6e    -    -] (B64 = B32 B64) .atomic(8).formerly(Gfx1030, "ds_wrxchg2_rtn_b64");
-        DsStorexchg2addrStride64RtnB64 ds_storexchg_2addr_stride64_rtn_b64 [0x6f 0x6f    -    -] (B64 = B32 B64) .atomic(8).formerly(Gfx1030, "ds_wrxchg2st64_rtn_b64");
         DsAddRtnF64                    ds_add_rtn_f64                      [0x7c    -    -    -] (B64 = B32 B64) .atomic(8).since(Gfx90a);
     }
 
@@ -1211,8 +1212,8 @@ opcodes! {
         GlobalAtomicPkAddF16   global_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 Base) .atomic(4).since(Gfx908);
         GlobalAtomicPkAddBf16  global_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 Base) .atomic(4).since(Gfx942);
         GlobalAtomicAddF64     global_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a);
-        GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).formerly(Gfx1030, "global_atomic_fmin_x2");
-        GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).formerly(Gfx1030, "global_atomic_fmax_x2");
+        GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmin_x2");
+        GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmax_x2");
         GlobalAtomicCmpswapF64 global_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 Base) .atomic(8).formerly(Gfx1030, "global_atomic_fcmpswap_x2");
     }
 
@@ -1300,8 +1301,8 @@ opcodes! {
         FlatAtomicPkAddF16   flat_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32) .atomic(4).since(Gfx942);
         FlatAtomicPkAddBf16  flat_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32) .atomic(4).since(Gfx942);
         FlatAtomicAddF64     flat_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a);
-        FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).formerly(Gfx1030, "flat_atomic_fmin_x2");
-        FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).formerly(Gfx1030, "flat_atomic_fmax_x2");
+        FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmin_x2");
+        FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmax_x2");
         FlatAtomicCmpswapF64 flat_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128) .atomic(8).formerly(Gfx1030, "flat_atomic_fcmpswap_x2");
     }
 
@@ -1359,8 +1360,8 @@ opcodes! {
         BufferWbl2             buffer_wbl2               [0x28    -    -    -] (=) .effects().since(Gfx90a);
         BufferInv              buffer_inv                [0x29    -    -    -] (=) .effects().since(Gfx942);
         BufferAtomicAddF64     buffer_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a);
-        BufferAtomicMinF64     buffer_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).formerly(Gfx1030, "buffer_atomic_fmin_x2");
-        BufferAtomicMaxF64     buffer_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).formerly(Gfx1030, "buffer_atomic_fmax_x2");
+        BufferAtomicMinF64     buffer_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmin_x2");
+        BufferAtomicMaxF64     buffer_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmax_x2");
         BufferInvl2            buffer_invl2              [0x29    -    -    -] (=) .effects().since(Gfx90a).until(Gfx90a);
         BufferWbinvl1          buffer_wbinvl1            [0x3e    -    -    -] (=) .effects().until(Gfx90a);
         BufferWbinvl1Vol       buffer_wbinvl1_vol        [0x3f    -    -    -] (=) .effects().until(Gfx90a);

@@ -118,6 +118,7 @@ impl Assembly<'_> {
         }
         match self.inst.opcode {
             Opcode::VCvtF32Fp8 | Opcode::VCvtF32Bf8 => number(f, "byte_sel", bit(0) << 1 | bit(1)),
+            _ if self.info.is(Flags::SWAP) => number(f, "bound_ctrl", bit(1)).and(number(f, "fi", bit(0))),
             _ if self.info.is(Flags::CROSS_LANE) => list(f, "op_sel", (0..2).map(bit)),
             _ => {
                 let sources =
