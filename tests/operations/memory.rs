@@ -28,6 +28,17 @@ fn slots_read_as_other_types() {
 }
 
 #[test]
+fn a_slot_that_held_a_boolean_holds_a_whole_byte_later() {
+    let body = "%slot = alloca i8
+                store i1 %a, ptr %slot
+                %flag = load i1, ptr %slot
+                store i8 %b, ptr %slot
+                %byte = load i8, ptr %slot
+                %r = select i1 %flag, i8 %byte, i8 1";
+    Case::new("i8", &["i1", "i8"], body).without_slots().check();
+}
+
+#[test]
 fn slots_that_are_copied_filled_and_pointed_to() {
     let body = "%first = alloca {ptr, i16, float}, addrspace(5)
                 %second = alloca {ptr, i16, float}

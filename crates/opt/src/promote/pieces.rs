@@ -54,7 +54,21 @@ impl Pieces {
             }
             numbers[end] = pieces.len() as u32;
         }
-        Self { pieces, numbers }
+        let mut cut = Self { pieces, numbers };
+        cut.keep_whole_bytes(slots);
+        cut
+    }
+
+    /// A piece of a type such as `i1` would lose some bits of what is stored there as another type.
+    fn keep_whole_bytes(&mut self, slots: &Slots) {
+        for access in &slots.accesses {
+            let covered = self.covered(access.first_byte, access.ty);
+            for piece in &mut self.pieces[covered] {
+                if piece.ty != access.ty && piece.ty.bits() % 8 != 0 {
+                    piece.ty = units_type(piece.size, unit_of(piece.size));
+                }
+            }
+        }
     }
 
     /// The pieces that an access of type `ty` covers.
