@@ -181,6 +181,7 @@ impl Case {
 /// The passes that make IR legal, without the folding that could hide their mistakes.
 fn lower(module: &Module, mut kernel: Function) -> Result<Function, Error> {
     opt::inline(module, &mut kernel)?;
+    verify_function(module, &kernel)?;
     opt::promote(&mut kernel);
     opt::infer_spaces(module, &mut kernel);
     verify_function(module, &kernel)?;

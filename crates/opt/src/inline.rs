@@ -10,7 +10,9 @@ use std::mem::take;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_ir::{Access, Block, BlockData, Error, FuncId, Function, Inst, Loc, Module, Op, Type, Value};
+use wavelift_ir::{
+    Access, AddrSpace, Block, BlockData, Error, FuncId, Function, Inst, Loc, Module, Op, Type, Value,
+};
 
 use crate::edit::{detach_unreachable, rename_pred};
 use crate::rewrite::instructions;
@@ -103,7 +105,7 @@ impl Inliner<'_> {
         for value in take(&mut self.kernel.blocks[block].insts) {
             if self.kernel[value].op == Op::Call {
                 current = self.inline_call(current, value);
-            } else if block == Block::ENTRY && is_fixed_slot(self.kernel, value) {
+            } else if block == Block::ENTRY && self.kernel[value].op == Op::Alloca {
                 self.slots.push(value);
             } else {
                 self.kernel.blocks[current].insts.push(value);
@@ -154,12 +156,15 @@ impl Inliner<'_> {
     fn copy_argument(&mut self, block: Block, source: Value, ty: Type, align: u64, loc: Loc) -> Value {
         let size = self.kernel.constant(Type::I32, self.module.size_of(ty).min(u32::MAX.into()).into());
         let slot_access = Access::aligned(align.max(self.module.align_of(ty)));
-        let slot = Inst::new(Op::Alloca, self.kernel[source].ty).with_imm(slot_access.to_imm());
+        let slot = Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(slot_access.to_imm());
         let slot = self.kernel.create(slot.at(loc), &[size]);
         self.slots.push(slot);
         let copy = Inst::new(Op::MemCopy, Type::VOID).with_imm(Access::aligned(align).to_imm());
         self.kernel.append(block, copy.at(loc), &[slot, source, size]);
-        slot
+        match self.kernel[source].ty {
+            ty if ty == self.kernel[slot].ty => slot,
+            ty => self.kernel.append(block, Inst::new(Op::AddrSpaceCast, ty).at(loc), &[slot]),
+        }
     }
 
     /// Appends the blocks of `callee` to the kernel's, and gives the first.
@@ -171,7 +176,7 @@ impl Inliner<'_> {
             for &value in &data.insts {
                 let copy = self.kernel.create(callee[value], &[]);
                 copies[value.index()] = copy.into();
-                let is_slot = block == Block::ENTRY && is_fixed_slot(callee, value);
+                let is_slot = block == Block::ENTRY && callee[value].op == Op::Alloca;
                 if is_slot { &mut self.slots } else { &mut insts }.push(copy);
             }
             let (succs, preds) =
@@ -207,8 +212,4 @@ impl Inliner<'_> {
         copies[value.index()] = copy.into();
         copy
     }
-}
-
-fn is_fixed_slot(func: &Function, value: Value) -> bool {
-    func[value].op == Op::Alloca && func.as_const(func.arg(value, 0)).is_some()
 }

@@ -22,7 +22,6 @@ pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
     let (wants_quotient, signed) =
         (matches!(inst.op, Op::UDiv | Op::SDiv), matches!(inst.op, Op::SDiv | Op::SRem));
     let negative = bounds.map(|bound| signed && !bound.is_non_negative());
-    let pick = |(quotient, remainder)| if wants_quotient { quotient } else { remainder };
 
     if let Some(divisor) = y.as_signed().filter(|&divisor| signed && divisor != 0) {
         if inst.flags.contains(Flags::EXACT) {
@@ -52,26 +51,31 @@ pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
     let greatest = bounds.map(|bound| {
         if signed { bound.min.unsigned_abs().max(bound.max.unsigned_abs()) } else { bound.unsigned_max() }
     });
-    let result = pick(unsigned(magnitude(0), magnitude(1), greatest));
+    let result = unsigned(magnitude(0), magnitude(1), greatest, wants_quotient);
     result.negated_by(if wants_quotient { sign(0) ^ sign(1) } else { sign(0) })
 }
 
-/// The quotient and remainder of operands that are at most `greatest`.
-fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2]) -> (Term<'e>, Term<'e>) {
+/// The quotient or remainder of operands that are at most `greatest`.
+fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wants_quotient: bool) -> Term<'e> {
     let divisor = y.as_const().map(|divisor| divisor as u64);
     if x.ty == Type::I64 && (greatest[0] | divisor.unwrap_or(greatest[1])) >> 32 == 0 {
-        let (quotient, remainder) = unsigned(x.resize(Type::I32), y.resize(Type::I32), greatest);
-        return (quotient.resize(Type::I64), remainder.resize(Type::I64));
+        return unsigned(x.resize(Type::I32), y.resize(Type::I32), greatest, wants_quotient)
+            .resize(Type::I64);
     }
     let quotient = match divisor {
         Some(0) => x.like(0),
-        Some(divisor) if divisor.is_power_of_two() => return (x >> divisor.ilog2(), x & (divisor - 1)),
+        Some(divisor) if divisor.is_power_of_two() => {
+            return if wants_quotient { x >> divisor.ilog2() } else { x & (divisor - 1) };
+        }
         Some(divisor) => by_constant(x, divisor, greatest[0]),
-        None if x.ty == Type::I64 => return correct(x, y, x.binary(Op::UMulHi, reciprocal_64(y))),
-        None if greatest[0] < FLOAT_LIMIT => in_float(x, y),
-        None => return correct(x, y, x.binary(Op::UMulHi, reciprocal_32(y))),
+        None if x.ty == Type::I32 && greatest[0] < FLOAT_LIMIT => in_float(x, y),
+        None => {
+            let reciprocal = if x.ty == Type::I32 { reciprocal_32(y) } else { reciprocal_64(y) };
+            let (quotient, remainder) = correct(x, y, x.binary(Op::UMulHi, reciprocal));
+            return if wants_quotient { quotient } else { remainder };
+        }
     };
-    (quotient, x - without_wrap(Op::Mul, quotient, y))
+    if wants_quotient { quotient } else { x - without_wrap(Op::Mul, quotient, y) }
 }
 
 fn without_wrap<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Term<'e> {

@@ -19,13 +19,13 @@
 //! | `i1` | `And` `Or` `Xor`; `ZExt` and `SExt` to `i32` |
 //! | `i32`, `i64` | `Add` `Sub` `Mul` `And` `Or` `Xor`, shifts, `ICmp`, casts to each other, `Pack32` |
 //! | `i32` | minima and maxima, `UMulHi` `SMulHi` `Abs`, bit counts, `BSwap` `BitReverse` `FShr` `Pack16`, saturating sums and differences |
-//! | pointers | `PtrAdd` `ICmp` `AddrSpaceCast`; casts to integers of equal width; `Alloca` of a fixed size, private and in the entry block |
+//! | pointers | `PtrAdd` `ICmp` `AddrSpaceCast`; casts to integers of equal width; `Alloca` in the entry block |
 //! | all floats | `FAdd` `FSub` `FMul` `Fma` `FNeg` `FAbs` `CopySign` `MinNum` `MaxNum` `Floor` `Ceil` `FTrunc` `RoundEven` `Canonicalize` `FCmp` `IsFpClass`; `Ldexp` by an `i32`; conversions to and from `float` |
 //! | `float`, `double` | `FDiv`, correctly rounded; conversions to and from `i32` |
 //! | 32 and 64 bits | `AtomicRmw` where the target has it, `CmpXchg` |
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{AddrSpace, Block, Error, Function, Op, Type, Value};
+use wavelift_ir::{Block, Error, Function, Op, Type, Value};
 
 use super::params::is_plain;
 use super::types_of;
@@ -37,9 +37,10 @@ pub fn check_legal(kernel: &Function) -> Result<(), Error> {
     let any_unusable = !kernel.params.iter().all(is_plain);
     for (block, data) in kernel.blocks.iter() {
         for &value in &data.insts {
-            if kernel[value].op == Op::Alloca {
-                check_slot(kernel, block, value)?;
-            } else if !has_legal_types(kernel, value)
+            if kernel[value].op == Op::Alloca && block != Block::ENTRY {
+                return Err(Error::new(kernel[value].loc, "an `alloca` in a loop is not supported"));
+            }
+            if !has_legal_types(kernel, value)
                 || !is_legal_operation(kernel, value)
                 || any_unusable && kernel.args(value).iter().any(unusable)
             {
@@ -48,19 +49,6 @@ pub fn check_legal(kernel: &Function) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-fn check_slot(func: &Function, block: Block, slot: Value) -> Result<(), Error> {
-    let fault = if func.as_const(func.arg(slot, 0)).is_none() {
-        "whose size is not a constant"
-    } else if block != Block::ENTRY {
-        "in a loop"
-    } else if func[slot].ty != Type::ptr(AddrSpace::PRIVATE) {
-        "outside the private address space"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(func[slot].loc, format!("an `alloca` {fault} is not supported")))
 }
 
 /// The refusal of an instruction.

@@ -87,7 +87,7 @@ fn fill_for(op: Op, index: usize) -> Option<Fill> {
     Some(match op {
         Shl | LShr | AShr if index == 1 => Fill::Zeros,
         Add | Sub | Mul | And | Or | Xor | Shl | FPToUI | FPToSI => Fill::Garbage,
-        LShr | UDiv | URem | UMin | UMax | CtPop | UIToFP | Switch | Alloca => Fill::Zeros,
+        LShr | UDiv | URem | UMin | UMax | CtPop | UIToFP | Switch => Fill::Zeros,
         AShr | SDiv | SRem | SMin | SMax | Abs | SIToFP | Ldexp | Powi => Fill::Sign,
         ICmp(predicate) if predicate.is_signed() => Fill::Sign,
         ICmp(_) => Fill::Zeros,

@@ -69,8 +69,10 @@ fn load<'e>(emitter: &'e Emitter, param: &Param, place: Kernarg) -> Term<'e> {
     let whole = Inst::new(Op::Load, Type::VOID).with_imm(Access::aligned(SEGMENT_ALIGN).to_imm());
     let whole = whole.with_flags(Flags::INVARIANT);
     if param.copied {
-        let (size, imm) =
-            (emitter.constant(Type::I32, place.size.into()), Access::aligned(place.align).to_imm());
+        let (size, imm) = (
+            emitter.constant(Type::I32, place.size.min(u32::MAX.into()).into()),
+            Access::aligned(place.align).to_imm(),
+        );
         let slot = emitter.emit(Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(imm), &[size]);
         emitter.op(Op::MemCopy, Type::VOID, &[slot, segment.offset(place.offset), size]);
         slot.cast(Op::AddrSpaceCast, param.ty)

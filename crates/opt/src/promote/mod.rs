@@ -5,8 +5,7 @@
 //! pieces, or reads one as another type, is put together with bit casts and vector lanes, which
 //! type legalisation and folding clear away.
 //!
-//! The slots that remain are in the private address space, and in the entry block unless their
-//! size varies or they are allocated in a loop.
+//! The slots that remain are in the entry block afterwards, unless they may be allocated in a loop.
 
 mod copies;
 mod pieces;
@@ -14,7 +13,7 @@ mod slots;
 mod ssa;
 
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, Block, Function, Op, Type};
+use wavelift_ir::{Block, Function, Op};
 
 use crate::edit::detach_unreachable;
 use crate::rewrite::instructions;
@@ -47,7 +46,7 @@ pub fn promote(func: &mut Function) -> bool {
             return true;
         }
     }
-    settle_remaining(func, &cfg);
+    hoist_remaining(func, &cfg);
     changed
 }
 
@@ -56,28 +55,11 @@ pub fn has_slots(func: &Function) -> bool {
     instructions(func).any(|value| func[value].op == Op::Alloca)
 }
 
-fn settle_remaining(func: &mut Function, cfg: &Cfg) {
-    const PRIVATE: Type = Type::ptr(AddrSpace::PRIVATE);
+fn hoist_remaining(func: &mut Function, cfg: &Cfg) {
     let mut hoisted = Vec::new();
-    for &block in &cfg.order {
-        let runs_once = block == Block::ENTRY || cfg.is_reducible() && cfg.depth(block) == 0;
+    for &block in cfg.order[1..].iter().filter(|&&block| cfg.is_reducible() && cfg.depth(block) == 0) {
         let mut insts = std::mem::take(&mut func.blocks[block].insts);
-        insts.retain(|&value| {
-            let mut inst = func[value];
-            if inst.op != Op::Alloca || !runs_once || func.as_const(func.arg(value, 0)).is_none() {
-                return true;
-            }
-            if inst.ty == PRIVATE {
-                hoisted.push(value);
-                return false;
-            }
-            inst.ty = PRIVATE;
-            let slot = func.create(inst, &[func.arg(value, 0)]);
-            hoisted.push(slot);
-            (func[value].op, func[value].imm) = (Op::AddrSpaceCast, 0);
-            func.set_args(value, &[slot]);
-            true
-        });
+        hoisted.extend(insts.extract_if(.., |value| func[*value].op == Op::Alloca));
         func.blocks[block].insts = insts;
     }
     func.blocks[Block::ENTRY].insts.splice(0..0, hoisted);

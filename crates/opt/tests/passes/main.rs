@@ -1,0 +1,3 @@
+//! Tests of the passes, in one binary.
+
+mod lowering;
