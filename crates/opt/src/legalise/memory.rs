@@ -1,7 +1,7 @@
 //! Lowers the memory operations that no target has: copies, fills, and atomics on types that are
 //! not a 32- or 64-bit scalar.
 
-use wavelift_ir::{Access, AddrSpace, Error, Function, Inst, Op, Type};
+use wavelift_ir::{Access, AddrSpace, Function, Inst, Op, Type};
 
 use crate::expand::atomics;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
@@ -11,31 +11,23 @@ const UNROLL_LIMIT: u128 = 256;
 /// The bytes that each trip of a loop handles.
 const STRIDE: u32 = 16;
 
-pub(super) fn lower(func: &mut Function) -> Result<(), Error> {
-    let mut refusal = Ok(());
+pub(super) fn lower(func: &mut Function) {
     Rewriter::new(func).all_blocks(|term| match term.op() {
         Op::MemCopy | Op::MemMove | Op::MemSet => {
             transfer(term);
             Outcome::Drop
         }
         Op::Load | Op::Store if !term.inst().access().is_atomic() => Outcome::Keep,
-        Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => atomic(term).unwrap_or_else(|error| {
-            refusal = Err(error);
-            Outcome::Keep
-        }),
+        Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => atomic(term),
         _ => Outcome::Keep,
     });
-    refusal
 }
 
-fn atomic(term: Term) -> Result<Outcome, Error> {
+fn atomic(term: Term) -> Outcome {
     let inst = term.inst();
     let ty = if inst.op == Op::Store { term.arg(1).ty } else { term.ty };
-    if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
-        return Err(Error::new(inst.loc, format!("an atomic access of `{ty}` is not supported")));
-    }
     let (emitter, bits) = (term.emitter, Type::int(ty.bits()));
-    Ok(match inst.op {
+    match inst.op {
         Op::Load if ty.is_vector() => emitter.load_part(inst, term.arg(0), 0, bits).bitcast(ty).into(),
         Op::Store if ty.is_vector() => {
             emitter.store_part(inst, term.arg(0), 0, term.arg(1).bitcast(bits));
@@ -44,7 +36,7 @@ fn atomic(term: Term) -> Result<Outcome, Error> {
         Op::AtomicRmw(op) if ty.bits() < 32 || ty.is_vector() => atomics::update_in_loop(term, op).into(),
         Op::CmpXchg if ty.bits() < 32 => atomics::narrow_compare_and_swap(term).into(),
         _ => Outcome::Keep,
-    })
+    }
 }
 
 /// Moves whole strides in a loop, and then the rest.

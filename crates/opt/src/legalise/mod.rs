@@ -38,7 +38,7 @@ pub fn legalise_types(module: &Module, kernel: &mut Function) -> Result<(), Erro
         work.note(kernel, value);
     }
     if work.memory {
-        memory::lower(kernel)?;
+        memory::lower(kernel);
     }
     if work.aggregates {
         aggregates::split(module, kernel)?;

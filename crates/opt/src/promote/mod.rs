@@ -30,6 +30,10 @@ pub fn promote(func: &mut Function) -> bool {
     }
     detach_unreachable(func);
     let cfg = Cfg::new(func);
+    let Some(frontiers) = ssa::dominance_frontiers(func, &cfg) else {
+        hoist_remaining(func, &cfg);
+        return false;
+    };
     let mut changed = false;
     for _ in 0..ROUND_LIMIT {
         let mut slots = Slots::find(func, &cfg);
@@ -40,7 +44,7 @@ pub fn promote(func: &mut Function) -> bool {
         if !slots.any_promotable() {
             break;
         }
-        ssa::construct(func, &cfg, &slots, &Pieces::cut(&slots));
+        ssa::construct(func, &cfg, &frontiers, &slots, &Pieces::cut(&slots));
         changed = true;
         if !slots.any_escaped() {
             return true;

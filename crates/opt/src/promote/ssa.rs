@@ -14,32 +14,43 @@ use super::pieces::{Pieces, assemble, scatter};
 use super::slots::Slots;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
+/// Frontiers grow with the square of the depth of a nest of loops. Past this many entries, slots stay.
+const FRONTIER_LIMIT: usize = 4 << 20;
+
 type BlockLists = SecondaryMap<Block, SmallVec<[Block; 4]>>;
 /// For each block, its new phis and the piece that each is for.
 type Phis = SecondaryMap<Block, Vec<(usize, Value)>>;
 
-pub(super) fn construct(func: &mut Function, cfg: &Cfg, slots: &Slots, pieces: &Pieces) {
-    let phis = place_phis(func, cfg, slots, pieces);
+pub(super) fn construct(
+    func: &mut Function,
+    cfg: &Cfg,
+    frontiers: &BlockLists,
+    slots: &Slots,
+    pieces: &Pieces,
+) {
+    let phis = place_phis(func, frontiers, slots, pieces);
     let contents = pieces.pieces.iter().map(|piece| func.undef(piece.ty)).collect();
     let mut renamer = Renamer { slots, pieces, contents, overwritten: Vec::new(), loaded: Vec::new() };
     renamer.walk(func, cfg, &phis);
     list_needed_phis(func, &phis, renamer.loaded);
 }
 
-fn dominance_frontiers(func: &Function, cfg: &Cfg) -> BlockLists {
-    let mut frontiers = BlockLists::new();
+/// The dominance frontier of each block, unless they are too large together.
+pub(super) fn dominance_frontiers(func: &Function, cfg: &Cfg) -> Option<BlockLists> {
+    let (mut frontiers, mut room) = (BlockLists::new(), FRONTIER_LIMIT);
     for &join in cfg.order.iter().filter(|&&block| func.blocks[block].preds.len() > 1) {
         for mut block in func.blocks[join].preds.iter().copied() {
             while block != cfg.idom(join) && frontiers[block].last() != Some(&join) {
+                room = room.checked_sub(1)?;
                 frontiers[block].push(join);
                 block = cfg.idom(block);
             }
         }
     }
-    frontiers
+    Some(frontiers)
 }
 
-fn place_phis(func: &mut Function, cfg: &Cfg, slots: &Slots, pieces: &Pieces) -> Phis {
+fn place_phis(func: &mut Function, frontiers: &BlockLists, slots: &Slots, pieces: &Pieces) -> Phis {
     let mut writers = vec![SmallVec::<[Block; 4]>::new(); pieces.pieces.len()];
     let mut crosses_blocks = vec![false; pieces.pieces.len()];
     for access in &slots.accesses {
@@ -52,7 +63,7 @@ fn place_phis(func: &mut Function, cfg: &Cfg, slots: &Slots, pieces: &Pieces) ->
         }
     }
 
-    let (frontiers, mut phis) = (dominance_frontiers(func, cfg), Phis::new());
+    let mut phis = Phis::new();
     let mut operands = Vec::new();
     for (piece, mut work) in writers.into_iter().enumerate().filter(|&(piece, _)| crosses_blocks[piece]) {
         let ty = pieces.pieces[piece].ty;

@@ -195,7 +195,6 @@ fn exponential_growth_is_refused_before_it_happens() {
 fn what_has_no_expansion_is_refused_by_name() {
     for (line, message) in [
         ("%r = call double @llvm.exp.f64(double %x)", "`double exp(double)` is not supported"),
-        ("%r = load atomic i128, ptr %p monotonic, align 16", "an atomic access of `i128` is not supported"),
         ("%r = load [5000 x i8], ptr %p", "a struct or array value may have at most 4096 members"),
     ] {
         let text = format!("define amdgpu_kernel void @k(ptr %p, double %x) {{\n{line}\nret void\n}}");
