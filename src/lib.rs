@@ -1,1 +1,48 @@
-//! A GPU code generator that needs no LLVM.
+//! A GPU code generator that needs no LLVM: IR in, AMD code objects out.
+//!
+//! ```
+//! use wavelift::{Options, Target};
+//!
+//! let text = "define amdgpu_kernel void @answer(ptr addrspace(1) %out) {
+//!                 store i32 42, ptr addrspace(1) %out
+//!                 ret void
+//!             }";
+//! let output = wavelift::compile(text, &Options::new(Target::parse("gfx1100", "")?))?;
+//! assert!(output.bytes.starts_with(b"\x7fELF"));
+//! assert_eq!(output.kernels[0].name, "answer");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A front end may skip the text: make a module with [`ir::Builder`] and call [`compile_module`].
+//! The library prints nothing and keeps no state between calls.
+
+mod error;
+mod middle;
+mod options;
+mod output;
+mod passes;
+mod pipeline;
+
+pub use error::{Error, Position};
+pub use options::{FileType, Options, RegisterLimits};
+pub use output::{KernelStats, Output, PassTime};
+pub use wavelift_ir as ir;
+pub use wavelift_isa::{PROCESSORS, Processor, Target, TargetError};
+
+use passes::Timer;
+
+/// Compiles the kernels in LLVM IR text.
+pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Error> {
+    let (text, mut timer) = (text.as_ref(), Timer::new(options));
+    let module = ir::read(text);
+    timer.lap("read");
+    module.and_then(|module| pipeline::run(module, options, timer)).map_err(|error| Error::new(error, text))
+}
+
+/// Verifies a module and compiles its kernels.
+pub fn compile_module(module: ir::Module, options: &Options) -> Result<Output, Error> {
+    let mut timer = Timer::new(options);
+    let verdict = ir::verify(&module);
+    timer.lap("verify");
+    verdict.and_then(|()| pipeline::run(module, options, timer)).map_err(|error| Error::new(error, &[]))
+}

@@ -1,0 +1,213 @@
+//! `wavelift compile`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+use wavelift::{FileType, KernelStats, Options, PassTime, Target};
+
+use super::files::{self, Destination};
+use super::report::{self, Compiled};
+
+const DEBUGGING: &str = "Looking inside the compiler";
+
+/// Compile LLVM IR text to AMD code objects
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of LLVM IR text; `-` is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The processor, such as gfx1100 or gfx90a:xnack- [default: the IR's target-cpu]
+    #[arg(long, value_name = "CPU")]
+    mcpu: Option<String>,
+    /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
+    #[arg(long, value_name = "FEATURES", requires = "mcpu", allow_hyphen_values = true)]
+    mattr: Option<String>,
+    /// What to write
+    #[arg(long, value_enum, value_name = "TYPE", default_value_t = Form::Obj)]
+    filetype: Form,
+    /// The output of a single input; `-` is standard output
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+    /// The folder for the outputs, each named after its input [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print each kernel's registers, LDS, scratch, occupancy and code size
+    #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "table")]
+    stats: Option<StatsFormat>,
+
+    /// Print each kernel after these passes, or after `all`
+    #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = DEBUGGING)]
+    print_after: Vec<String>,
+    /// Print the time spent in each pass
+    #[arg(long, help_heading = DEBUGGING)]
+    time_passes: bool,
+    /// Check the result of each pass
+    #[arg(long, help_heading = DEBUGGING)]
+    verify: bool,
+    /// Use at most this many vector registers, and spill the rest
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
+    max_vgprs: Option<u32>,
+    /// Use at most this many scalar registers, and spill the rest
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
+    max_sgprs: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Form {
+    /// A code object, ready to load (.hsaco)
+    Obj,
+    /// Assembly text (.s)
+    Asm,
+    /// IR text after the target-neutral passes (.opt.ll)
+    Ir,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum StatsFormat {
+    Table,
+    Json,
+}
+
+/// What is left of one input's output once its bytes are written.
+struct Summary {
+    target: Target,
+    kernels: Vec<KernelStats>,
+    times: Vec<PassTime>,
+}
+
+/// An input that fails does not stop the others. Messages come in the order of the inputs.
+pub fn run(args: &Args) -> Result<ExitCode, String> {
+    let options = args.options()?;
+    let destinations = args.destinations()?;
+    let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
+    let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
+        compile_file(input, destination, &options, text)
+    };
+    let outcomes: Vec<_> = if options.parallel {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads());
+        let pool = threads.build().map_err(|error| format!("cannot start threads: {error}"))?;
+        pool.install(|| tasks.par_iter().map_init(Vec::new, compile).collect())
+    } else {
+        let mut text = Vec::new();
+        tasks.iter().map(|task| compile(&mut text, task)).collect()
+    };
+
+    let (mut compiled, mut times) = (Vec::new(), Vec::new());
+    for (input, outcome) in args.inputs.iter().zip(outcomes) {
+        match outcome {
+            Ok(Summary { target, kernels, times: own }) => {
+                own.into_iter().for_each(|time| time.add_to(&mut times));
+                compiled.push(Compiled { input: files::shown(input), target: target.to_string(), kernels });
+            }
+            Err(report) => report::note(&format!("{report}\n")),
+        }
+    }
+    args.report(&compiled, &times, destinations.contains(&Destination::Stdout))?;
+    Ok(if compiled.len() == args.inputs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// `text` is a buffer to read into. The error is a finished report.
+fn compile_file(
+    input: &std::path::Path,
+    destination: &Destination,
+    options: &Options,
+    text: &mut Vec<u8>,
+) -> Result<Summary, String> {
+    let name = || files::shown(input);
+    files::read(input, text).map_err(|error| format!("error: cannot read {}: {error}", name()))?;
+    let output = std::panic::catch_unwind(|| wavelift::compile(&**text, options))
+        .map_err(|_| format!("error: a bug in wavelift stopped it from compiling {}", name()))?
+        .map_err(|error| error.render(&name()))?;
+    destination
+        .write(&output.bytes)
+        .map_err(|error| format!("error: cannot write {destination}: {error}"))?;
+    Ok(Summary { target: output.target, kernels: output.kernels, times: output.times })
+}
+
+impl Args {
+    /// Threads beyond this only cost memory.
+    const MAX_THREADS: usize = 256;
+
+    fn threads(&self) -> usize {
+        self.jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, usize::from)
+            .min(Self::MAX_THREADS)
+    }
+
+    fn options(&self) -> Result<Options, String> {
+        let mut options = Options::default();
+        let target =
+            self.mcpu.as_ref().map(|cpu| Target::parse(cpu, self.mattr.as_deref().unwrap_or_default()));
+        options.target = target.transpose().map_err(|error| error.to_string())?;
+        options.features_from_ir = self.mattr.is_none();
+        options.file_type = match self.filetype {
+            Form::Obj => FileType::Object,
+            Form::Asm => FileType::Assembly,
+            Form::Ir => FileType::Ir,
+        };
+        (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
+        options.verify = self.verify;
+        // One thread keeps the printed kernels in order, and the times tell which passes exist.
+        options.parallel = self.print_after.is_empty() && self.threads() > 1;
+        options.time_passes = self.time_passes || !self.print_after.is_empty();
+        options.print_after = self.print_after.clone();
+        options.printer = Some(report::note);
+        Ok(options)
+    }
+
+    fn destinations(&self) -> Result<Vec<Destination>, String> {
+        let extension = match self.filetype {
+            Form::Obj => "hsaco",
+            Form::Asm => "s",
+            Form::Ir => "opt.ll",
+        };
+        let destinations = match (&self.output, &self.inputs[..]) {
+            (Some(output), [input]) => vec![Destination::chosen(output, input)?],
+            (Some(_), _) => return Err("-o takes one input; use --out-dir for several".into()),
+            (None, [input]) if files::is_stream(input) && self.out_dir.is_none() => vec![Destination::Stdout],
+            (None, inputs) => files::in_folder(self.out_dir.as_deref(), inputs, extension)?,
+        };
+        let is_terminal = || std::io::IsTerminal::is_terminal(&std::io::stdout());
+        if self.filetype == Form::Obj && destinations.contains(&Destination::Stdout) && is_terminal() {
+            return Err("a code object is not for a terminal; use -o FILE or --filetype=asm".into());
+        }
+        Ok(destinations)
+    }
+
+    /// Statistics go to standard output, unless the code does.
+    fn report(&self, compiled: &[Compiled], times: &[PassTime], stdout_is_taken: bool) -> Result<(), String> {
+        if let Some(format) = self.stats {
+            let text = match format {
+                StatsFormat::Table => report::stats_table(compiled),
+                StatsFormat::Json => report::stats_json(compiled),
+            };
+            if stdout_is_taken {
+                report::note(&text);
+            } else {
+                Destination::Stdout
+                    .write(text.as_bytes())
+                    .map_err(|error| format!("cannot write statistics: {error}"))?;
+            }
+        }
+        if self.time_passes {
+            report::note(&report::times_table(times));
+        }
+        let passes: Vec<_> = times.iter().map(|time| time.pass).collect();
+        for wanted in self.print_after.iter().filter(|&wanted| wanted != "all" && !passes.is_empty()) {
+            if !passes.contains(&wanted.as_str()) {
+                report::note(&format!(
+                    "warning: no pass named `{wanted}` ran; these did: {}\n",
+                    passes.join(", ")
+                ));
+            }
+        }
+        Ok(())
+    }
+}

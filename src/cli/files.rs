@@ -1,0 +1,109 @@
+//! Reading inputs and writing outputs. A failure leaves no partial file and spoils no existing one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use wavelift::ir::collections::Lookup;
+use wavelift::ir::limits;
+
+/// Whether `path` stands for standard input or output.
+pub fn is_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// An input's name in messages.
+pub fn shown(input: &Path) -> String {
+    if is_stream(input) { "<stdin>".into() } else { input.display().to_string() }
+}
+
+/// Replaces `text` by the input, or by just enough of it for the reader to see that it is too long.
+pub fn read(input: &Path, text: &mut Vec<u8>) -> io::Result<()> {
+    let limit = limits::TEXT_BYTES as u64 + 1;
+    text.clear();
+    if is_stream(input) {
+        return io::stdin().take(limit).read_to_end(text).map(drop);
+    }
+    let file = File::open(input)?;
+    text.reserve(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit).read_to_end(text).map(drop)
+}
+
+/// Where an output goes.
+#[derive(PartialEq)]
+pub enum Destination {
+    Stdout,
+    /// A file, which is replaced in one step.
+    File(PathBuf),
+    /// Something that must not be replaced, such as a pipe.
+    Device(PathBuf),
+}
+
+impl Destination {
+    /// The destination that the user named for `input`. A link is followed.
+    pub fn chosen(output: &Path, input: &Path) -> Result<Self, String> {
+        if is_stream(output) {
+            return Ok(Self::Stdout);
+        }
+        if output.exists() && !output.is_file() {
+            return Ok(Self::Device(output.into()));
+        }
+        match output.canonicalize() {
+            Ok(real) if input.canonicalize().is_ok_and(|input| input == real) => {
+                Err(format!("the output would overwrite the input {}", input.display()))
+            }
+            real => Ok(Self::File(real.unwrap_or_else(|_| output.into()))),
+        }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Self::Device(path) => fs::write(path, bytes),
+            Self::File(path) => {
+                let mut draft = path.clone().into_os_string();
+                draft.push(format!(".{}.tmp", std::process::id()));
+                let written = File::create_new(&draft)?.write_all(bytes);
+                written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for Destination {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Stdout => out.write_str("standard output"),
+            Self::File(path) | Self::Device(path) => path.display().fmt(out),
+        }
+    }
+}
+
+/// For each input, the file in `folder` with its stem and `extension`. The folder is made if need be.
+pub fn in_folder(
+    folder: Option<&Path>,
+    inputs: &[PathBuf],
+    extension: &str,
+) -> Result<Vec<Destination>, String> {
+    let folder = folder.unwrap_or(Path::new(""));
+    let (mut sources, mut destinations) = (Lookup::default(), Vec::new());
+    for input in inputs {
+        let stem = if is_stream(input) { Some("stdin".as_ref()) } else { input.file_stem() };
+        let mut name = stem.ok_or_else(|| format!("{} names no file", input.display()))?.to_owned();
+        name.push(format!(".{extension}"));
+        let output = folder.join(&name);
+        if let Some(other) = sources.insert(name, input) {
+            let (other, input, output) = (shown(other), shown(input), output.display());
+            return Err(format!("{other} and {input} would both be compiled to {output}"));
+        }
+        destinations.push(Destination::File(output));
+    }
+    for input in inputs {
+        if let Some(name) = input.file_name().filter(|&name| sources.get(name).is_some()) {
+            Destination::chosen(&folder.join(name), input)?;
+        }
+    }
+    fs::create_dir_all(folder)
+        .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
+    Ok(destinations)
+}

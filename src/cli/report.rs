@@ -1,0 +1,69 @@
+//! Tables and notes for the person at the terminal.
+
+use std::io::Write;
+
+use wavelift::{KernelStats, PassTime};
+
+/// The kernels of one input.
+#[derive(serde::Serialize)]
+pub struct Compiled {
+    pub input: String,
+    pub target: String,
+    pub kernels: Vec<KernelStats>,
+}
+
+/// Writes to standard error. If nobody reads that, there is nobody to tell.
+pub fn note(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Lines up the cells of `rows`: the first `names` columns to the left, and the rest to the right.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    names: usize,
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
+    // A format's width has 16 bits, and one very long name should not push all others aside.
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(100);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
+            if column < names { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+pub fn stats_table(compiled: &[Compiled]) -> String {
+    let kernels = compiled.iter().flat_map(|file| file.kernels.iter().map(move |kernel| (file, kernel)));
+    let rows = kernels.map(|(file, kernel)| {
+        [
+            file.input.clone(),
+            kernel.name.escape_debug().to_string(),
+            kernel.vgprs.to_string(),
+            kernel.agprs.to_string(),
+            kernel.sgprs.to_string(),
+            kernel.lds_bytes.to_string(),
+            kernel.scratch_bytes.to_string(),
+            kernel.occupancy.to_string(),
+            kernel.code_bytes.to_string(),
+        ]
+    });
+    table(["input", "kernel", "VGPRs", "AGPRs", "SGPRs", "LDS", "scratch", "occupancy", "code"], 2, rows)
+}
+
+pub fn stats_json(compiled: &[Compiled]) -> String {
+    serde_json::to_string_pretty(compiled).expect("strings and numbers are JSON") + "\n"
+}
+
+pub fn times_table(times: &[PassTime]) -> String {
+    let seconds = times.iter().map(|time| (time.pass, time.time.as_secs_f64()));
+    let total = seconds.clone().fold(f64::MIN_POSITIVE, |total, (_, seconds)| total + seconds);
+    let rows = seconds.chain([("total", total)]).map(|(pass, seconds)| {
+        [pass.to_owned(), format!("{:.3}", seconds * 1e3), format!("{:.1}%", 100.0 * seconds / total)]
+    });
+    table(["pass", "ms", "share"], 1, rows)
+}

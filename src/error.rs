@@ -1,0 +1,104 @@
+//! The error that callers see: a refusal with its place in the text.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+/// How many bytes of a very long line are kept on each side of the place at fault.
+const CONTEXT: usize = 400;
+
+/// Why a program was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    message: String,
+    excerpt: Option<Excerpt>,
+}
+
+/// A place in the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Position {
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Excerpt {
+    position: Position,
+    line: String,
+    /// The offending part of `line`.
+    span: Range<usize>,
+    /// Whether `line` lacks its beginning.
+    is_cut: bool,
+}
+
+impl Excerpt {
+    fn new(source: &[u8], offset: usize) -> Option<Self> {
+        let (before, after) = source.split_at_checked(offset).filter(|_| !source.is_empty())?;
+        let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let (head, tail) = (before.rsplit(is_break).next()?, after.split(is_break).next()?);
+        let position = Position {
+            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+            column: 1 + String::from_utf8_lossy(head).chars().count(),
+        };
+        let is_cut = head.len() > CONTEXT;
+        let head = String::from_utf8_lossy(&head[head.len().saturating_sub(CONTEXT)..]);
+        let tail = String::from_utf8_lossy(&tail[..tail.len().min(CONTEXT)]);
+        // What starts a line is an instruction, which is at fault as a whole. Anything else is one token.
+        let length = if head.trim().is_empty() {
+            tail.split(';').next().map_or(0, |code| code.trim_end().len())
+        } else {
+            tail.find(|next: char| next.is_whitespace() || ",()".contains(next)).unwrap_or(tail.len())
+        };
+        Some(Self { position, span: head.len()..head.len() + length, line: format!("{head}{tail}"), is_cut })
+    }
+}
+
+impl Error {
+    pub(crate) fn new(error: wavelift_ir::Error, source: &[u8]) -> Self {
+        let excerpt = error.loc.offset().and_then(|offset| Excerpt::new(source, offset));
+        Self { message: error.message, excerpt }
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// Where it is wrong, if the program came from text and one place is at fault.
+    pub fn position(&self) -> Option<Position> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.position)
+    }
+
+    /// A report for people, which calls the input `path` and shows the offending text.
+    pub fn render(&self, path: &str) -> String {
+        let mut report = Group::with_title(Level::ERROR.primary_title(&self.message));
+        match &self.excerpt {
+            None => report = report.element(Origin::path(path)),
+            Some(Excerpt { position, line, span, is_cut }) => {
+                if *is_cut {
+                    report =
+                        report.element(Origin::path(path).line(position.line).char_column(position.column));
+                }
+                let snippet = Snippet::source(line).line_start(position.line).path((!is_cut).then_some(path));
+                report = report.element(snippet.annotation(AnnotationKind::Primary.span(span.clone())));
+            }
+        }
+        Renderer::plain().render(&[report])
+    }
+}
+
+/// One line: the position, if there is one, and the message.
+impl std::fmt::Display for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let Some(Position { line, column }) = self.position() {
+            write!(out, "{line}:{column}: ")?;
+        }
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

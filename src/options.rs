@@ -1,0 +1,86 @@
+//! What to compile for, and how.
+
+use wavelift_ir::{Error, Function};
+use wavelift_isa::{Setting, Target};
+
+/// The form of the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// A code object, ready to load.
+    #[default]
+    Object,
+    /// Assembly text.
+    Assembly,
+    /// IR text, as the target-neutral passes leave it.
+    Ir,
+}
+
+/// Caps on the registers that a kernel may use, below those of its processor. They force spills.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegisterLimits {
+    /// The most vector registers.
+    pub vgprs: Option<u32>,
+    /// The most scalar registers.
+    pub sgprs: Option<u32>,
+}
+
+/// What to compile for, and how. The default makes a code object for the IR's own `target-cpu`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// If `None`, the kernels' `target-cpu` and `target-features` choose it.
+    pub target: Option<Target>,
+    /// Whether the kernels' `target-features` may change the modes of a `target` that is given.
+    pub features_from_ir: bool,
+    /// The form of the output.
+    pub file_type: FileType,
+    /// Caps on registers.
+    pub limits: RegisterLimits,
+    /// Whether kernels are compiled side by side, on the current `rayon` pool. The output is the same.
+    pub parallel: bool,
+    /// Whether the result of each pass is checked.
+    pub verify: bool,
+    /// Whether to fill [`Output::times`](crate::Output::times).
+    pub time_passes: bool,
+    /// The passes whose results go to `printer`; `all` stands for every pass.
+    pub print_after: Vec<String>,
+    /// Takes the text of each such result as soon as it exists.
+    pub printer: Option<fn(&str)>,
+}
+
+impl Options {
+    /// The options that make a code object for exactly `target`.
+    pub fn new(target: Target) -> Self {
+        Self { target: Some(target), ..Self::default() }
+    }
+
+    /// The target for `kernel`.
+    pub(crate) fn target_for(&self, kernel: &Function) -> Result<Target, Error> {
+        let attributes = &kernel.attributes;
+        let id = match self.target {
+            Some(target) if !self.features_from_ir || attributes.target_features.is_empty() => {
+                return Ok(target);
+            }
+            Some(target) => target.to_string(),
+            None if attributes.target_cpu.is_empty() => {
+                return Err(Error::new(
+                    kernel.loc,
+                    "no processor is given, and this kernel has no `target-cpu`",
+                ));
+            }
+            None => attributes.target_cpu.clone(),
+        };
+        // Most features only repeat what the processor's name implies.
+        let is_open =
+            |setting: fn(Target) -> Setting| self.target.is_none_or(|target| setting(target) == Setting::Any);
+        let modes = attributes.target_features.split(',').filter(|feature| match feature.get(1..) {
+            Some("xnack") => is_open(|target| target.xnack),
+            Some("sramecc") => is_open(|target| target.sramecc),
+            name => matches!(name, Some("wavefrontsize32" | "wavefrontsize64" | "cumode")),
+        });
+        Target::parse(&id, &modes.collect::<Vec<_>>().join(","))
+            .map_err(|error| Error::new(kernel.loc, format!("in this kernel's attributes: {error}")))
+    }
+}

@@ -1,0 +1,81 @@
+//! From a verified module to its output. Each kernel goes through the passes on its own.
+
+use rayon::prelude::*;
+use wavelift_ir::{Error, FuncId, Function, Loc, Module, Type};
+use wavelift_isa::Target;
+
+use crate::passes::{Passes, Timer};
+use crate::{FileType, Options, Output, middle};
+
+pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
+    let (ids, kernels) = take_kernels(&mut module);
+    let target = common_target(&kernels, options)?;
+    let job = Job { module: &module, target, options };
+    if options.file_type != FileType::Ir {
+        return Err(Error::new(Loc::NONE, "this build has no back end, and can only write IR"));
+    }
+    let optimised = job.for_each_kernel(kernels, &mut timer, |mut kernel, passes| {
+        middle::optimise(&module, &mut kernel, Default::default(), &mut |name, func| {
+            passes.after(name, func)
+        })?;
+        Ok(kernel)
+    })?;
+    for (id, kernel) in ids.into_iter().zip(optimised) {
+        module.functions[id] = kernel;
+    }
+    Ok(Output { bytes: module.to_string().into_bytes(), target, kernels: Vec::new(), times: timer.totals })
+}
+
+/// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
+fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
+    let kernels =
+        module.functions.iter_mut().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
+    let vacancy = || Function::new(String::new(), Vec::new(), Type::VOID);
+    kernels.map(|(id, func)| (id, std::mem::replace(func, vacancy()))).unzip()
+}
+
+/// A code object has one target.
+fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Error> {
+    let Some((first, others)) = kernels.split_first() else {
+        return Err(Error::new(Loc::NONE, "there is no kernel; define one with `define amdgpu_kernel void`"));
+    };
+    let target = options.target_for(first)?;
+    for kernel in others {
+        if options.target_for(kernel)? != target {
+            let message =
+                format!("this kernel asks for another processor or other modes than `@{}`", first.name);
+            return Err(Error::new(kernel.loc, message));
+        }
+    }
+    Ok(target)
+}
+
+struct Job<'a> {
+    module: &'a Module,
+    target: Target,
+    options: &'a Options,
+}
+
+impl Job<'_> {
+    /// The results, or the first error, in the order of the kernels, however many threads there are.
+    fn for_each_kernel<T: Send>(
+        &self,
+        kernels: Vec<Function>,
+        timer: &mut Timer,
+        work: impl Fn(Function, &mut Passes) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let compile = |kernel| {
+            let mut passes = Passes::new(self.module, self.target, self.options);
+            (work(kernel, &mut passes), passes.timer.totals)
+        };
+        let mut gather = |(result, times): (Result<T, Error>, Vec<crate::PassTime>)| {
+            times.into_iter().for_each(|time| time.add_to(&mut timer.totals));
+            result
+        };
+        if self.options.parallel && kernels.len() > 1 {
+            kernels.into_par_iter().map(compile).collect::<Vec<_>>().into_iter().map(&mut gather).collect()
+        } else {
+            kernels.into_iter().map(compile).map(&mut gather).collect()
+        }
+    }
+}
