@@ -23,8 +23,10 @@ pub enum Error {
 pub enum Rule {
     /// A register was read or overwritten while a load into it might be in flight.
     PendingLoad,
-    /// A wave touched LDS while another wave's access from before a barrier might be in flight.
-    PendingLds,
+    /// A wave read what another had stored before a barrier, without waiting for that store.
+    PendingStore,
+    /// A scalar load read memory that the kernel had changed, which the scalar cache does not notice.
+    StaleScalarLoad,
     /// Two instructions were closer than the hardware allows. The text is the hazard's name.
     Hazard(&'static str),
     /// The operands can be encoded, but the hardware does not support them together.
@@ -54,7 +56,8 @@ impl Rule {
     pub fn name(self) -> &'static str {
         match self {
             Rule::PendingLoad => "pending-load",
-            Rule::PendingLds => "pending-lds",
+            Rule::PendingStore => "pending-store",
+            Rule::StaleScalarLoad => "stale-scalar-load",
             Rule::Hazard(name) => name,
             Rule::IllegalOperands => "illegal-operands",
             Rule::Unwritten => "unwritten-value",

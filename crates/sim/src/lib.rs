@@ -3,6 +3,7 @@
 //! A [`Launch`] names a kernel, a grid and arguments. An executor runs it and leaves the results in the
 //! launch's buffers, or stops at the first [`Fault`].
 
+pub mod amdgcn;
 pub mod dispatch;
 mod error;
 pub mod float;

@@ -168,8 +168,14 @@ impl Global {
 
     /// Maps `block` and returns its address, which is a multiple of 256.
     pub fn map(&mut self, block: Block, access: Access) -> u64 {
+        let address = self.next_address();
         self.blocks.push((block, access));
-        Self::FIRST_SLOT + ((self.blocks.len() as u64 - 1) << Self::SLOT_BITS) + Self::START_IN_SLOT
+        address
+    }
+
+    /// The address that the next block will get.
+    pub fn next_address(&self) -> u64 {
+        Self::FIRST_SLOT + ((self.blocks.len() as u64) << Self::SLOT_BITS) + Self::START_IN_SLOT
     }
 
     /// The block nearest to `address`, and the address as an offset in it. The block checks its bounds.

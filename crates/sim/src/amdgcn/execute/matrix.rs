@@ -1,0 +1,134 @@
+//! WMMA and MFMA.
+//!
+//! AMD does not specify the order or precision of the inner sums. Products of f32 or f64 are accumulated by a
+//! chain of fused multiply-adds; narrower ones are summed in double precision and rounded once.
+
+use wavelift_isa::{File, Flags, Generation, Inst, Operand, Target};
+
+use super::operands::Field;
+use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
+use crate::amdgcn::semantics::matrix::{Layout, Number, Shape, Slot};
+use crate::amdgcn::unwritten::Bits;
+use crate::float::Format;
+use crate::{Fault, Rule};
+
+pub struct Matrix {
+    shape: Shape,
+    /// Whether integer elements of A and B are signed.
+    signed: [bool; 2],
+    /// The bit of its register at which a 16-bit element of C and D starts.
+    half: usize,
+}
+
+/// The rows of A or the columns of B, and for each whether any element is unwritten.
+struct Lines {
+    values: Vec<f64>,
+    unwritten: Vec<bool>,
+}
+
+impl Matrix {
+    pub fn plan(inst: &Inst, target: Target) -> Option<Self> {
+        let (info, mods) = (inst.opcode.info(), &inst.mods);
+        let layout = match target.generation() {
+            _ if info.is(Flags::MFMA) => Layout::Mfma,
+            Generation::Gfx12 => Layout::Split,
+            _ => Layout::Replicated,
+        };
+        let shape = Shape::named(info.name, layout, target.wave_size() as usize)?;
+        let negates = matches!(shape.input, Number::Float(_)) && mods.neg | mods.neg_hi != 0;
+        let broadcasts = layout == Layout::Mfma && mods.imm != 0;
+        let signed = [1, 2].map(|bit| layout == Layout::Mfma || mods.neg & bit != 0);
+        let half = if layout == Layout::Replicated && shape.output.bits() == 16 && mods.op_sel & 4 != 0 { 16 } else { 0 };
+        (!negates && !broadcasts).then_some(Self { shape, signed, half })
+    }
+
+    pub fn run(&self, inst: &Inst, registers: &mut Registers) -> Result<(), Fault> {
+        let Shape { m, k, blocks, output, layout, .. } = self.shape;
+        if layout == Layout::Replicated {
+            check_copies(inst, registers)?;
+        }
+        let [a, b] = [0, 1].map(|n| self.lines(inst.srcs[n], self.signed[n], registers));
+        let mut results = Vec::with_capacity(blocks * m * m);
+        for (block, row, column) in (0..blocks * m * m).map(|n| (n / (m * m), n / m % m, n % m)) {
+            let (lane, at) = self.shape.output_slot(block, row, column);
+            let slot = (lane, at + self.half);
+            let c = element(inst.srcs[2], slot, output, registers);
+            let (row, column) = (block * m + row, block * m + column);
+            let value = self.accumulate(&a.values[row * k..][..k], &b.values[column * k..][..k], c.value, inst.mods.clamp);
+            let is_unwritten = a.unwritten[row] || b.unwritten[column] || c.unwritten != 0;
+            results.push((slot, Bits { value, unwritten: if is_unwritten { u64::MAX } else { 0 } }));
+        }
+        // Like the hardware, this ignores EXEC.
+        for (slot, bits) in results {
+            set_element(inst.defs[0], slot, output, bits, registers);
+        }
+        Ok(())
+    }
+
+    fn lines(&self, operand: Operand, signed: bool, registers: &Registers) -> Lines {
+        let Shape { m, k, blocks, input, .. } = self.shape;
+        let mut lines = Lines { values: Vec::with_capacity(blocks * m * k), unwritten: vec![false; blocks * m] };
+        for line in 0..blocks * m {
+            for step in 0..k {
+                let bits = element(operand, self.shape.input_slot(line / m, line % m, step), input, registers);
+                lines.unwritten[line] |= bits.unwritten != 0;
+                lines.values.push(match input {
+                    Number::Float(format) => format.decode(bits.value),
+                    Number::Integer(width) => (Field { at: 0, bits: width, signed }.extract(bits.value as u32) as i32).into(),
+                });
+            }
+        }
+        lines
+    }
+
+    fn accumulate(&self, a: &[f64], b: &[f64], c: u64, clamp: bool) -> u64 {
+        let pairs = a.iter().zip(b);
+        match (self.shape.input, self.shape.output) {
+            (Number::Float(format @ (Format::F32 | Format::F64)), _) => {
+                pairs.fold(c, |sum, (&a, &b)| format.fma(format.encode(a), format.encode(b), sum))
+            }
+            (_, Number::Float(format)) => format.encode(pairs.fold(format.decode(c), |sum, (a, b)| sum + a * b)),
+            (_, Number::Integer(_)) => {
+                let sum = pairs.fold(f64::from(c as i32), |sum, (a, b)| sum + a * b);
+                if clamp { sum as i32 as u64 } else { sum as i64 as u64 }
+            }
+        }
+    }
+}
+
+/// On gfx11 every group of 16 lanes must hold the same A and B, since the hardware reads whichever it likes.
+fn check_copies(inst: &Inst, registers: &Registers) -> Result<(), Fault> {
+    for reg in inst.srcs[..2].iter().filter_map(|factor| factor.reg()).filter(|reg| reg.file != File::Scalar) {
+        for register in &registers.vector[vector_index(reg)..][..reg.count.into()] {
+            let differs = |&lane: &usize| register.value[lane] != register.value[lane % 16];
+            if let Some(lane) = lanes_of(registers.all_lanes()).find(differs) {
+                let fault = Fault::new(Rule::IllegalOperands, "a WMMA factor differs between groups of 16 lanes");
+                return Err(fault.in_lane(lane).with_cure("give lanes 16 and up the same A and B as lanes 0 to 15"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One element of a matrix. A constant fills every element.
+fn element(operand: Operand, (lane, at): Slot, number: Number, registers: &Registers) -> Bits {
+    let width = number.bits();
+    let bits = match operand {
+        Operand::Reg(reg) if reg.file != File::Scalar => {
+            let word = |n: usize| registers.vector[vector_index(reg) + at / 32 + n].lane(lane);
+            if width == 64 { word(0).join(word(1)) } else { word(0).map(|word| word >> (at % 32)) }
+        }
+        _ => registers.uniform(operand),
+    };
+    bits.map(|bits| bits & u64::MAX >> (64 - width))
+}
+
+fn set_element(operand: Operand, (lane, at): Slot, number: Number, bits: Bits, registers: &mut Registers) {
+    let Operand::Reg(reg) = operand else { return };
+    let field = u64::from(Field { at: at as u32 % 32, bits: number.bits().min(32), signed: false }.mask());
+    for n in 0..number.bits().div_ceil(32) as usize {
+        let register = &mut registers.vector[vector_index(reg) + at / 32 + n];
+        let (old, new) = (register.lane(lane).map(|old| old & !field), bits.map(|new| new >> (32 * n) << (at % 32) & field));
+        register.set_lane(lane, Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten });
+    }
+}

@@ -1,0 +1,243 @@
+//! Vector loads, stores and atomics, in every address space.
+//!
+//! An access takes effect at once. That a real one would not is for the strictness checks to enforce.
+
+use wavelift_isa::{Features, Format, Hazards, Inst, Operand, Reg, Target};
+
+use super::Shared;
+use super::address::{self, Addresses};
+use super::operands::Field;
+use crate::amdgcn::Stop;
+use crate::amdgcn::registers::{lanes_of, vector_index};
+use crate::amdgcn::semantics::atomic::Atomic;
+use crate::amdgcn::semantics::lane::MAX_LANES;
+use crate::amdgcn::unwritten::{self, Bits, evaluate};
+use crate::amdgcn::wave::Wave;
+use crate::memory::{Block, Flat};
+use crate::{Fault, Rule};
+
+/// A memory instruction, as accesses of at most 16 bytes.
+pub struct Transfer {
+    kind: Kind,
+    pieces: Vec<Piece>,
+    /// The size of each piece.
+    bytes: usize,
+    /// The part of its register that data of fewer than four bytes takes.
+    field: Field,
+    /// A load leaves the rest of its register alone.
+    keeps_rest: bool,
+    signed: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Load,
+    Store,
+    Atomic(Atomic),
+}
+
+struct Piece {
+    offset: i32,
+    /// The first register that it stores from, or else loads into.
+    data: Reg,
+}
+
+/// The largest piece, in words.
+const MAX_WORDS: usize = 4;
+
+impl Transfer {
+    pub fn plan(inst: &Inst, target: Target) -> Option<Self> {
+        let info = inst.opcode.info();
+        let name = info.name.split_once('_')?.1;
+        let has = |word: &str| name.split('_').any(|part| part == word);
+        if has("tr") || has("addtid") {
+            return None;
+        }
+        let (kind, data) = match name.split_once('_')?.0 {
+            "load" => (Kind::Load, inst.defs[0].reg()?),
+            "store" => (Kind::Store, inst.srcs[1].reg()?),
+            _ => (Kind::Atomic(Atomic::named(&name.trim_start_matches("atomic_").replace("_rtn", ""))?), inst.srcs[1].reg()?),
+        };
+        let (letter, bytes) = match kind {
+            Kind::Atomic(atomic) => ("b", atomic.bytes),
+            _ => name.split('_').find_map(element_type)?,
+        };
+        let field = if has("d16") { Field::half(has("hi")) } else { Field::WHOLE };
+        let keeps_rest = has("d16") && !(target.supports(Features::SRAMECC) && target.sramecc.may_be_on());
+        let mut transfer = Self { kind, pieces: Vec::new(), bytes, field, keeps_rest, signed: letter == "i" };
+
+        let offset = inst.mods.offset;
+        if has("2addr") {
+            let unit = bytes as i32 * if has("stride64") { 64 } else { 1 };
+            let second = inst.srcs[2].reg().unwrap_or(data.word(bytes as u8 / 4));
+            let offsets = [offset, inst.mods.offset1.into()].map(|elements| elements * unit);
+            transfer.pieces.extend(offsets.into_iter().zip([data, second]).map(|(offset, data)| Piece { offset, data }));
+        } else if info.format == Format::Buffer && bytes > 4 && !matches!(kind, Kind::Atomic(_)) {
+            // A buffer checks the range of each word by itself.
+            transfer.pieces.extend((0..data.count).map(|n| Piece { offset: offset + 4 * i32::from(n), data: data.word(n) }));
+            transfer.bytes = 4;
+        } else {
+            transfer.pieces.push(Piece { offset, data });
+        }
+        Some(transfer)
+    }
+
+    pub fn run(&self, inst: &Inst, at: u64, wave: &mut Wave, shared: &mut Shared) -> Result<(), Stop> {
+        let addresses = |piece: &Piece| address::compute(inst, piece.offset, self.bytes, wave, shared.target);
+        // A load may overwrite its own address, so all addresses come first.
+        let first = addresses(&self.pieces[0])?;
+        let others = self.pieces[1..].iter().map(addresses).collect::<Result<Vec<_>, _>>()?;
+        for (piece, addresses) in self.pieces.iter().zip(std::iter::once(&first).chain(&others)) {
+            self.check_alignment(inst, addresses, shared.target)?;
+            let accessed = lanes_of(addresses.lanes).map(|lane| (lane, addresses.of_lane[lane]));
+            if inst.defs[0] != Operand::None {
+                shared.visibility.check_load(accessed.clone(), self.bytes, wave.number, shared.target)?;
+            }
+            match (self.kind, self.bytes) {
+                (Kind::Load, 1) => self.load::<1>(piece, addresses, wave, shared)?,
+                (Kind::Load, 2) => self.load::<2>(piece, addresses, wave, shared)?,
+                (Kind::Load, 4) => self.load::<4>(piece, addresses, wave, shared)?,
+                (Kind::Load, 8) => self.load::<8>(piece, addresses, wave, shared)?,
+                (Kind::Load, 12) => self.load::<12>(piece, addresses, wave, shared)?,
+                (Kind::Load, _) => self.load::<16>(piece, addresses, wave, shared)?,
+                (Kind::Store, _) => self.store(piece, addresses, wave, shared)?,
+                (Kind::Atomic(atomic), _) => modify(atomic, inst, piece.data, addresses, wave, shared)?,
+            }
+            if !matches!(self.kind, Kind::Load) {
+                let stored = accessed.map(|(_, address)| address);
+                shared.visibility.note_store(stored, self.bytes, at, inst, wave, shared.target);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_alignment(&self, inst: &Inst, addresses: &Addresses, target: Target) -> Result<(), Fault> {
+        let lds_is_picky = target.suffers(Hazards::LDS_MISALIGNED) && !target.cu_mode && self.bytes > 4;
+        let is_atomic = matches!(self.kind, Kind::Atomic(_));
+        if !is_atomic && !lds_is_picky {
+            return Ok(());
+        }
+        let alignment = self.bytes.next_power_of_two() as u64;
+        for lane in lanes_of(addresses.lanes) {
+            let address = addresses.of_lane[lane];
+            if address % alignment != 0 && (is_atomic || matches!(Flat::of(address), Flat::Lds(_))) {
+                let name = inst.opcode.info().mnemonic(target);
+                let message = format!("{name} needs an address that is a multiple of {alignment}, not {address:#x}");
+                return Err(Fault::new(Rule::Misaligned, message).in_lane(lane));
+            }
+        }
+        Ok(())
+    }
+
+    fn load<const BYTES: usize>(&self, piece: &Piece, addresses: &Addresses, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
+        let words = BYTES.div_ceil(4);
+        let [mut values, mut masks] = [[[0; MAX_LANES]; MAX_WORDS]; 2];
+        let mut is_tainted = false;
+        for lane in lanes_of(addresses.lanes) {
+            let [mut value, mut mask] = [[0; 4 * MAX_WORDS]; 2];
+            block(addresses.of_lane[lane], &wave.scratch[lane], shared)
+                .and_then(|(block, offset)| block.load(offset, &mut value[..BYTES], &mut mask[..BYTES]))
+                .map_err(|fault| fault.in_lane(lane))?;
+            (0..words).for_each(|n| values[n][lane] = u32::from_le_bytes(value.as_chunks().0[n]));
+            if mask[..BYTES] != [0; BYTES] {
+                (0..words).for_each(|n| masks[n][lane] = u32::from_le_bytes(mask.as_chunks().0[n]));
+                is_tainted = true;
+            }
+        }
+        if BYTES < 4 {
+            let loaded = Field { at: 0, bits: 8 * BYTES as u32, signed: self.signed };
+            values[0].iter_mut().chain(&mut masks[0]).for_each(|word| *word = self.field.place(loaded.extract(*word)));
+            if self.field != Field::WHOLE && !self.keeps_rest {
+                masks[0].iter_mut().for_each(|mask| *mask |= !self.field.mask());
+                is_tainted = true;
+            }
+        }
+        let (exec, written_bits) = (wave.registers.exec(), if self.keeps_rest { self.field.mask() } else { u32::MAX });
+        for (n, register) in wave.registers.vector[vector_index(piece.data)..][..words].iter_mut().enumerate() {
+            if is_tainted || self.keeps_rest {
+                register.merge(&values[n], Some(&masks[n]), exec, written_bits);
+            } else {
+                register.write(&values[n], exec);
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&self, piece: &Piece, addresses: &Addresses, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
+        let data = &wave.registers.vector[vector_index(piece.data)..][..self.bytes.div_ceil(4)];
+        for lane in lanes_of(addresses.lanes) {
+            let [mut value, mut mask] = [[[0; 4]; MAX_WORDS]; 2];
+            for (n, register) in data.iter().enumerate() {
+                value[n] = (register.value[lane] >> self.field.at).to_le_bytes();
+                mask[n] = (register.unwritten()[lane] >> self.field.at).to_le_bytes();
+            }
+            let [value, mask] = [&value, &mask].map(|words| &words.as_flattened()[..self.bytes]);
+            put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared).map_err(|fault| fault.in_lane(lane))?;
+        }
+        Ok(())
+    }
+}
+
+/// The letter and the size in bytes of a part of a mnemonic such as `u16` or `b128`.
+fn element_type(part: &str) -> Option<(&str, usize)> {
+    let (letter, bits) = part.split_at_checked(1).filter(|(letter, _)| ["b", "i", "u"].contains(letter))?;
+    Some((letter, bits.parse::<usize>().ok()? / 8))
+}
+
+/// Lanes take their turns in rising order.
+fn modify(atomic: Atomic, inst: &Inst, data: Reg, addresses: &Addresses, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
+    let words = atomic.bytes as u8 / 4;
+    let second = match inst.opcode.info().format {
+        _ if atomic.operands == 1 => Operand::None,
+        Format::Ds => inst.srcs[2],
+        _ => Reg { count: words, ..data.word(words) }.into(),
+    };
+    for lane in lanes_of(wave.registers.exec()) {
+        let operands = [Reg { count: words, ..data }.into(), second].map(|operand| wave.registers.in_lane(operand, lane));
+        let mut old = Bits::known(0);
+        if addresses.lanes >> lane & 1 == 1 {
+            let scratch = &mut wave.scratch[lane];
+            old = exchange(atomic, addresses.of_lane[lane], operands, scratch, shared).map_err(|fault| fault.in_lane(lane))?;
+        }
+        if let Operand::Reg(result) = inst.defs[0] {
+            for (n, register) in wave.registers.vector[vector_index(result)..][..words.into()].iter_mut().enumerate() {
+                register.set_lane(lane, old.map(|bits| bits >> (32 * n)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One lane's atomic operation. Returns what memory held before.
+fn exchange(atomic: Atomic, address: u64, [data, second]: [Bits; 2], scratch: &mut Block, shared: &mut Shared) -> Result<Bits, Fault> {
+    let [mut value, mut mask] = [[0; 8]; 2];
+    let (block, offset) = block(address, scratch, shared)?;
+    block.load(offset, &mut value[..atomic.bytes], &mut mask[..atomic.bytes])?;
+    let old = Bits { value: u64::from_le_bytes(value), unwritten: u64::from_le_bytes(mask) };
+    let [new] = evaluate([old, data, second], |inputs| [atomic.apply(inputs)]);
+    let [value, mask] = [new.value, new.unwritten].map(u64::to_le_bytes);
+    put(address, &value[..atomic.bytes], &mask[..atomic.bytes], scratch, shared).map(|()| old)
+}
+
+#[inline]
+fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'a Block, u64), Fault> {
+    match Flat::of(address) {
+        Flat::Global(address) => shared.global.block(address),
+        Flat::Lds(offset) => Ok((&shared.lds, offset.into())),
+        Flat::Scratch(offset) => Ok((scratch, offset.into())),
+    }
+}
+
+/// LDS and scratch take unwritten bits, since saving a register is no use of it. Global memory does not.
+#[inline]
+fn put(address: u64, value: &[u8], unwritten: &[u8], scratch: &mut Block, shared: &mut Shared) -> Result<(), Fault> {
+    let (block, offset) = match Flat::of(address) {
+        Flat::Global(_) if unwritten.iter().any(|&mask| mask != 0) => {
+            return Err(unwritten::fault(&format!("the value stored at address {address:#x}")));
+        }
+        Flat::Global(address) => shared.global.block_mut(address)?,
+        Flat::Lds(offset) => (&mut shared.lds, offset.into()),
+        Flat::Scratch(offset) => (scratch, offset.into()),
+    };
+    block.store(offset, value, unwritten)
+}

@@ -1,0 +1,93 @@
+//! Carrying instructions out.
+//!
+//! An instruction is planned once, the first time any wave reaches it: its [`Action`] has every name looked up
+//! and every modifier resolved, so that running it is only moving and computing.
+
+mod address;
+mod control;
+mod cross_lane;
+mod matrix;
+mod memory;
+mod operands;
+mod scalar;
+mod vector;
+
+use wavelift_isa::{Inst, Target, Unit};
+
+use self::control::Control;
+use self::cross_lane::CrossLane;
+use self::matrix::Matrix;
+use self::memory::Transfer;
+use self::scalar::{Scalar, ScalarLoad};
+use self::vector::{Computation, Workspace};
+use super::Stop;
+use super::strict::Visibility;
+use super::wave::{Mode, Wave};
+use crate::memory::{Block, Global};
+
+/// What a wave can reach beyond its own state.
+pub struct Shared {
+    pub target: Target,
+    pub global: Global,
+    /// The address at which the code object is loaded.
+    pub image_base: u64,
+    /// The LDS of the current workgroup.
+    pub lds: Block,
+    pub visibility: Visibility,
+    workspace: Box<Workspace>,
+}
+
+impl Shared {
+    pub fn new(target: Target, global: Global, image_base: u64, lds_size: u32) -> Self {
+        let lds = Block::unwritten("LDS", lds_size as usize);
+        Self { target, global, image_base, lds, visibility: Visibility::default(), workspace: Workspace::new() }
+    }
+}
+
+/// An instruction, ready to run.
+pub enum Action {
+    Scalar(Scalar),
+    ScalarLoad(ScalarLoad),
+    Control(Control),
+    /// One or two computations that read all their inputs before either writes.
+    Vector(Vec<Computation>),
+    CrossLane(CrossLane),
+    Matrix(Matrix),
+    Memory(Transfer),
+}
+
+impl Action {
+    /// The plan for one instruction or a VOPD pair, if the simulator knows its meaning.
+    pub fn plan(insts: &[Inst], target: Target, mode: Mode) -> Option<Self> {
+        let inst = insts.first()?;
+        let by_unit = || match inst.opcode.info().unit {
+            Unit::Salu => Scalar::plan(inst).map(Action::Scalar),
+            Unit::Smem => ScalarLoad::plan(inst).map(Action::ScalarLoad),
+            Unit::Valu | Unit::Trans => {
+                let parts = insts.iter().map(|inst| Computation::plan(inst, target, mode));
+                Some(Action::Vector(parts.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect()))
+            }
+            Unit::Matrix => Matrix::plan(inst, target).map(Action::Matrix),
+            Unit::Vmem | Unit::Ds | Unit::Flat => Transfer::plan(inst, target).map(Action::Memory),
+            Unit::Branch | Unit::Control => None,
+        };
+        (Control::plan(inst).map(Action::Control))
+            .or_else(|| CrossLane::plan(inst).map(Action::CrossLane))
+            .or_else(by_unit)
+    }
+
+    /// Runs `inst`, which is at `address`. The wave's program counter is already past it.
+    #[inline]
+    pub fn run(&self, inst: &Inst, address: u64, wave: &mut Wave, shared: &mut Shared) -> Result<(), Stop> {
+        match self {
+            Action::Scalar(scalar) => scalar.run(inst, &mut wave.registers),
+            Action::ScalarLoad(load) => load.run(inst, wave, shared)?,
+            Action::Control(control) => control.run(inst, address, wave, shared)?,
+            Action::Vector(parts) => vector::run(parts, wave, &mut shared.workspace)?,
+            Action::CrossLane(movement) => movement.run(inst, &mut wave.registers, shared.target),
+            Action::Matrix(matrix) => matrix.run(inst, &mut wave.registers)?,
+            Action::Memory(transfer) => transfer.run(inst, address, wave, shared)?,
+        }
+        Ok(())
+    }
+}

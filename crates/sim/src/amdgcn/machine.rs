@@ -1,0 +1,147 @@
+//! Runs a launch: one workgroup after another, whose waves take turns.
+
+use super::disassemble::located;
+use super::execute::Shared;
+use super::object::{CodeObject, Kernel};
+use super::program::Program;
+use super::strict::Visibility;
+use super::wave::{Status, Wave};
+use super::{Counts, Options, Stop, trace, unwritten};
+use crate::dispatch::Dispatch;
+use crate::launch::Workgroup;
+use crate::memory::Global;
+use crate::{Error, Fault, Launch, Rule};
+
+/// How many instructions a wave runs before the next has a turn, so that one may spin on another's flag.
+const TURN: usize = 4096;
+
+struct Machine<'a, 'b> {
+    object: &'a CodeObject,
+    kernel: &'a Kernel,
+    dispatch: &'a Dispatch,
+    options: &'a mut Options<'b>,
+    program: Program<'a>,
+    shared: Shared,
+    group: Workgroup,
+    counts: Counts,
+    steps: u64,
+}
+
+pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
+    let kernel = object.kernel(&launch.kernel)?;
+    let mut global = Global::default();
+    let image_base = object.image.load(&mut global);
+    let dispatch = Dispatch::new(launch, &kernel.metadata.signature(), &mut global)?;
+    kernel.check_fit(launch, dispatch.lds_size)?;
+    let mut machine = Machine {
+        object,
+        kernel,
+        dispatch: &dispatch,
+        options,
+        program: Program::new(&object.image, &kernel.descriptor),
+        shared: Shared::new(kernel.descriptor.target, global, image_base, dispatch.lds_size),
+        group: Workgroup { id: [0; 3], size: launch.workgroup() },
+        counts: Counts::default(),
+        steps: 0,
+    };
+    launch.workgroups().try_for_each(|group| machine.run_workgroup(group))?;
+    dispatch.finish(&machine.shared.global, launch);
+    Ok(machine.counts)
+}
+
+impl Machine<'_, '_> {
+    fn run_workgroup(&mut self, group: Workgroup) -> Result<(), Fault> {
+        let descriptor = &self.kernel.descriptor;
+        let start = |number| {
+            let mut wave = Wave::start(descriptor, self.kernel.entry, group, number);
+            wave.set_user_sgprs(descriptor, self.dispatch, &self.shared.global);
+            wave
+        };
+        let mut waves: Vec<Wave> = (0..group.items().div_ceil(descriptor.target.wave_size())).map(start).collect();
+        self.counts.waves += waves.len() as u64;
+        self.group = group;
+        self.shared.lds.forget();
+        self.shared.visibility = Visibility::default();
+
+        while !waves.iter().all(|wave| matches!(wave.status, Status::Ended(_))) {
+            waves.iter_mut().try_for_each(|wave| self.take_turn(wave))?;
+            if waves.iter().all(|wave| wave.status != Status::Running) {
+                self.release_barrier(&mut waves)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_turn(&mut self, wave: &mut Wave) -> Result<(), Fault> {
+        for _ in 0..TURN {
+            if wave.status != Status::Running {
+                break;
+            }
+            let address = wave.pc;
+            self.step(wave).map_err(|stop| self.report(stop, wave, address))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn step(&mut self, wave: &mut Wave) -> Result<(), Stop> {
+        if self.steps >= self.options.step_limit {
+            let fault = Fault::new(Rule::StepLimit, format!("the launch has not ended after {} instructions", self.steps));
+            return Err(fault.with_cure("look for an endless loop, or raise --step-limit").into());
+        }
+        self.steps += 1;
+        let (address, target) = (wave.pc, self.shared.target);
+        let step = self.program.step(wave)?;
+        let inst = &step.decoded.inst;
+        wave.monitor.observe(&step.usage)?;
+        wave.pc += step.decoded.size as u64;
+        step.action.run(inst, address, wave, &mut self.shared)?;
+        if let Some(lane) = super::registers::lanes_of(wave.registers.unwritten_exec()).next() {
+            return Err(unwritten::fault("EXEC").in_lane(lane).into());
+        }
+        self.counts.count(step.usage.unit);
+        if let Some(sink) = &mut self.options.trace {
+            let [x, y, z] = self.group.id;
+            let text = format!("({x},{y},{z}) wave {}  {}", wave.number, located(&self.object.image, address, target));
+            sink(&trace::line(text, step, &wave.registers, target));
+        }
+        Ok(())
+    }
+
+    /// Lets the waiting waves go on, once none is running.
+    fn release_barrier(&mut self, waves: &mut [Wave]) -> Result<(), Fault> {
+        let waiting = |wave: &Wave| if let Status::AtBarrier(address) = wave.status { Some(address) } else { None };
+        let Some((waiter, address)) = waves.iter().find_map(|wave| Some((wave, waiting(wave)?))) else {
+            return Ok(());
+        };
+        if let Some(absent) = waves.iter().find(|wave| !wave.signaled) {
+            let (what, earlier) = match absent.status {
+                Status::Ended(end) => ("has ended without reaching", Some(end)),
+                _ => ("waits without having signaled", None),
+            };
+            let fault = Fault::new(Rule::Barrier, format!("wave {} {what} this barrier", absent.number))
+                .with_cure("let every wave of the workgroup pass the same number of barriers");
+            return Err(self.report(Stop { fault, earlier }, waiter, address));
+        }
+        self.shared.visibility.pass_barrier(waves);
+        for wave in waves {
+            wave.signaled = false;
+            if waiting(wave).is_some() {
+                wave.status = Status::Running;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn report(&self, Stop { mut fault, earlier }: Stop, wave: &Wave, address: u64) -> Fault {
+        let text = |address| located(&self.object.image, address, self.shared.target);
+        let site = fault.site_mut();
+        site.kernel.clone_from(&self.kernel.metadata.name);
+        site.workgroup = self.group.id;
+        site.wave = wave.number;
+        site.instruction = text(address);
+        site.earlier = earlier.map(text);
+        fault
+    }
+}

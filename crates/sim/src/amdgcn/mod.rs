@@ -1,0 +1,73 @@
+//! A simulator of amdgcn machine code that is stricter than the hardware.
+//!
+//! It starts from the bytes of a code object, from any compiler. What a GPU gets wrong only now and then, such as
+//! reading a register before its load has arrived, is a [`Fault`] here every time.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `object` | load the ELF file, descriptors and metadata |
+//! | `program` | decode and plan each instruction once |
+//! | `machine` | start workgroups, take turns among waves, release barriers |
+//! | `execute` | move operands to and from registers and memory |
+//! | `semantics` | what each instruction computes |
+//! | `strict` | wait counters, hazards and visibility, as checks of the executed trace |
+//! | `unwritten` | which bits of a result depend on values that nothing wrote |
+
+mod counts;
+mod disassemble;
+mod execute;
+mod machine;
+mod object;
+mod program;
+mod registers;
+mod semantics;
+mod strict;
+mod trace;
+mod unwritten;
+mod wave;
+
+pub use self::counts::Counts;
+pub use self::object::CodeObject;
+use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
+
+/// How to simulate.
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// How many instructions the waves may execute, all together.
+    pub step_limit: u64,
+    /// Receives a line for each executed instruction, with what it wrote.
+    pub trace: Option<&'a mut dyn FnMut(&str)>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { step_limit: DEFAULT_STEP_LIMIT, trace: None }
+    }
+}
+
+impl CodeObject {
+    /// Runs `launch` and leaves the results in its buffers, which a fault leaves as they were.
+    ///
+    /// Every launch starts from a freshly loaded copy of the code object.
+    pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
+        machine::run(self, launch, options)
+    }
+}
+
+/// A fault on its way out of a wave, with the address of the earlier instruction that it involves.
+struct Stop {
+    fault: Fault,
+    earlier: Option<u64>,
+}
+
+impl Stop {
+    fn after(earlier: u64, fault: Fault) -> Self {
+        Self { fault, earlier: Some(earlier) }
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self { fault, earlier: None }
+    }
+}

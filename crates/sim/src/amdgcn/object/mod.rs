@@ -1,0 +1,123 @@
+//! Loading a code object.
+
+pub mod descriptor;
+pub mod image;
+mod metadata;
+
+use wavelift_isa::{Features, Generation, Target};
+
+use self::descriptor::Descriptor;
+use self::image::Image;
+use self::metadata::Metadata;
+use crate::{Error, Launch};
+
+/// A linked amdgcn code object, from any compiler.
+#[derive(Debug)]
+pub struct CodeObject {
+    pub(super) image: Image,
+    pub(super) target: Target,
+    pub(super) kernels: Vec<Kernel>,
+}
+
+/// One kernel of a code object.
+#[derive(Debug)]
+pub struct Kernel {
+    pub metadata: Metadata,
+    pub descriptor: Descriptor,
+    /// The address of its first instruction.
+    pub entry: u64,
+}
+
+impl CodeObject {
+    /// Whether `file` starts like a code object rather than like text.
+    pub fn is_elf(file: &[u8]) -> bool {
+        file.starts_with(&object::elf::ELFMAG)
+    }
+
+    /// Reads `file`, and refuses it if the ROCm runtime would, or if it contradicts itself.
+    pub fn parse(file: &[u8]) -> Result<Self, Error> {
+        Self::read(file).map_err(|why| Error::Program(format!("cannot load the code object: {why}")))
+    }
+
+    fn read(file: &[u8]) -> Result<Self, String> {
+        let image = Image::read(file)?;
+        let target = Target::from_e_flags(image.flags)
+            .ok_or_else(|| format!("its processor, number {:#x}, is not a known one", image.flags & 0xff))?;
+        let kernel = |metadata: Metadata| {
+            let name = metadata.name.clone();
+            Kernel::read(metadata, &image, target).map_err(|why| format!("kernel {name}: {why}"))
+        };
+        let kernels = metadata::parse(&image.metadata)?.into_iter().map(kernel).collect::<Result<_, _>>()?;
+        Ok(Self { image, target, kernels })
+    }
+
+    /// The name of the processor that it was compiled for.
+    pub fn processor(&self) -> &'static str {
+        self.target.processor.name
+    }
+
+    /// The names of its kernels.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.kernels.iter().map(|kernel| kernel.metadata.name.as_str())
+    }
+
+    pub(super) fn kernel(&self, name: &str) -> Result<&Kernel, Error> {
+        self.kernels.iter().find(|kernel| kernel.metadata.name == name).ok_or_else(|| {
+            let known = self.kernel_names().collect::<Vec<_>>().join(", ");
+            Error::Launch(format!("there is no kernel called `{name}`; the code object has: {known}"))
+        })
+    }
+}
+
+impl Kernel {
+    fn read(metadata: Metadata, image: &Image, target: Target) -> Result<Self, String> {
+        let name = &metadata.symbol;
+        let mut symbols = image.symbols.iter().filter(|symbol| symbol.is_global_object && symbol.name == *name);
+        let (Some(symbol), None, true) = (symbols.next(), symbols.next(), name.ends_with(".kd")) else {
+            return Err(format!("its descriptor `{name}` must be one global object whose name ends in .kd"));
+        };
+        let bytes = usize::try_from(symbol.address).ok().and_then(|at| image.bytes.get(at..)?.first_chunk());
+        let Some(bytes) = bytes.filter(|_| symbol.address % 64 == 0 && symbol.size == descriptor::SIZE as u64)
+        else {
+            return Err("its descriptor must be 64 bytes, aligned to 64, in a loaded segment".into());
+        };
+        let descriptor = Descriptor::parse(bytes, target).map_err(|why| format!("bad descriptor: {why}"))?;
+        metadata.check_against(&descriptor)?;
+        let entry = symbol.address.wrapping_add_signed(descriptor.entry_offset);
+        if entry % 256 != 0 || image.code_at(entry).is_none() {
+            return Err(format!("its entry point {entry:#x} must be in executable code, aligned to 256"));
+        }
+        Ok(Self { metadata, descriptor, entry })
+    }
+
+    /// Checks that the hardware could start one workgroup of `launch`, which needs `lds_size` bytes of LDS.
+    pub fn check_fit(&self, launch: &Launch, lds_size: u32) -> Result<(), Error> {
+        let Metadata { name, max_workgroup_size, required_workgroup, .. } = &self.metadata;
+        let (target, size) = (self.descriptor.target, launch.workgroup());
+        let items = size.iter().product::<u32>();
+        let why = match required_workgroup {
+            Some(required) if *required != size => format!("was compiled for workgroups of {required:?}, not {size:?}"),
+            _ if items > *max_workgroup_size => {
+                format!("was compiled for workgroups of at most {max_workgroup_size} work-items, not {items}")
+            }
+            _ if lds_size > target.lds_bytes => {
+                format!("needs {lds_size} bytes of LDS, but {} has {}", target.name, target.lds_bytes)
+            }
+            _ if items.div_ceil(target.wave_size()) > self.resident_waves() => {
+                format!("uses too many vector registers for {items} work-items to run together")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Launch(format!("kernel {name} {why}")))
+    }
+
+    /// How many waves fit in the vector registers that one workgroup can spread over.
+    fn resident_waves(&self) -> u32 {
+        let Descriptor { target, vgprs, agprs, .. } = self.descriptor;
+        let is_rdna = target.generation() > Generation::Gfx9;
+        let halved = u32::from(is_rdna && target.wave64);
+        let used = vgprs + if target.supports(Features::UNIFIED_AGPRS) { agprs } else { 0 };
+        let simds = if is_rdna && target.cu_mode { 2 } else { 4 };
+        simds * ((target.vgpr_file >> halved) / used.next_multiple_of(target.vgpr_granule >> halved))
+    }
+}

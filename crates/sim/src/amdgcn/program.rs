@@ -1,0 +1,144 @@
+//! The code of a kernel as [`Step`]s: decoded, checked and planned once, when a wave first gets there.
+
+use std::rc::Rc;
+
+use wavelift_isa::{Decoded, Encoding, File, Inst, Opcode, Operand, Reg, check_operands, check_pair, decode};
+
+use super::execute::Action;
+use super::object::descriptor::Descriptor;
+use super::object::image::Image;
+use super::strict::Usage;
+use super::wave::{Mode, Wave};
+use crate::{Fault, Rule};
+
+/// One instruction, or one VOPD pair.
+pub struct Step {
+    pub decoded: Decoded,
+    pub action: Action,
+    pub usage: Rc<Usage>,
+    /// Whether M0 decides which registers it means.
+    is_relative: bool,
+}
+
+pub struct Program<'a> {
+    image: &'a Image,
+    descriptor: &'a Descriptor,
+    /// The step at each word from `start` on, once planned.
+    steps: Vec<Option<Box<Step>>>,
+    start: u64,
+    /// The latest step whose registers depended on M0.
+    relative: Option<Step>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(image: &'a Image, descriptor: &'a Descriptor) -> Self {
+        let start = image.code.first().map_or(0, |segment| segment.start);
+        Self { image, descriptor, steps: Vec::new(), start, relative: None }
+    }
+
+    /// What `wave` does next.
+    #[inline]
+    pub fn step(&mut self, wave: &Wave) -> Result<&Step, Fault> {
+        let word = (wave.pc.wrapping_sub(self.start) / 4) as usize;
+        if !matches!(self.steps.get(word), Some(Some(_))) || wave.pc % 4 != 0 {
+            let step = self.decode(wave.pc)?;
+            self.steps.resize_with(self.steps.len().max(word + 1), || None);
+            self.steps[word] = Some(Box::new(step));
+        }
+        let step = self.steps[word].as_deref().expect("the step has just been planned");
+        if step.is_relative || wave.indexing && step.decoded.inst.opcode.info().is_valu() {
+            let decoded = Decoded { inst: resolve(&step.decoded.inst, wave)?, ..step.decoded };
+            return Ok(self.relative.insert(plan(decoded, wave.pc, self.descriptor)?));
+        }
+        Ok(step)
+    }
+
+    #[cold]
+    fn decode(&self, address: u64) -> Result<Step, Fault> {
+        let target = self.descriptor.target;
+        let bytes = self.image.code_at(address).filter(|_| address % 4 == 0);
+        let bytes = bytes.ok_or_else(|| Fault::new(Rule::OutOfBounds, "the wave has left the code"))?;
+        let decoded = decode(bytes, target).map_err(|error| Fault::new(Rule::UnknownInstruction, error.to_string()))?;
+        let legal = match &decoded.second {
+            Some(second) => check_pair(&decoded.inst, second, target),
+            None => check_operands(&decoded.inst, target),
+        };
+        legal.map_err(|why| Fault::new(Rule::IllegalOperands, why.to_string()))?;
+        match as_plain_move(&decoded.inst) {
+            Some((inst, _)) => {
+                Ok(Step { decoded, is_relative: true, ..plan(Decoded { inst, ..decoded }, address, self.descriptor)? })
+            }
+            None => plan(decoded, address, self.descriptor),
+        }
+    }
+}
+
+fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step, Fault> {
+    let target = descriptor.target;
+    let insts: Vec<Inst> = std::iter::once(decoded.inst).chain(decoded.second).collect();
+    insts.iter().flat_map(|inst| inst.read().chain(inst.written())).try_for_each(|reg| check_count(reg, descriptor))?;
+    let usage = Rc::new(Usage::of(&insts, address, descriptor)?);
+    let action = Action::plan(&insts, target, Mode(descriptor.mode)).ok_or_else(|| {
+        let name = decoded.inst.opcode.info().mnemonic(target);
+        Fault::new(Rule::UnknownInstruction, format!("{name} is not simulated, or not with these modifiers"))
+    })?;
+    Ok(Step { decoded, action, usage, is_relative: false })
+}
+
+fn check_count(reg: Reg, descriptor: &Descriptor) -> Result<(), Fault> {
+    let (count, file) = match reg.file {
+        File::Scalar if u32::from(reg.index) >= descriptor.target.sgprs => return Ok(()),
+        File::Scalar => (descriptor.sgprs, "SGPRs"),
+        File::Vector => (descriptor.vgprs, "VGPRs"),
+        File::Accumulator => (descriptor.agprs, "AGPRs"),
+    };
+    if u32::from(reg.end()) <= count {
+        return Ok(());
+    }
+    let message = format!("{} is beyond the {count} {file} that the descriptor grants", reg.display(descriptor.target));
+    Err(Fault::new(Rule::RegisterCount, message).with_cure("raise the count in the kernel descriptor"))
+}
+
+/// Which operands an index is added to: a bit for each of three sources, then one for the result.
+type Indexed = u8;
+const SOURCE: Indexed = 1;
+const RESULT: Indexed = 8;
+
+/// The move that a `movrel` instruction is when M0 is zero.
+fn as_plain_move(inst: &Inst) -> Option<(Inst, Indexed)> {
+    let (opcode, indexed) = match inst.opcode {
+        Opcode::SMovrelsB32 => (Opcode::SMovB32, SOURCE),
+        Opcode::SMovrelsB64 => (Opcode::SMovB64, SOURCE),
+        Opcode::SMovreldB32 => (Opcode::SMovB32, RESULT),
+        Opcode::SMovreldB64 => (Opcode::SMovB64, RESULT),
+        Opcode::VMovrelsB32 => (Opcode::VMovB32, SOURCE),
+        Opcode::VMovreldB32 => (Opcode::VMovB32, RESULT),
+        Opcode::VMovrelsdB32 => (Opcode::VMovB32, SOURCE | RESULT),
+        _ => return None,
+    };
+    // M0 stays among the sources, so that the checks see it being read.
+    Some((Inst { opcode, srcs: [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()], ..*inst }, indexed))
+}
+
+/// `inst` with the index in M0 added to its registers.
+#[cold]
+fn resolve(inst: &Inst, wave: &Wave) -> Result<Inst, Fault> {
+    let m0 = wave.registers.scalar(Reg::M0);
+    let (mut inst, indexed, index) = match as_plain_move(inst) {
+        Some((inst, indexed)) => (inst, indexed, m0.require("the register index")?),
+        None => {
+            let m0 = m0.map(|m0| m0 & 0xf0ff).require("the register index")?;
+            (*inst, (m0 >> 12) as Indexed, m0 & 0xff)
+        }
+    };
+    let (file, limit) = if inst.encoding == Encoding::Only { (File::Scalar, Reg::VCC_LO.index) } else { (File::Vector, 256) };
+    let operands = inst.srcs[..3].iter_mut().chain(&mut inst.defs[..1]).zip(0..);
+    for (operand, _) in operands.filter(|(operand, n)| indexed >> n & 1 == 1 && operand.is_in(file)) {
+        let Operand::Reg(reg) = operand else { continue };
+        if u64::from(reg.end()) + index > limit.into() {
+            return Err(Fault::new(Rule::RegisterCount, format!("the index {index} in M0 leads out of the register file")));
+        }
+        reg.index += index as u16;
+    }
+    Ok(inst)
+}

@@ -1,0 +1,172 @@
+//! The registers of one wave, each with a mask of the bits that nothing has written.
+
+use wavelift_isa::{File, Operand, Reg};
+
+use super::semantics::lane::{MAX_LANES, Plane};
+use super::unwritten::Bits;
+use crate::memory::{LDS_APERTURE, POISON, SCRATCH_APERTURE};
+
+const POISON_WORD: u32 = u32::from_ne_bytes([POISON; 4]);
+/// The scalar file, counting the special registers above the SGPRs.
+const SCALARS: usize = 256;
+
+/// The numbers of the set bits of `mask`, in rising order.
+#[inline]
+pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % MAX_LANES);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+/// One VGPR or AGPR.
+#[derive(Clone)]
+pub struct Vector {
+    pub value: Plane,
+    unwritten: Plane,
+    /// The lanes in which `unwritten` is not zero. While that is no active lane, nobody need look there.
+    tainted: u64,
+}
+
+impl Vector {
+    const FRESH: Self = Self { value: [POISON_WORD; MAX_LANES], unwritten: [!0; MAX_LANES], tainted: !0 };
+
+    #[inline]
+    pub fn unwritten(&self) -> &Plane {
+        &self.unwritten
+    }
+
+    /// The lanes that have an unwritten bit.
+    #[inline]
+    pub fn tainted(&self) -> u64 {
+        self.tainted
+    }
+
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Bits {
+        Bits { value: self.value[lane].into(), unwritten: self.unwritten[lane].into() }
+    }
+
+    #[inline]
+    pub fn set_lane(&mut self, lane: usize, bits: Bits) {
+        self.value[lane] = bits.value as u32;
+        self.unwritten[lane] = bits.unwritten as u32;
+        self.tainted = self.tainted & !(1 << lane) | u64::from(self.unwritten[lane] != 0) << lane;
+    }
+
+    /// Writes whole, fully written values to `lanes`.
+    #[inline]
+    pub fn write(&mut self, value: &Plane, lanes: u64) {
+        const WAVE32: u64 = u32::MAX as u64;
+        match lanes {
+            u64::MAX => self.value = *value,
+            WAVE32 => self.value[..32].copy_from_slice(&value[..32]),
+            _ => lanes_of(lanes).for_each(|lane| self.value[lane] = value[lane]),
+        }
+        lanes_of(self.tainted & lanes).for_each(|lane| self.unwritten[lane] = 0);
+        self.tainted &= !lanes;
+    }
+
+    /// Writes the bits `field` of `lanes`, and keeps the others.
+    pub fn merge(&mut self, value: &Plane, unwritten: Option<&Plane>, lanes: u64, field: u32) {
+        for lane in lanes_of(lanes) {
+            let mix = |old: u32, new: u32| u64::from(old & !field | new & field);
+            let unwritten = mix(self.unwritten[lane], unwritten.map_or(0, |plane| plane[lane]));
+            self.set_lane(lane, Bits { value: mix(self.value[lane], value[lane]), unwritten });
+        }
+    }
+}
+
+/// The scalar and vector registers of one wave.
+pub struct Registers {
+    scalar: [u32; SCALARS],
+    scalar_unwritten: [u32; SCALARS],
+    /// The VGPRs, and from 256 on the AGPRs. See [`vector_index`].
+    pub vector: Vec<Vector>,
+    /// The lanes in a wave.
+    pub lanes: usize,
+}
+
+/// Where a VGPR or AGPR is in [`Registers::vector`].
+#[inline]
+pub fn vector_index(reg: Reg) -> usize {
+    reg.slots().start - SCALARS
+}
+
+impl Registers {
+    /// Registers that nothing has written.
+    pub fn new(vgprs: usize, agprs: usize, lanes: usize) -> Self {
+        let vector = vec![Vector::FRESH; if agprs > 0 { 256 + agprs } else { vgprs }];
+        Self { scalar: [POISON_WORD; SCALARS], scalar_unwritten: [!0; SCALARS], vector, lanes }
+    }
+
+    /// Every lane of the wave.
+    #[inline]
+    pub fn all_lanes(&self) -> u64 {
+        u64::MAX >> (MAX_LANES - self.lanes)
+    }
+
+    /// The active lanes.
+    #[inline]
+    pub fn exec(&self) -> u64 {
+        self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).value & self.all_lanes()
+    }
+
+    /// The active lanes that were decided by unwritten bits.
+    #[inline]
+    pub fn unwritten_exec(&self) -> u64 {
+        self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).unwritten & self.all_lanes()
+    }
+
+    /// The first one or two of the scalar registers `reg`.
+    #[inline]
+    pub fn scalar(&self, reg: Reg) -> Bits {
+        let aperture = |high: u32, low: u32| Bits::known(u64::from(high) << 32 | u64::from(low));
+        let at = usize::from(reg.index) % SCALARS;
+        let join = |words: &[u32; SCALARS]| {
+            let high = if reg.count > 1 { words[(at + 1) % SCALARS] } else { 0 };
+            u64::from(words[at]) | u64::from(high) << 32
+        };
+        match reg.word(0) {
+            Reg::NULL => Bits::known(0),
+            Reg::SHARED_BASE => aperture(LDS_APERTURE, 0),
+            Reg::SHARED_LIMIT => aperture(LDS_APERTURE, u32::MAX),
+            Reg::PRIVATE_BASE => aperture(SCRATCH_APERTURE, 0),
+            Reg::PRIVATE_LIMIT => aperture(SCRATCH_APERTURE, u32::MAX),
+            _ => Bits { value: join(&self.scalar), unwritten: join(&self.scalar_unwritten) },
+        }
+    }
+
+    /// A constant or scalar registers. An absent operand is zero.
+    #[inline]
+    pub fn uniform(&self, operand: Operand) -> Bits {
+        match operand {
+            Operand::None => Bits::known(0),
+            Operand::Const(value) => Bits::known(value),
+            Operand::Reg(reg) => self.scalar(reg),
+        }
+    }
+
+    /// Up to 64 bits of any operand, as `lane` sees them.
+    pub fn in_lane(&self, operand: Operand, lane: usize) -> Bits {
+        match operand {
+            Operand::Reg(reg) if reg.file != File::Scalar => {
+                let word = |n: usize| self.vector[vector_index(reg) + n].lane(lane);
+                if reg.count > 1 { word(0).join(word(1)) } else { word(0) }
+            }
+            _ => self.uniform(operand),
+        }
+    }
+
+    /// Writes one or two scalar registers, unless `operand` is absent or null.
+    #[inline]
+    pub fn set_scalar(&mut self, operand: impl Into<Operand>, bits: Bits) {
+        let Some(reg) = operand.into().reg().filter(|reg| reg.index != Reg::NULL.index) else { return };
+        for word in 0..usize::from(reg.count.min(2)) {
+            let at = (usize::from(reg.index) + word) % SCALARS;
+            self.scalar[at] = (bits.value >> (32 * word)) as u32;
+            self.scalar_unwritten[at] = (bits.unwritten >> (32 * word)) as u32;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The shapes of WMMA and MFMA, and where each matrix element lives in the registers of a wave.
+//!
+//! The layouts are those that AMD's matrix instruction calculator prints.
+
+use crate::float::Format;
+
+/// The type of a matrix's elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    Float(Format),
+    /// An integer of this many bits.
+    Integer(u32),
+}
+
+impl Number {
+    pub fn bits(self) -> u32 {
+        match self {
+            Number::Float(format) => format.bits(),
+            Number::Integer(bits) => bits,
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "f16" => Number::Float(Format::F16),
+            "bf16" => Number::Float(Format::Bf16),
+            "f32" => Number::Float(Format::F32),
+            "f64" => Number::Float(Format::F64),
+            "i32" => Number::Integer(32),
+            "i8" | "iu8" => Number::Integer(8),
+            "iu4" => Number::Integer(4),
+            _ => return None,
+        })
+    }
+}
+
+/// How a family spreads matrices over lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// CDNA's MFMA.
+    Mfma,
+    /// gfx11's WMMA, in which every group of 16 lanes holds its own copy of A and B.
+    Replicated,
+    /// gfx12's WMMA.
+    Split,
+}
+
+/// `D = A × B + C`, for `blocks` independent sets of an m×k matrix A and a k×m matrix B.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub m: usize,
+    pub k: usize,
+    pub blocks: usize,
+    pub input: Number,
+    pub output: Number,
+    pub layout: Layout,
+    lanes: usize,
+}
+
+/// A lane, and a bit offset into that lane's registers.
+pub type Slot = (usize, usize);
+
+impl Shape {
+    /// The shape in a mnemonic such as `v_mfma_f32_4x4x4_16b_f16` or `v_mfma_f32_32x32x8f16`.
+    pub fn named(mnemonic: &str, layout: Layout, lanes: usize) -> Option<Self> {
+        let (output, rest) = mnemonic.get("v_mfma_".len()..)?.split_once('_')?;
+        let sizes = rest.find(|c: char| !c.is_ascii_digit() && c != 'x')?;
+        let mut dimensions = rest[..sizes].split('x').map(str::parse::<usize>);
+        let (m, k) = (dimensions.next()?.ok()?, dimensions.nth(1)?.ok()?);
+        let input = Number::named(rest[sizes..].trim_end_matches("_1k").rsplit('_').next()?)?;
+        let output = Number::named(output)?;
+        // An MFMA whose k is too small to fill the wave with one A takes several instead.
+        let per_lane = match input {
+            Number::Float(Format::F32 | Format::F64) => 1,
+            Number::Float(Format::Bf16) if !rest.contains('_') => 2,
+            _ => 4,
+        };
+        let blocks = if layout == Layout::Mfma { (lanes * per_lane / (m * k)).max(1) } else { 1 };
+        Some(Self { m, k, blocks, input, output, layout, lanes })
+    }
+
+    /// Where element `step` of row `line` of A lives, and equally that of column `line` of B.
+    pub fn input_slot(&self, block: usize, line: usize, step: usize) -> Slot {
+        let lines = self.m * self.blocks;
+        let bits = self.input.bits() as usize;
+        let per_lane = match self.layout {
+            Layout::Replicated => self.k,
+            Layout::Mfma => self.k * lines / self.lanes,
+            Layout::Split => (self.k * lines / self.lanes).max(32 / bits),
+        };
+        (step / per_lane * lines + block * self.m + line, step % per_lane * bits)
+    }
+
+    /// Where an element of C and D lives.
+    pub fn output_slot(&self, block: usize, row: usize, column: usize) -> Slot {
+        let groups = self.lanes / self.m;
+        let bits = self.output.bits() as usize;
+        let (group, index) = match self.layout {
+            Layout::Replicated => return (row % groups * self.m + column, row / groups * 32),
+            Layout::Split if groups == 2 => (row / 8, row % 8),
+            Layout::Split => (row / 8 + (row / 4 % 2) * 2, row % 4),
+            Layout::Mfma if bits == 64 && self.blocks > 1 => (row * self.blocks + block, 0),
+            Layout::Mfma if bits == 64 => (row % groups, row / groups),
+            Layout::Mfma => {
+                let quad = (block * self.m + row) / 4;
+                (quad % groups, quad / groups * 4 + row % 4)
+            }
+        };
+        (group * self.m + column, index * bits)
+    }
+}

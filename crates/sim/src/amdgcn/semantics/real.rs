@@ -1,0 +1,207 @@
+//! What the vector floating-point instructions compute.
+
+use super::lane::{Denormals, F16, F32, F64, Flag, Float, Operation, op1, op2, op3, op4};
+use super::{Options, division};
+use crate::float::{Format, add_to_odd, cos_turns, max_num, min_num, sin_turns};
+
+/// The operation called `name`, which lacks its `v_`.
+pub fn operation(name: &str, options: Options) -> Option<Operation> {
+    let by_type = || match name.rsplit_once('_')? {
+        (stem, "f16") => arithmetic::<16>(stem, options),
+        (stem, "f32") => arithmetic::<32>(stem, options),
+        (stem, "f64") => arithmetic::<64>(stem, options),
+        _ => None,
+    };
+    conversion(name).or_else(|| packing(name)).or_else(|| dot(name)).or_else(by_type)
+}
+
+/// The operations that exist for every width.
+fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
+    let format = Float::<B>::FORMAT;
+    let fma = |a: Float<B>, b: Float<B>, c: Float<B>| Float::<B>(Float::<B>::FORMAT.fma(a.0, b.0, c.0));
+    Some(match stem {
+        "add" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() + b.get())),
+        "sub" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() - b.get())),
+        "subrev" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(b.get() - a.get())),
+        "mul" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() * b.get())),
+        "fma" | "fmac" | "fmaak" | "fmamk" => op3(fma),
+        "mad" | "mac" | "madak" | "madmk" => op3(move |a: Float<B>, b: Float<B>, c: Float<B>| {
+            let product = format.flush(format.encode(a.get() * b.get()));
+            Float::<B>::of(format.decode(product) + c.get())
+        })
+        .with(Denormals::Flushed),
+        "mul_dx9_zero" => op2(|a: Float<B>, b: Float<B>| {
+            Float::<B>::of(if a.get() == 0.0 || b.get() == 0.0 { 0.0 } else { a.get() * b.get() })
+        }),
+        "fma_dx9_zero" | "fmac_dx9_zero" => {
+            op3(move |a: Float<B>, b: Float<B>, c| if a.get() == 0.0 || b.get() == 0.0 { c } else { fma(a, b, c) })
+        }
+
+        "floor" => unary::<B>(libm::floor),
+        "ceil" => unary::<B>(libm::ceil),
+        "trunc" => unary::<B>(libm::trunc),
+        "rndne" => unary::<B>(libm::rint),
+        "fract" => op1(move |a: Float<B>| {
+            let fraction = Float::<B>::of(a.get() - libm::floor(a.get()));
+            Float::<B>(fraction.0 - u64::from(fraction.get() == 1.0))
+        }),
+        "frexp_mant" => unary::<B>(|a| libm::frexp(a).0),
+        "frexp_exp_i32" => op1(|a: Float<B>| libm::frexp(a.get()).1),
+        "frexp_exp_i16" => op1(|a: Float<B>| libm::frexp(a.get()).1 as i16),
+        "ldexp" if B == 16 => op2(|a: F16, by: i16| F16::of(libm::scalbn(a.get(), by.into()))),
+        "ldexp" => op2(|a: Float<B>, by: i32| Float::<B>::of(libm::scalbn(a.get(), by))),
+
+        "rcp" | "rcp_iflag" => transcendental::<B>(|a| 1.0 / a),
+        "rsq" => transcendental::<B>(|a| 1.0 / a.sqrt()),
+        "sqrt" => transcendental::<B>(f64::sqrt),
+        "exp" => transcendental::<B>(libm::exp2),
+        "log" => transcendental::<B>(libm::log2),
+        "sin" => unary::<B>(sin_turns),
+        "cos" => unary::<B>(cos_turns),
+        "trig_preop" => op2(division::two_over_pi_segment),
+
+        "div_scale" => op3(division::scale::<B>),
+        "div_fmas" => op4(|a, b, c, scaled: Flag| division::fmas::<B>(a, b, c, scaled.0)).with(Denormals::Kept),
+        "div_fixup" => op3(division::fixup::<B>),
+        _ => return extremum::<B>(stem, options),
+    })
+}
+
+fn unary<const B: u32>(f: fn(f64) -> f64) -> Operation {
+    op1(move |a: Float<B>| Float::<B>::of(f(a.get())))
+}
+
+/// The single-precision forms know no subnormals, whatever the mode.
+fn transcendental<const B: u32>(f: fn(f64) -> f64) -> Operation {
+    unary::<B>(f).with(if B == 32 { Denormals::Flushed } else { Denormals::ByMode })
+}
+
+fn extremum<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
+    const SIGNALING: u32 = 0b01;
+    const ANY_NAN: u32 = 0b11;
+    // The classes of input that make the result a NaN instead of losing to the other input.
+    let contagious = match () {
+        _ if stem.contains("imum") => ANY_NAN,
+        _ if options.ieee => SIGNALING,
+        _ => 0,
+    };
+    let picking = |pick: fn(f64, f64) -> f64| {
+        move |a: Float<B>, b: Float<B>| {
+            let classes = Float::<B>::FORMAT.class(a.0) | Float::<B>::FORMAT.class(b.0);
+            Float::<B>::of(if classes & contagious != 0 { f64::NAN } else { pick(a.get(), b.get()) })
+        }
+    };
+    let (min, max) = (picking(min_num), picking(max_num));
+    let (first, second) = match stem {
+        "min" | "minimum" => return Some(op2(min)),
+        "max" | "maximum" => return Some(op2(max)),
+        "med3" => {
+            return Some(op3(move |a: Float<B>, b: Float<B>, c: Float<B>| {
+                let has_nan = [a, b, c].iter().any(|x| x.get().is_nan());
+                if has_nan { min(min(a, b), c) } else { max(min(a, b), min(max(a, b), c)) }
+            }));
+        }
+        "min3" | "minimum3" => (min, min),
+        "max3" | "maximum3" => (max, max),
+        "minmax" | "minimummaximum" => (min, max),
+        "maxmin" | "maximumminimum" => (max, min),
+        _ => return None,
+    };
+    Some(op3(move |a, b, c| second(first(a, b), c)))
+}
+
+/// Rust's `as` converts to an integer as the hardware does: toward zero, saturating, and NaN to 0.
+fn conversion(name: &str) -> Option<Operation> {
+    let byte = |n: u32| op1(move |a: u32| F32::of((a >> (8 * n) & 0xff).into()));
+    Some(match name.strip_prefix("cvt_")? {
+        "f16_f32" => op1(|a: F32| F16::of(a.get())),
+        "f32_f16" => op1(|a: F16| F32::of(a.get())),
+        "f32_f64" => op1(|a: F64| F32::of(a.get())),
+        "f64_f32" => op1(|a: F32| F64::of(a.get())),
+        "f32_bf16" => op1(|a: u16| u32::from(a) << 16),
+        "f16_i16" => op1(|a: i16| F16::of(a.into())),
+        "f16_u16" => op1(|a: u16| F16::of(a.into())),
+        "f32_i32" => op1(|a: i32| F32::of(a.into())),
+        "f32_u32" => op1(|a: u32| F32::of(a.into())),
+        "f64_i32" => op1(|a: i32| F64::of(a.into())),
+        "f64_u32" => op1(|a: u32| F64::of(a.into())),
+        "i16_f16" => op1(|a: F16| a.get() as i16),
+        "u16_f16" => op1(|a: F16| a.get() as u16),
+        "i32_f32" => op1(|a: F32| a.get() as i32),
+        "u32_f32" => op1(|a: F32| a.get() as u32),
+        "i32_f64" => op1(|a: F64| a.get() as i32),
+        "u32_f64" => op1(|a: F64| a.get() as u32),
+        "floor_i32_f32" => op1(|a: F32| libm::floor(a.get()) as i32),
+        "nearest_i32_f32" => op1(|a: F32| libm::floor(a.get() + 0.5) as i32),
+        "norm_i16_f16" => op1(|a: F16| signed_norm(a.get()) as u16),
+        "norm_u16_f16" => op1(|a: F16| unsigned_norm(a.get()) as u16),
+        "off_f32_i4" => op1(|a: i32| F32::of(f64::from(a << 28 >> 28) / 16.0)),
+        "f32_ubyte0" => byte(0),
+        "f32_ubyte1" => byte(1),
+        "f32_ubyte2" => byte(2),
+        "f32_ubyte3" => byte(3),
+        _ => return None,
+    })
+}
+
+fn signed_norm(value: f64) -> u64 {
+    u64::from(libm::rint(value.clamp(-1.0, 1.0) * 32767.0) as i16 as u16)
+}
+
+fn unsigned_norm(value: f64) -> u64 {
+    u64::from(libm::rint(value * 65535.0) as u16)
+}
+
+fn packing(name: &str) -> Option<Operation> {
+    fn pair<const B: u32>(half: fn(f64) -> u64) -> Operation {
+        op2(move |low: Float<B>, high: Float<B>| (half(low.get()) | half(high.get()) << 16) as u32)
+    }
+    Some(match name {
+        "pack_b32_f16" => op2(|low: F16, high: F16| (low.0 | high.0 << 16) as u32),
+        "cvt_pk_f16_f32" => pair::<32>(|a| Format::F16.encode(a)),
+        "cvt_pk_bf16_f32" => pair::<32>(|a| Format::Bf16.encode(a)),
+        "cvt_pk_rtz_f16_f32" => pair::<32>(|a| Format::F16.encode_toward_zero(a)),
+        "cvt_pk_i16_f32" => pair::<32>(|a| (a as i16 as u16).into()),
+        "cvt_pk_u16_f32" => pair::<32>(|a| (a as u16).into()),
+        "cvt_pk_norm_i16_f32" => pair::<32>(signed_norm),
+        "cvt_pk_norm_u16_f32" => pair::<32>(unsigned_norm),
+        "cvt_pk_norm_i16_f16" => pair::<16>(signed_norm),
+        "cvt_pk_norm_u16_f16" => pair::<16>(unsigned_norm),
+        "cvt_pk_u8_f32" => op3(|a: F32, byte: u32, word: u32| {
+            let at = 8 * (byte & 3);
+            word & !(0xff << at) | u32::from(libm::rint(a.get()) as u8) << at
+        }),
+        _ => return None,
+    })
+}
+
+fn dot(name: &str) -> Option<Operation> {
+    fn sum(format: Format, a: u32, b: u32, c: f64) -> f64 {
+        let product = |at: u32| format.decode((a >> at).into()) * format.decode((b >> at).into());
+        add_to_odd(product(0) + product(16), c)
+    }
+    Some(match name {
+        "dot2_f32_f16" | "dot2acc_f32_f16" => op3(|a, b, c: F32| F32::of(sum(Format::F16, a, b, c.get()))),
+        "dot2_f32_bf16" | "dot2c_f32_bf16" => op3(|a, b, c: F32| F32::of(sum(Format::Bf16, a, b, c.get()))),
+        "dot2_f16_f16" => op3(|a, b, c: F16| F16::of(sum(Format::F16, a, b, c.get()))),
+        "dot2_bf16_bf16" => {
+            op3(|a, b, c: u16| Format::Bf16.encode(sum(Format::Bf16, a, b, Format::Bf16.decode(c.into()))) as u16)
+        }
+        _ => return None,
+    })
+}
+
+/// `v_fma_mix*` and `v_mad_mix*`, once every input has been widened to single precision.
+pub fn mixed_fma(half_result: bool, fused: bool) -> Operation {
+    let value = move |a: F32, b: F32, c: F32| {
+        let product = a.get() * b.get();
+        if fused { add_to_odd(product, c.get()) } else { F32::of(F32::of(product).get() + c.get()).get() }
+    };
+    // The sum is rounded to single precision first even when the result is a half.
+    let operation = if half_result {
+        op3(move |a, b, c| F16::of(F32::of(value(a, b, c)).get()))
+    } else {
+        op3(move |a, b, c| F32::of(value(a, b, c)))
+    };
+    operation.with(if fused { Denormals::ByMode } else { Denormals::Flushed })
+}

@@ -1,0 +1,205 @@
+//! Hazards between two instructions.
+//!
+//! A [`Rule`] names a kind of producer, a kind of consumer, and what must come between them. An executed
+//! producer stays *open* until enough has come. A consumer that meets an open producer is a fault.
+
+mod gfx9;
+mod matrix;
+mod rdna;
+
+use std::rc::Rc;
+
+use wavelift_isa::{File, Hazards, Target, Unit};
+
+use super::hazard;
+use super::usage::Usage;
+use crate::amdgcn::Stop;
+use crate::amdgcn::registers::lanes_of;
+
+type Test = fn(&Usage) -> bool;
+
+/// A row of the tables of hazards.
+struct Rule {
+    name: &'static str,
+    /// What goes wrong, for the report.
+    problem: &'static str,
+    /// The processors that have any of these have the hazard.
+    on: Hazards,
+    producer: Test,
+    consumer: Test,
+    /// Whether these two touch the same registers in the way that matters.
+    link: fn(&Usage, &Usage) -> bool,
+    gap: Gap,
+}
+
+/// What must come between a producer and its consumer.
+enum Gap {
+    /// So many wait states. An instruction is one, and `s_nop N` is N + 1.
+    States(u32),
+    /// A number of wait states that depends on the producer and the processor.
+    StatesBy(fn(&Usage, Target) -> u32),
+    /// Something other than time.
+    Until { cure: &'static str, closed: fn(&Usage, &Between) -> bool },
+}
+
+/// What has run since a producer, the latest instruction included.
+#[derive(Clone, Copy, Default)]
+struct Between {
+    wait_states: u32,
+    valu: u32,
+    transcendental: u32,
+    branches: u32,
+}
+
+fn rules(target: Target) -> impl Iterator<Item = &'static Rule> {
+    gfx9::RULES.iter().chain(matrix::RULES).chain(rdna::RULES).filter(move |rule| target.suffers(rule.on))
+}
+
+/// The rules of the target in which an instruction takes part, as a bit for each.
+#[derive(Clone, Copy, Default)]
+pub struct Roles {
+    produces: u64,
+    consumes: u64,
+    /// The rules among `produces` that time does not end.
+    lasting: u64,
+    /// After so many wait states the others have ended.
+    longest: u32,
+}
+
+impl Roles {
+    pub fn of(usage: &Usage, target: Target) -> Self {
+        let mut roles = Roles::default();
+        for (number, rule) in rules(target).enumerate() {
+            roles.consumes |= u64::from((rule.consumer)(usage)) << number;
+            let states = if (rule.producer)(usage) { rule.states(usage, target) } else { Some(0) };
+            roles.produces |= u64::from(states != Some(0)) << number;
+            roles.lasting |= u64::from(states.is_none()) << number;
+            roles.longest = roles.longest.max(states.unwrap_or(0));
+        }
+        roles
+    }
+}
+
+impl Rule {
+    fn states(&self, producer: &Usage, target: Target) -> Option<u32> {
+        match self.gap {
+            Gap::States(states) => Some(states),
+            Gap::StatesBy(states) => Some(states(producer, target)),
+            Gap::Until { .. } => None,
+        }
+    }
+}
+
+struct Open {
+    producer: Rc<Usage>,
+    /// The rules by which it may still be a hazard.
+    rules: u64,
+    between: Between,
+}
+
+/// The producers of one wave that are still open, oldest first.
+pub struct OpenHazards {
+    target: Target,
+    rules: Vec<&'static Rule>,
+    open: Vec<Open>,
+    forwarding: Option<rdna::PartialForwarding>,
+    split_vcc: Option<gfx9::SplitVcc>,
+}
+
+impl OpenHazards {
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            rules: rules(target).collect(),
+            open: Vec::new(),
+            forwarding: target.suffers(Hazards::PARTIAL_FORWARDING).then(Default::default),
+            split_vcc: target.suffers(Hazards::WAIT_STATES).then(Default::default),
+        }
+    }
+
+    #[inline]
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+        for open in self.open.iter().rev() {
+            for number in lanes_of(open.rules & usage.hazards.consumes) {
+                self.check(self.rules[number], open, usage)?;
+            }
+        }
+        self.open.retain_mut(|open| {
+            open.advance(usage, &self.rules);
+            // A producer that runs again takes the place of its earlier self.
+            open.rules != 0 && !Rc::ptr_eq(&open.producer, usage)
+        });
+        if usage.hazards.produces != 0 {
+            self.open.push(Open { producer: usage.clone(), rules: usage.hazards.produces, between: Between::default() });
+        }
+        self.split_vcc.iter_mut().try_for_each(|vcc| vcc.observe(usage))?;
+        self.forwarding.iter_mut().try_for_each(|forwarding| forwarding.observe(usage))
+    }
+
+    #[inline]
+    fn check(&self, rule: &Rule, open: &Open, consumer: &Usage) -> Result<(), Stop> {
+        if !(rule.link)(&open.producer, consumer) || rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0 {
+            return Ok(());
+        }
+        let had = open.between.wait_states;
+        let cure = match (&rule.gap, rule.states(&open.producer, self.target)) {
+            (Gap::Until { cure, .. }, _) => format!("put {cure} between them"),
+            (_, Some(needed)) if had < needed => {
+                let nops = if needed - had > 16 { format!("`s_nop 15` and `s_nop {}`", needed - had - 17) } else { format!("`s_nop {}`", needed - had - 1) };
+                format!("add {nops}; wait states between them: {had}, needed: {needed}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Stop::after(open.producer.address, hazard(rule.name, rule.problem, cure)))
+    }
+}
+
+impl Open {
+    #[inline]
+    fn advance(&mut self, usage: &Usage, rules: &[&Rule]) {
+        let (between, roles) = (&mut self.between, &self.producer.hazards);
+        between.wait_states = between.wait_states.saturating_add(usage.wait_states);
+        if between.wait_states >= roles.longest {
+            self.rules &= roles.lasting;
+        }
+        if roles.lasting != 0 {
+            between.valu = between.valu.saturating_add(usage.is_valu().into());
+            between.transcendental = between.transcendental.saturating_add((usage.unit == Unit::Trans).into());
+            between.branches = between.branches.saturating_add((usage.unit == Unit::Branch).into());
+        }
+        for number in lanes_of(self.rules & roles.lasting) {
+            if matches!(rules[number].gap, Gap::Until { closed, .. } if closed(usage, between)) {
+                self.rules &= !(1 << number);
+            }
+        }
+    }
+}
+
+/// The consumer reads a register that the producer writes.
+fn reads_result(producer: &Usage, consumer: &Usage) -> bool {
+    producer.write_set.meets(&consumer.read_set)
+}
+
+/// The consumer reads a scalar register that the producer writes.
+fn reads_scalar_result(producer: &Usage, consumer: &Usage) -> bool {
+    producer.write_set.scalars() & consumer.read_set.scalars() != 0
+}
+
+/// The consumer reads the producer's first result, which is in vector registers.
+fn reads_vector_result(producer: &Usage, consumer: &Usage) -> bool {
+    reads_result(producer, consumer) && consumer.reads.iter().any(|&reg| reg.file != File::Scalar && producer.overwrites(reg.into()))
+}
+
+/// Both write one register.
+fn overwrites_result(producer: &Usage, consumer: &Usage) -> bool {
+    producer.write_set.meets(&consumer.write_set)
+}
+
+/// The consumer's A or B is the producer's result.
+fn multiplies_result(producer: &Usage, consumer: &Usage) -> bool {
+    consumer.inst.srcs[..2].iter().any(|&factor| producer.overwrites(factor))
+}
+
+fn always(_: &Usage, _: &Usage) -> bool {
+    true
+}

@@ -1,0 +1,188 @@
+//! The hazards of gfx10 and later, which nops mostly do not cure.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use wavelift_isa::Opcode::*;
+use wavelift_isa::{Flags, Format, Hazards, Reg, Unit};
+
+use super::{Between, Gap, Rule, always, multiplies_result, reads_vector_result};
+use crate::amdgcn::Stop;
+use crate::amdgcn::strict::counters::Counter;
+use crate::amdgcn::strict::hazard;
+use crate::amdgcn::strict::usage::{Dependency, Usage};
+
+/// The one rule that needs a third instruction, a branch, between its two.
+pub const LDS_BRANCH_VMEM: &str = "lds-branch-vmem";
+
+/// Whether `usage` waits until nothing is left on `counter`.
+fn empties(usage: &Usage, counter: Counter) -> bool {
+    usage.counters.waits.contains(&(counter, 0))
+}
+
+/// The consumer writes a scalar register that the producer reads.
+fn overwrites_scalar_source(producer: &Usage, consumer: &Usage) -> bool {
+    producer.read_set.scalars() & consumer.write_set.scalars() != 0
+}
+
+fn is_segment_vmem(usage: &Usage) -> bool {
+    usage.unit == Unit::Vmem
+}
+
+/// Another access before the branch takes over as the one that matters.
+fn orders_lds_and_vmem(usage: &Usage, between: &Between) -> bool {
+    empties(usage, Counter::Store) || between.branches == 0 && (usage.unit == Unit::Ds || is_segment_vmem(usage))
+}
+
+const LDS_THEN_VMEM: Rule = Rule {
+    name: LDS_BRANCH_VMEM,
+    problem: "LDS and vector memory instructions may pass each other across a branch",
+    on: Hazards::LDS_BRANCH_VMEM,
+    producer: |usage| usage.unit == Unit::Ds,
+    consumer: is_segment_vmem,
+    link: always,
+    gap: Gap::Until { cure: "`s_waitcnt_vscnt null, 0`", closed: orders_lds_and_vmem },
+};
+
+pub const RULES: &[Rule] = &[
+    Rule {
+        name: "vmem-to-scalar-write",
+        problem: "a scalar register is overwritten before a memory instruction has read it",
+        on: Hazards::VMEM_TO_SCALAR_WRITE,
+        producer: Usage::is_vmem_or_lds,
+        consumer: |usage| (usage.is_salu() || usage.unit == Unit::Smem) && usage.writes_scalar(),
+        link: |access, consumer| overwrites_scalar_source(access, consumer) || consumer.writes_exec() && !access.reads.is_empty(),
+        gap: Gap::Until {
+            cure: "`s_waitcnt_depctr depctr_vm_vsrc(0)` or any VALU instruction",
+            closed: |usage, _| usage.is_valu() || usage.drains(Dependency::VmVsrc) || usage.is(&[SWaitcnt]) && usage.inst.mods.imm == 0,
+        },
+    },
+    Rule {
+        name: "smem-to-vector-write",
+        problem: "the vector ALU overwrites an SGPR before a scalar load has read it",
+        on: Hazards::SMEM_TO_VECTOR_WRITE,
+        producer: |usage| usage.unit == Unit::Smem,
+        consumer: |usage| usage.is_valu() && usage.writes_scalar(),
+        link: overwrites_scalar_source,
+        gap: Gap::Until {
+            cure: "`s_mov_b32 null, 0`",
+            closed: |usage, _| empties(usage, Counter::Lds) || usage.is_salu() && !usage.has_format(Format::Sopp) && !usage.is(&[SWaitcntVscnt]),
+        },
+    },
+    Rule {
+        name: "exec-write-after-read",
+        problem: "the vector ALU overwrites EXEC before a scalar instruction has read it",
+        on: Hazards::EXEC_WRITE_AFTER_READ,
+        producer: |usage| !usage.is_valu() && usage.read_set.scalars() >> Reg::EXEC_LO.index != 0,
+        consumer: |usage| usage.is_valu() && usage.writes_exec(),
+        link: always,
+        gap: Gap::Until {
+            cure: "`s_waitcnt_depctr depctr_sa_sdst(0)`",
+            closed: |usage, _| usage.drains(Dependency::SaSdst) || usage.is_valu() && usage.writes_scalar(),
+        },
+    },
+    LDS_THEN_VMEM,
+    Rule { producer: is_segment_vmem, consumer: |usage| usage.unit == Unit::Ds, ..LDS_THEN_VMEM },
+    Rule {
+        name: "atomic-to-denorm-mode",
+        problem: "a change of the denormal mode may reach a floating-point atomic before it",
+        on: Hazards::ATOMIC_TO_DENORM_MODE,
+        producer: |usage| usage.is_vmem() && usage.inst.opcode.info().is(Flags::ATOMIC) && usage.inst.opcode.info().name.contains("_f"),
+        consumer: |usage| usage.is(&[SDenormMode]),
+        link: always,
+        gap: Gap::Until {
+            cure: "`s_nop 2`",
+            closed: |usage, between| between.wait_states >= 3 || usage.is_valu() || usage.is(&[SWaitcnt, SWaitcntVscnt, SWaitIdle]),
+        },
+    },
+    Rule {
+        name: "cmpx-to-permlane",
+        problem: "v_permlane may miss the EXEC that v_cmpx has just written",
+        on: Hazards::CMPX_TO_PERMLANE,
+        producer: |usage| usage.named("v_cmpx"),
+        consumer: |usage| usage.named("v_permlane"),
+        link: always,
+        gap: Gap::Until { cure: "a VALU instruction other than `v_nop`", closed: |usage, _| usage.is_valu() && !usage.is(&[VNop]) },
+    },
+    Rule {
+        name: "trans-use",
+        problem: "a transcendental result is read before it is complete",
+        on: Hazards::TRANS_USE,
+        producer: |usage| usage.unit == Unit::Trans,
+        consumer: Usage::is_valu,
+        link: reads_vector_result,
+        gap: Gap::Until {
+            cure: "`s_waitcnt_depctr depctr_va_vdst(0)`",
+            closed: |usage, between| between.valu > 5 || between.transcendental > 1 || drains_valu(usage),
+        },
+    },
+    Rule {
+        name: "wmma-result",
+        problem: "the result of a WMMA is the A or B of the very next one",
+        on: Hazards::WMMA_RESULT,
+        producer: |usage| usage.named("v_wmma"),
+        consumer: |usage| usage.named("v_wmma"),
+        link: multiplies_result,
+        gap: Gap::Until { cure: "`v_nop`", closed: |usage, _| usage.is_valu() },
+    },
+    Rule {
+        name: "dealloc-vgprs",
+        problem: "the VGPRs are released right after another instruction",
+        on: Hazards::TRANS_USE,
+        producer: |usage| !usage.is(&[SNop]),
+        consumer: |usage| usage.is(&[SSendmsg]),
+        link: always,
+        gap: Gap::States(1),
+    },
+];
+
+/// Whether every earlier result of the vector ALU is in its register afterwards.
+fn drains_valu(usage: &Usage) -> bool {
+    usage.is_vmem_or_lds() || usage.drains(Dependency::VaVdst)
+}
+
+/// In wave64 on gfx11, an instruction must not read one fresh result from before a write of EXEC and one from
+/// after it.
+#[derive(Default)]
+pub struct PartialForwarding {
+    /// The latest VALU instructions, newest first, each with the number of writes of EXEC before it.
+    recent: VecDeque<(Rc<Usage>, u64)>,
+    exec_writes: u64,
+}
+
+impl PartialForwarding {
+    /// The most VALU instructions between the two results, and between the second and its reader.
+    const BETWEEN: usize = 2;
+    const AFTER: usize = 4;
+
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+        if drains_valu(usage) {
+            self.recent.clear();
+        } else if usage.is_valu() {
+            self.check(usage)?;
+            self.recent.push_front((usage.clone(), self.exec_writes));
+            self.recent.truncate(Self::BETWEEN + Self::AFTER + 2);
+        } else if usage.writes_exec() {
+            self.exec_writes += 1;
+        }
+        Ok(())
+    }
+
+    fn check(&self, reader: &Usage) -> Result<(), Stop> {
+        if self.recent.back().is_none_or(|oldest| oldest.1 == self.exec_writes) {
+            return Ok(());
+        }
+        let sources = reader.reads.iter().filter(|reg| reg.file != wavelift_isa::File::Scalar);
+        let ages = sources.filter_map(|&reg| self.recent.iter().position(|(writer, _)| writer.overwrites(reg.into())));
+        let ages: Vec<usize> = ages.collect();
+        for (&newer, &older) in ages.iter().flat_map(|newer| ages.iter().map(move |older| (newer, older))) {
+            let is_close = newer <= Self::AFTER && newer < older && older - newer - 1 <= Self::BETWEEN;
+            if is_close && self.recent[newer].1 == self.exec_writes && self.recent[older].1 != self.exec_writes {
+                let problem = "results from before and after a write of EXEC are read together too soon";
+                let fault = hazard("partial-forwarding", problem, "put `s_waitcnt_depctr depctr_va_vdst(0)` first");
+                return Err(Stop::after(self.recent[older].0.address, fault));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! One line for each executed instruction.
+
+use wavelift_isa::{File, Reg, Target};
+
+use super::program::Step;
+use super::registers::{Registers, lanes_of};
+use super::unwritten::Bits;
+
+/// How many lanes of a vector result are shown.
+const SHOWN_LANES: usize = 4;
+
+/// `text`, followed by the new contents of the registers that `step` wrote.
+pub fn line(text: String, step: &Step, registers: &Registers, target: Target) -> String {
+    let words = step.usage.writes.iter().flat_map(|&reg| (0..reg.count).map(move |n| reg.word(n)));
+    let results: Vec<_> = words.map(|reg| format!("{}={}", reg.display(target), contents(reg, registers))).collect();
+    if results.is_empty() { text } else { format!("{text:<72} ; {}", results.join(" ")) }
+}
+
+fn contents(reg: Reg, registers: &Registers) -> String {
+    if reg.file == File::Scalar {
+        return hex(registers.scalar(reg), if reg == Reg::SCC { 1 } else { 8 });
+    }
+    let mut active = lanes_of(registers.exec()).map(|lane| hex(registers.in_lane(reg.into(), lane), 8));
+    let shown: Vec<_> = active.by_ref().take(SHOWN_LANES).collect();
+    format!("[{}{}]", shown.join(" "), if active.next().is_some() { " .." } else { "" })
+}
+
+/// A digit with an unwritten bit is a question mark.
+fn hex(bits: Bits, digits: u32) -> String {
+    let digit = |n: u32| {
+        let Bits { value, unwritten } = bits.map(|word| word >> (4 * n) & 15);
+        char::from_digit(value as u32, 16).filter(|_| unwritten == 0).unwrap_or('?')
+    };
+    (0..digits).rev().map(digit).collect()
+}

@@ -1,0 +1,176 @@
+//! One wave: its state, and what that is when it starts.
+
+use wavelift_isa::{Features, Generation, Reg, Target};
+
+use super::object::descriptor::{Descriptor, UserSgpr};
+use super::registers::Registers;
+use super::strict::Monitor;
+use super::unwritten::Bits;
+use crate::dispatch::Dispatch;
+use crate::float::Format;
+use crate::launch::Workgroup;
+use crate::memory::{Block, Global};
+
+/// The stack that a kernel gets on top of its fixed scratch if it says that it needs an unknown amount.
+const DYNAMIC_STACK: u32 = 16 << 10;
+
+/// Where scratch is not architected, the address that the queue's scratch pretends to have.
+const QUEUE_SCRATCH: u64 = 0x0fff_ffff_f000;
+/// The bit of a buffer descriptor's second word that interleaves lanes.
+pub const SWIZZLE_BIT: u64 = 1 << 31;
+
+/// The MODE register.
+#[derive(Clone, Copy)]
+pub struct Mode(pub u32);
+
+impl Mode {
+    pub fn rounds_to_nearest(self) -> bool {
+        self.0 & 0xf == 0
+    }
+
+    /// Whether subnormal inputs and results, in that order, are flushed to zero.
+    #[inline]
+    pub fn flushes(self, format: Format) -> [bool; 2] {
+        let field = self.0 >> if format == Format::F32 { 4 } else { 6 };
+        [field & 1 == 0, field & 2 == 0]
+    }
+
+    /// Whether the `clamp` modifier turns NaN into zero.
+    pub fn clamps_nan(self) -> bool {
+        self.0 >> 8 & 1 == 1
+    }
+
+    pub fn ieee(self) -> bool {
+        self.0 >> 9 & 1 == 1
+    }
+}
+
+/// Whether a wave can go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    /// It waits for the others at the barrier with this address.
+    AtBarrier(u64),
+    /// It ended at this address.
+    Ended(u64),
+}
+
+pub struct Wave {
+    /// Its position in its workgroup.
+    pub number: u32,
+    /// The next instruction, from the start of the image.
+    pub pc: u64,
+    pub status: Status,
+    /// Whether it has announced its arrival at the current barrier.
+    pub signaled: bool,
+    pub registers: Registers,
+    pub mode: Mode,
+    /// Whether `s_set_gpr_idx_on` is in force.
+    pub indexing: bool,
+    /// Each lane's scratch.
+    pub scratch: Vec<Block>,
+    pub monitor: Monitor,
+}
+
+impl Wave {
+    /// Wave `number` of `group`, as the hardware starts it. All that it does not set up is unwritten.
+    pub fn start(descriptor: &Descriptor, entry: u64, group: Workgroup, number: u32) -> Self {
+        let target = descriptor.target;
+        let lanes = target.wave_size();
+        let scratch = descriptor.scratch_size + if descriptor.dynamic_stack { DYNAMIC_STACK } else { 0 };
+        let mut wave = Wave {
+            number,
+            pc: entry,
+            status: Status::Running,
+            signaled: false,
+            registers: Registers::new(descriptor.vgprs as usize, descriptor.agprs as usize, lanes as usize),
+            mode: Mode(descriptor.mode),
+            indexing: false,
+            scratch: vec![Block::unwritten("scratch", scratch.next_multiple_of(4) as usize); lanes as usize],
+            monitor: Monitor::new(target),
+        };
+        let live = (group.items() - number * lanes).min(lanes);
+        wave.registers.set_scalar(target.exec(), Bits::known(u64::MAX >> (64 - live)));
+        wave.set_system_sgprs(descriptor, group);
+        wave.set_item_ids(descriptor, group, live);
+        wave
+    }
+
+    /// Where scratch is not architected, the address that the prologue must compute for this wave.
+    pub fn scratch_base(&self) -> u64 {
+        QUEUE_SCRATCH + self.scratch_offset()
+    }
+
+    /// Never zero, so that a prologue which forgets to add it is noticed.
+    fn scratch_offset(&self) -> u64 {
+        u64::from(self.number + 1) << 24
+    }
+
+    /// The registers that hold the base of flat scratch. gfx10 has no names for them, so they take unused ones.
+    pub fn flat_scratch(target: Target) -> Reg {
+        if target.generation() == Generation::Gfx9 { Reg::FLAT_SCRATCH } else { Reg::sgprs(200, 2) }
+    }
+
+    pub fn set_user_sgprs(&mut self, descriptor: &Descriptor, dispatch: &Dispatch, global: &Global) {
+        let mut next = 0;
+        for &(content, count) in &descriptor.user_sgprs {
+            let value = match content {
+                UserSgpr::ScratchBuffer => {
+                    self.registers.set_scalar(Reg::sgprs(next + 2, 2), Bits::known(u32::MAX.into()));
+                    QUEUE_SCRATCH | SWIZZLE_BIT << 32
+                }
+                UserSgpr::DispatchPacket => dispatch.packet,
+                UserSgpr::Kernarg => dispatch.kernarg,
+                UserSgpr::FlatScratchInit => QUEUE_SCRATCH,
+                UserSgpr::ScratchSize => descriptor.scratch_size.into(),
+                UserSgpr::Queue | UserSgpr::DispatchId => 0,
+            };
+            self.registers.set_scalar(Reg::sgprs(next, count), Bits::known(value));
+            next += u16::from(count);
+        }
+        let (count, first) = descriptor.preload;
+        for n in 0..count {
+            let (mut value, mut unwritten) = ([0; 4], [0; 4]);
+            let place = global.block(dispatch.kernarg + 4 * u64::from(first + n));
+            if place.and_then(|(block, offset)| block.load(offset, &mut value, &mut unwritten)).is_ok() {
+                let [value, unwritten] = [value, unwritten].map(|word| u32::from_le_bytes(word).into());
+                self.registers.set_scalar(Reg::sgpr(next + n as u16), Bits { value, unwritten });
+            }
+        }
+    }
+
+    fn set_system_sgprs(&mut self, descriptor: &Descriptor, group: Workgroup) {
+        let target = descriptor.target;
+        let enabled = |axis: usize| descriptor.workgroup_ids[axis].then(|| u64::from(group.id[axis]));
+        if target.supports(Features::WORKGROUP_IDS_IN_TTMPS) {
+            // With no z, all of ttmp7 is y; with no y either, it is not set up.
+            let [x, y, z] = [0, 1, 2].map(enabled);
+            let y_and_z = z.map(|z| z << 16 | u64::from(group.id[1] & 0xffff)).or(y);
+            for (number, value) in [(9, x), (7, y_and_z), (8, Some(u64::from(self.number) << 25))] {
+                value.into_iter().for_each(|value| self.registers.set_scalar(Reg::ttmp(number), Bits::known(value)));
+            }
+            return;
+        }
+        let has_offset = descriptor.scratch_enabled && !target.supports(Features::ARCHITECTED_SCRATCH);
+        let values = (0..3).filter_map(enabled).chain(has_offset.then_some(self.scratch_offset()));
+        for (value, index) in values.zip(descriptor.user_sgpr_count as u16..) {
+            self.registers.set_scalar(Reg::sgpr(index), Bits::known(value));
+        }
+    }
+
+    fn set_item_ids(&mut self, descriptor: &Descriptor, group: Workgroup, live: u32) {
+        let packed = descriptor.target.supports(Features::PACKED_WORK_ITEM_IDS);
+        for lane in 0..live {
+            let id = group.item_id(self.number * descriptor.target.wave_size() + lane).map(u64::from);
+            let id = &id[..descriptor.item_id_axes];
+            if packed {
+                let word = id.iter().rev().fold(0, |word, axis| word << 10 | axis);
+                self.registers.vector[0].set_lane(lane as usize, Bits::known(word));
+            } else {
+                for (register, &axis) in self.registers.vector.iter_mut().zip(id) {
+                    register.set_lane(lane as usize, Bits::known(axis));
+                }
+            }
+        }
+    }
+}
