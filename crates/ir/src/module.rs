@@ -35,6 +35,11 @@ pub struct Param {
 }
 
 impl Param {
+    /// A parameter that promises nothing.
+    pub fn named(name: &str, ty: Type) -> Self {
+        Self { name: name.to_owned(), ..Self::new(ty) }
+    }
+
     /// A nameless parameter that promises nothing.
     pub fn new(ty: Type) -> Self {
         Self {

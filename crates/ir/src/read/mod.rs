@@ -22,6 +22,7 @@ mod types;
 use body::Body;
 pub(crate) use cursor::is_word_byte;
 use cursor::{Cursor, Parsed, refuse};
+pub(crate) use literal::narrow;
 use outline::Outline;
 
 use crate::{Error, FuncId, Loc, Module, limits, verify};
