@@ -1,0 +1,107 @@
+//! Random programs must compute the same values as read, after the middle end, and as machine code.
+//!
+//! `WAVELIFT_SEEDS=1000..5000 cargo test --profile quick --test suite differential` tries more of them.
+//! A program that fails is left in `target/tmp/`, with its launch file.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use wavelift::{FileType, Options, PROCESSORS, Target};
+use wavelift_sim::{Arg, Launch, interp};
+
+use crate::random::{self, Program};
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(text) = std::env::var("WAVELIFT_SEEDS") else { return usual };
+    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    range.expect("WAVELIFT_SEEDS has the form FIRST..END")
+}
+
+/// Runs `check` on each seed's program, and reports every failure.
+fn for_each_program(usual: Range<u64>, check: impl Fn(u64, &Program) -> Result<(), String>) {
+    let failures = seeds(usual).filter_map(|seed| {
+        let program = random::generate(seed);
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(seed, &program)));
+        let why = outcome.unwrap_or_else(|_| Err("panicked".into())).err()?;
+        Some(format!("{}: {why}", save(seed, &program).display()))
+    });
+    let failures: Vec<_> = failures.collect();
+    assert!(failures.is_empty(), "{} programs failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+fn save(seed: u64, Program { text, launch }: &Program) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let args = launch.args.iter().enumerate().map(|(index, arg)| match arg {
+        Arg::Bytes(bytes) => {
+            serde_json::json!({ "bytes": bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>() })
+        }
+        _ => {
+            std::fs::write(folder.join(format!("{index}.in")), launch.buffer(index).unwrap()).unwrap();
+            serde_json::json!({ "file": format!("{index}.in"), "save": format!("{index}.out") })
+        }
+    });
+    let (grid, workgroup, args) = (launch.grid(), launch.workgroup(), args.collect::<Vec<_>>());
+    let launches =
+        serde_json::json!([{ "kernel": launch.kernel, "grid": grid, "workgroup": workgroup, "args": args }]);
+    std::fs::write(folder.join("launch.json"), launches.to_string()).unwrap();
+    std::fs::write(folder.join("random.ll"), text).unwrap();
+    folder
+}
+
+fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, String> {
+    let module = wavelift::ir::read(text).map_err(|error| error.to_string())?;
+    let mut options = interp::Options::default();
+    (options.wave_size, options.defined_stores, options.source) = (Some(target.wave_size()), true, text);
+    let mut launch = launch.clone();
+    interp::run(&module, &mut launch, &options).map_err(|error| error.to_string())?;
+    Ok(launch)
+}
+
+fn compile(program: &Program, mut options: Options) -> Result<Vec<u8>, String> {
+    options.verify = true;
+    wavelift::compile(&program.text, &options).map(|output| output.bytes).map_err(|error| error.to_string())
+}
+
+fn compare(expected: &Launch, found: &Launch) -> Result<(), String> {
+    for index in 0..expected.args.len() {
+        let Some((expected, found)) = expected.buffer(index).zip(found.buffer(index)) else { continue };
+        if let Some(at) = expected.iter().zip(found).position(|(expected, found)| expected != found) {
+            return Err(format!(
+                "byte {at} of argument {index} is {:#04x}, not {:#04x}",
+                found[at], expected[at]
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_middle_end_keeps_the_meaning() {
+    for_each_program(0..60, |seed, program| {
+        let target = Target::new(&PROCESSORS[seed as usize % PROCESSORS.len()]);
+        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
+        let mut options = Options::new(target);
+        options.file_type = FileType::Ir;
+        let optimised = compile(program, options)?;
+        let found =
+            interpret(&optimised, &program.launch, target).map_err(|why| format!("once optimised, {why}"))?;
+        compare(&expected, &found)
+    });
+}
+
+#[test]
+fn printing_and_reading_keep_the_meaning() {
+    for_each_program(0..20, |_, program| {
+        let reprint = |text: &str| {
+            wavelift::ir::read(text).map(|module| module.to_string()).map_err(|error| error.to_string())
+        };
+        let (printed, target) = (reprint(&program.text)?, Target::new(&PROCESSORS[0]));
+        if reprint(&printed)? != printed {
+            return Err("printing it twice gives two texts".into());
+        }
+        let [expected, found] =
+            [&program.text, &printed].map(|text| interpret(text.as_bytes(), &program.launch, target));
+        compare(&expected?, &found?)
+    });
+}
