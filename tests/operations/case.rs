@@ -1,11 +1,11 @@
-//! Wraps a few lines of IR in a kernel, runs it before and after lowering, and compares.
+//! Wraps a few lines of IR in a kernel that tries them on many inputs.
 
 use std::fmt::Write;
 
-use wavelift_ir::{Error, Function, Module, Type, print_function, read, verify_function};
-use wavelift_opt as opt;
-use wavelift_sim::{Arg, Launch, interp};
+use wavelift_ir::{Type, read};
+use wavelift_sim::{Arg, Launch};
 
+use super::runs::compare_runs;
 use super::values::{Random, edges, is_nan};
 
 /// The bytes that hold one operand or result.
@@ -116,52 +116,22 @@ impl Case {
 
     pub fn check(self) {
         let (text, (result, operands)) = (self.text(), self.types());
-        let module = read(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
         let inputs = inputs(&operands);
-        let launch = || {
-            let buffers = vec![Arg::Buffer(inputs.clone()), Arg::Buffer(vec![UNWRITTEN; inputs.len()])];
-            Launch::new("case", &[(inputs.len() / RECORD) as u32], &[WORKGROUP as u32], buffers).unwrap()
-        };
-        let interpret = |module: &Module| {
-            let mut launch = launch();
-            interp::run(module, &mut launch, &interp::Options::default()).map(|_| launch)
-        };
-        let expected = interpret(&module).unwrap_or_else(|error| panic!("{error} in\n{text}"));
-        assert!(expected.buffer(1) != launch().buffer(1), "the guard lets no input through in\n{text}");
-
-        let compare = |how: &str, code: &dyn Fn() -> String, found: Result<Launch, wavelift_sim::Error>| {
-            let found = found.unwrap_or_else(|error| panic!("{how}: {error} in\n{}\n{}", self.body, code()));
-            let records = |launch: &Launch| {
-                launch.buffer(1).unwrap().chunks(RECORD).map(<[u8]>::to_vec).collect::<Vec<_>>()
-            };
-            for ((expected, found), input) in
-                records(&expected).iter().zip(records(&found)).zip(inputs.chunks(RECORD))
-            {
-                assert!(
-                    self.agree(result, expected, &found),
-                    "{how}: `{}`\nof {:x?}\ngives {:x?}\n  not {:x?}\n{}",
-                    self.body,
-                    operands
-                        .iter()
-                        .zip(input.chunks(FIELD))
-                        .map(|(&ty, field)| lanes(ty, field))
-                        .collect::<Vec<_>>(),
-                    lanes(result, &found[RECORD - FIELD..]),
-                    lanes(result, &expected[RECORD - FIELD..]),
-                    code()
-                );
-            }
-        };
-        let (id, kernel) = module.functions.iter().find(|(_, func)| func.attributes.kernel).unwrap();
-        let mut lowered = module.clone();
-        lowered.functions[id] =
-            lower(&module, kernel.clone()).unwrap_or_else(|error| panic!("{error} in\n{text}"));
-        assert!(!self.without_slots || !opt::has_slots(&lowered.functions[id]), "a slot is left in\n{text}");
-        compare("lowered", &|| print_function(&lowered, &lowered.functions[id]), interpret(&lowered));
-        opt::simplify(&mut lowered.functions[id], &module.globals);
-        opt::dead_code(&mut lowered.functions[id]);
-        opt::check_legal(&lowered.functions[id]).unwrap_or_else(|error| panic!("{error} in\n{text}"));
-        compare("folded", &|| print_function(&lowered, &lowered.functions[id]), interpret(&lowered));
+        let buffers = vec![Arg::Buffer(inputs.clone()), Arg::Buffer(vec![UNWRITTEN; inputs.len()])];
+        let launch =
+            Launch::new("case", &[(inputs.len() / RECORD) as u32], &[WORKGROUP as u32], buffers).unwrap();
+        let lowered = compare_runs(&text, &launch, |expected, found| {
+            assert!(expected.buffer(1) != launch.buffer(1), "the guard lets no input through in\n{text}");
+            let [expected, found] = [expected, found].map(|launch| launch.buffer(1).unwrap().chunks(RECORD));
+            let mut records = inputs.chunks(RECORD).zip(expected.zip(found));
+            let (input, (expected, found)) =
+                records.find(|(_, (expected, found))| !self.agree(result, expected, found))?;
+            let input: Vec<_> =
+                operands.iter().zip(input.chunks(FIELD)).map(|(&ty, field)| lanes(ty, field)).collect();
+            let [expected, found] = [expected, found].map(|record| lanes(result, &record[RECORD - FIELD..]));
+            Some(format!("`{}` of {input:x?} gives {found:x?}, not {expected:x?}", self.body))
+        });
+        assert!(!self.without_slots || !wavelift_opt::has_slots(&lowered), "a slot is left in\n{text}");
     }
 
     /// Any NaN is as good as another.
@@ -176,21 +146,6 @@ impl Case {
         expected == found
             || expected[..RECORD - FIELD] == found[..RECORD - FIELD] && close(self.ulps, RECORD - FIELD)
     }
-}
-
-/// The passes that make IR legal, without the folding that could hide their mistakes.
-fn lower(module: &Module, mut kernel: Function) -> Result<Function, Error> {
-    opt::inline(module, &mut kernel)?;
-    verify_function(module, &kernel)?;
-    opt::promote(&mut kernel);
-    opt::infer_spaces(module, &mut kernel);
-    verify_function(module, &kernel)?;
-    opt::legalise_types(module, &mut kernel)?;
-    opt::lower_switches(&mut kernel);
-    opt::expand(&mut kernel, opt::AtomicSupport::default());
-    verify_function(module, &kernel)?;
-    opt::check_legal(&kernel)?;
-    Ok(kernel)
 }
 
 /// Every pairing of edge values for the first two operands, if they are scalars, and then random ones.

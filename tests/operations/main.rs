@@ -6,5 +6,6 @@ mod case;
 mod floats;
 mod integers;
 mod memory;
+mod runs;
 mod shapes;
 mod values;

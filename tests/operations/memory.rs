@@ -1,6 +1,9 @@
 //! Stack slots, address spaces, copies, atomics and calls.
 
+use wavelift_sim::{Arg, Launch};
+
 use super::case::Case;
+use super::runs::compare_runs;
 
 const BLOCK: &str = "<16 x i32>";
 
@@ -159,6 +162,46 @@ fn narrow_compare_and_swap() {
         );
         Case::new("i1", &[ty, ty, ty], body).check();
     }
+}
+
+#[test]
+fn parameters_of_every_kind() {
+    let params = [
+        ("i8", 1),
+        ("i1", 1),
+        ("half", 2),
+        ("<3 x i8>", 4),
+        ("bfloat", 2),
+        ("i48", 8),
+        ("<3 x float>", 16),
+        ("{i8, i16, double}", 16),
+    ];
+    let (mut declared, mut body, mut args) = (String::new(), String::new(), vec![Arg::Buffer(vec![0; 160])]);
+    for (index, (ty, size)) in params.into_iter().enumerate() {
+        declared += &format!(", {ty} %p{index}");
+        body += &format!(
+            "%at{index} = getelementptr [16 x i8], ptr %out, i32 {index}\nstore {ty} %p{index}, ptr %at{index}\n"
+        );
+        args.push(Arg::Bytes(
+            (0..size).map(|byte| if ty == "i1" { 1 } else { 0x91 + 7 * index as u8 + byte }).collect(),
+        ));
+    }
+    args.extend([Arg::Bytes(vec![1, 2, 3, 4]), Arg::Bytes(vec![5, 6, 7, 8])]);
+    let text = format!(
+        "define amdgpu_kernel void @k(ptr %out{declared}, ptr addrspace(4) byref(i32) %shared, ptr byval(i32) %own) {{
+           {body}
+           %last = getelementptr i8, ptr %out, i32 128
+           call void @llvm.memcpy(ptr %own, ptr addrspace(4) %shared, i32 2, i1 false)
+           call void @llvm.memcpy(ptr %last, ptr %own, i32 4, i1 false)
+           ret void
+         }}"
+    );
+    let launch = Launch::new("k", &[1], &[1], args).unwrap();
+    compare_runs(&text, &launch, |expected, found| {
+        assert_eq!(found.buffer(0).unwrap()[128..132], [1, 2, 7, 8]);
+        (expected.buffer(0) != found.buffer(0))
+            .then(|| format!("{:x?} for {:x?}", found.buffer(0), expected.buffer(0)))
+    });
 }
 
 #[test]

@@ -8,6 +8,7 @@
 
 use wavelift_ir::{Flags, Inst, Intrinsic, Op, Type};
 
+use super::convert::power_of_two;
 use crate::facts::Fact;
 use crate::rewrite::Term;
 
@@ -157,18 +158,20 @@ fn refine<'e>(estimate: Term<'e>, y: Term<'e>) -> Term<'e> {
     estimate + estimate.binary(Op::UMulHi, -y * estimate)
 }
 
-/// The scale is a little under 2^32, so that the estimate is never too large.
+/// `2^bits / y`, made too small by more than all roundings can make up for.
+fn first_estimate(y: Term, bits: i32) -> Term {
+    y.hardware(Intrinsic::Rcp) * (power_of_two(bits) - power_of_two(bits - 20))
+}
+
 fn reciprocal_32(y: Term) -> Term {
-    refine(to_dword(to_float(y).hardware(Intrinsic::Rcp) * f64::from(f32::from_bits(0x4f7f_fffe))), y)
+    refine(to_dword(first_estimate(to_float(y), 32)), y)
 }
 
 fn reciprocal_64(y: Term) -> Term {
-    const WORD: f64 = (1u64 << 32) as f64;
     let (low, high) = y.halves();
-    let scaled = to_float(high).fma(WORD, to_float(low)).hardware(Intrinsic::Rcp)
-        * f64::from(f32::from_bits(0x5f7f_fffc));
-    let high = (scaled * (1.0 / WORD)).unary(Op::FTrunc);
-    refine(refine(to_dword(high.fma(-WORD, scaled)).join(to_dword(high)), y), y)
+    let estimate = first_estimate(to_float(high).fma(power_of_two(32), to_float(low)), 64);
+    let high = (estimate * power_of_two(-32)).unary(Op::FTrunc);
+    refine(refine(to_dword(high.fma(-power_of_two(32), estimate)).join(to_dword(high)), y), y)
 }
 
 /// The estimate is at most two short.

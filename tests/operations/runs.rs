@@ -1,0 +1,54 @@
+//! Runs one kernel at each stage of its compilation.
+
+use wavelift_ir::{Error, Function, Module, print_function, read, verify_function};
+use wavelift_opt as opt;
+use wavelift_sim::{Launch, interp};
+
+/// Runs the kernel of `text` as written, and then in every later form. `difference` describes what is
+/// wrong with a later run, given the first. Gives the lowered kernel.
+pub fn compare_runs(
+    text: &str,
+    launch: &Launch,
+    difference: impl Fn(&Launch, &Launch) -> Option<String>,
+) -> Function {
+    let module = read(text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+    let (id, written) = module.functions.iter().find(|(_, func)| func.attributes.kernel).unwrap();
+    let interpret = |kernel: &Function| {
+        let (mut module, mut launch) = (module.clone(), launch.clone());
+        module.functions[id] = kernel.clone();
+        let outcome = interp::run(&module, &mut launch, &interp::Options::default());
+        outcome.unwrap_or_else(|error| panic!("{error} in\n{}", print_function(&module, kernel)));
+        launch
+    };
+    let expected = interpret(written);
+
+    let mut kernel = written.clone();
+    for (stage, passes) in [("lowered", lower as fn(&_, &mut _) -> _), ("folded", fold)] {
+        passes(&module, &mut kernel).unwrap_or_else(|error| panic!("{stage}: {error} in\n{text}"));
+        if let Some(fault) = difference(&expected, &interpret(&kernel)) {
+            panic!("{stage}: {fault}\n{}", print_function(&module, &kernel));
+        }
+    }
+    kernel
+}
+
+/// The passes that make IR legal, without the folding that could hide their mistakes.
+fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+    opt::inline(module, kernel)?;
+    verify_function(module, kernel)?;
+    opt::promote(kernel);
+    opt::infer_spaces(module, kernel);
+    verify_function(module, kernel)?;
+    opt::legalise_types(module, kernel)?;
+    opt::lower_switches(kernel);
+    opt::expand(kernel, opt::AtomicSupport::default());
+    verify_function(module, kernel)?;
+    opt::check_legal(kernel)
+}
+
+fn fold(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+    opt::simplify(kernel, &module.globals);
+    opt::dead_code(kernel);
+    verify_function(module, kernel)?;
+    opt::check_legal(kernel)
+}
