@@ -1,3 +1,18 @@
 //! Machine IR: kernels between instruction selection and emission.
+//!
+//! Selection makes a [`Function`], whose registers are virtual. Allocation turns it into a
+//! [`program::Kernel`], whose instructions are the hardware's own.
 
+mod budget;
+mod function;
+mod liveness;
+mod masks;
+mod print;
 pub mod program;
+mod verify;
+
+pub use budget::Budget;
+pub use function::{Bank, BlockData, Function, Inst, MAX_DEFS, Op, Order, Phi, Reg, TIED_SOURCE, VReg, Word};
+pub use liveness::{Analysis, Liveness, Pressure};
+pub use masks::MaskOps;
+pub use verify::verify;
