@@ -1,0 +1,109 @@
+//! Read-modify-write operations.
+
+use wavelift_ir::{AddrSpace, AtomicOp, Op, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Features, Generation, Target};
+use wavelift_mir::Bank;
+use wavelift_opt::{AtomicSupport, FloatAtomics};
+
+use super::Selector;
+use super::value::Val;
+
+/// An operation's opcodes for global memory, generic pointers, LDS, and LDS with a result.
+/// Compare-and-swap has no `AtomicOp`.
+fn opcodes(op: Option<AtomicOp>, wide: bool) -> Option<[Opcode; 4]> {
+    use AtomicOp::*;
+    Some(match (op, wide) {
+        (None, false) => [GlobalAtomicCmpswapB32, FlatAtomicCmpswapB32, DsCmpstoreB32, DsCmpstoreRtnB32],
+        (None, true) => [GlobalAtomicCmpswapB64, FlatAtomicCmpswapB64, DsCmpstoreB64, DsCmpstoreRtnB64],
+        (Some(Xchg), false) => [GlobalAtomicSwapB32, FlatAtomicSwapB32, DsStorexchgRtnB32, DsStorexchgRtnB32],
+        (Some(Xchg), true) => [GlobalAtomicSwapB64, FlatAtomicSwapB64, DsStorexchgRtnB64, DsStorexchgRtnB64],
+        (Some(Add), false) => [GlobalAtomicAddU32, FlatAtomicAddU32, DsAddU32, DsAddRtnU32],
+        (Some(Add), true) => [GlobalAtomicAddU64, FlatAtomicAddU64, DsAddU64, DsAddRtnU64],
+        (Some(Sub), false) => [GlobalAtomicSubU32, FlatAtomicSubU32, DsSubU32, DsSubRtnU32],
+        (Some(Sub), true) => [GlobalAtomicSubU64, FlatAtomicSubU64, DsSubU64, DsSubRtnU64],
+        (Some(And), false) => [GlobalAtomicAndB32, FlatAtomicAndB32, DsAndB32, DsAndRtnB32],
+        (Some(And), true) => [GlobalAtomicAndB64, FlatAtomicAndB64, DsAndB64, DsAndRtnB64],
+        (Some(Or), false) => [GlobalAtomicOrB32, FlatAtomicOrB32, DsOrB32, DsOrRtnB32],
+        (Some(Or), true) => [GlobalAtomicOrB64, FlatAtomicOrB64, DsOrB64, DsOrRtnB64],
+        (Some(Xor), false) => [GlobalAtomicXorB32, FlatAtomicXorB32, DsXorB32, DsXorRtnB32],
+        (Some(Xor), true) => [GlobalAtomicXorB64, FlatAtomicXorB64, DsXorB64, DsXorRtnB64],
+        (Some(SMin), false) => [GlobalAtomicMinI32, FlatAtomicMinI32, DsMinI32, DsMinRtnI32],
+        (Some(SMin), true) => [GlobalAtomicMinI64, FlatAtomicMinI64, DsMinI64, DsMinRtnI64],
+        (Some(SMax), false) => [GlobalAtomicMaxI32, FlatAtomicMaxI32, DsMaxI32, DsMaxRtnI32],
+        (Some(SMax), true) => [GlobalAtomicMaxI64, FlatAtomicMaxI64, DsMaxI64, DsMaxRtnI64],
+        (Some(UMin), false) => [GlobalAtomicMinU32, FlatAtomicMinU32, DsMinU32, DsMinRtnU32],
+        (Some(UMin), true) => [GlobalAtomicMinU64, FlatAtomicMinU64, DsMinU64, DsMinRtnU64],
+        (Some(UMax), false) => [GlobalAtomicMaxU32, FlatAtomicMaxU32, DsMaxU32, DsMaxRtnU32],
+        (Some(UMax), true) => [GlobalAtomicMaxU64, FlatAtomicMaxU64, DsMaxU64, DsMaxRtnU64],
+        (Some(UIncWrap), false) => [GlobalAtomicIncU32, FlatAtomicIncU32, DsIncU32, DsIncRtnU32],
+        (Some(UIncWrap), true) => [GlobalAtomicIncU64, FlatAtomicIncU64, DsIncU64, DsIncRtnU64],
+        (Some(UDecWrap), false) => [GlobalAtomicDecU32, FlatAtomicDecU32, DsDecU32, DsDecRtnU32],
+        (Some(UDecWrap), true) => [GlobalAtomicDecU64, FlatAtomicDecU64, DsDecU64, DsDecRtnU64],
+        (Some(FAdd), false) => [GlobalAtomicAddF32, FlatAtomicAddF32, DsAddF32, DsAddRtnF32],
+        (Some(FAdd), true) => [GlobalAtomicAddF64, FlatAtomicAddF64, DsAddF64, DsAddRtnF64],
+        (Some(FMin), false) => [GlobalAtomicMinF32, FlatAtomicMinF32, DsMinF32, DsMinRtnF32],
+        (Some(FMin), true) => [GlobalAtomicMinF64, FlatAtomicMinF64, DsMinF64, DsMinRtnF64],
+        (Some(FMax), false) => [GlobalAtomicMaxF32, FlatAtomicMaxF32, DsMaxF32, DsMaxRtnF32],
+        (Some(FMax), true) => [GlobalAtomicMaxF64, FlatAtomicMaxF64, DsMaxF64, DsMaxRtnF64],
+        _ => return None,
+    })
+}
+
+/// The floating-point atomics that `target` has.
+pub fn atomic_support(target: Target) -> AtomicSupport {
+    let in_memory = |column: usize| {
+        let has = |op, wide| opcodes(Some(op), wide).is_some_and(|opcodes| target.has(opcodes[column]));
+        let returns = column > 1 || target.supports(Features::RETURNING_FLOAT_ATOMICS);
+        let mut atomics = FloatAtomics::empty();
+        atomics.set(FloatAtomics::ADD_F32, returns && has(AtomicOp::FAdd, false));
+        atomics.set(FloatAtomics::ADD_F64, has(AtomicOp::FAdd, true));
+        atomics.set(FloatAtomics::MIN_MAX_F32, has(AtomicOp::FMin, false));
+        atomics.set(FloatAtomics::MIN_MAX_F64, has(AtomicOp::FMin, true));
+        atomics
+    };
+    let on_fine_grained_memory =
+        target.supports(Features::SCOPE_BITS) || target.generation() == Generation::Gfx12;
+    AtomicSupport { global: in_memory(0), generic: in_memory(1), local: in_memory(3), on_fine_grained_memory }
+}
+
+impl Selector<'_> {
+    /// An `atomicrmw` or a `cmpxchg`. It asks for the old value only if something uses it.
+    pub(super) fn atomic(&mut self, atomic: Value, args: &[Value]) -> Val {
+        let (inst, space) = (self.func[atomic], self.space_of(args[0]));
+        let op = if let Op::AtomicRmw(op) = inst.op { Some(op) } else { None };
+        let words = inst.ty.bits() as usize / 32;
+        let old = self.fresh(Bank::Vector, words);
+        let Some([global, flat, local, local_returning]) =
+            opcodes(op, words == 2).filter(|_| space != AddrSpace::PRIVATE)
+        else {
+            self.refuse("this atomic operation".into());
+            return old;
+        };
+        let returns = self.uses[atomic].count > 0 || space == AddrSpace::LOCAL && local == local_returning;
+        let result = if returns { old } else { Val::NONE };
+        let opcode = match space {
+            AddrSpace::LOCAL if returns => local_returning,
+            AddrSpace::LOCAL => local,
+            AddrSpace::GENERIC => flat,
+            _ => global,
+        };
+        // The hardware wants the new value first, and then the one to compare with.
+        let mut data = super::memory::Words::new();
+        for &operand in args[1..].iter().rev() {
+            let val = self.val(operand);
+            data.extend(val.iter().map(|&word| self.word_in(Bank::Vector, word)));
+        }
+        let address = self.address(opcode, args[0], 0);
+        self.before_access(atomic);
+        if space == AddrSpace::LOCAL {
+            self.emit(opcode, &[&result], &[&address.index, &data[..words], &data[words..]]).mods.offset =
+                address.offset;
+            self.describe_access(atomic);
+        } else {
+            self.access(atomic, opcode, address, &result, &data);
+        }
+        self.after_access(atomic);
+        old
+    }
+}

@@ -1,0 +1,226 @@
+//! The GPU's own operations, matrices aside.
+
+use wavelift_ir::Intrinsic::{self, *};
+use wavelift_ir::{AddrSpace, IntPred, Op, Type, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Counters, Dpp, Encoding, Generation, Modifiers};
+use wavelift_mir::{Bank, Order, TIED_SOURCE, Word};
+
+use super::Selector;
+use super::conditions::CLASS;
+use super::float::for_type;
+use super::value::{Val, srcs};
+
+/// The instruction for an intrinsic that has the same operands. `ty` is that of the first.
+fn plain_opcode(intrinsic: Intrinsic, ty: Type) -> Option<Opcode> {
+    let narrow = |half, single| (ty != Type::F64).then_some(if ty == Type::F16 { half } else { single });
+    Some(match intrinsic {
+        Rcp => for_type([VRcpF16, VRcpF32, VRcpF64], ty),
+        Rsq => for_type([VRsqF16, VRsqF32, VRsqF64], ty),
+        Sqrt => for_type([VSqrtF16, VSqrtF32, VSqrtF64], ty),
+        Fract => for_type([VFractF16, VFractF32, VFractF64], ty),
+        FrexpMant => for_type([VFrexpMantF16, VFrexpMantF32, VFrexpMantF64], ty),
+        DivFixup => for_type([VDivFixupF16, VDivFixupF32, VDivFixupF64], ty),
+        Class => for_type(CLASS, ty),
+        Exp2 => narrow(VExpF16, VExpF32)?,
+        Log2 => narrow(VLogF16, VLogF32)?,
+        Sin => narrow(VSinF16, VSinF32)?,
+        Cos => narrow(VCosF16, VCosF32)?,
+        FMed3 => narrow(VMed3F16, VMed3F32)?,
+        TrigPreop if ty == Type::F64 => VTrigPreopF64,
+        CvtPkRtz => VCvtPkRtzF16F32,
+        Perm => VPermB32,
+        AlignByte => VAlignbyteB32,
+        UBfe if ty == Type::I32 => VBfeU32,
+        SBfe if ty == Type::I32 => VBfeI32,
+        MulU24 => VMulU32U24,
+        MulI24 => VMulI32I24,
+        MbcntLo => VMbcntLoU32B32,
+        MbcntHi => VMbcntHiU32B32,
+        Permlane64 => VPermlane64B32,
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    /// Selects `value`, unless the target has no such operation.
+    pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
+        let ty = args.first().map_or(Type::VOID, |&first| self.func[first].ty);
+        if let Some(opcode) = plain_opcode(intrinsic, ty) {
+            let fits = self.target.has(opcode)
+                && (intrinsic == Class
+                    || self.func[value].ty.bits().div_ceil(32)
+                        == opcode.info().defs[0].words(self.target).into());
+            return fits.then(|| self.apply(opcode, args));
+        }
+        Some(match intrinsic {
+            WavefrontSize => self.target.wave_size().into(),
+            IsShared | IsPrivate => {
+                let aperture =
+                    self.aperture(if intrinsic == IsShared { AddrSpace::LOCAL } else { AddrSpace::PRIVATE });
+                self.compare_integers(IntPred::Eq, self.val(args[0]).high().into(), aperture.into())
+            }
+            Barrier | WaveBarrier => self.barrier(intrinsic),
+            Trap => self.trap(),
+            FrexpExp => {
+                let exponent =
+                    self.apply(for_type([VFrexpExpI16F16, VFrexpExpI32F32, VFrexpExpI32F64], ty), args);
+                if ty == Type::F16 { self.extract_bits(exponent.low(), 0, 16, true).into() } else { exponent }
+            }
+            FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SUDot4 | SDot8 | UDot8 => {
+                self.dot_product(intrinsic, args)?
+            }
+            Ballot => {
+                let lanes = self.salu(self.masks.and, srcs![self.val(args[0]), self.exec()]);
+                let words = self.func[value].ty.bits() as usize / 32;
+                (words >= lanes.len()).then(|| {
+                    Val::from_fn(words, |index| lanes.get(index).copied().unwrap_or(Word::Const(0)))
+                })?
+            }
+            ReadFirstLane | ReadLane if !self.val(args[0]).is_vector() => self.val(args[0]),
+            ReadFirstLane => self.in_scalar(self.val(args[0])),
+            ReadLane => {
+                let lane = self.lane_number(args[1]);
+                self.valu(VReadlaneB32, srcs![self.val(args[0]), lane])
+            }
+            WriteLane => self.write_lane(args),
+            DsPermute | DsBpermute | DsSwizzle => self.through_lds(intrinsic, args),
+            UpdateDpp => self.dpp(self.word(args[0]), &args[1..])?,
+            MovDpp => self.dpp(Word::Const(0), args)?,
+            Permlane16 | PermlaneX16 => {
+                let opcode = Some(if intrinsic == Permlane16 { VPermlane16B32 } else { VPermlanex16B32 })
+                    .filter(|&opcode| self.target.has(opcode))?;
+                let source = self.in_vector(self.val(args[1]));
+                let selectors = [args[2], args[3]].map(|selector| self.in_scalar(self.val(selector)));
+                let result = self.emit_tied(opcode, self.word(args[0]), [source, selectors[0], selectors[1]]);
+                self.last().mods.op_sel = (self.immediate(args[4]) | self.immediate(args[5]) << 1) as u8;
+                result
+            }
+            _ => return self.launch_value(intrinsic).or_else(|| self.matrix(value, intrinsic, args)),
+        })
+    }
+
+    /// An operand that the verifier has found to be a constant.
+    pub(super) fn immediate(&self, value: Value) -> u32 {
+        self.func.as_const(value).unwrap_or(0) as u32
+    }
+
+    fn barrier(&mut self, intrinsic: Intrinsic) -> Val {
+        let is_one_wave = self.func.attributes.workgroup_limit() <= self.target.wave_size();
+        if intrinsic == WaveBarrier || is_one_wave {
+            self.hold_order(Counters::empty());
+        } else if self.target.has(SBarrier) {
+            self.emit(SBarrier, &[], &[]).order = Order::Fence;
+        } else {
+            // Barrier -1 is that of the whole workgroup.
+            self.emit(SBarrierSignal, &[], &[&[Word::Const(u32::MAX)]]).order = Order::Fence;
+            let wait = self.emit(SBarrierWait, &[], &[]);
+            (wait.mods.imm, wait.order) = (u16::MAX, Order::Fence);
+        }
+        Val::NONE
+    }
+
+    /// Where a trap may do nothing, the wave halts rather than run on.
+    fn trap(&mut self) -> Val {
+        const ABORT: u16 = 2;
+        let halt = self.target.suffers(wavelift_isa::Hazards::TRAP_IS_NOP).then_some((SSethalt, 5));
+        for (opcode, imm) in [(STrap, ABORT)].into_iter().chain(halt) {
+            let inst = self.emit(opcode, &[], &[]);
+            (inst.mods.imm, inst.order) = (imm, Order::Fence);
+        }
+        Val::NONE
+    }
+
+    fn dot_product(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
+        // Each choice comes with the `neg` bits that make its factors signed.
+        let choices: &[(Opcode, u32)] = match intrinsic {
+            FDot2 => &[(VDot2F32F16, 0)],
+            SDot2 => &[(VDot2I32I16, 0)],
+            UDot2 => &[(VDot2U32U16, 0)],
+            SDot4 => &[(VDot4I32I8, 0), (VDot4I32Iu8, 3)],
+            UDot4 => &[(VDot4U32U8, 0)],
+            SDot8 => &[(VDot8I32I4, 0), (VDot8I32Iu4, 3)],
+            UDot8 => &[(VDot8U32U4, 0)],
+            _ => &[(VDot4I32Iu8, self.immediate(args[0]) | self.immediate(args[2]) << 1)],
+        };
+        let &(opcode, signs) = choices.iter().find(|(opcode, _)| self.target.has(*opcode))?;
+        let [first, second, sum, clamp] =
+            if intrinsic == SUDot4 { [1, 3, 4, 5] } else { [0, 1, 2, 3] }.map(|index| args[index]);
+        let mods = Modifiers {
+            neg: signs as u8,
+            op_sel_hi: 0b111,
+            clamp: self.immediate(clamp) != 0,
+            ..Modifiers::default()
+        };
+        Some(self.valu_with(opcode, &mut srcs![self.val(first), self.val(second), self.val(sum)], mods)[0])
+    }
+
+    fn lane_number(&mut self, lane: Value) -> Val {
+        match self.word(lane) {
+            Word::Const(number) => (number % self.target.wave_size()).into(),
+            _ => self.in_scalar(self.val(lane)),
+        }
+    }
+
+    /// Comparing lane numbers needs no M0 on any generation, and leaves alone the lanes that do not run.
+    fn write_lane(&mut self, args: &[Value]) -> Val {
+        let mut own = self.valu(VMbcntLoU32B32, srcs![u32::MAX, 0]);
+        if self.target.wave64 {
+            own = self.valu(VMbcntHiU32B32, srcs![u32::MAX, own]);
+        }
+        let lane = self.int32(Op::And, self.word(args[1]), Word::Const(self.target.wave_size() - 1));
+        let is_chosen = self.compare_integers(IntPred::Eq, own, lane.into());
+        self.blend(is_chosen, self.val(args[0]), self.val(args[2]))
+    }
+
+    fn through_lds(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Val {
+        let (first, result) = (self.in_vector(self.val(args[0])), self.fresh(Bank::Vector, 1));
+        if intrinsic == DsSwizzle {
+            self.emit(DsSwizzleB32, &[&result], &[&first]).mods.offset =
+                (self.immediate(args[1]) & 0xffff) as i32;
+        } else {
+            let data = self.in_vector(self.val(args[1]));
+            self.emit(
+                if intrinsic == DsPermute { DsPermuteB32 } else { DsBpermuteB32 },
+                &[&result],
+                &[&first, &data],
+            );
+        }
+        result
+    }
+
+    /// `args` are the source, the control word, the row and bank masks, and `bound_ctrl`.
+    fn dpp(&mut self, old: Word, args: &[Value]) -> Option<Val> {
+        let [control, rows, banks, bound] = [1, 2, 3, 4].map(|index| self.immediate(args[index]));
+        let exists = match control {
+            0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
+            0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => self.target.generation() == Generation::Gfx9,
+            0x150..=0x16f => self.target.generation() > Generation::Gfx9,
+            _ => false,
+        };
+        exists.then(|| {
+            let source = self.in_vector(self.val(args[0]));
+            let result = self.emit_tied(VMovB32, old, [source]);
+            let inst = self.last();
+            inst.encoding = Some(Encoding::Dpp);
+            inst.mods.dpp = Dpp {
+                control,
+                row_mask: rows as u8 & 15,
+                bank_mask: banks as u8 & 15,
+                bound_ctrl: bound != 0,
+                ..Dpp::default()
+            };
+            result
+        })
+    }
+
+    /// An instruction that leaves `old` in the lanes that it does not write.
+    fn emit_tied<const N: usize>(&mut self, opcode: Opcode, old: Word, srcs: [Val; N]) -> Val {
+        let (old, result) = ([self.copy(Bank::Vector, old)], self.fresh(Bank::Vector, 1));
+        let mut operands: [&[Word]; TIED_SOURCE + 1] =
+            std::array::from_fn(|index| srcs.get(index).map_or(&[][..], |val| val));
+        operands[TIED_SOURCE] = &old;
+        self.emit(opcode, &[&result], &operands);
+        result
+    }
+}

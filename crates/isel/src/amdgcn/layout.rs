@@ -1,0 +1,155 @@
+//! Where things lie in memory: a kernel's arguments, its LDS, its stack, and the module's variables.
+
+use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Module, Op, Param, Value};
+use wavelift_mir::Bank;
+use wavelift_mir::program::{Argument, ArgumentKind, Interface, Pointer, PointerSpace, Variable};
+use wavelift_opt::kernarg_layout;
+
+use super::Selector;
+use super::value::Val;
+
+/// Far more than any runtime passes, and well within the reach of a scalar load.
+const MAX_KERNARG_BYTES: u64 = 1 << 18;
+const MAX_WORKGROUP_SIZE: u32 = 1024;
+
+/// What the kernel's signature and attributes say about its launch.
+pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface, Error> {
+    let (places, attributes) = (kernarg_layout(module, kernel), &kernel.attributes);
+    let bytes = places.last().map_or(0, |last| last.offset.saturating_add(last.size));
+    if bytes > MAX_KERNARG_BYTES {
+        return Err(Error::new(
+            kernel.loc,
+            format!("the arguments take {bytes} bytes, and the limit is {MAX_KERNARG_BYTES}"),
+        ));
+    }
+    if !(1..=MAX_WORKGROUP_SIZE).contains(&attributes.workgroup_limit()) {
+        return Err(Error::new(
+            kernel.loc,
+            format!("a workgroup must have 1 to {MAX_WORKGROUP_SIZE} work-items"),
+        ));
+    }
+    let arguments = kernel.params.iter().zip(&places).map(|(param, place)| Argument {
+        name: param.name.clone(),
+        offset: place.offset as u32,
+        size: place.size as u32,
+        kind: argument_kind(param),
+    });
+    Ok(Interface {
+        name: kernel.name.clone(),
+        arguments: arguments.collect(),
+        kernarg_bytes: bytes as u32,
+        kernarg_align: places.iter().map(|place| place.align.min(MAX_KERNARG_BYTES) as u32).fold(4, u32::max),
+        max_workgroup_size: attributes.workgroup_limit(),
+        required_workgroup_size: attributes.required_workgroup,
+        flush_f32_denormals: attributes.flush_f32,
+        flush_f16_f64_denormals: attributes.flush_f16_f64,
+        ..Interface::default()
+    })
+}
+
+fn argument_kind(param: &Param) -> ArgumentKind {
+    match param.ty.space().filter(|_| param.pointee.is_none() && !param.ty.is_vector()) {
+        Some(AddrSpace::GENERIC) => ArgumentKind::Buffer(PointerSpace::Generic),
+        Some(AddrSpace::GLOBAL) => ArgumentKind::Buffer(PointerSpace::Global),
+        Some(AddrSpace::CONSTANT) => ArgumentKind::Buffer(PointerSpace::Constant),
+        Some(AddrSpace::LOCAL) => ArgumentKind::DynamicLds { align: param.align.min(1 << 16) as u32 },
+        _ => ArgumentKind::Value,
+    }
+}
+
+fn is_variable(global: &Global) -> bool {
+    global.defined && global.space.pointer_bits() == 64
+}
+
+/// The position of each global among the module's variables, if it is one.
+fn variable_indices(module: &Module) -> Vec<Option<u32>> {
+    let mut indices = 0..;
+    module.globals.values().map(|global| is_variable(global).then(|| indices.next()).flatten()).collect()
+}
+
+fn not_a_variable(global: &Global) -> Error {
+    let fault = if global.defined { "is not in device memory" } else { "is declared but not defined" };
+    Error::new(global.loc, format!("`@{}` {fault}, so its address cannot be used here", global.name))
+}
+
+/// The module's data in device memory.
+pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
+    let indices = variable_indices(module);
+    let convert = |global: &Global| {
+        let pointers = global.relocations.iter().map(|relocation| {
+            let index = indices[relocation.target.as_u32() as usize];
+            let variable = index.ok_or_else(|| not_a_variable(&module.globals[relocation.target]))?;
+            Ok(Pointer { at: relocation.offset, variable, offset: relocation.addend })
+        });
+        Ok(Variable {
+            name: global.name.clone(),
+            exported: global.exported,
+            writable: !global.constant,
+            align: global.align.min(1 << 31) as u32,
+            size: global.size,
+            bytes: global.data.clone().unwrap_or_default(),
+            pointers: pointers.collect::<Result<_, Error>>()?,
+        })
+    };
+    module.globals.values().filter(|global| is_variable(global)).map(convert).collect()
+}
+
+impl Selector<'_> {
+    /// Gives an address to each global that the kernel uses.
+    pub(super) fn place_globals(&mut self) -> Result<(), Error> {
+        let (func, module) = (self.func, self.module);
+        let global_of = |value: Value| &module.globals[GlobalId::from_u32(func[value].imm)];
+        let used = self.uses.leaves.iter().copied().filter(|&value| func[value].op == Op::GlobalAddr);
+        let (mut in_lds, others): (Vec<_>, Vec<_>) =
+            used.partition(|&value| global_of(value).space == AddrSpace::LOCAL);
+
+        // The best aligned come first, which needs the least padding. The launch sizes what comes last.
+        in_lds.sort_by_key(|&value| (global_of(value).size == 0, !global_of(value).align, func[value].imm));
+        let mut end = 0_u64;
+        for value in in_lds {
+            let global = global_of(value);
+            if global.data.is_some() || !global.defined && global.size > 0 {
+                return Err(Error::new(
+                    global.loc,
+                    format!("`@{}` is in LDS, so it must be defined as `undef`", global.name),
+                ));
+            }
+            let start = end.next_multiple_of(global.align);
+            end = start.saturating_add(global.size);
+            let room = u64::from(self.target.lds_bytes);
+            if end > room {
+                let (name, excess) = (self.target.name, end - room);
+                return Err(Error::new(
+                    global.loc,
+                    format!(
+                        "with `@{}` the kernel needs {excess} bytes more LDS than the {room} of {name}",
+                        global.name
+                    ),
+                ));
+            }
+            self.vals[value] = (start as u32).into();
+        }
+        self.interface.lds_bytes = end as u32;
+
+        let indices = if others.is_empty() { Vec::new() } else { variable_indices(module) };
+        for value in others {
+            let index = indices[func[value].imm as usize].ok_or_else(|| not_a_variable(global_of(value)))?;
+            let address = self.fresh(Bank::Scalar, 2);
+            let inst = self.code.create(wavelift_mir::Op::VariableAddress(index), &[&address], &[], self.loc);
+            self.insts.push(inst);
+            self.vals[value] = address;
+        }
+        Ok(())
+    }
+
+    pub(super) fn stack_slot(&mut self, slot: Value, size: Value) -> Val {
+        let start =
+            u64::from(self.interface.scratch_bytes).next_multiple_of(self.func[slot].access().align());
+        let (end, room) = (start + u64::from(self.immediate(size)), self.target.max_scratch_bytes());
+        match u32::try_from(end.next_multiple_of(4)) {
+            Ok(end) if end <= room => self.interface.scratch_bytes = end,
+            _ => self.refuse(format!("a stack of {end} bytes, where the limit is {room},")),
+        }
+        (start as u32).into()
+    }
+}

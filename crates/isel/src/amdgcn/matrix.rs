@@ -1,0 +1,82 @@
+//! Matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
+
+use wavelift_ir::Intrinsic::{self, *};
+use wavelift_ir::{Type, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Features, Flags, Modifiers};
+use wavelift_mir::Bank;
+
+use super::Selector;
+use super::value::Val;
+
+fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
+    Some(match intrinsic {
+        WmmaF32F16 => VWmmaF32_16x16x16F16,
+        WmmaF32Bf16 => VWmmaF32_16x16x16Bf16,
+        WmmaF16F16 => VWmmaF16_16x16x16F16,
+        WmmaBf16Bf16 => VWmmaBf16_16x16x16Bf16,
+        WmmaI32Iu8 => VWmmaI32_16x16x16Iu8,
+        Mfma4x4x1F32 => VMfmaF32_4x4x1_16bF32,
+        Mfma16x16x1F32 => VMfmaF32_16x16x1_4bF32,
+        Mfma16x16x4F32 => VMfmaF32_16x16x4F32,
+        Mfma32x32x1F32 => VMfmaF32_32x32x1_2bF32,
+        Mfma32x32x2F32 => VMfmaF32_32x32x2F32,
+        Mfma4x4x4F16 => VMfmaF32_4x4x4_16bF16,
+        Mfma16x16x4F16 => VMfmaF32_16x16x4_4bF16,
+        Mfma16x16x16F16 => VMfmaF32_16x16x16F16,
+        Mfma16x16x32F16 => VMfmaF32_16x16x32F16,
+        Mfma32x32x4F16 => VMfmaF32_32x32x4_2bF16,
+        Mfma32x32x8F16 => VMfmaF32_32x32x8F16,
+        Mfma32x32x16F16 => VMfmaF32_32x32x16F16,
+        Mfma4x4x4Bf16 => VMfmaF32_4x4x4_16bBf16,
+        Mfma16x16x16Bf16 => VMfmaF32_16x16x16Bf16,
+        Mfma16x16x32Bf16 => VMfmaF32_16x16x32Bf16,
+        Mfma32x32x8Bf16 => VMfmaF32_32x32x8Bf16,
+        Mfma32x32x16Bf16 => VMfmaF32_32x32x16Bf16,
+        Mfma4x4x4I8 => VMfmaI32_4x4x4_16bI8,
+        Mfma16x16x16I8 => VMfmaI32_16x16x16I8,
+        Mfma16x16x32I8 => VMfmaI32_16x16x32I8,
+        Mfma16x16x64I8 => VMfmaI32_16x16x64I8,
+        Mfma32x32x8I8 => VMfmaI32_32x32x8I8,
+        Mfma32x32x16I8 => VMfmaI32_32x32x16I8,
+        Mfma32x32x32I8 => VMfmaI32_32x32x32I8,
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    /// Selects `value`, if the target has its shape with operands of these sizes at this wave size.
+    pub(super) fn matrix(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
+        let opcode = opcode_of(intrinsic).filter(|&opcode| self.target.has(opcode))?;
+        let (info, mut mods) = (opcode.info(), Modifiers::default());
+        let matrices =
+            if intrinsic == WmmaI32Iu8 { [args[1], args[3], args[4]] } else { [args[0], args[1], args[2]] };
+        if info.is(Flags::MFMA) {
+            mods.imm = (self.immediate(args[3]) & 7
+                | (self.immediate(args[4]) & 15) << 3
+                | (self.immediate(args[5]) & 7) << 7) as u16;
+        } else if intrinsic == WmmaI32Iu8 {
+            mods.neg = (self.immediate(args[0]) | self.immediate(args[2]) << 1) as u8;
+            mods.clamp = self.immediate(args[5]) != 0;
+        } else if let Some(&upper_halves) = args.get(3) {
+            mods.op_sel = (self.immediate(upper_halves) << 2) as u8;
+        }
+        mods.op_sel_hi = if info.is(Flags::WMMA) { 0b111 } else { 0 };
+
+        let words = |ty: Type| ty.bits() / 32;
+        let sizes_agree = matrices
+            .iter()
+            .zip(info.srcs)
+            .all(|(&arg, ty)| words(self.func[arg].ty) == ty.words(self.target).into());
+        if !sizes_agree || info.is(Flags::MFMA) && !self.target.supports(Features::UNIFIED_AGPRS) {
+            return None;
+        }
+        let [first, second, mut sum] = matrices.map(|matrix| self.vector_tuple(matrix));
+        if sum == first || sum == second {
+            sum.iter_mut().for_each(|word| *word = self.copy(Bank::Vector, *word));
+        }
+        let result = self.fresh_tuple(Bank::Vector, words(self.func[value].ty) as usize);
+        self.emit(opcode, &[&result], &[&first, &second, &sum]).mods = mods;
+        Some(Val::pair(result[0], result[1]))
+    }
+}

@@ -1,0 +1,233 @@
+//! Loads and stores.
+
+use smallvec::SmallVec;
+use wavelift_ir::{AddrSpace, Effect, Flags, Op, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_mir::program::Note;
+use wavelift_mir::{Bank, Word};
+
+use super::Selector;
+use super::address::Address;
+use super::value::Val;
+
+/// The words of a tuple.
+pub type Words = SmallVec<[Word; 8]>;
+
+/// One operation's opcodes for global memory, generic pointers, scratch and LDS.
+type BySpace = [Opcode; 4];
+
+fn for_space(opcodes: BySpace, space: AddrSpace) -> Opcode {
+    match space {
+        AddrSpace::GENERIC => opcodes[1],
+        AddrSpace::PRIVATE => opcodes[2],
+        AddrSpace::LOCAL => opcodes[3],
+        _ => opcodes[0],
+    }
+}
+
+fn load_opcodes(bytes: u32, signed: bool) -> BySpace {
+    match (bytes, signed) {
+        (1, false) => [GlobalLoadU8, FlatLoadU8, ScratchLoadU8, DsLoadU8],
+        (1, true) => [GlobalLoadI8, FlatLoadI8, ScratchLoadI8, DsLoadI8],
+        (2, false) => [GlobalLoadU16, FlatLoadU16, ScratchLoadU16, DsLoadU16],
+        (2, true) => [GlobalLoadI16, FlatLoadI16, ScratchLoadI16, DsLoadI16],
+        (4, _) => [GlobalLoadB32, FlatLoadB32, ScratchLoadB32, DsLoadB32],
+        (8, _) => [GlobalLoadB64, FlatLoadB64, ScratchLoadB64, DsLoadB64],
+        (12, _) => [GlobalLoadB96, FlatLoadB96, ScratchLoadB96, DsLoadB96],
+        _ => [GlobalLoadB128, FlatLoadB128, ScratchLoadB128, DsLoadB128],
+    }
+}
+
+fn store_opcodes(bytes: u32, from_high_half: bool) -> BySpace {
+    match (bytes, from_high_half) {
+        (1, false) => [GlobalStoreB8, FlatStoreB8, ScratchStoreB8, DsStoreB8],
+        (1, true) => [GlobalStoreD16HiB8, FlatStoreD16HiB8, ScratchStoreD16HiB8, DsStoreB8D16Hi],
+        (2, false) => [GlobalStoreB16, FlatStoreB16, ScratchStoreB16, DsStoreB16],
+        (2, true) => [GlobalStoreD16HiB16, FlatStoreD16HiB16, ScratchStoreD16HiB16, DsStoreB16D16Hi],
+        (4, _) => [GlobalStoreB32, FlatStoreB32, ScratchStoreB32, DsStoreB32],
+        (8, _) => [GlobalStoreB64, FlatStoreB64, ScratchStoreB64, DsStoreB64],
+        (12, _) => [GlobalStoreB96, FlatStoreB96, ScratchStoreB96, DsStoreB96],
+        _ => [GlobalStoreB128, FlatStoreB128, ScratchStoreB128, DsStoreB128],
+    }
+}
+
+/// The widest scalar load of at most `words` words, and its width.
+pub fn scalar_load(words: usize) -> (Opcode, usize) {
+    let size = words.ilog2().min(4);
+    ([SLoadB32, SLoadB64, SLoadB128, SLoadB256, SLoadB512][size as usize], 1 << size)
+}
+
+/// A part of an access that one instruction does.
+#[derive(Clone, Copy)]
+struct Piece {
+    start: u32,
+    bytes: u32,
+    /// It is two equal halves, each with its own LDS address.
+    paired: bool,
+}
+
+impl Piece {
+    fn words(self) -> std::ops::Range<usize> {
+        (self.start / 4) as usize..(self.start + self.bytes).div_ceil(4) as usize
+    }
+}
+
+/// Cuts an access into instructions. Wide LDS accesses must be aligned, but two narrower ones can be paired.
+fn pieces(bytes: u32, align: u64, space: AddrSpace) -> impl Iterator<Item = Piece> {
+    let widest = if space == AddrSpace::LOCAL { align.clamp(4, 16) as u32 } else { 16 };
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let left = bytes.checked_sub(start).filter(|&left| left > 0)?;
+        let paired = widest < 16 && left >= 2 * widest;
+        let piece = Piece { start, bytes: if paired { 2 * widest } else { left.min(widest) }, paired };
+        start += piece.bytes;
+        Some(piece)
+    })
+}
+
+impl Selector<'_> {
+    pub(super) fn space_of(&self, pointer: Value) -> AddrSpace {
+        self.func[pointer].ty.space().unwrap_or(AddrSpace::GENERIC)
+    }
+
+    /// Whether the narrow `load` extends the sign, as it does if that is all that it is wanted for.
+    pub(super) fn loads_signed(&self, load: Value) -> bool {
+        self.uses[load].count == 1 && self.uses[load].sign_extended
+    }
+
+    pub(super) fn fresh_tuple(&mut self, bank: Bank, words: usize) -> Words {
+        (0..words).map(|_| Word::Reg(self.code.new_reg(bank))).collect()
+    }
+
+    /// Gives the first two words; the others are the registers that follow.
+    pub(super) fn load(&mut self, load: Value, pointer: Value) -> Val {
+        let (inst, space) = (self.func[load], self.space_of(pointer));
+        let (bytes, align) = (inst.ty.bytes(), inst.access().align());
+        let is_scalar = matches!(space, AddrSpace::GLOBAL | AddrSpace::CONSTANT)
+            && inst.effect() == Effect::Reads
+            && align >= 4
+            && self.has_scalar_address(pointer)
+            && self.classes.is_unwritten(self.func, load);
+        let words =
+            self.fresh_tuple(if is_scalar { Bank::Scalar } else { Bank::Vector }, bytes.div_ceil(4) as usize);
+        if is_scalar {
+            self.scalar_loads(load, pointer, &words);
+            // An aligned word lies in one page, so reading all of it is safe.
+            if bytes < 4 {
+                return self.extract_bits(words[0], 0, bytes * 8, self.loads_signed(load)).into();
+            }
+        } else {
+            self.before_access(load);
+            for piece in pieces(bytes, align, space) {
+                let opcode = for_space(load_opcodes(piece.bytes, self.loads_signed(load)), space);
+                let address = self.address(opcode, pointer, piece.start);
+                if piece.paired {
+                    self.paired_access(
+                        load,
+                        [DsLoad2addrB32, DsLoad2addrB64],
+                        address,
+                        &words[piece.words()],
+                        &[],
+                    );
+                } else {
+                    self.access(load, opcode, address, &words[piece.words()], &[]);
+                }
+            }
+            self.after_access(load);
+        }
+        Val::from_fn(words.len().min(2), |index| words[index])
+    }
+
+    fn scalar_loads(&mut self, load: Value, pointer: Value, words: &[Word]) {
+        let mut done = 0;
+        while done < words.len() {
+            let (opcode, count) = scalar_load(words.len() - done);
+            let Address { index, base, offset } = self.address(opcode, pointer, 4 * done as u32);
+            let (order, invariant) =
+                (self.classes.order(self.func, load), self.classes.is_invariant(self.func, load));
+            let inst = self.emit(opcode, &[&words[done..done + count]], &[&base, &index]);
+            (inst.mods.offset, inst.order) = (offset, order);
+            inst.note = if invariant { Note::Invariant } else { Note::None };
+            done += count;
+        }
+    }
+
+    /// The words of `value`, which may be a `BuildVector`, in vector registers.
+    pub(super) fn vector_tuple(&mut self, value: Value) -> Words {
+        if self.func[value].op != Op::BuildVector {
+            return Words::from_slice(&self.in_vector(self.val(value)));
+        }
+        self.func.args(value).iter().map(|&lane| self.word_in(Bank::Vector, self.word(lane))).collect()
+    }
+
+    pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {
+        let (space, bytes) = (self.space_of(pointer), self.func[data].ty.bytes());
+        let half = (bytes < 4).then(|| self.half(data));
+        let words = match half {
+            Some(half) => Words::from_slice(&self.in_vector(half.val)),
+            None => self.vector_tuple(data),
+        };
+        self.before_access(store);
+        for piece in pieces(bytes, self.func[store].access().align(), space) {
+            let opcode = for_space(store_opcodes(piece.bytes, half.is_some_and(|half| half.high)), space);
+            let address = self.address(opcode, pointer, piece.start);
+            if piece.paired {
+                self.paired_access(
+                    store,
+                    [DsStore2addrB32, DsStore2addrB64],
+                    address,
+                    &[],
+                    &words[piece.words()],
+                );
+            } else {
+                self.access(store, opcode, address, &[], &words[piece.words()]);
+            }
+        }
+        self.after_access(store);
+        Val::NONE
+    }
+
+    /// Emits one vector memory or LDS instruction for the IR's `access`.
+    pub(super) fn access(
+        &mut self,
+        access: Value,
+        opcode: Opcode,
+        address: Address,
+        result: &[Word],
+        data: &[Word],
+    ) {
+        self.emit(opcode, &[result], &[&address.index, data, &address.base]).mods.offset = address.offset;
+        self.describe_access(access);
+    }
+
+    /// Gives the last instruction the order and the cache policy of `access`.
+    pub(super) fn describe_access(&mut self, access: Value) {
+        let (order, cache) = (self.classes.order(self.func, access), self.cache_policy(access));
+        let is_volatile = self.func[access].flags.contains(Flags::VOLATILE);
+        let inst = self.last();
+        (inst.order, inst.mods.cache) = (order, cache);
+        inst.note = if is_volatile { Note::Volatile } else { Note::None };
+    }
+
+    /// Two neighbouring LDS elements. Their offsets count elements and have only eight bits.
+    fn paired_access(
+        &mut self,
+        access: Value,
+        opcodes: [Opcode; 2],
+        mut address: Address,
+        result: &[Word],
+        data: &[Word],
+    ) {
+        let element_words = result.len().max(data.len()) / 2;
+        let size = 4 * element_words as i32;
+        let rest = address.offset % size + address.offset / (size * 128) * (size * 128);
+        if address.offset % size != 0 || address.offset / size >= 255 {
+            address.index = self.displaced(address.index, rest.into());
+            address.offset -= rest;
+        }
+        let (first, second) = data.split_at(data.len() / 2);
+        let inst = self.emit(opcodes[element_words - 1], &[result], &[&address.index, first, second]);
+        (inst.mods.offset, inst.mods.offset1) = (address.offset / size, (address.offset / size + 1) as u8);
+        self.describe_access(access);
+    }
+}

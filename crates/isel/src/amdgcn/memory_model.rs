@@ -1,0 +1,197 @@
+//! What each ordering and scope asks of each kind of cache hierarchy: waits, write-backs,
+//! invalidations and cache bits. The sequences are those of LLVM's `AMDGPUUsage`, "Memory Model".
+
+use wavelift_ir::{Access, AddrSpace, Flags, Op, Ordering, Scope, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Cache, Counters, InstructionSet};
+use wavelift_mir::Order;
+
+use super::Selector;
+use super::value::Val;
+
+/// What one scope needs.
+struct Coherence {
+    /// The cache bits of an atomic load, an atomic store and a read-modify-write.
+    bits: [Cache; 3],
+    /// Comes before the wait of a release.
+    write_back: Option<(Opcode, Cache)>,
+    /// Comes after the wait of an acquire.
+    invalidate: &'static [(Opcode, Cache)],
+    /// Whether a release, and an acquire, wait for device memory as well as for LDS.
+    waits: [bool; 2],
+}
+
+const NONE: Cache = Cache::empty();
+const GLC: Cache = Cache::GLC;
+const GLC_DLC: Cache = GLC.union(Cache::DLC);
+const SC0: Cache = Cache::SC0;
+const SC1: Cache = Cache::SC1;
+const SC0_SC1: Cache = SC0.union(SC1);
+const SE: Cache = Cache::SCOPE_SE;
+const DEV: Cache = Cache::SCOPE_DEV;
+const SYS: Cache = Cache::SCOPE_SYS;
+
+const fn row(
+    bits: [Cache; 3],
+    write_back: Option<(Opcode, Cache)>,
+    invalidate: &'static [(Opcode, Cache)],
+) -> Coherence {
+    Coherence { bits, write_back, invalidate, waits: [true; 2] }
+}
+
+/// A workgroup that shares one vector cache sees its accesses in order.
+const fn one_cache(bits: [Cache; 3]) -> Coherence {
+    Coherence { waits: [false; 2], ..row(bits, None, &[]) }
+}
+
+/// The rows for a workgroup, a device and the system.
+type Hierarchy = [Coherence; 3];
+
+const L1: &[(Opcode, Cache)] = &[(BufferWbinvl1Vol, NONE)];
+const GL0: &[(Opcode, Cache)] = &[(BufferGl0Inv, NONE)];
+const GL1_GL0: &[(Opcode, Cache)] = &[(BufferGl1Inv, NONE), (BufferGl0Inv, NONE)];
+
+const GFX900: Hierarchy =
+    [one_cache([NONE; 3]), row([GLC, NONE, NONE], None, L1), row([GLC, NONE, NONE], None, L1)];
+const GFX90A: Hierarchy = [
+    one_cache([NONE; 3]),
+    row([GLC, NONE, NONE], None, L1),
+    row([GLC, NONE, NONE], Some((BufferWbl2, NONE)), &[(BufferInvl2, NONE), (BufferWbinvl1Vol, NONE)]),
+];
+const GFX942: Hierarchy = [
+    one_cache([SC0, SC0, NONE]),
+    row([SC1, SC1, NONE], Some((BufferWbl2, SC1)), &[(BufferInv, SC1)]),
+    row([SC0_SC1, SC0_SC1, SC1], Some((BufferWbl2, SC0_SC1)), &[(BufferInv, SC0_SC1)]),
+];
+const GFX10: Hierarchy = [
+    row([GLC, NONE, NONE], None, GL0),
+    row([GLC_DLC, NONE, NONE], None, GL1_GL0),
+    row([GLC_DLC, NONE, NONE], None, GL1_GL0),
+];
+const GFX11: Hierarchy = [
+    row([GLC, NONE, NONE], None, GL0),
+    row([GLC, NONE, NONE], None, GL1_GL0),
+    row([GLC, NONE, NONE], None, GL1_GL0),
+];
+const GFX12: Hierarchy = [
+    row([SE; 3], None, &[(GlobalInv, SE)]),
+    row([DEV; 3], None, &[(GlobalInv, DEV)]),
+    row([SYS; 3], Some((GlobalWb, SYS)), &[(GlobalInv, SYS)]),
+];
+
+/// An RDNA workgroup that stays on one compute unit.
+const RDNA_CU_MODE: Coherence = Coherence { waits: [true, false], ..one_cache([NONE; 3]) };
+
+/// An instruction set's hierarchy, and the bits that a volatile access has beyond those of system scope.
+fn hierarchy(set: InstructionSet) -> (&'static Hierarchy, Cache) {
+    use InstructionSet::*;
+    match set {
+        Gfx900 | Gfx908 => (&GFX900, NONE),
+        Gfx90a => (&GFX90A, NONE),
+        Gfx942 | Gfx950 => (&GFX942, NONE),
+        Gfx1010 | Gfx1030 => (&GFX10, NONE),
+        Gfx1100 | Gfx1150 => (&GFX11, Cache::DLC),
+        Gfx1200 => (&GFX12, NONE),
+    }
+}
+
+impl Selector<'_> {
+    /// A wave sees its own accesses in order, so the narrower scopes need nothing.
+    fn coherence(&self, scope: Scope) -> Option<&'static Coherence> {
+        let rows = hierarchy(self.target.instruction_set).0;
+        match scope {
+            Scope::WorkItem | Scope::Wave => None,
+            Scope::Workgroup if self.target.cu_mode && rows[0].waits[0] => Some(&RDNA_CU_MODE),
+            Scope::Workgroup => Some(&rows[0]),
+            Scope::Agent => Some(&rows[1]),
+            Scope::System => Some(&rows[2]),
+        }
+    }
+
+    pub(super) fn cache_policy(&self, access: Value) -> Cache {
+        let inst = &self.func[access];
+        let is_volatile = inst.flags.contains(Flags::VOLATILE) && !inst.access().is_atomic();
+        if !(is_volatile || inst.access().is_atomic())
+            || self.space_of(self.func.arg(access, 0)) == AddrSpace::LOCAL
+        {
+            return NONE;
+        }
+        let kind = match inst.op {
+            Op::Load => 0,
+            Op::Store => 1,
+            _ => 2,
+        };
+        let (rows, volatile_bits) = hierarchy(self.target.instruction_set);
+        if is_volatile {
+            return rows[2].bits[kind] | volatile_bits;
+        }
+        self.coherence(inst.access().scope).map_or(NONE, |row| row.bits[kind])
+    }
+
+    pub(super) fn before_access(&mut self, access: Value) {
+        let inst = self.func[access];
+        let Access { ordering, scope, .. } = inst.access();
+        if ordering == Ordering::SeqCst && inst.op == Op::Load {
+            self.coherence(scope).into_iter().for_each(|row| self.drain(row.waits[0]));
+        } else if ordering.releases() {
+            self.release(scope);
+        } else if inst.op == Op::Store
+            && inst.flags.contains(Flags::VOLATILE)
+            && self.cache_policy(access) == SYS
+        {
+            self.drain(true);
+        }
+    }
+
+    pub(super) fn after_access(&mut self, access: Value) {
+        let inst = self.func[access];
+        if inst.access().ordering.acquires() && inst.op != Op::Store {
+            self.acquire(inst.access().scope);
+        }
+    }
+
+    pub(super) fn fence(&mut self, Access { ordering, scope, .. }: Access) -> Val {
+        // Even a fence that needs no instruction holds the scheduler back.
+        self.hold_order(Counters::empty());
+        if ordering.releases() {
+            self.release(scope);
+        }
+        if ordering.acquires() {
+            self.acquire(scope);
+        }
+        Val::NONE
+    }
+
+    fn release(&mut self, scope: Scope) {
+        let Some(row) = self.coherence(scope) else { return };
+        self.control_caches(row.write_back.as_slice());
+        self.drain(row.waits[0]);
+    }
+
+    fn acquire(&mut self, scope: Scope) {
+        let Some(row) = self.coherence(scope) else { return };
+        self.drain(row.waits[1]);
+        self.control_caches(row.invalidate);
+    }
+
+    fn control_caches(&mut self, steps: &[(Opcode, Cache)]) {
+        for &(opcode, cache) in steps {
+            let inst = self.emit(opcode, &[], &[]);
+            (inst.mods.cache, inst.order) = (cache, Order::Fence);
+        }
+    }
+
+    fn drain(&mut self, device_memory_too: bool) {
+        self.hold_order(if device_memory_too {
+            Counters::LDS | Counters::LOAD | Counters::STORE
+        } else {
+            Counters::LDS
+        });
+    }
+
+    /// No access moves across this point, and those of the given kinds complete before it.
+    pub(super) fn hold_order(&mut self, counters: Counters) {
+        let inst = self.emit(Drain, &[], &[]);
+        (inst.mods.imm, inst.order) = (counters.bits(), Order::Fence);
+    }
+}

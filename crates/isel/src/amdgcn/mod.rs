@@ -1,0 +1,255 @@
+//! Instruction selection for GCN, CDNA and RDNA.
+//!
+//! Needs legal, structured IR. Gives machine IR in SSA form on the same graph, with block `n` for
+//! position `n` of the order and with critical edges split.
+//!
+//! One walk goes through the blocks in order and maps each value to a `Val`: a word or two, each a
+//! scalar register, a vector register or a constant. An operation runs on the scalar ALU exactly if
+//! it can and all its operands are there. That keeps uniform values in scalar registers with no
+//! further analysis, since only phis and conditions have to ask what is divergent. A pattern looks
+//! back at the instructions that made its operands; those that it takes in are swept away at the end.
+
+mod address;
+mod atomics;
+mod classes;
+mod conditions;
+mod control;
+mod float;
+mod integer;
+mod intrinsics;
+mod launch;
+mod layout;
+mod matrix;
+mod memory;
+mod memory_model;
+mod operands;
+mod uses;
+mod value;
+mod wide;
+
+pub use atomics::atomic_support;
+use cranelift_entity::SecondaryMap;
+pub use layout::variables;
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::collections::Lookup;
+use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
+use wavelift_isa::Target;
+use wavelift_mir::program::Interface;
+use wavelift_mir::{self as mir, Bank, MaskOps, VReg, Word};
+use wavelift_opt::Uniformity;
+use wavelift_opt::facts::{Fact, Facts};
+
+use self::classes::MemoryClasses;
+use self::launch::LaunchValues;
+use self::operands::Reusable;
+use self::uses::Uses;
+use self::value::Val;
+
+/// Selects the instructions of `kernel`, a function of `module` with the shape `cfg`.
+pub fn select(
+    module: &Module,
+    kernel: &Function,
+    cfg: &Cfg,
+    uniformity: &Uniformity,
+    target: Target,
+) -> Result<(mir::Function, Interface), Error> {
+    let mut selector = Selector {
+        module,
+        func: kernel,
+        cfg,
+        uniformity,
+        facts: Facts::with_globals(kernel, cfg, &module.globals),
+        classes: MemoryClasses::new(module, kernel, cfg),
+        uses: Uses::new(kernel, cfg),
+        target,
+        masks: MaskOps::new(target),
+        code: mir::Function::default(),
+        interface: layout::interface(module, kernel)?,
+        launch: LaunchValues::default(),
+        vals: SecondaryMap::with_default(Val::NONE),
+        reusable: Lookup::default(),
+        scalar_constants: Lookup::default(),
+        block: Block::ENTRY,
+        insts: Vec::new(),
+        loc: kernel.loc,
+        refusal: None,
+    };
+    selector.vals.resize(kernel.value_count());
+    selector.code.words.reserve(4 * selector.uses.instruction_count);
+    selector.start()?;
+    for &block in &cfg.order {
+        selector.select_block(block);
+        selector.refusal.take().map_or(Ok(()), Err)?;
+    }
+    cfg.order.iter().for_each(|&block| selector.connect_phis(block));
+
+    let Selector { mut code, interface, .. } = selector;
+    crate::sweep::sweep(&mut code);
+    code.split_critical_edges();
+    Ok((code, interface))
+}
+
+struct Selector<'a> {
+    module: &'a Module,
+    func: &'a Function,
+    cfg: &'a Cfg,
+    uniformity: &'a Uniformity,
+    facts: Facts,
+    classes: MemoryClasses,
+    uses: Uses,
+    target: Target,
+    masks: MaskOps,
+
+    code: mir::Function,
+    interface: Interface,
+    launch: LaunchValues,
+    /// What each selected value became. Of a longer tuple, the first two words; the rest follow in number.
+    vals: SecondaryMap<Value, Val>,
+    reusable: Lookup<Reusable, (Block, Val)>,
+    /// Constants in scalar registers, by the block that makes them, their bits and their words.
+    scalar_constants: Lookup<(Block, u64, usize), Val>,
+
+    /// The block being selected, its instructions so far, and the source of the current one.
+    block: Block,
+    insts: Vec<mir::Inst>,
+    loc: Loc,
+    refusal: Option<Error>,
+}
+
+impl<'a> Selector<'a> {
+    #[inline]
+    fn val(&self, value: Value) -> Val {
+        self.vals[value]
+    }
+
+    /// The low word of `value`.
+    #[inline]
+    fn word(&self, value: Value) -> Word {
+        self.vals[value].low()
+    }
+
+    fn fact(&self, value: Value) -> Fact {
+        self.facts.of(self.func, value)
+    }
+
+    fn words_in(&self, ty: Type) -> usize {
+        if ty == Type::I1 { self.target.mask_words().into() } else { ty.bits().div_ceil(32) as usize }
+    }
+
+    /// Whether `value` is computed in the current block.
+    fn is_local(&self, value: Value) -> bool {
+        self.uses[value].home == Some(self.block)
+    }
+
+    /// The operation and operands of `value`, if its only user, the current one, may do its work too.
+    #[inline]
+    fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        let uses = &self.uses[value];
+        (uses.count == 1 && !uses.is_fused && self.is_local(value))
+            .then(|| (self.func[value].op, self.func.args(value)))
+    }
+
+    /// Notes that `value` has taken in an operand, which would come back if `value` were taken in too.
+    fn mark_as_fused(&mut self, value: Value) {
+        self.uses[value].is_fused = true;
+    }
+
+    /// Ends the selection, after this block, with a complaint about the current instruction.
+    fn refuse(&mut self, what: String) {
+        let lanes = self.target.wave_size();
+        let message = format!("{what} is not supported on {} with {lanes} lanes a wave", self.target.name);
+        self.refusal.get_or_insert(Error::new(self.loc, message));
+    }
+
+    fn select_block(&mut self, block: Block) {
+        let data = &self.func.blocks[block];
+        self.block = block;
+        self.insts.reserve(data.insts.len() + data.insts.len() / 2);
+        for &value in &data.insts {
+            self.loc = self.func[value].loc;
+            if self.func[value].op.is_terminator() {
+                self.terminate(value);
+            } else {
+                self.vals[value] = self.select_value(value);
+            }
+            if self.refusal.is_some() {
+                return;
+            }
+        }
+        let data = mir::BlockData {
+            phis: Vec::new(),
+            insts: std::mem::take(&mut self.insts),
+            succs: data.succs.iter().map(|&succ| self.machine_block(succ)).collect(),
+            preds: data.preds.iter().map(|&pred| self.machine_block(pred)).collect(),
+        };
+        self.code.blocks.push(data);
+    }
+
+    fn select_value(&mut self, value: Value) -> Val {
+        use Op::*;
+        let (inst, args) = (&self.func[value], self.func.args(value));
+        match inst.op {
+            And | Or | Xor if inst.ty == Type::I1 => self.mask_logic(inst.op, args[0], args[1]),
+            Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr if inst.ty == Type::I64 => {
+                self.binary64(inst.op, args[0], args[1])
+            }
+            Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | SMin | SMax | UMin | UMax | UMulHi
+            | SMulHi => self.binary32(value, args[0], args[1]).into(),
+            Abs | CtPop | Ctlz | Cttz | BSwap | BitReverse | FShr | Pack16 | UAddSat | USubSat | SAddSat
+            | SSubSat => self.special32(inst.op, args).into(),
+            ZExt | SExt => self.extend(value, args[0]),
+            Trunc => self.word(args[0]).into(),
+            Pack32 => Val::pair(self.word(args[0]), self.word(args[1])),
+            Bitcast | PtrToInt | IntToPtr => self.val(args[0]),
+            ICmp(_) | FCmp(_) => self.compare(inst.op, args),
+            IsFpClass => self.test_class(args[0], inst.imm),
+            Select => self.select(args[0], args[1], args[2]),
+            Phi => self.phi(value),
+            PerLane => self.in_vector(self.val(args[0])),
+            // Its users take the lanes one by one.
+            BuildVector => Val::NONE,
+            ExtractElement => self.lane_of(args[0], self.immediate(args[1])).into(),
+
+            Alloca => self.stack_slot(value, args[0]),
+            PtrAdd if self.uses.is_only_addressed(value) && self.constant_sum(value).is_some() => Val::NONE,
+            PtrAdd if inst.ty.bits() == 64 => self.binary64(Add, args[0], args[1]),
+            PtrAdd => self.binary32(value, args[0], args[1]).into(),
+            AddrSpaceCast => self.cast_space(args[0], self.space_of(value)),
+            Load => self.load(value, args[0]),
+            Store => self.store(value, args[0], args[1]),
+            AtomicRmw(_) | CmpXchg => self.atomic(value, args),
+            Fence => self.fence(inst.access()),
+
+            Intrinsic(intrinsic) => self.intrinsic(value, intrinsic, args).unwrap_or_else(|| {
+                self.refuse(format!("this form of `llvm.{}`", intrinsic.name()));
+                Val::NONE
+            }),
+            op => {
+                self.float(value, args).or_else(|| self.convert(value, *args.first()?)).unwrap_or_else(|| {
+                    self.refuse(format!("`{op:?}`").to_lowercase());
+                    Val::NONE
+                })
+            }
+        }
+    }
+
+    /// Word number `index` of a tuple that a load or a matrix instruction gave.
+    fn lane_of(&self, tuple: Value, index: u32) -> Word {
+        match self.word(tuple) {
+            Word::Reg(first) => {
+                Word::Reg(mir::Reg { id: VReg::from_u32(first.id.as_u32() + index), ..first })
+            }
+            other => other,
+        }
+    }
+
+    /// A register that the hardware has filled.
+    fn input(&mut self, bank: Bank, reg: wavelift_isa::Reg) -> Val {
+        Val::from_fn(reg.count.into(), |index| {
+            let word = Word::Reg(mir::Reg { at: reg.index as u8 + index as u8, ..self.code.new_reg(bank) });
+            let inst = self.code.create(mir::Op::Input, &[&[word]], &[], self.loc);
+            self.insts.insert(0, inst);
+            word
+        })
+    }
+}

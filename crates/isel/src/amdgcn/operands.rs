@@ -1,0 +1,330 @@
+//! Emits instructions, and moves their operands to where the hardware can read them.
+//!
+//! The rest of selection says what to compute and never thinks about the constant bus, literals or
+//! register files. All those rules are here.
+
+use smallvec::SmallVec;
+use wavelift_ir::Block;
+use wavelift_isa::{
+    Encoding, Features, Format, Modifiers, Opcode, OperandType, Select, ShortForm, is_inline,
+};
+use wavelift_mir::{Bank, Inst, Op, TIED_SOURCE, Word};
+
+use super::Selector;
+use super::value::{Src, Val};
+
+/// A value made on the way, which later instructions of the block can use again.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reusable {
+    InVector(Word),
+    /// An address plus a constant too large for an instruction's offset.
+    Displaced(Word, Word, i64),
+}
+
+/// The scalar values that one vector instruction reads.
+#[derive(Default)]
+struct ConstantBus {
+    riders: SmallVec<[Val; 2]>,
+    seats: usize,
+}
+
+impl ConstantBus {
+    fn has_seat(&self) -> bool {
+        self.riders.len() < self.seats
+    }
+
+    /// Lets `val` aboard if there is room. There is only one literal.
+    fn board(&mut self, val: Val) -> bool {
+        if self.riders.contains(&val) {
+            return true;
+        }
+        let second_literal =
+            val.as_const().is_some() && self.riders.iter().any(|other| other.as_const().is_some());
+        let boards = self.has_seat() && !second_literal;
+        self.riders.extend(boards.then_some(val));
+        boards
+    }
+}
+
+impl Selector<'_> {
+    /// New registers for a value of `len` words.
+    #[inline]
+    pub(super) fn fresh(&mut self, bank: Bank, len: usize) -> Val {
+        Val::from_fn(len, |_| Word::Reg(self.code.new_reg(bank)))
+    }
+
+    /// Adds an instruction whose operands are legal already.
+    #[inline]
+    pub(super) fn emit(&mut self, opcode: Opcode, defs: &[&[Word]], srcs: &[&[Word]]) -> &mut Inst {
+        if !self.target.has(opcode) {
+            self.refuse(format!("`{}`", opcode.info().name));
+        }
+        let inst = self.code.create(Op::Machine(opcode), defs, srcs, self.loc);
+        self.insts.push(inst);
+        self.separate_tuples(inst);
+        self.last()
+    }
+
+    /// The instruction that was emitted last.
+    pub(super) fn last(&mut self) -> &mut Inst {
+        self.insts.last_mut().expect("an instruction was just emitted")
+    }
+
+    /// A register has one set of neighbours, so a second place in another tuple needs a copy.
+    #[inline]
+    fn separate_tuples(&mut self, inst: Inst) {
+        if !inst.has_tuple_source() {
+            return;
+        }
+        let mut seen = SmallVec::<[Word; 32]>::new();
+        for index in (0..=TIED_SOURCE).filter(|&index| inst.src(index).len() > 1) {
+            let words = &self.code.words;
+            if (0..index).any(|earlier| words[inst.src(earlier)] == words[inst.src(index)]) {
+                continue;
+            }
+            for place in inst.src(index) {
+                let word = self.code.words[place];
+                if let Some(reg) = word.reg().filter(|_| seen.contains(&word)) {
+                    self.code.words[place] = self.copy(reg.bank, word);
+                    let count = self.insts.len();
+                    self.insts.swap(count - 2, count - 1);
+                }
+                seen.push(word);
+            }
+        }
+    }
+
+    /// A new register of `bank` that holds `word`. For a scalar copy, all lanes must agree.
+    pub(super) fn copy(&mut self, bank: Bank, word: Word) -> Word {
+        let def = self.code.new_reg(bank);
+        let inst = if bank == Bank::Scalar && word.is_vector() {
+            self.code.create(
+                Op::Machine(Opcode::VReadfirstlaneB32),
+                &[&[Word::Reg(def)]],
+                &[&[word]],
+                self.loc,
+            )
+        } else {
+            self.code.create_copy(def, word, self.loc)
+        };
+        self.insts.push(inst);
+        Word::Reg(def)
+    }
+
+    /// `word` in `bank`. A copy is a new one, free to join whichever tuple or phi wants it.
+    #[inline]
+    pub(super) fn word_in(&mut self, bank: Bank, word: Word) -> Word {
+        if word.in_bank(bank).is_some() { word } else { self.copy(bank, word) }
+    }
+
+    /// `val` in vector registers.
+    #[inline]
+    pub(super) fn in_vector(&mut self, val: Val) -> Val {
+        match *val {
+            [word] if !word.is_vector() => {
+                self.reuse(Reusable::InVector(word), |this| this.copy(Bank::Vector, word).into())
+            }
+            _ => Val::from_fn(val.len(), |index| self.word_in(Bank::Vector, val[index])),
+        }
+    }
+
+    /// `val`, on which all lanes agree, in scalar registers.
+    pub(super) fn in_scalar(&mut self, val: Val) -> Val {
+        match val.as_const() {
+            Some(bits) => self.scalar_constant(bits, val.len()),
+            None => Val::from_fn(val.len(), |index| self.word_in(Bank::Scalar, val[index])),
+        }
+    }
+
+    pub(super) fn reuse(&mut self, key: Reusable, make: impl FnOnce(&mut Self) -> Val) -> Val {
+        if let Some(&(block, val)) = self.reusable.get(&key)
+            && block == self.block
+        {
+            return val;
+        }
+        let val = make(self);
+        self.reusable.insert(key, (self.block, val));
+        val
+    }
+
+    /// Scalar registers are plentiful and a constant is cheap to spill, so it is made before any loop.
+    fn scalar_constant(&mut self, bits: u64, len: usize) -> Val {
+        let outermost = self.cfg.loops_around(self.block).last();
+        let home = outermost.map_or(self.block, |id| self.cfg.idom(self.cfg.loops[id].header));
+        if let Some(&val) = self.scalar_constants.get(&(home, bits, len)) {
+            return val;
+        }
+        let constant = Val::constant(bits, len);
+        let val = Val::from_fn(len, |index| self.copy(Bank::Scalar, constant[index]));
+        if home != self.block {
+            let copies = self.insts.drain(self.insts.len() - len..);
+            self.code.blocks[Block::from_u32(self.cfg.position(home))].insert_before_exit(copies);
+        }
+        self.scalar_constants.insert((home, bits, len), val);
+        val
+    }
+
+    /// A scalar ALU instruction. No source may be in a vector register.
+    pub(super) fn salu<const N: usize>(&mut self, opcode: Opcode, srcs: [Src; N]) -> Val {
+        let (info, mut literal) = (opcode.info(), None);
+        let vals: [Val; N] = std::array::from_fn(|index| {
+            let val = srcs[index].val;
+            match val.as_const() {
+                Some(bits) if is_inline(bits, info.srcs[index], self.target) => val,
+                Some(bits) if val.len() == 1 && *literal.get_or_insert(bits) == bits => val,
+                None if matches!(val.low(), Word::Fixed(_)) => val,
+                _ => self.in_scalar(val),
+            }
+        });
+        let def = match info.defs[0] {
+            OperandType::Scc => Val::NONE,
+            ty => self.fresh(Bank::Scalar, ty.words(self.target).into()),
+        };
+        self.emit(opcode, &[&def], &vals.each_ref().map(|val| &**val));
+        def
+    }
+
+    /// A vector ALU instruction; gives its first result.
+    #[inline]
+    pub(super) fn valu<const N: usize>(&mut self, opcode: Opcode, mut srcs: [Src; N]) -> Val {
+        self.valu_with(opcode, &mut srcs, Modifiers::default())[0]
+    }
+
+    /// A vector ALU instruction with modifiers beyond its sources'; gives both its results.
+    pub(super) fn valu_with(
+        &mut self,
+        mut opcode: Opcode,
+        srcs: &mut [Src],
+        mut mods: Modifiers,
+    ) -> [Val; 2] {
+        let encoding = self.select_halves(opcode, srcs, &mut mods);
+        for (index, src) in srcs.iter().enumerate() {
+            mods.neg |= u8::from(src.neg) << index;
+            mods.abs |= u8::from(src.abs) << index;
+        }
+        if !srcs.iter().all(|src| src.val.iter().all(|word| word.is_vector())) {
+            let takes_literal = encoding.is_none()
+                && (self.target.supports(Features::VOP3_LITERAL)
+                    || self.fits_short_form(&mut opcode, srcs, mods));
+            self.place_sources(opcode, srcs, mods, takes_literal);
+        }
+        let mut defs = [Val::NONE; 2];
+        for (def, &ty) in defs.iter_mut().zip(opcode.info().defs) {
+            let bank =
+                if matches!(ty, OperandType::Mask | OperandType::Sgpr) { Bank::Scalar } else { Bank::Vector };
+            *def = self.fresh(bank, ty.words(self.target).into());
+        }
+        let words: [&[Word]; 4] =
+            std::array::from_fn(|index| srcs.get(index).map_or(&[][..], |src| &src.val));
+        let inst = self.emit(opcode, &[&defs[0], &defs[1]], &words);
+        (inst.mods, inst.encoding) = (mods, encoding);
+        defs
+    }
+
+    /// Reads upper halves with `op_sel` or SDWA, or failing both shifts them down.
+    #[inline]
+    fn select_halves(&mut self, opcode: Opcode, srcs: &mut [Src], mods: &mut Modifiers) -> Option<Encoding> {
+        let mut encoding = None;
+        for (index, src) in srcs.iter_mut().enumerate().filter(|(_, src)| src.high) {
+            let short_form = opcode.info().short_form(self.target).map(|(form, _)| form);
+            if src.val.is_vector() && (short_form.is_none() || self.target.supports(Features::TRUE16)) {
+                mods.op_sel |= 1 << index;
+            } else if src.val.is_vector() && short_form != Some(ShortForm::Vopc) {
+                mods.sdwa.src[index] = Select::Word1;
+                encoding = Some(Encoding::Sdwa);
+            } else {
+                src.val = self.int32(wavelift_ir::Op::LShr, src.val.low(), Word::Const(16)).into();
+            }
+        }
+        encoding
+    }
+
+    /// Where only the 32-bit encodings take a literal: whether one is sure to serve, with the literal first.
+    fn fits_short_form(&self, opcode: &mut Opcode, srcs: &mut [Src], mods: Modifiers) -> bool {
+        let is_short = |opcode: Opcode| {
+            opcode.info().short_form(self.target).is_some_and(|(form, _)| form != ShortForm::Vopc)
+        };
+        if !is_short(*opcode) || opcode.info().defs.len() > 1 || mods != Modifiers::default() {
+            return false;
+        }
+        match srcs {
+            [_] => true,
+            [_, second] if second.val.is_vector() => true,
+            [first, second] if first.val.is_vector() && second.val.as_const().is_some() => {
+                let Some(commuted) =
+                    opcode.info().commuted.filter(|&other| self.target.has(other) && is_short(other))
+                else {
+                    return false;
+                };
+                std::mem::swap(first, second);
+                *opcode = commuted;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn place_sources(&mut self, opcode: Opcode, srcs: &mut [Src], mods: Modifiers, takes_literal: bool) {
+        let types = opcode.info().srcs;
+        let mut bus =
+            ConstantBus { seats: self.target.constant_bus_limit(opcode) as usize, ..Default::default() };
+        // Masks can be nowhere else, so they board first.
+        for (src, ty) in srcs.iter_mut().zip(types) {
+            if matches!(ty, OperandType::Mask | OperandType::Vcc) {
+                src.val = self.in_scalar(src.val);
+                bus.board(src.val);
+            }
+        }
+        for (index, src) in srcs.iter_mut().enumerate() {
+            let ty = match types[index] {
+                OperandType::Mask | OperandType::Vcc => continue,
+                OperandType::Mix if mods.op_sel_hi >> index & 1 == 0 => OperandType::F32,
+                OperandType::Mix => OperandType::Vgpr,
+                // What a constant means in the upper half differs between generations.
+                _ if opcode.info().format == Format::Packed
+                    && src.val.as_const().is_some_and(|bits| bits != 0) =>
+                {
+                    OperandType::Vgpr
+                }
+                ty => ty,
+            };
+            src.val = self.place_source(src.val, ty, &mut bus, takes_literal);
+        }
+    }
+
+    fn place_source(
+        &mut self,
+        mut val: Val,
+        ty: OperandType,
+        bus: &mut ConstantBus,
+        takes_literal: bool,
+    ) -> Val {
+        if val.is_vector() || ty == OperandType::Vgpr {
+            return self.in_vector(val);
+        }
+        if let Some(mut bits) = val.as_const() {
+            if ty.is_16_bit() {
+                bits &= 0xffff;
+                val = Val::constant(bits, 1);
+            }
+            if is_inline(bits, ty, self.target) || takes_literal && val.len() == 1 && bus.board(val) {
+                return val;
+            }
+            if !bus.has_seat() {
+                return self.in_vector(val);
+            }
+        }
+        let scalar = self.in_scalar(val);
+        if bus.board(scalar) { scalar } else { self.in_vector(val) }
+    }
+
+    /// The mask in which every lane is `value`.
+    pub(super) fn uniform_mask(&self, value: bool) -> Val {
+        Val::constant(if value { u64::MAX } else { 0 }, self.target.mask_words().into())
+    }
+
+    /// EXEC as a source.
+    pub(super) fn exec(&self) -> Val {
+        Word::Fixed(self.target.exec()).into()
+    }
+}
