@@ -1,0 +1,269 @@
+//! The dependence graph of one block.
+//!
+//! A node is one instruction, or a run that passes a value through SCC: there is only one SCC, so
+//! such a run is never broken up. Nodes are numbered in the block's present order, and every edge
+//! points forwards.
+
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use wavelift_isa::Target;
+use wavelift_mir::{Bank, Function, Inst, Op, Order, VReg};
+
+use crate::timing::Timing;
+
+/// A node's number.
+pub type NodeId = u32;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// Its instructions, in the block.
+    pub insts: Range<u32>,
+    pub timing: Timing,
+    /// How many live registers it creates in each bank.
+    pub births: [i16; 2],
+    preds: Range<u32>,
+    succs: Range<u32>,
+    reads: Range<u32>,
+}
+
+/// One end of an edge.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Link {
+    pub node: NodeId,
+    /// Whether a value flows along the edge, so that the later node must wait for it.
+    pub carries_value: bool,
+}
+
+/// A register that the block reads or defines.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub bank: Bank,
+    /// The node that defines it, unless it is live on entry.
+    pub def: Option<NodeId>,
+    /// How many nodes read it, and one more if it is live at the end.
+    pub readers: u32,
+    /// Its last entry in the graph's list of reads.
+    last_read: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Read {
+    local: u32,
+    node: NodeId,
+    previous: u32,
+}
+
+/// What has touched one class of memory.
+#[derive(Clone, Default)]
+struct MemoryClass {
+    last_write: Option<NodeId>,
+    reads_since: Vec<NodeId>,
+}
+
+/// The graph. One is kept for a whole kernel, so that its memory is allocated once.
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub locals: Vec<Local>,
+    /// The block's instructions that may move; inputs before them and the branch after them may not.
+    pub movable: Range<usize>,
+    pred_links: Vec<Link>,
+    succ_links: Vec<Link>,
+    reads: Vec<Read>,
+    local_of: Vec<u32>,
+    local_regs: Vec<VReg>,
+    /// For each input of a phi, the phi.
+    feeds_phi: Vec<Option<VReg>>,
+    memory: Vec<MemoryClass>,
+    last_fence: Option<NodeId>,
+}
+
+impl Graph {
+    pub fn new(func: &Function) -> Self {
+        let mut feeds_phi = vec![None; func.banks.len()];
+        for phi in func.blocks.values().flat_map(|data| &data.phis) {
+            for input in phi.inputs.iter().filter_map(|input| input.reg()) {
+                feeds_phi[input.id.index()] = Some(phi.def.id);
+            }
+        }
+        Self { local_of: vec![NONE; func.banks.len()], feeds_phi, ..Self::default() }
+    }
+
+    pub fn preds(&self, node: NodeId) -> &[Link] {
+        let links = &self.nodes[node as usize].preds;
+        &self.pred_links[links.start as usize..links.end as usize]
+    }
+
+    pub fn succs(&self, node: NodeId) -> &[Link] {
+        let links = &self.nodes[node as usize].succs;
+        &self.succ_links[links.start as usize..links.end as usize]
+    }
+
+    /// The locals that `node` reads, each once.
+    pub fn reads(&self, node: NodeId) -> impl Iterator<Item = usize> {
+        let reads = &self.nodes[node as usize].reads;
+        self.reads[reads.start as usize..reads.end as usize].iter().map(|read| read.local as usize)
+    }
+
+    /// The last node that reads `local`.
+    pub fn last_reader(&self, local: usize) -> NodeId {
+        self.reads[self.locals[local].last_read as usize].node
+    }
+
+    /// Makes this the graph of `insts`, after which `live_out` is live.
+    pub fn build(&mut self, func: &Function, insts: &[Inst], live_out: &[VReg], target: Target) {
+        self.local_regs.drain(..).for_each(|reg| self.local_of[reg.index()] = NONE);
+        self.nodes.clear();
+        self.locals.clear();
+        self.pred_links.clear();
+        self.reads.clear();
+        self.memory.clear();
+        self.last_fence = None;
+
+        let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
+        let runs = runs_of(insts, first);
+        let (exit, runs) = runs.split_last().expect("a block ends in a branch");
+        self.movable = first..exit.start as usize;
+        for run in runs {
+            self.add_node(func, insts, run.clone(), target);
+        }
+        let read_by_exit = insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs()));
+        for reg in read_by_exit.map(|reg| reg.id).chain(live_out.iter().copied()) {
+            if let Some(local) = self.locals.get_mut(self.local_of[reg.index()] as usize) {
+                local.readers += 1;
+            }
+        }
+        for local in self.locals.iter().filter(|local| local.readers > 0) {
+            if let Some(def) = local.def {
+                self.nodes[def as usize].births[local.bank as usize] += 1;
+            }
+        }
+        self.invert_links();
+    }
+
+    fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>, target: Target) {
+        let node = self.nodes.len() as NodeId;
+        let (first_pred, first_read) = (self.pred_links.len() as u32, self.reads.len() as u32);
+        let mut timing = Timing::default();
+        for inst in &insts[run.start as usize..run.end as usize] {
+            timing = timing.then(Timing::of(inst, target));
+            for src in func.regs(inst.srcs()) {
+                self.add_read(node, src.id, src.bank);
+            }
+            for def in func.regs(inst.defs()) {
+                let local = self.local(def.id, def.bank);
+                self.locals[local].def = Some(node);
+                self.follow_readers_of_phi(node, def.id);
+            }
+            self.order_memory(node, inst.order);
+        }
+        let (preds, reads) = (first_pred..self.pred_links.len() as u32, first_read..self.reads.len() as u32);
+        self.nodes.push(Node { insts: run, timing, births: [0; 2], preds, succs: 0..0, reads });
+    }
+
+    #[inline]
+    fn local(&mut self, reg: VReg, bank: Bank) -> usize {
+        if self.local_of[reg.index()] == NONE {
+            self.local_of[reg.index()] = self.locals.len() as u32;
+            self.locals.push(Local { bank, def: None, readers: 0, last_read: NONE });
+            self.local_regs.push(reg);
+        }
+        self.local_of[reg.index()] as usize
+    }
+
+    #[inline]
+    fn add_read(&mut self, node: NodeId, reg: VReg, bank: Bank) {
+        let index = self.local(reg, bank);
+        let local = &mut self.locals[index];
+        let read_already = self.reads.get(local.last_read as usize).is_some_and(|read| read.node == node);
+        if read_already || local.def == Some(node) {
+            return;
+        }
+        local.readers += 1;
+        let previous = std::mem::replace(&mut local.last_read, self.reads.len() as u32);
+        self.reads.push(Read { local: index as u32, node, previous });
+        self.pred_links.extend(local.def.map(|node| Link { node, carries_value: true }));
+    }
+
+    /// A phi's next value can have its register only if the present one has been read for the last time.
+    #[inline]
+    fn follow_readers_of_phi(&mut self, node: NodeId, def: VReg) {
+        let Some(phi) = self.feeds_phi[def.index()] else { return };
+        let mut read =
+            self.locals.get(self.local_of[phi.index()] as usize).map_or(NONE, |local| local.last_read);
+        while let Some(&Read { node: reader, previous, .. }) = self.reads.get(read as usize) {
+            self.pred_links.extend((reader != node).then_some(Link { node: reader, carries_value: false }));
+            read = previous;
+        }
+    }
+
+    #[inline]
+    fn order_memory(&mut self, node: NodeId, order: Order) {
+        let classes = match order {
+            Order::Free => return,
+            Order::Reads(class) | Order::Writes(class) => usize::from(class)..usize::from(class) + 1,
+            Order::Fence => 0..self.memory.len(),
+        };
+        if self.memory.len() < classes.end {
+            self.memory.resize_with(classes.end, MemoryClass::default);
+        }
+        let mut follow = |earlier: NodeId| {
+            self.pred_links.extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
+        };
+        self.last_fence.into_iter().for_each(&mut follow);
+        for class in &mut self.memory[classes] {
+            class.last_write.into_iter().for_each(&mut follow);
+            if let Order::Reads(_) = order {
+                class.reads_since.push(node);
+            } else {
+                class.reads_since.drain(..).for_each(&mut follow);
+                class.last_write = Some(node).filter(|_| order != Order::Fence);
+            }
+        }
+        if order == Order::Fence {
+            self.last_fence = Some(node);
+        }
+    }
+
+    fn invert_links(&mut self) {
+        for link in &self.pred_links {
+            self.nodes[link.node as usize].succs.end += 1;
+        }
+        let mut start = 0;
+        for node in &mut self.nodes {
+            let count = node.succs.end;
+            node.succs = start..start;
+            start += count;
+        }
+        self.succ_links.resize(self.pred_links.len(), Link::default());
+        for node in 0..self.nodes.len() {
+            for index in self.nodes[node].preds.clone() {
+                let link = self.pred_links[index as usize];
+                let succs = &mut self.nodes[link.node as usize].succs;
+                self.succ_links[succs.end as usize] = Link { node: node as NodeId, ..link };
+                succs.end += 1;
+            }
+        }
+    }
+}
+
+/// Cuts `insts[first..]` into nodes. One that reads SCC joins all since the last that wrote it.
+fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
+    let mut runs: Vec<Range<u32>> = Vec::with_capacity(insts.len());
+    let mut run_of_scc = 0;
+    for (inst, index) in insts.iter().zip(0..).skip(first) {
+        if inst.reads_scc() && run_of_scc < runs.len() {
+            runs.truncate(run_of_scc + 1);
+            runs[run_of_scc].end = index + 1;
+        } else {
+            runs.push(index..index + 1);
+        }
+        if inst.writes_scc() {
+            run_of_scc = runs.len() - 1;
+        }
+    }
+    runs
+}

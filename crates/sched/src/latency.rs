@@ -1,0 +1,172 @@
+//! The stage that spends spare registers on time: a top-down list scheduler that starts loads early.
+//!
+//! The block's present order is known to fit, so it is the fallback at every step. A node may jump
+//! the queue only if its results fit under the limit all the way to its old place. So the limit holds
+//! by construction, and the scheduler can never paint itself into a corner.
+
+use wavelift_mir::{Bank, Pressure};
+
+use crate::graph::{Graph, NodeId};
+use crate::schedule::{Schedule, Tracker};
+
+/// How far a node may jump, and how many candidates one step looks at. They keep the stage linear.
+const REACH: usize = 1024;
+const CANDIDATES: usize = 12;
+
+/// An order whose pressure is within `limit` wherever the present one's is.
+pub fn propose(graph: &Graph, live: Pressure, limit: Pressure) -> Schedule {
+    let count = graph.nodes.len();
+    let mut stage = Lister {
+        graph,
+        tracker: Tracker::new(graph, live),
+        spare: spare_registers(graph, live, limit),
+        leads_to_load: leads_to_load(graph),
+        unissued_preds: (0..count).map(|node| graph.preds(node as NodeId).len() as u32).collect(),
+        arrivals: vec![0; count],
+        ready: NodeSet::new(count),
+        urgent: NodeSet::new(count),
+        clock: 0,
+    };
+    (0..count).filter(|&node| graph.preds(node as NodeId).is_empty()).for_each(|node| stage.make_ready(node));
+    let mut order = Vec::with_capacity(count);
+    let (mut oldest, mut peak) = (0, live);
+    while let Some(next) = stage.ready.first_from(oldest, count) {
+        oldest = next;
+        let node = stage.pick(oldest);
+        peak = peak.max(stage.issue(node, oldest));
+        order.push(node as NodeId);
+    }
+    Schedule { order, peak }
+}
+
+/// For each bank, how many registers are left after each node of the present order.
+fn spare_registers(graph: &Graph, live: Pressure, limit: Pressure) -> [Vec<i16>; 2] {
+    let mut tracker = Tracker::new(graph, live);
+    let mut spare = [(); 2].map(|()| Vec::with_capacity(graph.nodes.len()));
+    for node in 0..graph.nodes.len() {
+        let live = tracker.issue(node as NodeId, |_| {});
+        for bank in [Bank::Scalar, Bank::Vector] {
+            spare[bank as usize].push((limit[bank] as i32 - live[bank] as i32).max(-0x4000) as i16);
+        }
+    }
+    spare
+}
+
+fn leads_to_load(graph: &Graph) -> Vec<bool> {
+    let mut leads = vec![false; graph.nodes.len()];
+    for (node, data) in graph.nodes.iter().enumerate().rev() {
+        leads[node] =
+            data.timing.is_load || graph.succs(node as NodeId).iter().any(|link| leads[link.node as usize]);
+    }
+    leads
+}
+
+struct NodeSet(Vec<u64>);
+
+impl NodeSet {
+    fn new(count: usize) -> Self {
+        Self(vec![0; count.div_ceil(64)])
+    }
+
+    #[inline]
+    fn set(&mut self, node: usize, member: bool) {
+        self.0[node / 64] = self.0[node / 64] & !(1 << (node % 64)) | u64::from(member) << (node % 64);
+    }
+
+    /// The lowest member in `start..end`.
+    #[inline]
+    fn first_from(&self, start: usize, end: usize) -> Option<usize> {
+        let mut chunk = start / 64;
+        let mut bits = self.0.get(chunk)? & u64::MAX << (start % 64);
+        while bits == 0 {
+            chunk += 1;
+            bits = *self.0.get(chunk).filter(|_| chunk * 64 < end)?;
+        }
+        Some(chunk * 64 + bits.trailing_zeros() as usize).filter(|&node| node < end)
+    }
+
+    /// The first few members that are within reach of `oldest`.
+    #[inline]
+    fn candidates(&self, oldest: usize) -> impl Iterator<Item = usize> {
+        let mut from = oldest;
+        std::iter::from_fn(move || self.first_from(from, oldest + REACH).inspect(|node| from = node + 1))
+            .take(CANDIDATES)
+    }
+}
+
+struct Lister<'a> {
+    graph: &'a Graph,
+    tracker: Tracker<'a>,
+    spare: [Vec<i16>; 2],
+    leads_to_load: Vec<bool>,
+    unissued_preds: Vec<u32>,
+    /// When each node's operands will be there.
+    arrivals: Vec<u32>,
+    ready: NodeSet,
+    /// The ready nodes that lead to a load.
+    urgent: NodeSet,
+    clock: u32,
+}
+
+impl Lister<'_> {
+    fn make_ready(&mut self, node: usize) {
+        self.ready.set(node, true);
+        self.urgent.set(node, self.leads_to_load[node]);
+    }
+
+    /// Work towards a load; else the oldest node; else any that need not wait; else the shortest wait.
+    fn pick(&self, oldest: usize) -> usize {
+        let wait = |node: usize| self.arrivals[node].saturating_sub(self.clock);
+        // If the first does not fit, a later one would only take the registers that it is waiting for.
+        let urgent = self.urgent.candidates(oldest).find(|&node| wait(node) == 0);
+        if let Some(node) = urgent.filter(|&node| self.fits(node, oldest)) {
+            return node;
+        }
+        let mut best = oldest;
+        for node in self.ready.candidates(oldest).chain(self.urgent.candidates(oldest)) {
+            if wait(best) == 0 {
+                break;
+            }
+            if wait(node) < wait(best) && self.fits(node, oldest) {
+                best = node;
+            }
+        }
+        best
+    }
+
+    #[inline]
+    fn fits(&self, node: usize, oldest: usize) -> bool {
+        let growth = self.tracker.growth(node as NodeId);
+        let least =
+            |spare: &[i16]| spare[oldest..node].iter().fold(i16::MAX, |least, &spare| least.min(spare));
+        growth.into_iter().zip(&self.spare).all(|(growth, spare)| growth <= 0 || growth <= least(spare))
+    }
+
+    /// Returns what is live afterwards.
+    fn issue(&mut self, node: usize, oldest: usize) -> Pressure {
+        let (graph, data) = (self.graph, &self.graph.nodes[node]);
+        for (spare, births) in self.spare.iter_mut().zip(data.births).filter(|&(_, births)| births > 0) {
+            spare[oldest..node].iter_mut().for_each(|spare| *spare -= births);
+        }
+        let live = self.tracker.issue(node as NodeId, |local| {
+            let early = oldest..graph.last_reader(local) as usize;
+            self.spare[graph.locals[local].bank as usize][early].iter_mut().for_each(|spare| *spare += 1);
+        });
+        self.ready.set(node, false);
+        self.urgent.set(node, false);
+
+        let start = self.clock.max(self.arrivals[node]);
+        self.clock = start + data.timing.issue;
+        for link in graph.succs(node as NodeId) {
+            let succ = link.node as usize;
+            if link.carries_value {
+                self.arrivals[succ] = self.arrivals[succ].max(start + data.timing.latency);
+            }
+            self.unissued_preds[succ] -= 1;
+            if self.unissued_preds[succ] == 0 {
+                self.make_ready(succ);
+            }
+        }
+        live
+    }
+}
