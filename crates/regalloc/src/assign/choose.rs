@@ -1,0 +1,144 @@
+//! Picks registers for a result, so that no move will be needed later.
+
+use wavelift_mir::{Bank, Inst, Reg, VReg, Word};
+
+use super::Assigner;
+use super::affinity::Slot;
+use crate::Crowded;
+use crate::constraints::alignment;
+
+/// The values of a tuple.
+pub(super) fn members(tuple: &[Word]) -> impl Iterator<Item = VReg> {
+    tuple.iter().filter_map(|word| word.reg()).map(|reg| reg.id)
+}
+
+impl Assigner<'_> {
+    /// The first register for `tuple`, a result of `inst` or of a phi. The registers are free afterwards.
+    pub(super) fn choose(&mut self, tuple: &[Word], inst: Option<&Inst>) -> Result<usize, Crowded> {
+        let preferred = self
+            .in_vcc(tuple)
+            .or_else(|| self.at_home(tuple))
+            .or_else(|| self.in_wider_tuple(tuple))
+            .or_else(|| self.over_dying_source(tuple, inst?))
+            .or_else(|| self.lowest(tuple.len(), |this, base| this.is_clear_for(tuple, base)))
+            .or_else(|| self.least_promised(tuple.len()));
+        match preferred {
+            Some(base) => Ok(base),
+            None => self.make_room(tuple.len()),
+        }
+    }
+
+    /// Whether a tuple of this width may start at `base`, and its registers are free.
+    #[inline]
+    fn is_free(&self, base: usize, width: usize) -> bool {
+        self.is_legal(base, width) && (base..base + width).all(|reg| !self.file.used.contains(reg))
+    }
+
+    #[inline]
+    pub(super) fn is_legal(&self, base: usize, width: usize) -> bool {
+        base + width <= self.limit && base & (alignment(self.target, self.bank, width) - 1) == 0
+    }
+
+    /// Whether `value` will have died before `reg` is needed by the value that it is promised to.
+    #[inline]
+    fn keeps_promise(&self, value: VReg, reg: usize) -> bool {
+        self.wanted_at[reg] <= self.now || self.affinity[value].dies <= self.wanted_at[reg]
+    }
+
+    #[inline]
+    fn is_clear_for(&self, tuple: &[Word], base: usize) -> bool {
+        self.is_free(base, tuple.len())
+            && members(tuple).zip(base..).all(|(value, reg)| self.keeps_promise(value, reg))
+    }
+
+    fn in_vcc(&self, tuple: &[Word]) -> Option<usize> {
+        let vcc = usize::from(Reg::VCC);
+        let wanted = self.bank == Bank::Scalar && self.affinity[members(tuple).next()?].wants_vcc;
+        let fits = tuple.len() == self.target.mask_words() as usize;
+        (wanted && fits && !(vcc..vcc + tuple.len()).any(|reg| self.file.used.contains(reg))).then_some(vcc)
+    }
+
+    /// Where an earlier value of the same web went.
+    fn at_home(&self, tuple: &[Word]) -> Option<usize> {
+        members(tuple).enumerate().find_map(|(index, value)| {
+            let web = self.affinity.web(value);
+            let bases =
+                [web.home, web.refuge].into_iter().filter_map(|reg| usize::from(reg?).checked_sub(index));
+            { bases }.find(|&base| self.is_free(base, tuple.len()))
+        })
+    }
+
+    /// Finds room for the whole of a wider tuple that this one will be part of, and promises it.
+    fn in_wider_tuple(&mut self, tuple: &[Word]) -> Option<usize> {
+        let Slot { width, index, .. } = self.affinity.web(members(tuple).next()?).slot;
+        let (width, index) = (usize::from(width), usize::from(index));
+        if width <= tuple.len() || index + tuple.len() > width {
+            return None;
+        }
+        let words = self.affinity.web(members(tuple).next()?).slot.words();
+        let wider = &self.func.words[words.clone()];
+        let fits = |this: &Self, base: usize| {
+            this.is_legal(base, width)
+                && this.is_clear_for(tuple, base + index)
+                && members(wider).zip(base..).all(|(value, reg)| this.will_be_free_for(value, reg))
+        };
+        let beside_sibling = members(wider).enumerate().find_map(|(index, value)| {
+            usize::from(self.affinity.web(value).home?).checked_sub(index).filter(|&base| fits(self, base))
+        });
+        let base = beside_sibling.or_else(|| {
+            let mut bases = self.file.used.gaps(self.limit).filter_map(|reg| reg.checked_sub(index));
+            bases.find(|&base| base % tidy_alignment(width) == 0 && fits(self, base))
+        })?;
+        for (word, reg) in words.zip(base..) {
+            let value = self.func.words[word].reg()?.id;
+            let first_birth = self.first_birth(value);
+            if first_birth >= self.now {
+                self.affinity.web_mut(value).home = Some(reg as u8);
+                self.promise(reg, first_birth);
+            }
+        }
+        Some(base + index)
+    }
+
+    /// When the web of `value` starts to need a register.
+    fn first_birth(&self, value: VReg) -> u32 {
+        let web = self.affinity.web(value);
+        if web.born >= self.now { web.born.min(self.affinity[value].born) } else { self.affinity[value].born }
+    }
+
+    fn will_be_free_for(&self, value: VReg, reg: usize) -> bool {
+        match self.file.holder(reg) {
+            Some(holder) if self.affinity[holder].web == self.affinity[value].web => true,
+            Some(holder) if self.affinity[holder].dies > self.first_birth(value) => false,
+            _ => self.keeps_promise(value, reg),
+        }
+    }
+
+    /// Working in place keeps registers free, and over its last source an FMA has a shorter encoding.
+    fn over_dying_source(&self, tuple: &[Word], inst: &Inst) -> Option<usize> {
+        let sources = self.func.regs_in(self.bank, inst.srcs()).rev();
+        sources
+            .filter(|src| src.dies)
+            .map(|src| usize::from(src.at))
+            .find(|&base| self.is_clear_for(tuple, base))
+    }
+
+    /// The lowest base that `accept` likes, on a tidy boundary if possible.
+    fn lowest(&self, width: usize, accept: impl Fn(&Self, usize) -> bool) -> Option<usize> {
+        let find = |step: usize| {
+            self.file.used.gaps(self.limit).find(|&base| base & (step - 1) == 0 && accept(self, base))
+        };
+        find(tidy_alignment(width)).or_else(|| if width > 1 { find(1) } else { None })
+    }
+
+    /// Breaks the promise that falls due last.
+    fn least_promised(&self, width: usize) -> Option<usize> {
+        let bases = self.file.used.gaps(self.limit).filter(|&base| self.is_free(base, width));
+        bases.max_by_key(|&base| (self.wanted_at[base], std::cmp::Reverse(base)))
+    }
+}
+
+/// Tuples that start on such a boundary leave gaps that other tuples fit.
+fn tidy_alignment(width: usize) -> usize {
+    width.next_power_of_two().min(4)
+}

@@ -1,0 +1,291 @@
+//! Assignment: gives each value of one bank a register.
+//!
+//! Needs split critical edges, deaths marked, and no more live values than registers. Blocks are
+//! visited in dominance order and each value takes a free register when it is born (Hack, Grund and
+//! Goos, *Register Allocation for Programs in SSA-Form*). Single words can never get stuck that way.
+//! Tuples can, so a value may move at any point: a block starts from the state of one predecessor,
+//! and the other edges are made to agree afterwards.
+//!
+//! Good code comes from never needing those moves. `affinity` looks ahead, `choose` follows its
+//! advice, `tuples` repairs what went wrong, and `edges` reconciles the blocks.
+
+mod affinity;
+mod choose;
+mod edges;
+mod file;
+mod tuples;
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Block, Loc};
+use wavelift_isa::Target;
+use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, Op, Reg, VReg, Word};
+
+use self::affinity::{Affinity, NEVER};
+use self::file::{FILE_SIZE, RegFile, RegSet};
+use crate::Crowded;
+use crate::constraints::{accumulator_of, is_early_clobber};
+
+/// How many registers the assignment may use.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// It makes moves rather than use more than this.
+    pub wanted: u32,
+    /// It fails rather than use more than this.
+    pub most: u32,
+}
+
+/// Sets [`Reg::at`] for every register of `bank`, and adds the moves that this needs.
+pub fn assign(
+    func: &mut Function,
+    cfg: &Cfg,
+    liveness: &Liveness,
+    bank: Bank,
+    room: Room,
+    target: Target,
+) -> Result<(), Crowded> {
+    let mut assigner = Assigner {
+        affinity: Affinity::new(func, cfg, liveness, bank, target),
+        file: RegFile::new(func.banks.len()),
+        func,
+        target,
+        bank,
+        limit: room.wanted as usize,
+        most: room.most as usize,
+        now: 0,
+        wanted_at: [NEVER; FILE_SIZE],
+        pinned: RegSet::default(),
+        fragile: RegSet::default(),
+        output: Vec::new(),
+        loc: Loc::NONE,
+    };
+    let mut ends = Boundaries::default();
+    for &block in &cfg.order {
+        assigner.enter(block, cfg, liveness, &ends)?;
+        ends.entries[block] = ends.record(&assigner, liveness.live_in(block));
+        assigner.assign_block(block)?;
+        ends.exits[block] = ends.record(&assigner, liveness.live_out(block));
+    }
+    edges::reconcile(func, cfg, &ends, bank);
+    Ok(())
+}
+
+/// Where the live values are at the start and end of each block, sorted by value.
+#[derive(Default)]
+struct Boundaries {
+    places: Vec<(VReg, u8)>,
+    entries: SecondaryMap<Block, Range<usize>>,
+    exits: SecondaryMap<Block, Range<usize>>,
+}
+
+impl Boundaries {
+    fn record(&mut self, assigner: &Assigner, live: &[VReg]) -> Range<usize> {
+        let start = self.places.len();
+        let own = live.iter().filter(|&&value| assigner.func.banks[value] == assigner.bank);
+        self.places.extend(own.map(|&value| (value, assigner.file.place(value) as u8)));
+        start..self.places.len()
+    }
+
+    fn at_entry(&self, block: Block) -> &[(VReg, u8)] {
+        &self.places[self.entries[block].clone()]
+    }
+
+    fn at_exit(&self, block: Block) -> &[(VReg, u8)] {
+        &self.places[self.exits[block].clone()]
+    }
+
+    fn exit_place(&self, block: Block, value: VReg) -> u8 {
+        let places = self.at_exit(block);
+        places[places.partition_point(|&(other, _)| other < value)].1
+    }
+}
+
+struct Assigner<'a> {
+    func: &'a mut Function,
+    target: Target,
+    bank: Bank,
+    affinity: Affinity,
+    file: RegFile,
+    /// Registers from this one up are not used. It rises to `most` only if nothing else helps.
+    limit: usize,
+    most: usize,
+    now: u32,
+    /// For each register, when a value that is promised it will be born.
+    wanted_at: [u32; FILE_SIZE],
+    /// Registers whose values may not move, since the current instruction has been given them.
+    pinned: RegSet,
+    /// Registers that are free for results but still hold sources, so that nothing may move there.
+    fragile: RegSet,
+    /// The current block's instructions so far.
+    output: Vec<Inst>,
+    loc: Loc,
+}
+
+impl Assigner<'_> {
+    /// Takes over the state of one predecessor, and places the phis.
+    fn enter(
+        &mut self,
+        block: Block,
+        cfg: &Cfg,
+        liveness: &Liveness,
+        ends: &Boundaries,
+    ) -> Result<(), Crowded> {
+        (self.file.used, self.pinned, self.fragile) = Default::default();
+        // Copies on an otherwise empty edge would cost branches too, so such an edge has its way.
+        let earlier =
+            self.func.blocks[block].preds.iter().filter(|&&pred| cfg.position(pred) < cfg.position(block));
+        let model = earlier.min_by_key(|&&pred| (self.func.blocks[pred].insts.len() > 1, cfg.position(pred)));
+        let Some(&model) = model else { return Ok(()) };
+
+        let mut live = liveness.live_in(block).iter().peekable();
+        for &(value, reg) in ends.at_exit(model) {
+            while live.next_if(|&&other| other < value).is_some() {}
+            if live.peek() == Some(&&value) {
+                self.file.put(value, usize::from(reg));
+            }
+        }
+        let edge = self.func.blocks[block].pred_index(model);
+        let is_header = cfg.loop_headed_by(block).is_some();
+        let mut phis = std::mem::take(&mut self.func.blocks[block].phis);
+        let (bank, mut homeless) = (self.bank, Vec::new());
+        for (index, phi) in phis.iter_mut().enumerate().filter(|(_, phi)| phi.def.bank == bank) {
+            let web = self.affinity.web(phi.def.id);
+            // A copy before a loop is better than repairing a tuple in every round.
+            let suits = |&reg: &u8| !(is_header && web.slot.width > 0) || web.home == Some(reg);
+            let input = phi.inputs[edge].reg().map(|input| ends.exit_place(model, input.id)).filter(suits);
+            match input.filter(|&reg| !self.file.used.contains(usize::from(reg))) {
+                Some(reg) => phi.def.at = self.occupy(phi.def.id, usize::from(reg)),
+                None => homeless.push(index),
+            }
+        }
+        for index in homeless {
+            let def = &mut phis[index].def;
+            let reg = self.choose(&[Word::Reg(*def)], None)?;
+            def.at = self.occupy(def.id, reg);
+        }
+        for phi in phis.iter().filter(|phi| phi.def.bank == self.bank) {
+            if is_header {
+                self.affinity.web_mut(phi.def.id).home = Some(phi.def.at);
+            }
+            if phi.def.dies {
+                self.file.used.remove(usize::from(phi.def.at));
+            }
+        }
+        self.func.blocks[block].phis = phis;
+        Ok(())
+    }
+
+    fn assign_block(&mut self, block: Block) -> Result<(), Crowded> {
+        let mut insts = std::mem::take(&mut self.func.blocks[block].insts);
+        for inst in insts.drain(..) {
+            self.now += 1;
+            if self.func.regs_in(self.bank, inst.defs().start..inst.srcs().end).next().is_some() {
+                self.assign_inst(&inst)?;
+            }
+            self.output.push(inst);
+        }
+        self.now += 1;
+        self.func.blocks[block].insts = std::mem::replace(&mut self.output, insts);
+        Ok(())
+    }
+
+    fn assign_inst(&mut self, inst: &Inst) -> Result<(), Crowded> {
+        (self.pinned, self.fragile, self.loc) = (RegSet::default(), RegSet::default(), inst.loc);
+        self.gather_tuples(inst)?;
+        for word in &mut self.func.words[inst.srcs()] {
+            if let Word::Reg(src) = word
+                && src.bank == self.bank
+            {
+                src.at = self.file.place(src.id) as u8;
+                self.pinned.insert(usize::from(src.at));
+            }
+        }
+        let early_clobber = is_early_clobber(inst, self.target);
+        if !early_clobber {
+            self.release(inst.srcs());
+        }
+        for index in 0..MAX_DEFS {
+            let words = inst.def(index);
+            let Some(first) = self.func.regs_in(self.bank, words.clone()).next() else { continue };
+            let base = match self.base_of_dying_accumulator(inst).filter(|_| index == 0) {
+                Some(base) => base,
+                None if inst.op == Op::Input => usize::from(first.at),
+                None => {
+                    let mut tuple = [Word::Undef; tuples::WIDEST];
+                    tuple[..words.len()].copy_from_slice(&self.func.words[words.clone()]);
+                    self.choose(&tuple[..words.len()], Some(inst))?
+                }
+            };
+            for (reg, word) in (base..).zip(words) {
+                let Word::Reg(def) = self.func.words[word] else { continue };
+                self.func.words[word] = Word::Reg(Reg { at: self.occupy(def.id, reg), ..def });
+                self.pinned.insert(reg);
+            }
+        }
+        if early_clobber {
+            self.release(inst.srcs());
+        }
+        self.release(inst.defs());
+        Ok(())
+    }
+
+    /// An accumulator that dies here leaves its registers to the result.
+    fn base_of_dying_accumulator(&self, inst: &Inst) -> Option<usize> {
+        let words = accumulator_of(inst)?;
+        let first = self.func.regs_in(self.bank, words.clone()).next()?;
+        self.func.regs(words).all(|src| src.dies).then_some(usize::from(first.at))
+    }
+
+    /// Frees the registers of those words that die here.
+    #[inline]
+    fn release(&mut self, words: Range<usize>) {
+        for reg in self.func.regs_in(self.bank, words).filter(|reg| reg.dies) {
+            let at = usize::from(reg.at);
+            if self.file.holder(at) == Some(reg.id) {
+                self.file.used.remove(at);
+                self.fragile.insert(at);
+            }
+        }
+    }
+
+    /// Puts a newborn value in `reg`, and promises that register to the rest of its web.
+    #[inline]
+    fn occupy(&mut self, value: VReg, reg: usize) -> u8 {
+        self.file.put(value, reg);
+        let web = self.affinity.web_mut(value);
+        match web.home {
+            None => web.home = Some(reg as u8),
+            Some(_) => web.refuge = Some(reg as u8),
+        }
+        self.promise(reg, self.affinity[value].next_in_web);
+        reg as u8
+    }
+
+    #[inline]
+    fn promise(&mut self, reg: usize, time: u32) {
+        if self.wanted_at[reg] <= self.now || time < self.wanted_at[reg] {
+            self.wanted_at[reg] = time;
+        }
+    }
+}
+
+/// The instruction that carries the value `id` from one register to another.
+fn create_move(func: &mut Function, bank: Bank, id: VReg, from: usize, to: usize, loc: Loc) -> Inst {
+    let word = |at: usize| [Word::Reg(Reg { id, bank, dies: false, at: at as u8 })];
+    func.create(Op::Move, &[&word(to)], &[&word(from)], loc)
+}
+
+/// The instruction that exchanges two values, each given with its register.
+fn create_swap(
+    func: &mut Function,
+    bank: Bank,
+    first: (VReg, usize),
+    second: (VReg, usize),
+    loc: Loc,
+) -> Inst {
+    let word = |id, at: usize| [Word::Reg(Reg { id, bank, dies: false, at: at as u8 })];
+    let after: [&[Word]; 2] = [&word(second.0, first.1), &word(first.0, second.1)];
+    func.create(Op::Swap, &after, &[&word(second.0, second.1), &word(first.0, first.1)], loc)
+}

@@ -1,0 +1,92 @@
+//! How far away each value's next use is.
+//!
+//! Distances are measured along the order of the blocks. Going round a loop again is near, and
+//! leaving it is far, so that a value which a loop does not use is the first to give way.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::Block;
+use wavelift_ir::cfg::{Cfg, Loop};
+use wavelift_mir::{Bank, Function, VReg};
+
+/// Added for each loop that must end before the use.
+const LOOP_EXIT: u64 = 1 << 32;
+
+pub struct NextUse<'a> {
+    cfg: &'a Cfg,
+    /// The times of the uses, sorted by value and then by time.
+    times: Vec<u32>,
+    first_use: Vec<u32>,
+    /// The time of each block's first instruction, and the time after its last.
+    spans: SecondaryMap<Block, (u32, u32)>,
+}
+
+impl<'a> NextUse<'a> {
+    pub fn new(func: &Function, cfg: &'a Cfg, bank: Bank) -> Self {
+        let (mut uses, mut spans, mut now) = (Vec::new(), SecondaryMap::new(), 0);
+        for &block in &cfg.order {
+            let start = now;
+            for inst in &func.blocks[block].insts {
+                uses.extend(func.regs_in(bank, inst.srcs()).map(|src| (src.id, now)));
+                now += 1;
+            }
+            for &succ in &func.blocks[block].succs {
+                let (data, edge) = (&func.blocks[succ], func.blocks[succ].pred_index(block));
+                uses.extend(
+                    data.phis
+                        .iter()
+                        .filter_map(|phi| phi.inputs[edge].in_bank(bank))
+                        .map(|src| (src.id, now)),
+                );
+            }
+            now += 1;
+            spans[block] = (start, now);
+        }
+        uses.sort_unstable();
+        let mut first_use = vec![0; func.banks.len() + 1];
+        uses.iter().for_each(|(value, _)| first_use[value.index() + 1] += 1);
+        (1..first_use.len()).for_each(|index| first_use[index] += first_use[index - 1]);
+        Self { cfg, times: uses.into_iter().map(|(_, time)| time).collect(), first_use, spans }
+    }
+
+    /// The time of the first instruction of `block`.
+    pub fn start_of(&self, block: Block) -> u32 {
+        self.spans[block].0
+    }
+
+    fn times_of(&self, value: VReg) -> &[u32] {
+        &self.times[self.first_use[value.index()] as usize..self.first_use[value.index() + 1] as usize]
+    }
+
+    fn first_from(&self, value: VReg, now: u32) -> Option<u32> {
+        let times = self.times_of(value);
+        times.get(times.partition_point(|&time| time < now)).copied()
+    }
+
+    fn span_of(&self, id: Loop) -> (u32, u32) {
+        let blocks = self.cfg.blocks_of(id);
+        (self.spans[blocks[0]].0, self.spans[blocks[blocks.len() - 1]].1)
+    }
+
+    /// Whether an instruction of the loop reads `value`.
+    pub fn is_used_in(&self, value: VReg, id: Loop) -> bool {
+        let (start, end) = self.span_of(id);
+        self.first_from(value, start).is_some_and(|time| time < end)
+    }
+
+    /// Greater for a later next use of `value`, seen from the time `now` in `block`.
+    pub fn rank(&self, value: VReg, block: Block, now: u32) -> u64 {
+        let ahead = self.first_from(value, now);
+        let mut exits = 0;
+        for id in self.cfg.loops_around(block) {
+            let (start, end) = self.span_of(id);
+            if ahead.is_some_and(|time| time < end) {
+                break;
+            }
+            if let Some(time) = self.first_from(value, start).filter(|&time| time < end) {
+                return exits + u64::from(end + time - start);
+            }
+            exits += LOOP_EXIT;
+        }
+        ahead.map_or(u64::MAX, |time| exits + u64::from(time))
+    }
+}

@@ -1,0 +1,91 @@
+//! Saves each spilled value after its definitions, in a slot that it shares with values that are
+//! never live at the same time.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::Loc;
+use wavelift_ir::cfg::Cfg;
+use wavelift_mir::{Bank, Function, Liveness, Op, Reg, VReg, Word};
+
+/// Returns the number of slots. `liveness` is from before spilling: a slot is live when its value was.
+pub fn save_and_number(
+    func: &mut Function,
+    cfg: &Cfg,
+    liveness: &Liveness,
+    bank: Bank,
+    saved: &SecondaryMap<VReg, bool>,
+) -> u32 {
+    let (slots, count) = share_slots(lifetimes(func, cfg, liveness, saved));
+    for &block in &cfg.order {
+        let insts = std::mem::take(&mut func.blocks[block].insts);
+        let mut output = Vec::with_capacity(insts.len());
+        let mut defs: Vec<Reg> = func.blocks[block].phis.iter().map(|phi| phi.def).collect();
+        for mut inst in insts {
+            for def in defs.drain(..).filter(|def| saved[def.id]) {
+                output.push(func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE));
+            }
+            defs.extend(func.regs_in(bank, inst.defs()));
+            if let Op::Reload(slot) = &mut inst.op
+                && let Some(def) = defs.pop()
+            {
+                *slot = slots[def.id];
+            }
+            output.push(inst);
+        }
+        func.blocks[block].insts = output;
+    }
+    count
+}
+
+/// For each saved value, the first and last time at which it is live or mentioned.
+fn lifetimes(
+    func: &Function,
+    cfg: &Cfg,
+    liveness: &Liveness,
+    saved: &SecondaryMap<VReg, bool>,
+) -> Vec<(u32, u32, VReg)> {
+    let mut spans = SecondaryMap::<VReg, Option<(u32, u32)>>::new();
+    let mut touch = |value: VReg, now: u32| {
+        if saved[value] {
+            spans[value].get_or_insert((now, now)).1 = now;
+        }
+    };
+    let mut now = 0;
+    for &block in &cfg.order {
+        let data = &func.blocks[block];
+        let at_start = liveness.live_in(block).iter().copied().chain(data.phis.iter().map(|phi| phi.def.id));
+        at_start.for_each(|value| touch(value, now));
+        for inst in &data.insts {
+            now += 1;
+            func.regs(inst.defs().start..inst.srcs().end).for_each(|reg| touch(reg.id, now));
+        }
+        liveness.live_out(block).iter().for_each(|&value| touch(value, now));
+        now += 1;
+    }
+    let mut lifetimes: Vec<_> =
+        spans.iter().filter_map(|(value, span)| span.map(|(from, to)| (from, to, value))).collect();
+    lifetimes.sort_unstable();
+    lifetimes
+}
+
+/// Linear scan over the lifetimes.
+fn share_slots(lifetimes: Vec<(u32, u32, VReg)>) -> (SecondaryMap<VReg, u32>, u32) {
+    let (mut slots, mut count) = (SecondaryMap::new(), 0);
+    let mut taken_until = BinaryHeap::new();
+    for (from, to, value) in lifetimes {
+        slots[value] = match taken_until.peek() {
+            Some(&Reverse((until, slot))) if until < from => {
+                taken_until.pop();
+                slot
+            }
+            _ => {
+                count += 1;
+                count - 1
+            }
+        };
+        taken_until.push(Reverse((to, slots[value])));
+    }
+    (slots, count)
+}
