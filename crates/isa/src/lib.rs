@@ -26,4 +26,4 @@ pub use operand::{File, Operand, OperandType, Reg, is_inline, is_literal};
 pub use print::Assembly;
 pub use processor::{Features, Generation, Hazards, InstructionSet, PROCESSORS, Processor};
 pub use target::{Setting, Target, TargetError};
-pub use wait::{Counter, Counters, Wait};
+pub use wait::{Counter, Counters, Dependences, Wait};

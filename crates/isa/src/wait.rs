@@ -162,3 +162,36 @@ impl Wait {
         }
     }
 }
+
+bitflags! {
+    /// Counters of register accesses still in the pipeline, as fields of `s_waitcnt_depctr`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Dependences: u16 {
+        /// Scalar writes of SGPRs.
+        const SA_SDST = 1;
+        /// Vector writes of VCC.
+        const VA_VCC = 1 << 1;
+        /// Reads by vector memory instructions.
+        const VM_VSRC = 7 << 2;
+        /// Vector writes of SGPRs.
+        const VA_SDST = 7 << 9;
+        /// Vector writes of VGPRs.
+        const VA_VDST = 15 << 12;
+    }
+}
+
+impl Dependences {
+    /// The counters that `inst` waits to see at zero.
+    #[inline]
+    pub fn drained_by(inst: &Inst) -> Dependences {
+        if inst.opcode != Opcode::SWaitcntDepctr {
+            return Dependences::empty();
+        }
+        Dependences::all().iter().filter(|field| field.bits() & inst.mods.imm == 0).collect()
+    }
+
+    /// The instruction that waits for these counters to reach zero.
+    pub fn instruction(self, target: Target) -> Inst {
+        Inst::with_imm(Opcode::SWaitcntDepctr, !self.bits(), target)
+    }
+}

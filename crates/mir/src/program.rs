@@ -8,7 +8,7 @@ pub use interface::{
     Argument, ArgumentKind, HiddenArgument, InitialRegisters, Inputs, Interface, PointerSpace, WorkgroupId,
 };
 use wavelift_ir::Loc;
-use wavelift_isa::{Encoding, Flags, Inst, Opcode, Target};
+use wavelift_isa::{Encoding, File, Inst, Opcode, Target, Usage};
 
 /// A kernel whose registers are all chosen.
 #[derive(Clone, Debug, Default)]
@@ -19,8 +19,9 @@ pub struct Kernel {
     pub blocks: Vec<Block>,
 }
 
-/// Instructions that are entered only at the top. Branches come last, and control otherwise falls through to
-/// the next block.
+/// Instructions that are entered only at the top. Control falls through to the next block unless it jumps.
+///
+/// Branches come last, until the passes that insert waits and nops have run.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     /// The instructions.
@@ -48,7 +49,7 @@ pub enum Note {
     Volatile,
     /// A scalar load of memory that the kernel never writes. Any other must finish before a store starts.
     Invariant,
-    /// A branch, or the `s_setpc_b64` that ends a long one, to the block with this index.
+    /// A branch to the block with this index.
     Target(u32),
     /// The constant source stands for the low half of the distance from the address that the block's latest
     /// `s_getpc_b64` returned to this place.
@@ -60,8 +61,6 @@ pub enum Note {
 /// Something whose address only layout decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// The start of the block with this index.
-    Block(u32),
     /// So many bytes into one of the module's [variables](Variable).
     Variable {
         /// Its position in the module's list.
@@ -125,7 +124,7 @@ impl Instruction {
     /// Whether control never reaches the instruction after it.
     #[inline]
     pub fn ends_flow(&self) -> bool {
-        matches!(self.inst.opcode, Opcode::SBranch | Opcode::SSetpcB64 | Opcode::SEndpgm)
+        matches!(self.inst.opcode, Opcode::SBranch | Opcode::SEndpgm)
     }
 }
 
@@ -149,6 +148,22 @@ impl Kernel {
         self.blocks.iter().flat_map(|block| &block.insts)
     }
 
+    /// The registers that the code names or the hardware fills, with the other resources that limit occupancy.
+    pub fn usage(&self, target: Target) -> Usage {
+        let initial = self.interface.inputs.registers(target);
+        let mut ends = [initial.sgprs, initial.vgprs, 0];
+        for Instruction { inst, .. } in self.instructions() {
+            for reg in inst.written().chain(inst.read()) {
+                if reg.file != File::Scalar || u32::from(reg.index) < target.sgprs {
+                    ends[reg.file as usize] = ends[reg.file as usize].max(reg.end());
+                }
+            }
+        }
+        let [sgprs, vgprs, agprs] = ends.map(u32::from);
+        let Interface { lds_bytes, max_workgroup_size: workgroup_size, .. } = self.interface;
+        Usage { sgprs, vgprs, agprs, lds_bytes, workgroup_size }
+    }
+
     /// A listing for people, with blocks and variables by number.
     pub fn display(&self, target: Target) -> impl fmt::Display {
         fmt::from_fn(move |f| {
@@ -160,7 +175,7 @@ impl Kernel {
                     let text = inst.display(target);
                     match note {
                         Note::None => writeln!(f, "{text}"),
-                        Note::Target(block) if inst.opcode.info().is(Flags::BRANCH) => {
+                        Note::Target(block) => {
                             writeln!(f, "{}", text.with_symbol(&format_args!("b{block}")))
                         }
                         _ => writeln!(f, "{text} ; {note:?}"),

@@ -1,0 +1,162 @@
+//! Assembly text for LLVM's assembler.
+
+use std::fmt::{self, Display, Write};
+
+use wavelift_ir::{Error, Loc};
+use wavelift_isa::{Encoding, Target};
+use wavelift_mir::program::{Kernel, Note, Place, Variable};
+
+use crate::code::{Code, encode};
+use crate::image::{self, MAX_ALIGN, Section};
+use crate::{descriptor, metadata};
+
+/// Writes finalised kernels and the module's variables as text.
+///
+/// # Errors
+/// As [`encode`] and [`link`](crate::link), and if the assembler would take a name for one of its own.
+pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> Result<String, Error> {
+    let codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
+    image::check(&codes, variables)?;
+    let exported = variables.iter().filter(|variable| variable.exported).map(|variable| &variable.name);
+    let mut names = kernels.iter().map(|kernel| &kernel.interface.name).chain(exported);
+    if let Some(name) = names.find(|name| name.starts_with('.')) {
+        return Err(Error::new(
+            Loc::NONE,
+            format!("`{name}` cannot be a symbol in assembly text: it starts with a dot"),
+        ));
+    }
+    let mut listing = Listing { out: String::new(), target };
+    listing.module(kernels, &codes, variables).expect("writing to a string cannot fail");
+    Ok(listing.out)
+}
+
+/// `name`, in quotes unless it is a plain identifier.
+fn symbol(name: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        if name.chars().all(is_plain) && !name.starts_with(|c: char| c.is_ascii_digit()) {
+            f.write_str(name)
+        } else {
+            write!(f, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+        }
+    })
+}
+
+struct Listing {
+    out: String,
+    target: Target,
+}
+
+impl Listing {
+    fn module(&mut self, kernels: &[Kernel], codes: &[Code], variables: &[Variable]) -> fmt::Result {
+        writeln!(self.out, "\t.amdgcn_target \"{}\"", metadata::target_name(self.target))?;
+        writeln!(self.out, "\t.amdhsa_code_object_version 5")?;
+        for (index, (kernel, code)) in kernels.iter().zip(codes).enumerate() {
+            self.code(index, kernel, code)?;
+            self.descriptor(code)?;
+        }
+        let (word, bytes) = image::padding(self.target);
+        if bytes > 0 {
+            writeln!(self.out, "\n\t.text\n\t.balignl {}, {word:#x}", self.target.instruction_line)?;
+            writeln!(self.out, "\t.fill {}, 4, {word:#x}", bytes / 4)?;
+        }
+        for (index, variable) in variables.iter().enumerate() {
+            self.variable(index, variable)?;
+        }
+        self.out.push_str("\n\t.amdgpu_metadata\n---\n");
+        metadata::document(codes, self.target).yaml(&mut self.out, 0)?;
+        self.out.write_str("\n...\n\t.end_amdgpu_metadata\n")
+    }
+
+    fn global(&mut self, name: &str, kind: &str, size: u64) -> fmt::Result {
+        let name = symbol(name);
+        writeln!(
+            self.out,
+            "\t.globl {name}\n\t.protected {name}\n\t.type {name},@{kind}\n\t.size {name}, {size}\n{name}:"
+        )
+    }
+
+    fn code(&mut self, index: usize, kernel: &Kernel, code: &Code) -> fmt::Result {
+        writeln!(self.out, "\n\t.text\n\t.balign {MAX_ALIGN}")?;
+        self.global(&kernel.interface.name, "function", code.bytes.len() as u64)?;
+        let mut is_target = vec![false; kernel.blocks.len()];
+        kernel
+            .instructions()
+            .filter_map(|instruction| instruction.target())
+            .for_each(|block| is_target[block] = true);
+        let mut references = code.references.iter();
+        for (number, block) in kernel.blocks.iter().enumerate() {
+            if is_target[number] {
+                writeln!(self.out, ".Lblock{index}_{number}:")?;
+            }
+            for instruction in &block.insts {
+                let (out, text) = (&mut self.out, instruction.inst.display(self.target));
+                let is_relative = matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
+                out.push_str(if instruction.inst.encoding == Encoding::DualY { " :: " } else { "\t" });
+                if let Some(to) = instruction.target() {
+                    write!(out, "{}", text.with_symbol(&format_args!(".Lblock{index}_{to}")))?;
+                } else if let Some(reference) = is_relative.then(|| references.next()).flatten() {
+                    // The assembler measures from the literal, and the code from where it read the program counter.
+                    let Place::Variable { index, offset } = reference.place;
+                    let addend = i64::from(offset) + i64::from(reference.literal - reference.base);
+                    let half = if reference.is_high { "hi" } else { "lo" };
+                    write!(
+                        out,
+                        "{}",
+                        text.with_symbol(&format_args!(".Lvariable{index}@rel32@{half}{addend:+}"))
+                    )?;
+                } else {
+                    write!(out, "{text}")?;
+                }
+                if instruction.inst.encoding != Encoding::DualX {
+                    out.push('\n');
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn descriptor(&mut self, code: &Code) -> fmt::Result {
+        writeln!(self.out, "\n\t.section .rodata\n\t.balign {}", descriptor::BYTES)?;
+        writeln!(self.out, "\t.amdhsa_kernel {}", symbol(&code.interface.name))?;
+        for setting in descriptor::settings(code, self.target) {
+            writeln!(self.out, "\t\t.amdhsa_{} {}", setting.name, setting.value)?;
+        }
+        writeln!(self.out, "\t.end_amdhsa_kernel")
+    }
+
+    fn variable(&mut self, index: usize, variable: &Variable) -> fmt::Result {
+        writeln!(
+            self.out,
+            "\n\t.section {}\n\t.balign {}",
+            Section::of(variable).name(),
+            variable.align.max(1)
+        )?;
+        if variable.exported {
+            self.global(&variable.name, "object", variable.size)?;
+        }
+        writeln!(self.out, ".Lvariable{index}:")?;
+        let mut at = 0;
+        for pointer in &variable.pointers {
+            self.bytes(variable, at, pointer.at)?;
+            writeln!(self.out, "\t.quad .Lvariable{}{:+}", pointer.variable, pointer.offset)?;
+            at = pointer.at + 8;
+        }
+        self.bytes(variable, at, variable.size)
+    }
+
+    /// Writes the bytes of `variable` from `start` up to `end`.
+    fn bytes(&mut self, variable: &Variable, start: u64, end: u64) -> fmt::Result {
+        let [from, to] = [start, end].map(|at| at.min(variable.bytes.len() as u64) as usize);
+        for line in variable.bytes[from..to].chunks(16) {
+            for (at, byte) in line.iter().enumerate() {
+                write!(self.out, "{}{byte:#04x}", if at == 0 { "\t.byte " } else { ", " })?;
+            }
+            self.out.push('\n');
+        }
+        match end - start - (to - from) as u64 {
+            0 => Ok(()),
+            zeros => writeln!(self.out, "\t.zero {zeros}"),
+        }
+    }
+}

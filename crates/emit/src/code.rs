@@ -1,0 +1,161 @@
+//! One kernel's machine code.
+
+use wavelift_ir::{Error, Loc};
+use wavelift_isa::{Encoded, Encoding, Features, Illegal, Inst, Opcode, Target, Usage};
+use wavelift_mir::program::{Instruction, Interface, Kernel, Note, Place};
+
+/// A kernel's machine code, complete but for the addresses of variables.
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub(crate) interface: Interface,
+    pub(crate) usage: Usage,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) references: Vec<Reference>,
+}
+
+/// A literal that is to hold half the distance from `base` to a variable. Both are offsets into the code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reference {
+    pub literal: u32,
+    pub base: u32,
+    pub place: Place,
+    pub is_high: bool,
+}
+
+/// What a kernel costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The kernel's name.
+    pub name: String,
+    /// VGPRs.
+    pub vgprs: u32,
+    /// AGPRs.
+    pub agprs: u32,
+    /// SGPRs, with VCC and the other reserved ones.
+    pub sgprs: u32,
+    /// How many VGPRs were spilled.
+    pub vgpr_spills: u32,
+    /// How many SGPRs were spilled.
+    pub sgpr_spills: u32,
+    /// Bytes of LDS in a workgroup, before any that the launch adds.
+    pub lds_bytes: u32,
+    /// Bytes of scratch for each lane.
+    pub scratch_bytes: u32,
+    /// Waves per SIMD.
+    pub occupancy: u32,
+    /// Bytes of machine code.
+    pub code_bytes: u32,
+}
+
+impl Code {
+    /// What the kernel costs on `target`, the one that it was encoded for.
+    pub fn statistics(&self, target: Target) -> Statistics {
+        Statistics {
+            name: self.interface.name.clone(),
+            vgprs: self.usage.vgprs,
+            agprs: self.usage.agprs,
+            sgprs: self.usage.sgprs + target.reserved_sgprs(),
+            vgpr_spills: self.interface.vgpr_spills,
+            sgpr_spills: self.interface.sgpr_spills,
+            lds_bytes: self.interface.lds_bytes,
+            scratch_bytes: self.interface.scratch_bytes,
+            occupancy: target.occupancy(self.usage),
+            code_bytes: self.bytes.len() as u32,
+        }
+    }
+}
+
+/// Encodes a finalised kernel.
+///
+/// # Errors
+/// If the kernel needs more of a resource than `target` has. Every instruction is also checked, so that a fault
+/// in an earlier stage ends as an error and not as wrong code.
+pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
+    let usage = kernel.usage(target);
+    check_resources(&kernel.interface, usage, target)?;
+
+    let count: usize = kernel.blocks.iter().map(|block| block.insts.len()).sum();
+    let (mut bytes, mut references) = (Vec::with_capacity(8 * count), Vec::new());
+    let (mut starts, mut branches, mut base) = (Vec::with_capacity(kernel.blocks.len()), Vec::new(), 0);
+    for block in &kernel.blocks {
+        starts.push(bytes.len());
+        let mut rest = block.insts.iter();
+        while let Some(instruction) = rest.next() {
+            let second = if instruction.inst.encoding == Encoding::DualX { rest.next() } else { None };
+            let encoded = checked_encode(instruction, second, target).map_err(|illegal| {
+                let text = instruction.inst.display(target);
+                Error::new(
+                    instruction.loc,
+                    format!("internal error: `{text}` is illegal on {target}: {illegal}"),
+                )
+            })?;
+            encoded.words().iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+            let end = bytes.len() as u32;
+            match instruction.note {
+                Note::Target(to) => branches.push((bytes.len(), to as usize, instruction.loc)),
+                Note::RelativeLow(place) => {
+                    references.push(Reference { literal: end - 4, base, place, is_high: false })
+                }
+                Note::RelativeHigh(place) => {
+                    references.push(Reference { literal: end - 4, base, place, is_high: true })
+                }
+                _ if instruction.inst.opcode == Opcode::SGetpcB64 => base = end,
+                _ => {}
+            }
+        }
+    }
+    for (end, to, loc) in branches {
+        let words = i16::try_from((starts[to] as i64 - end as i64) / 4);
+        let words =
+            words.map_err(|_| Error::new(loc, "internal error: a branch does not reach its target"))?;
+        bytes[end - 4..end - 2].copy_from_slice(&words.to_le_bytes());
+    }
+    Ok(Code { interface: kernel.interface.clone(), usage, bytes, references })
+}
+
+#[inline]
+fn checked_encode(
+    instruction: &Instruction,
+    second: Option<&Instruction>,
+    target: Target,
+) -> Result<Encoded, Illegal> {
+    let single =
+        |inst: &Inst| wavelift_isa::check_operands(inst, target).map(|()| wavelift_isa::encode(inst, target));
+    let inst = &instruction.inst;
+    match (instruction.note, second) {
+        (_, Some(second)) => {
+            wavelift_isa::check_pair(inst, &second.inst, target)?;
+            Ok(wavelift_isa::encode_pair(inst, &second.inst, target))
+        }
+        _ if matches!(inst.encoding, Encoding::DualX | Encoding::DualY) => Err(Illegal::Encoding),
+        (Note::RelativeLow(_) | Note::RelativeHigh(_), _) => {
+            let mut patchable = *inst;
+            patchable.mods.force_literal = true;
+            single(&patchable)
+        }
+        _ => single(inst),
+    }
+}
+
+fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Result<(), Error> {
+    let vgprs = target.charged_vgprs(usage.vgprs, usage.agprs);
+    let has_scratch = interface.inputs.scratch_setup || target.supports(Features::ARCHITECTED_SCRATCH);
+    let limits = [
+        ("bytes of LDS", interface.lds_bytes, target.lds_bytes),
+        (
+            "bytes of scratch for each lane",
+            interface.scratch_bytes,
+            if has_scratch { target.max_scratch_bytes() } else { 0 },
+        ),
+        ("vector registers", vgprs, target.charged_vgpr_budget(target.min_waves(usage.workgroup_size))),
+    ];
+    match limits.into_iter().find(|&(_, needed, limit)| needed > limit) {
+        Some((what, needed, limit)) => {
+            let message =
+                format!("kernel `{}` needs {needed} {what}; {target} allows it {limit}", interface.name);
+            Err(Error::new(Loc::NONE, message))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,374 @@
+//! The code object: a shared ELF file that the HSA loader maps as it is.
+//!
+//! An address equals its offset in the file. Three segments follow each other: the headers and tables with the
+//! read-only data, then the code, then the writable data. `object`'s writer works in two rounds, first reserving
+//! room for every part and then writing the parts in the same order.
+
+use object::Endianness;
+use object::elf::*;
+use object::write::StringId;
+use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
+use wavelift_ir::{Error, Loc};
+use wavelift_isa::Target;
+use wavelift_mir::program::Variable;
+
+use crate::code::Code;
+use crate::image::{self, Image, MAX_ALIGN, Section};
+use crate::{descriptor, metadata};
+
+const ELFOSABI_AMDGPU_HSA: u8 = 64;
+const ABI_VERSION_OF_V5: u8 = 3;
+const NT_AMDGPU_METADATA: u32 = 32;
+const R_AMDGPU_RELATIVE64: u32 = 13;
+
+const PROGRAM_HEADERS: u32 = 5;
+const SYMBOL_BYTES: u64 = 24;
+const RELOCATION_BYTES: u64 = 24;
+const DYNAMIC_BYTES: u64 = 16;
+
+/// Joins encoded kernels and the module's variables into a code object.
+///
+/// # Errors
+/// If two symbols have one name, or a name or a variable is beyond what a code object can hold.
+pub fn link(kernels: &[Code], variables: &[Variable], target: Target) -> Result<Vec<u8>, Error> {
+    image::check(kernels, variables)?;
+    let mut image = Image::new(kernels, variables, target);
+    let descriptor_names: Vec<String> =
+        kernels.iter().map(|code| format!("{}.kd", code.interface.name)).collect();
+    let note = note(kernels, target);
+
+    let mut file = Vec::new();
+    let mut writer = Writer::new(Endianness::Little, true, &mut file);
+    let sections = Sections::reserve(&mut writer, &image);
+    let symbols = symbols(&mut writer, &image, &descriptor_names, &sections);
+    let layout = Layout::reserve(&mut writer, &mut image, note.len(), symbols.len());
+
+    let header = FileHeader {
+        os_abi: ELFOSABI_AMDGPU_HSA,
+        abi_version: ABI_VERSION_OF_V5,
+        e_type: ET_DYN,
+        e_machine: EM_AMDGPU,
+        e_entry: 0,
+        e_flags: target.e_flags(),
+    };
+    writer.write_file_header(&header).map_err(|error| Error::new(Loc::NONE, error.to_string()))?;
+    let mut output = Output { writer, image, sections, symbols, layout };
+    output.program_headers();
+    output.loaded_parts(&note);
+    output.symbol_table();
+    output.section_headers();
+    Ok(file)
+}
+
+fn note(kernels: &[Code], target: Target) -> Vec<u8> {
+    const OWNER: &[u8] = b"AMDGPU\0";
+    let document = metadata::document(kernels, target).message_pack();
+    let mut note =
+        [OWNER.len() as u32, document.len() as u32, NT_AMDGPU_METADATA].map(u32::to_le_bytes).concat();
+    for part in [OWNER, &document] {
+        note.extend(part);
+        note.resize(note.len().next_multiple_of(4), 0);
+    }
+    note
+}
+
+/// The names and indices of the sections, which come in the order of their contents.
+struct Sections {
+    note: StringId,
+    dynamic_symbols: SectionIndex,
+    relocations: Option<StringId>,
+    /// Those of [`Section::ALL`] that are present.
+    loaded: [Option<(StringId, SectionIndex)>; 4],
+}
+
+impl Sections {
+    fn reserve(writer: &mut Writer, image: &Image) -> Self {
+        let named = |writer: &mut Writer, name: &'static str| {
+            (writer.add_section_name(name.as_bytes()), writer.reserve_section_index())
+        };
+        writer.reserve_null_section_index();
+        let note = named(writer, ".note").0;
+        let dynamic_symbols = writer.reserve_dynsym_section_index();
+        writer.reserve_hash_section_index();
+        writer.reserve_dynstr_section_index();
+        let has_pointers = image.variables.iter().any(|variable| !variable.pointers.is_empty());
+        let relocations = has_pointers.then(|| named(writer, ".rela.dyn").0);
+        let loaded = Section::ALL.map(|section| {
+            if section == Section::Data {
+                writer.reserve_dynamic_section_index();
+            }
+            let is_present = matches!(section, Section::ReadOnly | Section::Text)
+                || image.variables.iter().any(|variable| Section::of(variable) == section);
+            is_present.then(|| named(writer, section.name()))
+        });
+        writer.reserve_symtab_section_index();
+        writer.reserve_strtab_section_index();
+        writer.reserve_shstrtab_section_index();
+        Sections { note, dynamic_symbols, relocations, loaded }
+    }
+}
+
+/// What a symbol stands for, by its position in the module.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Entry(usize),
+    Descriptor(usize),
+    Variable(usize),
+}
+
+/// A global symbol. It goes into both tables, since loaders differ in which they read.
+struct Symbol {
+    meaning: Meaning,
+    section: Option<SectionIndex>,
+    name: StringId,
+    dynamic_name: StringId,
+    hash: u32,
+}
+
+fn symbols<'a>(
+    writer: &mut Writer<'a>,
+    image: &Image<'a>,
+    descriptor_names: &'a [String],
+    sections: &Sections,
+) -> Vec<Symbol> {
+    writer.reserve_null_symbol_index();
+    writer.reserve_null_dynamic_symbol_index();
+    writer.require_strtab();
+    writer.require_dynstr();
+    let kernels =
+        image.kernels.iter().zip(descriptor_names).enumerate().flat_map(|(at, (code, descriptor))| {
+            [
+                (&code.interface.name, Section::Text, Meaning::Entry(at)),
+                (descriptor, Section::ReadOnly, Meaning::Descriptor(at)),
+            ]
+        });
+    let exported = image.variables.iter().enumerate().filter(|(_, variable)| variable.exported);
+    let variables =
+        exported.map(|(at, variable)| (&variable.name, Section::of(variable), Meaning::Variable(at)));
+    let reserve = |(name, section, meaning): (&'a String, Section, Meaning)| {
+        let (name, section) = (name.as_bytes(), sections.loaded[section as usize].map(|(_, index)| index));
+        writer.reserve_symbol_index(section);
+        writer.reserve_dynamic_symbol_index();
+        Symbol {
+            meaning,
+            section,
+            name: writer.add_string(name),
+            dynamic_name: writer.add_dynamic_string(name),
+            hash: hash(name),
+        }
+    };
+    kernels.chain(variables).map(reserve).collect()
+}
+
+/// The addresses and sizes of the loaded parts that are not in the [`Image`].
+struct Layout {
+    note: (u64, u64),
+    dynamic_symbols: u64,
+    hash: u64,
+    dynamic_strings: (u64, u64),
+    relocations: (u64, u64),
+    dynamic: (u64, u64),
+}
+
+impl Layout {
+    fn reserve(writer: &mut Writer, image: &mut Image, note_bytes: usize, symbols: usize) -> Self {
+        let pointers = image.variables.iter().map(|variable| variable.pointers.len()).sum();
+        writer.reserve_file_header();
+        writer.reserve_program_headers(PROGRAM_HEADERS);
+        let mut layout = Layout {
+            note: (writer.reserve(note_bytes, 4) as u64, note_bytes as u64),
+            dynamic_symbols: writer.reserve_dynsym() as u64,
+            hash: writer.reserve_hash(symbols as u32 + 1, symbols as u32 + 1) as u64,
+            dynamic_strings: (writer.reserve_dynstr() as u64, writer.dynstr_len() as u64),
+            relocations: (
+                writer.reserve_relocations(pointers, true) as u64,
+                pointers as u64 * RELOCATION_BYTES,
+            ),
+            dynamic: (0, 0),
+        };
+        for section in [Section::ReadOnly, Section::Text, Section::Data] {
+            if section == Section::Data {
+                let entries = layout.dynamic_entries().len();
+                writer.reserve(0, MAX_ALIGN as usize);
+                layout.dynamic = (writer.reserve_dynamic(entries) as u64, entries as u64 * DYNAMIC_BYTES);
+            }
+            image.addresses[section as usize] =
+                writer.reserve(image.sizes[section as usize] as usize, MAX_ALIGN as usize) as u64;
+        }
+        image.addresses[Section::Zero as usize] = (writer.reserved_len() as u64).next_multiple_of(MAX_ALIGN);
+        writer.reserve_symtab();
+        writer.reserve_strtab();
+        writer.reserve_shstrtab();
+        // Runtimes infer the length of the file from this table, so it comes last.
+        writer.reserve_section_headers();
+        layout
+    }
+
+    fn dynamic_entries(&self) -> Vec<(u32, u64)> {
+        let mut entries = vec![
+            (DT_SYMTAB, self.dynamic_symbols),
+            (DT_SYMENT, SYMBOL_BYTES),
+            (DT_STRTAB, self.dynamic_strings.0),
+            (DT_STRSZ, self.dynamic_strings.1),
+            (DT_HASH, self.hash),
+        ];
+        if let (address, size @ 1..) = self.relocations {
+            entries.extend([(DT_RELA, address), (DT_RELASZ, size), (DT_RELAENT, RELOCATION_BYTES)]);
+        }
+        entries.push((DT_NULL, 0));
+        entries
+    }
+}
+
+/// The second round.
+struct Output<'a> {
+    writer: Writer<'a>,
+    image: Image<'a>,
+    sections: Sections,
+    symbols: Vec<Symbol>,
+    layout: Layout,
+}
+
+impl Output<'_> {
+    fn program_headers(&mut self) {
+        let Layout { note, dynamic, .. } = self.layout;
+        let [read_only, text, data, zero] =
+            std::array::from_fn(|at| self.image.addresses[at] + self.image.sizes[at]);
+        let has_zero = self.sections.loaded[Section::Zero as usize].is_some();
+        let segments: [_; PROGRAM_HEADERS as usize] = [
+            (PT_LOAD, PF_R, 0..read_only, read_only, MAX_ALIGN),
+            (PT_LOAD, PF_R | PF_X, self.image.addresses[Section::Text as usize]..text, text, MAX_ALIGN),
+            (PT_LOAD, PF_R | PF_W, dynamic.0..data, if has_zero { zero } else { data }, MAX_ALIGN),
+            (PT_DYNAMIC, PF_R | PF_W, dynamic.0..dynamic.0 + dynamic.1, dynamic.0 + dynamic.1, 8),
+            (PT_NOTE, PF_R, note.0..note.0 + note.1, note.0 + note.1, 4),
+        ];
+        self.writer.write_align_program_headers();
+        for (p_type, p_flags, stored, end, p_align) in segments {
+            let start = stored.start;
+            self.writer.write_program_header(&ProgramHeader {
+                p_type,
+                p_flags,
+                p_offset: start,
+                p_vaddr: start,
+                p_paddr: start,
+                p_filesz: stored.end - start,
+                p_memsz: end - start,
+                p_align,
+            });
+        }
+    }
+
+    fn entry(&self, symbol: &Symbol, name: StringId) -> Sym {
+        let image = &self.image;
+        let (kind, st_value, st_size) = match symbol.meaning {
+            Meaning::Entry(at) => (STT_FUNC, image.entry(at), image.kernels[at].bytes.len() as u64),
+            Meaning::Descriptor(at) => (STT_OBJECT, image.descriptor(at), descriptor::BYTES as u64),
+            Meaning::Variable(at) => (STT_OBJECT, image.variable(at), image.variables[at].size),
+        };
+        let st_info = STB_GLOBAL << 4 | kind;
+        Sym {
+            name: Some(name),
+            section: symbol.section,
+            st_info,
+            st_other: STV_PROTECTED,
+            st_shndx: 0,
+            st_value,
+            st_size,
+        }
+    }
+
+    fn loaded_parts(&mut self, note: &[u8]) {
+        self.writer.pad_until(self.layout.note.0 as usize);
+        self.writer.write(note);
+        self.writer.write_null_dynamic_symbol();
+        for symbol in &self.symbols {
+            self.writer.write_dynamic_symbol(&self.entry(symbol, symbol.dynamic_name));
+        }
+        let count = self.symbols.len() as u32 + 1;
+        self.writer
+            .write_hash(count, count, |index| Some(self.symbols[(index as usize).checked_sub(1)?].hash));
+        self.writer.write_dynstr();
+        self.writer.write_align_relocation();
+        for (at, variable) in self.image.variables.iter().enumerate() {
+            for pointer in &variable.pointers {
+                let r_offset = self.image.variable(at) + pointer.at;
+                let r_addend =
+                    (self.image.variable(pointer.variable as usize) as i64).wrapping_add(pointer.offset);
+                self.writer.write_relocation(
+                    true,
+                    &Rel { r_offset, r_sym: 0, r_type: R_AMDGPU_RELATIVE64, r_addend },
+                );
+            }
+        }
+        for section in [Section::ReadOnly, Section::Text, Section::Data] {
+            if section == Section::Data {
+                self.writer.pad_until(self.layout.dynamic.0 as usize);
+                self.layout
+                    .dynamic_entries()
+                    .into_iter()
+                    .for_each(|(tag, value)| self.writer.write_dynamic(tag, value));
+            }
+            self.writer.pad_until(self.image.addresses[section as usize] as usize);
+            self.writer.write(&self.image.contents(section));
+        }
+    }
+
+    fn symbol_table(&mut self) {
+        self.writer.write_null_symbol();
+        for symbol in &self.symbols {
+            self.writer.write_symbol(&self.entry(symbol, symbol.name));
+        }
+        self.writer.write_strtab();
+        self.writer.write_shstrtab();
+    }
+
+    fn section_headers(&mut self) {
+        let (writer, layout, sections) = (&mut self.writer, &self.layout, &self.sections);
+        let header = |name, sh_type, flags: u32, (address, sh_size), sh_addralign| SectionHeader {
+            name: Some(name),
+            sh_type,
+            sh_flags: (SHF_ALLOC | flags).into(),
+            sh_addr: address,
+            sh_offset: address,
+            sh_size,
+            sh_link: 0,
+            sh_info: 0,
+            sh_addralign,
+            sh_entsize: 0,
+        };
+        writer.write_null_section_header();
+        writer.write_section_header(&header(sections.note, SHT_NOTE, 0, layout.note, 4));
+        writer.write_dynsym_section_header(layout.dynamic_symbols, 1);
+        writer.write_hash_section_header(layout.hash);
+        writer.write_dynstr_section_header(layout.dynamic_strings.0);
+        if let Some(name) = sections.relocations {
+            let table = header(name, SHT_RELA, 0, layout.relocations, 8);
+            writer.write_section_header(&SectionHeader {
+                sh_link: sections.dynamic_symbols.0,
+                sh_entsize: RELOCATION_BYTES,
+                ..table
+            });
+        }
+        let kinds = [
+            (SHT_PROGBITS, 0),
+            (SHT_PROGBITS, SHF_EXECINSTR),
+            (SHT_PROGBITS, SHF_WRITE),
+            (SHT_NOBITS, SHF_WRITE),
+        ];
+        for (at, (kind, flags)) in kinds.into_iter().enumerate() {
+            if at == Section::Data as usize {
+                writer.write_dynamic_section_header(layout.dynamic.0);
+            }
+            if let Some((name, _)) = sections.loaded[at] {
+                let mut section =
+                    header(name, kind, flags, (self.image.addresses[at], self.image.sizes[at]), MAX_ALIGN);
+                // What is not stored must still not point past the file's end.
+                section.sh_offset = section.sh_offset.min(writer.len() as u64);
+                writer.write_section_header(&section);
+            }
+        }
+        writer.write_symtab_section_header(1);
+        writer.write_strtab_section_header();
+        writer.write_shstrtab_section_header();
+    }
+}

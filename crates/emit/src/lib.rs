@@ -1,0 +1,16 @@
+//! The last stage: finalised kernels become a loadable HSA code object, or assembly text.
+//!
+//! [`encode`] turns one kernel into [`Code`], so kernels can be compiled side by side; [`link`] joins the results
+//! into a version 5 code object. [`assembly`] writes text that LLVM's assembler and linker turn into the same code
+//! and descriptors.
+
+mod assembly;
+mod code;
+mod descriptor;
+mod elf;
+mod image;
+mod metadata;
+
+pub use assembly::assembly;
+pub use code::{Code, Statistics, encode};
+pub use elf::link;

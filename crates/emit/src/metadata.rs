@@ -1,0 +1,172 @@
+//! The note that tells a runtime about each kernel: MessagePack in a code object, YAML in assembly text.
+
+use std::fmt::{self, Write};
+
+use rmp::encode::{self, ByteBuf};
+use wavelift_isa::{Features, Target};
+use wavelift_mir::program::{Argument, ArgumentKind, PointerSpace};
+
+use crate::code::Code;
+
+/// What both notations can say.
+pub(crate) enum Value {
+    Number(u32),
+    Text(String),
+    Flag(bool),
+    List(Vec<Value>),
+    Map(Vec<(&'static str, Value)>),
+}
+
+use Value::*;
+
+/// The name of `target` in metadata and in assembly text.
+pub(crate) fn target_name(target: Target) -> String {
+    format!("amdgcn-amd-amdhsa--{target}")
+}
+
+/// The metadata of a code object of version 5.
+pub(crate) fn document(kernels: &[Code], target: Target) -> Value {
+    Map(vec![
+        ("amdhsa.version", List(vec![Number(1), Number(2)])),
+        ("amdhsa.target", Text(target_name(target))),
+        ("amdhsa.kernels", List(kernels.iter().map(|code| kernel(code, target)).collect())),
+    ])
+}
+
+fn kernel(code: &Code, target: Target) -> Value {
+    let (interface, usage) = (&code.interface, code.usage);
+    let mut fields = vec![
+        (".name", Text(interface.name.clone())),
+        (".symbol", Text(format!("{}.kd", interface.name))),
+        (".kernarg_segment_size", Number(interface.kernarg_bytes)),
+        (".kernarg_segment_align", Number(interface.kernarg_align.max(4))),
+        (".group_segment_fixed_size", Number(interface.lds_bytes)),
+        (".private_segment_fixed_size", Number(interface.scratch_bytes)),
+        (".uses_dynamic_stack", Flag(false)),
+        (".max_flat_workgroup_size", Number(interface.max_workgroup_size)),
+        (".wavefront_size", Number(target.wave_size())),
+        (".sgpr_count", Number(usage.sgprs + target.reserved_sgprs())),
+        (".vgpr_count", Number(target.charged_vgprs(usage.vgprs, usage.agprs))),
+        (".sgpr_spill_count", Number(interface.sgpr_spills)),
+        (".vgpr_spill_count", Number(interface.vgpr_spills)),
+    ];
+    if target.supports(Features::AGPRS) {
+        fields.push((".agpr_count", Number(usage.agprs)));
+    }
+    if target.supports(Features::WAVE32) {
+        fields.push((".workgroup_processor_mode", Number((!target.cu_mode).into())));
+    }
+    if let Some(size) = interface.required_workgroup_size {
+        fields.push((".reqd_workgroup_size", List(size.map(Number).into())));
+    }
+    fields.push((".args", List(interface.arguments.iter().map(argument).collect())));
+    Map(fields)
+}
+
+fn argument(argument: &Argument) -> Value {
+    let (kind, space) = match argument.kind {
+        ArgumentKind::Value => ("by_value", None),
+        ArgumentKind::Buffer(PointerSpace::Generic) => ("global_buffer", Some("generic")),
+        ArgumentKind::Buffer(PointerSpace::Global) => ("global_buffer", Some("global")),
+        ArgumentKind::Buffer(PointerSpace::Constant) => ("global_buffer", Some("constant")),
+        ArgumentKind::DynamicLds { .. } => ("dynamic_shared_pointer", Some("local")),
+        ArgumentKind::Hidden(hidden) => (hidden.name, None),
+    };
+    let mut fields = Vec::with_capacity(6);
+    if !argument.name.is_empty() {
+        fields.push((".name", Text(argument.name.clone())));
+    }
+    fields.extend([
+        (".offset", Number(argument.offset)),
+        (".size", Number(argument.size)),
+        (".value_kind", Text(kind.into())),
+    ]);
+    fields.extend(space.map(|space| (".address_space", Text(space.into()))));
+    if let ArgumentKind::DynamicLds { align } = argument.kind {
+        fields.push((".pointee_align", Number(align)));
+    }
+    Map(fields)
+}
+
+impl Value {
+    pub fn message_pack(&self) -> Vec<u8> {
+        let mut out = ByteBuf::with_capacity(1024);
+        self.pack(&mut out);
+        out.into_vec()
+    }
+
+    /// Writing to memory cannot fail, and the results say so in their type.
+    fn pack(&self, out: &mut ByteBuf) {
+        match self {
+            Number(number) => _ = encode::write_uint(out, (*number).into()),
+            Text(text) => _ = encode::write_str(out, text),
+            Flag(flag) => _ = encode::write_bool(out, *flag),
+            List(items) => {
+                _ = encode::write_array_len(out, items.len() as u32);
+                items.iter().for_each(|item| item.pack(out));
+            }
+            Map(fields) => {
+                _ = encode::write_map_len(out, fields.len() as u32);
+                for (key, value) in fields {
+                    _ = encode::write_str(out, key);
+                    value.pack(out);
+                }
+            }
+        }
+    }
+
+    /// Writes YAML, starting on the current line.
+    pub fn yaml(&self, out: &mut String, indent: usize) -> fmt::Result {
+        match self {
+            Number(number) => write!(out, "{number}"),
+            Flag(flag) => write!(out, "{flag}"),
+            Text(text) => yaml_text(out, text),
+            List(items) if matches!(items.first(), Some(Map(_))) => items.iter().try_for_each(|item| {
+                write!(out, "\n{:indent$}- ", "")?;
+                item.yaml(out, indent + 2)
+            }),
+            List(items) => {
+                out.push('[');
+                for (at, item) in items.iter().enumerate() {
+                    out.push_str(if at == 0 { "" } else { ", " });
+                    item.yaml(out, indent)?;
+                }
+                out.write_char(']')
+            }
+            Map(fields) => {
+                for (at, (key, value)) in fields.iter().enumerate() {
+                    if at > 0 {
+                        write!(out, "\n{:indent$}", "")?;
+                    }
+                    let starts_below = matches!(value, List(items) if matches!(items.first(), Some(Map(_))));
+                    write!(out, "{key}:{}", if starts_below { "" } else { " " })?;
+                    value.yaml(out, indent + 2)?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Writes `text` so that neither the assembler nor YAML can take it for anything else. LLVM reads even a quoted
+/// `1` or `no` as a number or a flag, unless it is tagged.
+fn yaml_text(out: &mut String, text: &str) -> fmt::Result {
+    const LOOK_LIKE_VALUES: [&str; 12] =
+        ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"];
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    if text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(is_plain)
+        && !LOOK_LIKE_VALUES.iter().any(|word| word.eq_ignore_ascii_case(text))
+    {
+        return out.write_str(text);
+    }
+    out.push_str("!str \"");
+    for c in text.chars() {
+        match c {
+            _ if is_plain(c) => out.write_char(c),
+            '\0'..='\x7f' => write!(out, "\\x{:02x}", u32::from(c)),
+            _ => write!(out, "\\U{:08x}", u32::from(c)),
+        }?;
+    }
+    out.write_char('"')
+}

@@ -1,0 +1,181 @@
+//! Gives each instruction its shortest encoding.
+//!
+//! The pass may exchange two sources, or pick a sibling opcode that computes the same. It never changes a
+//! register: VCC in a 32-bit encoding is the operand that it was in the 64-bit one, at the same width.
+//!
+//! Where VOP3 takes no literal, an instruction may come in with one, provided that a 32-bit encoding fits it.
+
+use wavelift_isa::{
+    Encoding, Features, File, Format, Inst, Opcode, Operand, OperandType, ShortForm, Target, is_inline,
+};
+use wavelift_mir::program::{Kernel, Note};
+
+use Opcode::*;
+
+/// The short forms of a multiply-add.
+struct MultiplyAdd {
+    general: Opcode,
+    accumulating: Opcode,
+    literal_factor: Option<Opcode>,
+    literal_addend: Option<Opcode>,
+}
+
+const MULTIPLY_ADDS: [MultiplyAdd; 4] = [
+    MultiplyAdd {
+        general: VFmaF32,
+        accumulating: VFmacF32,
+        literal_factor: Some(VFmamkF32),
+        literal_addend: Some(VFmaakF32),
+    },
+    MultiplyAdd {
+        general: VFmaF16,
+        accumulating: VFmacF16,
+        literal_factor: Some(VFmamkF16),
+        literal_addend: Some(VFmaakF16),
+    },
+    MultiplyAdd {
+        general: VMadF32,
+        accumulating: VMacF32,
+        literal_factor: Some(VMadmkF32),
+        literal_addend: Some(VMadakF32),
+    },
+    MultiplyAdd { general: VFmaF64, accumulating: VFmacF64, literal_factor: None, literal_addend: None },
+];
+
+/// Scalar operations, and their forms whose last source is a 16-bit constant. Equality ignores the sign.
+const WITH_SHORT_CONSTANT: [(Opcode, &[Opcode]); 15] = [
+    (SMovB32, &[SMovkI32]),
+    (SAddI32, &[SAddkI32]),
+    (SMulI32, &[SMulkI32]),
+    (SCmpEqI32, &[SCmpkEqI32, SCmpkEqU32]),
+    (SCmpEqU32, &[SCmpkEqI32, SCmpkEqU32]),
+    (SCmpLgI32, &[SCmpkLgI32, SCmpkLgU32]),
+    (SCmpLgU32, &[SCmpkLgI32, SCmpkLgU32]),
+    (SCmpGtI32, &[SCmpkGtI32]),
+    (SCmpGeI32, &[SCmpkGeI32]),
+    (SCmpLtI32, &[SCmpkLtI32]),
+    (SCmpLeI32, &[SCmpkLeI32]),
+    (SCmpGtU32, &[SCmpkGtU32]),
+    (SCmpGeU32, &[SCmpkGeU32]),
+    (SCmpLtU32, &[SCmpkLtU32]),
+    (SCmpLeU32, &[SCmpkLeU32]),
+];
+
+/// Shortens every instruction that can be.
+pub fn shrink(kernel: &mut Kernel, target: Target) {
+    for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        let inst = &mut instruction.inst;
+        // Layout has yet to decide the constant of a relative address.
+        let is_final = !matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
+        inst.mods.force_literal |= !is_final;
+        match inst.opcode.info().format {
+            Format::Valu if inst.encoding == Encoding::E64 => shrink_vector(inst, target),
+            Format::Sop1 | Format::Sop2 | Format::Sopc if !inst.mods.force_literal => {
+                shrink_scalar(inst, target)
+            }
+            _ => {}
+        }
+        if matches!(inst.opcode, SMovB32 | VMovB32) && !inst.mods.force_literal {
+            compute_constant(inst, target);
+        }
+    }
+}
+
+fn shrink_vector(inst: &mut Inst, target: Target) {
+    let mods = &inst.mods;
+    if mods.neg | mods.abs | mods.omod != 0 || mods.clamp {
+        return;
+    }
+    if inst.opcode.info().short_form(target).is_none() {
+        return shrink_multiply_add(inst, target);
+    }
+    if fits_short(inst, target) {
+        inst.encoding = Encoding::E32;
+    } else if let Some(commuted) = inst.commuted(target).filter(|commuted| fits_short(commuted, target)) {
+        *inst = Inst { encoding: Encoding::E32, ..commuted };
+    }
+}
+
+/// Whether a 32-bit encoding has room for the operands of `inst`, which has no modifier but `op_sel`.
+fn fits_short(inst: &Inst, target: Target) -> bool {
+    let info = inst.opcode.info();
+    let Some((form, _)) = info.short_form(target) else { return false };
+    let second =
+        if matches!(info.srcs.get(1), Some(OperandType::Literal16 | OperandType::Literal32)) { 2 } else { 1 };
+    let mut halves = 0;
+    let mut fits = |operand: Operand, ty: OperandType, bit: usize| match operand {
+        Operand::Reg(reg) if ty == OperandType::Mask => reg == target.vcc(),
+        Operand::Reg(reg) if ty.is_16_bit() && reg.file == File::Vector => {
+            halves |= u8::from(target.supports(Features::HALF_REGISTER_NAMES)) << bit;
+            reg.index < 128 || !target.supports(Features::TRUE16)
+        }
+        _ => true,
+    };
+    (form == ShortForm::Vop1 || inst.srcs[second].is_in(File::Vector))
+        && info.defs.iter().zip(inst.defs).all(|(&ty, def)| fits(def, ty, 3))
+        && info.srcs.iter().zip(inst.srcs).enumerate().all(|(at, (&ty, src))| fits(src, ty, at))
+        && inst.mods.op_sel & !halves == 0
+}
+
+fn shrink_multiply_add(inst: &mut Inst, target: Target) {
+    let Some(forms) = MULTIPLY_ADDS.iter().find(|forms| forms.general == inst.opcode) else { return };
+    let same_half = inst.mods.op_sel >> 2 & 1 == inst.mods.op_sel >> 3;
+    let shorten = |inst: Inst| {
+        let opcode = match [1, 2].map(|source| inst.needs_literal(source, target)) {
+            [false, false] if inst.srcs[2] == inst.defs[0] && same_half => forms.accumulating,
+            [true, false] => forms.literal_factor?,
+            [false, true] => forms.literal_addend?,
+            _ => return None,
+        };
+        Some(Inst { opcode, encoding: Encoding::E32, ..inst }).filter(|short| fits_short(short, target))
+    };
+    if let Some(short) = shorten(*inst).or_else(|| shorten(inst.commuted(target)?)) {
+        *inst = short;
+    }
+}
+
+fn shrink_scalar(inst: &mut Inst, target: Target) {
+    let has_two_sources = inst.opcode.info().srcs.len() > 1;
+    let ordered = match [0, 1].map(|source| inst.needs_literal(source, target)) {
+        [true, false] if has_two_sources => inst.commuted(target),
+        [true, false] | [false, true] => Some(*inst),
+        _ => None,
+    };
+    let Some(ordered) = ordered else { return };
+    let Some((_, candidates)) = WITH_SHORT_CONSTANT.iter().find(|row| row.0 == ordered.opcode) else {
+        return;
+    };
+    let last = usize::from(has_two_sources);
+    let Operand::Const(bits) = ordered.srcs[last] else { return };
+    let fits = |opcode: &&Opcode| {
+        let info = opcode.info();
+        let extended =
+            if info.srcs[last] == OperandType::Simm16 { bits as i16 as u32 } else { bits as u16 as u32 };
+        // The register lies in the field of a result, which reaches no aperture.
+        let register_fits = !has_two_sources || ordered.srcs[0].reg().is_some_and(|reg| !reg.has_any_width());
+        target.has(**opcode)
+            && u64::from(extended) == bits
+            && register_fits
+            && (info.tied.is_none() || ordered.srcs[0] == ordered.defs[0])
+    };
+    if let Some(&opcode) = candidates.iter().find(fits) {
+        *inst = Inst { opcode, ..ordered };
+    }
+}
+
+/// Replaces the move of a literal by an operation on an inline constant. `s_not_b32` would change SCC.
+fn compute_constant(inst: &mut Inst, target: Target) {
+    let Operand::Const(bits) = inst.srcs[0] else { return };
+    let (reversed, inverted) = ((bits as u32).reverse_bits(), !(bits as u32));
+    let candidates: &[_] = match inst.encoding {
+        _ if !inst.needs_literal(0, target) => &[],
+        Encoding::Only => &[(SBrevB32, reversed)],
+        Encoding::E32 => &[(VBfrevB32, reversed), (VNotB32, inverted)],
+        _ => &[],
+    };
+    if let Some(&(opcode, bits)) =
+        candidates.iter().find(|row| is_inline(row.1.into(), OperandType::B32, target))
+    {
+        (inst.opcode, inst.srcs[0]) = (opcode, Operand::Const(bits.into()));
+    }
+}
