@@ -28,12 +28,23 @@ pub fn optimise(
     pass!("promote", opt::promote(kernel));
     pass!("infer-spaces", opt::infer_spaces(module, kernel));
     pass!("legalise-types", opt::legalise_types(module, kernel)?);
+    pass!("rotate", opt::rotate_loops(kernel));
     pass!("simplify", opt::simplify(kernel, globals));
+    pass!("if-convert", opt::if_convert(kernel));
+    // Unrolling turns the indices of small arrays into constants.
+    if pass!("unroll", opt::unroll(kernel, globals)) && pass!("promote", opt::promote(kernel)) {
+        pass!("infer-spaces", opt::infer_spaces(module, kernel));
+        pass!("legalise-types", opt::legalise_types(module, kernel)?);
+    }
 
     pass!("lower-switches", opt::lower_switches(kernel));
     pass!("fix-irreducible", opt::fix_irreducible(kernel));
     pass!("expand", opt::expand(kernel, atomics));
-    pass!("simplify", opt::simplify(kernel, globals));
-    pass!("dead-code", opt::dead_code(kernel));
+    pass!("mark-loads", opt::mark_loads(kernel, globals));
+    pass!("shape-addresses", opt::shape_addresses(kernel, globals));
+    if pass!("merge-accesses", opt::merge_accesses(kernel, globals)) {
+        pass!("simplify", opt::simplify(kernel, globals));
+    }
+    pass!("place", opt::place(kernel));
     pass!("check-legal", opt::check_legal(kernel))
 }

@@ -1,14 +1,19 @@
 //! Target-neutral passes over the SSA IR.
 
 pub mod alias;
+mod cost;
 mod dead_code;
 pub mod edit;
 mod expand;
 pub mod facts;
+mod guess;
+mod if_convert;
 mod infer_spaces;
 mod inline;
 mod legalise;
 mod loops;
+mod memory;
+mod place;
 mod promote;
 mod rewrite;
 mod simplify;
@@ -17,9 +22,13 @@ mod structure;
 
 pub use dead_code::dead_code;
 pub use expand::{AtomicSupport, FloatAtomics, expand};
+pub use if_convert::if_convert;
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
 pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types};
+pub use loops::{rotate_loops, unroll};
+pub use memory::{mark_loads, merge_accesses, shape_addresses};
+pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;

@@ -3,6 +3,7 @@
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::{Block, Flags, Function, IntPred, Op, Value};
 
+use super::entry_and_latch;
 use crate::facts::{Fact, Facts, low_mask, tracked_width};
 
 /// A phi that starts at `start` and gains `step` on each trip.
@@ -24,14 +25,6 @@ pub(crate) struct Test {
     bound: Value,
     /// What has been added to the phi before it is compared.
     ahead: i64,
-}
-
-/// The only way into a loop and its only back edge, as (entry, latch).
-pub(crate) fn entry_and_latch(func: &Function, cfg: &Cfg, id: Loop) -> Option<(Block, Block)> {
-    match func.blocks[cfg.loops[id].header].preds[..] {
-        [entry, latch] | [latch, entry] if !cfg.contains(id, entry) => Some((entry, latch)),
-        _ => None,
-    }
 }
 
 /// How much is added to `phi` to give `value`, if that is a constant.

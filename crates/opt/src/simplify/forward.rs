@@ -3,10 +3,11 @@
 //! The folder remembers a few places along a straight path. It forgets them all where paths join, and
 //! at anything that may let it see another work-item's writes.
 
-use wavelift_ir::{Flags, Op, Value};
+use wavelift_ir::{Op, Value};
 
 use super::Folder;
 use crate::alias::Location;
+use crate::memory::is_plain_access;
 
 /// How many places are remembered.
 const WINDOW: usize = 32;
@@ -37,9 +38,8 @@ impl Folder<'_> {
 
     pub(super) fn add_write(&mut self, write: Value) -> Value {
         let inst = self.func[write];
-        let is_plain =
-            inst.op == Op::Store && !inst.flags.contains(Flags::VOLATILE) && !inst.access().is_atomic();
-        match Location::of(self.func, self.globals, write).filter(|_| is_plain) {
+
+        match Location::of(self.func, self.globals, write).filter(|_| is_plain_access(&inst)) {
             Some(location) => {
                 self.in_memory.retain(|content| !content.location.may_alias(&location));
                 self.remember(location, self.func.arg(write, 1));

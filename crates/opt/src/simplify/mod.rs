@@ -348,9 +348,14 @@ impl Folder<'_> {
         self.facts.of(self.func, value)
     }
 
-    /// The block that lists a visited value; the entry for one that floats.
-    pub fn home(&self, value: Value) -> Block {
-        self.homes[value]
+    /// Whether a visited value may be used here.
+    pub fn is_available(&self, value: Value) -> bool {
+        self.cfg.dominates(self.homes[value], self.block)
+    }
+
+    /// The block being rebuilt, and what it lists up to here.
+    pub fn built_so_far(&self) -> (Block, &[Value]) {
+        (self.block, &self.built)
     }
 
     #[inline]

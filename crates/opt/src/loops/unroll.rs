@@ -1,0 +1,168 @@
+//! Unrolls innermost loops whose trip count is a constant.
+//!
+//! Needs rotated loops. A loop is unrolled fully if the result is small, and otherwise by a divisor of
+//! its trip count, so no remainder loop is needed. The copies go in front and the original runs last;
+//! thus what follows the loop keeps its operands. The limits are close to LLVM's for AMDGPU.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_ir::cfg::{Cfg, Loop};
+use wavelift_ir::{AddrSpace, Block, BlockData, Function, Op, Value};
+
+use super::{entry_and_latch, exiting_blocks, trip_count};
+use crate::edit::{self, Values};
+use crate::{Globals, cost, simplify, simplify_cfg};
+
+/// The greatest [cost](cost::of) of a fully unrolled loop.
+const FULL_LIMIT: u64 = 300;
+
+/// The same if the loop indexes LDS, whose accesses can then be paired.
+const FULL_LIMIT_WITH_LDS: u64 = 1000;
+
+/// The same if it indexes a stack slot, which may then become registers.
+const FULL_LIMIT_WITH_SLOT: u64 = 2700;
+
+/// The greatest cost of a partly unrolled body.
+const PARTIAL_LIMIT: u64 = 150;
+
+/// The cost of the counter and its branch, which copies do not repeat.
+const OVERHEAD: u64 = 5;
+
+/// How many levels of a nest may be unrolled.
+const ROUND_LIMIT: usize = 4;
+
+/// A function may gain this many instructions, and four times its own size.
+const GROWTH_ALLOWANCE: u64 = 20_000;
+
+/// Unrolls what is worth it, simplifies the result, and tells whether there was anything.
+pub fn unroll(func: &mut Function, globals: &Globals) -> bool {
+    let size: usize = func.blocks.values().map(|block| block.insts.len()).sum();
+    let mut budget = GROWTH_ALLOWANCE + 4 * size as u64;
+    let mut changed = false;
+    for _ in 0..ROUND_LIMIT {
+        let cfg = Cfg::new(func);
+        let plans: Vec<_> = cfg
+            .loops
+            .keys()
+            .filter(|_| cfg.is_reducible())
+            .filter_map(|id| plan(func, &cfg, id, &mut budget))
+            .collect();
+        if plans.is_empty() {
+            break;
+        }
+        let mut copier = Copier::default();
+        plans.iter().for_each(|plan| copier.unroll(func, cfg.blocks_of(plan.id), plan));
+        simplify_cfg(func);
+        simplify(func, globals);
+        changed = true;
+        if !plans.iter().any(|plan| plan.is_full && cfg.loops[plan.id].parent.is_some()) {
+            break;
+        }
+    }
+    changed
+}
+
+struct Plan {
+    id: Loop,
+    latch: Block,
+    /// How many times the body will appear.
+    factor: u64,
+    is_full: bool,
+}
+
+fn plan(func: &Function, cfg: &Cfg, id: Loop, budget: &mut u64) -> Option<Plan> {
+    let (_, latch) = entry_and_latch(func, cfg, id).filter(|_| cfg.loops[id].innermost)?;
+    let trips = trip_count(func, cfg, id, latch).filter(|_| exiting_blocks(func, cfg, id).eq([latch]))?;
+    let (mut size, mut cost, mut full_limit) = (0, 0, FULL_LIMIT);
+    for &value in cfg.blocks_of(id).iter().flat_map(|&block| &func.blocks[block].insts) {
+        size += 1;
+        cost += u64::from(cost::of(func, value));
+        let is_indexing = func[value].op == Op::PtrAdd && func.as_const(func.arg(value, 1)).is_none();
+        full_limit = full_limit.max(match func[value].ty.space() {
+            _ if func[value].op == Op::Alloca => return None,
+            Some(AddrSpace::LOCAL) if is_indexing => FULL_LIMIT_WITH_LDS,
+            Some(AddrSpace::PRIVATE) if is_indexing => FULL_LIMIT_WITH_SLOT,
+            _ => 0,
+        });
+    }
+    let cost = cost.saturating_sub(OVERHEAD).max(1);
+    let is_full = trips == 1 || trips <= full_limit / cost;
+    let factor =
+        if is_full { trips } else { (2..=PARTIAL_LIMIT / cost).rfind(|factor| trips % factor == 0)? };
+    *budget = budget.checked_sub(size * (factor - 1))?;
+    Some(Plan { id, latch, factor, is_full })
+}
+
+/// The newest copy of each value and block of the loop being unrolled.
+#[derive(Default)]
+struct Copier {
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    blocks: SecondaryMap<Block, PackedOption<Block>>,
+}
+
+impl Copier {
+    fn value(&self, original: Value) -> Value {
+        self.values[original].expand().unwrap_or(original)
+    }
+
+    fn block(&self, original: Block) -> Block {
+        self.blocks[original].expand().unwrap_or(original)
+    }
+
+    fn unroll(&mut self, func: &mut Function, body: &[Block], plan: &Plan) {
+        let (header, latch) = (body[0], plan.latch);
+        let phis = Values::from_slice(func.phis(header));
+        let carried = edit::phi_inputs(func, header, latch);
+
+        // The phis move to a block of their own, and the header gets each trip's values from the last.
+        let top = func.new_block();
+        let mut inputs = Values::new();
+        for &phi in &phis {
+            let args = Values::from_slice(func.args(phi));
+            inputs.push(func.append(top, func[phi], &args));
+        }
+        for pred in std::mem::take(&mut func.blocks[header].preds) {
+            edit::rename_succ(func, pred, header, top);
+            func.blocks[top].preds.push(pred);
+        }
+        let mut end = top;
+        for _ in 1..plan.factor {
+            phis.iter().zip(&inputs).for_each(|(&phi, &input)| self.values[phi] = input.into());
+            self.copy(func, body, latch, phis.len());
+            edit::append_jump(func, end, self.block(header));
+            end = self.block(latch);
+            inputs = carried.iter().map(|&value| self.value(value)).collect();
+        }
+        edit::append_jump(func, end, header);
+        phis.iter().zip(&inputs).for_each(|(&phi, &input)| func.set_args(phi, &[input]));
+
+        if plan.is_full {
+            let exit = func.blocks[latch].succs.iter().copied().find(|&succ| succ != top);
+            edit::keep_only_edge(func, latch, exit.expect("the latch leaves the loop"));
+        }
+        // A later loop reads this one's originals.
+        body.iter()
+            .flat_map(|&block| &func.blocks[block].insts)
+            .for_each(|&value| self.values[value] = None.into());
+    }
+
+    /// Copies one trip, without the header's phis and the latch's branch.
+    fn copy(&mut self, func: &mut Function, body: &[Block], latch: Block, phi_count: usize) {
+        for &block in body {
+            self.blocks[block] = func.new_block().into();
+        }
+        for &block in body {
+            let (copy, data) = (self.block(block), &func.blocks[block]);
+            let start = if block == body[0] { phi_count } else { 0 };
+            let end = data.insts.len() - usize::from(block == latch);
+            let preds = data.preds.iter().map(|&pred| self.block(pred)).collect();
+            let succs = data.succs.iter().filter(|_| block != latch).map(|&succ| self.block(succ)).collect();
+            func.blocks[copy] = BlockData { insts: Vec::with_capacity(end - start + 1), succs, preds };
+            for place in start..end {
+                let value = func.blocks[block].insts[place];
+                let args: Values = func.args(value).iter().map(|&arg| self.value(arg)).collect();
+                self.values[value] = func.append(copy, func[value], &args).into();
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Merges neighbouring loads, and neighbouring stores, within a block.
+//!
+//! Needs shaped addresses, so that neighbours have one base. Accesses gather in a *group* for each
+//! base until something comes between them that they may not cross. A merged load stands where the
+//! first of its parts did, and a merged store where the last did. Only whole, aligned words are merged.
+//! Every access also learns the best alignment that is known for it.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Access, AddrSpace, Block, Effect, Flags, Function, Inst, Op, Type, Value};
+
+use super::is_plain_access;
+use super::words::{Sequence, fits_words, words_type};
+use crate::Globals;
+use crate::alias::Location;
+use crate::edit::{Replacements, Values};
+use crate::facts::Facts;
+
+/// How many groups are open at a time.
+const GROUP_LIMIT: usize = 16;
+
+/// How many accesses a group holds.
+const MEMBER_LIMIT: usize = 128;
+
+/// The widest access that every kind of memory has, in bytes.
+const WIDEST: u32 = 16;
+
+/// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
+pub fn merge_accesses(func: &mut Function, globals: &Globals) -> bool {
+    let cfg = Cfg::new(func);
+    let facts = Facts::with_globals(func, &cfg, globals);
+    let mut merger = Merger {
+        func,
+        globals,
+        facts,
+        groups: Vec::new(),
+        inserted: Vec::new(),
+        dropped: SecondaryMap::new(),
+        replacements: Replacements::default(),
+        changed: false,
+    };
+    for &block in &cfg.order {
+        // One kind at a time, or a rising load and a sinking store could pass each other unseen.
+        merger.merge_in(block, Op::Load);
+        merger.merge_in(block, Op::Store);
+    }
+    merger.replacements.apply(merger.func);
+    merger.changed
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    access: Value,
+    /// Its index in the block.
+    place: usize,
+    location: Location,
+}
+
+struct Group {
+    members: Vec<Member>,
+    /// For loads, a range around all that has been stored near their base since the first of them.
+    stored: Option<(i64, i64)>,
+}
+
+struct Merger<'a> {
+    func: &'a mut Function,
+    globals: &'a Globals,
+    facts: Facts,
+    groups: Vec<Group>,
+    /// New instructions, and the place in the block that they take.
+    inserted: Vec<(usize, Vec<Value>)>,
+    dropped: SecondaryMap<Value, bool>,
+    replacements: Replacements,
+    changed: bool,
+}
+
+impl Merger<'_> {
+    fn merge_in(&mut self, block: Block, kind: Op) {
+        for place in 0..self.func.blocks[block].insts.len() {
+            let access = self.func.blocks[block].insts[place];
+            let inst = self.func[access];
+            let matters = match inst.effect() {
+                Effect::Reads => kind == Op::Load || !inst.flags.contains(Flags::INVARIANT),
+                effect => effect == Effect::Writes,
+            };
+            if !matters || inst.op != kind && self.groups.is_empty() {
+                continue;
+            }
+            match is_plain_access(&inst).then(|| Location::of(self.func, self.globals, access)).flatten() {
+                Some(location) => self.meet(kind, Member { access, place, location }),
+                None => self.close_where(|_| true),
+            }
+        }
+        if !self.inserted.is_empty() {
+            self.rewrite(block);
+        }
+    }
+
+    /// Closes the groups that may not cross `new`, and lets it join one if it is of the wanted kind.
+    fn meet(&mut self, kind: Op, new: Member) {
+        let (op, here) = (self.func[new.access].op, new.location);
+        match (kind, op) {
+            (Op::Load, Op::Load) => self.close_where(|group| {
+                let is_stored =
+                    group.stored.is_some_and(|(start, end)| here.offset < end && start < here.end());
+                is_stored && group.members[0].location.base == here.base
+            }),
+            (Op::Load, _) => self.close_where(|group| {
+                let first = group.members[0].location;
+                if first.base == here.base {
+                    let (start, end) = group.stored.unwrap_or((here.offset, here.end()));
+                    group.stored = Some((start.min(here.offset), end.max(here.end())));
+                }
+                first.base != here.base && first.may_share_object(&here)
+            }),
+            _ => self.close_where(|group| {
+                group.members[0].location.may_share_object(&here)
+                    && group.members.iter().any(|member| member.location.may_alias(&here))
+            }),
+        }
+        if op == kind {
+            self.join(new);
+        }
+    }
+
+    fn join(&mut self, new: Member) {
+        let Location { base, offset, .. } = new.location;
+        let known = self.facts.of(self.func, base).trailing_zeros().min(offset.trailing_zeros());
+        let mut access = self.func[new.access].access();
+        access.align_log2 = access.align_log2.max(known.min(WIDEST.ilog2()) as u8);
+        self.func[new.access].imm = access.to_imm();
+        if !fits_words(self.data_type(new.access)) || new.location.size >= WIDEST {
+            return;
+        }
+        self.close_where(|group| group.members.len() == MEMBER_LIMIT);
+        if let Some(group) = self.groups.iter_mut().find(|group| group.members[0].location.base == base) {
+            return group.members.push(new);
+        }
+        if self.groups.len() == GROUP_LIMIT {
+            let oldest = self.groups.remove(0);
+            self.close(oldest);
+        }
+        self.groups.push(Group { members: vec![new], stored: None });
+    }
+
+    fn data_type(&self, access: Value) -> Type {
+        self.func[self.func.args(access).get(1).copied().unwrap_or(access)].ty
+    }
+
+    fn close_where(&mut self, mut must_close: impl FnMut(&mut Group) -> bool) {
+        let mut groups = std::mem::take(&mut self.groups);
+        groups.extract_if(.., |group| must_close(group)).for_each(|group| self.close(group));
+        self.groups = groups;
+    }
+
+    fn close(&mut self, Group { mut members, .. }: Group) {
+        members.sort_unstable_by_key(|member| (member.location.offset, member.place));
+        let mut rest = &members[..];
+        while rest.len() > 1 {
+            let (run, others) = rest.split_at(self.run_length(rest));
+            if run.len() > 1 {
+                self.merge(run);
+            }
+            rest = others;
+        }
+    }
+
+    /// How many of `members`, from the first, make one access; 1 if no more do.
+    fn run_length(&self, members: &[Member]) -> usize {
+        let (first, align) = (members[0].location, self.func[members[0].access].access().align());
+        let limit = match first.space {
+            _ if align < 4 => return 1,
+            // LDS can access two aligned halves at once. A generic pointer may lead there, and cannot.
+            AddrSpace::LOCAL => (2 * align).min(WIDEST.into()),
+            AddrSpace::GENERIC => align.min(WIDEST.into()),
+            _ => WIDEST.into(),
+        };
+        let (mut length, mut size) = (1, 0);
+        for (member, count) in members.iter().zip(1..) {
+            let Location { offset, size: bytes, .. } = member.location;
+            if offset != first.offset + i64::from(size)
+                || size % bytes.min(4) != 0
+                || u64::from(size + bytes) > limit
+            {
+                break;
+            }
+            size += bytes;
+            if size % 4 == 0 && (size != 12 || limit <= align || first.space != AddrSpace::LOCAL) {
+                length = count;
+            }
+        }
+        length
+    }
+
+    fn merge(&mut self, run: &[Member]) {
+        let (first, model) = (run[0].location, self.func[run[0].access]);
+        let flags = run.iter().fold(model.flags, |flags, member| flags & self.func[member.access].flags);
+        let imm = Access::aligned(model.access().align()).to_imm();
+        let (pointer_ty, mut list) = (self.func[first.base].ty, Vec::new());
+        let offset = self.func.int(Type::int(pointer_ty.bits()), first.offset);
+        let mut code = Sequence { func: self.func, loc: model.loc, list: &mut list };
+        let address = code.push(Inst::new(Op::PtrAdd, pointer_ty), &[first.base, offset]);
+        let places = run.iter().map(|member| member.place);
+        let place = if model.op == Op::Load {
+            let ty = words_type(run.iter().map(|member| member.location.size).sum::<u32>() / 4);
+            let words = code.push(Inst::new(Op::Load, ty).with_flags(flags).with_imm(imm), &[address]);
+            for member in run {
+                let ty = code.func[member.access].ty;
+                let part = code.cut(words, (member.location.offset - first.offset) as u32, ty);
+                self.replacements.insert(member.access, part);
+            }
+            places.min()
+        } else {
+            let values: Values = run.iter().map(|member| code.func.arg(member.access, 1)).collect();
+            let words = code.join(&values);
+            code.push(Inst::new(Op::Store, Type::VOID).with_flags(flags).with_imm(imm), &[address, words]);
+            places.max()
+        };
+        run.iter().for_each(|member| self.dropped[member.access] = true);
+        self.inserted.push((place.expect("a run is not empty"), list));
+    }
+
+    fn rewrite(&mut self, block: Block) {
+        self.changed = true;
+        self.inserted.sort_unstable_by_key(|&(place, _)| place);
+        let mut inserted = self.inserted.drain(..).peekable();
+        let old = std::mem::take(&mut self.func.blocks[block].insts);
+        let insts = &mut self.func.blocks[block].insts;
+        for (place, value) in old.into_iter().enumerate() {
+            if let Some((_, list)) = inserted.next_if(|&(wanted, _)| wanted == place) {
+                insts.extend(list);
+            } else if !self.dropped[value] {
+                insts.push(value);
+            }
+        }
+    }
+}

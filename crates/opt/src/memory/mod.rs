@@ -1,0 +1,19 @@
+//! Passes that improve loads and stores.
+
+mod addresses;
+mod invariant;
+mod linear;
+mod merge;
+mod words;
+
+pub use addresses::shape_addresses;
+pub use invariant::mark_loads;
+pub use merge::merge_accesses;
+use wavelift_ir::{Flags, Inst, Op};
+
+/// Whether `inst` is a load or a store that is neither volatile nor atomic.
+pub(crate) fn is_plain_access(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Load | Op::Store)
+        && !inst.flags.contains(Flags::VOLATILE)
+        && !inst.access().is_atomic()
+}

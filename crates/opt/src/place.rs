@@ -1,0 +1,229 @@
+//! Moves pure instructions and invariant loads to better blocks: first out of loops, then down
+//! towards their users.
+//!
+//! Needs a reducible graph without unreachable blocks. This is a cautious form of Click's *Global Code
+//! Motion*: on a GPU a register held across a loop can cost more than the instruction that it saves,
+//! so hoisting has a budget, and sinking avoids lengthening more live ranges than it shortens.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use wavelift_ir::cfg::{Cfg, Loop};
+use wavelift_ir::{Block, Effect, Flags, Function, Op, Type, Value};
+
+use crate::dead_code::{self, UseCounts};
+use crate::edit;
+use crate::guess::Guesses;
+use crate::loops::exiting_blocks;
+
+/// How many more registers of each kind, scalar and vector, hoisting may keep live through a loop.
+const BUDGET: [i32; 2] = [40, 32];
+
+/// Places the instructions of `func`, and removes dead ones.
+pub fn place(func: &mut Function) {
+    let uses = dead_code::sweep(func);
+    if func.blocks.len() == 1 {
+        return;
+    }
+    let cfg = with_preheaders(func);
+    let (homes, guesses) = (func.value_blocks(), Guesses::compute(func, &cfg));
+    let mut placer = Placer { func, cfg: &cfg, homes, guesses, uses };
+    if !cfg.loops.is_empty() {
+        placer.hoist();
+    }
+    placer.sink();
+}
+
+/// Makes the dominator of each loop header a block that leads only there.
+fn with_preheaders(func: &mut Function) -> Cfg {
+    let (cfg, block_count) = (Cfg::new(func), func.blocks.len());
+    let entries_of = |id: Loop| -> Vec<_> {
+        func.blocks[cfg.loops[id].header]
+            .preds
+            .iter()
+            .copied()
+            .filter(|&pred| !cfg.contains(id, pred))
+            .collect()
+    };
+    let entries: Vec<_> = cfg.loops.keys().map(entries_of).collect();
+    for (data, entries) in cfg.loops.values().zip(entries) {
+        if entries.len() > 1 || func.blocks[entries[0]].succs.len() > 1 {
+            edit::funnel(func, &entries, data.header);
+        }
+    }
+    if func.blocks.len() == block_count { cfg } else { Cfg::new(func) }
+}
+
+struct Placer<'a> {
+    func: &'a mut Function,
+    cfg: &'a Cfg,
+    homes: SecondaryMap<Value, PackedOption<Block>>,
+    guesses: Guesses,
+    /// While hoisting, the uses that have not been hoisted.
+    uses: UseCounts,
+}
+
+/// What hoisting keeps for each loop.
+#[derive(Clone)]
+struct Nest {
+    /// A block that dominates this one runs on every trip.
+    gate: Block,
+    added: [i32; 2],
+}
+
+impl Placer<'_> {
+    fn is_movable(&self, value: Value) -> bool {
+        let inst = &self.func[value];
+        inst.effect() == Effect::Pure
+            || inst.effect() == Effect::Reads && inst.flags.contains(Flags::INVARIANT)
+    }
+
+    /// Whether selection makes `value` part of its users, at no cost.
+    fn is_folded(&self, value: Value) -> bool {
+        let func = &*self.func;
+        match func[value].op {
+            Op::FNeg | Op::FAbs | Op::Bitcast | Op::Trunc | Op::ExtractElement => true,
+            Op::PtrAdd => {
+                let (base, offset) = (func.arg(value, 0), func.arg(value, 1));
+                func[offset].op == Op::Const
+                    || func[base].op == Op::GlobalAddr && func[value].ty.bits() == 32
+                    || func[offset].op == Op::ZExt
+                        && !self.guesses.of(base).divergent
+                        && self.guesses.of(offset).divergent
+            }
+            Op::ZExt => func[value].ty == Type::I64 || func[func.arg(value, 0)].ty != Type::I1,
+            Op::ICmp(_) => !self.guesses.of(value).divergent,
+            _ => false,
+        }
+    }
+
+    /// Adds the registers that hold `value`, times `sign`, to a count of each kind.
+    fn count(&self, counts: &mut [i32; 2], value: Value, sign: i32) {
+        let ty = self.func[value].ty;
+        let is_vector = self.guesses.of(value).divergent && ty != Type::I1 || ty.is_float();
+        counts[usize::from(is_vector)] += sign * ty.bits().div_ceil(32) as i32;
+    }
+
+    fn hoist(&mut self) {
+        let cfg = self.cfg;
+        let nest = |id: Loop| {
+            let header = cfg.loops[id].header;
+            let latches =
+                self.func.blocks[header].preds.iter().copied().filter(|&pred| cfg.contains(id, pred));
+            let ends = latches.chain(exiting_blocks(self.func, cfg, id));
+            Nest { gate: ends.reduce(|a, b| cfg.common_dominator(a, b)).unwrap_or(header), added: [0; 2] }
+        };
+        let mut nests: Vec<_> = cfg.loops.keys().map(nest).collect();
+        for &block in cfg.order.iter().filter(|&&block| cfg.depth(block) > 0) {
+            let mut insts = std::mem::take(&mut self.func.blocks[block].insts);
+            insts.retain(|&value| !(self.is_movable(value) && self.try_hoist(value, block, &mut nests)));
+            self.func.blocks[block].insts = insts;
+        }
+    }
+
+    /// Lifts `value` out of one loop after another, as far as it may go.
+    fn try_hoist(&mut self, value: Value, block: Block, nests: &mut [Nest]) -> bool {
+        let (cfg, mut target) = (self.cfg, block);
+        let args = self.func.args(value);
+        while let Some(id) = cfg.loop_of(target) {
+            let nest = &mut nests[id.as_u32() as usize];
+            if args.iter().any(|&arg| self.homes[arg].expand().is_some_and(|home| cfg.contains(id, home)))
+                || self.func[value].op == Op::Load && !cfg.dominates(target, nest.gate)
+            {
+                break;
+            }
+            let mut added = nest.added;
+            if !self.is_folded(value) {
+                self.count(&mut added, value, 1);
+                let freed = args.iter().filter(|&&arg| self.uses[arg] == 1 && self.homes[arg].is_some());
+                freed.for_each(|&arg| self.count(&mut added, arg, -1));
+            }
+            if added[0] > BUDGET[0] || added[1] > BUDGET[1] {
+                break;
+            }
+            nest.added = added;
+            target = cfg.idom(cfg.loops[id].header);
+        }
+        if target != block {
+            args.iter().for_each(|&arg| self.uses[arg] -= 1);
+            self.homes[value] = target.into();
+            edit::insert_before_terminator(self.func, target, value);
+        }
+        target != block
+    }
+
+    /// Visits users before their operands, so that whole expressions sink together.
+    fn sink(&mut self) {
+        let cfg = self.cfg;
+        // For each value, the nearest block that dominates all its uses.
+        let mut lowest = SecondaryMap::<Value, PackedOption<Block>>::new();
+        lowest.resize(self.func.value_count());
+        let note = |lowest: &mut PackedOption<Block>, site: Block| {
+            *lowest = lowest.expand().map_or(site, |other| cfg.common_dominator(site, other)).into();
+        };
+        let mut loops_before = Vec::with_capacity(cfg.order.len());
+        for &block in &cfg.order {
+            loops_before
+                .push(loops_before.last().unwrap_or(&0) + u32::from(cfg.loop_headed_by(block).is_some()));
+            for &phi in self.func.phis(block) {
+                let inputs = self.func.args(phi).iter().zip(&self.func.blocks[block].preds);
+                inputs
+                    .filter(|(input, _)| self.homes[**input].is_some())
+                    .for_each(|(&input, &pred)| note(&mut lowest[input], pred));
+            }
+        }
+        let mut sunk = Vec::new();
+        for &block in cfg.order.iter().rev() {
+            for &value in self.func.blocks[block].insts[self.func.phis(block).len()..].iter().rev() {
+                let wanted =
+                    lowest[value].expand().filter(|&wanted| wanted != block && self.is_movable(value));
+                let target =
+                    wanted.map_or(block, |wanted| self.sink_target(value, block, wanted, &loops_before));
+                for &arg in self.func.args(value).iter().filter(|&&arg| self.homes[arg].is_some()) {
+                    note(&mut lowest[arg], target);
+                }
+                if target != block {
+                    self.homes[value] = target.into();
+                    sunk.push((target, value));
+                }
+            }
+        }
+        self.move_sunk(sunk);
+    }
+
+    /// How far towards `wanted` it pays to sink `value`.
+    fn sink_target(&self, value: Value, home: Block, wanted: Block, loops_before: &[u32]) -> Block {
+        let (cfg, func) = (self.cfg, &*self.func);
+        if self.is_folded(value) && cfg.loop_of(home).is_none_or(|id| cfg.contains(id, wanted)) {
+            return wanted;
+        }
+        let mut target = wanted;
+        while cfg.loop_of(target) != cfg.loop_of(home) {
+            target = cfg.idom(target);
+        }
+        let pays = if func[value].op == Op::Load {
+            // An early load hides its latency, which is worth a register unless a loop comes between.
+            loops_before[cfg.position(target) as usize] > loops_before[cfg.position(home) as usize]
+        } else {
+            let is_held = |&&arg: &&Value| self.guesses.of(arg).carried && self.guesses.of(arg).divergent;
+            func.blocks[target].preds[..] == [home] || func.args(value).iter().filter(is_held).count() <= 1
+        };
+        if pays { target } else { home }
+    }
+
+    /// Puts each sunk value at the top of its new block. `sunk` has users before their operands.
+    fn move_sunk(&mut self, mut sunk: Vec<(Block, Value)>) {
+        if sunk.is_empty() {
+            return;
+        }
+        for &block in &self.cfg.order {
+            self.func.blocks[block].insts.retain(|&value| self.homes[value] == block.into());
+        }
+        sunk.sort_by_key(|&(block, _)| block);
+        for arrivals in sunk.chunk_by(|a, b| a.0 == b.0) {
+            let (block, start) = (arrivals[0].0, self.func.phis(arrivals[0].0).len());
+            self.func.blocks[block]
+                .insts
+                .splice(start..start, arrivals.iter().rev().map(|&(_, value)| value));
+        }
+    }
+}
