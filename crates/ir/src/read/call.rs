@@ -147,6 +147,14 @@ impl Reader<'_> {
                 let Some(callee) = str::from_utf8(text).ok().and_then(find_intrinsic) else {
                     return refuse(loc, format!("unknown or unsupported intrinsic `@{name}`"));
                 };
+                if matches!(callee, Callee::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr)))
+                    && self.has_old_hidden_arguments()?
+                {
+                    return refuse(
+                        loc,
+                        "this IR expects the hidden arguments of code object version 4 or older; pass `-mcode-object-version=5` to clang",
+                    );
+                }
                 self.outline.symbols.insert(name, Symbol::Callee(callee));
                 Ok(callee)
             }
@@ -199,5 +207,32 @@ impl Reader<'_> {
             }
         }
         Ok(self.body.emit(inst, args))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_documentation_lists_exactly_the_intrinsics_that_are_read() {
+        let page = include_str!("../../../../docs/ir.md");
+        let section = page.split("\n## ").find(|section| section.starts_with("Intrinsics")).unwrap();
+        // A row is: what they are, a prefix, and the names behind that prefix.
+        let rows = section.lines().filter(|line| line.starts_with('|'));
+        let mut listed: Vec<String> = Vec::new();
+        for mut quoted in rows.map(|row| row.split('`').skip(1).step_by(2)) {
+            let prefix = quoted.next().unwrap_or_default();
+            listed.extend(quoted.map(|name| format!("{prefix}{name}")));
+        }
+
+        let generic =
+            spelling::called::WORDS.iter().map(|(word, _)| String::from_utf8_lossy(word).into_owned());
+        let own = Intrinsic::ALL.iter().map(|&intrinsic| Op::Intrinsic(intrinsic).name());
+        let known: Vec<_> =
+            generic.chain(own).chain(REWRITTEN.iter().map(|&(name, _)| name.to_owned())).collect();
+        let missing: Vec<_> = known.iter().filter(|name| !listed.contains(name)).collect();
+        let unknown: Vec<_> = listed.iter().filter(|name| !known.contains(name)).collect();
+        assert!(missing.is_empty() && unknown.is_empty(), "not listed: {missing:?}; not read: {unknown:?}");
     }
 }

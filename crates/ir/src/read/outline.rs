@@ -9,6 +9,9 @@ use super::types::NamedType;
 use crate::collections::Lookup;
 use crate::{FuncId, Function, GlobalId, Loc, Type};
 
+/// The module flag for the code object version, under its present name and that of LLVM 18 and older.
+const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_code_object_version\""];
+
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     pub symbols: Lookup<Name<'a>, Symbol<'a>>,
@@ -197,6 +200,26 @@ impl<'a> Reader<'a> {
         self.text.eat_word("distinct");
         self.outline.metadata.insert(name, self.text.offset());
         self.skip_metadata()
+    }
+
+    /// Whether the module's flags name a code object version below 5, which lays hidden arguments out otherwise.
+    pub(super) fn has_old_hidden_arguments(&mut self) -> Parsed<bool> {
+        let Some(&flags) = self.outline.metadata.get(&Name::Text(b"llvm.module.flags")) else {
+            return Ok(false);
+        };
+        let (mut is_version, mut is_old) = (false, false);
+        let mut field = |this: &mut Self| {
+            if is_version && this.text.eat_word("i32") {
+                is_old = this.text.number()? < 500;
+            }
+            is_version = VERSION_FLAGS.iter().any(|key| this.text.rest().starts_with(key.as_bytes()));
+            while !matches!(this.text.peek(), b',' | b'}') {
+                this.text.skip_item()?;
+            }
+            Ok(())
+        };
+        self.elsewhere(flags, |this| this.metadata_members(|this| this.metadata_members(&mut field)))?;
+        Ok(is_old)
     }
 
     /// Passes `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
