@@ -39,6 +39,11 @@ pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Erro
     module.and_then(|module| pipeline::run(module, options, timer)).map_err(|error| Error::new(error, text))
 }
 
+/// Reads LLVM IR text into a verified module, without compiling it.
+pub fn read_module(text: impl AsRef<[u8]>) -> Result<ir::Module, Error> {
+    ir::read(text.as_ref()).map_err(|error| Error::new(error, text.as_ref()))
+}
+
 /// Verifies a module and compiles its kernels.
 pub fn compile_module(module: ir::Module, options: &Options) -> Result<Output, Error> {
     let mut timer = Timer::new(options);

@@ -2,8 +2,10 @@
 
 mod cli {
     pub mod compile;
+    pub mod disasm;
     mod files;
     pub mod report;
+    pub mod run;
     pub mod targets;
 }
 
@@ -16,6 +18,8 @@ use clap::Parser;
 #[command(version)]
 enum Command {
     Compile(cli::compile::Args),
+    Run(cli::run::Args),
+    Disasm(cli::disasm::Args),
     /// List the processors
     Targets,
 }
@@ -23,6 +27,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Compile(args) => cli::compile::run(&args),
+        Command::Run(args) => cli::run::run(&args),
+        Command::Disasm(args) => cli::disasm::run(&args),
         Command::Targets => cli::targets::run(),
     };
     outcome.unwrap_or_else(|message| {

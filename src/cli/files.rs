@@ -29,6 +29,14 @@ pub fn read(input: &Path, text: &mut Vec<u8>) -> io::Result<()> {
     file.take(limit).read_to_end(text).map(drop)
 }
 
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+pub fn print(text: &str) -> Result<(), String> {
+    match Destination::Stdout.write(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot print: {error}")),
+        _ => Ok(()),
+    }
+}
+
 /// Where an output goes.
 #[derive(PartialEq)]
 pub enum Destination {

@@ -67,6 +67,12 @@ impl fmt::Display for Counts {
         let used = self.by_unit().into_iter().filter(|row| row.1 > 0);
         let parts: Vec<_> = used.map(|(unit, count)| format!("{count} {unit}")).collect();
         let plural = if self.waves == 1 { "" } else { "s" };
-        write!(out, "{} instructions in {} wave{plural}: {}", self.instructions(), self.waves, parts.join(", "))
+        write!(
+            out,
+            "{} instructions in {} wave{plural}: {}",
+            self.instructions(),
+            self.waves,
+            parts.join(", ")
+        )
     }
 }

@@ -44,7 +44,8 @@ impl CodeObject {
                 kernel.into_iter().try_for_each(|kernel| describe(kernel, out))?;
                 let room = self.image.code_at(start).map_or(0, |code| code.len() as u64);
                 let room = starts.get(n + 1).map_or(room, |next| room.min(next.0 - start));
-                let target = kernel.or(self.kernels.first()).map_or(self.target, |kernel| kernel.descriptor.target);
+                let target =
+                    kernel.or(self.kernels.first()).map_or(self.target, |kernel| kernel.descriptor.target);
                 self.list(start..start + if size == 0 { room } else { size.min(room) }, target, out)?;
             }
             Ok(())

@@ -33,13 +33,15 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
     let image_base = object.image.load(&mut global);
     let dispatch = Dispatch::new(launch, &kernel.metadata.signature(), &mut global)?;
     kernel.check_fit(launch, dispatch.lds_size)?;
+    let shared =
+        Shared::new(kernel.descriptor.target, global, image_base, dispatch.lds_size, options.defined_stores);
     let mut machine = Machine {
         object,
         kernel,
         dispatch: &dispatch,
         options,
         program: Program::new(&object.image, &kernel.descriptor),
-        shared: Shared::new(kernel.descriptor.target, global, image_base, dispatch.lds_size),
+        shared,
         group: Workgroup { id: [0; 3], size: launch.workgroup() },
         counts: Counts::default(),
         steps: 0,
@@ -57,7 +59,8 @@ impl Machine<'_, '_> {
             wave.set_user_sgprs(descriptor, self.dispatch, &self.shared.global);
             wave
         };
-        let mut waves: Vec<Wave> = (0..group.items().div_ceil(descriptor.target.wave_size())).map(start).collect();
+        let mut waves: Vec<Wave> =
+            (0..group.items().div_ceil(descriptor.target.wave_size())).map(start).collect();
         self.counts.waves += waves.len() as u64;
         self.group = group;
         self.shared.lds.forget();
@@ -86,7 +89,10 @@ impl Machine<'_, '_> {
     #[inline]
     fn step(&mut self, wave: &mut Wave) -> Result<(), Stop> {
         if self.steps >= self.options.step_limit {
-            let fault = Fault::new(Rule::StepLimit, format!("the launch has not ended after {} instructions", self.steps));
+            let fault = Fault::new(
+                Rule::StepLimit,
+                format!("the launch has not ended after {} instructions", self.steps),
+            );
             return Err(fault.with_cure("look for an endless loop, or raise --step-limit").into());
         }
         self.steps += 1;
@@ -102,7 +108,11 @@ impl Machine<'_, '_> {
         self.counts.count(step.usage.unit);
         if let Some(sink) = &mut self.options.trace {
             let [x, y, z] = self.group.id;
-            let text = format!("({x},{y},{z}) wave {}  {}", wave.number, located(&self.object.image, address, target));
+            let text = format!(
+                "({x},{y},{z}) wave {}  {}",
+                wave.number,
+                located(&self.object.image, address, target)
+            );
             sink(&trace::line(text, step, &wave.registers, target));
         }
         Ok(())
@@ -110,7 +120,8 @@ impl Machine<'_, '_> {
 
     /// Lets the waiting waves go on, once none is running.
     fn release_barrier(&mut self, waves: &mut [Wave]) -> Result<(), Fault> {
-        let waiting = |wave: &Wave| if let Status::AtBarrier(address) = wave.status { Some(address) } else { None };
+        let waiting =
+            |wave: &Wave| if let Status::AtBarrier(address) = wave.status { Some(address) } else { None };
         let Some((waiter, address)) = waves.iter().find_map(|wave| Some((wave, waiting(wave)?))) else {
             return Ok(());
         };

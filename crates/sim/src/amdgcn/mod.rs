@@ -35,13 +35,16 @@ use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
 pub struct Options<'a> {
     /// How many instructions the waves may execute, all together.
     pub step_limit: u64,
+    /// Whether storing unwritten bits to global memory is a fault. Turn it off for a kernel that stores
+    /// padding, such as the fourth element of an OpenCL `float3`. The bits then stay unwritten in memory.
+    pub defined_stores: bool,
     /// Receives a line for each executed instruction, with what it wrote.
     pub trace: Option<&'a mut dyn FnMut(&str)>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { step_limit: DEFAULT_STEP_LIMIT, trace: None }
+        Self { step_limit: DEFAULT_STEP_LIMIT, defined_stores: true, trace: None }
     }
 }
 

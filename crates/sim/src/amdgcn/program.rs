@@ -58,16 +58,19 @@ impl<'a> Program<'a> {
         let target = self.descriptor.target;
         let bytes = self.image.code_at(address).filter(|_| address % 4 == 0);
         let bytes = bytes.ok_or_else(|| Fault::new(Rule::OutOfBounds, "the wave has left the code"))?;
-        let decoded = decode(bytes, target).map_err(|error| Fault::new(Rule::UnknownInstruction, error.to_string()))?;
+        let decoded =
+            decode(bytes, target).map_err(|error| Fault::new(Rule::UnknownInstruction, error.to_string()))?;
         let legal = match &decoded.second {
             Some(second) => check_pair(&decoded.inst, second, target),
             None => check_operands(&decoded.inst, target),
         };
         legal.map_err(|why| Fault::new(Rule::IllegalOperands, why.to_string()))?;
         match as_plain_move(&decoded.inst) {
-            Some((inst, _)) => {
-                Ok(Step { decoded, is_relative: true, ..plan(Decoded { inst, ..decoded }, address, self.descriptor)? })
-            }
+            Some((inst, _)) => Ok(Step {
+                decoded,
+                is_relative: true,
+                ..plan(Decoded { inst, ..decoded }, address, self.descriptor)?
+            }),
             None => plan(decoded, address, self.descriptor),
         }
     }
@@ -76,7 +79,10 @@ impl<'a> Program<'a> {
 fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step, Fault> {
     let target = descriptor.target;
     let insts: Vec<Inst> = std::iter::once(decoded.inst).chain(decoded.second).collect();
-    insts.iter().flat_map(|inst| inst.read().chain(inst.written())).try_for_each(|reg| check_count(reg, descriptor))?;
+    insts
+        .iter()
+        .flat_map(|inst| inst.read().chain(inst.written()))
+        .try_for_each(|reg| check_count(reg, descriptor))?;
     let usage = Rc::new(Usage::of(&insts, address, descriptor)?);
     let action = Action::plan(&insts, target, Mode(descriptor.mode)).ok_or_else(|| {
         let name = decoded.inst.opcode.info().mnemonic(target);
@@ -95,7 +101,8 @@ fn check_count(reg: Reg, descriptor: &Descriptor) -> Result<(), Fault> {
     if u32::from(reg.end()) <= count {
         return Ok(());
     }
-    let message = format!("{} is beyond the {count} {file} that the descriptor grants", reg.display(descriptor.target));
+    let message =
+        format!("{} is beyond the {count} {file} that the descriptor grants", reg.display(descriptor.target));
     Err(Fault::new(Rule::RegisterCount, message).with_cure("raise the count in the kernel descriptor"))
 }
 
@@ -117,7 +124,10 @@ fn as_plain_move(inst: &Inst) -> Option<(Inst, Indexed)> {
         _ => return None,
     };
     // M0 stays among the sources, so that the checks see it being read.
-    Some((Inst { opcode, srcs: [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()], ..*inst }, indexed))
+    Some((
+        Inst { opcode, srcs: [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()], ..*inst },
+        indexed,
+    ))
 }
 
 /// `inst` with the index in M0 added to its registers.
@@ -131,12 +141,16 @@ fn resolve(inst: &Inst, wave: &Wave) -> Result<Inst, Fault> {
             (*inst, (m0 >> 12) as Indexed, m0 & 0xff)
         }
     };
-    let (file, limit) = if inst.encoding == Encoding::Only { (File::Scalar, Reg::VCC_LO.index) } else { (File::Vector, 256) };
+    let (file, limit) =
+        if inst.encoding == Encoding::Only { (File::Scalar, Reg::VCC_LO.index) } else { (File::Vector, 256) };
     let operands = inst.srcs[..3].iter_mut().chain(&mut inst.defs[..1]).zip(0..);
     for (operand, _) in operands.filter(|(operand, n)| indexed >> n & 1 == 1 && operand.is_in(file)) {
         let Operand::Reg(reg) = operand else { continue };
         if u64::from(reg.end()) + index > limit.into() {
-            return Err(Fault::new(Rule::RegisterCount, format!("the index {index} in M0 leads out of the register file")));
+            return Err(Fault::new(
+                Rule::RegisterCount,
+                format!("the index {index} in M0 leads out of the register file"),
+            ));
         }
         reg.index += index as u16;
     }

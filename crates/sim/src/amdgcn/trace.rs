@@ -12,7 +12,8 @@ const SHOWN_LANES: usize = 4;
 /// `text`, followed by the new contents of the registers that `step` wrote.
 pub fn line(text: String, step: &Step, registers: &Registers, target: Target) -> String {
     let words = step.usage.writes.iter().flat_map(|&reg| (0..reg.count).map(move |n| reg.word(n)));
-    let results: Vec<_> = words.map(|reg| format!("{}={}", reg.display(target), contents(reg, registers))).collect();
+    let results: Vec<_> =
+        words.map(|reg| format!("{}={}", reg.display(target), contents(reg, registers))).collect();
     if results.is_empty() { text } else { format!("{text:<72} ; {}", results.join(" ")) }
 }
 

@@ -71,7 +71,10 @@ pub fn pattern(trial: usize, input: usize) -> u64 {
 
 /// The results of `f`, with the bits that depend on unwritten inputs marked.
 #[inline]
-pub fn evaluate<const N: usize, const M: usize>(inputs: [Bits; N], f: impl Fn([u64; N]) -> [u64; M]) -> [Bits; M] {
+pub fn evaluate<const N: usize, const M: usize>(
+    inputs: [Bits; N],
+    f: impl Fn([u64; N]) -> [u64; M],
+) -> [Bits; M] {
     let mut results = f(inputs.map(|input| input.value)).map(Bits::known);
     if inputs.iter().any(|input| input.unwritten != 0) {
         for trial in 0..TRIALS {

@@ -147,7 +147,9 @@ impl Wave {
             let [x, y, z] = [0, 1, 2].map(enabled);
             let y_and_z = z.map(|z| z << 16 | u64::from(group.id[1] & 0xffff)).or(y);
             for (number, value) in [(9, x), (7, y_and_z), (8, Some(u64::from(self.number) << 25))] {
-                value.into_iter().for_each(|value| self.registers.set_scalar(Reg::ttmp(number), Bits::known(value)));
+                value
+                    .into_iter()
+                    .for_each(|value| self.registers.set_scalar(Reg::ttmp(number), Bits::known(value)));
             }
             return;
         }

@@ -32,7 +32,12 @@ impl Buffer {
         };
         let (low, high, records) = (word(0)?, word(1)?, word(2)?);
         word(3)?;
-        Ok(Self { base: low | (high & 0xffff) << 32, stride: high >> 16 & 0x3fff, records, is_scratch: high & SWIZZLE_BIT != 0 })
+        Ok(Self {
+            base: low | (high & 0xffff) << 32,
+            stride: high >> 16 & 0x3fff,
+            records,
+            is_scratch: high & SWIZZLE_BIT != 0,
+        })
     }
 
     pub fn size(&self) -> u64 {
@@ -42,18 +47,27 @@ impl Buffer {
 
 /// The addresses of an access of `bytes` bytes by `inst`, with `offset` in place of its own.
 #[inline]
-pub fn compute(inst: &Inst, offset: i32, bytes: usize, wave: &Wave, target: Target) -> Result<Addresses, Fault> {
+pub fn compute(
+    inst: &Inst,
+    offset: i32,
+    bytes: usize,
+    wave: &Wave,
+    target: Target,
+) -> Result<Addresses, Fault> {
     let registers = &wave.registers;
     let [low, high] = vector_part(inst.srcs[0], registers)?;
     let mut addresses = Addresses { of_lane: [0; MAX_LANES], lanes: registers.exec() };
     let of_lane = &mut addresses.of_lane[..registers.lanes];
-    let base = || if registers.exec() == 0 { Ok(0) } else { registers.uniform(inst.srcs[2]).require("the address") };
+    let base =
+        || if registers.exec() == 0 { Ok(0) } else { registers.uniform(inst.srcs[2]).require("the address") };
     match inst.opcode.info().format {
         Format::Ds => fill(of_lane, |lane| Flat::Lds(low[lane].wrapping_add_signed(offset)).address()),
         Format::Scratch => {
             let base = base()? as u32;
             check_scratch(inst, low, base, wave, target)?;
-            fill(of_lane, |lane| Flat::Scratch(low[lane].wrapping_add(base).wrapping_add_signed(offset)).address());
+            fill(of_lane, |lane| {
+                Flat::Scratch(low[lane].wrapping_add(base).wrapping_add_signed(offset)).address()
+            });
         }
         Format::Buffer if addresses.lanes == 0 => {}
         Format::Buffer => return in_buffer(inst, [low, high], offset, bytes, wave),
@@ -76,7 +90,8 @@ fn fill(addresses: &mut [u64], of_lane: impl Fn(usize) -> u64) {
 fn vector_part(operand: Operand, registers: &Registers) -> Result<[&Plane; 2], Fault> {
     let mut planes = [&[0; MAX_LANES]; 2];
     let Operand::Reg(reg) = operand else { return Ok(planes) };
-    for (plane, register) in planes.iter_mut().zip(&registers.vector[vector_index(reg)..][..reg.count.into()]) {
+    for (plane, register) in planes.iter_mut().zip(&registers.vector[vector_index(reg)..][..reg.count.into()])
+    {
         if let Some(lane) = lanes_of(register.tainted() & registers.exec()).next() {
             return Err(unwritten::fault("the address").in_lane(lane));
         }
@@ -87,12 +102,20 @@ fn vector_part(operand: Operand, registers: &Registers) -> Result<[&Plane; 2], F
 
 /// Only a flat instruction sees the apertures, and it picks one before it adds its offset.
 #[inline]
-fn check_apertures(addresses: &Addresses, format: Format, offset: i32, wave: &Wave, target: Target) -> Result<(), Fault> {
+fn check_apertures(
+    addresses: &Addresses,
+    format: Format,
+    offset: i32,
+    wave: &Wave,
+    target: Target,
+) -> Result<(), Fault> {
     for lane in lanes_of(addresses.lanes) {
         let address = addresses.of_lane[lane];
         let message = match Flat::of(address) {
             Flat::Global(_) => continue,
-            _ if format != Format::Flat => "is in the LDS or scratch aperture, which a global access cannot reach",
+            _ if format != Format::Flat => {
+                "is in the LDS or scratch aperture, which a global access cannot reach"
+            }
             _ if address.wrapping_add_signed(-i64::from(offset)) >> 32 != address >> 32 => {
                 "enters an aperture only once the offset is added, which is too late"
             }
@@ -109,7 +132,9 @@ fn check_apertures(addresses: &Addresses, format: Format, offset: i32, wave: &Wa
 
 fn check_flat_scratch(wave: &Wave, target: Target) -> Result<(), Fault> {
     let base = wave.registers.scalar(Wave::flat_scratch(target));
-    if target.supports(Features::ARCHITECTED_SCRATCH) || base.unwritten == 0 && base.value == wave.scratch_base() {
+    if target.supports(Features::ARCHITECTED_SCRATCH)
+        || base.unwritten == 0 && base.value == wave.scratch_base()
+    {
         return Ok(());
     }
     Err(Fault::new(Rule::OutOfBounds, "FLAT_SCRATCH does not point to this wave's scratch")
@@ -130,20 +155,35 @@ fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Ta
             _ if target.suffers(Hazards::NEGATIVE_SCRATCH_OFFSET) && has_base && offset < 0 => {
                 ("negative-scratch-offset", "a negative offset faults with an SGPR base")
             }
-            _ if target.suffers(Hazards::NEGATIVE_UNALIGNED_SCRATCH_OFFSET) && has_vector && offset < 0 && offset % 4 != 0 => {
-                ("negative-unaligned-scratch-offset", "a negative offset must be a multiple of 4 with a VGPR base")
+            _ if target.suffers(Hazards::NEGATIVE_UNALIGNED_SCRATCH_OFFSET)
+                && has_vector
+                && offset < 0
+                && offset % 4 != 0 =>
+            {
+                (
+                    "negative-unaligned-scratch-offset",
+                    "a negative offset must be a multiple of 4 with a VGPR base",
+                )
             }
             _ if target.suffers(Hazards::SCRATCH_SWIZZLE) && has_vector && has_base && carries => {
                 ("scratch-swizzle", "the low two bits of the VGPR and the SGPR carry")
             }
             _ => continue,
         };
-        return Err(Fault::new(Rule::Hazard(name), message).in_lane(lane).with_cure("add the parts up in one register"));
+        return Err(Fault::new(Rule::Hazard(name), message)
+            .in_lane(lane)
+            .with_cure("add the parts up in one register"));
     }
     Ok(())
 }
 
-fn in_buffer(inst: &Inst, [first, second]: [&Plane; 2], offset: i32, bytes: usize, wave: &Wave) -> Result<Addresses, Fault> {
+fn in_buffer(
+    inst: &Inst,
+    [first, second]: [&Plane; 2],
+    offset: i32,
+    bytes: usize,
+    wave: &Wave,
+) -> Result<Addresses, Fault> {
     let (registers, mods) = (&wave.registers, &inst.mods);
     let buffer = Buffer::read(inst.srcs[2], registers)?;
     let scalar = u64::from(registers.uniform(inst.srcs[3]).require("the offset")? as u32);
@@ -153,12 +193,17 @@ fn in_buffer(inst: &Inst, [first, second]: [&Plane; 2], offset: i32, bytes: usiz
         let within = vector.wrapping_add_signed(offset);
         addresses.of_lane[lane] = if buffer.is_scratch {
             // The base and the scalar offset count bytes of the whole wave.
-            let frame = (buffer.base + scalar).wrapping_sub(wave.scratch_base()) as i64 / registers.lanes as i64;
+            let frame =
+                (buffer.base + scalar).wrapping_sub(wave.scratch_base()) as i64 / registers.lanes as i64;
             Flat::Scratch(within.wrapping_add(frame as u32)).address()
         } else {
             let position = u64::from(index) * buffer.stride + u64::from(within) + scalar;
             let is_structured = mods.idxen && buffer.stride != 0;
-            let in_range = if is_structured { u64::from(index) < buffer.records } else { position + bytes as u64 <= buffer.size() };
+            let in_range = if is_structured {
+                u64::from(index) < buffer.records
+            } else {
+                position + bytes as u64 <= buffer.size()
+            };
             addresses.lanes &= !(u64::from(!in_range) << lane);
             buffer.base + position
         };

@@ -22,17 +22,24 @@ pub enum Control {
     Nothing,
     Jump,
     /// Jumps if its source is zero, or if it is not.
-    Branch { on_zero: bool },
+    Branch {
+        on_zero: bool,
+    },
     /// Saves the program counter, replaces it, or both.
     Call,
-    Barrier { signals: bool, waits: bool },
+    Barrier {
+        signals: bool,
+        waits: bool,
+    },
     End,
     Trap,
     Message,
     GetRegister,
     SetRegister,
     /// Sets four bits of MODE.
-    SetMode { at: u32 },
+    SetMode {
+        at: u32,
+    },
     Indexing,
 }
 
@@ -40,8 +47,12 @@ impl Control {
     pub fn plan(inst: &Inst) -> Option<Self> {
         use Opcode::*;
         Some(match inst.opcode {
-            SNop | VNop | SSleep | SClause | SDelayAlu | SSetprio | SIcacheInv | SDcacheInv | SGl1Inv => Control::Nothing,
-            BufferGl0Inv | BufferGl1Inv | BufferWbl2 | BufferInv | BufferInvl2 | BufferWbinvl1 => Control::Nothing,
+            SNop | VNop | SSleep | SClause | SDelayAlu | SSetprio | SIcacheInv | SDcacheInv | SGl1Inv => {
+                Control::Nothing
+            }
+            BufferGl0Inv | BufferGl1Inv | BufferWbl2 | BufferInv | BufferInvl2 | BufferWbinvl1 => {
+                Control::Nothing
+            }
             BufferWbinvl1Vol | GlobalInv | GlobalWb | GlobalWbinv => Control::Nothing,
             _ if inst.opcode.info().name.starts_with("s_wait") => Control::Nothing,
             _ if inst.opcode.info().name.contains("prefetch") => Control::Nothing,
@@ -73,7 +84,8 @@ impl Control {
             Control::Nothing => {}
             Control::Jump => wave.pc = destination,
             Control::Branch { on_zero } => {
-                let [is_zero] = evaluate([wave.registers.uniform(inst.srcs[0])], |[bits]| [(bits == 0).into()]);
+                let [is_zero] =
+                    evaluate([wave.registers.uniform(inst.srcs[0])], |[bits]| [(bits == 0).into()]);
                 if (is_zero.require("the branch")? == 1) == on_zero {
                     wave.pc = destination;
                 }
@@ -85,7 +97,8 @@ impl Control {
                     wave.pc = callee.wrapping_sub(shared.image_base);
                 }
                 // Bits that the hardware gets wrong count as unwritten until the code mends them.
-                let is_short = inst.opcode == Opcode::SGetpcB64 && shared.target.suffers(Hazards::GETPC_ZERO_EXTENDS);
+                let is_short =
+                    inst.opcode == Opcode::SGetpcB64 && shared.target.suffers(Hazards::GETPC_ZERO_EXTENDS);
                 let unwritten = if is_short { u64::MAX << 48 } else { 0 };
                 wave.registers.set_scalar(inst.defs[0], Bits { value: next, unwritten });
             }
@@ -97,14 +110,17 @@ impl Control {
             }
             Control::End => wave.status = Status::Ended(address),
             Control::Trap if inst.opcode == Opcode::SCodeEnd => {
-                return Err(Fault::new(Rule::Trap, "the wave ran past the end of its code").with_cure("end it with s_endpgm"));
+                return Err(Fault::new(Rule::Trap, "the wave ran past the end of its code")
+                    .with_cure("end it with s_endpgm"));
             }
             Control::Trap => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
             Control::Message if imm == DEALLOC_VGPRS && shared.target.generation() >= Generation::Gfx11 => {}
             Control::Message => return Err(not_simulated("this message")),
             Control::GetRegister => get_register(inst, wave)?,
             Control::SetRegister => set_register(inst, wave, shared)?,
-            Control::SetMode { at } => set_mode(wave, Mode(wave.mode.0 & !(15 << at) | u32::from(imm & 15) << at))?,
+            Control::SetMode { at } => {
+                set_mode(wave, Mode(wave.mode.0 & !(15 << at) | u32::from(imm & 15) << at))?
+            }
             Control::Indexing => set_indexing(inst, wave),
         }
         Ok(())
@@ -160,7 +176,9 @@ fn set_indexing(inst: &Inst, wave: &mut Wave) {
     let operands = u64::from(inst.mods.imm & 15) << 12;
     let (old, index) = (wave.registers.scalar(Reg::M0), wave.registers.uniform(inst.srcs[0]));
     let [m0] = match inst.opcode {
-        Opcode::SSetGprIdxOn => evaluate([old, index], |[old, index]| [old & !0xf0ff | operands | index & 0xff]),
+        Opcode::SSetGprIdxOn => {
+            evaluate([old, index], |[old, index]| [old & !0xf0ff | operands | index & 0xff])
+        }
         Opcode::SSetGprIdxMode => evaluate([old], |[old]| [old & !0xf000 | operands]),
         _ => [old],
     };

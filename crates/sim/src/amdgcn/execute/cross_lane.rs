@@ -15,10 +15,15 @@ pub enum CrossLane {
     /// Each lane sends its word to a lane of its choice.
     Push,
     /// Each lane fetches a word from a lane of its choice.
-    Pull { fetch_inactive: bool },
+    Pull {
+        fetch_inactive: bool,
+    },
     Swizzle,
     /// Each lane picks from its own row of 16, or from the neighbouring one.
-    WithinRows { crossed: bool, per_lane: bool },
+    WithinRows {
+        crossed: bool,
+        per_lane: bool,
+    },
     SwapHalves,
     /// The odd groups of this many lanes of one register change places with the even groups of another.
     SwapGroups(usize),
@@ -71,7 +76,9 @@ impl CrossLane {
             }
             CrossLane::SwapGroups(size) => {
                 let take = |from: Operand, odd: bool| -> Words {
-                    std::array::from_fn(|lane| ((lane & size != 0) == odd).then(|| registers.in_lane(from, lane ^ size)))
+                    std::array::from_fn(|lane| {
+                        ((lane & size != 0) == odd).then(|| registers.in_lane(from, lane ^ size))
+                    })
                 };
                 let (into_first, into_second) = (take(inst.defs[1], true), take(inst.defs[0], false));
                 write(inst.defs[0], &into_first, exec, registers);
@@ -104,18 +111,27 @@ impl CrossLane {
                 CrossLane::Push if addressed(lane).unwritten != 0 => return [Some(UNWRITTEN); MAX_LANES],
                 CrossLane::Push => words[addressed(lane).value as usize] = fetch(second, lane, true),
                 CrossLane::Pull { fetch_inactive } => {
-                    words[lane] = chosen(addressed(lane), |from| fetch(second, from, fetch_inactive)).or(zero);
+                    words[lane] =
+                        chosen(addressed(lane), |from| fetch(second, from, fetch_inactive)).or(zero);
                 }
                 CrossLane::Swizzle => {
                     words[lane] = fetch(first, swizzle_source(inst.mods.offset as u16, lane), false).or(zero);
                 }
                 CrossLane::WithinRows { crossed, per_lane } => {
-                    let table = || registers.uniform(second).map(|low| low & 0xffff_ffff).join(registers.uniform(third));
-                    let place = if per_lane { registers.in_lane(second, lane) } else { table().map(|all| all >> (4 * (lane % 16))) };
+                    let table = || {
+                        registers.uniform(second).map(|low| low & 0xffff_ffff).join(registers.uniform(third))
+                    };
+                    let place = if per_lane {
+                        registers.in_lane(second, lane)
+                    } else {
+                        table().map(|all| all >> (4 * (lane % 16)))
+                    };
                     let row = (lane & !15) ^ if crossed { 16 } else { 0 };
                     let (fetch_inactive, bound_ctrl) = (inst.mods.op_sel & 1 != 0, inst.mods.op_sel & 2 != 0);
-                    words[lane] = chosen(place.map(|place| place & 15), |place| fetch(first, row + place, fetch_inactive))
-                        .or(zero.filter(|_| bound_ctrl));
+                    words[lane] = chosen(place.map(|place| place & 15), |place| {
+                        fetch(first, row + place, fetch_inactive)
+                    })
+                    .or(zero.filter(|_| bound_ctrl));
                 }
                 // Swapping halves does nothing at all in wave32.
                 _ => words[lane] = fetch(first, lane ^ 32, true).filter(|_| target.wave64),

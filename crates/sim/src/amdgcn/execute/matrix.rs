@@ -38,7 +38,11 @@ impl Matrix {
         let negates = matches!(shape.input, Number::Float(_)) && mods.neg | mods.neg_hi != 0;
         let broadcasts = layout == Layout::Mfma && mods.imm != 0;
         let signed = [1, 2].map(|bit| layout == Layout::Mfma || mods.neg & bit != 0);
-        let half = if layout == Layout::Replicated && shape.output.bits() == 16 && mods.op_sel & 4 != 0 { 16 } else { 0 };
+        let half = if layout == Layout::Replicated && shape.output.bits() == 16 && mods.op_sel & 4 != 0 {
+            16
+        } else {
+            0
+        };
         (!negates && !broadcasts).then_some(Self { shape, signed, half })
     }
 
@@ -54,7 +58,12 @@ impl Matrix {
             let slot = (lane, at + self.half);
             let c = element(inst.srcs[2], slot, output, registers);
             let (row, column) = (block * m + row, block * m + column);
-            let value = self.accumulate(&a.values[row * k..][..k], &b.values[column * k..][..k], c.value, inst.mods.clamp);
+            let value = self.accumulate(
+                &a.values[row * k..][..k],
+                &b.values[column * k..][..k],
+                c.value,
+                inst.mods.clamp,
+            );
             let is_unwritten = a.unwritten[row] || b.unwritten[column] || c.unwritten != 0;
             results.push((slot, Bits { value, unwritten: if is_unwritten { u64::MAX } else { 0 } }));
         }
@@ -67,14 +76,18 @@ impl Matrix {
 
     fn lines(&self, operand: Operand, signed: bool, registers: &Registers) -> Lines {
         let Shape { m, k, blocks, input, .. } = self.shape;
-        let mut lines = Lines { values: Vec::with_capacity(blocks * m * k), unwritten: vec![false; blocks * m] };
+        let mut lines =
+            Lines { values: Vec::with_capacity(blocks * m * k), unwritten: vec![false; blocks * m] };
         for line in 0..blocks * m {
             for step in 0..k {
-                let bits = element(operand, self.shape.input_slot(line / m, line % m, step), input, registers);
+                let bits =
+                    element(operand, self.shape.input_slot(line / m, line % m, step), input, registers);
                 lines.unwritten[line] |= bits.unwritten != 0;
                 lines.values.push(match input {
                     Number::Float(format) => format.decode(bits.value),
-                    Number::Integer(width) => (Field { at: 0, bits: width, signed }.extract(bits.value as u32) as i32).into(),
+                    Number::Integer(width) => {
+                        (Field { at: 0, bits: width, signed }.extract(bits.value as u32) as i32).into()
+                    }
                 });
             }
         }
@@ -87,7 +100,9 @@ impl Matrix {
             (Number::Float(format @ (Format::F32 | Format::F64)), _) => {
                 pairs.fold(c, |sum, (&a, &b)| format.fma(format.encode(a), format.encode(b), sum))
             }
-            (_, Number::Float(format)) => format.encode(pairs.fold(format.decode(c), |sum, (a, b)| sum + a * b)),
+            (_, Number::Float(format)) => {
+                format.encode(pairs.fold(format.decode(c), |sum, (a, b)| sum + a * b))
+            }
             (_, Number::Integer(_)) => {
                 let sum = pairs.fold(f64::from(c as i32), |sum, (a, b)| sum + a * b);
                 if clamp { sum as i32 as u64 } else { sum as i64 as u64 }
@@ -98,12 +113,16 @@ impl Matrix {
 
 /// On gfx11 every group of 16 lanes must hold the same A and B, since the hardware reads whichever it likes.
 fn check_copies(inst: &Inst, registers: &Registers) -> Result<(), Fault> {
-    for reg in inst.srcs[..2].iter().filter_map(|factor| factor.reg()).filter(|reg| reg.file != File::Scalar) {
+    for reg in inst.srcs[..2].iter().filter_map(|factor| factor.reg()).filter(|reg| reg.file != File::Scalar)
+    {
         for register in &registers.vector[vector_index(reg)..][..reg.count.into()] {
             let differs = |&lane: &usize| register.value[lane] != register.value[lane % 16];
             if let Some(lane) = lanes_of(registers.all_lanes()).find(differs) {
-                let fault = Fault::new(Rule::IllegalOperands, "a WMMA factor differs between groups of 16 lanes");
-                return Err(fault.in_lane(lane).with_cure("give lanes 16 and up the same A and B as lanes 0 to 15"));
+                let fault =
+                    Fault::new(Rule::IllegalOperands, "a WMMA factor differs between groups of 16 lanes");
+                return Err(fault
+                    .in_lane(lane)
+                    .with_cure("give lanes 16 and up the same A and B as lanes 0 to 15"));
             }
         }
     }
@@ -128,7 +147,11 @@ fn set_element(operand: Operand, (lane, at): Slot, number: Number, bits: Bits, r
     let field = u64::from(Field { at: at as u32 % 32, bits: number.bits().min(32), signed: false }.mask());
     for n in 0..number.bits().div_ceil(32) as usize {
         let register = &mut registers.vector[vector_index(reg) + at / 32 + n];
-        let (old, new) = (register.lane(lane).map(|old| old & !field), bits.map(|new| new >> (32 * n) << (at % 32) & field));
-        register.set_lane(lane, Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten });
+        let (old, new) = (
+            register.lane(lane).map(|old| old & !field),
+            bits.map(|new| new >> (32 * n) << (at % 32) & field),
+        );
+        register
+            .set_lane(lane, Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten });
     }
 }

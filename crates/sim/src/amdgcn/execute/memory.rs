@@ -56,7 +56,10 @@ impl Transfer {
         let (kind, data) = match name.split_once('_')?.0 {
             "load" => (Kind::Load, inst.defs[0].reg()?),
             "store" => (Kind::Store, inst.srcs[1].reg()?),
-            _ => (Kind::Atomic(Atomic::named(&name.trim_start_matches("atomic_").replace("_rtn", ""))?), inst.srcs[1].reg()?),
+            _ => (
+                Kind::Atomic(Atomic::named(&name.trim_start_matches("atomic_").replace("_rtn", ""))?),
+                inst.srcs[1].reg()?,
+            ),
         };
         let (letter, bytes) = match kind {
             Kind::Atomic(atomic) => ("b", atomic.bytes),
@@ -71,10 +74,14 @@ impl Transfer {
             let unit = bytes as i32 * if has("stride64") { 64 } else { 1 };
             let second = inst.srcs[2].reg().unwrap_or(data.word(bytes as u8 / 4));
             let offsets = [offset, inst.mods.offset1.into()].map(|elements| elements * unit);
-            transfer.pieces.extend(offsets.into_iter().zip([data, second]).map(|(offset, data)| Piece { offset, data }));
+            transfer
+                .pieces
+                .extend(offsets.into_iter().zip([data, second]).map(|(offset, data)| Piece { offset, data }));
         } else if info.format == Format::Buffer && bytes > 4 && !matches!(kind, Kind::Atomic(_)) {
             // A buffer checks the range of each word by itself.
-            transfer.pieces.extend((0..data.count).map(|n| Piece { offset: offset + 4 * i32::from(n), data: data.word(n) }));
+            transfer.pieces.extend(
+                (0..data.count).map(|n| Piece { offset: offset + 4 * i32::from(n), data: data.word(n) }),
+            );
             transfer.bytes = 4;
         } else {
             transfer.pieces.push(Piece { offset, data });
@@ -122,14 +129,21 @@ impl Transfer {
             let address = addresses.of_lane[lane];
             if address % alignment != 0 && (is_atomic || matches!(Flat::of(address), Flat::Lds(_))) {
                 let name = inst.opcode.info().mnemonic(target);
-                let message = format!("{name} needs an address that is a multiple of {alignment}, not {address:#x}");
+                let message =
+                    format!("{name} needs an address that is a multiple of {alignment}, not {address:#x}");
                 return Err(Fault::new(Rule::Misaligned, message).in_lane(lane));
             }
         }
         Ok(())
     }
 
-    fn load<const BYTES: usize>(&self, piece: &Piece, addresses: &Addresses, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
+    fn load<const BYTES: usize>(
+        &self,
+        piece: &Piece,
+        addresses: &Addresses,
+        wave: &mut Wave,
+        shared: &Shared,
+    ) -> Result<(), Fault> {
         let words = BYTES.div_ceil(4);
         let [mut values, mut masks] = [[[0; MAX_LANES]; MAX_WORDS]; 2];
         let mut is_tainted = false;
@@ -146,14 +160,19 @@ impl Transfer {
         }
         if BYTES < 4 {
             let loaded = Field { at: 0, bits: 8 * BYTES as u32, signed: self.signed };
-            values[0].iter_mut().chain(&mut masks[0]).for_each(|word| *word = self.field.place(loaded.extract(*word)));
+            values[0]
+                .iter_mut()
+                .chain(&mut masks[0])
+                .for_each(|word| *word = self.field.place(loaded.extract(*word)));
             if self.field != Field::WHOLE && !self.keeps_rest {
                 masks[0].iter_mut().for_each(|mask| *mask |= !self.field.mask());
                 is_tainted = true;
             }
         }
-        let (exec, written_bits) = (wave.registers.exec(), if self.keeps_rest { self.field.mask() } else { u32::MAX });
-        for (n, register) in wave.registers.vector[vector_index(piece.data)..][..words].iter_mut().enumerate() {
+        let (exec, written_bits) =
+            (wave.registers.exec(), if self.keeps_rest { self.field.mask() } else { u32::MAX });
+        for (n, register) in wave.registers.vector[vector_index(piece.data)..][..words].iter_mut().enumerate()
+        {
             if is_tainted || self.keeps_rest {
                 register.merge(&values[n], Some(&masks[n]), exec, written_bits);
             } else {
@@ -163,7 +182,13 @@ impl Transfer {
         Ok(())
     }
 
-    fn store(&self, piece: &Piece, addresses: &Addresses, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
+    fn store(
+        &self,
+        piece: &Piece,
+        addresses: &Addresses,
+        wave: &mut Wave,
+        shared: &mut Shared,
+    ) -> Result<(), Fault> {
         let data = &wave.registers.vector[vector_index(piece.data)..][..self.bytes.div_ceil(4)];
         for lane in lanes_of(addresses.lanes) {
             let [mut value, mut mask] = [[[0; 4]; MAX_WORDS]; 2];
@@ -172,7 +197,8 @@ impl Transfer {
                 mask[n] = (register.unwritten()[lane] >> self.field.at).to_le_bytes();
             }
             let [value, mask] = [&value, &mask].map(|words| &words.as_flattened()[..self.bytes]);
-            put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared).map_err(|fault| fault.in_lane(lane))?;
+            put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared)
+                .map_err(|fault| fault.in_lane(lane))?;
         }
         Ok(())
     }
@@ -185,7 +211,14 @@ fn element_type(part: &str) -> Option<(&str, usize)> {
 }
 
 /// Lanes take their turns in rising order.
-fn modify(atomic: Atomic, inst: &Inst, data: Reg, addresses: &Addresses, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
+fn modify(
+    atomic: Atomic,
+    inst: &Inst,
+    data: Reg,
+    addresses: &Addresses,
+    wave: &mut Wave,
+    shared: &mut Shared,
+) -> Result<(), Fault> {
     let words = atomic.bytes as u8 / 4;
     let second = match inst.opcode.info().format {
         _ if atomic.operands == 1 => Operand::None,
@@ -193,14 +226,18 @@ fn modify(atomic: Atomic, inst: &Inst, data: Reg, addresses: &Addresses, wave: &
         _ => Reg { count: words, ..data.word(words) }.into(),
     };
     for lane in lanes_of(wave.registers.exec()) {
-        let operands = [Reg { count: words, ..data }.into(), second].map(|operand| wave.registers.in_lane(operand, lane));
+        let operands = [Reg { count: words, ..data }.into(), second]
+            .map(|operand| wave.registers.in_lane(operand, lane));
         let mut old = Bits::known(0);
         if addresses.lanes >> lane & 1 == 1 {
             let scratch = &mut wave.scratch[lane];
-            old = exchange(atomic, addresses.of_lane[lane], operands, scratch, shared).map_err(|fault| fault.in_lane(lane))?;
+            old = exchange(atomic, addresses.of_lane[lane], operands, scratch, shared)
+                .map_err(|fault| fault.in_lane(lane))?;
         }
         if let Operand::Reg(result) = inst.defs[0] {
-            for (n, register) in wave.registers.vector[vector_index(result)..][..words.into()].iter_mut().enumerate() {
+            for (n, register) in
+                wave.registers.vector[vector_index(result)..][..words.into()].iter_mut().enumerate()
+            {
                 register.set_lane(lane, old.map(|bits| bits >> (32 * n)));
             }
         }
@@ -209,7 +246,13 @@ fn modify(atomic: Atomic, inst: &Inst, data: Reg, addresses: &Addresses, wave: &
 }
 
 /// One lane's atomic operation. Returns what memory held before.
-fn exchange(atomic: Atomic, address: u64, [data, second]: [Bits; 2], scratch: &mut Block, shared: &mut Shared) -> Result<Bits, Fault> {
+fn exchange(
+    atomic: Atomic,
+    address: u64,
+    [data, second]: [Bits; 2],
+    scratch: &mut Block,
+    shared: &mut Shared,
+) -> Result<Bits, Fault> {
     let [mut value, mut mask] = [[0; 8]; 2];
     let (block, offset) = block(address, scratch, shared)?;
     block.load(offset, &mut value[..atomic.bytes], &mut mask[..atomic.bytes])?;
@@ -230,10 +273,19 @@ fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'
 
 /// LDS and scratch take unwritten bits, since saving a register is no use of it. Global memory does not.
 #[inline]
-fn put(address: u64, value: &[u8], unwritten: &[u8], scratch: &mut Block, shared: &mut Shared) -> Result<(), Fault> {
+fn put(
+    address: u64,
+    value: &[u8],
+    unwritten: &[u8],
+    scratch: &mut Block,
+    shared: &mut Shared,
+) -> Result<(), Fault> {
     let (block, offset) = match Flat::of(address) {
-        Flat::Global(_) if unwritten.iter().any(|&mask| mask != 0) => {
-            return Err(unwritten::fault(&format!("the value stored at address {address:#x}")));
+        Flat::Global(_) if shared.defined_stores && unwritten.iter().any(|&mask| mask != 0) => {
+            let cure = "find its origin with --trace; if it is only padding, pass --allow-unwritten-stores";
+            return Err(
+                unwritten::fault(&format!("the value stored at address {address:#x}")).with_cure(cure)
+            );
         }
         Flat::Global(address) => shared.global.block_mut(address)?,
         Flat::Lds(offset) => (&mut shared.lds, offset.into()),

@@ -34,13 +34,23 @@ pub struct Shared {
     /// The LDS of the current workgroup.
     pub lds: Block,
     pub visibility: Visibility,
+    /// Whether global memory refuses unwritten bits.
+    pub defined_stores: bool,
     workspace: Box<Workspace>,
 }
 
 impl Shared {
-    pub fn new(target: Target, global: Global, image_base: u64, lds_size: u32) -> Self {
+    pub fn new(target: Target, global: Global, image_base: u64, lds_size: u32, defined_stores: bool) -> Self {
         let lds = Block::unwritten("LDS", lds_size as usize);
-        Self { target, global, image_base, lds, visibility: Visibility::default(), workspace: Workspace::new() }
+        Self {
+            target,
+            global,
+            image_base,
+            lds,
+            visibility: Visibility::default(),
+            defined_stores,
+            workspace: Workspace::new(),
+        }
     }
 }
 

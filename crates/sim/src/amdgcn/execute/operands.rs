@@ -90,7 +90,9 @@ impl Source {
     pub fn may_be_unwritten(&self, registers: &Registers, lanes: u64) -> bool {
         match self.vector() {
             Some(first) => {
-                (registers.vector[first].tainted() | registers.vector[first + self.planes() - 1].tainted()) & lanes != 0
+                (registers.vector[first].tainted() | registers.vector[first + self.planes() - 1].tainted())
+                    & lanes
+                    != 0
             }
             None => registers.uniform(self.operand).unwritten != 0,
         }
@@ -107,7 +109,9 @@ impl Source {
         for (n, plane) in planes.iter_mut().enumerate().take(self.planes()) {
             let plane = &mut plane[..lanes];
             match (self.kind, self.vector()) {
-                (Kind::LaneId, _) => plane.iter_mut().zip(0..).for_each(|(id, lane)| *id = if unwritten { 0 } else { lane }),
+                (Kind::LaneId, _) => {
+                    plane.iter_mut().zip(0..).for_each(|(id, lane)| *id = if unwritten { 0 } else { lane })
+                }
                 (Kind::Flag, _) => spread(uniform(), plane),
                 (_, None) => plane.fill(self.field.extract((uniform() >> (32 * n)) as u32)),
                 (_, Some(first)) => {
@@ -196,19 +200,27 @@ impl Destination {
         if self.field != Field::WHOLE || kind.bits() < 32 {
             let result_bits = u32::MAX >> (32 - kind.bits().min(32));
             for [plane, _] in std::iter::once(&mut *value).chain(unwritten.as_deref_mut()) {
-                plane[..registers.lanes].iter_mut().for_each(|word| *word = self.field.place(*word & result_bits));
+                plane[..registers.lanes]
+                    .iter_mut()
+                    .for_each(|word| *word = self.field.place(*word & result_bits));
             }
         }
         if reg.file == File::Scalar {
             let unwritten = unwritten.map_or(0, |planes| planes[0][0]);
-            return registers.set_scalar(reg, Bits { value: value[0][0].into(), unwritten: unwritten.into() });
+            return registers
+                .set_scalar(reg, Bits { value: value[0][0].into(), unwritten: unwritten.into() });
         }
         let written_bits = if self.keeps_rest { self.field.mask() } else { u32::MAX };
         for n in 0..kind.bits().div_ceil(32) as usize {
             let register = &mut registers.vector[vector_index(reg) + n];
             match (&unwritten, written_bits) {
                 (None, u32::MAX) => register.write(&value[n], lanes),
-                _ => register.merge(&value[n], unwritten.as_ref().map(|planes| &planes[n]), lanes, written_bits),
+                _ => register.merge(
+                    &value[n],
+                    unwritten.as_ref().map(|planes| &planes[n]),
+                    lanes,
+                    written_bits,
+                ),
             }
         }
     }
@@ -237,7 +249,8 @@ impl LaneShuffle {
             } else {
                 dpp_source(dpp.control as u16, lane, target.generation() == Generation::Gfx9)?
             };
-            let enabled = dpp.eight_lanes || dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 == 1;
+            let enabled =
+                dpp.eight_lanes || dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 == 1;
             shuffle.from[lane] = from.map(|lane| lane as u8);
             shuffle.enabled |= u64::from(enabled) << lane;
         }

@@ -14,7 +14,10 @@ use crate::{Fault, Rule};
 pub enum Scalar {
     Plain(ScalarOperation),
     /// Combines a source with EXEC into EXEC, and also gives the old EXEC or the new.
-    Exec { function: fn(u64, u64) -> u64, gives_old: bool },
+    Exec {
+        function: fn(u64, u64) -> u64,
+        gives_old: bool,
+    },
 }
 
 impl Scalar {
@@ -34,7 +37,8 @@ impl Scalar {
             Scalar::Plain(operation) => {
                 let scc = registers.scalar(Reg::SCC);
                 let (value, new_scc) = (operation.run)([a.value, b.value, c.value], scc.value & 1 == 1);
-                let (mut result, mut flag) = (Bits::known(value), Bits::known(new_scc.unwrap_or(false).into()));
+                let (mut result, mut flag) =
+                    (Bits::known(value), Bits::known(new_scc.unwrap_or(false).into()));
                 if a.unwritten | b.unwritten | c.unwritten | scc.unwritten != 0 {
                     [result, flag] = evaluate([a, b, c, scc], |[a, b, c, scc]| {
                         let (value, new_scc) = (operation.run)([a, b, c], scc & 1 == 1);
@@ -105,7 +109,8 @@ impl ScalarLoad {
                 let bits = i32::from_le_bytes(bytes.as_chunks().0[usize::from(word)]);
                 (bits << unused >> unused) as u64
             };
-            registers.set_scalar(result.word(word), Bits { value: read(&value), unwritten: read(&unwritten) });
+            registers
+                .set_scalar(result.word(word), Bits { value: read(&value), unwritten: read(&unwritten) });
         }
         Ok(())
     }

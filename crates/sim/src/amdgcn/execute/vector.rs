@@ -7,7 +7,9 @@ use wavelift_isa::{Encoding, Flags, Format as Layout, Generation, Inst, Operand,
 
 use super::operands::{Destination, Field, LaneShuffle, Source, collect_mask, update};
 use crate::amdgcn::registers::{Registers, lanes_of};
-use crate::amdgcn::semantics::lane::{Denormals, Input, Kind, MAX_INPUTS, MAX_LANES, Operation, Output, Plane};
+use crate::amdgcn::semantics::lane::{
+    Denormals, Input, Kind, MAX_INPUTS, MAX_LANES, Operation, Output, Plane,
+};
 use crate::amdgcn::semantics::{Options, vector_operation};
 use crate::amdgcn::unwritten::{Bits, TRIALS, pattern};
 use crate::amdgcn::wave::{Mode, Wave};
@@ -45,7 +47,8 @@ struct Pending {
 
 impl Workspace {
     pub fn new() -> Box<Self> {
-        const EMPTY: Pending = Pending { output: Output::ZERO, unwritten: Output::ZERO, is_tainted: false, lanes: 0 };
+        const EMPTY: Pending =
+            Pending { output: Output::ZERO, unwritten: Output::ZERO, is_tainted: false, lanes: 0 };
         Box::new(Self { inputs: [[[0; MAX_LANES]; 2]; MAX_INPUTS], results: [EMPTY; 2] })
     }
 }
@@ -60,13 +63,18 @@ impl Computation {
         let name = info.name.strip_prefix("v_")?;
         let plain = |name: &str| Self::plain(name, inst, target, mode);
         if let Some(name) = name.strip_prefix("pk_") {
-            return [false, true].into_iter().map(|high| Some(plain(name)?.packed_half(inst, high))).collect();
+            return [false, true]
+                .into_iter()
+                .map(|high| Some(plain(name)?.packed_half(inst, high)))
+                .collect();
         }
         if info.is(Flags::SWAP) {
             let forth = plain(&name.replace("swap", "mov"))?;
             let mut back = plain(&name.replace("swap", "mov"))?;
-            back.sources[0] = Source { operand: inst.defs[0], field: forth.destination.field, ..forth.sources[0] };
-            back.destination = Destination { operand: inst.srcs[0], field: forth.sources[0].field, ..forth.destination };
+            back.sources[0] =
+                Source { operand: inst.defs[0], field: forth.destination.field, ..forth.sources[0] };
+            back.destination =
+                Destination { operand: inst.srcs[0], field: forth.sources[0].field, ..forth.destination };
             return Some(vec![forth, back]);
         }
         let computation = plain(name.strip_prefix("s_").unwrap_or(name))?;
@@ -81,7 +89,10 @@ impl Computation {
         // A dot product takes whole registers, and the modifiers of its halves have no place here.
         let is_dot = inst.opcode.info().is(Flags::DOT);
         let natural_halves = inst.opcode.info().format != Layout::Packed || mods.op_sel_hi & 3 == 3;
-        if is_dot && !name.contains("_iu") && ((mods.neg | mods.neg_hi | mods.abs | mods.op_sel) & 3 != 0 || !natural_halves) {
+        if is_dot
+            && !name.contains("_iu")
+            && ((mods.neg | mods.neg_hi | mods.abs | mods.op_sel) & 3 != 0 || !natural_halves)
+        {
             return None;
         }
         let source = |(n, &kind): (usize, &Kind)| {
@@ -151,7 +162,11 @@ impl Computation {
         }
         let name = inst.opcode.info().name;
         if name.ends_with("f16") {
-            self.destination = Destination { operand: inst.defs[0], field: Field::half(name.contains("mixhi")), keeps_rest: true };
+            self.destination = Destination {
+                operand: inst.defs[0],
+                field: Field::half(name.contains("mixhi")),
+                keeps_rest: true,
+            };
         }
         self
     }
@@ -167,7 +182,8 @@ fn destination(inst: &Inst, result: Option<Kind>, target: Target) -> Destination
         return Destination::whole(operand);
     }
     // The 16-bit instructions that gfx9 inherited clear the high half. Its own, and all later ones, keep it.
-    let inherited = info.short_form(target).is_some() && !info.name.starts_with("v_mad") && info.tied.is_none();
+    let inherited =
+        info.short_form(target).is_some() && !info.name.starts_with("v_mad") && info.tied.is_none();
     let clears = target.generation() == Generation::Gfx9 && (inherited || info.name.contains("legacy"));
     Destination { operand, field: Field::half(bit(inst.mods.op_sel, 3)), keeps_rest: !clears }
 }
@@ -185,7 +201,13 @@ pub fn run(parts: &[Computation], wave: &mut Wave, workspace: &mut Workspace) ->
 
 impl Computation {
     #[inline]
-    fn compute(&self, registers: &Registers, mode: Mode, buffers: &mut Operands, pending: &mut Pending) -> Result<(), Fault> {
+    fn compute(
+        &self,
+        registers: &Registers,
+        mode: Mode,
+        buffers: &mut Operands,
+        pending: &mut Pending,
+    ) -> Result<(), Fault> {
         let exec = registers.exec();
         pending.lanes = self.shuffle.as_ref().map_or(exec, |shuffle| shuffle.written(exec));
         if self.omod != 0 {
@@ -236,8 +258,11 @@ impl Computation {
     fn check_omod(&self, mode: Mode) -> Result<(), Fault> {
         match self.operation.result {
             Some(Kind::Float(format)) if !mode.ieee() && mode.flushes(format)[1] => Ok(()),
-            _ => Err(Fault::new(Rule::IllegalOperands, "the hardware ignores an output multiplier in this mode")
-                .with_cure("multiply separately, or turn off IEEE mode and subnormal results")),
+            _ => Err(Fault::new(
+                Rule::IllegalOperands,
+                "the hardware ignores an output multiplier in this mode",
+            )
+            .with_cure("multiply separately, or turn off IEEE mode and subnormal results")),
         }
     }
 
@@ -287,7 +312,12 @@ impl Computation {
                 }
                 source.modify(&mut varied[n], registers.lanes, self.flushes(source.kind, mode)[0]);
             }
-            self.evaluate(&varied.each_ref().map(|planes| planes.each_ref()), mode, registers.lanes, &mut other);
+            self.evaluate(
+                &varied.each_ref().map(|planes| planes.each_ref()),
+                mode,
+                registers.lanes,
+                &mut other,
+            );
             pending.unwritten.mark_differences(&pending.output, &other);
         }
     }
@@ -301,7 +331,10 @@ impl Computation {
         }
         if self.operation.gives_flag {
             let mask = |plane: &Plane| collect_mask(&plane[..registers.lanes]) & *lanes;
-            let flag = Bits { value: mask(&output.flag), unwritten: if *is_tainted { mask(&unwritten.flag) } else { 0 } };
+            let flag = Bits {
+                value: mask(&output.flag),
+                unwritten: if *is_tainted { mask(&unwritten.flag) } else { 0 },
+            };
             self.flags.iter().for_each(|&operand| registers.set_scalar(operand, flag));
         }
     }

@@ -102,12 +102,21 @@ impl Descriptor {
         let target = self.target;
         let requested = self.preload.0 + self.user_sgprs.iter().map(|row| u32::from(row.1)).sum::<u32>();
         let initial = self.user_sgpr_count + self.workgroup_ids.iter().filter(|&&on| on).count() as u32;
-        let sets_up_scratch = |row: &(UserSgpr, u8)| matches!(row.0, UserSgpr::ScratchBuffer | UserSgpr::FlatScratchInit);
+        let sets_up_scratch =
+            |row: &(UserSgpr, u8)| matches!(row.0, UserSgpr::ScratchBuffer | UserSgpr::FlatScratchInit);
         if requested > self.user_sgpr_count || self.user_sgpr_count > 16 {
-            Err(format!("it requests {requested} user SGPRs and counts {}, of at most 16", self.user_sgpr_count))
+            Err(format!(
+                "it requests {requested} user SGPRs and counts {}, of at most 16",
+                self.user_sgpr_count
+            ))
         } else if target.supports(Features::SIXTEEN_INITIAL_SGPRS) && !target.wave64 && initial < 16 {
-            Err(format!("{} needs 16 initial SGPRs in wave32, not {initial}; raise the user count", target.name))
-        } else if target.supports(Features::ARCHITECTED_SCRATCH) && self.user_sgprs.iter().any(sets_up_scratch) {
+            Err(format!(
+                "{} needs 16 initial SGPRs in wave32, not {initial}; raise the user count",
+                target.name
+            ))
+        } else if target.supports(Features::ARCHITECTED_SCRATCH)
+            && self.user_sgprs.iter().any(sets_up_scratch)
+        {
             Err(format!("it requests SGPRs for setting up scratch, which {} does itself", target.name))
         } else if self.scratch_size > 0 && !self.scratch_enabled {
             Err("it has a scratch size, but does not enable scratch in rsrc2".into())
@@ -148,7 +157,9 @@ fn scalar_registers(rsrc1: u32, target: Target) -> u32 {
 fn initial_mode(rsrc1: u32, target: Target) -> Result<u32, String> {
     let (floats, clamp_and_ieee) = (field(rsrc1, 12, 8), field(rsrc1, 21, 1) | field(rsrc1, 23, 1) << 1);
     match target.generation() {
-        Generation::Gfx12 if clamp_and_ieee != 0 => Err("it sets bit 21 or 23 of rsrc1, which gfx12 reassigns".into()),
+        Generation::Gfx12 if clamp_and_ieee != 0 => {
+            Err("it sets bit 21 or 23 of rsrc1, which gfx12 reassigns".into())
+        }
         Generation::Gfx12 => Ok(floats | 1 << 8),
         _ => Ok(floats | clamp_and_ieee << 8),
     }

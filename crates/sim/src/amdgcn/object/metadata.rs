@@ -80,16 +80,21 @@ impl Metadata {
             ("SGPR count", scalar_registers, self.sgprs.max(scalar_registers)),
         ];
         if let Some((what, ours, theirs)) = pairs.into_iter().find(|(_, ours, theirs)| ours != theirs) {
-            return Err(format!("the descriptor and the metadata disagree on the {what}: {ours} and {theirs}"));
+            return Err(format!(
+                "the descriptor and the metadata disagree on the {what}: {ours} and {theirs}"
+            ));
         }
         if self.max_workgroup_size == 0 || !self.kernarg_align.is_power_of_two() {
-            return Err("the metadata needs a largest workgroup size and an alignment for the arguments".into());
+            return Err(
+                "the metadata needs a largest workgroup size and an alignment for the arguments".into()
+            );
         }
         Ok(())
     }
 
     pub fn signature(&self) -> Signature {
-        let param = |arg: &Argument| Param { offset: arg.offset, size: arg.size, kind: ParamKind::named(&arg.kind) };
+        let param =
+            |arg: &Argument| Param { offset: arg.offset, size: arg.size, kind: ParamKind::named(&arg.kind) };
         Signature {
             params: self.args.iter().map(param).collect(),
             kernarg_size: self.kernarg_size,

@@ -72,12 +72,14 @@ impl CodeObject {
 impl Kernel {
     fn read(metadata: Metadata, image: &Image, target: Target) -> Result<Self, String> {
         let name = &metadata.symbol;
-        let mut symbols = image.symbols.iter().filter(|symbol| symbol.is_global_object && symbol.name == *name);
+        let mut symbols =
+            image.symbols.iter().filter(|symbol| symbol.is_global_object && symbol.name == *name);
         let (Some(symbol), None, true) = (symbols.next(), symbols.next(), name.ends_with(".kd")) else {
             return Err(format!("its descriptor `{name}` must be one global object whose name ends in .kd"));
         };
         let bytes = usize::try_from(symbol.address).ok().and_then(|at| image.bytes.get(at..)?.first_chunk());
-        let Some(bytes) = bytes.filter(|_| symbol.address % 64 == 0 && symbol.size == descriptor::SIZE as u64)
+        let Some(bytes) =
+            bytes.filter(|_| symbol.address % 64 == 0 && symbol.size == descriptor::SIZE as u64)
         else {
             return Err("its descriptor must be 64 bytes, aligned to 64, in a loaded segment".into());
         };
@@ -96,7 +98,9 @@ impl Kernel {
         let (target, size) = (self.descriptor.target, launch.workgroup());
         let items = size.iter().product::<u32>();
         let why = match required_workgroup {
-            Some(required) if *required != size => format!("was compiled for workgroups of {required:?}, not {size:?}"),
+            Some(required) if *required != size => {
+                format!("was compiled for workgroups of {required:?}, not {size:?}")
+            }
             _ if items > *max_workgroup_size => {
                 format!("was compiled for workgroups of at most {max_workgroup_size} work-items, not {items}")
             }

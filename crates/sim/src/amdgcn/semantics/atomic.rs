@@ -69,7 +69,8 @@ impl Args {
     }
 
     fn add_halves(self, format: Format) -> u64 {
-        let half = |at: u32| format.encode(format.decode(self.old >> at) + format.decode(self.data >> at)) << at;
+        let half =
+            |at: u32| format.encode(format.decode(self.old >> at) + format.decode(self.data >> at)) << at;
         half(0) | half(16)
     }
 }

@@ -55,7 +55,8 @@ pub fn operation(name: &str) -> Option<Operation> {
             let has_class = |a: Float<B>, classes: u32| Float::<B>::FORMAT.class(a.0) & classes != 0;
             return Some(op2(has_class).with(Denormals::Kept));
         }
-        Condition::named(test).map(|condition| op2(move |a: Float<B>, b: Float<B>| condition.holds(a.get(), b.get())))
+        Condition::named(test)
+            .map(|condition| op2(move |a: Float<B>, b: Float<B>| condition.holds(a.get(), b.get())))
     }
     match name.split_once('_')? {
         (test, "u16") => integer::<u16>(test),

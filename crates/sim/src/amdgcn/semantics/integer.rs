@@ -12,7 +12,10 @@ pub fn operation(name: &str, options: Options) -> Option<Operation> {
         (stem, "i32") => ordered::<i32>(stem, options.clamp),
         _ => None,
     };
-    bitwise(name, options).or_else(|| shift(name)).or_else(|| arithmetic(name, options.clamp)).or_else(by_type)
+    bitwise(name, options)
+        .or_else(|| shift(name))
+        .or_else(|| arithmetic(name, options.clamp))
+        .or_else(by_type)
 }
 
 /// The operations that exist for both widths and both signs.
@@ -68,7 +71,9 @@ fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
         "mul_hi_i32_i24" => op2(move |a, b| ((signed24(a) * signed24(b)) >> 32) as i32),
         "mad_u32_u24" => op3(move |a, b, c: u32| fit::<u32>(unsigned24(a) * unsigned24(b) + wide(c), clamp)),
         "mad_i32_i24" => op3(move |a, b, c: i32| fit::<i32>(signed24(a) * signed24(b) + i64::from(c), clamp)),
-        "mad_u32_u16" => op3(move |a: u16, b: u16, c: u32| fit::<u32>(i64::from(a) * i64::from(b) + wide(c), clamp)),
+        "mad_u32_u16" => {
+            op3(move |a: u16, b: u16, c: u32| fit::<u32>(i64::from(a) * i64::from(b) + wide(c), clamp))
+        }
         "mad_i32_i16" => {
             op3(move |a: i16, b: i16, c: i32| fit::<i32>(i64::from(a) * i64::from(b) + i64::from(c), clamp))
         }
@@ -83,11 +88,15 @@ fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
         }),
 
         "sad_u32" => op3(move |a: u32, b: u32, c: u32| fit::<u32>(wide(a.abs_diff(b)) + wide(c), clamp)),
-        "sad_u16" => op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 16, |a, b| (a - b).abs()) + wide(c), clamp)),
-        "sad_u8" => op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 8, |a, b| (a - b).abs()) + wide(c), clamp)),
-        "sad_hi_u8" => {
-            op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 8, |a, b| (a - b).abs() << 16) + wide(c), clamp))
+        "sad_u16" => {
+            op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 16, |a, b| (a - b).abs()) + wide(c), clamp))
         }
+        "sad_u8" => {
+            op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 8, |a, b| (a - b).abs()) + wide(c), clamp))
+        }
+        "sad_hi_u8" => op3(move |a, b, c: u32| {
+            fit::<u32>(pairwise(a, b, 8, |a, b| (a - b).abs() << 16) + wide(c), clamp)
+        }),
         "msad_u8" => op3(move |a, b, c: u32| {
             fit::<u32>(pairwise(a, b, 8, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + wide(c), clamp)
         }),
@@ -96,10 +105,14 @@ fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
             mean(0) | mean(8) | mean(16) | mean(24)
         }),
         "cvt_pk_u16_u32" => op2(|a: u32, b: u32| a.min(0xffff) | b.min(0xffff) << 16),
-        "cvt_pk_i16_i32" => op2(|a: i32, b: i32| a.clamp(-0x8000, 0x7fff) & 0xffff | b.clamp(-0x8000, 0x7fff) << 16),
+        "cvt_pk_i16_i32" => {
+            op2(|a: i32, b: i32| a.clamp(-0x8000, 0x7fff) & 0xffff | b.clamp(-0x8000, 0x7fff) << 16)
+        }
         "cvt_i32_i16" => op1(|a: i16| i32::from(a)),
         "cvt_u32_u16" => op1(|a: u16| u32::from(a)),
-        "sat_pk_u8_i16" => op1(|a: i32| ((a << 16 >> 16).clamp(0, 255) | (a >> 16).clamp(0, 255) << 8) as u16),
+        "sat_pk_u8_i16" => {
+            op1(|a: i32| ((a << 16 >> 16).clamp(0, 255) | (a >> 16).clamp(0, 255) << 8) as u16)
+        }
         _ => return None,
     })
 }
@@ -141,7 +154,9 @@ fn bitwise(name: &str, options: Options) -> Option<Operation> {
         "xor3_b32" => op3(|a: u32, b: u32, c: u32| a ^ b ^ c),
         "and_or_b32" => op3(|a: u32, b: u32, c: u32| a & b | c),
         "bfi_b32" => op3(|mask: u32, a: u32, b: u32| mask & a | !mask & b),
-        "bitop3_b16" => op3(move |a: u16, b: u16, c: u16| look_up(table, a.into(), b.into(), c.into()) as u16),
+        "bitop3_b16" => {
+            op3(move |a: u16, b: u16, c: u16| look_up(table, a.into(), b.into(), c.into()) as u16)
+        }
         "bitop3_b32" => op3(move |a, b, c| look_up(table, a, b, c)),
         "bfrev_b32" => op1(u32::reverse_bits),
         "bcnt_u32_b32" => op2(|a: u32, b: u32| b.wrapping_add(a.count_ones())),
@@ -175,7 +190,9 @@ fn shift(name: &str) -> Option<Operation> {
         "lshl_add_u32" => op3(|a: u32, by: u32, c: u32| c.wrapping_add(a << (by & 31))),
         "add_lshl_u32" => op3(|a: u32, b: u32, by: u32| a.wrapping_add(b) << (by & 31)),
         // The hardware shifts by 0 to 4, and takes larger amounts as 0.
-        "lshl_add_u64" => op3(|a: u64, by: u32, c: u64| c.wrapping_add(if by & 7 > 4 { a } else { a << (by & 7) })),
+        "lshl_add_u64" => {
+            op3(|a: u64, by: u32, c: u64| c.wrapping_add(if by & 7 > 4 { a } else { a << (by & 7) }))
+        }
         "alignbit_b32" => op3(|high, low, by: u32| (join(high, low) >> (by & 31)) as u32),
         "alignbyte_b32" => op3(|high, low, by: u32| (join(high, low) >> (8 * (by & 3))) as u32),
         "bfm_b32" => op2(move |width, at: u32| ones(width) << (at & 31)),
@@ -187,9 +204,9 @@ fn shift(name: &str) -> Option<Operation> {
         "ashr_pk_i8_i32" => op3(|a: i32, b: i32, by: u32| {
             u16::from_le_bytes([a, b].map(|x| (x >> (by & 31)).clamp(-128, 127) as u8))
         }),
-        "ashr_pk_u8_i32" => {
-            op3(|a: i32, b: i32, by: u32| u16::from_le_bytes([a, b].map(|x| (x >> (by & 31)).clamp(0, 255) as u8)))
-        }
+        "ashr_pk_u8_i32" => op3(|a: i32, b: i32, by: u32| {
+            u16::from_le_bytes([a, b].map(|x| (x >> (by & 31)).clamp(0, 255) as u8))
+        }),
         _ => return None,
     })
 }

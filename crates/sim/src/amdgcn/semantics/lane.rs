@@ -245,7 +245,9 @@ pub fn op3<A: Lane, B: Lane, C: Lane, R: Outcome>(f: impl Fn(A, B, C) -> R + 'st
     op4(move |a, b, c, ()| f(a, b, c))
 }
 
-pub fn op4<A: Lane, B: Lane, C: Lane, D: Lane, R: Outcome>(f: impl Fn(A, B, C, D) -> R + 'static) -> Operation {
+pub fn op4<A: Lane, B: Lane, C: Lane, D: Lane, R: Outcome>(
+    f: impl Fn(A, B, C, D) -> R + 'static,
+) -> Operation {
     #[inline(always)]
     fn at<T: Lane>([low, high]: Input, lane: usize) -> T {
         T::of_bits(u64::from(low[lane]) | u64::from(high[lane]) << 32)

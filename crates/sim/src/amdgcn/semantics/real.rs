@@ -34,7 +34,11 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
             Float::<B>::of(if a.get() == 0.0 || b.get() == 0.0 { 0.0 } else { a.get() * b.get() })
         }),
         "fma_dx9_zero" | "fmac_dx9_zero" => {
-            op3(move |a: Float<B>, b: Float<B>, c| if a.get() == 0.0 || b.get() == 0.0 { c } else { fma(a, b, c) })
+            op3(
+                move |a: Float<B>, b: Float<B>, c| {
+                    if a.get() == 0.0 || b.get() == 0.0 { c } else { fma(a, b, c) }
+                },
+            )
         }
 
         "floor" => unary::<B>(libm::floor),
@@ -61,7 +65,9 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "trig_preop" => op2(division::two_over_pi_segment),
 
         "div_scale" => op3(division::scale::<B>),
-        "div_fmas" => op4(|a, b, c, scaled: Flag| division::fmas::<B>(a, b, c, scaled.0)).with(Denormals::Kept),
+        "div_fmas" => {
+            op4(|a, b, c, scaled: Flag| division::fmas::<B>(a, b, c, scaled.0)).with(Denormals::Kept)
+        }
         "div_fixup" => op3(division::fixup::<B>),
         _ => return extremum::<B>(stem, options),
     })
@@ -184,9 +190,9 @@ fn dot(name: &str) -> Option<Operation> {
         "dot2_f32_f16" | "dot2acc_f32_f16" => op3(|a, b, c: F32| F32::of(sum(Format::F16, a, b, c.get()))),
         "dot2_f32_bf16" | "dot2c_f32_bf16" => op3(|a, b, c: F32| F32::of(sum(Format::Bf16, a, b, c.get()))),
         "dot2_f16_f16" => op3(|a, b, c: F16| F16::of(sum(Format::F16, a, b, c.get()))),
-        "dot2_bf16_bf16" => {
-            op3(|a, b, c: u16| Format::Bf16.encode(sum(Format::Bf16, a, b, Format::Bf16.decode(c.into()))) as u16)
-        }
+        "dot2_bf16_bf16" => op3(|a, b, c: u16| {
+            Format::Bf16.encode(sum(Format::Bf16, a, b, Format::Bf16.decode(c.into()))) as u16
+        }),
         _ => return None,
     })
 }

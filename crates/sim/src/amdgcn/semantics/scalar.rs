@@ -33,7 +33,8 @@ pub fn operation(name: &str) -> Option<ScalarOperation> {
             Box::new(move |[a, b, _], _| (0, Some(condition.holds(extend(a, kind), extend(b, kind)))))
         }
         _ => {
-            let function = logic(stem).map(Function::Logic).or_else(|| general(stem).map(Function::General))?;
+            let function =
+                logic(stem).map(Function::Logic).or_else(|| general(stem).map(Function::General))?;
             Box::new(move |[a, b, _], scc| function.apply(Args { a, b, scc, kind }))
         }
     };
@@ -166,7 +167,9 @@ fn general(stem: &str) -> Option<fn(Args) -> Outcome> {
         "bitset0" => |s| (s.b & !(1 << s.bit(s.a)), None),
         "bitset1" => |s| (s.b | 1 << s.bit(s.a), None),
         "bitreplicate_b64" => |s| ((0..32).fold(0, |all, n| all | (3 * (s.a >> n & 1)) << (2 * n)), None),
-        "quadmask" => |s| s.tested((0..16).fold(0, |all, n| all | u64::from(s.x() >> (4 * n) & 15 != 0) << n)),
+        "quadmask" => {
+            |s| s.tested((0..16).fold(0, |all, n| all | u64::from(s.x() >> (4 * n) & 15 != 0) << n))
+        }
         "wqm" => |s| s.tested((0..16).map(|n| 15 << (4 * n)).filter(|quad| s.a & quad != 0).sum()),
 
         "pack_ll_b32" => |s| (s.a & 0xffff | s.b << 16, None),

@@ -83,8 +83,14 @@ impl Effect {
             (Unit::Vmem, _) if info.is(Flags::LOAD | Flags::STORE) => (&[vector], false),
             _ => (&[], false),
         };
-        let waits = wait_fields(inst, target).into_iter().filter(|&(counter, count)| count < counter.all_ones(target));
-        Self { raises: raises.iter().map(|counter| counter.on(target)).collect(), unordered, waits: waits.collect() }
+        let waits = wait_fields(inst, target)
+            .into_iter()
+            .filter(|&(counter, count)| count < counter.all_ones(target));
+        Self {
+            raises: raises.iter().map(|counter| counter.on(target)).collect(),
+            unordered,
+            waits: waits.collect(),
+        }
     }
 }
 
@@ -92,8 +98,12 @@ fn wait_fields(inst: &Inst, target: Target) -> Vec<(Counter, u16)> {
     use Counter::*;
     let bits = |high: u16, low: u16| inst.mods.imm >> low & u16::MAX >> (15 - high + low);
     match (inst.opcode, target.generation()) {
-        (Opcode::SWaitcnt, Generation::Gfx9) => vec![(Load, bits(15, 14) << 4 | bits(3, 0)), (Lds, bits(11, 8))],
-        (Opcode::SWaitcnt, Generation::Gfx10) => vec![(Load, bits(15, 14) << 4 | bits(3, 0)), (Lds, bits(13, 8))],
+        (Opcode::SWaitcnt, Generation::Gfx9) => {
+            vec![(Load, bits(15, 14) << 4 | bits(3, 0)), (Lds, bits(11, 8))]
+        }
+        (Opcode::SWaitcnt, Generation::Gfx10) => {
+            vec![(Load, bits(15, 14) << 4 | bits(3, 0)), (Lds, bits(13, 8))]
+        }
         (Opcode::SWaitcnt, _) => vec![(Load, bits(15, 10)), (Lds, bits(9, 4))],
         (Opcode::SWaitcntVscnt | Opcode::SWaitStorecnt, _) => vec![(Store, bits(15, 0))],
         (Opcode::SWaitLoadcnt, _) => vec![(Load, bits(15, 0))],
@@ -151,7 +161,9 @@ impl Counters {
 
     #[inline]
     pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
-        if !self.loads.is_empty() && (self.in_flight.meets(&usage.read_set) || self.in_flight.meets(&usage.write_set)) {
+        if !self.loads.is_empty()
+            && (self.in_flight.meets(&usage.read_set) || self.in_flight.meets(&usage.write_set))
+        {
             self.check(usage)?;
         }
         if usage.signals_barrier && self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) {
@@ -189,7 +201,8 @@ impl Counters {
     }
 
     fn check(&self, usage: &Usage) -> Result<(), Stop> {
-        let is_plain_vmem = |usage: &Usage| usage.is_vmem() && !(usage.counters.unordered && usage.has_format(Format::Flat));
+        let is_plain_vmem =
+            |usage: &Usage| usage.is_vmem() && !(usage.counters.unordered && usage.has_format(Format::Flat));
         for (ticket, load) in self.loads.iter().rev() {
             let arrives_in_order = self.target.supports(Features::ORDERED_LOAD_WRITES)
                 && ticket.counter == Counter::Load
@@ -197,13 +210,19 @@ impl Counters {
                 && usage.is_vmem();
             let (verb, touched) = match () {
                 _ if load.write_set.meets(&usage.read_set) => ("read", &usage.reads),
-                _ if load.write_set.meets(&usage.write_set) && !arrives_in_order => ("overwritten", &usage.writes),
+                _ if load.write_set.meets(&usage.write_set) && !arrives_in_order => {
+                    ("overwritten", &usage.writes)
+                }
                 _ => continue,
             };
             let mut words = touched.iter().flat_map(|&reg| (0..reg.count).map(move |n| reg.word(n)));
             let reg = words.find(|&reg| load.overwrites(reg.into())).unwrap_or(load.writes[0]);
-            let message = format!("{} is {verb} while a load into it may be pending", reg.display(self.target));
-            return Err(Stop::after(load.address, Fault::new(Rule::PendingLoad, message).with_cure(self.cure(*ticket))));
+            let message =
+                format!("{} is {verb} while a load into it may be pending", reg.display(self.target));
+            return Err(Stop::after(
+                load.address,
+                Fault::new(Rule::PendingLoad, message).with_cure(self.cure(*ticket)),
+            ));
         }
         Ok(())
     }

@@ -48,7 +48,8 @@ impl ScalarReuse {
         self.check(reads, usage)?;
         if usage.is_salu() && !self.masks_only {
             // The scalar ALU's own interlock waits for the vector ALU's writes.
-            self.by_valu &= if reads & VCC != 0 { !VCC } else { !0 } & if reads & !VCC != 0 { VCC } else { !0 };
+            self.by_valu &=
+                if reads & VCC != 0 { !VCC } else { !0 } & if reads & !VCC != 0 { VCC } else { !0 };
         }
         if usage.is_valu() && !self.masks_only {
             let pairs = (reads | reads >> 1) & EVEN;
@@ -59,7 +60,12 @@ impl ScalarReuse {
         }
         let rewritten = usage.write_set.scalars() & self.cached;
         *if usage.is_valu() { &mut self.by_valu } else { &mut self.by_salu } |= rewritten;
-        for index in usage.writes.iter().flat_map(|reg| reg.slots()).filter(|&slot| slot < 128 && rewritten >> slot & 1 == 1) {
+        for index in usage
+            .writes
+            .iter()
+            .flat_map(|reg| reg.slots())
+            .filter(|&slot| slot < 128 && rewritten >> slot & 1 == 1)
+        {
             self.writers[index] = usage.address;
         }
         Ok(())
@@ -87,7 +93,8 @@ impl ScalarReuse {
             by_salu => (by_salu, "sa_sdst"),
         };
         let index = stale.trailing_zeros() as u16;
-        let (name, wait) = if self.masks_only { ("mask-write", "s_waitcnt_depctr") } else { ("sgpr-read", "s_wait_alu") };
+        let (name, wait) =
+            if self.masks_only { ("mask-write", "s_waitcnt_depctr") } else { ("sgpr-read", "s_wait_alu") };
         let reg = Reg::sgpr(index).display(self.target);
         let message = format!("{reg} may be stale: the vector ALU read it, and then it was rewritten");
         let cure = format!("put `{wait} depctr_{field}(0)` after the write");

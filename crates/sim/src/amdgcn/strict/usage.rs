@@ -92,11 +92,13 @@ impl Usage {
     /// Fails if `insts`, one instruction or a pair, is a hazard all by itself.
     pub fn of(insts: &[Inst], address: u64, descriptor: &Descriptor) -> Result<Self, Fault> {
         let (inst, target) = (insts[0], descriptor.target);
-        single::check(insts, descriptor)?;
+        single::check(&inst, descriptor)?;
         let reads: Vec<Reg> = insts.iter().flat_map(true_sources).collect();
         let writes: Vec<Reg> = insts.iter().flat_map(Inst::written).filter(|&reg| reg != Reg::NULL).collect();
         let mask = |inst: &Inst| match inst.opcode.info().name {
-            name if name.starts_with("v_cndmask") || name.contains("_co_ci_") && name.starts_with("v_") => inst.srcs[2].reg(),
+            name if name.starts_with("v_cndmask") || name.contains("_co_ci_") && name.starts_with("v_") => {
+                inst.srcs[2].reg()
+            }
             name if name.starts_with("v_div_fmas") => inst.srcs[3].reg(),
             _ => None,
         };
@@ -198,7 +200,8 @@ impl Usage {
 /// The registers that `inst` reads. A load into half a register does not read the other half.
 fn true_sources(inst: &Inst) -> Vec<Reg> {
     let info = inst.opcode.info();
-    let is_kept_half = |n: usize| info.is(Flags::LOAD) && !info.is(Flags::STORE) && info.tied == Some(n as u8);
+    let is_kept_half =
+        |n: usize| info.is(Flags::LOAD) && !info.is(Flags::STORE) && info.tied == Some(n as u8);
     let sources = inst.srcs.iter().enumerate().filter(|&(n, _)| !is_kept_half(n));
     sources.filter_map(|(_, operand)| operand.reg()).collect()
 }

@@ -59,7 +59,9 @@ impl Visibility {
         let (counters, stores) = (&wave.monitor.counters, &mut wave.monitor.stores);
         if stores.len() == stores.capacity() {
             stores.retain(|store| {
-                store.crosses_barrier || !counters.has_retired(store.ticket) && counters.issued_since(store.ticket) < COUNTER_CAPACITY
+                store.crosses_barrier
+                    || !counters.has_retired(store.ticket)
+                        && counters.issued_since(store.ticket) < COUNTER_CAPACITY
             });
             stores.reserve(stores.len());
         }
@@ -70,7 +72,10 @@ impl Visibility {
                 Flat::Lds(_) => Counter::Lds,
                 Flat::Global(_) => {
                     for word in bytes.start.div_ceil(4)..bytes.end / 4 {
-                        self.changes.insert(word, Change { wave: wave.number, instruction: at, barriers_before: self.barriers });
+                        self.changes.insert(
+                            word,
+                            Change { wave: wave.number, instruction: at, barriers_before: self.barriers },
+                        );
                     }
                     // On gfx9 the waves of a workgroup share one vector cache, which keeps their order.
                     match inst.defs[0] {
@@ -82,10 +87,20 @@ impl Visibility {
             };
             let ticket = counters.latest(counter);
             match stores.last_mut() {
-                Some(last) if last.ticket == ticket && last.bytes.end == address && bytes.end - last.bytes.start <= LONGEST_STORE => {
+                Some(last)
+                    if last.ticket == ticket
+                        && last.bytes.end == address
+                        && bytes.end - last.bytes.start <= LONGEST_STORE =>
+                {
                     last.bytes.end = bytes.end;
                 }
-                _ => stores.push(Store { bytes, wave: wave.number, instruction: at, ticket, crosses_barrier: false }),
+                _ => stores.push(Store {
+                    bytes,
+                    wave: wave.number,
+                    instruction: at,
+                    ticket,
+                    crosses_barrier: false,
+                }),
             }
         }
     }
@@ -103,22 +118,36 @@ impl Visibility {
 
     /// Checks loads of `size` bytes by `wave`, given as lanes and addresses.
     #[inline]
-    pub fn check_load(&self, loads: impl Iterator<Item = (usize, u64)>, size: usize, wave: u32, target: Target) -> Result<(), Stop> {
+    pub fn check_load(
+        &self,
+        loads: impl Iterator<Item = (usize, u64)>,
+        size: usize,
+        wave: u32,
+        target: Target,
+    ) -> Result<(), Stop> {
         if self.unsettled.is_empty() {
             return Ok(());
         }
         for (lane, address) in loads {
             let first = self.unsettled.partition_point(|store| store.bytes.start + LONGEST_STORE <= address);
-            let mut near = self.unsettled[first..].iter().take_while(|store| store.bytes.start < address.saturating_add(size as u64));
+            let mut near = self.unsettled[first..]
+                .iter()
+                .take_while(|store| store.bytes.start < address.saturating_add(size as u64));
             if let Some(store) = near.find(|store| store.wave != wave && address < store.bytes.end) {
                 let place = match Flat::of(address) {
                     Flat::Lds(offset) => format!("LDS offset {offset}"),
                     _ => format!("address {address:#x}"),
                 };
-                let message = format!("{place} is read, but wave {} passed the barrier with its store there still pending", store.wave);
+                let message = format!(
+                    "{place} is read, but wave {} passed the barrier with its store there still pending",
+                    store.wave
+                );
                 let wait = store.ticket.counter.wait_text(0, target);
                 let fault = Fault::new(Rule::PendingStore, message).in_lane(lane);
-                return Err(Stop::after(store.instruction, fault.with_cure(format!("put `{wait}` before the barrier"))));
+                return Err(Stop::after(
+                    store.instruction,
+                    fault.with_cure(format!("put `{wait}` before the barrier")),
+                ));
             }
         }
         Ok(())
@@ -129,12 +158,17 @@ impl Visibility {
     /// The last word of a wide load is exempt, since a compiler may have added it only to round the size up.
     pub fn check_scalar_load(&self, address: u64, size: usize, wave: u32) -> Result<(), Stop> {
         let words = size.div_ceil(4) as u64;
-        let mut changes = (0..words - u64::from(words > 2)).filter_map(|n| self.changes.get(&(address / 4 + n)));
+        let mut changes =
+            (0..words - u64::from(words > 2)).filter_map(|n| self.changes.get(&(address / 4 + n)));
         match changes.find(|change| change.wave == wave || change.barriers_before < self.barriers) {
             Some(change) => {
-                let message = format!("a scalar load at {address:#x} reads memory that the kernel has changed");
+                let message =
+                    format!("a scalar load at {address:#x} reads memory that the kernel has changed");
                 let fault = Fault::new(Rule::StaleScalarLoad, message);
-                Err(Stop::after(change.instruction, fault.with_cure("use a vector load; the scalar cache does not see stores")))
+                Err(Stop::after(
+                    change.instruction,
+                    fault.with_cure("use a vector load; the scalar cache does not see stores"),
+                ))
             }
             None => Ok(()),
         }

@@ -77,7 +77,9 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_vector,
         consumer: Usage::is_dpp,
-        link: |producer, dpp| reads_vector_result(producer, dpp) || dpp.writes_vector() && producer.overwrites(dpp.inst.defs[0]),
+        link: |producer, dpp| {
+            reads_vector_result(producer, dpp) || dpp.writes_vector() && producer.overwrites(dpp.inst.defs[0])
+        },
         gap: Gap::States(2),
     },
     Rule {
@@ -120,7 +122,9 @@ pub const RULES: &[Rule] = &[
         name: "wide-store-data",
         problem: "the data of a store of over 64 bits is overwritten before the store has read it",
         on: Hazards::WAIT_STATES,
-        producer: |usage| usage.is_vmem() && usage.is_store() && usage.inst.srcs[1].reg().is_some_and(|data| data.count > 2),
+        producer: |usage| {
+            usage.is_vmem() && usage.is_store() && usage.inst.srcs[1].reg().is_some_and(|data| data.count > 2)
+        },
         consumer: Usage::is_valu,
         link: |store, consumer| consumer.overwrites(store.inst.srcs[1]),
         gap: Gap::StatesBy(store_data_states),
@@ -140,7 +144,9 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: Usage::writes_part,
         consumer: Usage::is_valu,
-        link: |producer, consumer| reads_vector_result(producer, consumer) || consumer.overwrites(producer.inst.defs[0]),
+        link: |producer, consumer| {
+            reads_vector_result(producer, consumer) || consumer.overwrites(producer.inst.defs[0])
+        },
         gap: Gap::States(1),
     },
     Rule {
@@ -190,7 +196,10 @@ impl SplitVcc {
             (1 | 2, _) => self.half_written_at = Some(usage.address),
             (_, Some(write)) if usage.is(&[SCbranchVccz, SCbranchVccnz]) => {
                 let problem = "a branch tests VCC after it was written in halves";
-                return Err(Stop::after(write, hazard("vccz-after-half-write", problem, "put `s_mov_b64 vcc, vcc` first")));
+                return Err(Stop::after(
+                    write,
+                    hazard("vccz-after-half-write", problem, "put `s_mov_b64 vcc, vcc` first"),
+                ));
             }
             _ => {}
         }

@@ -32,8 +32,12 @@ fn latency(mfma: &Usage, target: Target) -> Latency {
     };
     let has_f32_inputs = mfma.inst.opcode.info().name.ends_with("_f32");
     match target.instruction_set {
-        _ if mfma.named("v_mfma_f64_4x4") => Latency { memory_read: 9, as_same_accumulator: 4, ..uniform(6, 4, 0) },
-        Gfx950 if mfma.named("v_mfma_f64") => Latency { memory_read: 18, overwrite: 11, ..uniform(19, 17, 0) },
+        _ if mfma.named("v_mfma_f64_4x4") => {
+            Latency { memory_read: 9, as_same_accumulator: 4, ..uniform(6, 4, 0) }
+        }
+        Gfx950 if mfma.named("v_mfma_f64") => {
+            Latency { memory_read: 18, overwrite: 11, ..uniform(19, 17, 0) }
+        }
         _ if mfma.named("v_mfma_f64") => Latency { memory_read: 18, ..uniform(11, 9, 0) },
         Gfx908 => Latency { overwrite: p - 1, as_factor: 4, ..uniform(p + 2, 2, p.saturating_sub(3)) },
         Gfx90a => uniform(p + 3, p, p - 1),
@@ -82,7 +86,11 @@ const ACCVGPR_MOVE: Rule = Rule {
 
 pub const RULES: &[Rule] = &[
     AFTER_MFMA,
-    Rule { consumer: Usage::is_vmem_or_lds, gap: Gap::StatesBy(|mfma, target| latency(mfma, target).memory_read), ..AFTER_MFMA },
+    Rule {
+        consumer: Usage::is_vmem_or_lds,
+        gap: Gap::StatesBy(|mfma, target| latency(mfma, target).memory_read),
+        ..AFTER_MFMA
+    },
     Rule {
         name: "mfma-result-overwritten",
         problem: "the result of an MFMA is overwritten before it is complete",
@@ -111,7 +119,9 @@ pub const RULES: &[Rule] = &[
         name: "mfma-result-overlaps-accumulator",
         problem: "the result of an MFMA is part of the C of another before it is complete",
         consumer: Usage::is_mfma,
-        link: |producer, consumer| producer.overwrites(consumer.inst.srcs[2]) && !has_same_accumulator(producer, consumer),
+        link: |producer, consumer| {
+            producer.overwrites(consumer.inst.srcs[2]) && !has_same_accumulator(producer, consumer)
+        },
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_overlapping_accumulator),
         ..AFTER_MFMA
     },
@@ -139,7 +149,9 @@ pub const RULES: &[Rule] = &[
         producer: valu_writes_vector,
         consumer: Usage::is_mfma,
         link: reads_vector_result,
-        gap: Gap::StatesBy(|usage, target| if usage.is(&[VAccvgprWriteB32]) && target.instruction_set == Gfx908 { 1 } else { 2 }),
+        gap: Gap::StatesBy(|usage, target| {
+            if usage.is(&[VAccvgprWriteB32]) && target.instruction_set == Gfx908 { 1 } else { 2 }
+        }),
     },
     Rule {
         name: "valu-exec-to-mfma",

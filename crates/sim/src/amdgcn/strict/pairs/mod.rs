@@ -130,7 +130,11 @@ impl OpenHazards {
             open.rules != 0 && !Rc::ptr_eq(&open.producer, usage)
         });
         if usage.hazards.produces != 0 {
-            self.open.push(Open { producer: usage.clone(), rules: usage.hazards.produces, between: Between::default() });
+            self.open.push(Open {
+                producer: usage.clone(),
+                rules: usage.hazards.produces,
+                between: Between::default(),
+            });
         }
         self.split_vcc.iter_mut().try_for_each(|vcc| vcc.observe(usage))?;
         self.forwarding.iter_mut().try_for_each(|forwarding| forwarding.observe(usage))
@@ -138,14 +142,20 @@ impl OpenHazards {
 
     #[inline]
     fn check(&self, rule: &Rule, open: &Open, consumer: &Usage) -> Result<(), Stop> {
-        if !(rule.link)(&open.producer, consumer) || rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0 {
+        if !(rule.link)(&open.producer, consumer)
+            || rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0
+        {
             return Ok(());
         }
         let had = open.between.wait_states;
         let cure = match (&rule.gap, rule.states(&open.producer, self.target)) {
             (Gap::Until { cure, .. }, _) => format!("put {cure} between them"),
             (_, Some(needed)) if had < needed => {
-                let nops = if needed - had > 16 { format!("`s_nop 15` and `s_nop {}`", needed - had - 17) } else { format!("`s_nop {}`", needed - had - 1) };
+                let nops = if needed - had > 16 {
+                    format!("`s_nop 15` and `s_nop {}`", needed - had - 17)
+                } else {
+                    format!("`s_nop {}`", needed - had - 1)
+                };
                 format!("add {nops}; wait states between them: {had}, needed: {needed}")
             }
             _ => return Ok(()),
@@ -164,7 +174,8 @@ impl Open {
         }
         if roles.lasting != 0 {
             between.valu = between.valu.saturating_add(usage.is_valu().into());
-            between.transcendental = between.transcendental.saturating_add((usage.unit == Unit::Trans).into());
+            between.transcendental =
+                between.transcendental.saturating_add((usage.unit == Unit::Trans).into());
             between.branches = between.branches.saturating_add((usage.unit == Unit::Branch).into());
         }
         for number in lanes_of(self.rules & roles.lasting) {
@@ -187,7 +198,8 @@ fn reads_scalar_result(producer: &Usage, consumer: &Usage) -> bool {
 
 /// The consumer reads the producer's first result, which is in vector registers.
 fn reads_vector_result(producer: &Usage, consumer: &Usage) -> bool {
-    reads_result(producer, consumer) && consumer.reads.iter().any(|&reg| reg.file != File::Scalar && producer.overwrites(reg.into()))
+    reads_result(producer, consumer)
+        && consumer.reads.iter().any(|&reg| reg.file != File::Scalar && producer.overwrites(reg.into()))
 }
 
 /// Both write one register.

@@ -25,13 +25,24 @@ fn overwrites_scalar_source(producer: &Usage, consumer: &Usage) -> bool {
     producer.read_set.scalars() & consumer.write_set.scalars() != 0
 }
 
+/// The producer writes one half of a register, and the consumer names only the other.
+fn reads_only_other_half(producer: &Usage, consumer: &Usage) -> bool {
+    let (result, reader) = (&producer.inst, &consumer.inst);
+    let mut readings = (0..reader.srcs.len()).filter(|&n| producer.overwrites(reader.srcs[n])).peekable();
+    let is_other_half = |n: usize| {
+        reader.src_type(n).is_16_bit() && reader.mods.op_sel >> n & 1 != result.mods.op_sel >> 3 & 1
+    };
+    result.opcode.info().defs[0].is_16_bit() && readings.peek().is_some() && readings.all(is_other_half)
+}
+
 fn is_segment_vmem(usage: &Usage) -> bool {
     usage.unit == Unit::Vmem
 }
 
 /// Another access before the branch takes over as the one that matters.
 fn orders_lds_and_vmem(usage: &Usage, between: &Between) -> bool {
-    empties(usage, Counter::Store) || between.branches == 0 && (usage.unit == Unit::Ds || is_segment_vmem(usage))
+    empties(usage, Counter::Store)
+        || between.branches == 0 && (usage.unit == Unit::Ds || is_segment_vmem(usage))
 }
 
 const LDS_THEN_VMEM: Rule = Rule {
@@ -51,10 +62,16 @@ pub const RULES: &[Rule] = &[
         on: Hazards::VMEM_TO_SCALAR_WRITE,
         producer: Usage::is_vmem_or_lds,
         consumer: |usage| (usage.is_salu() || usage.unit == Unit::Smem) && usage.writes_scalar(),
-        link: |access, consumer| overwrites_scalar_source(access, consumer) || consumer.writes_exec() && !access.reads.is_empty(),
+        link: |access, consumer| {
+            overwrites_scalar_source(access, consumer) || consumer.writes_exec() && !access.reads.is_empty()
+        },
         gap: Gap::Until {
             cure: "`s_waitcnt_depctr depctr_vm_vsrc(0)` or any VALU instruction",
-            closed: |usage, _| usage.is_valu() || usage.drains(Dependency::VmVsrc) || usage.is(&[SWaitcnt]) && usage.inst.mods.imm == 0,
+            closed: |usage, _| {
+                usage.is_valu()
+                    || usage.drains(Dependency::VmVsrc)
+                    || usage.is(&[SWaitcnt]) && usage.inst.mods.imm == 0
+            },
         },
     },
     Rule {
@@ -66,7 +83,10 @@ pub const RULES: &[Rule] = &[
         link: overwrites_scalar_source,
         gap: Gap::Until {
             cure: "`s_mov_b32 null, 0`",
-            closed: |usage, _| empties(usage, Counter::Lds) || usage.is_salu() && !usage.has_format(Format::Sopp) && !usage.is(&[SWaitcntVscnt]),
+            closed: |usage, _| {
+                empties(usage, Counter::Lds)
+                    || usage.is_salu() && !usage.has_format(Format::Sopp) && !usage.is(&[SWaitcntVscnt])
+            },
         },
     },
     Rule {
@@ -87,12 +107,18 @@ pub const RULES: &[Rule] = &[
         name: "atomic-to-denorm-mode",
         problem: "a change of the denormal mode may reach a floating-point atomic before it",
         on: Hazards::ATOMIC_TO_DENORM_MODE,
-        producer: |usage| usage.is_vmem() && usage.inst.opcode.info().is(Flags::ATOMIC) && usage.inst.opcode.info().name.contains("_f"),
+        producer: |usage| {
+            usage.is_vmem()
+                && usage.inst.opcode.info().is(Flags::ATOMIC)
+                && usage.inst.opcode.info().name.contains("_f")
+        },
         consumer: |usage| usage.is(&[SDenormMode]),
         link: always,
         gap: Gap::Until {
             cure: "`s_nop 2`",
-            closed: |usage, between| between.wait_states >= 3 || usage.is_valu() || usage.is(&[SWaitcnt, SWaitcntVscnt, SWaitIdle]),
+            closed: |usage, between| {
+                between.wait_states >= 3 || usage.is_valu() || usage.is(&[SWaitcnt, SWaitcntVscnt, SWaitIdle])
+            },
         },
     },
     Rule {
@@ -102,7 +128,10 @@ pub const RULES: &[Rule] = &[
         producer: |usage| usage.named("v_cmpx"),
         consumer: |usage| usage.named("v_permlane"),
         link: always,
-        gap: Gap::Until { cure: "a VALU instruction other than `v_nop`", closed: |usage, _| usage.is_valu() && !usage.is(&[VNop]) },
+        gap: Gap::Until {
+            cure: "a VALU instruction other than `v_nop`",
+            closed: |usage, _| usage.is_valu() && !usage.is(&[VNop]),
+        },
     },
     Rule {
         name: "trans-use",
@@ -110,7 +139,9 @@ pub const RULES: &[Rule] = &[
         on: Hazards::TRANS_USE,
         producer: |usage| usage.unit == Unit::Trans,
         consumer: Usage::is_valu,
-        link: reads_vector_result,
+        link: |trans, consumer| {
+            reads_vector_result(trans, consumer) && !reads_only_other_half(trans, consumer)
+        },
         gap: Gap::Until {
             cure: "`s_waitcnt_depctr depctr_va_vdst(0)`",
             closed: |usage, between| between.valu > 5 || between.transcendental > 1 || drains_valu(usage),
@@ -173,13 +204,18 @@ impl PartialForwarding {
             return Ok(());
         }
         let sources = reader.reads.iter().filter(|reg| reg.file != wavelift_isa::File::Scalar);
-        let ages = sources.filter_map(|&reg| self.recent.iter().position(|(writer, _)| writer.overwrites(reg.into())));
+        let ages = sources
+            .filter_map(|&reg| self.recent.iter().position(|(writer, _)| writer.overwrites(reg.into())));
         let ages: Vec<usize> = ages.collect();
         for (&newer, &older) in ages.iter().flat_map(|newer| ages.iter().map(move |older| (newer, older))) {
             let is_close = newer <= Self::AFTER && newer < older && older - newer - 1 <= Self::BETWEEN;
-            if is_close && self.recent[newer].1 == self.exec_writes && self.recent[older].1 != self.exec_writes {
+            if is_close
+                && self.recent[newer].1 == self.exec_writes
+                && self.recent[older].1 != self.exec_writes
+            {
                 let problem = "results from before and after a write of EXEC are read together too soon";
-                let fault = hazard("partial-forwarding", problem, "put `s_waitcnt_depctr depctr_va_vdst(0)` first");
+                let fault =
+                    hazard("partial-forwarding", problem, "put `s_waitcnt_depctr depctr_va_vdst(0)` first");
                 return Err(Stop::after(self.recent[older].0.address, fault));
             }
         }
