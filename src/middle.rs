@@ -25,6 +25,7 @@ pub fn optimise(
 
     pass!("inline", opt::inline(module, kernel)?);
     pass!("simplify-cfg", opt::simplify_cfg(kernel));
+    pass!("split-aggregates", opt::split_aggregates(module, kernel)?);
     pass!("promote", opt::promote(kernel));
     pass!("infer-spaces", opt::infer_spaces(module, kernel));
     pass!("legalise-types", opt::legalise_types(module, kernel)?);

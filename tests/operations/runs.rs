@@ -36,6 +36,7 @@ pub fn compare_runs(
 fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     opt::inline(module, kernel)?;
     verify_function(module, kernel)?;
+    opt::split_aggregates(module, kernel)?;
     opt::promote(kernel);
     opt::infer_spaces(module, kernel);
     verify_function(module, kernel)?;

@@ -73,13 +73,6 @@ fn origin(module: &Module, func: &Function, value: Value) -> Option<AddrSpace> {
         Op::GlobalAddr => global_if(module.globals[GlobalId::from_u32(inst.imm)].space == AddrSpace::GENERIC),
         Op::AddrSpaceCast => func[func.arg(value, 0)].ty.space(),
         Op::Load => global_if(func[func.arg(value, 0)].ty.space() == Some(AddrSpace::CONSTANT)),
-        Op::ExtractValue => {
-            let mut whole = value;
-            while func[whole].op == Op::ExtractValue {
-                whole = func.arg(whole, 0);
-            }
-            global_if(func[whole].op == Op::Param)
-        }
         _ if sources(func, value).is_empty() => Some(AddrSpace::GENERIC),
         _ => None,
     }

@@ -25,7 +25,7 @@ pub use expand::{AtomicSupport, FloatAtomics, expand};
 pub use if_convert::if_convert;
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
-pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types};
+pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_aggregates};
 pub use loops::{rotate_loops, unroll};
 pub use memory::{mark_loads, merge_accesses, shape_addresses};
 pub use place::place;

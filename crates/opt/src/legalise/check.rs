@@ -119,7 +119,9 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
         Bitcast | Trunc => is_carrier(func, value),
         Load => is_carrier(func, value) || is_access_tuple(inst.ty),
         Store if is_tuple_source(args[1]) => is_access_tuple(func[args[1]].ty),
-        Store if func[args[1]].op == Const => matches!(func[args[1]].ty, Type::I8 | Type::I16),
+        Store if matches!(func[args[1]].op, Const | Undef) => {
+            matches!(func[args[1]].ty, Type::I8 | Type::I16)
+        }
         Store => is_carrier(func, args[1]),
         BuildVector => is_tuple(inst.ty),
         ExtractElement => {

@@ -21,6 +21,7 @@ mod scalars;
 mod vectors;
 mod wide;
 
+use cranelift_entity::EntityRef;
 use wavelift_ir::{Error, Function, Module, Op, Type, Value};
 
 pub use check::check_legal;
@@ -29,6 +30,14 @@ pub use params::{Kernarg, kernarg_layout};
 
 use crate::expand::long_division;
 use crate::rewrite::{Rewriter, instructions};
+
+/// Does the first and third stage of [`legalise_types`] alone. That lets promotion and the inference
+/// of address spaces follow pointers through structs.
+pub fn split_aggregates(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+    params::load_from_segment(module, kernel);
+    let any = (0..kernel.value_count()).any(|index| kernel[Value::new(index)].ty.is_aggregate());
+    if any { aggregates::split(module, kernel) } else { Ok(()) }
+}
 
 /// Gives every value in `kernel` a legal type.
 pub fn legalise_types(module: &Module, kernel: &mut Function) -> Result<(), Error> {

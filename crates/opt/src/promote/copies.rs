@@ -3,14 +3,14 @@
 //! They take the types that the slots are accessed with elsewhere, so that a pointer that is
 //! copied along with its struct stays a pointer.
 
-use wavelift_ir::{Function, Op, Type};
+use wavelift_ir::{Function, Op, Type, Value};
 
 use super::pieces::{reinterpret, starting_types};
 use super::slots::Slots;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count};
 
 pub(super) fn split(func: &mut Function, slots: &Slots) {
-    let types = starting_types(slots);
+    let types = shared_types(func, slots);
     Rewriter::new(func).all_blocks(|copy| {
         let (emitter, inst) = (copy.emitter, copy.inst());
         if !matches!(inst.op, Op::MemCopy | Op::MemMove | Op::MemSet) {
@@ -32,6 +32,27 @@ pub(super) fn split(func: &mut Function, slots: &Slots) {
         }
         Outcome::Drop
     });
+}
+
+/// The starting types, passed along chains of copies between slots: first back, then forward.
+fn shared_types(func: &Function, slots: &Slots) -> Vec<Type> {
+    let between_slots = |&copy: &Value| {
+        let byte = |side| slots.byte_at(func.arg(copy, side)).map(|byte| byte as usize);
+        Some((byte(0)?, byte(1)?, func.as_const(func.arg(copy, 2))? as usize))
+    };
+    let copies = slots.copies.iter().filter_map(between_slots);
+    let mut types = starting_types(slots);
+    for (target, source, length) in copies.clone().rev().chain(copies) {
+        for (target, source) in (target..target + length).zip(source..) {
+            let known = if types[target] == Type::VOID { types[source] } else { types[target] };
+            for byte in [target, source] {
+                if types[byte] == Type::VOID {
+                    types[byte] = known;
+                }
+            }
+        }
+    }
+    types
 }
 
 /// The offset and type of each access, given the types of those that start at each byte of each side.

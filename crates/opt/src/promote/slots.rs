@@ -43,13 +43,20 @@ pub(super) struct Slots {
     places: SecondaryMap<Value, Option<Place>>,
     /// In program order within each block.
     pub accesses: Vec<SlotAccess>,
+    /// The memory intrinsics that touch any slot, in program order.
+    pub copies: Vec<Value>,
     pub byte_count: u32,
 }
 
 impl Slots {
     pub fn find(func: &Function, cfg: &Cfg) -> Self {
-        let mut found =
-            Self { slots: Vec::new(), places: SecondaryMap::new(), accesses: Vec::new(), byte_count: 0 };
+        let mut found = Self {
+            slots: Vec::new(),
+            places: SecondaryMap::new(),
+            accesses: Vec::new(),
+            copies: Vec::new(),
+            byte_count: 0,
+        };
         found.places.resize(func.value_count());
         for &block in &cfg.order {
             for &value in &func.blocks[block].insts {
@@ -130,11 +137,12 @@ impl Slots {
             Op::MemCopy | Op::MemMove | Op::MemSet => {
                 let length = func.as_const(func.arg(value, 2)).filter(|&length| length <= COPY_LIMIT)?;
                 slot.copied = true;
+                self.copies.push(value);
                 return (offset + length as u32 <= slot.size).then_some(());
             }
             _ => return None,
         };
-        // Type legalisation splits an access of an aggregate, after which the slot has another chance.
+
         let has_integer_form = !ty.is_aggregate() && (ty.bits() <= 128 || ty.bits() % 8 == 0);
         if !has_integer_form || offset + ty.bytes() > slot.size {
             return None;

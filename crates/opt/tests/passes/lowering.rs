@@ -5,7 +5,7 @@ use std::fmt::Write;
 use wavelift_ir::{Error, Function, Module, print_function, read, verify_function};
 use wavelift_opt::{
     AtomicSupport, FloatAtomics, check_legal, expand, infer_spaces, inline, kernarg_layout, legalise_types,
-    lower_switches, promote,
+    lower_switches, promote, split_aggregates,
 };
 
 fn kernel_of(text: &str) -> (Module, Function) {
@@ -23,6 +23,7 @@ fn after(pass: impl FnOnce(&Module, &mut Function), text: &str) -> String {
 
 fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     inline(module, kernel)?;
+    split_aggregates(module, kernel)?;
     promote(kernel);
     infer_spaces(module, kernel);
     legalise_types(module, kernel)?;
@@ -103,6 +104,24 @@ fn spaces_spread_round_loops_and_stop_where_they_mix() {
                   ret void
                 }";
     insta::assert_snapshot!(after(infer_spaces, text));
+}
+
+#[test]
+fn a_pointer_in_a_struct_argument_stays_global_through_copies() {
+    let text = "define amdgpu_kernel void @k(ptr addrspace(4) byref({ptr, i16}) %view) {
+                  %first = alloca {ptr, i16}
+                  %second = alloca {ptr, i16}
+                  %third = alloca {ptr, i16}
+                  call void @llvm.memcpy(ptr %first, ptr addrspace(4) %view, i32 16, i1 false)
+                  call void @llvm.memcpy(ptr %second, ptr %first, i32 16, i1 false)
+                  call void @llvm.memcpy(ptr %third, ptr %second, i32 16, i1 false)
+                  %whole = load {ptr, i16}, ptr %third
+                  %pointer = extractvalue {ptr, i16} %whole, 0
+                  store i32 7, ptr %pointer
+                  ret void
+                }";
+    let lowered = after(|module, kernel| lower(module, kernel).unwrap(), text);
+    assert!(lowered.contains("store i32 7, ptr addrspace(1)") && !lowered.contains("alloca"), "{lowered}");
 }
 
 const MIXED_TYPES: &str = "
