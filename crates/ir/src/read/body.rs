@@ -24,16 +24,18 @@ struct LabelData<'a> {
 /// The meanings of local names. Numbers index a vector, unless they are too large for one.
 struct Names<'a, T: ReservedValue> {
     numbered: Vec<PackedOption<T>>,
+    /// Names of up to seven bytes, each packed into a number that is quicker to hash and compare.
+    short: Lookup<u64, PackedOption<T>>,
     others: Lookup<Name<'a>, PackedOption<T>>,
     dense_limit: usize,
 }
 
 impl<'a, T: ReservedValue + Copy> Names<'a, T> {
     fn new(dense_limit: usize) -> Self {
-        Self { numbered: Vec::new(), others: Lookup::default(), dense_limit }
+        Self { numbered: Vec::new(), short: Lookup::default(), others: Lookup::default(), dense_limit }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: Name<'a>) -> &mut PackedOption<T> {
         match name {
             Name::Number(number) if (number as usize) < self.dense_limit => {
@@ -41,6 +43,10 @@ impl<'a, T: ReservedValue + Copy> Names<'a, T> {
                     self.numbered.resize(2 * number as usize + 64, None.into());
                 }
                 &mut self.numbered[number as usize]
+            }
+            Name::Text(text) if text.len() < 8 => {
+                let packed = text.iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte));
+                self.short.get_or_insert_with(packed, PackedOption::default)
             }
             _ => self.others.get_or_insert_with(name, PackedOption::default),
         }
@@ -273,7 +279,7 @@ impl<'a> Reader<'a> {
     ) -> Parsed<Function> {
         self.body = Body::new(func, length);
         if params.iter().any(|name| matches!(name, Some(Name::Text(_)))) {
-            self.body.values.others.reserve(length / 64);
+            self.body.values.short.reserve(length / 48);
         }
         self.body.loc = self.body.func.loc;
         for (number, &name) in params.iter().enumerate() {
@@ -339,7 +345,7 @@ impl<'a> Reader<'a> {
         Ok(op.is_terminator())
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, name: Option<Name<'a>>, value: Value) -> Parsed<()> {
         let name = self.body.name_or_number(name);
         let Some(earlier) = std::mem::replace(self.body.values.slot(name), value.into()).expand() else {

@@ -96,7 +96,8 @@ impl<'a> Cursor<'a> {
         self.offset
     }
 
-    /// Goes to an offset where the cursor has been before.
+    /// Goes to the token that starts at `offset`.
+    #[inline]
     pub fn seek(&mut self, offset: usize) {
         self.offset = offset;
     }
@@ -256,7 +257,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name behind `sigil`.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self, sigil: u8) -> Parsed<Name<'a>> {
         if self.peek() != sigil {
             return self.expected(format_args!("a name that starts with `{}`", char::from(sigil)));
@@ -265,7 +266,7 @@ impl<'a> Cursor<'a> {
         self.bare_name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bare_name(&mut self) -> Parsed<Name<'a>> {
         if let (number, length @ 1..10) = self.peek_digits(0)
             && !is_word_byte(self.peek_at(length))

@@ -28,6 +28,18 @@ impl Reader<'_> {
     /// The type of a value.
     #[inline]
     pub(super) fn ty(&mut self) -> Parsed<Type> {
+        // Most types are one of these, with an operand behind.
+        let (ty, length) = match self.text.rest() {
+            [b'i', b'3', b'2', b' ', b'%' | b'0'..=b'9', ..] => (Type::I32, 4),
+            [b'i', b'6', b'4', b' ', b'%' | b'0'..=b'9', ..] => (Type::I64, 4),
+            [b'f', b'l', b'o', b'a', b't', b' ', b'%', ..] => (Type::F32, 6),
+            _ => return self.sized_type(),
+        };
+        self.text.seek(self.text.offset() + length);
+        Ok(ty)
+    }
+
+    fn sized_type(&mut self) -> Parsed<Type> {
         let loc = self.text.loc();
         match self.any_type()? {
             Type::VOID => refuse(loc, "this type has no size, so no value can have it"),

@@ -176,7 +176,7 @@ impl Verifier<'_> {
     }
 
     /// `arg` must be available to `user`, which needs it at `place`.
-    #[inline]
+    #[inline(always)]
     fn check_use(&self, user: Value, arg: Value, place: Place) -> Verdict {
         let Some(&defined) = self.places.get(arg.index()) else {
             return refuse(self.func[user].loc, "an operand belongs to another function");
@@ -189,6 +189,11 @@ impl Verifier<'_> {
         if available || !self.cfg.is_reachable(place.block) {
             return Ok(());
         }
+        self.refuse_use(user, arg)
+    }
+
+    #[cold]
+    fn refuse_use(&self, user: Value, arg: Value) -> Verdict {
         let (user, position) =
             (&self.func[user], self.func.args(user).iter().position(|&other| other == arg));
         let which = match position {
