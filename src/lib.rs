@@ -16,6 +16,7 @@
 //! A front end may skip the text: make a module with [`ir::Builder`] and call [`compile_module`].
 //! The library prints nothing and keeps no state between calls.
 
+mod backend;
 mod error;
 mod middle;
 mod options;

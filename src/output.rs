@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use wavelift_emit::Statistics as KernelStats;
 use wavelift_isa::Target;
 
 /// A compiled module.
@@ -16,28 +17,6 @@ pub struct Output {
     pub kernels: Vec<KernelStats>,
     /// The time in each pass, in the order in which they first ran. Empty unless asked for.
     pub times: Vec<PassTime>,
-}
-
-/// What a kernel takes from the processor.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct KernelStats {
-    /// The kernel's name.
-    pub name: String,
-    /// Vector registers.
-    pub vgprs: u32,
-    /// Accumulation registers.
-    pub agprs: u32,
-    /// Scalar registers.
-    pub sgprs: u32,
-    /// Bytes of LDS in each workgroup, before any that the launch adds.
-    pub lds_bytes: u32,
-    /// Bytes of scratch for each work-item.
-    pub scratch_bytes: u32,
-    /// The waves that fit on one SIMD.
-    pub occupancy: u32,
-    /// Bytes of code.
-    pub code_bytes: u32,
 }
 
 /// The time that one pass took, over all its runs.

@@ -1,29 +1,28 @@
 //! From a verified module to its output. Each kernel goes through the passes on its own.
 
 use rayon::prelude::*;
+use wavelift_emit as emit;
 use wavelift_ir::{Error, FuncId, Function, Loc, Module, Type};
 use wavelift_isa::Target;
+use wavelift_isel::amdgcn;
 
 use crate::passes::{Passes, Timer};
-use crate::{FileType, Options, Output, middle};
+use crate::{FileType, KernelStats, Options, Output, backend, middle};
 
 pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     let job = Job { module: &module, target, options };
-    if options.file_type != FileType::Ir {
-        return Err(Error::new(Loc::NONE, "this build has no back end, and can only write IR"));
-    }
-    let optimised = job.for_each_kernel(kernels, &mut timer, |mut kernel, passes| {
-        middle::optimise(&module, &mut kernel, Default::default(), &mut |name, func| {
-            passes.after(name, func)
-        })?;
-        Ok(kernel)
-    })?;
-    for (id, kernel) in ids.into_iter().zip(optimised) {
-        module.functions[id] = kernel;
-    }
-    Ok(Output { bytes: module.to_string().into_bytes(), target, kernels: Vec::new(), times: timer.totals })
+    let (bytes, kernels) = match options.file_type {
+        FileType::Ir => {
+            let optimised =
+                job.for_each_kernel(kernels, &mut timer, |kernel, passes| job.optimise(kernel, passes))?;
+            ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
+            (module.to_string().into_bytes(), Vec::new())
+        }
+        _ => job.generate(kernels, &mut timer)?,
+    };
+    Ok(Output { bytes, target, kernels, times: timer.totals })
 }
 
 /// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
@@ -57,6 +56,35 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    fn optimise(&self, mut kernel: Function, passes: &mut Passes) -> Result<Function, Error> {
+        let atomics = amdgcn::atomic_support(self.target);
+        middle::optimise(self.module, &mut kernel, atomics, &mut |name, func| passes.after(name, func))?;
+        Ok(kernel)
+    }
+
+    /// The code object or the assembly text, and what each kernel costs.
+    fn generate(
+        &self,
+        kernels: Vec<Function>,
+        timer: &mut Timer,
+    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+        let compiled = self.for_each_kernel(kernels, timer, |kernel, passes| {
+            let kernel = backend::compile(self.module, self.optimise(kernel, passes)?, self.target, passes)?;
+            let code = emit::encode(&kernel, self.target)?;
+            passes.timer.lap("encode");
+            Ok((kernel, code))
+        })?;
+        timer.restart();
+        let (kernels, codes): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
+        let variables = amdgcn::variables(self.module)?;
+        let bytes = match self.options.file_type {
+            FileType::Assembly => emit::assembly(&kernels, &variables, self.target)?.into_bytes(),
+            _ => emit::link(&codes, &variables, self.target)?,
+        };
+        timer.lap("link");
+        Ok((bytes, codes.iter().map(|code| code.statistics(self.target)).collect()))
+    }
+
     /// The results, or the first error, in the order of the kernels, however many threads there are.
     fn for_each_kernel<T: Send>(
         &self,

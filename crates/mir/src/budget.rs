@@ -32,8 +32,8 @@ impl Budget {
     }
 }
 
-/// Exchanging two scalar registers takes a third, and a long branch takes an aligned pair.
-const RESERVED_SGPRS: u32 = 4;
+/// Exchanging two scalar registers takes a third.
+const RESERVED_SGPRS: u32 = 1;
 
 fn registers_for(waves: u32, target: Target) -> Pressure {
     Pressure::new(target.sgpr_budget(waves) - RESERVED_SGPRS, target.vgpr_budget(waves))

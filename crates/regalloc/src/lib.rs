@@ -56,7 +56,9 @@ pub fn allocate(
     headroom: u32,
     target: Target,
 ) -> Result<Allocation, Crowded> {
-    let most = budget.most[bank];
+    // Half of the vector headroom is never assigned, so that scalar values can be spilled to its lanes.
+    let reserved = if bank == Bank::Vector { headroom / 2 } else { 0 };
+    let (most, headroom) = (budget.most[bank].checked_sub(reserved).ok_or(Crowded)?, headroom - reserved);
     let highest =
         |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
     let mut peaks = liveness.mark_deaths(func);
@@ -71,7 +73,7 @@ pub fn allocate(
         liveness = Liveness::new(func, Some(bank));
         peaks = liveness.mark_deaths(func);
     }
-    let wanted = budget.at_same_occupancy(highest(&peaks))[bank];
+    let wanted = budget.at_same_occupancy(highest(&peaks))[bank].min(most);
     assign::assign(func, &cfg, &liveness, bank, Room { wanted, most }, target)?;
     func.allocated[bank as usize] = true;
     Ok(Allocation { bank, limit: most, slots })

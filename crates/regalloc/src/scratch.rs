@@ -8,18 +8,22 @@ use wavelift_mir::{Bank, Function, Op, Word};
 
 use crate::Allocation;
 
-/// Places the slots of `allocation` after the kernel's own stack.
+/// Places the slots of `allocation` after the kernel's own stack, or says why they do not fit.
 pub fn spill_to_scratch(
     func: &mut Function,
     allocation: Allocation,
     interface: &mut Interface,
     target: Target,
-) {
+) -> Result<(), String> {
     if allocation.slots == 0 {
-        return;
+        return Ok(());
     }
     let first_slot = interface.scratch_bytes.next_multiple_of(4);
     interface.scratch_bytes = first_slot + 4 * allocation.slots;
+    if interface.scratch_bytes > target.max_scratch_bytes() {
+        let (needed, room) = (interface.scratch_bytes, target.max_scratch_bytes());
+        return Err(format!("with its spills the kernel needs {needed} bytes of stack, and the limit is {room}"));
+    }
     let reach = *target.offsets(Opcode::ScratchLoadB32).end() as u32 + 1;
     for block in func.blocks.keys() {
         for inst in std::mem::take(&mut func.blocks[block].insts) {
@@ -50,4 +54,5 @@ pub fn spill_to_scratch(
             func.blocks[block].insts.push(access);
         }
     }
+    Ok(())
 }
