@@ -152,10 +152,10 @@ opcodes! {
         SLshl2AddU32    s_lshl2_add_u32      [0x2f 0x2f 0x0f 0x0f] (B32 Scc = B32 B32);
         SLshl3AddU32    s_lshl3_add_u32      [0x30 0x30 0x10 0x10] (B32 Scc = B32 B32);
         SLshl4AddU32    s_lshl4_add_u32      [0x31 0x31 0x11 0x11] (B32 Scc = B32 B32);
-        SMinI32         s_min_i32            [0x06 0x06 0x12 0x12] (B32 Scc = B32 B32) .commutative();
-        SMinU32         s_min_u32            [0x07 0x07 0x13 0x13] (B32 Scc = B32 B32) .commutative();
-        SMaxI32         s_max_i32            [0x08 0x08 0x14 0x14] (B32 Scc = B32 B32) .commutative();
-        SMaxU32         s_max_u32            [0x09 0x09 0x15 0x15] (B32 Scc = B32 B32) .commutative();
+        SMinI32         s_min_i32            [0x06 0x06 0x12 0x12] (B32 Scc = B32 B32);
+        SMinU32         s_min_u32            [0x07 0x07 0x13 0x13] (B32 Scc = B32 B32);
+        SMaxI32         s_max_i32            [0x08 0x08 0x14 0x14] (B32 Scc = B32 B32);
+        SMaxU32         s_max_u32            [0x09 0x09 0x15 0x15] (B32 Scc = B32 B32);
         SAndB32         s_and_b32            [0x0c 0x0e 0x16 0x16] (B32 Scc = B32 B32) .commutative();
         SAndB64         s_and_b64            [0x0d 0x0f 0x17 0x17] (B64 Scc = B64 B64) .commutative();
         SOrB32          s_or_b32             [0x0e 0x10 0x18 0x18] (B32 Scc = B32 B32) .commutative();
