@@ -1,5 +1,6 @@
 //! Loads, stores, atomics and copies. Each happens whole and at once, so orderings need no work.
 
+use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{AddrSpace, AtomicOp, Flags, Op, Type, Value};
 
 use super::cell::{Cell, any_undefined, for_each_leaf, regroup};
@@ -8,6 +9,9 @@ use super::setup::{Machine, Program};
 use super::{integer, real};
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
+
+/// Something for each byte of an access.
+type PerByte<T> = SmallVec<[T; 16]>;
 
 /// The memory that one work-item sees.
 pub(super) struct Memory<'a> {
@@ -106,7 +110,7 @@ impl<'a> Memory<'a> {
         let mut outcome = Ok(());
         for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| {
             let own = cells.split_off(..leaf.lanes() as usize).unwrap_or_default();
-            let bytes: Vec<_> = regroup(own, leaf.element_bits(), 8, leaf.bytes() as usize).collect();
+            let bytes: PerByte<_> = regroup(own, leaf.element_bits(), 8, leaf.bytes() as usize).collect();
             if outcome.is_ok() {
                 outcome = self.write(advanced(address, offset), &bytes);
             }
@@ -138,9 +142,8 @@ impl<'a> Memory<'a> {
     }
 
     /// A cell for each byte.
-    fn read(&self, address: Flat, length: u64) -> Result<Vec<Cell>, Fault> {
-        let mut both = vec![0; 2 * length as usize];
-        let (bytes, unknown) = both.split_at_mut(length as usize);
+    fn read(&self, address: Flat, length: u64) -> Result<PerByte<Cell>, Fault> {
+        let [bytes, unknown]: &mut [PerByte<u8>; 2] = &mut [(); 2].map(|()| smallvec![0; length as usize]);
         let (block, offset) = self.block(address)?;
         block.load(offset, bytes, unknown)?;
         Ok(bytes
@@ -159,7 +162,7 @@ impl<'a> Memory<'a> {
             Flat::Lds(offset) => (&mut self.machine.lds, offset.into()),
             Flat::Scratch(offset) => (&mut *self.scratch, offset.into()),
         };
-        let (bits, unknown): (Vec<u8>, Vec<u8>) =
+        let (bits, unknown): (PerByte<u8>, PerByte<u8>) =
             bytes.iter().map(|byte| (byte.bits as u8, byte.unknown as u8)).unzip();
         block.store(offset, &bits, &unknown)
     }

@@ -21,6 +21,8 @@ mod matrix;
 mod plan;
 mod real;
 mod setup;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 use wavelift_ir::{Loc, Module};
