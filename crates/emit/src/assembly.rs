@@ -13,16 +13,17 @@ use crate::{descriptor, metadata};
 /// Writes finalised kernels and the module's variables as text.
 ///
 /// # Errors
-/// As [`encode`] and [`link`](crate::link), and if the assembler would take a name for one of its own.
+/// As [`encode`] and [`link`](crate::link), and if the assembler could not read one of the names.
 pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> Result<String, Error> {
     let codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
     image::check(&codes, variables)?;
     let exported = variables.iter().filter(|variable| variable.exported).map(|variable| &variable.name);
     let mut names = kernels.iter().map(|kernel| &kernel.interface.name).chain(exported);
-    if let Some(name) = names.find(|name| name.starts_with('.')) {
+    // LLVM's assembler keeps names with a leading dot for itself, and reads escapes in only some directives.
+    if let Some(name) = names.find(|name| name.starts_with('.') || name.contains(['"', '\\'])) {
         return Err(Error::new(
             Loc::NONE,
-            format!("`{name}` cannot be a symbol in assembly text: it starts with a dot"),
+            format!("`{name}` cannot be a symbol in assembly text: it starts with a dot, or has a quote or a backslash"),
         ));
     }
     let mut listing = Listing { out: String::new(), target };
@@ -37,7 +38,7 @@ fn symbol(name: &str) -> impl Display {
         if name.chars().all(is_plain) && !name.starts_with(|c: char| c.is_ascii_digit()) {
             f.write_str(name)
         } else {
-            write!(f, "\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+            write!(f, "\"{name}\"")
         }
     })
 }

@@ -133,5 +133,6 @@ fn statistics_come_from_the_code() {
 #[test]
 fn an_odd_name_stays_text_in_assembly() {
     let target = target("gfx1100");
-    insta::assert_snapshot!(assembly(&[kernel("a \"b\"; \\ é", target)], &variables(), target).unwrap());
+    insta::assert_snapshot!(assembly(&[kernel("a; b: #é", target)], &variables(), target).unwrap());
+    assert!(assembly(&[kernel("a\" b", target)], &variables(), target).is_err());
 }
