@@ -26,6 +26,7 @@ pub struct Case {
     guard: String,
     preamble: String,
     ulps: u128,
+    attributes: &'static str,
     without_slots: bool,
 }
 
@@ -38,6 +39,7 @@ impl Case {
             guard: "%ok = icmp eq i1 true, true".into(),
             preamble: String::new(),
             ulps: 0,
+            attributes: "",
             without_slots: false,
         }
     }
@@ -71,13 +73,18 @@ impl Case {
         Self { ulps, ..self }
     }
 
+    /// Has the kernel flush denormal `float`s.
+    pub fn flushing(self) -> Self {
+        Self { attributes: r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#, ..self }
+    }
+
     /// Demands that every stack slot is promoted.
     pub fn without_slots(self) -> Self {
         Self { without_slots: true, ..self }
     }
 
     fn text(&self) -> String {
-        let Self { result, body, guard, preamble, .. } = self;
+        let Self { result, body, guard, preamble, attributes, .. } = self;
         let mut loads = String::new();
         for (index, (ty, name)) in self.operands.iter().zip(OPERAND_NAMES).enumerate() {
             let at = format!("{name}.at = getelementptr i8, ptr %in, i32 {}", index * FIELD);
@@ -85,7 +92,7 @@ impl Case {
         }
         format!(
             "{preamble}
-             define amdgpu_kernel void @case(ptr %inputs, ptr %all) {{
+             define amdgpu_kernel void @case(ptr %inputs, ptr %all) {attributes} {{
                %lane = call i32 @llvm.amdgcn.workitem.id.x()
                %group = call i32 @llvm.amdgcn.workgroup.id.x()
                %in = getelementptr [{WORKGROUP} x [{RECORD} x i8]], ptr %inputs, i32 %group, i32 %lane

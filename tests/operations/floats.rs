@@ -110,6 +110,15 @@ fn loose_division_and_roots() {
 }
 
 #[test]
+fn kernels_that_flush_denormals() {
+    Case::binary("float", "fdiv").flushing().check();
+    Case::binary("half", "fdiv").flushing().check();
+    for (name, ulps) in [("sqrt", 0), ("exp2", 1), ("log2", 1), ("exp", 2), ("log", 2)] {
+        Case::call("float", name, &["float"]).flushing().ulps(ulps).check();
+    }
+}
+
+#[test]
 fn transcendental_functions() {
     for ty in ["half", "bfloat", "float"] {
         for (name, ulps) in [("exp2", 1), ("log2", 1), ("exp", 2), ("exp10", 2), ("log", 2), ("log10", 2)] {

@@ -30,7 +30,7 @@ pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
     })
 }
 
-/// A cheaper division if the flags allow one, and any division of `half`s.
+/// A cheaper division if the flags allow one, and any that selection's own sequence cannot do.
 pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
     let (x, y, flags) = (term.arg(0), term.arg(1), term.inst().flags);
     let loose = flags.contains(Flags::LOOSE_ULP);
@@ -50,11 +50,12 @@ pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
         Type::F16 => Some(divide_halves(x, y)),
         Type::F32 if flags.contains(Flags::AFN) => Some(by_reciprocal()),
         Type::F32 if loose && flush && x.as_float() == Some(1.0) => Some(by_reciprocal()),
-        Type::F32 if loose => Some(divide_fractions(x, y)),
+        Type::F32 if loose => Some(by_fractions(x, y, |x, y| x * y.hardware(Intrinsic::Rcp))),
+        Type::F32 if flush => Some(divide_without_denormals(x, y)),
         Type::F64 if flags.contains(Flags::AFN) => {
             let first = y.hardware(Intrinsic::Rcp);
-            let guess = (0..2).fold(first, |guess, _| (-y).fma(guess, 1.0).fma(guess, guess));
-            Some(refined_quotient(x, y, guess))
+            let guess = (0..2).fold(first, |guess, _| refined_reciprocal(y, guess));
+            Some(refined_quotient(x, y, guess, 1))
         }
         _ => None,
     }
@@ -74,24 +75,35 @@ fn constant_reciprocal(y: Term, flags: Flags) -> Option<Term> {
         .then(|| y.like(1.0 / divisor))
 }
 
-/// The product with the reciprocal, corrected by its exact remainder.
-fn refined_quotient<'e>(x: Term<'e>, y: Term<'e>, reciprocal: Term<'e>) -> Term<'e> {
-    let quotient = x * reciprocal;
-    (-y).fma(quotient, x).fma(reciprocal, quotient)
+/// One of Newton's steps.
+fn refined_reciprocal<'e>(y: Term<'e>, guess: Term<'e>) -> Term<'e> {
+    (-y).fma(guess, 1.0).fma(guess, guess)
+}
+
+/// The product with the reciprocal, corrected so many times by its exact remainder.
+fn refined_quotient<'e>(x: Term<'e>, y: Term<'e>, reciprocal: Term<'e>, times: u32) -> Term<'e> {
+    (0..times).fold(x * reciprocal, |quotient, _| (-y).fma(quotient, x).fma(reciprocal, quotient))
 }
 
 /// A quotient of `half`s is either exact in `float` or further from a tie than that type's error.
 /// The fix-up supplies the results for zeros, infinities and NaNs.
 fn divide_halves<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
     let (wide_x, wide_y) = (x.convert(Type::F32), y.convert(Type::F32));
-    let quotient = refined_quotient(wide_x, wide_y, wide_y.hardware(Intrinsic::Rcp)).convert(Type::F16);
+    let quotient = refined_quotient(wide_x, wide_y, wide_y.hardware(Intrinsic::Rcp), 1).convert(Type::F16);
     x.emitter.intrinsic(Intrinsic::DivFixup, Type::F16, &[quotient, y, x])
 }
 
-/// Good to 2.5 ulp over the whole range, since the exponents are dealt with apart.
-fn divide_fractions<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
-    let fraction =
-        x.hardware(Intrinsic::FrexpMant) * y.hardware(Intrinsic::FrexpMant).hardware(Intrinsic::Rcp);
+/// The hardware's own sequence needs denormal remainders. Those of two fractions are all normal.
+fn divide_without_denormals<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    let quotient = by_fractions(x, y, |x, y| {
+        refined_quotient(x, y, refined_reciprocal(y, y.hardware(Intrinsic::Rcp)), 2)
+    });
+    x.emitter.intrinsic(Intrinsic::DivFixup, x.ty, &[quotient, y, x])
+}
+
+/// Deals with the exponents apart, so that `divide` only meets numbers from a half to one.
+fn by_fractions<'e>(x: Term<'e>, y: Term<'e>, divide: impl Fn(Term<'e>, Term<'e>) -> Term<'e>) -> Term<'e> {
+    let fraction = divide(x.hardware(Intrinsic::FrexpMant), y.hardware(Intrinsic::FrexpMant));
     fraction.ldexp(exponent_of(x) - exponent_of(y))
 }
 
