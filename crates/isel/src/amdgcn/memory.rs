@@ -152,12 +152,17 @@ impl Selector<'_> {
         }
     }
 
-    /// The words of `value`, which may be a `BuildVector`, in vector registers.
+    /// The words of `value`, a scalar or a tuple, in vector registers.
     pub(super) fn vector_tuple(&mut self, value: Value) -> Words {
-        if self.func[value].op != Op::BuildVector {
+        let inst = &self.func[value];
+        if !inst.ty.is_vector() {
             return Words::from_slice(&self.in_vector(self.val(value)));
         }
-        self.func.args(value).iter().map(|&lane| self.word_in(Bank::Vector, self.word(lane))).collect()
+        let lanes = (0..inst.ty.lanes()).map(|index| match inst.op {
+            Op::BuildVector => self.word(self.func.arg(value, index as usize)),
+            _ => self.lane_of(value, index),
+        });
+        lanes.collect::<Words>().into_iter().map(|word| self.word_in(Bank::Vector, word)).collect()
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {
