@@ -69,6 +69,10 @@ impl Selector<'_> {
             _ if !first.is_vector() && !second.is_vector() => {
                 self.salu(opcodes(op).0, srcs![first, second]).low()
             }
+            // A full multiply runs at a quarter of the rate.
+            (Op::Mul, _, Word::Const(factor @ 2..)) if (factor - 1).is_power_of_two() => {
+                self.valu(VLshlAddU32, srcs![first, (factor - 1).ilog2(), first]).low()
+            }
             (Op::Xor, _, Word::Const(u32::MAX)) => self.valu(VNotB32, srcs![first]).low(),
             (Op::Shl | Op::LShr | Op::AShr, ..) => self.valu(opcodes(op).1, srcs![second, first]).low(),
             _ => self.valu(opcodes(op).1, srcs![first, second]).low(),

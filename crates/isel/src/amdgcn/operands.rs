@@ -206,7 +206,7 @@ impl Selector<'_> {
             let takes_literal = encoding.is_none()
                 && (self.target.supports(Features::VOP3_LITERAL)
                     || self.fits_short_form(&mut opcode, srcs, mods));
-            self.place_sources(opcode, srcs, mods, takes_literal);
+            self.place_sources(opcode, srcs, takes_literal);
         }
         let mut defs = [Val::NONE; 2];
         for (def, &ty) in defs.iter_mut().zip(opcode.info().defs) {
@@ -264,7 +264,7 @@ impl Selector<'_> {
         }
     }
 
-    fn place_sources(&mut self, opcode: Opcode, srcs: &mut [Src], mods: Modifiers, takes_literal: bool) {
+    fn place_sources(&mut self, opcode: Opcode, srcs: &mut [Src], takes_literal: bool) {
         let types = opcode.info().srcs;
         let mut bus =
             ConstantBus { seats: self.target.constant_bus_limit(opcode) as usize, ..Default::default() };
@@ -276,19 +276,14 @@ impl Selector<'_> {
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
-            let ty = match types[index] {
-                OperandType::Mask | OperandType::Vcc => continue,
-                OperandType::Mix if mods.op_sel_hi >> index & 1 == 0 => OperandType::F32,
-                OperandType::Mix => OperandType::Vgpr,
-                // What a constant means in the upper half differs between generations.
-                _ if opcode.info().format == Format::Packed
-                    && src.val.as_const().is_some_and(|bits| bits != 0) =>
-                {
-                    OperandType::Vgpr
-                }
-                ty => ty,
-            };
-            src.val = self.place_source(src.val, ty, &mut bus, takes_literal);
+            if matches!(types[index], OperandType::Mask | OperandType::Vcc) {
+                continue;
+            }
+            // Which halves an inline constant fills in a packed operand differs between generations.
+            if opcode.info().format == Format::Packed && src.val.as_const().is_some_and(|bits| bits != 0) {
+                src.val = self.in_scalar(src.val);
+            }
+            src.val = self.place_source(src.val, types[index], &mut bus, takes_literal);
         }
     }
 

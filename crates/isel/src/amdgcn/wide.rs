@@ -26,7 +26,14 @@ impl Selector<'_> {
                 Some(product) => self.multiply_add(product, Val::constant(0, 2)),
                 None => self.multiply64(a, b),
             },
-            Op::Shl | Op::LShr | Op::AShr => self.shift64(op, a, b.low()),
+            Op::Shl | Op::LShr | Op::AShr => match b.low() {
+                // The usual index: its upper word is only the sign.
+                Word::Const(bits @ 1..32) if op == Op::Shl && self.fits_word(first) == Some(true) => {
+                    let low = self.int32(Op::Shl, a.low(), b.low());
+                    Val::pair(low, self.int32(Op::AShr, a.low(), Word::Const(32 - bits)))
+                }
+                amount => self.shift64(op, a, amount),
+            },
             _ => Val::from_fn(2, |index| self.int32(op, a[index], b[index])),
         }
     }
