@@ -4,18 +4,23 @@
 //! Ullman do for trees (*The Generation of Optimal Code for Arithmetic Expressions*). A block is no
 //! tree, so whenever that makes ready some other node that costs no register, it is issued too.
 
+use std::cmp::Reverse;
+
 use wavelift_mir::Pressure;
 
 use crate::graph::{Graph, NodeId};
 use crate::schedule::{Schedule, Tracker};
 
-/// Which nodes are demanded, in the block's present order. Neither choice wins on every block.
+/// Which nodes are demanded, and in what order. No choice wins on every block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Demand {
+    /// Each node that frees registers, in the present order. This only sinks what came too early.
+    Progress,
     /// Only the block's outcomes. This finishes one result before it starts the next.
     Outcomes,
-    /// Also each node that frees registers. This keeps interleaved sums interleaved.
-    Progress,
+    /// Each node that frees registers, the furthest from an outcome first. Sums that share their terms
+    /// then advance together.
+    Abreast,
 }
 
 pub fn propose(graph: &Graph, live: Pressure, demand: Demand) -> Schedule {
@@ -35,15 +40,33 @@ pub fn propose(graph: &Graph, live: Pressure, demand: Demand) -> Schedule {
         free: Vec::new(),
     };
     let mut as_written = Tracker::new(graph, live);
-    for node in nodes {
+    let mut measure = |node| {
         let frees_registers = cost(as_written.growth(node)) < 0;
         as_written.issue(node, |_| {});
+        (node, frees_registers)
+    };
+    let mut candidates: Vec<_> = nodes.map(&mut measure).collect();
+    if demand == Demand::Abreast {
+        let heights = heights(graph);
+        candidates.sort_unstable_by_key(|&(node, _)| (Reverse(heights[node as usize]), node));
+    }
+    for (node, frees_registers) in candidates {
         let is_outcome = !graph.succs(node).iter().any(|link| link.carries_value);
-        if is_outcome || demand == Demand::Progress && (frees_registers || stage.works_in_place(node)) {
+        if is_outcome || demand != Demand::Outcomes && (frees_registers || stage.works_in_place(node)) {
             stage.demand(node);
         }
     }
     Schedule::new(graph, stage.order, live)
+}
+
+/// The longest chain of values that leads on from each node.
+fn heights(graph: &Graph) -> Vec<u32> {
+    let mut heights = vec![0; graph.nodes.len()];
+    for node in (0..graph.nodes.len()).rev() {
+        let users = graph.succs(node as NodeId).iter().filter(|link| link.carries_value);
+        heights[node] = users.map(|link| heights[link.node as usize] + 1).max().unwrap_or(0);
+    }
+    heights
 }
 
 /// Vector registers decide occupancy, so scalar ones only break ties.

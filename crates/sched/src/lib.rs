@@ -37,9 +37,8 @@ pub fn schedule(func: &mut Function, liveness: &Liveness, budget: &Budget, targe
     blocks.sort_by_key(|block| std::cmp::Reverse(peaks[block.index()][Bank::Vector]));
     let mut needed = Pressure::default();
     for &block in &blocks {
-        let peak = peaks[block.index()];
-        let leaves_room = peak.fits(without_slack(budget.at_same_occupancy(needed)));
-        needed = needed.max(if leaves_room { peak } else { scheduler.save_registers(block, peak) });
+        let enough = without_slack(budget.at_same_occupancy(needed));
+        needed = needed.max(scheduler.save_registers(block, peaks[block.index()], enough));
     }
 
     let limit = without_slack(budget.at_same_occupancy(needed));
@@ -78,26 +77,29 @@ impl Scheduler<'_> {
         live
     }
 
-    /// Keeps whichever order of `block` needs the fewest registers, and returns how many that is.
-    fn save_registers(&mut self, block: Block, peak: Pressure) -> Pressure {
-        if self.func.blocks[block].insts.len() < 4 {
+    /// Tries orders for `block` until one fits `enough`, keeps the best, and returns its pressure.
+    fn save_registers(&mut self, block: Block, peak: Pressure, enough: Pressure) -> Pressure {
+        if peak.fits(enough) || self.func.blocks[block].insts.len() < 4 {
             return peak;
         }
         let live = self.load(block);
         let rank = |peak: Pressure| (peak[Bank::Vector], peak[Bank::Scalar]);
-        let proposals =
-            [Demand::Progress, Demand::Outcomes].map(|demand| frugal::propose(&self.graph, live, demand));
-        match proposals
-            .iter()
-            .min_by_key(|proposal| rank(proposal.peak))
-            .filter(|best| rank(best.peak) < rank(peak))
-        {
-            Some(best) => {
-                best.apply(&self.graph, &mut self.func.blocks[block].insts, &mut self.scratch);
-                best.peak
+        let mut best = None;
+        let mut least = peak;
+        for demand in [Demand::Progress, Demand::Abreast, Demand::Outcomes] {
+            let proposal = frugal::propose(&self.graph, live, demand);
+            if rank(proposal.peak) < rank(least) {
+                least = proposal.peak;
+                best = Some(proposal);
             }
-            None => peak,
+            if least.fits(enough) {
+                break;
+            }
         }
+        if let Some(best) = best {
+            best.apply(&self.graph, &mut self.func.blocks[block].insts, &mut self.scratch);
+        }
+        least
     }
 
     fn hide_latency(&mut self, block: Block, limit: Pressure) {
