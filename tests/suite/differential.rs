@@ -7,9 +7,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use wavelift::{FileType, Options, PROCESSORS, Target};
+use wavelift_sim::amdgcn::CodeObject;
 use wavelift_sim::{Arg, Launch, interp};
 
 use crate::random::{self, Program};
+
+/// So few that most programs spill.
+const FEW_REGISTERS: u32 = 32;
 
 fn seeds(usual: Range<u64>) -> Range<u64> {
     let Ok(text) = std::env::var("WAVELIFT_SEEDS") else { return usual };
@@ -58,6 +62,12 @@ fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, Str
     Ok(launch)
 }
 
+fn simulate(object: &[u8], launch: &Launch) -> Result<Launch, String> {
+    let mut launch = launch.clone();
+    let run = CodeObject::parse(object).and_then(|object| object.run(&mut launch, &mut Default::default()));
+    run.map(|_| launch).map_err(|error| error.to_string())
+}
+
 fn compile(program: &Program, mut options: Options) -> Result<Vec<u8>, String> {
     options.verify = true;
     wavelift::compile(&program.text, &options).map(|output| output.bytes).map_err(|error| error.to_string())
@@ -87,6 +97,27 @@ fn the_middle_end_keeps_the_meaning() {
         let found =
             interpret(&optimised, &program.launch, target).map_err(|why| format!("once optimised, {why}"))?;
         compare(&expected, &found)
+    });
+}
+
+/// Each seed takes one target, at each wave size in turn, and every third has few registers.
+#[test]
+fn machine_code_keeps_the_meaning() {
+    let sizes = PROCESSORS
+        .iter()
+        .flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name, size)));
+    let targets: Vec<_> = sizes.filter_map(|(cpu, size)| Target::parse(cpu, size).ok()).collect();
+    for_each_program(0..6 * targets.len() as u64, |seed, program| {
+        let (target, round) = (targets[seed as usize % targets.len()], seed as usize / targets.len());
+        let mut options = Options::new(target);
+        let mut flags = format!("--mcpu={target} --mattr=+wavefrontsize{}", target.wave_size());
+        if round % 3 == 2 {
+            (options.limits.vgprs, options.limits.sgprs) = (Some(FEW_REGISTERS), Some(FEW_REGISTERS));
+            flags += &format!(" --max-vgprs={FEW_REGISTERS} --max-sgprs={FEW_REGISTERS}");
+        }
+        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
+        let found = compile(program, options).and_then(|object| simulate(&object, &program.launch));
+        found.and_then(|found| compare(&expected, &found)).map_err(|why| format!("with {flags}: {why}"))
     });
 }
 

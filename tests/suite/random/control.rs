@@ -89,15 +89,17 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) {
-        match self.dice.below(if depth == 0 { 12 } else { 20 }) {
+        match self.dice.below(if depth == 0 { 15 } else { 23 }) {
             0..=6 => self.assignment(),
             7 => self.trace(),
             8 => self.array_access(),
             9 => self.atomic(),
             10 | 11 => self.escape(),
-            12..=14 => self.conditional(depth - 1),
-            15..=17 => self.loop_with_exits(depth - 1),
-            18 => self.switch(depth - 1),
+            12 | 13 => self.neighbouring_accesses(),
+            14 => self.bulk_access(),
+            15..=17 => self.conditional(depth - 1),
+            18..=20 => self.loop_with_exits(depth - 1),
+            21 => self.switch(depth - 1),
             _ => self.tangle(),
         }
     }
@@ -166,7 +168,9 @@ impl Generator {
             self.enter(inside);
         }
         self.absorb(&index, Type::I32);
+        self.counters.push(index.clone());
         body(self, [latch, exit]);
+        self.counters.pop();
         self.jump(latch);
         self.enter(latch);
         self.line(format!("{next} = add nuw nsw i32 {index}, 1"));

@@ -8,6 +8,7 @@
 //! are masked, loops count, and nothing that is unspecified (a NaN's bits, the sign of `minnum`'s
 //! zero, the order of atomics) is observed.
 
+mod addressing;
 mod control;
 mod dice;
 mod expression;
@@ -64,8 +65,12 @@ struct Generator {
     next_name: u32,
     /// Where a statement may jump to leave the statements around it.
     escapes: Vec<usize>,
+    /// The counters of the loops around the statement, each from 0 to 4.
+    counters: Vec<String>,
     /// Whether expressions are to use only what all lanes share.
     uniform: bool,
+    /// Whether the program has areas in local and private memory, which take long to fill.
+    uses_areas: bool,
     /// The variable that counts the jumps which a tangle has left.
     fuel: usize,
     /// The element type and the length of the private array.
@@ -110,7 +115,9 @@ impl Generator {
             current: 0,
             next_name: 0,
             escapes: Vec::new(),
+            counters: Vec::new(),
             uniform: false,
+            uses_areas: false,
             fuel: 0,
         }
     }
@@ -142,6 +149,10 @@ impl Generator {
         }
         self.uniform = false;
         self.fill_array();
+        self.uses_areas = self.dice.one_in(2);
+        if self.uses_areas {
+            self.prepare_areas();
+        }
         self.fuel = self.variables.len();
         self.variables.push(Variable { ty: Type::I32, uniform: true, in_memory: false });
         self.values.push("0".into());
@@ -203,10 +214,12 @@ impl Generator {
     fn text(&self) -> String {
         let global = "ptr addrspace(1)";
         let mut text = format!(
-            "@shared = internal addrspace(3) global [{} x i8] undef, align {PLACE}\n\n\
+            "@shared = internal addrspace(3) global [{} x i8] undef, align {PLACE}\n\
+             @shared.areas = internal addrspace(3) global [{} x i8] undef, align {PLACE}\n\n\
              define amdgpu_kernel void @random({global} noalias %out, {global} noalias readonly %in, \
              {global} %counters, i32 %word, i64 %long, i8 %byte) \"amdgpu-flat-work-group-size\"=\"1,{}\" {{\n",
             self.workgroup * PLACE,
+            self.workgroup * addressing::AREA,
             self.workgroup,
         );
         for (number, block) in self.blocks.iter().enumerate() {
