@@ -21,10 +21,11 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     range.expect("WAVELIFT_SEEDS has the form FIRST..END")
 }
 
-/// Runs `check` on each seed's program, and reports every failure.
+/// Runs `check` on each seed's programs, and reports every failure.
 fn for_each_program(usual: Range<u64>, check: impl Fn(u64, &Program) -> Result<(), String>) {
-    let failures = seeds(usual).filter_map(|seed| {
-        let program = random::generate(seed);
+    let generators = [random::generate, random::idioms::generate];
+    let programs = seeds(usual).flat_map(|seed| generators.map(|generate| (seed, generate(seed))));
+    let failures = programs.filter_map(|(seed, program)| {
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(seed, &program)));
         let why = outcome.unwrap_or_else(|_| Err("panicked".into())).err()?;
         Some(format!("{}: {why}", save(seed, &program).display()))
@@ -34,7 +35,7 @@ fn for_each_program(usual: Range<u64>, check: impl Fn(u64, &Program) -> Result<(
 }
 
 fn save(seed: u64, Program { text, launch }: &Program) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}"));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}-{seed}", launch.kernel));
     std::fs::create_dir_all(&folder).unwrap();
     let args = launch.args.iter().enumerate().map(|(index, arg)| match arg {
         Arg::Bytes(bytes) => {

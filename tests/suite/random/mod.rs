@@ -12,6 +12,7 @@ mod addressing;
 mod control;
 mod dice;
 mod expression;
+pub mod idioms;
 mod memory;
 
 use std::fmt::Write;

@@ -10,7 +10,7 @@
 
 use smallvec::SmallVec;
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{Block, Flags, Function, Op, Type, Value};
+use wavelift_ir::{AddrSpace, Block, Flags, Function, Op, Type, Value};
 
 use super::linear::{BOUND, Linear, Term, Terms, Widening};
 use crate::Globals;
@@ -63,6 +63,8 @@ impl Shaper {
     }
 
     fn shape(&mut self, folder: &mut Folder, address: Value) -> Value {
+        // Only a sum that stays inside its object may leave its constant to a flat access.
+        if folder.ty(address).space() == Some(AddrSpace::GENERIC) { return address; }
         let Linear { root, terms, constant } = Linear::of(folder, &self.guesses, address);
         let key = (root, terms);
         let (pointer, bias) = match self.shaped.get(&key) {

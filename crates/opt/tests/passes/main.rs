@@ -1,3 +1,4 @@
 //! Tests of the passes, in one binary.
 
 mod lowering;
+mod optimising;

@@ -1,0 +1,309 @@
+//! Text in, text out for the passes that make IR better.
+
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Function, Op, print_function, read, verify_function};
+use wavelift_opt::alias::Location;
+use wavelift_opt::facts::Facts;
+use wavelift_opt::*;
+
+const HEADER: &str = r#"
+    @tile = addrspace(3) global [64 x i32] undef, align 16
+    @other = addrspace(3) global [64 x i32] undef, align 16
+    @sized.by.launch = external addrspace(3) global [0 x i32]
+    @same.address = external addrspace(3) global [0 x i32]
+    define amdgpu_kernel void @k(ptr addrspace(1) noalias align 16 %out, ptr addrspace(1) noalias align 16 %in,
+        ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %x, i32 %y, float %f) "amdgpu-flat-work-group-size"="1,64" {
+    entry:
+      %lane = call i32 @llvm.amdgcn.workitem.id.x()"#;
+
+/// The body of a kernel after `pass`, without dead code. `ptr1` and `ptr3` are short for pointer types.
+fn after(pass: impl FnOnce(&mut Function, &Globals), body: &str) -> String {
+    let body = body.replace("ptr1", "ptr addrspace(1)").replace("ptr3", "ptr addrspace(3)");
+    let module = read(format!("{HEADER}\n{body}\n}}")).unwrap();
+    let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();
+    pass(&mut kernel, &module.globals);
+    dead_code(&mut kernel);
+    verify_function(&module, &kernel).unwrap();
+    let text = print_function(&module, &kernel).replace("ptr addrspace(1)", "ptr1").replace("ptr addrspace(3)", "ptr3");
+    text.lines().skip(1).take_while(|&line| line != "}").collect::<Vec<_>>().join("\n")
+}
+
+/// Asserts that two ways to compute `%r` simplify to the same code.
+#[track_caller]
+fn assert_folds(ty: &str, long: &str, short: &str) {
+    let body = |work: &str| format!("{}\nstore {ty} %r, ptr1 %out\nret void", work.replace(';', "\n"));
+    let without_flags = |text: String| text.replace(" nsw", "").replace(" nuw", "");
+    assert_eq!(without_flags(after(simplify, &body(long))), without_flags(after(|_, _| {}, &body(short))));
+}
+
+#[test]
+fn integers_fold() {
+    assert_folds("i32", "%a = mul i32 %y, -1; %r = add i32 %x, %a", "%r = sub i32 %x, %y");
+    assert_folds("i32", "%a = add i32 3, %x; %r = sub i32 %a, 5", "%r = add i32 %x, -2");
+    assert_folds("i32", "%a = and i32 %lane, 255; %r = sdiv i32 %a, 8", "%r = lshr i32 %lane, 3");
+    assert_folds("i32", "%c = icmp slt i32 %x, %y; %r = select i1 %c, i32 %y, i32 %x", "%r = call i32 @llvm.smax.i32(i32 %x, i32 %y)");
+    assert_folds(
+        "i64",
+        "%a = sext i32 %lane to i64; %r = mul i64 %a, 12",
+        "%a = mul i32 %lane, 12; %r = zext i32 %a to i64",
+    );
+}
+
+#[test]
+fn floats_fold_only_where_the_result_is_the_same() {
+    let stays = |work| assert_folds("float", work, work);
+    assert_folds("float", "%a = fmul float %f, -1.0; %r = fadd float %a, 2.0", "%r = fsub float 2.0, %f");
+    assert_folds("float", "%a = fadd nsz float %f, 0.0; %r = fneg float %a", "%r = fneg float %f");
+    assert_folds(
+        "float",
+        "%c = fcmp olt float 0.0, %f; %r = select i1 %c, float %f, float 0.0",
+        "%r = call float @llvm.maxnum.f32(float %f, float 0.0)",
+    );
+    stays("%r = fadd float %f, 0.0");
+    stays("%r = fdiv float 0.0, 0.0");
+    stays("%c = fcmp olt float %f, 1.0; %r = select i1 %c, float 1.0, float %f");
+}
+
+#[test]
+fn a_shared_value_keeps_only_shared_promises() {
+    let body = "%low = and i32 %x, 2147483647
+                %promised = add nsw i32 %low, 1
+                store i32 %promised, ptr1 %out
+                %wrapping = add i32 %low, 1
+                %sign = lshr i32 %wrapping, 31
+                store i32 %sign, ptr1 %p
+                ret void";
+    let text = after(simplify, body);
+    assert!(text.contains("lshr") && !text.contains("nsw"), "{text}");
+}
+
+#[test]
+fn loads_are_forwarded_until_something_may_write() {
+    let body = "store i32 %x, ptr1 %p
+                store i32 %y, ptr1 %out
+                %known = load float, ptr1 %p
+                store float %known, ptr1 %q
+                %unknown = load i32, ptr1 %p
+                store i32 %unknown, ptr3 @tile
+                call void @llvm.amdgcn.s.barrier()
+                %theirs = load i32, ptr3 @tile
+                store i32 %theirs, ptr1 %out
+                ret void";
+    insta::assert_snapshot!(after(simplify, body));
+}
+
+#[test]
+fn the_graph_is_tidied() {
+    let body = "switch i32 2, label %dead [i32 2, label %test]
+              dead:
+                br label %join
+              test:
+                %c = icmp eq i32 %x, 0
+                br i1 %c, label %empty, label %work
+              empty:
+                br label %join
+              work:
+                %same = phi i32 [%y, %test]
+                store i32 %same, ptr1 %p
+                br label %join
+              join:
+                %r = phi i32 [0, %dead], [1, %empty], [%same, %work]
+                br label %end
+              end:
+                store i32 %r, ptr1 %out
+                ret void";
+    insta::assert_snapshot!(after(|kernel, _| simplify_cfg(kernel), body));
+}
+
+/// Sums `in[i]` for `i` below `bound`, as a front end would write it.
+fn summing_loop(bound: &str) -> String {
+    format!(
+        "br label %head
+       head:
+         %i = phi i32 [0, %entry], [%next, %body]
+         %sum = phi i32 [0, %entry], [%more, %body]
+         %unused = phi i32 [0, %entry], [%cycle, %body]
+         %next = add i32 %i, 1
+         %c = icmp ult i32 %i, {bound}
+         br i1 %c, label %body, label %exit
+       body:
+         %cycle = add i32 %unused, 3
+         %at = getelementptr i32, ptr1 %in, i32 %i
+         %item = load i32, ptr1 %at
+         %more = add i32 %sum, %item
+         br label %head
+       exit:
+         store i32 %sum, ptr1 %out
+         ret void"
+    )
+}
+
+#[test]
+fn dead_cycles_go() {
+    assert_eq!(after(|_, _| {}, &summing_loop("%x")).matches("phi").count(), 2);
+}
+
+#[test]
+fn rotation_guards_only_a_loop_that_may_not_run() {
+    let rotate = |bound| after(|kernel, _| rotate_loops(kernel), &summing_loop(bound));
+    insta::assert_snapshot!(format!("{}\n\n{}", rotate("%x"), rotate("8")));
+}
+
+#[test]
+fn loops_unroll_fully_or_by_a_divisor() {
+    let unrolled = |bound| {
+        let passes = |kernel: &mut Function, globals: &Globals| {
+            rotate_loops(kernel);
+            simplify(kernel, globals);
+            unroll(kernel, globals);
+        };
+        after(passes, &summing_loop(bound))
+    };
+    insta::assert_snapshot!(format!("{}\n\n{}", unrolled("3"), unrolled("2018")));
+    assert_eq!(unrolled("1009").matches("load").count(), 1, "a prime has no divisor");
+}
+
+#[test]
+fn only_pure_arms_become_selects() {
+    let body = "%c = icmp ult i32 %lane, %x
+                br i1 %c, label %double, label %middle
+              double:
+                %twice = shl i32 %y, 1
+                br label %middle
+              middle:
+                %a = phi i32 [%twice, %double], [%y, %entry]
+                br i1 %c, label %read, label %end
+              read:
+                %item = load i32, ptr1 %in
+                br label %end
+              end:
+                %b = phi i32 [%item, %read], [%a, %middle]
+                store i32 %b, ptr1 %out
+                ret void";
+    insta::assert_snapshot!(after(|kernel, _| if_convert(kernel), body));
+}
+
+#[test]
+fn addresses_split_unless_their_index_may_wrap() {
+    let body = "%row = add nsw i32 %x, %lane
+                %next = add nsw i32 %row, 100
+                %from = getelementptr i32, ptr1 %in, i32 %next
+                %item = load i32, ptr1 %from
+                %wrapping = add i32 %row, 100
+                %to = getelementptr i32, ptr1 %out, i32 %wrapping
+                store i32 %item, ptr1 %to
+                %flipped = sub i32 63, %lane
+                %cell = getelementptr i32, ptr3 @tile, i32 %flipped
+                store i32 %item, ptr3 %cell
+                ret void";
+    insta::assert_snapshot!(after(shape_addresses, body));
+}
+
+#[test]
+fn neighbours_merge_unless_something_may_come_between() {
+    let body = "%in1 = getelementptr half, ptr1 %in, i32 1
+                %out1 = getelementptr half, ptr1 %out, i32 1
+                %p1 = getelementptr i32, ptr1 %p, i32 1
+                %a = load half, ptr1 %in
+                store half %a, ptr1 %out
+                %b = load half, ptr1 %in1
+                store half %b, ptr1 %out1
+                %c = load i32, ptr1 %p
+                store i32 %c, ptr1 %q
+                %d = load i32, ptr1 %p1
+                store i32 %d, ptr3 @tile
+                ret void";
+    let passes = |kernel: &mut Function, globals: &Globals| {
+        shape_addresses(kernel, globals);
+        assert!(merge_accesses(kernel, globals));
+        simplify(kernel, globals);
+    };
+    insta::assert_snapshot!(after(passes, body));
+}
+
+#[test]
+fn loads_learn_what_may_have_written_them() {
+    let body = "%never = load i32, ptr1 %in
+                %not.yet = load i32, ptr1 %p
+                store i32 %never, ptr1 %q
+                %maybe = load i32, ptr1 %p
+                %sum = add i32 %not.yet, %maybe
+                store i32 %sum, ptr1 %out
+                ret void";
+    insta::assert_snapshot!(after(mark_loads, body));
+}
+
+#[test]
+fn work_leaves_loops_and_enters_branches() {
+    let body = "%late = mul i32 %lane, 7
+                br label %head
+              head:
+                %i = phi i32 [0, %entry], [%next, %latch]
+                %sure = load i32, ptr1 %in
+                %scaled = mul i32 %sure, %lane
+                %c = icmp ult i32 %i, %scaled
+                br i1 %c, label %sometimes, label %latch
+              sometimes:
+                %far = getelementptr i32, ptr1 %in, i32 1000
+                %unsure = load i32, ptr1 %far
+                store i32 %unsure, ptr1 %out
+                br label %latch
+              latch:
+                %next = add i32 %i, 1
+                %again = icmp ult i32 %next, %x
+                br i1 %again, label %head, label %exit
+              exit:
+                store i32 %late, ptr1 %out
+                ret void";
+    let passes = |kernel: &mut Function, globals: &Globals| {
+        mark_loads(kernel, globals);
+        place(kernel);
+    };
+    insta::assert_snapshot!(after(passes, body));
+}
+
+fn instructions(kernel: &Function, op: Op) -> Vec<wavelift_ir::Value> {
+    kernel.blocks.values().flat_map(|block| block.insts.clone()).filter(|&value| kernel[value].op == op).collect()
+}
+
+#[test]
+fn counters_are_bounded_by_their_tests() {
+    for (bound, range) in [("8", 0..=8), ("%lane", 0..=63), ("%x", i32::MIN.into()..=i32::MAX.into())] {
+        let check = |kernel: &mut Function, _: &Globals| {
+            let fact = Facts::compute(kernel, &Cfg::new(kernel)).of(kernel, instructions(kernel, Op::Phi)[0]);
+            assert_eq!(fact.min..=fact.max, range);
+        };
+        after(check, &summing_loop(bound));
+    }
+}
+
+#[test]
+fn distinct_objects_do_not_alias() {
+    let cases = [
+        ("ptr1 %p", "ptr1 %q", true),
+        ("ptr1 %p", "ptr1 %out", false),
+        ("ptr1 %either", "ptr1 %out", true),
+        ("ptr1 %p", "ptr1 %overlapping", true),
+        ("ptr1 %p", "ptr1 %beyond", false),
+        ("ptr1 %p", "ptr3 @sized.by.launch", false),
+        ("ptr3 @tile", "ptr3 @other", false),
+        ("ptr3 @sized.by.launch", "ptr3 @same.address", true),
+    ];
+    for (first, second, expected) in cases {
+        let body = format!(
+            "%c = icmp eq i32 %x, 0
+             %either = select i1 %c, ptr1 %out, ptr1 %in
+             %overlapping = getelementptr i8, ptr1 %p, i32 3
+             %beyond = getelementptr i8, ptr1 %p, i32 4
+             store i32 0, {first}
+             store i32 0, {second}
+             ret void"
+        );
+        let check = |kernel: &mut Function, globals: &Globals| {
+            let stores = instructions(kernel, Op::Store);
+            let [a, b] = [0, 1].map(|index| Location::of(kernel, globals, stores[index]).unwrap());
+            assert_eq!(a.may_alias(&b), expected, "{first} and {second}");
+        };
+        after(check, &body);
+    }
+}
