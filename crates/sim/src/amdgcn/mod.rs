@@ -26,6 +26,8 @@ mod trace;
 mod unwritten;
 mod wave;
 
+use wavelift_isa::{Opcode, Target};
+
 pub use self::counts::Counts;
 pub use self::object::CodeObject;
 use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
@@ -55,6 +57,11 @@ impl CodeObject {
     pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
         machine::run(self, launch, options)
     }
+}
+
+/// Whether the simulator knows what `opcode` does on `target`.
+pub fn simulates(opcode: Opcode, target: Target) -> bool {
+    program::is_known(opcode, target)
 }
 
 /// A fault on its way out of a wave, with the address of the earlier instruction that it involves.

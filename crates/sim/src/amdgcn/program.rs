@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use wavelift_isa::{Decoded, Encoding, File, Inst, Opcode, Operand, Reg, check_operands, check_pair, decode};
+use wavelift_isa::{
+    Decoded, Encoding, File, Inst, Opcode, Operand, Reg, Target, check_operands, check_pair, decode,
+};
 
 use super::execute::Action;
 use super::object::descriptor::Descriptor;
@@ -89,6 +91,12 @@ fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step,
         Fault::new(Rule::UnknownInstruction, format!("{name} is not simulated, or not with these modifiers"))
     })?;
     Ok(Step { decoded, action, usage, is_relative: false })
+}
+
+pub fn is_known(opcode: Opcode, target: Target) -> bool {
+    let anywhere = [Reg::vgpr(0).into(); 4];
+    let inst = Inst::new(opcode, &anywhere[..3], &anywhere, target);
+    as_plain_move(&inst).is_some() || Action::plan(&[inst], target, Mode(0)).is_some()
 }
 
 fn check_count(reg: Reg, descriptor: &Descriptor) -> Result<(), Fault> {

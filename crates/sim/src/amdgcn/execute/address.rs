@@ -146,7 +146,6 @@ fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Ta
     let offset = inst.mods.offset;
     let [has_vector, has_base] = [0, 2].map(|n| inst.srcs[n] != Operand::None);
     for lane in lanes_of(wave.registers.exec()) {
-        check_flat_scratch(wave, target)?;
         let carries = (vector[lane] & 3) + (base.wrapping_add_signed(offset) & 3) > 3;
         let (name, message) = match () {
             _ if target.generation() < Generation::Gfx12 && ((vector[lane] | base) as i32) < 0 => {
@@ -174,7 +173,7 @@ fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Ta
             .in_lane(lane)
             .with_cure("add the parts up in one register"));
     }
-    Ok(())
+    if wave.registers.exec() == 0 { Ok(()) } else { check_flat_scratch(wave, target) }
 }
 
 fn in_buffer(

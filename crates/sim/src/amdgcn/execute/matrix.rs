@@ -3,7 +3,7 @@
 //! AMD does not specify the order or precision of the inner sums. Products of f32 or f64 are accumulated by a
 //! chain of fused multiply-adds; narrower ones are summed in double precision and rounded once.
 
-use wavelift_isa::{File, Flags, Generation, Inst, Operand, Target};
+use wavelift_isa::{File, Flags, Generation, Inst, InstructionSet, Operand, Target};
 
 use super::operands::Field;
 use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
@@ -14,10 +14,41 @@ use crate::{Fault, Rule};
 
 pub struct Matrix {
     shape: Shape,
-    /// Whether integer elements of A and B are signed.
-    signed: [bool; 2],
+    /// A and B.
+    factors: [Factor; 2],
     /// The bit of its register at which a 16-bit element of C and D starts.
     half: usize,
+    /// The bits of each element of C that are cleared, then those that are flipped.
+    accumulator_signs: [u64; 2],
+}
+
+/// How A or B is modified on its way in.
+#[derive(Clone, Copy, Default)]
+struct Factor {
+    /// Integer elements are signed.
+    signed: bool,
+    /// Whether even and odd elements are negated.
+    negated: [bool; 2],
+    /// Within each group of blocks that differ only in these bits, all use one block's data: `cbsz`.
+    shared_blocks: usize,
+    /// That block: `abid`.
+    source_block: usize,
+    /// How lanes are exchanged: `blgp`.
+    lane_pattern: usize,
+}
+
+impl Factor {
+    fn slot(self, shape: &Shape, block: usize, line: usize, step: usize) -> Slot {
+        let block = block & !self.shared_blocks | self.source_block & self.shared_blocks;
+        let (lane, at) = shape.input_slot(block % shape.blocks, line, step);
+        let lane = match self.lane_pattern {
+            0 => lane,
+            half @ (1 | 2) => lane % 32 + 32 * (half - 1),
+            3 => (lane + 16) % 64,
+            quarter => lane % 16 + 16 * (quarter - 4),
+        };
+        (lane, at)
+    }
 }
 
 /// The rows of A or the columns of B, and for each whether any element is unwritten.
@@ -35,15 +66,32 @@ impl Matrix {
             _ => Layout::Replicated,
         };
         let shape = Shape::named(info.name, layout, target.wave_size() as usize)?;
-        let negates = matches!(shape.input, Number::Float(_)) && mods.neg | mods.neg_hi != 0;
-        let broadcasts = layout == Layout::Mfma && mods.imm != 0;
-        let signed = [1, 2].map(|bit| layout == Layout::Mfma || mods.neg & bit != 0);
-        let half = if layout == Layout::Replicated && shape.output.bits() == 16 && mods.op_sel & 4 != 0 {
-            16
-        } else {
-            0
-        };
-        (!negates && !broadcasts).then_some(Self { shape, signed, half })
+        let is_set = |mask: u8, n: usize| mask >> n & 1 == 1;
+        let [mut a, mut b] = [Factor { signed: true, ..Factor::default() }; 2];
+        let (mut neg, mut neg_hi, mut abs_c) = (0, 0, false);
+        match (layout, shape.input) {
+            // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
+            (Layout::Mfma, Number::Float(Format::F64))
+                if target.instruction_set >= InstructionSet::Gfx942 =>
+            {
+                (neg, neg_hi) = ((mods.imm >> 7) as u8, (mods.imm >> 7) as u8);
+            }
+            (Layout::Mfma, _) => {
+                (a.shared_blocks, a.source_block) =
+                    ((1 << (mods.imm & 7)) - 1, usize::from(mods.imm >> 3 & 15));
+                b.lane_pattern = usize::from(mods.imm >> 7 & 7);
+            }
+            (_, Number::Integer(_)) => (a.signed, b.signed) = (is_set(mods.neg, 0), is_set(mods.neg, 1)),
+            (_, Number::Float(_)) => (neg, neg_hi, abs_c) = (mods.neg, mods.neg_hi, is_set(mods.neg_hi, 2)),
+        }
+        [a.negated, b.negated] = [0, 1].map(|n| [is_set(neg, n), is_set(neg_hi, n)]);
+        let takes_high = layout == Layout::Replicated && shape.output.bits() == 16 && is_set(mods.op_sel, 2);
+        Some(Self {
+            shape,
+            factors: [a, b],
+            half: if takes_high { 16 } else { 0 },
+            accumulator_signs: [abs_c, is_set(neg, 2)].map(|on| u64::from(on) << (shape.output.bits() - 1)),
+        })
     }
 
     pub fn run(&self, inst: &Inst, registers: &mut Registers) -> Result<(), Fault> {
@@ -51,12 +99,13 @@ impl Matrix {
         if layout == Layout::Replicated {
             check_copies(inst, registers)?;
         }
-        let [a, b] = [0, 1].map(|n| self.lines(inst.srcs[n], self.signed[n], registers));
+        let [a, b] = [0, 1].map(|n| self.lines(inst.srcs[n], self.factors[n], registers));
         let mut results = Vec::with_capacity(blocks * m * m);
         for (block, row, column) in (0..blocks * m * m).map(|n| (n / (m * m), n / m % m, n % m)) {
             let (lane, at) = self.shape.output_slot(block, row, column);
             let slot = (lane, at + self.half);
-            let c = element(inst.srcs[2], slot, output, registers);
+            let mut c = element(inst.srcs[2], slot, output, registers);
+            c.value = c.value & !self.accumulator_signs[0] ^ self.accumulator_signs[1];
             let (row, column) = (block * m + row, block * m + column);
             let value = self.accumulate(
                 &a.values[row * k..][..k],
@@ -74,20 +123,21 @@ impl Matrix {
         Ok(())
     }
 
-    fn lines(&self, operand: Operand, signed: bool, registers: &Registers) -> Lines {
+    fn lines(&self, operand: Operand, factor: Factor, registers: &Registers) -> Lines {
         let Shape { m, k, blocks, input, .. } = self.shape;
         let mut lines =
             Lines { values: Vec::with_capacity(blocks * m * k), unwritten: vec![false; blocks * m] };
         for line in 0..blocks * m {
             for step in 0..k {
                 let bits =
-                    element(operand, self.shape.input_slot(line / m, line % m, step), input, registers);
+                    element(operand, factor.slot(&self.shape, line / m, line % m, step), input, registers);
                 lines.unwritten[line] |= bits.unwritten != 0;
                 lines.values.push(match input {
+                    Number::Float(format) if factor.negated[step % 2] => -format.decode(bits.value),
                     Number::Float(format) => format.decode(bits.value),
-                    Number::Integer(width) => {
-                        (Field { at: 0, bits: width, signed }.extract(bits.value as u32) as i32).into()
-                    }
+                    Number::Integer(width) => (Field { at: 0, bits: width, signed: factor.signed }
+                        .extract(bits.value as u32) as i32)
+                        .into(),
                 });
             }
         }

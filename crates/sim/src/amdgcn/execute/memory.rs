@@ -50,7 +50,7 @@ impl Transfer {
         let info = inst.opcode.info();
         let name = info.name.split_once('_')?.1;
         let has = |word: &str| name.split('_').any(|part| part == word);
-        if has("tr") || has("addtid") {
+        if has("tr") || has("addtid") || has("storexchg") && has("2addr") {
             return None;
         }
         let (kind, data) = match name.split_once('_')?.0 {

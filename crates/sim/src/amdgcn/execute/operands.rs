@@ -60,11 +60,20 @@ pub struct Source {
     pub neg: bool,
     /// The field is an f16 that the operation takes as an f32.
     pub widened: bool,
+    /// The operation takes two halves at once, which may be rearranged or negated.
+    pub halves: Option<Halves>,
+}
+
+/// For the low and the high half of an input: whether it comes from the high half, and whether it is negated.
+#[derive(Clone, Copy)]
+pub struct Halves {
+    pub from_high: [bool; 2],
+    pub neg: [bool; 2],
 }
 
 impl Source {
     pub fn plain(operand: Operand, kind: Kind) -> Self {
-        Source { operand, kind, field: Field::WHOLE, abs: false, neg: false, widened: false }
+        Source { operand, kind, field: Field::WHOLE, abs: false, neg: false, widened: false, halves: None }
     }
 
     /// How many planes it fills.
@@ -81,7 +90,9 @@ impl Source {
     /// The registers themselves, if the operation can read them as they are.
     #[inline]
     pub fn direct<'a>(&self, registers: &'a Registers) -> Option<Input<'a>> {
-        let first = self.vector().filter(|_| self.field == Field::WHOLE && !(self.abs || self.neg))?;
+        let first = self
+            .vector()
+            .filter(|_| self.field == Field::WHOLE && !(self.abs || self.neg) && self.halves.is_none())?;
         Some([first, first + self.planes() - 1].map(|index| &registers.vector[index].value))
     }
 
@@ -120,6 +131,10 @@ impl Source {
                     plane.iter_mut().zip(words).for_each(|(out, &word)| *out = self.field.extract(word));
                 }
             }
+            if let Some(Halves { from_high, .. }) = self.halves {
+                let [low, high] = from_high.map(Field::half);
+                plane.iter_mut().for_each(|word| *word = low.extract(*word) | high.extract(*word) << 16);
+            }
         }
     }
 
@@ -129,6 +144,9 @@ impl Source {
         if self.widened {
             let widen = |half: u32| Format::F32.encode(Format::F16.decode(half.into())) as u32;
             planes[0][..lanes].iter_mut().for_each(|word| *word = widen(*word));
+        }
+        if let Some(Halves { neg: [low, high], .. }) = self.halves {
+            planes[0].iter_mut().for_each(|word| *word ^= u32::from(low) << 15 | u32::from(high) << 31);
         }
         if self.abs || self.neg {
             let sign = 1 << ((self.kind.bits() - 1) % 32);

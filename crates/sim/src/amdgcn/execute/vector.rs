@@ -5,7 +5,7 @@
 
 use wavelift_isa::{Encoding, Flags, Format as Layout, Generation, Inst, Operand, Target, Unused};
 
-use super::operands::{Destination, Field, LaneShuffle, Source, collect_mask, update};
+use super::operands::{Destination, Field, Halves, LaneShuffle, Source, collect_mask, update};
 use crate::amdgcn::registers::{Registers, lanes_of};
 use crate::amdgcn::semantics::lane::{
     Denormals, Input, Kind, MAX_INPUTS, MAX_LANES, Operation, Output, Plane,
@@ -86,35 +86,14 @@ impl Computation {
         let signed = [bit(mods.neg, 0), bit(mods.neg, 1)];
         let options = Options { clamp: mods.clamp, ieee: mode.ieee(), truth_table: mods.imm as u8, signed };
         let operation = vector_operation(name, options)?;
-        // A dot product takes whole registers, and the modifiers of its halves have no place here.
-        let is_dot = inst.opcode.info().is(Flags::DOT);
-        let natural_halves = inst.opcode.info().format != Layout::Packed || mods.op_sel_hi & 3 == 3;
-        if is_dot
-            && !name.contains("_iu")
-            && ((mods.neg | mods.neg_hi | mods.abs | mods.op_sel) & 3 != 0 || !natural_halves)
-        {
-            return None;
-        }
-        let source = |(n, &kind): (usize, &Kind)| {
-            let mut source = Source::plain(inst.srcs[n], kind);
-            if matches!(kind, Kind::Flag | Kind::LaneId) || is_dot && n < 2 {
-                return source;
-            }
-            (source.abs, source.neg) = (bit(mods.abs, n), bit(mods.neg, n));
-            if inst.encoding == Encoding::Sdwa && n < 2 {
-                source.field = Field::selected(mods.sdwa.src[n], bit(mods.sdwa.sext, n));
-            } else if bit(mods.op_sel, n) && (kind.bits() == 16 || inst.src_type(n).is_16_bit()) {
-                source.field = Field::half(true);
-            }
-            source
-        };
+        let source = |(n, &kind): (usize, &Kind)| source(inst, n, kind);
         let shuffle = match inst.encoding {
             Encoding::Dpp | Encoding::E64Dpp => Some(Box::new(LaneShuffle::plan(mods.dpp, target)?)),
             _ => None,
         };
         let first_flag = usize::from(operation.result.is_some());
         Some(Self {
-            sources: operation.inputs.iter().enumerate().map(source).collect(),
+            sources: operation.inputs.iter().enumerate().map(source).collect::<Option<_>>()?,
             shuffle,
             destination: destination(inst, operation.result, target),
             flags: [inst.defs[first_flag], inst.defs[first_flag + 1]],
@@ -170,6 +149,32 @@ impl Computation {
         }
         self
     }
+}
+
+/// Source `n` of `inst`, with its modifiers if their meaning is known.
+fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
+    let (info, mods) = (inst.opcode.info(), &inst.mods);
+    let plain = Source::plain(inst.srcs[n], kind);
+    let modified = Source { abs: bit(mods.abs, n), neg: bit(mods.neg, n), ..plain };
+    let is_factor = info.is(Flags::DOT) && n < 2;
+    Some(match () {
+        _ if matches!(kind, Kind::Flag | Kind::LaneId) => plain,
+        _ if is_factor && info.format == Layout::Packed => {
+            let neg = [mods.neg, mods.neg_hi].map(|mask| bit(mask, n) && inst.src_type(n).is_float());
+            Source {
+                halves: Some(Halves { from_high: [bit(mods.op_sel, n), bit(mods.op_sel_hi, n)], neg }),
+                ..plain
+            }
+        }
+        _ if is_factor && (modified.abs || modified.neg) => return None,
+        _ if inst.encoding == Encoding::Sdwa && n < 2 => {
+            Source { field: Field::selected(mods.sdwa.src[n], bit(mods.sdwa.sext, n)), ..modified }
+        }
+        _ if bit(mods.op_sel, n) && inst.src_type(n).is_16_bit() => {
+            Source { field: Field::half(true), ..modified }
+        }
+        _ => modified,
+    })
 }
 
 fn destination(inst: &Inst, result: Option<Kind>, target: Target) -> Destination {

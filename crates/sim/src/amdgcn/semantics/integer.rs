@@ -100,6 +100,8 @@ fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
         "msad_u8" => op3(move |a, b, c: u32| {
             fit::<u32>(pairwise(a, b, 8, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + wide(c), clamp)
         }),
+        "qsad_pk_u16_u8" => op3(|a, b, c| sliding(a, b, c, |a, b| (a - b).abs())),
+        "mqsad_pk_u16_u8" => op3(|a, b, c| sliding(a, b, c, |a, b| if b == 0 { 0 } else { (a - b).abs() })),
         "lerp_u8" => op3(|a: u32, b: u32, c: u32| {
             let mean = |at: u32| ((a >> at & 0xff) + (b >> at & 0xff) + (c >> at & 1)) >> 1 << at;
             mean(0) | mean(8) | mean(16) | mean(24)
@@ -121,6 +123,12 @@ fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
 fn pairwise(a: u32, b: u32, width: u32, f: impl Fn(i64, i64) -> i64) -> i64 {
     let field = |word: u32, n: u32| i64::from(word >> (n * width) & ((1 << width) - 1));
     (0..32 / width).map(|n| f(field(a, n), field(b, n))).sum()
+}
+
+/// Four 16-bit sums of `f`, with `b` slid along `a` a byte at a time, each added to its part of `c`.
+fn sliding(a: u64, b: u32, c: u64, f: fn(i64, i64) -> i64) -> u64 {
+    let sum = |n: u32| (pairwise((a >> (8 * n)) as u32, b, 8, f) as u16).wrapping_add((c >> (16 * n)) as u16);
+    (0..4).fold(0, |all, n| all | u64::from(sum(n)) << (16 * n))
 }
 
 /// A dot product of `width`-bit fields, added to a 32-bit accumulator of type `T`.

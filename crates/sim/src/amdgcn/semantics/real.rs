@@ -24,12 +24,14 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "sub" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() - b.get())),
         "subrev" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(b.get() - a.get())),
         "mul" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() * b.get())),
-        "fma" | "fmac" | "fmaak" | "fmamk" => op3(fma),
-        "mad" | "mac" | "madak" | "madmk" => op3(move |a: Float<B>, b: Float<B>, c: Float<B>| {
-            let product = format.flush(format.encode(a.get() * b.get()));
-            Float::<B>::of(format.decode(product) + c.get())
-        })
-        .with(Denormals::Flushed),
+        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_legacy" => op3(fma),
+        "mad" | "mac" | "madak" | "madmk" | "mad_legacy" => {
+            op3(move |a: Float<B>, b: Float<B>, c: Float<B>| {
+                let product = format.flush(format.encode(a.get() * b.get()));
+                Float::<B>::of(format.decode(product) + c.get())
+            })
+            .with(Denormals::Flushed)
+        }
         "mul_dx9_zero" => op2(|a: Float<B>, b: Float<B>| {
             Float::<B>::of(if a.get() == 0.0 || b.get() == 0.0 { 0.0 } else { a.get() * b.get() })
         }),
@@ -64,6 +66,11 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "cos" => unary::<B>(cos_turns),
         "trig_preop" => op2(division::two_over_pi_segment),
 
+        "cubeid" => op3(|x: F32, y: F32, z: F32| F32::of(cube([x, y, z])[0])),
+        "cubesc" => op3(|x: F32, y: F32, z: F32| F32::of(cube([x, y, z])[1])),
+        "cubetc" => op3(|x: F32, y: F32, z: F32| F32::of(cube([x, y, z])[2])),
+        "cubema" => op3(|x: F32, y: F32, z: F32| F32::of(cube([x, y, z])[3])),
+
         "div_scale" => op3(division::scale::<B>),
         "div_fmas" => {
             op4(|a, b, c, scaled: Flag| division::fmas::<B>(a, b, c, scaled.0)).with(Denormals::Kept)
@@ -71,6 +78,19 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "div_fixup" => op3(division::fixup::<B>),
         _ => return extremum::<B>(stem, options),
     })
+}
+
+/// The face of a cube map that a direction hits, the two coordinates on it, and twice the major axis.
+fn cube(direction: [F32; 3]) -> [f64; 4] {
+    let [x, y, z] = direction.map(F32::get);
+    let toward = |axis: f64, positive: f64, negative: f64| if axis < 0.0 { negative } else { positive };
+    if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        [toward(z, 4.0, 5.0), toward(z, x, -x), -y, 2.0 * z]
+    } else if y.abs() >= x.abs() {
+        [toward(y, 2.0, 3.0), x, toward(y, z, -z), 2.0 * y]
+    } else {
+        [toward(x, 0.0, 1.0), toward(x, -z, z), -y, 2.0 * x]
+    }
 }
 
 fn unary<const B: u32>(f: fn(f64) -> f64) -> Operation {

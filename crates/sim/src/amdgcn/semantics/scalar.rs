@@ -143,7 +143,7 @@ fn general(stem: &str) -> Option<fn(Args) -> Outcome> {
         "mul" | "mulk" => |s| (s.a.wrapping_mul(s.b), None),
         "mul_hi" => |s| (((s.x() * s.y()) >> 32) as u64, None),
         "min" => |s| (s.x().min(s.y()) as u64, Some(s.x() < s.y())),
-        "max" => |s| (s.x().max(s.y()) as u64, Some(s.x() > s.y())),
+        "max" => |s| (s.x().max(s.y()) as u64, Some(s.x() >= s.y())),
         "abs" => |s| s.tested(s.x().unsigned_abs() as u64),
         "absdiff" => |s| s.tested(((s.x() - s.y()) as i32).unsigned_abs().into()),
 

@@ -1,0 +1,8 @@
+//! Hand-written machine code on the simulator: right values, and a case that trips each rule.
+
+mod assemble;
+mod hazards;
+mod launches;
+mod loading;
+mod rules;
+mod values;
