@@ -31,7 +31,8 @@ struct Idioms {
 
 /// The program for `seed`.
 pub fn generate(seed: u64) -> Program {
-    let mut this = Idioms { dice: Dice(seed), text: String::new(), values: Vec::new(), block: "entry".into(), names: 0 };
+    let mut this =
+        Idioms { dice: Dice(seed), text: String::new(), values: Vec::new(), block: "entry".into(), names: 0 };
     let noalias = this.dice.pick(&["", "noalias"]);
     let header = format!(
         "define amdgpu_kernel void @idioms(ptr addrspace(1) {noalias} align 16 %0, ptr addrspace(1) {noalias} align 16 %1,
@@ -51,7 +52,8 @@ pub fn generate(seed: u64) -> Program {
          store i64 %hash, ptr addrspace(1) %place
          ret void\n}",
     );
-    let mut buffer = |words| Arg::Buffer((0..words).flat_map(|_| (this.dice.integer(32) as u32).to_le_bytes()).collect());
+    let mut buffer =
+        |words| Arg::Buffer((0..words).flat_map(|_| (this.dice.integer(32) as u32).to_le_bytes()).collect());
     let args = vec![buffer(LANES * WINDOW / 4), buffer(LANES * WINDOW / 4), buffer(LANES * 2)];
     Program { text: this.text, launch: Launch::new("idioms", &[LANES], &[LANES], args).unwrap() }
 }
@@ -88,14 +90,32 @@ impl Idioms {
             return self.dice.pick(&["0.0", "-0.0", "1.0", "-1.0", "2.5"]).into();
         }
         let top = 1 << (ty.bits() - 1);
-        let number = self.dice.pick(&[0, 1, 1, 2, 3, 4, 16, 255, 0xffff, 0xffff_ffff, -1, -1, -2, -65536_i128, top, top - 1]);
+        let number = self.dice.pick(&[
+            0,
+            1,
+            1,
+            2,
+            3,
+            4,
+            16,
+            255,
+            0xffff,
+            0xffff_ffff,
+            -1,
+            -1,
+            -2,
+            -65536_i128,
+            top,
+            top - 1,
+        ]);
         (number << (128 - ty.bits()) >> (128 - ty.bits())).to_string()
     }
 
     /// Most often the newest value of this type.
     fn value(&mut self, ty: Type) -> String {
         let age = self.dice.pick(&[0, 0, 0, 1, 1, 2, 4]);
-        let found = self.values.iter().rev().filter(|value| value.0 == ty).nth(age).map(|value| value.1.clone());
+        let found =
+            self.values.iter().rev().filter(|value| value.0 == ty).nth(age).map(|value| value.1.clone());
         found.unwrap_or_else(|| if ty == Type::I1 { self.comparison(Type::I32).0 } else { self.load(ty) })
     }
 
@@ -150,7 +170,8 @@ impl Idioms {
     }
 
     fn shift(&mut self, ty: Type) {
-        let op = self.dice.pick(&["shl", "shl", "lshr", "lshr", "ashr", "ashr", "sdiv", "srem", "udiv", "urem"]);
+        let op =
+            self.dice.pick(&["shl", "shl", "lshr", "lshr", "ashr", "ashr", "sdiv", "srem", "udiv", "urem"]);
         let count = (self.dice.pick(&[1, 8, 16, 16, 24, 31, 32, 32, 40]) % ty.bits()).max(1);
         let a = self.value(ty);
         self.define(ty, format!("{op} {ty} {a}, {count}"));
@@ -194,7 +215,10 @@ impl Idioms {
             "convert" if ty == Type::F16 => self.define(Type::F32, format!("fpext half {a} to float")),
             "convert" => self.define(Type::F16, format!("fptrunc float {a} to half")),
             "integer" => {
-                let (op, from) = (self.dice.pick(&["sitofp", "uitofp"]), self.dice.pick(&[Type::I1, Type::I32, Type::I64]));
+                let (op, from) = (
+                    self.dice.pick(&["sitofp", "uitofp"]),
+                    self.dice.pick(&[Type::I1, Type::I32, Type::I64]),
+                );
                 let integer = self.value(from);
                 self.define(ty, format!("{op} {from} {integer} to {ty}"))
             }
@@ -271,7 +295,8 @@ impl Idioms {
             let (step, pred) = (self.dice.pick(&[1, 1, 2, 3, -1, -4]), self.dice.pick(&PREDICATES));
             let bound = start.wrapping_add(self.dice.below(60) as i32 - 20);
             let passes = |x: i32| {
-                let order = if pred.starts_with('u') { (x as u32).cmp(&(bound as u32)) } else { x.cmp(&bound) };
+                let order =
+                    if pred.starts_with('u') { (x as u32).cmp(&(bound as u32)) } else { x.cmp(&bound) };
                 match pred.trim_start_matches(['u', 's']) {
                     "eq" => order.is_eq(),
                     "ne" => order.is_ne(),
@@ -298,7 +323,8 @@ impl Idioms {
         let ([header, body, latch, exit], entry) = ([(); 4].map(|()| self.name()), self.block.clone());
         self.line(format!("  br label %{header}"));
         self.enter(&header);
-        let counter = self.define(Type::I32, format!("phi i32 [{start}, %{entry}], [%{header}.next, %{latch}]"));
+        let counter =
+            self.define(Type::I32, format!("phi i32 [{start}, %{entry}], [%{header}.next, %{latch}]"));
         self.line(format!("  %{header}.next = add i32 {counter}, {step}"));
         let tested = if tests_next { format!("%{header}.next") } else { counter };
         let test = self.temporary(format!("icmp {pred} i32 {tested}, {bound}"));

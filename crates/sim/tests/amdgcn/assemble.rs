@@ -91,9 +91,9 @@ pub fn instructions(line: &str, target: Target) -> Vec<Inst> {
         }
     };
     if (0..inst.srcs.len()).any(|n| inst.needs_literal(n, target)) && opcode == Opcode::VMovB32 {
-inst.encoding = Encoding::E32;
-}
-modifiers.for_each(|(key, value)| modify(&mut inst, key, value));
+        inst.encoding = Encoding::E32;
+    }
+    modifiers.for_each(|(key, value)| modify(&mut inst, key, value));
     vec![inst]
 }
 

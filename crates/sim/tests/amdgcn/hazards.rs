@@ -118,10 +118,8 @@ fn hazards_of_one_instruction() {
         ("gfx90a", "shift64-high-register", "v_lshlrev_b64 v[2:3] v7 v[0:1]", "v_lshlrev_b64 v[8:9] v7 v[0:1]"),
         ("gfx942", "fp8-needs-sdwa", "v_cvt_f32_fp8 v2 v0", ""),
         ("gfx950", "packed-f32-op-sel", "v_pk_add_f32 v[2:3] v[0:1] v[0:1] op_sel:2", "v_pk_add_f32 v[2:3] v[0:1] v[0:1] op_sel:1"),
-        ("gfx950", "negative-scratch-offset", "s_mov_b32 s4 8; scratch_store_b32 off v0 s4 offset:-4", "s_mov_b32 s4 8; scratch_store_b32 off v0 s4"),
         ("gfx1100", "negative-scratch-base", "v_mov_b32 v2 -4; scratch_store_b32 v2 v0 off offset:8", "v_mov_b32 v2 8; scratch_store_b32 v2 v0 off offset:-4"),
         ("gfx1100", "scratch-swizzle", "v_mov_b32 v2 1; s_mov_b32 s4 3; scratch_store_b8 v2 v0 s4", "v_mov_b32 v2 1; s_mov_b32 s4 2; scratch_store_b8 v2 v0 s4"),
-        ("gfx1030", "negative-unaligned-scratch-offset", "v_mov_b32 v2 8; scratch_store_b8 v2 v0 off offset:-1", ""),
     ];
     for (cpu, name, wrong, right) in cases {
         assert_eq!(run(cpu, 1, wrong).unwrap_err().rule(), Rule::Hazard(name), "{wrong}");

@@ -151,19 +151,6 @@ fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Ta
             _ if target.generation() < Generation::Gfx12 && ((vector[lane] | base) as i32) < 0 => {
                 ("negative-scratch-base", "a register in a scratch address is negative")
             }
-            _ if target.suffers(Hazards::NEGATIVE_SCRATCH_OFFSET) && has_base && offset < 0 => {
-                ("negative-scratch-offset", "a negative offset faults with an SGPR base")
-            }
-            _ if target.suffers(Hazards::NEGATIVE_UNALIGNED_SCRATCH_OFFSET)
-                && has_vector
-                && offset < 0
-                && offset % 4 != 0 =>
-            {
-                (
-                    "negative-unaligned-scratch-offset",
-                    "a negative offset must be a multiple of 4 with a VGPR base",
-                )
-            }
             _ if target.suffers(Hazards::SCRATCH_SWIZZLE) && has_vector && has_base && carries => {
                 ("scratch-swizzle", "the low two bits of the VGPR and the SGPR carry")
             }

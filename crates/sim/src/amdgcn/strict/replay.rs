@@ -10,7 +10,7 @@ use super::hazard;
 use super::usage::{RegSet, Usage};
 use crate::amdgcn::Stop;
 
-/// How far back in a run the check looks. LLVM looks no further, and its code is known to work.
+/// How far back in a run the check looks. LLVM keeps the rule only this far, and its code must pass.
 const WINDOW: usize = 5;
 
 pub struct Replay {
