@@ -23,7 +23,9 @@ pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> R
     if let Some(name) = names.find(|name| name.starts_with('.') || name.contains(['"', '\\'])) {
         return Err(Error::new(
             Loc::NONE,
-            format!("`{name}` cannot be a symbol in assembly text: it starts with a dot, or has a quote or a backslash"),
+            format!(
+                "`{name}` cannot be a symbol in assembly text: it starts with a dot, or has a quote or a backslash"
+            ),
         ));
     }
     let mut listing = Listing { out: String::new(), target };

@@ -282,12 +282,13 @@ impl Decoder {
         inst.encoding = Encoding::Sdwa;
         codes[0] = code::FIRST_VGPR + self.get(sdwa::SRC0);
         let mods = &mut inst.mods;
-        for source in 0..field_sources(inst.opcode.info(), true).count().min(2) {
+        let count = field_sources(inst.opcode.info(), true).count();
+        for (source, code) in codes.iter_mut().enumerate().take(count) {
             mods.sdwa.src[source] = select(self.get(sdwa::SEL[source])).ok_or(self.bad_operand())?;
             mods.sdwa.sext |= (self.get(sdwa::SEXT[source]) as u8) << source;
             mods.neg |= (self.get(sdwa::NEG[source]) as u8) << source;
             mods.abs |= (self.get(sdwa::ABS[source]) as u8) << source;
-            codes[source] -= self.get(sdwa::IS_SCALAR[source]) * code::FIRST_VGPR;
+            *code -= self.get(sdwa::IS_SCALAR[source]) * code::FIRST_VGPR;
         }
         match mask {
             Some(mask) if self.is_set(sdwa::HAS_MASK_DST) => *mask = self.get(sdwa::MASK_DST),

@@ -189,12 +189,13 @@ impl<'a> Encoder<'a> {
         let Inst { defs, srcs, mods, .. } = self.inst;
         let first = self.displace(short::SRC[0], code::SDWA);
         self.put(sdwa::SRC0, first);
-        for source in 0..field_sources(self.info, true).count().min(2) {
+        let count = field_sources(self.info, true).count().min(2);
+        for (source, operand) in srcs.iter().enumerate().take(count) {
             self.put(sdwa::SEL[source], mods.sdwa.src[source] as u8);
             self.put(sdwa::SEXT[source], mods.sdwa.sext >> source);
             self.put(sdwa::NEG[source], mods.neg >> source);
             self.put(sdwa::ABS[source], mods.abs >> source);
-            self.put(sdwa::IS_SCALAR[source], !srcs[source].is_in(File::Vector));
+            self.put(sdwa::IS_SCALAR[source], !operand.is_in(File::Vector));
         }
         if form != ShortForm::Vopc {
             self.put(sdwa::DST_SEL, mods.sdwa.dst as u8);

@@ -38,6 +38,12 @@ fn sgprs(regs: impl Iterator<Item = Reg>) -> Sgprs {
     scalars.fold(0, |set, reg| set | ((1 << reg.count) - 1) << reg.index)
 }
 
+/// The aligned pairs of general registers that `set` touches.
+fn pairs(set: Sgprs) -> Sgprs {
+    let even = (set | set >> 1) & (Sgprs::MAX / 3);
+    (even | even << 1) & GENERAL
+}
+
 bitflags! {
     /// Instructions that have been issued and not yet made harmless.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -221,7 +227,6 @@ impl InFlight {
         let info = inst.opcode.info();
         let is_forever = target.suffers(Hazards::SGPR_READ);
         let flushes = is_forever && matches!(info.format, Format::Smem | Format::Buffer);
-        let stale = self.stale_from_salu | self.stale_from_valu;
         if flushes || drained.contains(Dependences::SA_SDST) {
             self.stale_from_salu = 0;
         }
@@ -231,23 +236,17 @@ impl InFlight {
         if flushes || drained.contains(Dependences::VA_SDST) {
             self.stale_from_valu &= VCC;
         }
-        if !is_forever {
-            self.watched &= !stale | self.stale_from_salu | self.stale_from_valu;
-        }
 
         if info.is_valu() {
-            let is_watched =
-                |ty: &OperandType| is_forever || matches!(ty, OperandType::Mask | OperandType::Vcc);
-            let read = sgprs(
-                info.srcs
-                    .iter()
-                    .zip(inst.srcs)
-                    .filter(|(ty, _)| is_watched(ty))
-                    .filter_map(|(_, src)| src.reg()),
-            );
-            // Registers are watched in aligned pairs.
-            let pairs = (read | read >> 1) & (Sgprs::MAX / 3);
-            self.watched |= (pairs | pairs << 1) & GENERAL;
+            let read = pairs(sgprs(inst.read()));
+            if is_forever {
+                self.watched |= read;
+            } else if read != 0 {
+                // No wait makes the vector ALU forget a lane mask. Only another scalar operand displaces it.
+                let is_mask = |at: &usize| matches!(info.srcs[*at], OperandType::Mask | OperandType::Vcc);
+                let masks = (0..info.srcs.len()).filter(is_mask).filter_map(|at| inst.srcs[at].reg());
+                self.watched = self.watched & read | pairs(sgprs(masks));
+            }
         }
         let stale = sgprs(inst.written()) & self.watched;
         if info.is_valu() {
