@@ -329,8 +329,6 @@ impl<'a> Encoder<'a> {
         self.put(layout.srcs[0], self.register(base) >> layout.base_shift);
         if self.target.generation() != Generation::Gfx9 {
             self.put(layout.srcs[1], if has_sgpr { self.register(sgpr) } else { layout.no_scalar });
-        } else if has_sgpr && self.inst.mods.offset == 0 {
-            self.put(layout.offset, self.register(sgpr));
         } else {
             self.put(layout::SMEM_HAS_OFFSET, true);
             self.put(layout::SMEM_HAS_SGPR, has_sgpr);

@@ -182,7 +182,8 @@ impl Assembly<'_> {
             number(f, "offset1", mods.offset1)?;
         } else if self.info.format != Format::Smem {
             number(f, "offset", mods.offset)?;
-        } else if self.inst.srcs[1] != Operand::None && mods.offset != 0 {
+        } else if self.inst.srcs[1] != Operand::None {
+            // Without even a zero offset, an assembler for gfx9 would choose another encoding.
             f.write_str(" offset:")?;
             signed_hex(f, mods.offset)?;
         }
