@@ -63,20 +63,25 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn generate(&self, headroom: u32, passes: &mut Passes) -> Result<Kernel, Failure> {
-        let target = self.target;
+        let (target, too_deep) = (self.target, |message| Error::new(self.func.loc, message));
         let (mut code, mut interface) =
             isel::select(self.module, self.func, &self.cfg, &self.uniformity, target)?;
         passes.after("select", &code)?;
 
-        let (budget, analysis) = (self.budget(&interface, passes), Analysis::new(&code, None));
+        let (budget, mut analysis) = (self.budget(&interface, passes), Analysis::new(&code, None));
         sched::schedule(&mut code, &analysis.liveness, &budget, target);
         passes.after("schedule", &code)?;
 
+        if code.banks.values().any(|&bank| bank == Bank::Accumulator) {
+            let sums = regalloc::allocate(&mut code, analysis, Bank::Accumulator, &budget, headroom, target)?;
+            passes.after("allocate-accumulators", &Allocated(&code, sums))?;
+            regalloc::store_spills(&mut code, sums, &budget, &mut interface, target).map_err(too_deep)?;
+            analysis = Analysis::new(&code, Some(Bank::Vector));
+        }
         let vectors = regalloc::allocate(&mut code, analysis, Bank::Vector, &budget, headroom, target)?;
         passes.after("allocate-vectors", &Allocated(&code, vectors))?;
+        regalloc::store_spills(&mut code, vectors, &budget, &mut interface, target).map_err(too_deep)?;
 
-        regalloc::spill_to_scratch(&mut code, vectors, &mut interface, target)
-            .map_err(|message| Error::new(self.func.loc, message))?;
         regalloc::linearize(&mut code, &self.uniformity.plan, target);
         passes.after("linearize", &code)?;
 

@@ -1,6 +1,6 @@
 //! How many registers a kernel may use, and how many it can use for free.
 
-use wavelift_isa::Target;
+use wavelift_isa::{Features, Target};
 
 use crate::program::Interface;
 use crate::{Bank, Pressure};
@@ -26,7 +26,9 @@ impl Budget {
     /// The most registers that leave as many waves as `needed` does.
     pub fn at_same_occupancy(&self, needed: Pressure) -> Pressure {
         let needed = needed.min(self.most);
-        let by_vectors = self.target.waves_for_vgprs(needed[Bank::Vector]);
+        let by_vectors = self
+            .target
+            .waves_for_vgprs(self.target.charged_vgprs(needed[Bank::Vector], needed[Bank::Accumulator]));
         let by_scalars = self.target.waves_for_sgprs(needed[Bank::Scalar] + RESERVED_SGPRS);
         registers_for(self.best_waves.min(by_vectors).min(by_scalars).max(1), self.target).min(self.most)
     }
@@ -36,5 +38,15 @@ impl Budget {
 const RESERVED_SGPRS: u32 = 1;
 
 fn registers_for(waves: u32, target: Target) -> Pressure {
-    Pressure::new(target.sgpr_budget(waves) - RESERVED_SGPRS, target.vgpr_budget(waves))
+    let vectors = target.vgpr_budget(waves);
+    Pressure::from_fn(|bank| match bank {
+        Bank::Scalar => target.sgpr_budget(waves) - RESERVED_SGPRS,
+        Bank::Vector => vectors,
+        // In one file with the vector registers, accumulators get what those cannot name.
+        Bank::Accumulator if target.supports(Features::UNIFIED_AGPRS) => {
+            target.charged_vgpr_budget(waves) - vectors
+        }
+        Bank::Accumulator if target.supports(Features::AGPRS) => vectors,
+        Bank::Accumulator => 0,
+    })
 }

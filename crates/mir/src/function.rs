@@ -26,6 +26,13 @@ pub enum Bank {
     Scalar,
     /// One word for each lane.
     Vector,
+    /// One word for each lane, which little but a matrix instruction can reach: an AGPR.
+    Accumulator,
+}
+
+impl Bank {
+    /// Every bank.
+    pub const ALL: [Self; 3] = [Self::Scalar, Self::Vector, Self::Accumulator];
 }
 
 /// One mention of a virtual register.
@@ -72,10 +79,10 @@ impl Word {
         self.reg().filter(|reg| reg.bank == bank)
     }
 
-    /// Whether it is a vector register.
+    /// Whether it is a register with a word for each lane.
     #[inline]
     pub fn is_vector(self) -> bool {
-        self.in_bank(Bank::Vector).is_some()
+        self.reg().is_some_and(|reg| reg.bank != Bank::Scalar)
     }
 }
 
@@ -254,7 +261,7 @@ pub struct Function {
     /// The register file of each virtual register.
     pub banks: PrimaryMap<VReg, Bank>,
     /// For each bank, whether it has been allocated.
-    pub allocated: [bool; 2],
+    pub allocated: [bool; Bank::ALL.len()],
 }
 
 impl Function {
@@ -282,11 +289,15 @@ impl Function {
         Inst { op, mods, note, encoding: None, order: Order::Free, loc, first_word: first_word as u32, ends }
     }
 
-    /// Makes an instruction that sets `def` to `source`.
+    /// Makes an instruction that sets `def` to `source`. Only a vector register is sure to reach, and be
+    /// reached from, an accumulator. For a scalar `def`, all lanes must agree.
     pub fn create_copy(&mut self, def: Reg, source: Word, loc: Loc) -> Inst {
-        let opcode = match def.bank {
-            Bank::Scalar => Opcode::SMovB32,
-            Bank::Vector => Opcode::VMovB32,
+        let opcode = match (def.bank, source.reg().map(|reg| reg.bank)) {
+            (Bank::Scalar, Some(Bank::Vector)) => Opcode::VReadfirstlaneB32,
+            (Bank::Scalar, _) => Opcode::SMovB32,
+            (Bank::Vector, Some(Bank::Accumulator)) => Opcode::VAccvgprReadB32,
+            (Bank::Vector, _) => Opcode::VMovB32,
+            (Bank::Accumulator, _) => Opcode::VAccvgprWriteB32,
         };
         self.create(Op::Machine(opcode), &[&[Word::Reg(def)]], &[&[source]], loc)
     }

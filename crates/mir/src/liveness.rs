@@ -14,26 +14,27 @@ use crate::{Bank, Function, VReg, Word};
 
 /// A count of registers in each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pressure([u32; 2]);
+pub struct Pressure([u32; Bank::ALL.len()]);
 
 impl Pressure {
-    /// So many of each.
-    pub fn new(scalar: u32, vector: u32) -> Self {
-        Self([scalar, vector])
+    /// The count that `count` gives for each bank.
+    #[inline]
+    pub fn from_fn(count: impl FnMut(Bank) -> u32) -> Self {
+        Self(Bank::ALL.map(count))
     }
 
     /// The greater count in each bank.
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        Self([self.0[0].max(other.0[0]), self.0[1].max(other.0[1])])
+        Self::from_fn(|bank| self[bank].max(other[bank]))
     }
 
     /// The lesser count in each bank.
     pub fn min(self, other: Self) -> Self {
-        Self([self.0[0].min(other.0[0]), self.0[1].min(other.0[1])])
+        Self::from_fn(|bank| self[bank].min(other[bank]))
     }
 
-    /// Whether neither bank is above `limit`.
+    /// Whether no bank is above `limit`.
     pub fn fits(self, limit: Self) -> bool {
         self.max(limit) == limit
     }
@@ -98,7 +99,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Analyses `func`: one bank of it, or both.
+    /// Analyses `func`: one bank of it, or all.
     pub fn new(func: &Function, only: Option<Bank>) -> Self {
         Self { cfg: Cfg::new(func), liveness: Liveness::new(func, only) }
     }
@@ -113,7 +114,7 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    /// Analyses `func`: one bank of it, or both.
+    /// Analyses `func`: one bank of it, or all.
     pub fn new(func: &Function, only: Option<Bank>) -> Self {
         let events = find_events(func, only);
         // For each block, the last register that was found to be defined, live in and live out there.

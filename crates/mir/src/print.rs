@@ -1,11 +1,11 @@
-//! Machine IR as text, for people. Until it is allocated, a register is `%s7` or `%v7`; afterwards
+//! Machine IR as text, for people. Until it is allocated, a register is `%s7`, `%v7` or `%a7`; afterwards
 //! the number of the register that holds it follows an `@`.
 
 use std::fmt::{self, Display, Formatter};
 
 use wavelift_isa::{Modifiers, Target};
 
-use crate::{Bank, Function, Inst, MAX_DEFS, Op, TIED_SOURCE, Word};
+use crate::{Function, Inst, MAX_DEFS, Op, TIED_SOURCE, Word};
 
 impl Function {
     /// A listing.
@@ -89,8 +89,7 @@ impl Function {
     fn word(&self, word: Word, has_place: bool) -> String {
         match word {
             Word::Reg(reg) => {
-                let name =
-                    format!("%{}{}", if reg.bank == Bank::Scalar { 's' } else { 'v' }, reg.id.as_u32());
+                let name = format!("%{}{}", ['s', 'v', 'a'][reg.bank as usize], reg.id.as_u32());
                 if has_place && self.allocated[reg.bank as usize] {
                     format!("{name}@{}", reg.at)
                 } else {

@@ -20,12 +20,14 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
             check_operands(func, inst, target).map_err(|fault| fail(inst.loc, fault))?;
         }
     }
-    // Vector values follow the lanes' edges, which are gone soon after those values are allocated.
-    let only = func.allocated[Bank::Vector as usize].then_some(Bank::Scalar);
-    match Liveness::new(func, only).live_in(Block::ENTRY).first() {
-        Some(reg) => Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined"))),
-        None => Ok(()),
-    }
+    // Per-lane values follow the lanes' edges, which are gone soon after those values are allocated.
+    let traceable =
+        Bank::ALL.into_iter().filter(|&bank| bank == Bank::Scalar || !func.allocated[bank as usize]);
+    let mut undefined =
+        traceable.filter_map(|bank| Liveness::new(func, Some(bank)).live_in(Block::ENTRY).first().copied());
+    undefined
+        .next()
+        .map_or(Ok(()), |reg| Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined"))))
 }
 
 fn ends_block(inst: &Inst) -> bool {

@@ -9,6 +9,7 @@ pub fn file_of(bank: Bank) -> File {
     match bank {
         Bank::Scalar => File::Scalar,
         Bank::Vector => File::Vector,
+        Bank::Accumulator => File::Accumulator,
     }
 }
 

@@ -6,7 +6,7 @@
 //!
 //! The allocator never sees both graphs at once, so it can be an ordinary one for a single graph:
 //!
-//! 1. [`allocate`] the vector bank, on the lanes' graph;
+//! 1. [`allocate`] the accumulator and then the vector bank, on the lanes' graph, and [`store_spills`];
 //! 2. [`linearize`] that graph into the wave's, which brings new scalar values, the lane masks;
 //! 3. [`allocate`] the scalar bank, on the wave's graph;
 //! 4. [`lower`] the result to hardware instructions.
@@ -18,13 +18,13 @@ mod check;
 mod constraints;
 mod linearize;
 mod lower;
-mod scratch;
 mod spill;
+mod storage;
 
 pub use check::check;
 pub use linearize::linearize;
 pub use lower::lower;
-pub use scratch::spill_to_scratch;
+pub use storage::store_spills;
 use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 

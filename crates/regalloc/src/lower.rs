@@ -20,12 +20,12 @@ pub fn lower(
     budget: &Budget,
     target: Target,
 ) -> Result<Kernel, Crowded> {
-    let mut free = [0; 2];
+    let mut free = [0; Bank::ALL.len()];
     for reg in func
         .words
         .iter()
         .filter_map(|word| word.reg())
-        .filter(|reg| reg.bank == Bank::Vector || reg.at < wavelift_mir::Reg::VCC)
+        .filter(|reg| reg.bank != Bank::Scalar || reg.at < wavelift_mir::Reg::VCC)
     {
         free[reg.bank as usize] = free[reg.bank as usize].max(u16::from(reg.at) + 1);
     }

@@ -1,58 +1,130 @@
-//! Turns the spills of vector values into accesses of scratch memory.
+//! Gives the spills of per-lane values somewhere to go: spare accumulator registers, then scratch.
 //!
-//! This comes before the scalar bank is allocated, since a distant slot needs a scalar base.
+//! This runs between the allocations of two banks, since it needs registers of the later ones. An
+//! accumulator reaches memory, or another accumulator, only through a vector register. A distant slot
+//! of scratch needs a scalar base.
 
+use wavelift_ir::Loc;
 use wavelift_isa::{Features, Opcode, Target};
 use wavelift_mir::program::Interface;
-use wavelift_mir::{Bank, Function, Op, Word};
+use wavelift_mir::{Bank, Budget, Function, Inst, Op, Reg, Word};
 
 use crate::Allocation;
 
-/// Places the slots of `allocation` after the kernel's own stack, or says why they do not fit.
-pub fn spill_to_scratch(
+/// Rewrites the spills and reloads of `allocation`, or says why they do not fit.
+pub fn store_spills(
     func: &mut Function,
     allocation: Allocation,
+    budget: &Budget,
     interface: &mut Interface,
     target: Target,
 ) -> Result<(), String> {
-    if allocation.slots == 0 {
+    if allocation.slots == 0 && allocation.bank == Bank::Vector {
         return Ok(());
     }
-    let first_slot = interface.scratch_bytes.next_multiple_of(4);
-    interface.scratch_bytes = first_slot + 4 * allocation.slots;
+    let used = func.regs_in(Bank::Accumulator, 0..func.words.len()).map(|reg| u32::from(reg.at) + 1).max();
+    let first_spare = used.unwrap_or(0);
+    let spare = if allocation.bank == Bank::Vector {
+        budget.most[Bank::Accumulator].saturating_sub(first_spare)
+    } else {
+        0
+    };
+    let first_byte = interface.scratch_bytes;
+    interface.scratch_bytes += 4 * allocation.slots.saturating_sub(spare);
     if interface.scratch_bytes > target.max_scratch_bytes() {
         let (needed, room) = (interface.scratch_bytes, target.max_scratch_bytes());
-        return Err(format!("with its spills the kernel needs {needed} bytes of stack, and the limit is {room}"));
+        return Err(format!(
+            "with its spills the kernel needs {needed} bytes of stack, and the limit is {room}"
+        ));
     }
-    let reach = *target.offsets(Opcode::ScratchLoadB32).end() as u32 + 1;
-    for block in func.blocks.keys() {
-        for inst in std::mem::take(&mut func.blocks[block].insts) {
-            let (opcode, slot) = match inst.op {
-                Op::Spill(slot) => (Opcode::ScratchStoreB32, slot),
-                Op::Reload(slot) => (Opcode::ScratchLoadB32, slot),
-                _ => {
-                    func.blocks[block].insts.push(inst);
-                    continue;
-                }
-            };
-            interface.vgpr_spills += u32::from(opcode == Opcode::ScratchStoreB32);
-            let address = first_slot + 4 * slot;
-            let base = (address >= reach || !target.supports(Features::SCRATCH_NO_BASE)).then(|| {
-                let base = func.new_reg(Bank::Scalar);
-                let copy = func.create_copy(base, Word::Const(address - address % reach), inst.loc);
-                func.blocks[block].insts.push(copy);
-                Word::Reg(base)
-            });
-            let [result, data] = [inst.defs(), inst.srcs()].map(|words| func.words[words].first().copied());
-            let mut access = func.create(
-                Op::Machine(opcode),
-                &[result.as_slice()],
-                &[&[], data.as_slice(), base.as_slice()],
-                inst.loc,
-            );
-            access.mods.offset = (address % reach) as i32;
-            func.blocks[block].insts.push(access);
+
+    func.allocated[Bank::Accumulator as usize] = true;
+    let mut rewriter =
+        Rewriter { func, target, first_spare, spare, first_byte, output: Vec::new(), loc: Loc::NONE };
+    for block in rewriter.func.blocks.keys() {
+        for inst in std::mem::take(&mut rewriter.func.blocks[block].insts) {
+            interface.vgpr_spills += u32::from(matches!(inst.op, Op::Spill(_)));
+            rewriter.rewrite(inst);
         }
+        rewriter.func.blocks[block].insts = std::mem::take(&mut rewriter.output);
     }
     Ok(())
+}
+
+struct Rewriter<'a> {
+    func: &'a mut Function,
+    target: Target,
+    /// The first `spare` slots are the accumulators from this one on.
+    first_spare: u32,
+    spare: u32,
+    /// Where the other slots start in scratch.
+    first_byte: u32,
+    output: Vec<Inst>,
+    loc: Loc,
+}
+
+impl Rewriter<'_> {
+    fn rewrite(&mut self, inst: Inst) {
+        self.loc = inst.loc;
+        let [def, src] = [inst.defs(), inst.srcs()].map(|words| self.func.regs(words).next());
+        let is_accumulator = |reg: Reg| reg.bank == Bank::Accumulator;
+        match (inst.op, def, src) {
+            (Op::Spill(slot), _, Some(src)) if slot < self.spare => {
+                let spare = self.spare_accumulator(slot);
+                self.copy(spare, src);
+            }
+            (Op::Spill(slot), _, Some(src)) => {
+                let data = if is_accumulator(src) { self.read(src) } else { src };
+                self.access(Opcode::ScratchStoreB32, slot, &[], &[Word::Reg(data)]);
+            }
+            (Op::Reload(slot), Some(def), _) if slot < self.spare => {
+                let spare = self.spare_accumulator(slot);
+                self.copy(def, spare);
+            }
+            (Op::Reload(slot), Some(def), _) => {
+                let data = if is_accumulator(def) { self.func.new_reg(Bank::Vector) } else { def };
+                self.access(Opcode::ScratchLoadB32, slot, &[Word::Reg(data)], &[]);
+                if data != def {
+                    self.copy(def, data);
+                }
+            }
+            (_, Some(def), Some(src)) if is_accumulator(def) && is_accumulator(src) => {
+                let [defs, srcs] =
+                    [inst.defs(), inst.srcs()].map(|words| self.func.regs(words).collect::<Vec<_>>());
+                let values: Vec<_> = srcs.into_iter().map(|src| self.read(src)).collect();
+                defs.into_iter().zip(values).for_each(|(def, value)| self.copy(def, value));
+            }
+            _ => self.output.push(inst),
+        }
+    }
+
+    fn spare_accumulator(&mut self, slot: u32) -> Reg {
+        Reg { at: (self.first_spare + slot) as u8, ..self.func.new_reg(Bank::Accumulator) }
+    }
+
+    fn copy(&mut self, def: Reg, src: Reg) {
+        let inst = self.func.create_copy(def, Word::Reg(src), self.loc);
+        self.output.push(inst);
+    }
+
+    fn read(&mut self, accumulator: Reg) -> Reg {
+        let value = self.func.new_reg(Bank::Vector);
+        self.copy(value, accumulator);
+        value
+    }
+
+    fn access(&mut self, opcode: Opcode, slot: u32, result: &[Word], data: &[Word]) {
+        let address = self.first_byte + 4 * (slot - self.spare);
+        let reach = *self.target.offsets(opcode).end() as u32 + 1;
+        let base = (address >= reach || !self.target.supports(Features::SCRATCH_NO_BASE)).then(|| {
+            let base = self.func.new_reg(Bank::Scalar);
+            let copy = self.func.create_copy(base, Word::Const(address - address % reach), self.loc);
+            self.output.push(copy);
+            Word::Reg(base)
+        });
+        let mut inst =
+            self.func.create(Op::Machine(opcode), &[result], &[&[], data, base.as_slice()], self.loc);
+        inst.mods.offset = (address % reach) as i32;
+        self.output.push(inst);
+    }
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use wavelift_mir::Pressure;
 
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, Growth, NodeId};
 use crate::schedule::{Schedule, Tracker};
 
 /// Which nodes are demanded, and in what order. No choice wins on every block.
@@ -70,8 +70,8 @@ fn heights(graph: &Graph) -> Vec<u32> {
 }
 
 /// Vector registers decide occupancy, so scalar ones only break ties.
-fn cost([scalar, vector]: [i16; 2]) -> i32 {
-    i32::from(vector) * 64 + i32::from(scalar)
+fn cost([scalar, vector, accumulator]: Growth) -> i32 {
+    i32::from(vector + accumulator) * 64 + i32::from(scalar)
 }
 
 struct Frugal<'a> {

@@ -15,6 +15,9 @@ use crate::timing::Timing;
 /// A node's number.
 pub type NodeId = u32;
 
+/// A change in the number of live registers of each bank.
+pub type Growth = [i16; Bank::ALL.len()];
+
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
@@ -23,7 +26,7 @@ pub struct Node {
     pub insts: Range<u32>,
     pub timing: Timing,
     /// How many live registers it creates in each bank.
-    pub births: [i16; 2],
+    pub births: Growth,
     preds: Range<u32>,
     succs: Range<u32>,
     reads: Range<u32>,
@@ -161,7 +164,7 @@ impl Graph {
             self.order_memory(node, inst.order);
         }
         let (preds, reads) = (first_pred..self.pred_links.len() as u32, first_read..self.reads.len() as u32);
-        self.nodes.push(Node { insts: run, timing, births: [0; 2], preds, succs: 0..0, reads });
+        self.nodes.push(Node { insts: run, timing, births: Growth::default(), preds, succs: 0..0, reads });
     }
 
     #[inline]

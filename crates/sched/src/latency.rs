@@ -40,12 +40,12 @@ pub fn propose(graph: &Graph, live: Pressure, limit: Pressure) -> Schedule {
 }
 
 /// For each bank, how many registers are left after each node of the present order.
-fn spare_registers(graph: &Graph, live: Pressure, limit: Pressure) -> [Vec<i16>; 2] {
+fn spare_registers(graph: &Graph, live: Pressure, limit: Pressure) -> [Vec<i16>; Bank::ALL.len()] {
     let mut tracker = Tracker::new(graph, live);
-    let mut spare = [(); 2].map(|()| Vec::with_capacity(graph.nodes.len()));
+    let mut spare = Bank::ALL.map(|_| Vec::with_capacity(graph.nodes.len()));
     for node in 0..graph.nodes.len() {
         let live = tracker.issue(node as NodeId, |_| {});
-        for bank in [Bank::Scalar, Bank::Vector] {
+        for bank in Bank::ALL {
             spare[bank as usize].push((limit[bank] as i32 - live[bank] as i32).max(-0x4000) as i16);
         }
     }
@@ -97,7 +97,7 @@ impl NodeSet {
 struct Lister<'a> {
     graph: &'a Graph,
     tracker: Tracker<'a>,
-    spare: [Vec<i16>; 2],
+    spare: [Vec<i16>; Bank::ALL.len()],
     leads_to_load: Vec<bool>,
     unissued_preds: Vec<u32>,
     /// When each node's operands will be there.

@@ -83,7 +83,7 @@ impl Scheduler<'_> {
             return peak;
         }
         let live = self.load(block);
-        let rank = |peak: Pressure| (peak[Bank::Vector], peak[Bank::Scalar]);
+        let rank = |peak: Pressure| (peak[Bank::Vector].max(peak[Bank::Accumulator]), peak[Bank::Scalar]);
         let mut best = None;
         let mut least = peak;
         for demand in [Demand::Progress, Demand::Abreast, Demand::Outcomes] {

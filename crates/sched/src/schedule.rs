@@ -3,9 +3,9 @@
 //! A stage only proposes one. Keeping it is the single step [`Schedule::apply`], and reverting is
 //! dropping it, so there is no half-changed block and nothing to repair.
 
-use wavelift_mir::{Bank, Inst, Pressure};
+use wavelift_mir::{Inst, Pressure};
 
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, Growth, NodeId};
 
 pub struct Schedule {
     pub order: Vec<NodeId>,
@@ -35,13 +35,13 @@ impl Schedule {
 pub struct Tracker<'a> {
     graph: &'a Graph,
     readers_left: Vec<u32>,
-    live: [i32; 2],
+    live: Pressure,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(graph: &'a Graph, live: Pressure) -> Self {
         let readers_left = graph.locals.iter().map(|local| local.readers).collect();
-        Self { graph, readers_left, live: [live[Bank::Scalar] as i32, live[Bank::Vector] as i32] }
+        Self { graph, readers_left, live }
     }
 
     /// The locals that would die if `node` were issued next.
@@ -52,7 +52,7 @@ impl<'a> Tracker<'a> {
 
     /// What issuing `node` next would add to each bank.
     #[inline]
-    pub fn growth(&self, node: NodeId) -> [i16; 2] {
+    pub fn growth(&self, node: NodeId) -> Growth {
         let mut growth = self.graph.nodes[node as usize].births;
         self.deaths(node).for_each(|local| growth[self.graph.locals[local].bank as usize] -= 1);
         growth
@@ -64,12 +64,12 @@ impl<'a> Tracker<'a> {
         for local in self.graph.reads(node) {
             self.readers_left[local] -= 1;
             if self.readers_left[local] == 0 {
-                self.live[self.graph.locals[local].bank as usize] -= 1;
+                self.live[self.graph.locals[local].bank] -= 1;
                 on_death(local);
             }
         }
         let births = self.graph.nodes[node as usize].births;
-        self.live = [self.live[0] + i32::from(births[0]), self.live[1] + i32::from(births[1])];
-        Pressure::new(self.live[0] as u32, self.live[1] as u32)
+        self.live = Pressure::from_fn(|bank| self.live[bank] + births[bank as usize] as u32);
+        self.live
     }
 }

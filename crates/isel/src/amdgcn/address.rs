@@ -162,7 +162,7 @@ impl Selector<'_> {
             Word::Const(0) if self.target.supports(Features::SCRATCH_NO_BASE) => {
                 Address { index: Val::NONE, base: Val::NONE, offset }
             }
-            _ if val.is_vector() => Address { index: val, base: Val::NONE, offset },
+            _ if val.is_vector() => Address { index: self.in_vector(val), base: Val::NONE, offset },
             _ => Address { index: Val::NONE, base: self.in_scalar(val), offset },
         }
     }

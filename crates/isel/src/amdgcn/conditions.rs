@@ -132,9 +132,19 @@ impl Selector<'_> {
         self.salu(self.masks.or, srcs![kept, others])
     }
 
+    /// Whether `condition` is uniform, and need not be fetched from the vector ALU first.
+    fn is_scalar_condition(&self, condition: Value) -> bool {
+        !self.uniformity.is_divergent(condition)
+            && match self.func[condition].op {
+                Op::FCmp(_) | Op::IsFpClass => false,
+                Op::ICmp(_) => self.func.args(condition).iter().all(|&arg| !self.val(arg).is_vector()),
+                _ => true,
+            }
+    }
+
     /// `yes` where `condition` holds, and `no` elsewhere.
     pub(super) fn choose(&mut self, condition: Value, yes: Val, no: Val) -> Val {
-        if !self.uniformity.is_divergent(condition) && !yes.is_vector() && !no.is_vector() {
+        if self.is_scalar_condition(condition) && !yes.is_vector() && !no.is_vector() {
             self.set_scc(condition);
             return self.pick_words(yes, no, |this, yes, no| this.salu(SCselectB32, srcs![yes, no]).low());
         }

@@ -17,6 +17,9 @@ impl Selector<'_> {
     /// Gives a phi its registers. Its inputs come later, when all of them have been selected.
     pub(super) fn phi(&mut self, phi: Value) -> Val {
         let ty = self.func[phi].ty;
+        if self.func.args(phi).iter().any(|&input| self.is_accumulator(input)) {
+            return self.fresh(Bank::Accumulator, self.words_in(ty));
+        }
         // A uniform value that is computed in the vector ALU anyway had better stay there.
         let in_vector_alu = |&input: &Value| {
             self.vals[input].is_vector() || self.vals[input].is_empty() && self.needs_vector_alu(input)
@@ -52,9 +55,9 @@ impl Selector<'_> {
                     } else {
                         self.word_in(def.bank, self.val(input)[index])
                     });
-                    if let Some(copy) = self.insts.pop() {
+                    if !self.insts.is_empty() {
                         let pred = self.machine_block(pred);
-                        self.code.blocks[pred].insert_before_exit([copy]);
+                        self.code.blocks[pred].insert_before_exit(self.insts.drain(..));
                     }
                 }
                 self.code.blocks[own].phis.push(Phi { def, inputs });

@@ -1,7 +1,7 @@
 //! Matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
 
 use wavelift_ir::Intrinsic::{self, *};
-use wavelift_ir::{Type, Value};
+use wavelift_ir::{Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Features, Flags, Modifiers};
 use wavelift_mir::Bank;
@@ -45,6 +45,26 @@ fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
 }
 
 impl Selector<'_> {
+    /// Where matrix instructions add up. Vector registers spare the copies, where they are allowed.
+    fn sum_bank(&self) -> Bank {
+        let needs_agprs =
+            self.target.supports(Features::AGPRS) && !self.target.supports(Features::UNIFIED_AGPRS);
+        if needs_agprs { Bank::Accumulator } else { Bank::Vector }
+    }
+
+    /// Whether `value` is, or is going to be, in an accumulator register.
+    pub(super) fn is_accumulator(&self, value: Value) -> bool {
+        let is_matrix = |tuple: Value| matches!(self.func[tuple].op, Op::Intrinsic(intrinsic) if opcode_of(intrinsic).is_some());
+        self.sum_bank() == Bank::Accumulator
+            && match (self.func[value].op, self.func.args(value)) {
+                (Op::ExtractElement, &[tuple, _]) => is_matrix(tuple),
+                (Op::Bitcast, &[source]) if self.func[source].op == Op::ExtractElement => {
+                    self.is_accumulator(source)
+                }
+                _ => self.word(value).in_bank(Bank::Accumulator).is_some(),
+            }
+    }
+
     /// Selects `value`, if the target has its shape with operands of these sizes at this wave size.
     pub(super) fn matrix(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
         let opcode = opcode_of(intrinsic).filter(|&opcode| self.target.has(opcode))?;
@@ -68,14 +88,15 @@ impl Selector<'_> {
             .iter()
             .zip(info.srcs)
             .all(|(&arg, ty)| words(self.func[arg].ty) == ty.words(self.target).into());
-        if !sizes_agree || info.is(Flags::MFMA) && !self.target.supports(Features::UNIFIED_AGPRS) {
+        if !sizes_agree {
             return None;
         }
-        let [first, second, mut sum] = matrices.map(|matrix| self.vector_tuple(matrix));
+        let [first, second] = [matrices[0], matrices[1]].map(|factor| self.tuple_in(Bank::Vector, factor));
+        let mut sum = self.tuple_in(self.sum_bank(), matrices[2]);
         if sum == first || sum == second {
             sum.iter_mut().for_each(|word| *word = self.copy(Bank::Vector, *word));
         }
-        let result = self.fresh_tuple(Bank::Vector, words(self.func[value].ty) as usize);
+        let result = self.fresh_tuple(self.sum_bank(), words(self.func[value].ty) as usize);
         self.emit(opcode, &[&result], &[&first, &second, &sum]).mods = mods;
         Some(Val::pair(result[0], result[1]))
     }

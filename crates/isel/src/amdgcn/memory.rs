@@ -152,8 +152,8 @@ impl Selector<'_> {
         }
     }
 
-    /// The words of `value`, a scalar or a tuple, in vector registers.
-    pub(super) fn vector_tuple(&mut self, value: Value) -> Words {
+    /// The words of `value`, a scalar or a tuple, in registers of `bank`.
+    pub(super) fn tuple_in(&mut self, bank: Bank, value: Value) -> Words {
         let inst = &self.func[value];
         if !inst.ty.is_vector() {
             return Words::from_slice(&self.in_vector(self.val(value)));
@@ -162,7 +162,7 @@ impl Selector<'_> {
             Op::BuildVector => self.word(self.func.arg(value, index as usize)),
             _ => self.lane_of(value, index),
         });
-        lanes.collect::<Words>().into_iter().map(|word| self.word_in(Bank::Vector, word)).collect()
+        lanes.collect::<Words>().into_iter().map(|word| self.word_in(bank, word)).collect()
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {
@@ -170,7 +170,7 @@ impl Selector<'_> {
         let half = (bytes < 4).then(|| self.half(data));
         let words = match half {
             Some(half) => Words::from_slice(&self.in_vector(half.val)),
-            None => self.vector_tuple(data),
+            None => self.tuple_in(Bank::Vector, data),
         };
         self.before_access(store);
         for piece in pieces(bytes, self.func[store].access().align(), space) {

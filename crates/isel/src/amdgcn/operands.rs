@@ -85,9 +85,9 @@ impl Selector<'_> {
             for place in inst.src(index) {
                 let word = self.code.words[place];
                 if let Some(reg) = word.reg().filter(|_| seen.contains(&word)) {
+                    let user = self.insts.pop();
                     self.code.words[place] = self.copy(reg.bank, word);
-                    let count = self.insts.len();
-                    self.insts.swap(count - 2, count - 1);
+                    self.insts.extend(user);
                 }
                 seen.push(word);
             }
@@ -95,18 +95,17 @@ impl Selector<'_> {
     }
 
     /// A new register of `bank` that holds `word`. For a scalar copy, all lanes must agree.
-    pub(super) fn copy(&mut self, bank: Bank, word: Word) -> Word {
-        let def = self.code.new_reg(bank);
-        let inst = if bank == Bank::Scalar && word.is_vector() {
-            self.code.create(
-                Op::Machine(Opcode::VReadfirstlaneB32),
-                &[&[Word::Reg(def)]],
-                &[&[word]],
-                self.loc,
-            )
-        } else {
-            self.code.create_copy(def, word, self.loc)
+    pub(super) fn copy(&mut self, bank: Bank, mut word: Word) -> Word {
+        let needs_go_between = match bank {
+            Bank::Scalar => word.in_bank(Bank::Accumulator).is_some(),
+            Bank::Vector => false,
+            Bank::Accumulator => word != Word::Const(0),
         };
+        if needs_go_between {
+            word = self.word_in(Bank::Vector, word);
+        }
+        let def = self.code.new_reg(bank);
+        let inst = self.code.create_copy(def, word, self.loc);
         self.insts.push(inst);
         Word::Reg(def)
     }
@@ -121,7 +120,7 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn in_vector(&mut self, val: Val) -> Val {
         match *val {
-            [word] if !word.is_vector() => {
+            [word] if word.in_bank(Bank::Vector).is_none() => {
                 self.reuse(Reusable::InVector(word), |this| this.copy(Bank::Vector, word).into())
             }
             _ => Val::from_fn(val.len(), |index| self.word_in(Bank::Vector, val[index])),
@@ -202,7 +201,7 @@ impl Selector<'_> {
             mods.neg |= u8::from(src.neg) << index;
             mods.abs |= u8::from(src.abs) << index;
         }
-        if !srcs.iter().all(|src| src.val.iter().all(|word| word.is_vector())) {
+        if !srcs.iter().all(|src| src.val.iter().all(|word| word.in_bank(Bank::Vector).is_some())) {
             let takes_literal = encoding.is_none()
                 && (self.target.supports(Features::VOP3_LITERAL)
                     || self.fits_short_form(&mut opcode, srcs, mods));
