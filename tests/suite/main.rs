@@ -1,5 +1,7 @@
 //! Tests of the whole compiler.
 
+mod checker;
 mod command_line;
 mod differential;
+mod passes;
 mod random;

@@ -1,0 +1,121 @@
+//! The whole compile, and each pass on its own, in lines of IR a second.
+//!
+//! A pass is timed inside a whole compile, so that it sees the input and the caches that it really does.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use wavelift::{Options, Target, compile};
+
+/// The passes that take the most time.
+const HOT_PASSES: [&str; 12] = [
+    "read",
+    "promote",
+    "simplify",
+    "shape-addresses",
+    "place",
+    "select",
+    "schedule",
+    "allocate-vectors",
+    "allocate-scalars",
+    "waits",
+    "hazards",
+    "encode",
+];
+
+/// A tile of a matrix product as a JIT writes it: sums in stack slots, and a loop unrolled by hand.
+fn raw_gemm(tile: usize) -> Result<String, std::fmt::Error> {
+    let mut text = String::from(
+        "define amdgpu_kernel void @gemm(float* noalias align 32 %c, float* noalias align 32 %a, float* noalias align 32 %b) #0 {\n\
+         entry:\n  %lane = call i32 @llvm.amdgcn.workitem.id.x()\n  %row = shl i32 %lane, 12\n",
+    );
+    let cells = || (0..tile).flat_map(|i| (0..tile).map(move |j| (i, j)));
+    for (i, j) in cells() {
+        writeln!(text, "  %sum{i}.{j} = alloca float\n  store float 0.0, float* %sum{i}.{j}")?;
+    }
+    text += "  br label %loop\nloop:\n  %k = phi i32 [ 0, %entry ], [ %k.next, %loop ]\n  %a.k = add nsw i32 %row, %k\n  %b.k = shl i32 %k, 6\n";
+    for n in 0..tile {
+        for (matrix, offset) in [('a', n * 512), ('b', n)] {
+            writeln!(text, "  %{matrix}{n}.index = add nsw i32 %{matrix}.k, {offset}")?;
+            writeln!(
+                text,
+                "  %{matrix}{n}.at = getelementptr inbounds float, float* %{matrix}, i32 %{matrix}{n}.index"
+            )?;
+            writeln!(text, "  %{matrix}{n} = load float, float* %{matrix}{n}.at")?;
+        }
+    }
+    for (i, j) in cells() {
+        writeln!(text, "  %old{i}.{j} = load float, float* %sum{i}.{j}")?;
+        writeln!(text, "  %term{i}.{j} = fmul contract float %a{i}, %b{j}")?;
+        writeln!(text, "  %new{i}.{j} = fadd contract float %old{i}.{j}, %term{i}.{j}")?;
+        writeln!(text, "  store float %new{i}.{j}, float* %sum{i}.{j}")?;
+    }
+    text += "  %k.next = add i32 %k, 1\n  %again = icmp ult i32 %k.next, 512\n  br i1 %again, label %loop, label %done\ndone:\n";
+    for (i, j) in cells() {
+        writeln!(text, "  %c{i}.{j}.index = add nsw i32 %row, {}", i * 64 + j)?;
+        writeln!(text, "  %c{i}.{j}.at = getelementptr inbounds float, float* %c, i32 %c{i}.{j}.index")?;
+        writeln!(text, "  store float %new{i}.{j}, float* %c{i}.{j}.at")?;
+    }
+    Ok(text + "  ret void\n}\nattributes #0 = { \"amdgpu-flat-work-group-size\"=\"1,64\" }\n")
+}
+
+/// A row of divergent loops, each with a branch inside.
+fn divergent_loops(count: usize) -> Result<String, std::fmt::Error> {
+    let mut text = String::from(
+        "define amdgpu_kernel void @flow(ptr addrspace(1) %data) {\nexit0:\n  %x0 = call i32 @llvm.amdgcn.workitem.id.x()\n",
+    );
+    for (last, n) in (0..count).zip(1..) {
+        writeln!(
+            text,
+            "  br label %head{n}\nhead{n}:\n  %p{n} = phi i32 [ %x{last}, %exit{last} ], [ %x{n}, %tail{n} ]"
+        )?;
+        writeln!(text, "  %bit{n} = and i32 %p{n}, {n}\n  %set{n} = icmp ne i32 %bit{n}, 0")?;
+        writeln!(text, "  br i1 %set{n}, label %then{n}, label %tail{n}\nthen{n}:")?;
+        writeln!(text, "  %at{n} = getelementptr i32, ptr addrspace(1) %data, i32 %bit{n}")?;
+        writeln!(text, "  %got{n} = load i32, ptr addrspace(1) %at{n}\n  br label %tail{n}\ntail{n}:")?;
+        writeln!(
+            text,
+            "  %q{n} = phi i32 [ %got{n}, %then{n} ], [ %p{n}, %head{n} ]\n  %x{n} = mul i32 %q{n}, 77"
+        )?;
+        writeln!(
+            text,
+            "  %more{n} = icmp ult i32 %x{n}, 9999\n  br i1 %more{n}, label %head{n}, label %exit{n}\nexit{n}:"
+        )?;
+    }
+    Ok(text + &format!("  store i32 %x{count}, ptr addrspace(1) %data\n  ret void\n}}\n"))
+}
+
+fn benchmarks(criterion: &mut Criterion) {
+    let saxpy = Ok(include_str!("../examples/saxpy.ll").to_owned());
+    for (name, text) in [("saxpy", saxpy), ("gemm", raw_gemm(12)), ("flow", divergent_loops(100))] {
+        let text = text.expect("writing to a string");
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(text.lines().count() as u64));
+        for processor in ["gfx1100", "gfx950"] {
+            let mut options = Options::new(Target::parse(processor, "").expect("a known processor"));
+            group.bench_function(format!("{processor}/all"), |bencher| {
+                bencher.iter(|| compile(&text, &options).expect("it compiles"))
+            });
+
+            options.time_passes = true;
+            for pass in HOT_PASSES.into_iter().filter(|_| name != "saxpy") {
+                let once = || -> Duration {
+                    let times = compile(&text, &options).expect("it compiles").times;
+                    times.iter().find(|time| time.pass == pass).expect("the pass ran").time
+                };
+                group.bench_function(format!("{processor}/{pass}"), |bencher| {
+                    bencher.iter_custom(|rounds| (0..rounds).map(|_| once()).sum())
+                });
+            }
+        }
+        group.finish();
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    targets = benchmarks
+}
+criterion_main!(benches);
