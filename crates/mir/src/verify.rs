@@ -39,6 +39,9 @@ fn check_edges(func: &Function, block: Block, data: &BlockData) -> Result<(), &'
     if data.insts.iter().position(ends_block).is_none_or(|index| index + 1 != data.insts.len()) {
         return Err("the last instruction is not the only branch");
     }
+    if data.insts.iter().skip_while(|inst| inst.op == Op::Input).any(|inst| inst.op == Op::Input) {
+        return Err("an input comes after another instruction");
+    }
     let listed_both_ways = data.succs.iter().all(|&succ| func.blocks[succ].preds.contains(&block))
         && data.preds.iter().all(|&pred| func.blocks[pred].succs.contains(&block));
     if !listed_both_ways {

@@ -119,7 +119,7 @@ impl Checker<'_> {
                 return Err(format!("{tuple:?} is not an aligned tuple"));
             }
             let in_vcc = self.bank == Bank::Scalar && base >= vcc && end <= vcc + 2;
-            if end > self.limit && !in_vcc && !matches!(inst.op, Op::Input | Op::Move | Op::Swap) {
+            if end > self.limit && !in_vcc && !matches!(inst.op, Op::Move | Op::Swap) {
                 return Err(format!("{tuple:?} is beyond the {} registers allowed", self.limit));
             }
         }

@@ -64,7 +64,9 @@ impl Shaper {
 
     fn shape(&mut self, folder: &mut Folder, address: Value) -> Value {
         // Only a sum that stays inside its object may leave its constant to a flat access.
-        if folder.ty(address).space() == Some(AddrSpace::GENERIC) { return address; }
+        if folder.ty(address).space() == Some(AddrSpace::GENERIC) {
+            return address;
+        }
         let Linear { root, terms, constant } = Linear::of(folder, &self.guesses, address);
         let key = (root, terms);
         let (pointer, bias) = match self.shaped.get(&key) {

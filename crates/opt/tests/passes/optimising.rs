@@ -24,7 +24,9 @@ fn after(pass: impl FnOnce(&mut Function, &Globals), body: &str) -> String {
     pass(&mut kernel, &module.globals);
     dead_code(&mut kernel);
     verify_function(&module, &kernel).unwrap();
-    let text = print_function(&module, &kernel).replace("ptr addrspace(1)", "ptr1").replace("ptr addrspace(3)", "ptr3");
+    let text = print_function(&module, &kernel)
+        .replace("ptr addrspace(1)", "ptr1")
+        .replace("ptr addrspace(3)", "ptr3");
     text.lines().skip(1).take_while(|&line| line != "}").collect::<Vec<_>>().join("\n")
 }
 
@@ -41,7 +43,11 @@ fn integers_fold() {
     assert_folds("i32", "%a = mul i32 %y, -1; %r = add i32 %x, %a", "%r = sub i32 %x, %y");
     assert_folds("i32", "%a = add i32 3, %x; %r = sub i32 %a, 5", "%r = add i32 %x, -2");
     assert_folds("i32", "%a = and i32 %lane, 255; %r = sdiv i32 %a, 8", "%r = lshr i32 %lane, 3");
-    assert_folds("i32", "%c = icmp slt i32 %x, %y; %r = select i1 %c, i32 %y, i32 %x", "%r = call i32 @llvm.smax.i32(i32 %x, i32 %y)");
+    assert_folds(
+        "i32",
+        "%c = icmp slt i32 %x, %y; %r = select i1 %c, i32 %y, i32 %x",
+        "%r = call i32 @llvm.smax.i32(i32 %x, i32 %y)",
+    );
     assert_folds(
         "i64",
         "%a = sext i32 %lane to i64; %r = mul i64 %a, 12",
@@ -263,7 +269,12 @@ fn work_leaves_loops_and_enters_branches() {
 }
 
 fn instructions(kernel: &Function, op: Op) -> Vec<wavelift_ir::Value> {
-    kernel.blocks.values().flat_map(|block| block.insts.clone()).filter(|&value| kernel[value].op == op).collect()
+    kernel
+        .blocks
+        .values()
+        .flat_map(|block| block.insts.clone())
+        .filter(|&value| kernel[value].op == op)
+        .collect()
 }
 
 #[test]

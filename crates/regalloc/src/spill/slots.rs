@@ -23,7 +23,8 @@ pub fn save_and_number(
         let mut output = Vec::with_capacity(insts.len());
         let mut defs: Vec<Reg> = func.blocks[block].phis.iter().map(|phi| phi.def).collect();
         for mut inst in insts {
-            for def in defs.drain(..).filter(|def| saved[def.id]) {
+            // An input's register is taken from the start, so nothing may run before the last of them.
+            for def in defs.extract_if(.., |_| inst.op != Op::Input).filter(|def| saved[def.id]) {
                 output.push(func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE));
             }
             defs.extend(func.regs_in(bank, inst.defs()));
