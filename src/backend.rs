@@ -3,7 +3,7 @@
 use wavelift_finalize as finalize;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Error, Function, Module};
-use wavelift_isa::{Encoding, Inst, Target, check_operands};
+use wavelift_isa::{Encoding, Inst, Opcode, Target, check_operands};
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::{Instruction, Interface, Kernel};
 use wavelift_mir::{self as mir, Analysis, Bank, Budget};
@@ -161,7 +161,8 @@ impl Subject for Kernel {
 
     /// Until `shrink`, an instruction may be legal only in the encoding that it will get there.
     fn check(&self, _: &Module, target: Target) -> Result<(), Error> {
-        self.instructions().try_for_each(|Instruction { inst, loc, .. }| {
+        let mut real = self.instructions().filter(|instruction| instruction.inst.opcode != Opcode::Drain);
+        real.try_for_each(|Instruction { inst, loc, .. }| {
             let short = Inst { encoding: Encoding::E32, ..*inst };
             check_operands(inst, target)
                 .or_else(|fault| check_operands(&short, target).map_err(|_| fault))
