@@ -1,5 +1,5 @@
 ; after allocate-vectors on gfx1100 with --max-vgprs=6
-; Volatile loads cannot be reordered, so eight values are live at once. Those needed last are spilled.
+; Volatile loads cannot be reordered, so seven values and their address are live at once. Those needed last are spilled.
 define amdgpu_kernel void @spills(ptr addrspace(3) %at) {
   %a = load volatile i32, ptr addrspace(3) %at
   %b = load volatile i32, ptr addrspace(3) %at

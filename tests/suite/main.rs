@@ -3,5 +3,6 @@
 mod checker;
 mod command_line;
 mod differential;
+mod memory_model;
 mod passes;
 mod random;

@@ -148,6 +148,7 @@ impl Selector<'_> {
             let inst = self.emit(opcode, &[&words[done..done + count]], &[&base, &index]);
             (inst.mods.offset, inst.order) = (offset, order);
             inst.note = if invariant { Note::Invariant } else { Note::None };
+            self.has_mutable_scalar_load |= !invariant;
             done += count;
         }
     }

@@ -164,6 +164,10 @@ impl Selector<'_> {
 
     fn release(&mut self, scope: Scope) {
         let Some(row) = self.coherence(scope) else { return };
+        // After the release, another wave may overwrite what a scalar load is still fetching.
+        if self.has_mutable_scalar_load {
+            self.hold_order(Counters::SCALAR);
+        }
         self.control_caches(row.write_back.as_slice());
         self.drain(row.waits[0]);
     }

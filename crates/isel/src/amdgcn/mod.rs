@@ -66,6 +66,7 @@ pub fn select(
         code: mir::Function::default(),
         interface: layout::interface(module, kernel)?,
         launch: LaunchValues::default(),
+        has_mutable_scalar_load: false,
         vals: SecondaryMap::with_default(Val::NONE),
         reusable: Lookup::default(),
         scalar_constants: Lookup::default(),
@@ -103,6 +104,8 @@ struct Selector<'a> {
     code: mir::Function,
     interface: Interface,
     launch: LaunchValues,
+    /// Whether a scalar load has read memory that the kernel writes later.
+    has_mutable_scalar_load: bool,
     /// What each selected value became. Of a longer tuple, the first two words; the rest follow in number.
     vals: SecondaryMap<Value, Val>,
     reusable: Lookup<Reusable, (Block, Val)>,

@@ -62,9 +62,9 @@ impl Assigner<'_> {
     fn at_home(&self, tuple: &[Word]) -> Option<usize> {
         members(tuple).enumerate().find_map(|(index, value)| {
             let web = self.affinity.web(value);
-            let bases =
+            let mut bases =
                 [web.home, web.refuge].into_iter().filter_map(|reg| usize::from(reg?).checked_sub(index));
-            { bases }.find(|&base| self.is_free(base, tuple.len()))
+            bases.find(|&base| self.is_free(base, tuple.len()))
         })
     }
 
