@@ -1,20 +1,17 @@
 //! The amdgcn back end: from optimised IR to the instructions that are emitted.
 
 use wavelift_finalize as finalize;
-use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Error, Function, Module};
+use wavelift_ir::wave::WavePlan;
+use wavelift_ir::{Error, Function, Loc, Module};
 use wavelift_isa::{Encoding, Inst, Opcode, Target, check_operands};
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::{Instruction, Interface, Kernel};
 use wavelift_mir::{self as mir, Analysis, Bank, Budget};
-use wavelift_opt::{self as opt, Uniformity};
-use wavelift_regalloc::{self as regalloc, Allocation, Crowded};
+use wavelift_opt as opt;
+use wavelift_regalloc::{self as regalloc, Allocation, Crowded, Headroom};
 use wavelift_sched as sched;
 
 use crate::passes::{Passes, Subject};
-
-/// The registers that spilling leaves free in each attempt. The first nearly always succeeds.
-const HEADROOMS: [u32; 7] = [0, 2, 4, 8, 16, 32, 64];
 
 /// Compiles `func`, which has been through the middle end.
 pub(crate) fn compile(
@@ -26,25 +23,35 @@ pub(crate) fn compile(
     let (cfg, uniformity) = opt::structure(&mut func);
     passes.after("structure", &func)?;
 
-    let source = Source { module, func: &func, cfg, uniformity, target };
-    let attempt = HEADROOMS.into_iter().find_map(|headroom| match source.generate(headroom, passes) {
-        Ok(kernel) => Some(Ok(kernel)),
-        Err(Failure::Refused(error)) => Some(Err(error)),
-        Err(Failure::Crowded) => None,
-    });
-    let mut kernel = attempt.unwrap_or_else(|| {
-        Err(Error::new(func.loc, "this kernel's instructions do not fit in the registers that it may use"))
-    })?;
+    // The first attempt nearly always succeeds, so starting again is cheaper than keeping a copy.
+    let mut headroom = Headroom::default();
+    let mut kernel = loop {
+        let (mut code, interface) = isel::select(module, &func, &cfg, &uniformity, target)?;
+        passes.after("select", &code)?;
 
-    let steps: [(_, fn(&mut Kernel, Target)); _] = [
-        ("tidy", finalize::tidy),
+        let (budget, analysis) = (budget(&func, &interface, target, passes), Analysis::new(&code, None));
+        sched::schedule(&mut code, &analysis.liveness, &budget, target);
+        passes.after("schedule", &code)?;
+
+        let attempt = Attempt { plan: &uniformity.plan, budget, headroom, target, loc: func.loc };
+        match attempt.allocate(code, analysis, interface, passes) {
+            Ok(kernel) => break kernel,
+            Err(Failure::Refused(error)) => return Err(error),
+            Err(Failure::Crowded(crowded)) => {
+                headroom =
+                    headroom.after(crowded, &budget).ok_or_else(|| too_few_registers(&func, &budget))?
+            }
+        }
+    };
+
+    for (name, pass) in [
+        ("tidy", finalize::tidy as fn(&mut Kernel, Target)),
         ("shrink", finalize::shrink),
         ("errata", finalize::errata),
         ("waits", finalize::waits),
         ("hazards", finalize::hazards),
-    ];
-    for (name, step) in steps {
-        step(&mut kernel, target);
+    ] {
+        pass(&mut kernel, target);
         passes.after(name, &kernel)?;
     }
     finalize::relax(&mut kernel, target)?;
@@ -52,25 +59,25 @@ pub(crate) fn compile(
     Ok(kernel)
 }
 
-/// A structured kernel, with what selection needs to know about it.
-struct Source<'a> {
-    module: &'a Module,
-    func: &'a Function,
-    cfg: Cfg,
-    uniformity: Uniformity,
+/// One try at giving a kernel its registers.
+struct Attempt<'a> {
+    plan: &'a WavePlan,
+    budget: Budget,
+    headroom: Headroom,
     target: Target,
+    loc: Loc,
 }
 
-impl Source<'_> {
-    fn generate(&self, headroom: u32, passes: &mut Passes) -> Result<Kernel, Failure> {
-        let (target, too_deep) = (self.target, |message| Error::new(self.func.loc, message));
-        let (mut code, mut interface) =
-            isel::select(self.module, self.func, &self.cfg, &self.uniformity, target)?;
-        passes.after("select", &code)?;
-
-        let (budget, mut analysis) = (self.budget(&interface, passes), Analysis::new(&code, None));
-        sched::schedule(&mut code, &analysis.liveness, &budget, target);
-        passes.after("schedule", &code)?;
+impl Attempt<'_> {
+    fn allocate(
+        self,
+        mut code: mir::Function,
+        mut analysis: Analysis,
+        mut interface: Interface,
+        passes: &mut Passes,
+    ) -> Result<Kernel, Failure> {
+        let Self { plan, budget, headroom, target, loc } = self;
+        let too_deep = |message| Error::new(loc, message);
 
         if code.banks.values().any(|&bank| bank == Bank::Accumulator) {
             let sums = regalloc::allocate(&mut code, analysis, Bank::Accumulator, &budget, headroom, target)?;
@@ -82,45 +89,46 @@ impl Source<'_> {
         passes.after("allocate-vectors", &Allocated(&code, vectors))?;
         regalloc::store_spills(&mut code, vectors, &budget, &mut interface, target).map_err(too_deep)?;
 
-        regalloc::linearize(&mut code, &self.uniformity.plan, target);
+        regalloc::linearize(&mut code, plan, target);
         passes.after("linearize", &code)?;
 
         let analysis = Analysis::new(&code, Some(Bank::Scalar));
-        let scalars = regalloc::allocate(
-            &mut code,
-            analysis,
-            Bank::Scalar,
-            &budget,
-            headroom.min(budget.most[Bank::Scalar] / 3),
-            target,
-        )?;
+        let scalars = regalloc::allocate(&mut code, analysis, Bank::Scalar, &budget, headroom, target)?;
         passes.after("allocate-scalars", &Allocated(&code, scalars))?;
 
         let kernel = regalloc::lower(&code, scalars, interface, &budget, target)?;
         passes.after("lower", &kernel)?;
         Ok(kernel)
     }
+}
 
-    fn budget(&self, interface: &Interface, passes: &Passes) -> Budget {
-        let min_waves = self.func.attributes.waves_per_simd.map_or(1, |(least, _)| least);
-        let mut budget = Budget::new(interface, min_waves, self.target);
-        for (bank, limit) in
-            [(Bank::Scalar, passes.options.limits.sgprs), (Bank::Vector, passes.options.limits.vgprs)]
-        {
-            budget.most[bank] = budget.most[bank].min(limit.unwrap_or(u32::MAX));
-        }
-        budget
+fn budget(func: &Function, interface: &Interface, target: Target, passes: &Passes) -> Budget {
+    let min_waves = func.attributes.waves_per_simd.map_or(1, |(least, _)| least);
+    let (mut budget, limits) = (Budget::new(interface, min_waves, target), passes.options.limits);
+    for (bank, limit) in [(Bank::Scalar, limits.sgprs), (Bank::Vector, limits.vgprs)] {
+        budget.most[bank] = budget.most[bank].min(limit.unwrap_or(u32::MAX));
     }
+    budget
+}
+
+fn too_few_registers(func: &Function, budget: &Budget) -> Error {
+    let (vgprs, sgprs) = (budget.most[Bank::Vector], budget.most[Bank::Scalar]);
+    Error::new(
+        func.loc,
+        format!(
+            "even with spills, this kernel needs more than the {vgprs} VGPRs and {sgprs} SGPRs that it may use"
+        ),
+    )
 }
 
 enum Failure {
-    Crowded,
+    Crowded(Crowded),
     Refused(Error),
 }
 
 impl From<Crowded> for Failure {
-    fn from(_: Crowded) -> Self {
-        Self::Crowded
+    fn from(crowded: Crowded) -> Self {
+        Self::Crowded(crowded)
     }
 }
 

@@ -20,7 +20,8 @@ fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     let mut budget = Budget::new(&interface, 1, target());
     budget.most[Bank::Vector] = vgprs;
     let analysis = Analysis::new(&code, None);
-    let allocation = allocate(&mut code, analysis, Bank::Vector, &budget, 0, target()).unwrap();
+    let allocation =
+        allocate(&mut code, analysis, Bank::Vector, &budget, Default::default(), target()).unwrap();
     check(&code, allocation, target()).unwrap();
     (code, allocation)
 }

@@ -63,7 +63,7 @@ fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, Str
     Ok(launch)
 }
 
-fn simulate(object: &[u8], launch: &Launch) -> Result<Launch, String> {
+pub fn simulate(object: &[u8], launch: &Launch) -> Result<Launch, String> {
     let mut launch = launch.clone();
     let run = CodeObject::parse(object).and_then(|object| object.run(&mut launch, &mut Default::default()));
     run.map(|_| launch).map_err(|error| error.to_string())

@@ -6,3 +6,4 @@ mod differential;
 mod memory_model;
 mod passes;
 mod random;
+mod regressions;

@@ -30,10 +30,44 @@ use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 
 use self::assign::Room;
 
-/// There were registers enough for the live values, but not for what else is needed: tuples that do
-/// not fit the gaps, or lanes to spill scalar values to. Trying again with more headroom spills more.
+/// There were registers enough for the live values, but not for what else is needed.
 #[derive(Clone, Copy, Debug)]
-pub struct Crowded;
+pub enum Crowded {
+    /// The tuples of this bank do not fit the gaps.
+    Gaps(Bank),
+    /// Spilled scalar values need the lanes of so many vector registers.
+    Lanes(u32),
+}
+
+/// Registers that allocation must leave over. None at first; a [`Crowded`] attempt asks for more.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Headroom {
+    /// Left over by spilling, so that there are gaps.
+    gaps: Pressure,
+    /// Vector registers that are not assigned at all.
+    lanes: u32,
+}
+
+impl Headroom {
+    /// What to try after `crowded`, unless `budget` leaves nothing to try.
+    pub fn after(mut self, crowded: Crowded, budget: &Budget) -> Option<Self> {
+        let bank = match crowded {
+            Crowded::Gaps(bank) => {
+                self.gaps[bank] = (2 * self.gaps[bank]).max(2);
+                bank
+            }
+            Crowded::Lanes(count) => {
+                self.lanes = count.max(self.lanes + 1);
+                Bank::Vector
+            }
+        };
+        (self.gaps[bank] + self.unassigned(bank) < budget.most[bank]).then_some(self)
+    }
+
+    fn unassigned(self, bank: Bank) -> u32 {
+        if bank == Bank::Vector { self.lanes } else { 0 }
+    }
+}
 
 /// What the allocation of one bank used.
 #[derive(Clone, Copy, Debug)]
@@ -46,29 +80,26 @@ pub struct Allocation {
     pub slots: u32,
 }
 
-/// Gives every value of `bank` a register, after spilling until `headroom` registers are left over.
-/// Needs split critical edges.
+/// Gives every value of `bank` a register, after spilling if there are too many. Needs split critical edges.
 pub fn allocate(
     func: &mut Function,
     Analysis { cfg, mut liveness }: Analysis,
     bank: Bank,
     budget: &Budget,
-    headroom: u32,
+    headroom: Headroom,
     target: Target,
 ) -> Result<Allocation, Crowded> {
-    // Half of the vector headroom is never assigned, so that scalar values can be spilled to its lanes.
-    let reserved = if bank == Bank::Vector { headroom / 2 } else { 0 };
-    let (most, headroom) = (budget.most[bank].checked_sub(reserved).ok_or(Crowded)?, headroom - reserved);
+    let (most, gaps) = (budget.most[bank] - headroom.unassigned(bank), headroom.gaps[bank]);
     let highest =
         |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
     let mut peaks = liveness.mark_deaths(func);
     let mut slots = 0;
-    if highest(&peaks)[bank] + headroom > most {
+    if highest(&peaks)[bank] + gaps > most {
         spill::untangle_phis(func, bank);
         liveness = Liveness::new(func, Some(bank));
         peaks = liveness.mark_deaths(func);
         // A phi that lives in memory passes through one more register on its way there.
-        let registers = most.checked_sub(headroom + 1).ok_or(Crowded)?;
+        let registers = most.saturating_sub(gaps + 1);
         slots = spill::spill(func, &cfg, &liveness, &peaks, bank, registers, target)?;
         liveness = Liveness::new(func, Some(bank));
         peaks = liveness.mark_deaths(func);

@@ -30,8 +30,9 @@ pub fn lower(
         free[reg.bank as usize] = free[reg.bank as usize].max(u16::from(reg.at) + 1);
     }
     let first_spill_vgpr = free[Bank::Vector as usize];
-    if u32::from(first_spill_vgpr) + scalars.slots.div_ceil(target.wave_size()) > budget.most[Bank::Vector] {
-        return Err(Crowded);
+    let spill_vgprs = scalars.slots.div_ceil(target.wave_size());
+    if u32::from(first_spill_vgpr) + spill_vgprs > budget.most[Bank::Vector] {
+        return Err(Crowded::Lanes(spill_vgprs));
     }
     let spare_sgpr = Reg::sgpr(free[Bank::Scalar as usize]).into();
     let mut lowering = Lowering {

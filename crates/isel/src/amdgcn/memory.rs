@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use wavelift_ir::{AddrSpace, Effect, Flags, Op, Value};
 use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Hazards, Target};
 use wavelift_mir::program::Note;
 use wavelift_mir::{Bank, Word};
 
@@ -73,12 +74,14 @@ impl Piece {
 }
 
 /// Cuts an access into instructions. Wide LDS accesses must be aligned, but two narrower ones can be paired.
-fn pieces(bytes: u32, align: u64, space: AddrSpace) -> impl Iterator<Item = Piece> {
-    let widest = if space == AddrSpace::LOCAL { align.clamp(4, 16) as u32 } else { 16 };
+fn pieces(bytes: u32, align: u64, space: AddrSpace, target: Target) -> impl Iterator<Item = Piece> {
+    let may_trip_lds =
+        space == AddrSpace::GENERIC && target.suffers(Hazards::LDS_MISALIGNED) && !target.cu_mode;
+    let widest = if space == AddrSpace::LOCAL || may_trip_lds { align.clamp(4, 16) as u32 } else { 16 };
     let mut start = 0;
     std::iter::from_fn(move || {
         let left = bytes.checked_sub(start).filter(|&left| left > 0)?;
-        let paired = widest < 16 && left >= 2 * widest;
+        let paired = space == AddrSpace::LOCAL && widest < 16 && left >= 2 * widest;
         let piece = Piece { start, bytes: if paired { 2 * widest } else { left.min(widest) }, paired };
         start += piece.bytes;
         Some(piece)
@@ -118,7 +121,7 @@ impl Selector<'_> {
             }
         } else {
             self.before_access(load);
-            for piece in pieces(bytes, align, space) {
+            for piece in pieces(bytes, align, space, self.target) {
                 let opcode = for_space(load_opcodes(piece.bytes, self.loads_signed(load)), space);
                 let address = self.address(opcode, pointer, piece.start);
                 if piece.paired {
@@ -174,7 +177,7 @@ impl Selector<'_> {
             None => self.tuple_in(Bank::Vector, data),
         };
         self.before_access(store);
-        for piece in pieces(bytes, self.func[store].access().align(), space) {
+        for piece in pieces(bytes, self.func[store].access().align(), space, self.target) {
             let opcode = for_space(store_opcodes(piece.bytes, half.is_some_and(|half| half.high)), space);
             let address = self.address(opcode, pointer, piece.start);
             if piece.paired {

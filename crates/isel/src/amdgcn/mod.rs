@@ -208,7 +208,7 @@ impl<'a> Selector<'a> {
             IsFpClass => self.test_class(args[0], inst.imm),
             Select => self.select(args[0], args[1], args[2]),
             Phi => self.phi(value),
-            PerLane => self.in_vector(self.val(args[0])),
+            PerLane => self.per_lane(args[0]),
             // Its users take the lanes one by one.
             BuildVector => Val::NONE,
             ExtractElement => self.lane_of(args[0], self.immediate(args[1])).into(),
@@ -234,6 +234,16 @@ impl<'a> Selector<'a> {
                 })
             }
         }
+    }
+
+    /// `value` in vector registers. A tuple gets new ones, since its words must follow in number.
+    fn per_lane(&mut self, value: Value) -> Val {
+        if !self.func[value].ty.is_vector() {
+            return self.in_vector(self.val(value));
+        }
+        let words = self.tuple_in(Bank::Vector, value);
+        let copies: memory::Words = words.into_iter().map(|word| self.copy(Bank::Vector, word)).collect();
+        Val::pair(copies[0], copies[1])
     }
 
     /// Word number `index` of a tuple that a load or a matrix instruction gave.

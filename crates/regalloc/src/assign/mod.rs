@@ -211,9 +211,9 @@ impl Assigner<'_> {
             let Some(first) = self.func.regs_in(self.bank, words.clone()).next() else { continue };
             let base = match self.base_of_dying_accumulator(inst).filter(|_| index == 0) {
                 Some(base) => base,
-                None if inst.op == Op::Input => {
-                    Some(usize::from(first.at)).filter(|&reg| reg < self.most).ok_or(Crowded)?
-                }
+                None if inst.op == Op::Input => Some(usize::from(first.at))
+                    .filter(|&reg| reg < self.most)
+                    .ok_or(Crowded::Gaps(self.bank))?,
                 None => {
                     let mut tuple = [Word::Undef; tuples::WIDEST];
                     tuple[..words.len()].copy_from_slice(&self.func.words[words.clone()]);

@@ -61,7 +61,7 @@ impl Assigner<'_> {
                 return Ok(base);
             }
             if self.limit == self.most {
-                return Err(Crowded);
+                return Err(Crowded::Gaps(self.bank));
             }
             self.limit = self.most.min(self.limit + 4);
         }
@@ -122,7 +122,7 @@ impl Assigner<'_> {
         })?;
         for reg in base..base + width {
             if let Some(holder) = self.file.holder(reg) {
-                let refuge = self.refuges(base..base + width).next().ok_or(Crowded)?;
+                let refuge = self.refuges(base..base + width).next().ok_or(Crowded::Gaps(self.bank))?;
                 self.relocate(holder, refuge);
             }
         }

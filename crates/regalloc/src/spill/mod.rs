@@ -192,7 +192,7 @@ impl Spiller<'_> {
             let others = self.resident.iter().filter(|&&value| needed.iter().all(|reg| reg.id != value));
             let victim =
                 others.max_by_key(|&&value| (self.constants[value].is_some(), self.ranks[value], value));
-            self.forget(*victim.ok_or(Crowded)?);
+            self.forget(*victim.ok_or(Crowded::Gaps(self.bank))?);
         }
         Ok(())
     }
