@@ -13,7 +13,7 @@ fn check(body: &str, limit: impl Fn(&mut Options), expected: impl Fn(u32) -> [u3
         "define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {{\n{body}"
     );
     let bytes = |words: &mut dyn Iterator<Item = u32>| words.flat_map(u32::to_le_bytes).collect::<Vec<_>>();
-    for processor in PROCESSORS {
+    for processor in &PROCESSORS {
         let mut options = Options::new(Target::new(processor));
         options.verify = true;
         limit(&mut options);
