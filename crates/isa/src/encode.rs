@@ -247,8 +247,9 @@ impl<'a> Encoder<'a> {
         } else if self.info.format == Format::Packed {
             self.put(long::NEG_HI, mods.neg_hi | mods.abs);
             self.put(long::PACKED_OP_SEL, mods.op_sel);
-            self.put(long::OP_SEL_HI, mods.op_sel_hi);
-            self.put(long::OP_SEL_HI_2, mods.op_sel_hi >> 2);
+            let op_sel_hi = mods.op_sel_hi | !layout::packed_sources(self.info);
+            self.put(long::OP_SEL_HI, op_sel_hi);
+            self.put(long::OP_SEL_HI_2, op_sel_hi >> 2);
         } else if self.info.defs.get(1) == Some(&OperandType::Mask) {
             self.put(long::MASK_DST, self.register(defs[1]));
             self.put(long::OMOD, mods.omod);

@@ -117,6 +117,13 @@ pub(crate) fn field_sources(info: &Info, short: bool) -> impl Iterator<Item = us
     })
 }
 
+/// A bit for each source of a VOP3P instruction that `op_sel` and its kin apply to. The rest of `op_sel_hi` is
+/// always ones.
+#[inline]
+pub(crate) fn packed_sources(info: &Info) -> u8 {
+    if info.srcs.len() == 1 { 0 } else { (1 << info.srcs.len().min(3)) - 1 }
+}
+
 pub(crate) mod scalar {
     use super::*;
     pub const SOP1: Header = header(0b1_0111_1101, 9, bits(15, 8));

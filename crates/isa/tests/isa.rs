@@ -154,6 +154,15 @@ fn bytes_and_text_are_those_of_llvm() {
 }
 
 #[test]
+fn op_sel_hi_is_ones_where_it_has_no_source() {
+    let gfx950 = target("gfx950");
+    let write = Inst::new(VAccvgprWriteB32, &[Reg::agprs(0, 1).into()], &[v(0)], gfx950);
+    let bare = Inst { mods: Modifiers::default(), ..write };
+    assert_eq!(encode(&bare, gfx950).words(), [0xd3d9_4000, 0x1800_0100]);
+    assert_eq!(bare.display(gfx950).to_string(), "v_accvgpr_write_b32 a0, v0");
+}
+
+#[test]
 fn bad_bytes_are_errors() {
     let gfx1100 = target("gfx1100");
     assert_eq!(decode(&bytes(&[0xffff_ffff]), gfx1100), Err(DecodeError::Unknown(0xffff_ffff)));

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::{Assembly, signed_hex};
 use crate::inst::{Cache, Encoding};
-use crate::layout::field_sources;
+use crate::layout::{field_sources, packed_sources};
 use crate::opcode::{Flags, Format, Opcode};
 use crate::operand::{File, Operand, OperandType};
 use crate::processor::{Features, Generation};
@@ -90,8 +90,7 @@ impl Assembly<'_> {
 
     fn packed_masks(&self, f: &mut Formatter) -> fmt::Result {
         let mods = &self.inst.mods;
-        let sources = self.info.srcs.len().min(3);
-        let all = (1 << sources) - 1;
+        let all = packed_sources(self.info);
         let is_mix = self.info.srcs[0] == OperandType::Mix;
         let masks = [
             ("op_sel", mods.op_sel, 0),
@@ -101,7 +100,7 @@ impl Assembly<'_> {
         ];
         for (name, mask, default) in masks {
             if mask & all != default {
-                list(f, name, (0..sources).map(|bit| u32::from(mask >> bit & 1)))?;
+                list(f, name, (0..all.count_ones()).map(|bit| u32::from(mask >> bit & 1)))?;
             }
         }
         Ok(())
