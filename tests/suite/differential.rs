@@ -1,6 +1,6 @@
 //! Random programs must compute the same values as read, after the middle end, and as machine code.
 //!
-//! `WAVELIFT_SEEDS=1000..5000 cargo test --profile quick --test suite differential` tries more of them.
+//! `WAVELIFT_SEEDS=1000..5000 cargo test --test suite differential` tries more of them.
 //! A program that fails is left in `target/tmp/`, with its launch file.
 
 use std::ops::Range;

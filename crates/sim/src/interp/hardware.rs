@@ -5,7 +5,7 @@ use wavelift_ir::{Intrinsic, Type};
 use super::cell::{Cell, ones, sign_extend};
 use super::real::{self, Mode};
 use super::setup::Program;
-use crate::float::{Format, cos_turns, max_num, min_num, sin_turns};
+use crate::float::{Format, cos_turns, max_num, min_num, sin_turns, two_over_pi_segment};
 use crate::memory::Flat;
 
 /// The bits of the result, given those of each operand and the type of the first.
@@ -58,6 +58,7 @@ pub(super) fn compute(
             })
         }
         Class => (u64::from(mode.format.class(args[0])) & args[1] != 0).into(),
+        TrigPreop => float(two_over_pi_segment(args[0], args[1] as u32)),
         CvtPkRtz => {
             let [low, high] = [0, 1].map(|index| Format::F16.encode_toward_zero(number(index)));
             (low | high << 16).into()

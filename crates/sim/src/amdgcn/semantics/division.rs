@@ -75,37 +75,9 @@ pub fn fixup<const B: u32>(quotient: Float<B>, denominator: Float<B>, numerator:
     Float(format.encode(magnitude) | (denominator.0 ^ numerator.0) & format.sign())
 }
 
-/// The first 1216 bits of 2/π.
-const TWO_OVER_PI: [u64; 19] = [
-    0xa2f9_836e_4e44_1529,
-    0xfc27_57d1_f534_ddc0,
-    0xdb62_9599_3c43_9041,
-    0xfe51_63ab_debb_c561,
-    0xb724_6e3a_424d_d2e0,
-    0x0649_2eea_09d1_921c,
-    0xfe1d_eb1c_b129_a73e,
-    0xe882_35f5_2ebb_4484,
-    0xe99c_7026_b45f_7e41,
-    0x3991_d639_8353_39f4,
-    0x9c84_5f8b_bdf9_283b,
-    0x1ff8_97ff_de05_980f,
-    0xef2f_118b_5a0a_6d1f,
-    0x6d36_7ecf_27cb_09b7,
-    0x4f46_3f66_9e5f_ea2d,
-    0x7527_bac7_ebe5_f17b,
-    0x3d07_39f7_8a52_92ea,
-    0x6bfb_5fb1_1f8d_5d08,
-    0x5603_3046_fc7b_6bab,
-];
-
-/// `v_trig_preop_f64`: 53 bits of 2/π, starting where they matter for an angle of this size.
+/// `v_trig_preop_f64`.
 pub fn two_over_pi_segment(angle: F64, segment: u32) -> F64 {
-    const KNOWN_BITS: i32 = 1201;
-    let exponent = F64::FORMAT.exponent(angle.0);
-    let skipped = 53 * (segment & 31) as i32 + (exponent - 1077).max(0);
-    let bit = |n: i32| if n < KNOWN_BITS { TWO_OVER_PI[n as usize / 64] >> (63 - n % 64) & 1 } else { 0 };
-    let bits = (skipped..skipped + 53).fold(0, |bits, n| bits << 1 | bit(n));
-    F64::of(libm::scalbn(bits as f64, -53 - skipped + if exponent >= 1968 { 128 } else { 0 }))
+    F64::of(crate::float::two_over_pi_segment(angle.0, segment))
 }
 
 #[cfg(test)]
