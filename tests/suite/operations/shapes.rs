@@ -129,9 +129,12 @@ fn aggregates() {
     Case::new("i64", &["i128", "<2 x i16>", "i1"], body).check();
 }
 
+/// Only the first 32 work-items run, which share a wave of either size.
 #[test]
 fn lanes_of_a_wave_exchange_any_type() {
     for ty in ["i16", "half", "float", "i64", "double", "<3 x i16>", "<2 x float>"] {
-        Case::new(ty, &[ty], format!("%r = call {ty} @llvm.amdgcn.readlane({ty} %a, i32 5)")).check();
+        Case::new(ty, &[ty], format!("%r = call {ty} @llvm.amdgcn.readlane({ty} %a, i32 5)"))
+            .when("%ok = icmp ult i32 %lane, 32")
+            .check();
     }
 }

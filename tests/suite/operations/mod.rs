@@ -1,4 +1,4 @@
-//! Every operation of the IR, on every kind of type, computes after lowering what it did before.
+//! Every operation of the IR, on every kind of type, computes the same after lowering and as machine code.
 //!
 //! The judge is the interpreter, running each case as it was written on edge values and random ones.
 

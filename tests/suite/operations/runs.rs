@@ -1,8 +1,11 @@
 //! Runs one kernel at each stage of its compilation.
 
+use wavelift::{Options, Target};
 use wavelift_ir::{Error, Function, Module, print_function, read, verify_function};
 use wavelift_opt as opt;
 use wavelift_sim::{Launch, interp};
+
+use crate::differential::simulate;
 
 /// Runs the kernel of `text` as written, and then in every later form. `difference` describes what is
 /// wrong with a later run, given the first. Gives the lowered kernel.
@@ -27,6 +30,15 @@ pub fn compare_runs(
         passes(&module, &mut kernel).unwrap_or_else(|error| panic!("{stage}: {error} in\n{text}"));
         if let Some(fault) = difference(&expected, &interpret(&kernel)) {
             panic!("{stage}: {fault}\n{}", print_function(&module, &kernel));
+        }
+    }
+    for cpu in ["gfx1100", "gfx950"] {
+        let mut options = Options::new(Target::parse(cpu, "").unwrap());
+        options.verify = true;
+        let object = wavelift::compile(text, &options).map_err(|error| error.to_string());
+        let found = object.and_then(|object| simulate(&object.bytes, launch));
+        if let Some(fault) = found.map_or_else(Some, |found| difference(&expected, &found)) {
+            panic!("{cpu}: {fault}\n{text}");
         }
     }
     kernel
