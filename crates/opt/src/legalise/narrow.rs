@@ -28,7 +28,7 @@ impl Scalars {
             }
             Store => {
                 let ty = term.arg(1).ty;
-                let value = operand(1, if ty.bits() % 8 == 0 { Fill::Garbage } else { Fill::Zeros });
+                let value = operand(1, if ty.bits().is_multiple_of(8) { Fill::Garbage } else { Fill::Zeros });
                 emitter.store_dwords(term.inst(), term.arg(0), ty.bytes(), &value.to_dwords());
                 return Some(Outcome::Drop);
             }

@@ -42,17 +42,14 @@ impl Pieces {
             numbers[(access.first_byte + access.ty.bytes()) as usize] = CUT;
         }
         let (mut pieces, mut start) = (Vec::new(), None);
-        for end in 0..numbers.len() {
-            if numbers[end] != CUT {
-                continue;
-            }
+        for (end, number) in numbers.iter_mut().enumerate().filter(|(_, number)| **number == CUT) {
             if let Some(start) = start.replace(end) {
                 let size = (end - start) as u32;
                 let ty =
                     if types[start].bytes() == size { types[start] } else { units_type(size, unit_of(size)) };
                 pieces.push(Piece { ty, size });
             }
-            numbers[end] = pieces.len() as u32;
+            *number = pieces.len() as u32;
         }
         let mut cut = Self { pieces, numbers };
         cut.keep_whole_bytes(slots);

@@ -30,8 +30,11 @@ impl<'e> Term<'e> {
         let count = self.width().div_ceil(32);
         if self.op() == Op::Undef {
             let emitter = self.emitter;
-            let word =
-                if self.width() % 32 == 0 { emitter.undef(Type::I32) } else { emitter.int(Type::I32, 0) };
+            let word = if self.width().is_multiple_of(32) {
+                emitter.undef(Type::I32)
+            } else {
+                emitter.int(Type::I32, 0)
+            };
             return smallvec![word; count as usize];
         }
         let bits = if self.ty == Type::F32 { self.bitcast(Type::I32) } else { self.to_int() };
