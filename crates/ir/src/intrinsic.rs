@@ -1,4 +1,4 @@
-//! The GPU's own operations. Each takes LLVM's operands, in LLVM's order.
+//! The GPU's own operations. Those that LLVM has take its operands, in its order.
 
 use crate::Effect;
 
@@ -67,6 +67,11 @@ intrinsics! {
     Barrier          "amdgcn.s.barrier"             Writes Uniform;
     WaveBarrier      "amdgcn.wave.barrier"          Writes Uniform;
     Trap             "trap"                         Writes Uniform;
+
+    // Buffers, with the operands of a `BufferAccess`.
+    BufferLoad         "wavelift.buffer.load"          Reads  LikeOperands;
+    VolatileBufferLoad "wavelift.buffer.load.volatile" Writes LikeOperands;
+    BufferStore        "wavelift.buffer.store"         Writes LikeOperands;
 
     // Arithmetic, as the instruction of that name does it.
     Rcp              "amdgcn.rcp"                   Pure   LikeOperands;

@@ -3,6 +3,7 @@
 //! A [`Module`] holds [`Function`]s and [`Global`]s. A function is a graph of [`Block`]s over one
 //! dense array of [`Inst`]s, and a [`Value`] is an index into that array.
 
+mod buffer;
 mod builder;
 pub mod cfg;
 pub mod collections;
@@ -21,6 +22,7 @@ mod types;
 mod verify;
 pub mod wave;
 
+pub use buffer::BufferAccess;
 pub use builder::{Axis, Builder};
 pub use error::{Error, Loc};
 pub use function::{Block, BlockData, Function, Inst, Value};

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse};
 use super::outline::{Symbol, is_reserved};
-use crate::{Access, Flags, FuncId, Inst, Intrinsic, Op, Type, Value, spelling};
+use crate::{Access, BufferAccess, Flags, FuncId, Inst, Intrinsic, Op, Type, Value, spelling};
 
 /// What a call turns into.
 #[derive(Clone, Copy)]
@@ -22,6 +22,16 @@ pub(super) enum Callee {
     RoundToInteger(Op),
     /// A pointer with some bits cleared.
     PointerMask,
+    /// A load through a buffer descriptor.
+    BufferLoad {
+        is_indexed: bool,
+    },
+    /// A store through one.
+    BufferStore {
+        is_indexed: bool,
+    },
+    /// The four words of a descriptor.
+    BufferDescriptor,
 }
 
 /// The intrinsics that are no operation of the IR.
@@ -56,6 +66,15 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.lrint", Callee::RoundToInteger(Op::RoundEven)),
     ("llvm.llrint", Callee::RoundToInteger(Op::RoundEven)),
     ("llvm.ptrmask", Callee::PointerMask),
+    ("llvm.amdgcn.raw.buffer.load", Callee::BufferLoad { is_indexed: false }),
+    ("llvm.amdgcn.raw.buffer.store", Callee::BufferStore { is_indexed: false }),
+    ("llvm.amdgcn.raw.ptr.buffer.load", Callee::BufferLoad { is_indexed: false }),
+    ("llvm.amdgcn.raw.ptr.buffer.store", Callee::BufferStore { is_indexed: false }),
+    ("llvm.amdgcn.struct.buffer.load", Callee::BufferLoad { is_indexed: true }),
+    ("llvm.amdgcn.struct.buffer.store", Callee::BufferStore { is_indexed: true }),
+    ("llvm.amdgcn.struct.ptr.buffer.load", Callee::BufferLoad { is_indexed: true }),
+    ("llvm.amdgcn.struct.ptr.buffer.store", Callee::BufferStore { is_indexed: true }),
+    ("llvm.amdgcn.make.buffer.rsrc", Callee::BufferDescriptor),
 ];
 
 /// The intrinsic called `name`. The types behind the name are ignored, since the call states them too.
@@ -115,6 +134,13 @@ impl Reader<'_> {
                 let masked = self.body.emit(and, &[address, mask]);
                 let change = self.body.emit(sub, &[masked, address]);
                 Ok(self.body.emit(Inst::new(Op::PtrAdd, ty), &[pointer, change]))
+            }
+            (Callee::BufferLoad { is_indexed }, _) => self.buffer_load(ty, &args, is_indexed),
+            (Callee::BufferStore { is_indexed }, &[data, ref rest @ ..]) if ty == Type::VOID => {
+                self.buffer_store(data, rest, is_indexed)
+            }
+            (Callee::BufferDescriptor, &[base, stride, records, flags]) if ty == BufferAccess::DESCRIPTOR => {
+                Ok(self.buffer_descriptor([base, stride, records, flags]))
             }
             _ => refuse(self.body.loc, "this intrinsic is called with the wrong types"),
         }

@@ -6,7 +6,7 @@ use super::Reader;
 use super::cursor::{Parsed, refuse, unescape};
 use super::outline::Symbol;
 use crate::print::TypeText;
-use crate::{Aggregate, Inst, Loc, Op, Type, Value, limits, spelling};
+use crate::{Aggregate, BufferAccess, Inst, Loc, Op, Type, Value, limits, spelling};
 
 impl Reader<'_> {
     /// A type, then a value of it.
@@ -80,7 +80,9 @@ impl Reader<'_> {
                 return Ok(self.body.func.undef(ty));
             }
             b"zeroinitializer" => self.text.expect_word("zeroinitializer").map(|()| 0)?,
-            b"null" if is_scalar && ty.space().is_some() => self.text.expect_word("null").map(|()| 0)?,
+            b"null" if is_scalar && ty.space().is_some() || ty == BufferAccess::DESCRIPTOR => {
+                self.text.expect_word("null").map(|()| 0)?
+            }
             b"true" | b"false" if ty == Type::I1 => self.text.integer()?,
             [b'u', b'0', b'x', ..] if is_scalar && ty.is_int() => self.text.integer()?,
             b"inf" | b"nan" if is_scalar && ty.is_float() => self.text.float(ty)?,

@@ -8,6 +8,7 @@
 //! arithmetic, constant expressions become instructions, and hints vanish.
 
 mod body;
+mod buffer;
 mod call;
 mod constant;
 mod cursor;

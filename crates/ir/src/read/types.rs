@@ -2,7 +2,7 @@
 
 use super::cursor::{Parsed, is_word_byte, refuse, shown};
 use super::{Reader, too_deep};
-use crate::{AddrSpace, Aggregate, Loc, Type, limits};
+use crate::{AddrSpace, Aggregate, BufferAccess, Loc, Type, limits};
 
 #[derive(Clone, Copy)]
 pub(super) enum NamedType {
@@ -53,7 +53,7 @@ impl Reader<'_> {
         let mut ty = match text.peek() {
             b'i' => self.integer_type()?,
             b'f' if text.eat_word("float") => Type::F32,
-            b'p' if text.eat_word("ptr") => Type::ptr(self.address_space()?),
+            b'p' if text.eat_word("ptr") => self.pointer_type()?,
             b'h' if text.eat_word("half") => Type::F16,
             b'd' if text.eat_word("double") => Type::F64,
             b'b' if text.eat_word("bfloat") => Type::BF16,
@@ -100,6 +100,17 @@ impl Reader<'_> {
         }
         self.text.advance(1 + digits);
         Ok(Type::int(bits as u32))
+    }
+
+    /// What follows `ptr`. A buffer resource points nowhere by itself, so it is read as its four words.
+    #[inline]
+    fn pointer_type(&mut self) -> Parsed<Type> {
+        const RESOURCE: &[u8] = b"addrspace(8)";
+        if self.text.rest().starts_with(RESOURCE) {
+            self.text.advance(RESOURCE.len());
+            return Ok(BufferAccess::DESCRIPTOR);
+        }
+        self.address_space().map(Type::ptr)
     }
 
     /// `addrspace(N)`, or nothing for the generic space.

@@ -1,7 +1,7 @@
 //! The signatures of the GPU's own intrinsics. Which of them a processor has is for selection to say.
 
 use crate::Intrinsic::{self, *};
-use crate::{AddrSpace, Type};
+use crate::{AddrSpace, BufferAccess, Type};
 
 const I1: Type = Type::I1;
 const I32: Type = Type::I32;
@@ -9,6 +9,7 @@ const I64: Type = Type::I64;
 const F32: Type = Type::F32;
 const F64: Type = Type::F64;
 const HALF_PAIR: Type = Type::F16.vector(2);
+const BUFFER_OPERANDS: [Type; 7] = [BufferAccess::DESCRIPTOR, I32, I32, I32, I32, I32, I1];
 const SHORT_PAIR: Type = Type::I16.vector(2);
 
 pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bool {
@@ -23,6 +24,8 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         DispatchPtr | KernargPtr | ImplicitArgPtr => is(Type::ptr(AddrSpace::CONSTANT), &[]),
         IsShared | IsPrivate => is(I1, &[Type::ptr(AddrSpace::GENERIC)]),
         Barrier | WaveBarrier | Trap => is(Type::VOID, &[]),
+        BufferLoad | VolatileBufferLoad => args == BUFFER_OPERANDS,
+        BufferStore => ty == Type::VOID && args.split_last().is_some_and(|(_, rest)| rest == BUFFER_OPERANDS),
 
         Rcp | Rsq | Sqrt | Fract | FrexpMant => is_float(ty) && args == [ty],
         Exp2 | Log2 | Sin | Cos => is_narrow_float && args == [ty],
@@ -83,6 +86,7 @@ pub(super) fn immediates(intrinsic: Intrinsic) -> &'static [usize] {
     match intrinsic {
         FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SDot8 | UDot8 | WmmaF16F16 | WmmaBf16Bf16 => &[3],
         SUDot4 | WmmaI32Iu8 => &[0, 2, 5],
+        BufferLoad | VolatileBufferLoad | BufferStore => &[4, 5, 6],
         DsSwizzle => &[1],
         UpdateDpp => &[2, 3, 4, 5],
         MovDpp => &[1, 2, 3, 4],

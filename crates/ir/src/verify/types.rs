@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Verdict, Verifier, intrinsics, refuse, too_many_parts};
 use crate::print::TypeText;
-use crate::{AddrSpace, Aggregate, AtomicOp, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits};
+use crate::{
+    AddrSpace, Aggregate, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
+};
 
 pub(super) fn is_scalar_int(ty: Type) -> bool {
     ty.is_int() && !ty.is_vector()
@@ -202,6 +204,9 @@ impl Verifier<'_> {
                 .find(|&&at| args.get(at).is_some_and(|&arg| !is_constant(arg)))
             {
                 Some(at) => &format!("argument {} of `{}` must be a constant", at + 1, inst.op.name()),
+                None if intrinsic.is_buffer_access() && BufferAccess::of(func, value).is_none() => {
+                    "the size of this buffer access does not fit its data"
+                }
                 None => return Ok(()),
             },
             _ => return Ok(()),

@@ -106,7 +106,7 @@ impl<'a> Memory<'a> {
         outcome
     }
 
-    fn store(&mut self, address: Flat, ty: Type, mut cells: &[Cell]) -> Result<(), Fault> {
+    pub fn store(&mut self, address: Flat, ty: Type, mut cells: &[Cell]) -> Result<(), Fault> {
         let mut outcome = Ok(());
         for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| {
             let own = cells.split_off(..leaf.lanes() as usize).unwrap_or_default();

@@ -11,6 +11,7 @@
 //! with and stored, but it is a fault for one to decide a branch or an address.
 
 mod access;
+mod buffer;
 mod cell;
 mod evaluate;
 mod frame;

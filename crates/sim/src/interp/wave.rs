@@ -1,13 +1,13 @@
 //! Waves: taking turns, stepping, branching and calling.
 
-use wavelift_ir::{AddrSpace, FuncId, Intrinsic, Op, Value};
+use wavelift_ir::{AddrSpace, BufferAccess, FuncId, Intrinsic, Op, Value};
 
 use super::access::Memory;
 use super::cell::Cell;
 use super::frame::Frame;
 use super::plan::Plan;
 use super::setup::{Machine, Program};
-use super::{each_lane, evaluate, lanes, matrix, quote};
+use super::{buffer, each_lane, evaluate, lanes, matrix, quote};
 use crate::launch::Workgroup;
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
@@ -189,6 +189,14 @@ impl<'a> Wave<'a> {
                 for lane in each_lane(frame.active) {
                     let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
                     memory.execute(frame, value, lane, results).map_err(|fault| fault.in_lane(lane))?;
+                }
+            }
+            Op::Intrinsic(intrinsic) if intrinsic.is_buffer_access() => {
+                let access = BufferAccess::of(frame.plan.func, value).expect("the module is verified");
+                for lane in each_lane(frame.active) {
+                    let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
+                    buffer::execute(&mut memory, frame, access, lane, results)
+                        .map_err(|fault| fault.in_lane(lane))?;
                 }
             }
             Op::Intrinsic(intrinsic) if matrix::is_matrix(intrinsic) => {
