@@ -54,7 +54,7 @@ fn save(seed: u64, Program { text, launch }: &Program) -> PathBuf {
     folder
 }
 
-fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, String> {
+pub fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, String> {
     let module = wavelift::ir::read(text).map_err(|error| error.to_string())?;
     let mut options = interp::Options::default();
     (options.wave_size, options.defined_stores, options.source) = (Some(target.wave_size()), true, text);

@@ -1,8 +1,10 @@
 //! Tests of the whole compiler.
 
+mod buffers;
 mod checker;
 mod command_line;
 mod differential;
+mod everywhere;
 mod memory_model;
 mod operations;
 mod passes;

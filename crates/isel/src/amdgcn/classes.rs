@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, Effect, Flags, Function, Module, Op, Value};
+use wavelift_ir::{AddrSpace, BufferAccess, Effect, Flags, Function, Module, Op, Value};
 use wavelift_mir::Order;
 use wavelift_opt::alias::Object;
 
@@ -51,6 +51,11 @@ impl MemoryClasses {
             {
                 now += 1;
                 let (inst, since) = (&func[value], if cfg.depth(block) > 0 { loop_start } else { now });
+                if BufferAccess::of(func, value).is_some() {
+                    is_opaque[0] = true;
+                    found.push((value, AddrSpace::GLOBAL, 0, now, since));
+                    continue;
+                }
                 let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
                 if if is_access { inst.access().is_atomic() } else { !inst.op.is_terminator() } {
                     this.first_synchronisation = this.first_synchronisation.min(since);
@@ -82,7 +87,7 @@ impl MemoryClasses {
                 class
             };
             this.accesses[value] = (class, now);
-            if func[value].op != Op::Load {
+            if func[value].op.effect() == Effect::Writes {
                 let first_write = &mut this.first_write[usize::from(class)];
                 *first_write = since.min(*first_write);
             }

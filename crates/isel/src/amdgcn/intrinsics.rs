@@ -1,7 +1,7 @@
 //! The GPU's own operations, matrices aside.
 
 use wavelift_ir::Intrinsic::{self, *};
-use wavelift_ir::{AddrSpace, IntPred, Op, Type, Value};
+use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Counters, Dpp, Encoding, Generation, Modifiers};
 use wavelift_mir::{Bank, Order, TIED_SOURCE, Word};
@@ -62,6 +62,9 @@ impl Selector<'_> {
             }
             Barrier | WaveBarrier => self.barrier(intrinsic),
             Trap => self.trap(),
+            BufferLoad | VolatileBufferLoad | BufferStore => {
+                self.buffer_access(value, BufferAccess::of(self.func, value)?)
+            }
             FrexpExp => {
                 let exponent =
                     self.apply(for_type([VFrexpExpI16F16, VFrexpExpI32F32, VFrexpExpI32F64], ty), args);

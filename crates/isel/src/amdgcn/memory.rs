@@ -158,15 +158,20 @@ impl Selector<'_> {
 
     /// The words of `value`, a scalar or a tuple, in registers of `bank`.
     pub(super) fn tuple_in(&mut self, bank: Bank, value: Value) -> Words {
-        let inst = &self.func[value];
-        if !inst.ty.is_vector() {
+        if !self.func[value].ty.is_vector() {
             return Words::from_slice(&self.in_vector(self.val(value)));
         }
+        self.words_of(value).into_iter().map(|word| self.word_in(bank, word)).collect()
+    }
+
+    /// The words of the tuple `value`, wherever they are.
+    pub(super) fn words_of(&self, value: Value) -> Words {
+        let inst = &self.func[value];
         let lanes = (0..inst.ty.lanes()).map(|index| match inst.op {
             Op::BuildVector => self.word(self.func.arg(value, index as usize)),
             _ => self.lane_of(value, index),
         });
-        lanes.collect::<Words>().into_iter().map(|word| self.word_in(bank, word)).collect()
+        lanes.collect()
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {

@@ -1,7 +1,7 @@
 //! What each ordering and scope asks of each kind of cache hierarchy: waits, write-backs,
 //! invalidations and cache bits. The sequences are those of LLVM's `AMDGPUUsage`, "Memory Model".
 
-use wavelift_ir::{Access, AddrSpace, Flags, Op, Ordering, Scope, Value};
+use wavelift_ir::{Access, AddrSpace, BufferAccess, Flags, Op, Ordering, Scope, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Cache, Counters, InstructionSet};
 use wavelift_mir::Order;
@@ -95,6 +95,17 @@ fn hierarchy(set: InstructionSet) -> (&'static Hierarchy, Cache) {
     }
 }
 
+/// The cache bits that an instruction set's buffer instructions have.
+fn buffer_bits(set: InstructionSet) -> Cache {
+    use InstructionSet::*;
+    match set {
+        Gfx900 | Gfx908 => GLC | Cache::SLC,
+        Gfx90a | Gfx942 | Gfx950 => SC0_SC1 | Cache::NT,
+        Gfx1010 | Gfx1030 | Gfx1100 | Gfx1150 => GLC_DLC | Cache::SLC,
+        Gfx1200 => Cache::TH | SYS,
+    }
+}
+
 impl Selector<'_> {
     /// A wave sees its own accesses in order, so the narrower scopes need nothing.
     fn coherence(&self, scope: Scope) -> Option<&'static Coherence> {
@@ -128,6 +139,23 @@ impl Selector<'_> {
         self.coherence(inst.access().scope).map_or(NONE, |row| row.bits[kind])
     }
 
+    /// The bits that `access` asks for, less those that the processor lacks.
+    pub(super) fn buffer_cache_policy(&self, access: BufferAccess) -> Cache {
+        let asked = Cache::from_bits_retain(access.policy as u8) & buffer_bits(self.target.instruction_set);
+        if access.policy & BufferAccess::VOLATILE == 0 {
+            return asked;
+        }
+        let (rows, volatile_bits) = hierarchy(self.target.instruction_set);
+        asked | rows[2].bits[usize::from(access.data.is_some())] | volatile_bits
+    }
+
+    /// On gfx12, a store of system scope must not overtake earlier accesses.
+    pub(super) fn before_plain_store(&mut self, cache: Cache) {
+        if cache.contains(SYS) {
+            self.drain(true);
+        }
+    }
+
     pub(super) fn before_access(&mut self, access: Value) {
         let inst = self.func[access];
         let Access { ordering, scope, .. } = inst.access();
@@ -135,11 +163,8 @@ impl Selector<'_> {
             self.coherence(scope).into_iter().for_each(|row| self.drain(row.waits[0]));
         } else if ordering.releases() {
             self.release(scope);
-        } else if inst.op == Op::Store
-            && inst.flags.contains(Flags::VOLATILE)
-            && self.cache_policy(access) == SYS
-        {
-            self.drain(true);
+        } else if inst.op == Op::Store && inst.flags.contains(Flags::VOLATILE) {
+            self.before_plain_store(self.cache_policy(access));
         }
     }
 

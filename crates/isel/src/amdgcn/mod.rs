@@ -11,6 +11,7 @@
 
 mod address;
 mod atomics;
+mod buffer;
 mod classes;
 mod conditions;
 mod control;

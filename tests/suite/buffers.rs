@@ -1,0 +1,153 @@
+//! Loads and stores through buffer descriptors.
+
+use wavelift::{FileType, Options, Target};
+use wavelift_sim::Launch;
+
+use crate::everywhere::{buffer, check, compile};
+
+const LANES: u32 = 64;
+const WORDS: u32 = 4 * LANES;
+const UNTOUCHED: u32 = 0x5a5a_5a5a;
+
+fn input(word: u32) -> u32 {
+    (word + 1).wrapping_mul(0x9e37_79b9)
+}
+
+/// A kernel in which `%to` and `%from` describe its two buffers, with this stride and these sizes.
+fn kernel(stride: u32, [to, from]: [u32; 2], body: &str) -> String {
+    let make = "call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1";
+    format!(
+        "define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {{
+           %lane = call i32 @llvm.amdgcn.workitem.id.x()
+           %to = {make}(ptr addrspace(1) %out, i16 {stride}, i64 {to}, i32 822243328)
+           %from = {make}(ptr addrspace(1) %in, i16 {stride}, i32 {from}, i32 822243328)
+           {body}
+           ret void
+         }}"
+    )
+}
+
+fn launch() -> Launch {
+    let args = vec![buffer([UNTOUCHED; WORDS as usize]), buffer((0..2048).map(input))];
+    Launch::new("k", &[LANES], &[LANES], args).unwrap()
+}
+
+#[test]
+fn every_size_is_cut_off_at_the_end_of_its_buffer() {
+    let types = [
+        ("i8", 1),
+        ("i16", 2),
+        ("half", 2),
+        ("<2 x i8>", 2),
+        ("float", 4),
+        ("<2 x bfloat>", 4),
+        ("i64", 8),
+        ("ptr addrspace(1)", 8),
+        ("<3 x float>", 12),
+        ("<8 x half>", 16),
+        ("i128", 16),
+    ];
+    let (writable, readable) = (904, 500);
+    for (ty, size) in types {
+        let body = format!(
+            "%at = shl i32 %lane, 4
+             %next = add i32 %at, 16
+             %data = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %from, i32 %next, i32 0, i32 0)
+             call void @llvm.amdgcn.raw.ptr.buffer.store({ty} %data, ptr addrspace(8) %to, i32 %at, i32 0, i32 0)"
+        );
+        let byte = |at: u32| match at {
+            _ if at % 16 >= size || at >= writable => UNTOUCHED as u8,
+            _ if at + 16 >= readable => 0,
+            _ => input(at / 4 + 4).to_le_bytes()[at as usize % 4],
+        };
+        let word = |word| u32::from_le_bytes([0, 1, 2, 3].map(|index| byte(4 * word + index)));
+        check(&kernel(0, [writable, readable], &body), &launch(), &(0..WORDS).map(word).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn records_are_indexed_and_counted() {
+    let body = "%second = call i32 @llvm.amdgcn.struct.ptr.buffer.load.i32(ptr addrspace(8) %from, i32 %lane, i32 4, i32 0, i32 0)
+        %bit = and i32 %lane, 1
+        %field = shl i32 %bit, 3
+        call void @llvm.amdgcn.struct.ptr.buffer.store.i32(i32 %second, ptr addrspace(8) %to, i32 %lane, i32 %field, i32 4, i32 0)";
+    let word = |word: u32| match word / 4 {
+        lane if lane >= 50 || word % 4 != 1 + lane % 2 * 2 => UNTOUCHED,
+        40.. => 0,
+        lane => input(4 * lane + 1),
+    };
+    check(&kernel(16, [50, 40], body), &launch(), &(0..WORDS).map(word).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_descriptor_may_be_built_by_hand_and_offsets_may_be_large() {
+    let body = "%base = ptrtoint ptr addrspace(1) %in to i64
+        %pair = insertelement <2 x i64> <i64 0, i64 8192>, i64 %base, i32 0
+        %words = bitcast <2 x i64> %pair to <4 x i32>
+        %at = shl i32 %lane, 2
+        %far = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %words, i32 5000, i32 400, i32 0)
+        %before = add i32 %at, -8
+        %near = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %words, i32 %before, i32 0, i32 -2147483648)
+        %sum = add i32 %far, %near
+        call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 %sum, ptr addrspace(8) %to, i32 %at, i32 0, i32 -2147483648)";
+    let word = |word| match word {
+        0 | 1 => input(1350),
+        LANES.. => UNTOUCHED,
+        _ => input(1350).wrapping_add(input(word - 2)),
+    };
+    check(&kernel(0, [1024, 0], body), &launch(), &(0..WORDS).map(word).collect::<Vec<_>>());
+}
+
+#[test]
+fn buffers_and_pointers_see_each_other() {
+    let body = "%old = load i32, ptr addrspace(1) %in
+        call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 7, ptr addrspace(8) %from, i32 0, i32 0, i32 0)
+        %new = load i32, ptr addrspace(1) %in
+        store i32 %old, ptr addrspace(1) %out
+        %back = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %to, i32 0, i32 0, i32 0)
+        store i32 %new, ptr addrspace(1) %out
+        %second = getelementptr i32, ptr addrspace(1) %out, i32 1
+        store i32 %back, ptr addrspace(1) %second";
+    let mut expected = [UNTOUCHED; WORDS as usize];
+    expected[..2].copy_from_slice(&[7, input(0)]);
+    // A second wave would race with the first.
+    let one_wave = Launch::new("k", &[32], &[32], launch().args).unwrap();
+    check(&kernel(0, [1024; 2], body), &one_wave, &expected);
+}
+
+#[test]
+fn a_constant_offset_and_the_cache_policy_reach_the_instruction() {
+    let body = "%at = add i32 %lane, 20
+        call void @llvm.amdgcn.raw.ptr.buffer.store.i8(i8 1, ptr addrspace(8) %to, i32 %at, i32 0, i32 22)";
+    for (processor, ending) in [
+        ("gfx900", "offen offset:20 slc"),
+        ("gfx90a", "offen offset:20 slc scc"),
+        ("gfx942", "offen offset:20 nt sc1"),
+        ("gfx1100", "offen offset:20 slc dlc"),
+        ("gfx1201", "offen offset:20 th:TH_STORE_NT_HT scope:SCOPE_DEV"),
+    ] {
+        let mut options = Options::new(Target::parse(processor, "").unwrap());
+        options.file_type = FileType::Assembly;
+        let text = wavelift::compile(kernel(0, [1024; 2], body), &options).unwrap().bytes;
+        let text = String::from_utf8(text).unwrap();
+        let store = text.lines().find(|line| line.contains("buffer_store")).unwrap();
+        assert!(store.ends_with(ending), "on {processor}: {store}");
+    }
+}
+
+#[test]
+fn what_one_instruction_cannot_do_is_refused() {
+    let load = |ty: &str, operands: &str| {
+        let body = format!(
+            "%odd = trunc i32 %lane to i1
+             %either = select i1 %odd, ptr addrspace(8) %to, ptr addrspace(8) null
+             %data = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) {operands})
+             store {ty} %data, ptr addrspace(1) %out"
+        );
+        compile(&kernel(0, [1024; 2], &body), Target::parse("gfx1100", "").unwrap()).unwrap_err()
+    };
+    assert!(load("i32", "%either, i32 0, i32 0, i32 0").contains("descriptor may differ between lanes"));
+    assert!(load("i32", "%from, i32 0, i32 %lane, i32 0").contains("scalar offset may differ between lanes"));
+    assert!(load("i32", "%from, i32 0, i32 0, i32 %lane").contains("must be a constant"));
+    assert!(load("<3 x half>", "%from, i32 0, i32 0, i32 0").contains("must move 8, 16, 32"));
+}

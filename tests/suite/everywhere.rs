@@ -1,0 +1,50 @@
+//! Runs one kernel on every target, in the interpreter and as machine code.
+
+use wavelift::{Options, PROCESSORS, Target};
+use wavelift_sim::{Arg, Launch};
+
+use crate::differential::{interpret, simulate};
+
+/// Every processor, at each wave size that it has.
+pub fn targets() -> impl Iterator<Item = Target> {
+    let usual = PROCESSORS.iter().map(Target::new);
+    let wide = usual.clone().filter(|target| !target.wave64);
+    usual.chain(wide.map(|target| Target::parse(target.name, "+wavefrontsize64").unwrap()))
+}
+
+pub fn describe(target: Target) -> String {
+    format!("{} with {} lanes", target.name, target.wave_size())
+}
+
+pub fn buffer(words: impl IntoIterator<Item = u32>) -> Arg {
+    Arg::Buffer(words.into_iter().flat_map(u32::to_le_bytes).collect())
+}
+
+pub fn compile(text: &str, target: Target) -> Result<Vec<u8>, String> {
+    let mut options = Options::new(target);
+    options.verify = true;
+    wavelift::compile(text, &options).map(|output| output.bytes).map_err(|error| error.to_string())
+}
+
+/// The words that `launch` leaves in its first argument, on which the interpreter and the simulator must agree.
+pub fn results(text: &str, launch: &Launch, target: Target) -> Vec<u32> {
+    let words = |outcome: Result<Launch, String>| {
+        let launch = outcome.unwrap_or_else(|error| panic!("on {}: {error}\n{text}", describe(target)));
+        let bytes = launch.buffer(0).unwrap();
+        bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect::<Vec<_>>()
+    };
+    let simulated = words(compile(text, target).and_then(|object| simulate(&object, launch)));
+    assert_eq!(
+        simulated,
+        words(interpret(text.as_bytes(), launch, target)),
+        "on {}\n{text}",
+        describe(target)
+    );
+    simulated
+}
+
+pub fn check(text: &str, launch: &Launch, expected: &[u32]) {
+    for target in targets() {
+        assert_eq!(results(text, launch, target), expected, "on {}\n{text}", describe(target));
+    }
+}
