@@ -12,6 +12,7 @@ use crate::{FileType, KernelStats, Options, Output, backend, middle};
 pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
+    wavelift_opt::align_local_variables(&mut module.globals);
     let job = Job { module: &module, target, options };
     let (bytes, kernels) = match options.file_type {
         FileType::Ir => {

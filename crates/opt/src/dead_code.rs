@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{Effect, Function, Value};
 
-/// How many operands of live instructions name each value.
+/// How many operands of live instructions name each value. Having to run counts as one more.
 pub(crate) type UseCounts = SecondaryMap<Value, u32>;
 
 /// Leaves only the instructions that must run, and those that they need.
@@ -15,21 +15,20 @@ pub fn dead_code(func: &mut Function) {
 pub(crate) fn sweep(func: &mut Function) -> UseCounts {
     let mut uses = UseCounts::new();
     uses.resize(func.value_count());
-    let must_run = |func: &Function, value: Value| func[value].effect() == Effect::Writes;
+
     let listed = func.blocks.values().flat_map(|block| &block.insts);
-    let mut work: Vec<_> = listed.copied().filter(|&value| must_run(func, value)).collect();
+    let mut work: Vec<_> = listed.copied().filter(|&value| func[value].effect() == Effect::Writes).collect();
+    work.iter().for_each(|&value| uses[value] = 1);
     while let Some(value) = work.pop() {
         for &arg in func.args(value) {
             uses[arg] += 1;
-            if uses[arg] == 1 && !must_run(func, arg) {
+            if uses[arg] == 1 {
                 work.push(arg);
             }
         }
     }
-    for block in func.blocks.keys() {
-        let mut insts = std::mem::take(&mut func.blocks[block].insts);
-        insts.retain(|&value| uses[value] > 0 || must_run(func, value));
-        func.blocks[block].insts = insts;
+    for block in func.blocks.values_mut() {
+        block.insts.retain(|&value| uses[value] > 0);
     }
     uses
 }

@@ -27,7 +27,7 @@ pub use infer_spaces::infer_spaces;
 pub use inline::inline;
 pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_aggregates};
 pub use loops::{rotate_loops, unroll};
-pub use memory::{mark_loads, merge_accesses, shape_addresses};
+pub use memory::{align_local_variables, mark_loads, merge_accesses, shape_addresses};
 pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;

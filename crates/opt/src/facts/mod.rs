@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 pub use fact::Fact;
 pub(crate) use fact::{low_mask, sign_extend};
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Flags, Function, Intrinsic, Op, Type, Value};
+use wavelift_ir::{Block, Flags, Function, GlobalId, Inst, Intrinsic, Op, Type, Value};
 
 use crate::Globals;
 use crate::loops::Counter;
@@ -29,6 +29,14 @@ pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
     (!ty.is_float() && !ty.is_vector() && (1..=64).contains(&bits)).then_some(bits)
 }
 
+/// Whether `inst` gets a fact. The bits of a float are followed only while nothing computes with it.
+#[inline]
+pub(crate) fn is_tracked(inst: &Inst) -> bool {
+    let moves_bits =
+        || matches!(inst.op, Op::Bitcast | Op::Select) && inst.ty.is_float() && !inst.ty.is_vector();
+    tracked_width(inst.ty).is_some() || moves_bits()
+}
+
 impl Facts {
     /// Analyses `func`, whose shape is `cfg`.
     pub fn compute(func: &Function, cfg: &Cfg) -> Self {
@@ -45,7 +53,7 @@ impl Facts {
                 }
                 if func[value].op == Op::Phi {
                     facts.visit_phi(func, cfg, block, value);
-                } else if tracked_width(func[value].ty).is_some() {
+                } else if is_tracked(&func[value]) {
                     facts.visit(func, value);
                 }
             }
@@ -65,22 +73,25 @@ impl Facts {
     }
 
     /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
-    /// Anything but a scalar integer or pointer of up to 64 bits reads as an unknown `i64`.
+    /// Anything but a scalar of up to 64 bits reads as an unknown `i64`.
     #[inline]
     pub fn of(&self, func: &Function, value: Value) -> Fact {
         let fact = self.known[value];
-        if fact.bits != 0 {
-            return fact;
-        }
-        match (tracked_width(func[value].ty), func.as_const(value)) {
-            (Some(bits), Some(number)) => Fact::exactly(bits, number as u64),
-            (bits, _) => Fact::any(bits.unwrap_or(64)),
+        if fact.bits != 0 { fact } else { Self::of_unvisited(func, value) }
+    }
+
+    fn of_unvisited(func: &Function, value: Value) -> Fact {
+        let ty = func[value].ty;
+        match func.as_const(value) {
+            _ if ty.is_vector() || !(1..=64).contains(&ty.element_bits()) => Fact::any(64),
+            Some(number) => Fact::exactly(ty.element_bits(), number as u64),
+            None => Fact::any(ty.element_bits()),
         }
     }
 
     fn note_global(&mut self, func: &Function, globals: &Globals, value: Value) {
         if func[value].op == Op::GlobalAddr {
-            let align = globals[wavelift_ir::GlobalId::from_u32(func[value].imm)].align;
+            let align = globals[GlobalId::from_u32(func[value].imm)].align;
             self.known[value] = self.of(func, value).aligned(align.max(1).trailing_zeros());
         }
     }
@@ -98,7 +109,7 @@ impl Facts {
         }
     }
 
-    /// Finds the fact for `value`, of a tracked type, from those of its operands. Also gives its flags,
+    /// Finds the fact for a tracked `value` from those of its operands. Also gives its flags,
     /// with those that the facts prove.
     #[inline]
     pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Fact, Flags) {
@@ -108,6 +119,7 @@ impl Facts {
         let result = match (inst.op, func.args(value)) {
             (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
             (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
+            (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),
             (Op::Select, &[_, a, b]) => (of(a).union(of(b)), inst.flags),
             (Op::Pack16, &[a, b]) => {
                 (Fact::any(32).within(of(a).ones & 0xffff | of(b).ones << 16), inst.flags)

@@ -25,7 +25,7 @@
 //! | 32 and 64 bits | `AtomicRmw` where the target has it, `CmpXchg` |
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, Error, Function, Op, Type, Value};
+use wavelift_ir::{Block, Error, Flags, Function, Op, Type, Value};
 
 use super::params::is_plain;
 use super::types_of;
@@ -117,6 +117,10 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
         SExt => func[args[0]].ty == Type::I1 || is_signed_carrier(args[0]),
         Bitcast if inst.ty == Type::F16 => is_signed_carrier(args[0]),
         Bitcast | Trunc => is_carrier(func, value),
+        // A scalar load can be wider. Selection cuts it up if its address is divergent after all.
+        Load if is_tuple(inst.ty) && matches!(inst.ty.lanes(), 8 | 16) => {
+            inst.flags.contains(Flags::UNCLOBBERED)
+        }
         Load => is_carrier(func, value) || is_access_tuple(inst.ty),
         Store if is_tuple_source(args[1]) => is_access_tuple(func[args[1]].ty),
         Store if matches!(func[args[1]].op, Const | Undef) => {

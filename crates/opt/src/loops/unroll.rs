@@ -1,8 +1,9 @@
 //! Unrolls innermost loops whose trip count is a constant.
 //!
 //! Needs rotated loops. A loop is unrolled fully if the result is small, and otherwise by a divisor of
-//! its trip count, so no remainder loop is needed. The copies go in front and the original runs last;
-//! thus what follows the loop keeps its operands. The limits are close to LLVM's for AMDGPU.
+//! its trip count. Where there is none, a few trips are peeled first, so no remainder loop is needed.
+//! The copies go in front and the original runs last; thus what follows the loop keeps its operands.
+//! The limits are close to LLVM's for AMDGPU.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -15,6 +16,16 @@ use crate::{Globals, cost, simplify, simplify_cfg};
 
 /// The greatest [cost](cost::of) of a fully unrolled loop.
 const FULL_LIMIT: u64 = 300;
+
+/// A loop of more trips gains little from losing the last of its branches.
+const MANY_TRIPS: u64 = 32;
+
+/// The most copies, peeled ones included, of a body whose trip count has no small divisor.
+const UNEVEN_COPIES: u64 = 8;
+
+/// The limit for a loop of at most [`FEW_TRIPS`], much of whose indexing then folds away.
+const FULL_LIMIT_WITH_FEW_TRIPS: u64 = 800;
+const FEW_TRIPS: u64 = 10;
 
 /// The same if the loop indexes LDS, whose accesses can then be paired.
 const FULL_LIMIT_WITH_LDS: u64 = 1000;
@@ -67,13 +78,20 @@ struct Plan {
     latch: Block,
     /// How many times the body will appear.
     factor: u64,
+    /// How many trips run before the loop.
+    peeled: u64,
     is_full: bool,
 }
 
 fn plan(func: &Function, cfg: &Cfg, id: Loop, budget: &mut u64) -> Option<Plan> {
     let (_, latch) = entry_and_latch(func, cfg, id).filter(|_| cfg.loops[id].innermost)?;
     let trips = trip_count(func, cfg, id, latch).filter(|_| exiting_blocks(func, cfg, id).eq([latch]))?;
-    let (mut size, mut cost, mut full_limit) = (0, 0, FULL_LIMIT);
+    let (mut size, mut cost) = (0, 0);
+    let mut full_limit = match trips {
+        ..=FEW_TRIPS => FULL_LIMIT_WITH_FEW_TRIPS,
+        _ if trips <= MANY_TRIPS => FULL_LIMIT,
+        _ => PARTIAL_LIMIT,
+    };
     for &value in cfg.blocks_of(id).iter().flat_map(|&block| &func.blocks[block].insts) {
         size += 1;
         cost += u64::from(cost::of(func, value));
@@ -87,10 +105,25 @@ fn plan(func: &Function, cfg: &Cfg, id: Loop, budget: &mut u64) -> Option<Plan> 
     }
     let cost = cost.saturating_sub(OVERHEAD).max(1);
     let is_full = trips == 1 || trips <= full_limit / cost;
-    let factor =
-        if is_full { trips } else { (2..=PARTIAL_LIMIT / cost).rfind(|factor| trips % factor == 0)? };
-    *budget = budget.checked_sub(size * (factor - 1))?;
-    Some(Plan { id, latch, factor, is_full })
+    let factor = if is_full { trips } else { partial_factor(trips, PARTIAL_LIMIT / cost)? };
+    *budget = budget.checked_sub(size * (factor - 1 + trips % factor))?;
+    Some(Plan { id, latch, factor, peeled: trips % factor, is_full })
+}
+
+fn partial_factor(trips: u64, most_copies: u64) -> Option<u64> {
+    let uneven =
+        || (2..=UNEVEN_COPIES).rfind(|factor| factor + trips % factor <= most_copies.min(UNEVEN_COPIES));
+    (2..=most_copies).rfind(|&factor| trips.is_multiple_of(factor)).or_else(uneven)
+}
+
+/// The code of one trip round a loop.
+struct Trip<'a> {
+    /// Its blocks, header first.
+    body: &'a [Block],
+    latch: Block,
+    /// The header's phis, and what each receives from the latch.
+    phis: &'a [Value],
+    carried: &'a [Value],
 }
 
 /// The newest copy of each value and block of the loop being unrolled.
@@ -112,27 +145,26 @@ impl Copier {
     fn unroll(&mut self, func: &mut Function, body: &[Block], plan: &Plan) {
         let (header, latch) = (body[0], plan.latch);
         let phis = Values::from_slice(func.phis(header));
-        let carried = edit::phi_inputs(func, header, latch);
+        let entry_side = 1 - edit::pred_index(func, header, latch);
+        let entry = func.blocks[header].preds[entry_side];
+        let (first, carried) = (edit::phi_inputs(func, header, entry), edit::phi_inputs(func, header, latch));
+        func.blocks[header].preds.clear();
+        let trip = Trip { body, latch, phis: &phis, carried: &carried };
 
-        // The phis move to a block of their own, and the header gets each trip's values from the last.
+        let start = func.new_block();
+        edit::rename_succ(func, entry, header, start);
+        func.blocks[start].preds.push(entry);
+        let (end, inputs) = self.repeat(func, &trip, plan.peeled, start, first);
+
+        // The phis move to a block of their own, and the header gets its values from the last copy.
         let top = func.new_block();
-        let mut inputs = Values::new();
-        for &phi in &phis {
-            let args = Values::from_slice(func.args(phi));
-            inputs.push(func.append(top, func[phi], &args));
-        }
-        for pred in std::mem::take(&mut func.blocks[header].preds) {
-            edit::rename_succ(func, pred, header, top);
-            func.blocks[top].preds.push(pred);
-        }
-        let mut end = top;
-        for _ in 1..plan.factor {
-            phis.iter().zip(&inputs).for_each(|(&phi, &input)| self.values[phi] = input.into());
-            self.copy(func, body, latch, phis.len());
-            edit::append_jump(func, end, self.block(header));
-            end = self.block(latch);
-            inputs = carried.iter().map(|&value| self.value(value)).collect();
-        }
+        let moved = (0..phis.len())
+            .map(|index| func.append(top, func[phis[index]], &[inputs[index], carried[index]]));
+        let inputs = moved.collect();
+        edit::append_jump(func, end, top);
+        edit::rename_succ(func, latch, header, top);
+        func.blocks[top].preds.push(latch);
+        let (end, inputs) = self.repeat(func, &trip, plan.factor - 1, top, inputs);
         edit::append_jump(func, end, header);
         phis.iter().zip(&inputs).for_each(|(&phi, &input)| func.set_args(phi, &[input]));
 
@@ -146,14 +178,33 @@ impl Copier {
             .for_each(|&value| self.values[value] = None.into());
     }
 
+    /// Appends `count` trips to the open block `end`. Gives the new end, and the next trip's inputs.
+    fn repeat(
+        &mut self,
+        func: &mut Function,
+        trip: &Trip,
+        count: u64,
+        mut end: Block,
+        mut inputs: Values,
+    ) -> (Block, Values) {
+        for _ in 0..count {
+            trip.phis.iter().zip(&inputs).for_each(|(&phi, &input)| self.values[phi] = input.into());
+            self.copy(func, trip);
+            edit::append_jump(func, end, self.block(trip.body[0]));
+            end = self.block(trip.latch);
+            inputs = trip.carried.iter().map(|&value| self.value(value)).collect();
+        }
+        (end, inputs)
+    }
+
     /// Copies one trip, without the header's phis and the latch's branch.
-    fn copy(&mut self, func: &mut Function, body: &[Block], latch: Block, phi_count: usize) {
+    fn copy(&mut self, func: &mut Function, &Trip { body, latch, phis, .. }: &Trip) {
         for &block in body {
             self.blocks[block] = func.new_block().into();
         }
         for &block in body {
             let (copy, data) = (self.block(block), &func.blocks[block]);
-            let start = if block == body[0] { phi_count } else { 0 };
+            let start = if block == body[0] { phis.len() } else { 0 };
             let end = data.insts.len() - usize::from(block == latch);
             let preds = data.preds.iter().map(|&pred| self.block(pred)).collect();
             let succs = data.succs.iter().filter(|_| block != latch).map(|&succ| self.block(succ)).collect();

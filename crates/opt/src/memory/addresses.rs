@@ -79,7 +79,7 @@ impl Shaper {
                     bounds: term.bounds(folder),
                 };
                 let parts = key.1.iter().map(part).collect();
-                let built = build(folder, root, self.guesses.of(root), parts);
+                let built = build(folder, root, self.guesses.of(root), parts, constant);
                 self.shaped.insert(key, built);
                 built
             }
@@ -89,10 +89,18 @@ impl Shaper {
 }
 
 /// A pointer to `root` plus the parts plus a bias, and that bias.
-fn build(folder: &mut Folder, root: Value, root_guess: Guess, mut parts: Parts) -> (Value, i64) {
+fn build(
+    folder: &mut Folder,
+    root: Value,
+    root_guess: Guess,
+    mut parts: Parts,
+    constant: i64,
+) -> (Value, i64) {
     folder.share_across_branches = true;
     let built = if folder.ty(root).bits() == 32 {
-        let (offset, bias) = narrow_sum(folder, &mut parts);
+        // With all of the constant in it, the offset is the address itself, and so is not negative.
+        let bias = bias_for(&parts).min(constant.max(0));
+        let offset = narrow_sum(folder, &mut parts, bias);
         (folder.binary(Op::PtrAdd, Flags::empty(), root, offset), bias)
     } else {
         let (mut narrow, mut wide) = divide(parts);
@@ -101,10 +109,9 @@ fn build(folder: &mut Folder, root: Value, root_guess: Guess, mut parts: Parts) 
         let offset_depth = narrow.iter().map(|part| part.guess.depth).max().filter(|_| !offset_is_free);
         wide.sort_by_key(|part| (part.guess.depth, part.guess.divergent));
         let early = wide.partition_point(|part| offset_depth.is_none_or(|depth| part.guess.depth <= depth));
-        let (mut pointer, mut bias) = (add_wide(folder, root, &wide[..early]), 0);
+        let (mut pointer, bias) = (add_wide(folder, root, &wide[..early]), bias_for(&narrow));
         if !narrow.is_empty() {
-            let offset;
-            (offset, bias) = narrow_sum(folder, &mut narrow);
+            let offset = narrow_sum(folder, &mut narrow, bias);
             // Selection folds these two into each access, so they are not worth moving up.
             folder.share_across_branches = !offset_is_free;
             let offset = folder.cast(Op::ZExt, Type::I64, offset);
@@ -151,12 +158,16 @@ fn add_wide(folder: &mut Folder, mut pointer: Value, parts: &[Part]) -> Value {
     pointer
 }
 
-/// The sum of `parts` and of a bias that keeps the bounded ones from making it negative; and that bias.
-fn narrow_sum(folder: &mut Folder, parts: &mut [Part]) -> (Value, i64) {
+/// What must be added to the sum of the bounded parts so that it is never negative.
+fn bias_for(parts: &[Part]) -> i64 {
+    parts.iter().filter_map(|part| part.bounds).map(|(min, _)| -min.min(0)).sum()
+}
+
+/// The sum of `parts` and `bias`, as an `i32`.
+fn narrow_sum(folder: &mut Folder, parts: &mut [Part], bias: i64) -> Value {
     let flags = Flags::empty();
     let group = |part: &Part| (part.guess.depth, part.guess.divergent, part.term.factor);
     parts.sort_by_key(|part| (group(part), part.term.value));
-    let bias = parts.iter().filter_map(|part| part.bounds).map(|(min, _)| -min.min(0)).sum();
     let mut total = folder.func.int(Type::I32, bias);
     for alike in parts.chunk_by(|a, b| group(a) == group(b)) {
         let mut sum = folder.func.int(Type::I32, 0);
@@ -169,5 +180,5 @@ fn narrow_sum(folder: &mut Folder, parts: &mut [Part]) -> (Value, i64) {
         let bytes = folder.with_const(Op::Mul, flags, sum, factor.wrapping_abs());
         total = folder.binary(if factor < 0 { Op::Sub } else { Op::Add }, flags, total, bytes);
     }
-    (total, bias)
+    total
 }

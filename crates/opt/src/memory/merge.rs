@@ -15,6 +15,7 @@ use crate::Globals;
 use crate::alias::Location;
 use crate::edit::{Replacements, Values};
 use crate::facts::Facts;
+use crate::guess::Guesses;
 
 /// How many groups are open at a time.
 const GROUP_LIMIT: usize = 16;
@@ -25,14 +26,26 @@ const MEMBER_LIMIT: usize = 128;
 /// The widest access that every kind of memory has, in bytes.
 const WIDEST: u32 = 16;
 
+/// The widest scalar load. Beyond [`WIDEST`] there are only powers of two.
+const WIDEST_SCALAR: u32 = 64;
+
+/// Aligns each LDS variable as well as its size allows without padding, so that more accesses merge.
+pub fn align_local_variables(globals: &mut Globals) {
+    for global in globals.values_mut().filter(|global| global.space == AddrSpace::LOCAL && global.size > 0) {
+        global.align = global.align.max(1 << global.size.trailing_zeros().min(WIDEST.ilog2()));
+    }
+}
+
 /// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
 pub fn merge_accesses(func: &mut Function, globals: &Globals) -> bool {
     let cfg = Cfg::new(func);
     let facts = Facts::with_globals(func, &cfg, globals);
+    let guesses = Guesses::compute(func, &cfg);
     let mut merger = Merger {
         func,
         globals,
         facts,
+        guesses,
         groups: Vec::new(),
         inserted: Vec::new(),
         dropped: SecondaryMap::new(),
@@ -66,6 +79,7 @@ struct Merger<'a> {
     func: &'a mut Function,
     globals: &'a Globals,
     facts: Facts,
+    guesses: Guesses,
     groups: Vec<Group>,
     /// New instructions, and the place in the block that they take.
     inserted: Vec<(usize, Vec<Value>)>,
@@ -129,7 +143,7 @@ impl Merger<'_> {
         let mut access = self.func[new.access].access();
         access.align_log2 = access.align_log2.max(known.min(WIDEST.ilog2()) as u8);
         self.func[new.access].imm = access.to_imm();
-        if !fits_words(self.data_type(new.access)) || new.location.size >= WIDEST {
+        if !fits_words(self.data_type(new.access)) || new.location.size >= self.widest(new.access) {
             return;
         }
         self.close_where(|group| group.members.len() == MEMBER_LIMIT);
@@ -141,6 +155,12 @@ impl Merger<'_> {
             self.close(oldest);
         }
         self.groups.push(Group { members: vec![new], stored: None });
+    }
+
+    fn widest(&self, access: Value) -> u32 {
+        let is_scalar =
+            self.func[access].flags.contains(Flags::UNCLOBBERED) && !self.guesses.of(access).divergent;
+        if is_scalar { WIDEST_SCALAR } else { WIDEST }
     }
 
     fn data_type(&self, access: Value) -> Type {
@@ -173,7 +193,12 @@ impl Merger<'_> {
             // LDS can access two aligned halves at once. A generic pointer may lead there, and cannot.
             AddrSpace::LOCAL => (2 * align).min(WIDEST.into()),
             AddrSpace::GENERIC => align.min(WIDEST.into()),
-            _ => WIDEST.into(),
+            _ => members
+                .iter()
+                .take(WIDEST_SCALAR as usize)
+                .map(|member| self.widest(member.access))
+                .fold(WIDEST_SCALAR, u32::min)
+                .into(),
         };
         let (mut length, mut size) = (1, 0);
         for (member, count) in members.iter().zip(1..) {
@@ -185,7 +210,8 @@ impl Merger<'_> {
                 break;
             }
             size += bytes;
-            if size % 4 == 0 && (size != 12 || limit <= align || first.space != AddrSpace::LOCAL) {
+            let has_three_words = first.space != AddrSpace::LOCAL || limit <= align;
+            if size >= 4 && size.is_power_of_two() || size == 12 && has_three_words {
                 length = count;
             }
         }

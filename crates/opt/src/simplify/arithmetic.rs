@@ -55,7 +55,7 @@ impl Folder<'_> {
                 return Some(minuend);
             }
         }
-        self.join_halves(a, b)
+        self.join_fields(a, b)
     }
 
     pub(super) fn fold_sub(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {

@@ -5,40 +5,9 @@ use wavelift_ir::{Flags, Inst, Op, Type, Value};
 use super::{Folder, NO_FLAGS};
 use crate::facts::low_mask;
 
-/// How many operations [`Folder::demand`] looks through.
-const DEMAND_DEPTH: usize = 6;
-
 impl Folder<'_> {
-    /// An existing value that equals `value` in the bits of `wanted`, and is no costlier.
-    pub(super) fn demand(&self, mut value: Value, wanted: u64) -> Value {
-        for _ in 0..DEMAND_DEPTH {
-            let &[a, b] = self.func.args(value) else { break };
-            let misses = |other: Value, bits: u64| self.fact(other).ones & bits == 0;
-            let up_to_highest = low_mask(64 - wanted.leading_zeros());
-            value = match self.func[value].op {
-                Op::And if self.func.as_const(b).is_some_and(|mask| misses(a, wanted & !(mask as u64))) => a,
-                Op::Or | Op::Xor if misses(b, wanted) => a,
-                Op::Or | Op::Xor if misses(a, wanted) => b,
-                Op::Add | Op::Sub if misses(b, up_to_highest) => a,
-                Op::Pack16 if wanted <= 0xffff => a,
-                op @ (Op::AShr | Op::LShr) => {
-                    match (self.shift_operands(op, value), self.shift_operands(Op::Shl, a)) {
-                        (Some((_, right)), Some((x, left)))
-                            if right == left && up_to_highest <= self.mask(x) >> left =>
-                        {
-                            x
-                        }
-                        _ => break,
-                    }
-                }
-                _ => break,
-            };
-        }
-        value
-    }
-
     /// Every bit of the type of `value`.
-    fn mask(&self, value: Value) -> u64 {
+    pub(super) fn mask(&self, value: Value) -> u64 {
         low_mask(self.ty(value).bits())
     }
 
@@ -92,7 +61,7 @@ impl Folder<'_> {
             if self.fact(a).ones & !mask == 0 {
                 return Some(a);
             }
-            let source = self.demand(a, mask);
+            let source = self.trim(a, mask);
             if source != a {
                 return Some(self.binary(Op::And, NO_FLAGS, source, b));
             }
@@ -111,7 +80,7 @@ impl Folder<'_> {
         match self.func.as_const(b).map(|mask| mask as u64) {
             Some(0) => Some(a),
             Some(mask) if self.fact(a).ones & !mask == 0 => Some(b),
-            _ => self.fold_lattice(inst, Op::And, a, b).or_else(|| self.join_halves(a, b)),
+            _ => self.fold_lattice(inst, Op::And, a, b).or_else(|| self.join_fields(a, b)),
         }
     }
 
@@ -138,7 +107,7 @@ impl Folder<'_> {
             return Some(a);
         }
         let all = self.mask(a);
-        let source = self.demand(a, if inst.op == Op::Shl { all >> count } else { all << count & all });
+        let source = self.trim(a, if inst.op == Op::Shl { all >> count } else { all << count & all });
         if source != a {
             return Some(self.binary(inst.op, NO_FLAGS, source, b));
         }
@@ -154,6 +123,12 @@ impl Folder<'_> {
             let (zero, low) = (self.func.int(Type::I32, 0), self.low_half(a));
             let high = self.with_const(Op::Shl, NO_FLAGS, low, (count - 32).into());
             return Some(self.pack32(zero, high));
+        }
+        // A field that is shifted back to where it came from.
+        if let Some((field, mask)) = self.const_operands(Op::And, a)
+            && let Some((x, _)) = self.shift_operands(Op::LShr, field).filter(|&(_, right)| right == count)
+        {
+            return Some(self.with_const(Op::And, NO_FLAGS, x, mask << count));
         }
         let shifted_right = self.shift_operands(Op::LShr, a).or_else(|| self.shift_operands(Op::AShr, a));
         match shifted_right {
@@ -193,7 +168,7 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_pack16(&mut self, low: Value, high: Value) -> Option<Value> {
-        let halves = [self.demand(low, 0xffff), self.demand(high, 0xffff)];
+        let halves = [self.trim(low, 0xffff), self.trim(high, 0xffff)];
         if halves != [low, high] {
             return Some(self.emit(Inst::new(Op::Pack16, Type::I32), &halves));
         }
@@ -216,8 +191,27 @@ impl Folder<'_> {
         (self.const_operands(Op::LShr, self.operand(Op::Trunc, high)?)? == (whole, 32)).then_some(whole)
     }
 
+    /// The sum of two values that have no bit in common.
+    pub(super) fn join_fields(&mut self, a: Value, b: Value) -> Option<Value> {
+        if let (Some((x, first)), Some((y, second))) =
+            (self.const_operands(Op::And, a), self.const_operands(Op::And, b))
+        {
+            return (x == y && first & second == 0)
+                .then(|| self.with_const(Op::And, NO_FLAGS, x, first | second));
+        }
+        if self.ty(a) != Type::I32 {
+            return self.join_halves(a, b);
+        }
+        let (x, count) = [(a, b), (b, a)].into_iter().find_map(|(upper, lower)| {
+            let (x, count) = self.shift_operands(Op::LShr, lower)?;
+            (self.shift_operands(Op::Shl, upper)? == (x, 32 - count)).then_some((x, count))
+        })?;
+        let count = self.func.int(Type::I32, count.into());
+        Some(self.emit(Inst::new(Op::FShr, Type::I32), &[x, x, count]))
+    }
+
     /// The sum of an `i64` that has only an upper half and one that has only a lower half.
-    pub(super) fn join_halves(&mut self, a: Value, b: Value) -> Option<Value> {
+    fn join_halves(&mut self, a: Value, b: Value) -> Option<Value> {
         let (low, high) = [(a, b), (b, a)].into_iter().find_map(|(upper, lower)| {
             let (zero, high) = self.operands(Op::Pack32, upper)?;
             (self.func.as_const(zero) == Some(0) && self.fact(lower).fits_unsigned(32))

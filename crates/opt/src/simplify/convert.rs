@@ -49,7 +49,7 @@ impl Folder<'_> {
     }
 
     fn fold_trunc(&mut self, inst: Inst, a: Value) -> Option<Value> {
-        let source = self.demand(a, low_mask(inst.ty.bits()));
+        let source = self.trim(a, low_mask(inst.ty.bits()));
         if source != a {
             return Some(self.cast(Op::Trunc, inst.ty, source));
         }

@@ -12,6 +12,7 @@ mod bits;
 mod compare;
 mod constants;
 mod convert;
+mod demand;
 mod float;
 mod forward;
 mod select;
@@ -23,7 +24,7 @@ use wavelift_ir::{Block, Effect, Flags, Function, Inst, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements};
-use crate::facts::{Fact, Facts, tracked_width};
+use crate::facts::{Fact, Facts, is_tracked};
 use crate::simplify_cfg::{only_input, only_target};
 use crate::{Globals, simplify_cfg};
 
@@ -174,7 +175,7 @@ impl<'a> Folder<'a> {
             return constant;
         }
         let ty = self.func[value].ty;
-        if tracked_width(ty).is_some() {
+        if is_tracked(&self.func[value]) {
             let (fact, flags) = self.facts.visit(self.func, value);
             if fact.min == fact.max && ty.is_int() {
                 return self.func.int(ty, fact.min);
@@ -266,7 +267,7 @@ impl<'a> Folder<'a> {
         // The survivor may promise only what both did, and its fact may have rested on more.
         let flags = self.func[value].flags;
         self.func[old].flags &= flags;
-        if tracked_width(self.ty(old)).is_some() {
+        if is_tracked(&self.func[old]) {
             self.facts.visit(self.func, old);
         }
         old

@@ -33,6 +33,9 @@ impl Folder<'_> {
         choice: Value,
         other: Option<Value>,
     ) -> Option<Value> {
+        if !matches!(self.func[choice].op, Op::Select | Op::ZExt | Op::SExt) {
+            return None;
+        }
         let stays_narrow = inst.ty.bits() == 1 || inst.ty.bits() == 32 || inst.ty == Type::F16;
         if !stays_narrow || other.is_some_and(|other| !self.is_const(other)) {
             return None;
@@ -68,6 +71,10 @@ impl Folder<'_> {
         }
         if inst.ty == Type::I1 {
             return self.select_to_logic(condition, yes, no);
+        }
+        if let (Some(x), Some(y)) = (self.operand(Op::FNeg, yes), self.operand(Op::FNeg, no)) {
+            let chosen = self.emit(inst, &[condition, x, y]);
+            return Some(self.cast(Op::FNeg, inst.ty, chosen));
         }
         match (self.func.as_signed(yes), self.func.as_signed(no)) {
             (Some(1), Some(0)) if inst.ty == Type::I32 => Some(self.cast(Op::ZExt, inst.ty, condition)),

@@ -56,6 +56,41 @@ fn integers_fold() {
 }
 
 #[test]
+fn bit_fields_fold() {
+    assert_folds(
+        "i32",
+        "%a = shl i32 %x, 5; %b = lshr i32 %x, 27; %r = add i32 %a, %b",
+        "%r = call i32 @llvm.fshr.i32(i32 %x, i32 %x, i32 27)",
+    );
+    assert_folds(
+        "i32",
+        "%a = lshr i32 %x, 8; %b = and i32 %a, 255; %c = shl i32 %b, 8; %d = and i32 %x, 255; %r = or i32 %c, %d",
+        "%r = and i32 %x, 65535",
+    );
+    assert_folds(
+        "i32",
+        "%a = and i32 %x, 255; %b = add i32 %a, %y; %r = and i32 %b, 15",
+        "%b = add i32 %x, %y; %r = and i32 %b, 15",
+    );
+}
+
+#[test]
+fn neighbouring_scalar_loads_merge_beyond_four_words() {
+    let body = "%second = getelementptr <4 x i32>, ptr1 %in, i32 1
+                %a = load <4 x i32>, ptr1 %in
+                %b = load <4 x i32>, ptr1 %second
+                store <4 x i32> %a, ptr1 %p
+                store <4 x i32> %b, ptr1 %q
+                ret void";
+    let passes = |kernel: &mut Function, globals: &Globals| {
+        mark_loads(kernel, globals);
+        shape_addresses(kernel, globals);
+        merge_accesses(kernel, globals);
+    };
+    assert!(after(passes, body).contains("load <8 x i32>"));
+}
+
+#[test]
 fn floats_fold_only_where_the_result_is_the_same() {
     let stays = |work| assert_folds("float", work, work);
     assert_folds("float", "%a = fmul float %f, -1.0; %r = fadd float %a, 2.0", "%r = fsub float 2.0, %f");
@@ -166,7 +201,9 @@ fn loops_unroll_fully_or_by_a_divisor() {
         after(passes, &summing_loop(bound))
     };
     insta::assert_snapshot!(format!("{}\n\n{}", unrolled("3"), unrolled("2018")));
-    assert_eq!(unrolled("1009").matches("load").count(), 1, "a prime has no divisor");
+    let prime = unrolled("1009");
+    let (peeled, repeated) = prime.split_once("b1:").unwrap();
+    assert_eq!([peeled, repeated].map(|text| text.matches("load").count()), [1, 7], "1009 = 1 + 7 * 144");
 }
 
 #[test]
@@ -225,6 +262,15 @@ fn neighbours_merge_unless_something_may_come_between() {
         simplify(kernel, globals);
     };
     insta::assert_snapshot!(after(passes, body));
+}
+
+#[test]
+fn local_variables_are_aligned_without_padding() {
+    let text =
+        [48, 6, 0].map(|size| format!("@v{size} = addrspace(3) global [{size} x i8] undef, align 1\n"));
+    let mut globals = read(text.concat()).unwrap().globals;
+    align_local_variables(&mut globals);
+    assert!(globals.values().map(|global| global.align).eq([16, 2, 1]));
 }
 
 #[test]
