@@ -123,6 +123,24 @@ fn machine_code_keeps_the_meaning() {
 }
 
 #[test]
+fn a_signalling_nan_loses_to_a_number() {
+    let text = "define amdgpu_kernel void @bounds(ptr addrspace(1) %out, float %x) {
+        %is_low = fcmp ult float %x, 2.5
+        %selected = select i1 %is_low, float 2.5, float %x
+        store float %selected, ptr addrspace(1) %out
+        %greater = call float @llvm.maximumnum.f32(float %x, float 2.5)
+        %next = getelementptr float, ptr addrspace(1) %out, i32 1
+        store float %greater, ptr addrspace(1) %next
+        ret void
+    }";
+    let args = vec![Arg::Buffer(vec![0; 8]), Arg::Bytes(0x7f80_0001_u32.to_le_bytes().into())];
+    let program = Program { text: text.into(), launch: Launch::new("bounds", &[1], &[1], args).unwrap() };
+    let object = compile(&program, Options::new(Target::new(&PROCESSORS[0]))).unwrap();
+    let found = simulate(&object, &program.launch).unwrap();
+    assert_eq!(found.buffer(0).unwrap(), 2.5_f32.to_le_bytes().repeat(2));
+}
+
+#[test]
 fn printing_and_reading_keep_the_meaning() {
     for_each_program(0..20, |_, program| {
         let reprint = |text: &str| {

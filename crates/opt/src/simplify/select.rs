@@ -171,6 +171,23 @@ impl Folder<'_> {
             || bound.is_some_and(|bits| bits << (129 - inst.ty.bits()) != 0)
             // The greater of two zeros is the positive one.
             || (op, bound) == (Op::MaxNum, Some(0)) && pred.0 & FloatPred::EQUAL == 0;
-        (nan_agrees && zero_agrees).then(|| self.binary(op, inst.flags, a, b))
+        // Given a signalling NaN, `maxnum` may answer with a NaN.
+        let is_quiet = compare_flags.contains(Flags::NNAN) || self.never_signals(a, 3);
+        (nan_agrees && zero_agrees && is_quiet).then(|| self.binary(op, inst.flags, a, b))
+    }
+
+    /// Whether `value` is known, within `depth` steps, to be no signalling NaN. Arithmetic gives none.
+    fn never_signals(&self, value: Value, depth: u32) -> bool {
+        use Op::*;
+        let (inst, args) = (&self.func[value], self.func.args(value));
+        let passed_on = match inst.op {
+            FAdd | FSub | FMul | FDiv | Fma | FMulAdd | MinNum | MaxNum | Sqrt | Exp2 | Log2 | FPExt
+            | FPTrunc | SIToFP | UIToFP | Canonicalize => return true,
+            Const => return self.func.as_const(value).is_some_and(|bits| !is_nan(inst.ty, bits)),
+            FNeg | FAbs | Phi if args.len() <= 4 => args,
+            Select => &args[1..],
+            _ => return false,
+        };
+        depth > 0 && passed_on.iter().all(|&arg| self.never_signals(arg, depth - 1))
     }
 }

@@ -97,9 +97,11 @@ fn floats_fold_only_where_the_result_is_the_same() {
     assert_folds("float", "%a = fadd nsz float %f, 0.0; %r = fneg float %a", "%r = fneg float %f");
     assert_folds(
         "float",
-        "%c = fcmp olt float 0.0, %f; %r = select i1 %c, float %f, float 0.0",
-        "%r = call float @llvm.maxnum.f32(float %f, float 0.0)",
+        "%a = fmul float %f, %f; %c = fcmp olt float 0.0, %a; %r = select i1 %c, float %a, float 0.0",
+        "%a = fmul float %f, %f; %r = call float @llvm.maxnum.f32(float %a, float 0.0)",
     );
+    // A parameter may be a signalling NaN.
+    stays("%c = fcmp ogt float %f, 0.0; %r = select i1 %c, float %f, float 0.0");
     stays("%r = fadd float %f, 0.0");
     stays("%r = fdiv float 0.0, 0.0");
     stays("%c = fcmp olt float %f, 1.0; %r = select i1 %c, float 1.0, float %f");
