@@ -20,6 +20,8 @@ pub(super) enum Callee {
     Never,
     /// This rounding, then a conversion to an integer.
     RoundToInteger(Op),
+    /// This minimum or maximum, of operands whose NaNs are made quiet first.
+    QuietBound(Op),
     /// A pointer with some bits cleared.
     PointerMask,
     /// A load through a buffer descriptor.
@@ -65,6 +67,8 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.llround", Callee::RoundToInteger(Op::Round)),
     ("llvm.lrint", Callee::RoundToInteger(Op::RoundEven)),
     ("llvm.llrint", Callee::RoundToInteger(Op::RoundEven)),
+    ("llvm.minimumnum", Callee::QuietBound(Op::MinNum)),
+    ("llvm.maximumnum", Callee::QuietBound(Op::MaxNum)),
     ("llvm.ptrmask", Callee::PointerMask),
     ("llvm.amdgcn.raw.buffer.load", Callee::BufferLoad { is_indexed: false }),
     ("llvm.amdgcn.raw.buffer.store", Callee::BufferStore { is_indexed: false }),
@@ -126,6 +130,10 @@ impl Reader<'_> {
             (Callee::RoundToInteger(op), &[number]) => {
                 let rounded = self.body.emit(Inst::new(op, self.type_of(number)), &[number]);
                 Ok(self.body.emit(Inst::new(Op::FPToSI, ty), &[rounded]))
+            }
+            (Callee::QuietBound(op), &[a, b]) => {
+                let quiet = [a, b].map(|arg| self.body.emit(inst(Op::Canonicalize), &[arg]));
+                Ok(self.body.emit(inst(op), &quiet))
             }
             (Callee::PointerMask, &[pointer, mask]) => {
                 let integer = |op| Inst::new(op, self.type_of(mask));
