@@ -5,7 +5,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use wavelift::{Options, Target, compile};
 
 /// The passes that take the most time.
@@ -113,9 +113,9 @@ fn benchmarks(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = benchmarks
+fn main() {
+    let quick = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300));
+    let mut criterion = quick.measurement_time(Duration::from_secs(1)).configure_from_args();
+    benchmarks(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);
