@@ -68,6 +68,11 @@ impl Block {
         &self.bytes
     }
 
+    /// The unwritten mask of each byte.
+    pub(crate) fn unwritten_masks(&self) -> &[u8] {
+        &self.unwritten
+    }
+
     /// Grows or shrinks the block. New bytes are unwritten.
     pub fn resize(&mut self, size: usize) {
         self.bytes.resize(size, POISON);

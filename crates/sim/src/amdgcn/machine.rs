@@ -1,9 +1,10 @@
 //! Runs a launch: one workgroup after another, whose waves take turns.
 
 use super::disassemble::located;
-use super::execute::Shared;
+use super::execute::{Buffers, Shared};
 use super::object::{CodeObject, Kernel};
 use super::program::Program;
+use super::registers::lanes_of;
 use super::strict::Visibility;
 use super::wave::{Status, Wave};
 use super::{Counts, Options, Stop, trace, unwritten};
@@ -22,6 +23,7 @@ struct Machine<'a, 'b> {
     options: &'a mut Options<'b>,
     program: Program<'a>,
     shared: Shared,
+    buffers: Buffers,
     group: Workgroup,
     counts: Counts,
     steps: u64,
@@ -42,6 +44,7 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
         options,
         program: Program::new(&object.image, &kernel.descriptor),
         shared,
+        buffers: Buffers::new(),
         group: Workgroup { id: [0; 3], size: launch.workgroup() },
         counts: Counts::default(),
         steps: 0,
@@ -101,8 +104,8 @@ impl Machine<'_, '_> {
         let inst = &step.decoded.inst;
         wave.monitor.observe(&step.usage)?;
         wave.pc += step.decoded.size as u64;
-        step.action.run(inst, address, wave, &mut self.shared)?;
-        if let Some(lane) = super::registers::lanes_of(wave.registers.unwritten_exec()).next() {
+        step.action.run(inst, address, wave, &mut self.shared, &mut self.buffers)?;
+        if let Some(lane) = lanes_of(wave.registers.unwritten_exec()).next() {
             return Err(unwritten::fault("EXEC").in_lane(lane).into());
         }
         self.counts.count(step.usage.unit);

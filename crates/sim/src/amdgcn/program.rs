@@ -42,7 +42,7 @@ impl<'a> Program<'a> {
     #[inline]
     pub fn step(&mut self, wave: &Wave) -> Result<&Step, Fault> {
         let word = (wave.pc.wrapping_sub(self.start) / 4) as usize;
-        if !matches!(self.steps.get(word), Some(Some(_))) || wave.pc % 4 != 0 {
+        if !matches!(self.steps.get(word), Some(Some(_))) || !wave.pc.is_multiple_of(4) {
             let step = self.decode(wave.pc)?;
             self.steps.resize_with(self.steps.len().max(word + 1), || None);
             self.steps[word] = Some(Box::new(step));
@@ -58,7 +58,7 @@ impl<'a> Program<'a> {
     #[cold]
     fn decode(&self, address: u64) -> Result<Step, Fault> {
         let target = self.descriptor.target;
-        let bytes = self.image.code_at(address).filter(|_| address % 4 == 0);
+        let bytes = self.image.code_at(address).filter(|_| address.is_multiple_of(4));
         let bytes = bytes.ok_or_else(|| Fault::new(Rule::OutOfBounds, "the wave has left the code"))?;
         let decoded =
             decode(bytes, target).map_err(|error| Fault::new(Rule::UnknownInstruction, error.to_string()))?;

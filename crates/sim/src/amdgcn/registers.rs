@@ -64,7 +64,10 @@ impl Vector {
             WAVE32 => self.value[..32].copy_from_slice(&value[..32]),
             _ => lanes_of(lanes).for_each(|lane| self.value[lane] = value[lane]),
         }
-        lanes_of(self.tainted & lanes).for_each(|lane| self.unwritten[lane] = 0);
+        match self.tainted & lanes {
+            u64::MAX => self.unwritten = [0; MAX_LANES],
+            cleared => lanes_of(cleared).for_each(|lane| self.unwritten[lane] = 0),
+        }
         self.tainted &= !lanes;
     }
 

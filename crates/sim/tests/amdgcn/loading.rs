@@ -18,7 +18,8 @@ fn refusal(cpu: &str, change: impl Fn(&mut [u8])) -> String {
 
 #[test]
 fn a_descriptor_must_make_sense_and_agree_with_the_metadata() {
-    let cases: [(&str, fn(&mut [u8]), &str); 8] = [
+    type Change = fn(&mut [u8]);
+    let cases: [(&str, Change, &str); 8] = [
         ("gfx1100", |bytes| bytes[1] = 8, "disagree on the LDS size: 2048 and 1024"),
         ("gfx1100", |bytes| bytes[4] = 32, "disagree on the scratch size"),
         ("gfx1100", |bytes| bytes[8] = 16, "disagree on the argument size"),

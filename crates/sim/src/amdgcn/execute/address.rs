@@ -15,6 +15,10 @@ pub struct Addresses {
     pub lanes: u64,
 }
 
+impl Addresses {
+    pub const NONE: Self = Self { of_lane: [0; MAX_LANES], lanes: 0 };
+}
+
 /// A buffer descriptor.
 pub struct Buffer {
     pub base: u64,
@@ -45,7 +49,7 @@ impl Buffer {
     }
 }
 
-/// The addresses of an access of `bytes` bytes by `inst`, with `offset` in place of its own.
+/// Finds the `addresses` of an access of `bytes` bytes by `inst`, with `offset` in place of its own.
 #[inline]
 pub fn compute(
     inst: &Inst,
@@ -53,10 +57,11 @@ pub fn compute(
     bytes: usize,
     wave: &Wave,
     target: Target,
-) -> Result<Addresses, Fault> {
+    addresses: &mut Addresses,
+) -> Result<(), Fault> {
     let registers = &wave.registers;
     let [low, high] = vector_part(inst.srcs[0], registers)?;
-    let mut addresses = Addresses { of_lane: [0; MAX_LANES], lanes: registers.exec() };
+    addresses.lanes = registers.exec();
     let of_lane = &mut addresses.of_lane[..registers.lanes];
     let base =
         || if registers.exec() == 0 { Ok(0) } else { registers.uniform(inst.srcs[2]).require("the address") };
@@ -70,14 +75,14 @@ pub fn compute(
             });
         }
         Format::Buffer if addresses.lanes == 0 => {}
-        Format::Buffer => return in_buffer(inst, [low, high], offset, bytes, wave),
+        Format::Buffer => return in_buffer(inst, [low, high], offset, bytes, wave, addresses),
         format => {
             let base = base()?.wrapping_add_signed(offset.into());
             fill(of_lane, |lane| base.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32));
-            check_apertures(&addresses, format, offset, wave, target)?;
+            check_apertures(addresses, format, offset, wave, target)?;
         }
     }
-    Ok(addresses)
+    Ok(())
 }
 
 #[inline]
@@ -169,11 +174,12 @@ fn in_buffer(
     offset: i32,
     bytes: usize,
     wave: &Wave,
-) -> Result<Addresses, Fault> {
+    addresses: &mut Addresses,
+) -> Result<(), Fault> {
     let (registers, mods) = (&wave.registers, &inst.mods);
     let buffer = Buffer::read(inst.srcs[2], registers)?;
     let scalar = u64::from(registers.uniform(inst.srcs[3]).require("the offset")? as u32);
-    let mut addresses = Addresses { of_lane: [0; MAX_LANES], lanes: registers.exec() };
+
     for lane in lanes_of(registers.exec()) {
         let (index, vector) = if mods.idxen { (first[lane], second[lane]) } else { (0, first[lane]) };
         let within = vector.wrapping_add_signed(offset);
@@ -194,5 +200,5 @@ fn in_buffer(
             buffer.base + position
         };
     }
-    Ok(addresses)
+    Ok(())
 }

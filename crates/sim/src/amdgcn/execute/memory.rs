@@ -45,6 +45,9 @@ struct Piece {
 /// The largest piece, in words.
 const MAX_WORDS: usize = 4;
 
+/// Room for the addresses of every piece of one instruction.
+pub type Room = [Addresses; MAX_WORDS];
+
 impl Transfer {
     pub fn plan(inst: &Inst, target: Target) -> Option<Self> {
         let info = inst.opcode.info();
@@ -89,27 +92,33 @@ impl Transfer {
         Some(transfer)
     }
 
-    pub fn run(&self, inst: &Inst, at: u64, wave: &mut Wave, shared: &mut Shared) -> Result<(), Stop> {
-        let addresses = |piece: &Piece| address::compute(inst, piece.offset, self.bytes, wave, shared.target);
+    pub fn run(
+        &self,
+        inst: &Inst,
+        at: u64,
+        wave: &mut Wave,
+        shared: &mut Shared,
+        room: &mut Room,
+    ) -> Result<(), Stop> {
         // A load may overwrite its own address, so all addresses come first.
-        let first = addresses(&self.pieces[0])?;
-        let others = self.pieces[1..].iter().map(addresses).collect::<Result<Vec<_>, _>>()?;
-        for (piece, addresses) in self.pieces.iter().zip(std::iter::once(&first).chain(&others)) {
+        for (piece, addresses) in self.pieces.iter().zip(room.iter_mut()) {
+            address::compute(inst, piece.offset, self.bytes, wave, shared.target, addresses)?;
+        }
+        for (piece, addresses) in self.pieces.iter().zip(room.iter()) {
             self.check_alignment(inst, addresses, shared.target)?;
             let accessed = lanes_of(addresses.lanes).map(|lane| (lane, addresses.of_lane[lane]));
             if inst.defs[0] != Operand::None {
                 shared.visibility.check_load(accessed.clone(), self.bytes, wave.number, shared.target)?;
             }
             match (self.kind, self.bytes) {
-                (Kind::Load, 1) => self.load::<1>(piece, addresses, wave, shared)?,
-                (Kind::Load, 2) => self.load::<2>(piece, addresses, wave, shared)?,
-                (Kind::Load, 4) => self.load::<4>(piece, addresses, wave, shared)?,
-                (Kind::Load, 8) => self.load::<8>(piece, addresses, wave, shared)?,
-                (Kind::Load, 12) => self.load::<12>(piece, addresses, wave, shared)?,
-                (Kind::Load, _) => self.load::<16>(piece, addresses, wave, shared)?,
-                (Kind::Store, _) => self.store(piece, addresses, wave, shared)?,
-                (Kind::Atomic(atomic), _) => modify(atomic, inst, piece.data, addresses, wave, shared)?,
-            }
+                (Kind::Atomic(atomic), _) => modify(atomic, inst, piece.data, addresses, wave, shared),
+                (_, 1) => self.copy::<1>(piece, addresses, wave, shared),
+                (_, 2) => self.copy::<2>(piece, addresses, wave, shared),
+                (_, 4) => self.copy::<4>(piece, addresses, wave, shared),
+                (_, 8) => self.copy::<8>(piece, addresses, wave, shared),
+                (_, 12) => self.copy::<12>(piece, addresses, wave, shared),
+                _ => self.copy::<16>(piece, addresses, wave, shared),
+            }?;
             if !matches!(self.kind, Kind::Load) {
                 let stored = accessed.map(|(_, address)| address);
                 shared.visibility.note_store(stored, self.bytes, at, inst, wave, shared.target);
@@ -127,7 +136,8 @@ impl Transfer {
         let alignment = self.bytes.next_power_of_two() as u64;
         for lane in lanes_of(addresses.lanes) {
             let address = addresses.of_lane[lane];
-            if address % alignment != 0 && (is_atomic || matches!(Flat::of(address), Flat::Lds(_))) {
+            if !address.is_multiple_of(alignment) && (is_atomic || matches!(Flat::of(address), Flat::Lds(_)))
+            {
                 let name = inst.opcode.info().mnemonic(target);
                 let message =
                     format!("{name} needs an address that is a multiple of {alignment}, not {address:#x}");
@@ -135,6 +145,21 @@ impl Transfer {
             }
         }
         Ok(())
+    }
+
+    /// A load or a store. Knowing the size at compile time turns each lane's copy into a move or two.
+    fn copy<const BYTES: usize>(
+        &self,
+        piece: &Piece,
+        addresses: &Addresses,
+        wave: &mut Wave,
+        shared: &mut Shared,
+    ) -> Result<(), Fault> {
+        match self.kind {
+            Kind::Store => self.store::<BYTES>(piece, addresses, wave, shared),
+            _ if BYTES >= 4 && load_written::<BYTES>(piece.data, addresses, wave, shared).is_some() => Ok(()),
+            _ => self.load::<BYTES>(piece, addresses, wave, shared),
+        }
     }
 
     fn load<const BYTES: usize>(
@@ -182,26 +207,62 @@ impl Transfer {
         Ok(())
     }
 
-    fn store(
+    fn store<const BYTES: usize>(
         &self,
         piece: &Piece,
         addresses: &Addresses,
         wave: &mut Wave,
         shared: &mut Shared,
     ) -> Result<(), Fault> {
-        let data = &wave.registers.vector[vector_index(piece.data)..][..self.bytes.div_ceil(4)];
+        let data = &wave.registers.vector[vector_index(piece.data)..][..BYTES.div_ceil(4)];
         for lane in lanes_of(addresses.lanes) {
             let [mut value, mut mask] = [[[0; 4]; MAX_WORDS]; 2];
             for (n, register) in data.iter().enumerate() {
                 value[n] = (register.value[lane] >> self.field.at).to_le_bytes();
                 mask[n] = (register.unwritten()[lane] >> self.field.at).to_le_bytes();
             }
-            let [value, mask] = [&value, &mask].map(|words| &words.as_flattened()[..self.bytes]);
+            let (value, mask) = (&value.as_flattened()[..BYTES], &mask.as_flattened()[..BYTES]);
             put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared)
                 .map_err(|fault| fault.in_lane(lane))?;
         }
         Ok(())
     }
+}
+
+/// The usual load: whole words, all written, from one block of LDS or global memory. Any other changes nothing.
+#[inline(never)]
+fn load_written<const BYTES: usize>(
+    data: Reg,
+    addresses: &Addresses,
+    wave: &mut Wave,
+    shared: &Shared,
+) -> Option<()> {
+    let first = addresses.of_lane[lanes_of(addresses.lanes).next()?];
+    if addresses.lanes != wave.registers.exec() || matches!(Flat::of(first), Flat::Scratch(_)) {
+        return None;
+    }
+    let (block, offset) = block(first, &shared.lds, shared).ok()?;
+    let (start, bytes) = (first.wrapping_sub(offset), block.bytes());
+    let masks = block.unwritten_masks().get(..bytes.len())?;
+    let last = bytes.len().checked_sub(BYTES)?;
+    let (mut values, mut unwritten) = ([[0; MAX_LANES]; MAX_WORDS], 0);
+    for lane in lanes_of(addresses.lanes) {
+        let at =
+            usize::try_from(addresses.of_lane[lane].wrapping_sub(start)).ok().filter(|&at| at <= last)?;
+        let words = bytes[at..at + BYTES].as_chunks().0;
+        let masks = masks[at..at + BYTES].as_chunks().0;
+        for n in 0..BYTES / 4 {
+            values[n][lane] = u32::from_le_bytes(words[n]);
+            unwritten |= u32::from_le_bytes(masks[n]);
+        }
+    }
+    let registers = &mut wave.registers.vector[vector_index(data)..][..BYTES / 4];
+    (unwritten == 0).then(|| {
+        registers
+            .iter_mut()
+            .zip(&values)
+            .for_each(|(register, plane)| register.write(plane, addresses.lanes));
+    })
 }
 
 /// The letter and the size in bytes of a part of a mnemonic such as `u16` or `b128`.
@@ -272,7 +333,7 @@ fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'
 }
 
 /// LDS and scratch take unwritten bits, since saving a register is no use of it. Global memory does not.
-#[inline]
+#[inline(always)]
 fn put(
     address: u64,
     value: &[u8],

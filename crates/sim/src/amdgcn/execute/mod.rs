@@ -36,21 +36,24 @@ pub struct Shared {
     pub visibility: Visibility,
     /// Whether global memory refuses unwritten bits.
     pub defined_stores: bool,
-    workspace: Box<Workspace>,
+}
+
+/// Room for the values of one instruction on their way through.
+pub struct Buffers {
+    values: Box<Workspace>,
+    addresses: Box<memory::Room>,
+}
+
+impl Buffers {
+    pub fn new() -> Self {
+        Self { values: Workspace::new(), addresses: Box::new([address::Addresses::NONE; _]) }
+    }
 }
 
 impl Shared {
     pub fn new(target: Target, global: Global, image_base: u64, lds_size: u32, defined_stores: bool) -> Self {
         let lds = Block::unwritten("LDS", lds_size as usize);
-        Self {
-            target,
-            global,
-            image_base,
-            lds,
-            visibility: Visibility::default(),
-            defined_stores,
-            workspace: Workspace::new(),
-        }
+        Self { target, global, image_base, lds, visibility: Visibility::default(), defined_stores }
     }
 }
 
@@ -88,15 +91,22 @@ impl Action {
 
     /// Runs `inst`, which is at `address`. The wave's program counter is already past it.
     #[inline]
-    pub fn run(&self, inst: &Inst, address: u64, wave: &mut Wave, shared: &mut Shared) -> Result<(), Stop> {
+    pub fn run(
+        &self,
+        inst: &Inst,
+        address: u64,
+        wave: &mut Wave,
+        shared: &mut Shared,
+        buffers: &mut Buffers,
+    ) -> Result<(), Stop> {
         match self {
             Action::Scalar(scalar) => scalar.run(inst, &mut wave.registers),
             Action::ScalarLoad(load) => load.run(inst, wave, shared)?,
             Action::Control(control) => control.run(inst, address, wave, shared)?,
-            Action::Vector(parts) => vector::run(parts, wave, &mut shared.workspace)?,
+            Action::Vector(parts) => vector::run(parts, wave, &mut buffers.values)?,
             Action::CrossLane(movement) => movement.run(inst, &mut wave.registers, shared.target),
             Action::Matrix(matrix) => matrix.run(inst, &mut wave.registers)?,
-            Action::Memory(transfer) => transfer.run(inst, address, wave, shared)?,
+            Action::Memory(transfer) => transfer.run(inst, address, wave, shared, &mut buffers.addresses)?,
         }
         Ok(())
     }

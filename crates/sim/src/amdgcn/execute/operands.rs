@@ -93,7 +93,7 @@ impl Source {
         let first = self
             .vector()
             .filter(|_| self.field == Field::WHOLE && !(self.abs || self.neg) && self.halves.is_none())?;
-        Some([first, first + self.planes() - 1].map(|index| &registers.vector[index].value))
+        Some([&registers.vector[first].value, &registers.vector[first + self.planes() - 1].value])
     }
 
     /// Whether any of `lanes` may read an unwritten bit.

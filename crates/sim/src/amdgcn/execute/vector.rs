@@ -30,7 +30,7 @@ pub struct Computation {
 
 type Operands = [[Plane; 2]; MAX_INPUTS];
 
-/// Room for the values of one instruction on their way through.
+/// The inputs and results of the current instruction.
 pub struct Workspace {
     inputs: Operands,
     results: [Pending; 2],

@@ -197,7 +197,8 @@ impl Counters {
         }
         let queues = &self.queues;
         self.loads.retain(|(ticket, _)| ticket.number > queues[ticket.counter as usize].retired);
-        self.in_flight = self.loads.iter().fold(RegSet::default(), |set, (_, load)| set | load.write_set);
+        self.in_flight = RegSet::default();
+        self.loads.iter().for_each(|(_, load)| self.in_flight |= &load.write_set);
     }
 
     fn check(&self, usage: &Usage) -> Result<(), Stop> {

@@ -35,6 +35,11 @@ fn reads_only_other_half(producer: &Usage, consumer: &Usage) -> bool {
     result.opcode.info().defs[0].is_16_bit() && readings.peek().is_some() && readings.all(is_other_half)
 }
 
+/// LLVM lets the `saveexec` family follow a memory instruction unguarded, so only a named EXEC counts.
+fn names_exec_as_result(usage: &Usage) -> bool {
+    usage.inst.defs[0].overlaps(Reg { count: 2, ..Reg::EXEC_LO })
+}
+
 fn is_segment_vmem(usage: &Usage) -> bool {
     usage.unit == Unit::Vmem
 }
@@ -63,7 +68,8 @@ pub const RULES: &[Rule] = &[
         producer: Usage::is_vmem_or_lds,
         consumer: |usage| (usage.is_salu() || usage.unit == Unit::Smem) && usage.writes_scalar(),
         link: |access, consumer| {
-            overwrites_scalar_source(access, consumer) || consumer.writes_exec() && !access.reads.is_empty()
+            overwrites_scalar_source(access, consumer)
+                || names_exec_as_result(consumer) && !access.reads.is_empty()
         },
         gap: Gap::Until {
             cure: "`s_waitcnt_depctr depctr_vm_vsrc(0)` or any VALU instruction",
