@@ -316,6 +316,8 @@ opcodes! {
         SBarrierWait       s_barrier_wait        [   -    -    - 0x14] (=) .immediate().effects();
         SWaitLoadcnt       s_wait_loadcnt        [   -    -    - 0x40] (=) .immediate();
         SWaitStorecnt      s_wait_storecnt       [   -    -    - 0x41] (=) .immediate();
+        SWaitSamplecnt     s_wait_samplecnt      [   -    -    - 0x42] (=) .immediate();
+        SWaitBvhcnt        s_wait_bvhcnt         [   -    -    - 0x43] (=) .immediate();
         SWaitExpcnt        s_wait_expcnt         [   -    -    - 0x44] (=) .immediate();
         SWaitDscnt         s_wait_dscnt          [   -    -    - 0x46] (=) .immediate();
         SWaitKmcnt         s_wait_kmcnt          [   -    -    - 0x47] (=) .immediate();
