@@ -125,7 +125,8 @@ impl Dispatch {
     /// Copies the buffers of `launch` into `global`, with an argument segment and a dispatch packet.
     pub fn new(launch: &Launch, signature: &Signature, global: &mut Global) -> Result<Self, Error> {
         let explicit = || signature.params.iter().filter(|param| param.kind == ParamKind::Explicit);
-        if explicit().count() != launch.args.len() {
+        let shared = launch.args.get(explicit().count()).filter(|arg| matches!(arg, Arg::Local(_)));
+        if explicit().count() + usize::from(shared.is_some()) != launch.args.len() {
             let (kernel, wanted, given) = (&launch.kernel, explicit().count(), launch.args.len());
             return Err(Error::Launch(format!("kernel {kernel} takes {wanted} arguments, but got {given}")));
         }
@@ -142,6 +143,9 @@ impl Dispatch {
         };
         for (index, (param, arg)) in explicit().zip(&launch.args).enumerate() {
             fill(param, &dispatch.place(index, arg, param.size as usize, global)?)?;
+        }
+        if let Some(arg) = shared {
+            dispatch.place(launch.args.len() - 1, arg, 4, global)?;
         }
         for param in &signature.params {
             if let ParamKind::Hidden(hidden) = param.kind {

@@ -59,7 +59,7 @@ impl Request {
     /// | `f32[]:1,2,3` | a buffer with these elements |
     /// | `f32[64]`, `f32[64]:1,2` | a buffer of 64 zeros, or of these elements repeated |
     /// | `@x.npy`, `@x.bin` | a buffer read from a file |
-    /// | `local:256` | a pointer to 256 bytes of LDS |
+    /// | `local:256` | a pointer to 256 bytes of LDS; as an extra last word, dynamic LDS |
     /// | `bytes:00ff` | a value in hex, in memory order |
     ///
     /// A buffer followed by `=PATH` is saved there.

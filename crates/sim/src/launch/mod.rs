@@ -20,7 +20,8 @@ pub enum Arg {
     Buffer(Vec<u8>),
     /// A value, in memory order.
     Bytes(Vec<u8>),
-    /// A pointer to this many bytes of LDS, placed after the kernel's own.
+    /// A pointer to this many bytes of LDS, placed after the kernel's own. As an extra last argument,
+    /// it is the memory of HIP's `extern __shared__` arrays.
     Local(u32),
 }
 
