@@ -66,6 +66,7 @@ intrinsics! {
     // Control.
     Barrier          "amdgcn.s.barrier"             Writes Uniform;
     WaveBarrier      "amdgcn.wave.barrier"          Writes Uniform;
+    WaitCount        "amdgcn.s.waitcnt"             Writes Uniform;
     Trap             "trap"                         Writes Uniform;
 
     // Buffers, with the operands of a `BufferAccess`.

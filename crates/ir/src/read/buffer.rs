@@ -81,7 +81,7 @@ impl Reader<'_> {
     }
 
     /// `value` after the cast `op`, unless it is a `ty` already.
-    fn converted(&mut self, op: Op, value: Value, ty: Type) -> Value {
+    pub(super) fn converted(&mut self, op: Op, value: Value, ty: Type) -> Value {
         if self.type_of(value) == ty { value } else { self.body.emit(Inst::new(op, ty), &[value]) }
     }
 }

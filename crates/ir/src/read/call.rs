@@ -18,6 +18,8 @@ pub(super) enum Callee {
     Identity,
     /// `false`.
     Never,
+    /// The answer for an object whose size is not known.
+    UnknownSize,
     /// This rounding, then a conversion to an integer.
     RoundToInteger(Op),
     /// This minimum or maximum, of operands whose NaNs are made quiet first.
@@ -34,6 +36,10 @@ pub(super) enum Callee {
     },
     /// The four words of a descriptor.
     BufferDescriptor,
+    /// The ballot of a comparison.
+    CompareLanes,
+    /// A lane's own bit of a mask.
+    OwnBit,
 }
 
 /// The intrinsics that are no operation of the IR.
@@ -58,11 +64,13 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.amdgcn.iglp.opt", Callee::Hint),
     ("llvm.amdgcn.s.setprio", Callee::Hint),
     ("llvm.amdgcn.s.sleep", Callee::Hint),
+    ("llvm.amdgcn.s.nop", Callee::Hint),
     ("llvm.expect", Callee::Identity),
     ("llvm.expect.with.probability", Callee::Identity),
     ("llvm.launder.invariant.group", Callee::Identity),
     ("llvm.strip.invariant.group", Callee::Identity),
     ("llvm.is.constant", Callee::Never),
+    ("llvm.objectsize", Callee::UnknownSize),
     ("llvm.lround", Callee::RoundToInteger(Op::Round)),
     ("llvm.llround", Callee::RoundToInteger(Op::Round)),
     ("llvm.lrint", Callee::RoundToInteger(Op::RoundEven)),
@@ -79,6 +87,9 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.amdgcn.struct.ptr.buffer.load", Callee::BufferLoad { is_indexed: true }),
     ("llvm.amdgcn.struct.ptr.buffer.store", Callee::BufferStore { is_indexed: true }),
     ("llvm.amdgcn.make.buffer.rsrc", Callee::BufferDescriptor),
+    ("llvm.amdgcn.icmp", Callee::CompareLanes),
+    ("llvm.amdgcn.fcmp", Callee::CompareLanes),
+    ("llvm.amdgcn.inverse.ballot", Callee::OwnBit),
 ];
 
 /// The intrinsic called `name`. The types behind the name are ignored, since the call states them too.
@@ -126,6 +137,10 @@ impl Reader<'_> {
             (Callee::Op(op), _) => self.operation(inst(op), &args, align),
             (Callee::Hint, _) => Ok(self.body.func.undef(ty)),
             (Callee::Never, _) if ty == Type::I1 => Ok(self.body.func.int(ty, 0)),
+            (Callee::UnknownSize, &[_, wants_least, ..]) if matches!(ty, Type::I32 | Type::I64) => {
+                let size = if self.body.func.as_const(wants_least) == Some(0) { -1 } else { 0 };
+                Ok(self.body.func.int(ty, size))
+            }
             (Callee::Identity, &[first, ..]) if self.type_of(first) == ty => Ok(self.body.copy_of(first)),
             (Callee::RoundToInteger(op), &[number]) => {
                 let rounded = self.body.emit(Inst::new(op, self.type_of(number)), &[number]);
@@ -150,6 +165,8 @@ impl Reader<'_> {
             (Callee::BufferDescriptor, &[base, stride, records, flags]) if ty == BufferAccess::DESCRIPTOR => {
                 Ok(self.buffer_descriptor([base, stride, records, flags]))
             }
+            (Callee::CompareLanes, &[left, right, how]) => self.compare_lanes(ty, [left, right, how]),
+            (Callee::OwnBit, &[mask]) if ty == Type::I1 => Ok(self.own_bit(mask)),
             _ => refuse(self.body.loc, "this intrinsic is called with the wrong types"),
         }
     }

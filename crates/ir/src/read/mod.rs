@@ -16,6 +16,7 @@ mod global;
 mod header;
 mod instruction;
 mod literal;
+mod masks;
 mod memory;
 mod outline;
 mod types;

@@ -24,6 +24,7 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         DispatchPtr | KernargPtr | ImplicitArgPtr => is(Type::ptr(AddrSpace::CONSTANT), &[]),
         IsShared | IsPrivate => is(I1, &[Type::ptr(AddrSpace::GENERIC)]),
         Barrier | WaveBarrier | Trap => is(Type::VOID, &[]),
+        WaitCount => is(Type::VOID, &[I32]),
         BufferLoad | VolatileBufferLoad => args == BUFFER_OPERANDS,
         BufferStore => ty == Type::VOID && args.split_last().is_some_and(|(_, rest)| rest == BUFFER_OPERANDS),
 

@@ -3,7 +3,7 @@
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Counters, Dpp, Encoding, Generation, Modifiers};
+use wavelift_isa::{Counters, Dpp, Encoding, Features, Generation, Modifiers};
 use wavelift_mir::{Bank, Order, TIED_SOURCE, Word};
 
 use super::Selector;
@@ -61,6 +61,11 @@ impl Selector<'_> {
                 self.compare_integers(IntPred::Eq, self.val(args[0]).high().into(), aperture.into())
             }
             Barrier | WaveBarrier => self.barrier(intrinsic),
+            // The counts are those of the author's schedule, so only a wait for everything is safe.
+            WaitCount => {
+                self.hold_order(Counters::LDS | Counters::LOAD | Counters::STORE | Counters::SCALAR);
+                Val::NONE
+            }
             Trap => self.trap(),
             BufferLoad | VolatileBufferLoad | BufferStore => {
                 self.buffer_access(value, BufferAccess::of(self.func, value)?)
@@ -198,6 +203,8 @@ impl Selector<'_> {
         let exists = match control {
             0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
             0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => self.target.generation() == Generation::Gfx9,
+            // `row_newbcast` came with the unified register file, and does what RDNA's `row_share` does.
+            0x150..=0x15f if self.target.supports(Features::UNIFIED_AGPRS) => true,
             0x150..=0x16f => self.target.generation() > Generation::Gfx9,
             _ => false,
         };

@@ -3,7 +3,7 @@
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Features, Flags, Modifiers};
+use wavelift_isa::{Features, Flags, Generation, Modifiers};
 use wavelift_mir::Bank;
 
 use super::Selector;
@@ -80,6 +80,10 @@ impl Selector<'_> {
             mods.clamp = self.immediate(args[5]) != 0;
         } else if let Some(&upper_halves) = args.get(3) {
             mods.op_sel = (self.immediate(upper_halves) << 2) as u8;
+            // gfx12 packs its sums, so there is no half to choose.
+            if mods.op_sel != 0 && self.target.generation() >= Generation::Gfx12 {
+                return None;
+            }
         }
         mods.op_sel_hi = if info.is(Flags::WMMA) { 0b111 } else { 0 };
 

@@ -64,7 +64,9 @@ impl Writes {
         }
         let object = match inst.op {
             Op::Load | Op::Fence => return,
-            Op::Intrinsic(Intrinsic::Barrier | Intrinsic::WaveBarrier | Intrinsic::Trap) => return,
+            Op::Intrinsic(
+                Intrinsic::Barrier | Intrinsic::WaveBarrier | Intrinsic::WaitCount | Intrinsic::Trap,
+            ) => return,
             Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => match func[func.arg(write, 0)].ty.space() {
                 Some(space) if !spaces_overlap(space, AddrSpace::GLOBAL) => return,
                 _ if self.objects.len() < OBJECT_LIMIT => Object::of(func, globals, func.arg(write, 0)),

@@ -174,7 +174,7 @@ impl<'a> Wave<'a> {
             Op::Unreachable => return Err(Fault::new(Rule::UndefinedBehavior, "`unreachable` was reached")),
             Op::Intrinsic(Intrinsic::Trap) => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
             Op::Intrinsic(Intrinsic::Barrier) => self.state = State::AtBarrier,
-            Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier) => {}
+            Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier | Intrinsic::WaitCount) => {}
             Op::Alloca => {
                 let address = frame.stack_base + frame.plan.slot(value).stack_offset;
                 results.extend(each_lane(frame.active).map(|_| Cell::of(address)));
