@@ -5,6 +5,8 @@ mod checker;
 mod command_line;
 mod differential;
 mod everywhere;
+mod front_ends;
+mod intrinsics;
 mod memory_model;
 mod operations;
 mod passes;
