@@ -37,7 +37,6 @@ fn plain_opcode(intrinsic: Intrinsic, ty: Type) -> Option<Opcode> {
         MulI24 => VMulI32I24,
         MbcntLo => VMbcntLoU32B32,
         MbcntHi => VMbcntHiU32B32,
-        Permlane64 => VPermlane64B32,
         _ => return None,
     })
 }
@@ -95,6 +94,10 @@ impl Selector<'_> {
             DsPermute | DsBpermute | DsSwizzle => self.through_lds(intrinsic, args),
             UpdateDpp => self.dpp(self.word(args[0]), &args[1..])?,
             MovDpp => self.dpp(Word::Const(0), args)?,
+            Permlane64 if !self.target.has(VPermlane64B32) => return None,
+            Permlane64 if self.target.wave64 => self.apply(VPermlane64B32, args),
+            // With no other half, the instruction would not even write its result.
+            Permlane64 => self.val(args[0]),
             Permlane16 | PermlaneX16 => {
                 let opcode = Some(if intrinsic == Permlane16 { VPermlane16B32 } else { VPermlanex16B32 })
                     .filter(|&opcode| self.target.has(opcode))?;
