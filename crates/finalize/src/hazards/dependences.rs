@@ -180,7 +180,7 @@ impl InFlight {
             self.trans_results.clear();
             self.forwarded_results.clear();
         } else if self.forwarded_results.iter().any(|write| write.marks == 0) && inst.writes(target.exec()) {
-            self.forwarded_results.iter_mut().for_each(|write| write.marks += 1);
+            self.forwarded_results.iter_mut().for_each(|write| write.marks = write.marks.saturating_add(1));
         }
         if target.suffers(STALE_SGPRS) {
             self.track_stale_sgprs(inst, drained, target);
