@@ -80,7 +80,8 @@ impl Options {
             Some("sramecc") => is_open(|target| target.sramecc),
             name => matches!(name, Some("wavefrontsize32" | "wavefrontsize64" | "cumode")),
         });
-        Target::parse(&id, &modes.collect::<Vec<_>>().join(","))
-            .map_err(|error| Error::new(kernel.loc, format!("in this kernel's attributes: {error}")))
+        Target::parse(&id, &modes.collect::<Vec<_>>().join(",")).map_err(|error| {
+            Error::new(kernel.loc, format!("in this kernel's attributes: {error}; `--mattr` overrides them"))
+        })
     }
 }

@@ -79,7 +79,7 @@ enum Program<'a> {
 pub fn run(args: &Args) -> Result<ExitCode, String> {
     let (name, mut contents) = (files::shown(&args.file), Vec::new());
     files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let program = Program::load(&contents, args).map_err(|why| format!("{name}: {why}"))?;
+    let program = Program::load(&name, &contents, args)?;
     if let Some(path) = &args.launch {
         for request in read_launch_file(path).map_err(|error| error.to_string())? {
             program.serve(&mut request.map_err(|error| error.to_string())?, args)?;
@@ -97,20 +97,23 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
 }
 
 impl<'a> Program<'a> {
-    fn load(contents: &'a [u8], args: &Args) -> Result<Self, String> {
+    fn load(name: &str, contents: &'a [u8], args: &Args) -> Result<Self, String> {
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
         if CodeObject::is_elf(contents) {
-            let object = CodeObject::parse(contents).map_err(|error| error.to_string())?;
+            let object = CodeObject::parse(contents).map_err(|error| format!("{name}: {error}"))?;
             return match target.filter(|target| target.name != object.processor()) {
-                Some(target) => Err(format!("it is for {}, not {}", object.processor(), target.name)),
+                Some(target) => Err(format!("{name} is for {}, not {}", object.processor(), target.name)),
                 None => Ok(Program::Machine(object)),
             };
         }
         if args.trace {
             return Err("--trace shows machine instructions; compile the IR first".into());
         }
-        let module = wavelift::read_module(contents).map_err(|error| error.to_string())?;
+        // The caller says `error: ` for every failure.
+        let report =
+            |error: wavelift::Error| error.render(name).trim_start_matches("error: ").trim_end().to_owned();
+        let module = wavelift::read_module(contents).map_err(report)?;
         let mut options = interp::Options::default();
         options.wave_size = target.map(Target::wave_size);
         options.step_limit = args.step_limit;

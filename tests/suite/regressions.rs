@@ -92,3 +92,52 @@ fn a_spilled_work_item_id_spares_the_other_inputs() {
     );
     check(&body, |options| options.limits.vgprs = Some(8), |_| [136, 0, 0, 0]);
 }
+
+#[test]
+fn a_promise_about_a_value_says_nothing_once_it_is_frozen() {
+    let body = "%lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %at = getelementptr i32, ptr addrspace(1) %in, i32 %lane
+          %loaded = load i32, ptr addrspace(1) %at
+          %low = and i32 %loaded, 255
+          %large = or i32 %low, 1073741824
+          %poison = add nsw i32 %large, %large
+          %frozen = freeze i32 %poison
+          %clamped = call i32 @llvm.smax.i32(i32 %frozen, i32 0)
+          %sign = lshr i32 %clamped, 31
+          %mine = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 %lane
+          store i32 %sign, ptr addrspace(1) %mine
+          ret void
+        }";
+    check(body, |_| {}, |_| [0; 4]);
+}
+
+#[test]
+fn constant_expressions_may_compare_and_choose() {
+    let body = "%lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %mine = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 %lane
+          store i32 select (i1 icmp ult (i32 3, i32 2), i32 5, i32 extractelement (<2 x i32> <i32 6, i32 7>, i32 1)), ptr addrspace(1) %mine
+          ret void
+        }";
+    check(body, |_| {}, |_| [7, 0, 0, 0]);
+}
+
+#[test]
+fn a_loop_may_write_exec_without_any_vector_work() {
+    let text = "define amdgpu_kernel void @k(ptr addrspace(4) %in) {
+        entry:
+          %lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %odd = and i32 %lane, 1
+          %stays = icmp eq i32 %odd, 0
+          br label %loop
+        loop:
+          %round = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %next = add i32 %round, 1
+          %more = icmp ne i32 %next, 1000003
+          %again = and i1 %more, %stays
+          call void @llvm.amdgcn.wave.barrier()
+          br i1 %again, label %loop, label %done
+        done:
+          ret void
+        }";
+    wavelift::compile(text, &Options::new(Target::parse("gfx1100", "+wavefrontsize64").unwrap())).unwrap();
+}

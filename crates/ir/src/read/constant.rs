@@ -184,18 +184,24 @@ impl Reader<'_> {
     /// Such as `getelementptr (i8, ptr @table, i64 4)`. It becomes instructions.
     fn constant_expression(&mut self, ty: Type) -> Parsed<Value> {
         let (loc, word) = (self.text.loc(), self.text.peek_word());
-        let (cast, binary) = (spelling::cast::parse(word), spelling::binary::parse(word));
-        if word != b"getelementptr" && cast.or(binary).is_none() {
+        let (cast, listed) = (spelling::cast::parse(word), spelling::listed::parse(word));
+        let (mut binary, compares) = (spelling::binary::parse(word), matches!(word, b"icmp" | b"fcmp"));
+        if word != b"getelementptr" && !compares && cast.or(binary).or(listed).is_none() {
             return self.text.expected(format_args!("a value of type `{}`", TypeText(&self.module, ty)));
         }
         self.text.word();
         let flags = self.flags();
+        if compares {
+            binary = Some(self.predicate(word)?);
+        }
         if self.text.eat_word("inrange") {
             self.text.skip_item()?;
         }
         self.text.expect(b'(')?;
         let value = if let Some(op) = cast {
             self.cast(op, flags)?
+        } else if let Some(op) = listed {
+            self.listed(op, flags)?
         } else if let Some(op) = binary {
             let left = self.typed_operand()?;
             self.text.expect(b',')?;

@@ -32,11 +32,7 @@ impl Reader<'_> {
             b"tail" | b"musttail" | b"notail" => self.text.expect_word("call").and_then(|()| self.call()),
             b"br" => self.branch(),
             b"phi" => self.phi(),
-            b"icmp" => self.compare(|word| spelling::int_pred::parse(word).map(Op::ICmp)),
-            b"fcmp" => self.compare(|word| {
-                let number = FloatPred::NAMES.iter().position(|name| name.as_bytes() == word)?;
-                Some(Op::FCmp(FloatPred(number as u8)))
-            }),
+            b"icmp" | b"fcmp" => self.compare(word),
             b"switch" => self.switch(),
             b"ret" => self.ret(),
             b"unreachable" => Ok(self.body.emit(Inst::new(Op::Unreachable, Type::VOID), &[])),
@@ -131,9 +127,20 @@ impl Reader<'_> {
         self.body.func[value].ty
     }
 
-    fn compare(&mut self, predicate: impl FnOnce(&[u8]) -> Option<Op>) -> Parsed<Value> {
+    /// What follows `keyword`, which is `icmp` or `fcmp`.
+    pub(super) fn predicate(&mut self, keyword: &[u8]) -> Parsed<Op> {
+        self.text.keyword("a comparison such as `eq` or `olt`", |word| {
+            if keyword == b"icmp" {
+                return spelling::int_pred::parse(word).map(Op::ICmp);
+            }
+            let number = FloatPred::NAMES.iter().position(|name| name.as_bytes() == word)?;
+            Some(Op::FCmp(FloatPred(number as u8)))
+        })
+    }
+
+    fn compare(&mut self, keyword: &[u8]) -> Parsed<Value> {
         let flags = self.flags();
-        let op = self.text.keyword("a comparison such as `eq` or `olt`", predicate)?;
+        let op = self.predicate(keyword)?;
         let (ty, args) = self.operand_pair()?;
         Ok(self.body.emit(Inst::new(op, ty.with_element(Type::I1)).with_flags(flags), &args))
     }
@@ -157,7 +164,7 @@ impl Reader<'_> {
         Ok(self.body.emit(Inst::new(op, ty).with_flags(flags), &[source]))
     }
 
-    fn listed(&mut self, op: Op, flags: Flags) -> Parsed<Value> {
+    pub(super) fn listed(&mut self, op: Op, flags: Flags) -> Parsed<Value> {
         let count = match op {
             Op::FNeg | Op::Freeze => 1,
             Op::ExtractElement => 2,

@@ -204,7 +204,7 @@ impl<'a> Selector<'a> {
             ZExt | SExt => self.extend(value, args[0]),
             Trunc => self.word(args[0]).into(),
             Pack32 => Val::pair(self.word(args[0]), self.word(args[1])),
-            Bitcast | PtrToInt | IntToPtr => self.val(args[0]),
+            Bitcast | PtrToInt | IntToPtr | Freeze => self.val(args[0]),
             ICmp(_) | FCmp(_) => self.compare(inst.op, args),
             IsFpClass => self.test_class(args[0], inst.imm),
             Select => self.select(args[0], args[1], args[2]),

@@ -1,7 +1,7 @@
 //! Legal IR: the contract between the middle end and instruction selection.
 //!
 //! **Types** are `i1`, `i32`, `i64`, `half`, `float`, `double` and pointers. There are no calls,
-//! switches, freezes or memory intrinsics.
+//! switches or memory intrinsics.
 //!
 //! - `i8` and `i16` only carry bits to and from memory and `half`. A *carrier* is a load, a `Trunc`
 //!   of an `i32` or a `Bitcast` of a `half`. It may be stored, as a constant may, or zero-extended to
@@ -12,7 +12,7 @@
 //!   Intrinsics that move data between lanes move an `i32`.
 //! - A parameter is only used if it is a pointer, or a scalar of 32 or 64 bits, passed by value.
 //!
-//! **Operations**, beside phis, selects, bit casts, intrinsics, fences and terminators:
+//! **Operations**, beside phis, selects, freezes, bit casts, intrinsics, fences and terminators:
 //!
 //! | Type | Operations |
 //! |---|---|
@@ -91,7 +91,7 @@ pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
     let (op, ty) = (func[value].op, func[value].ty);
     let first = || func[func.arg(value, 0)].ty;
     match op {
-        Freeze | MemCopy | MemMove | MemSet => false,
+        MemCopy | MemMove | MemSet => false,
         Bitcast if first() == ty => false,
         PtrToInt | IntToPtr if first().bits() != ty.bits() => false,
         AtomicRmw(_) | CmpXchg if ty.bits() < 32 => false,
@@ -110,7 +110,9 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
     let is_tuple_source =
         |arg: Value| is_tuple(func[arg].ty) && matches!(func[arg].op, Load | Intrinsic(_) | BuildVector);
     match inst.op {
-        And | Or | Xor | Select | Phi | Branch | PerLane => types_of(func, value).all(is_register_or_bool),
+        And | Or | Xor | Select | Phi | Branch | PerLane | Freeze => {
+            types_of(func, value).all(is_register_or_bool)
+        }
         ICmp(_) | FCmp(_) | IsFpClass => is_register(func[args[0]].ty),
         ZExt | SExt if inst.ty != Type::I32 => false,
         ZExt => func[args[0]].ty == Type::I1 || is_carrier(func, args[0]),
@@ -159,7 +161,7 @@ pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
         FPToSI | FPToUI | FPToSISat | FPToUISat => ty == Type::I32 && operand(0) != Type::F16,
         SIToFP | UIToFP => operand(0) == Type::I32 && ty != Type::F16,
         Trunc | ZExt | SExt | Bitcast | PtrToInt | IntToPtr | AddrSpaceCast => true,
-        Select | Phi | PerLane | ExtractElement | BuildVector | Intrinsic(_) => true,
+        Select | Phi | PerLane | Freeze | ExtractElement | BuildVector | Intrinsic(_) => true,
         Alloca | PtrAdd | Load | Store | AtomicRmw(_) | CmpXchg | Fence => true,
         Jump | Branch | Return | Unreachable => true,
         _ => false,

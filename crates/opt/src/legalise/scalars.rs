@@ -50,8 +50,8 @@ impl Scalars {
         }
         let any_type = |test: fn(Type) -> bool| types_of(&emitter.func(), term.value).any(test);
         let outcome = match term.op() {
-            Op::Freeze if term.arg(0).op() == Op::Undef => Some(emitter.constant(term.ty, 0).into()),
-            Op::Freeze | Op::Bitcast if term.arg(0).ty == term.ty => Some(term.arg(0).into()),
+            Op::Freeze => Some(self.freeze(term)),
+            Op::Bitcast if term.arg(0).ty == term.ty => Some(term.arg(0).into()),
             Op::Phi => Some(self.phi(term)),
             Op::PtrToInt => Some(term.arg(0).to_int().resize(term.ty).into()),
             Op::IntToPtr => Some(term.arg(0).resize(Type::int(term.width())).int_to(term.ty).into()),
@@ -64,6 +64,12 @@ impl Scalars {
             self.refusal.get_or_insert_with(|| describe(&emitter.func(), term.value));
             Outcome::Keep
         })
+    }
+
+    /// A freeze stays, since what flags promise about its operand need not hold for its result.
+    fn freeze(&mut self, term: Term) -> Outcome {
+        let frozen: Terms = self.registers(term.arg(0)).iter().map(|part| part.unary(Op::Freeze)).collect();
+        self.define(term, if let [low, high] = frozen[..] { low.join(high) } else { frozen[0] })
     }
 
     fn phi(&mut self, term: Term) -> Outcome {
