@@ -114,6 +114,10 @@ fn check_apertures(
     wave: &Wave,
     target: Target,
 ) -> Result<(), Fault> {
+    let is_global = |&address: &u64| matches!(Flat::of(address), Flat::Global(_));
+    if addresses.of_lane[..wave.registers.lanes].iter().fold(true, |all, address| all & is_global(address)) {
+        return Ok(());
+    }
     for lane in lanes_of(addresses.lanes) {
         let address = addresses.of_lane[lane];
         let message = match Flat::of(address) {

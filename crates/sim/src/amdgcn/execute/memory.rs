@@ -246,7 +246,7 @@ fn load_written<const BYTES: usize>(
     let masks = block.unwritten_masks().get(..bytes.len())?;
     let last = bytes.len().checked_sub(BYTES)?;
     let (mut values, mut unwritten) = ([[0; MAX_LANES]; MAX_WORDS], 0);
-    for lane in lanes_of(addresses.lanes) {
+    let read = |lane: usize| {
         let at =
             usize::try_from(addresses.of_lane[lane].wrapping_sub(start)).ok().filter(|&at| at <= last)?;
         let words = bytes[at..at + BYTES].as_chunks().0;
@@ -255,7 +255,14 @@ fn load_written<const BYTES: usize>(
             values[n][lane] = u32::from_le_bytes(words[n]);
             unwritten |= u32::from_le_bytes(masks[n]);
         }
-    }
+        Some(())
+    };
+    // Counting through a whole wave is much quicker than finding each lane in a mask.
+    match addresses.lanes {
+        u64::MAX => (0..64).try_for_each(read),
+        0xffff_ffff => (0..32).try_for_each(read),
+        lanes => lanes_of(lanes).try_for_each(read),
+    }?;
     let registers = &mut wave.registers.vector[vector_index(data)..][..BYTES / 4];
     (unwritten == 0).then(|| {
         registers
