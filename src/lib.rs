@@ -23,12 +23,14 @@ mod options;
 mod output;
 mod passes;
 mod pipeline;
+mod target;
 
 pub use error::{Error, Position};
 pub use options::{FileType, Options, RegisterLimits};
 pub use output::{KernelStats, Output, PassTime};
+pub use target::{Family, Target};
 pub use wavelift_ir as ir;
-pub use wavelift_isa::{PROCESSORS, Processor, Target, TargetError};
+pub use wavelift_isa::TargetError;
 
 use passes::Timer;
 

@@ -1,7 +1,8 @@
 //! What to compile for, and how.
 
 use wavelift_ir::{Error, Function};
-use wavelift_isa::{Setting, Target};
+
+use crate::Target;
 
 /// The form of the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,28 +60,20 @@ impl Options {
     /// The target for `kernel`.
     pub(crate) fn target_for(&self, kernel: &Function) -> Result<Target, Error> {
         let attributes = &kernel.attributes;
-        let id = match self.target {
+        let target = match self.target {
             Some(target) if !self.features_from_ir || attributes.target_features.is_empty() => {
                 return Ok(target);
             }
-            Some(target) => target.to_string(),
+            Some(target) => Ok(target),
             None if attributes.target_cpu.is_empty() => {
                 return Err(Error::new(
                     kernel.loc,
                     "no processor is given, and this kernel has no `target-cpu`",
                 ));
             }
-            None => attributes.target_cpu.clone(),
+            None => Target::parse(&attributes.target_cpu, ""),
         };
-        // Most features only repeat what the processor's name implies.
-        let is_open =
-            |setting: fn(Target) -> Setting| self.target.is_none_or(|target| setting(target) == Setting::Any);
-        let modes = attributes.target_features.split(',').filter(|feature| match feature.get(1..) {
-            Some("xnack") => is_open(|target| target.xnack),
-            Some("sramecc") => is_open(|target| target.sramecc),
-            name => matches!(name, Some("wavefrontsize32" | "wavefrontsize64" | "cumode")),
-        });
-        Target::parse(&id, &modes.collect::<Vec<_>>().join(",")).map_err(|error| {
+        target.and_then(|target| target.with_ir_features(&attributes.target_features)).map_err(|error| {
             Error::new(kernel.loc, format!("in this kernel's attributes: {error}; `--mattr` overrides them"))
         })
     }

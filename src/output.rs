@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 pub use wavelift_emit::Statistics as KernelStats;
-use wavelift_isa::Target;
+
+use crate::Target;
 
 /// A compiled module.
 #[derive(Clone, Debug)]

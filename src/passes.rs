@@ -3,22 +3,21 @@
 use std::time::Instant;
 
 use wavelift_ir::{Error, Function, Module};
-use wavelift_isa::Target;
 
 use crate::{Options, PassTime};
 
 /// A form of a kernel that passes work on.
 pub(crate) trait Subject {
-    fn text(&self, module: &Module, target: Target) -> String;
-    fn check(&self, module: &Module, target: Target) -> Result<(), Error>;
+    fn text(&self, module: &Module) -> String;
+    fn check(&self, module: &Module) -> Result<(), Error>;
 }
 
 impl Subject for Function {
-    fn text(&self, module: &Module, _: Target) -> String {
+    fn text(&self, module: &Module) -> String {
         wavelift_ir::print_function(module, self)
     }
 
-    fn check(&self, module: &Module, _: Target) -> Result<(), Error> {
+    fn check(&self, module: &Module) -> Result<(), Error> {
         wavelift_ir::verify_function(module, self)
     }
 }
@@ -51,28 +50,27 @@ impl Timer {
 /// Watches the passes of one kernel.
 pub(crate) struct Passes<'a> {
     module: &'a Module,
-    target: Target,
     pub options: &'a Options,
     pub timer: Timer,
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(module: &'a Module, target: Target, options: &'a Options) -> Self {
-        Self { module, target, options, timer: Timer::new(options) }
+    pub fn new(module: &'a Module, options: &'a Options) -> Self {
+        Self { module, options, timer: Timer::new(options) }
     }
 
     /// Says that the pass called `name` has just run, and left `subject`.
     pub fn after(&mut self, name: &'static str, subject: &impl Subject) -> Result<(), Error> {
-        let &mut Self { module, target, options, .. } = self;
+        let &mut Self { module, options, .. } = self;
         self.timer.lap(name);
         if let Some(printer) = options.printer
             && options.print_after.iter().any(|wanted| wanted == name || wanted == "all")
         {
-            printer(&format!("; after {name}\n{}", subject.text(module, target)));
+            printer(&format!("; after {name}\n{}", subject.text(module)));
             self.timer.restart();
         }
         if options.verify {
-            subject.check(module, target).map_err(|error| {
+            subject.check(module).map_err(|error| {
                 Error::new(error.loc, format!("internal error after the pass `{name}`: {}", error.message))
             })?;
             self.timer.lap("verify");

@@ -1,29 +1,48 @@
 //! From a verified module to its output. Each kernel goes through the passes on its own.
 
 use rayon::prelude::*;
-use wavelift_emit as emit;
 use wavelift_ir::{Error, FuncId, Function, Loc, Module, Type};
-use wavelift_isa::Target;
-use wavelift_isel::amdgcn;
 
+use crate::backend::Backend;
 use crate::passes::{Passes, Timer};
-use crate::{FileType, KernelStats, Options, Output, backend, middle};
+use crate::target::Machine;
+use crate::{FileType, KernelStats, Options, Output, Target};
 
 pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     wavelift_opt::align_local_variables(&mut module.globals);
-    let job = Job { module: &module, target, options };
-    let (bytes, kernels) = match options.file_type {
-        FileType::Ir => {
-            let optimised =
-                job.for_each_kernel(kernels, &mut timer, |kernel, passes| job.optimise(kernel, passes))?;
-            ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
-            (module.to_string().into_bytes(), Vec::new())
-        }
-        _ => job.generate(kernels, &mut timer)?,
+    let (bytes, kernels) = match target.0 {
+        Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
     };
     Ok(Output { bytes, target, kernels, times: timer.totals })
+}
+
+/// The output, and what each kernel costs. `ids` are the places in `module` that `kernels` came from.
+fn translate(
+    backend: impl Backend,
+    mut module: Module,
+    ids: Vec<FuncId>,
+    kernels: Vec<Function>,
+    options: &Options,
+    timer: &mut Timer,
+) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+    let job = Job { module: &module, options };
+    let optimise = |mut kernel, passes: &mut Passes| {
+        backend.optimise(&module, &mut kernel, passes)?;
+        Ok(kernel)
+    };
+    if options.file_type == FileType::Ir {
+        let optimised = job.for_each_kernel(kernels, timer, optimise)?;
+        ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
+        return Ok((module.to_string().into_bytes(), Vec::new()));
+    }
+    let compile = |kernel, passes: &mut Passes| backend.compile(&module, optimise(kernel, passes)?, passes);
+    let compiled = job.for_each_kernel(kernels, timer, compile)?;
+    timer.restart();
+    let linked = backend.link(&module, compiled, options.file_type)?;
+    timer.lap("link");
+    Ok(linked)
 }
 
 /// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
@@ -52,40 +71,10 @@ fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Erro
 
 struct Job<'a> {
     module: &'a Module,
-    target: Target,
     options: &'a Options,
 }
 
 impl Job<'_> {
-    fn optimise(&self, mut kernel: Function, passes: &mut Passes) -> Result<Function, Error> {
-        let atomics = amdgcn::atomic_support(self.target);
-        middle::optimise(self.module, &mut kernel, atomics, &mut |name, func| passes.after(name, func))?;
-        Ok(kernel)
-    }
-
-    /// The code object or the assembly text, and what each kernel costs.
-    fn generate(
-        &self,
-        kernels: Vec<Function>,
-        timer: &mut Timer,
-    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-        let compiled = self.for_each_kernel(kernels, timer, |kernel, passes| {
-            let kernel = backend::compile(self.module, self.optimise(kernel, passes)?, self.target, passes)?;
-            let code = emit::encode(&kernel, self.target)?;
-            passes.timer.lap("encode");
-            Ok((kernel, code))
-        })?;
-        timer.restart();
-        let (kernels, codes): (Vec<_>, Vec<_>) = compiled.into_iter().unzip();
-        let variables = amdgcn::variables(self.module)?;
-        let bytes = match self.options.file_type {
-            FileType::Assembly => emit::assembly(&kernels, &variables, self.target)?.into_bytes(),
-            _ => emit::link(&codes, &variables, self.target)?,
-        };
-        timer.lap("link");
-        Ok((bytes, codes.iter().map(|code| code.statistics(self.target)).collect()))
-    }
-
     /// The results, or the first error, in the order of the kernels, however many threads there are.
     fn for_each_kernel<T: Send>(
         &self,
@@ -94,7 +83,7 @@ impl Job<'_> {
         work: impl Fn(Function, &mut Passes) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let compile = |kernel| {
-            let mut passes = Passes::new(self.module, self.target, self.options);
+            let mut passes = Passes::new(self.module, self.options);
             (work(kernel, &mut passes), passes.timer.totals)
         };
         let mut gather = |(result, times): (Result<T, Error>, Vec<crate::PassTime>)| {

@@ -12,7 +12,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use wavelift::{PROCESSORS, Target};
+use wavelift::Target;
 
 /// Adds the name and text of each `.ll` file below `folder`.
 fn find_inputs(root: &Path, folder: &str, inputs: &mut Vec<(String, Vec<u8>)>) {
@@ -29,9 +29,8 @@ fn find_inputs(root: &Path, folder: &str, inputs: &mut Vec<(String, Vec<u8>)>) {
 
 /// Each processor at each of its wave sizes.
 fn targets() -> Vec<(&'static str, &'static str)> {
-    let sizes = PROCESSORS
-        .iter()
-        .flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name, size)));
+    let sizes =
+        Target::all().flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name(), size)));
     sizes.filter(|(cpu, size)| Target::parse(cpu, size).is_ok()).collect()
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use wavelift::{FileType, KernelStats, Options, PassTime, Target};
+use wavelift::{Family, FileType, KernelStats, Options, PassTime, Target};
 
 use super::files::{self, Destination};
 use super::report::{self, Compiled};
@@ -84,7 +84,7 @@ struct Summary {
 /// An input that fails does not stop the others. Messages come in the order of the inputs.
 pub fn run(args: &Args) -> Result<ExitCode, String> {
     let options = args.options()?;
-    let destinations = args.destinations()?;
+    let destinations = args.destinations(&options)?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
         compile_file(input, destination, &options, text)
@@ -162,9 +162,9 @@ impl Args {
         Ok(options)
     }
 
-    fn destinations(&self) -> Result<Vec<Destination>, String> {
+    fn destinations(&self, options: &Options) -> Result<Vec<Destination>, String> {
         let extension = match self.filetype {
-            Form::Obj => "hsaco",
+            Form::Obj => options.target.map_or(Family::Amdgcn, Target::family).extension(),
             Form::Asm => "s",
             Form::Ir => "opt.ll",
         };

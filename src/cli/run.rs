@@ -102,8 +102,8 @@ impl<'a> Program<'a> {
         let target = target.transpose().map_err(|error| error.to_string())?;
         if CodeObject::is_elf(contents) {
             let object = CodeObject::parse(contents).map_err(|error| format!("{name}: {error}"))?;
-            return match target.filter(|target| target.name != object.processor()) {
-                Some(target) => Err(format!("{name} is for {}, not {}", object.processor(), target.name)),
+            return match target.filter(|target| target.name() != object.processor()) {
+                Some(target) => Err(format!("{name} is for {}, not {}", object.processor(), target.name())),
                 None => Ok(Program::Machine(object)),
             };
         }

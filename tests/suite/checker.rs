@@ -1,6 +1,6 @@
 //! The allocator's checker must notice an allocation that has been spoilt.
 
-use wavelift::Target;
+use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Op, Word};
 use wavelift_regalloc::{Allocation, allocate, check};
 
@@ -10,7 +10,7 @@ fn target() -> Target {
 
 /// The kernel in `text`, with its vector values in at most `vgprs` registers.
 fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
-    let mut options = wavelift::Options::new(target());
+    let mut options = wavelift::Options::new(wavelift::Target::parse(target().name, "").unwrap());
     options.file_type = wavelift::FileType::Ir;
     let module = wavelift::ir::read(wavelift::compile(text, &options).unwrap().bytes).unwrap();
     let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();

@@ -6,10 +6,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use wavelift::{FileType, Options, PROCESSORS, Target};
+use wavelift::{FileType, Options, Target};
 use wavelift_sim::amdgcn::CodeObject;
 use wavelift_sim::{Arg, Launch, interp};
 
+use crate::everywhere::targets;
 use crate::random::{self, Program};
 
 /// So few that most programs spill.
@@ -90,7 +91,7 @@ fn compare(expected: &Launch, found: &Launch) -> Result<(), String> {
 #[test]
 fn the_middle_end_keeps_the_meaning() {
     for_each_program(0..60, |seed, program| {
-        let target = Target::new(&PROCESSORS[seed as usize % PROCESSORS.len()]);
+        let target = targets().cycle().nth(seed as usize % 100).unwrap();
         let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
         let mut options = Options::new(target);
         options.file_type = FileType::Ir;
@@ -104,10 +105,7 @@ fn the_middle_end_keeps_the_meaning() {
 /// Each seed takes one target, at each wave size in turn, and every third has few registers.
 #[test]
 fn machine_code_keeps_the_meaning() {
-    let sizes = PROCESSORS
-        .iter()
-        .flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name, size)));
-    let targets: Vec<_> = sizes.filter_map(|(cpu, size)| Target::parse(cpu, size).ok()).collect();
+    let targets: Vec<_> = targets().collect();
     for_each_program(0..6 * targets.len() as u64, |seed, program| {
         let (target, round) = (targets[seed as usize % targets.len()], seed as usize / targets.len());
         let mut options = Options::new(target);
@@ -135,7 +133,7 @@ fn a_signalling_nan_loses_to_a_number() {
     }";
     let args = vec![Arg::Buffer(vec![0; 8]), Arg::Bytes(0x7f80_0001_u32.to_le_bytes().into())];
     let program = Program { text: text.into(), launch: Launch::new("bounds", &[1], &[1], args).unwrap() };
-    let object = compile(&program, Options::new(Target::new(&PROCESSORS[0]))).unwrap();
+    let object = compile(&program, Options::new(targets().next().unwrap())).unwrap();
     let found = simulate(&object, &program.launch).unwrap();
     assert_eq!(found.buffer(0).unwrap(), 2.5_f32.to_le_bytes().repeat(2));
 }
@@ -146,7 +144,7 @@ fn printing_and_reading_keep_the_meaning() {
         let reprint = |text: &str| {
             wavelift::ir::read(text).map(|module| module.to_string()).map_err(|error| error.to_string())
         };
-        let (printed, target) = (reprint(&program.text)?, Target::new(&PROCESSORS[0]));
+        let (printed, target) = (reprint(&program.text)?, targets().next().unwrap());
         if reprint(&printed)? != printed {
             return Err("printing it twice gives two texts".into());
         }

@@ -1,19 +1,19 @@
 //! Runs one kernel on every target, in the interpreter and as machine code.
 
-use wavelift::{Options, PROCESSORS, Target};
+use wavelift::{Family, Options, Target};
 use wavelift_sim::{Arg, Launch};
 
 use crate::differential::{interpret, simulate};
 
-/// Every processor, at each wave size that it has.
-pub fn targets() -> impl Iterator<Item = Target> {
-    let usual = PROCESSORS.iter().map(Target::new);
-    let wide = usual.clone().filter(|target| !target.wave64);
-    usual.chain(wide.map(|target| Target::parse(target.name, "+wavefrontsize64").unwrap()))
+/// Every amdgcn processor, at each wave size that it has.
+pub fn targets() -> impl Iterator<Item = Target> + Clone {
+    let usual = Target::all().filter(|target| target.family() == Family::Amdgcn);
+    let wide = usual.clone().filter(|target| target.wave_size() == 32);
+    usual.chain(wide.map(|target| Target::parse(target.name(), "+wavefrontsize64").unwrap()))
 }
 
 pub fn describe(target: Target) -> String {
-    format!("{} with {} lanes", target.name, target.wave_size())
+    format!("{} with {} lanes", target.name(), target.wave_size())
 }
 
 pub fn buffer(words: impl IntoIterator<Item = u32>) -> Arg {

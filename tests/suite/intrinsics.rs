@@ -15,7 +15,7 @@ const ROW: u32 = 32;
 type Has = fn(Target) -> bool;
 
 fn is_among(target: Target, prefixes: &str) -> bool {
-    prefixes.split(' ').any(|prefix| target.name.starts_with(prefix))
+    prefixes.split(' ').any(|prefix| target.name().starts_with(prefix))
 }
 
 /// A buffer of small whole numbers of type `element`, whose products and sums are exact in any order.
@@ -151,7 +151,7 @@ fn lanes_exchange_values_of_any_width() {
         check_everywhere(name, [Type::I32; 2], arguments, all);
     }
     check_everywhere("amdgcn.ballot", [Type::I64; 2], "i1 %odd", all);
-    check_everywhere("amdgcn.ballot", [Type::I32; 2], "i1 %odd", |target| !target.wave64);
+    check_everywhere("amdgcn.ballot", [Type::I32; 2], "i1 %odd", |target| target.wave_size() == 32);
 }
 
 #[test]

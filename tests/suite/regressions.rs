@@ -1,6 +1,6 @@
 //! Small kernels for shapes that random programs rarely hit, each with the values that it must give.
 
-use wavelift::{Options, PROCESSORS, Target};
+use wavelift::{Options, Target};
 use wavelift_sim::{Arg, Launch};
 
 use crate::differential::simulate;
@@ -13,8 +13,8 @@ fn check(body: &str, limit: impl Fn(&mut Options), expected: impl Fn(u32) -> [u3
         "define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {{\n{body}"
     );
     let bytes = |words: &mut dyn Iterator<Item = u32>| words.flat_map(u32::to_le_bytes).collect::<Vec<_>>();
-    for processor in &PROCESSORS {
-        let mut options = Options::new(Target::new(processor));
+    for target in crate::everywhere::targets() {
+        let mut options = Options::new(target);
         options.verify = true;
         limit(&mut options);
         let object = wavelift::compile(&text, &options).unwrap_or_else(|error| panic!("{error}")).bytes;
@@ -24,7 +24,7 @@ fn check(body: &str, limit: impl Fn(&mut Options), expected: impl Fn(u32) -> [u3
             found.buffer(0).unwrap(),
             bytes(&mut (0..LANES).flat_map(&expected)),
             "on {}",
-            processor.name
+            target.name()
         );
     }
 }

@@ -33,8 +33,13 @@ impl Setting {
 #[non_exhaustive]
 pub enum TargetError {
     /// No processor has this name.
-    #[error("unknown processor `{0}`; the known ones are {known}", known = known_processors())]
-    UnknownProcessor(String),
+    #[error("unknown processor `{name}`; the known ones are {}", known.join(", "))]
+    UnknownProcessor {
+        /// The name, as it was written.
+        name: String,
+        /// The names that exist.
+        known: Vec<&'static str>,
+    },
     /// No feature has this name, or its sign is missing.
     #[error(
         "unknown feature `{0}`; the known ones are wavefrontsize32, wavefrontsize64, cumode, xnack and \
@@ -49,10 +54,6 @@ pub enum TargetError {
         /// The feature, as it was written.
         feature: String,
     },
-}
-
-fn known_processors() -> String {
-    PROCESSORS.iter().map(|processor| processor.name).collect::<Vec<_>>().join(", ")
 }
 
 /// What code is compiled for. It dereferences to its [`Processor`].
@@ -99,7 +100,10 @@ impl Target {
         let mut parts = id.trim().split(':');
         let name = parts.next().unwrap_or_default();
         let processor = PROCESSORS.iter().find(|processor| processor.name == name);
-        let mut target = Target::new(processor.ok_or_else(|| TargetError::UnknownProcessor(name.into()))?);
+        let mut target = Target::new(processor.ok_or_else(|| {
+            let known = PROCESSORS.iter().map(|processor| processor.name).collect();
+            TargetError::UnknownProcessor { name: name.into(), known }
+        })?);
         for part in parts {
             target.set(part, part.strip_suffix(['+', '-']), part.ends_with('+'))?;
         }

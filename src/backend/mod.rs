@@ -1,0 +1,28 @@
+//! What a family of processors must provide. Each one's file lists its passes in order.
+
+mod amdgcn;
+
+use wavelift_ir::{Error, Function, Module};
+
+use crate::passes::Passes;
+use crate::{FileType, KernelStats};
+
+/// A target of one family.
+pub(crate) trait Backend: Copy + Sync {
+    /// One compiled kernel.
+    type Code: Send;
+
+    /// Takes `kernel` from IR as a front end writes it to IR that this family's selection accepts.
+    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error>;
+
+    /// Compiles a kernel that has been optimised.
+    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Self::Code, Error>;
+
+    /// Joins a module's kernels into one object or text, and says what each one costs.
+    fn link(
+        self,
+        module: &Module,
+        kernels: Vec<Self::Code>,
+        file_type: FileType,
+    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error>;
+}

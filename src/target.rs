@@ -1,0 +1,101 @@
+//! The processors of every family, behind one type.
+
+use std::fmt;
+
+use wavelift_isa::{self as isa, TargetError};
+
+/// A group of processors that share a back end and a kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Family {
+    /// AMD's GCN, CDNA and RDNA.
+    Amdgcn,
+}
+
+impl Family {
+    /// How the name of a loadable output ends.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Family::Amdgcn => "hsaco",
+        }
+    }
+}
+
+/// What code is compiled for: a processor, with its modes chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target(pub(crate) Machine);
+
+/// Each family's own description of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Machine {
+    Amdgcn(isa::Target),
+}
+
+impl Target {
+    /// Every processor, in its default modes.
+    pub fn all() -> impl Iterator<Item = Target> + Clone {
+        let amdgcn = isa::PROCESSORS.iter().map(|processor| Machine::Amdgcn(isa::Target::new(processor)));
+        amdgcn.map(Target)
+    }
+
+    /// Reads a target id such as `gfx90a:xnack-`, and features such as `+wavefrontsize64,+cumode`.
+    pub fn parse(id: &str, features: &str) -> Result<Self, TargetError> {
+        let name = id.trim().split(':').next().unwrap_or_default();
+        let Some(usual) = Self::all().find(|target| target.name() == name) else {
+            let known = Self::all().map(Self::name).collect();
+            return Err(TargetError::UnknownProcessor { name: name.into(), known });
+        };
+        Ok(Target(match usual.0 {
+            Machine::Amdgcn(_) => Machine::Amdgcn(isa::Target::parse(id, features)?),
+        }))
+    }
+
+    /// The processor's family.
+    pub fn family(self) -> Family {
+        match self.0 {
+            Machine::Amdgcn(_) => Family::Amdgcn,
+        }
+    }
+
+    /// The processor's name, without its modes.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Machine::Amdgcn(target) => target.name,
+        }
+    }
+
+    /// The lanes in a wave.
+    pub fn wave_size(self) -> u32 {
+        match self.0 {
+            Machine::Amdgcn(target) => target.wave_size(),
+        }
+    }
+
+    /// The most LDS that one workgroup may have.
+    pub fn lds_bytes(self) -> u32 {
+        match self.0 {
+            Machine::Amdgcn(target) => target.lds_bytes,
+        }
+    }
+
+    /// This target with the modes that a kernel's `target-features` ask for, where it leaves them open.
+    pub(crate) fn with_ir_features(self, features: &str) -> Result<Self, TargetError> {
+        let Machine::Amdgcn(target) = self.0;
+        // Most features only repeat what the processor's name implies.
+        let modes = features.split(',').filter(|feature| match feature.get(1..) {
+            Some("xnack") => target.xnack == isa::Setting::Any,
+            Some("sramecc") => target.sramecc == isa::Setting::Any,
+            name => matches!(name, Some("wavefrontsize32" | "wavefrontsize64" | "cumode")),
+        });
+        Self::parse(&self.to_string(), &modes.collect::<Vec<_>>().join(","))
+    }
+}
+
+/// Writes the target id, such as `gfx90a:sramecc+:xnack-`.
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Machine::Amdgcn(target) => target.fmt(f),
+        }
+    }
+}
