@@ -46,10 +46,12 @@ pub(crate) fn padding(target: Target) -> (u32, u32) {
     (word, target.prefetched_lines * target.instruction_line)
 }
 
+pub(crate) fn refuse<T>(name: &str, why: &str) -> Result<T, Error> {
+    Err(Error::new(Loc::NONE, format!("`{}` {why}", name.escape_debug())))
+}
+
 /// Refuses a module whose symbols or variables no code object can hold.
 pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Error> {
-    let refuse =
-        |name: &str, why: &str| Err(Error::new(Loc::NONE, format!("`{}` {why}", name.escape_debug())));
     let mut names = Vec::new();
     for variable in variables {
         let limit = if Section::of(variable) == Section::Zero { MAX_ZERO_BYTES } else { MAX_STORED_BYTES };
@@ -68,6 +70,11 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
     names.extend(
         kernels.iter().flat_map(|code| [code.interface.name.clone(), format!("{}.kd", code.interface.name)]),
     );
+    check_names(names)
+}
+
+/// Refuses names that cannot be the global symbols of one object.
+pub(crate) fn check_names(mut names: Vec<String>) -> Result<(), Error> {
     names.sort_unstable();
     if let Some(name) = names.iter().find(|name| name.is_empty() || name.contains(char::is_control)) {
         return refuse(name, "cannot be a symbol: it is empty or has a control character");

@@ -18,12 +18,12 @@ pub(crate) type Words = [u32; 3];
 
 const ABSENT: Field = Field { word: 0, shift: 0, mask: 0 };
 
-const fn bits(high: u8, low: u8) -> Field {
+pub(crate) const fn bits(high: u8, low: u8) -> Field {
     assert!(high / 32 == low / 32);
     Field { word: low / 32, shift: low % 32, mask: (2 << (high - low)) - 1 }
 }
 
-const fn bit(at: u8) -> Field {
+pub(crate) const fn bit(at: u8) -> Field {
     bits(at, at)
 }
 
