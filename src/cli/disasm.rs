@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use wavelift_sim::amdgcn::CodeObject;
+use wavelift_sim::r600;
 
 use super::files;
 
@@ -17,6 +18,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode, String> {
     let (name, mut contents) = (files::shown(&args.file), Vec::new());
     files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let object = CodeObject::parse(&contents).map_err(|error| format!("{name}: {error}"))?;
-    files::print(&object.disassembly().to_string()).map(|()| ExitCode::SUCCESS)
+    let text = if r600::Object::is_elf32(&contents) {
+        r600::Object::parse(&contents).map(|object| object.disassembly().to_string())
+    } else {
+        CodeObject::parse(&contents).map(|object| object.disassembly().to_string())
+    };
+    files::print(&text.map_err(|error| format!("{name}: {error}"))?).map(|()| ExitCode::SUCCESS)
 }

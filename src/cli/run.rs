@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use wavelift::{Target, ir};
 use wavelift_sim::amdgcn::{self, CodeObject};
 use wavelift_sim::launch::{Request, read_launch_file};
-use wavelift_sim::{DEFAULT_STEP_LIMIT, Launch, interp};
+use wavelift_sim::{DEFAULT_STEP_LIMIT, Launch, interp, r600};
 
 use super::files::{self, Destination};
 use super::report;
@@ -60,6 +60,9 @@ pub struct Args {
     /// Let machine code store bits that nothing wrote, such as padding, to global memory
     #[arg(long)]
     allow_unwritten_stores: bool,
+    /// Which of R600's disputed rules apply
+    #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Strictness::Normal)]
+    strictness: Strictness,
     /// Stop a launch after this many instructions
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEP_LIMIT)]
     step_limit: u64,
@@ -71,8 +74,19 @@ pub struct Args {
     mattr: Option<String>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Strictness {
+    /// Overlook too low a count of GPRs or stack entries, and what shares a clause with a barrier
+    Lenient,
+    /// Every rule that the driver or LLVM states
+    Normal,
+    /// Also refuse what LLVM relies on but the hardware may not grant
+    Pedantic,
+}
+
 enum Program<'a> {
-    Machine(CodeObject),
+    Amdgcn(CodeObject),
+    R600(r600::Object),
     Ir(Box<ir::Module>, interp::Options<'a>),
 }
 
@@ -101,10 +115,15 @@ impl<'a> Program<'a> {
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
         if CodeObject::is_elf(contents) {
-            let object = CodeObject::parse(contents).map_err(|error| format!("{name}: {error}"))?;
-            return match target.filter(|target| target.name() != object.processor()) {
-                Some(target) => Err(format!("{name} is for {}, not {}", object.processor(), target.name())),
-                None => Ok(Program::Machine(object)),
+            let loaded = if r600::Object::is_elf32(contents) {
+                r600::Object::parse(contents).map(|object| (object.processor(), Program::R600(object)))
+            } else {
+                CodeObject::parse(contents).map(|object| (object.processor(), Program::Amdgcn(object)))
+            };
+            let (processor, program) = loaded.map_err(|error| format!("{name}: {error}"))?;
+            return match target.filter(|target| target.name() != processor) {
+                Some(target) => Err(format!("{name} is for {processor}, not {}", target.name())),
+                None => Ok(program),
             };
         }
         if args.trace {
@@ -123,7 +142,8 @@ impl<'a> Program<'a> {
 
     fn only_kernel(&self) -> Result<String, String> {
         let names: Vec<&str> = match self {
-            Program::Machine(object) => object.kernel_names().collect(),
+            Program::Amdgcn(object) => object.kernel_names().collect(),
+            Program::R600(object) => object.kernel_names().collect(),
             Program::Ir(module, _) => {
                 let kernels = module
                     .functions
@@ -153,11 +173,23 @@ impl<'a> Program<'a> {
 
     /// Returns what ran, in words.
     fn execute(&self, launch: &mut Launch, args: &Args) -> Result<String, wavelift_sim::Error> {
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        // A reader that has seen enough of the trace is no reason to abandon the run.
+        let mut print = |line: &str| _ = writeln!(out, "{line}");
         match self {
-            Program::Machine(object) => {
-                let mut out = BufWriter::new(std::io::stdout().lock());
-                // A reader that has seen enough of the trace is no reason to abandon the run.
-                let mut print = |line: &str| _ = writeln!(out, "{line}");
+            Program::R600(object) => {
+                let mut options = r600::Options::default();
+                options.step_limit = args.step_limit;
+                options.defined_stores = !args.allow_unwritten_stores;
+                options.strictness = match args.strictness {
+                    Strictness::Lenient => r600::Strictness::Lenient,
+                    Strictness::Normal => r600::Strictness::Normal,
+                    Strictness::Pedantic => r600::Strictness::Pedantic,
+                };
+                options.trace = if args.trace { Some(&mut print) } else { None };
+                Ok(object.run(launch, &mut options)?.to_string())
+            }
+            Program::Amdgcn(object) => {
                 let mut options = amdgcn::Options::default();
                 options.step_limit = args.step_limit;
                 options.defined_stores = !args.allow_unwritten_stores;

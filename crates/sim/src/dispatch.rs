@@ -5,7 +5,7 @@ use crate::memory::{Access, Block, Global};
 use crate::{Arg, Error, Launch};
 
 /// The alignment of each [`Arg::Local`]: that of the widest OpenCL type.
-const LOCAL_ALIGN: u64 = 128;
+pub(crate) const LOCAL_ALIGN: u64 = 128;
 /// No processor has more LDS than this, and no runtime takes more bytes of arguments.
 const MAX_SEGMENT: u64 = 1 << 20;
 

@@ -29,6 +29,8 @@ pub enum Rule {
     StaleScalarLoad,
     /// Two instructions were closer than the hardware allows. The text is the hazard's name.
     Hazard(&'static str),
+    /// An R600 bundle, clause or control-flow program is malformed. The text is the rule's name.
+    Vliw(&'static str),
     /// The operands can be encoded, but the hardware does not support them together.
     IllegalOperands,
     /// A value that nothing wrote reached global memory, an address or a branch.
@@ -58,7 +60,7 @@ impl Rule {
             Rule::PendingLoad => "pending-load",
             Rule::PendingStore => "pending-store",
             Rule::StaleScalarLoad => "stale-scalar-load",
-            Rule::Hazard(name) => name,
+            Rule::Hazard(name) | Rule::Vliw(name) => name,
             Rule::IllegalOperands => "illegal-operands",
             Rule::Unwritten => "unwritten-value",
             Rule::OutOfBounds => "out-of-bounds",

@@ -4,12 +4,15 @@
 //! launch's buffers, or stops at the first [`Fault`].
 
 pub mod amdgcn;
+mod atomic;
 pub mod dispatch;
 mod error;
 pub mod float;
 pub mod interp;
 pub mod launch;
 pub mod memory;
+pub mod r600;
+mod unwritten;
 
 pub use error::{Error, Fault, Rule, Site};
 pub use launch::{Arg, Launch};

@@ -206,12 +206,11 @@ impl Alu {
     /// An instruction that is not the last of its bundle. It writes `dst` if the operation has a result.
     #[inline]
     pub fn new(op: AluOp, dst: Gpr, sources: &[Source]) -> Self {
-        let is_silent = matches!(op, AluOp::Nop | AluOp::GroupBarrier | AluOp::MovaInt);
         Alu {
             op,
             sources: std::array::from_fn(|n| *sources.get(n).unwrap_or(&Value::Inline(Inline::Zero).into())),
             dst,
-            write: !(is_silent || op.is_lds() || op.is_pred_set()),
+            write: op.has_result(),
             swizzle: 0,
             predicate: Predicate::Always,
             update_exec: false,

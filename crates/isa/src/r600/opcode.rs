@@ -102,6 +102,14 @@ impl AluOp {
         (AluOp::PredSetgtUint..=AluOp::PredSetneInt).contains(&self)
     }
 
+    /// Whether it computes a value for a register, PV or PS.
+    #[inline]
+    pub fn has_result(self) -> bool {
+        !(self.is_lds()
+            || self.is_pred_set()
+            || matches!(self, AluOp::Nop | AluOp::GroupBarrier | AluOp::MovaInt))
+    }
+
     /// Whether it accesses LDS.
     #[inline]
     pub fn is_lds(self) -> bool {

@@ -61,7 +61,7 @@ impl Alu {
             match self.written() {
                 Some(gpr) => operands.insert(0, gpr.to_string()),
                 None if self.op == AluOp::MovaInt => operands.insert(0, "AR".into()),
-                None if Alu::new(self.op, self.dst, &[]).write => operands.insert(0, "_".into()),
+                None if self.op.has_result() => operands.insert(0, "_".into()),
                 None => {}
             }
             let text = format!("{slot}: {:<16} {}", self.op.info().mnemonic, operands.join(", "));

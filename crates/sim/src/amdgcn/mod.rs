@@ -11,7 +11,6 @@
 //! | `execute` | move operands to and from registers and memory |
 //! | `semantics` | what each instruction computes |
 //! | `strict` | wait counters, hazards and visibility, as checks of the executed trace |
-//! | `unwritten` | which bits of a result depend on values that nothing wrote |
 
 mod counts;
 mod disassemble;
@@ -23,14 +22,13 @@ mod registers;
 mod semantics;
 mod strict;
 mod trace;
-mod unwritten;
 mod wave;
 
 use wavelift_isa::{Opcode, Target};
 
 pub use self::counts::Counts;
 pub use self::object::CodeObject;
-use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
+use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch, unwritten};
 
 /// How to simulate.
 #[non_exhaustive]

@@ -5,20 +5,11 @@ use wavelift_isa::{File, Operand, Reg};
 use super::semantics::lane::{MAX_LANES, Plane};
 use super::unwritten::Bits;
 use crate::memory::{LDS_APERTURE, POISON, SCRATCH_APERTURE};
+pub use crate::unwritten::lanes_of;
 
 const POISON_WORD: u32 = u32::from_ne_bytes([POISON; 4]);
 /// The scalar file, counting the special registers above the SGPRs.
 const SCALARS: usize = 256;
-
-/// The numbers of the set bits of `mask`, in rising order.
-#[inline]
-pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % MAX_LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
 
 /// One VGPR or AGPR.
 #[derive(Clone)]

@@ -4,7 +4,6 @@ use wavelift_isa::{File, Reg, Target};
 
 use super::program::Step;
 use super::registers::{Registers, lanes_of};
-use super::unwritten::Bits;
 
 /// How many lanes of a vector result are shown.
 const SHOWN_LANES: usize = 4;
@@ -19,18 +18,9 @@ pub fn line(text: String, step: &Step, registers: &Registers, target: Target) ->
 
 fn contents(reg: Reg, registers: &Registers) -> String {
     if reg.file == File::Scalar {
-        return hex(registers.scalar(reg), if reg == Reg::SCC { 1 } else { 8 });
+        return registers.scalar(reg).hex(if reg == Reg::SCC { 1 } else { 8 });
     }
-    let mut active = lanes_of(registers.exec()).map(|lane| hex(registers.in_lane(reg.into(), lane), 8));
+    let mut active = lanes_of(registers.exec()).map(|lane| registers.in_lane(reg.into(), lane).hex(8));
     let shown: Vec<_> = active.by_ref().take(SHOWN_LANES).collect();
     format!("[{}{}]", shown.join(" "), if active.next().is_some() { " .." } else { "" })
-}
-
-/// A digit with an unwritten bit is a question mark.
-fn hex(bits: Bits, digits: u32) -> String {
-    let digit = |n: u32| {
-        let Bits { value, unwritten } = bits.map(|word| word >> (4 * n) & 15);
-        char::from_digit(value as u32, 16).filter(|_| unwritten == 0).unwrap_or('?')
-    };
-    (0..digits).rev().map(digit).collect()
 }

@@ -9,10 +9,10 @@ use super::address::{self, Addresses};
 use super::operands::Field;
 use crate::amdgcn::Stop;
 use crate::amdgcn::registers::{lanes_of, vector_index};
-use crate::amdgcn::semantics::atomic::Atomic;
 use crate::amdgcn::semantics::lane::MAX_LANES;
 use crate::amdgcn::unwritten::{self, Bits, evaluate};
 use crate::amdgcn::wave::Wave;
+use crate::atomic::Atomic;
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
 

@@ -3,7 +3,6 @@
 //! The tables are keyed by gfx11 mnemonic, like the manuals. They use none of the facts that the compiler
 //! reads from the opcode table, so that a mistake there shows up as a wrong result here.
 
-pub mod atomic;
 mod compare;
 mod division;
 mod integer;

@@ -38,11 +38,30 @@ impl Bits {
         Self { value: self.value | high.value << 32, unwritten: self.unwritten | high.unwritten << 32 }
     }
 
+    /// The lowest `digits` hexadecimal digits. One with an unwritten bit is a question mark.
+    pub fn hex(self, digits: u32) -> String {
+        let digit = |n: u32| {
+            let Bits { value, unwritten } = self.map(|word| word >> (4 * n) & 15);
+            char::from_digit(value as u32, 16).filter(|_| unwritten == 0).unwrap_or('?')
+        };
+        (0..digits).rev().map(digit).collect()
+    }
+
     /// The value, for a use that tolerates no unwritten bit. `role` names that use.
     #[inline]
     pub fn require(self, role: &str) -> Result<u64, Fault> {
         if self.unwritten == 0 { Ok(self.value) } else { Err(fault(role)) }
     }
+}
+
+/// The numbers of the set bits of `mask`, in rising order.
+#[inline]
+pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % u64::BITS as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
 }
 
 /// The report of an unwritten value that was used as `role`.

@@ -1,0 +1,102 @@
+//! The rules that hold or fail whatever the data. The executor relies on them.
+
+mod bundle;
+mod clause;
+mod control;
+mod ports;
+
+use wavelift_isa::r600::{Cf, Chip, Fetch, Kernel, Rat, Resources, abi, limits};
+
+use super::Strictness;
+use super::report::{Place, breach};
+use crate::{Fault, Rule};
+
+type Outcome = Result<(), Fault>;
+
+/// What a kernel is held against.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub chip: &'static Chip,
+    pub strictness: Strictness,
+    pub resources: Resources,
+}
+
+impl Rules {
+    /// Finds the first rule that `kernel` breaks.
+    pub fn check(self, kernel: &Kernel) -> Result<(), (Place, Fault)> {
+        for (cf, inst) in kernel.code.iter().enumerate() {
+            let within = |(item, fault)| (Place::within(cf, item), fault);
+            match inst {
+                Cf::Alu(clause) => self.alu_clause(clause).map_err(within)?,
+                Cf::Fetch(fetches) => {
+                    for (item, fetch) in fetches.iter().enumerate() {
+                        self.fetch(fetch, &fetches[..item]).map_err(|fault| within((item, fault)))?;
+                    }
+                }
+                Cf::Rat(rat) => self.rat(rat).map_err(|fault| (Place::of(cf), fault))?,
+                Cf::Flow { .. } | Cf::End => {}
+            }
+        }
+        self.control_flow(&kernel.code).map_err(|(cf, fault)| (Place::of(cf), fault))
+    }
+
+    /// How many GPRs a wave has.
+    pub fn gprs(self) -> u8 {
+        match self.strictness {
+            Strictness::Lenient => limits::GPRS,
+            _ => self.resources.gprs.min(limits::GPRS),
+        }
+    }
+
+    /// Checks that a wave has the GPR of this number.
+    #[inline]
+    pub fn register(self, index: i64) -> Outcome {
+        let count = self.gprs();
+        if (0..count.into()).contains(&index) {
+            return Ok(());
+        }
+        let cure = format!("count every GPR in the config section, arrays included, up to {}", limits::GPRS);
+        let message = format!("R{index} is used, but the kernel has {count} GPRs");
+        Err(Fault::new(Rule::RegisterCount, message).with_cure(cure))
+    }
+
+    fn fetch(self, fetch: &Fetch, earlier: &[Fetch]) -> Outcome {
+        self.register(fetch.address.into())?;
+        self.register(fetch.dst.into())?;
+        if !matches!(fetch.buffer, abi::GLOBAL_BUFFER | abi::TEXT_BUFFER | abi::PARAMETER_BUFFER) {
+            let message = format!("the runtime binds nothing to fetch buffer {}", fetch.buffer);
+            return Err(Fault::new(Rule::OutOfBounds, message));
+        }
+        let channel = fetch.address_channel;
+        if earlier.iter().any(|other| other.dst == fetch.address && other.selects[channel as usize].is_some())
+        {
+            return breach(
+                "fetch-dependence",
+                format!("the address R{}.{channel} is loaded earlier in the same clause", fetch.address),
+                "start a new clause here: the fetches of one clause are all in flight together",
+            );
+        }
+        Ok(())
+    }
+
+    fn rat(self, rat: &Rat) -> Outcome {
+        self.register(rat.index.into())?;
+        self.register(rat.data.into())?;
+        let (chip, store) = (self.chip.name, self.chip.dword_store);
+        if rat.op.is_store() && rat.op != store {
+            return breach(
+                "store-form",
+                format!("{chip} has no such store"),
+                format!("use {}", store.mnemonic()),
+            );
+        } else if rat.mask != 0xf && !(rat.op.is_store() && matches!(rat.mask, 1 | 3)) {
+            let message = format!("this operation cannot have the channel mask {:#x}", rat.mask);
+            return breach(
+                "store-form",
+                message,
+                "store x, xy or xyzw, and give any other operation all four",
+            );
+        }
+        Ok(())
+    }
+}
