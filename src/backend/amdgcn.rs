@@ -24,6 +24,7 @@ impl Backend for Target {
     fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
         let globals = &module.globals;
         middle::optimise(module, kernel, passes)?;
+        pass!(passes, kernel, "read-sizes", opt::read_sizes_from_packet(kernel));
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
         pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
         pass!(passes, kernel, "expand", opt::expand(kernel, isel::atomic_support(self)));

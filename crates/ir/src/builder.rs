@@ -193,6 +193,16 @@ impl Builder<'_> {
         let ids = [Intrinsic::WorkgroupIdX, Intrinsic::WorkgroupIdY, Intrinsic::WorkgroupIdZ];
         self.op(Op::Intrinsic(ids[axis as usize]), Type::I32, &[])
     }
+
+    /// The number of work-items in a full workgroup.
+    pub fn workgroup_size(&mut self, axis: Axis) -> Value {
+        self.op(Op::Intrinsic(Intrinsic::WORKGROUP_SIZES[axis as usize]), Type::I32, &[])
+    }
+
+    /// The number of workgroups in the grid.
+    pub fn workgroup_count(&mut self, axis: Axis) -> Value {
+        self.op(Op::Intrinsic(Intrinsic::WORKGROUP_COUNTS[axis as usize]), Type::I32, &[])
+    }
 }
 
 /// Memory. Each access is taken to have its type's natural alignment.

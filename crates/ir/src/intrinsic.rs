@@ -56,6 +56,13 @@ intrinsics! {
     WorkgroupIdX     "amdgcn.workgroup.id.x"        Pure   Uniform;
     WorkgroupIdY     "amdgcn.workgroup.id.y"        Pure   Uniform;
     WorkgroupIdZ     "amdgcn.workgroup.id.z"        Pure   Uniform;
+    WorkgroupSizeX   "wavelift.workgroup.size.x"    Pure   Uniform;
+    WorkgroupSizeY   "wavelift.workgroup.size.y"    Pure   Uniform;
+    WorkgroupSizeZ   "wavelift.workgroup.size.z"    Pure   Uniform;
+    WorkgroupCountX  "wavelift.workgroup.count.x"   Pure   Uniform;
+    WorkgroupCountY  "wavelift.workgroup.count.y"   Pure   Uniform;
+    WorkgroupCountZ  "wavelift.workgroup.count.z"   Pure   Uniform;
+    ParamPtr         "wavelift.param.ptr"           Pure   Uniform;
     DispatchPtr      "amdgcn.dispatch.ptr"          Pure   Uniform;
     KernargPtr       "amdgcn.kernarg.segment.ptr"   Pure   Uniform;
     ImplicitArgPtr   "amdgcn.implicitarg.ptr"       Pure   Uniform;
@@ -121,6 +128,40 @@ intrinsics! {
     PermlaneX16      "amdgcn.permlanex16"           Pinned Divergent;
     Permlane64       "amdgcn.permlane64"            Pinned Divergent;
 
+    // NVIDIA's. Those that name a set of lanes wait for them all, so none may be dropped.
+    LaneId           "nvvm.read.ptx.sreg.laneid"      Pure   Divergent;
+    LaneMaskEq       "nvvm.read.ptx.sreg.lanemask.eq" Pure   Divergent;
+    LaneMaskLt       "nvvm.read.ptx.sreg.lanemask.lt" Pure   Divergent;
+    LaneMaskLe       "nvvm.read.ptx.sreg.lanemask.le" Pure   Divergent;
+    LaneMaskGt       "nvvm.read.ptx.sreg.lanemask.gt" Pure   Divergent;
+    LaneMaskGe       "nvvm.read.ptx.sreg.lanemask.ge" Pure   Divergent;
+    Prmt             "nvvm.prmt"                      Pure   LikeOperands;
+    ActiveMask       "nvvm.activemask"                Writes Divergent;
+    ShuffleIdx       "nvvm.shfl.sync.idx"             Writes Divergent;
+    ShuffleUp        "nvvm.shfl.sync.up"              Writes Divergent;
+    ShuffleDown      "nvvm.shfl.sync.down"            Writes Divergent;
+    ShuffleBfly      "nvvm.shfl.sync.bfly"            Writes Divergent;
+    VoteAll          "nvvm.vote.all.sync"             Writes Divergent;
+    VoteAny          "nvvm.vote.any.sync"             Writes Divergent;
+    VoteUni          "nvvm.vote.uni.sync"             Writes Divergent;
+    VoteBallot       "nvvm.vote.ballot.sync"          Writes Divergent;
+    MatchAny         "nvvm.match.any.sync"            Writes Divergent;
+    ReduxAdd         "nvvm.redux.sync.add"            Writes Divergent;
+    ReduxMin         "nvvm.redux.sync.min"            Writes Divergent;
+    ReduxMax         "nvvm.redux.sync.max"            Writes Divergent;
+    ReduxUMin        "nvvm.redux.sync.umin"           Writes Divergent;
+    ReduxUMax        "nvvm.redux.sync.umax"           Writes Divergent;
+    ReduxAnd         "nvvm.redux.sync.and"            Writes Divergent;
+    ReduxOr          "nvvm.redux.sync.or"             Writes Divergent;
+    ReduxXor         "nvvm.redux.sync.xor"            Writes Divergent;
+    WarpSync         "nvvm.bar.warp.sync"             Writes Uniform;
+    NamedBarrier     "nvvm.barrier.cta.sync.all"      Writes Uniform;
+    CountedBarrier   "nvvm.barrier.cta.sync.count"    Writes Uniform;
+    BarrierArrive    "nvvm.barrier.cta.arrive.count"  Writes Uniform;
+    BarrierPopc      "nvvm.barrier.cta.red.popc.all"  Writes Uniform;
+    BarrierAnd       "nvvm.barrier.cta.red.and.all"   Writes Uniform;
+    BarrierOr        "nvvm.barrier.cta.red.or.all"    Writes Uniform;
+
     // Matrices on RDNA.
     WmmaF32F16       "amdgcn.wmma.f32.16x16x16.f16"   Pinned Divergent;
     WmmaF32Bf16      "amdgcn.wmma.f32.16x16x16.bf16"  Pinned Divergent;
@@ -153,4 +194,12 @@ intrinsics! {
     Mfma32x32x8I8    "amdgcn.mfma.i32.32x32x8i8"       Pinned Divergent;
     Mfma32x32x16I8   "amdgcn.mfma.i32.32x32x16.i8"     Pinned Divergent;
     Mfma32x32x32I8   "amdgcn.mfma.i32.32x32x32.i8"     Pinned Divergent;
+}
+
+impl Intrinsic {
+    /// The size of a full workgroup along each axis.
+    pub const WORKGROUP_SIZES: [Self; 3] = [Self::WorkgroupSizeX, Self::WorkgroupSizeY, Self::WorkgroupSizeZ];
+    /// The number of workgroups along each axis, a partial one included.
+    pub const WORKGROUP_COUNTS: [Self; 3] =
+        [Self::WorkgroupCountX, Self::WorkgroupCountY, Self::WorkgroupCountZ];
 }

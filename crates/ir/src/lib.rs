@@ -29,7 +29,7 @@ pub use function::{Block, BlockData, Function, Inst, Value};
 pub use intrinsic::{Intrinsic, Spread};
 pub use matrix::MfmaShape;
 pub use memory::{Access, AtomicOp, Ordering, Scope};
-pub use module::{Attributes, FuncId, Global, GlobalId, Module, Param, Relocation};
+pub use module::{Attributes, Dialect, FuncId, Global, GlobalId, Module, Param, Relocation};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
 pub use print::{print, print_function};
 pub use read::read;

@@ -65,6 +65,10 @@ pub struct Attributes {
     pub required_workgroup: Option<[u32; 3]>,
     /// The fewest and most waves wanted on a SIMD (`amdgpu-waves-per-eu`).
     pub waves_per_simd: Option<(u32, u32)>,
+    /// The fewest workgroups wanted on one multiprocessor (`nvvm.minctasm`).
+    pub min_workgroups: Option<u32>,
+    /// The most registers for each work-item (`nvvm.maxnreg`).
+    pub max_registers: Option<u32>,
     /// Every workgroup is whole (`uniform-work-group-size`).
     pub whole_workgroups: bool,
     /// Denormal `f32` values are flushed to zero.
@@ -126,9 +130,22 @@ pub struct Global {
     pub loc: Loc,
 }
 
+/// The target that a front end wrote a module for, which decides how types lie in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// `amdgcn`, or none in particular.
+    #[default]
+    Amdgcn,
+    /// `nvptx64`. Every pointer takes 8 bytes of memory, and `i128` is aligned to 16.
+    Nvptx,
+}
+
 /// A unit of compilation.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// Whose layout it has. This must not change once a struct or array type exists.
+    pub dialect: Dialect,
     /// Its functions, in the order of the source.
     pub functions: PrimaryMap<FuncId, Function>,
     /// Its globals, in the order of the source.
@@ -225,20 +242,28 @@ impl Module {
         self.entry(ty).map_or(ty.lanes().into(), |(_, layout)| layout.parts)
     }
 
+    /// The type whose bytes stand for a scalar or vector `ty` in memory. Addresses in local and private
+    /// memory are computed in 32 bits, even where the front end gave them 64.
+    #[inline]
+    pub fn stored_type(&self, ty: Type) -> Type {
+        let is_widened = self.dialect == Dialect::Nvptx && ty.space().is_some() && ty.element_bits() == 32;
+        if is_widened { ty.with_element(Type::I64) } else { ty }
+    }
+
     /// The distance between two values of `ty` in an array.
     pub fn size_of(&self, ty: Type) -> u64 {
         match self.entry(ty) {
             Some((_, layout)) => layout.size,
-            None => u64::from(ty.bytes()).next_multiple_of(self.align_of(ty)),
+            None => u64::from(self.stored_type(ty).bytes()).next_multiple_of(self.align_of(ty)),
         }
     }
 
     /// The alignment of `ty` where the text states none.
     pub fn align_of(&self, ty: Type) -> u64 {
-        let natural = u64::from(ty.bytes()).next_power_of_two();
+        let natural = u64::from(self.stored_type(ty).bytes()).next_power_of_two();
         match self.entry(ty) {
             Some((_, layout)) => layout.align,
-            None if ty.is_vector() => natural,
+            None if ty.is_vector() || self.dialect == Dialect::Nvptx => natural,
             None => natural.min(8),
         }
     }

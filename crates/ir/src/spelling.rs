@@ -263,8 +263,8 @@ spellings! {
     scope: Scope {
         b"singlethread" | b"singlethread-one-as" => Scope::WorkItem,
         b"wavefront" | b"wavefront-one-as" => Scope::Wave,
-        b"workgroup" | b"workgroup-one-as" => Scope::Workgroup,
-        b"agent" | b"agent-one-as" | b"cluster" | b"cluster-one-as" => Scope::Agent,
+        b"workgroup" | b"workgroup-one-as" | b"block" => Scope::Workgroup,
+        b"agent" | b"agent-one-as" | b"device" | b"cluster" | b"cluster-one-as" => Scope::Agent,
         b"" | b"one-as" => Scope::System,
     }
 }

@@ -18,6 +18,7 @@ mod promote;
 mod rewrite;
 mod simplify;
 mod simplify_cfg;
+mod sizes;
 mod structure;
 
 pub use dead_code::dead_code;
@@ -32,6 +33,7 @@ pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;
+pub use sizes::read_sizes_from_packet;
 pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
 
 /// A module's globals, which a pass may read while it changes one of the module's functions.

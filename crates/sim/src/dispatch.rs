@@ -183,7 +183,7 @@ impl Dispatch {
                 self.buffers.push((index, address));
                 Ok(address.to_le_bytes().to_vec())
             }
-            Arg::Local(_) if size != 4 => mismatch("a pointer to LDS, which has 4 bytes"),
+            Arg::Local(_) if size != 4 && size != 8 => mismatch("a pointer to LDS, which has 4 or 8 bytes"),
             Arg::Local(bytes) => {
                 let start = u64::from(self.lds_size).next_multiple_of(LOCAL_ALIGN);
                 let end = start + u64::from(*bytes);
@@ -191,7 +191,7 @@ impl Dispatch {
                     return Err(Error::Launch(format!("argument {index} asks for more LDS than exists")));
                 }
                 self.lds_size = end as u32;
-                Ok((start as u32).to_le_bytes().to_vec())
+                Ok(start.to_le_bytes()[..size].to_vec())
             }
             // A three-element vector may come with its padding, or without.
             Arg::Bytes(bytes)

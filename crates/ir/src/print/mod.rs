@@ -8,7 +8,7 @@ mod instruction;
 use std::fmt::{Display, Formatter, Result, Write};
 
 use crate::read::is_word_byte;
-use crate::{AddrSpace, Aggregate, Attributes, Function, Global, Module, Param, Type};
+use crate::{AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Module, Param, Type};
 use instruction::BodyText;
 
 /// The text of a module.
@@ -23,6 +23,9 @@ pub fn print_function(module: &Module, func: &Function) -> String {
 
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        if self.dialect == Dialect::Nvptx {
+            writeln!(out, "target triple = \"nvptx64-nvidia-cuda\"\n")?;
+        }
         for global in self.globals.values() {
             write_global(out, self, global)?;
         }
@@ -151,7 +154,11 @@ impl Display for FunctionText<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let &Self(module, func) = self;
         let keyword = if func.blocks.is_empty() { "declare" } else { "define" };
-        let convention = if func.attributes.kernel { "amdgpu_kernel " } else { "" };
+        let convention = match module.dialect {
+            _ if !func.attributes.kernel => "",
+            Dialect::Nvptx => "ptx_kernel ",
+            _ => "amdgpu_kernel ",
+        };
         write!(out, "{keyword} {convention}{} {}(", TypeText(module, func.result), Named('@', &func.name))?;
         let mut nameless = 0..;
         for (index, param) in func.params.iter().enumerate() {
@@ -191,6 +198,11 @@ fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
         Some((least, u32::MAX)) => pair("amdgpu-waves-per-eu", &least.to_string())?,
         Some((least, most)) => pair("amdgpu-waves-per-eu", &format!("{least},{most}"))?,
         None => {}
+    }
+    for (key, bound) in
+        [("nvvm.minctasm", attributes.min_workgroups), ("nvvm.maxnreg", attributes.max_registers)]
+    {
+        bound.map_or(Ok(()), |bound| pair(key, &bound.to_string()))?;
     }
     if attributes.whole_workgroups {
         pair("uniform-work-group-size", "true")?;

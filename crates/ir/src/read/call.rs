@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse};
+use super::nvvm::{self, Nvvm};
 use super::outline::{Symbol, is_reserved};
 use crate::{Access, BufferAccess, Flags, FuncId, Inst, Intrinsic, Op, Type, Value, spelling};
 
@@ -40,6 +41,8 @@ pub(super) enum Callee {
     CompareLanes,
     /// A lane's own bit of a mask.
     OwnBit,
+    /// What one of NVIDIA's intrinsics stands for.
+    Nvvm(Nvvm),
 }
 
 /// The intrinsics that are no operation of the IR.
@@ -90,6 +93,13 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.amdgcn.icmp", Callee::CompareLanes),
     ("llvm.amdgcn.fcmp", Callee::CompareLanes),
     ("llvm.amdgcn.inverse.ballot", Callee::OwnBit),
+    ("llvm.wavelift.workitem.id.x", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdX))),
+    ("llvm.wavelift.workitem.id.y", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdY))),
+    ("llvm.wavelift.workitem.id.z", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdZ))),
+    ("llvm.wavelift.workgroup.id.x", Callee::Op(Op::Intrinsic(Intrinsic::WorkgroupIdX))),
+    ("llvm.wavelift.workgroup.id.y", Callee::Op(Op::Intrinsic(Intrinsic::WorkgroupIdY))),
+    ("llvm.wavelift.workgroup.id.z", Callee::Op(Op::Intrinsic(Intrinsic::WorkgroupIdZ))),
+    ("llvm.wavelift.barrier", Callee::Nvvm(Nvvm::Barrier)),
 ];
 
 /// The intrinsic called `name`. The types behind the name are ignored, since the call states them too.
@@ -99,7 +109,9 @@ fn find_intrinsic(mut name: &str) -> Option<Callee> {
         if let Some(op) = own.or(spelling::called::parse(name.as_bytes())) {
             return Some(Callee::Op(op));
         }
-        if let Some(&(_, callee)) = REWRITTEN.iter().find(|&&(known, _)| known == name) {
+        let (table, key) =
+            name.strip_prefix("llvm.nvvm.").map_or((REWRITTEN, name), |key| (nvvm::REWRITTEN, key));
+        if let Some(&(_, callee)) = table.iter().find(|&&(known, _)| known == key) {
             return Some(callee);
         }
         (name, _) = name.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix))?;
@@ -107,8 +119,8 @@ fn find_intrinsic(mut name: &str) -> Option<Callee> {
 }
 
 fn is_type_suffix(suffix: &str) -> bool {
-    matches!(suffix, "half" | "bfloat" | "bf16" | "float" | "double")
-        || matches!(suffix.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
+    matches!(suffix, "half" | "bfloat" | "float" | "double" | "f16" | "bf16" | "f32" | "f64")
+        || matches!(suffix.as_bytes(), [b'i' | b'p' | b'v', b'0'..=b'9', ..])
 }
 
 type Arguments = SmallVec<[Value; 8]>;
@@ -167,8 +179,15 @@ impl Reader<'_> {
             }
             (Callee::CompareLanes, &[left, right, how]) => self.compare_lanes(ty, [left, right, how]),
             (Callee::OwnBit, &[mask]) if ty == Type::I1 => Ok(self.own_bit(mask)),
-            _ => refuse(self.body.loc, "this intrinsic is called with the wrong types"),
+            (Callee::Nvvm(callee), _) => {
+                self.nvvm_call(callee, ty, &args).map_or_else(|| self.miscalled(), Ok)
+            }
+            _ => self.miscalled(),
         }
+    }
+
+    fn miscalled(&self) -> Parsed<Value> {
+        refuse(self.body.loc, "this intrinsic is called with the wrong types")
     }
 
     /// Passes linkage, a calling convention and the attributes of a result.
@@ -280,8 +299,9 @@ mod tests {
         let generic =
             spelling::called::WORDS.iter().map(|(word, _)| String::from_utf8_lossy(word).into_owned());
         let own = Intrinsic::ALL.iter().map(|&intrinsic| Op::Intrinsic(intrinsic).name());
-        let known: Vec<_> =
-            generic.chain(own).chain(REWRITTEN.iter().map(|&(name, _)| name.to_owned())).collect();
+        let nvidia = nvvm::REWRITTEN.iter().map(|(name, _)| format!("llvm.nvvm.{name}"));
+        let rewritten = REWRITTEN.iter().map(|&(name, _)| name.to_owned()).chain(nvidia);
+        let known: Vec<_> = generic.chain(own).chain(rewritten).collect();
         let missing: Vec<_> = known.iter().filter(|name| !listed.contains(name)).collect();
         let unknown: Vec<_> = listed.iter().filter(|name| !known.contains(name)).collect();
         assert!(missing.is_empty() && unknown.is_empty(), "not listed: {missing:?}; not read: {unknown:?}");

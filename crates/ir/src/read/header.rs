@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse, shown, unescape};
+use super::nvvm::LaunchBounds;
 use crate::{Attributes, FuncId, Function, Loc, Param};
 
 /// Attributes as they are gathered.
@@ -10,12 +11,13 @@ struct Gathered {
     attributes: Attributes,
     /// The mode for `float` alone, which overrides the general one wherever it stands.
     flush_f32: Option<bool>,
+    bounds: LaunchBounds,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn function(&mut self, id: FuncId) -> Parsed<Function> {
         let place = &self.outline.functions[id];
-        let (kernel, body_length) = (place.kernel, place.body_length);
+        let (kernel, body_length, bounds) = (place.kernel, place.body_length, place.bounds);
         self.text.seek(place.start);
         self.skip_to_type()?;
         let result = self.any_type()?;
@@ -34,7 +36,7 @@ impl<'a> Reader<'a> {
         if body_length == 0 {
             return Ok(func);
         }
-        func.attributes = Attributes { kernel, ..self.function_attributes()? };
+        func.attributes = Attributes { kernel, ..self.function_attributes(bounds)? };
         self.function_body(func, &names, body_length)
     }
 
@@ -76,8 +78,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Everything between the parameters and the body.
-    fn function_attributes(&mut self) -> Parsed<Attributes> {
-        let mut gathered = Gathered::default();
+    fn function_attributes(&mut self, bounds: LaunchBounds) -> Parsed<Attributes> {
+        let mut gathered = Gathered { bounds, ..Gathered::default() };
         while self.text.peek() != b'{' {
             if self.text.eat(b'#') {
                 // As in LLVM, a group that is never defined is empty.
@@ -93,7 +95,8 @@ impl<'a> Reader<'a> {
                 self.skip_metadata()?;
             }
         }
-        let Gathered { attributes, flush_f32 } = gathered;
+        let Gathered { mut attributes, flush_f32, bounds } = gathered;
+        bounds.apply(&mut attributes);
         Ok(Attributes { flush_f32: flush_f32.unwrap_or(attributes.flush_f16_f64), ..attributes })
     }
 
@@ -122,6 +125,7 @@ impl<'a> Reader<'a> {
             b"denormal-fp-math-f32" => gathered.flush_f32 = Some(flushes()),
             b"target-cpu" => attributes.target_cpu = text(),
             b"target-features" => attributes.target_features = text(),
+            [b'n', b'v', b'v', b'm', b'.', bound @ ..] => gathered.bounds.attribute(loc, bound, value)?,
             _ => {}
         }
         Ok(())

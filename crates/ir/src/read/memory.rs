@@ -160,13 +160,16 @@ impl Reader<'_> {
         let ty = self.ty()?;
         let address = self.next_operand()?;
         let access = self.access(ty, atomic)?;
-        Ok(self.body.emit(Inst::new(Op::Load, ty).with_flags(flags).with_imm(access.to_imm()), &[address]))
+        let load = Inst::new(Op::Load, self.module.stored_type(ty)).with_flags(flags);
+        let loaded = self.body.emit(load.with_imm(access.to_imm()), &[address]);
+        Ok(self.converted(Op::IntToPtr, loaded, ty))
     }
 
     pub(super) fn store(&mut self) -> Parsed<Value> {
         let (atomic, flags) = (self.text.eat_word("atomic"), self.volatility());
         let (value, address) = (self.typed_operand()?, self.next_operand()?);
         let access = self.access(self.type_of(value), atomic)?;
+        let value = self.converted(Op::PtrToInt, value, self.module.stored_type(self.type_of(value)));
         let inst = Inst::new(Op::Store, Type::VOID).with_flags(flags).with_imm(access.to_imm());
         Ok(self.body.emit(inst, &[address, value]))
     }

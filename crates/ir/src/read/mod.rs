@@ -18,6 +18,7 @@ mod instruction;
 mod literal;
 mod masks;
 mod memory;
+mod nvvm;
 mod outline;
 mod types;
 
@@ -49,6 +50,7 @@ fn parse(text: &[u8]) -> Parsed<Module> {
         depth: 0,
     };
     reader.read_outline()?;
+    reader.read_annotations()?;
     reader.read_globals()?;
 
     let has_kernel = reader.outline.functions.values().any(|place| place.kernel);

@@ -5,9 +5,10 @@ use cranelift_entity::PrimaryMap;
 use super::Reader;
 use super::call::Callee;
 use super::cursor::{Name, Parsed, refuse, shown};
+use super::nvvm::LaunchBounds;
 use super::types::NamedType;
 use crate::collections::Lookup;
-use crate::{FuncId, Function, GlobalId, Loc, Type};
+use crate::{Dialect, FuncId, Function, GlobalId, Loc, Type};
 
 /// The module flag for the code object version, under its present name and that of LLVM 18 and older.
 const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_code_object_version\""];
@@ -40,6 +41,8 @@ pub(super) struct FunctionPlace {
     pub body_length: usize,
     pub kernel: bool,
     pub reached: bool,
+    /// What annotations say about it.
+    pub bounds: LaunchBounds,
 }
 
 impl<'a> Reader<'a> {
@@ -85,10 +88,12 @@ impl<'a> Reader<'a> {
         let is_triple = self.text.word() == b"triple";
         self.text.expect(b'=')?;
         let (loc, value) = (self.text.loc(), self.text.string()?);
-        if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
+        if is_triple && value.starts_with(b"nvptx64") {
+            self.module.dialect = Dialect::Nvptx;
+        } else if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
             return refuse(
                 loc,
-                format!("this IR is for `{}`; only IR for `amdgcn` is supported", shown(value)),
+                format!("this IR is for `{}`; only IR for `amdgcn` and `nvptx64` is supported", shown(value)),
             );
         }
         Ok(())
@@ -103,6 +108,9 @@ impl<'a> Reader<'a> {
                 return refuse(Loc::at(start), "this function has no name");
             }
             kernel |= self.text.at_word("amdgpu_kernel");
+            if self.text.at_word("ptx_kernel") {
+                (kernel, self.module.dialect) = (true, Dialect::Nvptx);
+            }
             self.text.skip_item()?;
         }
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
@@ -114,7 +122,8 @@ impl<'a> Reader<'a> {
         if is_reserved(name) {
             return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
         }
-        let place = FunctionPlace { start, body_length, kernel: kernel && defined, reached: false };
+        let (kernel, bounds) = (kernel && defined, LaunchBounds::default());
+        let place = FunctionPlace { start, body_length, kernel, reached: false, bounds };
         let id = self.outline.functions.push(place);
         self.module.functions.push(Function::new(name.decoded(), Vec::new(), Type::VOID));
         self.define_symbol(loc, name, Symbol::Callee(Callee::Function(id)))

@@ -21,6 +21,9 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
     match intrinsic {
         WorkItemIdX | WorkItemIdY | WorkItemIdZ | WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ
         | WavefrontSize => is(I32, &[]),
+        WorkgroupSizeX | WorkgroupSizeY | WorkgroupSizeZ => is(I32, &[]),
+        WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => is(I32, &[]),
+        ParamPtr => is(Type::ptr(AddrSpace::CONSTANT), &[I32]),
         DispatchPtr | KernargPtr | ImplicitArgPtr => is(Type::ptr(AddrSpace::CONSTANT), &[]),
         IsShared | IsPrivate => is(I1, &[Type::ptr(AddrSpace::GENERIC)]),
         Barrier | WaveBarrier | Trap => is(Type::VOID, &[]),
@@ -53,6 +56,20 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         UpdateDpp => is_movable && args == [ty, ty, I32, I32, I32, I1],
         MovDpp => is_movable && args == [ty, I32, I32, I32, I1],
         Permlane16 | PermlaneX16 => is_movable && args == [ty, ty, I32, I32, I1, I1],
+
+        LaneId | LaneMaskEq | LaneMaskLt | LaneMaskLe | LaneMaskGt | LaneMaskGe | ActiveMask => is(I32, &[]),
+        Prmt => is(I32, &[I32; 3]),
+        ShuffleIdx | ShuffleUp | ShuffleDown | ShuffleBfly => {
+            matches!(ty, I32 | F32) && args == [I32, ty, I32, I32]
+        }
+        VoteAll | VoteAny | VoteUni | BarrierAnd | BarrierOr => is(I1, &[I32, I1]),
+        VoteBallot | BarrierPopc => is(I32, &[I32, I1]),
+        MatchAny => is(I32, &[I32, I32]) || is(I32, &[I32, I64]),
+        ReduxAdd | ReduxMin | ReduxMax | ReduxUMin | ReduxUMax | ReduxAnd | ReduxOr | ReduxXor => {
+            is(I32, &[I32; 2])
+        }
+        WarpSync | NamedBarrier => is(Type::VOID, &[I32]),
+        CountedBarrier | BarrierArrive => is(Type::VOID, &[I32; 2]),
 
         WmmaF32F16 | WmmaF32Bf16 => is_wmma_factor(first) && is_wmma_sum(ty) && args == [first, first, ty],
         WmmaF16F16 | WmmaBf16Bf16 => {
@@ -88,6 +105,7 @@ pub(super) fn immediates(intrinsic: Intrinsic) -> &'static [usize] {
         FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SDot8 | UDot8 | WmmaF16F16 | WmmaBf16Bf16 => &[3],
         SUDot4 | WmmaI32Iu8 => &[0, 2, 5],
         BufferLoad | VolatileBufferLoad | BufferStore => &[4, 5, 6],
+        ParamPtr => &[0],
         DsSwizzle => &[1],
         UpdateDpp => &[2, 3, 4, 5],
         MovDpp => &[1, 2, 3, 4],

@@ -136,7 +136,15 @@ impl Facts {
 
 fn intrinsic_fact(func: &Function, intrinsic: Intrinsic, bits: u32) -> Fact {
     let below_extent = |axis| Fact::at_most(bits, func.attributes.workgroup_extent(axis).max(1) as u64 - 1);
+    let size = |axis: usize| match func.attributes.required_workgroup {
+        Some(shape) => Fact::exactly(bits, shape[axis].into()),
+        None => Fact::between(bits, 1, func.attributes.workgroup_limit().into()),
+    };
     match intrinsic {
+        Intrinsic::WorkgroupSizeX => size(0),
+        Intrinsic::WorkgroupSizeY => size(1),
+        Intrinsic::WorkgroupSizeZ => size(2),
+        Intrinsic::LaneId => Fact::at_most(bits, 31),
         Intrinsic::WorkItemIdX => below_extent(0),
         Intrinsic::WorkItemIdY => below_extent(1),
         Intrinsic::WorkItemIdZ => below_extent(2),

@@ -4,7 +4,7 @@
 //! only follow it. Either may go through the scalar cache; the first may also move freely.
 
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, Effect, Flags, Function, Intrinsic, Op, Scope, Value};
+use wavelift_ir::{AddrSpace, Effect, Flags, Function, Op, Scope, Value};
 
 use super::is_plain_access;
 use crate::Globals;
@@ -64,9 +64,7 @@ impl Writes {
         }
         let object = match inst.op {
             Op::Load | Op::Fence => return,
-            Op::Intrinsic(
-                Intrinsic::Barrier | Intrinsic::WaveBarrier | Intrinsic::WaitCount | Intrinsic::Trap,
-            ) => return,
+            Op::Intrinsic(intrinsic) if !intrinsic.is_buffer_access() => return,
             Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => match func[func.arg(write, 0)].ty.space() {
                 Some(space) if !spaces_overlap(space, AddrSpace::GLOBAL) => return,
                 _ if self.objects.len() < OBJECT_LIMIT => Object::of(func, globals, func.arg(write, 0)),

@@ -1,6 +1,6 @@
 //! Lays a module and a launch out in memory.
 
-use wavelift_ir::{AddrSpace, FuncId, Module};
+use wavelift_ir::{AddrSpace, Dialect, FuncId, Module};
 
 use super::cell::Cell;
 use super::plan::Plan;
@@ -17,6 +17,8 @@ pub(super) struct Program<'a> {
     pub module: &'a Module,
     pub options: &'a Options<'a>,
     pub wave_size: u32,
+    pub workgroup_size: [u32; 3],
+    pub workgroup_count: [u32; 3],
     pub kernel: FuncId,
     /// For each function, if it has a body.
     plans: Vec<Option<Plan<'a>>>,
@@ -67,10 +69,13 @@ pub(super) fn load<'a>(
         true => Ok(None),
         false => Plan::new(module, func, &addresses).map(Some),
     });
+    let usual_wave_size = if module.dialect == Dialect::Nvptx { 32 } else { 64 };
     let program = Program {
         module,
         options,
-        wave_size: options.wave_size.or_else(|| matrix::implied_wave_size(module)).unwrap_or(64),
+        wave_size: options.wave_size.or_else(|| matrix::implied_wave_size(module)).unwrap_or(usual_wave_size),
+        workgroup_size: launch.workgroup(),
+        workgroup_count: launch.workgroup_count(),
         kernel,
         plans: plans.collect::<Result<_, _>>()?,
         arguments: offsets.into_iter().map(|offset| dispatch.kernarg + u64::from(offset)).collect(),

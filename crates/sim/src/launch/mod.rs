@@ -71,6 +71,11 @@ impl Launch {
         self.workgroup
     }
 
+    /// The number of workgroups along each axis, a partial one included.
+    pub fn workgroup_count(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.grid[axis].div_ceil(self.workgroup[axis]))
+    }
+
     /// How many axes the launch was given with.
     pub fn dimensions(&self) -> u8 {
         self.dimensions
