@@ -76,7 +76,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Strictness {
-    /// Overlook too low a count of GPRs or stack entries, and what shares a clause with a barrier
+    /// Overlook too low a count of GPRs or stack entries, misalignment, and what shares a clause with a barrier
     Lenient,
     /// Every rule that the driver or LLVM states
     Normal,

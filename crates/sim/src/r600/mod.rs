@@ -34,7 +34,7 @@ use crate::{DEFAULT_STEP_LIMIT, Error, Launch};
 /// Which rules apply. The sources on this hardware do not all agree, and LLVM's code breaks some of their rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strictness {
-    /// Overlooks too low a count of GPRs or stack entries, and what shares a clause with a barrier.
+    /// Overlooks too low a count of GPRs or stack entries, misalignment, and what shares a clause with a barrier.
     Lenient,
     /// Every rule that the driver or LLVM states.
     #[default]

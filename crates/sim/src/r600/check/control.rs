@@ -82,8 +82,9 @@ impl Walk {
                 misplaced(format!("{name} must point to {}", at + 1))
             }
             FlowOp::Pop => self.pop(pops),
-            _ if pops > 0 => misplaced(format!("{name} cannot pop")),
+            // LLVM gives every PUSH a pop count of 1, which counts only for a condition that can fail.
             FlowOp::Push => self.open(at, None),
+            _ if pops > 0 => misplaced(format!("{name} cannot pop")),
             FlowOp::LoopStart => self.open(at, Some(target.saturating_sub(1))),
             FlowOp::LoopEnd => match self.open.pop() {
                 Some(region) if region.end == Some(at) && target == region.start + 1 => Ok(()),

@@ -60,6 +60,17 @@ impl Rules {
         Err(Fault::new(Rule::RegisterCount, message).with_cure(cure))
     }
 
+    /// Checks the address of an access of `size` bytes. Nothing needs more than a dword's alignment.
+    #[inline]
+    pub fn aligned(self, address: u64, size: usize) -> Outcome {
+        let align = size.min(4);
+        if address.is_multiple_of(align as u64) || self.strictness == Strictness::Lenient {
+            return Ok(());
+        }
+        let message = format!("a {size}-byte access at {address:#x} is not aligned to {align}");
+        Err(Fault::new(Rule::Misaligned, message).with_cure("access it in smaller parts"))
+    }
+
     fn fetch(self, fetch: &Fetch, earlier: &[Fetch]) -> Outcome {
         self.register(fetch.address.into())?;
         self.register(fetch.dst.into())?;

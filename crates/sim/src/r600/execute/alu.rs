@@ -6,7 +6,7 @@ use wavelift_isa::r600::{
     Alu, AluClause, AluOp, Gpr, Lock, Predicate, Slot, Source, Value, bundles, limits, slots,
 };
 
-use super::{Executor, lds, load};
+use super::{Executor, load};
 use crate::Fault;
 use crate::r600::report::write_conflict;
 use crate::r600::semantics::{Meaning, clamp, meaning};
@@ -71,11 +71,10 @@ impl Executor<'_, '_> {
                 self.read(wave, source, lanes(inst), state, row)?;
             }
             let result = &mut results[slot.index()];
-            match meaning(inst.op) {
-                access if inst.op.is_lds() => {
-                    lds::access(&mut self.memory.lds, inst, access, &sources, lanes(inst), result)?
-                }
-                meaning => compute(meaning, inst.clamp, &sources, lanes(inst), result),
+            if inst.op.is_lds() {
+                *result = self.lds(inst, &sources, lanes(inst))?;
+            } else {
+                compute(inst, &sources, lanes(inst), result);
             }
         }
         for (inst, slot) in placed() {
@@ -190,7 +189,8 @@ impl State {
     }
 }
 
-fn compute(meaning: Meaning, clamps: bool, sources: &[Row; 3], lanes: u64, result: &mut Row) {
+fn compute(inst: &Alu, sources: &[Row; 3], lanes: u64, result: &mut Row) {
+    let meaning = meaning(inst.op);
     for lane in lanes_of(lanes) {
         let inputs = [sources[0].get(lane), sources[1].get(lane), sources[2].get(lane)];
         let [mut bits] = match meaning {
@@ -205,7 +205,7 @@ fn compute(meaning: Meaning, clamps: bool, sources: &[Row; 3], lanes: u64, resul
             }
             _ => return,
         };
-        if clamps {
+        if inst.clamp {
             [bits] = evaluate([bits], |[bits]| [clamp(bits as u32).into()]);
         }
         result.set(lane, bits);

@@ -2,7 +2,7 @@
 
 use wavelift_isa::r600::{Channel, Fetch, Rat, RatOp, abi};
 
-use super::{Executor, aligned, load, store};
+use super::{Executor, load, store};
 use crate::Fault;
 use crate::r600::semantics::atomic;
 use crate::r600::wave::{Row, Wave};
@@ -28,7 +28,8 @@ impl Executor<'_, '_> {
     fn elements(&mut self, fetch: &Fetch, address: Bits) -> Result<[Bits; 4], Fault> {
         let size = fetch.format.bytes();
         // The sum does not wrap, which is why a negative displacement cannot be folded into the offset.
-        let address = aligned(address.require("the address of a load")? + u64::from(fetch.offset), size)?;
+        let address = address.require("the address of a load")? + u64::from(fetch.offset);
+        self.rules.aligned(address, size)?;
         let (block, offset) = match fetch.buffer {
             abi::TEXT_BUFFER => (&mut self.memory.text, address),
             abi::PARAMETER_BUFFER => (&mut self.memory.parameters, address),

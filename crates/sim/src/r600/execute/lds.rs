@@ -2,59 +2,57 @@
 
 use wavelift_isa::r600::{Alu, AluOp};
 
-use super::{aligned, load, store};
+use super::{Executor, load, store};
 use crate::Fault;
-use crate::memory::Block;
-use crate::r600::semantics::Meaning;
+use crate::r600::semantics::{Meaning, meaning};
 use crate::r600::wave::Row;
 use crate::unwritten::{Bits, evaluate, lanes_of};
 
-/// Leaves in `result` what goes on the queue, if anything does.
-pub fn access(
-    lds: &mut Block,
-    inst: &Alu,
-    meaning: Meaning,
-    sources: &[Row; 3],
-    lanes: u64,
-    result: &mut Row,
-) -> Result<(), Fault> {
-    *result = Row::UNWRITTEN;
-    for lane in lanes_of(lanes) {
-        let inputs = sources.each_ref().map(|row| row.get(lane));
-        result.set(lane, in_lane(lds, inst, meaning, inputs).map_err(|fault| fault.in_lane(lane))?);
+impl Executor<'_, '_> {
+    /// Returns what goes on the queue, if anything does.
+    pub(super) fn lds(&mut self, inst: &Alu, sources: &[Row; 3], lanes: u64) -> Result<Row, Fault> {
+        let (meaning, mut result) = (meaning(inst.op), Row::UNWRITTEN);
+        for lane in lanes_of(lanes) {
+            let inputs = sources.each_ref().map(|row| row.get(lane));
+            result.set(lane, self.lds_in_lane(inst, meaning, inputs).map_err(|fault| fault.in_lane(lane))?);
+        }
+        Ok(result)
     }
-    Ok(())
-}
 
-fn in_lane(
-    lds: &mut Block,
-    inst: &Alu,
-    meaning: Meaning,
-    [address, first, second]: [Bits; 3],
-) -> Result<Bits, Fault> {
-    let address = address.require("an LDS address")?;
-    match meaning {
-        Meaning::Load { bytes, signed } => {
-            let (loaded, unused) = (load(lds, aligned(address, bytes)?, bytes)?, 64 - 8 * bytes);
-            Ok(if signed { loaded.map(|bits| ((bits << unused) as i64 >> unused) as u64) } else { loaded })
-        }
-        Meaning::Store(bytes) => {
-            store(lds, aligned(address, bytes)?, bytes, first)?;
-            if inst.op == AluOp::LdsWriteRel {
-                store(lds, address + 4 * u64::from(inst.lds_offset), bytes, second)?;
+    fn lds_in_lane(&mut self, inst: &Alu, meaning: Meaning, inputs: [Bits; 3]) -> Result<Bits, Fault> {
+        let ([address, first, second], lds) = (inputs, &mut self.memory.lds);
+        let address = address.require("an LDS address")?;
+        self.rules.aligned(
+            address,
+            match meaning {
+                Meaning::Load { bytes, .. } | Meaning::Store(bytes) => bytes,
+                _ => 4,
+            },
+        )?;
+        match meaning {
+            Meaning::Load { bytes, signed } => {
+                let (loaded, unused) = (load(lds, address, bytes)?, 64 - 8 * bytes);
+                let extend = |bits: u64| ((bits << unused) as i64 >> unused) as u64;
+                Ok(if signed { loaded.map(extend) } else { loaded })
             }
-            Ok(Bits::default())
-        }
-        Meaning::Update(atomic) => {
-            let old = load(lds, aligned(address, 4)?, 4)?;
-            // Here the expected value comes before the new one.
-            let compares = matches!(inst.op, AluOp::LdsCmpStore | AluOp::LdsCmpXchgRet);
-            let inputs = if compares { [old, second, first] } else { [old, first, second] };
-            let [new] = evaluate(inputs, |inputs| [atomic.apply(inputs)]);
-            store(lds, address, 4, new).map(|()| old)
-        }
-        Meaning::Value(_) | Meaning::Test(..) | Meaning::Nothing => {
-            unreachable!("no LDS operation means this")
+            Meaning::Store(bytes) => {
+                store(lds, address, bytes, first)?;
+                if inst.op == AluOp::LdsWriteRel {
+                    store(lds, address + 4 * u64::from(inst.lds_offset), bytes, second)?;
+                }
+                Ok(Bits::default())
+            }
+            Meaning::Update(atomic) => {
+                let old = load(lds, address, 4)?;
+                // Here the expected value comes before the new one.
+                let compares = matches!(inst.op, AluOp::LdsCmpStore | AluOp::LdsCmpXchgRet);
+                let inputs = if compares { [old, second, first] } else { [old, first, second] };
+                let [new] = evaluate(inputs, |inputs| [atomic.apply(inputs)]);
+                store(lds, address, 4, new).map(|()| old)
+            }
+            Meaning::Value(_) | Meaning::Test(..) | Meaning::Nothing => {
+                unreachable!("no LDS operation means this")
+            }
         }
     }
 }

@@ -106,17 +106,3 @@ fn load(block: &Block, offset: u64, size: usize) -> Result<Bits, Fault> {
 fn store(block: &mut Block, offset: u64, size: usize, bits: Bits) -> Result<(), Fault> {
     block.store(offset, &bits.value.to_le_bytes()[..size], &bits.unwritten.to_le_bytes()[..size])
 }
-
-/// Checks the address of an access of `size` bytes. Nothing needs more than a dword's alignment.
-#[inline]
-fn aligned(address: u64, size: usize) -> Result<u64, Fault> {
-    let align = size.min(4);
-    if address.is_multiple_of(align as u64) {
-        return Ok(address);
-    }
-    Err(Fault::new(
-        Rule::Misaligned,
-        format!("a {size}-byte access at {address:#x} is not aligned to {align}"),
-    )
-    .with_cure("access the bytes one by one"))
-}
