@@ -1,19 +1,23 @@
 //! From a verified module to its output. Each kernel goes through the passes on its own.
 
 use rayon::prelude::*;
-use wavelift_ir::{Error, FuncId, Function, Loc, Module, Type};
+use wavelift_ir::{Dialect, Error, FuncId, Function, Loc, Module, Type};
 
 use crate::backend::Backend;
 use crate::passes::{Passes, Timer};
 use crate::target::Machine;
-use crate::{FileType, KernelStats, Options, Output, Target};
+use crate::{Family, FileType, KernelStats, Options, Output, Target};
 
 pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
+    if module.dialect == Dialect::Nvptx && target.family() != Family::Ptx {
+        return Err(Error::new(Loc::NONE, format!("this IR is for `nvptx64`, and {} is not", target.name())));
+    }
     wavelift_opt::align_local_variables(&mut module.globals);
     let (bytes, kernels) = match target.0 {
         Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
+        Machine::Ptx(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
     };
     Ok(Output { bytes, target, kernels, times: timer.totals })
 }
@@ -56,7 +60,10 @@ fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
 /// A code object has one target.
 fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Error> {
     let Some((first, others)) = kernels.split_first() else {
-        return Err(Error::new(Loc::NONE, "there is no kernel; define one with `define amdgpu_kernel void`"));
+        return Err(Error::new(
+            Loc::NONE,
+            "there is no kernel; define one with `define amdgpu_kernel void` or `define ptx_kernel void`",
+        ));
     };
     let target = options.target_for(first)?;
     for kernel in others {

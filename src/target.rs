@@ -10,6 +10,8 @@ use wavelift_isa::{self as isa, TargetError};
 pub enum Family {
     /// AMD's GCN, CDNA and RDNA.
     Amdgcn,
+    /// NVIDIA's GPUs, through PTX text.
+    Ptx,
 }
 
 impl Family {
@@ -17,6 +19,7 @@ impl Family {
     pub fn extension(self) -> &'static str {
         match self {
             Family::Amdgcn => "hsaco",
+            Family::Ptx => "ptx",
         }
     }
 }
@@ -29,13 +32,15 @@ pub struct Target(pub(crate) Machine);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Machine {
     Amdgcn(isa::Target),
+    Ptx(isa::ptx::Processor),
 }
 
 impl Target {
     /// Every processor, in its default modes.
     pub fn all() -> impl Iterator<Item = Target> + Clone {
         let amdgcn = isa::PROCESSORS.iter().map(|processor| Machine::Amdgcn(isa::Target::new(processor)));
-        amdgcn.map(Target)
+        let ptx = isa::ptx::PROCESSORS.iter().copied().map(Machine::Ptx);
+        amdgcn.chain(ptx).map(Target)
     }
 
     /// Reads a target id such as `gfx90a:xnack-`, and features such as `+wavefrontsize64,+cumode`.
@@ -47,6 +52,7 @@ impl Target {
         };
         Ok(Target(match usual.0 {
             Machine::Amdgcn(_) => Machine::Amdgcn(isa::Target::parse(id, features)?),
+            Machine::Ptx(processor) => Machine::Ptx(processor.with_modes(id, features)?),
         }))
     }
 
@@ -54,6 +60,7 @@ impl Target {
     pub fn family(self) -> Family {
         match self.0 {
             Machine::Amdgcn(_) => Family::Amdgcn,
+            Machine::Ptx(_) => Family::Ptx,
         }
     }
 
@@ -61,6 +68,7 @@ impl Target {
     pub fn name(self) -> &'static str {
         match self.0 {
             Machine::Amdgcn(target) => target.name,
+            Machine::Ptx(processor) => processor.name,
         }
     }
 
@@ -68,6 +76,7 @@ impl Target {
     pub fn wave_size(self) -> u32 {
         match self.0 {
             Machine::Amdgcn(target) => target.wave_size(),
+            Machine::Ptx(_) => isa::ptx::WARP_SIZE,
         }
     }
 
@@ -75,12 +84,13 @@ impl Target {
     pub fn lds_bytes(self) -> u32 {
         match self.0 {
             Machine::Amdgcn(target) => target.lds_bytes,
+            Machine::Ptx(processor) => processor.shared_bytes,
         }
     }
 
     /// This target with the modes that a kernel's `target-features` ask for, where it leaves them open.
     pub(crate) fn with_ir_features(self, features: &str) -> Result<Self, TargetError> {
-        let Machine::Amdgcn(target) = self.0;
+        let Machine::Amdgcn(target) = self.0 else { return Ok(self) };
         // Most features only repeat what the processor's name implies.
         let modes = features.split(',').filter(|feature| match feature.get(1..) {
             Some("xnack") => target.xnack == isa::Setting::Any,
@@ -96,6 +106,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Machine::Amdgcn(target) => target.fmt(f),
+            Machine::Ptx(processor) => f.write_str(processor.name),
         }
     }
 }

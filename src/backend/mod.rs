@@ -1,6 +1,7 @@
 //! What a family of processors must provide. Each one's file lists its passes in order.
 
 mod amdgcn;
+mod ptx;
 
 use wavelift_ir::{Error, Function, Module};
 

@@ -12,13 +12,13 @@ use super::report::{self, Compiled};
 
 const DEBUGGING: &str = "Looking inside the compiler";
 
-/// Compile LLVM IR text to AMD code objects
+/// Compile LLVM IR text to AMD code objects or PTX
 #[derive(clap::Args)]
 pub struct Args {
     /// Files of LLVM IR text; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The processor, such as gfx1100 or gfx90a:xnack- [default: the IR's target-cpu]
+    /// The processor, such as gfx1100, gfx90a:xnack- or sm_90 [default: the IR's target-cpu]
     #[arg(long, value_name = "CPU")]
     mcpu: Option<String>,
     /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
@@ -60,7 +60,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Form {
-    /// A code object, ready to load (.hsaco)
+    /// A code object, ready to load (.hsaco), or PTX text (.ptx)
     Obj,
     /// Assembly text (.s)
     Asm,
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let destinations = args.destinations(&options)?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
-        compile_file(input, destination, &options, text)
+        compile_file(input, destination, args.ir_chooses_extension(), &options, text)
     };
     let outcomes: Vec<_> = if options.parallel {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads());
@@ -116,6 +116,7 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
 fn compile_file(
     input: &std::path::Path,
     destination: &Destination,
+    ir_chooses_extension: bool,
     options: &Options,
     text: &mut Vec<u8>,
 ) -> Result<Summary, String> {
@@ -124,6 +125,13 @@ fn compile_file(
     let output = std::panic::catch_unwind(|| wavelift::compile(&**text, options))
         .map_err(|_| format!("error: a bug in wavelift stopped it from compiling {}", name()))?
         .map_err(|error| error.render(&name()))?;
+    let destination = match destination {
+        Destination::File(path) if ir_chooses_extension => {
+            let path = path.with_extension(output.target.family().extension());
+            &Destination::chosen(&path, input).map_err(|error| format!("error: {error}"))?
+        }
+        chosen => chosen,
+    };
     destination
         .write(&output.bytes)
         .map_err(|error| format!("error: cannot write {destination}: {error}"))?;
@@ -162,9 +170,16 @@ impl Args {
         Ok(options)
     }
 
+    /// Whether an output's name depends on a family that only its input tells.
+    fn ir_chooses_extension(&self) -> bool {
+        self.mcpu.is_none() && self.output.is_none() && self.filetype == Form::Obj
+    }
+
     fn destinations(&self, options: &Options) -> Result<Vec<Destination>, String> {
+        let family = options.target.map_or(Family::Amdgcn, Target::family);
         let extension = match self.filetype {
-            Form::Obj => options.target.map_or(Family::Amdgcn, Target::family).extension(),
+            Form::Obj => family.extension(),
+            Form::Asm if family == Family::Ptx => family.extension(),
             Form::Asm => "s",
             Form::Ir => "opt.ll",
         };
@@ -175,7 +190,8 @@ impl Args {
             (None, inputs) => files::in_folder(self.out_dir.as_deref(), inputs, extension)?,
         };
         let is_terminal = || std::io::IsTerminal::is_terminal(&std::io::stdout());
-        if self.filetype == Form::Obj && destinations.contains(&Destination::Stdout) && is_terminal() {
+        let is_binary = self.filetype == Form::Obj && family != Family::Ptx;
+        if is_binary && destinations.contains(&Destination::Stdout) && is_terminal() {
             return Err("a code object is not for a terminal; use -o FILE or --filetype=asm".into());
         }
         Ok(destinations)

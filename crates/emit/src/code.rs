@@ -23,7 +23,7 @@ pub(crate) struct Reference {
 }
 
 /// What a kernel costs.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
     /// The kernel's name.

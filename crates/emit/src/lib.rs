@@ -2,7 +2,7 @@
 //!
 //! [`encode`] turns one kernel into [`Code`], so kernels can be compiled side by side; [`link`] joins the results
 //! into a version 5 code object. [`assembly`] writes text that LLVM's assembler and linker turn into the same code
-//! and descriptors. [`r600`] does the like for the VLIW chips.
+//! and descriptors. [`r600`] does the like for the VLIW chips, and [`ptx`] writes PTX text.
 
 mod assembly;
 mod code;
@@ -10,6 +10,7 @@ mod descriptor;
 mod elf;
 mod image;
 mod metadata;
+pub mod ptx;
 pub mod r600;
 
 pub use assembly::assembly;

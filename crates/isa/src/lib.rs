@@ -3,7 +3,7 @@
 //! A [`Target`] is a [`Processor`] with its modes chosen. An [`Inst`] is an [`Opcode`] with its operands. It
 //! means the same on every generation; only encoding, decoding and printing know how each one spells it.
 //!
-//! The older VLIW chips share none of that, and have their own module: [`r600`].
+//! The older VLIW chips share none of that, and have their own module: [`r600`]. So do NVIDIA's: [`ptx`].
 
 mod check;
 mod decode;
@@ -15,6 +15,7 @@ mod opcode;
 mod operand;
 mod print;
 mod processor;
+pub mod ptx;
 pub mod r600;
 mod target;
 mod wait;

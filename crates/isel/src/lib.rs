@@ -1,4 +1,5 @@
 //! Instruction selection: from legal IR to machine IR.
 
 pub mod amdgcn;
+pub mod ptx;
 mod sweep;

@@ -9,6 +9,7 @@ mod liveness;
 mod masks;
 mod print;
 pub mod program;
+pub mod ptx;
 mod verify;
 
 pub use budget::Budget;

@@ -22,13 +22,17 @@ mod sizes;
 mod structure;
 
 pub use dead_code::dead_code;
-pub use expand::{AtomicSupport, FloatAtomics, expand};
+pub use expand::{AtomicSupport, FloatAtomics, expand, expand_for_ptx};
 pub use if_convert::if_convert;
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
-pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_aggregates};
+pub use legalise::{
+    Kernarg, check_legal, kernarg_layout, legalise_types, load_params_apart, split_aggregates,
+};
 pub use loops::{rotate_loops, unroll};
-pub use memory::{align_local_variables, mark_loads, merge_accesses, shape_addresses};
+pub use memory::{
+    align_local_variables, mark_loads, merge_accesses, merge_aligned_accesses, shape_addresses,
+};
 pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;

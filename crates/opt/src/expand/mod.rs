@@ -9,6 +9,7 @@ pub(crate) mod convert;
 mod divide;
 mod float;
 pub(crate) mod integer;
+mod ptx;
 mod transcendental;
 
 use wavelift_ir::cfg::Cfg;
@@ -17,6 +18,7 @@ use wavelift_ir::{Function, Op, Value};
 
 pub use atomics::{AtomicSupport, FloatAtomics};
 pub(crate) use divide::long_division;
+pub use ptx::expand_for_ptx;
 
 use crate::facts::{Fact, Facts};
 use crate::legalise::is_legal_operation;

@@ -26,7 +26,7 @@ use wavelift_ir::{Error, Function, Module, Op, Type, Value};
 
 pub use check::check_legal;
 pub(crate) use check::is_legal_operation;
-pub use params::{Kernarg, kernarg_layout};
+pub use params::{Kernarg, kernarg_layout, load_params_apart};
 
 use crate::expand::long_division;
 use crate::rewrite::{Rewriter, instructions};

@@ -42,6 +42,35 @@ pub(super) fn is_plain(param: &Param) -> bool {
 }
 
 pub(super) fn load_from_segment(module: &Module, kernel: &mut Function) {
+    replace_params(module, kernel, |emitter, _, param, place| {
+        let segment = emitter.intrinsic(Intrinsic::KernargPtr, Type::ptr(AddrSpace::CONSTANT), &[]);
+        if place.size >= 4 || param.pointee.is_some() || param.ty.is_aggregate() {
+            return load(segment, SEGMENT_ALIGN, param, place);
+        }
+        // The scalar unit loads nothing smaller than a dword.
+        let word = emitter.load_part(invariant_load(SEGMENT_ALIGN), segment, place.offset & !3, Type::I32);
+        (word >> (place.offset % 4 * 8)).dword_to(param.ty)
+    });
+}
+
+/// Loads each parameter that fits no register from an address of its own, for a target that has no one
+/// segment. Must come before the other passes.
+pub fn load_params_apart(module: &Module, kernel: &mut Function) {
+    replace_params(module, kernel, |emitter, index, param, place| {
+        let number = emitter.int(Type::I32, index as i64);
+        let address = emitter.intrinsic(Intrinsic::ParamPtr, Type::ptr(AddrSpace::CONSTANT), &[number]);
+        // A copy that nothing writes need not be made.
+        let copied = param.copied && !(param.readonly && param.ty.space() == Some(AddrSpace::GENERIC));
+        load(address, place.align, &Param { copied, ..param.clone() }, Kernarg { offset: 0, ..place })
+    });
+}
+
+/// Has the users of each parameter that is not plain read what `load` gives for it.
+fn replace_params(
+    module: &Module,
+    kernel: &mut Function,
+    load: impl for<'e> Fn(&'e Emitter, usize, &Param, Kernarg) -> Term<'e>,
+) {
     if kernel.params.iter().all(is_plain) {
         return;
     }
@@ -58,31 +87,29 @@ pub(super) fn load_from_segment(module: &Module, kernel: &mut Function) {
     let mut loads = Some(params.enumerate().filter(|&(index, _)| wanted[index]));
     Rewriter::new(kernel).all_blocks(|first| {
         for (index, (param, place)) in loads.take().into_iter().flatten() {
-            first.emitter.replace(Value::new(index), load(first.emitter, &param, place), first);
+            first.emitter.replace(Value::new(index), load(first.emitter, index, &param, place), first);
         }
         Outcome::Keep
     });
 }
 
-fn load<'e>(emitter: &'e Emitter, param: &Param, place: Kernarg) -> Term<'e> {
-    let segment = emitter.intrinsic(Intrinsic::KernargPtr, Type::ptr(AddrSpace::CONSTANT), &[]);
-    let whole = Inst::new(Op::Load, Type::VOID).with_imm(Access::aligned(SEGMENT_ALIGN).to_imm());
-    let whole = whole.with_flags(Flags::INVARIANT);
+fn invariant_load(align: u64) -> Inst {
+    Inst::new(Op::Load, Type::VOID).with_imm(Access::aligned(align).to_imm()).with_flags(Flags::INVARIANT)
+}
+
+/// The argument at `place` past `start`, which is a multiple of `align`.
+fn load<'e>(start: Term<'e>, align: u64, param: &Param, place: Kernarg) -> Term<'e> {
+    let emitter = start.emitter;
     if param.copied {
-        let (size, imm) = (
-            emitter.constant(Type::I32, place.size.min(u32::MAX.into()).into()),
-            Access::aligned(place.align).to_imm(),
-        );
-        let slot = emitter.emit(Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(imm), &[size]);
-        emitter.op(Op::MemCopy, Type::VOID, &[slot, segment.offset(place.offset), size]);
+        let size = emitter.constant(Type::I32, place.size.min(u32::MAX.into()).into());
+        let aligned = |op, ty, align| Inst::new(op, ty).with_imm(Access::aligned(align).to_imm());
+        let slot = emitter.emit(aligned(Op::Alloca, Type::ptr(AddrSpace::PRIVATE), place.align), &[size]);
+        let copy = aligned(Op::MemCopy, Type::VOID, place.align.min(align));
+        emitter.emit(copy, &[slot, start.offset(place.offset), size]);
         slot.cast(Op::AddrSpaceCast, param.ty)
     } else if param.pointee.is_some() {
-        segment.offset(place.offset).cast(Op::AddrSpaceCast, param.ty)
-    } else if place.size < 4 && !param.ty.is_aggregate() {
-        // The scalar unit loads nothing smaller than a dword.
-        let word = emitter.load_part(whole, segment, place.offset & !3, Type::I32);
-        (word >> (place.offset % 4 * 8)).dword_to(param.ty)
+        start.offset(place.offset).cast(Op::AddrSpaceCast, param.ty)
     } else {
-        emitter.load_part(whole, segment, place.offset, param.ty)
+        emitter.load_part(invariant_load(align), start, place.offset, param.ty)
     }
 }

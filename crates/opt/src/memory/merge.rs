@@ -38,6 +38,15 @@ pub fn align_local_variables(globals: &mut Globals) {
 
 /// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
 pub fn merge_accesses(func: &mut Function, globals: &Globals) -> bool {
+    merge_all(func, globals, false)
+}
+
+/// The same, for a target on which every access must be aligned to its size.
+pub fn merge_aligned_accesses(func: &mut Function, globals: &Globals) -> bool {
+    merge_all(func, globals, true)
+}
+
+fn merge_all(func: &mut Function, globals: &Globals, needs_alignment: bool) -> bool {
     let cfg = Cfg::new(func);
     let facts = Facts::with_globals(func, &cfg, globals);
     let guesses = Guesses::compute(func, &cfg);
@@ -46,6 +55,7 @@ pub fn merge_accesses(func: &mut Function, globals: &Globals) -> bool {
         globals,
         facts,
         guesses,
+        needs_alignment,
         groups: Vec::new(),
         inserted: Vec::new(),
         dropped: SecondaryMap::new(),
@@ -80,6 +90,7 @@ struct Merger<'a> {
     globals: &'a Globals,
     facts: Facts,
     guesses: Guesses,
+    needs_alignment: bool,
     groups: Vec<Group>,
     /// New instructions, and the place in the block that they take.
     inserted: Vec<(usize, Vec<Value>)>,
@@ -190,6 +201,7 @@ impl Merger<'_> {
         let (first, align) = (members[0].location, self.func[members[0].access].access().align());
         let limit = match first.space {
             _ if align < 4 => return 1,
+            _ if self.needs_alignment => align.min(WIDEST.into()),
             // LDS can access two aligned halves at once. A generic pointer may lead there, and cannot.
             AddrSpace::LOCAL => (2 * align).min(WIDEST.into()),
             AddrSpace::GENERIC => align.min(WIDEST.into()),

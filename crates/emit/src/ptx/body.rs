@@ -1,0 +1,138 @@
+//! A kernel's body. This is most of the text, so it is written without `format!`.
+
+use std::fmt::Write;
+
+use wavelift_mir::ptx::{Extent, Kernel, Operand, Prefix, Reg, Symbol};
+
+use super::names::Names;
+use super::variables::Variables;
+
+/// The type and the name of each [`Class`](wavelift_mir::ptx::Class) of register.
+const CLASSES: [(&str, &str); 4] = [(".pred", "%p"), (".b16", "%h"), (".b32", "%r"), (".b64", "%rd")];
+
+pub(super) fn write(out: &mut String, kernel: &Kernel, names: &Names, variables: &Variables) {
+    let (numbers, counts) = Numbers::new(kernel);
+    out.push_str("{\n");
+    for ((ty, name), count) in CLASSES.into_iter().zip(counts).filter(|&(_, count)| count > 0) {
+        _ = writeln!(out, "\t.reg {ty} {name}<{count}>;");
+    }
+    for (number, Extent { size, align }) in kernel.slots.iter().enumerate() {
+        _ = writeln!(out, "\t.local .align {align} .b8 $slot{number}[{size}];");
+    }
+    out.push('\n');
+
+    let mut writer = Writer { out, kernel, names, numbers };
+    for inst in &kernel.insts {
+        match inst.prefix {
+            Prefix::Label(label) => {
+                writer.operand(&mut &[Operand::Label(label)][..]);
+                writer.out.push_str(":\n");
+                continue;
+            }
+            Prefix::Guard(predicate, value) => {
+                writer.out.push_str(if value { "\t@" } else { "\t@!" });
+                writer.register(predicate);
+                writer.out.push(' ');
+            }
+            Prefix::LoadFrom(id) => writer.out.extend(["\t", variables.load_from(id)]),
+            Prefix::None => writer.out.push('\t'),
+        }
+        writer.out.push_str(kernel.mnemonic_of(inst));
+        let (mut operands, mut separator) = (kernel.operands_of(inst), " ");
+        while !operands.is_empty() {
+            writer.out.push_str(std::mem::replace(&mut separator, ", "));
+            writer.operand(&mut operands);
+        }
+        writer.out.push_str(";\n");
+    }
+    out.push_str("}\n");
+}
+
+/// What the text calls each register, within its class, and each label.
+struct Numbers {
+    registers: Vec<u32>,
+    labels: Vec<u32>,
+}
+
+impl Numbers {
+    const NONE: u32 = u32::MAX;
+
+    /// Also gives the count of each class.
+    fn new(kernel: &Kernel) -> (Self, [u32; 4]) {
+        let (mut registers, mut counts) = (vec![Self::NONE; kernel.registers.len()], [0; 4]);
+        let (mut labels, mut label_count) = (Vec::new(), 0);
+        for inst in &kernel.insts {
+            if let Prefix::Label(label) = inst.prefix {
+                labels.resize(labels.len().max(label as usize + 1), Self::NONE);
+                labels[label as usize] = label_count;
+                label_count += 1;
+            }
+            // Whatever is read is also written, somewhere.
+            for result in &kernel.operands_of(inst)[..inst.results.into()] {
+                if let Operand::Reg(Reg(id)) = *result
+                    && registers[id as usize] == Self::NONE
+                {
+                    let count = &mut counts[kernel.registers[id as usize] as usize];
+                    registers[id as usize] = std::mem::replace(count, *count + 1);
+                }
+            }
+        }
+        (Self { registers, labels }, counts)
+    }
+}
+
+struct Writer<'a> {
+    out: &'a mut String,
+    kernel: &'a Kernel,
+    names: &'a Names<'a>,
+    numbers: Numbers,
+}
+
+impl Writer<'_> {
+    /// Writes the first of `operands`, with those that it marks, and passes them.
+    fn operand(&mut self, operands: &mut &[Operand]) {
+        match *operands.split_off_first().expect("a mark has operands behind it") {
+            Operand::Reg(reg) => self.register(reg),
+            Operand::Int(number) => self.numbered(if number < 0 { "-" } else { "" }, number.unsigned_abs()),
+            Operand::F32(bits) => _ = write!(self.out, "0f{bits:08X}"),
+            Operand::F64(bits) => _ = write!(self.out, "0d{bits:016X}"),
+            Operand::Special(name) => self.out.push_str(name),
+            Operand::Symbol(Symbol::Global(id)) => self.out.push_str(self.names.global(id)),
+            Operand::Symbol(Symbol::Param(number)) => self.numbered("$param", number.into()),
+            Operand::Symbol(Symbol::Slot(number)) => self.numbered("$slot", number.into()),
+            Operand::Label(label) => self.numbered("$L", self.numbers.labels[label as usize].into()),
+            Operand::At(offset) => {
+                self.out.push('[');
+                self.operand(operands);
+                if offset != 0 {
+                    self.numbered(if offset < 0 { "+-" } else { "+" }, offset.unsigned_abs().into());
+                }
+                self.out.push(']');
+            }
+            Operand::Vector(count) => {
+                for index in 0..count {
+                    self.out.push_str(if index == 0 { "{" } else { ", " });
+                    self.operand(operands);
+                }
+                self.out.push('}');
+            }
+        }
+    }
+
+    #[inline]
+    fn register(&mut self, Reg(id): Reg) {
+        let (_, name) = CLASSES[self.kernel.registers[id as usize] as usize];
+        self.numbered(name, self.numbers.registers[id as usize].into());
+    }
+
+    #[inline]
+    fn numbered(&mut self, prefix: &str, number: u64) {
+        self.out.push_str(prefix);
+        push_number(self.out, number);
+    }
+}
+
+#[inline]
+pub(super) fn push_number(out: &mut String, number: u64) {
+    out.push_str(itoa::Buffer::new().format(number));
+}

@@ -1,0 +1,93 @@
+//! Branches, and the copies that stand for phis.
+//!
+//! PTX takes any graph, and `ptxas` finds where threads meet again. A phi is one register, which each
+//! edge into its block writes. The copies run on that edge alone, so they disturb no other path.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use wavelift_ir::{Block, Op, Value};
+use wavelift_mir::ptx::{Class, Operand, Prefix};
+
+use super::{NOTHING, Selector, Val, class_of, untyped};
+
+impl Selector<'_> {
+    pub(super) fn place_label(&mut self, label: u32) {
+        self.push(&[], &[], &[]).prefix = Prefix::Label(label);
+    }
+
+    pub(super) fn terminator(&mut self, block: Block, value: Value) -> Option<Val> {
+        match (self.func[value].op, &self.func.blocks[block].succs[..]) {
+            (Op::Jump, &[target]) => self.leave(block, target, true),
+            (Op::Branch, &[yes, no]) => self.branch(block, self.func.arg(value, 0), yes, no),
+            (Op::Return, _) => _ = self.perform(&["ret"], &[]),
+            // Without this, `ptxas` would see an edge to whichever block comes next.
+            (Op::Unreachable, _) => _ = self.perform(&["exit"], &[]),
+            _ => return None,
+        }
+        Some(NOTHING)
+    }
+
+    fn branch(&mut self, block: Block, test: Value, yes: Block, no: Block) {
+        let test = match self.val(test) {
+            Val::Reg(reg) => reg,
+            constant => return self.leave(block, if constant == Val::Bits(0) { no } else { yes }, true),
+        };
+        let (near, far) = if self.follows(block, yes) { (yes, no) } else { (no, yes) };
+        let is_bare = |target| self.func.phis(target).is_empty();
+        // One edge is a guarded jump. If both have copies, that jump leads to those of one.
+        let (taken, other) = if is_bare(far) { (far, near) } else { (near, far) };
+        let detour = (!is_bare(taken)).then_some(self.labels);
+        let jump = self.push(&["bra"], &[], &[Operand::Label(detour.unwrap_or(self.cfg.position(taken)))]);
+        (jump.prefix, jump.has_effect) = (Prefix::Guard(test, taken == yes), true);
+        self.leave(block, other, detour.is_none());
+        if let Some(label) = detour {
+            self.labels += 1;
+            self.place_label(label);
+            self.leave(block, taken, true);
+        }
+    }
+
+    fn follows(&self, block: Block, target: Block) -> bool {
+        self.cfg.position(target) == self.cfg.position(block) + 1
+    }
+
+    /// Takes the edge to `target`. If nothing more of `block` comes after this, it may fall through.
+    fn leave(&mut self, block: Block, target: Block, is_last: bool) {
+        self.copy_phi_inputs(block, target);
+        if !(is_last && self.follows(block, target)) {
+            self.perform(&["bra"], &[Operand::Label(self.cfg.position(target))]);
+        }
+    }
+
+    /// The copies are to happen at once, so an input that is itself one of the phis is saved first.
+    fn copy_phi_inputs(&mut self, block: Block, target: Block) {
+        let phis = self.func.phis(target);
+        let (Some(&first), Some(&last)) = (phis.first(), phis.last()) else { return };
+        let (Val::Reg(first), Val::Reg(last)) = (self.val(first), self.val(last)) else { return };
+        let edge = wavelift_opt::edit::pred_index(self.func, target, block);
+        let mut copies = SmallVec::<[_; 16]>::new();
+        for &phi in phis {
+            let (class, own) = (class_of(self.ty(phi)), self.val(phi));
+            let source = match self.val(self.func.arg(phi, edge)) {
+                input if input == own => continue,
+                Val::Reg(reg) if (first.0..=last.0).contains(&reg.0) => {
+                    self.emit(class, &["mov", untyped(class)], &[Operand::Reg(reg)])
+                }
+                Val::Bits(bits) if class == Class::Pred => Operand::Int(bits as i64),
+                input => self.operand(input, class),
+            };
+            copies.push((class, self.operand(own, class), source));
+        }
+        for (class, result, source) in copies {
+            self.push(&["mov", untyped(class)], &[result], &[source]);
+        }
+    }
+
+    /// Gives the phis of each block neighbouring registers.
+    pub(super) fn name_phis(&mut self) {
+        let func = self.func;
+        for &phi in self.cfg.order.iter().flat_map(|&block| func.phis(block)) {
+            self.vals[phi.index()] = self.fresh(class_of(func[phi].ty)).into();
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Rewrites the operations that PTX lacks. It has far more than AMD's hardware does: every division,
+//! conversion and square root is one instruction, which `ptxas` expands.
+//!
+//! Needs legal types, and keeps them. What has no expansion is left for selection to refuse.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_2, SQRT_2};
+
+use wavelift_ir::{AddrSpace, AtomicOp, Flags, Function, Inst, Intrinsic, Op, Type, Value};
+
+use super::convert::power_of_two;
+use super::{AtomicSupport, atomics, float, integer, transcendental};
+use crate::rewrite::{Rewriter, Term, instructions};
+
+/// Expands every operation of `func` that selection for PTX does not take.
+pub fn expand_for_ptx(func: &mut Function) {
+    if instructions(func).all(|value| is_native(func, value)) {
+        return;
+    }
+    let flush = func.attributes.flush_f32;
+    let lacking = |term: &Term| !is_native(&term.emitter.func(), term.value);
+    if instructions(func)
+        .any(|value| matches!(func[value].op, Op::AtomicRmw(_) | Op::CmpXchg | Op::FRem | Op::Powi))
+    {
+        Rewriter::new(func).all_blocks(|term| Some(term).filter(lacking).and_then(with_loop).into());
+    }
+    let rule = |term: Term| Some(term).filter(lacking).and_then(|term| in_place(term, flush)).into();
+    Rewriter::new(func).revisiting().all_blocks(rule);
+}
+
+fn is_native(func: &Function, value: Value) -> bool {
+    use {AtomicOp as Atomic, Op::*};
+    let (inst, ty) = (&func[value], func[value].ty);
+    match inst.op {
+        UAddSat | USubSat | UShlSat | SShlSat | UCmp | SCmp | Cttz => false,
+        SAddSat | SSubSat | FShl | FShr | BSwap => ty == Type::I32,
+        FDiv | Sqrt | MinNum | MaxNum | Canonicalize | Exp2 | Sin | Cos => ty != Type::F16,
+        Log2 => ty == Type::F32 && inst.flags.contains(Flags::AFN),
+        FRem | Minimum | Maximum | Round | Exp | Exp10 | Log | Log10 | Pow | Powi | Ldexp | IsFpClass => {
+            false
+        }
+        Intrinsic(intrinsic) => !matches!(intrinsic, self::Intrinsic::FrexpMant | self::Intrinsic::FrexpExp),
+        AtomicRmw(_) | CmpXchg if func[func.arg(value, 0)].ty.space() == Some(AddrSpace::PRIVATE) => false,
+        AtomicRmw(Atomic::UIncWrap | Atomic::UDecWrap) => ty == Type::I32,
+        AtomicRmw(Atomic::Nand | Atomic::USubCond | Atomic::USubSat | Atomic::FSub) => false,
+        AtomicRmw(Atomic::FMin | Atomic::FMax | Atomic::FMinimum | Atomic::FMaximum) => false,
+        _ => true,
+    }
+}
+
+fn with_loop(term: Term) -> Option<Term> {
+    match term.op() {
+        Op::AtomicRmw(op) if term.arg(0).ty.space() != Some(AddrSpace::PRIVATE) => {
+            Some(atomics::update_in_loop(term, op))
+        }
+        _ => super::with_loop(term, AtomicSupport::default()),
+    }
+}
+
+fn in_place(term: Term, flush: bool) -> Option<Term> {
+    use Op::*;
+    let (op, x) = (term.op(), term.arg(0));
+    let log2 = || term.emitter.emit(Inst::new(Log2, term.ty).with_flags(term.inst().flags), &[x]);
+    Some(match op {
+        Cttz => x.unary(BitReverse).unary(Ctlz),
+        IsFpClass => has_class(x, term.inst().imm),
+        Minimum | Maximum | Round => return float::lower(term, flush),
+        _ if x.ty == Type::F16 => in_float(term),
+        Ldexp if term.arg(1).ty == Type::I32 => scale(x, term.arg(1)),
+        Ldexp => return float::lower(term, flush),
+        Intrinsic(intrinsic) => split(x)[usize::from(intrinsic == self::Intrinsic::FrexpExp)],
+        Log2 | Log | Log10 if x.ty == Type::F64 => return None,
+        Log2 => accurate_log2(x),
+        Log => log2() * LN_2,
+        Log10 => log2() * LOG10_2,
+        Exp | Exp10 | Pow => return transcendental::lower(term, flush),
+        _ => return integer::from_simpler(term),
+    })
+}
+
+/// An operation on `half`s, done in `float`. That has over twice the digits, so rounding twice does no harm.
+fn in_float(term: Term) -> Term {
+    let widened = |ty: Type| if ty == Type::F16 { Type::F32 } else { ty };
+    let args: Vec<_> = term.args().into_iter().map(|arg| arg.convert(widened(arg.ty))).collect();
+    let mut inst = term.inst();
+    inst.ty = widened(inst.ty);
+    term.emitter.emit(inst, &args).convert(term.ty)
+}
+
+/// The width of a floating-point type's fraction field, and the bias of its exponent.
+fn format_of(ty: Type) -> (u32, i32) {
+    let fraction_bits = match ty {
+        Type::F16 => half::f16::MANTISSA_DIGITS,
+        Type::F32 => f32::MANTISSA_DIGITS,
+        _ => f64::MANTISSA_DIGITS,
+    } - 1;
+    (fraction_bits, (1 << (ty.bits() - fraction_bits - 2)) - 1)
+}
+
+/// Each class is a range of magnitudes, so neighbouring classes take one comparison.
+fn has_class(x: Term, mask: u32) -> Term {
+    let bits = if x.ty == Type::F16 { x.to_dword() } else { x.to_int() };
+    let (normal, sign) = (1u64 << format_of(x.ty).0, 1u64 << (x.width() - 1));
+    let (magnitude, infinity) = (bits & (sign - 1), sign - normal);
+    // Zero, denormal, normal, infinite, signalling and quiet, with their bits in the mask for each sign.
+    let starts = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];
+    let [positive, negative] =
+        [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|row| row.map(|bit| mask >> bit & 1));
+    let is_among = |wanted: [u32; 6]| {
+        let (mut first, mut any) = (0, None);
+        for run in wanted.chunk_by(|a, b| a == b) {
+            let (start, end) = (starts[first], starts[first + run.len()]);
+            first += run.len();
+            if run[0] == 1 {
+                let inside = (magnitude - start).below(end - start);
+                any = Some(any.map_or(inside, |any| any | inside));
+            }
+        }
+        any.unwrap_or(x.emitter.int(Type::I1, 0))
+    };
+    if positive == negative {
+        is_among(positive)
+    } else {
+        bits.below(sign).select(is_among(positive), is_among(negative))
+    }
+}
+
+/// `x` times two to the power of `exponent`, in up to three products. A step downwards stops short of
+/// the denormals, so that only the last product can round.
+fn scale<'e>(mut x: Term<'e>, mut exponent: Term<'e>) -> Term<'e> {
+    let (ty, (fraction_bits, bias)) = (x.ty, format_of(x.ty));
+    let power = |n: Term<'e>| ((n + bias).resize(Type::int(ty.bits())) << fraction_bits).bitcast(ty);
+    let is_small = |n: Term| n.as_signed().is_some_and(|n| n.abs() < bias.into());
+    if is_small(exponent)
+        || exponent.op() == Op::Select && is_small(exponent.arg(1)) && is_small(exponent.arg(2))
+    {
+        return x * power(exponent);
+    }
+    for _ in 0..2 {
+        let down = exponent.signed_below(1 - bias).select(exponent.like(2 - bias + fraction_bits as i32), 0);
+        let step = exponent.like(bias).signed_below(exponent).select(exponent.like(bias), down);
+        (x, exponent) = (x * power(step), exponent - step);
+    }
+    x * power(exponent.binary(Op::SMax, 1 - bias).binary(Op::SMin, bias))
+}
+
+/// The fraction and the exponent. A zero, an infinity or a NaN is its own fraction, with exponent 0.
+fn split(x: Term) -> [Term; 2] {
+    /// Enough to make any denormal normal.
+    const LIFT: i32 = 64;
+    let (fraction_bits, bias) = format_of(x.ty);
+    let is_denormal = x.abs().below(power_of_two(1 - bias));
+    let bits = is_denormal.select(x * power_of_two(LIFT), x).to_int();
+    let field = (2 * bias as u64 + 1) << fraction_bits;
+    let fraction = (bits & !field | x.like(0.5).to_int()).bitcast(x.ty);
+    let biased = ((bits & field) >> fraction_bits).resize(Type::I32);
+    let exponent = biased - is_denormal.select(biased.like(bias - 1 + LIFT), bias - 1);
+    let is_ordinary = x.differs(0.0) & x.abs().below(f64::INFINITY);
+    [is_ordinary.select(fraction, x), is_ordinary.select(exponent, 0)]
+}
+
+/// Near 1 the error of `lg2.approx` is absolute, so there the series of `2 atanh((x - 1) / (x + 1))` stands in.
+fn accurate_log2(x: Term) -> Term {
+    let coefficient = |power: f64| 2.0 * LOG2_E / power;
+    let ratio = (x - 1.0) / (x + 1.0);
+    let square = ratio * ratio;
+    let tail = [7.0, 5.0, 3.0]
+        .into_iter()
+        .fold(x.like(coefficient(9.0)), |sum, power| sum.fma(square, coefficient(power)));
+    let series = ratio.fma(coefficient(1.0), ratio * square * tail);
+    let rough = x.emitter.emit(Inst::new(Op::Log2, x.ty).with_flags(Flags::AFN), &[x]);
+    (x.above(FRAC_1_SQRT_2) & x.below(SQRT_2)).select(series, rough)
+}

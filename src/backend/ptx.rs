@@ -1,0 +1,50 @@
+//! The PTX back end: from IR to text. `ptxas` does the rest, when the driver loads it.
+
+use wavelift_ir::{Error, Function, Module};
+use wavelift_isa::ptx::Processor;
+use wavelift_mir::ptx::Kernel;
+use wavelift_opt as opt;
+
+use super::Backend;
+use crate::middle::{self, pass};
+use crate::passes::Passes;
+use crate::{FileType, KernelStats};
+
+impl Backend for Processor {
+    type Code = Kernel;
+
+    /// Expansion comes last, so that no later pass can bring back what PTX lacks.
+    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
+        let globals = &module.globals;
+        pass!(passes, kernel, "load-params", opt::load_params_apart(module, kernel));
+        middle::optimise(module, kernel, passes)?;
+        pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_aligned_accesses(kernel, globals)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        }
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
+        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "expand", opt::expand_for_ptx(kernel));
+        Ok(())
+    }
+
+    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Kernel, Error> {
+        let mut code = wavelift_isel::ptx::select(module, &kernel, self)?;
+        let limits = [code.attributes.max_registers, passes.options.limits.vgprs];
+        code.attributes.max_registers = limits.into_iter().flatten().min();
+        passes.timer.lap("select");
+        Ok(code)
+    }
+
+    fn link(
+        self,
+        module: &Module,
+        kernels: Vec<Kernel>,
+        _: FileType,
+    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+        let (text, statistics) = wavelift_emit::ptx::link(module, &kernels, self)?;
+        Ok((text.into_bytes(), statistics))
+    }
+}
