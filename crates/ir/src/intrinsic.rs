@@ -128,6 +128,12 @@ intrinsics! {
     PermlaneX16      "amdgcn.permlanex16"           Pinned Divergent;
     Permlane64       "amdgcn.permlane64"            Pinned Divergent;
 
+    // R600's.
+    GridSizeX        "r600.read.global.size.x"      Pure   Uniform;
+    GridSizeY        "r600.read.global.size.y"      Pure   Uniform;
+    GridSizeZ        "r600.read.global.size.z"      Pure   Uniform;
+    R600ImplicitArgs "r600.implicitarg.ptr"         Pure   Uniform;
+
     // NVIDIA's. Those that name a set of lanes wait for them all, so none may be dropped.
     LaneId           "nvvm.read.ptx.sreg.laneid"      Pure   Divergent;
     LaneMaskEq       "nvvm.read.ptx.sreg.lanemask.eq" Pure   Divergent;

@@ -69,6 +69,8 @@ pub struct Attributes {
     pub min_workgroups: Option<u32>,
     /// The most registers for each work-item (`nvvm.maxnreg`).
     pub max_registers: Option<u32>,
+    /// A pointer takes four bytes of the arguments, whatever its type. A back end sets this.
+    pub short_pointer_params: bool,
     /// Every workgroup is whole (`uniform-work-group-size`).
     pub whole_workgroups: bool,
     /// Denormal `f32` values are flushed to zero.
@@ -139,6 +141,8 @@ pub enum Dialect {
     Amdgcn,
     /// `nvptx64`. Every pointer takes 8 bytes of memory, and `i128` is aligned to 16.
     Nvptx,
+    /// `r600`. Every pointer has 32 bits.
+    R600,
 }
 
 /// A unit of compilation.
@@ -240,6 +244,12 @@ impl Module {
     /// How many steps a walk over every member and lane of `ty` takes.
     pub(crate) fn parts_of(&self, ty: Type) -> u64 {
         self.entry(ty).map_or(ty.lanes().into(), |(_, layout)| layout.parts)
+    }
+
+    /// The type of a pointer into `space`.
+    #[inline]
+    pub fn pointer_type(&self, space: AddrSpace) -> Type {
+        if self.dialect == Dialect::R600 { Type::short_ptr(space) } else { Type::ptr(space) }
     }
 
     /// The type whose bytes stand for a scalar or vector `ty` in memory. Addresses in local and private

@@ -18,7 +18,7 @@ impl AddrSpace {
     /// Memory of one work-item (scratch).
     pub const PRIVATE: Self = Self(5);
 
-    /// The width of a pointer into this space.
+    /// The width of a pointer into this space, unless it is [short](Type::short_ptr).
     pub const fn pointer_bits(self) -> u32 {
         if matches!(self, Self::LOCAL | Self::PRIVATE) { 32 } else { 64 }
     }
@@ -93,6 +93,8 @@ impl Type {
     const LANES_SHIFT: u32 = 11;
     const POINTER: u32 = 6;
     const AGGREGATE: u32 = 7;
+    /// Beside a pointer's address space: it has 32 bits, though others into that space have 64.
+    const SHORT: u32 = 0x80;
 
     const fn tagged(tag: u32, detail: u32) -> Self {
         Self(tag | detail << 3)
@@ -106,6 +108,12 @@ impl Type {
     /// A pointer into `space`.
     pub const fn ptr(space: AddrSpace) -> Self {
         Self::tagged(Self::POINTER, space.0 as u32)
+    }
+
+    /// A 32-bit pointer into `space`, as all of R600's are.
+    pub const fn short_ptr(space: AddrSpace) -> Self {
+        let short = if space.pointer_bits() == 32 { 0 } else { Self::SHORT };
+        Self::tagged(Self::POINTER, space.0 as u32 | short)
     }
 
     /// The struct or array type that `id` names.
@@ -139,7 +147,7 @@ impl Type {
             3 => Kind::BF16,
             4 => Kind::F32,
             5 => Kind::F64,
-            Self::POINTER => Kind::Ptr(AddrSpace(detail as u8)),
+            Self::POINTER => Kind::Ptr(AddrSpace((detail & !Self::SHORT) as u8)),
             _ => Kind::Aggregate(AggregateId::from_u32(self.0 >> 3)),
         }
     }
@@ -180,6 +188,7 @@ impl Type {
     pub const fn element_bits(self) -> u32 {
         let detail = self.0 >> 3 & 0xff;
         match self.0 & 7 {
+            Self::POINTER if detail & Self::SHORT != 0 => 32,
             Self::POINTER => AddrSpace(detail as u8).pointer_bits(),
             Self::AGGREGATE => 0,
             _ => detail,

@@ -63,7 +63,7 @@ impl Object {
             Op::Intrinsic(Intrinsic::KernargPtr | Intrinsic::ImplicitArgPtr | Intrinsic::DispatchPtr) => {
                 Self::Launch
             }
-            Op::Intrinsic(Intrinsic::ParamPtr) => Self::Launch,
+            Op::Intrinsic(Intrinsic::ParamPtr | Intrinsic::R600ImplicitArgs) => Self::Launch,
             Op::GlobalAddr => match &globals[GlobalId::from_u32(inst.imm)] {
                 // All LDS arrays that the launch sizes start at one address.
                 global if global.size == 0 => Self::Launch,

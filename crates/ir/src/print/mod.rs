@@ -25,6 +25,8 @@ impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> Result {
         if self.dialect == Dialect::Nvptx {
             writeln!(out, "target triple = \"nvptx64-nvidia-cuda\"\n")?;
+        } else if self.dialect == Dialect::R600 {
+            writeln!(out, "target triple = \"r600--\"\n")?;
         }
         for global in self.globals.values() {
             write_global(out, self, global)?;
@@ -140,7 +142,7 @@ fn pieces(module: &Module, global: &Global, data: &[u8]) -> Vec<(String, String)
     for relocation in &global.relocations {
         pieces.extend(bytes(done, relocation.offset));
         let target = &module.globals[relocation.target];
-        let (ty, name) = (Type::ptr(target.space), Named('@', &target.name));
+        let (ty, name) = (module.pointer_type(target.space), Named('@', &target.name));
         pieces.push((ty.to_string(), format!("getelementptr (i8, {ty} {name}, i64 {})", relocation.addend)));
         done = relocation.offset + u64::from(ty.bytes());
     }

@@ -99,7 +99,7 @@ impl Reader<'_> {
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
         match self.symbol(name) {
             Some(Symbol::Global(id)) => {
-                let pointer = Type::ptr(self.module.globals[id].space);
+                let pointer = self.module.pointer_type(self.module.globals[id].space);
                 self.check_type(loc, format_args!("`@{name}`"), pointer, ty)?;
                 Ok(self.body.func.global_addr(ty, id))
             }

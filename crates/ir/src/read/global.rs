@@ -121,7 +121,8 @@ impl Reader<'_> {
     fn place(&self, image: &mut Image, mut value: Value, position: u64, loc: Loc) -> Parsed<()> {
         let func = &self.body.func;
         let (width, mut addend) = (func[value].ty.bits(), 0i64);
-        let is_wide = |value: Value| func[value].ty.bits() == 64 && !func[value].ty.is_vector();
+        let address_bits = self.module.pointer_type(AddrSpace::GLOBAL).bits();
+        let is_wide = |value: Value| func[value].ty.bits() == address_bits && !func[value].ty.is_vector();
         loop {
             match (func[value].op, func.args(value)) {
                 (Op::Undef, _) => return Ok(()),

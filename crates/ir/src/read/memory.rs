@@ -12,10 +12,10 @@ impl Reader<'_> {
         let mut indexed = self.ty()?;
         self.text.expect(b',')?;
         let (loc, base) = (self.text.loc(), self.typed_operand()?);
-        let Some(space) = self.type_of(base).space() else {
+        if self.type_of(base).space().is_none() {
             return refuse(loc, "`getelementptr` needs a pointer here");
-        };
-        let offset_type = Type::int(space.pointer_bits());
+        }
+        let offset_type = Type::int(self.type_of(base).element_bits());
         let (mut address, mut constant_offset, mut add_flags) = (base, 0u64, flags);
         let mut is_first = true;
         while self.another_operand() {
@@ -140,7 +140,7 @@ impl Reader<'_> {
         let slot = self.body.emit(inst, &[size]);
         match space {
             AddrSpace::PRIVATE => Ok(slot),
-            AddrSpace::GENERIC => Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, Type::ptr(space)), &[slot])),
+            AddrSpace::GENERIC => Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, self.module.pointer_type(space)), &[slot])),
             _ => refuse(self.body.loc, "an `alloca` must be in address space 5 or 0"),
         }
     }

@@ -90,10 +90,12 @@ impl<'a> Reader<'a> {
         let (loc, value) = (self.text.loc(), self.text.string()?);
         if is_triple && value.starts_with(b"nvptx64") {
             self.module.dialect = Dialect::Nvptx;
+        } else if is_triple && value.starts_with(b"r600") {
+            self.module.dialect = Dialect::R600;
         } else if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
             return refuse(
                 loc,
-                format!("this IR is for `{}`; only IR for `amdgcn` and `nvptx64` is supported", shown(value)),
+                format!("this IR is for `{}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported", shown(value)),
             );
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::cursor::{Parsed, is_word_byte, refuse, shown};
 use super::{Reader, too_deep};
-use crate::{AddrSpace, Aggregate, BufferAccess, Loc, Type, limits};
+use crate::{AddrSpace, Aggregate, BufferAccess, Dialect, Loc, Type, limits};
 
 #[derive(Clone, Copy)]
 pub(super) enum NamedType {
@@ -78,7 +78,7 @@ impl Reader<'_> {
                 self.text = before;
                 break;
             }
-            ty = Type::ptr(space);
+            ty = self.module.pointer_type(space);
         }
         Ok(ty)
     }
@@ -110,7 +110,7 @@ impl Reader<'_> {
             self.text.advance(RESOURCE.len());
             return Ok(BufferAccess::DESCRIPTOR);
         }
-        self.address_space().map(Type::ptr)
+        self.address_space().map(|space| self.module.pointer_type(space))
     }
 
     /// `addrspace(N)`, or nothing for the generic space.
@@ -125,6 +125,8 @@ impl Reader<'_> {
         self.text.expect(b')')?;
         match number {
             0 | 1 | 3 | 4 | 5 => Ok(AddrSpace(number as u8)),
+            // R600's parameters. Selection finds which constant memory a pointer leads to.
+            7 if self.module.dialect == Dialect::R600 => Ok(AddrSpace::CONSTANT),
             _ => refuse(loc, format!("address space {number} is not supported")),
         }
     }

@@ -23,6 +23,8 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         | WavefrontSize => is(I32, &[]),
         WorkgroupSizeX | WorkgroupSizeY | WorkgroupSizeZ => is(I32, &[]),
         WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => is(I32, &[]),
+        GridSizeX | GridSizeY | GridSizeZ => is(I32, &[]),
+        R600ImplicitArgs => is(Type::short_ptr(AddrSpace::CONSTANT), &[]),
         ParamPtr => is(Type::ptr(AddrSpace::CONSTANT), &[I32]),
         DispatchPtr | KernargPtr | ImplicitArgPtr => is(Type::ptr(AddrSpace::CONSTANT), &[]),
         IsShared | IsPrivate => is(I1, &[Type::ptr(AddrSpace::GENERIC)]),

@@ -124,7 +124,7 @@ pub(super) fn reinterpret(value: Term, ty: Type) -> Term {
         return value;
     }
     let without_pointers = |ty: Type| match ty.space() {
-        Some(space) => ty.with_element(Type::int(space.pointer_bits())),
+        Some(_) => ty.with_element(Type::int(ty.element_bits())),
         None => ty,
     };
     let mut bits = if value.ty.space().is_some() { value.to_int() } else { value };

@@ -49,6 +49,9 @@ pub(super) fn load<'a>(
     launch: &Launch,
     options: &'a Options,
 ) -> Result<(Program<'a>, Machine, Dispatch), Error> {
+    if module.dialect == Dialect::R600 {
+        return Err(Error::Launch("IR for `r600` cannot be interpreted; compile it, and run the object".into()));
+    }
     let kernel = find_kernel(module, launch)?;
     let mut global = Global::default();
     let (addresses, lds_size) = place_globals(module, &mut global)?;
