@@ -2,6 +2,7 @@
 
 mod cli {
     pub mod compile;
+    pub mod dfa;
     pub mod disasm;
     mod files;
     pub mod report;
@@ -20,6 +21,7 @@ enum Command {
     Compile(cli::compile::Args),
     Run(cli::run::Args),
     Disasm(cli::disasm::Args),
+    Dfa(cli::dfa::Args),
     /// List the processors
     Targets,
 }
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
         Command::Compile(args) => cli::compile::run(&args),
         Command::Run(args) => cli::run::run(&args),
         Command::Disasm(args) => cli::disasm::run(&args),
+        Command::Dfa(args) => cli::dfa::run(&args),
         Command::Targets => cli::targets::run(),
     };
     outcome.unwrap_or_else(|message| {

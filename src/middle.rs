@@ -17,6 +17,12 @@ pub(crate) use pass;
 
 /// Optimises `kernel`, which has been taken out of `module`. The result has no call, and only legal types.
 pub(crate) fn optimise(module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
+    simplify(module, kernel, passes)?;
+    unroll(module, kernel, passes)
+}
+
+/// All of [`optimise`] but the unrolling.
+pub(crate) fn simplify(module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
     let globals = &module.globals;
     pass!(passes, kernel, "inline", opt::inline(module, kernel)?);
     pass!(passes, kernel, "simplify-cfg", opt::simplify_cfg(kernel));
@@ -27,8 +33,12 @@ pub(crate) fn optimise(module: &Module, kernel: &mut Function, passes: &mut Pass
     pass!(passes, kernel, "rotate", opt::rotate_loops(kernel));
     pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
     pass!(passes, kernel, "if-convert", opt::if_convert(kernel));
-    // Unrolling turns the indices of small arrays into constants.
-    if pass!(passes, kernel, "unroll", opt::unroll(kernel, globals))
+    Ok(())
+}
+
+/// Unrolling turns the indices of small arrays into constants, so those are promoted after it.
+pub(crate) fn unroll(module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
+    if pass!(passes, kernel, "unroll", opt::unroll(kernel, &module.globals))
         && pass!(passes, kernel, "promote", opt::promote(kernel))
     {
         pass!(passes, kernel, "infer-spaces", opt::infer_spaces(module, kernel));

@@ -11,12 +11,20 @@ use crate::{Family, FileType, KernelStats, Options, Output, Target};
 pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
-    if module.dialect == Dialect::Nvptx && target.family() != Family::Ptx {
-        return Err(Error::new(Loc::NONE, format!("this IR is for `nvptx64`, and {} is not", target.name())));
+    for (dialect, triple, family) in
+        [(Dialect::Nvptx, "nvptx64", Family::Ptx), (Dialect::R600, "r600", Family::R600)]
+    {
+        if module.dialect == dialect && target.family() != family {
+            return Err(Error::new(
+                Loc::NONE,
+                format!("this IR is for `{triple}`, and {} is not", target.name()),
+            ));
+        }
     }
     wavelift_opt::align_local_variables(&mut module.globals);
     let (bytes, kernels) = match target.0 {
         Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
+        Machine::R600(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
         Machine::Ptx(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
     };
     Ok(Output { bytes, target, kernels, times: timer.totals })

@@ -12,6 +12,8 @@ pub enum Family {
     Amdgcn,
     /// NVIDIA's GPUs, through PTX text.
     Ptx,
+    /// AMD's VLIW chips, Evergreen and Northern Islands.
+    R600,
 }
 
 impl Family {
@@ -20,6 +22,7 @@ impl Family {
         match self {
             Family::Amdgcn => "hsaco",
             Family::Ptx => "ptx",
+            Family::R600 => "o",
         }
     }
 }
@@ -33,6 +36,7 @@ pub struct Target(pub(crate) Machine);
 pub(crate) enum Machine {
     Amdgcn(isa::Target),
     Ptx(isa::ptx::Processor),
+    R600(&'static isa::r600::Chip),
 }
 
 impl Target {
@@ -40,7 +44,7 @@ impl Target {
     pub fn all() -> impl Iterator<Item = Target> + Clone {
         let amdgcn = isa::PROCESSORS.iter().map(|processor| Machine::Amdgcn(isa::Target::new(processor)));
         let ptx = isa::ptx::PROCESSORS.iter().copied().map(Machine::Ptx);
-        amdgcn.chain(ptx).map(Target)
+        amdgcn.chain(ptx).chain(isa::r600::CHIPS.map(Machine::R600)).map(Target)
     }
 
     /// Reads a target id such as `gfx90a:xnack-`, and features such as `+wavefrontsize64,+cumode`.
@@ -53,6 +57,13 @@ impl Target {
         Ok(Target(match usual.0 {
             Machine::Amdgcn(_) => Machine::Amdgcn(isa::Target::parse(id, features)?),
             Machine::Ptx(processor) => Machine::Ptx(processor.with_modes(id, features)?),
+            Machine::R600(chip) => {
+                let mut modes = id.split(':').skip(1).chain(features.split(',')).map(str::trim);
+                if let Some(mode) = modes.find(|mode| !mode.is_empty()) {
+                    return Err(TargetError::Unsupported { processor: chip.name, feature: mode.into() });
+                }
+                usual.0
+            }
         }))
     }
 
@@ -61,6 +72,7 @@ impl Target {
         match self.0 {
             Machine::Amdgcn(_) => Family::Amdgcn,
             Machine::Ptx(_) => Family::Ptx,
+            Machine::R600(_) => Family::R600,
         }
     }
 
@@ -69,6 +81,7 @@ impl Target {
         match self.0 {
             Machine::Amdgcn(target) => target.name,
             Machine::Ptx(processor) => processor.name,
+            Machine::R600(chip) => chip.name,
         }
     }
 
@@ -77,6 +90,7 @@ impl Target {
         match self.0 {
             Machine::Amdgcn(target) => target.wave_size(),
             Machine::Ptx(_) => isa::ptx::WARP_SIZE,
+            Machine::R600(_) => isa::r600::limits::LANES as u32,
         }
     }
 
@@ -85,6 +99,7 @@ impl Target {
         match self.0 {
             Machine::Amdgcn(target) => target.lds_bytes,
             Machine::Ptx(processor) => processor.shared_bytes,
+            Machine::R600(chip) => chip.lds_bytes,
         }
     }
 
@@ -106,7 +121,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Machine::Amdgcn(target) => target.fmt(f),
-            Machine::Ptx(processor) => f.write_str(processor.name),
+            Machine::Ptx(_) | Machine::R600(_) => f.write_str(self.name()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod amdgcn;
 mod ptx;
+mod r600;
 
 use wavelift_ir::{Error, Function, Module};
 

@@ -15,6 +15,7 @@ use wavelift_ir::{Error, Loc};
 use wavelift_isa::r600::{self, Chip, Encoded, Kernel, abi};
 use wavelift_mir::program::Variable;
 
+use crate::Statistics;
 use crate::image::{check_names, refuse};
 
 /// The most bytes of code and constant data in one object.
@@ -33,6 +34,18 @@ impl Code {
     /// The size of the code in bytes.
     pub fn size(&self) -> usize {
         self.encoded.bytes.len()
+    }
+
+    /// What the kernel costs. Its GPRs, of four channels each, stand as VGPRs.
+    pub fn statistics(&self) -> Statistics {
+        let Kernel { name, resources, .. } = &self.kernel;
+        Statistics {
+            name: name.clone(),
+            vgprs: resources.gprs.into(),
+            lds_bytes: 4 * resources.lds_dwords,
+            code_bytes: self.size() as u32,
+            ..Statistics::default()
+        }
     }
 }
 

@@ -13,6 +13,7 @@
 mod errata;
 mod flow;
 mod hazards;
+pub mod r600;
 mod relax;
 mod shrink;
 mod tidy;

@@ -2,4 +2,5 @@
 
 pub mod amdgcn;
 pub mod ptx;
+pub mod r600;
 mod sweep;

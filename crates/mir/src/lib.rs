@@ -10,6 +10,7 @@ mod masks;
 mod print;
 pub mod program;
 pub mod ptx;
+pub mod r600;
 mod verify;
 
 pub use budget::Budget;

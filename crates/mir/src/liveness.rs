@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
-use wavelift_ir::cfg::Cfg;
+use wavelift_ir::cfg::{Cfg, Graph};
 
 use crate::{Bank, Function, VReg, Word};
 
@@ -83,7 +83,7 @@ impl BlockSets {
 
 /// Why a register matters to a block. Definitions sort first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Event {
+pub(crate) enum Event {
     Defined,
     NeededAtEntry,
     NeededAtExit,
@@ -116,11 +116,20 @@ pub struct Liveness {
 impl Liveness {
     /// Analyses `func`: one bank of it, or all.
     pub fn new(func: &Function, only: Option<Bank>) -> Self {
-        let events = find_events(func, only);
+        Self::from_events(func, &find_events(func, only), only)
+    }
+
+    /// Traces sorted `events` through `graph`.
+    pub(crate) fn from_events(
+        graph: &impl Graph,
+        events: &[(VReg, Event, Block)],
+        only: Option<Bank>,
+    ) -> Self {
+        let count = graph.block_count();
         // For each block, the last register that was found to be defined, live in and live out there.
-        let mut marks = vec![[None; 3]; func.blocks.len()];
+        let mut marks = vec![[None; 3]; count];
         let (mut live_in, mut live_out, mut work) = (Vec::new(), Vec::new(), Vec::new());
-        for &(reg, event, block) in &events {
+        for &(reg, event, block) in events {
             work.push((event, block));
             while let Some((event, block)) = work.pop() {
                 let marks = &mut marks[block.index()];
@@ -131,7 +140,7 @@ impl Liveness {
                     Event::Defined => {}
                     Event::NeededAtEntry => {
                         live_in.push((block, reg));
-                        work.extend(func.blocks[block].preds.iter().map(|&pred| (Event::NeededAtExit, pred)));
+                        work.extend(graph.preds(block).iter().map(|&pred| (Event::NeededAtExit, pred)));
                     }
                     Event::NeededAtExit => {
                         live_out.push((block, reg));
@@ -142,7 +151,6 @@ impl Liveness {
                 }
             }
         }
-        let count = func.blocks.len();
         Self { live_in: BlockSets::new(count, &live_in), live_out: BlockSets::new(count, &live_out), only }
     }
 

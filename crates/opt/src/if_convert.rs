@@ -18,9 +18,14 @@ const LENGTH_LIMIT: usize = 32;
 
 /// Converts every triangle and diamond that is cheap enough. `func` must have no unreachable block.
 pub fn if_convert(func: &mut Function) {
+    if_convert_up_to(func, COST_LIMIT);
+}
+
+/// The same with another limit on the cost, for a target on which branches are dearer.
+pub fn if_convert_up_to(func: &mut Function, cost_limit: u32) {
     let mut changed = false;
     for &block in Cfg::new(func).order.iter().rev() {
-        changed |= convert(func, block).is_some();
+        changed |= convert(func, block, cost_limit).is_some();
     }
     if changed {
         simplify_cfg(func);
@@ -39,7 +44,7 @@ fn side(func: &Function, head: Block, first: Block) -> (Block, Block, u32) {
     (head, first, 0)
 }
 
-fn convert(func: &mut Function, head: Block) -> Option<()> {
+fn convert(func: &mut Function, head: Block, cost_limit: u32) -> Option<()> {
     let [first, second] = func.blocks[head].succs[..] else { return None };
     let branch = func.terminator(head);
     let ((yes, join, yes_cost), (no, other_join, no_cost)) =
@@ -50,7 +55,7 @@ fn convert(func: &mut Function, head: Block) -> Option<()> {
     let (if_yes, if_no) = (edit::phi_inputs(func, join, yes), edit::phi_inputs(func, join, no));
     let differing = if_yes.iter().zip(&if_no).filter(|(a, b)| a != b);
     let selects: u32 = differing.map(|(&input, _)| func[input].ty.bits().div_ceil(32)).sum();
-    if yes_cost + no_cost + selects > COST_LIMIT {
+    if yes_cost + no_cost + selects > cost_limit {
         return None;
     }
 

@@ -22,12 +22,13 @@ mod sizes;
 mod structure;
 
 pub use dead_code::dead_code;
-pub use expand::{AtomicSupport, FloatAtomics, expand, expand_for_ptx};
-pub use if_convert::if_convert;
+pub use expand::{AtomicSupport, FloatAtomics, expand, expand_for_ptx, expand_unless};
+pub use if_convert::{if_convert, if_convert_up_to};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
 pub use legalise::{
-    Kernarg, check_legal, kernarg_layout, legalise_types, load_params_apart, split_aggregates,
+    Kernarg, check_legal, check_legal_with, kernarg_layout, legalise_types, load_params_apart,
+    split_aggregates,
 };
 pub use loops::{rotate_loops, unroll};
 pub use memory::{

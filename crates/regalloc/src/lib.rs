@@ -18,6 +18,7 @@ mod check;
 mod constraints;
 mod linearize;
 mod lower;
+pub mod r600;
 mod spill;
 mod storage;
 

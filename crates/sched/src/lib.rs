@@ -12,6 +12,7 @@
 mod frugal;
 mod graph;
 mod latency;
+pub mod r600;
 mod schedule;
 mod timing;
 

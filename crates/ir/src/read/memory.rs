@@ -140,7 +140,9 @@ impl Reader<'_> {
         let slot = self.body.emit(inst, &[size]);
         match space {
             AddrSpace::PRIVATE => Ok(slot),
-            AddrSpace::GENERIC => Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, self.module.pointer_type(space)), &[slot])),
+            AddrSpace::GENERIC => {
+                Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, self.module.pointer_type(space)), &[slot]))
+            }
             _ => refuse(self.body.loc, "an `alloca` must be in address space 5 or 0"),
         }
     }

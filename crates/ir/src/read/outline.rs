@@ -95,7 +95,10 @@ impl<'a> Reader<'a> {
         } else if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
             return refuse(
                 loc,
-                format!("this IR is for `{}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported", shown(value)),
+                format!(
+                    "this IR is for `{}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported",
+                    shown(value)
+                ),
             );
         }
         Ok(())

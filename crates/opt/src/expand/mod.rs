@@ -26,11 +26,16 @@ use crate::rewrite::{Rewriter, Term, instructions};
 
 /// Expands every operation of `func` that selection does not take.
 pub fn expand(func: &mut Function, atomics: AtomicSupport) {
+    expand_unless(func, atomics, |_| false);
+}
+
+/// The same, but leaves the operations that a target has its own way to do.
+pub fn expand_unless(func: &mut Function, atomics: AtomicSupport, is_native: fn(Op) -> bool) {
     use Op::*;
     let (mut any, mut needs_loops, mut divisions) = (false, false, Vec::new());
     for value in instructions(func) {
         let op = func[value].op;
-        any |= op == FDiv || !is_legal_operation(func, value);
+        any |= (op == FDiv || !is_legal_operation(func, value)) && !is_native(op);
         needs_loops |= matches!(op, AtomicRmw(_) | CmpXchg | FRem | Powi);
         if matches!(op, UDiv | SDiv | URem | SRem) {
             divisions.push(value);
@@ -42,7 +47,10 @@ pub fn expand(func: &mut Function, atomics: AtomicSupport) {
     }
     if any || needs_loops {
         let flush = func.attributes.flush_f32;
-        Rewriter::new(func).revisiting().all_blocks(|term| in_place(term, &bounds, flush).into());
+        let lacking = |term: &Term| !is_native(term.op());
+        let rule =
+            |term: Term| Some(term).filter(lacking).and_then(|term| in_place(term, &bounds, flush)).into();
+        Rewriter::new(func).revisiting().all_blocks(rule);
     }
 }
 

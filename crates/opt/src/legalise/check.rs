@@ -33,6 +33,11 @@ use super::vectors::moved_operands;
 
 /// Refuses the first instruction of `kernel` that selection could not handle.
 pub fn check_legal(kernel: &Function) -> Result<(), Error> {
+    check_legal_with(kernel, |_| false)
+}
+
+/// The same, for a target whose selection takes some more operations.
+pub fn check_legal_with(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), Error> {
     let unusable = |arg: &Value| kernel.params.get(arg.index()).is_some_and(|param| !is_plain(param));
     let any_unusable = !kernel.params.iter().all(is_plain);
     for (block, data) in kernel.blocks.iter() {
@@ -41,7 +46,7 @@ pub fn check_legal(kernel: &Function) -> Result<(), Error> {
                 return Err(Error::new(kernel[value].loc, "an `alloca` in a loop is not supported"));
             }
             if !has_legal_types(kernel, value)
-                || !is_legal_operation(kernel, value)
+                || !is_legal_operation(kernel, value) && !is_native(kernel[value].op)
                 || any_unusable && kernel.args(value).iter().any(unusable)
             {
                 return Err(describe(kernel, value));

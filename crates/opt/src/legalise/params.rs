@@ -24,7 +24,9 @@ pub struct Kernarg {
 pub fn kernarg_layout(module: &Module, kernel: &Function) -> Vec<Kernarg> {
     let mut end = 0u64;
     let place = |param: &Param| {
-        let ty = param.pointee.unwrap_or(param.ty);
+        let is_short = kernel.attributes.short_pointer_params && param.ty.space().is_some();
+        let ty =
+            param.pointee.unwrap_or(if is_short && !param.ty.is_vector() { Type::I32 } else { param.ty });
         let align =
             if param.pointee.is_some() && param.align > 1 { param.align } else { module.align_of(ty) };
         let (offset, size) = (end.checked_next_multiple_of(align).unwrap_or(u64::MAX), module.size_of(ty));

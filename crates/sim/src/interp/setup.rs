@@ -50,7 +50,9 @@ pub(super) fn load<'a>(
     options: &'a Options,
 ) -> Result<(Program<'a>, Machine, Dispatch), Error> {
     if module.dialect == Dialect::R600 {
-        return Err(Error::Launch("IR for `r600` cannot be interpreted; compile it, and run the object".into()));
+        return Err(Error::Launch(
+            "IR for `r600` cannot be interpreted; compile it, and run the object".into(),
+        ));
     }
     let kernel = find_kernel(module, launch)?;
     let mut global = Global::default();

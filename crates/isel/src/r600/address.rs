@@ -1,0 +1,141 @@
+//! Pointers. Each is a byte offset into one buffer, and nothing in its value says which, so that has to be
+//! found from where it comes from. A 64-bit pointer has a second word, which only serves comparisons.
+
+use smallvec::{SmallVec, smallvec};
+use wavelift_ir::collections::Lookup;
+use wavelift_ir::{AddrSpace, Error, Flags, Intrinsic, Op, Value};
+use wavelift_isa::r600::abi;
+use wavelift_mir::r600::Src;
+use wavelift_opt::alias::split_constant;
+
+use super::Selector;
+use super::launch::is_data;
+
+/// How many sums deep a store's address is turned into dwords term by term.
+const INDEX_DEPTH: u32 = 4;
+
+/// The bytes that an access starts at.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    /// A pointer at a constant distance from them, and that distance.
+    pub base: Value,
+    pub offset: u32,
+    /// What the address is a multiple of.
+    pub align: u32,
+}
+
+impl Address {
+    /// The address so many bytes further on.
+    pub fn plus(self, bytes: u32) -> Self {
+        let align = 1 << self.align.trailing_zeros().min(bytes.trailing_zeros());
+        Self { offset: self.offset.wrapping_add(bytes), align, ..self }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn address(&self, access: Value) -> Address {
+        let (base, offset) = split_constant(self.func, self.func.arg(access, 0));
+        Address { base, offset: offset as u32, align: self.func[access].access().align().min(16) as u32 }
+    }
+
+    pub(super) fn byte_address(&self, address: Address) -> Src {
+        self.b.add(self.word(address.base), address.offset)
+    }
+
+    /// Which byte of its dword the address is, if that is known.
+    fn known_byte(&self, address: Address) -> Option<u32> {
+        let zeros = self.fact(address.base).trailing_zeros();
+        match zeros.max(self.b.bits(self.word(address.base)).ones.trailing_zeros()) {
+            _ if address.align >= 4 => Some(0),
+            2.. => Some(address.offset % 4),
+            _ => None,
+        }
+    }
+
+    /// The number of the dword that holds the address, and a count that shifts its first bit to the address.
+    pub(super) fn dword_and_shift(&self, address: Address) -> (Src, Src) {
+        let b = &self.b;
+        match self.known_byte(address) {
+            Some(byte) if address.offset % 4 == byte => (
+                b.add(self.in_dwords(address.base, INDEX_DEPTH), (address.offset as i32 >> 2) as u32),
+                (8 * byte).into(),
+            ),
+            Some(byte) => (b.lshr(self.byte_address(address), 2u32), (8 * byte).into()),
+            None => (b.lshr(self.byte_address(address), 2u32), b.shl(self.byte_address(address), 3u32)),
+        }
+    }
+
+    /// A quarter of a pointer that is a multiple of four. An index that was scaled to make it is used as it is.
+    /// The shift is signed, as a pointer may lie just before its buffer; no buffer reaches 2 GiB.
+    fn in_dwords(&self, pointer: Value, depth: u32) -> Src {
+        let (func, b) = (self.func, &self.b);
+        let is_exact = |value: Value| func[value].flags.contains(Flags::NSW);
+        if let (Op::PtrAdd, &[base, step]) = (func[pointer].op, func.args(pointer))
+            && let (Op::Shl, &[index, count]) = (func[step].op, func.args(step))
+            && let Some(count @ 2..32) = func.as_const(count)
+            && depth > 0
+            && is_exact(pointer)
+            && is_exact(step)
+        {
+            return b.add(self.in_dwords(base, depth - 1), b.shl(self.word(index), count as u32 - 2));
+        }
+        b.ashr(self.word(pointer), 2u32)
+    }
+
+    /// The fetch buffer that a pointer to global or constant memory points into.
+    pub(super) fn buffer_of(&self, pointer: Value) -> Result<u8, Error> {
+        let func = self.func;
+        let mut work: SmallVec<[Value; 8]> = smallvec![pointer];
+        let (mut seen, mut found) = (Lookup::default(), None);
+        while let Some(value) = work.pop() {
+            let buffer = match func[value].op {
+                Op::Phi | Op::Select if seen.insert(value, ()).is_some() => continue,
+                Op::PtrAdd | Op::AddrSpaceCast | Op::Freeze => {
+                    work.push(func.arg(value, 0));
+                    continue;
+                }
+                Op::Phi | Op::Select => {
+                    work.extend_from_slice(&func.args(value)[usize::from(func[value].op == Op::Select)..]);
+                    continue;
+                }
+                Op::Const | Op::Undef => continue,
+                Op::Param => Some(abi::GLOBAL_BUFFER),
+                Op::GlobalAddr => Some(abi::TEXT_BUFFER),
+                Op::Intrinsic(Intrinsic::KernargPtr | Intrinsic::R600ImplicitArgs) => {
+                    Some(abi::PARAMETER_BUFFER)
+                }
+                _ => self.buffer_of_loaded(value),
+            };
+            if buffer.is_none() || *found.get_or_insert(buffer) != buffer {
+                let message =
+                    "R600 must know whether this pointer leads to an argument's memory or to constant data";
+                return Err(Error::new(self.b.loc.get(), message));
+            }
+        }
+        Ok(found.flatten().unwrap_or(abi::GLOBAL_BUFFER))
+    }
+
+    /// The buffer of a pointer that was read from memory or made from an integer, if there is no doubt.
+    fn buffer_of_loaded(&self, pointer: Value) -> Option<u8> {
+        let func = self.func;
+        let mut source = pointer;
+        while matches!(func[source].op, Op::IntToPtr | Op::ExtractElement | Op::Pack32 | Op::Bitcast) {
+            source = func.arg(source, 0);
+        }
+        let could_be_data =
+            |space| [Some(space), Some(AddrSpace::GENERIC)].contains(&func[pointer].ty.space());
+        match self.fetched_from[source] {
+            Some(abi::TEXT_BUFFER) => Some(abi::TEXT_BUFFER),
+            Some(abi::PARAMETER_BUFFER) => Some(abi::GLOBAL_BUFFER),
+            _ if self
+                .module
+                .globals
+                .values()
+                .any(|global| is_data(global) && could_be_data(global.space)) =>
+            {
+                None
+            }
+            _ => Some(abi::GLOBAL_BUFFER),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Where each register holds a value.
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::Block;
+
+use super::Function;
+use crate::liveness::Event;
+use crate::{Liveness, VReg};
+
+/// What is live between the blocks of `func`, in SSA form or not.
+pub fn liveness(func: &Function) -> Liveness {
+    let (mut events, mut defs) = (Vec::new(), Vec::new());
+    let mut seen_in = vec![u32::MAX; func.regs.len()];
+    for (block, data) in func.blocks.iter() {
+        let mut is_new =
+            |reg: VReg| std::mem::replace(&mut seen_in[reg.index()], block.as_u32()) != block.as_u32();
+        for phi in &data.phis {
+            is_new(phi.def);
+            defs.push((phi.def, Event::Defined, block));
+            for (input, &pred) in phi.inputs.iter().zip(&data.preds) {
+                events.extend(input.reg().map(|reg| (reg, Event::NeededAtExit, pred)));
+            }
+        }
+        for bundle in data.bundles() {
+            for inst in bundle {
+                inst.for_each_use(|reg| {
+                    events.extend(is_new(reg).then_some((reg, Event::NeededAtEntry, block)))
+                });
+            }
+            for inst in bundle {
+                inst.for_each_def(|reg| defs.extend(is_new(reg).then_some((reg, Event::Defined, block))));
+            }
+        }
+    }
+    let mut crosses = vec![false; func.regs.len()];
+    events.iter().for_each(|(reg, ..)| crosses[reg.index()] = true);
+    events.extend(defs.into_iter().filter(|(reg, ..)| crosses[reg.index()]));
+    events.sort_unstable();
+    Liveness::from_events(func, &events, None)
+}
+
+/// A stretch of *points* in which a register is taken. There is a point at the top of each block and one
+/// after each bundle, so a register that a bundle reads for the last time is free for its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    /// The first point.
+    pub start: u32,
+    /// One more than the last.
+    pub end: u32,
+}
+
+/// Numbers the points of `blocks` in that order, and reports every span with whether it is read.
+/// Those of one register come in ascending order of blocks. Gives the number of points.
+pub fn spans(
+    func: &Function,
+    liveness: &Liveness,
+    blocks: impl Iterator<Item = Block>,
+    mut report: impl FnMut(VReg, Span, bool),
+) -> u32 {
+    // Where the span that the backward walk is in ends; zero outside one.
+    let mut ends = vec![0; func.regs.len()];
+    let mut top = 0;
+    for block in blocks {
+        let data = &func.blocks[block];
+        let bottom = top + 1 + data.bundles().count() as u32;
+        liveness.live_out(block).iter().for_each(|reg| ends[reg.index()] = bottom);
+        let mut define = |ends: &mut [u32], reg: VReg, start: u32| {
+            let end = std::mem::take(&mut ends[reg.index()]);
+            report(reg, Span { start, end: end.max(start + 1) }, end != 0);
+        };
+        for (bundle, point) in data.bundles().rev().zip((top..bottom).rev()) {
+            bundle.iter().for_each(|inst| inst.for_each_def(|reg| define(&mut ends, reg, point)));
+            for inst in bundle {
+                inst.for_each_use(|reg| ends[reg.index()] = ends[reg.index()].max(point));
+            }
+        }
+        let at_top = data.phis.iter().map(|phi| phi.def).chain(liveness.live_in(block).iter().copied());
+        at_top.for_each(|reg| define(&mut ends, reg, top));
+        top = bottom;
+    }
+    top
+}

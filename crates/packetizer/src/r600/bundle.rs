@@ -1,0 +1,243 @@
+//! One bundle while it fills.
+//!
+//! The automaton decides whether there is a slot for another instruction. It commits to no slot, and nor
+//! does this module: vector slots all read alike, so the ports only need to know which instruction is
+//! in t, and that is chosen afresh whenever the bundle needs it. Slots are given out at the end.
+
+use smallvec::SmallVec;
+use wavelift_isa::r600::{Channel, Chip, Slot, Slots, Value, limits};
+use wavelift_mir::r600::{Operand, Src};
+
+use super::ports::{Ports, Read, Reads};
+use crate::dfa::{Class, Dfa, State};
+use crate::tables;
+
+/// The most instructions in a bundle.
+pub(super) const WIDEST: usize = 5;
+
+/// A chip's automaton, and its classes. Those in arrays are for each channel, and then for any.
+pub(super) struct Automaton {
+    pub dfa: Dfa<'static>,
+    any: [Class; 5],
+    vector: [Class; 5],
+    trans: Class,
+    whole: Class,
+}
+
+const fn by_channel(dfa: Dfa, [x, y, z, w, open]: [&str; 5]) -> [Class; 5] {
+    [dfa.class(x), dfa.class(y), dfa.class(z), dfa.class(w), dfa.class(open)]
+}
+
+impl Automaton {
+    const VECTOR: [&str; 5] = ["vector.x", "vector.y", "vector.z", "vector.w", "vector"];
+    const CYPRESS: Self = Self::new(tables::CYPRESS, ["any.x", "any.y", "any.z", "any.w", "any"]);
+    const CAYMAN: Self = Self::new(tables::CAYMAN, Self::VECTOR);
+
+    const fn new(dfa: Dfa<'static>, any: [&str; 5]) -> Self {
+        let (any, vector) = (by_channel(dfa, any), by_channel(dfa, Self::VECTOR));
+        Self { dfa, any, vector, trans: dfa.class("trans"), whole: dfa.class("whole") }
+    }
+
+    pub fn of(chip: &Chip) -> &'static Self {
+        if chip.has_trans { &Self::CYPRESS } else { &Self::CAYMAN }
+    }
+
+    #[inline]
+    fn class(&self, Demand { slots, channel }: Demand) -> Class {
+        let column = channel.map_or(4, |channel| channel as usize);
+        match slots {
+            Slots::Any => self.any[column],
+            Slots::Vector | Slots::First => self.vector[column],
+            Slots::Three if channel == Some(Channel::W) => self.whole,
+            Slots::Trans | Slots::Three => self.trans,
+            Slots::Four | Slots::Disputed | Slots::Absent => self.whole,
+        }
+    }
+}
+
+/// What an instruction asks of the slots.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Demand {
+    pub slots: Slots,
+    /// The channel that it must write, if that is settled.
+    pub channel: Option<Channel>,
+}
+
+/// Where an instruction ends up.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    pub slot: Slot,
+    pub channel: Channel,
+    pub swizzle: u8,
+}
+
+/// The different constants of one kind that a bundle reads.
+#[derive(Clone, Copy)]
+struct Pool<const SIZE: usize>([Option<Operand>; SIZE]);
+
+impl<const SIZE: usize> Pool<SIZE> {
+    #[inline]
+    fn add(&mut self, constant: Operand) -> bool {
+        self.0.iter_mut().any(|place| *place.get_or_insert(constant) == constant)
+    }
+}
+
+pub(super) struct Bundle {
+    automaton: &'static Automaton,
+    has_trans: bool,
+    state: State,
+    demands: SmallVec<[Demand; WIDEST]>,
+    reads: [Reads; WIDEST],
+    literals: Pool<{ limits::LITERALS }>,
+    halves: Pool<{ limits::CONSTANT_HALVES }>,
+    /// One way in which all that is here can read: who is in t, the swizzles, and the ports that those take.
+    trans: Option<usize>,
+    swizzles: [u8; WIDEST],
+    ports: Ports,
+}
+
+impl Bundle {
+    pub fn new(chip: &Chip) -> Self {
+        Self {
+            automaton: Automaton::of(chip),
+            has_trans: chip.has_trans,
+            state: State::EMPTY,
+            demands: SmallVec::new(),
+            reads: Default::default(),
+            literals: Pool([None; limits::LITERALS]),
+            halves: Pool([None; limits::CONSTANT_HALVES]),
+            trans: None,
+            swizzles: [0; WIDEST],
+            ports: Ports::default(),
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.automaton.dfa.is_full(self.state)
+    }
+
+    /// The automaton's state with one more instruction, if there is a slot for it.
+    #[inline]
+    pub fn admit(&self, demand: Demand) -> Option<State> {
+        self.automaton.dfa.step(self.state, self.automaton.class(demand))
+    }
+
+    /// Adds an instruction that [`Bundle::admit`] gave `state` for, if its operands allow that.
+    pub fn add(&mut self, state: State, demand: Demand, srcs: &[Src], reads: Reads) -> bool {
+        let (mut literals, mut halves) = (self.literals, self.halves);
+        let constants_fit = srcs.iter().all(|src| match src.operand {
+            Operand::Const(bits) => !Value::constant(bits).is_literal() || literals.add(src.operand),
+            Operand::Address(..) => literals.add(src.operand),
+            Operand::Param(dword) => halves.add(Operand::Param(dword / 2)),
+            Operand::Reg(_) | Operand::Forwarded(_) => true,
+        });
+        if !constants_fit || !self.ports.has_room_for(&reads) {
+            return false;
+        }
+        self.reads[self.demands.len()] = reads;
+        self.demands.push(demand);
+        if !self.extend_solution() && !self.solve_afresh() {
+            self.demands.pop();
+            return false;
+        }
+        (self.state, self.literals, self.halves) = (state, literals, halves);
+        true
+    }
+
+    /// Finds room for the newest instruction without disturbing the others, which mostly works.
+    fn extend_solution(&mut self) -> bool {
+        let newest = self.demands.len() - 1;
+        let choices = [Some(self.trans), self.trans.is_none().then_some(Some(newest))];
+        let found = choices.into_iter().flatten().filter(|&trans| self.can_seat(trans)).find_map(|trans| {
+            Some((trans, self.ports.ways_to_read(&self.reads[newest], trans == Some(newest)).next()?))
+        });
+        let Some((trans, (swizzle, ports))) = found else { return false };
+        (self.trans, self.swizzles[newest], self.ports) = (trans, swizzle, ports);
+        true
+    }
+
+    fn solve_afresh(&mut self) -> bool {
+        let (count, mut swizzles) = (self.demands.len(), [0; WIDEST]);
+        let choices = [None].into_iter().chain((0..count).map(Some));
+        let found = choices.filter(|&trans| self.can_seat(trans)).find_map(|trans| {
+            Some((trans, Ports::default().solve(&self.reads[..count], trans, &mut swizzles)?))
+        });
+        let Some((trans, ports)) = found else { return false };
+        (self.trans, self.swizzles, self.ports) = (trans, swizzles, ports);
+        true
+    }
+
+    /// Whether the others fit the vector slots while the instruction at `trans` is in t.
+    fn can_seat(&self, trans: Option<usize>) -> bool {
+        if !self.has_trans {
+            return trans.is_none();
+        }
+        let (mut taken, mut open) = (0u32, 0);
+        for (_, demand) in self.demands.iter().enumerate().filter(|&(index, _)| Some(index) != trans) {
+            let bit = demand.channel.map_or(0, |channel| 1 << channel as u32);
+            if demand.slots == Slots::Trans || taken & bit != 0 {
+                return false;
+            }
+            taken |= bit;
+            open += u32::from(bit == 0);
+        }
+        // Slots are not encoded: the hardware moves an instruction to t only if it finds its own slot filled.
+        let lands_in_trans = trans.is_none_or(|index| match self.demands[index] {
+            Demand { slots: Slots::Trans, .. } => true,
+            Demand { slots: Slots::Any, channel: Some(channel) } => {
+                open > 0 || taken >> channel as u32 & 1 == 1
+            }
+            Demand { slots: Slots::Any, channel: None } => open > 0 || taken != 0,
+            _ => false,
+        });
+        lands_in_trans && taken.count_ones() + open <= 4
+    }
+
+    /// Seats every instruction. One that may write any channel gets the first free one of `preferred`.
+    pub fn seats(&self, preferred: [Channel; 4]) -> SmallVec<[Seat; WIDEST]> {
+        let in_vector = || self.demands.iter().enumerate().filter(|&(index, _)| Some(index) != self.trans);
+        let mut filled = [false; 4];
+        for (_, demand) in in_vector() {
+            demand.channel.into_iter().for_each(|channel| filled[channel as usize] = true);
+            filled[..3].iter_mut().for_each(|slot| *slot |= demand.slots == Slots::Three);
+        }
+        let pushed_out =
+            self.trans.map(|index| self.demands[index]).filter(|demand| demand.slots == Slots::Any);
+        let mut channels = [Channel::X; WIDEST];
+        for (index, demand) in in_vector() {
+            let mut choices = pushed_out.and_then(|demand| demand.channel).into_iter().chain(preferred);
+            let is_free = |&channel: &Channel| match demand.slots {
+                Slots::Three => channel != Channel::W,
+                _ => !filled[channel as usize],
+            };
+            channels[index] =
+                demand.channel.or_else(|| choices.find(is_free)).expect("the automaton found a slot");
+            filled[channels[index] as usize] = true;
+        }
+        if let Some(index) = self.trans {
+            let allowed =
+                preferred.into_iter().find(|&channel| pushed_out.is_none() || filled[channel as usize]);
+            channels[index] = self.demands[index].channel.or(allowed).expect("a vector slot is filled");
+        }
+        let seat = |index: usize| {
+            let slot = if Some(index) == self.trans { Slot::Trans } else { Slot::Vector(channels[index]) };
+            Seat { slot, channel: channels[index], swizzle: self.swizzles[index] }
+        };
+        (0..self.demands.len()).map(seat).collect()
+    }
+
+    /// The most words of a clause that this bundle takes.
+    pub fn words(&self) -> usize {
+        let is_replicated =
+            self.demands.iter().any(|demand| matches!(demand.slots, Slots::Three | Slots::Four));
+        let slots = if is_replicated { 4 } else { self.demands.len() };
+        slots + self.literals.0.iter().flatten().count().div_ceil(2)
+    }
+}
+
+impl Read {
+    /// How a source that needs no port is read.
+    pub fn without_port(src: Src) -> Self {
+        if matches!(src.operand, Operand::Forwarded(_)) { Self::Forwarded } else { Self::Constant }
+    }
+}

@@ -1,0 +1,117 @@
+//! Gives each register a GPR in the channel that the packetizer chose.
+//!
+//! This is first fit over spans with holes, in the order of their starts (Traub and others, *Quality and
+//! Speed in Linear-scan Register Allocation*). Nothing moves once it has a place, since a copy would need a
+//! slot, and nothing spills, since R600 has no scratch memory.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_isa::r600::{AluFormat, limits};
+use wavelift_mir::r600::{self, Frame, Function, Op, Span};
+use wavelift_mir::{Liveness, VReg};
+
+/// A set of GPRs, a bit for each.
+type Gprs = u128;
+
+const ALL_GPRS: Gprs = (1 << limits::GPRS) - 1;
+
+/// One span of a register, under the name of its group.
+#[derive(Clone, Copy)]
+struct Claim {
+    group: VReg,
+    reg: VReg,
+    span: Span,
+}
+
+/// Allocates every register that is read from a GPR or must be written to one. Tells whether all fit.
+#[must_use]
+pub fn allocate(func: &mut Function, liveness: &Liveness) -> bool {
+    let (claims, points) = find_claims(func, liveness);
+    let mut groups: Vec<&[Claim]> = claims.chunk_by(|a, b| a.group == b.group).collect();
+    groups.sort_by_cached_key(|group| {
+        (func.regs[group[0].reg].gpr.is_none(), group.iter().map(|claim| claim.span.start).min())
+    });
+
+    let mut frame = [0; 4];
+    for &channel in &Frame::CHANNELS[..func.frame.width.into()] {
+        frame[channel as usize] = ((1 << func.frame.rows) - 1) << Frame::START;
+    }
+    let mut taken = frame.map(|reserved: Gprs| vec![reserved; points as usize]);
+    let clause_mates = addresses_after_fetches(func);
+    for group in groups {
+        let place = |claim: &Claim| {
+            let channel = func.regs[claim.reg].channel.expect("the packetizer chose every channel");
+            (channel as usize, claim.span.start as usize..claim.span.end as usize)
+        };
+        let (mut free, mut unwelcome) = (ALL_GPRS, 0);
+        for claim in group {
+            let (channel, points) = place(claim);
+            free &= !taken[channel][points].iter().fold(0, |all, here| all | here);
+            let addresses = clause_mates.of(claim.reg).iter().filter_map(|&address| func.regs[address].gpr);
+            unwelcome |= addresses.fold(0, |all: Gprs, gpr| all | 1 << gpr);
+        }
+        let Some(choices) = [free & !unwelcome, free].into_iter().find(|&choices| choices != 0) else {
+            return false;
+        };
+        let gpr = func.regs[group[0].reg].gpr.unwrap_or(choices.trailing_zeros() as u8);
+        for (channel, points) in group.iter().map(place) {
+            taken[channel][points].iter_mut().for_each(|here| *here |= 1 << gpr);
+        }
+        group.iter().for_each(|claim| func.regs[claim.reg].gpr = Some(gpr));
+    }
+    true
+}
+
+/// Every span that needs a GPR, sorted by group, and the number of points.
+fn find_claims(func: &Function, liveness: &Liveness) -> (Vec<Claim>, u32) {
+    let mut needs_gpr = SecondaryMap::<VReg, bool>::new();
+    needs_gpr.resize(func.regs.len());
+    let mut claims = Vec::with_capacity(func.regs.len());
+    let points = r600::spans(func, liveness, func.laid_out(), |reg, span, is_read| {
+        needs_gpr[reg] |= is_read;
+        if Some(reg) != func.destination {
+            claims.push(Claim { group: func.regs[reg].group.expand().unwrap_or(reg), reg, span });
+        }
+    });
+    for inst in func.blocks.values().flat_map(|data| &data.insts) {
+        if inst.alu_op().is_none_or(|op| op.info().format == AluFormat::Op3) {
+            inst.for_each_def(|reg| needs_gpr[reg] = true);
+        }
+    }
+    claims.retain(|claim| needs_gpr[claim.reg]);
+    let destination = func.destination.filter(|&reg| func.regs[reg].channel.is_some());
+    claims.extend(destination.map(|reg| Claim { group: reg, reg, span: Span { start: 0, end: points } }));
+    claims.sort_unstable_by_key(|claim| claim.group);
+    (claims, points)
+}
+
+/// For the result of each fetch, the addresses of the fetches just after it. If it shared a GPR with one
+/// of them, even in another channel, their clause would have to be split.
+#[derive(Default)]
+struct LaterAddresses {
+    ranges: SecondaryMap<VReg, (u32, u32)>,
+    addresses: Vec<VReg>,
+}
+
+impl LaterAddresses {
+    fn of(&self, result: VReg) -> &[VReg] {
+        let (start, end) = self.ranges[result];
+        &self.addresses[start as usize..end as usize]
+    }
+}
+
+fn addresses_after_fetches(func: &Function) -> LaterAddresses {
+    let mut later = LaterAddresses::default();
+    let runs =
+        func.blocks.values().flat_map(|data| data.insts.split(|inst| !matches!(inst.op, Op::Fetch { .. })));
+    for run in runs.filter(|run| run.len() > 1) {
+        let end = (later.addresses.len() + run.len()) as u32;
+        for fetch in run {
+            later.addresses.push(fetch.srcs[0].reg().expect("a fetch's address is in a register"));
+            let start = later.addresses.len() as u32;
+            fetch.for_each_def(|reg| {
+                later.ranges[reg] = (start, end.min(start + limits::FETCH_CLAUSE as u32))
+            });
+        }
+    }
+    later
+}

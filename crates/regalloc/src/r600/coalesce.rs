@@ -1,0 +1,186 @@
+//! Takes a function out of SSA form.
+//!
+//! A phi and its inputs become one register wherever their spans do not meet, inner loops first
+//! (Boissinot and others, *Revisiting Out-of-SSA Translation*). The other inputs are copied. A copy
+//! goes before the branch, where there is usually a free slot, unless its target is still needed there.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::Block;
+use wavelift_ir::cfg::Cfg;
+use wavelift_mir::r600::{self, Function, Home, Inst, Operand, Span, Src};
+use wavelift_mir::{Liveness, VReg};
+
+/// Replaces every phi of `func`, whose shape is `cfg`. New blocks lie on edges.
+pub fn leave_ssa(func: &mut Function, cfg: &Cfg) {
+    if func.blocks.values().all(|data| data.phis.is_empty()) {
+        return;
+    }
+    let liveness = r600::liveness(func);
+    let mut webs = Webs::new(func, cfg, &liveness);
+    let mut pairs = Vec::new();
+    for &block in &cfg.order {
+        let data = &func.blocks[block];
+        for phi in &data.phis {
+            let inputs = phi.inputs.iter().zip(&data.preds);
+            pairs.extend(inputs.filter_map(|(input, &pred)| Some((cfg.depth(pred), phi.def, input.reg()?))));
+        }
+    }
+    pairs.sort_by_key(|&(depth, ..)| Reverse(depth));
+    pairs.into_iter().for_each(|(_, def, input)| webs.join(func, def, input));
+
+    webs.rename(func);
+    let mut busy = SecondaryMap::<VReg, PackedOption<Block>>::new();
+    for &block in &cfg.order {
+        liveness.live_out(block).iter().for_each(|&reg| busy[webs.leader(reg)] = block.into());
+        if let Some(test) = func.blocks[block].insts.last().filter(|last| last.is_test()) {
+            test.for_each_use(|reg| busy[reg] = block.into());
+        }
+        for succ in func.blocks[block].succs.clone() {
+            copy_inputs(func, block, succ, &mut busy);
+        }
+    }
+    func.blocks.values_mut().for_each(|data| data.phis = Vec::new());
+}
+
+/// Sets of registers that have become one.
+struct Webs {
+    parents: SecondaryMap<VReg, PackedOption<VReg>>,
+    /// For the leader of each web, a place in `spans`.
+    places: Vec<u32>,
+    /// Where each web is taken, in order.
+    spans: Vec<Vec<Span>>,
+}
+
+impl Webs {
+    const NOWHERE: u32 = u32::MAX;
+
+    fn new(func: &Function, cfg: &Cfg, liveness: &Liveness) -> Self {
+        let (mut places, mut spans) = (vec![Self::NOWHERE; func.regs.len()], Vec::<Vec<Span>>::new());
+        for phi in func.blocks.values().flat_map(|data| &data.phis) {
+            for reg in phi.inputs.iter().filter_map(|input| input.reg()).chain([phi.def]) {
+                if places[reg.index()] == Self::NOWHERE {
+                    places[reg.index()] = spans.len() as u32;
+                    spans.push(Vec::new());
+                }
+            }
+        }
+        r600::spans(func, liveness, cfg.order.iter().copied(), |reg, span, _| {
+            if let Some(list) = spans.get_mut(places[reg.index()] as usize) {
+                extend(list, span);
+            }
+        });
+        Self { parents: SecondaryMap::new(), places, spans }
+    }
+
+    fn leader(&mut self, mut reg: VReg) -> VReg {
+        while let Some(parent) = self.parents[reg].expand() {
+            self.parents[reg] = self.parents[parent].expand().unwrap_or(parent).into();
+            reg = parent;
+        }
+        reg
+    }
+
+    /// Makes one web of two, unless they are taken at the same time or their homes forbid it.
+    fn join(&mut self, func: &Function, first: VReg, second: VReg) {
+        let (mut leader, mut other) = (self.leader(first), self.leader(second));
+        if func.regs[other] != Home::default() {
+            std::mem::swap(&mut leader, &mut other);
+        }
+        // A loop whose variables were all tied to channel x for the sake of one store would run slowly.
+        let can_lead = func.regs[leader].channel.is_none() || func.regs[leader].group.is_some();
+        if leader == other || func.regs[other] != Home::default() || !can_lead {
+            return;
+        }
+        let [kept, given] = [leader, other].map(|reg| self.places[reg.index()] as usize);
+        if let Some(spans) = merge(&self.spans[kept], &self.spans[given]) {
+            (self.spans[kept], self.spans[given]) = (spans, Vec::new());
+            self.parents[other] = leader.into();
+        }
+    }
+
+    fn rename(&mut self, func: &mut Function) {
+        let rename_source = |webs: &mut Self, src: &mut Src| {
+            if let Operand::Reg(reg) = &mut src.operand {
+                *reg = webs.leader(*reg);
+            }
+        };
+        for data in func.blocks.values_mut() {
+            for phi in &mut data.phis {
+                phi.def = self.leader(phi.def);
+                phi.inputs.iter_mut().for_each(|input| rename_source(self, input));
+            }
+            for inst in &mut data.insts {
+                inst.srcs.iter_mut().for_each(|src| rename_source(self, src));
+                for reg in inst.tuple.iter_mut().chain([&mut inst.def]) {
+                    *reg = reg.map(|reg| self.leader(reg)).into();
+                }
+            }
+        }
+    }
+}
+
+fn extend(list: &mut Vec<Span>, span: Span) {
+    match list.last_mut() {
+        Some(last) if last.end == span.start => last.end = span.end,
+        _ => list.push(span),
+    }
+}
+
+/// Both lists as one, if they do not overlap.
+fn merge<'a>(mut first: &'a [Span], mut second: &'a [Span]) -> Option<Vec<Span>> {
+    let mut merged = Vec::<Span>::with_capacity(first.len() + second.len());
+    loop {
+        if first.is_empty() || second.first().is_some_and(|other| *other < first[0]) {
+            std::mem::swap(&mut first, &mut second);
+        }
+        let Some(&next) = first.split_off_first() else { return Some(merged) };
+        if merged.last().is_some_and(|last| last.end > next.start) {
+            return None;
+        }
+        extend(&mut merged, next);
+    }
+}
+
+/// Writes the copies for one edge. `busy` names `pred` for each register that is needed at its end.
+fn copy_inputs(
+    func: &mut Function,
+    pred: Block,
+    succ: Block,
+    busy: &mut SecondaryMap<VReg, PackedOption<Block>>,
+) {
+    let (data, loc) = (&func.blocks[succ], func.loc);
+    let Some(index) = data.preds.iter().position(|&other| other == pred) else { return };
+    let inputs = data.phis.iter().map(|phi| (phi.def, phi.inputs[index]));
+    let mut copies: Vec<_> = inputs.filter(|&(def, input)| input != def.into()).collect();
+
+    let mut place = pred;
+    if func.blocks[pred].succs.len() > 1 {
+        let is_free =
+            |&mut (def, _): &mut (VReg, Src)| std::mem::replace(&mut busy[def], pred.into()) != pred.into();
+        for (def, input) in copies.extract_if(.., is_free) {
+            func.blocks[pred].append(Inst::copy(def, input, loc));
+        }
+        if !copies.is_empty() {
+            place = func.split_edge(pred, succ);
+        }
+    }
+    // The copies happen at once, so none may overwrite what another has yet to read.
+    while let Some(&(blocked, _)) = copies.first() {
+        let is_read = |reg: VReg| copies.iter().any(|&(_, input)| input == reg.into());
+        let (def, input) = match copies.iter().position(|&(def, _)| !is_read(def)) {
+            Some(free) => copies.remove(free),
+            None => {
+                let saved = func.regs.push(Home::default());
+                copies
+                    .iter_mut()
+                    .filter(|copy| copy.1 == blocked.into())
+                    .for_each(|copy| copy.1 = saved.into());
+                (saved, blocked.into())
+            }
+        };
+        func.blocks[place].append(Inst::copy(def, input, loc));
+    }
+}

@@ -1,0 +1,15 @@
+//! Registers and control flow for R600.
+//!
+//! A slot fixes the channel of its result, so the usual order is turned round: phis become copies
+//! first, then the packetizer chooses channels, and last each register gets a GPR within its channel.
+
+mod assign;
+mod check;
+mod coalesce;
+mod structure;
+mod tidy;
+
+pub use assign::allocate;
+pub use check::check;
+pub use coalesce::leave_ssa;
+pub use structure::structure;

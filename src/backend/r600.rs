@@ -1,0 +1,129 @@
+//! The R600 back end: from IR to an object for Mesa's compute runtime.
+
+use wavelift_emit::r600 as emit;
+use wavelift_finalize::r600 as finalize;
+use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Error, Function, Module};
+use wavelift_isa::r600::{Chip, Kernel, limits};
+use wavelift_isel::r600 as isel;
+use wavelift_mir::r600 as mir;
+use wavelift_opt as opt;
+use wavelift_packetizer::r600::{Freedom, packetize};
+use wavelift_regalloc::r600 as regalloc;
+
+use super::Backend;
+use crate::middle::{self, pass};
+use crate::passes::{Passes, Subject};
+use crate::{FileType, KernelStats};
+
+/// What both arms of a branch may cost, to be run side by side. A branch ends a clause, which takes as
+/// long as several full bundles, and short arms leave most slots empty.
+const SPECULATION_LIMIT: u32 = 40;
+
+impl Backend for &'static Chip {
+    type Code = emit::Code;
+
+    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
+        let globals = &module.globals;
+        (kernel.attributes.flush_f32, kernel.attributes.short_pointer_params) = (true, true);
+        middle::simplify(module, kernel, passes)?;
+        // A loop is worth unrolling only if that may take an array out of the address register's hands.
+        if opt::has_slots(kernel) {
+            middle::unroll(module, kernel, passes)?;
+        }
+        pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
+        pass!(passes, kernel, "if-convert", opt::if_convert_up_to(kernel, SPECULATION_LIMIT));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
+        pass!(passes, kernel, "expand", opt::expand_unless(kernel, Default::default(), isel::is_native));
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, globals)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        }
+        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "check-legal", opt::check_legal_with(kernel, isel::is_native))
+    }
+
+    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Self::Code, Error> {
+        let code = generate(module, &kernel, self, passes)?;
+        let kernel = finalize::form_clauses(&code, self)?;
+        passes.after("clauses", &(&kernel, self))?;
+        let code = emit::encode(kernel, self)?;
+        passes.timer.lap("encode");
+        Ok(code)
+    }
+
+    fn link(
+        self,
+        module: &Module,
+        kernels: Vec<Self::Code>,
+        file_type: FileType,
+    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+        let variables = isel::variables(module)?;
+        let bytes = match file_type {
+            FileType::Assembly => emit::listing(&kernels, &variables, self)?.into_bytes(),
+            _ => emit::link(&kernels, &variables, self)?,
+        };
+        Ok((bytes, kernels.iter().map(emit::Code::statistics).collect()))
+    }
+}
+
+/// Bundles, with registers. The first attempt nearly always succeeds, so each starts from the IR.
+fn generate(
+    module: &Module,
+    func: &Function,
+    chip: &Chip,
+    passes: &mut Passes,
+) -> Result<mir::Function, Error> {
+    let cfg = Cfg::new(func);
+    for freedom in Freedom::ATTEMPTS {
+        let mut code = isel::select(module, func, &cfg, chip)?;
+        passes.after("select", &code)?;
+        regalloc::leave_ssa(&mut code, &cfg);
+        passes.after("leave-ssa", &code)?;
+        regalloc::structure(&mut code, &cfg, func.blocks.len());
+        passes.after("structure", &code)?;
+        let liveness = mir::liveness(&code);
+        packetize(&mut code, &liveness, freedom, chip);
+        passes.after("packetize", &code)?;
+        if regalloc::allocate(&mut code, &liveness) {
+            passes.after("allocate", &Allocated(&code))?;
+            return Ok(code);
+        }
+    }
+    let message =
+        format!("this kernel needs more than R600's {} registers, and it cannot spill", limits::GPRS);
+    Err(Error::new(func.loc, message))
+}
+
+impl Subject for mir::Function {
+    fn text(&self, _: &Module) -> String {
+        self.to_string()
+    }
+
+    fn check(&self, _: &Module) -> Result<(), Error> {
+        regalloc::check(self, false)
+    }
+}
+
+struct Allocated<'a>(&'a mir::Function);
+
+impl Subject for Allocated<'_> {
+    fn text(&self, _: &Module) -> String {
+        self.0.to_string()
+    }
+
+    fn check(&self, _: &Module) -> Result<(), Error> {
+        regalloc::check(self.0, true)
+    }
+}
+
+impl Subject for (&Kernel, &Chip) {
+    fn text(&self, _: &Module) -> String {
+        self.0.listing(self.1).to_string()
+    }
+
+    fn check(&self, _: &Module) -> Result<(), Error> {
+        emit::encode(self.0.clone(), self.1).map(drop)
+    }
+}
