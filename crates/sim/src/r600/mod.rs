@@ -47,7 +47,7 @@ pub enum Strictness {
 /// How to simulate.
 #[non_exhaustive]
 pub struct Options<'a> {
-    /// How many bundles, fetches and control-flow instructions the waves may execute, all together.
+    /// How many ALU, fetch and control-flow instructions the waves may execute, all together.
     pub step_limit: u64,
     /// Whether storing unwritten bits to global memory is a fault.
     pub defined_stores: bool,

@@ -59,8 +59,8 @@ fn what_the_bits_cannot_say_is_refused() {
 
 #[test]
 fn a_listing_shows_each_bundle() {
-    let body = "FETCH_64 R3._yx R2.y offset:8 / ALU_PUSH_BEFORE PRED_SETGT _.x -R3.y 0.5 exec | SIN R4.z R3.z swizzle:1 \
-                / JUMP @5 pop:1 / STORE R2 R3 mask:3 ack / POP @5 pop:1";
+    let body = "FETCH_64 R3._yx R2.y offset:8 / ALU_PUSH_BEFORE PRED_SETGT _.x -R3.y 0.5 exec \
+                | SIN R4.z R3.z swizzle:1 / JUMP @5 pop:1 / STORE R2 R3 mask:3 ack / POP @5 pop:1";
     let object = Object::parse(&link(kernel(&CYPRESS, body), &CYPRESS)).unwrap();
     let expected = "\
 ; object for cypress

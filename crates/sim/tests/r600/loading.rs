@@ -70,9 +70,9 @@ fn a_program_must_end() {
 
 #[test]
 fn damaged_objects_never_panic() {
-    let body = "LOOP_START_DX10 @7 / FETCH_64 R3.xy R2.y / ALU_PUSH_BEFORE MOVA_INT _.x 1; LDS_ADD_RET _.x 8 R[2+AR].x; \
-                MOV R4.x QUEUE; PRED_SETNE_INT _.x R3.x 0 exec / JUMP @6 pop:1 / LOOP_BREAK @6 / POP @6 pop:1 \
-                / LOOP_END @1 / STORE R2 R3 / ALU GROUP_BARRIER _.x";
+    let body = "LOOP_START_DX10 @7 / FETCH_64 R3.xy R2.y / ALU_PUSH_BEFORE MOVA_INT _.x 1; \
+                LDS_ADD_RET _.x 8 R[2+AR].x; MOV R4.x QUEUE; PRED_SETNE_INT _.x R3.x 0 exec / JUMP @6 pop:1 \
+                / LOOP_BREAK @6 / POP @6 pop:1 / LOOP_END @1 / STORE R2 R3 / ALU GROUP_BARRIER _.x";
     for chip in CHIPS {
         let file = link(kernel(chip, body), chip);
         assert!(run_object(&file, launch(2, &[]), Normal).is_ok());

@@ -38,8 +38,8 @@ fn operations_at_their_edges() {
 
 #[test]
 fn a_bundle_reads_before_it_writes() {
-    let swap = "ALU MOV R3.x 5 | MOV R3.y 7; MOV R3.x R3.y | MOV R3.y R3.x | MULLO_INT _.x PV.x 3; CNDE_INT R3.x 0 PS 0 \
-                | SUB_INT R4.y R3.x R3.y; ADD_INT R3.x PV.x PV.y";
+    let swap = "ALU MOV R3.x 5 | MOV R3.y 7; MOV R3.x R3.y | MOV R3.y R3.x | MULLO_INT _.x PV.x 3; \
+                CNDE_INT R3.x 0 PS 0 | SUB_INT R4.y R3.x R3.y; ADD_INT R3.x PV.x PV.y";
     assert_eq!(results(&CYPRESS, swap, 1), [15 + 2]);
 }
 

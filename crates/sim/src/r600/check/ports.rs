@@ -29,7 +29,8 @@ pub fn check(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
                             format!(
                                 "in cycle {cycle}, slot {reader} reads {other} and slot {slot} reads {gpr}"
                             ),
-                            "a cycle reads one GPR for each channel: change a bank swizzle, use PV, or split the bundle",
+                            "a cycle reads one GPR for each channel: change a bank swizzle, use PV, or \
+                             split the bundle",
                         );
                     }
                 }

@@ -34,8 +34,8 @@ pub struct Executor<'a, 'b> {
 
 impl Executor<'_, '_> {
     pub fn step(&mut self, wave: &mut Wave, inst: &Cf) -> Result<(), Fault> {
-        let Counts { control, fetches, bundles, .. } = self.counts;
-        let (at, steps) = (wave.next, control + fetches + bundles);
+        let Counts { control, fetches, slots, .. } = self.counts;
+        let (at, steps) = (wave.next, control + fetches + slots);
         self.place = Place::of(at);
         if steps >= self.options.step_limit {
             let fault =
