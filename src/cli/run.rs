@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use wavelift::{Target, ir};
 use wavelift_sim::amdgcn::{self, CodeObject};
 use wavelift_sim::launch::{Request, read_launch_file};
-use wavelift_sim::{DEFAULT_STEP_LIMIT, Launch, interp, r600};
+use wavelift_sim::{DEFAULT_STEP_LIMIT, Launch, interp, ptx, r600};
 
 use super::files::{self, Destination};
 use super::report;
@@ -27,11 +27,11 @@ Arguments:
   bytes:00ff                a value in hex, in memory order
 Buffers are printed afterwards. One followed by =FILE is saved instead, as .npy if FILE ends so.";
 
-/// Run a kernel without a GPU: simulate a code object strictly, or interpret LLVM IR text
+/// Run a kernel without a GPU: simulate a code object strictly, or interpret PTX or LLVM IR text
 #[derive(clap::Args)]
 #[command(after_help = ARGUMENT_FORMS)]
 pub struct Args {
-    /// A code object from any compiler, or LLVM IR text
+    /// A code object or PTX text from any compiler, or LLVM IR text
     file: PathBuf,
     /// The kernel's arguments, in the forms below
     #[arg(value_name = "ARGUMENT", conflicts_with = "launch")]
@@ -87,6 +87,7 @@ enum Strictness {
 enum Program<'a> {
     Amdgcn(CodeObject),
     R600(r600::Object),
+    Ptx(ptx::Program),
     Ir(Box<ir::Module>, interp::Options<'a>),
 }
 
@@ -114,6 +115,10 @@ impl<'a> Program<'a> {
     fn load(name: &str, contents: &'a [u8], args: &Args) -> Result<Self, String> {
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
+        let check_processor = |processor: &str| match target.filter(|target| target.name() != processor) {
+            Some(target) => Err(format!("{name} is for {processor}, not {}", target.name())),
+            None => Ok(()),
+        };
         if CodeObject::is_elf(contents) {
             let loaded = if r600::Object::is_elf32(contents) {
                 r600::Object::parse(contents).map(|object| (object.processor(), Program::R600(object)))
@@ -121,10 +126,11 @@ impl<'a> Program<'a> {
                 CodeObject::parse(contents).map(|object| (object.processor(), Program::Amdgcn(object)))
             };
             let (processor, program) = loaded.map_err(|error| format!("{name}: {error}"))?;
-            return match target.filter(|target| target.name() != processor) {
-                Some(target) => Err(format!("{name} is for {processor}, not {}", target.name())),
-                None => Ok(program),
-            };
+            return check_processor(processor).map(|()| program);
+        }
+        if ptx::Program::is_ptx(contents) {
+            let program = ptx::Program::parse(contents).map_err(|error| format!("{name}: {error}"))?;
+            return check_processor(program.processor()).map(|()| Program::Ptx(program));
         }
         if args.trace {
             return Err("--trace shows machine instructions; compile the IR first".into());
@@ -144,6 +150,7 @@ impl<'a> Program<'a> {
         let names: Vec<&str> = match self {
             Program::Amdgcn(object) => object.kernel_names().collect(),
             Program::R600(object) => object.kernel_names().collect(),
+            Program::Ptx(program) => program.kernel_names().collect(),
             Program::Ir(module, _) => {
                 let kernels = module
                     .functions
@@ -195,6 +202,13 @@ impl<'a> Program<'a> {
                 options.defined_stores = !args.allow_unwritten_stores;
                 options.trace = if args.trace { Some(&mut print) } else { None };
                 Ok(object.run(launch, &mut options)?.to_string())
+            }
+            Program::Ptx(program) => {
+                let mut options = ptx::Options::default();
+                options.step_limit = args.step_limit;
+                options.defined_stores = !args.allow_unwritten_stores;
+                options.trace = if args.trace { Some(&mut print) } else { None };
+                Ok(format!("{} PTX instructions", program.run(launch, &mut options)?))
             }
             Program::Ir(module, options) => {
                 Ok(format!("{} IR instructions", interp::run(module, launch, options)?))

@@ -11,6 +11,7 @@ pub mod float;
 pub mod interp;
 pub mod launch;
 pub mod memory;
+pub mod ptx;
 pub mod r600;
 mod unwritten;
 

@@ -7,7 +7,7 @@ use wavelift_ir::{Intrinsic, Value};
 use super::cell::{Cell, any_undefined, ones, regroup};
 use super::frame::Frame;
 use super::setup::Program;
-use super::{each_lane, hardware};
+use super::{each_lane, hardware, warp};
 use crate::launch::Workgroup;
 use crate::{Fault, Rule};
 
@@ -46,7 +46,7 @@ impl Place<'_> {
             }
             Some(Source::Zero) => Some(Cell::default()),
             Some(_) => Some(Cell::UNDEFINED),
-            None => None,
+            None => warp::execute(intrinsic, frame, args, lane, self.present_lanes())?,
         };
         if let Some(cell) = whole {
             results.extend((0..count).map(|_| cell.cut(width)));
@@ -55,6 +55,12 @@ impl Place<'_> {
             results.extend(regroup(&[cell], ty.bits(), width, count));
         }
         Ok(())
+    }
+
+    /// The lanes that the wave started with.
+    fn present_lanes(&self) -> u64 {
+        let size = self.program.wave_size;
+        u64::MAX >> (64 - size.min(self.workgroup.items() - self.wave * size))
     }
 
     /// An intrinsic whose operands and result each fit 64 bits.

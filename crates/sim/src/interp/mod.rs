@@ -24,6 +24,7 @@ mod real;
 mod setup;
 #[cfg(test)]
 mod tests;
+mod warp;
 mod wave;
 
 use wavelift_ir::{Loc, Module};

@@ -1,0 +1,162 @@
+//! Lays a launch out in memory, and takes turns among the threads of each block.
+
+use super::program::{Function, Operation, Program, Space};
+use super::thread::{State, Thread};
+use super::{Options, together};
+use crate::dispatch::{Dispatch, Param, ParamKind, Signature};
+use crate::launch::Workgroup;
+use crate::memory::{Access, Block, Global};
+use crate::{Error, Fault, Launch, Rule};
+
+/// Where shared memory that the launch sizes starts, as [`Dispatch`] places it.
+const DYNAMIC_ALIGN: u64 = 128;
+
+/// What the threads of a block share.
+pub(super) struct Machine<'a, 'o> {
+    pub program: &'a Program,
+    pub options: &'a mut Options<'o>,
+    pub global: Global,
+    pub shared: Block,
+    /// For each variable.
+    pub addresses: Vec<u64>,
+    pub params: u64,
+    pub dynamic_shared_size: u32,
+    pub block_count: [u32; 3],
+    pub block: Workgroup,
+    pub steps: u64,
+}
+
+pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options) -> Result<u64, Error> {
+    let kernel = find_kernel(program, launch)?;
+    let mut global = Global::default();
+    let (addresses, static_size) = place_variables(program, kernel, &mut global)?;
+    let params = kernel.params.iter().map(|slot| Param {
+        offset: slot.offset,
+        size: slot.size,
+        kind: ParamKind::Explicit,
+    });
+    let signature = Signature {
+        params: params.collect(),
+        kernarg_size: kernel.params.last().map_or(0, |last| last.offset + last.size),
+        lds_size: static_size.try_into().unwrap_or(u32::MAX),
+        scratch_size: 0,
+    };
+    let dispatch = Dispatch::new(launch, &signature, &mut global)?;
+    let mut machine = Machine {
+        program,
+        options,
+        global,
+        shared: Block::unwritten("the block's shared memory", dispatch.lds_size as usize),
+        addresses,
+        params: dispatch.kernarg,
+        dynamic_shared_size: dispatch
+            .lds_size
+            .saturating_sub(static_size.next_multiple_of(DYNAMIC_ALIGN) as u32),
+        block_count: launch.workgroup_count(),
+        block: Workgroup { id: [0; 3], size: launch.workgroup() },
+        steps: 0,
+    };
+    for block in launch.workgroups() {
+        machine.block = block;
+        run_block(&mut machine, kernel).map_err(|mut fault| {
+            (fault.site_mut().kernel, fault.site_mut().workgroup) = (kernel.name.clone(), block.id);
+            fault
+        })?;
+    }
+    dispatch.finish(&machine.global, launch);
+    Ok(machine.steps)
+}
+
+fn find_kernel<'a>(program: &'a Program, launch: &Launch) -> Result<&'a Function, Error> {
+    let (name, shape) = (&launch.kernel, launch.workgroup());
+    let Some(kernel) = program.functions.iter().find(|function| function.is_kernel && function.name == *name)
+    else {
+        let known: Vec<_> = program.kernel_names().collect();
+        return Err(Error::Launch(format!(
+            "no kernel is named {name}; the kernels are: {}",
+            known.join(", ")
+        )));
+    };
+    let threads = |shape: [u32; 3]| shape.into_iter().fold(1, u32::saturating_mul);
+    Err(Error::Launch(match (kernel.required_threads, kernel.most_threads.map(threads)) {
+        (Some(required), _) if required != shape => {
+            format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")
+        }
+        (_, Some(most)) if threads(shape) > most => {
+            format!("kernel {name} allows {most} work-items in a workgroup, not {shape:?}")
+        }
+        _ if launch.grid().into_iter().zip(shape).any(|(all, each)| all % each != 0) => {
+            format!("PTX has no partial workgroups, so the grid must be a multiple of {shape:?}")
+        }
+        _ => return Ok(kernel),
+    }))
+}
+
+/// Whether `kernel`, or a function that it may call, names each variable.
+fn named_variables(program: &Program, kernel: &Function) -> Vec<bool> {
+    let (mut is_named, mut is_called) =
+        (vec![false; program.variables.len()], vec![false; program.functions.len()]);
+    let mut work = vec![kernel];
+    while let Some(function) = work.pop() {
+        function.variables.iter().for_each(|&index| is_named[index] = true);
+        for instruction in &function.instructions {
+            if let Operation::Call { callee, .. } = instruction.operation
+                && !std::mem::replace(&mut is_called[callee], true)
+            {
+                work.push(&program.functions[callee]);
+            }
+        }
+    }
+    is_named
+}
+
+/// The address of each variable, and the bytes of shared memory that the kernel's take.
+fn place_variables(
+    program: &Program,
+    kernel: &Function,
+    global: &mut Global,
+) -> Result<(Vec<u64>, u64), Error> {
+    let (mut addresses, mut shared_size) = (Vec::new(), 0u64);
+    for (variable, is_named) in program.variables.iter().zip(named_variables(program, kernel)) {
+        if variable.space == Space::Shared {
+            let start = shared_size.next_multiple_of(variable.align);
+            addresses.push(start);
+            shared_size = if is_named { start + variable.size } else { shared_size };
+            continue;
+        }
+        let mut bytes = variable.bytes.clone();
+        bytes.resize(variable.size as usize, 0);
+        for held in &variable.addresses {
+            let address = addresses[held.variable].wrapping_add(held.addend).to_le_bytes();
+            bytes[held.offset as usize..][..held.part.len()].copy_from_slice(&address[held.part.clone()]);
+        }
+        let access = if variable.space == Space::Constant { Access::ReadOnly } else { Access::ReadWrite };
+        addresses.push(global.map(Block::holding(variable.name.clone(), bytes), access));
+    }
+    for (variable, address) in program.variables.iter().zip(&mut addresses) {
+        if variable.space == Space::Shared && variable.size == 0 {
+            *address = shared_size.next_multiple_of(DYNAMIC_ALIGN);
+        }
+    }
+    Ok((addresses, shared_size))
+}
+
+fn run_block<'a>(machine: &mut Machine<'a, '_>, kernel: &'a Function) -> Result<(), Fault> {
+    machine.shared.forget();
+    let mut threads: Vec<_> = (0..machine.block.items()).map(|index| Thread::new(kernel, index)).collect();
+    let mut barriers = together::Barriers::default();
+    loop {
+        for thread in threads.iter_mut().filter(|thread| thread.state == State::Running) {
+            thread.take_turn(machine).map_err(|fault| thread.locate(fault))?;
+        }
+        together::release(&mut threads, &mut barriers, machine)?;
+        if threads.iter().any(|thread| thread.state == State::Running) {
+            continue;
+        }
+        let Some(stuck) = threads.iter().find(|thread| thread.state != State::Ended) else { return Ok(()) };
+        let fault = Fault::new(Rule::Barrier, "this thread waits for others that will never come");
+        return Err(
+            stuck.locate(fault.with_cure("check the mask or count, and that all those threads get here"))
+        );
+    }
+}
