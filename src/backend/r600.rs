@@ -76,23 +76,24 @@ fn generate(
     passes: &mut Passes,
 ) -> Result<mir::Function, Error> {
     let cfg = Cfg::new(func);
-    for freedom in Freedom::ATTEMPTS {
-        let mut code = isel::select(module, func, &cfg, chip)?;
+    let gprs = passes.options.limits.vgprs.unwrap_or(u32::MAX).min(limits::GPRS.into()) as u8;
+    for (attempt, freedom) in Freedom::ATTEMPTS.into_iter().enumerate() {
+        let mut code = isel::select(module, func, &cfg, chip, attempt > 0)?;
         passes.after("select", &code)?;
         regalloc::leave_ssa(&mut code, &cfg);
         passes.after("leave-ssa", &code)?;
         regalloc::structure(&mut code, &cfg, func.blocks.len());
         passes.after("structure", &code)?;
         let liveness = mir::liveness(&code);
-        packetize(&mut code, &liveness, freedom, chip);
+        packetize(&mut code, &liveness, freedom, gprs, chip);
         passes.after("packetize", &code)?;
-        if regalloc::allocate(&mut code, &liveness) {
+        if regalloc::allocate(&mut code, &liveness, gprs) {
             passes.after("allocate", &Allocated(&code))?;
             return Ok(code);
         }
     }
     let message =
-        format!("this kernel needs more than R600's {} registers, and it cannot spill", limits::GPRS);
+        format!("this kernel needs more than the {gprs} registers that it may use, and R600 cannot spill");
     Err(Error::new(func.loc, message))
 }
 

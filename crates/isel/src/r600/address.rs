@@ -3,7 +3,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{AddrSpace, Error, Flags, Intrinsic, Op, Value};
+use wavelift_ir::{AddrSpace, Error, Flags, Global, Intrinsic, Op, Value};
 use wavelift_isa::r600::abi;
 use wavelift_mir::r600::Src;
 use wavelift_opt::alias::split_constant;
@@ -11,7 +11,7 @@ use wavelift_opt::alias::split_constant;
 use super::Selector;
 use super::launch::is_data;
 
-/// How many sums deep a store's address is turned into dwords term by term.
+/// How many sums deep an address is taken apart.
 const INDEX_DEPTH: u32 = 4;
 
 /// The bytes that an access starts at.
@@ -36,6 +36,32 @@ impl Selector<'_> {
     pub(super) fn address(&self, access: Value) -> Address {
         let (base, offset) = split_constant(self.func, self.func.arg(access, 0));
         Address { base, offset: offset as u32, align: self.func[access].access().align().min(16) as u32 }
+    }
+
+    /// Finds, for each base that `insts` load from, the lowest offset at which they do.
+    pub(super) fn find_lowest_loads(&mut self, insts: &[Value]) {
+        let block = Some(self.b.block.get());
+        for &load in insts.iter().filter(|&&value| self.func[value].op == Op::Load) {
+            let Address { base, offset, .. } = self.address(load);
+            let (seen_in, lowest) = self.lowest_load[base];
+            self.lowest_load[base] =
+                (block, if seen_in == block { lowest.min(offset as i32) } else { offset as i32 });
+        }
+    }
+
+    /// The address as a register's value and a fetch's offset. Their sum may not wrap, so the first must not
+    /// lie before its buffer, as `table - 4` in `table[i + 1]` might. An address that is loaded from never does.
+    pub(super) fn base_and_offset(&self, address: Address) -> (Src, u32) {
+        let (func, lowest) = (self.func, self.lowest_load[address.base].1);
+        let mut root = address.base;
+        for _ in 0..INDEX_DEPTH {
+            if func[root].op == Op::PtrAdd && self.fact(func.arg(root, 1)).is_non_negative() {
+                root = func.arg(root, 0);
+            }
+        }
+        let is_inside = matches!(func[root].op, Op::Param | Op::GlobalAddr | Op::Intrinsic(_));
+        let anchor = if is_inside && lowest >= 0 { 0 } else { lowest as u32 };
+        (self.b.add(self.word(address.base), anchor), address.offset.wrapping_sub(anchor))
     }
 
     pub(super) fn byte_address(&self, address: Address) -> Src {
@@ -122,19 +148,16 @@ impl Selector<'_> {
         while matches!(func[source].op, Op::IntToPtr | Op::ExtractElement | Op::Pack32 | Op::Bitcast) {
             source = func.arg(source, 0);
         }
-        let could_be_data =
-            |space| [Some(space), Some(AddrSpace::GENERIC)].contains(&func[pointer].ty.space());
+        let space = func[pointer].ty.space();
+        let could_be_data = |global: &Global| {
+            is_data(global) && (Some(global.space) == space || global.space == AddrSpace::GENERIC)
+        };
         match self.fetched_from[source] {
             Some(abi::TEXT_BUFFER) => Some(abi::TEXT_BUFFER),
             Some(abi::PARAMETER_BUFFER) => Some(abi::GLOBAL_BUFFER),
-            _ if self
-                .module
-                .globals
-                .values()
-                .any(|global| is_data(global) && could_be_data(global.space)) =>
-            {
-                None
-            }
+            _ if self.module.globals.values().any(could_be_data) => (space == Some(AddrSpace::CONSTANT)
+                && !self.has_constant_arguments)
+                .then_some(abi::TEXT_BUFFER),
             _ => Some(abi::GLOBAL_BUFFER),
         }
     }

@@ -52,6 +52,8 @@ struct State {
 /// It is shared, so that one expression can build several instructions.
 pub(super) struct Builder<'a> {
     cfg: &'a Cfg,
+    /// How many of the latest registers may be used again or tied to a channel, which both add to pressure.
+    reach: u32,
     state: RefCell<State>,
     pub block: Cell<Block>,
     /// What new instructions are attributed to.
@@ -59,12 +61,12 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(cfg: &'a Cfg, expected: usize) -> Self {
+    pub fn new(cfg: &'a Cfg, expected: usize, reach: u32) -> Self {
         let mut state = State::default();
         state.homes.reserve(expected);
         state.origins.reserve(expected);
         state.numbered.reserve(expected);
-        Self { cfg, state: state.into(), block: Block::ENTRY.into(), loc: Loc::NONE.into() }
+        Self { cfg, reach, state: state.into(), block: Block::ENTRY.into(), loc: Loc::NONE.into() }
     }
 
     /// The instructions since the last call.
@@ -118,7 +120,11 @@ impl<'a> Builder<'a> {
         let (state, block, recipe) = (&mut *self.state.borrow_mut(), self.block.get(), Some((op, srcs)));
         let (hash, new) = (KeyHash::of((op, srcs.map(order))), state.homes.next_key());
         match state.numbered.find(hash, |old| state.origins[old].recipe == recipe) {
-            Some(&mut old) if self.cfg.dominates(state.origins[old].block, block) => return old.into(),
+            Some(&mut old)
+                if self.is_in_reach(old, new) && self.cfg.dominates(state.origins[old].block, block) =>
+            {
+                return old.into();
+            }
             Some(entry) => *entry = new,
             None => state.numbered.insert(hash, new),
         }
@@ -126,6 +132,10 @@ impl<'a> Builder<'a> {
         state.origins.push(Origin { recipe, block, bits });
         state.insts.push(Inst { def: new.into(), ..Inst::new(Op::Alu(op), &srcs, self.loc.get()) });
         new.into()
+    }
+
+    fn is_in_reach(&self, old: VReg, next: VReg) -> bool {
+        next.as_u32() - old.as_u32() <= self.reach
     }
 
     /// Sources that `op` can read in a bundle of its own.
@@ -183,7 +193,9 @@ impl<'a> Builder<'a> {
             if home.group.is_none() && old.channel == home.channel {
                 return reg;
             }
-            if old == Home::default() && (may_be_older || origin.block == self.block.get()) {
+            let is_near = (may_be_older || origin.block == self.block.get())
+                && self.is_in_reach(reg, state.homes.next_key());
+            if old == Home::default() && is_near {
                 state.homes[reg] = home;
                 return reg;
             }

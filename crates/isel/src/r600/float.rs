@@ -20,11 +20,9 @@ impl Selector<'_> {
     /// An operation that takes or gives a `float` or a `half`.
     pub(super) fn float(&self, inst: &Inst, args: &[Value]) -> Option<Src> {
         let (b, is_half) = (&self.b, inst.ty == Type::F16);
-        let (bits, sign) = (self.word(args[0]), if is_half { 0x8000 } else { SIGN });
+        let bits = self.word(args[0]);
         match inst.op {
-            Op::FNeg => return Some(if is_half { b.xor(bits, sign) } else { negated(bits) }),
-            Op::FAbs => return Some(if is_half { b.and(bits, sign - 1) } else { magnitude(bits) }),
-            Op::CopySign => return Some(b.ternary(BfiInt, sign, self.word(args[1]), bits.operand)),
+            Op::FNeg | Op::FAbs | Op::CopySign => return Some(self.with_sign(inst.op, bits, args, 0)),
             Op::IsFpClass => return Some(self.classify(bits, self.func[args[0]].ty, inst.imm)),
             _ => {}
         }
@@ -84,6 +82,18 @@ impl Selector<'_> {
             _ => return None,
         };
         Some(if is_half { self.to_half(result) } else { result })
+    }
+
+    /// An operation on the sign alone. `bits` is word number `word` of the first of `args`, and holds its sign.
+    pub(super) fn with_sign(&self, op: Op, bits: Src, args: &[Value], word: usize) -> Src {
+        let sign = if self.func[args[0]].ty == Type::F16 { 0x8000 } else { SIGN };
+        match op {
+            Op::FNeg if sign == SIGN => negated(bits),
+            Op::FAbs if sign == SIGN => magnitude(bits),
+            Op::FNeg => self.b.xor(bits, sign),
+            Op::FAbs => self.b.and(bits, sign - 1),
+            _ => self.b.ternary(BfiInt, sign, self.nth_word(args[1], word), bits.operand),
+        }
     }
 
     fn hardware_float(&self, intrinsic: Intrinsic, x: Src) -> Option<Src> {
@@ -163,6 +173,7 @@ impl Selector<'_> {
     }
 
     /// The correctly rounded quotient (Markstein). The exponents are dealt with apart, so no remainder is denormal.
+    /// A denormal operand counts as zero.
     fn divide(&self, x: Src, y: Src) -> Src {
         let b = &self.b;
         if let Some(bits) =
@@ -170,8 +181,10 @@ impl Selector<'_> {
         {
             return self.times_reciprocal(x, bits.into());
         }
-        let [top, bottom] =
-            [x, y].map(|it| b.select(self.is_normal(it), b.ternary(BfiInt, EXPONENT, ONE, it), it));
+        let [top, bottom] = [x, y].map(|it| {
+            let flushed = b.select(b.and(it.operand, EXPONENT), it, b.and(it, SIGN));
+            b.select(self.is_normal(it), b.ternary(BfiInt, EXPONENT, ONE, it), flushed)
+        });
         let (rough, minus_bottom) = (b.unary(RecipIeee, bottom), negated(bottom));
         let reciprocal = b.ternary(Fma, b.ternary(Fma, minus_bottom, rough, 1.0), rough, rough);
         let first = b.fmul(top, rough);

@@ -82,6 +82,13 @@ impl Builder<'_> {
                 Some(count) if b == Src::ZERO => Some(self.shl(a, 32 - count)),
                 _ => self.unmasked_count(c).map(|count| self.ternary(op, a, b, count)),
             },
+            // Other rules rely on a constant field's lying within its word.
+            BfeUint | BfeInt => match (b.bits()?, c.bits()?) {
+                (start, width) if start | width > 31 => Some(self.ternary(op, a, start & 31, width & 31)),
+                (_, 0) => Some(Src::ZERO),
+                (start, width) => (start + width >= 32)
+                    .then(|| self.binary(if op == BfeInt { AshrInt } else { LshrInt }, a, start)),
+            },
             AddcUint | SubbUint if b == Src::ZERO => Some(Src::ZERO),
             SeteInt | SetneInt => self.fold_equality(op, a, b),
             SetgtUint if a == Src::ZERO || b == TRUE.into() => Some(Src::ZERO),
@@ -144,7 +151,7 @@ impl Builder<'_> {
                 (count + width < 32).then(|| self.ternary(BfeUint, x, count, width))
             }
             (BfeInt, [x, start, width]) if mask & !low_bits(width.bits()?) == 0 => {
-                Some(self.and(self.lshr(x, start), mask))
+                Some(self.and(self.lshr(x, start.bits()?), mask))
             }
             (SetgtUint, [x, y, _]) if mask == 1 => Some(self.binary(SubbUint, y, x)),
             _ => None,
@@ -222,9 +229,7 @@ impl Builder<'_> {
             Some((LshrInt | AshrInt, y, Some(count), _)) if count + start + width <= 32 => {
                 self.signed_field(y, count + start, width)
             }
-            Some((BfeUint | BfeInt, y, Some(first), Some(kept)))
-                if start + width <= kept && first + kept <= 32 =>
-            {
+            Some((BfeUint | BfeInt, y, Some(first), Some(kept))) if start + width <= kept => {
                 self.signed_field(y, first + start, width)
             }
             Some((AndInt, y, Some(mask), _)) if !mask >> start & low_bits(width) == 0 => {

@@ -150,8 +150,10 @@ impl Selector<'_> {
     }
 }
 
-/// The parameters and the globals that `func` uses, each once.
-pub(super) fn leaves(func: &Function, used: &SecondaryMap<Value, bool>) -> [Vec<Value>; 2] {
-    let all = || used.iter().filter(|&(_, &is_used)| is_used).map(|(value, _)| value);
-    [Op::Param, Op::GlobalAddr].map(|op| all().filter(|&value| func[value].op == op).collect())
+/// Whether any of the `used` values could bring a pointer to constant memory from the launch.
+pub(super) fn has_constant_arguments(func: &Function, used: &[Value]) -> bool {
+    used.iter().any(|&value| {
+        func[value].ty.space() == Some(AddrSpace::CONSTANT)
+            && matches!(func[value].op, Op::Param | Op::AddrSpaceCast | Op::Intrinsic(Intrinsic::KernargPtr))
+    })
 }

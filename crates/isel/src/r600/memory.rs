@@ -50,7 +50,11 @@ fn pieces(space: Space, bytes: u32, align: u32) -> impl Iterator<Item = (u32, u3
 
 impl Selector<'_> {
     fn space_of(&self, access: Value) -> Result<Space, Error> {
-        let pointer = self.func.arg(access, 0);
+        let (inst, pointer) = (&self.func[access], self.func.arg(access, 0));
+        let ty = if inst.op == IrOp::Store { self.func[self.func.arg(access, 1)].ty } else { inst.ty };
+        if inst.access().is_atomic() && u64::from(ty.bytes()) > inst.access().align().min(4) {
+            return self.refuse(&format!("R600 has no atomic operations on `{ty}`, nor unaligned ones"));
+        }
         Ok(match self.func[pointer].ty.space() {
             Some(AddrSpace::LOCAL) => Space::Local,
             Some(AddrSpace::PRIVATE) => Space::Frame,
@@ -127,7 +131,8 @@ impl Selector<'_> {
             };
             return (0..bytes.div_ceil(4)).map(part).collect();
         }
-        self.fetch(buffer, base, address.offset, FetchFormat::ALL[bytes.ilog2() as usize], effect)
+        let (base, offset) = self.base_and_offset(address);
+        self.fetch(buffer, base, offset, FetchFormat::ALL[bytes.ilog2() as usize], effect)
     }
 
     pub(super) fn fetch(
@@ -183,9 +188,6 @@ impl Selector<'_> {
     /// A read-modify-write or a compare-and-swap, and what the memory held if that is used.
     pub(super) fn atomic(&mut self, atomic: Value) -> Result<Src, Error> {
         let (inst, address, is_used) = (self.func[atomic], self.address(atomic), self.is_used[atomic]);
-        if inst.ty.bits() != 32 {
-            return self.refuse(&format!("R600 has no atomic operations on `{}`", inst.ty));
-        }
         let (global, local, returning) = match inst.op {
             IrOp::CmpXchg => (RatOp::CmpXchg, AluOp::LdsCmpStore, AluOp::LdsCmpXchgRet),
             IrOp::AtomicRmw(AtomicOp::Xchg) => (self.chip.dword_store, AluOp::LdsWrite, AluOp::LdsXchgRet),

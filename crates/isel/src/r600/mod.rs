@@ -26,6 +26,9 @@ use wavelift_opt::facts::{Fact, Facts};
 use builder::{Bits, Builder};
 pub use launch::variables;
 
+/// How many of the latest registers frugal selection builds on.
+const FRUGAL_REACH: u32 = 24;
+
 /// The words of a value, lowest first.
 type Words = SmallVec<[Src; 4]>;
 
@@ -34,36 +37,46 @@ pub fn is_native(op: Op) -> bool {
     matches!(op, Op::FDiv | Op::Sqrt | Op::FMulAdd)
 }
 
-/// Selects the instructions of `func`, whose shape is `cfg`.
+/// Selects the instructions of `func`, whose shape is `cfg`. If it `is_frugal`, it spends instructions
+/// to save registers.
 ///
 /// # Errors
 /// At the first thing that `chip` cannot do.
-pub fn select(module: &Module, func: &Function, cfg: &Cfg, chip: &Chip) -> Result<mir::Function, Error> {
+pub fn select(
+    module: &Module,
+    func: &Function,
+    cfg: &Cfg,
+    chip: &Chip,
+    is_frugal: bool,
+) -> Result<mir::Function, Error> {
     let (mut is_used, mut size) = (SecondaryMap::new(), 0);
     is_used.resize(func.value_count());
     for &value in cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
         func.args(value).iter().for_each(|&arg| is_used[arg] = true);
         size += 1;
     }
-    let [params, globals] = launch::leaves(func, &is_used);
+    let used: Vec<_> = is_used.iter().filter(|&(_, &is_used)| is_used).map(|(value, _)| value).collect();
+    let leaves = |op| used.iter().copied().filter(move |&value| func[value].op == op);
     let mut selector = Selector {
         module,
         func,
         chip,
         facts: Facts::with_globals(func, cfg, &module.globals),
-        b: Builder::new(cfg, size),
+        b: Builder::new(cfg, size, if is_frugal { FRUGAL_REACH } else { u32::MAX }),
         is_used,
         places: SecondaryMap::with_capacity(func.value_count()),
         pool: Vec::with_capacity(size),
         fetched_from: SecondaryMap::new(),
+        lowest_load: SecondaryMap::new(),
+        has_constant_arguments: launch::has_constant_arguments(func, &used),
         parameter_offsets: launch::parameter_offsets(module, func)?,
         ids: Default::default(),
         frame: Frame::default(),
         last_tuple: ((Block::ENTRY, Words::new()), SmallVec::new()),
     };
-    let lds_bytes = selector.place_globals(globals)?;
+    let lds_bytes = selector.place_globals(leaves(Op::GlobalAddr).collect())?;
     selector.place_slots(&func.blocks[Block::ENTRY].insts)?;
-    params.into_iter().for_each(|param| selector.read_parameter(param));
+    leaves(Op::Param).for_each(|param| selector.read_parameter(param));
 
     let mut blocks = func.blocks.keys().map(|block| selector.start_block(block)).collect();
     for &block in &cfg.order {
@@ -90,6 +103,10 @@ struct Selector<'a> {
     pool: Vec<Src>,
     /// The buffer that each load has read.
     fetched_from: SecondaryMap<Value, Option<u8>>,
+    /// For a pointer, the latest block to load near it, and the lowest offset at which that does.
+    lowest_load: SecondaryMap<Value, (Option<Block>, i32)>,
+    /// Whether a pointer to constant memory may come from the launch, rather than from the module.
+    has_constant_arguments: bool,
     parameter_offsets: Vec<u32>,
     /// The registers of the local and the group ids, once they are used.
     ids: [[Option<VReg>; 3]; 2],
@@ -174,6 +191,7 @@ impl Selector<'_> {
         let (func, terminator) = (self.func, self.func.terminator(block));
         let data = &func.blocks[block];
         self.b.block.set(block);
+        self.find_lowest_loads(&data.insts);
         for &value in &data.insts[func.phis(block).len()..data.insts.len() - 1] {
             self.b.loc.set(func[value].loc);
             if func[value].op != Op::Alloca {
@@ -253,6 +271,10 @@ impl Selector<'_> {
                 ]);
             }
             Op::ICmp(predicate) => Some(self.compare_integers(predicate, args[0], args[1])),
+            Op::FNeg | Op::FAbs | Op::CopySign if inst.ty == Type::F64 => {
+                let [low, high] = self.pair(args[0]);
+                return Ok(smallvec![low, self.with_sign(inst.op, high, args, 1)]);
+            }
             _ if inst.ty == Type::F64 || first_ty == Type::F64 => {
                 return self.refuse("R600 has no arithmetic on `double`; it can only move one");
             }

@@ -4,6 +4,8 @@
 //! does this module: vector slots all read alike, so the ports only need to know which instruction is
 //! in t, and that is chosen afresh whenever the bundle needs it. Slots are given out at the end.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 use wavelift_isa::r600::{Channel, Chip, Slot, Slots, Value, limits};
 use wavelift_mir::r600::{Operand, Src};
@@ -108,7 +110,7 @@ impl Bundle {
             halves: Pool([None; limits::CONSTANT_HALVES]),
             trans: None,
             swizzles: [0; WIDEST],
-            ports: Ports::default(),
+            ports: Ports::FREE,
         }
     }
 
@@ -160,7 +162,12 @@ impl Bundle {
         let (count, mut swizzles) = (self.demands.len(), [0; WIDEST]);
         let choices = [None].into_iter().chain((0..count).map(Some));
         let found = choices.filter(|&trans| self.can_seat(trans)).find_map(|trans| {
-            Some((trans, Ports::default().solve(&self.reads[..count], trans, &mut swizzles)?))
+            // Those with the least choice go first, so that a dead end shows early.
+            let ports_of =
+                |index: usize| self.reads[index].iter().filter(|read| matches!(read, Read::Port(..))).count();
+            let order = &mut [0, 1, 2, 3, 4][..count];
+            order.sort_unstable_by_key(|&index| (Some(index) != trans, Reverse(ports_of(index)), index));
+            Some((trans, Ports::FREE.solve(&self.reads, order, trans, &mut swizzles)?))
         });
         let Some((trans, ports)) = found else { return false };
         (self.trans, self.swizzles, self.ports) = (trans, swizzles, ports);

@@ -12,7 +12,7 @@ mod pressure;
 use std::cmp::Reverse;
 
 use cranelift_entity::PrimaryMap;
-use wavelift_isa::r600::{AluOp, Channel, Chip, Slots, limits};
+use wavelift_isa::r600::{AluOp, Channel, Chip, Slots};
 use wavelift_mir::r600::{Function, Home, Inst, Op};
 use wavelift_mir::{Liveness, VReg};
 use wavelift_sched::r600::Graph;
@@ -41,18 +41,19 @@ pub struct Freedom {
 impl Freedom {
     /// What to try, until the registers suffice.
     pub const ATTEMPTS: [Self; 3] = [
-        Self { window: 512, near: 24, spare: 32 },
+        Self { window: 512, near: 24, spare: 24 },
         Self { window: 64, near: 8, spare: 0 },
         Self { window: 1, near: 1, spare: 0 },
     ];
 }
 
-/// Forms the bundles of every block.
-pub fn packetize(func: &mut Function, liveness: &Liveness, freedom: Freedom, chip: &Chip) {
+/// Forms the bundles of every block, for a kernel that may have so many GPRs.
+pub fn packetize(func: &mut Function, liveness: &Liveness, freedom: Freedom, gprs: u8, chip: &Chip) {
     let order: Vec<_> = func.laid_out().collect();
     let mut packer = Packer {
         chip,
         freedom,
+        gprs,
         graph: Graph::new(func.regs.len()),
         pressure: Pressure::new(func.regs.len(), func.frame),
         regs: &mut func.regs,
@@ -109,6 +110,7 @@ enum Rank {
 struct Packer<'a> {
     chip: &'a Chip,
     freedom: Freedom,
+    gprs: u8,
     regs: &'a mut PrimaryMap<VReg, Home>,
     graph: Graph,
     pressure: Pressure,
@@ -146,7 +148,7 @@ impl Packer<'_> {
         live_out.iter().for_each(|&reg| self.pressure.expect(reg));
         self.insts.iter().for_each(|inst| inst.for_each_use(|reg| self.pressure.expect(reg)));
         live_in.iter().for_each(|&reg| self.define(reg));
-        let most = u32::from(limits::GPRS) * 3 / 4;
+        let most = u32::from(self.gprs) * 3 / 4;
         self.crowded_from = most.min(self.pressure.in_channel(None) + self.freedom.spare);
         (self.oldest, self.horizon, self.cycle, self.clause) = (0, 0, 0, Clause::default());
         self.packed.reserve(self.insts.len());

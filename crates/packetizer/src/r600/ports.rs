@@ -24,18 +24,27 @@ pub(super) enum Read {
 pub(super) type Reads = [Read; 3];
 
 /// For each cycle and channel, the register that is read.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ports([[Option<u32>; 4]; 3]);
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ports([[u32; 4]; 3]);
+
+/// A port that reads nothing. No register has this number.
+const IDLE: u32 = u32::MAX;
 
 impl Ports {
-    /// Each swizzle that lets one more instruction read, with the ports as it leaves them.
+    pub const FREE: Self = Self([[IDLE; 4]; 3]);
+
+    /// Each swizzle that lets one more instruction read, with the ports as it leaves them. Of those that
+    /// take the same ports, only the first is given.
     #[inline]
     pub fn ways_to_read(self, reads: &Reads, in_trans: bool) -> impl Iterator<Item = (u8, Self)> {
         let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
-        table
-            .iter()
-            .zip(0..)
-            .filter_map(move |(cycles, swizzle)| Some((swizzle, self.read(reads, cycles, in_trans)?)))
+        let (is_port, mut tried) = (reads.map(|read| u8::from(matches!(read, Read::Port(..)))), 0u32);
+        table.iter().zip(0..).filter_map(move |(cycles @ [a, b, c], swizzle)| {
+            let way = 1 << (9 * a * is_port[0] + 3 * b * is_port[1] + c * is_port[2]);
+            let ports = if tried & way == 0 { self.read(reads, cycles, in_trans)? } else { return None };
+            tried |= way;
+            Some((swizzle, ports))
+        })
     }
 
     #[inline]
@@ -43,13 +52,15 @@ impl Ports {
         // Slot t spends its first cycles on its constants.
         let constants =
             if in_trans { reads.iter().filter(|&&read| read == Read::Constant).count() } else { 0 };
-        for (source, (&read, &cycle)) in reads.iter().zip(cycles).enumerate() {
-            match read {
+        for source in 0..3 {
+            let cycle = usize::from(cycles[source]);
+            match reads[source] {
                 Read::Constant if constants > limits::TRANS_CONSTANTS => return None,
-                Read::Forwarded | Read::Port(..) if usize::from(cycle) < constants => return None,
-                Read::Port(..) if source == 1 && !in_trans && read == reads[0] => {}
+                Read::Forwarded | Read::Port(..) if cycle < constants => return None,
+                Read::Port(..) if source == 1 && !in_trans && reads[1] == reads[0] => {}
                 Read::Port(channel, register) => {
-                    if *self.0[usize::from(cycle)][channel as usize].get_or_insert(register) != register {
+                    let earlier = std::mem::replace(&mut self.0[cycle][channel as usize], register);
+                    if earlier != IDLE && earlier != register {
                         return None;
                     }
                 }
@@ -59,26 +70,30 @@ impl Ports {
         Some(self)
     }
 
-    /// Whether the registers that are new in `reads` could have ports at all. This spares most hopeless searches.
-    pub fn has_room_for(&self, reads: &Reads) -> bool {
-        reads.iter().all(|&read| match read {
-            Read::Port(channel, register) => {
-                let [a, b, c] = self.0.map(|cycle| cycle[channel as usize]);
-                let taken = [a, b, c];
-                taken.contains(&None) || taken.contains(&Some(register)) || a == b || b == c || a == c
-            }
-            _ => true,
+    /// Whether no channel would have more registers to read than cycles. This spares most hopeless searches.
+    pub fn has_room_for(mut self, reads: &Reads) -> bool {
+        reads.iter().all(|&read| {
+            let Read::Port(channel, register) = read else { return true };
+            let taken @ [a, b, c] = self.0.map(|cycle| cycle[channel as usize]);
+            let spare =
+                [a == IDLE || a == b || a == c, b == IDLE || b == c, c == IDLE].iter().position(|&it| it);
+            taken.contains(&register)
+                || spare.inspect(|&cycle| self.0[cycle][channel as usize] = register).is_some()
         })
     }
 
-    /// Finds swizzles for all of `insts` by backtracking. The one at `trans`, if any, is in slot t.
-    pub fn solve(self, insts: &[Reads], trans: Option<usize>, swizzles: &mut [u8]) -> Option<Self> {
-        let Some((reads, earlier)) = insts.split_last() else { return Some(self) };
-        // An instruction that needs no port has nothing to gain from another swizzle.
-        let tries = if reads.iter().any(|read| matches!(read, Read::Port(..))) { usize::MAX } else { 1 };
-        self.ways_to_read(reads, trans == Some(earlier.len())).take(tries).find_map(|(swizzle, ports)| {
-            swizzles[earlier.len()] = swizzle;
-            ports.solve(earlier, trans, swizzles)
+    /// Finds swizzles for `insts` by backtracking, in this `order`. The one at `trans`, if any, is in slot t.
+    pub fn solve(
+        self,
+        insts: &[Reads],
+        order: &[usize],
+        trans: Option<usize>,
+        swizzles: &mut [u8],
+    ) -> Option<Self> {
+        let Some((&first, rest)) = order.split_first() else { return Some(self) };
+        self.ways_to_read(&insts[first], trans == Some(first)).find_map(|(swizzle, ports)| {
+            swizzles[first] = swizzle;
+            ports.solve(insts, rest, trans, swizzles)
         })
     }
 }

@@ -12,8 +12,6 @@ use wavelift_mir::{Liveness, VReg};
 /// A set of GPRs, a bit for each.
 type Gprs = u128;
 
-const ALL_GPRS: Gprs = (1 << limits::GPRS) - 1;
-
 /// One span of a register, under the name of its group.
 #[derive(Clone, Copy)]
 struct Claim {
@@ -22,9 +20,13 @@ struct Claim {
     span: Span,
 }
 
-/// Allocates every register that is read from a GPR or must be written to one. Tells whether all fit.
+/// Allocates every register that is read from a GPR or must be written to one. Tells whether so many
+/// GPRs are enough.
 #[must_use]
-pub fn allocate(func: &mut Function, liveness: &Liveness) -> bool {
+pub fn allocate(func: &mut Function, liveness: &Liveness, gprs: u8) -> bool {
+    if gprs < Frame::START + func.frame.rows {
+        return false;
+    }
     let (claims, points) = find_claims(func, liveness);
     let mut groups: Vec<&[Claim]> = claims.chunk_by(|a, b| a.group == b.group).collect();
     groups.sort_by_cached_key(|group| {
@@ -42,7 +44,7 @@ pub fn allocate(func: &mut Function, liveness: &Liveness) -> bool {
             let channel = func.regs[claim.reg].channel.expect("the packetizer chose every channel");
             (channel as usize, claim.span.start as usize..claim.span.end as usize)
         };
-        let (mut free, mut unwelcome) = (ALL_GPRS, 0);
+        let (mut free, mut unwelcome): (Gprs, Gprs) = ((1 << gprs) - 1, 0);
         for claim in group {
             let (channel, points) = place(claim);
             free &= !taken[channel][points].iter().fold(0, |all, here| all | here);

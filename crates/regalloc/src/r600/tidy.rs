@@ -73,9 +73,11 @@ fn sole_block(arm: &[Step]) -> Option<Block> {
     if let [Step::Block(block)] = *arm { Some(block) } else { None }
 }
 
+/// Stores to LDS count, but loads do not, since only some lanes would then take from the queue.
 fn is_short(data: &BlockData) -> bool {
-    data.insts.len() <= PREDICATION_LIMIT
-        && data.insts.iter().all(|inst| matches!(inst.op, Op::Alu(_)) && inst.effect == Effect::None)
+    let is_simple =
+        |inst: &Inst| matches!(inst.op, Op::Alu(op) if !op.pushes_queue()) && inst.effect != Effect::Barrier;
+    data.insts.len() <= PREDICATION_LIMIT && data.insts.iter().all(is_simple)
 }
 
 /// The instruction of `arm`, if all that it does is set the destination to a constant.
