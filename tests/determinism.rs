@@ -12,7 +12,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use wavelift::Target;
+use wavelift::{Family, Target};
 
 /// Adds the name and text of each `.ll` file below `folder`.
 fn find_inputs(root: &Path, folder: &str, inputs: &mut Vec<(String, Vec<u8>)>) {
@@ -27,11 +27,12 @@ fn find_inputs(root: &Path, folder: &str, inputs: &mut Vec<(String, Vec<u8>)>) {
     }
 }
 
-/// Each processor at each of its wave sizes.
+/// Each processor at each of its wave sizes. R600 has one, and no feature for it.
 fn targets() -> Vec<(&'static str, &'static str)> {
     let sizes =
         Target::all().flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name(), size)));
-    sizes.filter(|(cpu, size)| Target::parse(cpu, size).is_ok()).collect()
+    let r600 = Target::all().filter(|cpu| cpu.family() == Family::R600).map(|cpu| (cpu.name(), ""));
+    sizes.filter(|(cpu, size)| Target::parse(cpu, size).is_ok()).chain(r600).collect()
 }
 
 /// Compiles `0.ll`, `1.ll` and so on in one process. An input that is refused has no object.
@@ -46,7 +47,8 @@ fn compile(folder: &Path, count: usize, (cpu, size): (&str, &str), jobs: u32) ->
     let stderr = command.arg(out.path()).args(inputs).output().unwrap().stderr;
     let complaints = String::from_utf8_lossy(&stderr);
     assert!(!complaints.contains("panicked"), "for {cpu} {size}: {complaints}");
-    (0..count).map(|number| fs::read(out.path().join(format!("{number}.hsaco"))).ok()).collect()
+    let extension = Target::parse(cpu, size).unwrap().family().extension();
+    (0..count).map(|number| fs::read(out.path().join(format!("{number}.{extension}"))).ok()).collect()
 }
 
 /// The 32-bit FNV-1a hash.
@@ -61,10 +63,13 @@ fn output_depends_on_the_input_alone() {
         find_inputs(Path::new(env!("CARGO_MANIFEST_DIR")), folder, &mut inputs);
     }
     inputs.sort();
-    let kernels =
-        (0..6).map(|seed| random::generate(seed).text.replace("@random", &format!("@random{seed}")));
-    let apart = kernels.enumerate().map(|(seed, text)| text.replace("@shared", &format!("@shared{seed}")));
-    inputs.push(("six random kernels in one module".into(), apart.collect::<String>().into()));
+    for (kind, generate) in [("random", random::generate as fn(_) -> _), ("modest", random::generate_modest)]
+    {
+        let kernels = (0..6).map(|seed| generate(seed).text.replace("@random", &format!("@random{seed}")));
+        let apart =
+            kernels.enumerate().map(|(seed, text)| text.replace("@shared", &format!("@shared{seed}")));
+        inputs.push((format!("six {kind} kernels in one module"), apart.collect::<String>().into()));
+    }
 
     let folder = tempfile::tempdir().unwrap();
     for (number, (_, text)) in inputs.iter().enumerate() {
@@ -73,7 +78,7 @@ fn output_depends_on_the_input_alone() {
     let (mut heading, mut rows) = (String::new(), vec![String::new(); inputs.len()]);
     for target @ (cpu, size) in targets() {
         let [alone, together] = [1, 4].map(|jobs| compile(folder.path(), inputs.len(), target, jobs));
-        heading += &format!("{:11}", format!("{cpu}/{}", &size[size.len() - 2..]));
+        heading += &format!("{:11}", format!("{cpu}/{}", Target::parse(cpu, size).unwrap().wave_size()));
         for (number, (name, _)) in inputs.iter().enumerate() {
             assert!(alone[number] == together[number], "{name} compiles in two ways for {cpu} {size}");
             let cell =

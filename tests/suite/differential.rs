@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use wavelift::{FileType, Options, Target};
 use wavelift_sim::amdgcn::CodeObject;
-use wavelift_sim::{Arg, Launch, interp};
+use wavelift_sim::{Arg, Launch, interp, r600};
 
 use crate::everywhere::targets;
 use crate::random::{self, Program};
@@ -24,7 +24,14 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
 
 /// Runs `check` on each seed's programs, and reports every failure.
 fn for_each_program(usual: Range<u64>, check: impl Fn(u64, &Program) -> Result<(), String>) {
-    let generators = [random::generate, random::idioms::generate];
+    for_each_of([random::generate, random::idioms::generate], usual, check);
+}
+
+fn for_each_of(
+    generators: [fn(u64) -> Program; 2],
+    usual: Range<u64>,
+    check: impl Fn(u64, &Program) -> Result<(), String>,
+) {
     let programs = seeds(usual).flat_map(|seed| generators.map(|generate| (seed, generate(seed))));
     let failures = programs.filter_map(|(seed, program)| {
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(seed, &program)));
@@ -66,6 +73,12 @@ pub fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch,
 
 pub fn simulate(object: &[u8], launch: &Launch) -> Result<Launch, String> {
     let mut launch = launch.clone();
+    if r600::Object::is_elf32(object) {
+        let mut options = r600::Options::default();
+        options.strictness = r600::Strictness::Pedantic;
+        let run = r600::Object::parse(object).and_then(|object| object.run(&mut launch, &mut options));
+        return run.map(|_| launch).map_err(|error| error.to_string());
+    }
     let run = CodeObject::parse(object).and_then(|object| object.run(&mut launch, &mut Default::default()));
     run.map(|_| launch).map_err(|error| error.to_string())
 }
@@ -117,6 +130,32 @@ fn machine_code_keeps_the_meaning() {
         let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
         let found = compile(program, options).and_then(|object| simulate(&object, &program.launch));
         found.and_then(|found| compare(&expected, &found)).map_err(|why| format!("with {flags}: {why}"))
+    });
+}
+
+/// The chips take turns. Every other program is then given ever fewer registers, until it is refused.
+#[test]
+fn r600_code_keeps_the_meaning() {
+    for_each_of([random::generate_modest, random::idioms::generate], 0..60, |seed, program| {
+        let target = Target::parse(["cypress", "cayman"][seed as usize % 2], "").unwrap();
+        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
+        let mut options = Options::new(target);
+        options.verify = true;
+        for _ in 0..if seed % 4 < 2 { 1 } else { 3 } {
+            let flags = format!("--mcpu={target} --max-vgprs={}", options.limits.vgprs.unwrap_or(124));
+            let output = match wavelift::compile(&program.text, &options) {
+                Err(error) if options.limits.vgprs.is_some() && error.message().contains("cannot spill") => {
+                    break;
+                }
+                outcome => outcome.map_err(|error| format!("with {flags}: {error}"))?,
+            };
+            let found = simulate(&output.bytes, &program.launch);
+            found
+                .and_then(|found| compare(&expected, &found))
+                .map_err(|why| format!("with {flags}: {why}"))?;
+            options.limits.vgprs = Some(output.kernels[0].vgprs * 7 / 8);
+        }
+        Ok(())
     });
 }
 

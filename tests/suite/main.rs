@@ -10,5 +10,6 @@ mod intrinsics;
 mod memory_model;
 mod operations;
 mod passes;
+mod r600;
 mod random;
 mod regressions;

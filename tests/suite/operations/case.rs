@@ -127,10 +127,15 @@ impl Case {
         let buffers = vec![Arg::Buffer(inputs.clone()), Arg::Buffer(vec![UNWRITTEN; inputs.len()])];
         let launch =
             Launch::new("case", &[(inputs.len() / RECORD) as u32], &[WORKGROUP as u32], buffers).unwrap();
-        let lowered = compare_runs(&text, &launch, |expected, found| {
+        let lowered = compare_runs(&text, &launch, |expected, found, may_flush| {
             assert!(expected.buffer(1) != launch.buffer(1), "the guard lets no input through in\n{text}");
             let [expected, found] = [expected, found].map(|launch| launch.buffer(1).unwrap().chunks(RECORD));
-            let mut records = inputs.chunks(RECORD).zip(expected.zip(found));
+            let mut records =
+                inputs.chunks(RECORD).zip(expected.zip(found)).filter(|(input, (expected, found))| {
+                    let results = [expected, found].map(|record| (&result, &record[RECORD - FIELD..]));
+                    let mut fields = operands.iter().zip(input.chunks(FIELD)).chain(results);
+                    !may_flush || !fields.any(|(&ty, field)| has_denormal_float(ty, field))
+                });
             let (input, (expected, found)) =
                 records.find(|(_, (expected, found))| !self.agree(result, expected, found))?;
             let input: Vec<_> =
@@ -187,4 +192,10 @@ fn lanes(ty: Type, bytes: &[u8]) -> Vec<u128> {
     let lane =
         |start: usize| (start..start + width).rev().fold(0, |bits, position| bits << 1 | bit(position));
     (0..ty.lanes() as usize).map(|index| lane(index * width)).collect()
+}
+
+/// A `bfloat` is the upper half of a `float`, and is computed with as one.
+fn has_denormal_float(ty: Type, bytes: &[u8]) -> bool {
+    let is_denormal = |bits: u128| f32::from_bits((bits as u32) << (32 - ty.element_bits())).is_subnormal();
+    matches!(ty.element(), Type::F32 | Type::BF16) && lanes(ty, bytes).into_iter().any(is_denormal)
 }

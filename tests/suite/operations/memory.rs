@@ -197,7 +197,7 @@ fn parameters_of_every_kind() {
          }}"
     );
     let launch = Launch::new("k", &[1], &[1], args).unwrap();
-    compare_runs(&text, &launch, |expected, found| {
+    compare_runs(&text, &launch, |expected, found, _| {
         assert_eq!(found.buffer(0).unwrap()[128..132], [1, 2, 7, 8]);
         (expected.buffer(0) != found.buffer(0))
             .then(|| format!("{:x?} for {:x?}", found.buffer(0), expected.buffer(0)))

@@ -8,11 +8,11 @@ use wavelift_sim::{Launch, interp};
 use crate::differential::simulate;
 
 /// Runs the kernel of `text` as written, and then in every later form. `difference` describes what is
-/// wrong with a later run, given the first. Gives the lowered kernel.
+/// wrong with a later run, given the first and whether denormal `float`s are unreliable. Gives the lowered kernel.
 pub fn compare_runs(
     text: &str,
     launch: &Launch,
-    difference: impl Fn(&Launch, &Launch) -> Option<String>,
+    difference: impl Fn(&Launch, &Launch, bool) -> Option<String>,
 ) -> Function {
     let module = read(text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
     let (id, written) = module.functions.iter().find(|(_, func)| func.attributes.kernel).unwrap();
@@ -28,20 +28,37 @@ pub fn compare_runs(
     let mut kernel = written.clone();
     for (stage, passes) in [("lowered", lower as fn(&_, &mut _) -> _), ("folded", fold)] {
         passes(&module, &mut kernel).unwrap_or_else(|error| panic!("{stage}: {error} in\n{text}"));
-        if let Some(fault) = difference(&expected, &interpret(&kernel)) {
+        if let Some(fault) = difference(&expected, &interpret(&kernel), false) {
             panic!("{stage}: {fault}\n{}", print_function(&module, &kernel));
         }
     }
-    for cpu in ["gfx1100", "gfx950"] {
+    let r600 = ["cypress", "cayman"][text.len() % 2];
+    for cpu in ["gfx1100", "gfx950", r600] {
         let mut options = Options::new(Target::parse(cpu, "").unwrap());
         options.verify = true;
         let object = wavelift::compile(text, &options).map_err(|error| error.to_string());
+        if cpu == r600 && object.as_ref().is_err_and(|refusal| is_beyond_r600(text, refusal)) {
+            continue;
+        }
         let found = object.and_then(|object| simulate(&object.bytes, launch));
-        if let Some(fault) = found.map_or_else(Some, |found| difference(&expected, &found)) {
+        if let Some(fault) = found.map_or_else(Some, |found| difference(&expected, &found, cpu == r600)) {
             panic!("{cpu}: {fault}\n{text}");
         }
     }
     kernel
+}
+
+/// Whether `refusal` is one that R600 must give, of something that `text` really has.
+fn is_beyond_r600(text: &str, refusal: &str) -> bool {
+    let reasons = [
+        ("`double`", "double"),
+        ("`double`", "bfloat"),
+        ("atomic", "atomicrmw"),
+        ("atomic", "cmpxchg"),
+        ("generic pointers", "ptr"),
+        ("cannot do `llvm.amdgcn.", "amdgcn.read"),
+    ];
+    reasons.iter().any(|(reason, construct)| refusal.contains(reason) && text.contains(construct))
 }
 
 /// The passes that make IR legal, without the folding that could hide their mistakes.

@@ -33,7 +33,7 @@ impl Generator {
         let choices = &AREAS[if self.uses_areas { 0 } else { 2 }..if writable { 3 } else { 4 }];
         let [first, second] =
             [(); 2].map(|()| self.dice.pick(choices)).map(|(space, name)| (Type::ptr(space), name));
-        if !self.dice.one_in(5) {
+        if !self.dice.one_in(5) || self.is_modest && first.0 != second.0 {
             return (first.0, first.1.to_owned());
         }
         let [first, second] =

@@ -72,7 +72,7 @@ impl Generator {
         for _ in 0..count {
             match self.dice.below(10) {
                 0 => self.exchange_through_lds(),
-                1 => self.exchange_between_lanes(),
+                1 if !self.is_modest => self.exchange_between_lanes(),
                 2 if depth > 0 => {
                     let turns = self.emit("and i32 %word, 3".into());
                     self.counted_loop(&turns, |this, _| this.convergent_statements(3, depth - 1));

@@ -182,6 +182,8 @@ impl Generator {
         match self.dice.below(12) {
             0..=4 => {
                 let op = self.dice.pick(&["fadd", "fsub", "fmul", "fmul", "fdiv"]);
+                let op =
+                    if self.is_modest && op == "fdiv" && ty.element() == Type::F32 { "fmul" } else { op };
                 self.emit(format!("{op} {ty} {a}, {b}"))
             }
             5 => self.emit(format!("fneg {ty} {a}")),

@@ -109,8 +109,9 @@ impl Generator {
     pub(super) fn atomic(&mut self) {
         let ordering =
             self.dice.pick(&["monotonic", "syncscope(\"agent\") monotonic", "syncscope(\"agent\") seq_cst"]);
-        if self.dice.one_in(2) {
-            let counter = self.dice.below(COUNTERS.len() as u32);
+        if self.dice.one_in(2) || self.is_modest {
+            let usable = COUNTERS.iter().filter(|&&(_, ty)| ty == Type::I32 || !self.is_modest).count();
+            let counter = self.dice.below(usable as u32);
             let (op, ty) = COUNTERS[counter as usize];
             let (value, address) = (
                 self.expression(ty, 1),

@@ -55,6 +55,9 @@ struct Block {
 
 struct Generator {
     dice: Dice,
+    /// Whether to keep to what R600 can do: no `double`, no denormal quotients, no pointer whose space
+    /// is not known, no results of global atomics, nothing across lanes, and no spills.
+    is_modest: bool,
     /// The types that this program uses.
     palette: Vec<Type>,
     workgroup: u32,
@@ -80,7 +83,15 @@ struct Generator {
 
 /// The program for `seed`.
 pub fn generate(seed: u64) -> Program {
-    let mut generator = Generator::new(Dice(seed));
+    generate_with(Generator::new(Dice(seed), false))
+}
+
+/// A program that R600 can run too.
+pub fn generate_modest(seed: u64) -> Program {
+    generate_with(Generator::new(Dice(seed), true))
+}
+
+fn generate_with(mut generator: Generator) -> Program {
     generator.prologue();
     let statements = generator.dice.pick(&[2, 4, 8, 12]);
     generator.convergent_statements(statements, 1);
@@ -95,13 +106,14 @@ pub fn generate(seed: u64) -> Program {
 }
 
 impl Generator {
-    fn new(mut dice: Dice) -> Self {
+    fn new(mut dice: Dice, is_modest: bool) -> Self {
         let mut palette = vec![Type::I32, Type::I1];
         for _ in 0..1 + dice.below(4) {
             let odd = Type::int(dice.pick(&[2, 7, 13, 24, 33, 48, 65, 100, 128, 128]));
             let integers = [Type::I1, Type::I8, Type::I16, Type::I32, Type::I64, Type::I64, odd];
             let floats = [Type::F16, Type::BF16, Type::F32, Type::F32, Type::F64];
-            let element = if dice.one_in(3) { dice.pick(&floats) } else { dice.pick(&integers) };
+            let floats = if is_modest { &[Type::F16, Type::F32][..] } else { &floats };
+            let element = if dice.one_in(3) { dice.pick(floats) } else { dice.pick(&integers) };
             let lanes = dice.pick(&[2, 2, 3, 4, 4, 8]).min(8 * PLACE / element.bits().next_power_of_two());
             palette.push(if dice.one_in(3) { element.vector(lanes) } else { element });
         }
@@ -109,6 +121,7 @@ impl Generator {
             workgroup: dice.pick(&[32, 64, 96]),
             array: (memory::padded(dice.pick(&palette)), dice.pick(&[2, 4, 16])),
             dice,
+            is_modest,
             palette,
             variables: Vec::new(),
             values: Vec::new(),
@@ -124,7 +137,7 @@ impl Generator {
     }
 
     fn prologue(&mut self) {
-        let count = self.dice.pick(&[3, 6, 10, 16, 40]);
+        let count = self.dice.pick(&[3, 6, 10, 16, if self.is_modest { 12 } else { 40 }]);
         let slot_odds = self.dice.pick(&[1, 4, 1000, 1000]);
         self.line("%item = call i32 @llvm.amdgcn.workitem.id.x()");
         self.line("%group = call i32 @llvm.amdgcn.workgroup.id.x()");
