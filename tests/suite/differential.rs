@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use wavelift::{FileType, Options, Target};
 use wavelift_sim::amdgcn::CodeObject;
-use wavelift_sim::{Arg, Launch, interp, r600};
+use wavelift_sim::{Arg, Launch, interp, ptx, r600};
 
 use crate::everywhere::targets;
 use crate::random::{self, Program};
@@ -77,6 +77,11 @@ pub fn simulate(object: &[u8], launch: &Launch) -> Result<Launch, String> {
         let mut options = r600::Options::default();
         options.strictness = r600::Strictness::Pedantic;
         let run = r600::Object::parse(object).and_then(|object| object.run(&mut launch, &mut options));
+        return run.map(|_| launch).map_err(|error| error.to_string());
+    }
+    if ptx::Program::is_ptx(object) {
+        let run =
+            ptx::Program::parse(object).and_then(|program| program.run(&mut launch, &mut Default::default()));
         return run.map(|_| launch).map_err(|error| error.to_string());
     }
     let run = CodeObject::parse(object).and_then(|object| object.run(&mut launch, &mut Default::default()));
@@ -156,6 +161,18 @@ fn r600_code_keeps_the_meaning() {
             options.limits.vgprs = Some(output.kernels[0].vgprs * 7 / 8);
         }
         Ok(())
+    });
+}
+
+#[test]
+fn ptx_keeps_the_meaning() {
+    for_each_of([random::generate_for_ptx, random::idioms::generate], 0..48, |seed, program| {
+        let target = crate::ptx::targets().cycle().nth(seed as usize % 100).unwrap();
+        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
+        let found = compile(program, Options::new(target)).and_then(|text| simulate(&text, &program.launch));
+        found
+            .and_then(|found| compare(&expected, &found))
+            .map_err(|why| format!("with --mcpu={target}: {why}"))
     });
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the whole compiler.
 
 mod buffers;
+mod built_ins;
 mod checker;
 mod command_line;
 mod differential;
@@ -10,6 +11,7 @@ mod intrinsics;
 mod memory_model;
 mod operations;
 mod passes;
+mod ptx;
 mod r600;
 mod random;
 mod regressions;

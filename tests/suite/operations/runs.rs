@@ -33,15 +33,19 @@ pub fn compare_runs(
         }
     }
     let r600 = ["cypress", "cayman"][text.len() % 2];
-    for cpu in ["gfx1100", "gfx950", r600] {
+    for cpu in ["gfx1100", "gfx950", r600, "sm_70"] {
         let mut options = Options::new(Target::parse(cpu, "").unwrap());
         options.verify = true;
         let object = wavelift::compile(text, &options).map_err(|error| error.to_string());
         if cpu == r600 && object.as_ref().is_err_and(|refusal| is_beyond_r600(text, refusal)) {
             continue;
         }
+        if cpu == "sm_70" && object.as_ref().is_err_and(|refusal| refusal.contains("llvm.amdgcn.readlane")) {
+            continue;
+        }
         let found = object.and_then(|object| simulate(&object.bytes, launch));
-        if let Some(fault) = found.map_or_else(Some, |found| difference(&expected, &found, cpu == r600)) {
+        let may_flush = cpu == r600 || cpu == "sm_70" && text.contains("atomicrmw fadd");
+        if let Some(fault) = found.map_or_else(Some, |found| difference(&expected, &found, may_flush)) {
             panic!("{cpu}: {fault}\n{text}");
         }
     }

@@ -168,6 +168,9 @@ impl Generator {
     /// The results depend on the wave size.
     pub(super) fn exchange_between_lanes(&mut self) {
         let (word, lane) = (self.expression(Type::I32, 1), self.dice.below(32));
+        if self.is_for_ptx {
+            return self.exchange_in_warp(&word, lane);
+        }
         let call = match self.dice.below(5) {
             0 => format!("readfirstlane(i32 {word})"),
             1 => format!("readlane(i32 {word}, i32 {lane})"),
@@ -183,6 +186,20 @@ impl Generator {
             }
         };
         let taken = self.emit(format!("call i32 @llvm.amdgcn.{call}"));
+        self.absorb(&taken, Type::I32);
+    }
+
+    fn exchange_in_warp(&mut self, word: &str, lane: u32) {
+        let call = match self.dice.pick(&["idx", "up", "down", "bfly", "vote"]) {
+            "vote" => {
+                format!("vote.ballot.sync(i32 -1, i1 {})", self.emit(format!("trunc i32 {word} to i1")))
+            }
+            mode => {
+                let bounds = self.dice.pick(&[0, 16, 24]) << 8 | if mode == "up" { 0 } else { 31 };
+                format!("shfl.sync.{mode}.i32(i32 -1, i32 {word}, i32 {lane}, i32 {bounds})")
+            }
+        };
+        let taken = self.emit(format!("call i32 @llvm.nvvm.{call}"));
         self.absorb(&taken, Type::I32);
     }
 }

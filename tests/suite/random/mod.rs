@@ -58,6 +58,8 @@ struct Generator {
     /// Whether to keep to what R600 can do: no `double`, no denormal quotients, no pointer whose space
     /// is not known, no results of global atomics, nothing across lanes, and no spills.
     is_modest: bool,
+    /// Whether lanes exchange values with NVIDIA's intrinsics rather than AMD's.
+    is_for_ptx: bool,
     /// The types that this program uses.
     palette: Vec<Type>,
     workgroup: u32,
@@ -91,6 +93,13 @@ pub fn generate_modest(seed: u64) -> Program {
     generate_with(Generator::new(Dice(seed), true))
 }
 
+/// A program for NVIDIA's GPUs.
+pub fn generate_for_ptx(seed: u64) -> Program {
+    let mut program = generate_with(Generator { is_for_ptx: true, ..Generator::new(Dice(seed), false) });
+    program.text = program.text.replace("amdgpu_kernel", "ptx_kernel");
+    program
+}
+
 fn generate_with(mut generator: Generator) -> Program {
     generator.prologue();
     let statements = generator.dice.pick(&[2, 4, 8, 12]);
@@ -122,6 +131,7 @@ impl Generator {
             array: (memory::padded(dice.pick(&palette)), dice.pick(&[2, 4, 16])),
             dice,
             is_modest,
+            is_for_ptx: false,
             palette,
             variables: Vec::new(),
             values: Vec::new(),

@@ -122,7 +122,9 @@ impl<'e> Word<'e> {
             let byte = address.to_int() & 3;
             (address, shift) = (address.offset(-byte), byte.resize(ty) << 3);
         }
-        let access = Access { align_log2: ty.bytes().ilog2() as u8, ..inst.access() };
+        let align_log2 =
+            if term.ty.bits() < 32 { ty.bytes().ilog2() as u8 } else { inst.access().align_log2 };
+        let access = Access { align_log2, ..inst.access() };
         let swap = Inst::new(Op::CmpXchg, ty).with_flags(inst.flags).with_imm(access.to_imm());
         Self { address, swap, ty: term.ty, shift }
     }

@@ -7,7 +7,9 @@ use super::decode::{Argument, decode};
 use super::lex::Tokens;
 use super::parse::{Declaration, Parser, Symbol, declaration, type_directive};
 use super::program::{Function, Instruction, Operand, Operation, Slot, Special};
+use super::thread::UNWRITTEN;
 use crate::Error;
+use crate::unwritten::Bits;
 
 /// The most registers that one function may declare.
 const MAX_REGISTERS: u64 = 1 << 20;
@@ -59,6 +61,19 @@ fn special(name: &str) -> Option<Special> {
             _ => return None,
         },
     })
+}
+
+/// PTX has no `undef`, so compilers say "any value" with a register that no instruction writes. Reading
+/// that is no mistake, as reading another one too early is.
+fn first_values(function: &Function) -> Vec<Bits> {
+    let mut values: Vec<_> =
+        function.registers.iter().map(|mask| Bits::known(UNWRITTEN.value & mask)).collect();
+    for result in function.instructions.iter().flat_map(|instruction| &instruction.results) {
+        if let Operand::Register(register) = *result {
+            values[register].unwritten = function.registers[register];
+        }
+    }
+    values
 }
 
 /// Adds a variable to the `end` of an area.
@@ -120,6 +135,7 @@ impl<'a, 'p> Body<'a, 'p> {
         let end =
             Instruction { guard: None, operation, results, sources, line: tokens.line, text: "}".into() };
         self.function.instructions.push(end);
+        self.function.first_values = first_values(&self.function);
         Ok(self.function)
     }
 

@@ -1,6 +1,7 @@
 //! A module as the interpreter keeps it.
 
 use super::mnemonic::Type;
+use crate::unwritten::Bits;
 
 /// A module of PTX that has been read.
 #[derive(Default)]
@@ -63,6 +64,8 @@ pub(super) struct Function {
     pub frame_align: u32,
     /// For each register, a mask of the bits that it has.
     pub registers: Vec<u64>,
+    /// For each register, what it holds at first.
+    pub first_values: Vec<Bits>,
     /// Empty if it is only declared.
     pub instructions: Vec<Instruction>,
     /// For each label, where it leads: one place, or several for `.branchtargets`.

@@ -48,8 +48,7 @@ pub(super) struct Thread<'a> {
 
 impl<'a> Frame<'a> {
     fn new(function: &'a Function, base: u64) -> Self {
-        let registers = function.registers.iter().map(|mask| UNWRITTEN.map(|bits| bits & mask)).collect();
-        Self { function, next: 0, registers, base }
+        Self { function, next: 0, registers: function.first_values.clone(), base }
     }
 
     fn instruction(&self) -> &'a Instruction {
