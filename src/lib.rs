@@ -1,4 +1,4 @@
-//! A GPU code generator that needs no LLVM: IR in, AMD code objects out.
+//! A GPU code generator that needs no LLVM: IR in, AMD code objects or PTX out.
 //!
 //! ```
 //! use wavelift::{Options, Target};

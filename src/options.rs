@@ -8,7 +8,7 @@ use crate::Target;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileType {
-    /// A code object, ready to load.
+    /// A code object, ready to load, or PTX text.
     #[default]
     Object,
     /// Assembly text.

@@ -126,8 +126,8 @@ fn is_dynamic(global: &Global) -> bool {
 fn unit(global: &Global) -> u64 {
     let offsets = global.relocations.iter().map(|relocation| relocation.offset);
     let all = offsets.fold(global.size | global.align, |all, offset| all | offset);
-    let units: &[u64] = if global.relocations.is_empty() { &[4] } else { &[8] };
-    units.iter().copied().find(|unit| all % unit == 0).unwrap_or(1)
+    let word = if global.relocations.is_empty() { 4 } else { 8 };
+    if all.is_multiple_of(word) { word } else { 1 }
 }
 
 /// What is left out at the end is zero.
