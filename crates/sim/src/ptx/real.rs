@@ -8,6 +8,9 @@ use super::mnemonic::{Mnemonic, Type};
 use super::program::Formula;
 use crate::float::{Format, max_num, min_num};
 
+/// A result that only remains to be rounded to the format.
+type Exact = fn([f64; 3], Format) -> f64;
+
 /// How one instruction reads and writes numbers.
 #[derive(Clone, Copy)]
 struct Mode {
@@ -41,7 +44,7 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
     let mode = Mode { format, flushes: mnemonic.has("ftz"), saturates: mnemonic.has("sat") };
     let rounding = mnemonic.one_of(&["rn", "approx", "full"]);
     let keeps_nan = matches!(mnemonic.name, "min" | "max") && mnemonic.has("NaN");
-    let (count, function): (usize, fn([f64; 3], Format) -> f64) = match (mnemonic.name, rounding) {
+    let (count, function): (usize, Exact) = match (mnemonic.name, rounding) {
         ("add", None | Some("rn")) => (2, |[a, b, _], _| a + b),
         ("sub", None | Some("rn")) => (2, |[a, b, _], _| a - b),
         ("mul", None | Some("rn")) => (2, |[a, b, _], _| a * b),
