@@ -110,6 +110,23 @@ fn rdna() {
 }
 
 #[test]
+fn what_ends_an_rdna_hazard_by_the_way() {
+    for (cpu, text) in [
+        ("gfx1010", "ds_store_b32 v1 v0; s_branch; ds_store_b32 v1 v0; global_load_b32 v2 v1 off s[2:3]"),
+        (
+            "gfx1100/64",
+            "v_cndmask_b32 v2 v0 v1 s[4:5]; s_mov_b64 s[4:5] 0; s_waitcnt_depctr imm:0xfffe; s_mov_b32 s4 1; s_mov_b32 s6 s4",
+        ),
+        (
+            "gfx1201",
+            "v_mov_b32 v2 vcc; v_cmp_eq_u32 vcc v0 v0; s_mov_b32 vcc 0; s_waitcnt_depctr imm:0xfffe; v_mov_b32 v2 vcc",
+        ),
+    ] {
+        run(cpu, 1, text).unwrap();
+    }
+}
+
+#[test]
 #[rustfmt::skip]
 fn hazards_of_one_instruction() {
     let cases = [

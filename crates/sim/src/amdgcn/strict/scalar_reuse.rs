@@ -13,6 +13,8 @@ type Scalars = u128;
 const VCC: Scalars = 3 << Reg::VCC_LO.index;
 /// The SGPRs and VCC. EXEC, M0 and the trap registers are exempt.
 const AFFECTED: Scalars = (1 << (Reg::VCC_HI.index + 1)) - 1;
+/// The SGPRs and the trap registers.
+const INTERLOCKED: Scalars = ((1 << Reg::M0.index) - 1) & !VCC;
 const EVEN: Scalars = Scalars::MAX / 3;
 
 pub struct ScalarReuse {
@@ -42,23 +44,26 @@ impl ScalarReuse {
     pub fn observe(&mut self, usage: &Usage) -> Result<(), Stop> {
         self.settle(usage);
         if !usage.is_valu() && !usage.is_salu() {
+            // What a load writes is waited for anyway.
+            self.cached &= if self.masks_only { !usage.write_set.scalars() } else { !0 };
             return Ok(());
         }
         let reads = usage.read_set.scalars() & AFFECTED;
         self.check(reads, usage)?;
-        if usage.is_salu() && !self.masks_only {
-            // The scalar ALU's own interlock waits for the vector ALU's writes.
-            self.by_valu &=
-                if reads & VCC != 0 { !VCC } else { !0 } & if reads & !VCC != 0 { VCC } else { !0 };
+        let written = usage.write_set.scalars();
+        let rewritten = if self.masks_only {
+            // The first write after a mask is read takes the place of the copy.
+            let rewritten = written & self.cached;
+            self.cached = self.cached & !written | usage.masks.scalars() & AFFECTED;
+            rewritten
+        } else {
+            self.follow_reads(usage);
+            written & self.cached
+        };
+        if rewritten & VCC != 0 && !self.masks_only {
+            // Only the latest write of VCC counts.
+            (self.by_salu, self.by_valu) = (self.by_salu & !VCC, self.by_valu & !VCC);
         }
-        if usage.is_valu() && !self.masks_only {
-            let pairs = (reads | reads >> 1) & EVEN;
-            self.cached |= pairs | pairs << 1;
-        } else if usage.is_valu() && (usage.read_set.scalars() != 0 || usage.has_literal) {
-            // Any other scalar operand pushes the mask out.
-            self.cached = usage.masks.scalars() & AFFECTED | self.cached & reads;
-        }
-        let rewritten = usage.write_set.scalars() & self.cached;
         *if usage.is_valu() { &mut self.by_valu } else { &mut self.by_salu } |= rewritten;
         for index in usage
             .writes
@@ -69,6 +74,22 @@ impl ScalarReuse {
             self.writers[index] = usage.address;
         }
         Ok(())
+    }
+
+    fn follow_reads(&mut self, usage: &Usage) {
+        let reads = usage.read_set.scalars();
+        if usage.is_valu() {
+            let pairs = (reads | reads >> 1) & EVEN & AFFECTED;
+            self.cached |= pairs | pairs << 1;
+            return;
+        }
+        // The scalar ALU's own interlock waits for the vector ALU's writes.
+        if reads & VCC != 0 {
+            self.by_valu &= !VCC;
+        }
+        if reads & INTERLOCKED != 0 {
+            self.by_valu &= VCC;
+        }
     }
 
     fn settle(&mut self, usage: &Usage) {

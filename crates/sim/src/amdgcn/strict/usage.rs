@@ -67,8 +67,6 @@ pub struct Usage {
     pub write_set: RegSet,
     /// The lane masks that it selects by or carries in.
     pub masks: RegSet,
-    /// Whether a constant of its takes a literal.
-    pub has_literal: bool,
     /// How many wait states it is worth.
     pub wait_states: u32,
     /// How many passes it takes, if it is an MFMA.
@@ -111,7 +109,6 @@ impl Usage {
             reads,
             writes,
             masks: RegSet::of(insts.iter().filter_map(mask)),
-            has_literal: insts.iter().any(|inst| (0..inst.srcs.len()).any(|n| inst.needs_literal(n, target))),
             wait_states: 1 + if inst.opcode == Opcode::SNop { u32::from(inst.mods.imm & 15) } else { 0 },
             passes: inst.opcode.info().passes(target),
             signals_barrier: matches!(inst.opcode, Opcode::SBarrier | Opcode::SBarrierSignal),

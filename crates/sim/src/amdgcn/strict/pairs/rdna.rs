@@ -44,10 +44,9 @@ fn is_segment_vmem(usage: &Usage) -> bool {
     usage.unit == Unit::Vmem
 }
 
-/// Another access before the branch takes over as the one that matters.
-fn orders_lds_and_vmem(usage: &Usage, between: &Between) -> bool {
-    empties(usage, Counter::Store)
-        || between.branches == 0 && (usage.unit == Unit::Ds || is_segment_vmem(usage))
+/// Another access takes over as the one that matters.
+fn orders_lds_and_vmem(usage: &Usage, _: &Between) -> bool {
+    empties(usage, Counter::Store) || usage.unit == Unit::Ds || is_segment_vmem(usage)
 }
 
 const LDS_THEN_VMEM: Rule = Rule {
