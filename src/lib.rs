@@ -27,19 +27,26 @@ mod target;
 
 pub use error::{Error, Position};
 pub use options::{FileType, Options, RegisterLimits};
-pub use output::{KernelStats, Output, PassTime};
+pub use output::{KernelStats, Output, PassTime, Remark};
 pub use target::{Family, Target};
 pub use wavelift_ir as ir;
 pub use wavelift_isa::TargetError;
+pub use wavelift_sched::Strategy;
 
 use passes::Timer;
+use wavelift_mir::text as machine_text;
 
-/// Compiles the kernels in LLVM IR text.
+/// Compiles the kernels in LLVM IR text, or in machine IR text that [`Options::stop_after`] gave.
 pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Error> {
     let (text, mut timer) = (text.as_ref(), Timer::new(options));
-    let module = ir::read(text);
-    timer.lap("read");
-    module.and_then(|module| pipeline::run(module, options, timer)).map_err(|error| Error::new(error, text))
+    let output = if machine_text::is_machine_ir(text) {
+        machine_text::read(text).and_then(|module| backend::amdgcn::resume(module, options, timer))
+    } else {
+        let module = ir::read(text);
+        timer.lap("read");
+        module.and_then(|module| pipeline::run(module, options, timer))
+    };
+    output.map_err(|error| Error::new(error, text))
 }
 
 /// Reads LLVM IR text into a verified module, without compiling it.

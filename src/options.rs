@@ -2,7 +2,7 @@
 
 use wavelift_ir::{Error, Function};
 
-use crate::Target;
+use crate::{Strategy, Target};
 
 /// The form of the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,14 @@ pub struct Options {
     pub file_type: FileType,
     /// Caps on registers.
     pub limits: RegisterLimits,
+    /// What the scheduler of the amdgcn family spends registers on.
+    pub strategy: Strategy,
+    /// Whether to fill [`Output::remarks`](crate::Output::remarks).
+    pub remarks: bool,
+    /// The first pass to run on an input of machine IR. By default it is the one after the last that ran.
+    pub start_before: Option<String>,
+    /// The last pass to run. If there is one, the output is machine IR, which only the amdgcn family has.
+    pub stop_after: Option<String>,
     /// Whether kernels are compiled side by side, on the current `rayon` pool. The output is the same.
     pub parallel: bool,
     /// Whether the result of each pass is checked.

@@ -18,6 +18,20 @@ pub struct Output {
     pub kernels: Vec<KernelStats>,
     /// The time in each pass, in the order in which they first ran. Empty unless asked for.
     pub times: Vec<PassTime>,
+    /// What the passes tried, kept or reverted, in the order of the kernels. Empty unless asked for.
+    pub remarks: Vec<Remark>,
+}
+
+/// One decision of a pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The kernel that it is about.
+    pub kernel: String,
+    /// The name of the pass.
+    pub pass: &'static str,
+    /// What it decided, and why. The wording is for people, and may change.
+    pub message: String,
 }
 
 /// The time that one pass took, over all its runs.

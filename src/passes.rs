@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use wavelift_ir::{Error, Function, Module};
 
-use crate::{Options, PassTime};
+use crate::{Options, PassTime, Remark};
 
 /// A form of a kernel that passes work on.
 pub(crate) trait Subject {
@@ -52,11 +52,12 @@ pub(crate) struct Passes<'a> {
     module: &'a Module,
     pub options: &'a Options,
     pub timer: Timer,
+    pub remarks: Vec<Remark>,
 }
 
 impl<'a> Passes<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Self {
-        Self { module, options, timer: Timer::new(options) }
+        Self { module, options, timer: Timer::new(options), remarks: Vec::new() }
     }
 
     /// Says that the pass called `name` has just run, and left `subject`.

@@ -6,9 +6,9 @@ use wavelift_ir::{Dialect, Error, FuncId, Function, Loc, Module, Type};
 use crate::backend::Backend;
 use crate::passes::{Passes, Timer};
 use crate::target::Machine;
-use crate::{Family, FileType, KernelStats, Options, Output, Target};
+use crate::{Family, FileType, KernelStats, Options, Output, Remark, Target};
 
-pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Result<Output, Error> {
+pub(crate) fn run(mut module: Module, options: &Options, timer: Timer) -> Result<Output, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     for (dialect, triple, family) in
@@ -21,13 +21,15 @@ pub(crate) fn run(mut module: Module, options: &Options, mut timer: Timer) -> Re
             ));
         }
     }
+    check_span(target, options)?;
     wavelift_opt::align_local_variables(&mut module.globals);
-    let (bytes, kernels) = match target.0 {
-        Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
-        Machine::R600(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
-        Machine::Ptx(backend) => translate(backend, module, ids, kernels, options, &mut timer)?,
+    let mut job = Job::new(options, timer);
+    let result = match target.0 {
+        Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, &mut job)?,
+        Machine::R600(backend) => translate(backend, module, ids, kernels, &mut job)?,
+        Machine::Ptx(backend) => translate(backend, module, ids, kernels, &mut job)?,
     };
-    Ok(Output { bytes, target, kernels, times: timer.totals })
+    Ok(job.finish(result, target))
 }
 
 /// The output, and what each kernel costs. `ids` are the places in `module` that `kernels` came from.
@@ -36,25 +38,35 @@ fn translate(
     mut module: Module,
     ids: Vec<FuncId>,
     kernels: Vec<Function>,
-    options: &Options,
-    timer: &mut Timer,
+    job: &mut Job,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let job = Job { module: &module, options };
     let optimise = |mut kernel, passes: &mut Passes| {
         backend.optimise(&module, &mut kernel, passes)?;
         Ok(kernel)
     };
-    if options.file_type == FileType::Ir {
-        let optimised = job.for_each_kernel(kernels, timer, optimise)?;
+    if job.options.file_type == FileType::Ir {
+        let optimised = job.for_each_kernel(&module, kernels, optimise)?;
         ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
         return Ok((module.to_string().into_bytes(), Vec::new()));
     }
     let compile = |kernel, passes: &mut Passes| backend.compile(&module, optimise(kernel, passes)?, passes);
-    let compiled = job.for_each_kernel(kernels, timer, compile)?;
-    timer.restart();
-    let linked = backend.link(&module, compiled, options.file_type)?;
-    timer.lap("link");
+    let compiled = job.for_each_kernel(&module, kernels, compile)?;
+    job.timer.restart();
+    let linked = backend.link(&module, compiled, job.options.file_type)?;
+    job.timer.lap("link");
     Ok(linked)
+}
+
+fn check_span(target: Target, options: &Options) -> Result<(), Error> {
+    let fault = match options.stop_after {
+        _ if options.start_before.is_some() => {
+            "only machine IR can start before a pass, and this is not".into()
+        }
+        Some(_) if target.family() != Family::Amdgcn => format!("{target} has no machine IR to stop at"),
+        Some(_) if options.file_type == FileType::Ir => "the output cannot be both IR and machine IR".into(),
+        _ => return Ok(()),
+    };
+    Err(Error::new(Loc::NONE, fault))
 }
 
 /// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
@@ -84,31 +96,43 @@ fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Erro
     Ok(target)
 }
 
-struct Job<'a> {
-    module: &'a Module,
+/// Runs passes over a module's kernels, and gathers what they report.
+pub(crate) struct Job<'a> {
     options: &'a Options,
+    timer: Timer,
+    remarks: Vec<Remark>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(options: &'a Options, timer: Timer) -> Self {
+        Self { options, timer, remarks: Vec::new() }
+    }
+
     /// The results, or the first error, in the order of the kernels, however many threads there are.
-    fn for_each_kernel<T: Send>(
-        &self,
-        kernels: Vec<Function>,
-        timer: &mut Timer,
-        work: impl Fn(Function, &mut Passes) -> Result<T, Error> + Sync,
+    pub fn for_each_kernel<K: Send, T: Send>(
+        &mut self,
+        module: &Module,
+        kernels: Vec<K>,
+        work: impl Fn(K, &mut Passes) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
+        let options = self.options;
         let compile = |kernel| {
-            let mut passes = Passes::new(self.module, self.options);
-            (work(kernel, &mut passes), passes.timer.totals)
+            let mut passes = Passes::new(module, options);
+            (work(kernel, &mut passes), passes)
         };
-        let mut gather = |(result, times): (Result<T, Error>, Vec<crate::PassTime>)| {
-            times.into_iter().for_each(|time| time.add_to(&mut timer.totals));
+        let mut gather = |(result, passes): (Result<T, Error>, Passes)| {
+            passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
+            self.remarks.extend(passes.remarks);
             result
         };
-        if self.options.parallel && kernels.len() > 1 {
+        if options.parallel && kernels.len() > 1 {
             kernels.into_par_iter().map(compile).collect::<Vec<_>>().into_iter().map(&mut gather).collect()
         } else {
             kernels.into_iter().map(compile).map(&mut gather).collect()
         }
+    }
+
+    pub fn finish(self, (bytes, kernels): (Vec<u8>, Vec<KernelStats>), target: Target) -> Output {
+        Output { bytes, target, kernels, times: self.timer.totals, remarks: self.remarks }
     }
 }

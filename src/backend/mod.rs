@@ -1,6 +1,6 @@
 //! What a family of processors must provide. Each one's file lists its passes in order.
 
-mod amdgcn;
+pub(crate) mod amdgcn;
 mod ptx;
 mod r600;
 

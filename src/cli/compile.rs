@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use wavelift::{Family, FileType, KernelStats, Options, PassTime, Target};
+use wavelift::{Family, FileType, KernelStats, Options, PassTime, Remark, Strategy, Target};
 
 use super::files::{self, Destination};
 use super::report::{self, Compiled};
@@ -15,7 +15,7 @@ const DEBUGGING: &str = "Looking inside the compiler";
 /// Compile LLVM IR text to AMD code objects or PTX
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files of LLVM IR text; `-` is standard input
+    /// Files of LLVM IR text or machine IR text; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The processor, such as gfx1100, gfx90a:xnack- or sm_90 [default: the IR's target-cpu]
@@ -40,7 +40,23 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "table")]
     stats: Option<StatsFormat>,
+    /// What the amdgcn scheduler spends registers on
+    #[arg(long, value_enum, value_name = "STRATEGY", default_value_t = Scheduling::MaxOccupancy)]
+    sched_strategy: Scheduling,
 
+    /// Print what each stage of the scheduler tried, kept or reverted
+    #[arg(long, help_heading = DEBUGGING)]
+    remarks: bool,
+    /// Stop after this pass, and write machine IR (.PASS.mir)
+    #[arg(long, value_name = "PASS", conflicts_with_all = ["filetype", "stats"], help_heading = DEBUGGING)]
+    stop_after: Option<String>,
+    /// Start before this pass; the input is machine IR
+    #[arg(long, value_name = "PASS", help_heading = DEBUGGING)]
+    start_before: Option<String>,
+    /// Run only this pass, from machine IR to machine IR
+    #[arg(long, value_name = "PASS", help_heading = DEBUGGING)]
+    #[arg(conflicts_with_all = ["filetype", "stats", "stop_after", "start_before"])]
+    run_pass: Option<String>,
     /// Print each kernel after these passes, or after `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = DEBUGGING)]
     print_after: Vec<String>,
@@ -69,6 +85,16 @@ enum Form {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
+enum Scheduling {
+    /// Waves first; what they leave over hides latency
+    MaxOccupancy,
+    /// Latency first, and independent arithmetic interleaved
+    MaxIlp,
+    /// Latency first, and loads issued back to back
+    MemoryClause,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum StatsFormat {
     Table,
     Json,
@@ -79,6 +105,7 @@ struct Summary {
     target: Target,
     kernels: Vec<KernelStats>,
     times: Vec<PassTime>,
+    remarks: Vec<Remark>,
 }
 
 /// An input that fails does not stop the others. Messages come in the order of the inputs.
@@ -101,7 +128,10 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let (mut compiled, mut times) = (Vec::new(), Vec::new());
     for (input, outcome) in args.inputs.iter().zip(outcomes) {
         match outcome {
-            Ok(Summary { target, kernels, times: own }) => {
+            Ok(Summary { target, kernels, times: own, remarks }) => {
+                for Remark { kernel, pass, message, .. } in remarks {
+                    report::note(&format!("remark: {}: {pass}: {message}\n", kernel.escape_debug()));
+                }
                 own.into_iter().for_each(|time| time.add_to(&mut times));
                 compiled.push(Compiled { input: files::shown(input), target: target.to_string(), kernels });
             }
@@ -135,7 +165,12 @@ fn compile_file(
     destination
         .write(&output.bytes)
         .map_err(|error| format!("error: cannot write {destination}: {error}"))?;
-    Ok(Summary { target: output.target, kernels: output.kernels, times: output.times })
+    Ok(Summary {
+        target: output.target,
+        kernels: output.kernels,
+        times: output.times,
+        remarks: output.remarks,
+    })
 }
 
 impl Args {
@@ -161,7 +196,14 @@ impl Args {
             Form::Ir => FileType::Ir,
         };
         (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
-        options.verify = self.verify;
+        options.strategy = match self.sched_strategy {
+            Scheduling::MaxOccupancy => Strategy::MaxOccupancy,
+            Scheduling::MaxIlp => Strategy::MaxIlp,
+            Scheduling::MemoryClause => Strategy::MemoryClause,
+        };
+        options.start_before = self.run_pass.clone().or(self.start_before.clone());
+        options.stop_after = self.run_pass.clone().or(self.stop_after.clone());
+        (options.verify, options.remarks) = (self.verify, self.remarks);
         // One thread keeps the printed kernels in order, and the times tell which passes exist.
         options.parallel = self.print_after.is_empty() && self.threads() > 1;
         options.time_passes = self.time_passes || !self.print_after.is_empty();
@@ -172,17 +214,22 @@ impl Args {
 
     /// Whether an output's name depends on a family that only its input tells.
     fn ir_chooses_extension(&self) -> bool {
-        self.mcpu.is_none() && self.output.is_none() && self.filetype == Form::Obj
+        self.mcpu.is_none() && self.output.is_none() && self.writes_object()
+    }
+
+    fn writes_object(&self) -> bool {
+        self.filetype == Form::Obj && self.stop_after.is_none() && self.run_pass.is_none()
     }
 
     fn destinations(&self, options: &Options) -> Result<Vec<Destination>, String> {
         let family = options.target.map_or(Family::Amdgcn, Target::family);
-        let extension = match self.filetype {
+        let stopped = options.stop_after.as_ref().map(|pass| format!("{pass}.mir"));
+        let extension = stopped.as_deref().unwrap_or(match self.filetype {
             Form::Obj => family.extension(),
             Form::Asm if family == Family::Ptx => family.extension(),
             Form::Asm => "s",
             Form::Ir => "opt.ll",
-        };
+        });
         let destinations = match (&self.output, &self.inputs[..]) {
             (Some(output), [input]) => vec![Destination::chosen(output, input)?],
             (Some(_), _) => return Err("-o takes one input; use --out-dir for several".into()),
@@ -190,7 +237,7 @@ impl Args {
             (None, inputs) => files::in_folder(self.out_dir.as_deref(), inputs, extension)?,
         };
         let is_terminal = || std::io::IsTerminal::is_terminal(&std::io::stdout());
-        let is_binary = self.filetype == Form::Obj && family != Family::Ptx;
+        let is_binary = self.writes_object() && family != Family::Ptx;
         if is_binary && destinations.contains(&Destination::Stdout) && is_terminal() {
             return Err("a code object is not for a terminal; use -o FILE or --filetype=asm".into());
         }

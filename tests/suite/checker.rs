@@ -17,7 +17,7 @@ fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     let (cfg, uniformity) = wavelift_opt::structure(&mut kernel);
     let (mut code, interface) =
         wavelift_isel::amdgcn::select(&module, &kernel, &cfg, &uniformity, target()).unwrap();
-    let mut budget = Budget::new(&interface, 1, target());
+    let mut budget = Budget::new(&interface, target());
     budget.most[Bank::Vector] = vgprs;
     let analysis = Analysis::new(&code, None);
     let allocation =

@@ -48,3 +48,16 @@ pub fn check(text: &str, launch: &Launch, expected: &[u32]) {
         assert_eq!(results(text, launch, target), expected, "on {}\n{text}", describe(target));
     }
 }
+
+/// The assembly text of `text`.
+pub fn listing(text: &str, target: Target) -> String {
+    let mut options = Options::new(target);
+    (options.verify, options.file_type) = (true, wavelift::FileType::Assembly);
+    String::from_utf8(wavelift::compile(text, &options).unwrap().bytes).unwrap()
+}
+
+/// The target with this name, which `/64` may follow for the wave size.
+pub fn target(name: &str) -> Target {
+    let wide = name.strip_suffix("/64");
+    Target::parse(wide.unwrap_or(name), if wide.is_some() { "+wavefrontsize64" } else { "" }).unwrap()
+}

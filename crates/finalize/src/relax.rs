@@ -62,9 +62,13 @@ struct Stretch {
 fn cut_into_stretches(blocks: Vec<Block>, target: Target) -> Vec<Stretch> {
     let (mut stretches, mut current, mut bytes) = (Vec::new(), Stretch::default(), 0);
     for (index, block) in blocks.into_iter().enumerate() {
-        let mut piece = (Some(index), Block::default());
+        let (mut piece, mut left_in_clause) = ((Some(index), Block::default()), 0_u16);
         for instruction in block.insts {
-            let is_continuation = instruction.inst.encoding == Encoding::DualY;
+            let is_continuation = instruction.inst.encoding == Encoding::DualY || left_in_clause > 0;
+            left_in_clause = match instruction.inst.opcode {
+                Opcode::SClause => (instruction.inst.mods.imm & 63) + 1,
+                _ => left_in_clause.saturating_sub(1),
+            };
             if bytes >= STRETCH && !is_continuation {
                 if !piece.1.insts.is_empty() {
                     current.pieces.push(std::mem::take(&mut piece));

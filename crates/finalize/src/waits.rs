@@ -215,6 +215,11 @@ impl Scoreboard {
             && !self.is_unordered(load)
         {
             overwritten[load] = 0;
+            // A load into half a register only names the rest as a source.
+            if inst.opcode.info().tied.is_some() {
+                let addresses = inst.srcs.iter().enumerate().filter(|&(at, _)| at != 1);
+                return addresses.filter_map(|(_, src)| src.reg()).fold(overwritten, latest_in);
+            }
         }
         inst.read().fold(overwritten, latest_in)
     }

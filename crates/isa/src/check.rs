@@ -1,7 +1,7 @@
 //! Which operands and modifiers an instruction may have.
 
 use crate::inst::{Cache, Encoding, Inst};
-use crate::layout::{self, dual};
+use crate::layout;
 use crate::opcode::{Flags, Format, Info, Opcode, ShortForm};
 use crate::operand::{File, Operand, OperandType, Reg};
 use crate::processor::{Features, Generation, Hazards};
@@ -70,12 +70,6 @@ pub fn check_operands(inst: &Inst, target: Target) -> Result {
 /// Both halves read before either writes; whether that keeps the program's meaning is for the caller to see.
 pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
     require(x.encoding == Encoding::DualX && y.encoding == Encoding::DualY, Illegal::Encoding)?;
-    let mut scalars = Scalars::default();
-    for inst in [x, y] {
-        check_operands(inst, target)?;
-        scalars.add(inst, target)?;
-    }
-    require(scalars.count() <= 2, Illegal::ConstantBus)?;
     let differ = |a: Operand, b: Operand, banks: u16| match (a, b) {
         (Operand::Reg(a), Operand::Reg(b)) if a.file == File::Vector && b.file == File::Vector => {
             a.index % banks != b.index % banks
@@ -85,7 +79,13 @@ pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
     let two_moves = target.generation() >= Generation::Gfx12 && [x.opcode, y.opcode] == [Opcode::VMovB32; 2];
     let sources_differ =
         [4, 4, 2].into_iter().enumerate().all(|(at, banks)| differ(x.srcs[at], y.srcs[at], banks));
-    require(differ(x.defs[0], y.defs[0], 2) && (two_moves || sources_differ), Illegal::Bank)
+    require(differ(x.defs[0], y.defs[0], 2) && (two_moves || sources_differ), Illegal::Bank)?;
+    let mut scalars = Scalars::default();
+    for inst in [x, y] {
+        check_operands(inst, target)?;
+        scalars.add(inst, target)?;
+    }
+    require(scalars.count() <= 2, Illegal::ConstantBus)
 }
 
 /// The distinct scalar values that an instruction, or a pair, reads.
@@ -131,8 +131,10 @@ impl Checker<'_> {
     fn encoding(&self) -> Result {
         let (info, target, encoding) = (self.info, self.target, self.inst.encoding);
         if let Encoding::DualX | Encoding::DualY = encoding {
-            let fits = dual::number(self.inst.opcode).is_some_and(|n| n < 16 || encoding == Encoding::DualY);
-            return require(fits && target.supports(Features::VOPD) && !target.wave64, Illegal::Encoding);
+            return require(
+                self.inst.opcode.fits_dual(encoding) && target.has_dual_issue(),
+                Illegal::Encoding,
+            );
         }
         require(target.has(self.inst.opcode) && info.format != Format::Pseudo, Illegal::Opcode)?;
         let is_short = || info.short_form(target).is_some();

@@ -275,9 +275,7 @@ impl Decoder {
     }
 
     fn sdwa(&mut self, inst: &mut Inst, codes: &mut [u32; 2], mask: Option<&mut u32>) -> Result<()> {
-        use Select::*;
-        let select =
-            |number: u32| [Byte0, Byte1, Byte2, Byte3, Word0, Word1, Dword].get(number as usize).copied();
+        let select = |number: u32| Select::ALL.get(number as usize).copied();
         self.len = 2;
         inst.encoding = Encoding::Sdwa;
         codes[0] = code::FIRST_VGPR + self.get(sdwa::SRC0);
@@ -294,8 +292,7 @@ impl Decoder {
             Some(mask) if self.is_set(sdwa::HAS_MASK_DST) => *mask = self.get(sdwa::MASK_DST),
             Some(_) => {}
             None => {
-                let unused =
-                    [Unused::Pad, Unused::Sext, Unused::Preserve].get(self.get(sdwa::UNUSED) as usize);
+                let unused = Unused::ALL.get(self.get(sdwa::UNUSED) as usize);
                 mods.sdwa.unused = *unused.ok_or(self.bad_operand())?;
                 mods.sdwa.dst = select(self.get(sdwa::DST_SEL)).ok_or(self.bad_operand())?;
                 mods.clamp = self.is_set(sdwa::CLAMP);

@@ -180,6 +180,12 @@ pub enum Select {
     Dword,
 }
 
+impl Select {
+    /// Every part, in the order of their numbers.
+    pub const ALL: [Self; 7] =
+        [Self::Byte0, Self::Byte1, Self::Byte2, Self::Byte3, Self::Word0, Self::Word1, Self::Dword];
+}
+
 /// What SDWA does with the bits outside its result, numbered as it encodes that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unused {
@@ -190,6 +196,11 @@ pub enum Unused {
     Sext,
     /// Leaves them alone.
     Preserve,
+}
+
+impl Unused {
+    /// Every choice, in the order of their numbers.
+    pub const ALL: [Self; 3] = [Self::Pad, Self::Sext, Self::Preserve];
 }
 
 impl Inst {

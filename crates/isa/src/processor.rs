@@ -233,6 +233,8 @@ pub struct Processor {
     pub instruction_line: u32,
     /// How many lines the processor may fetch past the last instruction.
     pub prefetched_lines: u32,
+    /// The most instructions that one `s_clause` may hold together; zero where there is none.
+    pub longest_clause: usize,
 }
 
 const fn signed(bits: u32) -> RangeInclusive<i32> {
@@ -267,6 +269,7 @@ const GFX900: Processor = Processor {
     scalar_offsets: signed(21),
     instruction_line: 64,
     prefetched_lines: 0,
+    longest_clause: 0,
 };
 
 const GFX908: Processor = Processor {
@@ -331,6 +334,7 @@ const GFX1010: Processor = Processor {
     global_offsets: signed(12),
     flat_offsets: 0..=0,
     prefetched_lines: 3,
+    longest_clause: 63,
     ..GFX900
 };
 
@@ -362,6 +366,7 @@ const GFX1100: Processor = Processor {
     global_offsets: signed(13),
     flat_offsets: 0..=4095,
     instruction_line: 128,
+    longest_clause: 32,
     ..GFX1030
 };
 

@@ -219,6 +219,12 @@ impl Target {
         }
     }
 
+    /// Whether two vector instructions can issue as one VOPD pair.
+    #[inline]
+    pub fn has_dual_issue(self) -> bool {
+        self.supports(Features::VOPD) && !self.wave64
+    }
+
     /// Whether the first result of `opcode` must be disjoint from its sources.
     ///
     /// The accumulator of a matrix instruction is exempt: it may be the very same registers as the result.

@@ -11,26 +11,32 @@ pub struct Budget {
     /// Beyond this, values are spilled.
     pub most: Pressure,
     target: Target,
-    /// The occupancy that the kernel's LDS and workgroup size allow.
-    best_waves: u32,
+    /// The occupancy that the kernel's LDS, its workgroup size and its own wish allow.
+    pub most_waves: u32,
 }
 
 impl Budget {
-    /// The budget of a kernel that wants at least `min_waves` on each SIMD. A whole workgroup always fits.
-    pub fn new(interface: &Interface, min_waves: u32, target: Target) -> Self {
-        let best_waves = target.waves_for_workgroup(interface.max_workgroup_size, interface.lds_bytes).max(1);
-        let waves = min_waves.min(best_waves).max(target.min_waves(interface.max_workgroup_size));
-        Self { most: registers_for(waves, target), target, best_waves }
+    /// The budget of a kernel. A whole workgroup always fits.
+    pub fn new(interface: &Interface, target: Target) -> Self {
+        let (least, most) = interface.waves_per_simd.unwrap_or((1, u32::MAX));
+        let possible = target.waves_for_workgroup(interface.max_workgroup_size, interface.lds_bytes).max(1);
+        let waves = least.min(possible).max(target.min_waves(interface.max_workgroup_size));
+        Self { most: registers_for(waves, target), target, most_waves: possible.min(most.max(waves)) }
     }
 
-    /// The most registers that leave as many waves as `needed` does.
-    pub fn at_same_occupancy(&self, needed: Pressure) -> Pressure {
+    /// The waves on each SIMD if a kernel has this pressure, and spills what it must.
+    pub fn waves(&self, needed: Pressure) -> u32 {
         let needed = needed.min(self.most);
         let by_vectors = self
             .target
             .waves_for_vgprs(self.target.charged_vgprs(needed[Bank::Vector], needed[Bank::Accumulator]));
         let by_scalars = self.target.waves_for_sgprs(needed[Bank::Scalar] + RESERVED_SGPRS);
-        registers_for(self.best_waves.min(by_vectors).min(by_scalars).max(1), self.target).min(self.most)
+        self.most_waves.min(by_vectors).min(by_scalars).max(1)
+    }
+
+    /// The most registers that leave room for so many waves.
+    pub fn registers(&self, waves: u32) -> Pressure {
+        registers_for(waves, self.target).min(self.most)
     }
 }
 

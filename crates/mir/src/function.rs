@@ -12,6 +12,7 @@ use wavelift_ir::cfg::Graph;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Encoding, Modifiers, Opcode, OperandType};
 
+use crate::Pressure;
 use crate::program::Note;
 
 /// Names a virtual register.
@@ -33,6 +34,11 @@ pub enum Bank {
 impl Bank {
     /// Every bank.
     pub const ALL: [Self; 3] = [Self::Scalar, Self::Vector, Self::Accumulator];
+
+    /// What the names of its registers start with.
+    pub fn letter(self) -> char {
+        ['s', 'v', 'a'][self as usize]
+    }
 }
 
 /// One mention of a virtual register.
@@ -100,6 +106,12 @@ pub enum Op {
         /// 0 or 1.
         taken: u8,
     },
+    /// A hardware instruction that leaves out the running lanes that are set in its fourth source.
+    Masked(Opcode),
+    /// Combines a word across each row of 16 lanes with an operation that ignores zeros. Its second
+    /// source is a copy of EXEC. It gives each lane what the running lanes before it in its row come
+    /// to, and then a tuple with the total of each row.
+    RowScan(Opcode),
     /// Saves a register in this slot.
     Spill(u32),
     /// Fetches a register from this slot.
@@ -153,7 +165,7 @@ impl Inst {
     /// Its opcode, if it is a hardware instruction.
     #[inline]
     pub fn opcode(&self) -> Option<Opcode> {
-        if let Op::Machine(opcode) = self.op { Some(opcode) } else { None }
+        if let Op::Machine(opcode) | Op::Masked(opcode) = self.op { Some(opcode) } else { None }
     }
 
     #[inline]
@@ -172,7 +184,7 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.op {
             Op::Machine(opcode) => opcode.info().defs.last() == Some(&OperandType::Scc),
-            op => matches!(op, Op::VariableAddress(_)),
+            op => matches!(op, Op::VariableAddress(_) | Op::Masked(_)),
         }
     }
 
@@ -204,6 +216,12 @@ impl Inst {
     #[inline]
     pub fn srcs(&self) -> Range<usize> {
         self.span(self.ends[MAX_DEFS - 1], self.ends[MAX_DEFS + TIED_SOURCE])
+    }
+
+    /// The words of all its operands.
+    #[inline]
+    pub fn words(&self) -> Range<usize> {
+        self.span(0, self.ends[MAX_DEFS + TIED_SOURCE])
     }
 
     /// Whether some source has more than one word.
@@ -289,6 +307,21 @@ impl Function {
         Inst { op, mods, note, encoding: None, order: Order::Free, loc, first_word: first_word as u32, ends }
     }
 
+    /// Makes an instruction like `inst`, with operands of its own.
+    pub fn duplicate(&mut self, inst: &Inst) -> Inst {
+        let first_word = self.words.len() as u32;
+        self.words.extend_from_within(inst.words());
+        Inst { first_word, ..*inst }
+    }
+
+    /// Makes an instruction like `inst` whose one-word result takes the place of `old`, which must die there.
+    pub fn tie(&mut self, inst: &Inst, old: Word) -> Inst {
+        let mut tied = self.duplicate(inst);
+        self.words.push(old);
+        tied.ends[MAX_DEFS + TIED_SOURCE] += 1;
+        tied
+    }
+
     /// Makes an instruction that sets `def` to `source`. Only a vector register is sure to reach, and be
     /// reached from, an accumulator. For a scalar `def`, all lanes must agree.
     pub fn create_copy(&mut self, def: Reg, source: Word, loc: Loc) -> Inst {
@@ -312,6 +345,18 @@ impl Function {
     #[inline]
     pub fn regs_in(&self, bank: Bank, words: Range<usize>) -> impl DoubleEndedIterator<Item = Reg> {
         self.words[words].iter().filter_map(move |word| word.in_bank(bank))
+    }
+
+    /// For each bank, one more than the highest register that an instruction names, VCC aside.
+    pub fn registers_used(&self) -> Pressure {
+        let mut used = Pressure::default();
+        for reg in self.blocks.values().flat_map(|data| &data.insts).flat_map(|inst| self.regs(inst.words()))
+        {
+            if reg.bank != Bank::Scalar || reg.at < Reg::VCC {
+                used[reg.bank] = used[reg.bank].max(u32::from(reg.at) + 1);
+            }
+        }
+        used
     }
 
     /// Gives `from` one more successor.

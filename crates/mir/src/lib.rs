@@ -1,20 +1,20 @@
 //! Machine IR: kernels between instruction selection and emission.
 //!
 //! Selection makes a [`Function`], whose registers are virtual. Allocation turns it into a
-//! [`program::Kernel`], whose instructions are the hardware's own.
+//! [`program::Kernel`], whose instructions are the hardware's own. Both have a [`text`] form.
 
 mod budget;
 mod function;
 mod liveness;
 mod masks;
-mod print;
 pub mod program;
 pub mod ptx;
 pub mod r600;
+pub mod text;
 mod verify;
 
 pub use budget::Budget;
 pub use function::{Bank, BlockData, Function, Inst, MAX_DEFS, Op, Order, Phi, Reg, TIED_SOURCE, VReg, Word};
 pub use liveness::{Analysis, Liveness, Pressure};
 pub use masks::MaskOps;
-pub use verify::verify;
+pub use verify::{verify, verify_kernel};

@@ -57,7 +57,7 @@ impl IndexMut<Bank> for Pressure {
 }
 
 /// A sorted list of registers for each block, in one array.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct BlockSets {
     starts: Vec<u32>,
     members: Vec<VReg>,
@@ -106,7 +106,7 @@ impl Analysis {
 }
 
 /// The registers that are live at the ends of each block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Liveness {
     live_in: BlockSets,
     live_out: BlockSets,

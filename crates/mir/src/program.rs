@@ -7,6 +7,7 @@ use std::fmt;
 pub use interface::{
     Argument, ArgumentKind, HiddenArgument, InitialRegisters, Inputs, Interface, PointerSpace, WorkgroupId,
 };
+use serde::{Deserialize, Serialize};
 use wavelift_ir::Loc;
 use wavelift_isa::{Encoding, File, Inst, Opcode, Target, Usage};
 
@@ -71,7 +72,8 @@ pub enum Place {
 }
 
 /// Data in global memory that the module defines.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Variable {
     /// Its symbol.
     pub name: String,
@@ -90,7 +92,8 @@ pub struct Variable {
 }
 
 /// Eight bytes of a [`Variable`] that hold the address of another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Pointer {
     /// Where they lie within their variable.
     pub at: u64,

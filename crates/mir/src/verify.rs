@@ -1,23 +1,40 @@
-//! Checks that machine IR is well formed.
+//! Checks that machine IR is well formed, whether a pass made it or a person wrote it.
 
+use cranelift_entity::EntityRef;
+use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Error, Loc};
-use wavelift_isa::{OperandType, Target, Unit};
+use wavelift_isa::{Encoding, Flags, Opcode, OperandType, Target, Unit, check_operands, check_pair};
 
-use crate::{Bank, BlockData, Function, Inst, Liveness, MAX_DEFS, Op, Word};
+use crate::program::{Instruction, Kernel, Note};
+use crate::{Bank, BlockData, Function, Inst, Liveness, MAX_DEFS, Op, TIED_SOURCE, Word};
 
-/// Checks the edges, the phis, each operand against its opcode's signature, the way of SCC, and that
-/// every path to a use passes a definition.
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, fault: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+/// Checks the edges, the phis, each operand against its opcode's signature, the way of SCC, that every
+/// path to a use passes a definition, and before allocation that there is only one.
 pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
+    let (cfg, mut is_defined) = (Cfg::new(func), vec![false; func.banks.len()]);
     for (block, data) in func.blocks.iter() {
         let fail = |loc, fault| Error::new(loc, format!("in {block}, {fault}"));
-        check_edges(func, block, data).map_err(|fault| fail(Loc::NONE, fault))?;
+        let end = data.insts.last().map_or(Loc::NONE, |last| last.loc);
+        check_edges(func, &cfg, block, data).map_err(|fault| fail(end, fault))?;
         let mut scc_is_set = false;
         for inst in &data.insts {
-            if inst.reads_scc() && !scc_is_set {
-                return Err(fail(inst.loc, "SCC is read before it is set"));
-            }
+            require(scc_is_set || !inst.reads_scc(), "SCC is read before it is set")
+                .and_then(|()| check_words(func, inst))
+                .and_then(|()| check_signature(func, inst, target))
+                .map_err(|fault| fail(inst.loc, fault))?;
             scc_is_set |= inst.writes_scc();
-            check_operands(func, inst, target).map_err(|fault| fail(inst.loc, fault))?;
+        }
+        let results = data.insts.iter().flat_map(|inst| func.regs(inst.defs()).map(|def| (def, inst.loc)));
+        for (def, loc) in data.phis.iter().map(|phi| (phi.def, Loc::NONE)).chain(results) {
+            if std::mem::replace(&mut is_defined[def.id.index()], true) && !func.allocated.contains(&true) {
+                return Err(fail(loc, "a register is defined twice"));
+            }
         }
     }
     // Per-lane values follow the lanes' edges, which are gone soon after those values are allocated.
@@ -30,52 +47,159 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
         .map_or(Ok(()), |reg| Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined"))))
 }
 
-fn ends_block(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Diverge { .. })
-        || inst.opcode().is_some_and(|opcode| opcode.info().unit == Unit::Branch)
+/// How many successors the block of `inst` has, if that ends it.
+fn successors_after(inst: &Inst) -> Option<usize> {
+    match inst.op {
+        Op::Diverge { .. } => Some(2),
+        Op::Machine(Opcode::SBranch) => Some(1),
+        Op::Machine(opcode) if opcode.info().unit == Unit::Branch => {
+            Some(2 * usize::from(opcode.info().is(Flags::BRANCH)))
+        }
+        _ => None,
+    }
 }
 
-fn check_edges(func: &Function, block: Block, data: &BlockData) -> Result<(), &'static str> {
-    if data.insts.iter().position(ends_block).is_none_or(|index| index + 1 != data.insts.len()) {
-        return Err("the last instruction is not the only branch");
-    }
-    if data.insts.iter().skip_while(|inst| inst.op == Op::Input).any(|inst| inst.op == Op::Input) {
-        return Err("an input comes after another instruction");
-    }
+fn check_edges(func: &Function, cfg: &Cfg, block: Block, data: &BlockData) -> Verdict {
+    let (last, others) = data.insts.split_last().ok_or("there is no instruction")?;
+    let mut after_inputs = data.insts.iter().skip_while(|inst| inst.op == Op::Input && block == Block::ENTRY);
+    require(
+        others.iter().all(|inst| successors_after(inst).is_none()),
+        "a branch is not the last instruction",
+    )?;
+    require(
+        successors_after(last) == Some(data.succs.len()),
+        "the last instruction does not fit the successors",
+    )?;
+    require(after_inputs.all(|inst| inst.op != Op::Input), "an input comes after another instruction")?;
+    require(
+        cfg.is_reachable(block) && data.preds.is_empty() == (block == Block::ENTRY),
+        "the entry is not the one way in",
+    )?;
     let listed_both_ways = data.succs.iter().all(|&succ| func.blocks[succ].preds.contains(&block))
         && data.preds.iter().all(|&pred| func.blocks[pred].succs.contains(&block));
-    if !listed_both_ways {
-        return Err("predecessors and successors disagree");
-    }
-    for phi in &data.phis {
+    require(listed_both_ways, "predecessors and successors disagree")?;
+    data.phis.iter().try_for_each(|phi| {
         let suits = |input: &Word| *input == Word::Undef || input.in_bank(phi.def.bank).is_some();
-        if phi.inputs.len() != data.preds.len() || !phi.inputs.iter().all(suits) {
-            return Err("a phi lacks an input of its own bank for some edge");
-        }
-    }
-    Ok(())
+        let is_whole = phi.inputs.len() == data.preds.len() && phi.inputs.iter().all(suits);
+        require(is_whole && block != Block::ENTRY, "a phi lacks an input of its own bank for some edge")
+    })
 }
 
-fn check_operands(func: &Function, inst: &Inst, target: Target) -> Result<(), &'static str> {
-    let Some(info) = inst.opcode().map(|opcode| opcode.info()) else { return Ok(()) };
+/// What holds for the operands of any operation.
+fn check_words(func: &Function, inst: &Inst) -> Verdict {
+    for words in (0..=MAX_DEFS + TIED_SOURCE).map(|index| &func.words[inst.operand(index)]) {
+        let kind = |word: &Word| (std::mem::discriminant(word), word.reg().map(|reg| reg.bank));
+        require(words.iter().all(|word| kind(word) == kind(&words[0])), "a tuple mixes kinds of words")?;
+        let is_repeated = |(index, word): (usize, &Word)| {
+            word.reg().is_some_and(|reg| {
+                words[..index].iter().any(|other| other.reg().is_some_and(|other| other.id == reg.id))
+            })
+        };
+        require(!words.iter().enumerate().any(is_repeated), "a tuple names a register twice")?;
+        let end = words
+            .first()
+            .and_then(|first| first.reg())
+            .map_or(0, |first| usize::from(first.at) + words.len());
+        require(end <= 256, "a tuple runs past the last register")?;
+    }
+    require(!func.words[inst.words()].contains(&Word::Undef), "only a phi may read `undef`")?;
+    require(
+        !func.words[inst.defs()].iter().any(|word| matches!(word, Word::Const(_))),
+        "a result is a constant",
+    )?;
+    require(
+        matches!(inst.note, Note::None | Note::Volatile | Note::Invariant),
+        "only layout gives an address",
+    )
+}
+
+fn check_signature(func: &Function, inst: &Inst, target: Target) -> Verdict {
+    let width_in = |bank, words: std::ops::Range<usize>| func.regs_in(bank, words).count();
+    let is_mask = |words| width_in(Bank::Scalar, words) == usize::from(target.mask_words());
+    let regs = |words| func.regs(words).count();
+    let shape = [inst.defs(), inst.srcs()].map(|words| words.len());
+    let is_allocated = |words| func.regs(words).all(|reg| func.allocated[reg.bank as usize]);
+    let fits = match inst.op {
+        Op::Machine(opcode) => return check_machine(func, inst, opcode, target),
+        Op::Masked(opcode) => {
+            return require(is_mask(inst.src(3)), "the mask is missing")
+                .and(check_machine(func, inst, opcode, target));
+        }
+        Op::RowScan(opcode) => {
+            let rows = target.wave_size() as usize / 16;
+            [inst.def(0), inst.src(0)].map(|words| width_in(Bank::Vector, words)) == [1, 1]
+                && width_in(Bank::Scalar, inst.def(1)) == rows
+                && is_mask(inst.src(1))
+                && opcode.info().srcs == [OperandType::B32; 2]
+        }
+        Op::Input => shape == [1, 0] && regs(inst.def(0)) == 1,
+        Op::VariableAddress(_) => shape == [2, 0] && width_in(Bank::Scalar, inst.def(0)) == 2,
+        Op::Diverge { .. } => shape[0] == 0 && is_mask(inst.src(0)),
+        Op::Spill(_) => shape == [0, 1] && regs(inst.src(0)) == 1 && is_allocated(inst.words()),
+        Op::Reload(_) => shape == [1, 0] && regs(inst.def(0)) == 1 && is_allocated(inst.words()),
+        Op::Move => shape == [1, 1] && regs(inst.words()) == 2 && is_allocated(inst.words()),
+        Op::Swap => shape == [2, 2] && regs(inst.words()) == 4 && is_allocated(inst.words()),
+    };
+    require(fits, "the operands do not fit the operation")
+}
+
+fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -> Verdict {
+    let info = opcode.info();
+    let named_sources = info.srcs.len().max(if inst.op == Op::Masked(opcode) { TIED_SOURCE } else { 0 });
+    let mut beyond = (info.defs.len()..MAX_DEFS).chain(MAX_DEFS + named_sources..MAX_DEFS + TIED_SOURCE);
+    require(beyond.all(|index| inst.operand(index).is_empty()), "there are too many operands")?;
     let defs = info.defs.iter().take(MAX_DEFS).enumerate().map(|(index, ty)| (inst.def(index), ty));
     for (words, &ty) in defs.chain(info.srcs.iter().enumerate().map(|(index, ty)| (inst.src(index), ty))) {
         let words = &func.words[words];
         let Some(first) = words.first().filter(|first| !matches!(first, Word::Fixed(_))) else { continue };
-        let kind = |word: &Word| word.reg().map(|reg| reg.bank);
-        if words.iter().any(|word| kind(word) != kind(first)) {
-            return Err("a tuple mixes kinds of words");
-        }
-        if !matches!(ty, OperandType::Address | OperandType::Base)
-            && words.len() != usize::from(ty.words(target))
-        {
-            return Err("an operand has the wrong width");
-        }
-        if first.is_vector()
-            && (!info.is_vector() || matches!(ty, OperandType::Mask | OperandType::Sgpr | OperandType::Base))
-        {
-            return Err("a scalar operand is in a vector register");
-        }
+        // One constant stands for a whole matrix.
+        let is_any_width = matches!(ty, OperandType::Address | OperandType::Base)
+            || info.unit == Unit::Matrix && matches!(words, [Word::Const(_)]);
+        require(
+            is_any_width || words.len() == usize::from(ty.words(target)),
+            "an operand has the wrong width",
+        )?;
+        let is_scalar = !info.is_vector()
+            || matches!(ty, OperandType::Mask | OperandType::Vcc | OperandType::Sgpr | OperandType::Base);
+        require(!(is_scalar && first.is_vector()), "a scalar operand is in a vector register")?;
     }
-    Ok(())
+    let tied = inst.src(TIED_SOURCE);
+    require(
+        tied.is_empty()
+            || func.regs_in(Bank::Vector, inst.def(0)).count() == func.regs_in(Bank::Vector, tied).count(),
+        "a tied source does not fit its result",
+    )
+}
+
+/// Checks each instruction of a lowered kernel, and that control stays inside it. Until it has been shrunk,
+/// an instruction may be legal only in the encoding that it will get then.
+pub fn verify_kernel(kernel: &Kernel, target: Target) -> Result<(), Error> {
+    for group in kernel
+        .blocks
+        .iter()
+        .flat_map(|block| block.insts.chunk_by(|first, _| first.inst.encoding == Encoding::DualX))
+    {
+        let Instruction { inst, loc, .. } = &group[0];
+        let short = wavelift_isa::Inst { encoding: Encoding::E32, ..*inst };
+        let verdict = match group {
+            [_] if inst.opcode == Opcode::Drain && inst.read().chain(inst.written()).next().is_none() => {
+                Ok(())
+            }
+            [_] if !matches!(inst.encoding, Encoding::DualX | Encoding::DualY) => {
+                check_operands(inst, target)
+                    .or_else(|fault| check_operands(&short, target).map_err(|_| fault))
+            }
+            _ => check_pair(inst, &group[group.len().min(2) - 1].inst, target),
+        };
+        verdict.map_err(|fault| {
+            Error::new(*loc, format!("in this `{}`, {fault}", inst.opcode.info().mnemonic(target)))
+        })?;
+    }
+    match kernel.blocks.last() {
+        Some(last) if !last.insts.iter().any(Instruction::ends_flow) => Err(Error::new(
+            last.insts.last().map_or(Loc::NONE, |last| last.loc),
+            "control runs off the end of the kernel",
+        )),
+        _ => Ok(()),
+    }
 }

@@ -18,6 +18,9 @@ use crate::loops::exiting_blocks;
 /// How many more registers of each kind, scalar and vector, hoisting may keep live through a loop.
 const BUDGET: [i32; 2] = [40, 32];
 
+/// How many words may be loaded while the use of a guarded load is put off.
+const WORDS_IN_FLIGHT: u32 = 32;
+
 /// Places the instructions of `func`, and removes dead ones.
 pub fn place(func: &mut Function) {
     let uses = dead_code::sweep(func);
@@ -68,6 +71,56 @@ struct Nest {
     /// A block that dominates this one runs on every trip.
     gate: Block,
     added: [i32; 2],
+}
+
+/// What the blocks hold, in order, up to and including one of them.
+#[derive(Clone, Copy, Default)]
+struct Passed {
+    loops: u32,
+    loaded_words: u32,
+}
+
+/// What sinking wants to know about loads.
+struct Survey {
+    passed: SecondaryMap<Block, Passed>,
+    /// Whether a value comes, within its block, from a load that only some paths to the block make.
+    awaits_guarded_load: SecondaryMap<Value, bool>,
+}
+
+impl Survey {
+    fn new(func: &Function, cfg: &Cfg, homes: &SecondaryMap<Value, PackedOption<Block>>) -> Self {
+        let (mut passed, mut awaits) = (SecondaryMap::new(), SecondaryMap::<Value, bool>::new());
+        let mut so_far = Passed::default();
+        for &block in &cfg.order {
+            let is_header = cfg.loop_headed_by(block).is_some();
+            so_far.loops += u32::from(is_header);
+            let mut any = false;
+            for &value in &func.blocks[block].insts {
+                let mut args = func.args(value).iter();
+                let does = match func[value].op {
+                    Op::Load => {
+                        so_far.loaded_words += func[value].ty.bits().div_ceil(32);
+                        false
+                    }
+                    Op::Phi => !is_header && args.any(|&input| is_loaded(func, input)),
+                    _ => any && args.any(|&arg| awaits[arg] && homes[arg] == block.into()),
+                };
+                if does {
+                    (awaits[value], any) = (true, true);
+                }
+            }
+            passed[block] = so_far;
+        }
+        Self { passed, awaits_guarded_load: awaits }
+    }
+}
+
+/// Whether `value` is a load, or a word of one.
+fn is_loaded(func: &Function, mut value: Value) -> bool {
+    while matches!(func[value].op, Op::Bitcast | Op::ExtractElement | Op::Trunc | Op::ZExt) {
+        value = func.arg(value, 0);
+    }
+    func[value].op == Op::Load
 }
 
 impl Placer<'_> {
@@ -160,10 +213,8 @@ impl Placer<'_> {
         let note = |lowest: &mut PackedOption<Block>, site: Block| {
             *lowest = lowest.expand().map_or(site, |other| cfg.common_dominator(site, other)).into();
         };
-        let mut loops_before = Vec::with_capacity(cfg.order.len());
+        let survey = Survey::new(self.func, cfg, &self.homes);
         for &block in &cfg.order {
-            loops_before
-                .push(loops_before.last().unwrap_or(&0) + u32::from(cfg.loop_headed_by(block).is_some()));
             for &phi in self.func.phis(block) {
                 let inputs = self.func.args(phi).iter().zip(&self.func.blocks[block].preds);
                 inputs
@@ -176,8 +227,7 @@ impl Placer<'_> {
             for &value in self.func.blocks[block].insts[self.func.phis(block).len()..].iter().rev() {
                 let wanted =
                     lowest[value].expand().filter(|&wanted| wanted != block && self.is_movable(value));
-                let target =
-                    wanted.map_or(block, |wanted| self.sink_target(value, block, wanted, &loops_before));
+                let target = wanted.map_or(block, |wanted| self.sink_target(value, block, wanted, &survey));
                 for &arg in self.func.args(value).iter().filter(|&&arg| self.homes[arg].is_some()) {
                     note(&mut lowest[arg], target);
                 }
@@ -191,7 +241,7 @@ impl Placer<'_> {
     }
 
     /// How far towards `wanted` it pays to sink `value`.
-    fn sink_target(&self, value: Value, home: Block, wanted: Block, loops_before: &[u32]) -> Block {
+    fn sink_target(&self, value: Value, home: Block, wanted: Block, survey: &Survey) -> Block {
         let (cfg, func) = (self.cfg, &*self.func);
         if self.is_folded(value) && cfg.loop_of(home).is_none_or(|id| cfg.contains(id, wanted)) {
             return wanted;
@@ -200,9 +250,16 @@ impl Placer<'_> {
         while cfg.loop_of(target) != cfg.loop_of(home) {
             target = cfg.idom(target);
         }
+        let (start, end) = (survey.passed[home], survey.passed[target]);
         let pays = if func[value].op == Op::Load {
             // An early load hides its latency, which is worth a register unless a loop comes between.
-            loops_before[cfg.position(target) as usize] > loops_before[cfg.position(home) as usize]
+            end.loops > start.loops
+        } else if survey.awaits_guarded_load[value]
+            && end.loops == start.loops
+            && (1..=WORDS_IN_FLIGHT).contains(&(end.loaded_words - start.loaded_words))
+        {
+            // The scheduler sees one block, so only this lets loads behind separate branches overlap.
+            true
         } else {
             let is_held = |&&arg: &&Value| self.guesses.of(arg).carried && self.guesses.of(arg).divergent;
             func.blocks[target].preds[..] == [home] || func.args(value).iter().filter(is_held).count() <= 1

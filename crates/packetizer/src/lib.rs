@@ -4,6 +4,7 @@
 //! [`machines`] holds the descriptions, and [`tables`] what the build makes of them.
 //! [`r600`] forms that family's bundles with them.
 
+pub mod amdgcn;
 pub mod dfa;
 pub mod machines;
 pub mod r600;

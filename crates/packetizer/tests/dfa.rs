@@ -70,7 +70,11 @@ fn the_order_of_a_description_does_not_change_a_byte() {
 
 #[test]
 fn each_table_has_its_hash() {
-    let pinned = [("cypress", 174, 0x1625_44c5_106c_14cf), ("cayman", 33, 0xc582_07ee_7a40_e1ba)];
+    let pinned = [
+        ("cypress", 174, 0x1625_44c5_106c_14cf),
+        ("cayman", 33, 0xc582_07ee_7a40_e1ba),
+        ("vopd", 6, 0xa26f_2f9e_108a_af03),
+    ];
     let found: Vec<_> =
         machines().map(|(machine, dfa)| (machine.name, dfa.state_count(), dfa.hash())).collect();
     assert_eq!(found, pinned, "{found:x?}");

@@ -36,7 +36,7 @@ use self::assign::Room;
 pub enum Crowded {
     /// The tuples of this bank do not fit the gaps.
     Gaps(Bank),
-    /// Spilled scalar values need the lanes of so many vector registers.
+    /// Spilled scalar values and scans need all the lanes of so many vector registers.
     Lanes(u32),
 }
 
@@ -105,7 +105,7 @@ pub fn allocate(
         liveness = Liveness::new(func, Some(bank));
         peaks = liveness.mark_deaths(func);
     }
-    let wanted = budget.at_same_occupancy(highest(&peaks))[bank].min(most);
+    let wanted = budget.registers(budget.waves(highest(&peaks)))[bank].min(most);
     assign::assign(func, &cfg, &liveness, bank, Room { wanted, most }, target)?;
     func.allocated[bank as usize] = true;
     Ok(Allocation { bank, limit: most, slots })

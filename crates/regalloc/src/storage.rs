@@ -22,8 +22,7 @@ pub fn store_spills(
     if allocation.slots == 0 && allocation.bank == Bank::Vector {
         return Ok(());
     }
-    let used = func.regs_in(Bank::Accumulator, 0..func.words.len()).map(|reg| u32::from(reg.at) + 1).max();
-    let first_spare = used.unwrap_or(0);
+    let first_spare = func.registers_used()[Bank::Accumulator];
     let spare = if allocation.bank == Bank::Vector {
         budget.most[Bank::Accumulator].saturating_sub(first_spare)
     } else {

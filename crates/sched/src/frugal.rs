@@ -6,8 +6,6 @@
 
 use std::cmp::Reverse;
 
-use wavelift_mir::Pressure;
-
 use crate::graph::{Graph, Growth, NodeId};
 use crate::schedule::{Schedule, Tracker};
 
@@ -23,7 +21,7 @@ pub enum Demand {
     Abreast,
 }
 
-pub fn propose(graph: &Graph, live: Pressure, demand: Demand) -> Schedule {
+pub fn propose(graph: &Graph, demand: Demand) -> Schedule {
     let nodes = 0..graph.nodes.len() as NodeId;
     let mut depths = Vec::with_capacity(graph.nodes.len());
     for node in nodes.clone() {
@@ -32,14 +30,14 @@ pub fn propose(graph: &Graph, live: Pressure, demand: Demand) -> Schedule {
     let mut stage = Frugal {
         graph,
         depths,
-        tracker: Tracker::new(graph, live),
+        tracker: Tracker::new(graph),
         unissued_preds: nodes.clone().map(|node| graph.preds(node).len() as u32).collect(),
         issued: vec![false; graph.nodes.len()],
         order: Vec::with_capacity(graph.nodes.len()),
         wanted: Vec::new(),
         free: Vec::new(),
     };
-    let mut as_written = Tracker::new(graph, live);
+    let mut as_written = Tracker::new(graph);
     let mut measure = |node| {
         let frees_registers = cost(as_written.growth(node)) < 0;
         as_written.issue(node, |_| {});
@@ -56,7 +54,7 @@ pub fn propose(graph: &Graph, live: Pressure, demand: Demand) -> Schedule {
             stage.demand(node);
         }
     }
-    Schedule::new(graph, stage.order, live)
+    Schedule::new(graph, stage.order)
 }
 
 /// The longest chain of values that leads on from each node.

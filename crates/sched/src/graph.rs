@@ -1,16 +1,17 @@
 //! The dependence graph of one block.
 //!
 //! A node is one instruction, or a run that passes a value through SCC: there is only one SCC, so
-//! such a run is never broken up. Nodes are numbered in the block's present order, and every edge
+//! such a run is never broken up. Nor are two loads into the halves of one register. Nodes are numbered in the block's present order, and every edge
 //! points forwards.
 
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use wavelift_isa::Target;
-use wavelift_mir::{Bank, Function, Inst, Op, Order, VReg};
+use wavelift_ir::Block;
+use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, TIED_SOURCE, VReg};
 
-use crate::timing::Timing;
+use crate::memory::Memory;
+use crate::timing::{Model, Timing};
 
 /// A node's number.
 pub type NodeId = u32;
@@ -59,16 +60,11 @@ struct Read {
     previous: u32,
 }
 
-/// What has touched one class of memory.
-#[derive(Clone, Default)]
-struct MemoryClass {
-    last_write: Option<NodeId>,
-    reads_since: Vec<NodeId>,
-}
-
 /// The graph. One is kept for a whole kernel, so that its memory is allocated once.
-#[derive(Default)]
 pub struct Graph {
+    pub model: Model,
+    /// What is live before the first node.
+    pub live_in: Pressure,
     pub nodes: Vec<Node>,
     pub locals: Vec<Local>,
     /// The block's instructions that may move; inputs before them and the branch after them may not.
@@ -80,19 +76,31 @@ pub struct Graph {
     local_regs: Vec<VReg>,
     /// For each input of a phi, the phi.
     feeds_phi: Vec<Option<VReg>>,
-    memory: Vec<MemoryClass>,
-    last_fence: Option<NodeId>,
+    memory: Memory,
 }
 
 impl Graph {
-    pub fn new(func: &Function) -> Self {
+    pub fn new(func: &Function, model: Model) -> Self {
         let mut feeds_phi = vec![None; func.banks.len()];
         for phi in func.blocks.values().flat_map(|data| &data.phis) {
             for input in phi.inputs.iter().filter_map(|input| input.reg()) {
                 feeds_phi[input.id.index()] = Some(phi.def.id);
             }
         }
-        Self { local_of: vec![NONE; func.banks.len()], feeds_phi, ..Self::default() }
+        Self {
+            model,
+            live_in: Pressure::default(),
+            nodes: Vec::new(),
+            locals: Vec::new(),
+            movable: 0..0,
+            pred_links: Vec::new(),
+            succ_links: Vec::new(),
+            reads: Vec::new(),
+            local_of: vec![NONE; func.banks.len()],
+            local_regs: Vec::new(),
+            feeds_phi,
+            memory: Memory::default(),
+        }
     }
 
     pub fn preds(&self, node: NodeId) -> &[Link] {
@@ -116,25 +124,31 @@ impl Graph {
         self.reads[self.locals[local].last_read as usize].node
     }
 
-    /// Makes this the graph of `insts`, after which `live_out` is live.
-    pub fn build(&mut self, func: &Function, insts: &[Inst], live_out: &[VReg], target: Target) {
+    /// Makes this the graph of `block`.
+    pub fn build(&mut self, func: &Function, liveness: &Liveness, block: Block) {
+        let (phis, insts) = (&func.blocks[block].phis, &func.blocks[block].insts);
         self.local_regs.drain(..).for_each(|reg| self.local_of[reg.index()] = NONE);
         self.nodes.clear();
         self.locals.clear();
         self.pred_links.clear();
         self.reads.clear();
         self.memory.clear();
-        self.last_fence = None;
 
         let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
+        let inputs = insts[..first].iter().flat_map(|inst| func.regs(inst.defs()));
+        let born = inputs.chain(phis.iter().map(|phi| phi.def)).map(|reg| reg.id);
+        self.live_in = Pressure::default();
+        born.chain(liveness.live_in(block).iter().copied())
+            .for_each(|reg| self.live_in[func.banks[reg]] += 1);
+
         let runs = runs_of(insts, first);
         let (exit, runs) = runs.split_last().expect("a block ends in a branch");
         self.movable = first..exit.start as usize;
         for run in runs {
-            self.add_node(func, insts, run.clone(), target);
+            self.add_node(func, insts, run.clone());
         }
         let read_by_exit = insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs()));
-        for reg in read_by_exit.map(|reg| reg.id).chain(live_out.iter().copied()) {
+        for reg in read_by_exit.map(|reg| reg.id).chain(liveness.live_out(block).iter().copied()) {
             if let Some(local) = self.locals.get_mut(self.local_of[reg.index()] as usize) {
                 local.readers += 1;
             }
@@ -147,12 +161,12 @@ impl Graph {
         self.invert_links();
     }
 
-    fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>, target: Target) {
+    fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>) {
         let node = self.nodes.len() as NodeId;
         let (first_pred, first_read) = (self.pred_links.len() as u32, self.reads.len() as u32);
         let mut timing = Timing::default();
         for inst in &insts[run.start as usize..run.end as usize] {
-            timing = timing.then(Timing::of(inst, target));
+            timing = timing.then(self.model.timing(inst));
             for src in func.regs(inst.srcs()) {
                 self.add_read(node, src.id, src.bank);
             }
@@ -161,7 +175,10 @@ impl Graph {
                 self.locals[local].def = Some(node);
                 self.follow_readers_of_phi(node, def.id);
             }
-            self.order_memory(node, inst.order);
+            self.memory.add(func, inst, node, |earlier| {
+                self.pred_links
+                    .extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
+            });
         }
         let (preds, reads) = (first_pred..self.pred_links.len() as u32, first_read..self.reads.len() as u32);
         self.nodes.push(Node { insts: run, timing, births: Growth::default(), preds, succs: 0..0, reads });
@@ -203,34 +220,6 @@ impl Graph {
         }
     }
 
-    #[inline]
-    fn order_memory(&mut self, node: NodeId, order: Order) {
-        let classes = match order {
-            Order::Free => return,
-            Order::Reads(class) | Order::Writes(class) => usize::from(class)..usize::from(class) + 1,
-            Order::Fence => 0..self.memory.len(),
-        };
-        if self.memory.len() < classes.end {
-            self.memory.resize_with(classes.end, MemoryClass::default);
-        }
-        let mut follow = |earlier: NodeId| {
-            self.pred_links.extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
-        };
-        self.last_fence.into_iter().for_each(&mut follow);
-        for class in &mut self.memory[classes] {
-            class.last_write.into_iter().for_each(&mut follow);
-            if let Order::Reads(_) = order {
-                class.reads_since.push(node);
-            } else {
-                class.reads_since.drain(..).for_each(&mut follow);
-                class.last_write = Some(node).filter(|_| order != Order::Fence);
-            }
-        }
-        if order == Order::Fence {
-            self.last_fence = Some(node);
-        }
-    }
-
     fn invert_links(&mut self) {
         for link in &self.pred_links {
             self.nodes[link.node as usize].succs.end += 1;
@@ -253,6 +242,10 @@ impl Graph {
     }
 }
 
+fn completes_load(inst: &Inst) -> bool {
+    !inst.src(TIED_SOURCE).is_empty() && inst.opcode().is_some_and(|opcode| opcode.info().is_memory())
+}
+
 /// Cuts `insts[first..]` into nodes. One that reads SCC joins all since the last that wrote it.
 fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
     let mut runs: Vec<Range<u32>> = Vec::with_capacity(insts.len());
@@ -261,6 +254,8 @@ fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
         if inst.reads_scc() && run_of_scc < runs.len() {
             runs.truncate(run_of_scc + 1);
             runs[run_of_scc].end = index + 1;
+        } else if let Some(last) = runs.last_mut().filter(|_| completes_load(inst)) {
+            last.end = index + 1;
         } else {
             runs.push(index..index + 1);
         }

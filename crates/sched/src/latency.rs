@@ -6,42 +6,44 @@
 
 use wavelift_mir::{Bank, Pressure};
 
+use crate::Strategy;
 use crate::graph::{Graph, NodeId};
-use crate::schedule::{Schedule, Tracker};
+use crate::schedule::{Clock, Schedule, Tracker};
 
 /// How far a node may jump, and how many candidates one step looks at. They keep the stage linear.
 const REACH: usize = 1024;
 const CANDIDATES: usize = 12;
 
 /// An order whose pressure is within `limit` wherever the present one's is.
-pub fn propose(graph: &Graph, live: Pressure, limit: Pressure) -> Schedule {
+pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
     let count = graph.nodes.len();
     let mut stage = Lister {
         graph,
-        tracker: Tracker::new(graph, live),
-        spare: spare_registers(graph, live, limit),
+        tracker: Tracker::new(graph),
+        limit,
+        spare: spare_registers(graph, limit),
         leads_to_load: leads_to_load(graph),
         unissued_preds: (0..count).map(|node| graph.preds(node as NodeId).len() as u32).collect(),
-        arrivals: vec![0; count],
         ready: NodeSet::new(count),
         urgent: NodeSet::new(count),
-        clock: 0,
+        clock: Clock::new(graph),
+        after_load: false,
     };
     (0..count).filter(|&node| graph.preds(node as NodeId).is_empty()).for_each(|node| stage.make_ready(node));
     let mut order = Vec::with_capacity(count);
-    let (mut oldest, mut peak) = (0, live);
+    let (mut oldest, mut peak) = (0, graph.live_in);
     while let Some(next) = stage.ready.first_from(oldest, count) {
         oldest = next;
         let node = stage.pick(oldest);
         peak = peak.max(stage.issue(node, oldest));
         order.push(node as NodeId);
     }
-    Schedule { order, peak }
+    Schedule { order, peak, cycles: stage.clock.cycles() }
 }
 
 /// For each bank, how many registers are left after each node of the present order.
-fn spare_registers(graph: &Graph, live: Pressure, limit: Pressure) -> [Vec<i16>; Bank::ALL.len()] {
-    let mut tracker = Tracker::new(graph, live);
+fn spare_registers(graph: &Graph, limit: Pressure) -> [Vec<i16>; Bank::ALL.len()] {
+    let mut tracker = Tracker::new(graph);
     let mut spare = Bank::ALL.map(|_| Vec::with_capacity(graph.nodes.len()));
     for node in 0..graph.nodes.len() {
         let live = tracker.issue(node as NodeId, |_| {});
@@ -97,15 +99,16 @@ impl NodeSet {
 struct Lister<'a> {
     graph: &'a Graph,
     tracker: Tracker<'a>,
+    limit: Pressure,
     spare: [Vec<i16>; Bank::ALL.len()],
     leads_to_load: Vec<bool>,
     unissued_preds: Vec<u32>,
-    /// When each node's operands will be there.
-    arrivals: Vec<u32>,
     ready: NodeSet,
     /// The ready nodes that lead to a load.
     urgent: NodeSet,
-    clock: u32,
+    clock: Clock<'a>,
+    /// Whether the last node issued is a load.
+    after_load: bool,
 }
 
 impl Lister<'_> {
@@ -116,10 +119,9 @@ impl Lister<'_> {
 
     /// Work towards a load; else the oldest node; else any that need not wait; else the shortest wait.
     fn pick(&self, oldest: usize) -> usize {
-        let wait = |node: usize| self.arrivals[node].saturating_sub(self.clock);
+        let wait = |node: usize| self.clock.wait(node);
         // If the first does not fit, a later one would only take the registers that it is waiting for.
-        let urgent = self.urgent.candidates(oldest).find(|&node| wait(node) == 0);
-        if let Some(node) = urgent.filter(|&node| self.fits(node, oldest)) {
+        if let Some(node) = self.towards_load(oldest).filter(|&node| self.fits(node, oldest)) {
             return node;
         }
         let mut best = oldest;
@@ -134,12 +136,26 @@ impl Lister<'_> {
         best
     }
 
+    /// An urgent node that need not wait. One load is best followed by another, so that they form a clause.
+    fn towards_load(&self, oldest: usize) -> Option<usize> {
+        let mut prompt = self.urgent.candidates(oldest).filter(|&node| self.clock.wait(node) == 0);
+        let first = prompt.next()?;
+        let has_preference = self.after_load || self.graph.model.strategy == Strategy::MemoryClause;
+        let is_preferred = |&node: &usize| self.graph.nodes[node].timing.is_load == self.after_load;
+        if !has_preference || is_preferred(&first) {
+            return Some(first);
+        }
+        Some(prompt.find(is_preferred).filter(|&node| self.fits(node, oldest)).unwrap_or(first))
+    }
+
     #[inline]
     fn fits(&self, node: usize, oldest: usize) -> bool {
         let growth = self.tracker.growth(node as NodeId);
-        let least =
-            |spare: &[i16]| spare[oldest..node].iter().fold(i16::MAX, |least, &spare| least.min(spare));
-        growth.into_iter().zip(&self.spare).all(|(growth, spare)| growth <= 0 || growth <= least(spare))
+        Bank::ALL.into_iter().zip(growth).filter(|&(_, growth)| growth > 0).all(|(bank, growth)| {
+            let on_the_way = &self.spare[bank as usize][oldest..node];
+            let fits_now = node == oldest || self.tracker.live[bank] + growth as u32 <= self.limit[bank];
+            fits_now && growth <= on_the_way.iter().fold(i16::MAX, |least, &spare| least.min(spare))
+        })
     }
 
     /// Returns what is live afterwards.
@@ -155,13 +171,10 @@ impl Lister<'_> {
         self.ready.set(node, false);
         self.urgent.set(node, false);
 
-        let start = self.clock.max(self.arrivals[node]);
-        self.clock = start + data.timing.issue;
+        self.clock.issue(node as NodeId);
+        self.after_load = data.timing.is_load;
         for link in graph.succs(node as NodeId) {
             let succ = link.node as usize;
-            if link.carries_value {
-                self.arrivals[succ] = self.arrivals[succ].max(start + data.timing.latency);
-            }
             self.unissued_preds[succ] -= 1;
             if self.unissued_preds[succ] == 0 {
                 self.make_ready(succ);

@@ -1,4 +1,4 @@
-//! A schedule is a value: an order for a graph's nodes, with the pressure that it leads to.
+//! A schedule is a value: an order for a graph's nodes, with the pressure and time that it leads to.
 //!
 //! A stage only proposes one. Keeping it is the single step [`Schedule::apply`], and reverting is
 //! dropping it, so there is no half-changed block and nothing to repair.
@@ -10,14 +10,21 @@ use crate::graph::{Graph, Growth, NodeId};
 pub struct Schedule {
     pub order: Vec<NodeId>,
     pub peak: Pressure,
+    /// How long it takes until the last node has issued and the last load has arrived.
+    pub cycles: u32,
 }
 
 impl Schedule {
-    /// Measures `order`, before which `live` registers are live.
-    pub fn new(graph: &Graph, order: Vec<NodeId>, live: Pressure) -> Self {
-        let mut tracker = Tracker::new(graph, live);
-        let peak = order.iter().fold(live, |peak, &node| peak.max(tracker.issue(node, |_| {})));
-        Self { order, peak }
+    /// Measures `order`.
+    pub fn new(graph: &Graph, order: Vec<NodeId>) -> Self {
+        let mut tracker = Tracker::new(graph);
+        let peak = order.iter().fold(graph.live_in, |peak, &node| peak.max(tracker.issue(node, |_| {})));
+        Self { cycles: Clock::new(graph).time(order.iter().copied()), order, peak }
+    }
+
+    /// The cycles of the order that `graph` was built from.
+    pub fn cycles_as_written(graph: &Graph) -> u32 {
+        Clock::new(graph).time(0..graph.nodes.len() as NodeId)
     }
 
     /// Puts `insts`, from which `graph` was built, in this order.
@@ -31,17 +38,61 @@ impl Schedule {
     }
 }
 
+/// Counts cycles while nodes are issued one by one.
+pub struct Clock<'a> {
+    graph: &'a Graph,
+    /// When each node's operands will be there.
+    arrivals: Vec<u32>,
+    now: u32,
+    last_arrival: u32,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self { graph, arrivals: vec![0; graph.nodes.len()], now: 0, last_arrival: 0 }
+    }
+
+    /// How long `node` would stall if it were issued next.
+    #[inline]
+    pub fn wait(&self, node: usize) -> u32 {
+        self.arrivals[node].saturating_sub(self.now)
+    }
+
+    #[inline]
+    pub fn issue(&mut self, node: NodeId) {
+        let (start, timing) =
+            (self.now.max(self.arrivals[node as usize]), self.graph.nodes[node as usize].timing);
+        let done = start.saturating_add(timing.latency);
+        self.now = start.saturating_add(timing.issue);
+        if timing.is_load {
+            self.last_arrival = self.last_arrival.max(done);
+        }
+        for link in self.graph.succs(node).iter().filter(|link| link.carries_value) {
+            self.arrivals[link.node as usize] = self.arrivals[link.node as usize].max(done);
+        }
+    }
+
+    pub fn cycles(&self) -> u32 {
+        self.now.max(self.last_arrival)
+    }
+
+    fn time(mut self, order: impl Iterator<Item = NodeId>) -> u32 {
+        order.for_each(|node| self.issue(node));
+        self.cycles()
+    }
+}
+
 /// Counts the live registers while nodes are issued one by one.
 pub struct Tracker<'a> {
     graph: &'a Graph,
     readers_left: Vec<u32>,
-    live: Pressure,
+    pub live: Pressure,
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(graph: &'a Graph, live: Pressure) -> Self {
+    pub fn new(graph: &'a Graph) -> Self {
         let readers_left = graph.locals.iter().map(|local| local.readers).collect();
-        Self { graph, readers_left, live }
+        Self { graph, readers_left, live: graph.live_in }
     }
 
     /// The locals that would die if `node` were issued next.

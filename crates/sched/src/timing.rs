@@ -1,7 +1,12 @@
 //! A rough model of time, in issue slots of one wave. Only the order that it leads to matters.
 
-use wavelift_isa::{Flags, Hazards, OperandType, Target, Unit};
+use wavelift_isa::{Features, Flags, Format, Hazards, Opcode, OperandType, Target, Unit};
 use wavelift_mir::Inst;
+
+use crate::Strategy;
+
+/// How many independent vector instructions it takes to fill a pipeline, or to form two pairs.
+const PIPELINE: u32 = 4;
 
 /// How long an instruction occupies the wave, and how long its results take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,29 +17,54 @@ pub struct Timing {
     pub is_load: bool,
 }
 
-impl Timing {
+/// The target as one strategy sees it.
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub strategy: Strategy,
+    target: Target,
+    /// The latency of plain vector arithmetic, and of the kind that has a packed form.
+    vector_latency: u32,
+    float_latency: u32,
+}
+
+impl Model {
+    pub fn new(strategy: Strategy, target: Target) -> Self {
+        // GCN issues a wave's next instruction only when the last is done. RDNA does not wait.
+        let is_pipelined =
+            strategy == Strategy::MaxIlp || target.supports(Features::WAVE32) && !target.wave64;
+        let vector_latency = if is_pipelined { PIPELINE } else { 1 };
+        let float_latency = if target.has(Opcode::VPkFmaF32) { PIPELINE } else { vector_latency };
+        Self { strategy, target, vector_latency, float_latency }
+    }
+
     #[inline]
-    pub fn of(inst: &Inst, target: Target) -> Self {
-        let alu = |latency| Self { issue: 1, latency, is_load: false };
-        let Some(info) = inst.opcode().map(|opcode| opcode.info()) else { return alu(1) };
-        let memory = |latency| Self { issue: 4, latency, is_load: !inst.defs().is_empty() };
+    pub fn timing(&self, inst: &Inst) -> Timing {
+        use Opcode::*;
+        let alu = |latency| Timing { issue: 1, latency, is_load: false };
+        let Some(opcode) = inst.opcode() else { return alu(1) };
+        let (info, target) = (opcode.info(), self.target);
+        let memory = |latency| Timing { issue: 4, latency, is_load: !inst.defs().is_empty() };
+        // These would otherwise have to be waited out with idle instructions.
+        let is_not_forwarded = || {
+            target.suffers(Hazards::FORWARDING)
+                && (info.format == Format::Packed || info.defs.last() == Some(&OperandType::Mask))
+        };
         match info.unit {
             Unit::Vmem | Unit::Flat => memory(240),
             Unit::Ds | Unit::Smem => memory(48),
             Unit::Matrix if info.is(Flags::MFMA) => alu(info.passes(target) + 4),
             Unit::Matrix => alu(2),
-            // These would otherwise have to be waited out with idle instructions.
             Unit::Trans if target.suffers(Hazards::TRANS_USE) => alu(7),
-            Unit::Trans => alu(2),
-            Unit::Valu
-                if target.suffers(Hazards::FORWARDING) && info.defs.last() == Some(&OperandType::Mask) =>
-            {
-                alu(3)
-            }
+            Unit::Trans => alu(self.vector_latency + 1),
+            Unit::Valu if matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32) => alu(self.float_latency),
+            Unit::Valu if is_not_forwarded() => alu(self.vector_latency.max(3)),
+            Unit::Valu => alu(self.vector_latency),
             _ => alu(1),
         }
     }
+}
 
+impl Timing {
     /// This and then `next`, as one.
     #[inline]
     pub fn then(self, next: Self) -> Self {

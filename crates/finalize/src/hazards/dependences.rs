@@ -237,18 +237,18 @@ impl InFlight {
             self.stale_from_valu &= VCC;
         }
 
-        if info.is_valu() {
-            let read = pairs(sgprs(inst.read()));
-            if is_forever {
-                self.watched |= read;
-            } else if read != 0 {
-                // No wait makes the vector ALU forget a lane mask. Only another scalar operand displaces it.
-                let is_mask = |at: &usize| matches!(info.srcs[*at], OperandType::Mask | OperandType::Vcc);
-                let masks = (0..info.srcs.len()).filter(is_mask).filter_map(|at| inst.srcs[at].reg());
-                self.watched = self.watched & read | pairs(sgprs(masks));
+        let is_mask = |at: &usize| matches!(info.srcs[*at], OperandType::Mask | OperandType::Vcc);
+        let watches = match (info.is_valu(), is_forever) {
+            (false, _) => 0,
+            (true, true) => pairs(sgprs(inst.read())),
+            (true, false) => {
+                sgprs((0..info.srcs.len()).filter(is_mask).filter_map(|at| inst.srcs[at].reg())) & GENERAL
             }
-        }
-        let stale = sgprs(inst.written()) & self.watched;
+        };
+        let written = sgprs(inst.written());
+        let stale = written & (self.watched | watches);
+        // No wait makes the vector ALU forget a lane mask, but only the first write after it goes unseen.
+        self.watched = if is_forever { self.watched } else { self.watched & !written } | watches;
         if info.is_valu() {
             self.stale_from_valu |= stale;
         } else if info.unit == Unit::Salu {

@@ -4,6 +4,8 @@
 mod control_flow;
 #[rustfmt::skip]
 mod hazards;
+#[rustfmt::skip]
+mod hints;
 mod reader;
 #[rustfmt::skip]
 mod shrink;

@@ -1324,6 +1324,14 @@ opcodes! {
         BufferStoreB64         buffer_store_b64          [0x1d 0x1d 0x1b 0x1b] (= Address B64 B128 B32) .store(8).formerly(Gfx1030, "buffer_store_dwordx2");
         BufferStoreB96         buffer_store_b96          [0x1e 0x1f 0x1c 0x1c] (= Address B96 B128 B32) .store(12).formerly(Gfx1030, "buffer_store_dwordx3");
         BufferStoreB128        buffer_store_b128         [0x1f 0x1e 0x1d 0x1d] (= Address B128 B128 B32) .store(16).formerly(Gfx1030, "buffer_store_dwordx4");
+        BufferLoadD16U8        buffer_load_d16_u8        [0x20 0x20 0x1e 0x1e] (B32 = Address B32 B128 B32) .load(1).tied(1).formerly(Gfx1030, "buffer_load_ubyte_d16");
+        BufferLoadD16I8        buffer_load_d16_i8        [0x22 0x22 0x1f 0x1f] (B32 = Address B32 B128 B32) .load(1).tied(1).formerly(Gfx1030, "buffer_load_sbyte_d16");
+        BufferLoadD16B16       buffer_load_d16_b16       [0x24 0x24 0x20 0x20] (B32 = Address B32 B128 B32) .load(2).tied(1).formerly(Gfx1030, "buffer_load_short_d16");
+        BufferLoadD16HiU8      buffer_load_d16_hi_u8     [0x21 0x21 0x21 0x21] (B32 = Address B32 B128 B32) .load(1).tied(1).formerly(Gfx1030, "buffer_load_ubyte_d16_hi");
+        BufferLoadD16HiI8      buffer_load_d16_hi_i8     [0x23 0x23 0x22 0x22] (B32 = Address B32 B128 B32) .load(1).tied(1).formerly(Gfx1030, "buffer_load_sbyte_d16_hi");
+        BufferLoadD16HiB16     buffer_load_d16_hi_b16    [0x25 0x25 0x23 0x23] (B32 = Address B32 B128 B32) .load(2).tied(1).formerly(Gfx1030, "buffer_load_short_d16_hi");
+        BufferStoreD16HiB8     buffer_store_d16_hi_b8    [0x19 0x19 0x24 0x24] (= Address B32 B128 B32) .store(1).formerly(Gfx1030, "buffer_store_byte_d16_hi");
+        BufferStoreD16HiB16    buffer_store_d16_hi_b16   [0x1b 0x1b 0x25 0x25] (= Address B32 B128 B32) .store(2).formerly(Gfx1030, "buffer_store_short_d16_hi");
         BufferGl0Inv           buffer_gl0_inv            [   - 0x71 0x2b    -] (=) .effects();
         BufferGl1Inv           buffer_gl1_inv            [   - 0x72 0x2c    -] (=) .effects();
         BufferAtomicSwapB32    buffer_atomic_swap_b32    [0x40 0x30 0x33 0x33] (B32 = Address B32 B128 B32) .atomic(4).formerly(Gfx1030, "buffer_atomic_swap");

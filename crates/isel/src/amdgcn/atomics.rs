@@ -3,10 +3,11 @@
 use wavelift_ir::{AddrSpace, AtomicOp, Op, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Features, Generation, Target};
-use wavelift_mir::Bank;
+use wavelift_mir::{Bank, Word};
 use wavelift_opt::{AtomicSupport, FloatAtomics};
 
 use super::Selector;
+use super::memory::Words;
 use super::value::Val;
 
 /// An operation's opcodes for global memory, generic pointers, LDS, and LDS with a result.
@@ -68,11 +69,22 @@ pub fn atomic_support(target: Target) -> AtomicSupport {
 }
 
 impl Selector<'_> {
-    /// An `atomicrmw` or a `cmpxchg`. It asks for the old value only if something uses it.
+    /// An `atomicrmw` or a `cmpxchg`.
     pub(super) fn atomic(&mut self, atomic: Value, args: &[Value]) -> Val {
-        let (inst, space) = (self.func[atomic], self.space_of(args[0]));
+        self.atomic_for_wave(atomic, args[0], args[1]).unwrap_or_else(|| {
+            // The hardware wants the new value first, and then the one to compare with.
+            let data: Words =
+                args[1..].iter().rev().flat_map(|&operand| Words::from_slice(&self.val(operand))).collect();
+            self.atomic_without(Val::NONE, atomic, &data)
+        })
+    }
+
+    /// Does `atomic` with `data` in the running lanes but those of `idle`, a mask that may be absent. It
+    /// asks for the old value only if something uses it.
+    pub(super) fn atomic_without(&mut self, idle: Val, atomic: Value, data: &[Word]) -> Val {
+        let (inst, pointer) = (self.func[atomic], self.func.arg(atomic, 0));
         let op = if let Op::AtomicRmw(op) = inst.op { Some(op) } else { None };
-        let words = inst.ty.bits() as usize / 32;
+        let (space, words) = (self.space_of(pointer), inst.ty.bits() as usize / 32);
         let old = self.fresh(Bank::Vector, words);
         let Some([global, flat, local, local_returning]) =
             opcodes(op, words == 2).filter(|_| space != AddrSpace::PRIVATE)
@@ -88,21 +100,17 @@ impl Selector<'_> {
             AddrSpace::GENERIC => flat,
             _ => global,
         };
-        // The hardware wants the new value first, and then the one to compare with.
-        let mut data = super::memory::Words::new();
-        for &operand in args[1..].iter().rev() {
-            let val = self.val(operand);
-            data.extend(val.iter().map(|&word| self.word_in(Bank::Vector, word)));
-        }
-        let address = self.address(opcode, args[0], 0);
+        let data: Words = data.iter().map(|&word| self.word_in(Bank::Vector, word)).collect();
+        let address = self.address(opcode, pointer, 0);
+        let (second, third) =
+            if space == AddrSpace::LOCAL { data.split_at(words) } else { (&data[..], &address.base[..]) };
         self.before_access(atomic);
-        if space == AddrSpace::LOCAL {
-            self.emit(opcode, &[&result], &[&address.index, &data[..words], &data[words..]]).mods.offset =
-                address.offset;
-            self.describe_access(atomic);
-        } else {
-            self.access(atomic, opcode, address, &result, &data);
+        let inst = self.emit(opcode, &[&result], &[&address.index, second, third, &idle]);
+        inst.mods.offset = address.offset;
+        if idle != Val::NONE {
+            inst.op = wavelift_mir::Op::Masked(opcode);
         }
+        self.describe_access(atomic);
         self.after_access(atomic);
         old
     }

@@ -1,5 +1,6 @@
 //! Floating-point arithmetic and conversions.
 
+use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Flags, Op, Type, Value};
 use wavelift_isa::Modifiers;
 use wavelift_isa::Opcode::{self, *};
@@ -17,14 +18,25 @@ pub fn for_type(opcodes: ByWidth, ty: Type) -> Opcode {
 
 const FMA: ByWidth = [VFmaF16, VFmaF32, VFmaF64];
 const MUL: ByWidth = [VMulF16, VMulF32, VMulF64];
+const MIN: ByWidth = [VMinF16, VMinF32, VMinF64];
+const MAX: ByWidth = [VMaxF16, VMaxF32, VMaxF64];
 
-/// The operations that are one instruction with the same operands.
-fn plain_opcodes(op: Op) -> Option<ByWidth> {
+/// An operand, or its negation.
+#[derive(Clone, Copy)]
+pub struct Signed {
+    pub value: Value,
+    pub negated: bool,
+}
+
+/// An `FAdd`, `FMul`, `Fma`, `MinNum` or `MaxNum`, with subtraction and fusion already worked in.
+pub struct Arithmetic {
+    pub op: Op,
+    pub operands: SmallVec<[Signed; 3]>,
+}
+
+/// The operations that round to a whole number.
+fn rounding_opcodes(op: Op) -> Option<ByWidth> {
     Some(match op {
-        Op::FMul => MUL,
-        Op::Fma => FMA,
-        Op::MinNum => [VMinF16, VMinF32, VMinF64],
-        Op::MaxNum => [VMaxF16, VMaxF32, VMaxF64],
         Op::Floor => [VFloorF16, VFloorF32, VFloorF64],
         Op::Ceil => [VCeilF16, VCeilF32, VCeilF64],
         Op::FTrunc => [VTruncF16, VTruncF32, VTruncF64],
@@ -33,7 +45,7 @@ fn plain_opcodes(op: Op) -> Option<ByWidth> {
     })
 }
 
-fn one(ty: Type) -> Val {
+pub fn one(ty: Type) -> Val {
     match ty {
         Type::F16 => 0x3c00.into(),
         Type::F32 => 1_f32.to_bits().into(),
@@ -53,7 +65,10 @@ impl Selector<'_> {
                 Op::Bitcast if self.func[value].ty == Type::F16 => {
                     return Src { neg, abs, ..self.half(value) };
                 }
-                _ => return Src { neg, abs, ..self.val(value).into() },
+                op => {
+                    let is_lone_constant = op == Op::Const && self.uses[value].count == 1;
+                    return Src { neg, abs, is_lone_constant, ..self.val(value).into() };
+                }
             }
             value = self.func.arg(value, 0);
         }
@@ -71,8 +86,10 @@ impl Selector<'_> {
     /// Selects `value` if it is floating-point arithmetic.
     pub(super) fn float(&mut self, value: Value, args: &[Value]) -> Option<Val> {
         let (op, ty) = (self.func[value].op, self.func[value].ty);
+        if let Some(arithmetic) = self.arithmetic(value) {
+            return Some(self.compute(value, &arithmetic));
+        }
         Some(match op {
-            Op::FAdd | Op::FSub => self.float_sum(value, args[0], args[1]),
             Op::FDiv => self.divide(ty, self.val(args[0]), self.val(args[1])),
             Op::FNeg | Op::FAbs => {
                 let sign = 1 << ((ty.bits() - 1) % 32);
@@ -85,7 +102,7 @@ impl Selector<'_> {
                     this.valu(VBfiB32, srcs![magnitude, top, sign]).low()
                 })
             }
-            Op::Canonicalize => self.apply(for_type(plain_opcodes(Op::MaxNum)?, ty), &[args[0], args[0]]),
+            Op::Canonicalize => self.apply(for_type(MAX, ty), &[args[0], args[0]]),
             Op::Ldexp => {
                 let mut exponent = self.word(args[1]);
                 if ty == Type::F16 {
@@ -97,7 +114,7 @@ impl Selector<'_> {
                     srcs![self.float_src(args[0]), exponent],
                 )
             }
-            _ => self.apply(for_type(plain_opcodes(op)?, ty), args),
+            _ => self.apply(for_type(rounding_opcodes(op)?, ty), args),
         })
     }
 
@@ -108,37 +125,66 @@ impl Selector<'_> {
         )
     }
 
-    fn float_sum(&mut self, value: Value, first: Value, second: Value) -> Val {
-        let inst = self.func[value];
-        let subtracts = inst.op == Op::FSub;
-        let signed = |src: Src, negate: bool| if negate { src.negated() } else { src };
-        let (a, b) = (self.float_src(first), signed(self.float_src(second), subtracts));
-        for (term, negate, addend) in [(second, subtracts, a), (first, false, b)] {
-            match self.absorbable(term) {
-                Some((Op::FMul, &[left, right]))
-                    if (inst.flags & self.func[term].flags).contains(Flags::CONTRACT) =>
-                {
-                    let factors = [signed(self.float_src(left), negate), self.float_src(right)];
-                    return self.valu(for_type(FMA, inst.ty), [factors[0], factors[1], addend]);
-                }
-                // Multiplying by one is exact, so this needs no permission to fuse.
-                Some((Op::FPExt, &[half])) if inst.ty == Type::F32 && self.target.has(VFmaMixF32) => {
-                    let first_is_half = Modifiers { op_sel_hi: 1, ..Modifiers::default() };
-                    let mut srcs = [signed(self.float_src(half), negate), one(Type::F32).into(), addend];
-                    return self.valu_with(VFmaMixF32, &mut srcs, first_is_half)[0];
-                }
-                _ => {}
+    /// `value` as one of the operations that have packed and mixed-precision forms, if it is one.
+    pub(super) fn arithmetic(&self, value: Value) -> Option<Arithmetic> {
+        let inst = &self.func[value];
+        let plain = |value| Signed { value, negated: false };
+        let (first, second) = match (inst.op, self.func.args(value)) {
+            (op @ (Op::FMul | Op::Fma | Op::MinNum | Op::MaxNum), args) => {
+                return Some(Arithmetic { op, operands: args.iter().copied().map(plain).collect() });
+            }
+            (Op::FAdd | Op::FSub, &[first, second]) => {
+                (plain(first), Signed { value: second, negated: inst.op == Op::FSub })
+            }
+            _ => return None,
+        };
+        for (term, addend) in [(second, first), (first, second)] {
+            if let Some((Op::FMul, &[left, right])) = self.absorbable(term.value)
+                && (inst.flags & self.func[term.value].flags).contains(Flags::CONTRACT)
+            {
+                let operands = smallvec![Signed { value: left, ..term }, plain(right), addend];
+                return Some(Arithmetic { op: Op::Fma, operands });
             }
         }
-        match inst.ty {
-            Type::F64 => self.valu(VAddF64, [a, b]),
+        Some(Arithmetic { op: Op::FAdd, operands: smallvec![first, second] })
+    }
+
+    pub(super) fn signed_src(&self, Signed { value, negated }: Signed) -> Src {
+        let src = self.float_src(value);
+        if negated { src.negated() } else { src }
+    }
+
+    fn compute(&mut self, value: Value, arithmetic: &Arithmetic) -> Val {
+        let ty = self.func[value].ty;
+        if ty == Type::F32 && self.reads_halves(arithmetic) {
+            return self.mixed(VFmaMixF32, arithmetic).into();
+        }
+        let [a, b] = [0, 1].map(|index| self.signed_src(arithmetic.operands[index]));
+        match (arithmetic.op, ty) {
+            (Op::Fma, _) => self.valu(for_type(FMA, ty), [a, b, self.signed_src(arithmetic.operands[2])]),
+            (Op::FMul, _) => self.valu(for_type(MUL, ty), [a, b]),
+            (Op::FAdd, Type::F64) => self.valu(VAddF64, [a, b]),
             // A subtraction has a short encoding, and a modifier has none.
-            ty if a.neg != b.neg => {
+            (Op::FAdd, _) if a.neg != b.neg => {
                 let (plus, minus) = if b.neg { (a, b) } else { (b, a) };
                 self.valu(if ty == Type::F16 { VSubF16 } else { VSubF32 }, [plus, minus.negated()])
             }
-            ty => self.valu(if ty == Type::F16 { VAddF16 } else { VAddF32 }, [a, b]),
+            (Op::FAdd, _) => self.valu(if ty == Type::F16 { VAddF16 } else { VAddF32 }, [a, b]),
+            (op, _) => self
+                .extremum(value, op, arithmetic)
+                .unwrap_or_else(|| self.valu(for_type(if op == Op::MinNum { MIN } else { MAX }, ty), [a, b])),
         }
+    }
+
+    /// The least or greatest of three `float`s.
+    fn extremum(&mut self, value: Value, op: Op, arithmetic: &Arithmetic) -> Option<Val> {
+        let [first, second] = [0, 1].map(|index| arithmetic.operands[index].value);
+        let three = [(first, second), (second, first)].into_iter().find_map(|(inner, last)| {
+            let (inner_op, &[a, b]) = self.absorbable(inner)? else { return None };
+            (inner_op == op && self.func[value].ty == Type::F32).then_some([a, b, last])
+        })?;
+        self.mark_as_fused(value);
+        Some(self.apply(if op == Op::MinNum { VMin3F32 } else { VMax3F32 }, &three))
     }
 
     /// Correctly rounded division: scale both operands out of the range where precision would be
@@ -175,6 +221,9 @@ impl Selector<'_> {
     /// Selects `value` if it is a conversion to or from floating point. The hardware's always saturate.
     pub(super) fn convert(&mut self, value: Value, source: Value) -> Option<Val> {
         let (to, from) = (self.func[value].ty, self.func[source].ty);
+        if let Some(arithmetic) = self.rounded_to_half(value) {
+            return Some(self.mixed(VFmaMixloF16, &arithmetic).into());
+        }
         let opcode = match (self.func[value].op, from, to) {
             (Op::FPExt, Type::F16, _) => VCvtF32F16,
             (Op::FPExt, ..) => VCvtF64F32,

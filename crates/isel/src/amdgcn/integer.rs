@@ -6,7 +6,7 @@ use wavelift_isa::Opcode::{self, *};
 use wavelift_mir::Word;
 
 use super::Selector;
-use super::value::{Src, Val, srcs};
+use super::value::{Val, srcs};
 
 /// The scalar and the vector instruction for an operation.
 fn opcodes(op: Op) -> (Opcode, Opcode) {
@@ -47,6 +47,18 @@ fn fused(outer: Op, inner: Op) -> Option<Opcode> {
         (Op::UMax, Op::UMax) => VMax3U32,
         _ => return None,
     })
+}
+
+/// The instruction that keeps a value between two constants, if `outer(inner(x, first), second)` does that.
+fn median(outer: Op, inner: Op, second: Word, first: Word) -> Option<Opcode> {
+    let (Word::Const(first), Word::Const(second)) = (first, second) else { return None };
+    match (outer, inner) {
+        (Op::SMin, Op::SMax) => (first as i32 <= second as i32).then_some(VMed3I32),
+        (Op::SMax, Op::SMin) => (first as i32 >= second as i32).then_some(VMed3I32),
+        (Op::UMin, Op::UMax) => (first <= second).then_some(VMed3U32),
+        (Op::UMax, Op::UMin) => (first >= second).then_some(VMed3U32),
+        _ => None,
+    }
 }
 
 impl Selector<'_> {
@@ -111,6 +123,9 @@ impl Selector<'_> {
             return None;
         };
         let opcode = match op {
+            Op::SMin | Op::SMax | Op::UMin | Op::UMax if op != outer => {
+                median(outer, op, other, self.word(second))?
+            }
             Op::Mul if outer == Op::Add => self.narrow_multiply(first, second)?.1,
             _ => fused(outer, op).filter(|&opcode| self.target.has(opcode))?,
         };
@@ -187,7 +202,6 @@ impl Selector<'_> {
             Op::BitReverse => self.unary32(SBrevB32, VBfrevB32, source),
             Op::BSwap => self.valu(VPermB32, srcs![0, source, 0x0001_0203]).low(),
             Op::FShr => self.funnel_right(source, self.word(args[1]), self.word(args[2])),
-            Op::Pack16 => self.pack16(self.half(args[0]), self.half(args[1])),
             _ => {
                 let opcode = match op {
                     Op::UAddSat => VAddNcU32,
@@ -212,35 +226,5 @@ impl Selector<'_> {
             self.int32(Op::And, amount, Word::Const(31))
         };
         self.salu(SLshrB64, srcs![Val::pair(low, high), amount]).low()
-    }
-
-    /// The word and the half of it that holds the low 16 bits of `value`.
-    pub(super) fn half(&self, mut value: Value) -> Src {
-        loop {
-            let inst = &self.func[value];
-            match (inst.op, self.func.args(value)) {
-                (Op::Bitcast | Op::Trunc | Op::ZExt, &[source])
-                    if matches!(self.func[source].ty.bits(), 16 | 32) =>
-                {
-                    value = source
-                }
-                (Op::And, &[source, mask]) if self.func.as_const(mask) == Some(0xffff) => value = source,
-                (Op::LShr | Op::AShr, &[source, amount])
-                    if self.func.as_const(amount) == Some(16) && self.word(source).is_vector() =>
-                {
-                    return Src { high: true, ..self.word(source).into() };
-                }
-                _ => return self.word(value).into(),
-            }
-        }
-    }
-
-    fn pack16(&mut self, low: Src, high: Src) -> Word {
-        if !low.val.is_vector() && !high.val.is_vector() {
-            return self.salu(SPackLlB32B16, [low, high]).low();
-        }
-        // Bytes 0 to 3 are those of the second source, 4 to 7 those of the first.
-        let bytes = |half: Src, first: u32| 0x0100 + 0x0101 * (first + 2 * u32::from(half.high));
-        self.valu(VPermB32, srcs![high.val, low.val, bytes(high, 4) << 16 | bytes(low, 0)]).low()
     }
 }

@@ -4,7 +4,7 @@ use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Counters, Dpp, Encoding, Features, Generation, Modifiers};
-use wavelift_mir::{Bank, Order, TIED_SOURCE, Word};
+use wavelift_mir::{Bank, Order, Word};
 
 use super::Selector;
 use super::conditions::CLASS;
@@ -49,7 +49,7 @@ impl Selector<'_> {
             let fits = self.target.has(opcode)
                 && (intrinsic == Class
                     || self.func[value].ty.bits().div_ceil(32)
-                        == opcode.info().defs[0].words(self.target).into());
+                        == u32::from(opcode.info().defs[0].words(self.target)));
             return fits.then(|| self.apply(opcode, args));
         }
         Some(match intrinsic {
@@ -173,12 +173,15 @@ impl Selector<'_> {
         }
     }
 
+    /// For each lane, how many lanes below it are set in `mask`.
+    pub(super) fn count_lanes_below(&mut self, mask: Val) -> Val {
+        let halves = mask.iter().zip([VMbcntLoU32B32, VMbcntHiU32B32]);
+        halves.fold(0.into(), |count, (&half, opcode)| self.valu(opcode, srcs![half, count]))
+    }
+
     /// Comparing lane numbers needs no M0 on any generation, and leaves alone the lanes that do not run.
     fn write_lane(&mut self, args: &[Value]) -> Val {
-        let mut own = self.valu(VMbcntLoU32B32, srcs![u32::MAX, 0]);
-        if self.target.wave64 {
-            own = self.valu(VMbcntHiU32B32, srcs![u32::MAX, own]);
-        }
+        let own = self.count_lanes_below(self.uniform_mask(true));
         let lane = self.int32(Op::And, self.word(args[1]), Word::Const(self.target.wave_size() - 1));
         let is_chosen = self.compare_integers(IntPred::Eq, own, lane.into());
         self.blend(is_chosen, self.val(args[0]), self.val(args[2]))
@@ -229,11 +232,9 @@ impl Selector<'_> {
 
     /// An instruction that leaves `old` in the lanes that it does not write.
     fn emit_tied<const N: usize>(&mut self, opcode: Opcode, old: Word, srcs: [Val; N]) -> Val {
-        let (old, result) = ([self.copy(Bank::Vector, old)], self.fresh(Bank::Vector, 1));
-        let mut operands: [&[Word]; TIED_SOURCE + 1] =
-            std::array::from_fn(|index| srcs.get(index).map_or(&[][..], |val| val));
-        operands[TIED_SOURCE] = &old;
-        self.emit(opcode, &[&result], &operands);
+        let (old, result) = (self.copy(Bank::Vector, old), self.fresh(Bank::Vector, 1));
+        self.emit(opcode, &[&result], &srcs.each_ref().map(|val| &**val));
+        self.tie_last(old);
         result
     }
 }

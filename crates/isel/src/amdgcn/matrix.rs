@@ -1,10 +1,11 @@
 //! Matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
 
+use smallvec::smallvec;
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Features, Flags, Generation, Modifiers};
-use wavelift_mir::Bank;
+use wavelift_mir::{Bank, Word};
 
 use super::Selector;
 use super::value::Val;
@@ -91,12 +92,19 @@ impl Selector<'_> {
         let sizes_agree = matrices
             .iter()
             .zip(info.srcs)
-            .all(|(&arg, ty)| words(self.func[arg].ty) == ty.words(self.target).into());
+            .all(|(&arg, ty)| words(self.func[arg].ty) == u32::from(ty.words(self.target)));
         if !sizes_agree {
             return None;
         }
         let [first, second] = [matrices[0], matrices[1]].map(|factor| self.tuple_in(Bank::Vector, factor));
-        let mut sum = self.tuple_in(self.sum_bank(), matrices[2]);
+        // Only where the sums are in vector registers can an instruction start them from a constant.
+        let starts_at_zero = self.sum_bank() == Bank::Vector
+            && self.words_of(matrices[2]).iter().all(|&word| word == Word::Const(0));
+        let mut sum = if starts_at_zero {
+            smallvec![Word::Const(0)]
+        } else {
+            self.tuple_in(self.sum_bank(), matrices[2])
+        };
         if sum == first || sum == second {
             sum.iter_mut().for_each(|word| *word = self.copy(Bank::Vector, *word));
         }

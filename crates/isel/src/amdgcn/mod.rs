@@ -16,16 +16,19 @@ mod classes;
 mod conditions;
 mod control;
 mod float;
+mod halves;
 mod integer;
 mod intrinsics;
 mod launch;
 mod layout;
+mod lds_pairs;
 mod matrix;
 mod memory;
 mod memory_model;
 mod operands;
 mod uses;
 mod value;
+mod wave_atomics;
 mod wide;
 
 pub use atomics::atomic_support;
@@ -87,6 +90,7 @@ pub fn select(
 
     let Selector { mut code, interface, .. } = selector;
     crate::sweep::sweep(&mut code);
+    lds_pairs::pair_loads(&mut code);
     code.split_critical_edges();
     Ok((code, interface))
 }
@@ -199,8 +203,10 @@ impl<'a> Selector<'a> {
             }
             Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | SMin | SMax | UMin | UMax | UMulHi
             | SMulHi => self.binary32(value, args[0], args[1]).into(),
-            Abs | CtPop | Ctlz | Cttz | BSwap | BitReverse | FShr | Pack16 | UAddSat | USubSat | SAddSat
-            | SSubSat => self.special32(inst.op, args).into(),
+            Abs | CtPop | Ctlz | Cttz | BSwap | BitReverse | FShr | UAddSat | USubSat | SAddSat | SSubSat => {
+                self.special32(inst.op, args).into()
+            }
+            Pack16 => self.pack_halves(args[0], args[1]).into(),
             ZExt | SExt => self.extend(value, args[0]),
             Trunc => self.word(args[0]).into(),
             Pack32 => Val::pair(self.word(args[0]), self.word(args[1])),

@@ -70,6 +70,12 @@ impl Selector<'_> {
         self.insts.last_mut().expect("an instruction was just emitted")
     }
 
+    /// Makes the last instruction write part of `old`, which nothing else reads, in place of a new register.
+    pub(super) fn tie_last(&mut self, old: Word) {
+        let untied = *self.last();
+        *self.last() = self.code.tie(&untied, old);
+    }
+
     /// A register has one set of neighbours, so a second place in another tuple needs a copy.
     #[inline]
     fn separate_tuples(&mut self, inst: Inst) {
@@ -243,6 +249,9 @@ impl Selector<'_> {
         let is_short = |opcode: Opcode| {
             opcode.info().short_form(self.target).is_some_and(|(form, _)| form != ShortForm::Vopc)
         };
+        if *opcode == Opcode::VFmaF32 && mods == Modifiers::default() {
+            return self.fma_with_literal(srcs).map(|short| *opcode = short).is_some();
+        }
         if !is_short(*opcode) || opcode.info().defs.len() > 1 || mods != Modifiers::default() {
             return false;
         }
@@ -261,6 +270,22 @@ impl Selector<'_> {
             }
             _ => false,
         }
+    }
+
+    /// The form of a multiply-add that holds its one constant as a literal. May exchange the factors.
+    fn fma_with_literal(&self, srcs: &mut [Src]) -> Option<Opcode> {
+        let is_literal = |src: &Src| {
+            let bits = src.val.as_const().filter(|_| src.is_lone_constant);
+            bits.is_some_and(|bits| !is_inline(bits, OperandType::F32, self.target))
+        };
+        let place = srcs.iter().position(is_literal).filter(|_| self.target.has(Opcode::VFmaakF32))?;
+        if srcs.iter().filter(|src| src.val.is_vector()).count() < 2 {
+            return None;
+        }
+        if place == 0 {
+            srcs.swap(0, 1);
+        }
+        Some(if place == 2 { Opcode::VFmaakF32 } else { Opcode::VFmamkF32 })
     }
 
     fn place_sources(&mut self, opcode: Opcode, srcs: &mut [Src], takes_literal: bool) {

@@ -94,6 +94,8 @@ pub struct Src {
     pub abs: bool,
     /// It is the upper 16 bits of its word.
     pub high: bool,
+    /// It is a constant that nothing else reads, so that a register for it would save nothing.
+    pub is_lone_constant: bool,
 }
 
 impl Src {
@@ -105,7 +107,7 @@ impl Src {
 impl<T: Into<Val>> From<T> for Src {
     #[inline]
     fn from(val: T) -> Self {
-        Self { val: val.into(), neg: false, abs: false, high: false }
+        Self { val: val.into(), neg: false, abs: false, high: false, is_lone_constant: false }
     }
 }
 

@@ -82,7 +82,7 @@ impl Selector<'_> {
         self.carry_chain(Op::Add, first, second)
     }
 
-    fn carry_chain(&mut self, op: Op, first: Val, second: Val) -> Val {
+    pub(super) fn carry_chain(&mut self, op: Op, first: Val, second: Val) -> Val {
         if second.low() == ZERO || op == Op::Add && first.low() == ZERO {
             return Val::from_fn(2, |index| self.int32(op, first[index], second[index]));
         }
@@ -118,7 +118,7 @@ impl Selector<'_> {
         self.carry_chain(Op::Add, product, addend)
     }
 
-    fn multiply64(&mut self, first: Val, second: Val) -> Val {
+    pub(super) fn multiply64(&mut self, first: Val, second: Val) -> Val {
         let product = self.multiply_add(
             Product { factors: [first.low(), second.low()], signed: false },
             Val::constant(0, 2),
@@ -179,6 +179,9 @@ impl Selector<'_> {
         let (signed, from) = (self.func[value].op == Op::SExt, self.func[source].ty);
         match from {
             Type::I1 => self.choose(source, Val::from(if signed { u32::MAX } else { 1 }), ZERO.into()),
+            Type::I32 if signed && self.fact(source).fits_signed(1) => {
+                Val::pair(self.word(source), self.word(source))
+            }
             Type::I32 if signed => Val::pair(self.word(source), self.sign_of(self.word(source))),
             Type::I32 => Val::pair(self.word(source), ZERO),
             // A narrow load extends by itself.

@@ -1,13 +1,18 @@
 //! What a kernel and the runtime that launches it agree on.
+//!
+//! The names of the fields are those of the text form, so they must stay.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wavelift_isa::{Features, Reg, Target};
 
 /// A kernel's arguments, resources and modes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Interface {
     /// Its symbol.
     pub name: String,
     /// The explicit arguments and then the hidden ones that it reads, by ascending offset.
+    #[serde(skip)]
     pub arguments: Vec<Argument>,
     /// The size of the argument segment, hidden arguments included.
     pub kernarg_bytes: u32,
@@ -21,6 +26,8 @@ pub struct Interface {
     pub max_workgroup_size: u32,
     /// The only shape that a workgroup may have, if there is one.
     pub required_workgroup_size: Option<[u32; 3]>,
+    /// The fewest and the most waves that the kernel wants on a SIMD, if it says.
+    pub waves_per_simd: Option<(u32, u32)>,
     /// What the kernel wants in registers when it starts.
     pub inputs: Inputs,
     /// Whether f32 denormals count as zero.
@@ -34,9 +41,11 @@ pub struct Interface {
 }
 
 /// A field of the argument segment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Argument {
     /// Its name in the source, or nothing.
+    #[serde(default)]
     pub name: String,
     /// Its distance from the start of the segment.
     pub offset: u32,
@@ -47,7 +56,8 @@ pub struct Argument {
 }
 
 /// What the runtime puts in an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ArgumentKind {
     /// The caller's bytes.
     Value,
@@ -63,7 +73,8 @@ pub enum ArgumentKind {
 }
 
 /// The address space of a pointer to a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PointerSpace {
     /// Any memory.
     Generic,
@@ -114,8 +125,23 @@ impl HiddenArgument {
     }
 }
 
+impl Serialize for HiddenArgument {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.name.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static HiddenArgument {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let known = HiddenArgument::ALL.iter().find(|argument| argument.name == name);
+        known.ok_or_else(|| serde::de::Error::custom(format!("no hidden argument is called `{name}`")))
+    }
+}
+
 /// The values that a kernel can ask to find in registers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Inputs {
     /// The address of the dispatch packet.
     pub dispatch_ptr: bool,

@@ -11,6 +11,9 @@ pub(crate) fn lower(term: Term) -> Option<Term> {
     Some(match op {
         FPExt => from().convert(Type::F32).convert(ty),
         FPTrunc => float_rounded_to_odd(from()).convert(ty),
+        FPToSI | FPToUI if from().ty == Type::F16 && ty.bits() > 32 => {
+            from().convert(Type::F32).cast(FPToSI, Type::I32).resize_signed(ty)
+        }
         // `float` holds every `half`, and every integer that does not overflow `half`.
         FPToSI | FPToUI | FPToSISat | FPToUISat if from().ty == Type::F16 => {
             from().convert(Type::F32).cast(op, ty)

@@ -63,6 +63,13 @@ fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wants_quotient: bo
         return unsigned(x.resize(Type::I32), y.resize(Type::I32), greatest, wants_quotient)
             .resize(Type::I64);
     }
+    if x.ty == Type::I64 && greatest[0] >> 32 == 0 && divisor.is_none() {
+        // A divisor with an upper half exceeds the dividend.
+        let (dividend, (low, high)) = (x.resize(Type::I32), y.halves());
+        let result = unsigned(dividend, low, [greatest[0], u32::MAX.into()], wants_quotient);
+        let otherwise = if wants_quotient { dividend.like(0) } else { dividend };
+        return high.equals(0).select(result, otherwise).resize(Type::I64);
+    }
     let quotient = match divisor {
         Some(0) => x.like(0),
         Some(divisor) if divisor.is_power_of_two() => {

@@ -4,7 +4,7 @@
 //! denormals; those of a `double` are only first guesses. `flush` says that the kernel has no use
 //! for denormal `float`s either.
 
-use wavelift_ir::{Flags, Inst, Intrinsic, Op, Type};
+use wavelift_ir::{Flags, Function, Inst, Intrinsic, Op, Type, Value};
 
 use super::convert::power_of_two;
 use crate::rewrite::Term;
@@ -58,6 +58,39 @@ pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
             Some(refined_quotient(x, y, guess, 1))
         }
         _ => None,
+    }
+}
+
+/// Whether `division` may become a product with the hardware's reciprocal root.
+pub(super) fn is_by_root(func: &Function, division: Value) -> bool {
+    func[division].ty == Type::F32
+        && func[division].flags.contains(Flags::CONTRACT | Flags::AFN)
+        && func[func.arg(division, 1)].op == Op::Sqrt
+}
+
+/// The root of a denormal is normal, so unless the root's own flags allow it, none may be flushed.
+pub(super) fn divide_by_root(term: Term, flush: bool) -> Term {
+    let (x, root) = (term.arg(0), term.arg(1));
+    let square = root.arg(0);
+    let inverse = if flush || root.inst().flags.contains(Flags::AFN) || is_never_denormal(square) {
+        square.hardware(Intrinsic::Rsq)
+    } else {
+        let small = square.below(f64::from(f32::MIN_POSITIVE));
+        scaled_if(small, scaled_if(small, square, 24).hardware(Intrinsic::Rsq), 12)
+    };
+    let product = Inst::new(Op::FMul, term.ty).with_flags(term.inst().flags);
+    if x.as_float() == Some(1.0) { inverse } else { term.emitter.emit(product, &[x, inverse]) }
+}
+
+/// A sum with a constant that is not tiny, such as `variance + epsilon`, is a multiple of a normal
+/// number. That holds even if the other term is a product of 48 bits.
+fn is_never_denormal(x: Term) -> bool {
+    let is_large = |term: Term| term.as_float().is_some_and(|number| number.abs() >= power_of_two(-70));
+    match x.op() {
+        Op::FAdd | Op::FSub => is_large(x.arg(0)) || is_large(x.arg(1)),
+        Op::Fma | Op::FMulAdd => is_large(x.arg(2)),
+        Op::FPExt => x.arg(0).ty == Type::F16,
+        op => matches!(op, Op::SIToFP | Op::UIToFP),
     }
 }
 

@@ -10,6 +10,7 @@ mod divide;
 mod float;
 pub(crate) mod integer;
 mod ptx;
+mod shortcut;
 mod transcendental;
 
 use wavelift_ir::cfg::Cfg;
@@ -26,6 +27,7 @@ use crate::rewrite::{Rewriter, Term, instructions};
 
 /// Expands every operation of `func` that selection does not take.
 pub fn expand(func: &mut Function, atomics: AtomicSupport) {
+    shortcut::take_shortcuts(func);
     expand_unless(func, atomics, |_| false);
 }
 

@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 pub use fact::Fact;
 pub(crate) use fact::{low_mask, sign_extend};
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Flags, Function, GlobalId, Inst, Intrinsic, Op, Type, Value};
+use wavelift_ir::{Block, Flags, Function, GlobalId, Inst, IntPred, Intrinsic, Op, Type, Value};
 
 use crate::Globals;
 use crate::loops::Counter;
@@ -120,7 +120,10 @@ impl Facts {
             (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
             (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
             (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),
-            (Op::Select, &[_, a, b]) => (of(a).union(of(b)), inst.flags),
+            (Op::Select, &[condition, a, b]) => (
+                self.of_arm(func, a, condition, true).union(self.of_arm(func, b, condition, false)),
+                inst.flags,
+            ),
             (Op::Pack16, &[a, b]) => {
                 (Fact::any(32).within(of(a).ones & 0xffff | of(b).ones << 16), inst.flags)
             }
@@ -131,6 +134,32 @@ impl Facts {
         };
         self.known[value] = result.0;
         result
+    }
+
+    /// What is known about `arm` where `condition` has this `truth`, as in `x >= 3 ? x - 3 : 0`.
+    fn of_arm(&self, func: &Function, arm: Value, condition: Value, truth: bool) -> Fact {
+        let whole = self.of(func, arm);
+        let narrowed = || {
+            let (Op::ICmp(pred), &[tested, bound]) = (func[condition].op, func.args(condition)) else {
+                return None;
+            };
+            let offset = match (func[arm].op, func.args(arm)) {
+                _ if arm == tested => 0,
+                (Op::Add, &[base, offset]) if base == tested => i128::from(func.as_signed(offset)?),
+                _ => return None,
+            };
+            let (bound, before) = (i128::from(func.as_signed(bound)?), self.of(func, tested));
+            let (min, max) = (i128::from(before.min), i128::from(before.max));
+            let (min, max) = match if truth { pred } else { pred.inverse() } {
+                IntPred::Slt => (min, max.min(bound - 1)),
+                IntPred::Sle => (min, max.min(bound)),
+                IntPred::Sgt => (min.max(bound + 1), max),
+                IntPred::Sge => (min.max(bound), max),
+                _ => return None,
+            };
+            (min <= max).then(|| Fact::between(whole.bits, min + offset, max + offset).within(whole.ones))
+        };
+        narrowed().unwrap_or(whole)
     }
 }
 

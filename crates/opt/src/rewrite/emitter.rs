@@ -187,6 +187,25 @@ impl Emitter {
         self.end_block(None, &[join]);
     }
 
+    /// Emits both arms of a branch, and gives the values of the one that ran.
+    pub fn either<'e, const N: usize>(
+        &'e self,
+        condition: Term,
+        if_true: impl FnOnce() -> [Term<'e>; N],
+        if_false: impl FnOnce() -> [Term<'e>; N],
+    ) -> [Term<'e>; N] {
+        let [first, second] = [(); 2].map(|()| self.func_mut().new_block());
+        let join = self.state.borrow_mut().new_continuation();
+        self.end_block(Some(condition), &[first, second]);
+        self.move_to(first);
+        let yes = if_true();
+        self.end_block(None, &[join]);
+        self.move_to(second);
+        let no = if_false();
+        self.end_block(None, &[join]);
+        std::array::from_fn(|index| self.op(Op::Phi, yes[index].ty, &[yes[index], no[index]]))
+    }
+
     /// Ends the current block with a jump or a branch, and carries on in the last of its targets.
     fn end_block(&self, condition: Option<Term>, targets: &[Block]) {
         self.op(if condition.is_some() { Op::Branch } else { Op::Jump }, Type::VOID, condition.as_slice());

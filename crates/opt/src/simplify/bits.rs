@@ -73,7 +73,8 @@ impl Folder<'_> {
                 return Some(self.binary(Op::And, NO_FLAGS, shifted, b));
             }
         }
-        self.fold_lattice(inst, Op::Or, a, b)
+        let in_range = |folder: &mut Self| folder.join_bounds(a, b).or_else(|| folder.join_bounds(b, a));
+        self.fold_lattice(inst, Op::Or, a, b).or_else(|| in_range(self))
     }
 
     pub(super) fn fold_or(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {

@@ -55,6 +55,20 @@ impl Folder<'_> {
         })
     }
 
+    /// `0 <= x && x < bound` is one unsigned comparison, if the bound is not negative.
+    pub(super) fn join_bounds(&mut self, lower: Value, upper: Value) -> Option<Value> {
+        let (Op::ICmp(above), Op::ICmp(below @ (IntPred::Slt | IntPred::Sle))) =
+            (self.func[lower].op, self.func[upper].op)
+        else {
+            return None;
+        };
+        let ((x, least), (y, bound)) =
+            (self.const_operands(Op::ICmp(above), lower)?, self.operands(Op::ICmp(below), upper)?);
+        let starts_at_zero = matches!((above, least), (IntPred::Sge, 0) | (IntPred::Sgt, -1));
+        (starts_at_zero && x == y && self.fact(bound).is_non_negative())
+            .then(|| self.icmp(unsigned(below), x, bound))
+    }
+
     pub(super) fn fold_fcmp(&mut self, inst: Inst, pred: FloatPred, a: Value, b: Value) -> Option<Value> {
         if pred.0 == 0 || pred.inverse().0 == 0 {
             return Some(self.boolean(pred.0 != 0));

@@ -51,6 +51,11 @@ impl Folder<'_> {
                 Some(self.binary(Op::FSub, inner.flags, y, x))
             }
             (Op::FAbs, Op::FNeg | Op::FAbs, &[x]) => Some(self.cast(Op::FAbs, inst.ty, x)),
+            (
+                Op::FTrunc | Op::Floor | Op::Ceil | Op::RoundEven,
+                Op::FTrunc | Op::Floor | Op::Ceil | Op::RoundEven,
+                _,
+            ) => Some(a),
             (Op::FPTrunc, Op::FPExt, &[x]) if self.ty(x) == inst.ty => Some(x),
             // A float has over twice a half's digits, so rounding twice gives what rounding once does.
             (Op::FPTrunc, Op::FAdd | Op::FSub | Op::FMul, &[x, y])

@@ -76,6 +76,9 @@ impl Folder<'_> {
             let chosen = self.emit(inst, &[condition, x, y]);
             return Some(self.cast(Op::FNeg, inst.ty, chosen));
         }
+        if let Some(converted) = self.select_before_conversion(condition, yes, no) {
+            return Some(converted);
+        }
         match (self.func.as_signed(yes), self.func.as_signed(no)) {
             (Some(1), Some(0)) if inst.ty == Type::I32 => Some(self.cast(Op::ZExt, inst.ty, condition)),
             _ => {
@@ -86,6 +89,20 @@ impl Folder<'_> {
                 })
             }
         }
+    }
+
+    /// Converting what was chosen takes one conversion, and choosing what was converted two.
+    fn select_before_conversion(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
+        use Op::*;
+        let Inst { op, ty, .. } = self.func[yes];
+        if !matches!(op, FPToSI | FPToUI | SIToFP | UIToFP | FPExt | FPTrunc) {
+            return None;
+        }
+        let (x, y) = (self.func.arg(yes, 0), self.operand(op, no)?);
+        (self.ty(x) == self.ty(y) && self.used_once(yes) && self.used_once(no)).then(|| {
+            let chosen = self.select(condition, x, y);
+            self.cast(op, ty, chosen)
+        })
     }
 
     fn select_to_logic(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {

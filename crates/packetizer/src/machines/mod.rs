@@ -2,8 +2,9 @@
 //! but [`crate::dfa`].
 
 mod r600;
+mod rdna;
 
 use crate::dfa::Description;
 
 /// Every description. Each becomes a constant of the module `tables`.
-pub const ALL: &[Description] = &[r600::CYPRESS, r600::CAYMAN];
+pub const ALL: &[Description] = &[r600::CYPRESS, r600::CAYMAN, rdna::VOPD];

@@ -1,5 +1,6 @@
 //! Picks registers for a result, so that no move will be needed later.
 
+use wavelift_isa::Opcode;
 use wavelift_mir::{Bank, Inst, Reg, VReg, Word};
 
 use super::Assigner;
@@ -19,6 +20,7 @@ impl Assigner<'_> {
             .in_vcc(tuple)
             .or_else(|| self.at_home(tuple))
             .or_else(|| self.in_wider_tuple(tuple))
+            .or_else(|| self.suiting_neighbours(tuple, inst?))
             .or_else(|| self.over_dying_source(tuple, inst?))
             .or_else(|| self.lowest(tuple.len(), |this, base| this.is_clear_for(tuple, base)))
             .or_else(|| self.least_promised(tuple.len()));
@@ -112,6 +114,21 @@ impl Assigner<'_> {
             Some(holder) if self.affinity[holder].dies > self.first_birth(value) => false,
             _ => self.keeps_promise(value, reg),
         }
+    }
+
+    fn suiting_neighbours(&self, tuple: &[Word], inst: &Inst) -> Option<usize> {
+        let wish = self.neighbours.wish()?;
+        let suits = |this: &Self, base| this.is_clear_for(tuple, base) && wish.is_met_by(base, tuple.len());
+        let dying = || self.func.regs_in(self.bank, inst.srcs()).rev().filter(|src| src.dies);
+        // Only over its addend can an FMA be half of a pair at all.
+        let addend = self
+            .func
+            .regs_in(self.bank, inst.src(2))
+            .find(|src| src.dies && inst.opcode() == Some(Opcode::VFmaF32));
+        let in_place = addend.map(|src| usize::from(src.at)).filter(|&base| self.is_clear_for(tuple, base));
+        in_place
+            .or_else(|| dying().map(|src| usize::from(src.at)).find(|&base| suits(self, base)))
+            .or_else(|| self.lowest(tuple.len(), suits))
     }
 
     /// Working in place keeps registers free, and over its last source an FMA has a shorter encoding.

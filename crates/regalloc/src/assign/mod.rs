@@ -6,13 +6,14 @@
 //! Tuples can, so a value may move at any point: a block starts from the state of one predecessor,
 //! and the other edges are made to agree afterwards.
 //!
-//! Good code comes from never needing those moves. `affinity` looks ahead, `choose` follows its
-//! advice, `tuples` repairs what went wrong, and `edges` reconciles the blocks.
+//! Good code comes from never needing those moves. `affinity` looks ahead, `neighbours` looks back,
+//! `choose` follows their advice, `tuples` repairs what went wrong, and `edges` reconciles the blocks.
 
 mod affinity;
 mod choose;
 mod edges;
 mod file;
+mod neighbours;
 mod tuples;
 
 use std::ops::Range;
@@ -25,6 +26,7 @@ use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, Op, Reg, VReg, Word
 
 use self::affinity::{Affinity, NEVER};
 use self::file::{FILE_SIZE, RegFile, RegSet};
+use self::neighbours::Neighbours;
 use crate::Crowded;
 use crate::constraints::{accumulator_of, is_early_clobber};
 
@@ -58,6 +60,7 @@ pub fn assign(
         wanted_at: [NEVER; FILE_SIZE],
         pinned: RegSet::default(),
         fragile: RegSet::default(),
+        neighbours: Neighbours::new(bank, target),
         output: Vec::new(),
         loc: Loc::NONE,
     };
@@ -118,6 +121,7 @@ struct Assigner<'a> {
     pinned: RegSet,
     /// Registers that are free for results but still hold sources, so that nothing may move there.
     fragile: RegSet,
+    neighbours: Neighbours,
     /// The current block's instructions so far.
     output: Vec<Inst>,
     loc: Loc,
@@ -181,7 +185,7 @@ impl Assigner<'_> {
         let mut insts = std::mem::take(&mut self.func.blocks[block].insts);
         for inst in insts.drain(..) {
             self.now += 1;
-            if self.func.regs_in(self.bank, inst.defs().start..inst.srcs().end).next().is_some() {
+            if self.func.regs_in(self.bank, inst.words()).next().is_some() {
                 self.assign_inst(&inst)?;
             }
             self.output.push(inst);
@@ -202,6 +206,7 @@ impl Assigner<'_> {
                 self.pinned.insert(usize::from(src.at));
             }
         }
+        self.neighbours.start(self.func, inst);
         let early_clobber = is_early_clobber(inst, self.target);
         if !early_clobber {
             self.release(inst.srcs());
@@ -230,6 +235,7 @@ impl Assigner<'_> {
             self.release(inst.srcs());
         }
         self.release(inst.defs());
+        self.neighbours.finish(self.func, inst);
         Ok(())
     }
 

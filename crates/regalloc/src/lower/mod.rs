@@ -1,60 +1,60 @@
 //! Writes an allocated function as hardware instructions.
 //!
-//! A spilled scalar value lives in one lane of a vector register above all the others. Those lanes are
-//! written and read whatever EXEC holds.
+//! Some vector registers, above all the others, belong to the whole wave: their lanes are written whatever
+//! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, and
+//! each spilled scalar value lives in one lane of the rest.
+
+mod scan;
 
 use wavelift_ir::Loc;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Generation, Hazards, Operand, Reg, Target};
 use wavelift_mir::program::{Block, Instruction, Interface, Kernel, Note, Place};
-use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MAX_DEFS, Op, TIED_SOURCE, Word};
+use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MAX_DEFS, MaskOps, Op, TIED_SOURCE, Word};
 
+use crate::Crowded;
 use crate::constraints::file_of;
-use crate::{Allocation, Crowded};
 
-/// Needs both banks allocated, the scalar one as `scalars`, and blocks in their final order.
+/// Needs every bank allocated, and blocks in their final order.
 pub fn lower(
     func: &Function,
-    scalars: Allocation,
-    mut interface: Interface,
+    interface: &Interface,
     budget: &Budget,
     target: Target,
 ) -> Result<Kernel, Crowded> {
-    let mut free = [0; Bank::ALL.len()];
-    for reg in func
-        .words
-        .iter()
-        .filter_map(|word| word.reg())
-        .filter(|reg| reg.bank != Bank::Scalar || reg.at < wavelift_mir::Reg::VCC)
-    {
-        free[reg.bank as usize] = free[reg.bank as usize].max(u16::from(reg.at) + 1);
+    let (mut slots, mut scan_vgprs) = (0, 0);
+    for inst in func.blocks.values().flat_map(|data| &data.insts) {
+        match inst.op {
+            Op::Spill(slot) | Op::Reload(slot) => slots = slots.max(slot.saturating_add(1)),
+            Op::RowScan(_) => scan_vgprs = scan::REGISTERS,
+            _ => {}
+        }
     }
-    let first_spill_vgpr = free[Bank::Vector as usize];
-    let spill_vgprs = scalars.slots.div_ceil(target.wave_size());
-    if u32::from(first_spill_vgpr) + spill_vgprs > budget.most[Bank::Vector] {
-        return Err(Crowded::Lanes(spill_vgprs));
+    let (used, whole_wave_vgprs) = (func.registers_used(), scan_vgprs + slots.div_ceil(target.wave_size()));
+    if used[Bank::Vector] + whole_wave_vgprs > budget.most[Bank::Vector] {
+        return Err(Crowded::Lanes(whole_wave_vgprs));
     }
-    let spare_sgpr = Reg::sgpr(free[Bank::Scalar as usize]).into();
     let mut lowering = Lowering {
         func,
         target,
-        first_spill_vgpr,
-        spare_sgpr,
+        first_scan_vgpr: used[Bank::Vector] as u16,
+        first_spill_vgpr: (used[Bank::Vector] + scan_vgprs) as u16,
+        spare_sgpr: Reg::sgpr(used[Bank::Scalar] as u16).into(),
         output: Vec::new(),
         loc: Loc::NONE,
         spills: 0,
     };
     if interface.scratch_bytes > 0 {
-        lowering.set_up_scratch(&interface);
+        lowering.set_up_scratch(interface);
     }
     let blocks = func.blocks.values().map(|data| lowering.block(data)).collect();
-    interface.sgpr_spills = lowering.spills;
-    Ok(Kernel { interface, blocks })
+    Ok(Kernel { interface: Interface { sgpr_spills: lowering.spills, ..interface.clone() }, blocks })
 }
 
 struct Lowering<'a> {
     func: &'a Function,
     target: Target,
+    first_scan_vgpr: u16,
     first_spill_vgpr: u16,
     spare_sgpr: Operand,
     output: Vec<Instruction>,
@@ -94,11 +94,14 @@ impl Lowering<'_> {
         let srcs: [_; TIED_SOURCE] = std::array::from_fn(|index| self.operand(inst.src(index)));
         let is_vector = defs[0].is_in(wavelift_isa::File::Vector);
         match inst.op {
-            Op::Machine(opcode) => {
-                let lowered = self.emit(opcode, present(&defs), present(&srcs));
-                (lowered.inst.mods, lowered.note) = (inst.mods, inst.note);
-                lowered.inst.encoding = inst.encoding.unwrap_or(lowered.inst.encoding);
+            Op::Machine(opcode) => self.machine(opcode, inst, &defs, &srcs),
+            Op::Masked(opcode) => {
+                let (toggle, exec) = (MaskOps::new(self.target).xor, self.target.exec().into());
+                self.emit(toggle, &[exec], &[exec, srcs[3]]);
+                self.machine(opcode, inst, &defs, &srcs[..3]);
+                self.emit(toggle, &[exec], &[exec, srcs[3]]);
             }
+            Op::RowScan(opcode) => self.scan_rows(opcode, defs, srcs[0], srcs[1]),
             Op::Move => _ = self.emit(if is_vector { VMovB32 } else { SMovB32 }, &defs[..1], &srcs[..1]),
             Op::Swap if is_vector => _ = self.emit(VSwapB32, &defs, &[defs[1], defs[0]]),
             Op::Swap => {
@@ -121,6 +124,16 @@ impl Lowering<'_> {
             }
             Op::Input => {}
             Op::Diverge { .. } => unreachable!("linearisation leaves no divergent branch"),
+        }
+    }
+
+    #[inline]
+    fn machine(&mut self, opcode: Opcode, inst: &Inst, defs: &[Operand], srcs: &[Operand]) {
+        let lowered = self.emit(opcode, present(defs), present(srcs));
+        (lowered.inst.mods, lowered.note) = (inst.mods, inst.note);
+        lowered.inst.encoding = inst.encoding.unwrap_or(lowered.inst.encoding);
+        if let Some(tied) = opcode.info().tied.filter(|_| !inst.src(TIED_SOURCE).is_empty()) {
+            lowered.inst.srcs[usize::from(tied)] = defs[0];
         }
     }
 

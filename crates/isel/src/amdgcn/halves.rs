@@ -1,0 +1,216 @@
+//! Two 16-bit values in one register: packing them, and arithmetic that needs no unpacking.
+//!
+//! The middle end splits every vector, so pairs are found again here. Where two halves are packed, their
+//! expressions are walked side by side for as long as they agree (Larsen and Amarasinghe, *Exploiting
+//! Superword Level Parallelism with Multimedia Instruction Sets*).
+
+use smallvec::SmallVec;
+use wavelift_ir::{AddrSpace, Flags, Op, Type, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_isa::{Features, Modifiers};
+use wavelift_mir::{Bank, Order, Word};
+
+use super::Selector;
+use super::float::{Arithmetic, Signed, one};
+use super::value::{Src, srcs};
+
+/// How many operations deep a pair of expressions is packed.
+const DEPTH: u32 = 6;
+
+/// What packing two halves that lie in different registers saves: it takes an instruction.
+const SAVED_BY_PACKING: i32 = -1;
+
+fn packed_opcode(op: Op) -> Opcode {
+    match op {
+        Op::FAdd => VPkAddF16,
+        Op::FMul => VPkMulF16,
+        Op::MinNum => VPkMinF16,
+        Op::MaxNum => VPkMaxF16,
+        _ => VPkFmaF16,
+    }
+}
+
+/// Packing.
+impl Selector<'_> {
+    /// The word and the half of it that holds the low 16 bits of `value`.
+    pub(super) fn half(&self, mut value: Value) -> Src {
+        loop {
+            match (self.same_low_half(value), self.func[value].op, self.func.args(value)) {
+                (Some(source), ..) => value = source,
+                (_, Op::LShr | Op::AShr, &[source, amount])
+                    if self.func.as_const(amount) == Some(16) && self.word(source).is_vector() =>
+                {
+                    return Src { high: true, ..self.word(source).into() };
+                }
+                _ => return self.word(value).into(),
+            }
+        }
+    }
+
+    /// The operand of `value`, if both have the same low 16 bits.
+    fn same_low_half(&self, value: Value) -> Option<Value> {
+        match (self.func[value].op, self.func.args(value)) {
+            (Op::Bitcast | Op::Trunc | Op::ZExt, &[source]) => {
+                matches!(self.func[source].ty.bits(), 16 | 32).then_some(source)
+            }
+            (Op::And, &[source, mask]) => (self.func.as_const(mask) == Some(0xffff)).then_some(source),
+            _ => None,
+        }
+    }
+
+    /// What computes the low 16 bits of `value`, if nothing but the current instruction wants that.
+    fn sole_origin(&self, mut value: Value) -> Option<Value> {
+        loop {
+            self.absorbable(value)?;
+            let Some(source) = self.same_low_half(value) else { return Some(value) };
+            value = source;
+        }
+    }
+
+    /// The word that has these two halves.
+    pub(super) fn pack_halves(&mut self, low: Value, high: Value) -> Word {
+        let origins = [low, high].map(|half| self.sole_origin(half));
+        if let [Some(first), Some(second)] = origins
+            && let Some(word) =
+                self.compute_both(first, second, DEPTH).or_else(|| self.load_both(first, second))
+        {
+            return word;
+        }
+        let low = self.half(low);
+        match origins[1].and_then(|high| self.rounded_to_half(high)).filter(|_| !low.high) {
+            Some(arithmetic) => {
+                let old = self.copy(Bank::Vector, low.val.low());
+                let word = self.mixed(VFmaMixhiF16, &arithmetic);
+                self.tie_last(old);
+                word
+            }
+            None => self.pack(low, self.half(high)),
+        }
+    }
+
+    /// Ignores the modifiers of its sources.
+    fn pack(&mut self, low: Src, high: Src) -> Word {
+        if let (Some(low), Some(high)) = (low.val.as_const(), high.val.as_const()) {
+            return Word::Const((high << 16 | low & 0xffff) as u32);
+        }
+        if !low.val.is_vector() && !high.val.is_vector() {
+            return self.salu(SPackLlB32B16, [low, high]).low();
+        }
+        // Bytes 0 to 3 are those of the second source, 4 to 7 those of the first.
+        let bytes = |half: Src, first: u32| 0x0100 + 0x0101 * (first + 2 * u32::from(half.high));
+        self.valu(VPermB32, srcs![high.val, low.val, bytes(high, 4) << 16 | bytes(low, 0)]).low()
+    }
+
+    /// Loads each half straight into its place, where the second load need not wait for the first.
+    fn load_both(&mut self, low: Value, high: Value) -> Option<Word> {
+        let can_move = |load: Value| {
+            self.func[load].op == Op::Load
+                && self.func[load].ty.bits() == 16
+                && self.space_of(self.func.arg(load, 0)) == AddrSpace::GLOBAL
+                && self.word(load).is_vector()
+                && self.classes.order(self.func, load) == Order::Free
+        };
+        // ECC makes such a load clear the other half, and a replay would find its source overwritten.
+        let is_cheap = self.target.supports(Features::ORDERED_LOAD_WRITES)
+            && !self.target.supports(Features::SRAMECC)
+            && !self.target.xnack.may_be_on();
+        if !(is_cheap && can_move(low) && can_move(high)) {
+            return None;
+        }
+        let loads = [(low, GlobalLoadU16), (high, GlobalLoadD16HiB16)];
+        let addresses = loads.map(|(load, opcode)| self.address(opcode, self.func.arg(load, 0), 0));
+        let words = self.fresh(Bank::Vector, 2);
+        for (index, (load, opcode)) in loads.into_iter().enumerate() {
+            self.access(load, opcode, addresses[index], &words[index..=index], &[]);
+        }
+        self.tie_last(words.low());
+        Some(words.high())
+    }
+}
+
+/// Packed arithmetic.
+impl Selector<'_> {
+    /// Both operations, if they are of one kind and doing them at once is no worse than packing their
+    /// results, with the instructions that this saves.
+    fn twins(&self, low: Value, high: Value, depth: u32) -> Option<([Arithmetic; 2], i32)> {
+        let of = |value| self.absorbable(value).and_then(|_| self.arithmetic(value));
+        if depth == 0 || self.func[low].ty != Type::F16 || self.func[high].ty != Type::F16 {
+            return None;
+        }
+        let twins = Some([of(low)?, of(high)?]).filter(|[first, second]| first.op == second.op)?;
+        let mut saved = 1;
+        for (first, second) in twins[0].operands.iter().zip(&twins[1].operands) {
+            let [a, b] = [first, second].map(|operand| self.float_src(operand.value));
+            saved += match self.twins(first.value, second.value, depth - 1) {
+                Some((_, saved)) => saved,
+                // Packed operands have no magnitude.
+                None if a.abs || b.abs => return None,
+                None if a.val == b.val || !a.val.is_vector() && !b.val.is_vector() => 0,
+                None => SAVED_BY_PACKING,
+            };
+        }
+        (saved > SAVED_BY_PACKING).then_some((twins, saved))
+    }
+
+    fn compute_both(&mut self, low: Value, high: Value, depth: u32) -> Option<Word> {
+        let ([first, second], _) = self.twins(low, high, depth)?;
+        let (mut mods, mut sources) = (Modifiers::default(), SmallVec::<[Src; 3]>::new());
+        for (index, (&low, &high)) in first.operands.iter().zip(&second.operands).enumerate() {
+            let [low, high] = self.in_one_word(low, high, depth - 1);
+            mods.op_sel |= u8::from(low.high) << index;
+            mods.op_sel_hi |= u8::from(high.high) << index;
+            mods.neg_hi |= u8::from(high.neg) << index;
+            sources.push(Src { neg: low.neg, ..low.val.into() });
+        }
+        Some(self.valu_with(packed_opcode(first.op), &mut sources, mods)[0].low())
+    }
+
+    /// Two operands as halves of the same word.
+    fn in_one_word(&mut self, low: Signed, high: Signed, depth: u32) -> [Src; 2] {
+        let (a, b) = (self.signed_src(low), self.signed_src(high));
+        let (word, negations) = match self.compute_both(low.value, high.value, depth) {
+            Some(word) => (word, [low.negated, high.negated]),
+            None if a.val == b.val => return [a, b],
+            None => (self.pack(a, b), [a.neg, b.neg]),
+        };
+        [0, 1].map(|half| Src { neg: negations[half], high: half == 1, ..word.into() })
+    }
+}
+
+/// Arithmetic on `float`s that converts from and to `half` on the way.
+impl Selector<'_> {
+    fn can_mix(&self, arithmetic: &Arithmetic) -> bool {
+        matches!(arithmetic.op, Op::FAdd | Op::FMul | Op::Fma) && self.target.has(VFmaMixF32)
+    }
+
+    /// Whether mixing precisions would spare `arithmetic` the conversion of an operand.
+    pub(super) fn reads_halves(&self, arithmetic: &Arithmetic) -> bool {
+        let is_converted = |operand: &Signed| matches!(self.absorbable(operand.value), Some((Op::FPExt, _)));
+        arithmetic.operands.iter().any(is_converted) && self.can_mix(arithmetic)
+    }
+
+    /// The arithmetic whose result `value` rounds to a `half`, if one instruction may do both.
+    pub(super) fn rounded_to_half(&self, value: Value) -> Option<Arithmetic> {
+        let (Op::FPTrunc, Type::F16, &[source]) =
+            (self.func[value].op, self.func[value].ty, self.func.args(value))
+        else {
+            return None;
+        };
+        self.absorbable(source).filter(|_| self.func[source].flags.contains(Flags::CONTRACT))?;
+        self.arithmetic(source).filter(|arithmetic| self.can_mix(arithmetic))
+    }
+
+    /// Multiplying by one and adding minus zero are exact, so every such operation is a multiply-add.
+    pub(super) fn mixed(&mut self, opcode: Opcode, arithmetic: &Arithmetic) -> Word {
+        let mut sources = [Src::from(0), one(Type::F32).into(), Src::from(0).negated()];
+        let places: &[usize] = if arithmetic.op == Op::FAdd { &[0, 2] } else { &[0, 1, 2] };
+        let mut mods = Modifiers::default();
+        for (&place, &operand) in places.iter().zip(&arithmetic.operands) {
+            let is_half = self.func[operand.value].op == Op::FPExt;
+            let value = if is_half { self.func.arg(operand.value, 0) } else { operand.value };
+            sources[place] = self.signed_src(Signed { value, ..operand });
+            mods.op_sel_hi |= u8::from(is_half) << place;
+        }
+        self.valu_with(opcode, &mut sources, mods)[0].low()
+    }
+}

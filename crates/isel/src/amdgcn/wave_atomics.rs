@@ -1,0 +1,153 @@
+//! Turns an atomic on a uniform address into one atomic for the whole wave.
+//!
+//! Memory would otherwise serve the lanes one after another. The wave combines its operands instead, and
+//! its first lane applies their total. Each lane's old value is then the one that came back, combined with
+//! the operands of the lanes before it: just what it would have seen in a queue.
+
+use wavelift_ir::{AddrSpace, AtomicOp, Flags, IntPred, Op, Type, Value};
+use wavelift_isa::Opcode::{self, *};
+use wavelift_mir::{self as mir, Bank, Word};
+
+use super::Selector;
+use super::value::{Val, srcs};
+
+const ZERO: Word = Word::Const(0);
+const ROW_LANES: u32 = 16;
+
+/// How operands combine.
+#[derive(Clone, Copy)]
+struct Combination {
+    op: Op,
+    /// The operand that changes nothing.
+    identity: u32,
+    /// Flipping the bits of the identity in every operand turns `op` into this, whose identity is zero.
+    flipped: (Op, Opcode),
+}
+
+const ADD: (Op, Opcode) = (Op::Add, VAddNcU32);
+
+fn combination(op: AtomicOp) -> Option<Combination> {
+    let (or, greatest) = ((Op::Or, VOrB32), (Op::UMax, VMaxU32));
+    let (op, identity, flipped) = match op {
+        AtomicOp::Add | AtomicOp::Sub => (Op::Add, 0, ADD),
+        AtomicOp::Xor => (Op::Xor, 0, (Op::Xor, VXorB32)),
+        AtomicOp::Or => (Op::Or, 0, or),
+        AtomicOp::And => (Op::And, u32::MAX, or),
+        AtomicOp::UMax => (Op::UMax, 0, greatest),
+        AtomicOp::UMin => (Op::UMin, u32::MAX, greatest),
+        AtomicOp::SMax => (Op::SMax, i32::MIN as u32, greatest),
+        AtomicOp::SMin => (Op::SMin, i32::MAX as u32, greatest),
+        _ => return None,
+    };
+    Some(Combination { op, identity, flipped })
+}
+
+/// The operands of all running lanes combined, and for each lane those of the lanes before it.
+#[derive(Clone, Copy)]
+struct Scan<T> {
+    total: T,
+    before: T,
+}
+
+/// The running lanes.
+#[derive(Clone, Copy)]
+struct Lanes {
+    mask: Val,
+    /// For each, how many come before it.
+    rank: Word,
+    all_but_first: Val,
+}
+
+impl Selector<'_> {
+    /// Selects `atomic`, if one lane can do it for all.
+    pub(super) fn atomic_for_wave(&mut self, atomic: Value, pointer: Value, operand: Value) -> Option<Val> {
+        let inst = self.func[atomic];
+        let Op::AtomicRmw(op) = inst.op else { return None };
+        // The halves of a 64-bit minimum or maximum cannot be found apart.
+        let how = combination(op).filter(|how| inst.ty == Type::I32 || how.flipped.0 != Op::UMax)?;
+        let is_fit = matches!(self.space_of(pointer), AddrSpace::GLOBAL | AddrSpace::LOCAL)
+            && !self.uniformity.is_divergent(pointer)
+            && !inst.flags.contains(Flags::VOLATILE)
+            && self.func.attributes.workgroup_limit() > 1;
+        if !is_fit {
+            return None;
+        }
+        let mask = self.salu(self.masks.mov, srcs![self.exec()]);
+        let rank = self.count_lanes_below(mask);
+        let all_but_first = self.compare_integers(IntPred::Ne, rank, 0.into());
+        let (lanes, val) = (Lanes { mask, rank: rank.low(), all_but_first }, self.val(operand));
+        let Scan { total, before } = match val.len() {
+            _ if !self.uniformity.is_divergent(operand) => self.repeat_for_lanes(how, val, lanes),
+            2 if how.op == Op::Add => self.scan_wide_sum(val, lanes),
+            _ => {
+                let scans: Vec<_> = val.iter().map(|&word| self.scan_word(how, word, lanes)).collect();
+                let total = Val::from_fn(val.len(), |index| scans[index].total);
+                Scan { total, before: Val::from_fn(val.len(), |index| scans[index].before) }
+            }
+        };
+        let old = self.atomic_without(all_but_first, atomic, &total);
+        let old = self.in_scalar(old);
+        Some(match (if op == AtomicOp::Sub { Op::Sub } else { how.op }, old.len()) {
+            (op @ (Op::Add | Op::Sub), 2) => self.carry_chain(op, old, before),
+            (op, words) => Val::from_fn(words, |index| self.int32(op, old[index], before[index])),
+        })
+    }
+
+    /// If all lanes have the same operand, only their number matters.
+    fn repeat_for_lanes(&mut self, how: Combination, operand: Val, lanes: Lanes) -> Scan<Val> {
+        if !matches!(how.op, Op::Add | Op::Xor) {
+            let identity = Val::from_fn(operand.len(), |_| Word::Const(how.identity));
+            return Scan { total: operand, before: self.blend(lanes.all_but_first, operand, identity) };
+        }
+        let count = self.salu(self.target.mask_opcode(SBcnt1I32B32, SBcnt1I32B64), srcs![lanes.mask]).low();
+        let [total, before] = [count, lanes.rank].map(|mut times| {
+            if how.op == Op::Xor {
+                times = self.int32(Op::And, times, Word::Const(1));
+            }
+            match *operand {
+                [word] => self.int32(Op::Mul, times, word).into(),
+                _ => self.multiply64(Val::pair(times, ZERO), operand),
+            }
+        });
+        Scan { total, before }
+    }
+
+    /// Sums of 16-bit pieces cannot overflow a word, so the carries can wait until after the scans.
+    fn scan_wide_sum(&mut self, operand: Val, lanes: Lanes) -> Scan<Val> {
+        let how = Combination { op: Op::Add, identity: 0, flipped: ADD };
+        let lowest = self.int32(Op::And, operand.low(), Word::Const(0xffff));
+        let middle = self.int32(Op::LShr, operand.low(), Word::Const(16));
+        let scans = [lowest, middle, operand.high()].map(|piece| self.scan_word(how, piece, lanes));
+        let [total, before] = [scans.map(|scan| scan.total), scans.map(|scan| scan.before)].map(|sums| {
+            let shifted = [Op::Shl, Op::LShr].map(|op| self.int32(op, sums[1], Word::Const(16)));
+            self.carry_chain(Op::Add, Val::pair(sums[0], sums[2]), Val::pair(shifted[0], shifted[1]))
+        });
+        Scan { total, before }
+    }
+
+    /// Scans within the rows, and then hands each row the total of those before it.
+    fn scan_word(&mut self, how: Combination, word: Word, lanes: Lanes) -> Scan<Word> {
+        let (op, opcode) = how.flipped;
+        let flip = |this: &mut Self, word| this.int32(Op::Xor, word, Word::Const(how.identity));
+        let flipped = flip(self, word);
+        let source = self.in_vector(flipped.into());
+        let in_row = self.fresh(Bank::Vector, 1);
+        let totals = self.fresh_tuple(Bank::Scalar, (self.target.wave_size() / ROW_LANES) as usize);
+        let scan = self.code.create(
+            mir::Op::RowScan(opcode),
+            &[&in_row, &totals],
+            &[&source, &lanes.mask],
+            self.loc,
+        );
+        self.insts.push(scan);
+
+        let (mut total, mut in_earlier_rows) = (totals[0], Val::from(0));
+        for (&row_total, row) in totals[1..].iter().zip(1..) {
+            let from_this_row = Val::constant(u64::MAX << (row * ROW_LANES), lanes.mask.len());
+            in_earlier_rows = self.blend(from_this_row, total.into(), in_earlier_rows);
+            total = self.int32(op, total, row_total);
+        }
+        let before = self.int32(op, in_earlier_rows.low(), in_row.low());
+        Scan { total: flip(self, total), before: flip(self, before) }
+    }
+}

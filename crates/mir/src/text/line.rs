@@ -1,0 +1,125 @@
+//! Cuts the line of an instruction into its parts, which are the same in both forms:
+//! `results = operation sources attributes -> targets`.
+
+use wavelift_ir::collections::Lookup;
+use wavelift_ir::{Block, Error, Loc};
+use wavelift_isa::{File, Opcode, Reg, Target};
+
+use super::attributes::Attributes;
+
+/// A line without its comment and its margins.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub loc: Loc,
+}
+
+/// The words of one operand: none for `_`, and several between brackets.
+pub type Operand<'a> = Vec<&'a str>;
+
+#[derive(Default)]
+pub struct Parts<'a> {
+    pub defs: Vec<Operand<'a>>,
+    pub operation: &'a str,
+    pub srcs: Vec<Operand<'a>>,
+    pub tied: Option<&'a str>,
+    pub attributes: Attributes,
+    pub targets: Vec<Block>,
+}
+
+/// A decimal or hexadecimal number that fits `T`.
+pub fn number<T: TryFrom<i128>>(text: &str) -> Option<T> {
+    let wide =
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16));
+    wide.ok()?.try_into().ok()
+}
+
+impl<'a> Line<'a> {
+    pub fn fault(self, message: impl Into<String>) -> Error {
+        Error::new(self.loc, message)
+    }
+
+    pub fn expected(self, what: &str, found: &str) -> Error {
+        self.fault(format!("expected {what}, found `{found}`"))
+    }
+
+    /// The block that `word` names, of so many.
+    pub fn block(self, word: &str, count: usize) -> Result<Block, Error> {
+        let index = word.strip_prefix('b').and_then(number::<u32>).filter(|&index| (index as usize) < count);
+        index.map(Block::from_u32).ok_or_else(|| self.expected("a block of this kernel", word))
+    }
+
+    pub fn parts(self, block_count: usize) -> Result<Parts<'a>, Error> {
+        let (text, targets) = self.text.split_once("->").unwrap_or((self.text, ""));
+        let (defs, text) = text.split_once('=').unwrap_or(("", text));
+        let (operation, srcs) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+        let targets =
+            targets.split_whitespace().map(|word| self.block(word, block_count)).collect::<Result<_, _>>()?;
+        let mut parts = Parts { defs: self.operands(defs)?, operation, targets, ..Parts::default() };
+        for operand in self.operands(srcs)? {
+            match operand[..] {
+                [word] if word.starts_with("tied:") => parts.tied = word.strip_prefix("tied:"),
+                [word] if parts.attributes.read(word).is_some() => {}
+                _ => parts.srcs.push(operand),
+            }
+        }
+        Ok(parts)
+    }
+
+    fn operands(self, text: &'a str) -> Result<Vec<Operand<'a>>, Error> {
+        let is_gap = |next: char| next.is_whitespace() || next == ',';
+        let (mut operands, mut rest) = (Vec::new(), text.trim_start_matches(is_gap));
+        while !rest.is_empty() {
+            let (operand, after) = match rest.strip_prefix('[') {
+                Some(inside) => inside.split_once(']').ok_or_else(|| self.fault("a `[` is not closed"))?,
+                None => rest.split_once(is_gap).unwrap_or((rest, "")),
+            };
+            operands.push(operand.split(is_gap).filter(|word| !matches!(*word, "" | "_")).collect());
+            rest = after.trim_start_matches(is_gap);
+        }
+        Ok(operands)
+    }
+}
+
+/// What a target calls its opcodes and its special registers.
+pub struct Names {
+    pub target: Target,
+    opcodes: Lookup<&'static str, Opcode>,
+    registers: Lookup<String, Reg>,
+}
+
+impl Names {
+    pub fn new(target: Target) -> Self {
+        let mut names = Self { target, opcodes: Lookup::default(), registers: Lookup::default() };
+        for &opcode in Opcode::ALL.iter().filter(|&&opcode| target.has(opcode)) {
+            names.opcodes.insert(opcode.info().mnemonic(target), opcode);
+        }
+        let specials = (target.sgprs as u16..=Reg::SCC.index).map(Reg::sgpr);
+        let pairs = (target.sgprs as u16..Reg::M0.index).step_by(2).chain([Reg::EXEC_LO.index]);
+        for reg in specials.chain(pairs.map(|index| Reg::sgprs(index, 2))) {
+            names.registers.insert(reg.display(target).to_string(), reg);
+        }
+        names
+    }
+
+    pub fn opcode(&self, line: Line, word: &str) -> Result<Opcode, Error> {
+        let opcode = self.opcodes.get(word).copied();
+        opcode.ok_or_else(|| line.fault(format!("{} has no instruction `{word}`", self.target.name)))
+    }
+
+    /// A register such as `v3`, `s[4:7]` or `vcc_lo`.
+    pub fn register(&self, word: &str) -> Option<Reg> {
+        self.registers.get(word).copied().or_else(|| {
+            let (file, numbers) = match word.split_at_checked(1)? {
+                ("s", numbers) => (File::Scalar, numbers),
+                ("v", numbers) => (File::Vector, numbers),
+                ("a", numbers) => (File::Accumulator, numbers),
+                _ => return None,
+            };
+            let range = || numbers.strip_prefix('[')?.strip_suffix(']')?.split_once(':');
+            let (first, last) = range().unwrap_or((numbers, numbers));
+            let (first, last) = (number::<u8>(first)?, number::<u8>(last)?);
+            Some(Reg::new(file, first.into(), last.checked_sub(first).filter(|&rest| rest < 32)? + 1))
+        })
+    }
+}

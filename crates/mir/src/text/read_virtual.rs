@@ -1,0 +1,169 @@
+//! Reads the blocks of a kernel with virtual registers.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::wave::{Arrival, Stop, add_waiting};
+use wavelift_ir::{Block, Error, Loc};
+
+use super::Draft;
+use super::line::{Line, Operand, Parts, number};
+use super::read::{BlockText, Scope};
+use crate::program::Interface;
+use crate::{Bank, BlockData, Function, MAX_DEFS, Op, Phi, Reg, TIED_SOURCE, VReg, Word};
+
+/// The most words in an operand.
+const WIDEST: usize = 32;
+
+pub fn draft(interface: Interface, loc: Loc, blocks: &[BlockText], scope: &Scope) -> Result<Draft, Error> {
+    let mut reader =
+        Reader { scope, code: Function::default(), banks: SecondaryMap::new(), phis: Vec::new() };
+    blocks.iter().for_each(|_| _ = reader.code.blocks.push(BlockData::default()));
+    for (&(_, lines), block) in blocks.iter().zip(reader.code.blocks.keys()) {
+        lines.iter().try_for_each(|&line| reader.line(line, block))?;
+    }
+    // Only now are the predecessors known.
+    for (block, line, parts) in std::mem::take(&mut reader.phis) {
+        reader.phi(block, line, &parts)?;
+    }
+
+    let count = blocks.iter().take_while(|(label, _)| label.text != "edge").count();
+    if let Some((label, _)) = blocks[count..].iter().find(|(label, _)| label.text != "edge") {
+        return Err(label.fault("the blocks on edges must come last"));
+    }
+    let plan = (0..count)
+        .map(|position| stop(blocks[position].0, position as u32, count))
+        .collect::<Result<_, _>>()?;
+    Ok(Draft { interface, code: reader.code, plan, loc })
+}
+
+/// The wave's state at a block, from the words after its label.
+fn stop(label: Line, position: u32, count: usize) -> Result<Stop, Error> {
+    let mut stop = Stop::default();
+    for word in label.text.split_whitespace() {
+        let (key, block) = word.split_once(':').unwrap_or((word, "b0"));
+        match (key, label.block(block, count)?.as_u32()) {
+            ("gather", _) => stop.arrival = Arrival::Gather,
+            ("restore", earlier) if earlier < position => stop.arrival = Arrival::Restore(earlier),
+            ("waiting", later) if later > position => add_waiting(&mut stop.waiting, later),
+            ("skip", later) if later > position => stop.skip_to = Some(later),
+            _ => {
+                return Err(label.expected(
+                    "`gather`, `restore` of an earlier block, or `waiting` or `skip` of a later one",
+                    word,
+                ));
+            }
+        }
+    }
+    Ok(stop)
+}
+
+struct Reader<'a> {
+    scope: &'a Scope<'a>,
+    code: Function,
+    /// The bank of each register that has been named.
+    banks: SecondaryMap<VReg, Option<Bank>>,
+    phis: Vec<(Block, Line<'a>, Parts<'a>)>,
+}
+
+impl<'a> Reader<'a> {
+    fn line(&mut self, line: Line<'a>, block: Block) -> Result<(), Error> {
+        let parts = line.parts(self.code.blocks.len())?;
+        if parts.operation == "phi" {
+            self.phis.push((block, line, parts));
+            return Ok(());
+        }
+        let (defs, srcs) = (self.operands(line, &parts.defs)?, self.operands(line, &parts.srcs)?);
+        if defs.len() > MAX_DEFS || srcs.len() > TIED_SOURCE {
+            return Err(line.fault("there are too many operands"));
+        }
+        let [defs, srcs] =
+            [&defs, &srcs].map(|operands| operands.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let mut inst = self.code.create(self.operation(line, parts.operation)?, &defs, &srcs, line.loc);
+        if let Some(old) = parts.tied {
+            let old = self.word(line, old)?;
+            inst = self.code.tie(&inst, old);
+        }
+        let attributes = parts.attributes;
+        (inst.mods, inst.encoding) = (attributes.mods, attributes.encoding);
+        (inst.order, inst.note) = (attributes.order, attributes.note);
+        self.code.blocks[block].insts.push(inst);
+        parts.targets.iter().for_each(|&target| self.code.add_edge(block, target));
+        Ok(())
+    }
+
+    fn operation(&self, line: Line, word: &str) -> Result<Op, Error> {
+        let Some((name, detail)) = word.split_once(':') else {
+            return Ok(match word {
+                "input" => Op::Input,
+                "move" => Op::Move,
+                "swap" => Op::Swap,
+                _ => Op::Machine(self.scope.names.opcode(line, word)?),
+            });
+        };
+        Ok(match (name, number::<u32>(detail)) {
+            ("masked", _) => Op::Masked(self.scope.names.opcode(line, detail)?),
+            ("row_scan", _) => Op::RowScan(self.scope.names.opcode(line, detail)?),
+            ("address_of", Some(index)) if (index as usize) < self.scope.variables => {
+                Op::VariableAddress(index)
+            }
+            ("diverge", Some(taken @ ..=1)) => Op::Diverge { taken: taken as u8 },
+            ("spill", Some(slot)) if slot < self.scope.register_limit => Op::Spill(slot),
+            ("reload", Some(slot)) if slot < self.scope.register_limit => Op::Reload(slot),
+            _ => return Err(line.expected("an operation", word)),
+        })
+    }
+
+    fn phi(&mut self, block: Block, line: Line, parts: &Parts) -> Result<(), Error> {
+        let def = match self.operands(line, &parts.defs)?.concat()[..] {
+            [Word::Reg(def)] => def,
+            _ => return Err(line.fault("a phi has one result")),
+        };
+        let mut given = Vec::new();
+        for input in &parts.srcs {
+            let [word, pred] = input[..] else {
+                return Err(line.expected("`[value block]`", &input.join(" ")));
+            };
+            given.push((line.block(pred, self.code.blocks.len())?, self.word(line, word)?));
+        }
+        let data = &mut self.code.blocks[block];
+        let input = |pred: &Block| given.iter().find(|(other, _)| other == pred).map(|&(_, word)| word);
+        let inputs =
+            data.preds.iter().map(input).collect::<Option<_>>().filter(|_| given.len() == data.preds.len());
+        data.phis.push(Phi {
+            def,
+            inputs: inputs.ok_or_else(|| line.fault("a phi needs one input for each predecessor"))?,
+        });
+        Ok(())
+    }
+
+    fn operands(&mut self, line: Line, operands: &[Operand]) -> Result<Vec<Vec<Word>>, Error> {
+        if operands.iter().any(|words| words.len() > WIDEST) {
+            return Err(line.fault(format!("a tuple has more than {WIDEST} words")));
+        }
+        operands.iter().map(|words| words.iter().map(|word| self.word(line, word)).collect()).collect()
+    }
+
+    fn word(&mut self, line: Line, word: &str) -> Result<Word, Error> {
+        let Some(name) = word.strip_prefix('%') else {
+            let fixed = || self.scope.names.register(word).map(Word::Fixed);
+            let found =
+                number(word).map(Word::Const).or_else(fixed).or((word == "undef").then_some(Word::Undef));
+            return found.ok_or_else(|| line.expected("a register, a constant or an attribute", word));
+        };
+        let reg = self.register(name).ok_or_else(|| line.expected("a virtual register", word))?;
+        if self.banks[reg.id].replace(reg.bank).is_some_and(|other| other != reg.bank) {
+            return Err(line.fault(format!("`{word}` has the number of a register in another bank")));
+        }
+        while !self.code.banks.is_valid(reg.id) {
+            self.code.new_reg(Bank::Scalar);
+        }
+        self.code.banks[reg.id] = reg.bank;
+        Ok(Word::Reg(reg))
+    }
+
+    fn register(&self, name: &str) -> Option<Reg> {
+        let bank = Bank::ALL.into_iter().find(|bank| name.starts_with(bank.letter()))?;
+        let (id, at) = name[1..].split_once('@').unwrap_or((&name[1..], "0"));
+        let id = number(id).filter(|&id| id < self.scope.register_limit)?;
+        Some(Reg { id: VReg::from_u32(id), bank, dies: false, at: number(at)? })
+    }
+}

@@ -1,0 +1,195 @@
+//! Joins independent vector instructions in pairs: VOPD on RDNA, packed arithmetic on CDNA.
+//!
+//! Needs registers allocated and encodings shrunk, and no waits yet. Each instruction looks a short way
+//! ahead for a partner, across arithmetic only, and one of the two moves next to the other. The scheduler has
+//! interleaved independent work and the allocator has picked suitable registers, so one is usually near.
+
+mod dual;
+mod packed;
+
+use std::ops::BitOrAssign;
+
+use wavelift_isa::{Flags, Inst, Reg, Target, Unit};
+use wavelift_mir::program::{Instruction, Kernel};
+
+/// How many instructions apart the two may be.
+const REACH: usize = 16;
+
+/// A way for two instructions to take one issue slot.
+trait Pairing {
+    /// What the search needs to know about an instruction that could be half of a pair.
+    type Half: Copy;
+
+    fn half(&self, inst: &Inst) -> Option<Self::Half>;
+
+    /// What takes the place of two independent instructions: one, or two that belong together.
+    fn join(&self, first: (&Inst, Self::Half), second: (&Inst, Self::Half)) -> Option<(Inst, Option<Inst>)>;
+}
+
+/// Forms the pairs of `kernel`.
+pub fn pair(kernel: &mut Kernel, target: Target) {
+    let blocks = kernel.blocks.iter_mut().map(|block| &mut block.insts);
+    if target.has_dual_issue() {
+        let mut search = Search { pairing: dual::Dual(target), entries: Vec::new(), target };
+        blocks.for_each(|insts| search.run(insts));
+    } else if target.has(wavelift_isa::Opcode::VPkFmaF32) {
+        // Plain arithmetic runs in the shadow of a matrix instruction, and packed arithmetic does not.
+        let has_matrix =
+            |insts: &[Instruction]| insts.iter().any(|other| other.inst.opcode.info().is(Flags::MFMA));
+        let mut search = Search { pairing: packed::Packed(target), entries: Vec::new(), target };
+        blocks.filter(|insts| !has_matrix(insts)).for_each(|insts| search.run(insts));
+    }
+}
+
+/// A set of registers. An AGPR shares its bit with a VGPR, which can only make two sets meet needlessly.
+#[derive(Clone, Copy, Default)]
+struct Registers([u64; 8]);
+
+impl Registers {
+    #[inline]
+    fn of(regs: impl Iterator<Item = Reg>) -> Self {
+        let mut set = Self::default();
+        for slot in regs.flat_map(Reg::slots) {
+            let bit = if slot < 512 { slot } else { slot - 256 };
+            set.0[bit / 64] |= 1 << (bit % 64);
+        }
+        set
+    }
+
+    #[inline]
+    fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |common, (a, b)| common | a & b) != 0
+    }
+}
+
+/// What some instructions read and write.
+#[derive(Clone, Copy, Default)]
+struct Footprint {
+    touched: Registers,
+    written: Registers,
+}
+
+impl Footprint {
+    #[inline]
+    fn conflicts(&self, other: &Self) -> bool {
+        self.written.meets(&other.touched) || other.written.meets(&self.touched)
+    }
+}
+
+impl BitOrAssign<&Footprint> for Footprint {
+    #[inline]
+    fn bitor_assign(&mut self, other: &Self) {
+        for (own, more) in [(&mut self.touched, &other.touched), (&mut self.written, &other.written)] {
+            own.0.iter_mut().zip(more.0).for_each(|(bits, more)| *bits |= more);
+        }
+    }
+}
+
+/// One instruction of a run of arithmetic.
+#[derive(Clone, Copy)]
+struct Entry<H> {
+    footprint: Footprint,
+    /// `None` once it is part of a pair, or if it never can be.
+    half: Option<H>,
+    /// Whether its partner does its work.
+    is_absorbed: bool,
+}
+
+struct Search<P: Pairing> {
+    pairing: P,
+    entries: Vec<Entry<P::Half>>,
+    target: Target,
+}
+
+impl<P: Pairing> Search<P> {
+    fn run(&mut self, insts: &mut Vec<Instruction>) {
+        let (mut start, mut absorbed) = (0, Vec::new());
+        let exec = self.target.exec();
+        let is_arithmetic = |Instruction { inst, .. }: &Instruction| {
+            let info = inst.opcode.info();
+            matches!(info.unit, Unit::Valu | Unit::Trans | Unit::Salu)
+                && !info.is(Flags::EFFECTS)
+                && !inst.writes(exec)
+        };
+        for run in insts.split_mut(|instruction| !is_arithmetic(instruction)) {
+            if self.pair_within(run) {
+                absorbed.extend(
+                    (start..).zip(&self.entries).filter(|(_, entry)| entry.is_absorbed).map(|(at, _)| at),
+                );
+            }
+            start += run.len() + 1;
+        }
+        if !absorbed.is_empty() {
+            let (mut absorbed, mut places) = (absorbed.into_iter().peekable(), 0..);
+            insts.retain(|_| absorbed.next_if_eq(&places.next().unwrap_or_default()).is_none());
+        }
+    }
+
+    /// Tells whether there was anything to try.
+    fn pair_within(&mut self, run: &mut [Instruction]) -> bool {
+        if run.iter().filter_map(|instruction| self.pairing.half(&instruction.inst)).nth(1).is_none() {
+            return false;
+        }
+        self.entries.clear();
+        self.entries.extend(run.iter().map(|Instruction { inst, .. }| Entry {
+            footprint: Footprint {
+                touched: Registers::of(inst.read().chain(inst.written())),
+                written: Registers::of(inst.written()),
+            },
+            half: self.pairing.half(inst),
+            is_absorbed: false,
+        }));
+        let mut first = 0;
+        while first < run.len() {
+            // If the instruction has sunk to its partner, another now stands in its place.
+            if self.find_partner(run, first).is_none() {
+                first += 1;
+            }
+        }
+        true
+    }
+
+    fn find_partner(&mut self, run: &mut [Instruction], first: usize) -> Option<()> {
+        let (own, mut passed) = (self.entries[first].half?, Footprint::default());
+        for second in first + 1..run.len().min(first + REACH) {
+            let (early, late) = (&self.entries[first].footprint, &self.entries[second].footprint);
+            if let Some(other) = self.entries[second].half.filter(|_| !early.conflicts(late)) {
+                let rises = !late.conflicts(&passed);
+                if (rises || !early.conflicts(&passed))
+                    && let Some(joined) =
+                        self.pairing.join((&run[first].inst, own), (&run[second].inst, other))
+                {
+                    self.bring_together(run, first, second, rises, joined);
+                    return Some(());
+                }
+            }
+            passed |= late;
+        }
+        None
+    }
+
+    fn bring_together(
+        &mut self,
+        run: &mut [Instruction],
+        first: usize,
+        second: usize,
+        rises: bool,
+        (x, y): (Inst, Option<Inst>),
+    ) {
+        let at = if rises {
+            run[first + 1..=second].rotate_right(1);
+            self.entries[first + 1..=second].rotate_right(1);
+            first
+        } else {
+            run[first..second].rotate_left(1);
+            self.entries[first..second].rotate_left(1);
+            second - 1
+        };
+        // The two may have changed places, so each stands for both from now on.
+        let mut footprint = self.entries[at].footprint;
+        footprint |= &self.entries[at + 1].footprint;
+        self.entries[at] = Entry { footprint, half: None, is_absorbed: false };
+        self.entries[at + 1] = Entry { footprint, half: None, is_absorbed: y.is_none() };
+        (run[at].inst, run[at + 1].inst) = (x, y.unwrap_or(x));
+    }
+}

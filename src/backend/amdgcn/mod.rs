@@ -1,0 +1,97 @@
+//! The amdgcn back end: from IR to a code object.
+
+mod attempt;
+mod machine;
+mod resume;
+
+pub(crate) use resume::resume;
+use wavelift_emit as emit;
+use wavelift_ir::{Error, Function, Loc, Module};
+use wavelift_isa::Target;
+use wavelift_isel::amdgcn as isel;
+use wavelift_mir::program::{Kernel, Variable};
+use wavelift_mir::text::{self, Draft, Form};
+use wavelift_opt as opt;
+
+use self::machine::Span;
+use super::Backend;
+use crate::middle::{self, pass};
+use crate::passes::Passes;
+use crate::{FileType, KernelStats};
+
+/// A kernel that has gone as far as it was to go.
+pub(crate) enum Compiled {
+    Encoded(Kernel, emit::Code),
+    /// As the pass with this name left it.
+    Stopped(&'static str, Form),
+}
+
+impl Backend for Target {
+    type Code = Compiled;
+
+    /// The result is reducible, and has no switch, unreachable block or dead code.
+    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
+        let globals = &module.globals;
+        middle::optimise(module, kernel, passes)?;
+        pass!(passes, kernel, "read-sizes", opt::read_sizes_from_packet(kernel));
+        pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
+        pass!(passes, kernel, "expand", opt::expand(kernel, isel::atomic_support(self)));
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, globals)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        }
+        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "check-legal", opt::check_legal(kernel))
+    }
+
+    fn compile(self, module: &Module, mut kernel: Function, passes: &mut Passes) -> Result<Compiled, Error> {
+        let (cfg, uniformity) = opt::structure(&mut kernel);
+        passes.after("structure", &kernel)?;
+        // The first attempt nearly always succeeds, so selecting again is cheaper than keeping a copy.
+        let select = || {
+            let (code, interface) = isel::select(module, &kernel, &cfg, &uniformity, self)?;
+            Ok(Draft { interface, code, plan: uniformity.plan.clone(), loc: kernel.loc })
+        };
+        machine::from_draft(select, Span::from_selection(passes.options)?, self, passes)
+    }
+
+    fn link(
+        self,
+        module: &Module,
+        kernels: Vec<Compiled>,
+        file_type: FileType,
+    ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+        link(kernels, isel::variables(module)?, file_type, self)
+    }
+}
+
+fn link(
+    compiled: Vec<Compiled>,
+    variables: Vec<Variable>,
+    file_type: FileType,
+    target: Target,
+) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
+    let (mut kernels, mut codes, mut stopped, mut last_pass) = (Vec::new(), Vec::new(), Vec::new(), None);
+    for kernel in compiled {
+        match kernel {
+            Compiled::Encoded(kernel, code) => {
+                kernels.push(kernel);
+                codes.push(code);
+            }
+            Compiled::Stopped(pass, form) => {
+                last_pass = Some((pass.into(), Loc::NONE));
+                stopped.push(form);
+            }
+        }
+    }
+    let bytes = match (last_pass, file_type) {
+        (Some(after), _) => {
+            text::Module { target, after, variables, kernels: stopped }.to_string().into_bytes()
+        }
+        (None, FileType::Assembly) => emit::assembly(&kernels, &variables, target)?.into_bytes(),
+        (None, _) => emit::link(&codes, &variables, target)?,
+    };
+    Ok((bytes, codes.iter().map(|code| code.statistics(target)).collect()))
+}

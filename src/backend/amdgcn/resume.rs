@@ -1,0 +1,104 @@
+//! Takes up a compilation from machine IR text.
+
+use wavelift_ir::{Error, Loc, Module};
+use wavelift_isa::Target;
+use wavelift_mir::program::{Instruction, Kernel};
+use wavelift_mir::text::{self, Draft, Form};
+use wavelift_mir::{Bank, Op};
+
+use super::machine::{self, PASSES, Pass, Span};
+use crate::passes::{Passes, Timer};
+use crate::pipeline::Job;
+use crate::target::Machine;
+use crate::{FileType, Options, Output};
+
+/// The pass that allocates each bank, in the order of [`Bank::ALL`].
+const ALLOCATORS: [&str; Bank::ALL.len()] = ["allocate-scalars", "allocate-vectors", "allocate-accumulators"];
+
+pub(crate) fn resume(module: text::Module, options: &Options, timer: Timer) -> Result<Output, Error> {
+    let text::Module { target: machine, after: (after, loc), variables, kernels } = module;
+    let (target, done) = (crate::Target(Machine::Amdgcn(machine)), Done(machine::position(&after, loc)?));
+    if let Some(wanted) = options.target.filter(|wanted| wanted.name() != target.name()) {
+        return Err(Error::new(Loc::NONE, format!("this machine IR is for {target}, and not for {wanted}")));
+    } else if options.file_type == FileType::Ir {
+        return Err(Error::new(Loc::NONE, "machine IR cannot be turned back into IR"));
+    }
+    let first =
+        options.start_before.as_deref().map_or(Ok(done.0 + 1), |name| machine::position(name, Loc::NONE))?;
+    if !done.can_precede(first) {
+        return Err(Error::new(loc, format!("`{}` cannot take what `{after}` leaves", PASSES[first].0)));
+    }
+    let span = Span::new(first, options)?;
+
+    // A person may have written the text, so nothing that follows from it goes unchecked.
+    let (options, no_ir) = (&Options { verify: true, ..options.clone() }, Module::default());
+    let compile = |kernel, passes: &mut Passes| match (kernel, done.includes("lower")) {
+        (Form::Virtual(draft), false) => {
+            let draft = prepare(draft, done, machine)?;
+            machine::from_draft(|| Ok(draft.clone()), span, machine, passes)
+        }
+        (Form::Hardware(kernel), true) => {
+            check_lowered(&kernel, span, machine)?;
+            machine::from_kernel(kernel, span, machine, passes)
+        }
+        _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run")),
+    };
+    let mut job = Job::new(options, timer);
+    let compiled = job.for_each_kernel(&no_ir, kernels, compile)?;
+    Ok(job.finish(super::link(compiled, variables, options.file_type, machine)?, target))
+}
+
+/// The position of the last pass that has run.
+#[derive(Clone, Copy)]
+struct Done(usize);
+
+impl Done {
+    fn includes(self, name: &str) -> bool {
+        PASSES[..=self.0].iter().any(|pass| pass.0 == name)
+    }
+
+    /// Scheduling may be left out or done twice, and so may any pass over hardware instructions.
+    fn can_precede(self, next: usize) -> bool {
+        match PASSES.get(next) {
+            Some((_, Pass::Hardware(_) | Pass::Relax)) => self.includes("lower"),
+            Some(("schedule" | "allocate-accumulators", _)) => !self.includes("allocate-accumulators"),
+            _ => next == self.0 + 1,
+        }
+    }
+}
+
+/// Checks a draft, and gives it what the text leaves to be inferred.
+fn prepare(mut draft: Draft, done: Done, target: Target) -> Result<Draft, Error> {
+    draft.code.allocated = ALLOCATORS.map(|pass| done.includes(pass));
+    wavelift_mir::verify(&draft.code, target)?;
+    let fault = |message| Err(Error::new(draft.loc, message));
+    let blocks = || draft.code.blocks.values();
+    if done.includes("linearize") {
+        if blocks().flat_map(|data| &data.insts).any(|inst| matches!(inst.op, Op::Diverge { .. })) {
+            return fault("after `linearize`, no branch may diverge");
+        }
+        draft.plan.clear();
+    } else {
+        let is_edge = |data: &wavelift_mir::BlockData| {
+            let ends = data.preds.iter().chain(&data.succs);
+            data.preds.len() == 1
+                && data.succs.len() == 1
+                && ends.into_iter().all(|end| (end.as_u32() as usize) < draft.plan.len())
+        };
+        if !blocks().skip(draft.plan.len()).all(is_edge) {
+            return fault("a block on an edge must lead from one ordinary block to another");
+        }
+    }
+    draft.code.split_critical_edges();
+    Ok(draft)
+}
+
+fn check_lowered(kernel: &Kernel, span: Span, target: Target) -> Result<(), Error> {
+    wavelift_mir::verify_kernel(kernel, target)?;
+    let is_misplaced = |pair: &&[Instruction]| pair[0].target().is_some() && pair[1].target().is_none();
+    let misplaced = kernel.blocks.iter().flat_map(|block| block.insts.windows(2)).find(is_misplaced);
+    match misplaced.filter(|_| PASSES.get(span.first).is_some_and(|pass| pass.0 == "tidy")) {
+        Some(pair) => Err(Error::new(pair[0].loc, "`tidy` needs branches to come last in their blocks")),
+        None => Ok(()),
+    }
+}
