@@ -106,13 +106,16 @@ impl Model {
                 return numbers;
             }
         };
-        let implied_exec = (pipeline != SCALAR).then_some(Reg::EXEC_LO);
         let mut awaited = [Write::default(); PIPELINES.len()];
-        for reg in group.iter().flat_map(|half| half.inst.read()).chain(implied_exec) {
+        let mut read = |reg: Reg| {
             for write in self.writes[reg.slots()].iter().filter(|write| write.done > self.now) {
                 let latest = &mut awaited[usize::from(write.pipeline)];
                 *latest = std::cmp::max_by_key(*latest, *write, |write| write.done);
             }
+        };
+        group.iter().for_each(|half| half.inst.read().for_each(&mut read));
+        if pipeline != SCALAR {
+            read(Reg::EXEC_LO);
         }
         // The hardware holds a scalar instruction back for the vector ALU by itself.
         let producers = if pipeline == SCALAR { SCALAR.. } else { VECTOR.. };
@@ -134,8 +137,10 @@ impl Model {
         self.issued[pipeline] += 1;
         let done = self.now + PIPELINES[pipeline].latency;
         let write = Write { pipeline: pipeline as u8, number: self.issued[pipeline], done };
-        for reg in group.iter().flat_map(|half| half.inst.written()).filter(|&reg| reg != Reg::SCC) {
-            self.writes[reg.slots()].fill(write);
+        for half in group {
+            for reg in half.inst.written().filter(|&reg| reg != Reg::SCC) {
+                self.writes[reg.slots()].fill(write);
+            }
         }
         self.now += if pipeline == SCALAR { 1 } else { self.vector_cycles };
         numbers

@@ -350,12 +350,10 @@ impl Function {
     /// For each bank, one more than the highest register that an instruction names, VCC aside.
     pub fn registers_used(&self) -> Pressure {
         let mut used = Pressure::default();
-        for reg in self.blocks.values().flat_map(|data| &data.insts).flat_map(|inst| self.regs(inst.words()))
-        {
-            if reg.bank != Bank::Scalar || reg.at < Reg::VCC {
-                used[reg.bank] = used[reg.bank].max(u32::from(reg.at) + 1);
-            }
-        }
+        let insts = self.blocks.values().flat_map(|data| &data.insts);
+        let regs = insts.flat_map(|inst| self.regs(inst.words()));
+        regs.filter(|reg| reg.bank != Bank::Scalar || reg.at < Reg::VCC)
+            .for_each(|reg| used[reg.bank] = used[reg.bank].max(u32::from(reg.at) + 1));
         used
     }
 

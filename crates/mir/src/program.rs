@@ -156,11 +156,11 @@ impl Kernel {
         let initial = self.interface.inputs.registers(target);
         let mut ends = [initial.sgprs, initial.vgprs, 0];
         for Instruction { inst, .. } in self.instructions() {
-            for reg in inst.written().chain(inst.read()) {
+            inst.written().chain(inst.read()).for_each(|reg| {
                 if reg.file != File::Scalar || u32::from(reg.index) < target.sgprs {
                     ends[reg.file as usize] = ends[reg.file as usize].max(reg.end());
                 }
-            }
+            });
         }
         let [sgprs, vgprs, agprs] = ends.map(u32::from);
         let Interface { lds_bytes, max_workgroup_size: workgroup_size, .. } = self.interface;

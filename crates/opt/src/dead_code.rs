@@ -16,8 +16,10 @@ pub(crate) fn sweep(func: &mut Function) -> UseCounts {
     let mut uses = UseCounts::new();
     uses.resize(func.value_count());
 
-    let listed = func.blocks.values().flat_map(|block| &block.insts);
-    let mut work: Vec<_> = listed.copied().filter(|&value| func[value].effect() == Effect::Writes).collect();
+    let mut work = Vec::<Value>::new();
+    for block in func.blocks.values() {
+        work.extend(block.insts.iter().filter(|&&value| func[value].effect() == Effect::Writes));
+    }
     work.iter().for_each(|&value| uses[value] = 1);
     while let Some(value) = work.pop() {
         for &arg in func.args(value) {

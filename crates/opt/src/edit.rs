@@ -150,6 +150,13 @@ pub struct Replacements {
 }
 
 impl Replacements {
+    /// None yet, but with room for this many values.
+    pub fn for_values(count: usize) -> Self {
+        let mut targets = SecondaryMap::new();
+        targets.resize(count);
+        Self { targets }
+    }
+
     /// Lets `new` stand for `old`. Following replacements from `new` must not lead back to `old`.
     pub fn insert(&mut self, old: Value, new: Value) {
         self.targets[old] = new.into();

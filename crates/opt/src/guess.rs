@@ -30,13 +30,18 @@ impl Guess {
 }
 
 /// A [`Guess`] for each visited value.
-#[derive(Default)]
 pub(crate) struct Guesses(SecondaryMap<Value, Guess>);
 
 impl Guesses {
+    /// None yet, but with room for this many values.
+    pub fn for_values(count: usize) -> Self {
+        let mut guesses = SecondaryMap::new();
+        guesses.resize(count);
+        Self(guesses)
+    }
+
     pub fn compute(func: &Function, cfg: &Cfg) -> Self {
-        let mut guesses = Self::default();
-        guesses.0.resize(func.value_count());
+        let mut guesses = Self::for_values(func.value_count());
         for &block in &cfg.order {
             func.blocks[block].insts.iter().for_each(|&value| guesses.visit(func, cfg, block, value));
         }

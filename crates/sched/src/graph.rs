@@ -133,6 +133,7 @@ impl Graph {
         self.pred_links.clear();
         self.reads.clear();
         self.memory.clear();
+        self.make_room(insts.len());
 
         let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
         let inputs = insts[..first].iter().flat_map(|inst| func.regs(inst.defs()));
@@ -159,6 +160,15 @@ impl Graph {
             }
         }
         self.invert_links();
+    }
+
+    /// Saves growing the lists step by step: an instruction has about one result and two sources.
+    fn make_room(&mut self, insts: usize) {
+        self.nodes.reserve(insts);
+        self.locals.reserve(2 * insts);
+        self.local_regs.reserve(2 * insts);
+        self.pred_links.reserve(3 * insts);
+        self.reads.reserve(3 * insts);
     }
 
     fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>) {

@@ -30,6 +30,7 @@ impl Schedule {
     /// Puts `insts`, from which `graph` was built, in this order.
     pub fn apply(&self, graph: &Graph, insts: &mut [Inst], scratch: &mut Vec<Inst>) {
         scratch.clear();
+        scratch.reserve(insts.len());
         for &node in &self.order {
             let run = &graph.nodes[node as usize].insts;
             scratch.extend_from_slice(&insts[run.start as usize..run.end as usize]);

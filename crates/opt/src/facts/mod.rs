@@ -45,7 +45,7 @@ impl Facts {
 
     /// The same, and knows how the addresses of `globals` are aligned.
     pub fn with_globals(func: &Function, cfg: &Cfg, globals: &Globals) -> Self {
-        let mut facts = Self::empty(func);
+        let mut facts = Self::empty(func, 0);
         for &block in &cfg.order {
             for &value in &func.blocks[block].insts {
                 if !globals.is_empty() {
@@ -61,9 +61,10 @@ impl Facts {
         facts
     }
 
-    pub(crate) fn empty(func: &Function) -> Self {
+    /// Knows only about the parameters, and has room for `spare` values that do not exist yet.
+    pub(crate) fn empty(func: &Function, spare: usize) -> Self {
         let mut known = SecondaryMap::with_default(Fact { min: 0, max: 0, ones: 0, bits: 0 });
-        known.resize(func.value_count());
+        known.resize(func.value_count() + spare);
         for (param, number) in func.params.iter().zip(0..).filter(|(param, _)| param.align > 1) {
             if let Some(bits) = tracked_width(param.ty).filter(|_| param.pointee.is_none()) {
                 known[Value::from_u32(number)] = Fact::any(bits).aligned(param.align.trailing_zeros());
@@ -80,6 +81,7 @@ impl Facts {
         if fact.bits != 0 { fact } else { Self::of_unvisited(func, value) }
     }
 
+    #[inline]
     fn of_unvisited(func: &Function, value: Value) -> Fact {
         let ty = func[value].ty;
         match func.as_const(value) {

@@ -19,8 +19,8 @@ use crate::simplify::{self, Folder};
 
 /// Shapes the address of every access, and simplifies `func` on the way. May leave dead code.
 pub fn shape_addresses(func: &mut Function, globals: &Globals) {
-    let mut shaper =
-        Shaper { guesses: Guesses::default(), seen: (Block::ENTRY, 0), shaped: Lookup::default() };
+    let guesses = Guesses::for_values(2 * func.value_count());
+    let mut shaper = Shaper { guesses, seen: (Block::ENTRY, 0), shaped: Lookup::default() };
     let decided = simplify::walk(func, globals, |folder, value| {
         let op = folder.func[value].op;
         if op.is_terminator() {

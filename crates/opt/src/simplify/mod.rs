@@ -86,13 +86,17 @@ pub(crate) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     fn new(func: &'a mut Function, cfg: &'a Cfg, globals: &'a Globals) -> Self {
-        let uses = dead_code::sweep(func);
+        let mut uses = dead_code::sweep(func);
+        let listed: usize = func.blocks.values().map(|block| block.insts.len()).sum();
+        // Rules build about as many values as they find. Growing a table for each would be slow.
+        let expected = func.value_count() + listed;
         let mut homes = SecondaryMap::with_default(Block::ENTRY);
-        homes.resize(func.value_count());
+        homes.resize(expected);
+        uses.resize(expected);
         let mut numbered = Interner::default();
-        numbered.reserve(func.blocks.values().map(|block| block.insts.len()).sum());
+        numbered.reserve(listed);
         Self {
-            facts: Facts::empty(func),
+            facts: Facts::empty(func, listed),
             func,
             cfg,
             share_across_branches: false,
@@ -100,7 +104,7 @@ impl<'a> Folder<'a> {
             uses,
             homes,
             numbered,
-            replacements: Replacements::default(),
+            replacements: Replacements::for_values(expected),
             in_memory: Vec::new(),
             block: Block::ENTRY,
             built: Vec::new(),
@@ -115,6 +119,7 @@ impl<'a> Folder<'a> {
             self.in_memory.clear();
         }
         self.block = block;
+        self.built.reserve(self.func.blocks[block].insts.len());
         // The old list stays in place meanwhile, since a loop's counter is recognised by its branch.
         for place in 0..self.func.blocks[block].insts.len() {
             let value = self.func.blocks[block].insts[place];

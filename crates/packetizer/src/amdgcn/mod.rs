@@ -9,7 +9,7 @@ mod packed;
 
 use std::ops::BitOrAssign;
 
-use wavelift_isa::{Flags, Inst, Reg, Target, Unit};
+use wavelift_isa::{Flags, Inst, Operand, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
 /// How many instructions apart the two may be.
@@ -47,13 +47,14 @@ struct Registers([u64; 8]);
 
 impl Registers {
     #[inline]
-    fn of(regs: impl Iterator<Item = Reg>) -> Self {
-        let mut set = Self::default();
-        for slot in regs.flat_map(Reg::slots) {
-            let bit = if slot < 512 { slot } else { slot - 256 };
-            set.0[bit / 64] |= 1 << (bit % 64);
+    fn with(mut self, operands: &[Operand]) -> Self {
+        for reg in operands.iter().filter_map(|operand| operand.reg()) {
+            for slot in reg.slots() {
+                let bit = if slot < 512 { slot } else { slot - 256 };
+                self.0[bit / 64 % 8] |= 1 << (bit % 64);
+            }
         }
-        set
+        self
     }
 
     #[inline]
@@ -70,6 +71,12 @@ struct Footprint {
 }
 
 impl Footprint {
+    #[inline]
+    fn of(inst: &Inst) -> Self {
+        let written = Registers::default().with(&inst.defs);
+        Self { touched: written.with(&inst.srcs), written }
+    }
+
     #[inline]
     fn conflicts(&self, other: &Self) -> bool {
         self.written.meets(&other.touched) || other.written.meets(&self.touched)
@@ -132,10 +139,7 @@ impl<P: Pairing> Search<P> {
         }
         self.entries.clear();
         self.entries.extend(run.iter().map(|Instruction { inst, .. }| Entry {
-            footprint: Footprint {
-                touched: Registers::of(inst.read().chain(inst.written())),
-                written: Registers::of(inst.written()),
-            },
+            footprint: Footprint::of(inst),
             half: self.pairing.half(inst),
             is_absorbed: false,
         }));

@@ -52,21 +52,25 @@ pub struct Advice {
 }
 
 /// The advice about every value of one bank.
-pub struct Affinity(Vec<Advice>);
+pub struct Affinity {
+    advice: Vec<Advice>,
+    /// For each time, whether it is that of an instruction with an operand in the bank.
+    concerned: Vec<bool>,
+}
 
 impl Index<VReg> for Affinity {
     type Output = Advice;
 
     #[inline]
     fn index(&self, value: VReg) -> &Advice {
-        &self.0[value.index()]
+        &self.advice[value.index()]
     }
 }
 
 impl IndexMut<VReg> for Affinity {
     #[inline]
     fn index_mut(&mut self, value: VReg) -> &mut Advice {
-        &mut self.0[value.index()]
+        &mut self.advice[value.index()]
     }
 }
 
@@ -82,8 +86,10 @@ impl Affinity {
             home: None,
             refuge: None,
         };
-        let mut this = Self(func.banks.keys().map(blank).collect());
-        let (mut births, mut masks, mut now) = (Vec::new(), Vec::new(), 0);
+        let duration: usize = func.blocks.values().map(|data| data.insts.len() + 1).sum();
+        let advice = func.banks.keys().map(blank).collect();
+        let mut this = Self { advice, concerned: vec![false; duration] };
+        let (mut births, mut masks, mut now) = (Vec::with_capacity(func.banks.len()), Vec::new(), 0);
         for &block in &cfg.order {
             let (data, block_start) = (&func.blocks[block], now);
             for phi in data.phis.iter().filter(|phi| phi.def.bank == bank) {
@@ -95,6 +101,10 @@ impl Affinity {
             }
             for inst in &data.insts {
                 now += 1;
+                if func.regs_in(bank, inst.words()).next().is_none() {
+                    continue;
+                }
+                this.concerned[now as usize] = true;
                 func.regs_in(bank, inst.srcs()).for_each(|src| this[src.id].dies = now);
                 func.regs_in(bank, inst.defs()).for_each(|def| this.define(def.id, now, &mut births));
                 this.note_tuples(func, inst, bank);
@@ -110,6 +120,12 @@ impl Affinity {
         }
         this.finish_webs(&births);
         this
+    }
+
+    /// Whether the instruction at time `now` has an operand in the bank.
+    #[inline]
+    pub fn is_concerned(&self, now: u32) -> bool {
+        self.concerned[now as usize]
     }
 
     /// The advice about the web of `value`.
@@ -185,7 +201,7 @@ impl Affinity {
 
     /// Points each value straight at its representative, and gathers there what the web wants.
     fn finish_webs(&mut self, births: &[VReg]) {
-        let mut next_birth = vec![NEVER; self.0.len()];
+        let mut next_birth = vec![NEVER; self.advice.len()];
         for &value in births.iter().rev() {
             let web = self.find(value);
             self[value].web = web;

@@ -61,7 +61,7 @@ pub fn assign(
         pinned: RegSet::default(),
         fragile: RegSet::default(),
         neighbours: Neighbours::new(bank, target),
-        output: Vec::new(),
+        moves: Vec::new(),
         loc: Loc::NONE,
     };
     let mut ends = Boundaries::default();
@@ -122,8 +122,8 @@ struct Assigner<'a> {
     /// Registers that are free for results but still hold sources, so that nothing may move there.
     fragile: RegSet,
     neighbours: Neighbours,
-    /// The current block's instructions so far.
-    output: Vec<Inst>,
+    /// What must come before the current instruction.
+    moves: Vec<Inst>,
     loc: Loc,
 }
 
@@ -182,16 +182,27 @@ impl Assigner<'_> {
     }
 
     fn assign_block(&mut self, block: Block) -> Result<(), Crowded> {
-        let mut insts = std::mem::take(&mut self.func.blocks[block].insts);
-        for inst in insts.drain(..) {
+        let insts = std::mem::take(&mut self.func.blocks[block].insts);
+        // Most blocks need no move, and keep their list. The others are copied a stretch at a time.
+        let (mut output, mut copied) = (Vec::new(), 0);
+        for (index, inst) in insts.iter().enumerate() {
             self.now += 1;
-            if self.func.regs_in(self.bank, inst.words()).next().is_some() {
-                self.assign_inst(&inst)?;
+            if self.affinity.is_concerned(self.now) {
+                self.assign_inst(inst)?;
             }
-            self.output.push(inst);
+            if !self.moves.is_empty() {
+                output.extend_from_slice(&insts[copied..index]);
+                output.append(&mut self.moves);
+                copied = index;
+            }
         }
         self.now += 1;
-        self.func.blocks[block].insts = std::mem::replace(&mut self.output, insts);
+        self.func.blocks[block].insts = if output.is_empty() {
+            insts
+        } else {
+            output.extend_from_slice(&insts[copied..]);
+            output
+        };
         Ok(())
     }
 

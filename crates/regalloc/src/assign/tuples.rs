@@ -91,7 +91,7 @@ impl Assigner<'_> {
                 Some(holder) if holder == value => {}
                 Some(holder) => {
                     let swap = create_swap(self.func, self.bank, (value, from), (holder, to), self.loc);
-                    self.output.push(swap);
+                    self.moves.push(swap);
                     self.file.put(holder, from);
                     self.file.put(value, to);
                 }
@@ -104,7 +104,7 @@ impl Assigner<'_> {
     fn relocate(&mut self, value: VReg, to: usize) {
         let from = self.file.place(value);
         let inst = create_move(self.func, self.bank, value, from, to, self.loc);
-        self.output.push(inst);
+        self.moves.push(inst);
         self.file.used.remove(from);
         self.file.put(value, to);
     }

@@ -64,7 +64,8 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn block(&mut self, data: &BlockData) -> Block {
-        self.output.reserve(data.insts.len() + 1);
+        // The waits and hints to come then fit without a copy.
+        self.output.reserve(data.insts.len() + data.insts.len() / 2 + 4);
         data.insts.iter().for_each(|inst| self.inst(inst));
         if let (Some(first), Some(branch)) = (data.succs.first(), self.output.last_mut()) {
             branch.note = Note::Target(first.as_u32());
