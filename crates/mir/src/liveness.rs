@@ -208,9 +208,6 @@ impl Liveness {
 /// The events of every register that crosses a block's boundary, sorted.
 fn find_events(func: &Function, only: Option<Bank>) -> Vec<(VReg, Event, Block)> {
     let wanted = |bank| only.is_none_or(|only| only == bank);
-    if func.blocks.values().all(|data| data.succs.is_empty()) {
-        return Vec::new();
-    }
     let (mut events, mut defs) = (Vec::new(), Vec::with_capacity(func.banks.len()));
     let mut seen_in = vec![u32::MAX; func.banks.len()];
     let mut crosses = vec![false; func.banks.len()];
