@@ -2,20 +2,20 @@
 //!
 //! Run it with `cargo run --example builder`.
 
-use wavelift::ir::{AddrSpace, Axis, Builder, IntPred, Module, Param, Type};
+use wavelift::ir::{Axis, Builder, IntPred, Module, Param, Type};
 use wavelift::{FileType, Options, Target};
 
 const WORKGROUP: u32 = 64;
 
 /// `y = matrix * x`, with one work-item for each row. The matrix is stored column by column.
 fn matrix_times_vector() -> Result<Module, wavelift::ir::Error> {
-    let buffer = |name| Param { noalias: true, align: 4, ..Param::named(name, Type::ptr(AddrSpace::GLOBAL)) };
+    let buffer = |name| Param::buffer(name, 4);
     let count = |name| Param::named(name, Type::I32);
     let params = [buffer("y"), buffer("matrix"), buffer("x"), count("rows"), count("columns")];
 
     let mut module = Module::default();
     let (mut b, [y, matrix, x, rows, columns]) = Builder::kernel(&mut module, "gemv", params);
-    b.attributes().required_workgroup = Some([WORKGROUP, 1, 1]);
+    b.set_workgroup_size([WORKGROUP, 1, 1]);
 
     let (group, item) = (b.workgroup_id(Axis::X), b.work_item_id(Axis::X));
     let group_size = b.int(Type::I32, WORKGROUP.into());

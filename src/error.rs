@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use wavelift_ir::{ErrorKind, Source};
 
 /// How many bytes of a very long line are kept on each side of the place at fault.
 const CONTEXT: usize = 400;
@@ -10,8 +11,10 @@ const CONTEXT: usize = 400;
 /// Why a program was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
+    kind: ErrorKind,
     message: String,
-    excerpt: Option<Excerpt>,
+    library: Option<String>,
+    excerpt: Option<Box<Excerpt>>,
 }
 
 /// A place in the text.
@@ -58,9 +61,22 @@ impl Excerpt {
 }
 
 impl Error {
-    pub(crate) fn new(error: wavelift_ir::Error, source: &[u8]) -> Self {
-        let excerpt = error.loc.offset().and_then(|offset| Excerpt::new(source, offset));
-        Self { message: error.message, excerpt }
+    pub(crate) fn new(error: wavelift_ir::Error, sources: &[Source]) -> Self {
+        let place = error.loc.within(sources);
+        let library = place.filter(|&(index, _)| index > 0).map(|(index, _)| sources[index].name.to_owned());
+        let excerpt =
+            place.and_then(|(index, offset)| Excerpt::new(sources[index].text, offset)).map(Box::new);
+        Self { kind: error.kind, message: error.message, library, excerpt }
+    }
+
+    /// Whose fault it is. A JIT may fall back on another compiler unless it is [`ErrorKind::Options`].
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The name of the [library](crate::Compiler::link) that is at fault, if it is not the text that was compiled.
+    pub fn library(&self) -> Option<&str> {
+        self.library.as_deref()
     }
 
     /// What is wrong.
@@ -75,8 +91,9 @@ impl Error {
 
     /// A report for people, which calls the input `path` and shows the offending text.
     pub fn render(&self, path: &str) -> String {
+        let path = self.library().unwrap_or(path);
         let mut report = Group::with_title(Level::ERROR.primary_title(&self.message));
-        match &self.excerpt {
+        match self.excerpt.as_deref() {
             None => report = report.element(Origin::path(path)),
             Some(Excerpt { position, line, span, is_cut }) => {
                 if *is_cut {
@@ -91,9 +108,10 @@ impl Error {
     }
 }
 
-/// One line: the position, if there is one, and the message.
+/// One line: the library and the position, if there are any, and the message.
 impl std::fmt::Display for Error {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.library.iter().try_for_each(|library| write!(out, "{library}:"))?;
         if let Some(Position { line, column }) = self.position() {
             write!(out, "{line}:{column}: ")?;
         }

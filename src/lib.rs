@@ -13,51 +13,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A front end may skip the text: make a module with [`ir::Builder`] and call [`compile_module`].
-//! The library prints nothing and keeps no state between calls.
+//! A [`Compiler`] also holds libraries to link against. A front end may skip the text, and make a module
+//! with [`ir::Builder`]. With the feature `sim`, the module `sim` runs the result without a GPU.
+//!
+//! The library prints nothing, opens no file and keeps no state between calls. The `wavelift-*` crates behind
+//! it are its inner parts, and promise no stable interface.
 
 mod backend;
+mod compiler;
 mod error;
+mod explain;
 mod middle;
 mod options;
 mod output;
 mod passes;
 mod pipeline;
+#[cfg(feature = "sim")]
+pub mod sim;
 mod target;
 
+pub use compiler::{Compiler, compile, compile_module};
 pub use error::{Error, Position};
 pub use options::{FileType, Options, RegisterLimits};
 pub use output::{KernelStats, Output, PassTime, Remark};
 pub use target::{Family, Target};
-pub use wavelift_ir as ir;
+pub use wavelift_ir::ErrorKind;
 pub use wavelift_isa::TargetError;
 pub use wavelift_sched::Strategy;
 
-use passes::Timer;
-use wavelift_mir::text as machine_text;
-
-/// Compiles the kernels in LLVM IR text, or in machine IR text that [`Options::stop_after`] gave.
-pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Error> {
-    let (text, mut timer) = (text.as_ref(), Timer::new(options));
-    let output = if machine_text::is_machine_ir(text) {
-        machine_text::read(text).and_then(|module| backend::amdgcn::resume(module, options, timer))
-    } else {
-        let module = ir::read(text);
-        timer.lap("read");
-        module.and_then(|module| pipeline::run(module, options, timer))
+/// What a front end needs to make a module without text. Start at [`Builder`](ir::Builder).
+pub mod ir {
+    pub use wavelift_ir::{
+        AddrSpace, Atomic, Axis, Block, Builder, Error, FloatPred, FuncId, IntPred, Module, Param, Type,
+        Value, Variable,
     };
-    output.map_err(|error| Error::new(error, text))
-}
-
-/// Reads LLVM IR text into a verified module, without compiling it.
-pub fn read_module(text: impl AsRef<[u8]>) -> Result<ir::Module, Error> {
-    ir::read(text.as_ref()).map_err(|error| Error::new(error, text.as_ref()))
-}
-
-/// Verifies a module and compiles its kernels.
-pub fn compile_module(module: ir::Module, options: &Options) -> Result<Output, Error> {
-    let mut timer = Timer::new(options);
-    let verdict = ir::verify(&module);
-    timer.lap("verify");
-    verdict.and_then(|()| pipeline::run(module, options, timer)).map_err(|error| Error::new(error, &[]))
 }

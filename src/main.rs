@@ -4,18 +4,20 @@ mod cli {
     pub mod compile;
     pub mod dfa;
     pub mod disasm;
-    mod files;
+    pub mod explain;
+    pub mod files;
+    pub mod llc;
     pub mod report;
     pub mod run;
+    mod setup;
     pub mod targets;
 }
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Small kernels spend a seventh of their compile time in the system's allocator.
-#[cfg(feature = "mimalloc")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -25,22 +27,35 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     Compile(cli::compile::Args),
     Run(cli::run::Args),
+    Explain(cli::explain::Args),
     Disasm(cli::disasm::Args),
     Dfa(cli::dfa::Args),
     /// List the processors
     Targets,
+    /// Print a script that teaches a shell to complete these commands
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(cli::llc::respell(std::env::args_os())) {
         Command::Compile(args) => cli::compile::run(&args),
         Command::Run(args) => cli::run::run(&args),
+        Command::Explain(args) => cli::explain::run(&args),
         Command::Disasm(args) => cli::disasm::run(&args),
         Command::Dfa(args) => cli::dfa::run(&args),
         Command::Targets => cli::targets::run(),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|message| {
         cli::report::note(&format!("error: {message}\n"));
         ExitCode::FAILURE
     })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode, String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "wavelift", &mut script);
+    cli::files::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
 }

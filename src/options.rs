@@ -41,6 +41,10 @@ pub struct Options {
     pub limits: RegisterLimits,
     /// What the scheduler of the amdgcn family spends registers on.
     pub strategy: Strategy,
+    /// Whether the output has line tables. The code is the same. R600 objects have none.
+    pub debug_info: bool,
+    /// Pairs of how a path starts and what line tables have in its place. The last that fits counts.
+    pub path_prefixes: Vec<(String, String)>,
     /// Whether to fill [`Output::remarks`](crate::Output::remarks).
     pub remarks: bool,
     /// The first pass to run on an input of machine IR. By default it is the one after the last that ran.
@@ -57,6 +61,8 @@ pub struct Options {
     pub print_after: Vec<String>,
     /// Takes the text of each such result as soon as it exists.
     pub printer: Option<fn(&str)>,
+    /// Whether to keep what the page of `explain` shows.
+    pub(crate) record: bool,
 }
 
 impl Options {
@@ -74,7 +80,7 @@ impl Options {
             }
             Some(target) => Ok(target),
             None if attributes.target_cpu.is_empty() => {
-                return Err(Error::new(
+                return Err(Error::options(
                     kernel.loc,
                     "no processor is given, and this kernel has no `target-cpu`",
                 ));
@@ -82,7 +88,10 @@ impl Options {
             None => Target::parse(&attributes.target_cpu, ""),
         };
         target.and_then(|target| target.with_ir_features(&attributes.target_features)).map_err(|error| {
-            Error::new(kernel.loc, format!("in this kernel's attributes: {error}; `--mattr` overrides them"))
+            Error::options(
+                kernel.loc,
+                format!("in this kernel's attributes: {error}; `--mattr` overrides them"),
+            )
         })
     }
 }

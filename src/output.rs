@@ -5,6 +5,7 @@ use std::time::Duration;
 pub use wavelift_emit::Statistics as KernelStats;
 
 use crate::Target;
+use crate::explain::Record;
 
 /// A compiled module.
 #[derive(Clone, Debug)]
@@ -20,6 +21,7 @@ pub struct Output {
     pub times: Vec<PassTime>,
     /// What the passes tried, kept or reverted, in the order of the kernels. Empty unless asked for.
     pub remarks: Vec<Remark>,
+    pub(crate) records: Vec<Record>,
 }
 
 /// One decision of a pass.

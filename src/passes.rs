@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use wavelift_ir::{Error, Function, Module};
 
+use crate::explain::Record;
 use crate::{Options, PassTime, Remark};
 
 /// A form of a kernel that passes work on.
@@ -53,17 +54,23 @@ pub(crate) struct Passes<'a> {
     pub options: &'a Options,
     pub timer: Timer,
     pub remarks: Vec<Remark>,
+    /// What `explain` will show, if it is running.
+    pub record: Option<Record>,
 }
 
 impl<'a> Passes<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Self {
-        Self { module, options, timer: Timer::new(options), remarks: Vec::new() }
+        let record = options.record.then(Record::default);
+        Self { module, options, timer: Timer::new(options), remarks: Vec::new(), record }
     }
 
     /// Says that the pass called `name` has just run, and left `subject`.
     pub fn after(&mut self, name: &'static str, subject: &impl Subject) -> Result<(), Error> {
         let &mut Self { module, options, .. } = self;
         self.timer.lap(name);
+        if let Some(record) = &mut self.record {
+            record.snapshot(name, subject.text(module));
+        }
         if let Some(printer) = options.printer
             && options.print_after.iter().any(|wanted| wanted == name || wanted == "all")
         {
@@ -72,7 +79,7 @@ impl<'a> Passes<'a> {
         }
         if options.verify {
             subject.check(module).map_err(|error| {
-                Error::new(error.loc, format!("internal error after the pass `{name}`: {}", error.message))
+                Error::internal(error.loc, format!("after the pass `{name}`: {}", error.message))
             })?;
             self.timer.lap("verify");
         }

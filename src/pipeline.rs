@@ -1,21 +1,23 @@
 //! From a verified module to its output. Each kernel goes through the passes on its own.
 
 use rayon::prelude::*;
-use wavelift_ir::{Dialect, Error, FuncId, Function, Loc, Module, Type};
+use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module, Type};
 
 use crate::backend::Backend;
+use crate::explain::Record;
 use crate::passes::{Passes, Timer};
 use crate::target::Machine;
 use crate::{Family, FileType, KernelStats, Options, Output, Remark, Target};
 
-pub(crate) fn run(mut module: Module, options: &Options, timer: Timer) -> Result<Output, Error> {
+pub(crate) fn run(mut module: Module, mut job: Job) -> Result<Output, Error> {
+    let options = job.options;
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     for (dialect, triple, family) in
         [(Dialect::Nvptx, "nvptx64", Family::Ptx), (Dialect::R600, "r600", Family::R600)]
     {
         if module.dialect == dialect && target.family() != family {
-            return Err(Error::new(
+            return Err(Error::options(
                 Loc::NONE,
                 format!("this IR is for `{triple}`, and {} is not", target.name()),
             ));
@@ -23,7 +25,6 @@ pub(crate) fn run(mut module: Module, options: &Options, timer: Timer) -> Result
     }
     check_span(target, options)?;
     wavelift_opt::align_local_variables(&mut module.globals);
-    let mut job = Job::new(options, timer);
     let result = match target.0 {
         Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, &mut job)?,
         Machine::R600(backend) => translate(backend, module, ids, kernels, &mut job)?,
@@ -41,7 +42,9 @@ fn translate(
     job: &mut Job,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
     let optimise = |mut kernel, passes: &mut Passes| {
+        passes.record.iter_mut().for_each(|record| record.input(&module, &kernel));
         backend.optimise(&module, &mut kernel, passes)?;
+        passes.record.iter_mut().for_each(|record| record.control_flow(&module, &kernel));
         Ok(kernel)
     };
     if job.options.file_type == FileType::Ir {
@@ -52,7 +55,7 @@ fn translate(
     let compile = |kernel, passes: &mut Passes| backend.compile(&module, optimise(kernel, passes)?, passes);
     let compiled = job.for_each_kernel(&module, kernels, compile)?;
     job.timer.restart();
-    let linked = backend.link(&module, compiled, job.options.file_type)?;
+    let linked = backend.link(&module, compiled, job.options.file_type, job.lines.as_mut())?;
     job.timer.lap("link");
     Ok(linked)
 }
@@ -66,7 +69,7 @@ fn check_span(target: Target, options: &Options) -> Result<(), Error> {
         Some(_) if options.file_type == FileType::Ir => "the output cannot be both IR and machine IR".into(),
         _ => return Ok(()),
     };
-    Err(Error::new(Loc::NONE, fault))
+    Err(Error::options(Loc::NONE, fault))
 }
 
 /// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
@@ -83,14 +86,15 @@ fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Erro
         return Err(Error::new(
             Loc::NONE,
             "there is no kernel; define one with `define amdgpu_kernel void` or `define ptx_kernel void`",
-        ));
+        )
+        .of_input());
     };
     let target = options.target_for(first)?;
     for kernel in others {
         if options.target_for(kernel)? != target {
             let message =
                 format!("this kernel asks for another processor or other modes than `@{}`", first.name);
-            return Err(Error::new(kernel.loc, message));
+            return Err(Error::options(kernel.loc, message));
         }
     }
     Ok(target)
@@ -101,11 +105,14 @@ pub(crate) struct Job<'a> {
     options: &'a Options,
     timer: Timer,
     remarks: Vec<Remark>,
+    records: Vec<Record>,
+    /// Present if the output is to have line tables.
+    pub lines: Option<Lines<'a>>,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(options: &'a Options, timer: Timer) -> Self {
-        Self { options, timer, remarks: Vec::new() }
+    pub fn new(options: &'a Options, timer: Timer, lines: Option<Lines<'a>>) -> Self {
+        Self { options, timer, remarks: Vec::new(), records: Vec::new(), lines }
     }
 
     /// The results, or the first error, in the order of the kernels, however many threads there are.
@@ -123,6 +130,7 @@ impl<'a> Job<'a> {
         let mut gather = |(result, passes): (Result<T, Error>, Passes)| {
             passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
             self.remarks.extend(passes.remarks);
+            self.records.extend(passes.record);
             result
         };
         if options.parallel && kernels.len() > 1 {
@@ -133,6 +141,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn finish(self, (bytes, kernels): (Vec<u8>, Vec<KernelStats>), target: Target) -> Output {
-        Output { bytes, target, kernels, times: self.timer.totals, remarks: self.remarks }
+        Output {
+            bytes,
+            target,
+            kernels,
+            times: self.timer.totals,
+            remarks: self.remarks,
+            records: self.records,
+        }
     }
 }

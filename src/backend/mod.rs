@@ -4,7 +4,7 @@ pub(crate) mod amdgcn;
 mod ptx;
 mod r600;
 
-use wavelift_ir::{Error, Function, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
 
 use crate::passes::Passes;
 use crate::{FileType, KernelStats};
@@ -26,5 +26,6 @@ pub(crate) trait Backend: Copy + Sync {
         module: &Module,
         kernels: Vec<Self::Code>,
         file_type: FileType,
+        lines: Option<&mut Lines>,
     ) -> Result<(Vec<u8>, Vec<KernelStats>), Error>;
 }

@@ -1,6 +1,6 @@
 //! The PTX back end: from IR to text. `ptxas` does the rest, when the driver loads it.
 
-use wavelift_ir::{Error, Function, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::ptx::Processor;
 use wavelift_mir::ptx::Kernel;
 use wavelift_opt as opt;
@@ -35,6 +35,9 @@ impl Backend for Processor {
         let limits = [code.attributes.max_registers, passes.options.limits.vgprs];
         code.attributes.max_registers = limits.into_iter().flatten().min();
         passes.timer.lap("select");
+        if let Some(record) = &mut passes.record {
+            record.ptx(module, &code, self)?;
+        }
         Ok(code)
     }
 
@@ -43,8 +46,9 @@ impl Backend for Processor {
         module: &Module,
         kernels: Vec<Kernel>,
         _: FileType,
+        lines: Option<&mut Lines>,
     ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-        let (text, statistics) = wavelift_emit::ptx::link(module, &kernels, self)?;
+        let (text, statistics) = wavelift_emit::ptx::link(module, &kernels, self, lines)?;
         Ok((text.into_bytes(), statistics))
     }
 }

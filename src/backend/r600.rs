@@ -3,7 +3,7 @@
 use wavelift_emit::r600 as emit;
 use wavelift_finalize::r600 as finalize;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Error, Function, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::r600::{Chip, Kernel, limits};
 use wavelift_isel::r600 as isel;
 use wavelift_mir::r600 as mir;
@@ -46,6 +46,7 @@ impl Backend for &'static Chip {
 
     fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Self::Code, Error> {
         let code = generate(module, &kernel, self, passes)?;
+        passes.record.iter_mut().for_each(|record| record.bundles(&code, self));
         let kernel = finalize::form_clauses(&code, self)?;
         passes.after("clauses", &(&kernel, self))?;
         let code = emit::encode(kernel, self)?;
@@ -58,6 +59,7 @@ impl Backend for &'static Chip {
         module: &Module,
         kernels: Vec<Self::Code>,
         file_type: FileType,
+        _: Option<&mut Lines>,
     ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
         let variables = isel::variables(module)?;
         let bytes = match file_type {

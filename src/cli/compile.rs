@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use wavelift::{Family, FileType, KernelStats, Options, PassTime, Remark, Strategy, Target};
+use wavelift::{Compiler, Family, FileType, KernelStats, Options, PassTime, Remark, Target};
 
 use super::files::{self, Destination};
-use super::report::{self, Compiled};
-
-const DEBUGGING: &str = "Looking inside the compiler";
+use super::report::{self, Compiled, Progress};
+use super::setup::{DEBUGGING, Setup};
 
 /// Compile LLVM IR text to AMD code objects or PTX
 #[derive(clap::Args)]
@@ -18,12 +17,8 @@ pub struct Args {
     /// Files of LLVM IR text or machine IR text; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The processor, such as gfx1100, gfx90a:xnack- or sm_90 [default: the IR's target-cpu]
-    #[arg(long, value_name = "CPU")]
-    mcpu: Option<String>,
-    /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
-    #[arg(long, value_name = "FEATURES", requires = "mcpu", allow_hyphen_values = true)]
-    mattr: Option<String>,
+    #[command(flatten)]
+    setup: Setup,
     /// What to write
     #[arg(long, value_enum, value_name = "TYPE", default_value_t = Form::Obj)]
     filetype: Form,
@@ -40,9 +35,9 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "table")]
     stats: Option<StatsFormat>,
-    /// What the amdgcn scheduler spends registers on
-    #[arg(long, value_enum, value_name = "STRATEGY", default_value_t = Scheduling::MaxOccupancy)]
-    sched_strategy: Scheduling,
+    /// Add line tables, from the IR's !dbg or else its own lines. The code is the same
+    #[arg(short = 'g')]
+    debug_info: bool,
 
     /// Print what each stage of the scheduler tried, kept or reverted
     #[arg(long, help_heading = DEBUGGING)]
@@ -66,12 +61,6 @@ pub struct Args {
     /// Check the result of each pass
     #[arg(long, help_heading = DEBUGGING)]
     verify: bool,
-    /// Use at most this many vector registers, and spill the rest
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
-    max_vgprs: Option<u32>,
-    /// Use at most this many scalar registers, and spill the rest
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
-    max_sgprs: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -82,16 +71,6 @@ enum Form {
     Asm,
     /// IR text after the target-neutral passes (.opt.ll)
     Ir,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scheduling {
-    /// Waves first; what they leave over hides latency
-    MaxOccupancy,
-    /// Latency first, and independent arithmetic interleaved
-    MaxIlp,
-    /// Latency first, and loads issued back to back
-    MemoryClause,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -113,8 +92,11 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let options = args.options()?;
     let destinations = args.destinations(&options)?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
+    let (compiler, progress) = (args.setup.compiler(options.clone())?, args.progress());
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
-        compile_file(input, destination, args.ir_chooses_extension(), &options, text)
+        let outcome = compile_file(input, destination, args, &compiler, text);
+        progress.iter().for_each(|progress| progress.advance());
+        outcome
     };
     let outcomes: Vec<_> = if options.parallel {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads());
@@ -124,6 +106,7 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         let mut text = Vec::new();
         tasks.iter().map(|task| compile(&mut text, task)).collect()
     };
+    drop(progress);
 
     let (mut compiled, mut times) = (Vec::new(), Vec::new());
     for (input, outcome) in args.inputs.iter().zip(outcomes) {
@@ -146,17 +129,16 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
 fn compile_file(
     input: &std::path::Path,
     destination: &Destination,
-    ir_chooses_extension: bool,
-    options: &Options,
+    args: &Args,
+    compiler: &Compiler,
     text: &mut Vec<u8>,
 ) -> Result<Summary, String> {
     let name = || files::shown(input);
     files::read(input, text).map_err(|error| format!("error: cannot read {}: {error}", name()))?;
-    let output = std::panic::catch_unwind(|| wavelift::compile(&**text, options))
-        .map_err(|_| format!("error: a bug in wavelift stopped it from compiling {}", name()))?
-        .map_err(|error| error.render(&name()))?;
+    let output = compiler.compile(&name(), &**text).map_err(|error| error.render(&name()))?;
+    args.setup.check_triples(Some(output.target)).map_err(|error| format!("error: {}: {error}", name()))?;
     let destination = match destination {
-        Destination::File(path) if ir_chooses_extension => {
+        Destination::File(path) if args.ir_chooses_extension() => {
             let path = path.with_extension(output.target.family().extension());
             &Destination::chosen(&path, input).map_err(|error| format!("error: {error}"))?
         }
@@ -185,21 +167,12 @@ impl Args {
     }
 
     fn options(&self) -> Result<Options, String> {
-        let mut options = Options::default();
-        let target =
-            self.mcpu.as_ref().map(|cpu| Target::parse(cpu, self.mattr.as_deref().unwrap_or_default()));
-        options.target = target.transpose().map_err(|error| error.to_string())?;
-        options.features_from_ir = self.mattr.is_none();
+        let mut options = self.setup.options()?;
+        options.debug_info = self.debug_info;
         options.file_type = match self.filetype {
             Form::Obj => FileType::Object,
             Form::Asm => FileType::Assembly,
             Form::Ir => FileType::Ir,
-        };
-        (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
-        options.strategy = match self.sched_strategy {
-            Scheduling::MaxOccupancy => Strategy::MaxOccupancy,
-            Scheduling::MaxIlp => Strategy::MaxIlp,
-            Scheduling::MemoryClause => Strategy::MemoryClause,
         };
         options.start_before = self.run_pass.clone().or(self.start_before.clone());
         options.stop_after = self.run_pass.clone().or(self.stop_after.clone());
@@ -212,9 +185,13 @@ impl Args {
         Ok(options)
     }
 
+    fn progress(&self) -> Option<Progress> {
+        (self.inputs.len() > 1 && self.print_after.is_empty()).then(|| Progress::new(self.inputs.len()))?
+    }
+
     /// Whether an output's name depends on a family that only its input tells.
     fn ir_chooses_extension(&self) -> bool {
-        self.mcpu.is_none() && self.output.is_none() && self.writes_object()
+        self.setup.mcpu.is_none() && self.output.is_none() && self.writes_object()
     }
 
     fn writes_object(&self) -> bool {
@@ -231,7 +208,7 @@ impl Args {
             Form::Ir => "opt.ll",
         });
         let destinations = match (&self.output, &self.inputs[..]) {
-            (Some(output), [input]) => vec![Destination::chosen(output, input)?],
+            (Some(output), [input]) => vec![self.setup.destination(output, input)?],
             (Some(_), _) => return Err("-o takes one input; use --out-dir for several".into()),
             (None, [input]) if files::is_stream(input) && self.out_dir.is_none() => vec![Destination::Stdout],
             (None, inputs) => files::in_folder(self.out_dir.as_deref(), inputs, extension)?,

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use wavelift::ir::collections::Lookup;
-use wavelift::ir::limits;
+use wavelift_ir::collections::Lookup;
+use wavelift_ir::limits;
 
 /// Whether `path` stands for standard input or output.
 pub fn is_stream(path: &Path) -> bool {

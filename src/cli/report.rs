@@ -1,7 +1,9 @@
 //! Tables and notes for the person at the terminal.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
 
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish};
 use wavelift::{KernelStats, PassTime};
 
 /// The kernels of one input.
@@ -10,6 +12,26 @@ pub struct Compiled {
     pub input: String,
     pub target: String,
     pub kernels: Vec<KernelStats>,
+}
+
+/// A bar that appears on a terminal once a batch has proved long, and is wiped when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    const PATIENCE: Duration = Duration::from_millis(300);
+
+    /// `None` if standard error is no terminal.
+    pub fn new(total: usize) -> Option<Self> {
+        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
+        std::io::stderr().is_terminal().then(|| Self(bar.with_finish(ProgressFinish::AndClear)))
+    }
+
+    pub fn advance(&self) {
+        if self.0.elapsed() > Self::PATIENCE && self.0.is_hidden() {
+            self.0.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.0.inc(1);
+    }
 }
 
 /// Writes to standard error. If nobody reads that, there is nobody to tell.

@@ -1,13 +1,15 @@
 //! `wavelift run`.
 
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use wavelift::{Target, ir};
-use wavelift_sim::amdgcn::{self, CodeObject};
+use wavelift::Target;
+use wavelift::sim::{self, Program, SourceLine};
+use wavelift_ir::limits;
+use wavelift_sim::DEFAULT_STEP_LIMIT;
 use wavelift_sim::launch::{Request, read_launch_file};
-use wavelift_sim::{DEFAULT_STEP_LIMIT, Launch, interp, ptx, r600};
 
 use super::files::{self, Destination};
 use super::report;
@@ -84,137 +86,98 @@ enum Strictness {
     Pedantic,
 }
 
-enum Program<'a> {
-    Amdgcn(CodeObject),
-    R600(r600::Object),
-    Ptx(ptx::Program),
-    Ir(Box<ir::Module>, interp::Options<'a>),
-}
-
 pub fn run(args: &Args) -> Result<ExitCode, String> {
-    let (name, mut contents) = (files::shown(&args.file), Vec::new());
-    files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let program = Program::load(&name, &contents, args)?;
+    let runner = Runner::new(args)?;
     if let Some(path) = &args.launch {
         for request in read_launch_file(path).map_err(|error| error.to_string())? {
-            program.serve(&mut request.map_err(|error| error.to_string())?, args)?;
+            runner.serve(&mut request.map_err(|error| error.to_string())?)?;
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let kernel = args.kernel.clone().map_or_else(|| program.only_kernel(), Ok)?;
+    let kernel = args.kernel.as_deref().map_or_else(|| runner.only_kernel(), Ok)?;
     let default = [args.grid[0].clamp(1, DEFAULT_WORKGROUP)];
     let workgroup = if args.workgroup.is_empty() { &default } else { &args.workgroup[..] };
-    let mut request = Request::from_words(&kernel, &args.grid, workgroup, &args.arguments)
+    let mut request = Request::from_words(kernel, &args.grid, workgroup, &args.arguments)
         .map_err(|error| error.to_string())?;
-    program.serve(&mut request, args)?;
+    runner.serve(&mut request)?;
     files::print(&buffers(&request, if args.all { usize::MAX } else { SHOWN_ELEMENTS }))
         .map(|()| ExitCode::SUCCESS)
 }
 
-impl<'a> Program<'a> {
-    fn load(name: &str, contents: &'a [u8], args: &Args) -> Result<Self, String> {
+struct Runner<'a> {
+    args: &'a Args,
+    program: Program,
+    target: Option<Target>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(args: &'a Args) -> Result<Self, String> {
+        let (name, mut contents) = (files::shown(&args.file), Vec::new());
+        files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
-        let check_processor = |processor: &str| match target.filter(|target| target.name() != processor) {
-            Some(target) => Err(format!("{name} is for {processor}, not {}", target.name())),
-            None => Ok(()),
-        };
-        if CodeObject::is_elf(contents) {
-            let loaded = if r600::Object::is_elf32(contents) {
-                r600::Object::parse(contents).map(|object| (object.processor(), Program::R600(object)))
-            } else {
-                CodeObject::parse(contents).map(|object| (object.processor(), Program::Amdgcn(object)))
-            };
-            let (processor, program) = loaded.map_err(|error| format!("{name}: {error}"))?;
-            return check_processor(processor).map(|()| program);
+        let program = Program::load_named(&name, &contents).map_err(|error| error.to_string())?;
+        match (program.processor(), target) {
+            (Some(processor), Some(target)) if processor != target.name() => {
+                Err(format!("{name} is for {processor}, not {}", target.name()))
+            }
+            (None, _) if args.trace => Err("--trace shows machine instructions; compile the IR first".into()),
+            _ => Ok(Self { args, program, target }),
         }
-        if ptx::Program::is_ptx(contents) {
-            let program = ptx::Program::parse(contents).map_err(|error| format!("{name}: {error}"))?;
-            return check_processor(program.processor()).map(|()| Program::Ptx(program));
-        }
-        if args.trace {
-            return Err("--trace shows machine instructions; compile the IR first".into());
-        }
-        // The caller says `error: ` for every failure.
-        let report =
-            |error: wavelift::Error| error.render(name).trim_start_matches("error: ").trim_end().to_owned();
-        let module = wavelift::read_module(contents).map_err(report)?;
-        let mut options = interp::Options::default();
-        options.wave_size = target.map(Target::wave_size);
-        options.step_limit = args.step_limit;
-        options.source = contents;
-        Ok(Program::Ir(Box::new(module), options))
     }
 
-    fn only_kernel(&self) -> Result<String, String> {
-        let names: Vec<&str> = match self {
-            Program::Amdgcn(object) => object.kernel_names().collect(),
-            Program::R600(object) => object.kernel_names().collect(),
-            Program::Ptx(program) => program.kernel_names().collect(),
-            Program::Ir(module, _) => {
-                let kernels = module
-                    .functions
-                    .values()
-                    .filter(|func| func.attributes.kernel && !func.blocks.is_empty());
-                kernels.map(|kernel| kernel.name.as_str()).collect()
-            }
-        };
-        match names[..] {
+    fn only_kernel(&self) -> Result<&str, String> {
+        match self.program.kernels()[..] {
             [] => Err("there is no kernel to run".into()),
-            [name] => Ok(name.into()),
-            _ => Err(format!("choose a kernel with --kernel: {}", names.join(", "))),
+            [name] => Ok(name),
+            ref names => Err(format!("choose a kernel with --kernel: {}", names.join(", "))),
         }
     }
 
     /// Runs one launch and saves its buffers.
-    fn serve(&self, request: &mut Request, args: &Args) -> Result<(), String> {
-        let counts = self.execute(&mut request.launch, args).map_err(|error| error.to_string())?;
-        if args.counts {
+    fn serve(&self, request: &mut Request) -> Result<(), String> {
+        let counts = self.execute(&mut request.launch).map_err(|error| describe(&error))?;
+        if self.args.counts {
             report::note(&format!("{}: {counts}\n", request.launch.kernel));
         }
         request.files().try_for_each(|(path, bytes)| {
-            let destination = Destination::chosen(path, &args.file)?;
+            let destination = Destination::chosen(path, &self.args.file)?;
             destination.write(&bytes).map_err(|error| format!("cannot write {destination}: {error}"))
         })
     }
 
-    /// Returns what ran, in words.
-    fn execute(&self, launch: &mut Launch, args: &Args) -> Result<String, wavelift_sim::Error> {
+    fn execute(&self, launch: &mut sim::Launch) -> Result<sim::Counts, sim::Error> {
         let mut out = BufWriter::new(std::io::stdout().lock());
         // A reader that has seen enough of the trace is no reason to abandon the run.
         let mut print = |line: &str| _ = writeln!(out, "{line}");
-        match self {
-            Program::R600(object) => {
-                let mut options = r600::Options::default();
-                options.step_limit = args.step_limit;
-                options.defined_stores = !args.allow_unwritten_stores;
-                options.strictness = match args.strictness {
-                    Strictness::Lenient => r600::Strictness::Lenient,
-                    Strictness::Normal => r600::Strictness::Normal,
-                    Strictness::Pedantic => r600::Strictness::Pedantic,
-                };
-                options.trace = if args.trace { Some(&mut print) } else { None };
-                Ok(object.run(launch, &mut options)?.to_string())
-            }
-            Program::Amdgcn(object) => {
-                let mut options = amdgcn::Options::default();
-                options.step_limit = args.step_limit;
-                options.defined_stores = !args.allow_unwritten_stores;
-                options.trace = if args.trace { Some(&mut print) } else { None };
-                Ok(object.run(launch, &mut options)?.to_string())
-            }
-            Program::Ptx(program) => {
-                let mut options = ptx::Options::default();
-                options.step_limit = args.step_limit;
-                options.defined_stores = !args.allow_unwritten_stores;
-                options.trace = if args.trace { Some(&mut print) } else { None };
-                Ok(format!("{} PTX instructions", program.run(launch, &mut options)?))
-            }
-            Program::Ir(module, options) => {
-                Ok(format!("{} IR instructions", interp::run(module, launch, options)?))
-            }
-        }
+        let mut options = sim::Options::default();
+        options.step_limit = self.args.step_limit;
+        options.allow_unwritten_stores = self.args.allow_unwritten_stores;
+        options.strictness = match self.args.strictness {
+            Strictness::Lenient => sim::Strictness::Lenient,
+            Strictness::Normal => sim::Strictness::Normal,
+            Strictness::Pedantic => sim::Strictness::Pedantic,
+        };
+        options.wave_size = self.target.map(Target::wave_size);
+        options.trace = if self.args.trace { Some(&mut print) } else { None };
+        self.program.run(launch, &mut options)
     }
+}
+
+/// The error, and the text of the source line that it ends with, if that file is at hand.
+fn describe(error: &sim::Error) -> String {
+    let source = if let sim::Error::Fault(fault) = error { fault.site().source.as_ref() } else { None };
+    match source.and_then(text_of) {
+        Some(text) => format!("{error}\n         | {text}"),
+        None => error.to_string(),
+    }
+}
+
+fn text_of(SourceLine { path, line, .. }: &SourceLine) -> Option<String> {
+    // A code object may name any path, and opening a pipe would wait for ever.
+    let file = path.is_file().then(|| File::open(path))?.ok()?.take(limits::TEXT_BYTES as u64);
+    let bytes = BufReader::new(file).split(b'\n').nth(*line as usize - 1)?.ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim().replace(char::is_control, " "))
 }
 
 /// A line for each buffer that was not saved, with at most `limit` elements.

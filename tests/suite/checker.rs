@@ -12,7 +12,7 @@ fn target() -> Target {
 fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     let mut options = wavelift::Options::new(wavelift::Target::parse(target().name, "").unwrap());
     options.file_type = wavelift::FileType::Ir;
-    let module = wavelift::ir::read(wavelift::compile(text, &options).unwrap().bytes).unwrap();
+    let module = wavelift_ir::read(wavelift::compile(text, &options).unwrap().bytes).unwrap();
     let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();
     let (cfg, uniformity) = wavelift_opt::structure(&mut kernel);
     let (mut code, interface) =

@@ -182,3 +182,65 @@ fn every_listed_processor_is_accepted() {
         folder.succeed(&format!("compile good.ll --mcpu={name}"));
     }
 }
+
+#[test]
+fn the_spellings_of_llc_work() {
+    let folder = Folder::new();
+    folder.succeed("compile good.ll --mcpu=gfx1100 --mattr=+cumode,+wavefrontsize64 -o ours");
+    folder.succeed(
+        "compile -O3 -mtriple=amdgcn-amd-amdhsa -march amdgcn -mcpu=gfx1100 -mattr=+cumode -mattr +wavefrontsize64 \
+         -filetype=obj good.ll -o theirs",
+    );
+    assert_eq!(folder.read("ours"), folder.read("theirs"));
+    for (triple, reason) in [
+        ("r600--", "gfx1100 is no processor of"),
+        ("amdgcn-amd-amdpal", "only for amdhsa"),
+        ("x86_64-linux", "only amdgcn, r600 and nvptx64"),
+    ] {
+        let Output { status, stderr, .. } =
+            folder.run(&format!("compile good.ll -mcpu=gfx1100 -mtriple={triple}"), "");
+        assert!(!status.success() && String::from_utf8(stderr).unwrap().contains(reason));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn under_the_name_llc_it_compiles_to_assembly() {
+    let folder = Folder::new();
+    let link = folder.0.path().join("llc");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_wavelift"), &link).unwrap();
+    let status = Command::new(link).args(["-mcpu=gfx950", "good.ll"]).current_dir(folder.0.path()).status();
+    assert!(status.unwrap().success());
+    assert!(folder.read("good.s").starts_with(b"\t.amdgcn_target"));
+}
+
+#[test]
+fn a_fault_quotes_the_line_of_a_linked_library() {
+    let folder = Folder::new();
+    let caller = "declare void @put(ptr addrspace(1))
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) { call void @put(ptr addrspace(1) %p) ret void }";
+    folder.write("k.ll", caller);
+    folder.write(
+        "lib.ll",
+        "define void @put(ptr addrspace(1) %p) {\n  store i64 1, ptr addrspace(1) %p\n  ret void\n}",
+    );
+    folder.succeed("compile k.ll --link lib.ll --mcpu=gfx1100 -g");
+    let report = String::from_utf8(folder.run("run k.hsaco --grid 1 i32[1]", "").stderr).unwrap();
+    assert!(report.ends_with("lib.ll:2\n         | store i64 1, ptr addrspace(1) %p\n"), "{report}");
+    assert!(!folder.run("compile k.ll --link lib.ll --mcpu=gfx1100 -o lib.ll", "").status.success());
+}
+
+#[test]
+fn explain_writes_a_page_or_nothing() {
+    let folder = Folder::new();
+    folder.succeed("explain good.ll --mcpu=gfx1100");
+    assert!(folder.read("good.html").starts_with(b"<!DOCTYPE html>"));
+    assert!(!folder.run("explain bad.ll --mcpu=gfx1100", "").status.success());
+    assert_eq!(folder.list(""), ["bad.ll", "good.html", "good.ll"]);
+}
+
+#[test]
+fn completions_know_the_options() {
+    let [script, _] = Folder::new().succeed("completions bash");
+    assert!(script.contains("--remap-path-prefix"));
+}

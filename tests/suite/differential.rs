@@ -63,7 +63,7 @@ fn save(seed: u64, Program { text, launch }: &Program) -> PathBuf {
 }
 
 pub fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, String> {
-    let module = wavelift::ir::read(text).map_err(|error| error.to_string())?;
+    let module = wavelift_ir::read(text).map_err(|error| error.to_string())?;
     let mut options = interp::Options::default();
     (options.wave_size, options.defined_stores, options.source) = (Some(target.wave_size()), true, text);
     let mut launch = launch.clone();
@@ -198,7 +198,7 @@ fn a_signalling_nan_loses_to_a_number() {
 fn printing_and_reading_keep_the_meaning() {
     for_each_program(0..20, |_, program| {
         let reprint = |text: &str| {
-            wavelift::ir::read(text).map(|module| module.to_string()).map_err(|error| error.to_string())
+            wavelift_ir::read(text).map(|module| module.to_string()).map_err(|error| error.to_string())
         };
         let (printed, target) = (reprint(&program.text)?, targets().next().unwrap());
         if reprint(&printed)? != printed {

@@ -2,7 +2,7 @@
 //! that have it, and is refused by name on the others.
 
 use wavelift::Target;
-use wavelift::ir::{Intrinsic, Type};
+use wavelift_ir::{Intrinsic, Type};
 use wavelift_sim::{Arg, Launch};
 
 use crate::everywhere::{buffer, check, compile, describe, results, targets};

@@ -1,13 +1,17 @@
 //! Tests of the whole compiler.
 
 mod buffers;
+mod builder;
 mod built_ins;
 mod checker;
 mod command_line;
+mod debug_info;
 mod differential;
 mod everywhere;
+mod explain;
 mod front_ends;
 mod intrinsics;
+mod linking;
 mod machine_ir;
 mod memory_model;
 mod operations;

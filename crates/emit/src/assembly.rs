@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display, Write};
 
-use wavelift_ir::{Error, Loc};
+use wavelift_ir::{Error, Lines, Loc};
 use wavelift_isa::{Encoding, Target};
 use wavelift_mir::program::{Kernel, Note, Place, Variable};
 
 use crate::code::{Code, encode};
+use crate::debug::Directives;
 use crate::image::{self, MAX_ALIGN, Section};
 use crate::{descriptor, metadata};
 
@@ -15,6 +16,16 @@ use crate::{descriptor, metadata};
 /// # Errors
 /// As [`encode`] and [`link`](crate::link), and if the assembler could not read one of the names.
 pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> Result<String, Error> {
+    assembly_with_lines(kernels, variables, target, None)
+}
+
+/// As [`assembly`], with directives that give each instruction's line.
+pub fn assembly_with_lines(
+    kernels: &[Kernel],
+    variables: &[Variable],
+    target: Target,
+    lines: Option<&mut Lines>,
+) -> Result<String, Error> {
     let codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
     image::check(&codes, variables)?;
     let exported = variables.iter().filter(|variable| variable.exported).map(|variable| &variable.name);
@@ -28,7 +39,7 @@ pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> R
             ),
         ));
     }
-    let mut listing = Listing { out: String::new(), target };
+    let mut listing = Listing { out: String::new(), target, directives: Directives::new(lines) };
     listing.module(kernels, &codes, variables).expect("writing to a string cannot fail");
     Ok(listing.out)
 }
@@ -45,15 +56,18 @@ fn symbol(name: &str) -> impl Display {
     })
 }
 
-struct Listing {
+struct Listing<'a, 'b> {
+    directives: Directives<'a, 'b>,
     out: String,
     target: Target,
 }
 
-impl Listing {
+impl Listing<'_, '_> {
     fn module(&mut self, kernels: &[Kernel], codes: &[Code], variables: &[Variable]) -> fmt::Result {
         writeln!(self.out, "\t.amdgcn_target \"{}\"", metadata::target_name(self.target))?;
         writeln!(self.out, "\t.amdhsa_code_object_version 5")?;
+        self.directives
+            .files(&mut self.out, kernels.iter().flat_map(Kernel::instructions).map(|inst| inst.loc));
         for (index, (kernel, code)) in kernels.iter().zip(codes).enumerate() {
             self.code(index, kernel, code)?;
             self.descriptor(code)?;
@@ -82,6 +96,7 @@ impl Listing {
     fn code(&mut self, index: usize, kernel: &Kernel, code: &Code) -> fmt::Result {
         writeln!(self.out, "\n\t.text\n\t.balign {MAX_ALIGN}")?;
         self.global(&kernel.interface.name, "function", code.bytes.len() as u64)?;
+        self.directives.restart();
         let mut is_target = vec![false; kernel.blocks.len()];
         kernel
             .instructions()
@@ -93,6 +108,9 @@ impl Listing {
                 writeln!(self.out, ".Lblock{index}_{number}:")?;
             }
             for instruction in &block.insts {
+                if instruction.inst.encoding != Encoding::DualY {
+                    self.directives.line(&mut self.out, instruction.loc);
+                }
                 let (out, text) = (&mut self.out, instruction.inst.display(self.target));
                 let is_relative = matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
                 out.push_str(if instruction.inst.encoding == Encoding::DualY { " :: " } else { "\t" });

@@ -85,10 +85,7 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
             let second = if instruction.inst.encoding == Encoding::DualX { rest.next() } else { None };
             let encoded = checked_encode(instruction, second, target).map_err(|illegal| {
                 let text = instruction.inst.display(target);
-                Error::new(
-                    instruction.loc,
-                    format!("internal error: `{text}` is illegal on {target}: {illegal}"),
-                )
+                Error::internal(instruction.loc, format!("`{text}` is illegal on {target}: {illegal}"))
             })?;
             encoded.words().iter().for_each(|word| bytes.extend(word.to_le_bytes()));
             let end = bytes.len() as u32;
@@ -107,11 +104,20 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
     }
     for (end, to, loc) in branches {
         let words = i16::try_from((starts[to] as i64 - end as i64) / 4);
-        let words =
-            words.map_err(|_| Error::new(loc, "internal error: a branch does not reach its target"))?;
+        let words = words.map_err(|_| Error::internal(loc, "a branch does not reach its target"))?;
         bytes[end - 4..end - 2].copy_from_slice(&words.to_le_bytes());
     }
     Ok(Code { interface: kernel.interface.clone(), usage, bytes, references })
+}
+
+/// The offset and the origin of each instruction of a kernel that [`encode`] has accepted.
+pub(crate) fn origins(kernel: &Kernel, target: Target) -> impl Iterator<Item = (u32, Loc)> {
+    let is_pair = |first: &Instruction, _: &Instruction| first.inst.encoding == Encoding::DualX;
+    let issues = kernel.blocks.iter().flat_map(move |block| block.insts.chunk_by(is_pair));
+    issues.scan(0, move |offset, issue| {
+        let bytes = 4 * checked_encode(&issue[0], issue.get(1), target).ok()?.words().len() as u32;
+        Some((std::mem::replace(offset, *offset + bytes), issue[0].loc))
+    })
 }
 
 #[inline]

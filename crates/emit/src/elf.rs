@@ -13,6 +13,7 @@ use wavelift_isa::Target;
 use wavelift_mir::program::Variable;
 
 use crate::code::Code;
+use crate::debug::{self, LineTable};
 use crate::image::{self, Image, MAX_ALIGN, Section};
 use crate::{descriptor, metadata};
 
@@ -31,6 +32,16 @@ const DYNAMIC_BYTES: u64 = 16;
 /// # Errors
 /// If two symbols have one name, or a name or a variable is beyond what a code object can hold.
 pub fn link(kernels: &[Code], variables: &[Variable], target: Target) -> Result<Vec<u8>, Error> {
+    link_with_lines(kernels, variables, target, None)
+}
+
+/// As [`link`], with debug sections for `lines`. They lie behind all that is loaded, and move none of it.
+pub fn link_with_lines(
+    kernels: &[Code],
+    variables: &[Variable],
+    target: Target,
+    lines: Option<&LineTable>,
+) -> Result<Vec<u8>, Error> {
     image::check(kernels, variables)?;
     let mut image = Image::new(kernels, variables, target);
     let descriptor_names: Vec<String> =
@@ -39,9 +50,17 @@ pub fn link(kernels: &[Code], variables: &[Variable], target: Target) -> Result<
 
     let mut file = Vec::new();
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
-    let sections = Sections::reserve(&mut writer, &image);
+    let sections = Sections::reserve(&mut writer, &image, lines.is_some());
     let symbols = symbols(&mut writer, &image, &descriptor_names, &sections);
     let layout = Layout::reserve(&mut writer, &mut image, note.len(), symbols.len());
+    let debug = lines.map_or(Ok(Vec::new()), |lines| lines.dwarf(&image))?;
+    let debug: Vec<_> =
+        debug.into_iter().map(|bytes| (writer.reserve(bytes.len(), 1) as u64, bytes)).collect();
+    writer.reserve_symtab();
+    writer.reserve_strtab();
+    writer.reserve_shstrtab();
+    // Runtimes infer the length of the file from this table, so it comes last.
+    writer.reserve_section_headers();
 
     let header = FileHeader {
         os_abi: ELFOSABI_AMDGPU_HSA,
@@ -55,8 +74,9 @@ pub fn link(kernels: &[Code], variables: &[Variable], target: Target) -> Result<
     let mut output = Output { writer, image, sections, symbols, layout };
     output.program_headers();
     output.loaded_parts(&note);
+    debug.iter().for_each(|(_, bytes)| output.writer.write(bytes));
     output.symbol_table();
-    output.section_headers();
+    output.section_headers(&debug);
     Ok(file)
 }
 
@@ -79,10 +99,11 @@ struct Sections {
     relocations: Option<StringId>,
     /// Those of [`Section::ALL`] that are present.
     loaded: [Option<(StringId, SectionIndex)>; 4],
+    debug: Vec<StringId>,
 }
 
 impl Sections {
-    fn reserve(writer: &mut Writer, image: &Image) -> Self {
+    fn reserve(writer: &mut Writer, image: &Image, has_debug: bool) -> Self {
         let named = |writer: &mut Writer, name: &'static str| {
             (writer.add_section_name(name.as_bytes()), writer.reserve_section_index())
         };
@@ -101,10 +122,11 @@ impl Sections {
                 || image.variables.iter().any(|variable| Section::of(variable) == section);
             is_present.then(|| named(writer, section.name()))
         });
+        let debug = debug::SECTIONS.iter().filter(|_| has_debug).map(|name| named(writer, name).0).collect();
         writer.reserve_symtab_section_index();
         writer.reserve_strtab_section_index();
         writer.reserve_shstrtab_section_index();
-        Sections { note, dynamic_symbols, relocations, loaded }
+        Sections { note, dynamic_symbols, relocations, loaded, debug }
     }
 }
 
@@ -196,11 +218,6 @@ impl Layout {
                 writer.reserve(image.sizes[section as usize] as usize, MAX_ALIGN as usize) as u64;
         }
         image.addresses[Section::Zero as usize] = (writer.reserved_len() as u64).next_multiple_of(MAX_ALIGN);
-        writer.reserve_symtab();
-        writer.reserve_strtab();
-        writer.reserve_shstrtab();
-        // Runtimes infer the length of the file from this table, so it comes last.
-        writer.reserve_section_headers();
         layout
     }
 
@@ -322,7 +339,8 @@ impl Output<'_> {
         self.writer.write_shstrtab();
     }
 
-    fn section_headers(&mut self) {
+    /// `debug` has the offset and the contents of each debug section.
+    fn section_headers(&mut self, debug: &[(u64, Vec<u8>)]) {
         let (writer, layout, sections) = (&mut self.writer, &self.layout, &self.sections);
         let header = |name, sh_type, flags: u32, (address, sh_size), sh_addralign| SectionHeader {
             name: Some(name),
@@ -366,6 +384,10 @@ impl Output<'_> {
                 section.sh_offset = section.sh_offset.min(writer.len() as u64);
                 writer.write_section_header(&section);
             }
+        }
+        for (&name, (offset, bytes)) in sections.debug.iter().zip(debug) {
+            let stored = header(name, SHT_PROGBITS, 0, (*offset, bytes.len() as u64), 1);
+            writer.write_section_header(&SectionHeader { sh_flags: 0, sh_addr: 0, ..stored });
         }
         writer.write_symtab_section_header(1);
         writer.write_strtab_section_header();

@@ -6,6 +6,7 @@
 
 mod assembly;
 mod code;
+mod debug;
 mod descriptor;
 mod elf;
 mod image;
@@ -13,6 +14,7 @@ mod metadata;
 pub mod ptx;
 pub mod r600;
 
-pub use assembly::assembly;
+pub use assembly::{assembly, assembly_with_lines};
 pub use code::{Code, Statistics, encode};
-pub use elf::link;
+pub use debug::LineTable;
+pub use elf::{link, link_with_lines};

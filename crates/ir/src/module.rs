@@ -17,6 +17,7 @@ entity_impl!(GlobalId, "global");
 
 /// A function's parameter.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Param {
     /// Its name; empty if it has none.
     pub name: String,
@@ -29,8 +30,10 @@ pub struct Param {
     /// Nothing is written through this pointer.
     pub readonly: bool,
     /// `byref` or `byval`: the argument is a value of this type, and the pointer says where it is.
+    #[doc(hidden)]
     pub pointee: Option<Type>,
     /// `byval`: the pointer is to a copy, which the function may change.
+    #[doc(hidden)]
     pub copied: bool,
 }
 
@@ -38,6 +41,11 @@ impl Param {
     /// A parameter that promises nothing.
     pub fn named(name: &str, ty: Type) -> Self {
         Self { name: name.to_owned(), ..Self::new(ty) }
+    }
+
+    /// A pointer to global memory that is aligned to `align` bytes, and overlaps no other buffer.
+    pub fn buffer(name: &str, align: u64) -> Self {
+        Self { noalias: true, align, ..Self::named(name, Type::ptr(AddrSpace::GLOBAL)) }
     }
 
     /// A nameless parameter that promises nothing.
@@ -149,10 +157,13 @@ pub enum Dialect {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     /// Whose layout it has. This must not change once a struct or array type exists.
+    #[doc(hidden)]
     pub dialect: Dialect,
     /// Its functions, in the order of the source.
+    #[doc(hidden)]
     pub functions: PrimaryMap<FuncId, Function>,
     /// Its globals, in the order of the source.
+    #[doc(hidden)]
     pub globals: PrimaryMap<GlobalId, Global>,
     aggregates: OrderedMap<Aggregate, Layout>,
 }
@@ -167,6 +178,7 @@ struct Layout {
     parts: u64,
 }
 
+#[doc(hidden)]
 impl Module {
     /// The type of `aggregate`. Equal aggregates have equal types. Sizes saturate.
     pub fn intern(&mut self, aggregate: Aggregate) -> Type {

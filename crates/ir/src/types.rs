@@ -111,12 +111,14 @@ impl Type {
     }
 
     /// A 32-bit pointer into `space`, as all of R600's are.
+    #[doc(hidden)]
     pub const fn short_ptr(space: AddrSpace) -> Self {
         let short = if space.pointer_bits() == 32 { 0 } else { Self::SHORT };
         Self::tagged(Self::POINTER, space.0 as u32 | short)
     }
 
     /// The struct or array type that `id` names.
+    #[doc(hidden)]
     pub fn aggregate(id: AggregateId) -> Self {
         Self::tagged(Self::AGGREGATE, id.as_u32())
     }
@@ -138,6 +140,7 @@ impl Type {
 
     /// What this type, or each of its lanes, is.
     #[inline]
+    #[doc(hidden)]
     pub fn kind(self) -> Kind {
         let detail = self.0 >> 3 & 0xff;
         match self.0 & 7 {
@@ -153,6 +156,7 @@ impl Type {
     }
 
     /// Whether this is a struct or an array.
+    #[doc(hidden)]
     pub const fn is_aggregate(self) -> bool {
         self.0 & 7 == Self::AGGREGATE
     }

@@ -203,6 +203,29 @@ impl Liveness {
         }
         peaks
     }
+
+    /// How many registers are live before each instruction, block after block.
+    pub fn profile(&self, func: &Function) -> Vec<Pressure> {
+        let (mut live_in_block, mut profile) = (vec![None; func.banks.len()], Vec::new());
+        for (block, data) in func.blocks.iter() {
+            let (start, mut live) = (profile.len(), Pressure::default());
+            for &id in self.live_out(block) {
+                live_in_block[id.index()] = Some(block);
+                live[func.banks[id]] += 1;
+            }
+            for inst in data.insts.iter().rev() {
+                for def in func.regs(inst.defs()) {
+                    live[def.bank] -= u32::from(live_in_block[def.id.index()].take() == Some(block));
+                }
+                for src in func.regs(inst.srcs()) {
+                    live[src.bank] += u32::from(live_in_block[src.id.index()].replace(block) != Some(block));
+                }
+                profile.push(live);
+            }
+            profile[start..].reverse();
+        }
+        profile
+    }
 }
 
 /// The events of every register that crosses a block's boundary, sorted.

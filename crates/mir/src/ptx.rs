@@ -82,6 +82,8 @@ pub struct Inst {
     pub results: u8,
     /// Whether it must run even if nothing reads its results.
     pub has_effect: bool,
+    /// Where it came from.
+    pub loc: Loc,
 }
 
 /// The size and alignment of a parameter or a stack slot.

@@ -25,4 +25,4 @@ mod stages;
 mod tests;
 mod timing;
 
-pub use stages::{Strategy, schedule};
+pub use stages::{Report, Strategy, schedule};

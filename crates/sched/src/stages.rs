@@ -33,19 +33,28 @@ pub enum Strategy {
     MemoryClause,
 }
 
+/// What the stages did, for people.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// What each tried, and what became of it.
+    pub remarks: Vec<String>,
+    /// The pressure along the kernel as it came, and after each stage that ran.
+    pub profiles: Vec<(&'static str, Vec<Pressure>)>,
+}
+
 /// Schedules every block of `func`, whose registers are each defined once, and keeps `analysis` true.
-/// Says in `remarks`, if given, what each stage tried and what became of it.
 pub fn schedule(
     func: &mut Function,
     analysis: &mut Analysis,
     budget: &Budget,
     strategy: Strategy,
     target: Target,
-    remarks: Option<&mut Vec<String>>,
+    report: Option<&mut Report>,
 ) {
     let goal =
         budget.waves(if strategy == Strategy::MaxOccupancy { Pressure::default() } else { budget.most });
-    let mut stages = Stages { budget, goal, model: Model::new(strategy, target), remarks };
+    let mut stages = Stages { budget, goal, model: Model::new(strategy, target), report };
+    stages.plot("select", func, &analysis.liveness);
     stages.remark(format_args!("aiming at {goal} waves, which leave {}", Registers(budget.registers(goal))));
 
     let mut regions = Regions::new(func, &analysis.liveness, stages.model);
@@ -55,13 +64,16 @@ pub fn schedule(
     for &block in &roomy {
         stages.hide_latency("clustered", &mut regions, func, &analysis.liveness, block, room);
     }
+    stages.plot("clustered", func, &analysis.liveness);
     if crowded.is_empty() {
         return;
     }
 
     let mut needed = stages.save_registers("unclustered", &mut regions, func, &analysis.liveness);
+    stages.plot("unclustered", func, &analysis.liveness);
     if let Some(better) = stages.rematerialise(func, analysis, &regions, needed) {
         (*func, analysis.liveness, regions, needed) = better;
+        stages.plot("rematerialise", func, &analysis.liveness);
     }
 
     let waves = budget.waves(needed).min(goal);
@@ -70,6 +82,7 @@ pub fn schedule(
     for &block in crowded.iter().chain(also_roomy) {
         stages.hide_latency("latency", &mut regions, func, &analysis.liveness, block, stages.room(waves));
     }
+    stages.plot("latency", func, &analysis.liveness);
 }
 
 /// The pressure of each region in its present order, and the graph of the one in hand.
@@ -106,13 +119,19 @@ struct Stages<'a> {
     /// The waves on each SIMD that the strategy wants.
     goal: u32,
     model: Model,
-    remarks: Option<&'a mut Vec<String>>,
+    report: Option<&'a mut Report>,
 }
 
 impl Stages<'_> {
     fn remark(&mut self, text: fmt::Arguments) {
-        if let Some(remarks) = &mut self.remarks {
-            remarks.push(text.to_string());
+        if let Some(report) = &mut self.report {
+            report.remarks.push(text.to_string());
+        }
+    }
+
+    fn plot(&mut self, stage: &'static str, func: &Function, liveness: &Liveness) {
+        if let Some(report) = &mut self.report {
+            report.profiles.push((stage, liveness.profile(func)));
         }
     }
 

@@ -91,6 +91,27 @@ pub struct Site {
     pub instruction: String,
     /// The earlier instruction that set the trap, in the same form.
     pub earlier: Option<String>,
+    /// Where the instruction came from, if the code object has line tables.
+    pub source: Option<SourceLine>,
+}
+
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The file, as the compiler named it.
+    pub path: std::path::PathBuf,
+    /// Counted from 1.
+    pub line: u64,
+    /// Counted from 1; 0 if it is not known.
+    pub column: u64,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}", self.path.display(), self.line)?;
+        if self.column == 0 { Ok(()) } else { write!(out, ":{}", self.column) }
+    }
 }
 
 /// A broken rule, with all that is needed to find and mend the mistake.
@@ -108,17 +129,20 @@ struct Details {
 impl Fault {
     /// A fault whose site is yet to be filled in.
     #[cold]
+    #[doc(hidden)]
     pub fn new(rule: Rule, message: impl Into<String>) -> Self {
         Self(Box::new(Details { rule, message: message.into(), cure: None, site: Site::default() }))
     }
 
     /// Adds advice on how to mend the program.
+    #[doc(hidden)]
     pub fn with_cure(mut self, cure: impl Into<String>) -> Self {
         self.0.cure = Some(cure.into());
         self
     }
 
     /// Names the lane at fault.
+    #[doc(hidden)]
     pub fn in_lane(mut self, lane: usize) -> Self {
         self.0.site.lane = Some(lane as u32);
         self
@@ -152,7 +176,8 @@ impl fmt::Display for Fault {
         if let Some(lane) = site.lane {
             write!(out, ", lane {lane}")?;
         }
-        cure.iter().try_for_each(|cure| write!(out, "\n     cure: {cure}"))
+        cure.iter().try_for_each(|cure| write!(out, "\n     cure: {cure}"))?;
+        site.source.iter().try_for_each(|source| write!(out, "\n   source: {source}"))
     }
 }
 

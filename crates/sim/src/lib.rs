@@ -15,7 +15,7 @@ pub mod ptx;
 pub mod r600;
 mod unwritten;
 
-pub use error::{Error, Fault, Rule, Site};
+pub use error::{Error, Fault, Rule, Site, SourceLine};
 pub use launch::{Arg, Launch};
 
 /// How many instructions one launch may execute unless the caller says otherwise.

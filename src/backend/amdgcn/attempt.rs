@@ -53,12 +53,13 @@ impl Attempt {
     }
 
     pub fn schedule(&mut self, name: &'static str, passes: &mut Passes) -> Result<(), Failure> {
-        let (Draft { code, interface, .. }, mut messages) = (&mut self.draft, Vec::new());
+        let (Draft { code, interface, .. }, mut report) = (&mut self.draft, sched::Report::default());
         let (analysis, options) = (self.analysis.insert(Analysis::new(code, None)), passes.options);
-        let remarks = options.remarks.then_some(&mut messages);
-        sched::schedule(code, analysis, &self.budget, options.strategy, self.target, remarks);
+        let wanted = options.remarks.then_some(&mut report);
+        sched::schedule(code, analysis, &self.budget, options.strategy, self.target, wanted);
+        passes.record.iter_mut().for_each(|record| record.pressure(&report, &self.budget));
         let remark = |message| Remark { kernel: interface.name.clone(), pass: name, message };
-        passes.remarks.extend(messages.into_iter().map(remark));
+        passes.remarks.extend(report.remarks.into_iter().map(remark));
         Ok(self.report(name, passes)?)
     }
 

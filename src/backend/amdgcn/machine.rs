@@ -51,7 +51,7 @@ pub(super) const PASSES: [(&str, Pass); 17] = [
 pub(super) fn position(name: &str, loc: Loc) -> Result<usize, Error> {
     PASSES.iter().position(|pass| pass.0 == name).ok_or_else(|| {
         let known = PASSES.map(|pass| pass.0).join(", ");
-        Error::new(loc, format!("no pass over machine IR is called `{name}`; these are: {known}"))
+        Error::options(loc, format!("no pass over machine IR is called `{name}`; these are: {known}"))
     })
 }
 
@@ -70,7 +70,7 @@ impl Span {
 
     pub fn new(first: usize, options: &Options) -> Result<Self, Error> {
         match options.stop_after.as_deref().map(|name| position(name, Loc::NONE)).transpose()? {
-            Some(last) if last < first => Err(Error::new(
+            Some(last) if last < first => Err(Error::options(
                 Loc::NONE,
                 format!("cannot stop after `{}`, which comes before the start", PASSES[last].0),
             )),
@@ -145,6 +145,7 @@ pub(super) fn from_kernel(
     }
     let code = emit::encode(&kernel, target)?;
     passes.timer.lap("encode");
+    passes.record.iter_mut().for_each(|record| record.amdgcn(&kernel, target));
     Ok(Compiled::Encoded(kernel, code))
 }
 

@@ -6,7 +6,7 @@ mod resume;
 
 pub(crate) use resume::resume;
 use wavelift_emit as emit;
-use wavelift_ir::{Error, Function, Loc, Module};
+use wavelift_ir::{Error, Function, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::{Kernel, Variable};
@@ -62,8 +62,9 @@ impl Backend for Target {
         module: &Module,
         kernels: Vec<Compiled>,
         file_type: FileType,
+        lines: Option<&mut Lines>,
     ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-        link(kernels, isel::variables(module)?, file_type, self)
+        link(kernels, isel::variables(module)?, file_type, lines, self)
     }
 }
 
@@ -71,6 +72,7 @@ fn link(
     compiled: Vec<Compiled>,
     variables: Vec<Variable>,
     file_type: FileType,
+    lines: Option<&mut Lines>,
     target: Target,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
     let (mut kernels, mut codes, mut stopped, mut last_pass) = (Vec::new(), Vec::new(), Vec::new(), None);
@@ -90,8 +92,13 @@ fn link(
         (Some(after), _) => {
             text::Module { target, after, variables, kernels: stopped }.to_string().into_bytes()
         }
-        (None, FileType::Assembly) => emit::assembly(&kernels, &variables, target)?.into_bytes(),
-        (None, _) => emit::link(&codes, &variables, target)?,
+        (None, FileType::Assembly) => {
+            emit::assembly_with_lines(&kernels, &variables, target, lines)?.into_bytes()
+        }
+        (None, _) => {
+            let table = lines.map(|lines| emit::LineTable::new(&kernels, lines, target));
+            emit::link_with_lines(&codes, &variables, target, table.as_ref())?
+        }
     };
     Ok((bytes, codes.iter().map(|code| code.statistics(target)).collect()))
 }

@@ -1,6 +1,6 @@
 //! Takes up a compilation from machine IR text.
 
-use wavelift_ir::{Error, Loc, Module};
+use wavelift_ir::{Error, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
@@ -15,18 +15,26 @@ use crate::{FileType, Options, Output};
 /// The pass that allocates each bank, in the order of [`Bank::ALL`].
 const ALLOCATORS: [&str; Bank::ALL.len()] = ["allocate-scalars", "allocate-vectors", "allocate-accumulators"];
 
-pub(crate) fn resume(module: text::Module, options: &Options, timer: Timer) -> Result<Output, Error> {
+pub(crate) fn resume(
+    module: text::Module,
+    options: &Options,
+    timer: Timer,
+    lines: Option<Lines>,
+) -> Result<Output, Error> {
     let text::Module { target: machine, after: (after, loc), variables, kernels } = module;
     let (target, done) = (crate::Target(Machine::Amdgcn(machine)), Done(machine::position(&after, loc)?));
     if let Some(wanted) = options.target.filter(|wanted| wanted.name() != target.name()) {
-        return Err(Error::new(Loc::NONE, format!("this machine IR is for {target}, and not for {wanted}")));
+        return Err(Error::options(
+            Loc::NONE,
+            format!("this machine IR is for {target}, and not for {wanted}"),
+        ));
     } else if options.file_type == FileType::Ir {
-        return Err(Error::new(Loc::NONE, "machine IR cannot be turned back into IR"));
+        return Err(Error::options(Loc::NONE, "machine IR cannot be turned back into IR"));
     }
     let first =
         options.start_before.as_deref().map_or(Ok(done.0 + 1), |name| machine::position(name, Loc::NONE))?;
     if !done.can_precede(first) {
-        return Err(Error::new(loc, format!("`{}` cannot take what `{after}` leaves", PASSES[first].0)));
+        return Err(Error::options(loc, format!("`{}` cannot take what `{after}` leaves", PASSES[first].0)));
     }
     let span = Span::new(first, options)?;
 
@@ -43,9 +51,10 @@ pub(crate) fn resume(module: text::Module, options: &Options, timer: Timer) -> R
         }
         _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run")),
     };
-    let mut job = Job::new(options, timer);
+    let mut job = Job::new(options, timer, lines);
     let compiled = job.for_each_kernel(&no_ir, kernels, compile)?;
-    Ok(job.finish(super::link(compiled, variables, options.file_type, machine)?, target))
+    let linked = super::link(compiled, variables, options.file_type, job.lines.as_mut(), machine)?;
+    Ok(job.finish(linked, target))
 }
 
 /// The position of the last pass that has run.

@@ -2,7 +2,7 @@
 //!
 //! Each work-item has an area of its own in global, local and private memory, and may read the input.
 
-use wavelift::ir::{AddrSpace, Type};
+use wavelift_ir::{AddrSpace, Type};
 
 use super::{Generator, PLACE, TRACE_PLACES};
 

@@ -1,6 +1,6 @@
 //! Statements and control flow.
 
-use wavelift::ir::Type;
+use wavelift_ir::Type;
 
 use super::{Block, Generator};
 

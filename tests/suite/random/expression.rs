@@ -1,6 +1,6 @@
 //! Expressions. Each function adds instructions and returns an operand.
 
-use wavelift::ir::{FloatPred, Kind, Type};
+use wavelift_ir::{FloatPred, Kind, Type};
 
 use super::Generator;
 

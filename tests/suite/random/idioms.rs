@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use wavelift::ir::{FloatPred, Type};
+use wavelift_ir::{FloatPred, Type};
 use wavelift_sim::{Arg, Launch};
 
 use super::Program;

@@ -1,6 +1,6 @@
 //! Buffers, the private array, LDS, atomics, and exchanges between lanes.
 
-use wavelift::ir::Type;
+use wavelift_ir::Type;
 
 use super::{Generator, INPUT_PLACES, PLACE, TRACE_PLACES};
 

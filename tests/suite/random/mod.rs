@@ -18,7 +18,7 @@ mod memory;
 use std::fmt::Write;
 
 use dice::Dice;
-use wavelift::ir::Type;
+use wavelift_ir::Type;
 use wavelift_sim::{Arg, Launch};
 
 /// The most bytes in a value, and so the size of a place in a buffer.

@@ -6,11 +6,18 @@ use wavelift_mir::ptx::{Extent, Kernel, Operand, Prefix, Reg, Symbol};
 
 use super::names::Names;
 use super::variables::Variables;
+use crate::debug::Directives;
 
 /// The type and the name of each [`Class`](wavelift_mir::ptx::Class) of register.
 const CLASSES: [(&str, &str); 4] = [(".pred", "%p"), (".b16", "%h"), (".b32", "%r"), (".b64", "%rd")];
 
-pub(super) fn write(out: &mut String, kernel: &Kernel, names: &Names, variables: &Variables) {
+pub(super) fn write(
+    out: &mut String,
+    kernel: &Kernel,
+    names: &Names,
+    variables: &Variables,
+    directives: &mut Directives,
+) {
     let (numbers, counts) = Numbers::new(kernel);
     out.push_str("{\n");
     for ((ty, name), count) in CLASSES.into_iter().zip(counts).filter(|&(_, count)| count > 0) {
@@ -22,7 +29,9 @@ pub(super) fn write(out: &mut String, kernel: &Kernel, names: &Names, variables:
     out.push('\n');
 
     let mut writer = Writer { out, kernel, names, numbers };
+    directives.restart();
     for inst in &kernel.insts {
+        directives.line(writer.out, inst.loc);
         match inst.prefix {
             Prefix::Label(label) => {
                 writer.operand(&mut &[Operand::Label(label)][..]);

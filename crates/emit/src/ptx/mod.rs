@@ -9,11 +9,12 @@ mod variables;
 
 use std::fmt::Write;
 
-use wavelift_ir::{AddrSpace, Error, Module};
+use wavelift_ir::{AddrSpace, Error, Lines, Module};
 use wavelift_isa::ptx::Processor;
 use wavelift_mir::ptx::{Extent, Kernel, Param};
 
 use crate::Statistics;
+use crate::debug::Directives;
 use names::Names;
 use variables::Variables;
 
@@ -22,6 +23,7 @@ pub fn link(
     module: &Module,
     kernels: &[Kernel],
     processor: Processor,
+    lines: Option<&mut Lines>,
 ) -> Result<(String, Vec<Statistics>), Error> {
     let (names, variables) = (Names::new(module, kernels), Variables::new(module, kernels)?);
     let version = kernels.iter().map(|kernel| kernel.version).fold(variables.version(), Ord::max);
@@ -32,12 +34,14 @@ pub fn link(
         version.max(processor.version),
         processor.name
     );
+    let mut directives = Directives::new(lines);
+    directives.files(&mut out, kernels.iter().flat_map(|kernel| &kernel.insts).map(|inst| inst.loc));
     variables.write(&mut out, &names);
 
     let statistics = kernels.iter().zip(&names.kernels).map(|(kernel, name)| {
         let start = out.len();
         write_header(&mut out, kernel, name);
-        body::write(&mut out, kernel, &names, &variables);
+        body::write(&mut out, kernel, &names, &variables, &mut directives);
         Statistics {
             name: name.to_string(),
             lds_bytes: kernel.shared_bytes as u32,

@@ -150,16 +150,14 @@ impl Reader<'_> {
             _ => self.arguments()?,
         };
         // Attributes and operand bundles.
-        while !matches!(self.text.peek(), b',' | b'}' | b'%') && !self.text.at_line_start() {
+        while !matches!(self.text.peek(), b',' | b'}') && !self.text.at_line_start() && !self.at_instruction()
+        {
             self.text.skip_item()?;
         }
 
         let inst = |op| Inst::new(op, ty).with_flags(flags);
         match (callee, &args[..]) {
-            (Callee::Function(id), _) => {
-                self.want(id);
-                Ok(self.body.emit(inst(Op::Call).with_imm(id.as_u32()), &args))
-            }
+            (Callee::Function(id), _) => Ok(self.body.emit(inst(Op::Call).with_imm(id.as_u32()), &args)),
             (Callee::Op(op), _) => self.operation(inst(op), &args, align),
             (Callee::Hint, _) => Ok(self.body.func.undef(ty)),
             (Callee::Never, _) if ty == Type::I1 => Ok(self.body.func.int(ty, 0)),
@@ -225,7 +223,8 @@ impl Reader<'_> {
             return self.text.expected("`(`");
         }
         match (self.symbol(name), name) {
-            (Some(Symbol::Callee(callee)), _) => Ok(callee),
+            (Some(Symbol::Intrinsic(callee)), _) => Ok(callee),
+            (Some(Symbol::Function(place)), _) => Ok(Callee::Function(self.want_function(place))),
             (Some(_), _) => refuse(loc, format!("`@{name}` is not a function")),
             (None, Name::Text(text)) if is_reserved(name) => {
                 let Some(callee) = str::from_utf8(text).ok().and_then(find_intrinsic) else {
@@ -239,7 +238,7 @@ impl Reader<'_> {
                         "this IR expects the hidden arguments of code object version 4 or older; pass `-mcode-object-version=5` to clang",
                     );
                 }
-                self.outline.symbols.insert(name, Symbol::Callee(callee));
+                self.outline.symbols.insert(name, Symbol::Intrinsic(callee));
                 Ok(callee)
             }
             (None, _) => refuse(loc, format!("the function `@{name}` is not defined")),

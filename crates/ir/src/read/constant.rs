@@ -98,7 +98,8 @@ impl Reader<'_> {
     fn global_address(&mut self, ty: Type) -> Parsed<Value> {
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
         match self.symbol(name) {
-            Some(Symbol::Global(id)) => {
+            Some(Symbol::Global(place)) => {
+                let id = self.want_global(place)?;
                 let pointer = self.module.pointer_type(self.module.globals[id].space);
                 self.check_type(loc, format_args!("`@{name}`"), pointer, ty)?;
                 Ok(self.body.func.global_addr(ty, id))

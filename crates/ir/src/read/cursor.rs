@@ -82,11 +82,13 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 pub(super) struct Cursor<'a> {
     text: &'a [u8],
     offset: usize,
+    /// Where the text starts among all that are read together.
+    start: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a [u8]) -> Self {
-        let mut cursor = Self { text, offset: 0 };
+    pub fn new(text: &'a [u8], start: usize) -> Self {
+        let mut cursor = Self { text, offset: 0, start };
         cursor.advance(if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
         cursor
     }
@@ -104,7 +106,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn loc(&self) -> Loc {
-        Loc::at(self.offset)
+        Loc::at(self.start + self.offset)
     }
 
     pub fn at_end(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use super::Reader;
 use super::cursor::{Parsed, refuse};
+use super::link::module_name;
+use super::outline::{GlobalPlace, Wanted};
 use crate::{AddrSpace, Global, GlobalId, Loc, Op, Relocation, Type, Value, limits};
 
 /// A global's first contents, as far as they are read.
@@ -28,25 +30,28 @@ impl Image {
 }
 
 impl Reader<'_> {
-    /// Contents may hold the address of a later global, so all are declared before any is filled.
-    pub(super) fn read_globals(&mut self) -> Parsed<()> {
-        let mut types = Vec::new();
-        let mut total_size = 0u64;
-        for id in self.outline.globals.keys() {
-            self.text.seek(self.outline.globals[id]);
-            let (global, ty) = self.global_header()?;
-            total_size = total_size.saturating_add(global.size);
-            if total_size > limits::DATA_BYTES {
-                let limit = limits::DATA_BYTES >> 20;
-                return refuse(global.loc, format!("the globals are larger than the limit of {limit} MiB"));
-            }
-            types.push((self.module.globals.push(global), ty, self.text));
+    /// The global at `place`. Its contents may hold the addresses of others, so they are read later.
+    pub(super) fn want_global(&mut self, place: usize) -> Parsed<GlobalId> {
+        let GlobalPlace { unit, start, id, .. } = self.globals[place];
+        if let Some(id) = id {
+            return Ok(id);
         }
-        for (id, ty, rest) in types {
-            self.text = rest;
-            self.global_contents(id, ty)?;
+        let (here, text) = (self.unit, self.text);
+        self.enter(unit);
+        self.text.seek(start);
+        let ((global, ty), offset) = (self.global_header()?, self.text.offset());
+        self.enter(here);
+        self.text = text;
+
+        self.data_bytes = self.data_bytes.saturating_add(global.size);
+        if self.data_bytes > limits::DATA_BYTES {
+            let limit = limits::DATA_BYTES >> 20;
+            return refuse(global.loc, format!("the globals are larger than the limit of {limit} MiB"));
         }
-        Ok(())
+        let id = self.module.globals.push(global);
+        self.globals[place].id = Some(id);
+        self.wanted.push(Wanted::Contents { id, ty, unit, offset });
+        Ok(id)
     }
 
     fn global_header(&mut self) -> Parsed<(Global, Type)> {
@@ -67,12 +72,13 @@ impl Reader<'_> {
             self.text.skip_item()?;
         };
         let ty = if defined { self.ty()? } else { self.any_type()? };
-        let (name, size, align) = (name.decoded(), self.module.size_of(ty), self.module.align_of(ty));
+        let (name, size, align) =
+            (module_name(name, self.unit, !exported), self.module.size_of(ty), self.module.align_of(ty));
         let (data, relocations) = (None, Vec::new());
         Ok((Global { name, space, size, align, constant, exported, defined, data, relocations, loc }, ty))
     }
 
-    fn global_contents(&mut self, id: GlobalId, ty: Type) -> Parsed<()> {
+    pub(super) fn global_contents(&mut self, id: GlobalId, ty: Type) -> Parsed<()> {
         if self.module.globals[id].defined && !self.text.eat_word("undef") && !self.text.eat_word("poison") {
             let mut image = Image::default();
             self.fill(&mut image, ty, 0)?;

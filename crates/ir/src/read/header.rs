@@ -3,7 +3,7 @@
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse, shown, unescape};
 use super::nvvm::LaunchBounds;
-use crate::{Attributes, FuncId, Function, Loc, Param};
+use crate::{Attributes, Function, Loc, Param};
 
 /// Attributes as they are gathered.
 #[derive(Default)]
@@ -15,13 +15,15 @@ struct Gathered {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn function(&mut self, id: FuncId) -> Parsed<Function> {
-        let place = &self.outline.functions[id];
+    pub(super) fn function(&mut self, index: usize) -> Parsed<Function> {
+        self.enter(self.functions[index].unit);
+        let place = &self.functions[index];
         let (kernel, body_length, bounds) = (place.kernel, place.body_length, place.bounds);
         self.text.seek(place.start);
         self.skip_to_type()?;
         let result = self.any_type()?;
-        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
+        let loc = self.text.loc();
+        self.text.name(b'@')?;
 
         let (mut params, mut names) = (Vec::new(), Vec::new());
         self.text.expect(b'(')?;
@@ -31,7 +33,7 @@ impl<'a> Reader<'a> {
             names.push(name);
             Ok(())
         })?;
-        let mut func = Function::new(name.decoded(), params, result);
+        let mut func = Function::new(self.function_name(index), params, result);
         func.loc = loc;
         if body_length == 0 {
             return Ok(func);

@@ -59,6 +59,16 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether an instruction comes next, which may follow a call on its line. One that is left out here has
+    /// no effect unless it has a name.
+    pub(super) fn at_instruction(&self) -> bool {
+        const WITH_EFFECT: &str = "load store atomicrmw cmpxchg wavelift.cmpxchg fence call tail musttail notail \
+                                   br switch ret unreachable";
+        self.text.peek() == b'%'
+            || (self.text.peek().is_ascii_lowercase()
+                && WITH_EFFECT.split(' ').any(|word| self.text.at_word(word)))
+    }
+
     /// The words such as `nsw` and `fast` that come next.
     #[inline]
     pub(super) fn flags(&mut self) -> Flags {

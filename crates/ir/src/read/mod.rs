@@ -3,6 +3,7 @@
 //! It goes over the text twice. The [outline] finds where each function, global, type, attribute
 //! group and metadata node starts, and skips their contents at the speed of a search. Then the
 //! globals, the kernels and the functions that they reach are parsed, and whatever else those ask for.
+//! Several texts are [linked](mod@link) between the two passes.
 //!
 //! The IR is smaller than LLVM's, so some things change on the way in: `getelementptr` becomes byte
 //! arithmetic, constant expressions become instructions, and hints vanish.
@@ -15,6 +16,8 @@ mod cursor;
 mod global;
 mod header;
 mod instruction;
+mod lines;
+mod link;
 mod literal;
 mod masks;
 mod memory;
@@ -25,78 +28,108 @@ mod types;
 use body::Body;
 pub(crate) use cursor::is_word_byte;
 use cursor::{Cursor, Parsed, refuse};
+pub use lines::{Line, Lines};
+use link::Unit;
 pub(crate) use literal::narrow;
-use outline::Outline;
+use outline::{FunctionPlace, GlobalPlace, Outline, Wanted};
 
-use crate::{Error, FuncId, Loc, Module, limits, verify};
+use crate::{Error, Loc, Module, Source, limits, source, verify};
 
 /// Reads and verifies a module.
 ///
 /// Only the kernels and the functions that they reach get a body. If there is no kernel, all do.
 pub fn read(text: impl AsRef<[u8]>) -> Result<Module, Error> {
-    let module = parse(text.as_ref()).map_err(|error| *error)?;
-    verify(&module)?;
+    link(&[Source { name: "", text: text.as_ref() }])
+}
+
+/// Reads several texts into one verified module: the first as [`read`] does, and of the others their
+/// kernels and whatever is reached.
+pub fn link(sources: &[Source]) -> Result<Module, Error> {
+    let module = parse(sources).map_err(|error| error.of_input())?;
+    verify(&module).map_err(Error::of_input)?;
     Ok(module)
 }
 
-fn parse(text: &[u8]) -> Parsed<Module> {
-    check_is_text(text)?;
-    let mut reader = Reader {
-        text: Cursor::new(text),
-        module: Module::default(),
-        outline: Outline::default(),
-        body: Body::default(),
-        wanted: Vec::new(),
-        depth: 0,
-    };
-    reader.read_outline()?;
-    reader.read_annotations()?;
-    reader.read_globals()?;
-
-    let has_kernel = reader.outline.functions.values().any(|place| place.kernel);
-    for id in reader.outline.functions.keys().rev() {
-        if reader.outline.functions[id].kernel || !has_kernel {
-            reader.want(id);
+fn parse(sources: &[Source]) -> Parsed<Module> {
+    let mut reader = Reader::outlined(sources)?;
+    reader.resolve()?;
+    reader.want_roots()?;
+    while let Some(wanted) = reader.wanted.pop() {
+        match wanted {
+            Wanted::Contents { id, ty, unit, offset } => {
+                reader.enter(unit);
+                reader.text.seek(offset);
+                reader.global_contents(id, ty)?;
+            }
+            Wanted::Body(id, place) => reader.module.functions[id] = reader.function(place)?,
         }
-    }
-    while let Some(id) = reader.wanted.pop() {
-        reader.module.functions[id] = reader.function(id)?;
     }
     Ok(reader.module)
 }
 
-fn check_is_text(text: &[u8]) -> Parsed<()> {
+/// `start` is the length of the texts before it.
+fn check_is_text(text: &[u8], start: usize) -> Parsed<()> {
     let problem = match text {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
             "this is LLVM bitcode; turn it into text with `llvm-dis`, or pass `-S -emit-llvm` to clang"
         }
         [0x7f, b'E', b'L', b'F', ..] => "this is an ELF object, not LLVM IR text",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "this text is UTF-16; save it as UTF-8",
-        _ if text.len() > limits::TEXT_BYTES => {
+        _ if start + text.len() > limits::TEXT_BYTES => {
             &format!("the text is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20)
         }
         _ => return Ok(()),
     };
-    refuse(Loc::NONE, problem)
+    refuse(if start == 0 { Loc::NONE } else { Loc::at(start) }, problem)
 }
 
 struct Reader<'a> {
+    /// The text in hand, its outline, and its index in `units`.
     text: Cursor<'a>,
-    module: Module,
     outline: Outline<'a>,
+    unit: usize,
+    /// All texts. The outline of the one in hand has been taken out.
+    units: Vec<Unit<'a>>,
+    functions: Vec<FunctionPlace<'a>>,
+    globals: Vec<GlobalPlace>,
+    module: Module,
     /// The function being read.
     body: Body<'a>,
-    /// Functions that are reached but not read yet.
-    wanted: Vec<FuncId>,
+    /// What is reached but not read yet.
+    wanted: Vec<Wanted>,
+    /// The size of the globals so far.
+    data_bytes: u64,
     /// How many types and constants are open.
     depth: u32,
 }
 
-impl Reader<'_> {
-    fn want(&mut self, id: FuncId) {
-        if !std::mem::replace(&mut self.outline.functions[id].reached, true) {
-            self.wanted.push(id);
+impl<'a> Reader<'a> {
+    /// A reader that has made its first pass over each source.
+    fn outlined(sources: &[Source<'a>]) -> Parsed<Self> {
+        let mut units = Vec::with_capacity(sources.len());
+        for (source, start) in sources.iter().zip(source::starts(sources)) {
+            check_is_text(source.text, start)?;
+            units.push(Unit { text: Cursor::new(source.text, start), outline: Outline::default() });
         }
+        let mut reader = Reader {
+            text: units.first().map_or(Cursor::new(&[], 0), |unit| unit.text),
+            outline: Outline::default(),
+            unit: 0,
+            units,
+            functions: Vec::new(),
+            globals: Vec::new(),
+            module: Module::default(),
+            body: Body::default(),
+            wanted: Vec::new(),
+            data_bytes: 0,
+            depth: 0,
+        };
+        for unit in 0..sources.len() {
+            reader.enter(unit);
+            reader.read_outline()?;
+            reader.read_annotations()?;
+        }
+        Ok(reader)
     }
 
     /// Every recursion of the parser goes through this.

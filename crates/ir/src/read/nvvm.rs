@@ -210,7 +210,7 @@ impl Reader<'_> {
 
     /// `!{ptr @function, !"key", i32 1, ...}`
     fn annotation(&mut self) -> Parsed<()> {
-        let (mut function, mut key) = (None, &b""[..]);
+        let (mut function, mut key) = (None::<usize>, &b""[..]);
         self.metadata_members(|this| {
             if this.text.rest().starts_with(b"!\"") {
                 this.text.advance(1);
@@ -220,7 +220,7 @@ impl Reader<'_> {
                 if key.starts_with(b"cluster_dim") {
                     return refuse(loc, "clusters of workgroups are not supported");
                 }
-                let place = &mut this.outline.functions[id];
+                let place = &mut this.functions[id];
                 place.kernel |= key == b"kernel" && number == 1 && place.body_length != 0;
                 place.bounds.annotate(key, number);
             }
@@ -230,7 +230,7 @@ impl Reader<'_> {
                     continue;
                 }
                 let name = this.text.name(b'@')?;
-                if let Some(Symbol::Callee(Callee::Function(id))) = this.symbol(name) {
+                if let Some(Symbol::Function(id)) = this.symbol(name) {
                     function = Some(id);
                 }
             }

@@ -1,24 +1,26 @@
 //! The first pass: where everything at the top level starts.
 
-use cranelift_entity::PrimaryMap;
-
 use super::Reader;
 use super::call::Callee;
 use super::cursor::{Name, Parsed, refuse, shown};
+use super::link::{Export, Linkage};
 use super::nvvm::LaunchBounds;
 use super::types::NamedType;
 use crate::collections::Lookup;
-use crate::{Dialect, FuncId, Function, GlobalId, Loc, Type};
+use crate::{Dialect, FuncId, GlobalId, Type};
 
 /// The module flag for the code object version, under its present name and that of LLVM 18 and older.
 const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_code_object_version\""];
 
+/// How each triple that is taken starts.
+const TRIPLES: [(&str, Dialect); 3] =
+    [("amdgcn", Dialect::Amdgcn), ("nvptx64", Dialect::Nvptx), ("r600", Dialect::R600)];
+
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     pub symbols: Lookup<Name<'a>, Symbol<'a>>,
-    pub functions: PrimaryMap<FuncId, FunctionPlace>,
-    /// Where each global's name stands.
-    pub globals: PrimaryMap<GlobalId, usize>,
+    /// The symbols that other texts may mean too, in order. Empty if there is only one text.
+    pub exports: Vec<Export<'a>>,
     pub types: Lookup<Name<'a>, NamedType>,
     /// Where the `{` of each attribute group stands.
     pub attribute_groups: Lookup<u64, usize>,
@@ -29,12 +31,36 @@ pub(super) struct Outline<'a> {
 /// What a name that starts with `@` means.
 #[derive(Clone, Copy)]
 pub(super) enum Symbol<'a> {
-    Global(GlobalId),
-    Callee(Callee),
+    /// An index into [`Reader::globals`].
+    Global(usize),
+    /// An index into [`Reader::functions`].
+    Function(usize),
+    Intrinsic(Callee),
     Alias(Name<'a>),
 }
 
-pub(super) struct FunctionPlace {
+/// What the second pass has yet to read.
+pub(super) enum Wanted {
+    Contents { id: GlobalId, ty: Type, unit: usize, offset: usize },
+    Body(FuncId, usize),
+}
+
+pub(super) struct GlobalPlace {
+    pub unit: usize,
+    /// Where its name stands.
+    pub start: usize,
+    /// Whether its name has come to mean a definition in another text.
+    pub superseded: bool,
+    pub id: Option<GlobalId>,
+}
+
+pub(super) struct FunctionPlace<'a> {
+    pub unit: usize,
+    pub name: Name<'a>,
+    pub linkage: Linkage,
+    /// Whether its name has come to mean a definition in another text.
+    pub superseded: bool,
+    pub id: Option<FuncId>,
     /// Where `define` or `declare` stands.
     pub start: usize,
     /// The bytes of its body; 0 for a declaration.
@@ -76,7 +102,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn define_symbol(&mut self, loc: Loc, name: Name<'a>, symbol: Symbol<'a>) -> Parsed<()> {
+    fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Parsed<()> {
+        let Export { loc, name, linkage } = export;
+        if self.units.len() > 1 && linkage != Linkage::Local && matches!(name, Name::Text(_)) {
+            self.outline.exports.push(export);
+        }
         match self.outline.symbols.insert(name, symbol) {
             Some(_) => refuse(loc, format!("`@{name}` is defined twice")),
             None => Ok(()),
@@ -88,29 +118,37 @@ impl<'a> Reader<'a> {
         let is_triple = self.text.word() == b"triple";
         self.text.expect(b'=')?;
         let (loc, value) = (self.text.loc(), self.text.string()?);
-        if is_triple && value.starts_with(b"nvptx64") {
-            self.module.dialect = Dialect::Nvptx;
-        } else if is_triple && value.starts_with(b"r600") {
-            self.module.dialect = Dialect::R600;
-        } else if is_triple && !value.is_empty() && !value.starts_with(b"amdgcn") {
+        if !is_triple || value.is_empty() {
+            return Ok(());
+        }
+        let Some(&(_, dialect)) = TRIPLES.iter().find(|(start, _)| value.starts_with(start.as_bytes()))
+        else {
+            let triple = shown(value);
             return refuse(
                 loc,
-                format!(
-                    "this IR is for `{}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported",
-                    shown(value)
-                ),
+                format!("this IR is for `{triple}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported"),
             );
+        };
+        if self.unit > 0 && dialect != self.module.dialect {
+            return refuse(
+                loc,
+                format!("this IR is for `{}`, and what it is linked to is not", shown(value)),
+            );
+        }
+        if dialect != Dialect::default() {
+            self.module.dialect = dialect;
         }
         Ok(())
     }
 
     fn outline_function(&mut self) -> Parsed<()> {
-        let start = self.text.offset();
+        let (start, first) = (self.text.offset(), self.text.loc());
         let defined = self.text.word() == b"define";
+        let linkage = if defined { Linkage::named(self.text.peek_word()) } else { Linkage::Declared };
         let mut kernel = false;
         while self.text.peek() != b'@' {
             if self.text.at_end() || self.text.at_word("define") {
-                return refuse(Loc::at(start), "this function has no name");
+                return refuse(first, "this function has no name");
             }
             kernel |= self.text.at_word("amdgpu_kernel");
             if self.text.at_word("ptx_kernel") {
@@ -128,10 +166,19 @@ impl<'a> Reader<'a> {
             return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
         }
         let (kernel, bounds) = (kernel && defined, LaunchBounds::default());
-        let place = FunctionPlace { start, body_length, kernel, reached: false, bounds };
-        let id = self.outline.functions.push(place);
-        self.module.functions.push(Function::new(name.decoded(), Vec::new(), Type::VOID));
-        self.define_symbol(loc, name, Symbol::Callee(Callee::Function(id)))
+        self.functions.push(FunctionPlace {
+            unit: self.unit,
+            name,
+            linkage,
+            superseded: false,
+            id: None,
+            start,
+            body_length,
+            kernel,
+            reached: false,
+            bounds,
+        });
+        self.define_symbol(Export { loc, name, linkage }, Symbol::Function(self.functions.len() - 1))
     }
 
     /// Returns the length of the body.
@@ -149,31 +196,29 @@ impl<'a> Reader<'a> {
     }
 
     fn outline_global(&mut self) -> Parsed<()> {
-        let start = self.text.offset();
+        let (start, loc) = (self.text.offset(), self.text.loc());
         let name = self.text.name(b'@')?;
         self.text.expect(b'=')?;
+        let export = Export { loc, name, linkage: Linkage::named(self.text.peek_word()) };
         while !matches!(self.text.peek_word(), b"global" | b"constant" | b"alias") {
             if self.text.at_end() || self.text.at_line_start() {
-                return refuse(
-                    Loc::at(start),
-                    format!("`@{name}` must be a `global`, a `constant` or an `alias`"),
-                );
+                return refuse(loc, format!("`@{name}` must be a `global`, a `constant` or an `alias`"));
             }
             self.text.skip_item()?;
         }
         if self.text.eat_word("alias") {
             let target = self.alias_target()?;
-            return self.define_symbol(Loc::at(start), name, Symbol::Alias(target));
+            return self.define_symbol(export, Symbol::Alias(target));
         }
         self.text.skip_statement()?;
         match name {
             Name::Text(b"llvm.global_ctors" | b"llvm.global_dtors") => {
-                refuse(Loc::at(start), "global constructors and destructors are not supported")
+                refuse(loc, "global constructors and destructors are not supported")
             }
             _ if is_reserved(name) => Ok(()),
             _ => {
-                let id = self.outline.globals.push(start);
-                self.define_symbol(Loc::at(start), name, Symbol::Global(id))
+                self.globals.push(GlobalPlace { unit: self.unit, start, superseded: false, id: None });
+                self.define_symbol(export, Symbol::Global(self.globals.len() - 1))
             }
         }
     }

@@ -15,7 +15,7 @@ mod uses;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Error, Function, Module, Op, Type, Value};
+use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
 use wavelift_isa::ptx::{Processor, Version};
 use wavelift_mir::ptx::{Class, Inst, Kernel, Operand, Prefix, Reg};
 
@@ -38,8 +38,18 @@ pub fn select(module: &Module, func: &Function, processor: Processor) -> Result<
         ..Kernel::default()
     };
     let (vals, labels) = (vec![Val::Bits(0); func.value_count()], cfg.order.len() as u32);
-    let mut selector =
-        Selector { module, func, cfg: &cfg, processor, uses, kernel, vals, tuples: vec![], labels };
+    let mut selector = Selector {
+        module,
+        func,
+        cfg: &cfg,
+        processor,
+        uses,
+        kernel,
+        vals,
+        tuples: vec![],
+        labels,
+        loc: Loc::NONE,
+    };
     selector.start()?;
     for &block in &cfg.order {
         selector.block(block)?;
@@ -61,6 +71,8 @@ enum Val {
 struct Selector<'a> {
     module: &'a Module,
     func: &'a Function,
+    /// Where the instruction being selected came from.
+    loc: Loc,
     cfg: &'a Cfg,
     processor: Processor,
     uses: Uses,
@@ -87,9 +99,11 @@ fn untyped(class: Class) -> &'static str {
 
 impl Selector<'_> {
     fn block(&mut self, block: Block) -> Result<(), Error> {
+        self.loc = Loc::NONE;
         self.place_label(self.cfg.position(block));
         let insts = &self.func.blocks[block].insts;
         for (place, &value) in insts.iter().enumerate().skip(self.func.phis(block).len()) {
+            self.loc = self.func[value].loc;
             let selected = match self.func[value].op {
                 Op::Alloca => Some(self.stack_slot(block, value)?),
                 Op::Fence => Some(self.fence_at(insts, place)),
@@ -231,6 +245,7 @@ impl Selector<'_> {
             operands: first_operand..operands.len() as u32,
             results: results.len() as u8,
             has_effect: false,
+            loc: self.loc,
         });
         insts.last_mut().expect("one was just added")
     }

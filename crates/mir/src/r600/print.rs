@@ -39,10 +39,12 @@ impl Function {
             let inputs: Vec<_> = phi.inputs.iter().map(|&input| self.source(input)).collect();
             writeln!(out, "    {} = phi {}", self.register(phi.def), inputs.join(", "))?;
         }
-        data.insts.iter().try_for_each(|inst| self.write_inst(inst, out))
+        let joint = |inst: &Inst| if inst.issue.starts == Starts::Nothing { "  | " } else { "    " };
+        data.insts.iter().try_for_each(|inst| writeln!(out, "{}{}", joint(inst), self.text_of(inst)))
     }
 
-    fn write_inst(&self, inst: &Inst, out: &mut Formatter) -> fmt::Result {
+    /// The text of one instruction.
+    pub fn text_of(&self, inst: &Inst) -> String {
         let mut defs = Vec::new();
         inst.for_each_def(|def| defs.push(self.register(def)));
         let sources = |range: std::ops::Range<usize>| inst.srcs[range].iter().map(|&src| self.source(src));
@@ -63,13 +65,8 @@ impl Function {
             }
             Op::Fence => ("FENCE", Vec::new()),
         };
-        let joint = if inst.issue.starts == Starts::Nothing { "  | " } else { "    " };
         let equals = if defs.is_empty() { "" } else { " = " };
-        writeln!(
-            out,
-            "{}",
-            format!("{joint}{}{equals}{name} {}", defs.join(", "), operands.join(", ")).trim_end()
-        )
+        format!("{}{equals}{name} {}", defs.join(", "), operands.join(", ")).trim_end().to_owned()
     }
 
     fn register(&self, reg: VReg) -> String {

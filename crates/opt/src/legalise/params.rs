@@ -63,7 +63,9 @@ pub fn load_params_apart(module: &Module, kernel: &mut Function) {
         let address = emitter.intrinsic(Intrinsic::ParamPtr, Type::ptr(AddrSpace::CONSTANT), &[number]);
         // A copy that nothing writes need not be made.
         let copied = param.copied && !(param.readonly && param.ty.space() == Some(AddrSpace::GENERIC));
-        load(address, place.align, &Param { copied, ..param.clone() }, Kernarg { offset: 0, ..place })
+        let mut param = param.clone();
+        param.copied = copied;
+        load(address, place.align, &param, Kernarg { offset: 0, ..place })
     });
 }
 

@@ -38,6 +38,11 @@ pub struct State(u16);
 impl State {
     /// A bundle without operations.
     pub const EMPTY: Self = Self(0);
+
+    /// Its row in the table.
+    pub fn number(self) -> u16 {
+        self.0
+    }
 }
 
 /// A kind of operation, as one automaton numbers it.

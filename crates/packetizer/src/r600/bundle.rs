@@ -45,7 +45,7 @@ impl Automaton {
     }
 
     #[inline]
-    fn class(&self, Demand { slots, channel }: Demand) -> Class {
+    pub fn class(&self, Demand { slots, channel }: Demand) -> Class {
         let column = channel.map_or(4, |channel| channel as usize);
         match slots {
             Slots::Any => self.any[column],

@@ -17,7 +17,7 @@ use wavelift_mir::r600::{Function, Home, Inst, Op};
 use wavelift_mir::{Liveness, VReg};
 use wavelift_sched::r600::Graph;
 
-use crate::dfa::Dfa;
+use crate::dfa::{Dfa, State};
 use bundle::{Automaton, WIDEST};
 use fill::Clause;
 use pressure::Pressure;
@@ -257,18 +257,34 @@ impl Packer<'_> {
         }
     }
 
-    /// What `inst`, whose operation is `op`, asks of the slots.
     #[inline]
     fn demand(&self, inst: &Inst, op: AluOp) -> bundle::Demand {
-        let written = || inst.def.expand().and_then(|def| self.regs[def].channel);
-        let (slots, channel) = match inst.op {
-            Op::Alu(AluOp::GroupBarrier) => (Slots::Disputed, Some(Channel::X)),
-            Op::Alu(AluOp::MovaInt) => (Slots::First, Some(Channel::X)),
-            Op::Alu(op) if op.is_lds() => (Slots::First, Some(Channel::X)),
-            Op::Pop => (Slots::Vector, written()),
-            Op::WriteFrame(gpr) => (Slots::Any, Some(gpr.channel)),
-            _ => (op.slots(self.chip), written()),
-        };
-        bundle::Demand { slots, channel }
+        demand(inst, op, self.regs, self.chip)
     }
+}
+
+/// What `inst`, whose operation is `op`, asks of the slots.
+#[inline]
+fn demand(inst: &Inst, op: AluOp, regs: &PrimaryMap<VReg, Home>, chip: &Chip) -> bundle::Demand {
+    let written = || inst.def.expand().and_then(|def| regs[def].channel);
+    let (slots, channel) = match inst.op {
+        Op::Alu(AluOp::GroupBarrier) => (Slots::Disputed, Some(Channel::X)),
+        Op::Alu(AluOp::MovaInt) => (Slots::First, Some(Channel::X)),
+        Op::Alu(op) if op.is_lds() => (Slots::First, Some(Channel::X)),
+        Op::Pop => (Slots::Vector, written()),
+        Op::WriteFrame(gpr) => (Slots::Any, Some(gpr.channel)),
+        _ => (op.slots(chip), written()),
+    };
+    bundle::Demand { slots, channel }
+}
+
+/// The automaton's state after each instruction of a finished bundle of `func`, for showing it.
+pub fn replay(func: &Function, bundle: &[Inst], chip: &Chip) -> Vec<State> {
+    let automaton = Automaton::of(chip);
+    let step = |state: &mut State, inst: &Inst| {
+        let class = automaton.class(demand(inst, inst.alu_op()?, &func.regs, chip));
+        *state = automaton.dfa.step(*state, class)?;
+        Some(*state)
+    };
+    bundle.iter().scan(State::EMPTY, step).collect()
 }

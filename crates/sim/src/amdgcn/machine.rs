@@ -155,6 +155,7 @@ impl Machine<'_, '_> {
         site.workgroup = self.group.id;
         site.wave = wave.number;
         site.instruction = text(address);
+        site.source = self.object.source_line(address);
         site.earlier = earlier.map(text);
         fault
     }

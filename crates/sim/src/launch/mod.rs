@@ -90,6 +90,7 @@ impl Launch {
     }
 
     /// Every workgroup, with x varying fastest.
+    #[doc(hidden)]
     pub fn workgroups(&self) -> impl Iterator<Item = Workgroup> + use<> {
         let (grid, full) = (self.grid, self.workgroup);
         let ids = move |axis: usize| 0..grid[axis].div_ceil(full[axis]);

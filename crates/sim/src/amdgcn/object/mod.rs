@@ -2,6 +2,7 @@
 
 pub mod descriptor;
 pub mod image;
+mod lines;
 mod metadata;
 
 use wavelift_isa::{Features, Generation, Target};
@@ -9,7 +10,7 @@ use wavelift_isa::{Features, Generation, Target};
 use self::descriptor::Descriptor;
 use self::image::Image;
 use self::metadata::Metadata;
-use crate::{Error, Launch};
+use crate::{Error, Launch, SourceLine};
 
 /// A linked amdgcn code object, from any compiler.
 #[derive(Debug)]
@@ -17,6 +18,8 @@ pub struct CodeObject {
     pub(super) image: Image,
     pub(super) target: Target,
     pub(super) kernels: Vec<Kernel>,
+    /// The file itself, whose debug sections are read only after a fault.
+    file: Vec<u8>,
 }
 
 /// One kernel of a code object.
@@ -48,7 +51,7 @@ impl CodeObject {
             Kernel::read(metadata, &image, target).map_err(|why| format!("kernel {name}: {why}"))
         };
         let kernels = metadata::parse(&image.metadata)?.into_iter().map(kernel).collect::<Result<_, _>>()?;
-        Ok(Self { image, target, kernels })
+        Ok(Self { image, target, kernels, file: file.to_vec() })
     }
 
     /// The name of the processor that it was compiled for.
@@ -59,6 +62,10 @@ impl CodeObject {
     /// The names of its kernels.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.kernels.iter().map(|kernel| kernel.metadata.name.as_str())
+    }
+
+    pub(super) fn source_line(&self, address: u64) -> Option<SourceLine> {
+        lines::find(&self.file, address)
     }
 
     pub(super) fn kernel(&self, name: &str) -> Result<&Kernel, Error> {

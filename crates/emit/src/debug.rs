@@ -1,0 +1,131 @@
+//! Line tables: as DWARF 4 sections for a code object, and as directives for assembly and PTX.
+
+use std::fmt::Write;
+
+use gimli::write::{Address, AttributeValue, DwarfUnit, EndianVec, LineProgram, LineString, Sections};
+use gimli::{Encoding, Format, LineEncoding, LittleEndian};
+use wavelift_ir::{Error, Line, Lines, Loc};
+use wavelift_isa::Target;
+use wavelift_mir::program::Kernel;
+
+use crate::code::origins;
+use crate::image::Image;
+
+const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
+
+/// The source line of each stretch of each kernel's code.
+pub struct LineTable {
+    files: Vec<String>,
+    /// For each kernel, the offsets at which the line changes.
+    rows: Vec<Vec<(u32, Line)>>,
+}
+
+impl LineTable {
+    /// What the compiler adds of its own counts towards the line before it, or at the start the one after.
+    pub fn new(kernels: &[Kernel], lines: &mut Lines, target: Target) -> Self {
+        let rows_of = |kernel| {
+            let known = origins(kernel, target).filter_map(|(offset, loc)| Some((offset, lines.find(loc)?)));
+            let mut rows: Vec<_> = known.collect();
+            rows.dedup_by_key(|row| row.1);
+            rows.iter_mut().take(1).for_each(|first| first.0 = 0);
+            rows
+        };
+        let rows = kernels.iter().map(rows_of).collect();
+        Self { files: lines.files().map(String::from).collect(), rows }
+    }
+
+    /// The contents of each of [`SECTIONS`], for code that lies as in `image`.
+    pub(crate) fn dwarf(&self, image: &Image) -> Result<Vec<Vec<u8>>, Error> {
+        let mut dwarf = DwarfUnit::new(ENCODING);
+        let name = self.files.first().map_or("<unnamed>", String::as_str);
+        dwarf.unit.line_program = self.program(name, image);
+
+        let root = dwarf.unit.root();
+        let mut describe = |tag, name: &str, start: u64, end: u64| {
+            let id = if tag == gimli::DW_TAG_compile_unit { root } else { dwarf.unit.add(root, tag) };
+            let entry = dwarf.unit.get_mut(id);
+            entry.set(gimli::DW_AT_name, AttributeValue::String(name.into()));
+            entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(start)));
+            entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(end - start));
+        };
+        let mut end = image.entry(0);
+        for (index, code) in image.kernels.iter().enumerate() {
+            end = image.entry(index) + code.bytes.len() as u64;
+            describe(gimli::DW_TAG_subprogram, &code.interface.name, image.entry(index), end);
+        }
+        describe(gimli::DW_TAG_compile_unit, name, image.entry(0), end);
+        dwarf.unit.get_mut(root).set(gimli::DW_AT_producer, AttributeValue::String("wavelift".into()));
+
+        let mut sections = Sections::new(EndianVec::new(LittleEndian));
+        dwarf.write(&mut sections).map_err(|error| Error::internal(Loc::NONE, error))?;
+        let Sections { mut debug_abbrev, mut debug_info, mut debug_line, .. } = sections;
+        Ok(vec![debug_abbrev.take(), debug_info.take(), debug_line.take()])
+    }
+
+    fn program(&self, name: &str, image: &Image) -> LineProgram {
+        let text = |text: &str| LineString::String(text.into());
+        let mut program =
+            LineProgram::new(ENCODING, LineEncoding::default(), text("."), None, text(name), None);
+        let folder = program.default_directory();
+        let files: Vec<_> =
+            self.files.iter().map(|path| program.add_file(text(path), folder, None)).collect();
+        for (index, rows) in self.rows.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            program.begin_sequence(Some(Address::Constant(image.entry(index))));
+            for &(offset, Line { file, line, column }) in rows {
+                let row = program.row();
+                (row.address_offset, row.file) = (offset.into(), files[file as usize]);
+                (row.line, row.column) = (line.into(), column.into());
+                program.generate_row();
+            }
+            program.end_sequence(image.kernels[index].bytes.len() as u64);
+        }
+        program
+    }
+}
+
+/// The names of the sections that [`LineTable::dwarf`] fills, in its order.
+pub(crate) const SECTIONS: [&str; 3] = [".debug_abbrev", ".debug_info", ".debug_line"];
+
+/// Writes `.loc` and `.file`, which LLVM's assembler and `ptxas` read alike.
+pub(crate) struct Directives<'a, 'b> {
+    lines: Option<&'a mut Lines<'b>>,
+    last: Option<Line>,
+}
+
+impl<'a, 'b> Directives<'a, 'b> {
+    /// Without `lines`, nothing is ever written.
+    pub fn new(lines: Option<&'a mut Lines<'b>>) -> Self {
+        Self { lines, last: None }
+    }
+
+    /// Names the files of all `origins`. This must come before their lines.
+    pub fn files(&mut self, out: &mut String, origins: impl Iterator<Item = Loc>) {
+        let Some(lines) = &mut self.lines else { return };
+        origins.for_each(|loc| _ = lines.find(loc));
+        for (number, path) in (1..).zip(lines.files()) {
+            _ = write!(out, "\t.file {number} \"");
+            for byte in path.bytes() {
+                match byte {
+                    b' '..=b'~' if byte != b'"' && byte != b'\\' => out.push(byte.into()),
+                    _ => _ = write!(out, "\\{byte:03o}"),
+                }
+            }
+            out.push_str("\"\n");
+        }
+    }
+
+    /// Says that the next instruction comes from `loc`, if that is news.
+    #[inline]
+    pub fn line(&mut self, out: &mut String, loc: Loc) {
+        if let Some(next) = self.lines.as_mut().and_then(|lines| lines.find(loc))
+            && self.last.replace(next) != Some(next)
+        {
+            _ = writeln!(out, "\t.loc {} {} {}", next.file + 1, next.line, next.column);
+        }
+    }
+
+    /// A new kernel does not carry on the line of the last.
+    pub fn restart(&mut self) {
+        self.last = None;
+    }
+}

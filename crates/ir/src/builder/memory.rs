@@ -1,0 +1,149 @@
+//! Arrays, variables, and accesses to them.
+
+use super::Builder;
+use crate::{
+    Access, AddrSpace, AtomicOp, Block, Flags, Global, Inst, Intrinsic, Loc, Op, Ordering, Scope, Type, Value,
+};
+
+/// A value that can be changed, so that a front end need not make phis.
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    slot: Value,
+    ty: Type,
+}
+
+/// How [`Builder::atomic`] combines a value with what is in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Atomic {
+    Exchange,
+    Add,
+    And,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    FAdd,
+}
+
+impl Atomic {
+    fn op(self) -> AtomicOp {
+        use AtomicOp::*;
+        [Xchg, Add, And, Or, Xor, SMin, SMax, UMin, UMax, FAdd][self as usize]
+    }
+}
+
+/// Variables. Each is a stack slot, which the compiler always turns into SSA values.
+impl Builder<'_> {
+    /// A new variable, which holds `value` from here on.
+    pub fn variable(&mut self, value: Value) -> Variable {
+        let ty = self.type_of(value);
+        let variable = Variable { slot: self.private_array(ty, 1), ty };
+        self.set(variable, value);
+        variable
+    }
+
+    /// What `variable` holds here.
+    pub fn get(&mut self, variable: Variable) -> Value {
+        self.load(variable.ty, variable.slot)
+    }
+
+    /// Makes `variable` hold `value`, which must be of its type.
+    pub fn set(&mut self, variable: Variable, value: Value) {
+        let (held, given) = (variable.ty, self.type_of(value));
+        self.require(held == given, format_args!("a variable of type `{held}` is set to a `{given}`"));
+        self.store(variable.slot, value);
+    }
+}
+
+/// Memory. Each access is taken to have its type's natural alignment.
+impl Builder<'_> {
+    /// A new array that the workgroup shares. Its contents start out undefined.
+    pub fn local_array(&mut self, name: &str, element: Type, count: u32) -> Value {
+        let element = self.checked(element);
+        let global = self.module.globals.push(Global {
+            name: name.to_owned(),
+            space: AddrSpace::LOCAL,
+            size: self.module.size_of(element).saturating_mul(count.into()),
+            align: self.module.align_of(element),
+            constant: false,
+            exported: false,
+            defined: true,
+            data: None,
+            relocations: Vec::new(),
+            loc: Loc::NONE,
+        });
+        self.func.global_addr(Type::ptr(AddrSpace::LOCAL), global)
+    }
+
+    /// A new array for each work-item, which is kept in registers if it can be.
+    pub fn private_array(&mut self, element: Type, count: u32) -> Value {
+        let element = self.checked(element);
+        let size = self.module.size_of(element).saturating_mul(count.into()).min(u32::MAX.into());
+        let size = self.func.constant(Type::I32, size.into());
+        let inst =
+            Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(self.natural(element).to_imm());
+        let slot = self.func.create(inst, &[size]);
+        self.func.blocks[Block::ENTRY].insts.insert(0, slot);
+        slot
+    }
+
+    /// The address of member `index`, which is unsigned, of the array of `element`s at `base`.
+    pub fn element(&mut self, base: Value, element: Type, mut index: Value) -> Value {
+        let element = self.checked(element);
+        let (pointer, index_bits) = (self.type_of(base), self.type_of(index).bits());
+        let offset_type = Type::int(pointer.space().map_or(64, AddrSpace::pointer_bits));
+        if index_bits != offset_type.bits() {
+            index = self.op(
+                if index_bits < offset_type.bits() { Op::ZExt } else { Op::Trunc },
+                offset_type,
+                &[index],
+            );
+        }
+        let stride = self.func.constant(offset_type, self.module.size_of(element).into());
+        let in_bounds = Flags::NSW | Flags::NUW;
+        let offset = self.inst(Inst::new(Op::Mul, offset_type).with_flags(in_bounds), &[index, stride]);
+        self.inst(Inst::new(Op::PtrAdd, pointer).with_flags(in_bounds), &[base, offset])
+    }
+
+    /// The `ty` at `address`.
+    pub fn load(&mut self, ty: Type, address: Value) -> Value {
+        self.inst(Inst::new(Op::Load, ty).with_imm(self.natural(ty).to_imm()), &[address])
+    }
+
+    /// Puts `value` at `address`.
+    pub fn store(&mut self, address: Value, value: Value) {
+        let access = self.natural(self.type_of(value));
+        self.inst(Inst::new(Op::Store, Type::VOID).with_imm(access.to_imm()), &[address, value]);
+    }
+
+    /// Combines `value` into `address`, at once for the whole device, and gives the old contents.
+    /// It orders no other access.
+    pub fn atomic(&mut self, how: Atomic, address: Value, value: Value) -> Value {
+        let ty = self.type_of(value);
+        let access = Access { ordering: Ordering::Monotonic, scope: Scope::Agent, ..self.natural(ty) };
+        self.inst(Inst::new(Op::AtomicRmw(how.op()), ty).with_imm(access.to_imm()), &[address, value])
+    }
+
+    /// Waits for the whole workgroup, and shows each work-item what the others have stored.
+    pub fn barrier(&mut self) {
+        let fence = |ordering| {
+            Inst::new(Op::Fence, Type::VOID)
+                .with_imm(Access { align_log2: 0, ordering, scope: Scope::Workgroup }.to_imm())
+        };
+        for inst in [
+            fence(Ordering::Release),
+            Inst::new(Op::Intrinsic(Intrinsic::Barrier), Type::VOID),
+            fence(Ordering::Acquire),
+        ] {
+            self.inst(inst, &[]);
+        }
+    }
+
+    fn natural(&self, ty: Type) -> Access {
+        Access::aligned(self.module.align_of(ty))
+    }
+}

@@ -1,0 +1,140 @@
+//! Joins the outlines of several texts, and gives functions and globals their places in the module.
+//!
+//! A name that several texts share comes to mean its strongest definition, as in a linker. Only what is
+//! reached gets a place, so a large library costs no more than its outline.
+
+use super::Reader;
+use super::cursor::{Cursor, Name, Parsed, refuse};
+use super::outline::{Outline, Symbol, Wanted};
+use crate::collections::Lookup;
+use crate::{FuncId, Function, Loc, Type};
+
+/// One of the texts.
+pub(super) struct Unit<'a> {
+    pub text: Cursor<'a>,
+    pub outline: Outline<'a>,
+}
+
+/// A symbol's claim to its name, from the weakest to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Linkage {
+    /// It is not seen from other texts.
+    Local,
+    Declared,
+    /// A copy of what another text may define.
+    Copied,
+    /// The first such definition counts.
+    Weak,
+    Strong,
+}
+
+impl Linkage {
+    /// `word` is the first of a definition, which need not be a linkage.
+    pub fn named(word: &[u8]) -> Self {
+        match word {
+            b"private" | b"internal" => Self::Local,
+            b"external" | b"extern_weak" => Self::Declared,
+            b"available_externally" => Self::Copied,
+            b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" | b"common" => Self::Weak,
+            _ => Self::Strong,
+        }
+    }
+}
+
+/// A symbol as the other texts see it.
+#[derive(Clone, Copy)]
+pub(super) struct Export<'a> {
+    pub loc: Loc,
+    pub name: Name<'a>,
+    pub linkage: Linkage,
+}
+
+impl<'a> Reader<'a> {
+    /// Takes the text with this index in hand.
+    pub(super) fn enter(&mut self, unit: usize) {
+        if unit != self.unit {
+            self.units[self.unit].outline = std::mem::take(&mut self.outline);
+            self.outline = std::mem::take(&mut self.units[unit].outline);
+            (self.text, self.unit) = (self.units[unit].text, unit);
+        }
+    }
+
+    /// Makes each shared name mean one thing in every text.
+    pub(super) fn resolve(&mut self) -> Parsed<()> {
+        let mut strongest = Lookup::<Name, (Linkage, usize, Symbol)>::default();
+        for unit in 0..self.units.len() {
+            self.enter(unit);
+            for &Export { loc, name, linkage } in &self.outline.exports {
+                let Some(symbol) = self.symbol(name) else { continue };
+                let best = strongest.get_or_insert_with(name, || (linkage, unit, symbol));
+                if best.1 != unit && (best.0, linkage) == (Linkage::Strong, Linkage::Strong) {
+                    return refuse(loc, format!("`@{name}` is defined here and in an earlier module"));
+                }
+                if linkage > best.0 {
+                    *best = (linkage, unit, symbol);
+                }
+            }
+        }
+        for unit in 0..self.units.len() {
+            self.enter(unit);
+            for Export { name, .. } in std::mem::take(&mut self.outline.exports) {
+                let Some(&(_, _, symbol)) = strongest.get(&name).filter(|best| best.1 != unit) else {
+                    continue;
+                };
+                match self.outline.symbols.insert(name, symbol) {
+                    Some(Symbol::Function(place)) => self.functions[place].superseded = true,
+                    Some(Symbol::Global(place)) => self.globals[place].superseded = true,
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks for the first text's globals and for all kernels, so that they are read in that order.
+    pub(super) fn want_roots(&mut self) -> Parsed<()> {
+        for place in 0..self.globals.len() {
+            if self.globals[place].unit == 0 && !self.globals[place].superseded {
+                self.want_global(place)?;
+            }
+        }
+        let has_kernel = self.functions.iter().any(|place| place.kernel);
+        for index in 0..self.functions.len() {
+            match &self.functions[index] {
+                place if place.superseded => {}
+                place if place.kernel || place.unit == 0 && !has_kernel => _ = self.want_function(index),
+                place if place.unit == 0 => _ = self.function_id(index),
+                _ => {}
+            }
+        }
+        self.wanted.reverse();
+        Ok(())
+    }
+
+    /// The function at `place`, whose body will be read.
+    pub(super) fn want_function(&mut self, place: usize) -> FuncId {
+        let id = self.function_id(place);
+        if !std::mem::replace(&mut self.functions[place].reached, true) {
+            self.wanted.push(Wanted::Body(id, place));
+        }
+        id
+    }
+
+    fn function_id(&mut self, place: usize) -> FuncId {
+        self.functions[place].id.unwrap_or_else(|| {
+            let id =
+                self.module.functions.push(Function::new(self.function_name(place), Vec::new(), Type::VOID));
+            *self.functions[place].id.insert(id)
+        })
+    }
+
+    pub(super) fn function_name(&self, place: usize) -> String {
+        let place = &self.functions[place];
+        module_name(place.name, place.unit, place.linkage == Linkage::Local && !place.kernel)
+    }
+}
+
+/// Several texts may each have a local symbol of one name.
+pub(super) fn module_name(name: Name, unit: usize, is_local: bool) -> String {
+    if is_local && unit > 0 { format!("{}${unit}", name.decoded()) } else { name.decoded() }
+}

@@ -1,0 +1,114 @@
+//! The options that `compile` and `explain` share.
+
+use std::path::{Path, PathBuf};
+
+use wavelift::{Compiler, Family, Options, Strategy, Target};
+
+use super::files::{self, Destination};
+
+pub const DEBUGGING: &str = "Looking inside the compiler";
+
+/// How each triple starts, and its family.
+const ARCHITECTURES: [(&str, Family); 3] =
+    [("amdgcn", Family::Amdgcn), ("r600", Family::R600), ("nvptx64", Family::Ptx)];
+
+#[derive(clap::Args)]
+pub struct Setup {
+    /// The processor, such as gfx1100, gfx90a:xnack- or sm_90 [default: the IR's target-cpu]
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
+    #[arg(long, value_name = "FEATURES", requires = "mcpu", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// As for llc: amdgcn, r600 or nvptx64. It must be the processor's
+    #[arg(long, value_name = "ARCH", hide_short_help = true)]
+    march: Option<String>,
+    /// As for llc: amdgcn-amd-amdhsa, r600-- or nvptx64-nvidia-cuda. It must be the processor's
+    #[arg(long, value_name = "TRIPLE", hide_short_help = true)]
+    mtriple: Option<String>,
+    /// As for llc. Every level gives the same, optimised code
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], hide_short_help = true)]
+    level: Vec<String>,
+    /// A module of IR text to link into each input, such as a device library
+    #[arg(long, value_name = "FILE")]
+    link: Vec<PathBuf>,
+    /// In debug info, write TO for FROM at the start of a path
+    #[arg(long, value_name = "FROM=TO", value_parser = prefix_pair)]
+    remap_path_prefix: Vec<(String, String)>,
+    /// What the amdgcn scheduler spends registers on
+    #[arg(long, value_enum, value_name = "STRATEGY", default_value_t = Scheduling::MaxOccupancy)]
+    sched_strategy: Scheduling,
+    /// Use at most this many vector registers, and spill the rest
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
+    max_vgprs: Option<u32>,
+    /// Use at most this many scalar registers, and spill the rest
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
+    max_sgprs: Option<u32>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scheduling {
+    /// Waves first; what they leave over hides latency
+    MaxOccupancy,
+    /// Latency first, and independent arithmetic interleaved
+    MaxIlp,
+    /// Latency first, and loads issued back to back
+    MemoryClause,
+}
+
+fn prefix_pair(text: &str) -> Result<(String, String), &'static str> {
+    text.rsplit_once('=').map(|(from, to)| (from.into(), to.into())).ok_or("expected FROM=TO")
+}
+
+impl Setup {
+    pub fn options(&self) -> Result<Options, String> {
+        let mut options = Options::default();
+        let target = self.mcpu.as_ref().map(|cpu| Target::parse(cpu, &self.mattr.join(",")));
+        options.target = target.transpose().map_err(|error| error.to_string())?;
+        options.features_from_ir = self.mattr.is_empty();
+        options.path_prefixes = self.remap_path_prefix.clone();
+        (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
+        options.strategy = match self.sched_strategy {
+            Scheduling::MaxOccupancy => Strategy::MaxOccupancy,
+            Scheduling::MaxIlp => Strategy::MaxIlp,
+            Scheduling::MemoryClause => Strategy::MemoryClause,
+        };
+        self.check_triples(options.target)?;
+        Ok(options)
+    }
+
+    /// Checks `--march` and `--mtriple`, against `target` once that is known.
+    pub fn check_triples(&self, target: Option<Target>) -> Result<(), String> {
+        for triple in self.march.iter().chain(&self.mtriple) {
+            let mut parts = triple.split('-');
+            let (architecture, system) = (parts.next(), parts.nth(1).unwrap_or_default());
+            let Some(&(_, family)) = ARCHITECTURES.iter().find(|known| Some(known.0) == architecture) else {
+                return Err(format!("`{triple}` is not supported; only amdgcn, r600 and nvptx64 are"));
+            };
+            if family == Family::Amdgcn && !matches!(system, "" | "unknown" | "amdhsa") {
+                return Err(format!("`{triple}` is not supported; amdgcn code is made only for amdhsa"));
+            }
+            if let Some(target) = target.filter(|target| target.family() != family) {
+                return Err(format!("{} is no processor of `{triple}`", target.name()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The destination that the user named, unless it is `input` or a library.
+    pub fn destination(&self, output: &Path, input: &Path) -> Result<Destination, String> {
+        self.link.iter().try_for_each(|library| Destination::chosen(output, library).map(drop))?;
+        Destination::chosen(output, input)
+    }
+
+    /// A compiler with `options` and the libraries.
+    pub fn compiler(&self, options: Options) -> Result<Compiler, String> {
+        let mut compiler = Compiler::new(options);
+        for path in &self.link {
+            let (name, mut text) = (files::shown(path), Vec::new());
+            files::read(path, &mut text).map_err(|error| format!("cannot read {name}: {error}"))?;
+            compiler.link(&name, text);
+        }
+        Ok(compiler)
+    }
+}

@@ -1,0 +1,108 @@
+//! The entry points.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use wavelift_ir::{self as ir, Lines, Loc, Module, Source};
+use wavelift_mir::text as machine_text;
+
+use crate::passes::Timer;
+use crate::pipeline::{self, Job};
+use crate::{Error, FileType, Options, Output, backend, explain};
+
+/// What a text without a name is called in line tables.
+const UNNAMED: &str = "<input>";
+
+/// Options, and libraries to link against. One compiler can serve any number of threads at once.
+///
+/// ```
+/// use wavelift::{Compiler, Options, Target};
+///
+/// let mut compiler = Compiler::new(Options::new(Target::parse("sm_90", "")?));
+/// compiler.link("numbers.ll", "define i32 @answer() { ret i32 42 }");
+/// let output = compiler.compile(
+///     "kernel.ll",
+///     "declare i32 @answer()
+///      define ptx_kernel void @ask(ptr addrspace(1) %out) {
+///          %answer = call i32 @answer()
+///          store i32 %answer, ptr addrspace(1) %out
+///          ret void
+///      }",
+/// )?;
+/// assert!(String::from_utf8(output.bytes)?.contains("42"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    options: Options,
+    libraries: Vec<(String, Vec<u8>)>,
+}
+
+impl Compiler {
+    /// A compiler without libraries.
+    pub fn new(options: Options) -> Self {
+        Self { options, libraries: Vec::new() }
+    }
+
+    /// Adds a module of LLVM IR text to all that is compiled from now on. Only its kernels, and what is used
+    /// of the rest, are read in full. `name` is what errors and line tables call it.
+    pub fn link(&mut self, name: &str, text: impl Into<Vec<u8>>) {
+        self.libraries.push((name.to_owned(), text.into()));
+    }
+
+    /// Compiles the kernels in LLVM IR text, or in machine IR text that [`Options::stop_after`] gave.
+    /// `name` is what line tables call it.
+    pub fn compile(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Output, Error> {
+        let sources = self.sources(name, text.as_ref());
+        guarded(&sources, || compile_sources(&sources, &self.options))
+    }
+
+    /// Compiles LLVM IR text, and gives a self-contained HTML page that shows how.
+    pub fn explain(&self, name: &str, text: impl AsRef<[u8]>) -> Result<String, Error> {
+        let sources = self.sources(name, text.as_ref());
+        let options =
+            Options { record: true, remarks: true, file_type: FileType::Object, ..self.options.clone() };
+        guarded(&sources, || {
+            let output = pipeline::run(ir::link(&sources)?, Job::new(&options, Timer::new(&options), None))?;
+            Ok(explain::page(&output, &sources, &options.path_prefixes))
+        })
+    }
+
+    fn sources<'a>(&'a self, name: &'a str, text: &'a [u8]) -> Vec<Source<'a>> {
+        let libraries = self.libraries.iter().map(|(name, text)| Source { name, text });
+        std::iter::once(Source { name, text }).chain(libraries).collect()
+    }
+}
+
+/// Compiles the kernels in one text, as [`Compiler::compile`] does.
+pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Error> {
+    let sources = [Source { name: UNNAMED, text: text.as_ref() }];
+    guarded(&sources, || compile_sources(&sources, options))
+}
+
+/// Verifies a module from [`ir::Builder`](crate::ir::Builder), and compiles its kernels.
+pub fn compile_module(module: Module, options: &Options) -> Result<Output, Error> {
+    guarded(&[], || {
+        let mut timer = Timer::new(options);
+        ir::verify(&module).map_err(ir::Error::of_input)?;
+        timer.lap("verify");
+        pipeline::run(module, Job::new(options, timer, None))
+    })
+}
+
+fn compile_sources(sources: &[Source], options: &Options) -> Result<Output, ir::Error> {
+    let mut timer = Timer::new(options);
+    let lines = || options.debug_info.then(|| Lines::new(sources, &options.path_prefixes));
+    if machine_text::is_machine_ir(sources[0].text) {
+        let module = machine_text::read(sources[0].text).map_err(ir::Error::of_input)?;
+        return backend::amdgcn::resume(module, options, timer, lines());
+    }
+    let module = ir::link(sources)?;
+    timer.lap("read");
+    pipeline::run(module, Job::new(options, timer, lines()))
+}
+
+/// A bug of ours must not take the caller's program down. `work` changes nothing that outlives it.
+fn guarded<T>(sources: &[Source], work: impl FnOnce() -> Result<T, ir::Error>) -> Result<T, Error> {
+    let stopped = |_| Err(ir::Error::internal(Loc::NONE, "a bug in wavelift stopped the compilation"));
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(stopped).map_err(|error| Error::new(error, sources))
+}

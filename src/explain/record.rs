@@ -1,0 +1,150 @@
+//! What is kept of one kernel's way through the compiler.
+
+use serde::Serialize;
+use wavelift_ir::{Error, Function, Loc, Module, print_function};
+use wavelift_isa::r600::{Chip, Slots};
+use wavelift_isa::{Encoding, Target, ptx::Processor};
+use wavelift_mir::program::Kernel;
+use wavelift_mir::{Bank, Budget, ptx, r600};
+use wavelift_sched::Report;
+
+/// The column of R600's slot t.
+const TRANS: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    /// Each pass, and the text that it left.
+    pub snapshots: Vec<(&'static str, String)>,
+    pub blocks: Vec<Node>,
+    pub plots: Vec<Plot>,
+    /// Numbers of waves, each with the most VGPRs that allow it.
+    pub steps: Vec<(u32, u32)>,
+    /// The finished code, a line at a time.
+    pub code: Vec<(Loc, String)>,
+    pub bundles: Vec<Vec<Seat>>,
+}
+
+/// A block of the control-flow graph.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Node {
+    succs: Vec<u32>,
+    diverges: bool,
+    text: String,
+}
+
+/// The registers that are live at each instruction, after a stage of the scheduler.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Plot {
+    stage: &'static str,
+    vgprs: Vec<u32>,
+    sgprs: Vec<u32>,
+}
+
+/// An instruction in a bundle.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Seat {
+    /// The first slot that it takes, and how many.
+    slot: usize,
+    width: usize,
+    text: String,
+    /// The automaton's state with it.
+    state: u16,
+}
+
+impl Record {
+    pub fn snapshot(&mut self, pass: &'static str, text: String) {
+        self.snapshots.push((pass, text));
+    }
+
+    pub fn input(&mut self, module: &Module, kernel: &Function) {
+        self.snapshot("read", print_function(module, kernel));
+    }
+
+    /// Only amdgcn's back end needs to know which branches diverge, so this finds out on a copy.
+    pub fn control_flow(&mut self, module: &Module, kernel: &Function) {
+        let mut kernel = kernel.clone();
+        let (cfg, uniformity) = wavelift_opt::structure(&mut kernel);
+        let text = print_function(module, &kernel);
+        let bodies = text.trim_end_matches(['}', '\n']).split("\nb").skip(1);
+        let blocks = cfg.order.iter().zip(&uniformity.plan).zip(bodies).map(|((&block, stop), body)| Node {
+            succs: kernel.blocks[block].succs.iter().map(|&succ| cfg.position(succ)).collect(),
+            diverges: stop.diverges,
+            text: format!("b{body}"),
+        });
+        self.blocks = blocks.collect();
+    }
+
+    pub fn pressure(&mut self, report: &Report, budget: &Budget) {
+        let plots = report.profiles.iter().map(|(stage, profile)| {
+            let of = |bank| profile.iter().map(|pressure| pressure[bank]).collect();
+            Plot { stage, vgprs: of(Bank::Vector), sgprs: of(Bank::Scalar) }
+        });
+        self.plots = plots.collect();
+        self.steps = (1..=budget.most_waves)
+            .rev()
+            .map(|waves| (waves, budget.registers(waves)[Bank::Vector]))
+            .collect();
+        self.steps.dedup_by_key(|step| step.1);
+    }
+
+    pub fn amdgcn(&mut self, kernel: &Kernel, target: Target) {
+        for (number, block) in kernel.blocks.iter().enumerate() {
+            self.code.push((Loc::NONE, format!("b{number}:")));
+            for instruction in &block.insts {
+                let joint = if instruction.inst.encoding == Encoding::DualY { ":: " } else { "" };
+                let text = instruction.inst.display(target);
+                let line = match instruction.target() {
+                    Some(to) => format!("  {}", text.with_symbol(&format_args!("b{to}"))),
+                    None => format!("  {joint}{text}"),
+                };
+                self.code.push((instruction.loc, line));
+            }
+        }
+    }
+
+    /// The text ends with a line for each instruction, and a brace.
+    pub fn ptx(&mut self, module: &Module, kernel: &ptx::Kernel, processor: Processor) -> Result<(), Error> {
+        let (text, _) = wavelift_emit::ptx::link(module, std::slice::from_ref(kernel), processor, None)?;
+        let lines = text.lines().rev().skip(1).map(|line| line.replace('\t', "  "));
+        self.code = kernel.insts.iter().rev().map(|inst| inst.loc).zip(lines).collect();
+        self.code.reverse();
+        self.snapshot("select", text);
+        Ok(())
+    }
+
+    pub fn bundles(&mut self, func: &r600::Function, chip: &Chip) {
+        for step in &func.layout {
+            let &r600::Step::Block(block) = step else {
+                self.code.push((Loc::NONE, format!("{step:?}").to_lowercase()));
+                continue;
+            };
+            for bundle in func.blocks[block].bundles() {
+                let joints = std::iter::once("  ").chain(std::iter::repeat("| "));
+                let lines = bundle
+                    .iter()
+                    .zip(joints)
+                    .map(|(inst, joint)| (inst.loc, format!("{joint}{}", func.text_of(inst))));
+                self.code.extend(lines);
+                self.bundles.extend(Some(seats(func, bundle, chip)).filter(|seats| !seats.is_empty()));
+            }
+        }
+    }
+}
+
+/// Empty for a fetch or a store. An instruction takes the slot of its channel, or t if it must or that is taken.
+fn seats(func: &r600::Function, bundle: &[r600::Inst], chip: &Chip) -> Vec<Seat> {
+    let mut taken = [false; TRANS];
+    let states = wavelift_packetizer::r600::replay(func, bundle, chip);
+    let seat = |(inst, state): (&r600::Inst, wavelift_packetizer::dfa::State)| {
+        let channel = inst.issue.channel as usize;
+        let (slot, width) = match inst.alu_op()?.slots(chip) {
+            Slots::Four => (0, 4),
+            Slots::Three => (0, 3.max(channel + 1)),
+            Slots::Trans => (TRANS, 1),
+            _ if std::mem::replace(&mut taken[channel], true) => (TRANS, 1),
+            _ => (channel, 1),
+        };
+        Some(Seat { slot, width, text: func.text_of(inst), state: state.number() })
+    };
+    bundle.iter().zip(states).filter_map(seat).collect()
+}
