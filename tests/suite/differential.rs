@@ -66,6 +66,7 @@ pub fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch,
     let module = wavelift_ir::read(text).map_err(|error| error.to_string())?;
     let mut options = interp::Options::default();
     (options.wave_size, options.defined_stores, options.source) = (Some(target.wave_size()), true, text);
+    options.fnuz = target.name() == "gfx942";
     let mut launch = launch.clone();
     interp::run(&module, &mut launch, &options).map_err(|error| error.to_string())?;
     Ok(launch)

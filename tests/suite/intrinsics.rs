@@ -199,6 +199,10 @@ fn dot_products() {
 #[test]
 fn every_mfma_shape() {
     for (intrinsic, shape) in Intrinsic::ALL.iter().filter_map(|&each| Some((each, each.mfma_shape()?))) {
+        // Those of 8-bit floats have tests of their own.
+        if shape.element.is_int() && shape.sum.is_float() {
+            continue;
+        }
         let (name, bits) = (intrinsic.name(), shape.factor_lanes() * shape.element.bits());
         let (factor, processors) = match (shape.element, bits) {
             (Type::F32, _) => (Type::F32, "gfx908 gfx90a gfx942 gfx950"),

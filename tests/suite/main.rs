@@ -9,6 +9,7 @@ mod debug_info;
 mod differential;
 mod everywhere;
 mod explain;
+mod float8;
 mod front_ends;
 mod intrinsics;
 mod linking;

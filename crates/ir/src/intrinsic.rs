@@ -112,6 +112,14 @@ intrinsics! {
     SDot8            "amdgcn.sdot8"                 Pure   LikeOperands;
     UDot8            "amdgcn.udot8"                 Pure   LikeOperands;
 
+    // Conversions of 8-bit floats.
+    CvtF32Fp8        "amdgcn.cvt.f32.fp8"           Pure   LikeOperands;
+    CvtF32Bf8        "amdgcn.cvt.f32.bf8"           Pure   LikeOperands;
+    CvtPkF32Fp8      "amdgcn.cvt.pk.f32.fp8"        Pure   LikeOperands;
+    CvtPkF32Bf8      "amdgcn.cvt.pk.f32.bf8"        Pure   LikeOperands;
+    CvtPkFp8F32      "amdgcn.cvt.pk.fp8.f32"        Pure   LikeOperands;
+    CvtPkBf8F32      "amdgcn.cvt.pk.bf8.f32"        Pure   LikeOperands;
+
     // Across lanes.
     MbcntLo          "amdgcn.mbcnt.lo"              Pure   Divergent;
     MbcntHi          "amdgcn.mbcnt.hi"              Pure   Divergent;
@@ -200,6 +208,22 @@ intrinsics! {
     Mfma32x32x8I8    "amdgcn.mfma.i32.32x32x8i8"       Pinned Divergent;
     Mfma32x32x16I8   "amdgcn.mfma.i32.32x32x16.i8"     Pinned Divergent;
     Mfma32x32x32I8   "amdgcn.mfma.i32.32x32x32.i8"     Pinned Divergent;
+
+    // Matrices of 8-bit floats.
+    WmmaF32Fp8Fp8      "amdgcn.wmma.f32.16x16x16.fp8.fp8"       Pinned Divergent;
+    WmmaF32Fp8Bf8      "amdgcn.wmma.f32.16x16x16.fp8.bf8"       Pinned Divergent;
+    WmmaF32Bf8Fp8      "amdgcn.wmma.f32.16x16x16.bf8.fp8"       Pinned Divergent;
+    WmmaF32Bf8Bf8      "amdgcn.wmma.f32.16x16x16.bf8.bf8"       Pinned Divergent;
+    Mfma16x16x32Fp8Fp8 "amdgcn.mfma.f32.16x16x32.fp8.fp8"       Pinned Divergent;
+    Mfma16x16x32Fp8Bf8 "amdgcn.mfma.f32.16x16x32.fp8.bf8"       Pinned Divergent;
+    Mfma16x16x32Bf8Fp8 "amdgcn.mfma.f32.16x16x32.bf8.fp8"       Pinned Divergent;
+    Mfma16x16x32Bf8Bf8 "amdgcn.mfma.f32.16x16x32.bf8.bf8"       Pinned Divergent;
+    Mfma32x32x16Fp8Fp8 "amdgcn.mfma.f32.32x32x16.fp8.fp8"       Pinned Divergent;
+    Mfma32x32x16Fp8Bf8 "amdgcn.mfma.f32.32x32x16.fp8.bf8"       Pinned Divergent;
+    Mfma32x32x16Bf8Fp8 "amdgcn.mfma.f32.32x32x16.bf8.fp8"       Pinned Divergent;
+    Mfma32x32x16Bf8Bf8 "amdgcn.mfma.f32.32x32x16.bf8.bf8"       Pinned Divergent;
+    MfmaScale16x16x128 "amdgcn.mfma.scale.f32.16x16x128.f8f6f4" Pinned Divergent;
+    MfmaScale32x32x64  "amdgcn.mfma.scale.f32.32x32x64.f8f6f4"  Pinned Divergent;
 }
 
 impl Intrinsic {

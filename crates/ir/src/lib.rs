@@ -28,7 +28,7 @@ pub use builder::{Atomic, Axis, Builder, Variable};
 pub use error::{Error, ErrorKind, Loc};
 pub use function::{Block, BlockData, Function, Inst, Value};
 pub use intrinsic::{Intrinsic, Spread};
-pub use matrix::MfmaShape;
+pub use matrix::{Float8, MfmaShape};
 pub use memory::{Access, AtomicOp, Ordering, Scope};
 pub use module::{Attributes, Dialect, FuncId, Global, GlobalId, Module, Param, Relocation};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};

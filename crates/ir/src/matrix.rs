@@ -1,6 +1,43 @@
-//! The shapes of CDNA's matrix intrinsics.
+//! The shapes of CDNA's matrix intrinsics, and the formats of 8-bit factors.
 
-use crate::{Intrinsic, Type};
+use crate::{Function, Intrinsic, Op, Type, Value};
+
+/// A kind of 8-bit float, numbered as `llvm.amdgcn.mfma.scale` does. Its bias and its NaNs are the processor's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Float8 {
+    /// Four bits of exponent and three of fraction.
+    Fp8 = 0,
+    /// Five bits of exponent and two of fraction.
+    Bf8 = 1,
+}
+
+impl Float8 {
+    /// What A and B hold, if `value` is a product of matrices of 8-bit floats.
+    ///
+    /// The error names what makes a scaled MFMA more than such a product.
+    pub fn factors_of(func: &Function, value: Value) -> Result<Option<[Self; 2]>, &'static str> {
+        const SCALE_OF_ONE: u128 = 127;
+        let Op::Intrinsic(intrinsic) = func[value].op else { return Ok(None) };
+        if !intrinsic.is_scaled_mfma() {
+            return Ok(intrinsic.float8_factors());
+        }
+        let constant = |index| func.as_const(func.arg(value, index));
+        let format = |index| match constant(index) {
+            Some(0) => Ok(Self::Fp8),
+            Some(1) => Ok(Self::Bf8),
+            _ => Err("factors other than fp8 and bf8"),
+        };
+        let formats = [format(3)?, format(4)?];
+        // Each scale is one byte of a word, and follows the number of that byte.
+        let scale = |index| Some(constant(index)? >> (8 * (constant(index - 1)? & 3)) & 0xff);
+        // LLVM takes two words of zero to ask for no scaling.
+        if [6, 8].map(constant) == [Some(0); 2] || [6, 8].map(scale) == [Some(SCALE_OF_ONE); 2] {
+            Ok(Some(formats))
+        } else {
+            Err("scales that are not both the constant 127 or both 0")
+        }
+    }
+}
 
 /// What an MFMA intrinsic multiplies: `blocks` independent products of a `size` × `depth` matrix
 /// and a `depth` × `size` one, spread over 64 lanes.
@@ -13,8 +50,10 @@ pub struct MfmaShape {
     pub depth: u32,
     /// How many products there are.
     pub blocks: u32,
-    /// What the factors' bits hold, whatever type carries them.
+    /// What the factors' bits hold, whatever type carries them. An 8-bit float is an `i8`.
     pub element: Type,
+    /// The elements of the addend and the result.
+    pub sum: Type,
 }
 
 impl MfmaShape {
@@ -25,8 +64,7 @@ impl MfmaShape {
 
     /// The type of the addend and the result.
     pub fn result(self) -> Type {
-        let sum = if self.element.is_int() { Type::I32 } else { Type::F32 };
-        sum.vector(self.size * self.size * self.blocks / 64)
+        self.sum.vector(self.size * self.size * self.blocks / 64)
     }
 }
 
@@ -59,8 +97,35 @@ impl Intrinsic {
             Mfma32x32x8I8 => (32, 8, 1, Type::I8),
             Mfma32x32x16I8 => (32, 16, 1, Type::I8),
             Mfma32x32x32I8 => (32, 32, 1, Type::I8),
+            Mfma16x16x32Fp8Fp8 | Mfma16x16x32Fp8Bf8 | Mfma16x16x32Bf8Fp8 | Mfma16x16x32Bf8Bf8 => {
+                (16, 32, 1, Type::I8)
+            }
+            Mfma32x32x16Fp8Fp8 | Mfma32x32x16Fp8Bf8 | Mfma32x32x16Bf8Fp8 | Mfma32x32x16Bf8Bf8 => {
+                (32, 16, 1, Type::I8)
+            }
+            MfmaScale16x16x128 => (16, 128, 1, Type::I8),
+            MfmaScale32x32x64 => (32, 64, 1, Type::I8),
             _ => return None,
         };
-        Some(MfmaShape { size, depth, blocks, element })
+        let is_float = element.is_float() || self.is_scaled_mfma() || self.float8_factors().is_some();
+        Some(MfmaShape { size, depth, blocks, element, sum: if is_float { Type::F32 } else { Type::I32 } })
+    }
+
+    /// Whether this is an MFMA whose operands give the formats of its factors, and scales for them.
+    pub fn is_scaled_mfma(self) -> bool {
+        matches!(self, Self::MfmaScale16x16x128 | Self::MfmaScale32x32x64)
+    }
+
+    /// What A and B hold, if the name says that they are 8-bit floats.
+    fn float8_factors(self) -> Option<[Float8; 2]> {
+        use Float8::*;
+        use Intrinsic::*;
+        Some(match self {
+            WmmaF32Fp8Fp8 | Mfma16x16x32Fp8Fp8 | Mfma32x32x16Fp8Fp8 => [Fp8, Fp8],
+            WmmaF32Fp8Bf8 | Mfma16x16x32Fp8Bf8 | Mfma32x32x16Fp8Bf8 => [Fp8, Bf8],
+            WmmaF32Bf8Fp8 | Mfma16x16x32Bf8Fp8 | Mfma32x32x16Bf8Fp8 => [Bf8, Fp8],
+            WmmaF32Bf8Bf8 | Mfma16x16x32Bf8Bf8 | Mfma32x32x16Bf8Bf8 => [Bf8, Bf8],
+            _ => return None,
+        })
     }
 }

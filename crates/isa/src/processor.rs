@@ -120,6 +120,8 @@ bitflags! {
         const ORDERED_LOAD_WRITES = 1 << 22;
         /// LLVM's assembler expects 16-bit operands to be written as `v0.l` and `v0.h`.
         const HALF_REGISTER_NAMES = 1 << 23;
+        /// Its 8-bit floats are the FNUZ ones, with no infinity and no negative zero, rather than OCP's.
+        const FP8_FNUZ = 1 << 24;
     }
 }
 
@@ -302,7 +304,7 @@ const GFX942: Processor = Processor {
     instruction_set: Gfx942,
     elf_machine: 0x4c,
     features: flags!(Features: ..GFX90A.features, ARCHITECTED_SCRATCH, SCRATCH_BOTH_BASES, SCRATCH_NO_BASE,
-        SCOPE_BITS),
+        SCOPE_BITS, FP8_FNUZ),
     hazards: flags!(Hazards: ..GFX90A.hazards, FORWARDING, FP8_NEEDS_SDWA; not SHIFT64_HIGH_REGISTER),
     ..GFX90A
 };
@@ -311,6 +313,7 @@ const GFX950: Processor = Processor {
     name: "gfx950",
     instruction_set: Gfx950,
     elf_machine: 0x4f,
+    features: GFX942.features.difference(Features::FP8_FNUZ),
     hazards: flags!(Hazards: ..GFX942.hazards, PACKED_F32_OP_SEL; not FP8_NEEDS_SDWA),
     lds_bytes: 160 << 10,
     lds_granule: 1280,

@@ -8,6 +8,7 @@ mod atomic;
 pub mod dispatch;
 mod error;
 pub mod float;
+mod float8;
 pub mod interp;
 pub mod launch;
 pub mod memory;

@@ -41,6 +41,9 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         Class => is_float(first) && is(I1, &[first, I32]),
         TrigPreop => is(F64, &[F64, I32]),
         CvtPkRtz => is(HALF_PAIR, &[F32; 2]) || is(I32, &[F32; 2]),
+        CvtF32Fp8 | CvtF32Bf8 => is(F32, &[I32; 2]),
+        CvtPkF32Fp8 | CvtPkF32Bf8 => is(F32.vector(2), &[I32, I1]) || is(I32.vector(2), &[I32, I1]),
+        CvtPkFp8F32 | CvtPkBf8F32 => is(I32, &[F32, F32, I32, I1]),
         Perm | AlignByte => is(I32, &[I32; 3]),
         UBfe | SBfe => matches!(ty, I32 | I64) && args == [ty, I32, I32],
         MulU24 | MulI24 => matches!(ty, I32 | I64) && args == [I32; 2],
@@ -83,8 +86,15 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
             }
             _ => false,
         },
+        WmmaF32Fp8Fp8 | WmmaF32Fp8Bf8 | WmmaF32Bf8Fp8 | WmmaF32Bf8Bf8 => matches!(first.bits(), 32 | 64) && is_wmma_sum(ty) && args == [first, first, ty],
         _ => intrinsic.mfma_shape().is_some_and(|shape| {
             let sums_fit = ty == shape.result() || ty == shape.result().with_element(I32);
+            if intrinsic.is_scaled_mfma() {
+                // Formats of four and six bits need fewer words.
+                let is_factor = |ty: Type| ty.is_vector() && matches!(ty.bits(), 128 | 192 | 256);
+                return sums_fit
+                    && matches!(*args, [a, b, c, I32, I32, I32, I32, I32, I32] if is_factor(a) && is_factor(b) && c == ty);
+            }
             sums_fit
                 && first.bits() == shape.factor_lanes() * shape.element.bits()
                 && args == [first, first, ty, I32, I32, I32]
@@ -108,10 +118,12 @@ pub(super) fn immediates(intrinsic: Intrinsic) -> &'static [usize] {
         SUDot4 | WmmaI32Iu8 => &[0, 2, 5],
         BufferLoad | VolatileBufferLoad | BufferStore => &[4, 5, 6],
         ParamPtr => &[0],
-        DsSwizzle => &[1],
+        DsSwizzle | CvtF32Fp8 | CvtF32Bf8 | CvtPkF32Fp8 | CvtPkF32Bf8 => &[1],
+        CvtPkFp8F32 | CvtPkBf8F32 => &[3],
         UpdateDpp => &[2, 3, 4, 5],
         MovDpp => &[1, 2, 3, 4],
         Permlane16 | PermlaneX16 => &[4, 5],
+        _ if intrinsic.is_scaled_mfma() => &[3, 4, 5, 7],
         _ if intrinsic.mfma_shape().is_some() => &[3, 4, 5],
         _ => &[],
     }

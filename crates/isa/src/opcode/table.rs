@@ -945,6 +945,9 @@ opcodes! {
         VMfmaF32_32x32x16Bf8Fp8 v_mfma_f32_32x32x16_bf8_fp8 [0x75    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
         VMfmaF32_32x32x16Fp8Bf8 v_mfma_f32_32x32x16_fp8_bf8 [0x76    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
         VMfmaF32_32x32x16Fp8Fp8 v_mfma_f32_32x32x16_fp8_fp8 [0x77    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
+        // `cbsz` and `blgp` give the formats of A and B. The widths and passes are those for 8-bit ones.
+        VMfmaF32_16x16x128F8f6f4 v_mfma_f32_16x16x128_f8f6f4 [0x2d    -    -    -] (F32x4 = B256 B256 F32x4) .mfma(8).since(Gfx950);
+        VMfmaF32_32x32x64F8f6f4  v_mfma_f32_32x32x64_f8f6f4  [0x2e    -    -    -] (F32x16 = B256 B256 F32x16) .mfma(16).since(Gfx950);
         VMfmaF32_16x16x8Xf32    v_mfma_f32_16x16x8_xf32     [0x3e    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942).until(Gfx942);
         VMfmaF32_32x32x4Xf32    v_mfma_f32_32x32x4_xf32     [0x3f    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942).until(Gfx942);
         VMfmaI32_32x32x8I8      v_mfma_i32_32x32x8_i8       [0x54    -    -    -] (B32x16 = B32 B32 B32x16) .mfma(8).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_32x32x8i8");

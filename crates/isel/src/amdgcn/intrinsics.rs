@@ -3,13 +3,13 @@
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Counters, Dpp, Encoding, Features, Generation, Modifiers};
+use wavelift_isa::{Counters, Dpp, Encoding, Features, Generation, Modifiers, Select};
 use wavelift_mir::{Bank, Order, Word};
 
 use super::Selector;
 use super::conditions::CLASS;
 use super::float::for_type;
-use super::value::{Val, srcs};
+use super::value::{Src, Val, srcs};
 
 /// The instruction for an intrinsic that has the same operands. `ty` is that of the first.
 fn plain_opcode(intrinsic: Intrinsic, ty: Type) -> Option<Opcode> {
@@ -77,6 +77,12 @@ impl Selector<'_> {
             FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SUDot4 | SDot8 | UDot8 => {
                 self.dot_product(intrinsic, args)?
             }
+            CvtF32Fp8 => self.widen_float8(VCvtF32Fp8, args)?,
+            CvtF32Bf8 => self.widen_float8(VCvtF32Bf8, args)?,
+            CvtPkF32Fp8 => self.widen_float8_pair(VCvtPkF32Fp8, args)?,
+            CvtPkF32Bf8 => self.widen_float8_pair(VCvtPkF32Bf8, args)?,
+            CvtPkFp8F32 => self.narrow_to_float8_pair(VCvtPkFp8F32, args)?,
+            CvtPkBf8F32 => self.narrow_to_float8_pair(VCvtPkBf8F32, args)?,
             Ballot => {
                 let lanes = self.salu(self.masks.and, srcs![self.val(args[0]), self.exec()]);
                 let words = self.func[value].ty.bits() as usize / 32;
@@ -164,6 +170,43 @@ impl Selector<'_> {
             ..Modifiers::default()
         };
         Some(self.valu_with(opcode, &mut srcs![self.val(first), self.val(second), self.val(sum)], mods)[0])
+    }
+
+    /// `args` are a word and the number of a byte in it.
+    fn widen_float8(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
+        const BYTES: [Select; 4] = [Select::Byte0, Select::Byte1, Select::Byte2, Select::Byte3];
+        let byte = self.immediate(args[1]);
+        let &select = BYTES.get(byte as usize).filter(|_| self.target.has(opcode))?;
+        // SDWA, which an erratum may ask for even for byte 0, takes no literal.
+        let source = self.in_vector(self.val(args[0]));
+        let result = self.valu(opcode, srcs![source]);
+        if !self.target.supports(Features::SDWA) {
+            // The two bits of the number change places.
+            self.last().mods.op_sel = (byte >> 1 | (byte & 1) << 1) as u8;
+        } else if byte != 0 {
+            let inst = self.last();
+            (inst.encoding, inst.mods.sdwa.src[0]) = (Some(Encoding::Sdwa), select);
+        }
+        Some(result)
+    }
+
+    /// `args` are a word and whether to read its upper half.
+    fn widen_float8_pair(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
+        self.target.has(opcode).then(|| {
+            let source = self.in_vector(self.val(args[0]));
+            self.valu(opcode, [Src { high: self.immediate(args[1]) != 0, ..source.into() }])
+        })
+    }
+
+    /// `args` are two floats, a word, and whether they replace its upper half rather than its lower.
+    fn narrow_to_float8_pair(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
+        self.target.has(opcode).then(|| {
+            let old = self.copy(Bank::Vector, self.word(args[2]));
+            let result = self.apply(opcode, &args[..2]);
+            self.last().mods.op_sel = (self.immediate(args[3]) << 3) as u8;
+            self.tie_last(old);
+            result
+        })
     }
 
     fn lane_number(&mut self, lane: Value) -> Val {

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use wavelift_ir::Intrinsic::{self, *};
-use wavelift_ir::{Op, Type, Value};
+use wavelift_ir::{Float8, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Features, Flags, Generation, Modifiers};
 use wavelift_mir::{Bank, Word};
@@ -41,6 +41,20 @@ fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
         Mfma32x32x8I8 => VMfmaI32_32x32x8I8,
         Mfma32x32x16I8 => VMfmaI32_32x32x16I8,
         Mfma32x32x32I8 => VMfmaI32_32x32x32I8,
+        WmmaF32Fp8Fp8 => VWmmaF32_16x16x16Fp8Fp8,
+        WmmaF32Fp8Bf8 => VWmmaF32_16x16x16Fp8Bf8,
+        WmmaF32Bf8Fp8 => VWmmaF32_16x16x16Bf8Fp8,
+        WmmaF32Bf8Bf8 => VWmmaF32_16x16x16Bf8Bf8,
+        Mfma16x16x32Fp8Fp8 => VMfmaF32_16x16x32Fp8Fp8,
+        Mfma16x16x32Fp8Bf8 => VMfmaF32_16x16x32Fp8Bf8,
+        Mfma16x16x32Bf8Fp8 => VMfmaF32_16x16x32Bf8Fp8,
+        Mfma16x16x32Bf8Bf8 => VMfmaF32_16x16x32Bf8Bf8,
+        Mfma32x32x16Fp8Fp8 => VMfmaF32_32x32x16Fp8Fp8,
+        Mfma32x32x16Fp8Bf8 => VMfmaF32_32x32x16Fp8Bf8,
+        Mfma32x32x16Bf8Fp8 => VMfmaF32_32x32x16Bf8Fp8,
+        Mfma32x32x16Bf8Bf8 => VMfmaF32_32x32x16Bf8Bf8,
+        MfmaScale16x16x128 => VMfmaF32_16x16x128F8f6f4,
+        MfmaScale32x32x64 => VMfmaF32_32x32x64F8f6f4,
         _ => return None,
     })
 }
@@ -72,7 +86,12 @@ impl Selector<'_> {
         let (info, mut mods) = (opcode.info(), Modifiers::default());
         let matrices =
             if intrinsic == WmmaI32Iu8 { [args[1], args[3], args[4]] } else { [args[0], args[1], args[2]] };
-        if info.is(Flags::MFMA) {
+        if intrinsic.is_scaled_mfma() {
+            let [first, second] = Float8::factors_of(self.func, value)
+                .map_err(|what| self.refuse(format!("`llvm.{}` with {what}", intrinsic.name())))
+                .ok()??;
+            mods.imm = first as u16 | (second as u16) << 7;
+        } else if info.is(Flags::MFMA) {
             mods.imm = (self.immediate(args[3]) & 7
                 | (self.immediate(args[4]) & 15) << 3
                 | (self.immediate(args[5]) & 7) << 7) as u16;

@@ -2,11 +2,12 @@
 //!
 //! Each sum is taken in double precision and rounded once. The hardware may round more often.
 
-use wavelift_ir::{Intrinsic, MfmaShape, Module, Op, Type, Value};
+use wavelift_ir::{Float8, Intrinsic, MfmaShape, Module, Op, Type, Value};
 
 use super::cell::{Cell, any_undefined, regroup};
 use super::frame::Frame;
 use super::real::Mode;
+use crate::float8::Format8;
 use crate::{Fault, Rule};
 
 pub(super) fn is_matrix(intrinsic: Intrinsic) -> bool {
@@ -35,6 +36,10 @@ fn wmma_types(intrinsic: Intrinsic) -> Option<(Type, Type)> {
         Intrinsic::WmmaF16F16 => Some((Type::F16, Type::F16)),
         Intrinsic::WmmaBf16Bf16 => Some((Type::BF16, Type::BF16)),
         Intrinsic::WmmaI32Iu8 => Some((Type::I8, Type::I32)),
+        Intrinsic::WmmaF32Fp8Fp8
+        | Intrinsic::WmmaF32Fp8Bf8
+        | Intrinsic::WmmaF32Bf8Fp8
+        | Intrinsic::WmmaF32Bf8Bf8 => Some((Type::I8, Type::F32)),
         _ => None,
     }
 }
@@ -44,6 +49,8 @@ struct Spread {
     lanes: Vec<Vec<Cell>>,
     element: Type,
     signed: bool,
+    /// The format of the elements, if they are 8-bit floats.
+    float8: Option<Format8>,
 }
 
 impl Spread {
@@ -52,7 +59,7 @@ impl Spread {
         let count = (ty.bits() / element.bits()) as usize;
         let elements =
             |lane| regroup(frame.get(value, lane), ty.element_bits(), element.bits(), count).collect();
-        Self { lanes: super::each_lane(frame.active).map(elements).collect(), element, signed }
+        Self { lanes: super::each_lane(frame.active).map(elements).collect(), element, signed, float8: None }
     }
 
     fn per_lane(&self) -> usize {
@@ -61,6 +68,9 @@ impl Spread {
 
     /// Exact, for the integers too.
     fn number(&self, cell: Cell) -> f64 {
+        if let Some(format) = self.float8 {
+            return format.decode(cell.bits as u8);
+        }
         match self.element {
             ty if ty.is_float() => Mode::of(ty, false).decode(cell),
             ty if self.signed => cell.signed(ty.bits()) as f64,
@@ -155,6 +165,7 @@ pub(super) fn multiply(
     frame: &Frame,
     value: Value,
     wave_size: usize,
+    fnuz: bool,
     results: &mut Vec<Cell>,
 ) -> Result<(), Fault> {
     if frame.active.count_ones() as usize != wave_size {
@@ -166,27 +177,41 @@ pub(super) fn multiply(
     let func = frame.plan.func;
     let (ty, args, shape) = (func[value].ty, func.args(value), intrinsic.mfma_shape());
     let field = |index: usize| args.get(index).and_then(|&arg| func.as_const(arg)).unwrap_or(0) as usize;
-    let types = wmma_types(intrinsic).or(shape.map(|shape| (shape.element, shape.result().element())));
+    let types = wmma_types(intrinsic).or(shape.map(|shape| (shape.element, shape.sum)));
     let (factor, sum) = types.expect("this is a matrix intrinsic");
+    let formats = Float8::factors_of(func, value).map_err(|what| {
+        Fault::new(
+            Rule::UnknownInstruction,
+            format!("`llvm.{}` with {what} cannot be interpreted", intrinsic.name()),
+        )
+    })?;
+    let float8 = |index: usize| formats.map(|formats| Format8::new(formats[index], fnuz));
     let spread = |index: usize, element, signed| Spread::new(frame, args[index], element, signed);
     let product = if intrinsic == Intrinsic::WmmaI32Iu8 {
         let (a, b) = (spread(1, factor, field(0) == 1), spread(3, factor, field(2) == 1));
         Product { a, b, c: spread(4, sum, true), saturate: field(5) == 1 }
     } else {
         Product {
-            a: spread(0, factor, true),
-            b: spread(1, factor, true),
+            a: Spread { float8: float8(0), ..spread(0, factor, true) },
+            b: Spread { float8: float8(1), ..spread(1, factor, true) },
             c: spread(2, sum, true),
             saturate: false,
         }
     };
-    let fits = if shape.is_some() { wave_size == 64 } else { product.fits_wmma() };
+    let fits = match shape {
+        Some(shape) => {
+            wave_size == 64
+                && [&product.a, &product.b].map(Spread::per_lane) == [shape.factor_lanes() as usize; 2]
+        }
+        None => product.fits_wmma(),
+    };
     if !fits {
         let message = format!("these operands do not suit a wave of {wave_size} lanes");
         return Err(Fault::new(Rule::IllegalOperands, message).with_cure("name the processor with --mcpu"));
     }
     for lane in 0..wave_size {
         let sums = match shape {
+            Some(shape) if intrinsic.is_scaled_mfma() => product.mfma(lane, shape, [0; 3]),
             Some(shape) => product.mfma(lane, shape, [3, 4, 5].map(field)),
             None => product.wmma(lane, field(3) == 1),
         };

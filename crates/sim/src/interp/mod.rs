@@ -14,6 +14,7 @@ mod access;
 mod buffer;
 mod cell;
 mod evaluate;
+mod float8;
 mod frame;
 mod hardware;
 mod integer;
@@ -38,6 +39,8 @@ use setup::Machine;
 pub struct Options<'a> {
     /// The lanes of a wave: 32 or 64. If not given, 64, unless a WMMA has the operands for 32.
     pub wave_size: Option<u32>,
+    /// Whether 8-bit floats have the FNUZ formats, as on gfx942, rather than those of OCP.
+    pub fnuz: bool,
     /// How many instructions the work-items may execute, all together.
     pub step_limit: u64,
     /// Whether storing undefined bits to global memory is a fault. Padding makes correct programs
@@ -49,7 +52,13 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { wave_size: None, step_limit: DEFAULT_STEP_LIMIT, defined_stores: false, source: &[] }
+        Self {
+            wave_size: None,
+            fnuz: false,
+            step_limit: DEFAULT_STEP_LIMIT,
+            defined_stores: false,
+            source: &[],
+        }
     }
 }
 

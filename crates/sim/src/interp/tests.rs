@@ -16,8 +16,13 @@ fn interpret(prelude: &str, body: &str, items: u32) -> Result<Vec<i32>, Error> {
     );
     let module = wavelift_ir::read(&text).unwrap();
     let mut launch = Launch::new("k", &[items], &[items], vec![Arg::Buffer(vec![0; 4 * items as usize])])?;
-    let options =
-        Options { wave_size: Some(32), step_limit: 1 << 20, defined_stores: true, source: text.as_bytes() };
+    let options = Options {
+        wave_size: Some(32),
+        fnuz: false,
+        step_limit: 1 << 20,
+        defined_stores: true,
+        source: text.as_bytes(),
+    };
     run(&module, &mut launch, &options)?;
     Ok(launch.buffer(0).unwrap().as_chunks().0.iter().map(|&word| i32::from_le_bytes(word)).collect())
 }

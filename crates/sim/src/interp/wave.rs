@@ -7,7 +7,7 @@ use super::cell::Cell;
 use super::frame::Frame;
 use super::plan::Plan;
 use super::setup::{Machine, Program};
-use super::{buffer, each_lane, evaluate, lanes, matrix, quote};
+use super::{buffer, each_lane, evaluate, float8, lanes, matrix, quote};
 use crate::launch::Workgroup;
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
@@ -200,7 +200,10 @@ impl<'a> Wave<'a> {
                 }
             }
             Op::Intrinsic(intrinsic) if matrix::is_matrix(intrinsic) => {
-                matrix::multiply(intrinsic, frame, value, wave_size, results)?;
+                matrix::multiply(intrinsic, frame, value, wave_size, program.options.fnuz, results)?;
+            }
+            Op::Intrinsic(intrinsic) if float8::converted_by(intrinsic).is_some() => {
+                float8::convert(intrinsic, frame, value, program.options.fnuz, results);
             }
             Op::Intrinsic(intrinsic) => {
                 let place = lanes::Place { program, workgroup: self.workgroup, wave: self.number };

@@ -178,8 +178,7 @@ fn an_mfma_spreads_its_matrices_over_the_wave() {
 #[test]
 fn every_opcode_is_simulated_or_documented_as_missing() {
     let missing = [
-        "fp8",
-        "bf8",
+        "v_dot4_f32",
         "xf32",
         "_tr_",
         "v_prng",

@@ -3,13 +3,14 @@
 //! AMD does not specify the order or precision of the inner sums. Products of f32 or f64 are accumulated by a
 //! chain of fused multiply-adds; narrower ones are summed in double precision and rounded once.
 
-use wavelift_isa::{File, Flags, Generation, Inst, InstructionSet, Operand, Target};
+use wavelift_isa::{Features, File, Flags, Generation, Inst, InstructionSet, Operand, Target};
 
 use super::operands::Field;
 use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
 use crate::amdgcn::semantics::matrix::{Layout, Number, Shape, Slot};
 use crate::amdgcn::unwritten::Bits;
 use crate::float::Format;
+use crate::float8::Format8;
 use crate::{Fault, Rule};
 
 pub struct Matrix {
@@ -27,6 +28,8 @@ pub struct Matrix {
 struct Factor {
     /// Integer elements are signed.
     signed: bool,
+    /// The format of 8-bit floats.
+    float8: Option<Format8>,
     /// Whether even and odd elements are negated.
     negated: [bool; 2],
     /// Within each group of blocks that differ only in these bits, all use one block's data: `cbsz`.
@@ -69,7 +72,15 @@ impl Matrix {
         let is_set = |mask: u8, n: usize| mask >> n & 1 == 1;
         let [mut a, mut b] = [Factor { signed: true, ..Factor::default() }; 2];
         let (mut neg, mut neg_hi, mut abs_c) = (0, 0, false);
+        let format = |name: &str| Format8::named(name, target.supports(Features::FP8_FNUZ));
+        let mut suffixes = info.name.rsplit('_').map(format);
+        (b.float8, a.float8) = (suffixes.next()?, suffixes.next()?);
         match (layout, shape.input) {
+            // Here `cbsz` and `blgp` give the formats, and `abid` asks for scales.
+            _ if info.name.ends_with("f8f6f4") => {
+                let numbered = |field: u16| format(["fp8", "bf8"].get(usize::from(field))?);
+                (a.float8, b.float8) = (Some(numbered(mods.imm & 0x7f)?), Some(numbered(mods.imm >> 7)?));
+            }
             // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
             (Layout::Mfma, Number::Float(Format::F64))
                 if target.instruction_set >= InstructionSet::Gfx942 =>
@@ -82,6 +93,7 @@ impl Matrix {
                 b.lane_pattern = usize::from(mods.imm >> 7 & 7);
             }
             (_, Number::Integer(_)) => (a.signed, b.signed) = (is_set(mods.neg, 0), is_set(mods.neg, 1)),
+            (_, Number::Float8) => (neg, abs_c) = (mods.neg & 0b100, is_set(mods.neg_hi, 2)),
             (_, Number::Float(_)) => (neg, neg_hi, abs_c) = (mods.neg, mods.neg_hi, is_set(mods.neg_hi, 2)),
         }
         [a.negated, b.negated] = [0, 1].map(|n| [is_set(neg, n), is_set(neg_hi, n)]);
@@ -135,6 +147,9 @@ impl Matrix {
                 lines.values.push(match input {
                     Number::Float(format) if factor.negated[step % 2] => -format.decode(bits.value),
                     Number::Float(format) => format.decode(bits.value),
+                    Number::Float8 => {
+                        factor.float8.map_or(f64::NAN, |format| format.decode(bits.value as u8))
+                    }
                     Number::Integer(width) => (Field { at: 0, bits: width, signed: factor.signed }
                         .extract(bits.value as u32) as i32)
                         .into(),
@@ -153,7 +168,7 @@ impl Matrix {
             (_, Number::Float(format)) => {
                 format.encode(pairs.fold(format.decode(c), |sum, (a, b)| sum + a * b))
             }
-            (_, Number::Integer(_)) => {
+            _ => {
                 let sum = pairs.fold(f64::from(c as i32), |sum, (a, b)| sum + a * b);
                 if clamp { sum as i32 as u64 } else { sum as i64 as u64 }
             }

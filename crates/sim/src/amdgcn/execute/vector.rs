@@ -3,7 +3,9 @@
 //! Each becomes one or two [`Computation`]s. Packed arithmetic is its plain namesake done twice, a swap is two
 //! moves, and a VOPD pair is its two halves.
 
-use wavelift_isa::{Encoding, Flags, Format as Layout, Generation, Inst, Operand, Target, Unused};
+use wavelift_isa::{
+    Encoding, Features, Flags, Format as Layout, Generation, Inst, Opcode, Operand, Target, Unused,
+};
 
 use super::operands::{Destination, Field, Halves, LaneShuffle, Source, collect_mask, update};
 use crate::amdgcn::registers::{Registers, lanes_of};
@@ -84,7 +86,13 @@ impl Computation {
     fn plain(name: &str, inst: &Inst, target: Target, mode: Mode) -> Option<Self> {
         let mods = &inst.mods;
         let signed = [bit(mods.neg, 0), bit(mods.neg, 1)];
-        let options = Options { clamp: mods.clamp, ieee: mode.ieee(), truth_table: mods.imm as u8, signed };
+        let options = Options {
+            clamp: mods.clamp,
+            ieee: mode.ieee(),
+            truth_table: mods.imm as u8,
+            signed,
+            fnuz: target.supports(Features::FP8_FNUZ),
+        };
         let operation = vector_operation(name, options)?;
         let source = |(n, &kind): (usize, &Kind)| source(inst, n, kind);
         let shuffle = match inst.encoding {
@@ -169,6 +177,11 @@ fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
         _ if is_factor && (modified.abs || modified.neg) => return None,
         _ if inst.encoding == Encoding::Sdwa && n < 2 => {
             Source { field: Field::selected(mods.sdwa.src[n], bit(mods.sdwa.sext, n)), ..modified }
+        }
+        // Here `op_sel` numbers a byte, with its two bits reversed.
+        _ if matches!(inst.opcode, Opcode::VCvtF32Fp8 | Opcode::VCvtF32Bf8) => {
+            let at = 16 * u32::from(bit(mods.op_sel, 0)) + 8 * u32::from(bit(mods.op_sel, 1));
+            Source { field: Field { at, bits: 8, signed: false }, ..modified }
         }
         _ if bit(mods.op_sel, n) && inst.src_type(n).is_16_bit() => {
             Source { field: Field::half(true), ..modified }

@@ -8,6 +8,8 @@ use crate::float::Format;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     Float(Format),
+    /// An 8-bit float, whose format may differ between A and B.
+    Float8,
     /// An integer of this many bits.
     Integer(u32),
 }
@@ -16,6 +18,7 @@ impl Number {
     pub fn bits(self) -> u32 {
         match self {
             Number::Float(format) => format.bits(),
+            Number::Float8 => 8,
             Number::Integer(bits) => bits,
         }
     }
@@ -26,6 +29,7 @@ impl Number {
             "bf16" => Number::Float(Format::Bf16),
             "f32" => Number::Float(Format::F32),
             "f64" => Number::Float(Format::F64),
+            "fp8" | "bf8" | "f8f6f4" => Number::Float8,
             "i32" => Number::Integer(32),
             "i8" | "iu8" => Number::Integer(8),
             "iu4" => Number::Integer(4),

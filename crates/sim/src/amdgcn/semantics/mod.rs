@@ -25,6 +25,8 @@ pub struct Options {
     pub truth_table: u8,
     /// Which factors of a mixed-sign dot product are signed.
     pub signed: [bool; 2],
+    /// The 8-bit floats are the FNUZ ones.
+    pub fnuz: bool,
 }
 
 /// The lane-wise operation called `name`, which lacks its `v_`.

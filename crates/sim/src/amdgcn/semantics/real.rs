@@ -3,6 +3,7 @@
 use super::lane::{Denormals, F16, F32, F64, Flag, Float, Operation, op1, op2, op3, op4};
 use super::{Options, division};
 use crate::float::{Format, add_to_odd, cos_turns, max_num, min_num, sin_turns};
+use crate::float8::Format8;
 
 /// The operation called `name`, which lacks its `v_`.
 pub fn operation(name: &str, options: Options) -> Option<Operation> {
@@ -12,7 +13,11 @@ pub fn operation(name: &str, options: Options) -> Option<Operation> {
         (stem, "f64") => arithmetic::<64>(stem, options),
         _ => None,
     };
-    conversion(name).or_else(|| packing(name)).or_else(|| dot(name)).or_else(by_type)
+    conversion(name)
+        .or_else(|| packing(name))
+        .or_else(|| dot(name))
+        .or_else(by_type)
+        .or_else(|| float8_conversion(name, options.fnuz))
 }
 
 /// The operations that exist for every width.
@@ -166,6 +171,20 @@ fn conversion(name: &str) -> Option<Operation> {
         "f32_ubyte1" => byte(1),
         "f32_ubyte2" => byte(2),
         "f32_ubyte3" => byte(3),
+        _ => return None,
+    })
+}
+
+fn float8_conversion(name: &str, fnuz: bool) -> Option<Operation> {
+    let (stem, from) = name.rsplit_once('_')?;
+    let (stem, to) = stem.rsplit_once('_')?;
+    let format = Format8::named(from, fnuz).or(Format8::named(to, fnuz))?;
+    let widen = move |byte: u16| F32::of(format.decode(byte as u8));
+    let narrow = move |a: F32| u16::from(format.encode(a.get()));
+    Some(match (stem, to, from) {
+        ("cvt", "f32", _) => op1(widen),
+        ("cvt_pk", "f32", _) => op1(move |pair: u16| widen(pair).0 | widen(pair >> 8).0 << 32),
+        ("cvt_pk", _, "f32") => op2(move |low, high| narrow(low) | narrow(high) << 8),
         _ => return None,
     })
 }
