@@ -99,3 +99,18 @@ fn the_verifier_finds_what_a_pass_may_break() {
     };
     assert!(complaint(use_dead_value).contains("does not dominate"));
 }
+
+#[test]
+fn an_instruction_may_follow_a_call_on_its_line() {
+    let lines = "declare void @f()
+        define void @g(ptr %p) {
+          call void @f() nounwind
+          fence seq_cst
+          call void @f()
+          call void @f()
+          store i8 1, ptr %p
+          call void @f()
+          ret void
+        }";
+    assert_eq!(reprint(lines.replace("\n          ", " ")), reprint(lines));
+}
