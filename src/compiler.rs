@@ -43,6 +43,11 @@ impl Compiler {
         Self { options, libraries: Vec::new() }
     }
 
+    /// Its options, to change.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
     /// Adds a module of LLVM IR text to all that is compiled from now on. Only its kernels, and what is used
     /// of the rest, are read in full. `name` is what errors and line tables call it.
     pub fn link(&mut self, name: &str, text: impl Into<Vec<u8>>) {

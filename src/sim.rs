@@ -116,6 +116,15 @@ impl Program {
         }
     }
 
+    /// The name of its kernel, if it has exactly one.
+    pub fn only_kernel(&self) -> Result<&str, Error> {
+        match self.kernels()[..] {
+            [] => Err(Error::Launch("there is no kernel to run".into())),
+            [name] => Ok(name),
+            ref names => Err(Error::Launch(format!("name the kernel to run: {}", names.join(", ")))),
+        }
+    }
+
     /// Runs `launch`, and leaves the results in its buffers.
     pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
         let (step_limit, defined_stores) = (options.step_limit, !options.allow_unwritten_stores);

@@ -94,7 +94,8 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let kernel = args.kernel.as_deref().map_or_else(|| runner.only_kernel(), Ok)?;
+    let kernel = args.kernel.as_deref().map_or_else(|| runner.program.only_kernel(), Ok);
+    let kernel = kernel.map_err(|error| error.to_string())?;
     let default = [args.grid[0].clamp(1, DEFAULT_WORKGROUP)];
     let workgroup = if args.workgroup.is_empty() { &default } else { &args.workgroup[..] };
     let mut request = Request::from_words(kernel, &args.grid, workgroup, &args.arguments)
@@ -123,14 +124,6 @@ impl<'a> Runner<'a> {
             }
             (None, _) if args.trace => Err("--trace shows machine instructions; compile the IR first".into()),
             _ => Ok(Self { args, program, target }),
-        }
-    }
-
-    fn only_kernel(&self) -> Result<&str, String> {
-        match self.program.kernels()[..] {
-            [] => Err("there is no kernel to run".into()),
-            [name] => Ok(name),
-            ref names => Err(format!("choose a kernel with --kernel: {}", names.join(", "))),
         }
     }
 

@@ -1,0 +1,73 @@
+//! Setting up a compiler, and compiling.
+
+use std::ffi::{c_char, c_void};
+
+use wavelift::{Compiler, FileType, Options, Target};
+
+use crate::error::{WaveliftError, WaveliftErrorKind};
+use crate::output::WaveliftOutput;
+use crate::pointer::{bytes, string};
+
+/// A target, options, and libraries to link against.
+pub struct WaveliftCompiler(Compiler);
+
+/// A compiler for a processor such as "gfx1100", in modes such as "+wavefrontsize64,+cumode".
+/// If `features` is NULL, the IR's `target-features` are used; if `cpu` is too, so is its `target-cpu`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_compiler_new(
+    cpu: *const c_char,
+    features: *const c_char,
+    error: Option<&mut *mut WaveliftError>,
+) -> Option<Box<WaveliftCompiler>> {
+    let mut options = Options::default();
+    options.features_from_ir = features.is_null();
+    if !cpu.is_null() || !features.is_null() {
+        let target = unsafe { Target::parse(&string(cpu), &string(features)) };
+        let refuse = |reason| WaveliftError::new(WaveliftErrorKind::Options, reason).store(error);
+        options.target = Some(target.map_err(refuse).ok()?);
+    }
+    Some(Box::new(WaveliftCompiler(Compiler::new(options))))
+}
+
+/// Chooses assembly text as the output, in place of a code object.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_set_assembly(compiler: &mut WaveliftCompiler, assembly: bool) {
+    compiler.0.options_mut().file_type = if assembly { FileType::Assembly } else { FileType::Object };
+}
+
+/// Chooses whether the output has line tables. The code is the same.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_set_debug_info(compiler: &mut WaveliftCompiler, debug_info: bool) {
+    compiler.0.options_mut().debug_info = debug_info;
+}
+
+/// Links a copy of `size` bytes of IR text into all that is compiled from now on. Errors call it `name`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_compiler_link(
+    compiler: &mut WaveliftCompiler,
+    name: *const c_char,
+    text: *const c_void,
+    size: usize,
+) {
+    unsafe { compiler.0.link(&string(name), bytes(text, size)) }
+}
+
+/// Compiles the kernels in `size` bytes of LLVM IR text. Errors and line tables call it `name`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wavelift_compile(
+    compiler: &WaveliftCompiler,
+    name: *const c_char,
+    text: *const c_void,
+    size: usize,
+    error: Option<&mut *mut WaveliftError>,
+) -> Option<Box<WaveliftOutput>> {
+    let (name, text) = unsafe { (string(name), bytes(text, size)) };
+    let refuse = |reason| WaveliftError::of_compiler(&reason, &name).store(error);
+    Some(Box::new(WaveliftOutput::new(compiler.0.compile(&name, text).map_err(refuse).ok()?)))
+}
+
+/// Frees a compiler, or does nothing for NULL. Its outputs live on.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_free(compiler: Option<Box<WaveliftCompiler>>) {
+    drop(compiler);
+}

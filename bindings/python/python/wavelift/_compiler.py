@@ -1,0 +1,68 @@
+"""Compiling."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from . import _native
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernel:
+    """What a kernel costs. `occupancy` is in waves per SIMD, and `scratch_bytes` for each work-item."""
+
+    name: str
+    vgprs: int
+    agprs: int
+    sgprs: int
+    vgpr_spills: int
+    sgpr_spills: int
+    lds_bytes: int
+    scratch_bytes: int
+    occupancy: int
+    code_bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """A code object or text, and its kernels in the order of the input."""
+
+    data: bytes = field(repr=False)
+    kernels: tuple[Kernel, ...]
+
+
+class Compiler:
+    """A target and options. Threads may share one, and compile side by side."""
+
+    def __init__(
+        self,
+        cpu: str | None = None,
+        features: str | None = None,
+        *,
+        assembly: bool = False,
+        debug_info: bool = False,
+        libraries: Mapping[str, str | bytes] | None = None,
+    ) -> None:
+        """`cpu` is such as "gfx1100", and `features` such as "+cumode"; by default they are the IR's own.
+
+        `libraries` maps names to modules of IR text, which are linked into all that is compiled.
+        """
+        linked = [(name, encoded(text)) for name, text in (libraries or {}).items()]
+        self._native = _native.Compiler(cpu, features, assembly, debug_info, linked)
+
+    def compile(self, text: str | bytes, *, name: str = "<input>") -> Output:
+        """Compiles the kernels in LLVM IR text, or raises `CompileError`. Line tables call it `name`."""
+        data, kernels = self._native.compile(name, encoded(text))
+        return Output(data=data, kernels=tuple(Kernel(**fields) for fields in kernels))
+
+    def explain(self, text: str | bytes, *, name: str = "<input>") -> str:
+        """A self-contained HTML page that shows how the text is compiled."""
+        return self._native.explain(name, encoded(text))
+
+
+def compile(text: str | bytes, cpu: str | None = None, features: str | None = None) -> Output:
+    """Compiles the kernels in LLVM IR text to a code object or PTX. `Compiler` has more options."""
+    return Compiler(cpu, features).compile(text)
+
+
+def encoded(text: str | bytes) -> bytes:
+    return text.encode() if isinstance(text, str) else text

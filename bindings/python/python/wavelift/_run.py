@@ -1,0 +1,61 @@
+"""Running a kernel without a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._compiler import Output, encoded
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DEFAULT_WORKGROUP = 64
+
+
+@dataclass(frozen=True)
+class Local:
+    """An argument that points to `size` bytes of LDS."""
+
+    size: int
+
+
+def run(
+    program: Output | bytes | str,
+    *arguments: NDArray[Any] | np.generic | bytes | Local,
+    grid: int | Sequence[int],
+    workgroup: int | Sequence[int] | None = None,
+    kernel: str | None = None,
+) -> None:
+    """Runs a kernel of a code object, PTX or IR text on `grid` work-items, or raises `Fault`.
+
+    An array is a buffer, in C order, and gets the results. A numpy scalar or bytes is a value.
+    By default a workgroup has up to 64 work-items along x, and the kernel is the only one.
+    """
+    # Importing numpy takes as long as compiling a hundred kernels, so only those who run pay for it.
+    import numpy as np
+
+    def lowered(index: int, argument: object) -> int | tuple[bytes, bool]:
+        if isinstance(argument, Local):
+            return argument.size
+        if isinstance(argument, np.ndarray | np.generic):
+            if argument.dtype.hasobject or not argument.dtype.isnative:
+                raise TypeError(f"argument {index} has elements of {argument.dtype}, which a GPU cannot read")
+            return argument.tobytes(), isinstance(argument, np.ndarray)
+        if isinstance(argument, bytes):
+            return argument, False
+        raise TypeError(f"argument {index} needs a width: give an array, or a scalar such as numpy.int32(1)")
+
+    sizes = np.atleast_1d(grid).tolist()
+    if workgroup is None:
+        workgroup = [min(size, DEFAULT_WORKGROUP) for size in sizes[:1]]
+    data = program.data if isinstance(program, Output) else encoded(program)
+    given = [lowered(index, argument) for index, argument in enumerate(arguments)]
+    results = _native.run(data, kernel, sizes, np.atleast_1d(workgroup).tolist(), given)
+    for argument, before, after in zip(arguments, given, results, strict=True):
+        # One array may be given twice, and the copy that the kernel only read must not undo the other.
+        if isinstance(argument, np.ndarray) and after and before != (after, True):
+            argument[...] = np.frombuffer(after, argument.dtype).reshape(argument.shape)

@@ -1,0 +1,133 @@
+//! `wavelift._native`. The package around it gives these calls their Python form.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyDict};
+use wavelift::sim::{self, Arg, Launch, Program};
+use wavelift::{ErrorKind, FileType, KernelStats, Options, Target};
+
+pyo3::import_exception!(wavelift._errors, CompileError);
+pyo3::import_exception!(wavelift._errors, Fault);
+
+#[pyclass(frozen)]
+struct Compiler(wavelift::Compiler);
+
+#[pymethods]
+impl Compiler {
+    #[new]
+    fn new(
+        cpu: Option<&str>,
+        features: Option<&str>,
+        assembly: bool,
+        debug_info: bool,
+        libraries: Vec<(String, PyBackedBytes)>,
+    ) -> PyResult<Self> {
+        let mut options = Options::default();
+        if cpu.is_some() || features.is_some() {
+            let target = Target::parse(cpu.unwrap_or_default(), features.unwrap_or_default());
+            options.target = Some(target.map_err(|error| PyValueError::new_err(error.to_string()))?);
+        }
+        options.features_from_ir = features.is_none();
+        options.file_type = if assembly { FileType::Assembly } else { FileType::Object };
+        options.debug_info = debug_info;
+        let mut compiler = wavelift::Compiler::new(options);
+        libraries.iter().for_each(|(name, text)| compiler.link(name, &text[..]));
+        Ok(Self(compiler))
+    }
+
+    fn compile<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        text: &[u8],
+    ) -> PyResult<(Bound<'py, PyBytes>, Vec<Bound<'py, PyDict>>)> {
+        let output = py.detach(|| self.0.compile(name, text)).map_err(|error| refusal(&error, name))?;
+        let kernels = output.kernels.iter().map(|kernel| fields(py, kernel)).collect::<PyResult<_>>()?;
+        Ok((PyBytes::new(py, &output.bytes), kernels))
+    }
+
+    fn explain(&self, py: Python, name: &str, text: &[u8]) -> PyResult<String> {
+        py.detach(|| self.0.explain(name, text)).map_err(|error| refusal(&error, name))
+    }
+}
+
+fn refusal(error: &wavelift::Error, name: &str) -> PyErr {
+    let kind = match error.kind() {
+        ErrorKind::Input => "input",
+        ErrorKind::Options => "options",
+        ErrorKind::Target => "target",
+        _ => "internal",
+    };
+    let report = error.render(name).trim_start_matches("error: ").to_owned();
+    let position = error.position();
+    CompileError::new_err((report, kind, position.map(|at| at.line), position.map(|at| at.column)))
+}
+
+fn fields<'py>(py: Python<'py>, kernel: &KernelStats) -> PyResult<Bound<'py, PyDict>> {
+    let fields = PyDict::new(py);
+    fields.set_item("name", &kernel.name)?;
+    for (name, count) in [
+        ("vgprs", kernel.vgprs),
+        ("agprs", kernel.agprs),
+        ("sgprs", kernel.sgprs),
+        ("vgpr_spills", kernel.vgpr_spills),
+        ("sgpr_spills", kernel.sgpr_spills),
+        ("lds_bytes", kernel.lds_bytes),
+        ("scratch_bytes", kernel.scratch_bytes),
+        ("occupancy", kernel.occupancy),
+        ("code_bytes", kernel.code_bytes),
+    ] {
+        fields.set_item(name, count)?;
+    }
+    Ok(fields)
+}
+
+/// A size of LDS, or bytes and whether they are a buffer.
+#[derive(FromPyObject)]
+enum Argument {
+    Local(u32),
+    Data(PyBackedBytes, bool),
+}
+
+/// Gives each argument's bytes after the run, if it is a buffer.
+#[pyfunction]
+fn run<'py>(
+    py: Python<'py>,
+    program: &[u8],
+    kernel: Option<&str>,
+    grid: Vec<u32>,
+    workgroup: Vec<u32>,
+    arguments: Vec<Argument>,
+) -> PyResult<Vec<Option<Bound<'py, PyBytes>>>> {
+    let copy = |argument: &Argument| match argument {
+        Argument::Local(size) => Arg::Local(*size),
+        Argument::Data(bytes, true) => Arg::Buffer(bytes.to_vec()),
+        Argument::Data(bytes, false) => Arg::Bytes(bytes.to_vec()),
+    };
+    let args = arguments.iter().map(copy).collect();
+    let finished = py.detach(|| {
+        let program = Program::load(program)?;
+        let kernel = kernel.map_or_else(|| program.only_kernel(), Ok)?;
+        let mut launch = Launch::new(kernel, &grid, &workgroup, args)?;
+        program.run(&mut launch, &mut sim::Options::default()).map(|_| launch)
+    });
+    let launch = finished.map_err(|error| match &error {
+        sim::Error::Fault(fault) => Fault::new_err((error.to_string(), fault.rule().name())),
+        _ => PyValueError::new_err(error.to_string()),
+    })?;
+    Ok((0..arguments.len()).map(|index| Some(PyBytes::new(py, launch.buffer(index)?))).collect())
+}
+
+#[pyfunction]
+fn targets() -> Vec<&'static str> {
+    Target::all().map(Target::name).collect()
+}
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Compiler>()?;
+    module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(targets, module)?)
+}
