@@ -156,7 +156,7 @@ function source(kernel) {
   for (const row of kernel.source) add(0, line(`${row.line}`, row.text), row.key);
   for (const row of kernel.code) {
     const node = line("", row.text.padEnd(56));
-    node.append(make("small", {}, row.origin ?? ""));
+    node.append(make("small", { title: row.origin ?? "" }, row.origin?.split("/").at(-1) ?? ""));
     add(1, node, row.key);
   }
   return panes;

@@ -14,6 +14,7 @@ mod front_ends;
 mod intrinsics;
 mod linking;
 mod machine_ir;
+mod manual;
 mod memory_model;
 mod operations;
 mod pairs;
