@@ -12,7 +12,7 @@ use crate::target::Target;
 /// Operands follow the opcode's signature, in the same order in every encoding and generation. VCC, SCC, EXEC
 /// and M0 are operands like any other, even where the bytes leave them out; only a vector instruction's read of
 /// EXEC is implied. An accumulator, or a register that is only partly written, is also a source
-/// ([`Info::tied`](crate::Info::tied)).
+/// (`Info::tied`).
 ///
 /// | Instructions | `defs` | `srcs` |
 /// |---|---|---|

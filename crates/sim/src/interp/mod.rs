@@ -3,7 +3,7 @@
 //! It runs the IR as read, or after any pass, and shares no arithmetic with the compiler.
 //!
 //! Work-items run in waves, so that cross-lane operations mean something. Lanes that part at a
-//! branch meet again as early as they can; see [`frame`]. Workgroups run one after another, and
+//! branch meet again as early as they can; see `frame.rs`. Workgroups run one after another, and
 //! the waves of one take turns.
 //!
 //! Every bit of every value knows whether it is undefined. `undef`, `poison`, memory that nothing
