@@ -39,7 +39,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(cli::llc::respell(std::env::args_os())) {
+    let outcome = match cli::llc::parse(std::env::args_os()) {
         Command::Compile(args) => cli::compile::run(&args),
         Command::Run(args) => cli::run::run(&args),
         Command::Explain(args) => cli::explain::run(&args),

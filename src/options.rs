@@ -2,7 +2,7 @@
 
 use wavelift_ir::{Error, Function};
 
-use crate::{Strategy, Target};
+use crate::{Strategy, Target, TargetError};
 
 /// The form of the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,8 +33,6 @@ pub struct RegisterLimits {
 pub struct Options {
     /// If `None`, the kernels' `target-cpu` and `target-features` choose it.
     pub target: Option<Target>,
-    /// Whether the kernels' `target-features` may change the modes of a `target` that is given.
-    pub features_from_ir: bool,
     /// The form of the output.
     pub file_type: FileType,
     /// Caps on registers.
@@ -61,6 +59,8 @@ pub struct Options {
     pub print_after: Vec<String>,
     /// Takes the text of each such result as soon as it exists.
     pub printer: Option<fn(&str)>,
+    /// If there are any, the kernels' `target-features` choose the modes of `target` that these leave open.
+    pub(crate) given_modes: Option<String>,
     /// Whether to keep what the page of `explain` shows.
     pub(crate) record: bool,
 }
@@ -71,11 +71,18 @@ impl Options {
         Self { target: Some(target), ..Self::default() }
     }
 
+    /// The options of `-mcpu` and `-mattr`: what `cpu` and `features` leave open, the kernels' `target-cpu` and
+    /// `target-features` choose.
+    pub fn with_defaults_from_ir(cpu: Option<&str>, features: &str) -> Result<Self, TargetError> {
+        let target = cpu.map(|cpu| Target::parse(cpu, features)).transpose()?;
+        Ok(Self { target, given_modes: Some(features.to_owned()), ..Self::default() })
+    }
+
     /// The target for `kernel`.
     pub(crate) fn target_for(&self, kernel: &Function) -> Result<Target, Error> {
-        let attributes = &kernel.attributes;
+        let (attributes, given) = (&kernel.attributes, self.given_modes.as_deref().unwrap_or_default());
         let target = match self.target {
-            Some(target) if !self.features_from_ir || attributes.target_features.is_empty() => {
+            Some(target) if self.given_modes.is_none() || attributes.target_features.is_empty() => {
                 return Ok(target);
             }
             Some(target) => Ok(target),
@@ -85,13 +92,15 @@ impl Options {
                     "no processor is given, and this kernel has no `target-cpu`",
                 ));
             }
-            None => Target::parse(&attributes.target_cpu, ""),
+            None => Target::parse(&attributes.target_cpu, given),
         };
-        target.and_then(|target| target.with_ir_features(&attributes.target_features)).map_err(|error| {
-            Error::options(
-                kernel.loc,
-                format!("in this kernel's attributes: {error}; `--mattr` overrides them"),
-            )
-        })
+        target.and_then(|target| target.with_ir_features(&attributes.target_features, given)).map_err(
+            |error| {
+                Error::options(
+                    kernel.loc,
+                    format!("in this kernel's attributes: {error}; `--mattr` overrides them"),
+                )
+            },
+        )
     }
 }

@@ -103,16 +103,18 @@ impl Target {
         }
     }
 
-    /// This target with the modes that a kernel's `target-features` ask for, where it leaves them open.
-    pub(crate) fn with_ir_features(self, features: &str) -> Result<Self, TargetError> {
+    /// This target with the modes that a kernel's `target-features` ask for, where its id and the features that
+    /// were `given` leave them open.
+    pub(crate) fn with_ir_features(self, features: &str, given: &str) -> Result<Self, TargetError> {
         let Machine::Amdgcn(target) = self.0 else { return Ok(self) };
         // Most features only repeat what the processor's name implies.
         let modes = features.split(',').filter(|feature| match feature.get(1..) {
             Some("xnack") => target.xnack == isa::Setting::Any,
             Some("sramecc") => target.sramecc == isa::Setting::Any,
-            name => matches!(name, Some("wavefrontsize32" | "wavefrontsize64" | "cumode")),
+            Some("wavefrontsize32" | "wavefrontsize64") => !given.contains("wavefrontsize"),
+            name => name == Some("cumode"),
         });
-        Self::parse(&self.to_string(), &modes.collect::<Vec<_>>().join(","))
+        Self::parse(&self.to_string(), &modes.chain([given]).collect::<Vec<_>>().join(","))
     }
 }
 

@@ -59,7 +59,7 @@ pub struct Args {
     #[arg(long, help_heading = DEBUGGING)]
     time_passes: bool,
     /// Check the result of each pass
-    #[arg(long, help_heading = DEBUGGING)]
+    #[arg(long, alias = "verify-machineinstrs", help_heading = DEBUGGING)]
     verify: bool,
 }
 

@@ -2,31 +2,51 @@
 
 use std::ffi::{OsStr, OsString};
 
-/// The options that `llc` spells with one dash.
-const LONG_OPTIONS: [&str; 8] =
-    ["mcpu", "march", "mtriple", "mattr", "filetype", "stop-after", "start-before", "run-pass"];
+use clap::error::ErrorKind;
 
-/// Gives those options their second dash. Under the name `llc`, or `llc-22` and the like, the command
-/// is `compile`, and as with `llc` it writes assembly unless told otherwise.
-pub fn respell(mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut respelled: Vec<_> = words.next().into_iter().collect();
-    let name = respelled.first().and_then(|path| std::path::Path::new(path).file_stem()?.to_str());
-    let is_llc = name.is_some_and(|name| name.split('-').next() == Some("llc"));
+/// The options that `llc` spells with one dash.
+const LONG_OPTIONS: [&str; 10] = [
+    "mcpu",
+    "march",
+    "mtriple",
+    "mattr",
+    "filetype",
+    "stop-after",
+    "start-before",
+    "run-pass",
+    "verify-machineinstrs",
+    "version",
+];
+
+/// Parses `words`, where those options may lack their second dash. Under the name `llc`, or `llc-22` and the like,
+/// the command is `compile`, and as with `llc` it reads standard input and writes assembly unless told otherwise.
+pub fn parse<T: clap::Parser>(words: impl Iterator<Item = OsString>) -> T {
+    let mut words = respell(words);
+    let name = words.first().and_then(|path| std::path::Path::new(path).file_stem()?.to_str());
+    let has = |option: &str| words.iter().any(|word| word.as_encoded_bytes().starts_with(option.as_bytes()));
+    if name.is_none_or(|name| name.split('-').next() != Some("llc")) || has("--version") {
+        return T::parse_from(words);
+    }
+    let has_form = ["--filetype", "--stop-after", "--run-pass"].into_iter().any(has);
+    let added = ["compile"].into_iter().chain((!has_form).then_some("--filetype=asm"));
+    words.splice(1..1, added.map(OsString::from));
+    T::try_parse_from(&words).unwrap_or_else(|error| match error.kind() {
+        ErrorKind::MissingRequiredArgument => T::parse_from(words.into_iter().chain(["-".into()])),
+        _ => error.exit(),
+    })
+}
+
+fn respell(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut are_files = false;
-    respelled.extend(words.map(|word| {
+    let respelled = words.map(|word| {
         are_files |= word == "--";
         if are_files || !is_long_option(&word) {
             word
         } else {
             [OsStr::new("-"), &word].into_iter().collect()
         }
-    }));
-    if is_llc {
-        let has_type = respelled.iter().any(|word| word.as_encoded_bytes().starts_with(b"--filetype"));
-        let added = ["compile"].into_iter().chain((!has_type).then_some("--filetype=asm"));
-        respelled.splice(1..1, added.map(OsString::from));
-    }
-    respelled
+    });
+    respelled.collect()
 }
 
 fn is_long_option(word: &OsStr) -> bool {

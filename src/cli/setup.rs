@@ -18,7 +18,7 @@ pub struct Setup {
     #[arg(long, value_name = "CPU")]
     pub mcpu: Option<String>,
     /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
-    #[arg(long, value_name = "FEATURES", requires = "mcpu", allow_hyphen_values = true)]
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
     mattr: Vec<String>,
     /// As for llc: amdgcn, r600 or nvptx64. It must be the processor's
     #[arg(long, value_name = "ARCH", hide_short_help = true)]
@@ -62,10 +62,8 @@ fn prefix_pair(text: &str) -> Result<(String, String), &'static str> {
 
 impl Setup {
     pub fn options(&self) -> Result<Options, String> {
-        let mut options = Options::default();
-        let target = self.mcpu.as_ref().map(|cpu| Target::parse(cpu, &self.mattr.join(",")));
-        options.target = target.transpose().map_err(|error| error.to_string())?;
-        options.features_from_ir = self.mattr.is_empty();
+        let options = Options::with_defaults_from_ir(self.mcpu.as_deref(), &self.mattr.join(","));
+        let mut options = options.map_err(|error| error.to_string())?;
         options.path_prefixes = self.remap_path_prefix.clone();
         (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
         options.strategy = match self.sched_strategy {

@@ -203,12 +203,27 @@ fn the_spellings_of_llc_work() {
     }
 }
 
+#[test]
+fn modes_that_are_not_given_come_from_the_ir() {
+    let folder = Folder::new();
+    let attributes = r#") "target-cpu"="gfx1100" "target-features"="+wavefrontsize64" {"#;
+    folder.write("wide.ll", GOOD.replacen(") {", attributes, 1));
+    for (features, wave) in [("+cumode", 64), ("+wavefrontsize32", 32)] {
+        let [text, _] = folder.succeed(&format!("compile wide.ll --mattr={features} --filetype=asm -o -"));
+        assert!(text.contains(&format!(".wavefront_size: {wave}")), "{text}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn under_the_name_llc_it_compiles_to_assembly() {
     let folder = Folder::new();
     let link = folder.0.path().join("llc");
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_wavelift"), &link).unwrap();
+    let mut piped = Command::new(&link);
+    piped.args(["-mcpu=gfx950", "-stop-after=shrink", "-verify-machineinstrs"]);
+    let input = std::fs::File::open(folder.0.path().join("good.ll")).unwrap();
+    assert!(piped.stdin(input).output().unwrap().stdout.starts_with(b"machine-ir"));
     let status = Command::new(link).args(["-mcpu=gfx950", "good.ll"]).current_dir(folder.0.path()).status();
     assert!(status.unwrap().success());
     assert!(folder.read("good.s").starts_with(b"\t.amdgcn_target"));

@@ -65,6 +65,23 @@ fn each_name_means_its_strongest_definition_in_any_order() {
 }
 
 #[test]
+fn weak_definitions_rank_as_in_llvm() {
+    let main = r#"@shared = common addrspace(1) global i32 0
+        define linkonce i32 @"\C3\A9"() { ret i32 111 }
+        define amdgpu_kernel void @main() {
+          %n = call i32 @"\C3\A9"()
+          store i32 %n, ptr addrspace(1) @shared
+          ret void
+        }"#;
+    let mut compiler = Compiler::new(Options::new(Target::parse("gfx1100", "").unwrap()));
+    compiler.options_mut().file_type = FileType::Ir;
+    compiler.link("a.ll", "@shared = common addrspace(1) global [77 x i8] zeroinitializer");
+    compiler.link("b.ll", "define weak i32 @\"\u{e9}\"() { ret i32 222 }");
+    let text = String::from_utf8(compiler.compile("main.ll", main).unwrap().bytes).unwrap();
+    assert!(text.contains("store i32 222") && text.contains("[77 x i8]"), "{text}");
+}
+
+#[test]
 fn what_is_not_reached_is_left_out() {
     let text = String::from_utf8(link("gfx1100", FileType::Ir, &[TABLES, SETTINGS]).unwrap().bytes).unwrap();
     assert!(text.contains("table") && !text.contains("unused") && !text.contains("never_called"), "{text}");

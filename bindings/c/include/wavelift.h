@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// An argument that points to a global buffer. A run that succeeds leaves its results in `data`.
+// An argument that points to a global buffer. A run that succeeds writes the bytes that changed to `data`.
 #define WAVELIFT_ARG_BUFFER 0
 
 // An argument that is the value in `data`.
@@ -96,7 +96,7 @@ extern "C" {
 #endif // __cplusplus
 
 // A compiler for a processor such as "gfx1100", in modes such as "+wavefrontsize64,+cumode".
-// If `features` is NULL, the IR's `target-features` are used; if `cpu` is too, so is its `target-cpu`.
+// Either may be NULL. What they leave open, the IR's `target-cpu` and `target-features` choose.
 struct WaveliftCompiler *wavelift_compiler_new(const char *cpu,
                                                const char *features,
                                                struct WaveliftError **error);

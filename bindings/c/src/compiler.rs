@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use wavelift::{Compiler, FileType, Options, Target};
+use wavelift::{Compiler, FileType, Options};
 
 use crate::error::{WaveliftError, WaveliftErrorKind};
 use crate::output::WaveliftOutput;
@@ -12,20 +12,16 @@ use crate::pointer::{bytes, string};
 pub struct WaveliftCompiler(Compiler);
 
 /// A compiler for a processor such as "gfx1100", in modes such as "+wavefrontsize64,+cumode".
-/// If `features` is NULL, the IR's `target-features` are used; if `cpu` is too, so is its `target-cpu`.
+/// Either may be NULL. What they leave open, the IR's `target-cpu` and `target-features` choose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavelift_compiler_new(
     cpu: *const c_char,
     features: *const c_char,
     error: Option<&mut *mut WaveliftError>,
 ) -> Option<Box<WaveliftCompiler>> {
-    let mut options = Options::default();
-    options.features_from_ir = features.is_null();
-    if !cpu.is_null() || !features.is_null() {
-        let target = unsafe { Target::parse(&string(cpu), &string(features)) };
-        let refuse = |reason| WaveliftError::new(WaveliftErrorKind::Options, reason).store(error);
-        options.target = Some(target.map_err(refuse).ok()?);
-    }
+    let (cpu, features) = unsafe { ((!cpu.is_null()).then(|| string(cpu)), string(features)) };
+    let refuse = |reason| WaveliftError::new(WaveliftErrorKind::Options, reason).store(error);
+    let options = Options::with_defaults_from_ir(cpu.as_deref(), &features).map_err(refuse).ok()?;
     Some(Box::new(WaveliftCompiler(Compiler::new(options))))
 }
 

@@ -7,7 +7,7 @@ use wavelift::sim::{self, Arg, Launch, Program};
 use crate::error::{WaveliftError, WaveliftErrorKind};
 use crate::pointer::{bytes, string};
 
-/// An argument that points to a global buffer. A run that succeeds leaves its results in `data`.
+/// An argument that points to a global buffer. A run that succeeds writes the bytes that changed to `data`.
 pub const WAVELIFT_ARG_BUFFER: u32 = 0;
 /// An argument that is the value in `data`.
 pub const WAVELIFT_ARG_VALUE: u32 = 1;
@@ -64,13 +64,16 @@ unsafe fn run(program: &[u8], given: &WaveliftLaunch) -> Result<(), sim::Error> 
     } else {
         unsafe { std::slice::from_raw_parts(given.args, given.arg_count) }
     };
-    let copies = args.iter().map(|arg| unsafe { copy(arg) }).collect::<Result<_, _>>()?;
+    let copies: Vec<_> = args.iter().map(|arg| unsafe { copy(arg) }).collect::<Result<_, _>>()?;
     let kernel = unsafe { string(given.kernel) };
-    let mut launch = Launch::new(&kernel, used_axes(&given.grid), used_axes(&given.workgroup), copies)?;
+    let mut launch =
+        Launch::new(&kernel, used_axes(&given.grid), used_axes(&given.workgroup), copies.clone())?;
     Program::load(program)?.run(&mut launch, &mut sim::Options::default())?;
-    for (index, arg) in args.iter().enumerate() {
-        if let Some(results) = launch.buffer(index).filter(|results| !results.is_empty()) {
-            unsafe { arg.data.copy_from(results.as_ptr().cast(), results.len()) };
+    for ((arg, before), after) in args.iter().zip(&copies).zip(&launch.args) {
+        let (Arg::Buffer(before), Arg::Buffer(after)) = (before, after) else { continue };
+        // An input may be in read-only memory, or overlap an output.
+        for offset in (0..before.len()).filter(|&offset| before[offset] != after[offset]) {
+            unsafe { arg.data.cast::<u8>().add(offset).write(after[offset]) };
         }
     }
     Ok(())

@@ -70,6 +70,23 @@ static void a_kernel_runs_or_faults(const char *cpu) {
     wavelift_output_free(output);
 }
 
+static void only_changed_bytes_are_written_back(void) {
+    static const char text[] = "define amdgpu_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %c) {\n"
+                               "  %n = load i32, ptr addrspace(1) %c\n"
+                               "  store i32 %n, ptr addrspace(1) %a\n"
+                               "  ret void\n"
+                               "}";
+    static const int32_t read_only = 7;
+    int32_t twice = 0;
+    WaveliftArg args[] = {
+        {WAVELIFT_ARG_BUFFER, &twice, 4},
+        {WAVELIFT_ARG_BUFFER, &twice, 4},
+        {WAVELIFT_ARG_BUFFER, (void *)&read_only, 4},
+    };
+    WaveliftLaunch launch = {"k", {1}, {1}, args, 3};
+    assert(wavelift_run(text, strlen(text), &launch, NULL) && twice == 7);
+}
+
 static void assembly_is_a_string(void) {
     WaveliftCompiler *compiler = linked_compiler("gfx1100");
     wavelift_compiler_set_assembly(compiler, true);
@@ -88,6 +105,7 @@ int main(void) {
     a_kernel_runs_or_faults("gfx950");
     a_kernel_runs_or_faults("cypress");
     a_kernel_runs_or_faults("sm_90");
+    only_changed_bytes_are_written_back();
     assembly_is_a_string();
     return 0;
 }

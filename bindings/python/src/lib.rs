@@ -23,12 +23,8 @@ impl Compiler {
         debug_info: bool,
         libraries: Vec<(String, PyBackedBytes)>,
     ) -> PyResult<Self> {
-        let mut options = Options::default();
-        if cpu.is_some() || features.is_some() {
-            let target = Target::parse(cpu.unwrap_or_default(), features.unwrap_or_default());
-            options.target = Some(target.map_err(|error| PyValueError::new_err(error.to_string()))?);
-        }
-        options.features_from_ir = features.is_none();
+        let options = Options::with_defaults_from_ir(cpu, features.unwrap_or_default());
+        let mut options = options.map_err(|error| PyValueError::new_err(error.to_string()))?;
         options.file_type = if assembly { FileType::Assembly } else { FileType::Object };
         options.debug_info = debug_info;
         let mut compiler = wavelift::Compiler::new(options);

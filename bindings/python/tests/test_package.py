@@ -80,3 +80,15 @@ def test_threads_share_a_compiler():
     compiler = wavelift.Compiler("gfx942")
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(compiler.compile, [SAXPY] * 32)) == {compiler.compile(SAXPY)}
+
+
+def test_an_array_that_is_given_twice_gets_both_changes():
+    text = """define amdgpu_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %b) {
+                store i32 1, ptr addrspace(1) %a
+                %second = getelementptr i32, ptr addrspace(1) %b, i32 1
+                store i32 2, ptr addrspace(1) %second
+                ret void
+              }"""
+    both = np.zeros(2, dtype=np.int32)
+    wavelift.run(text, both, both, grid=1)
+    assert both.tolist() == [1, 2]

@@ -57,7 +57,10 @@ impl Processor {
     /// Checks the modes of a target id and a list of features. There is none to choose.
     pub fn with_modes(self, id: &str, features: &str) -> Result<Self, TargetError> {
         let mut asked = id.split(':').skip(1).chain(features.split(',')).map(str::trim);
-        match asked.find(|feature| !matches!(*feature, "" | "+wavefrontsize32")) {
+        // `+ptx80` allows a version of PTX, and the lowest that serves is always written.
+        match asked
+            .find(|feature| !matches!(*feature, "" | "+wavefrontsize32") && !feature.starts_with("+ptx"))
+        {
             Some(feature) => Err(TargetError::Unsupported { processor: self.name, feature: feature.into() }),
             None => Ok(self),
         }

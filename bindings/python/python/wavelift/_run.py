@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """Runs a kernel of a code object, PTX or IR text on `grid` work-items, or raises `Fault`.
 
-    An array is a buffer, in C order, and gets the results. A numpy scalar or bytes is a value.
+    An array is a buffer, in C order, and gets the changes. A numpy scalar or bytes is a value.
     By default a workgroup has up to 64 work-items along x, and the kernel is the only one.
     """
     # Importing numpy takes as long as compiling a hundred kernels, so only those who run pay for it.
@@ -56,6 +56,8 @@ def run(
     given = [lowered(index, argument) for index, argument in enumerate(arguments)]
     results = _native.run(data, kernel, sizes, np.atleast_1d(workgroup).tolist(), given)
     for argument, before, after in zip(arguments, given, results, strict=True):
-        # One array may be given twice, and the copy that the kernel only read must not undo the other.
-        if isinstance(argument, np.ndarray) and after and before != (after, True):
-            argument[...] = np.frombuffer(after, argument.dtype).reshape(argument.shape)
+        if isinstance(argument, np.ndarray) and isinstance(before, tuple) and after and after != before[0]:
+            # Arrays that overlap are run as separate copies, and none may undo the changes of another.
+            old, new = (np.frombuffer(data, f"V{argument.itemsize}") for data in (before[0], after))
+            changed = (old != new).reshape(argument.shape)
+            np.copyto(argument, new.view(argument.dtype).reshape(argument.shape), where=changed)

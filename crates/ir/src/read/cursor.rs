@@ -308,6 +308,8 @@ impl<'a> Cursor<'a> {
     /// Passes one token, or one pair of brackets with what they hold.
     pub fn skip_item(&mut self) -> Parsed<()> {
         match self.peek() {
+            // The name behind a sigil is no keyword, whatever it spells.
+            b'@' | b'%' | b'$' if is_word_byte(self.peek_at(1)) => _ = self.name(self.peek())?,
             _ if self.at_end() => return self.expected("more"),
             b'(' => self.skip_group(b')')?,
             b'[' => self.skip_group(b']')?,
@@ -319,13 +321,24 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Passes the rest of the line, and further lines while a bracket is open.
+    /// Passes the rest of a statement at the top level.
     pub fn skip_statement(&mut self) -> Parsed<()> {
         self.skip_item()?;
-        while !self.at_end() && !self.at_line_start() {
+        while !self.at_statement_end() {
             self.skip_item()?;
         }
         Ok(())
+    }
+
+    /// Outside brackets, a statement at the top level ends with its line, or where another starts.
+    pub fn at_statement_end(&self) -> bool {
+        let mut ahead = *self;
+        match self.peek() {
+            _ if self.at_end() || self.at_line_start() => true,
+            b'!' if self.peek_at(1) == b'{' => false,
+            sigil @ (b'@' | b'%' | b'!' | b'$') => ahead.name(sigil).is_ok() && ahead.peek() == b'=',
+            _ => matches!(self.peek_word(), b"define" | b"declare" | b"attributes" | b"target" | b"module"),
+        }
     }
 
     /// From an opening quote to the closing one.

@@ -54,6 +54,11 @@ impl Reader<'_> {
         Ok(id)
     }
 
+    /// The size of the global at `place`, which is in the text in hand.
+    pub(super) fn global_size(&mut self, place: usize) -> Parsed<u64> {
+        Ok(self.elsewhere(self.globals[place].start, Self::global_header)?.0.size)
+    }
+
     fn global_header(&mut self) -> Parsed<(Global, Type)> {
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
         let (mut space, mut exported, mut defined, mut host_writes) = (AddrSpace::GENERIC, true, true, false);
@@ -85,7 +90,7 @@ impl Reader<'_> {
             let global = &mut self.module.globals[id];
             (global.data, global.relocations) = (Some(image.bytes), image.relocations);
         }
-        while !self.text.at_end() && !self.text.at_line_start() {
+        while !self.text.at_statement_end() {
             if self.text.eat_word("align") {
                 self.module.globals[id].align = self.alignment()?;
             } else {

@@ -110,7 +110,8 @@ impl<'a> Reader<'a> {
     fn attachment(&mut self, offset: usize) -> Parsed<Name<'a>> {
         self.text.seek(offset);
         self.text.skip_item()?;
-        while !self.text.at_line_start() {
+        // A line that ends in a comma goes on.
+        while self.text.eat(b',') || !self.text.at_line_start() {
             if !self.text.eat(b'!') {
                 self.text.skip_item()?;
             } else if self.text.eat_word("dbg") {

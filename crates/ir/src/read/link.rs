@@ -23,8 +23,11 @@ pub(super) enum Linkage {
     Declared,
     /// A copy of what another text may define.
     Copied,
-    /// The first such definition counts.
+    /// The first such definition counts, as does the first weak one.
+    LinkOnce,
     Weak,
+    /// The largest such definition counts.
+    Common,
     Strong,
 }
 
@@ -35,7 +38,9 @@ impl Linkage {
             b"private" | b"internal" => Self::Local,
             b"external" | b"extern_weak" => Self::Declared,
             b"available_externally" => Self::Copied,
-            b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" | b"common" => Self::Weak,
+            b"linkonce" | b"linkonce_odr" => Self::LinkOnce,
+            b"weak" | b"weak_odr" => Self::Weak,
+            b"common" => Self::Common,
             _ => Self::Strong,
         }
     }
@@ -61,24 +66,30 @@ impl<'a> Reader<'a> {
 
     /// Makes each shared name mean one thing in every text.
     pub(super) fn resolve(&mut self) -> Parsed<()> {
-        let mut strongest = Lookup::<Name, (Linkage, usize, Symbol)>::default();
+        // Two texts may spell one name with different escapes.
+        let mut strongest = Lookup::<String, ((Linkage, u64), usize, Symbol)>::default();
         for unit in 0..self.units.len() {
             self.enter(unit);
-            for &Export { loc, name, linkage } in &self.outline.exports {
+            for Export { loc, name, linkage } in self.outline.exports.clone() {
                 let Some(symbol) = self.symbol(name) else { continue };
-                let best = strongest.get_or_insert_with(name, || (linkage, unit, symbol));
-                if best.1 != unit && (best.0, linkage) == (Linkage::Strong, Linkage::Strong) {
+                let claim = match (linkage, symbol) {
+                    (Linkage::Common, Symbol::Global(place)) => (linkage, self.global_size(place)?),
+                    _ => (linkage, 0),
+                };
+                let best = strongest.get_or_insert_with(name.decoded(), || (claim, unit, symbol));
+                if best.1 != unit && best.0 == claim && linkage == Linkage::Strong {
                     return refuse(loc, format!("`@{name}` is defined here and in an earlier module"));
                 }
-                if linkage > best.0 {
-                    *best = (linkage, unit, symbol);
+                if claim > best.0 {
+                    *best = (claim, unit, symbol);
                 }
             }
         }
         for unit in 0..self.units.len() {
             self.enter(unit);
             for Export { name, .. } in std::mem::take(&mut self.outline.exports) {
-                let Some(&(_, _, symbol)) = strongest.get(&name).filter(|best| best.1 != unit) else {
+                let Some(&(_, _, symbol)) = strongest.get(&name.decoded()).filter(|best| best.1 != unit)
+                else {
                     continue;
                 };
                 match self.outline.symbols.insert(name, symbol) {

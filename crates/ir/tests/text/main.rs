@@ -114,3 +114,19 @@ fn an_instruction_may_follow_a_call_on_its_line() {
         }";
     assert_eq!(reprint(lines.replace("\n          ", " ")), reprint(lines));
 }
+
+#[test]
+fn statements_may_share_a_line() {
+    let lines = r#"source_filename = "k"
+        %pair = type { i32, i32 }
+        @target = global i32 1
+        @second = global ptr @target, align 16
+        @third = global %pair zeroinitializer, align 32
+        declare void @f() #0
+        define void @g() { ret void }
+        !0 = !{}
+        declare void @h()
+        attributes #0 = { nounwind }
+        define void @i() { ret void }"#;
+    assert_eq!(reprint(lines.replace("\n", " ")), reprint(lines));
+}
