@@ -141,3 +141,28 @@ fn a_loop_may_write_exec_without_any_vector_work() {
         }";
     wavelift::compile(text, &Options::new(Target::parse("gfx1100", "+wavefrontsize64").unwrap())).unwrap();
 }
+
+#[test]
+fn upper_halves_are_read_in_ways_that_assembly_text_can_say() {
+    let body = "%lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %word = add i32 %lane, u0x44003c00
+          %pair = bitcast i32 %word to <2 x half>
+          %low = extractelement <2 x half> %pair, i32 0
+          %high = extractelement <2 x half> %pair, i32 1
+          %product = fmul half %high, %low
+          %bits = bitcast half %product to i16
+          %wide = zext i16 %bits to i32
+          %mine = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 %lane
+          store i32 %wide, ptr addrspace(1) %mine
+          ret void
+        }";
+    // The upper half is 4, which adds 2 to the exponent of the lower.
+    check(body, |_| {}, |lane| [0x4400 + lane, 0, 0, 0]);
+
+    let text = format!("define amdgpu_kernel void @k(ptr addrspace(1) %out) {{\n{body}");
+    for target in crate::everywhere::targets() {
+        let assembly = crate::everywhere::listing(&text, target);
+        let product = assembly.lines().find(|line| line.contains("v_mul_f16")).unwrap();
+        assert!(!product.contains("op_sel"), "on {}: {product}", target.name());
+    }
+}

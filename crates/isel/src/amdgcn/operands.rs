@@ -232,9 +232,12 @@ impl Selector<'_> {
         let mut encoding = None;
         for (index, src) in srcs.iter_mut().enumerate().filter(|(_, src)| src.high) {
             let short_form = opcode.info().short_form(self.target).map(|(form, _)| form);
-            if src.val.is_vector() && (short_form.is_none() || self.target.supports(Features::TRUE16)) {
+            // GFX12 has `op_sel` for every opcode too, but its assembly text cannot say so.
+            let has_op_sel = short_form.is_none() || self.target.supports(Features::HALF_REGISTER_NAMES);
+            let has_sdwa = self.target.supports(Features::SDWA) && short_form != Some(ShortForm::Vopc);
+            if src.val.is_vector() && has_op_sel {
                 mods.op_sel |= 1 << index;
-            } else if src.val.is_vector() && short_form != Some(ShortForm::Vopc) {
+            } else if src.val.is_vector() && has_sdwa {
                 mods.sdwa.src[index] = Select::Word1;
                 encoding = Some(Encoding::Sdwa);
             } else {
