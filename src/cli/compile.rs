@@ -231,9 +231,7 @@ impl Args {
             if stdout_is_taken {
                 report::note(&text);
             } else {
-                Destination::Stdout
-                    .write(text.as_bytes())
-                    .map_err(|error| format!("cannot write statistics: {error}"))?;
+                files::print(&text)?;
             }
         }
         if self.time_passes {

@@ -16,8 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, String> {
-    let (name, mut contents) = (files::shown(&args.file), Vec::new());
-    files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let (name, contents) = (files::shown(&args.file), files::read_program(&args.file)?);
     let text = if r600::Object::is_elf32(&contents) {
         r600::Object::parse(&contents).map(|object| object.disassembly().to_string())
     } else {

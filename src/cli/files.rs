@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::limits;
@@ -29,12 +30,23 @@ pub fn read(input: &Path, text: &mut Vec<u8>) -> io::Result<()> {
     file.take(limit).read_to_end(text).map(drop)
 }
 
-/// Writes to standard output. A reader that stops early, as `head` does, is no error.
-pub fn print(text: &str) -> Result<(), String> {
-    match Destination::Stdout.write(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot print: {error}")),
-        _ => Ok(()),
+/// The whole of an object or a text to run or print.
+pub fn read_program(input: &Path) -> Result<Vec<u8>, String> {
+    let (name, mut contents) = (shown(input), Vec::new());
+    read(input, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
+    if contents.len() > limits::TEXT_BYTES {
+        return Err(format!("{name} is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20));
     }
+    Ok(contents)
+}
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<(), String> {
+    Destination::Stdout.write(text.as_bytes()).map_err(|error| cannot_print(&error))
+}
+
+pub fn cannot_print(error: &io::Error) -> String {
+    format!("cannot write {}: {error}", Destination::Stdout)
 }
 
 /// Where an output goes.
@@ -69,13 +81,22 @@ impl Destination {
             Self::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Self::Device(path) => fs::write(path, bytes),
             Self::File(path) => {
-                let mut draft = path.clone().into_os_string();
-                draft.push(format!(".{}.tmp", std::process::id()));
+                let draft = draft_beside(path);
                 let written = File::create_new(&draft)?.write_all(bytes);
                 written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
             }
         }
     }
+}
+
+/// A path that no other write uses. It does not extend the name of `path`, which may be as long as a name can be.
+fn draft_beside(path: &Path) -> PathBuf {
+    static DRAFTS: AtomicU32 = AtomicU32::new(0);
+    path.with_file_name(format!(
+        ".wavelift.{}.{}.tmp",
+        std::process::id(),
+        DRAFTS.fetch_add(1, Ordering::Relaxed)
+    ))
 }
 
 impl std::fmt::Display for Destination {

@@ -1,8 +1,11 @@
 //! Lets a command line that was written for `llc` be parsed as one of ours.
 
 use std::ffi::{OsStr, OsString};
+use std::process;
 
 use clap::error::ErrorKind;
+
+use super::{files, report};
 
 /// The options that `llc` spells with one dash.
 const LONG_OPTIONS: [&str; 10] = [
@@ -21,18 +24,29 @@ const LONG_OPTIONS: [&str; 10] = [
 /// Parses `words`, where those options may lack their second dash. Under the name `llc`, or `llc-22` and the like,
 /// the command is `compile`, and as with `llc` it reads standard input and writes assembly unless told otherwise.
 pub fn parse<T: clap::Parser>(words: impl Iterator<Item = OsString>) -> T {
+    try_parse(words).unwrap_or_else(|answer| match answer.print() {
+        // The help or the version was asked for, and `clap` would hide that it got lost.
+        Err(error) if !answer.use_stderr() => {
+            report::note(&format!("error: {}\n", files::cannot_print(&error)));
+            process::exit(1)
+        }
+        _ => process::exit(answer.exit_code()),
+    })
+}
+
+fn try_parse<T: clap::Parser>(words: impl Iterator<Item = OsString>) -> Result<T, clap::Error> {
     let mut words = respell(words);
     let name = words.first().and_then(|path| std::path::Path::new(path).file_stem()?.to_str());
     let has = |option: &str| words.iter().any(|word| word.as_encoded_bytes().starts_with(option.as_bytes()));
     if name.is_none_or(|name| name.split('-').next() != Some("llc")) || has("--version") {
-        return T::parse_from(words);
+        return T::try_parse_from(words);
     }
     let has_form = ["--filetype", "--stop-after", "--run-pass"].into_iter().any(has);
     let added = ["compile"].into_iter().chain((!has_form).then_some("--filetype=asm"));
     words.splice(1..1, added.map(OsString::from));
-    T::try_parse_from(&words).unwrap_or_else(|error| match error.kind() {
-        ErrorKind::MissingRequiredArgument => T::parse_from(words.into_iter().chain(["-".into()])),
-        _ => error.exit(),
+    T::try_parse_from(&words).or_else(|error| match error.kind() {
+        ErrorKind::MissingRequiredArgument => T::try_parse_from(words.into_iter().chain(["-".into()])),
+        _ => Err(error),
     })
 }
 

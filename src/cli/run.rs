@@ -113,8 +113,7 @@ struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     fn new(args: &'a Args) -> Result<Self, String> {
-        let (name, mut contents) = (files::shown(&args.file), Vec::new());
-        files::read(&args.file, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let (name, contents) = (files::shown(&args.file), files::read_program(&args.file)?);
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
         let program = Program::load_named(&name, &contents).map_err(|error| error.to_string())?;
@@ -129,7 +128,7 @@ impl<'a> Runner<'a> {
 
     /// Runs one launch and saves its buffers.
     fn serve(&self, request: &mut Request) -> Result<(), String> {
-        let counts = self.execute(&mut request.launch).map_err(|error| describe(&error))?;
+        let counts = self.execute(&mut request.launch)?;
         if self.args.counts {
             report::note(&format!("{}: {counts}\n", request.launch.kernel));
         }
@@ -139,10 +138,13 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn execute(&self, launch: &mut sim::Launch) -> Result<sim::Counts, sim::Error> {
-        let mut out = BufWriter::new(std::io::stdout().lock());
-        // A reader that has seen enough of the trace is no reason to abandon the run.
-        let mut print = |line: &str| _ = writeln!(out, "{line}");
+    fn execute(&self, launch: &mut sim::Launch) -> Result<sim::Counts, String> {
+        let (mut out, mut printed) = (BufWriter::new(std::io::stdout().lock()), Ok(()));
+        let mut print = |line: &str| {
+            if printed.is_ok() {
+                printed = writeln!(out, "{line}");
+            }
+        };
         let mut options = sim::Options::default();
         options.step_limit = self.args.step_limit;
         options.allow_unwritten_stores = self.args.allow_unwritten_stores;
@@ -153,7 +155,9 @@ impl<'a> Runner<'a> {
         };
         options.wave_size = self.target.map(Target::wave_size);
         options.trace = if self.args.trace { Some(&mut print) } else { None };
-        self.program.run(launch, &mut options)
+        let counts = self.program.run(launch, &mut options).map_err(|error| describe(&error))?;
+        printed.and_then(|()| out.flush()).map_err(|error| files::cannot_print(&error))?;
+        Ok(counts)
     }
 }
 

@@ -4,8 +4,7 @@ use std::process::ExitCode;
 
 use wavelift::Target;
 
-use super::files::Destination;
-use super::report;
+use super::{files, report};
 
 /// Lists the processors, with the features that each one accepts.
 pub fn run() -> Result<ExitCode, String> {
@@ -21,6 +20,5 @@ pub fn run() -> Result<ExitCode, String> {
         ]
     });
     let text = report::table(["processor", "features", "wave", "LDS"], 2, rows);
-    Destination::Stdout.write(text.as_bytes()).map_err(|error| format!("cannot write the list: {error}"))?;
-    Ok(ExitCode::SUCCESS)
+    files::print(&text).map(|()| ExitCode::SUCCESS)
 }

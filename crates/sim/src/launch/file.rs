@@ -1,8 +1,11 @@
 //! Launches as people write them: in a JSON file, or as words on a command line.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
+use wavelift_ir::limits;
 
 use super::npy::{self, Layout};
 use super::{Arg, Element, Launch};
@@ -39,9 +42,10 @@ struct Entry {
 /// use what an earlier one saved.
 pub fn read_launch_file(path: &Path) -> Result<impl Iterator<Item = Result<Request, Error>>, Error> {
     let invalid = move |why: String| Error::Launch(format!("{}: {why}", path.display()));
-    let text = std::fs::read_to_string(path).map_err(|error| invalid(error.to_string()))?;
-    let entries: Vec<Entry> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| invalid(format!("not a list of launches: {error}")))?;
+    let text = read_at_most(path, limits::TEXT_BYTES).map_err(|error| invalid(error.to_string()))?;
+    let entries: Vec<Entry> =
+        serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
+            .map_err(|error| invalid(format!("not a list of launches: {error}")))?;
     let folder = path.parent().unwrap_or(Path::new(""));
     Ok(entries.into_iter().enumerate().map(move |(number, entry)| {
         let args = entry.args.iter().map(|fields| json_arg(fields, folder));
@@ -142,13 +146,20 @@ fn word_arg(word: &str) -> Result<(Arg, Note), String> {
     Ok((arg, Note { layout, save }))
 }
 
+/// A pipe tells its length only by ending.
+fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let (file, mut contents) = (File::open(path)?, Vec::new());
+    if file.metadata()?.len() > limit as u64
+        || file.take(limit as u64 + 1).read_to_end(&mut contents)? > limit
+    {
+        return Err(io::Error::other(format!("it is longer than the limit of {} MiB", limit >> 20)));
+    }
+    Ok(contents)
+}
+
 fn file_arg(path: &Path) -> Result<(Arg, Option<Layout>), String> {
     let unreadable = |why: String| format!("cannot read {}: {why}", path.display());
-    let metadata = std::fs::metadata(path).map_err(|error| unreadable(error.to_string()))?;
-    if metadata.len() > MAX_BUFFER as u64 {
-        return Err(unreadable("a buffer holds at most 1 GiB".into()));
-    }
-    let file = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+    let file = read_at_most(path, MAX_BUFFER).map_err(|error| unreadable(error.to_string()))?;
     if !is_npy(path) {
         return Ok((Arg::Buffer(file), None));
     }
