@@ -1,7 +1,13 @@
 //! The largest input that is accepted. Anything beyond gets a quick refusal.
 
-/// Bytes of text in one module.
-pub const TEXT_BYTES: usize = 256 << 20;
+/// Bytes of text in one module, with its libraries.
+pub const TEXT_BYTES: usize = 64 << 20;
+/// Functions and globals in one module, with its libraries.
+pub const SYMBOLS: usize = 1 << 18;
+/// Bytes of the name of a function or a global.
+pub const NAME_BYTES: usize = 1 << 20;
+/// Instructions that are read for one module. Each member and lane of a constant counts as one.
+pub const INSTRUCTIONS: usize = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;
 /// Lanes of a vector.
@@ -14,6 +20,8 @@ pub const VALUE_PARTS: u64 = 1 << 16;
 pub const SLOT_BYTES: u64 = 1 << 24;
 /// Bytes of all of a module's globals together.
 pub const DATA_BYTES: u64 = 256 << 20;
+/// Bytes of those that are neither `zeroinitializer` nor `undef`, and so take room in the output.
+pub const STORED_BYTES: u64 = 32 << 20;
 /// Bytes of an alignment.
 pub const ALIGNMENT: u64 = 1 << 32;
 /// Work-items in a workgroup.

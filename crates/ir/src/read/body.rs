@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse};
 use crate::collections::Lookup;
-use crate::{Block, Function, Inst, Loc, Op, Type, Value};
+use crate::{Block, Function, Inst, Loc, Op, Type, Value, limits};
 
 /// A label, numbered when it is first mentioned. Blocks are numbered when they are defined.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +80,8 @@ pub(super) struct Body<'a> {
     forwards: Vec<Forward<'a>>,
     /// The number that the next nameless value or block takes.
     next_number: u32,
+    /// Its instructions so far, and the members of its constants.
+    size: usize,
 }
 
 impl Default for Body<'_> {
@@ -105,6 +107,7 @@ impl<'a> Body<'a> {
             labels: PrimaryMap::new(),
             forwards: Vec::new(),
             next_number: 0,
+            size: 0,
         }
     }
 
@@ -118,6 +121,7 @@ impl<'a> Body<'a> {
 
     /// A vector or aggregate of these members, which is a constant if they all are.
     pub fn compound(&mut self, ty: Type, members: &[Value]) -> Value {
+        self.size += members.len();
         let is_constant = |&member: &Value| {
             let op = self.func[member].op;
             op.is_floating() && op != Op::Param && self.forward_index(member).is_none()
@@ -277,6 +281,8 @@ impl<'a> Reader<'a> {
         params: &[Option<Name<'a>>],
         length: usize,
     ) -> Parsed<Function> {
+        // Comments and long names make a body look larger than any can be.
+        let length = length.min(8 * limits::INSTRUCTIONS);
         self.body = Body::new(func, length);
         if params.iter().any(|name| matches!(name, Some(Name::Text(_)))) {
             self.body.values.short.reserve(length / 48);
@@ -292,9 +298,23 @@ impl<'a> Reader<'a> {
                 self.text.skip_statement()?;
             }
             if self.text.peek() == b'}' {
+                self.instructions += self.body.size;
                 return std::mem::take(&mut self.body).finish();
             }
         }
+    }
+
+    /// Counts one more instruction or constant, unless the module is too large already.
+    #[inline]
+    pub(super) fn grow(&mut self) -> Parsed<()> {
+        self.body.size += 1;
+        if self.instructions + self.body.size > limits::INSTRUCTIONS {
+            let limit = limits::INSTRUCTIONS;
+            let message =
+                format!("there are more instructions and lanes of constants than the limit of {limit}");
+            return refuse(self.text.loc(), message);
+        }
+        Ok(())
     }
 
     fn block(&mut self) -> Parsed<()> {
@@ -328,6 +348,7 @@ impl<'a> Reader<'a> {
             }
             _ => None,
         };
+        self.grow()?;
         let before = self.body.func.value_count();
         let value = self.instruction()?;
         let attached = self.attachments()?;

@@ -73,6 +73,9 @@ impl Reader<'_> {
             return refuse(self.text.loc(), crate::verify::too_many_parts());
         }
         let is_scalar = !ty.is_vector() && !ty.is_aggregate();
+        if !is_scalar {
+            self.grow()?;
+        }
         let word = self.text.peek_word();
         let bits = match word {
             b"undef" | b"poison" => {

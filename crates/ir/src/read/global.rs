@@ -85,6 +85,9 @@ impl Reader<'_> {
 
     pub(super) fn global_contents(&mut self, id: GlobalId, ty: Type) -> Parsed<()> {
         if self.module.globals[id].defined && !self.text.eat_word("undef") && !self.text.eat_word("poison") {
+            if !self.text.at_word("zeroinitializer") {
+                self.reserve_contents(id)?;
+            }
             let mut image = Image::default();
             self.fill(&mut image, ty, 0)?;
             let global = &mut self.module.globals[id];
@@ -96,6 +99,19 @@ impl Reader<'_> {
             } else {
                 self.text.skip_item()?;
             }
+        }
+        Ok(())
+    }
+
+    fn reserve_contents(&mut self, id: GlobalId) -> Parsed<()> {
+        let Global { size, loc, .. } = self.module.globals[id];
+        self.stored_bytes += size;
+        if self.stored_bytes > limits::STORED_BYTES {
+            let limit = limits::STORED_BYTES >> 20;
+            return refuse(
+                loc,
+                format!("the globals with contents are larger than the limit of {limit} MiB"),
+            );
         }
         Ok(())
     }

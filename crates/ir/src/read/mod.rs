@@ -99,6 +99,10 @@ struct Reader<'a> {
     wanted: Vec<Wanted>,
     /// The size of the globals so far.
     data_bytes: u64,
+    /// The size of those that have contents.
+    stored_bytes: u64,
+    /// The size of the bodies before the one being read.
+    instructions: usize,
     /// How many types and constants are open.
     depth: u32,
 }
@@ -122,6 +126,8 @@ impl<'a> Reader<'a> {
             body: Body::default(),
             wanted: Vec::new(),
             data_bytes: 0,
+            stored_bytes: 0,
+            instructions: 0,
             depth: 0,
         };
         for unit in 0..sources.len() {

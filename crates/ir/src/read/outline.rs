@@ -7,7 +7,7 @@ use super::link::{Export, Linkage};
 use super::nvvm::LaunchBounds;
 use super::types::NamedType;
 use crate::collections::Lookup;
-use crate::{Dialect, FuncId, GlobalId, Type};
+use crate::{Dialect, FuncId, GlobalId, Type, limits};
 
 /// The module flag for the code object version, under its present name and that of LLVM 18 and older.
 const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_code_object_version\""];
@@ -104,6 +104,15 @@ impl<'a> Reader<'a> {
 
     fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Parsed<()> {
         let Export { loc, name, linkage } = export;
+        if self.functions.len() + self.globals.len() > limits::SYMBOLS {
+            let limit = limits::SYMBOLS;
+            return refuse(loc, format!("there are more functions and globals than the limit of {limit}"));
+        } else if matches!(name, Name::Text(text) if text.len() > limits::NAME_BYTES) {
+            return refuse(
+                loc,
+                format!("this name is longer than the limit of {} MiB", limits::NAME_BYTES >> 20),
+            );
+        }
         if self.units.len() > 1 && linkage != Linkage::Local && matches!(name, Name::Text(_)) {
             self.outline.exports.push(export);
         }

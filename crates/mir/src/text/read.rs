@@ -15,7 +15,8 @@ pub type BlockText<'a> = (Line<'a>, &'a [Line<'a>]);
 pub struct Scope<'a> {
     pub names: &'a Names,
     pub variables: usize,
-    /// Virtual registers are numbered below this, so that a short text cannot ask for much memory.
+    /// Virtual registers are numbered below this, so that a short text cannot ask for much memory. Each kernel
+    /// leaves less of it to the next.
     pub register_limit: u32,
 }
 
@@ -50,7 +51,8 @@ pub fn is_machine_ir(text: &[u8]) -> bool {
 /// Reads a module. Its kernels are spelt correctly, but have yet to be verified.
 pub fn read(text: &[u8]) -> Result<Module, Error> {
     if text.len() > limits::TEXT_BYTES {
-        return Err(Error::new(Loc::NONE, format!("the text has more than {} bytes", limits::TEXT_BYTES)));
+        let limit = limits::TEXT_BYTES >> 20;
+        return Err(Error::new(Loc::NONE, format!("the text is longer than the limit of {limit} MiB")));
     }
     let decode = |(offset, bytes)| {
         let loc = Loc::at(offset);
@@ -58,7 +60,11 @@ pub fn read(text: &[u8]) -> Result<Module, Error> {
             .map(|text| Line { text, loc })
             .map_err(|_| Error::new(loc, "this line is not UTF-8"))
     };
-    let lines = significant_lines(text).map(decode).collect::<Result<Vec<_>, _>>()?;
+    let lines =
+        significant_lines(text).take(limits::INSTRUCTIONS + 1).map(decode).collect::<Result<Vec<_>, _>>()?;
+    if let Some(line) = lines.get(limits::INSTRUCTIONS) {
+        return Err(line.fault(format!("there are more lines than the limit of {}", limits::INSTRUCTIONS)));
+    }
     let mut rest = &lines[..];
 
     let version = required(&mut rest, MAGIC)?;
@@ -71,11 +77,15 @@ pub fn read(text: &[u8]) -> Result<Module, Error> {
     let after = required(&mut rest, "after")?;
     let variables = read_variables(&mut rest)?;
 
-    let register_limit = text.len().max(1 << 20) as u32;
-    let scope = Scope { names: &Names::new(target), variables: variables.len(), register_limit };
-    let mut kernels = vec![read_kernel(&mut rest, &scope)?];
-    while !rest.is_empty() {
-        kernels.push(read_kernel(&mut rest, &scope)?);
+    let register_limit = (text.len() + (1 << 20)).min(2 * limits::INSTRUCTIONS) as u32;
+    let mut scope = Scope { names: &Names::new(target), variables: variables.len(), register_limit };
+    let mut kernels = Vec::new();
+    while kernels.is_empty() || !rest.is_empty() {
+        let kernel = read_kernel(&mut rest, &scope)?;
+        if let Form::Virtual(draft) = &kernel {
+            scope.register_limit -= draft.code.banks.len() as u32;
+        }
+        kernels.push(kernel);
     }
     Ok(Module { target, after: (after.text.into(), after.loc), variables, kernels })
 }
@@ -108,10 +118,12 @@ fn object<T: DeserializeOwned>(line: Line) -> Result<T, Error> {
 
 fn read_variables(lines: &mut &[Line]) -> Result<Vec<Variable>, Error> {
     let lines: Vec<_> = std::iter::from_fn(|| optional(lines, "variable")).collect();
-    let mut total = 0_u64;
+    let (mut total, mut stored) = (0_u64, 0_u64);
     let read = |&line: &Line| {
         let variable: Variable = object(line)?;
         total = total.saturating_add(variable.size);
+        let has_contents = !variable.pointers.is_empty() || variable.bytes.iter().any(|&byte| byte != 0);
+        stored = stored.saturating_add(if has_contents { variable.size } else { 0 });
         let pointers_fit = variable.pointers.is_sorted_by(|a, b| a.at.saturating_add(8) <= b.at)
             && variable.pointers.iter().all(|pointer| {
                 pointer.at.saturating_add(8) <= variable.size && (pointer.variable as usize) < lines.len()
@@ -119,7 +131,13 @@ fn read_variables(lines: &mut &[Line]) -> Result<Vec<Variable>, Error> {
         let fits = variable.bytes.len() as u64 <= variable.size && pointers_fit;
         match () {
             () if total > limits::DATA_BYTES => {
-                Err(line.fault(format!("the variables have more than {} bytes", limits::DATA_BYTES)))
+                let limit = limits::DATA_BYTES >> 20;
+                Err(line.fault(format!("the variables are larger than the limit of {limit} MiB")))
+            }
+            () if stored > limits::STORED_BYTES => {
+                let limit = limits::STORED_BYTES >> 20;
+                Err(line
+                    .fault(format!("the variables with contents are larger than the limit of {limit} MiB")))
             }
             () if !variable.align.is_power_of_two() => Err(line.fault("the alignment is not a power of two")),
             () if !fits => Err(line.fault("the bytes or pointers of this variable do not fit it")),

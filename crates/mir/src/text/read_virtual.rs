@@ -150,7 +150,12 @@ impl<'a> Reader<'a> {
             return found.ok_or_else(|| line.expected("a register, a constant or an attribute", word));
         };
         let reg = self.register(name).ok_or_else(|| line.expected("a virtual register", word))?;
-        if self.banks[reg.id].replace(reg.bank).is_some_and(|other| other != reg.bank) {
+        if reg.id.as_u32() >= self.scope.register_limit {
+            let limit = self.scope.register_limit;
+            return Err(
+                line.fault(format!("in a text of this size, this kernel's registers must be below {limit}"))
+            );
+        } else if self.banks[reg.id].replace(reg.bank).is_some_and(|other| other != reg.bank) {
             return Err(line.fault(format!("`{word}` has the number of a register in another bank")));
         }
         while !self.code.banks.is_valid(reg.id) {
@@ -163,7 +168,7 @@ impl<'a> Reader<'a> {
     fn register(&self, name: &str) -> Option<Reg> {
         let bank = Bank::ALL.into_iter().find(|bank| name.starts_with(bank.letter()))?;
         let (id, at) = name[1..].split_once('@').unwrap_or((&name[1..], "0"));
-        let id = number(id).filter(|&id| id < self.scope.register_limit)?;
+        let id = number(id).filter(|&id| id < u32::MAX)?;
         Some(Reg { id: VReg::from_u32(id), bank, dies: false, at: number(at)? })
     }
 }
