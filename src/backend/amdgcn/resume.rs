@@ -1,6 +1,6 @@
 //! Takes up a compilation from machine IR text.
 
-use wavelift_ir::{Error, Lines, Loc, Module};
+use wavelift_ir::{Error, ErrorKind, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
@@ -42,19 +42,29 @@ pub(crate) fn resume(
     let (options, no_ir) = (&Options { verify: true, ..options.clone() }, Module::default());
     let compile = |kernel, passes: &mut Passes| match (kernel, done.includes("lower")) {
         (Form::Virtual(draft), false) => {
-            let draft = prepare(draft, done, machine)?;
+            let draft = prepare(draft, done, machine).map_err(Error::of_input)?;
             machine::from_draft(|| Ok(draft.clone()), span, machine, passes)
         }
         (Form::Hardware(kernel), true) => {
-            check_lowered(&kernel, span, machine)?;
+            check_lowered(&kernel, span, machine).map_err(Error::of_input)?;
             machine::from_kernel(kernel, span, machine, passes)
         }
-        _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run")),
+        _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run").of_input()),
     };
     let mut job = Job::new(options, timer, lines);
-    let compiled = job.for_each_kernel(&no_ir, kernels, compile)?;
+    let compiled = job.for_each_kernel(&no_ir, kernels, compile).map_err(blame_the_text)?;
     let linked = super::link(compiled, variables, options.file_type, job.lines.as_mut(), machine)?;
     Ok(job.finish(linked, target))
+}
+
+/// Whether an operand suits the hardware shows only once it is lowered, so a failed check is no bug of a pass here.
+fn blame_the_text(error: Error) -> Error {
+    match error.kind {
+        ErrorKind::Internal => {
+            Error::new(error.loc, error.message.trim_start_matches("internal error: ")).of_input()
+        }
+        _ => error,
+    }
 }
 
 /// The position of the last pass that has run.
