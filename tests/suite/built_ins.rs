@@ -4,8 +4,8 @@ use wavelift::ir::{AddrSpace, Axis, Builder, Module, Param, Type};
 use wavelift::{Family, Options, Target};
 use wavelift_sim::Launch;
 
-use crate::differential::{interpret, simulate};
 use crate::everywhere::buffer;
+use crate::harness::execute::{interpret, simulate};
 
 const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 

@@ -14,27 +14,31 @@ define amdgpu_kernel void @good(ptr addrspace(1) %out, i32 %n) {
 const BAD: &str = "define amdgpu_kernel void @bad(i32 %n) {\n  %wide = add i64 %n, 1\n  ret void\n}\n";
 
 /// A folder that holds `good.ll` and `bad.ll`.
-struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("good.ll", GOOD);
         folder.write("bad.ll", BAD);
         folder
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    pub fn path(&self) -> &std::path::Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         let path = self.0.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, contents).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
-    fn list(&self, name: &str) -> Vec<String> {
+    pub fn list(&self, name: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.0.path().join(name)).unwrap();
         let mut names: Vec<_> =
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -52,7 +56,7 @@ impl Folder {
     }
 
     /// What a successful run prints on standard output, and on standard error.
-    fn succeed(&self, arguments: &str) -> [String; 2] {
+    pub fn succeed(&self, arguments: &str) -> [String; 2] {
         let Output { status, stdout, stderr } = self.run(arguments, "");
         let printed = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(status.success(), "{}", printed[1]);
@@ -60,7 +64,7 @@ impl Folder {
     }
 
     /// What a failing run complains of.
-    fn fail(&self, arguments: &str) -> String {
+    pub fn fail(&self, arguments: &str) -> String {
         let output = self.run(arguments, "");
         assert_eq!(output.status.code(), Some(1));
         String::from_utf8(output.stderr).unwrap()

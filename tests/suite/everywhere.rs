@@ -3,13 +3,11 @@
 use wavelift::{Family, Options, Target};
 use wavelift_sim::{Arg, Launch};
 
-use crate::differential::{interpret, simulate};
+use crate::harness::execute::{interpret, simulate};
 
 /// Every amdgcn processor, at each wave size that it has.
 pub fn targets() -> impl Iterator<Item = Target> + Clone {
-    let usual = Target::all().filter(|target| target.family() == Family::Amdgcn);
-    let wide = usual.clone().filter(|target| target.wave_size() == 32);
-    usual.chain(wide.map(|target| Target::parse(target.name(), "+wavefrontsize64").unwrap()))
+    crate::harness::targets(Family::Amdgcn)
 }
 
 pub fn describe(target: Target) -> String {

@@ -27,7 +27,7 @@ const PASSES: [&str; 17] = [
 ];
 
 /// Has a variable, a hidden argument, a divergent loop, a scan and an odd name.
-const KERNEL: &str = r#"@table = addrspace(4) constant [2 x i32] [i32 5, i32 7]
+pub const KERNEL: &str = r#"@table = addrspace(4) constant [2 x i32] [i32 5, i32 7]
 define amdgpu_kernel void @"odd; {name}"(ptr addrspace(1) %out) {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
@@ -48,7 +48,7 @@ exit:
   ret void
 }"#;
 
-fn stopped(text: &str, options: &Options, pass: &str) -> String {
+pub fn stopped(text: &str, options: &Options, pass: &str) -> String {
     let mut options = options.clone();
     options.stop_after = Some(pass.into());
     String::from_utf8(wavelift::compile(text, &options).unwrap().bytes).unwrap()
@@ -143,33 +143,4 @@ fn a_fault_is_refused_with_its_line() {
     let message = |text| wavelift::compile(text, &options).unwrap_err().message().to_owned();
     assert_eq!(message(&*selected), "`shrink` cannot take what `select` leaves");
     assert!(message(KERNEL).starts_with("only machine IR can start before a pass"));
-}
-
-/// Puts each word of the text in the place of others, and drops each line.
-#[test]
-fn no_slip_of_the_pen_causes_a_panic() {
-    let options = Options::new(target("gfx1100"));
-    let rounds = std::env::var("WAVELIFT_SLIPS").map_or(1, |rounds| rounds.parse().unwrap());
-    let mut panics = Vec::new();
-    for pass in ["select", "allocate-vectors", "linearize", "allocate-scalars", "lower", "hazards"] {
-        let text = stopped(KERNEL, &options, pass);
-        wavelift::compile(&text, &Options::default()).unwrap();
-        let words: Vec<_> = text.split_inclusive([' ', '\n']).collect();
-        let lines: Vec<_> = text.split_inclusive('\n').collect();
-        let places: Vec<_> = (0..words.len()).filter(|&at| !words[at].trim().is_empty()).collect();
-        let dropped = (0..lines.len()).map(|at| [&lines[..at], &lines[at + 1..]].concat().concat());
-        let replaced = (0..rounds * places.len()).map(|round| {
-            let (at, other) = (
-                places[round % places.len()],
-                places[(round * 31 + round / places.len() * 7 + 5) % places.len()],
-            );
-            let end = &words[at][words[at].len() - 1..];
-            [&words[..at], &[words[other].trim(), end], &words[at + 1..]].concat().concat()
-        });
-        let panicked = |text: &String| {
-            std::panic::catch_unwind(|| wavelift::compile(text, &Options::default())).is_err()
-        };
-        panics.extend(dropped.chain(replaced).filter(panicked));
-    }
-    assert!(panics.is_empty(), "{} texts, the first of them:\n{}", panics.len(), panics[0]);
 }

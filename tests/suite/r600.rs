@@ -7,8 +7,8 @@ use wavelift::{FileType, Options, Target};
 use wavelift_packetizer::tables;
 use wavelift_sim::{Arg, Launch};
 
-use crate::differential::simulate;
 use crate::everywhere::{buffer, compile};
+use crate::harness::execute::simulate;
 
 const LANES: u32 = 64;
 

@@ -3,7 +3,7 @@
 use wavelift::{Options, Target};
 use wavelift_sim::{Arg, Launch};
 
-use crate::differential::simulate;
+use crate::harness::execute::simulate;
 
 const LANES: u32 = 64;
 

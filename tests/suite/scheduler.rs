@@ -5,8 +5,8 @@ use std::fmt::Write;
 use wavelift::{Options, Output, Strategy};
 use wavelift_sim::Launch;
 
-use crate::differential::simulate;
 use crate::everywhere::{buffer, listing, results, target};
+use crate::harness::execute::simulate;
 
 /// Two passes of a GEMM, each with a panel of one factor held in registers. The first also holds values
 /// that are cheap to compute again; the second holds so many loaded ones.

@@ -5,7 +5,7 @@ use wavelift_ir::{Error, Function, Module, print_function, read, verify_function
 use wavelift_opt as opt;
 use wavelift_sim::{Launch, interp};
 
-use crate::differential::simulate;
+use crate::harness::execute::simulate;
 
 /// Runs the kernel of `text` as written, and then in every later form. `difference` describes what is
 /// wrong with a later run, given the first and whether denormal `float`s are unreliable. Gives the lowered kernel.

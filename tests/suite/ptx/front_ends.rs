@@ -6,7 +6,7 @@ use wavelift::Target;
 use wavelift_sim::{Arg, Launch};
 
 use super::{bytes, compile, one_group, run, targets, words, zeros};
-use crate::differential::interpret;
+use crate::harness::execute::interpret;
 
 const FEATURES: &str = include_str!("../../ptx/features.ll");
 static FEATURES_PTX: LazyLock<String> = LazyLock::new(|| compile(FEATURES, "sm_80"));

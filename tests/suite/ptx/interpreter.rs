@@ -1,7 +1,7 @@
 //! The interpreter by itself, on PTX that no compiler wrote. The values follow from the PTX ISA's definitions.
 
 use super::{one_group, run, zeros};
-use crate::differential::simulate;
+use crate::harness::execute::simulate;
 
 /// A kernel that runs `body` from line 9 on, with its thread's index in `%r1`, and stores `%r0`.
 fn kernel(body: &str) -> String {

@@ -9,7 +9,7 @@ mod text;
 use wavelift::{Family, Target};
 use wavelift_sim::{Arg, Launch};
 
-use crate::differential::simulate;
+use crate::harness::execute::simulate;
 
 pub fn targets() -> impl Iterator<Item = Target> + Clone {
     Target::all().filter(|target| target.family() == Family::Ptx)

@@ -1,12 +1,27 @@
-//! Random choices that depend on a seed alone.
+//! Random choices that depend on a seed alone, or on a fuzzer's bytes too.
 
 /// Steele, Lea and Flood's SplitMix64.
-pub struct Dice(pub u64);
+pub struct Dice {
+    state: u64,
+    /// Each byte changes one throw and no other, so that a fuzzer can vary a program in one place.
+    nudges: std::vec::IntoIter<u8>,
+}
+
+impl From<u64> for Dice {
+    fn from(seed: u64) -> Self {
+        Self::nudged(seed, Vec::new())
+    }
+}
 
 impl Dice {
+    pub fn nudged(seed: u64, nudges: Vec<u8>) -> Self {
+        Self { state: seed, nudges: nudges.into_iter() }
+    }
+
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let nudged = self.state ^ u64::from(self.nudges.next().unwrap_or(0));
+        let mixed = (nudged ^ nudged >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ mixed >> 31
     }

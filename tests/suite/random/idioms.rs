@@ -30,9 +30,14 @@ struct Idioms {
 }
 
 /// The program for `seed`.
-pub fn generate(seed: u64) -> Program {
-    let mut this =
-        Idioms { dice: Dice(seed), text: String::new(), values: Vec::new(), block: "entry".into(), names: 0 };
+pub fn generate(seed: impl Into<Dice>) -> Program {
+    let mut this = Idioms {
+        dice: seed.into(),
+        text: String::new(),
+        values: Vec::new(),
+        block: "entry".into(),
+        names: 0,
+    };
     let noalias = this.dice.pick(&["", "noalias"]);
     let header = format!(
         "define amdgpu_kernel void @idioms(ptr addrspace(1) {noalias} align 16 %0, ptr addrspace(1) {noalias} align 16 %1,

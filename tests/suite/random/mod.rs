@@ -17,7 +17,7 @@ mod memory;
 
 use std::fmt::Write;
 
-use dice::Dice;
+pub use dice::Dice;
 use wavelift_ir::Type;
 use wavelift_sim::{Arg, Launch};
 
@@ -84,18 +84,18 @@ struct Generator {
 }
 
 /// The program for `seed`.
-pub fn generate(seed: u64) -> Program {
-    generate_with(Generator::new(Dice(seed), false))
+pub fn generate(seed: impl Into<Dice>) -> Program {
+    generate_with(Generator::new(seed.into(), false))
 }
 
 /// A program that R600 can run too.
-pub fn generate_modest(seed: u64) -> Program {
-    generate_with(Generator::new(Dice(seed), true))
+pub fn generate_modest(seed: impl Into<Dice>) -> Program {
+    generate_with(Generator::new(seed.into(), true))
 }
 
 /// A program for NVIDIA's GPUs.
-pub fn generate_for_ptx(seed: u64) -> Program {
-    let mut program = generate_with(Generator { is_for_ptx: true, ..Generator::new(Dice(seed), false) });
+pub fn generate_for_ptx(seed: impl Into<Dice>) -> Program {
+    let mut program = generate_with(Generator { is_for_ptx: true, ..Generator::new(seed.into(), false) });
     program.text = program.text.replace("amdgpu_kernel", "ptx_kernel");
     program
 }

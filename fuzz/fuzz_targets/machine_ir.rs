@@ -1,0 +1,10 @@
+//! Machine IR text, through the reader and the passes that remain.
+
+#![no_main]
+
+use wavelift_fuzz::{check, harness, mutate_text};
+
+libfuzzer_sys::fuzz_target!(init: wavelift_fuzz::start(), |input: &[u8]| check(harness::machine_ir::check, input));
+libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, room: usize, seed: u32| {
+    mutate_text(input, size, room, seed)
+});

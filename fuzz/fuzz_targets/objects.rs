@@ -1,0 +1,10 @@
+//! Code objects, R600 objects, PTX and bare instructions, through the loaders, decoders and simulators.
+
+#![no_main]
+
+use wavelift_fuzz::{check, harness, mutate_text};
+
+libfuzzer_sys::fuzz_target!(init: wavelift_fuzz::start(), |input: &[u8]| check(harness::objects::check, input));
+libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, room: usize, seed: u32| {
+    mutate_text(input, size, room, seed)
+});

@@ -1,0 +1,82 @@
+//! Small changes to a text, of the kinds that leave it readable often enough to reach the passes.
+
+use crate::random::Dice;
+
+#[rustfmt::skip]
+const NUMBERS: [&str; 24] = [
+    "0", "1", "2", "3", "4", "5", "7", "8", "16", "31", "32", "33", "64", "65", "128", "255", "256", "1024", "65535",
+    "2147483647", "2147483648", "4294967295", "9223372036854775807", "18446744073709551615",
+];
+
+#[rustfmt::skip]
+const TYPES: [&str; 24] = [
+    "i1", "i3", "i8", "i16", "i24", "i32", "i64", "i65", "i128", "half", "bfloat", "float", "double", "ptr",
+    "<1 x i32>", "<3 x i1>", "<3 x i8>", "<2 x half>", "<5 x float>", "<2 x i64>", "<2 x ptr>", "[0 x i8]", "{}",
+    "{ i8, [2 x float] }",
+];
+
+const CONSTANTS: [&str; 7] = ["undef", "poison", "zeroinitializer", "null", "0", "1", "-1"];
+
+/// `text` with one change.
+pub fn in_text(text: &str, dice: &mut Dice) -> String {
+    if text.is_empty() {
+        String::new()
+    } else if dice.one_in(4) {
+        in_lines(text.split_inclusive('\n').collect(), dice)
+    } else {
+        in_words(words(text), dice)
+    }
+}
+
+fn place(parts: &[&str], dice: &mut Dice) -> usize {
+    dice.below(parts.len() as u32) as usize
+}
+
+fn in_lines(mut lines: Vec<&str>, dice: &mut Dice) -> String {
+    let (at, other) = (place(&lines, dice), place(&lines, dice));
+    match dice.below(4) {
+        0 => drop(lines.remove(at)),
+        1 => lines.insert(at, lines[other]),
+        2 => lines.swap(at, other),
+        _ => lines.swap(at, at.saturating_sub(1)),
+    }
+    lines.concat()
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || "%_.".contains(letter)
+}
+
+/// The words, and what is between them.
+fn words(text: &str) -> Vec<&str> {
+    let (mut words, mut rest) = (Vec::new(), text);
+    while !rest.is_empty() {
+        let is_word = rest.starts_with(is_in_word);
+        let end = rest.find(|letter| is_in_word(letter) != is_word).unwrap_or(rest.len());
+        words.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    words
+}
+
+fn in_words(mut words: Vec<&str>, dice: &mut Dice) -> String {
+    let at = place(&words, dice);
+    let at = if words[at].starts_with(is_in_word) { at } else { at.saturating_sub(1) };
+    let old = words[at];
+    let alike: Vec<_> =
+        words.iter().copied().filter(|word| word.bytes().next() == old.bytes().next()).collect();
+    let is_type = TYPES.contains(&old);
+    let new = match dice.below(8) {
+        0 => dice.pick(&words),
+        1 if old.starts_with('%') => dice.pick(&CONSTANTS),
+        _ if is_type => dice.pick(&TYPES),
+        _ if old.starts_with(|first: char| first.is_ascii_digit()) => dice.pick(&NUMBERS),
+        _ => dice.pick(&alike),
+    };
+    // A type has to agree with its other mentions.
+    if is_type != dice.one_in(8) {
+        words.iter_mut().filter(|word| **word == old).for_each(|word| *word = new);
+    }
+    words[at] = new;
+    words.concat()
+}
