@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module, Type};
+use wavelift_opt::Context;
 
 use crate::backend::Backend;
 use crate::explain::Record;
@@ -41,18 +42,23 @@ fn translate(
     kernels: Vec<Function>,
     job: &mut Job,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let optimise = |mut kernel, passes: &mut Passes| {
+    let optimise = |mut kernel, context: &mut Context, passes: &mut Passes| {
         passes.record.iter_mut().for_each(|record| record.input(&module, &kernel));
-        backend.optimise(&module, &mut kernel, passes)?;
+        backend.optimise(&module, &mut kernel, context, passes)?;
         passes.record.iter_mut().for_each(|record| record.control_flow(&module, &kernel));
         Ok(kernel)
     };
     if job.options.file_type == FileType::Ir {
-        let optimised = job.for_each_kernel(&module, kernels, optimise)?;
+        let alone =
+            |kernel, passes: &mut Passes| optimise(kernel, &mut Context::new(&module.globals), passes);
+        let optimised = job.for_each_kernel(&module, kernels, alone)?;
         ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
         return Ok((module.to_string().into_bytes(), Vec::new()));
     }
-    let compile = |kernel, passes: &mut Passes| backend.compile(&module, optimise(kernel, passes)?, passes);
+    let compile = |kernel, passes: &mut Passes| {
+        let context = &mut Context::new(&module.globals);
+        backend.compile(&module, optimise(kernel, context, passes)?, context, passes)
+    };
     let compiled = job.for_each_kernel(&module, kernels, compile)?;
     job.timer.restart();
     let linked = backend.link(&module, compiled, job.options.file_type, job.lines.as_mut())?;

@@ -5,6 +5,7 @@ mod ptx;
 mod r600;
 
 use wavelift_ir::{Error, Function, Lines, Module};
+use wavelift_opt::Context;
 
 use crate::passes::Passes;
 use crate::{FileType, KernelStats};
@@ -15,10 +16,22 @@ pub(crate) trait Backend: Copy + Sync {
     type Code: Send;
 
     /// Takes `kernel` from IR as a front end writes it to IR that this family's selection accepts.
-    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error>;
+    fn optimise(
+        self,
+        module: &Module,
+        kernel: &mut Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<(), Error>;
 
     /// Compiles a kernel that has been optimised.
-    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Self::Code, Error>;
+    fn compile(
+        self,
+        module: &Module,
+        kernel: Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<Self::Code, Error>;
 
     /// Joins a module's kernels into one object or text, and says what each one costs.
     fn link(

@@ -3,7 +3,7 @@
 use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::ptx::Processor;
 use wavelift_mir::ptx::Kernel;
-use wavelift_opt as opt;
+use wavelift_opt::{self as opt, Context};
 
 use super::Backend;
 use crate::middle::{self, pass};
@@ -14,23 +14,34 @@ impl Backend for Processor {
     type Code = Kernel;
 
     /// Expansion comes last, so that no later pass can bring back what PTX lacks.
-    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
-        let globals = &module.globals;
+    fn optimise(
+        self,
+        module: &Module,
+        kernel: &mut Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<(), Error> {
         pass!(passes, kernel, "load-params", opt::load_params_apart(module, kernel));
-        middle::optimise(module, kernel, passes)?;
+        middle::optimise(module, kernel, context, passes)?;
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
-        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
-        if pass!(passes, kernel, "merge-accesses", opt::merge_aligned_accesses(kernel, globals)) {
-            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_aligned_accesses(kernel, context)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, context));
         }
-        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
-        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, context));
+        pass!(passes, kernel, "place", opt::place(kernel, context));
         pass!(passes, kernel, "expand", opt::expand_for_ptx(kernel));
         Ok(())
     }
 
-    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Kernel, Error> {
+    fn compile(
+        self,
+        module: &Module,
+        kernel: Function,
+        _: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<Kernel, Error> {
         let mut code = wavelift_isel::ptx::select(module, &kernel, self)?;
         let limits = [code.attributes.max_registers, passes.options.limits.vgprs];
         code.attributes.max_registers = limits.into_iter().flatten().min();

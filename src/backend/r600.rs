@@ -2,12 +2,11 @@
 
 use wavelift_emit::r600 as emit;
 use wavelift_finalize::r600 as finalize;
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::r600::{Chip, Kernel, limits};
 use wavelift_isel::r600 as isel;
 use wavelift_mir::r600 as mir;
-use wavelift_opt as opt;
+use wavelift_opt::{self as opt, Context};
 use wavelift_packetizer::r600::{Freedom, packetize};
 use wavelift_regalloc::r600 as regalloc;
 
@@ -23,29 +22,46 @@ const SPECULATION_LIMIT: u32 = 40;
 impl Backend for &'static Chip {
     type Code = emit::Code;
 
-    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
-        let globals = &module.globals;
+    fn optimise(
+        self,
+        module: &Module,
+        kernel: &mut Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<(), Error> {
         (kernel.attributes.flush_f32, kernel.attributes.short_pointer_params) = (true, true);
-        middle::simplify(module, kernel, passes)?;
+        middle::simplify(module, kernel, context, passes)?;
         // A loop is worth unrolling only if that may take an array out of the address register's hands.
         if opt::has_slots(kernel) {
-            middle::unroll(module, kernel, passes)?;
+            middle::unroll(module, kernel, context, passes)?;
         }
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "if-convert", opt::if_convert_up_to(kernel, SPECULATION_LIMIT));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
-        pass!(passes, kernel, "expand", opt::expand_unless(kernel, Default::default(), isel::is_native));
-        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
-        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
-        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, globals)) {
-            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        pass!(passes, kernel, "if-convert", opt::if_convert_up_to(kernel, context, SPECULATION_LIMIT));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(
+            passes,
+            kernel,
+            "expand",
+            opt::expand_unless(kernel, context, Default::default(), isel::is_native)
+        );
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, context));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, context)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, context));
         }
-        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "place", opt::place(kernel, context));
+        opt::check_live_ranges(kernel, context)?;
         pass!(passes, kernel, "check-legal", opt::check_legal_with(kernel, isel::is_native))
     }
 
-    fn compile(self, module: &Module, kernel: Function, passes: &mut Passes) -> Result<Self::Code, Error> {
-        let code = generate(module, &kernel, self, passes)?;
+    fn compile(
+        self,
+        module: &Module,
+        kernel: Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<Self::Code, Error> {
+        let code = generate(module, &kernel, context, self, passes)?;
         passes.record.iter_mut().for_each(|record| record.bundles(&code, self));
         let kernel = finalize::form_clauses(&code, self)?;
         passes.after("clauses", &(&kernel, self))?;
@@ -74,13 +90,15 @@ impl Backend for &'static Chip {
 fn generate(
     module: &Module,
     func: &Function,
+    context: &mut Context,
     chip: &Chip,
     passes: &mut Passes,
 ) -> Result<mir::Function, Error> {
-    let cfg = Cfg::new(func);
+    let (cfg, facts) = (context.cfg(func), context.facts(func));
     let gprs = passes.options.limits.vgprs.unwrap_or(u32::MAX).min(limits::GPRS.into()) as u8;
+    let mut needed = u32::MAX;
     for (attempt, freedom) in Freedom::ATTEMPTS.into_iter().enumerate() {
-        let mut code = isel::select(module, func, &cfg, chip, attempt > 0)?;
+        let mut code = isel::select(module, func, &cfg, facts, chip, attempt > 0)?;
         passes.after("select", &code)?;
         regalloc::leave_ssa(&mut code, &cfg);
         passes.after("leave-ssa", &code)?;
@@ -93,9 +111,12 @@ fn generate(
             passes.after("allocate", &Allocated(&code))?;
             return Ok(code);
         }
+        needed = needed.min(regalloc::fewest_gprs(&code, &liveness));
     }
-    let message =
-        format!("this kernel needs more than the {gprs} registers that it may use, and R600 cannot spill");
+    let excess = needed.saturating_sub(gprs.into()).max(1);
+    let message = format!(
+        "this kernel needs at least {excess} more than the {gprs} registers that it may use, and R600 cannot spill"
+    );
     Err(Error::new(func.loc, message))
 }
 

@@ -63,7 +63,9 @@ impl Record {
     /// Only amdgcn's back end needs to know which branches diverge, so this finds out on a copy.
     pub fn control_flow(&mut self, module: &Module, kernel: &Function) {
         let mut kernel = kernel.clone();
-        let (cfg, uniformity) = wavelift_opt::structure(&mut kernel);
+        let context = &mut wavelift_opt::Context::new(&module.globals);
+        // A graph too deep to analyse is too large to draw.
+        let Ok((cfg, uniformity)) = wavelift_opt::structure(&mut kernel, context) else { return };
         let text = print_function(module, &kernel);
         let bodies = text.trim_end_matches(['}', '\n']).split("\nb").skip(1);
         let blocks = cfg.order.iter().zip(&uniformity.plan).zip(bodies).map(|((&block, stop), body)| Node {

@@ -14,9 +14,11 @@ fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     options.file_type = wavelift::FileType::Ir;
     let module = wavelift_ir::read(wavelift::compile(text, &options).unwrap().bytes).unwrap();
     let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();
-    let (cfg, uniformity) = wavelift_opt::structure(&mut kernel);
+    let mut context = wavelift_opt::Context::new(&module.globals);
+    let (cfg, uniformity) = wavelift_opt::structure(&mut kernel, &mut context).unwrap();
     let (mut code, interface) =
-        wavelift_isel::amdgcn::select(&module, &kernel, &cfg, &uniformity, target()).unwrap();
+        wavelift_isel::amdgcn::select(&module, &kernel, &cfg, context.facts(&kernel), &uniformity, target())
+            .unwrap();
     let mut budget = Budget::new(&interface, target());
     budget.most[Bank::Vector] = vgprs;
     let analysis = Analysis::new(&code, None);

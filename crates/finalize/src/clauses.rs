@@ -7,6 +7,8 @@
 use wavelift_isa::{Flags, Generation, Inst, Opcode, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
+use crate::insert::insert;
+
 /// Adds the clauses of `kernel`.
 pub fn clauses(kernel: &mut Kernel, target: Target) {
     if target.longest_clause == 0 {
@@ -15,21 +17,21 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
     let are_alike = |a: &Instruction, b: &Instruction| {
         kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
     };
+    let mut marks = Vec::new();
     for block in &mut kernel.blocks {
-        if !block.insts.windows(2).any(|pair| are_alike(&pair[0], &pair[1])) {
-            continue;
-        }
-        let mut marked = Vec::with_capacity(block.insts.len() + block.insts.len() / 8);
-        for run in block.insts.chunk_by(are_alike).flat_map(|run| run.chunks(target.longest_clause)) {
-            if let [first, _, ..] = run {
-                marked.push(Instruction::new(
-                    Inst::with_imm(Opcode::SClause, run.len() as u16 - 1, target),
-                    first.loc,
-                ));
+        let mut position = 0;
+        for run in block.insts.chunk_by(are_alike) {
+            if run.len() > 1 {
+                let clauses =
+                    (position..).step_by(target.longest_clause).zip(run.chunks(target.longest_clause));
+                marks.extend(clauses.filter(|(_, clause)| clause.len() > 1).map(|(start, clause)| {
+                    (start, Inst::with_imm(Opcode::SClause, clause.len() as u16 - 1, target))
+                }));
             }
-            marked.extend_from_slice(run);
+            position += run.len();
         }
-        block.insts = marked;
+        insert(&mut block.insts, &marks);
+        marks.clear();
     }
 }
 

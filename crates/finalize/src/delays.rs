@@ -4,9 +4,10 @@
 //! runs another wave meanwhile. It is a hint: the code means the same without it, so the pass follows only
 //! the order of layout. One `s_delay_alu` names two dependences, of one instruction or of two near ones.
 
-use smallvec::SmallVec;
 use wavelift_isa::{Dependences, Encoding, Inst, Opcode, Reg, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
+
+use crate::insert::insert;
 
 /// A pipeline whose results can be waited for.
 struct Pipeline {
@@ -36,16 +37,16 @@ const LONGEST_SKIP: u32 = 5;
 /// The latest write of a register.
 #[derive(Clone, Copy, Default)]
 struct Write {
-    pipeline: u8,
-    /// How many instructions that pipeline had taken, this one included.
-    number: u32,
     /// The cycle in which it is done.
     done: u32,
+    /// How many instructions its pipeline had taken, this one included. It may wrap.
+    number: u16,
+    pipeline: u8,
 }
 
 struct Model {
     writes: [Write; Reg::SLOTS],
-    issued: [u32; PIPELINES.len()],
+    issued: [u16; PIPELINES.len()],
     now: u32,
     /// A wave of 64 takes two cycles for a vector instruction.
     vector_cycles: u32,
@@ -62,39 +63,36 @@ pub fn delays(kernel: &mut Kernel, target: Target) {
         now: 0,
         vector_cycles: target.wave_size() / 32,
     };
+    let mut hints = Vec::<(usize, Inst)>::new();
     for block in &mut kernel.blocks {
-        let mut output = Vec::<Instruction>::with_capacity(block.insts.len() + block.insts.len() / 4);
-        // A hint that has room for a second dependence, and how many instructions have followed it.
-        let mut open: Option<(usize, u32)> = None;
+        // If the last hint has room for a second dependence, how many instructions have followed it.
+        let (mut open, mut position) = (None, 0);
         for group in block.insts.chunk_by(|_, next| next.inst.encoding == Encoding::DualY) {
-            let hint = |imm| Instruction::new(Inst::with_imm(Opcode::SDelayAlu, imm, target), group[0].loc);
-            match (&model.issue(group)[..], open) {
-                ([], _) => {}
-                (&[only], Some((index, skip @ ..=LONGEST_SKIP))) => {
-                    output[index].inst.mods.imm |= (skip as u16) << SKIP_SHIFT | only << SECOND_SHIFT;
+            match (model.issue(group), open, hints.last_mut()) {
+                ([0, _], ..) => {}
+                ([only, 0], Some(skip @ ..=LONGEST_SKIP), Some((_, hint))) => {
+                    hint.mods.imm |= (skip as u16) << SKIP_SHIFT | only << SECOND_SHIFT;
                     open = None;
                 }
-                (&[only], _) => {
-                    open = Some((output.len(), 0));
-                    output.push(hint(only));
-                }
-                (&[first, second, ..], _) => {
-                    open = None;
-                    output.push(hint(first | second << SECOND_SHIFT));
+                ([first, second], ..) => {
+                    open = (second == 0).then_some(0);
+                    let imm = first | second << SECOND_SHIFT;
+                    hints.push((position, Inst::with_imm(Opcode::SDelayAlu, imm, target)));
                 }
             }
-            output.extend_from_slice(group);
             let stays_in_line = group[0].inst.opcode.info().unit != Unit::Branch;
-            open = open.filter(|_| stays_in_line).map(|(index, skip)| (index, skip + 1));
+            open = open.filter(|_| stays_in_line).map(|skip| skip + 1);
+            position += group.len();
         }
-        block.insts = output;
+        insert(&mut block.insts, &hints);
+        hints.clear();
     }
 }
 
 impl Model {
-    /// Issues one instruction or one pair, and gives the numbers of the dependences that it must wait for.
-    fn issue(&mut self, group: &[Instruction]) -> SmallVec<[u16; 3]> {
-        let (inst, mut numbers) = (&group[0].inst, SmallVec::new());
+    /// Issues one instruction or one pair. Gives the numbers of two dependences to wait for; zero is none.
+    fn issue(&mut self, group: &[Instruction]) -> [u16; 2] {
+        let inst = &group[0].inst;
         let pipeline = match inst.opcode.info().unit {
             Unit::Valu | Unit::Matrix => VECTOR,
             Unit::Trans => TRANS,
@@ -103,46 +101,55 @@ impl Model {
                 let drains = matches!(unit, Unit::Vmem | Unit::Flat | Unit::Ds)
                     || Dependences::drained_by(inst).contains(Dependences::VA_VDST);
                 self.now += if drains { PIPELINES[TRANS].latency } else { 1 };
-                return numbers;
+                return [0; 2];
             }
         };
-        let mut awaited = [Write::default(); PIPELINES.len()];
-        let mut read = |reg: Reg| {
-            for write in self.writes[reg.slots()].iter().filter(|write| write.done > self.now) {
-                let latest = &mut awaited[usize::from(write.pipeline)];
-                *latest = std::cmp::max_by_key(*latest, *write, |write| write.done);
-            }
-        };
-        group.iter().for_each(|half| half.inst.read().for_each(&mut read));
-        if pipeline != SCALAR {
-            read(Reg::EXEC_LO);
-        }
-        // The hardware holds a scalar instruction back for the vector ALU by itself.
-        let producers = if pipeline == SCALAR { SCALAR.. } else { VECTOR.. };
-        for (producer, write) in
-            awaited.into_iter().enumerate().filter(|(producer, _)| producers.contains(producer))
-        {
-            if write.done > self.now {
-                let back = if producer == SCALAR {
-                    write.done - self.now - 1
-                } else {
-                    self.issued[producer] - write.number
-                };
-                let Pipeline { first_number, reach, .. } = PIPELINES[producer];
-                numbers.extend((back < reach).then(|| first_number + back as u16));
-                self.now = write.done;
-            }
-        }
+        let numbers = self.wait_for_sources(group, pipeline);
 
-        self.issued[pipeline] += 1;
+        self.issued[pipeline] = self.issued[pipeline].wrapping_add(1);
         let done = self.now + PIPELINES[pipeline].latency;
         let write = Write { pipeline: pipeline as u8, number: self.issued[pipeline], done };
         for half in group {
-            for reg in half.inst.written().filter(|&reg| reg != Reg::SCC) {
-                self.writes[reg.slots()].fill(write);
-            }
+            half.inst.written().for_each(|reg| reg.for_each_slot(|slot| self.writes[slot] = write));
         }
+        // A hint cannot wait for SCC.
+        self.writes[Reg::SCC.slots().start].done = 0;
         self.now += if pipeline == SCALAR { 1 } else { self.vector_cycles };
+        numbers
+    }
+
+    fn wait_for_sources(&mut self, group: &[Instruction], pipeline: usize) -> [u16; 2] {
+        let mut awaited = [Write::default(); PIPELINES.len()];
+        let mut read = |slot: usize| {
+            let write = self.writes[slot];
+            if write.done > self.now && write.done >= awaited[usize::from(write.pipeline)].done {
+                awaited[usize::from(write.pipeline)] = write;
+            }
+        };
+        for half in group {
+            half.inst.read().for_each(|reg| reg.for_each_slot(&mut read));
+        }
+        if pipeline == SCALAR {
+            // The hardware holds a scalar instruction back for the vector ALU by itself.
+            awaited[..SCALAR].fill(Write::default());
+        } else {
+            read(Reg::EXEC_LO.slots().start);
+        }
+        let mut numbers = [0; 2];
+        for (producer, Pipeline { first_number, reach, .. }) in PIPELINES.iter().enumerate() {
+            let write = awaited[producer];
+            if write.done <= self.now {
+                continue;
+            }
+            let back = match producer {
+                SCALAR => write.done - self.now - 1,
+                _ => self.issued[producer].wrapping_sub(write.number).into(),
+            };
+            if let Some(free) = numbers.iter_mut().find(|number| **number == 0).filter(|_| back < *reach) {
+                *free = first_number + back as u16;
+            }
+            self.now = write.done;
+        }
         numbers
     }
 }

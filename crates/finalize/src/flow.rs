@@ -10,6 +10,8 @@ use std::ops::Range;
 use wavelift_isa::{Encoding, Inst};
 use wavelift_mir::program::{Block, Instruction, Kernel};
 
+use crate::insert::insert;
+
 /// A model of what is in flight, and of what must be done about it.
 pub(crate) trait Guard {
     /// What is in flight between blocks. The default is nothing.
@@ -36,8 +38,8 @@ pub(crate) fn run<G: Guard>(kernel: &mut Kernel, guard: &mut G) {
     let blocks = &kernel.blocks;
     let mut entries: Vec<G::State> = blocks.iter().map(|_| G::State::default()).collect();
     let mut is_stale = vec![true; blocks.len()];
-    // Each walk of a block appends to these, and the last one counts.
-    let (mut inserted, mut positions) = (Vec::new(), Vec::new());
+    // Each walk of a block appends to `inserted`, and the last one counts.
+    let (mut inserted, mut asked) = (Vec::new(), Vec::new());
     let mut plans: Vec<Range<usize>> = vec![0..0; blocks.len()];
 
     let mut index = 0;
@@ -58,19 +60,21 @@ pub(crate) fn run<G: Guard>(kernel: &mut Kernel, guard: &mut G) {
                     Encoding::DualX => block.insts[position..]
                         .iter()
                         .take(2)
-                        .for_each(|half| guard.protect(half, &mut inserted)),
+                        .for_each(|half| guard.protect(half, &mut asked)),
                     Encoding::DualY => {}
-                    _ => guard.protect(instruction, &mut inserted),
+                    _ => guard.protect(instruction, &mut asked),
                 }
-                positions.resize(inserted.len(), position);
+                if !asked.is_empty() {
+                    inserted.extend(asked.drain(..).map(|inst| (position, inst)));
+                }
                 guard.record(instruction);
                 if let Some(successor) = instruction.target() {
                     flow_into(guard, successor);
                 }
             }
             if block.falls_through() {
-                guard.fall_through(blocks, index, &mut inserted);
-                positions.resize(inserted.len(), block.insts.len());
+                guard.fall_through(blocks, index, &mut asked);
+                inserted.extend(asked.drain(..).map(|inst| (block.insts.len(), inst)));
                 flow_into(guard, index + 1);
             }
             plans[index] = first..inserted.len();
@@ -79,19 +83,6 @@ pub(crate) fn run<G: Guard>(kernel: &mut Kernel, guard: &mut G) {
     }
 
     for (block, plan) in kernel.blocks.iter_mut().zip(plans) {
-        insert(&mut block.insts, &positions[plan.clone()], &inserted[plan]);
-    }
-}
-
-/// Puts each of `new` before the instruction at its position, moving every instruction at most once.
-fn insert(insts: &mut Vec<Instruction>, positions: &[usize], new: &[Inst]) {
-    let mut end = insts.len();
-    let last_loc = insts.last().map(|last| last.loc).unwrap_or_default();
-    insts.extend(new.iter().map(|&inst| Instruction::new(inst, last_loc)));
-    for (before, (&position, &inst)) in positions.iter().zip(new).enumerate().rev() {
-        insts.copy_within(position..end, position + before + 1);
-        let loc = insts.get(position + before + 1).map_or(last_loc, |protected| protected.loc);
-        insts[position + before] = Instruction::new(inst, loc);
-        end = position;
+        insert(&mut block.insts, &inserted[plan]);
     }
 }

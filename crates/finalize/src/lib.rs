@@ -16,6 +16,7 @@ mod delays;
 mod errata;
 mod flow;
 mod hazards;
+mod insert;
 mod merge_waits;
 pub mod r600;
 mod relax;

@@ -29,7 +29,8 @@ pub fn merge_waits(kernel: &mut Kernel, target: Target) {
         let (insts, mut leader, mut kept) = (&mut block.insts, None::<Leader>, 0);
         for index in 0..insts.len() {
             let inst = &insts[index].inst;
-            match (Wait::of(inst, target), &mut leader) {
+            let is_arithmetic = inst.opcode.info().is_valu();
+            match (if is_arithmetic { None } else { Wait::of(inst, target) }, &mut leader) {
                 (Some(wait), Some(leader))
                     if kept - leader.latest <= GAP && arrive_together(leader.wait, wait, &issued) =>
                 {
@@ -39,7 +40,7 @@ pub fn merge_waits(kernel: &mut Kernel, target: Target) {
                     }
                 }
                 (Some(wait), _) => leader = Some(Leader { index: kept, wait, latest: kept }),
-                _ if inst.opcode.info().is_valu() || inst.opcode.info().unit == Unit::Salu => {}
+                _ if is_arithmetic || inst.opcode.info().unit == Unit::Salu => {}
                 _ => {
                     counter_of(inst)
                         .into_iter()

@@ -37,9 +37,10 @@ pub fn waits(kernel: &mut Kernel, target: Target) {
         complete: [0; 4],
         stamps: [[0; 4]; SLOTS],
         stamped: [0; _],
+        has_drains: false,
     };
     flow::run(kernel, &mut scoreboard);
-    for block in &mut kernel.blocks {
+    for block in kernel.blocks.iter_mut().filter(|_| scoreboard.has_drains) {
         block.insts.retain(|instruction| instruction.inst.opcode != Opcode::Drain);
     }
 }
@@ -79,6 +80,7 @@ struct Scoreboard {
     stamps: [[u32; 4]; SLOTS],
     /// A bit for each slot that was stamped in this block.
     stamped: [u64; SLOTS.div_ceil(64)],
+    has_drains: bool,
 }
 
 impl Guard for Scoreboard {
@@ -105,11 +107,8 @@ impl Guard for Scoreboard {
 
     fn record(&mut self, instruction: &Instruction) {
         let (inst, info) = (&instruction.inst, instruction.inst.opcode.info());
-        let kind = if info.is(Flags::STORE) && inst.written().next().is_none() {
-            Counter::Store
-        } else {
-            Counter::Load
-        };
+        let only_stores = || info.is(Flags::STORE) && inst.written().next().is_none();
+        let kind = || if only_stores() { Counter::Store } else { Counter::Load };
         match info.unit {
             Unit::Valu | Unit::Trans | Unit::Matrix | Unit::Branch => {}
             Unit::Smem => {
@@ -119,10 +118,10 @@ impl Guard for Scoreboard {
                 }
             }
             Unit::Ds => _ = self.issue(Counter::Lds, instruction, true),
-            Unit::Vmem if info.is(Flags::LOAD | Flags::STORE) => _ = self.issue(kind, instruction, true),
+            Unit::Vmem if info.is(Flags::LOAD | Flags::STORE) => _ = self.issue(kind(), instruction, true),
             Unit::Flat => {
                 let is_ordered = self.target.generation() > Generation::Gfx9;
-                self.issue(kind, instruction, is_ordered);
+                self.issue(kind(), instruction, is_ordered);
                 self.issue(Counter::Lds, instruction, is_ordered);
             }
             _ => match inst.opcode {
@@ -132,6 +131,7 @@ impl Guard for Scoreboard {
                 Opcode::SSendmsg | Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64 => {
                     self.issue(Counter::Scalar, instruction, false);
                 }
+                Opcode::Drain => self.has_drains = true,
                 // An invalidation may count too. Leaving it out only makes later waits stricter than they need be.
                 _ => Wait::of(inst, self.target).into_iter().for_each(|wait| self.retire(wait)),
             },
@@ -207,7 +207,10 @@ impl Scoreboard {
 
     /// For each counter, the latest operation that writes a register which `inst` reads or writes.
     fn latest_in_registers(&self, inst: &Inst) -> [u32; 4] {
-        let latest_in = |latest, reg: Reg| self.stamps[reg.slots()].iter().copied().fold(latest, later);
+        let latest_in = |mut latest, reg: Reg| {
+            reg.for_each_slot(|slot| latest = later(latest, self.stamps[slot]));
+            latest
+        };
         let mut overwritten = inst.written().fold([0; 4], latest_in);
         let load = Counter::Load as usize;
         if inst.opcode.info().unit == Unit::Vmem
@@ -252,10 +255,15 @@ impl Scoreboard {
     }
 
     /// Waits until the operations with these numbers are complete.
+    #[inline]
     fn wait_for(&mut self, latest: [u32; 4], out: &mut Vec<Inst>) {
-        if later(latest, self.complete) == self.complete {
-            return;
+        if latest.iter().zip(self.complete).fold(false, |any, (&latest, complete)| any | (latest > complete))
+        {
+            self.stall(latest, out);
         }
+    }
+
+    fn stall(&mut self, latest: [u32; 4], out: &mut Vec<Inst>) {
         let mut wait = Wait::NONE;
         for (at, counter) in
             Counter::ALL.into_iter().enumerate().filter(|&(at, _)| latest[at] > self.complete[at])

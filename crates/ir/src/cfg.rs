@@ -38,6 +38,8 @@ pub struct LoopData {
     pub header: Block,
     /// The loop around it.
     pub parent: Option<Loop>,
+    /// The outermost loop around it, or itself.
+    pub outermost: Loop,
     /// 1 for an outermost loop.
     pub depth: u32,
     /// Whether no loop lies inside it.
@@ -53,6 +55,8 @@ struct Node {
     /// In reverse postorder at first, and in the final order afterwards.
     position: u32,
     idom: Block,
+    /// The last block in the search for whose dominator this one was passed.
+    climbed_for: Block,
     /// The node's subtree of the dominator tree is `preorder..preorder + subtree`.
     preorder: u32,
     subtree: u32,
@@ -76,6 +80,7 @@ impl Cfg {
         let blank = Node {
             position: UNREACHED,
             idom: Block::ENTRY,
+            climbed_for: Block::ENTRY,
             preorder: UNREACHED,
             subtree: 1,
             innermost: None.into(),
@@ -85,7 +90,6 @@ impl Cfg {
             Self { order: reverse_postorder(graph), loops: PrimaryMap::new(), nodes, reducible: true };
         cfg.number_positions();
         cfg.find_dominators(graph);
-        cfg.number_dominator_tree();
         cfg.find_loops(graph);
         cfg.make_loops_contiguous();
         cfg.number_positions();
@@ -122,8 +126,16 @@ impl Cfg {
         self.nodes[lower.index()].preorder.wrapping_sub(upper.preorder) < upper.subtree
     }
 
+    /// How many blocks `block` dominates, itself included.
+    pub fn dominated_count(&self, block: Block) -> u32 {
+        self.nodes[block.index()].subtree
+    }
+
     /// The nearest block that dominates both.
-    pub fn common_dominator(&self, mut first: Block, second: Block) -> Block {
+    pub fn common_dominator(&self, first: Block, second: Block) -> Block {
+        // The earlier is likely to be the nearer.
+        let is_swapped = self.position(second) < self.position(first);
+        let (mut first, second) = if is_swapped { (second, first) } else { (first, second) };
         while !self.dominates(first, second) {
             first = self.idom(first);
         }
@@ -144,6 +156,11 @@ impl Cfg {
     /// The loops that hold `block`, innermost first.
     pub fn loops_around(&self, block: Block) -> impl Iterator<Item = Loop> {
         std::iter::successors(self.loop_of(block), |&id| self.loops[id].parent)
+    }
+
+    /// The outermost loop that holds `block`.
+    pub fn outermost_loop(&self, block: Block) -> Option<Loop> {
+        self.loop_of(block).map(|id| self.loops[id].outermost)
     }
 
     /// How many loops hold `block`.
@@ -170,42 +187,53 @@ impl Cfg {
         }
     }
 
+    /// Back edges change nothing if each leads to a dominator, so most graphs take one round without them.
     fn find_dominators(&mut self, graph: &impl Graph) {
-        let mut first_round = true;
-        loop {
-            let (mut changed, mut saw_back_edge) = (false, false);
-            for &block in &self.order[1..] {
-                let mut idom = None;
-                for &pred in graph.preds(block).iter().filter(|&&pred| self.is_reachable(pred)) {
-                    if first_round && self.position(pred) >= self.position(block) {
-                        saw_back_edge = true;
-                    } else {
-                        idom = Some(idom.map_or(pred, |other| self.intersect(pred, other)));
-                    }
-                }
-                let idom = idom.expect("reverse postorder puts a predecessor first");
-                changed |= std::mem::replace(&mut self.nodes[block.index()].idom, idom) != idom;
-            }
-            if !(if first_round { saw_back_edge } else { changed }) {
-                return;
-            }
-            first_round = false;
+        let mut back_edges = Vec::new();
+        self.meet_predecessors(graph, Some(&mut back_edges));
+        self.number_dominator_tree();
+        self.reducible = back_edges.iter().all(|&(from, to)| self.dominates(to, from));
+        if !self.reducible {
+            while self.meet_predecessors(graph, None) {}
+            self.number_dominator_tree();
         }
     }
 
-    fn intersect(&self, mut first: Block, mut second: Block) -> Block {
-        while first != second {
-            if self.position(first) > self.position(second) {
-                first = self.idom(first);
-            } else {
-                second = self.idom(second);
+    /// One round, which sets back edges aside if given a list. Tells whether anything changed.
+    fn meet_predecessors(&mut self, graph: &impl Graph, mut aside: Option<&mut Vec<(Block, Block)>>) -> bool {
+        self.nodes.iter_mut().for_each(|node| node.climbed_for = Block::ENTRY);
+        let mut changed = false;
+        for position in 1..self.order.len() {
+            let (block, mut idom) = (self.order[position], None);
+            for &pred in graph.preds(block) {
+                match (self.position(pred), &mut aside) {
+                    (UNREACHED, _) => {}
+                    (from, Some(aside)) if from as usize >= position => aside.push((pred, block)),
+                    _ => idom = Some(idom.map_or(pred, |other| self.intersect(pred, other, block))),
+                }
             }
+            let idom = idom.expect("reverse postorder puts a predecessor first");
+            changed |= std::mem::replace(&mut self.nodes[block.index()].idom, idom) != idom;
         }
-        first
+        changed
+    }
+
+    /// `known` dominates all that was climbed for `block` before, so no stretch need be climbed twice.
+    fn intersect(&mut self, mut new: Block, mut known: Block, block: Block) -> Block {
+        while new != known {
+            let lower = if self.position(new) > self.position(known) { &mut new } else { &mut known };
+            let node = &mut self.nodes[lower.index()];
+            if std::mem::replace(&mut node.climbed_for, block) == block {
+                break;
+            }
+            *lower = node.idom;
+        }
+        known
     }
 
     /// Numbers the dominator tree in preorder, with siblings in reverse postorder.
     fn number_dominator_tree(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.subtree = 1);
         for &block in self.order[1..].iter().rev() {
             let Node { idom, subtree, .. } = self.nodes[block.index()];
             self.nodes[idom.index()].subtree += subtree;
@@ -225,26 +253,25 @@ impl Cfg {
         let mut work = Vec::new();
         for position in (0..self.order.len()).rev() {
             let header = self.order[position];
-            for &pred in graph.preds(header) {
-                if self.is_reachable(pred) && self.position(pred) >= self.position(header) {
-                    if self.dominates(header, pred) {
-                        work.push(pred);
-                    } else {
-                        self.reducible = false;
-                    }
-                }
-            }
+            work.extend(graph.preds(header).iter().filter(|&&pred| self.dominates(header, pred)));
             if work.is_empty() {
                 continue;
             }
-            let id =
-                self.loops.push(LoopData { header, parent: None, depth: 1, innermost: true, span: 0..1 });
+            let id = self.loops.next_key();
+            self.loops.push(LoopData {
+                header,
+                parent: None,
+                outermost: id,
+                depth: 1,
+                innermost: true,
+                span: 0..1,
+            });
             self.nodes[header.index()].innermost = id.into();
             while let Some(block) = work.pop() {
-                let entry = match self.loops_around(block).last() {
+                let entry = match self.loop_of(block).map(|inner| self.outermost_so_far(inner)) {
                     Some(outermost) if outermost == id => continue,
                     Some(inner) => {
-                        self.loops[inner].parent = Some(id);
+                        (self.loops[inner].parent, self.loops[inner].outermost) = (Some(id), id);
                         self.loops[id].innermost = false;
                         self.loops[id].span.end += self.loops[inner].span.end;
                         self.loops[inner].header
@@ -258,6 +285,15 @@ impl Cfg {
                 work.extend(graph.preds(entry).iter().filter(|&&pred| self.is_reachable(pred)));
             }
         }
+    }
+
+    /// Follows [`LoopData::outermost`], and halves the way for the next time.
+    fn outermost_so_far(&mut self, mut id: Loop) -> Loop {
+        while self.loops[id].outermost != id {
+            self.loops[id].outermost = self.loops[self.loops[id].outermost].outermost;
+            id = self.loops[id].outermost;
+        }
+        id
     }
 
     /// Takes the blocks in preorder, but each header reserves room for its whole loop.
@@ -278,6 +314,7 @@ impl Cfg {
                 cursors[id.index()] = start;
                 self.loops[id].span = start..start + size;
                 self.loops[id].depth = parent.map_or(1, |parent| self.loops[parent].depth + 1);
+                self.loops[id].outermost = parent.map_or(id, |parent| self.loops[parent].outermost);
             }
             let cursor = &mut cursors[cursor_of(self.loop_of(block))];
             self.order[*cursor as usize] = block;

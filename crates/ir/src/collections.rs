@@ -37,6 +37,11 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
         self.0.get(key)
     }
 
+    /// The same, to change.
+    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+        self.0.get_mut(key)
+    }
+
     /// The value stored under `key`, which `make` supplies if there is none.
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         self.0.entry(key).or_insert_with(make)
@@ -116,4 +121,18 @@ impl<Id: Copy> Interner<Id> {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+}
+
+/// A stable counting sort by keys below `count`. Also gives where each key starts, and where the last ends.
+pub fn group_by<T: Copy>(items: &[T], count: usize, key: impl Fn(&T) -> usize) -> (Vec<u32>, Vec<T>) {
+    let mut starts = vec![0; count + 1];
+    items.iter().for_each(|item| starts[key(item)] += 1);
+    (1..=count).for_each(|index| starts[index] += starts[index - 1]);
+    let mut sorted = items.to_vec();
+    for item in items.iter().rev() {
+        let start = &mut starts[key(item)];
+        *start -= 1;
+        sorted[*start as usize] = *item;
+    }
+    (starts, sorted)
 }

@@ -71,6 +71,16 @@ impl Inst {
         Self { loc, ..self }
     }
 
+    /// Whether the two do the same, as far as can be told without the function's pool of operands.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_sure_to_equal(&self, other: &Self) -> bool {
+        self.inline == other.inline
+            && (self.arg_count == other.arg_count) & (self.ty == other.ty) & (self.imm == other.imm)
+            && (self.flags == other.flags) & (self.arg_count as usize <= INLINE_ARGS)
+            && self.op == other.op
+    }
+
     /// The details of a memory instruction.
     #[inline]
     pub fn access(&self) -> Access {
@@ -78,7 +88,7 @@ impl Inst {
     }
 
     /// How freely it may be moved, merged or dropped.
-    #[inline]
+    #[inline(always)]
     pub fn effect(&self) -> Effect {
         if self.op == Op::Load && (self.flags.contains(Flags::VOLATILE) || self.access().is_atomic()) {
             return Effect::Writes;

@@ -254,7 +254,8 @@ impl Module {
     }
 
     /// How many steps a walk over every member and lane of `ty` takes.
-    pub(crate) fn parts_of(&self, ty: Type) -> u64 {
+    #[doc(hidden)]
+    pub fn parts_of(&self, ty: Type) -> u64 {
         self.entry(ty).map_or(ty.lanes().into(), |(_, layout)| layout.parts)
     }
 

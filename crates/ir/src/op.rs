@@ -348,6 +348,7 @@ impl Op {
     }
 
     /// Whether the first two operands may be exchanged.
+    #[inline]
     pub fn is_commutative(self) -> bool {
         use Op::*;
         matches!(self, Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | UMulHi | SMulHi)
@@ -356,7 +357,7 @@ impl Op {
 
     /// How freely the operation may be moved. [`Inst::effect`](crate::Inst::effect) also knows
     /// about volatile and atomic loads.
-    #[inline]
+    #[inline(always)]
     pub fn effect(self) -> Effect {
         use Op::*;
         match self {

@@ -70,6 +70,14 @@ pub fn check_operands(inst: &Inst, target: Target) -> Result {
 /// Both halves read before either writes; whether that keeps the program's meaning is for the caller to see.
 pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
     require(x.encoding == Encoding::DualX && y.encoding == Encoding::DualY, Illegal::Encoding)?;
+    check_operands(x, target)?;
+    check_operands(y, target)?;
+    check_ports(x, y, target)
+}
+
+/// Checks that two instructions, each of which could be half of a pair, can get at their operands together.
+#[inline]
+pub fn check_ports(x: &Inst, y: &Inst, target: Target) -> Result {
     let differ = |a: Operand, b: Operand, banks: u16| match (a, b) {
         (Operand::Reg(a), Operand::Reg(b)) if a.file == File::Vector && b.file == File::Vector => {
             a.index % banks != b.index % banks
@@ -81,10 +89,8 @@ pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
         [4, 4, 2].into_iter().enumerate().all(|(at, banks)| differ(x.srcs[at], y.srcs[at], banks));
     require(differ(x.defs[0], y.defs[0], 2) && (two_moves || sources_differ), Illegal::Bank)?;
     let mut scalars = Scalars::default();
-    for inst in [x, y] {
-        check_operands(inst, target)?;
-        scalars.add(inst, target)?;
-    }
+    scalars.add(x, target)?;
+    scalars.add(y, target)?;
     require(scalars.count() <= 2, Illegal::ConstantBus)
 }
 
@@ -93,18 +99,23 @@ pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
 struct Scalars {
     /// A bit for each first register.
     registers: [u64; 4],
+    register_count: u32,
     literal: Option<u32>,
 }
 
 impl Scalars {
     #[inline]
     fn add(&mut self, inst: &Inst, target: Target) -> Result {
-        for (source, operand) in inst.srcs.into_iter().enumerate() {
-            match operand {
+        for (source, operand) in inst.srcs.iter().enumerate() {
+            match *operand {
+                Operand::None | Operand::Reg(Reg { file: File::Vector, .. }) => {}
                 // The lane number of `v_writelane` does not take the bus if it comes from M0.
                 Operand::Reg(Reg::M0) if inst.opcode == Opcode::VWritelaneB32 && source == 1 => {}
                 Operand::Reg(reg) if reg.file == File::Scalar && reg != Reg::NULL => {
-                    self.registers[usize::from(reg.index / 64) % 4] |= 1 << (reg.index % 64);
+                    let (word, bit) =
+                        (&mut self.registers[usize::from(reg.index / 64) % 4], 1 << (reg.index % 64));
+                    self.register_count += u32::from(*word & bit == 0);
+                    *word |= bit;
                 }
                 Operand::Const(bits) if inst.needs_literal(source, target) => {
                     let word = inst.src_type(source).literal_word(bits, target).ok_or(Illegal::Literal)?;
@@ -117,7 +128,7 @@ impl Scalars {
     }
 
     fn count(&self) -> u32 {
-        self.registers.iter().map(|bits| bits.count_ones()).sum::<u32>() + u32::from(self.literal.is_some())
+        self.register_count + u32::from(self.literal.is_some())
     }
 }
 
@@ -167,14 +178,26 @@ impl Checker<'_> {
 
     fn signature(&self) -> Result {
         let (inst, info) = (self.inst, self.info);
-        for (at, &def) in inst.defs.iter().enumerate() {
+        // By far the most operands are absent, or one VGPR where any 32 bits would do.
+        let is_vector = info.is_vector();
+        let is_plain = |operand: &Operand, ty: Option<&OperandType>| match (operand, ty) {
+            (Operand::None, None) => true,
+            (Operand::Reg(Reg { file: File::Vector, index: ..256, count: 1 }), Some(ty)) => {
+                is_vector && matches!(ty, OperandType::B32 | OperandType::F32)
+            }
+            _ => false,
+        };
+        let mut all_exist = true;
+        for (at, def) in inst.defs.iter().enumerate().filter(|&(at, def)| !is_plain(def, info.defs.get(at))) {
             let ty = info.defs.get(at).copied().unwrap_or(OperandType::Off);
-            require(self.result_fits(def, ty), Illegal::Result(at))?;
+            require(self.result_fits(*def, ty), Illegal::Result(at))?;
+            all_exist &= def.reg().is_none_or(|reg| self.exists(reg));
         }
-        for (at, &src) in inst.srcs.iter().enumerate() {
-            require(self.source_fits(at, src, inst.src_type(at)), Illegal::Source(at))?;
+        for (at, src) in inst.srcs.iter().enumerate().filter(|&(at, src)| !is_plain(src, info.srcs.get(at))) {
+            require(self.source_fits(at, *src, inst.src_type(at)), Illegal::Source(at))?;
+            all_exist &= src.reg().is_none_or(|reg| self.exists(reg));
         }
-        require(inst.written().chain(inst.read()).all(|reg| self.exists(reg)), Illegal::Register)?;
+        require(all_exist, Illegal::Register)?;
         require(info.tied.is_none_or(|tied| inst.srcs[usize::from(tied)] == inst.defs[0]), Illegal::Tied)?;
         require(!info.is(Flags::SWAP) || inst.srcs[0] == inst.defs[1], Illegal::Tied)
     }

@@ -211,28 +211,42 @@ impl Inst {
     #[inline]
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], target: Target) -> Inst {
         let info = opcode.info();
-        let encoding = match info.format {
-            Format::Valu if info.is(Flags::SHORT_ONLY) => Encoding::E32,
-            Format::Valu | Format::Packed => Encoding::E64,
-            _ => Encoding::Only,
-        };
-        let mut inst = Inst {
-            opcode,
-            encoding,
-            defs: operands(defs, info.defs, target),
-            srcs: operands(srcs, info.srcs, target),
-            mods: Modifiers::default(),
-        };
+        let (defs, given) = (operands(defs, info.defs, target), operands(srcs, info.srcs, target));
+        let mut inst = Inst { defs, srcs: given, ..Inst::bare(opcode) };
         if let Some(tied) = info.tied.filter(|&tied| usize::from(tied) >= srcs.len()) {
             inst.srcs[usize::from(tied)] = inst.defs[0];
         }
         if info.format == Format::Packed && !info.is(Flags::MFMA) && info.srcs[0] != OperandType::Mix {
             inst.mods.op_sel_hi = 0b111;
         }
-        if target.generation() > Generation::Gfx9 && info.defs == [OperandType::Mask, OperandType::Exec] {
-            inst.defs[0] = Operand::None;
-        }
+        inst.drop_unwritten_mask(target);
         inst
+    }
+
+    /// An instruction in its most general encoding, with no operand or modifier yet.
+    #[inline]
+    pub fn bare(opcode: Opcode) -> Inst {
+        let encoding = match opcode.info().format {
+            Format::Valu if opcode.info().is(Flags::SHORT_ONLY) => Encoding::E32,
+            Format::Valu | Format::Packed => Encoding::E64,
+            _ => Encoding::Only,
+        };
+        Inst {
+            opcode,
+            encoding,
+            defs: Default::default(),
+            srcs: Default::default(),
+            mods: Modifiers::default(),
+        }
+    }
+
+    /// From gfx10 on, a `v_cmpx` writes EXEC alone.
+    #[inline]
+    pub fn drop_unwritten_mask(&mut self, target: Target) {
+        let writes_both = matches!(self.opcode.info().defs, [OperandType::Mask, OperandType::Exec]);
+        if writes_both && target.generation() > Generation::Gfx9 {
+            self.defs[0] = Operand::None;
+        }
     }
 
     /// A control instruction that has nothing but its `imm` field, such as `s_nop`.

@@ -38,6 +38,12 @@ impl Field {
         words[usize::from(self.word)] >> self.shift & self.mask
     }
 
+    /// Whether `value` is narrow enough for the field.
+    #[inline]
+    pub fn holds(self, value: u32) -> bool {
+        value <= self.mask
+    }
+
     pub fn is_set(self, words: &Words) -> bool {
         self.get(words) != 0
     }

@@ -20,7 +20,7 @@ pub mod r600;
 mod target;
 mod wait;
 
-pub use check::{Illegal, check_operands, check_pair};
+pub use check::{Illegal, check_operands, check_pair, check_ports};
 pub use decode::{DecodeError, Decoded, decode};
 pub use encode::{Encoded, encode, encode_pair};
 pub use inst::{Cache, Dpp, Encoding, Inst, Modifiers, Sdwa, Select, Unused};

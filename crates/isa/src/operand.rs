@@ -116,6 +116,12 @@ impl Reg {
         first..first + self.count as usize
     }
 
+    /// Visits the [slots](Self::slots). Nearly always there is one, which a plain loop is slow to find out.
+    #[inline(always)]
+    pub fn for_each_slot(self, mut visit: impl FnMut(usize)) {
+        if self.count == 1 { visit(self.slots().start) } else { self.slots().for_each(visit) }
+    }
+
     /// Whether the two have a register in common.
     #[inline]
     pub fn overlaps(self, other: Reg) -> bool {

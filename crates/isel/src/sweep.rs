@@ -19,27 +19,38 @@ pub fn sweep(func: &mut Function) {
                 .for_each(|input| is_read[input.id.index()] = true);
         }
     }
+    let mut dead = Vec::new();
     for data in func.blocks.values_mut().rev() {
-        let (mut kept, mut scc_is_read) = (data.insts.len(), false);
-        for index in (0..data.insts.len()).rev() {
-            let inst = data.insts[index];
+        let mut scc_is_read = false;
+        for (index, inst) in data.insts.iter().enumerate().rev() {
             let regs = |words: std::ops::Range<usize>| func.words[words].iter().filter_map(|word| word.reg());
             if regs(inst.defs()).any(|def| is_read[def.id.index()])
-                || has_effect(&inst)
+                || has_effect(inst)
                 || scc_is_read && inst.writes_scc()
             {
                 regs(inst.srcs()).for_each(|src| is_read[src.id.index()] = true);
                 scc_is_read = inst.reads_scc() || scc_is_read && !inst.writes_scc();
-                kept -= 1;
-                data.insts[kept] = inst;
+            } else {
+                dead.push(index);
             }
         }
-        data.insts.drain(..kept);
+        remove(&mut data.insts, &mut dead);
         data.phis.retain(|phi| is_read[phi.def.id.index()]);
         for input in data.phis.iter().flat_map(|phi| &phi.inputs).filter_map(|input| input.reg()) {
             is_read[input.id.index()] = true;
         }
     }
+}
+
+/// Closes the gaps a stretch at a time. `places` is in falling order, and is left empty.
+fn remove(insts: &mut Vec<Inst>, places: &mut Vec<usize>) {
+    let mut removed = 0;
+    while let Some(place) = places.pop() {
+        let end = places.last().copied().unwrap_or(insts.len());
+        insts.copy_within(place + 1..end, place - removed);
+        removed += 1;
+    }
+    insts.truncate(insts.len() - removed);
 }
 
 fn has_effect(inst: &Inst) -> bool {

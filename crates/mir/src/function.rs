@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelift_ir::cfg::Graph;
 use wavelift_ir::{Block, Loc};
@@ -38,6 +38,35 @@ impl Bank {
     /// What the names of its registers start with.
     pub fn letter(self) -> char {
         ['s', 'v', 'a'][self as usize]
+    }
+
+    /// The set of one bank, or of all.
+    #[inline]
+    pub fn set_of(only: Option<Self>) -> Banks {
+        Banks(only.map_or(0b111, |bank| 1 << bank as u8))
+    }
+}
+
+/// A set of banks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Banks(u8);
+
+impl Banks {
+    /// Whether it holds `bank`.
+    #[inline]
+    pub fn has(self, bank: Bank) -> bool {
+        self.0 >> bank as u8 & 1 != 0
+    }
+
+    /// Whether the two have a bank in common.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    fn with(self, word: Word) -> Self {
+        Self(self.0 | word.reg().map_or(0, |reg| 1 << reg.bank as u8))
     }
 }
 
@@ -83,6 +112,21 @@ impl Word {
     #[inline]
     pub fn in_bank(self, bank: Bank) -> Option<Reg> {
         self.reg().filter(|reg| reg.bank == bank)
+    }
+
+    /// The virtual register, if it is in one of `banks`.
+    #[inline]
+    pub fn among(self, banks: Banks) -> Option<Reg> {
+        self.reg().filter(|reg| banks.has(reg.bank))
+    }
+
+    /// The same, to change.
+    #[inline]
+    pub fn among_mut(&mut self, banks: Banks) -> Option<&mut Reg> {
+        match self {
+            Self::Reg(reg) if banks.has(reg.bank) => Some(reg),
+            _ => None,
+        }
     }
 
     /// Whether it is a register with a word for each lane.
@@ -141,7 +185,8 @@ pub const MAX_DEFS: usize = 2;
 /// The source that shares its registers with the first result, which is its new value.
 pub const TIED_SOURCE: usize = 4;
 
-/// An instruction. Its operands are words in the function's pool: results first, then sources.
+/// An instruction. Its operands are words in the function's pool: results first, then sources. A pass may
+/// put another register in a word's place, but only one of the same bank.
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     /// What it does.
@@ -159,9 +204,17 @@ pub struct Inst {
     first_word: u32,
     /// Where each operand ends, counted from the first word.
     ends: [u8; MAX_DEFS + TIED_SOURCE + 1],
+    banks: Banks,
+    has_tuple_source: bool,
 }
 
 impl Inst {
+    /// The banks of its registers. A pass over one bank skips the other instructions by this.
+    #[inline]
+    pub fn banks(&self) -> Banks {
+        self.banks
+    }
+
     /// Its opcode, if it is a hardware instruction.
     #[inline]
     pub fn opcode(&self) -> Option<Opcode> {
@@ -227,7 +280,7 @@ impl Inst {
     /// Whether some source has more than one word.
     #[inline]
     pub fn has_tuple_source(&self) -> bool {
-        self.ends[MAX_DEFS - 1..].windows(2).any(|pair| pair[1] - pair[0] > 1)
+        self.has_tuple_source
     }
 }
 
@@ -260,7 +313,15 @@ impl BlockData {
         self.insts.extend(insts.into_iter().chain(exit));
     }
 
-    /// Where `pred` stands among the predecessors, and so among each phi's inputs.
+    /// Whether it names no register of `bank`.
+    #[inline]
+    pub fn ignores(&self, bank: Bank) -> bool {
+        !self.insts.iter().any(|inst| inst.banks.has(bank))
+            && self.phis.iter().all(|phi| phi.def.bank != bank)
+    }
+
+    /// Where `pred` stands among the predecessors, and so among each phi's inputs. This is a search; to
+    /// visit every edge, use [`Function::edge_indices`].
     pub fn pred_index(&self, pred: Block) -> usize {
         self.preds.iter().position(|&other| other == pred).expect("the edge exists")
     }
@@ -292,19 +353,40 @@ impl Function {
     /// Makes an instruction that is in no block yet. An empty source is an absent one.
     #[inline]
     pub fn create(&mut self, op: Op, defs: &[&[Word]], srcs: &[&[Word]], loc: Loc) -> Inst {
-        let first_word = self.words.len();
-        let mut ends = [0; MAX_DEFS + TIED_SOURCE + 1];
-        for (index, end) in ends.iter_mut().enumerate() {
-            let operand = if index < MAX_DEFS { defs.get(index) } else { srcs.get(index - MAX_DEFS) };
-            match operand {
-                Some(&&[word]) => self.words.push(word),
-                Some(words) => self.words.extend_from_slice(words),
-                None => {}
+        let (first_word, mut ends) = (self.words.len(), [0; MAX_DEFS + TIED_SOURCE + 1]);
+        let (def_ends, src_ends) = ends.split_at_mut(MAX_DEFS);
+        let mut banks = Banks::default();
+        for (operands, ends) in [(defs, def_ends), (srcs, src_ends)] {
+            for (index, end) in ends.iter_mut().enumerate() {
+                match operands.get(index) {
+                    None | Some([]) => {}
+                    Some(&&[word]) => {
+                        self.words.push(word);
+                        banks = banks.with(word);
+                    }
+                    Some(words) => banks = self.push_tuple(words, banks),
+                }
+                *end = (self.words.len() - first_word) as u8;
             }
-            *end = (self.words.len() - first_word) as u8;
         }
-        let (mods, note) = Default::default();
-        Inst { op, mods, note, encoding: None, order: Order::Free, loc, first_word: first_word as u32, ends }
+        Inst {
+            op,
+            mods: Modifiers::default(),
+            note: Note::None,
+            encoding: None,
+            order: Order::Free,
+            loc,
+            first_word: first_word as u32,
+            ends,
+            banks,
+            has_tuple_source: srcs.iter().any(|src| src.len() > 1),
+        }
+    }
+
+    #[inline(never)]
+    fn push_tuple(&mut self, words: &[Word], banks: Banks) -> Banks {
+        self.words.extend_from_slice(words);
+        words.iter().fold(banks, |banks, &word| banks.with(word))
     }
 
     /// Makes an instruction like `inst`, with operands of its own.
@@ -319,6 +401,7 @@ impl Function {
         let mut tied = self.duplicate(inst);
         self.words.push(old);
         tied.ends[MAX_DEFS + TIED_SOURCE] += 1;
+        tied.banks = tied.banks.with(old);
         tied
     }
 
@@ -333,6 +416,12 @@ impl Function {
             (Bank::Accumulator, _) => Opcode::VAccvgprWriteB32,
         };
         self.create(Op::Machine(opcode), &[&[Word::Reg(def)]], &[&[source]], loc)
+    }
+
+    /// The words of the results of `inst`, and those of its sources.
+    #[inline]
+    pub fn operands(&self, inst: &Inst) -> (&[Word], &[Word]) {
+        self.words[inst.words()].split_at(inst.defs().len())
     }
 
     /// The virtual registers among these words of the pool.
@@ -363,10 +452,21 @@ impl Function {
         self.blocks[to].preds.push(from);
     }
 
+    /// For each block and each of its successors, where it stands among that one's predecessors.
+    pub fn edge_indices(&self) -> Vec<[u32; 2]> {
+        let mut indices = vec![[0; 2]; self.blocks.len()];
+        for (block, data) in self.blocks.iter() {
+            for (index, &pred) in data.preds.iter().enumerate() {
+                indices[pred.index()][usize::from(self.blocks[pred].succs[0] != block)] = index as u32;
+            }
+        }
+        indices
+    }
+
     /// Puts a new block on every edge whose copies could stand at neither of its ends.
     pub fn split_critical_edges(&mut self) {
-        for from in self.blocks.keys() {
-            for index in 0..self.blocks[from].succs.len() {
+        for (from, places) in self.blocks.keys().zip(self.edge_indices()) {
+            for (index, place) in places.into_iter().enumerate().take(self.blocks[from].succs.len()) {
                 let to = self.blocks[from].succs[index];
                 let needs_copies = self.blocks[to].preds.len() > 1 || !self.blocks[to].phis.is_empty();
                 if self.blocks[from].succs.len() > 1 && needs_copies {
@@ -375,8 +475,7 @@ impl Function {
                     let edge =
                         self.blocks.push(BlockData { phis: Vec::new(), insts: vec![jump], succs, preds });
                     self.blocks[from].succs[index] = edge;
-                    let index = self.blocks[to].pred_index(from);
-                    self.blocks[to].preds[index] = edge;
+                    self.blocks[to].preds[place as usize] = edge;
                 }
             }
         }

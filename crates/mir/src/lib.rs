@@ -7,6 +7,7 @@ mod budget;
 mod function;
 mod liveness;
 mod masks;
+mod pressure;
 pub mod program;
 pub mod ptx;
 pub mod r600;
@@ -14,7 +15,10 @@ pub mod text;
 mod verify;
 
 pub use budget::Budget;
-pub use function::{Bank, BlockData, Function, Inst, MAX_DEFS, Op, Order, Phi, Reg, TIED_SOURCE, VReg, Word};
-pub use liveness::{Analysis, Liveness, Pressure};
+pub use function::{
+    Bank, Banks, BlockData, Function, Inst, MAX_DEFS, Op, Order, Phi, Reg, TIED_SOURCE, VReg, Word,
+};
+pub use liveness::{Analysis, LiveSet, Liveness};
 pub use masks::MaskOps;
+pub use pressure::Pressure;
 pub use verify::{verify, verify_kernel};

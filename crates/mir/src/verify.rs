@@ -41,7 +41,7 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
     let traceable =
         Bank::ALL.into_iter().filter(|&bank| bank == Bank::Scalar || !func.allocated[bank as usize]);
     let mut undefined =
-        traceable.filter_map(|bank| Liveness::new(func, Some(bank)).live_in(Block::ENTRY).first().copied());
+        traceable.filter_map(|bank| Liveness::new(func, Some(bank)).live_in(Block::ENTRY).iter().next());
     undefined
         .next()
         .map_or(Ok(()), |reg| Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined"))))

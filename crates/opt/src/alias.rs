@@ -28,7 +28,18 @@ pub enum Object {
 
 impl Object {
     /// The object behind `pointer`, through phis and selects whose inputs agree.
-    pub fn of(func: &Function, globals: &Globals, pointer: Value) -> Self {
+    pub fn of(func: &Function, globals: &Globals, mut pointer: Value) -> Self {
+        for _ in 0..TRACE_LIMIT {
+            match func[pointer].op {
+                Op::PtrAdd | Op::AddrSpaceCast | Op::PerLane => pointer = func.arg(pointer, 0),
+                Op::Select | Op::Phi => return Self::of_choice(func, globals, pointer),
+                _ => return Self::of_root(func, globals, pointer),
+            }
+        }
+        Self::Unknown
+    }
+
+    fn of_choice(func: &Function, globals: &Globals, pointer: Value) -> Self {
         let mut work: SmallVec<[Value; 8]> = smallvec![pointer];
         let mut seen: SmallVec<[Value; 8]> = SmallVec::new();
         let mut found = None;

@@ -1,7 +1,7 @@
 //! Edits that keep a function's edges, predecessor lists and phis in step.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Op, Type, Value};
 
@@ -81,6 +81,15 @@ pub fn append_jump(func: &mut Function, block: Block, target: Block) {
     func.add_edge(block, target);
 }
 
+/// Turns the return that ends `block` into a jump to `target`, whose phis are the caller's to extend.
+pub fn return_to(func: &mut Function, block: Block, target: Block) {
+    let last = func.terminator(block);
+    func[last].op = Op::Jump;
+    func.set_args(last, &[]);
+    func.blocks[block].succs.push(target);
+    func.blocks[target].preds.push(block);
+}
+
 /// Puts `value` last in `block`, but for the terminator.
 pub fn insert_before_terminator(func: &mut Function, block: Block, value: Value) {
     let insts = &mut func.blocks[block].insts;
@@ -146,33 +155,40 @@ pub fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
 /// rewrites all operands in one sweep.
 #[derive(Default)]
 pub struct Replacements {
-    targets: SecondaryMap<Value, PackedOption<Value>>,
+    targets: Vec<PackedOption<Value>>,
 }
 
 impl Replacements {
     /// None yet, but with room for this many values.
     pub fn for_values(count: usize) -> Self {
-        let mut targets = SecondaryMap::new();
-        targets.resize(count);
-        Self { targets }
+        Self { targets: Vec::with_capacity(count) }
     }
 
     /// Lets `new` stand for `old`. Following replacements from `new` must not lead back to `old`.
     pub fn insert(&mut self, old: Value, new: Value) {
-        self.targets[old] = new.into();
+        if self.targets.len() <= old.index() {
+            self.targets.resize(self.targets.capacity().max(old.index() + 1), None.into());
+        }
+        self.targets[old.index()] = new.into();
     }
 
     /// Whether something stands for `value`.
+    #[inline]
     pub fn contains(&self, value: Value) -> bool {
-        self.targets[value].is_some()
+        self.target(value).is_some()
+    }
+
+    /// What stands for `value`, though something else may stand for that.
+    #[inline]
+    pub fn target(&self, value: Value) -> Option<Value> {
+        self.targets.get(value.index())?.expand()
     }
 
     /// What finally stands for `value`. Chains are shortened on the way.
-    #[inline]
     pub fn resolve(&mut self, mut value: Value) -> Value {
-        while let Some(next) = self.targets[value].expand() {
-            let Some(further) = self.targets[next].expand() else { return next };
-            self.targets[value] = further.into();
+        while let Some(next) = self.target(value) {
+            let Some(further) = self.target(next) else { return next };
+            self.targets[value.index()] = further.into();
             value = further;
         }
         value
@@ -182,7 +198,9 @@ impl Replacements {
     #[inline]
     pub fn rewrite(&mut self, func: &mut Function, user: Value) {
         for arg in func.args_mut(user) {
-            *arg = self.resolve(*arg);
+            if self.contains(*arg) {
+                *arg = self.resolve(*arg);
+            }
         }
     }
 

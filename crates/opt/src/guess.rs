@@ -2,7 +2,7 @@
 //!
 //! The exact answer about lanes is [`Uniformity`](crate::Uniformity), which needs the final graph.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{AddrSpace, Block, Effect, Flags, Function, Op, Spread, Value};
 
@@ -20,6 +20,7 @@ pub(crate) struct Guess {
 }
 
 impl Guess {
+    #[inline]
     fn join(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
@@ -30,55 +31,53 @@ impl Guess {
 }
 
 /// A [`Guess`] for each visited value.
-pub(crate) struct Guesses(SecondaryMap<Value, Guess>);
+#[derive(Default)]
+pub(crate) struct Guesses(Vec<Guess>);
 
 impl Guesses {
-    /// None yet, but with room for this many values.
-    pub fn for_values(count: usize) -> Self {
-        let mut guesses = SecondaryMap::new();
-        guesses.resize(count);
-        Self(guesses)
-    }
-
     pub fn compute(func: &Function, cfg: &Cfg) -> Self {
-        let mut guesses = Self::for_values(func.value_count());
-        for &block in &cfg.order {
-            func.blocks[block].insts.iter().for_each(|&value| guesses.visit(func, cfg, block, value));
-        }
+        let mut guesses = Self::default();
+        cfg.order.iter().for_each(|&block| guesses.visit(func, cfg, block, &func.blocks[block].insts));
         guesses
     }
 
     #[inline]
     pub fn of(&self, value: Value) -> Guess {
-        self.0[value]
+        self.0.get(value.index()).copied().unwrap_or_default()
     }
 
-    #[inline]
-    pub fn visit(&mut self, func: &Function, cfg: &Cfg, block: Block, value: Value) {
-        let inst = &func[value];
-        let mut guess = func.args(value).iter().fold(Guess::default(), |guess, &arg| guess.join(self.0[arg]));
-        guess.divergent = match inst.op {
-            Op::Intrinsic(intrinsic) => match intrinsic.spread() {
-                Spread::LikeOperands => guess.divergent,
-                spread => spread == Spread::Divergent,
-            },
-            Op::Phi => guess.divergent || self.joins_lanes(func, cfg, block, value),
-            Op::Load => guess.divergent || !is_scalar_memory(func, value),
-            Op::AtomicRmw(_) | Op::CmpXchg => true,
-            _ => guess.divergent,
-        };
+    /// Guesses about `values`, which stand in `block`.
+    pub fn visit(&mut self, func: &Function, cfg: &Cfg, block: Block, values: &[Value]) {
+        self.0.resize(func.value_count(), Guess::default());
         let depth = cfg.depth(block).min(u8::MAX.into()) as u8;
-        let is_pure = inst.effect() == Effect::Pure;
-        guess.depth =
-            if is_pure || inst.flags.contains(Flags::INVARIANT) { guess.depth.min(depth) } else { depth };
-        guess.carried |= !is_pure;
-        self.0[value] = guess;
+        for &value in values {
+            let inst = &func[value];
+            let mut guess =
+                func.args(value).iter().fold(Guess::default(), |guess, arg| guess.join(self.0[arg.index()]));
+            guess.depth = guess.depth.min(depth);
+            if let Op::Intrinsic(intrinsic) = inst.op
+                && intrinsic.spread() != Spread::LikeOperands
+            {
+                guess.divergent = intrinsic.spread() == Spread::Divergent;
+            }
+            if inst.effect() != Effect::Pure {
+                guess.divergent = guess.divergent
+                    || match inst.op {
+                        Op::Phi => self.joins_lanes(func, cfg, block, value),
+                        Op::Load => !is_scalar_memory(func, value),
+                        op => matches!(op, Op::AtomicRmw(_) | Op::CmpXchg),
+                    };
+                guess.depth = if inst.flags.contains(Flags::INVARIANT) { guess.depth } else { depth };
+                guess.carried = true;
+            }
+            self.0[value.index()] = guess;
+        }
     }
 
     fn joins_lanes(&self, func: &Function, cfg: &Cfg, block: Block, phi: Value) -> bool {
         match cfg.loop_headed_by(block) {
             Some(id) => Counter::of(func, cfg, id, phi).is_none(),
-            None => func.args(func.terminator(cfg.idom(block))).iter().any(|&arg| self.0[arg].divergent),
+            None => func.args(func.terminator(cfg.idom(block))).iter().any(|&arg| self.of(arg).divergent),
         }
     }
 }

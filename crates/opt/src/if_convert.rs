@@ -3,12 +3,11 @@
 //! A divergent branch takes several instructions to narrow and restore the lane mask, and the wave
 //! usually runs both arms anyway. Inner branches go first, so a small nest collapses in one sweep.
 
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Effect, Function, Inst, Op, Value};
 
 use crate::edit::{self, Values};
 use crate::simplify_cfg::absorb_successor;
-use crate::{cost, simplify_cfg};
+use crate::{Context, cost, simplify_cfg};
 
 /// The greatest [cost](cost::of) of both arms and the selects together.
 const COST_LIMIT: u32 = 10;
@@ -17,14 +16,14 @@ const COST_LIMIT: u32 = 10;
 const LENGTH_LIMIT: usize = 32;
 
 /// Converts every triangle and diamond that is cheap enough. `func` must have no unreachable block.
-pub fn if_convert(func: &mut Function) {
-    if_convert_up_to(func, COST_LIMIT);
+pub fn if_convert(func: &mut Function, context: &mut Context) {
+    if_convert_up_to(func, context, COST_LIMIT);
 }
 
 /// The same with another limit on the cost, for a target on which branches are dearer.
-pub fn if_convert_up_to(func: &mut Function, cost_limit: u32) {
+pub fn if_convert_up_to(func: &mut Function, context: &mut Context, cost_limit: u32) {
     let mut changed = false;
-    for &block in Cfg::new(func).order.iter().rev() {
+    for &block in context.cfg(func).order.iter().rev() {
         changed |= convert(func, block, cost_limit).is_some();
     }
     if changed {

@@ -14,11 +14,9 @@ use wavelift_ir::{
     Access, AddrSpace, Block, BlockData, Error, FuncId, Function, Inst, Loc, Module, Op, Type, Value,
 };
 
-use crate::edit::{detach_unreachable, rename_pred};
+use crate::edit::{detach_unreachable, rename_pred, return_to};
+use crate::limits::GROWTH;
 use crate::rewrite::instructions;
-
-/// The most instructions that inlining may add to one kernel.
-const GROWTH_LIMIT: u64 = 2_000_000;
 
 /// Replaces each call in `kernel` by the body that `module` has for it.
 pub fn inline(module: &Module, kernel: &mut Function) -> Result<(), Error> {
@@ -75,8 +73,8 @@ fn check_call_graph(module: &Module, kernel: &Function) -> Result<(), Error> {
                 visits[id] = Visit::OnThePath;
                 path.push((Some(id), calls(callee).peekable(), instructions(callee).count() as u64));
             }
-            Visit::Done(callee_size) if *size + callee_size > GROWTH_LIMIT => {
-                return refuse(&format!("the kernel would grow by more than {GROWTH_LIMIT} instructions"));
+            Visit::Done(callee_size) if *size + callee_size > GROWTH => {
+                return refuse(&format!("the kernel would grow by more than {GROWTH} instructions"));
             }
             Visit::Done(callee_size) => {
                 *size += callee_size;
@@ -139,9 +137,7 @@ impl Inliner<'_> {
             let Some(&last) = self.kernel.blocks[copy].insts.last() else { continue };
             if self.kernel[last].op == Op::Return {
                 results.extend_from_slice(self.kernel.args(last));
-                self.kernel[last].op = Op::Jump;
-                self.kernel.set_args(last, &[]);
-                self.kernel.add_edge(copy, rest);
+                return_to(self.kernel, copy, rest);
             }
         }
         if inst.ty != Type::VOID {

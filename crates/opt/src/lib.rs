@@ -1,6 +1,7 @@
 //! Target-neutral passes over the SSA IR.
 
 pub mod alias;
+mod context;
 mod cost;
 mod dead_code;
 pub mod edit;
@@ -11,6 +12,7 @@ mod if_convert;
 mod infer_spaces;
 mod inline;
 mod legalise;
+mod limits;
 mod loops;
 mod memory;
 mod place;
@@ -21,6 +23,7 @@ mod simplify_cfg;
 mod sizes;
 mod structure;
 
+pub use context::Context;
 pub use dead_code::dead_code;
 pub use expand::{AtomicSupport, FloatAtomics, expand, expand_for_ptx, expand_unless};
 pub use if_convert::{if_convert, if_convert_up_to};
@@ -30,6 +33,7 @@ pub use legalise::{
     Kernarg, check_legal, check_legal_with, kernarg_layout, legalise_types, load_params_apart,
     split_aggregates,
 };
+pub use limits::{check_growth, check_live_ranges, check_nesting};
 pub use loops::{rotate_loops, unroll};
 pub use memory::{
     align_local_variables, mark_loads, merge_accesses, merge_aligned_accesses, shape_addresses,

@@ -5,15 +5,17 @@
 //! Motion*: on a GPU a register held across a loop can cost more than the instruction that it saves,
 //! so hoisting has a budget, and sinking avoids lengthening more live ranges than it shortens.
 
-use cranelift_entity::SecondaryMap;
+use std::rc::Rc;
+
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::{Block, Effect, Flags, Function, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
-use crate::edit;
 use crate::guess::Guesses;
-use crate::loops::exiting_blocks;
+use crate::loops::Exits;
+use crate::{Context, edit};
 
 /// How many more registers of each kind, scalar and vector, hoisting may keep live through a loop.
 const BUDGET: [i32; 2] = [40, 32];
@@ -22,12 +24,13 @@ const BUDGET: [i32; 2] = [40, 32];
 const WORDS_IN_FLIGHT: u32 = 32;
 
 /// Places the instructions of `func`, and removes dead ones.
-pub fn place(func: &mut Function) {
-    let uses = dead_code::sweep(func);
+pub fn place(func: &mut Function, context: &mut Context) {
+    let mut uses = dead_code::sweep(func);
     if func.blocks.len() == 1 {
         return;
     }
-    let cfg = with_preheaders(func);
+    let cfg = with_preheaders(func, context);
+    uses.resize(func.value_count(), 1);
     let (homes, guesses) = (func.value_blocks(), Guesses::compute(func, &cfg));
     let mut placer = Placer { func, cfg: &cfg, homes, guesses, uses };
     if !cfg.loops.is_empty() {
@@ -37,8 +40,8 @@ pub fn place(func: &mut Function) {
 }
 
 /// Makes the dominator of each loop header a block that leads only there.
-fn with_preheaders(func: &mut Function) -> Cfg {
-    let (cfg, block_count) = (Cfg::new(func), func.blocks.len());
+fn with_preheaders(func: &mut Function, context: &mut Context) -> Rc<Cfg> {
+    let cfg = context.cfg(func);
     let entries_of = |id: Loop| -> Vec<_> {
         func.blocks[cfg.loops[id].header]
             .preds
@@ -53,7 +56,7 @@ fn with_preheaders(func: &mut Function) -> Cfg {
             edit::funnel(func, &entries, data.header);
         }
     }
-    if func.blocks.len() == block_count { cfg } else { Cfg::new(func) }
+    context.cfg(func)
 }
 
 struct Placer<'a> {
@@ -157,12 +160,12 @@ impl Placer<'_> {
     }
 
     fn hoist(&mut self) {
-        let cfg = self.cfg;
+        let (cfg, exits) = (self.cfg, Exits::new(self.func, self.cfg));
         let nest = |id: Loop| {
             let header = cfg.loops[id].header;
             let latches =
                 self.func.blocks[header].preds.iter().copied().filter(|&pred| cfg.contains(id, pred));
-            let ends = latches.chain(exiting_blocks(self.func, cfg, id));
+            let ends = latches.chain(exits.of(id).map(|(from, _)| from));
             Nest { gate: ends.reduce(|a, b| cfg.common_dominator(a, b)).unwrap_or(header), added: [0; 2] }
         };
         let mut nests: Vec<_> = cfg.loops.keys().map(nest).collect();
@@ -187,7 +190,8 @@ impl Placer<'_> {
             let mut added = nest.added;
             if !self.is_folded(value) {
                 self.count(&mut added, value, 1);
-                let freed = args.iter().filter(|&&arg| self.uses[arg] == 1 && self.homes[arg].is_some());
+                let freed =
+                    args.iter().filter(|&&arg| self.uses[arg.index()] == 1 && self.homes[arg].is_some());
                 freed.for_each(|&arg| self.count(&mut added, arg, -1));
             }
             if added[0] > BUDGET[0] || added[1] > BUDGET[1] {
@@ -197,7 +201,7 @@ impl Placer<'_> {
             target = cfg.idom(cfg.loops[id].header);
         }
         if target != block {
-            args.iter().for_each(|&arg| self.uses[arg] -= 1);
+            args.iter().for_each(|&arg| self.uses[arg.index()] -= 1);
             self.homes[value] = target.into();
             edit::insert_before_terminator(self.func, target, value);
         }

@@ -10,6 +10,9 @@ use wavelift_ir::{Block, Function, Op, Value};
 
 use crate::edit::{self, Replacements, Values};
 
+/// Moving an edge takes a search of the lists at its ends, so it is left alone if they are longer than this.
+const WIDEST: usize = 256;
+
 /// Leaves no unreachable block, and numbers the blocks afresh.
 pub fn simplify_cfg(func: &mut Function) {
     if func.blocks.values().all(|block| block.succs.is_empty()) && func.blocks.len() <= 1 {
@@ -74,6 +77,10 @@ fn forget_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
 fn step_over(func: &mut Function, cfg: &Cfg, block: Block) {
     let data = &func.blocks[block];
     let (&[_], &[target]) = (&data.insts[..], &data.succs[..]) else { return };
+    let is_wide = |&pred: &Block| func.blocks[pred].succs.len() > WIDEST;
+    if func.blocks[target].preds.len() + data.preds.len() > WIDEST || data.preds.iter().any(is_wide) {
+        return;
+    }
     // Where lanes meet before they enter or repeat a loop, they must go on meeting.
     let is_header =
         |block: Block| func.blocks[block].preds.iter().any(|&pred| cfg.position(pred) >= cfg.position(block));

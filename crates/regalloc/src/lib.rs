@@ -96,9 +96,10 @@ pub fn allocate(
     let mut peaks = liveness.mark_deaths(func);
     let mut slots = 0;
     if highest(&peaks)[bank] + gaps > most {
-        spill::untangle_phis(func, bank);
-        liveness = Liveness::new(func, Some(bank));
-        peaks = liveness.mark_deaths(func);
+        if spill::untangle_phis(func, bank) {
+            liveness = Liveness::new(func, Some(bank));
+            peaks = liveness.mark_deaths(func);
+        }
         // A phi that lives in memory passes through one more register on its way there.
         let registers = most.saturating_sub(gaps + 1);
         slots = spill::spill(func, &cfg, &liveness, &peaks, bank, registers, target)?;

@@ -20,11 +20,14 @@ type Mask = SmallVec<[Word; 2]>;
 /// Needs the vector bank allocated. Block number `n` is the plan's position `n`; any later blocks
 /// stand on split edges.
 pub fn linearize(func: &mut Function, plan: &WavePlan, target: Target) {
+    let edge_indices = func.edge_indices();
     let lane_blocks = std::mem::take(&mut func.blocks).into_iter().map(|(_, data)| data).collect();
+    func.blocks.reserve(3 * plan.len());
     let mut writer = Writer {
         func,
         plan,
         lane_blocks,
+        edge_indices,
         ops: MaskOps::new(target),
         exec: [Word::Fixed(target.exec())],
         masks: vec![Mask::new(); plan.len()],
@@ -62,6 +65,7 @@ struct Writer<'a> {
     func: &'a mut Function,
     plan: &'a WavePlan,
     lane_blocks: Vec<BlockData>,
+    edge_indices: Vec<[u32; 2]>,
     ops: MaskOps,
     exec: [Word; 1],
     /// For each position, its mask; empty if it needs none.
@@ -109,7 +113,9 @@ impl Writer<'_> {
             self.skip_if_empty(next, &stop.waiting);
         }
         let body = &mut self.func.blocks[self.current].insts;
-        insts.splice(0..0, body.drain(..));
+        if !body.is_empty() {
+            insts.splice(0..0, body.drain(..));
+        }
         *body = insts;
 
         let edges: SmallVec<[_; 2]> = (0..self.lane_blocks[position as usize].succs.len())
@@ -125,15 +131,14 @@ impl Writer<'_> {
     }
 
     fn take_edge(&mut self, position: u32, index: usize) -> LaneEdge {
-        let mut from = Block::from_u32(position);
-        let mut to = self.lane_blocks[from.index()].succs[index];
-        let mut copies = Vec::new();
+        let mut to = self.lane_blocks[position as usize].succs[index];
+        let (mut place, mut copies) = (self.edge_indices[position as usize][index], Vec::new());
         if to.index() >= self.plan.len() {
             copies = std::mem::take(&mut self.lane_blocks[to.index()].insts);
             copies.pop();
-            (from, to) = (to, self.lane_blocks[to.index()].succs[0]);
+            (place, to) = (self.edge_indices[to.index()][0], self.lane_blocks[to.index()].succs[0]);
         }
-        LaneEdge { target: to.as_u32(), index: self.lane_blocks[to.index()].pred_index(from), copies }
+        LaneEdge { target: to.as_u32(), index: place as usize, copies }
     }
 
     /// A jump, a return, or a branch on which the lanes agree.
@@ -265,15 +270,18 @@ impl Writer<'_> {
 
     /// Starts a block as the next successor of `from`. Every edge of a branch gets one, so none is critical.
     fn fork(&mut self, from: Block) {
-        self.current = self.func.blocks.push(BlockData::default());
+        // Most hold only a jump.
+        self.current =
+            self.func.blocks.push(BlockData { insts: Vec::with_capacity(1), ..Default::default() });
         self.func.add_edge(from, self.current);
     }
 
     /// Ends the current block. Masks that `target` expects, but that no lane has joined, start empty.
     fn jump(&mut self, target: u32, input: usize, waiting: &Waiting) {
-        let expected = self.plan[target as usize].waiting.iter().copied().chain([target]);
-        for position in expected.filter(|position| !waiting.contains(position)) {
-            if self.gathers(position) {
+        let expected = &self.plan[target as usize].waiting[..];
+        let doubtful = if waiting.ends_with(expected) { &[] } else { expected };
+        for position in doubtful.iter().copied().chain([target]) {
+            if self.gathers(position) && waiting.binary_search(&position).is_err() {
                 let mask = self.masks[position as usize].clone();
                 self.emit(self.ops.mov, &mask, &[&[Word::Const(0); 2][..mask.len()]]);
             }

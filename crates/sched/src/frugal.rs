@@ -37,13 +37,8 @@ pub fn propose(graph: &Graph, demand: Demand) -> Schedule {
         wanted: Vec::new(),
         free: Vec::new(),
     };
-    let mut as_written = Tracker::new(graph);
-    let mut measure = |node| {
-        let frees_registers = cost(as_written.growth(node)) < 0;
-        as_written.issue(node, |_| {});
-        (node, frees_registers)
-    };
-    let mut candidates: Vec<_> = nodes.map(&mut measure).collect();
+    let frees_registers = |node: NodeId| cost(graph.nodes[node as usize].growth) < 0;
+    let mut candidates: Vec<_> = nodes.map(|node| (node, frees_registers(node))).collect();
     if demand == Demand::Abreast {
         let heights = heights(graph);
         candidates.sort_unstable_by_key(|&(node, _)| (Reverse(heights[node as usize]), node));

@@ -28,6 +28,10 @@ pub struct Node {
     pub timing: Timing,
     /// How many live registers it creates in each bank.
     pub births: Growth,
+    /// What it adds to each bank in the present order: its births, less what it is the last to read.
+    pub growth: Growth,
+    /// When its results are there, in the present order.
+    done: u32,
     preds: Range<u32>,
     succs: Range<u32>,
     reads: Range<u32>,
@@ -51,6 +55,8 @@ pub struct Local {
     pub readers: u32,
     /// Its last entry in the graph's list of reads.
     last_read: u32,
+    /// Whether the block's branch reads it.
+    outlives: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +71,10 @@ pub struct Graph {
     pub model: Model,
     /// What is live before the first node.
     pub live_in: Pressure,
+    /// How long the present order takes.
+    pub cycles: u32,
+    /// When its next node could issue.
+    now: u32,
     pub nodes: Vec<Node>,
     pub locals: Vec<Local>,
     /// The block's instructions that may move; inputs before them and the branch after them may not.
@@ -90,6 +100,8 @@ impl Graph {
         Self {
             model,
             live_in: Pressure::default(),
+            cycles: 0,
+            now: 0,
             nodes: Vec::new(),
             locals: Vec::new(),
             movable: 0..0,
@@ -103,11 +115,13 @@ impl Graph {
         }
     }
 
+    #[inline]
     pub fn preds(&self, node: NodeId) -> &[Link] {
         let links = &self.nodes[node as usize].preds;
         &self.pred_links[links.start as usize..links.end as usize]
     }
 
+    #[inline]
     pub fn succs(&self, node: NodeId) -> &[Link] {
         let links = &self.nodes[node as usize].succs;
         &self.succ_links[links.start as usize..links.end as usize]
@@ -120,6 +134,7 @@ impl Graph {
     }
 
     /// The last node that reads `local`.
+    #[inline]
     pub fn last_reader(&self, local: usize) -> NodeId {
         self.reads[self.locals[local].last_read as usize].node
     }
@@ -133,14 +148,13 @@ impl Graph {
         self.pred_links.clear();
         self.reads.clear();
         self.memory.clear();
+        (self.cycles, self.now) = (0, 0);
         self.make_room(insts.len());
 
         let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
         let inputs = insts[..first].iter().flat_map(|inst| func.regs(inst.defs()));
-        let born = inputs.chain(phis.iter().map(|phi| phi.def)).map(|reg| reg.id);
-        self.live_in = Pressure::default();
-        born.chain(liveness.live_in(block).iter().copied())
-            .for_each(|reg| self.live_in[func.banks[reg]] += 1);
+        self.live_in = liveness.live_in(block).pressure();
+        inputs.chain(phis.iter().map(|phi| phi.def)).for_each(|reg| self.live_in[reg.bank] += 1);
 
         let runs = runs_of(insts, first);
         let (exit, runs) = runs.split_last().expect("a block ends in a branch");
@@ -149,14 +163,23 @@ impl Graph {
             self.add_node(func, insts, run.clone());
         }
         let read_by_exit = insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs()));
-        for reg in read_by_exit.map(|reg| reg.id).chain(liveness.live_out(block).iter().copied()) {
-            if let Some(local) = self.locals.get_mut(self.local_of[reg.index()] as usize) {
-                local.readers += 1;
+        for reg in read_by_exit {
+            if let Some(local) = self.locals.get_mut(self.local_of[reg.id.index()] as usize) {
+                local.outlives = true;
             }
         }
-        for local in self.locals.iter().filter(|local| local.readers > 0) {
-            if let Some(def) = local.def {
-                self.nodes[def as usize].births[local.bank as usize] += 1;
+        let live_out = liveness.live_out(block);
+        for (local, &reg) in self.locals.iter_mut().zip(&self.local_regs) {
+            let bank = local.bank as usize;
+            if local.outlives || live_out.contains(reg) {
+                local.readers += 1;
+            } else if let Some(last) = self.reads.get(local.last_read as usize) {
+                self.nodes[last.node as usize].growth[bank] -= 1;
+            }
+            if let Some(def) = local.def.filter(|_| local.readers > 0) {
+                let node = &mut self.nodes[def as usize];
+                node.births[bank] += 1;
+                node.growth[bank] += 1;
             }
         }
         self.invert_links();
@@ -177,10 +200,11 @@ impl Graph {
         let mut timing = Timing::default();
         for inst in &insts[run.start as usize..run.end as usize] {
             timing = timing.then(self.model.timing(inst));
-            for src in func.regs(inst.srcs()) {
+            let (defs, srcs) = func.operands(inst);
+            for src in srcs.iter().filter_map(|word| word.reg()) {
                 self.add_read(node, src.id, src.bank);
             }
-            for def in func.regs(inst.defs()) {
+            for def in defs.iter().filter_map(|word| word.reg()) {
                 let local = self.local(def.id, def.bank);
                 self.locals[local].def = Some(node);
                 self.follow_readers_of_phi(node, def.id);
@@ -191,14 +215,18 @@ impl Graph {
             });
         }
         let (preds, reads) = (first_pred..self.pred_links.len() as u32, first_read..self.reads.len() as u32);
-        self.nodes.push(Node { insts: run, timing, births: Growth::default(), preds, succs: 0..0, reads });
+        let done = self.now.saturating_add(timing.latency);
+        self.now = self.now.saturating_add(timing.issue);
+        self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });
+        let (births, growth) = Default::default();
+        self.nodes.push(Node { insts: run, timing, births, growth, done, preds, succs: 0..0, reads });
     }
 
     #[inline]
     fn local(&mut self, reg: VReg, bank: Bank) -> usize {
         if self.local_of[reg.index()] == NONE {
             self.local_of[reg.index()] = self.locals.len() as u32;
-            self.locals.push(Local { bank, def: None, readers: 0, last_read: NONE });
+            self.locals.push(Local { bank, def: None, readers: 0, last_read: NONE, outlives: false });
             self.local_regs.push(reg);
         }
         self.local_of[reg.index()] as usize
@@ -215,7 +243,10 @@ impl Graph {
         local.readers += 1;
         let previous = std::mem::replace(&mut local.last_read, self.reads.len() as u32);
         self.reads.push(Read { local: index as u32, node, previous });
-        self.pred_links.extend(local.def.map(|node| Link { node, carries_value: true }));
+        if let Some(def) = local.def {
+            self.pred_links.push(Link { node: def, carries_value: true });
+            self.now = self.now.max(self.nodes[def as usize].done);
+        }
     }
 
     /// A phi's next value can have its register only if the present one has been read for the last time.

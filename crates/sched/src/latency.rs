@@ -7,7 +7,7 @@
 use wavelift_mir::{Bank, Pressure};
 
 use crate::Strategy;
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, Node, NodeId};
 use crate::schedule::{Clock, Schedule, Tracker};
 
 /// How far a node may jump, and how many candidates one step looks at. They keep the stage linear.
@@ -43,46 +43,57 @@ pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
 
 /// For each bank, how many registers are left after each node of the present order.
 fn spare_registers(graph: &Graph, limit: Pressure) -> [Vec<i16>; Bank::ALL.len()] {
-    let mut tracker = Tracker::new(graph);
-    let mut spare = Bank::ALL.map(|_| Vec::with_capacity(graph.nodes.len()));
-    for node in 0..graph.nodes.len() {
-        let live = tracker.issue(node as NodeId, |_| {});
-        for bank in Bank::ALL {
-            spare[bank as usize].push((limit[bank] as i32 - live[bank] as i32).max(-0x4000) as i16);
-        }
-    }
-    spare
+    Bank::ALL.map(|bank| {
+        let mut spare = limit[bank] as i32 - graph.live_in[bank] as i32;
+        let after = |node: &Node| {
+            spare -= i32::from(node.growth[bank as usize]);
+            spare.max(-0x4000) as i16
+        };
+        graph.nodes.iter().map(after).collect()
+    })
 }
 
 fn leads_to_load(graph: &Graph) -> Vec<bool> {
     let mut leads = vec![false; graph.nodes.len()];
     for (node, data) in graph.nodes.iter().enumerate().rev() {
-        leads[node] =
-            data.timing.is_load || graph.succs(node as NodeId).iter().any(|link| leads[link.node as usize]);
+        if data.timing.is_load || leads[node] {
+            leads[node] = true;
+            graph.preds(node as NodeId).iter().for_each(|link| leads[link.node as usize] = true);
+        }
     }
     leads
 }
 
-struct NodeSet(Vec<u64>);
+struct NodeSet {
+    chunks: Vec<u64>,
+    count: usize,
+}
 
 impl NodeSet {
-    fn new(count: usize) -> Self {
-        Self(vec![0; count.div_ceil(64)])
+    fn new(node_count: usize) -> Self {
+        Self { chunks: vec![0; node_count.div_ceil(64)], count: 0 }
     }
 
     #[inline]
-    fn set(&mut self, node: usize, member: bool) {
-        self.0[node / 64] = self.0[node / 64] & !(1 << (node % 64)) | u64::from(member) << (node % 64);
+    fn insert(&mut self, node: usize) {
+        self.chunks[node / 64] |= 1 << (node % 64);
+        self.count += 1;
+    }
+
+    #[inline]
+    fn remove(&mut self, node: usize) {
+        self.chunks[node / 64] &= !(1 << (node % 64));
+        self.count -= 1;
     }
 
     /// The lowest member in `start..end`.
     #[inline]
     fn first_from(&self, start: usize, end: usize) -> Option<usize> {
         let mut chunk = start / 64;
-        let mut bits = self.0.get(chunk)? & u64::MAX << (start % 64);
+        let mut bits = self.chunks.get(chunk)? & u64::MAX << (start % 64);
         while bits == 0 {
             chunk += 1;
-            bits = *self.0.get(chunk).filter(|_| chunk * 64 < end)?;
+            bits = *self.chunks.get(chunk).filter(|_| chunk * 64 < end)?;
         }
         Some(chunk * 64 + bits.trailing_zeros() as usize).filter(|&node| node < end)
     }
@@ -92,7 +103,7 @@ impl NodeSet {
     fn candidates(&self, oldest: usize) -> impl Iterator<Item = usize> {
         let mut from = oldest;
         std::iter::from_fn(move || self.first_from(from, oldest + REACH).inspect(|node| from = node + 1))
-            .take(CANDIDATES)
+            .take(CANDIDATES.min(self.count))
     }
 }
 
@@ -112,14 +123,20 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
+    #[inline]
     fn make_ready(&mut self, node: usize) {
-        self.ready.set(node, true);
-        self.urgent.set(node, self.leads_to_load[node]);
+        self.ready.insert(node);
+        if self.leads_to_load[node] {
+            self.urgent.insert(node);
+        }
     }
 
     /// Work towards a load; else the oldest node; else any that need not wait; else the shortest wait.
     fn pick(&self, oldest: usize) -> usize {
         let wait = |node: usize| self.clock.wait(node);
+        if self.ready.count == 1 || self.urgent.count == 0 && wait(oldest) == 0 {
+            return oldest;
+        }
         // If the first does not fit, a later one would only take the registers that it is waiting for.
         if let Some(node) = self.towards_load(oldest).filter(|&node| self.fits(node, oldest)) {
             return node;
@@ -161,15 +178,21 @@ impl Lister<'_> {
     /// Returns what is live afterwards.
     fn issue(&mut self, node: usize, oldest: usize) -> Pressure {
         let (graph, data) = (self.graph, &self.graph.nodes[node]);
-        for (spare, births) in self.spare.iter_mut().zip(data.births).filter(|&(_, births)| births > 0) {
-            spare[oldest..node].iter_mut().for_each(|spare| *spare -= births);
+        if node > oldest {
+            for (spare, births) in self.spare.iter_mut().zip(data.births).filter(|&(_, births)| births > 0) {
+                spare[oldest..node].iter_mut().for_each(|spare| *spare -= births);
+            }
         }
         let live = self.tracker.issue(node as NodeId, |local| {
             let early = oldest..graph.last_reader(local) as usize;
-            self.spare[graph.locals[local].bank as usize][early].iter_mut().for_each(|spare| *spare += 1);
+            if !early.is_empty() {
+                self.spare[graph.locals[local].bank as usize][early].iter_mut().for_each(|spare| *spare += 1);
+            }
         });
-        self.ready.set(node, false);
-        self.urgent.set(node, false);
+        self.ready.remove(node);
+        if self.leads_to_load[node] {
+            self.urgent.remove(node);
+        }
 
         self.clock.issue(node as NodeId);
         self.after_load = data.timing.is_load;

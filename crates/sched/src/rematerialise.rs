@@ -6,8 +6,9 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::Block;
+use wavelift_ir::collections::Lookup;
 use wavelift_isa::{Flags, OperandType, Unit};
-use wavelift_mir::{Analysis, Bank, Function, Inst, Reg, TIED_SOURCE, VReg, Word};
+use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, TIED_SOURCE, VReg, Word};
 
 /// How many values must share an operand that is not live anyway.
 const SHARERS: u32 = 3;
@@ -32,7 +33,10 @@ pub struct Plan {
 
 /// Picks the cheapest values that free up to `wanted` registers in `block`.
 pub fn plan(func: &Function, analysis: &Analysis, block: Block, wanted: u32) -> Plan {
-    let live = analysis.liveness.live_in(block);
+    let live = analysis.liveness.live_in(block).only(Bank::Vector);
+    if wanted == 0 || live.iter().next().is_none() {
+        return Plan { values: Vec::new(), freed: 0 };
+    }
     let mut candidates = recipes(func, analysis, live);
     candidates.sort_by_key(|recipe| recipe.extra_loops);
 
@@ -43,7 +47,7 @@ pub fn plan(func: &Function, analysis: &Analysis, block: Block, wanted: u32) -> 
     candidates.retain(|recipe| sharers[recipe.value] == 0);
 
     let mut is_live = SecondaryMap::<VReg, bool>::new();
-    live.iter().for_each(|&value| is_live[value] = true);
+    live.iter().for_each(|value| is_live[value] = true);
     let (mut values, mut freed) = (Vec::new(), 0_i64);
     for recipe in candidates {
         if freed < wanted.into()
@@ -75,34 +79,34 @@ fn is_cheap(func: &Function, inst: &Inst) -> bool {
         && func.words[inst.srcs()].iter().all(is_steady)
 }
 
-/// The recipes of those of `live`, a sorted list, that can be computed again at each of their uses.
-fn recipes(func: &Function, analysis: &Analysis, live: &[VReg]) -> Vec<Recipe> {
+/// The recipes of those of `live` that can be computed again at each of their uses.
+fn recipes(func: &Function, analysis: &Analysis, live: LiveSet) -> Vec<Recipe> {
     let cfg = &analysis.cfg;
-    let mut found = SecondaryMap::<VReg, Option<Recipe>>::new();
+    let mut found = Lookup::<VReg, Recipe>::default();
     for &block in &cfg.order {
-        for &inst in &func.blocks[block].insts {
-            for src in func.regs(inst.srcs()) {
-                let Some(recipe) = &mut found[src.id] else { continue };
+        for inst in &func.blocks[block].insts {
+            for src in func.regs_in(Bank::Vector, inst.srcs()).filter(|src| live.contains(src.id)) {
+                let Some(recipe) = found.get_mut(&src.id) else { continue };
                 // After a loop, a scalar operand holds what the last lanes to leave it saw.
                 if cfg.loop_of(recipe.home).is_some_and(|id| !cfg.contains(id, block)) {
-                    found[src.id] = None;
+                    found.remove(&src.id);
                     continue;
                 }
                 recipe.extra_loops = recipe.extra_loops.max(cfg.depth(block) - cfg.depth(recipe.home));
                 recipe.is_used_at_home |= block == recipe.home;
             }
             let value = func.regs(inst.defs()).next().map(|def| def.id);
-            if let Some(value) =
-                value.filter(|value| is_cheap(func, &inst) && live.binary_search(value).is_ok())
-            {
-                found[value] =
-                    Some(Recipe { value, inst, home: block, extra_loops: 0, is_used_at_home: false });
+            if let Some(value) = value.filter(|&value| live.contains(value) && is_cheap(func, inst)) {
+                found.insert(
+                    value,
+                    Recipe { value, inst: *inst, home: block, extra_loops: 0, is_used_at_home: false },
+                );
             }
         }
     }
     let phi_inputs = func.blocks.values().flat_map(|data| &data.phis).flat_map(|phi| &phi.inputs);
-    phi_inputs.filter_map(|input| input.reg()).for_each(|input| found[input.id] = None);
-    live.iter().filter_map(|&value| found[value]).collect()
+    phi_inputs.filter_map(|input| input.reg()).for_each(|input| _ = found.remove(&input.id));
+    live.iter().filter_map(|value| found.get(&value).copied()).collect()
 }
 
 impl Plan {

@@ -22,20 +22,20 @@ impl Schedule {
         Self { cycles: Clock::new(graph).time(order.iter().copied()), order, peak }
     }
 
-    /// The cycles of the order that `graph` was built from.
-    pub fn cycles_as_written(graph: &Graph) -> u32 {
-        Clock::new(graph).time(0..graph.nodes.len() as NodeId)
-    }
-
     /// Puts `insts`, from which `graph` was built, in this order.
-    pub fn apply(&self, graph: &Graph, insts: &mut [Inst], scratch: &mut Vec<Inst>) {
-        scratch.clear();
-        scratch.reserve(insts.len());
+    pub fn apply(&self, graph: &Graph, insts: &mut Vec<Inst>) {
+        // Later passes add a few.
+        let mut ordered = Vec::with_capacity(insts.len() + 4);
+        ordered.extend_from_slice(&insts[..graph.movable.start]);
         for &node in &self.order {
             let run = &graph.nodes[node as usize].insts;
-            scratch.extend_from_slice(&insts[run.start as usize..run.end as usize]);
+            match &insts[run.start as usize..run.end as usize] {
+                [only] => ordered.push(*only),
+                run => ordered.extend_from_slice(run),
+            }
         }
-        insts[graph.movable.clone()].copy_from_slice(scratch);
+        ordered.extend_from_slice(&insts[graph.movable.end..]);
+        *insts = ordered;
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 use wavelift_isa::Target;
-use wavelift_mir::{Analysis, Bank, Budget, Function, Inst, Liveness, Pressure};
+use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 
 use crate::frugal::{self, Demand};
 use crate::graph::Graph;
@@ -89,12 +89,11 @@ pub fn schedule(
 pub(crate) struct Regions {
     peaks: Vec<Pressure>,
     graph: Graph,
-    scratch: Vec<Inst>,
 }
 
 impl Regions {
     pub fn new(func: &mut Function, liveness: &Liveness, model: Model) -> Self {
-        Self { peaks: liveness.mark_deaths(func), graph: Graph::new(func, model), scratch: Vec::new() }
+        Self { peaks: liveness.mark_deaths(func), graph: Graph::new(func, model) }
     }
 
     pub fn peak(&self, block: Block) -> Pressure {
@@ -109,7 +108,7 @@ impl Regions {
 
     /// The one step that changes a region: the block in hand takes the order of `schedule`.
     pub fn keep(&mut self, schedule: &Schedule, func: &mut Function, block: Block) {
-        schedule.apply(&self.graph, &mut func.blocks[block].insts, &mut self.scratch);
+        schedule.apply(&self.graph, &mut func.blocks[block].insts);
         self.peaks[block.index()] = schedule.peak;
     }
 }
@@ -156,7 +155,7 @@ impl Stages<'_> {
             return;
         }
         let graph = regions.open(func, liveness, block);
-        let (before, proposal) = (Schedule::cycles_as_written(graph), latency::propose(graph, room));
+        let (before, proposal) = (graph.cycles, latency::propose(graph, room));
         let (cycles, registers) = (proposal.cycles, Registers(proposal.peak));
         if cycles < before {
             self.remark(format_args!(

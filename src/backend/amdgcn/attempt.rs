@@ -105,19 +105,35 @@ impl Attempt {
         Ok(allocation)
     }
 
-    pub fn lower(&self) -> Result<Kernel, Crowded> {
-        regalloc::lower(&self.draft.code, &self.draft.interface, &self.budget, self.target)
+    pub fn lower(&mut self) -> Result<Kernel, Crowded> {
+        let kernel = regalloc::lower(&mut self.draft.code, &self.draft.interface, &self.budget, self.target)?;
+        self.draft.code = mir::Function::default();
+        Ok(kernel)
     }
 
     /// What the next attempt must leave over, unless there is nothing left to try.
     pub fn headroom_after(&self, crowded: Crowded) -> Result<Headroom, Error> {
         self.headroom.after(crowded, &self.budget).ok_or_else(|| {
-            let (vgprs, sgprs) = (self.budget.most[Bank::Vector], self.budget.most[Bank::Scalar]);
+            let (bank, needed) = match crowded {
+                Crowded::Lanes(count) => (Bank::Vector, count + self.widest_operand(Bank::Vector)),
+                Crowded::Gaps(bank) => (bank, self.widest_operand(bank)),
+            };
+            let (most, letter) = (self.budget.most[bank], bank.letter().to_ascii_uppercase());
+            let excess = needed.saturating_sub(most).max(1);
             let message = format!(
-                "even with spills, this kernel needs more than the {vgprs} VGPRs and {sgprs} SGPRs that it may use"
+                "even with spills, this kernel needs at least {excess} more than the {most} {letter}GPRs that it may use"
             );
             Error::new(self.draft.loc, message)
         })
+    }
+
+    /// The most registers of `bank` that one operand takes, which no spill can lessen.
+    fn widest_operand(&self, bank: Bank) -> u32 {
+        let code = &self.draft.code;
+        let insts = code.blocks.values().flat_map(|data| &data.insts);
+        let operands =
+            insts.flat_map(|inst| (0..mir::MAX_DEFS + mir::TIED_SOURCE).map(|index| inst.operand(index)));
+        operands.map(|words| code.regs_in(bank, words).count() as u32).max().unwrap_or(0)
     }
 }
 

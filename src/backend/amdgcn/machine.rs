@@ -10,8 +10,8 @@ use wavelift_regalloc::Headroom;
 
 use super::Compiled;
 use super::attempt::{Attempt, Failure};
-use crate::Options;
 use crate::passes::{Passes, Subject};
+use crate::{FileType, Options};
 
 /// What a pass works on.
 #[derive(Clone, Copy)]
@@ -146,7 +146,9 @@ pub(super) fn from_kernel(
     let code = emit::encode(&kernel, target)?;
     passes.timer.lap("encode");
     passes.record.iter_mut().for_each(|record| record.amdgcn(&kernel, target));
-    Ok(Compiled::Encoded(kernel, code))
+    // The instructions take twenty times the room of their bytes.
+    let is_shown = passes.options.debug_info || passes.options.file_type == FileType::Assembly;
+    Ok(Compiled::Encoded(if is_shown { kernel } else { Kernel::default() }, code))
 }
 
 impl Subject for (&Kernel, Target) {

@@ -11,7 +11,7 @@ use wavelift_isa::Target;
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::{Kernel, Variable};
 use wavelift_mir::text::{self, Draft, Form};
-use wavelift_opt as opt;
+use wavelift_opt::{self as opt, Context};
 
 use self::machine::Span;
 use super::Backend;
@@ -21,6 +21,7 @@ use crate::{FileType, KernelStats};
 
 /// A kernel that has gone as far as it was to go.
 pub(crate) enum Compiled {
+    /// Its instructions, if text or a line table needs them, and its bytes.
     Encoded(Kernel, emit::Code),
     /// As the pass with this name left it.
     Stopped(&'static str, Form),
@@ -30,28 +31,41 @@ impl Backend for Target {
     type Code = Compiled;
 
     /// The result is reducible, and has no switch, unreachable block or dead code.
-    fn optimise(self, module: &Module, kernel: &mut Function, passes: &mut Passes) -> Result<(), Error> {
-        let globals = &module.globals;
-        middle::optimise(module, kernel, passes)?;
+    fn optimise(
+        self,
+        module: &Module,
+        kernel: &mut Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<(), Error> {
+        middle::optimise(module, kernel, context, passes)?;
         pass!(passes, kernel, "read-sizes", opt::read_sizes_from_packet(kernel));
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel));
-        pass!(passes, kernel, "expand", opt::expand(kernel, isel::atomic_support(self)));
-        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, globals));
-        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, globals));
-        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, globals)) {
-            pass!(passes, kernel, "simplify", opt::simplify(kernel, globals));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(passes, kernel, "expand", opt::expand(kernel, context, isel::atomic_support(self)));
+        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, context));
+        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
+        if pass!(passes, kernel, "merge-accesses", opt::merge_accesses(kernel, context)) {
+            pass!(passes, kernel, "simplify", opt::simplify(kernel, context));
         }
-        pass!(passes, kernel, "place", opt::place(kernel));
+        pass!(passes, kernel, "place", opt::place(kernel, context));
+        opt::check_live_ranges(kernel, context)?;
         pass!(passes, kernel, "check-legal", opt::check_legal(kernel))
     }
 
-    fn compile(self, module: &Module, mut kernel: Function, passes: &mut Passes) -> Result<Compiled, Error> {
-        let (cfg, uniformity) = opt::structure(&mut kernel);
+    fn compile(
+        self,
+        module: &Module,
+        mut kernel: Function,
+        context: &mut Context,
+        passes: &mut Passes,
+    ) -> Result<Compiled, Error> {
+        let (cfg, uniformity) = opt::structure(&mut kernel, context)?;
         passes.after("structure", &kernel)?;
+        let facts = context.facts(&kernel);
         // The first attempt nearly always succeeds, so selecting again is cheaper than keeping a copy.
         let select = || {
-            let (code, interface) = isel::select(module, &kernel, &cfg, &uniformity, self)?;
+            let (code, interface) = isel::select(module, &kernel, &cfg, facts, &uniformity, self)?;
             Ok(Draft { interface, code, plan: uniformity.plan.clone(), loc: kernel.loc })
         };
         machine::from_draft(select, Span::from_selection(passes.options)?, self, passes)

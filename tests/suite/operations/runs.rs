@@ -75,13 +75,13 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     verify_function(module, kernel)?;
     opt::legalise_types(module, kernel)?;
     opt::lower_switches(kernel);
-    opt::expand(kernel, opt::AtomicSupport::default());
+    opt::expand(kernel, &mut opt::Context::new(&module.globals), opt::AtomicSupport::default());
     verify_function(module, kernel)?;
     opt::check_legal(kernel)
 }
 
 fn fold(module: &Module, kernel: &mut Function) -> Result<(), Error> {
-    opt::simplify(kernel, &module.globals);
+    opt::simplify(kernel, &mut opt::Context::new(&module.globals));
     opt::dead_code(kernel);
     verify_function(module, kernel)?;
     opt::check_legal(kernel)

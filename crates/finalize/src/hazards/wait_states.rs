@@ -124,6 +124,9 @@ const UNTARGETED: Kind = Kind::VALU_EXEC
     .union(Kind::AGPR_READ)
     .union(Kind::AGPR_WRITE);
 
+/// What most instructions leave behind. No rule about it concerns an [ordinary](is_ordinary) consumer.
+const PLAIN_WRITE: Kind = Kind::VGPR.union(Kind::VALU_VGPR);
+
 /// For each bit of [`Kind`], the set of rules about it and the longest reach among them.
 const BY_KIND: [(u32, u8); 16] = {
     let mut table = [(0, 0); 16];
@@ -153,6 +156,13 @@ fn is_mfma(inst: &Inst) -> bool {
 
 fn is_dpp(inst: &Inst) -> bool {
     inst.encoding == Encoding::Dpp
+}
+
+#[inline]
+fn is_ordinary(inst: &Inst) -> bool {
+    !is_dpp(inst)
+        && !inst.opcode.info().is(Flags::CROSS_LANE | Flags::MFMA)
+        && inst.opcode != VAccvgprWriteB32
 }
 
 #[inline]
@@ -191,10 +201,9 @@ impl Window {
     /// How many more wait states must pass before `inst`.
     #[inline]
     pub fn missing_states(&self, inst: &Inst, target: Target) -> u32 {
-        let mut missing = 0;
-        for event in
-            self.events.iter().filter(|event| event.kind.intersects(UNTARGETED) || touches(inst, event.reg))
-        {
+        let (mut missing, harmless) = (0, if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() });
+        let events = self.events.iter().filter(|event| !harmless.contains(event.kind));
+        for event in events.filter(|event| event.kind.intersects(UNTARGETED) || touches(inst, event.reg)) {
             let rules = ones(event.kind.bits().into()).fold(0, |rules, kind| rules | BY_KIND[kind].0);
             for rule in ones(rules).map(|at| &RULES[at]) {
                 if rule.reach > event.age + missing && target.hazards.contains(rule.hazard) {
@@ -289,4 +298,24 @@ fn vector_write(inst: &Inst) -> Kind {
     kind.set(Kind::TRANS, info.unit == Unit::Trans);
     kind.set(Kind::DOT, info.is(Flags::DOT));
     kind
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_rule_about_a_plain_write_concerns_an_ordinary_instruction() {
+        let (target, reg) = (Target::parse("gfx950", "").unwrap(), Reg::vgpr(0));
+        let event = Event { kind: PLAIN_WRITE, opcode: VMovB32, reg, age: 0, lifetime: 1 };
+        let users = Opcode::ALL.iter().map(|&opcode| Inst {
+            srcs: [reg.into(); 4],
+            defs: [reg.into(); 3],
+            ..Inst::bare(opcode)
+        });
+        for inst in users.filter(is_ordinary) {
+            let mut rules = RULES.iter().filter(|rule| PLAIN_WRITE.contains(rule.producer));
+            assert!(rules.all(|rule| (rule.states)(&event, &inst, target) == 0), "{:?}", inst.opcode);
+        }
+    }
 }

@@ -51,11 +51,11 @@ struct Bits {
 }
 
 impl Bits {
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, field: Field, value: impl Into<u32>) -> &mut Self {
         let value = value.into();
         field.put(&mut self.words, value);
-        self.overflowed |= field.get(&self.words) != value;
+        self.overflowed |= !field.holds(value);
         self
     }
 

@@ -154,7 +154,7 @@ impl Selector<'_> {
 
     /// Scalar registers are plentiful and a constant is cheap to spill, so it is made before any loop.
     fn scalar_constant(&mut self, bits: u64, len: usize) -> Val {
-        let outermost = self.cfg.loops_around(self.block).last();
+        let outermost = self.cfg.outermost_loop(self.block);
         let home = outermost.map_or(self.block, |id| self.cfg.idom(self.cfg.loops[id].header));
         if let Some(&val) = self.scalar_constants.get(&(home, bits, len)) {
             return val;

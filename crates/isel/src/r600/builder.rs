@@ -63,15 +63,20 @@ pub(super) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(cfg: &'a Cfg, expected: usize, reach: u32) -> Self {
         let mut state = State::default();
-        state.homes.reserve(expected);
-        state.origins.reserve(expected);
+        state.homes.reserve(2 * expected);
+        state.origins.reserve(2 * expected);
         state.numbered.reserve(expected);
         Self { cfg, reach, state: state.into(), block: Block::ENTRY.into(), loc: Loc::NONE.into() }
     }
 
     /// The instructions since the last call.
     pub fn take_insts(&self) -> Vec<Inst> {
-        self.state.borrow_mut().insts.drain(..).collect()
+        std::mem::take(&mut self.state.borrow_mut().insts)
+    }
+
+    /// Makes room for so many more instructions.
+    pub fn reserve(&self, count: usize) {
+        self.state.borrow_mut().insts.reserve(count);
     }
 
     pub fn into_homes(self) -> PrimaryMap<VReg, Home> {
@@ -233,7 +238,8 @@ impl<'a> Builder<'a> {
     /// The same, if that was in this block. Doing it again elsewhere might keep its sources alive for long.
     #[inline]
     pub fn local_recipe(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
-        let origin = self.state.borrow().origins[src.reg().filter(|_| src.is_plain())?];
+        let state = self.state.borrow();
+        let origin = &state.origins[src.reg().filter(|_| src.is_plain())?];
         origin.recipe.filter(|_| origin.block == self.block.get())
     }
 

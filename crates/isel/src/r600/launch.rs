@@ -98,7 +98,10 @@ impl Selector<'_> {
                 end = start.saturating_add(global.size);
                 if end > self.chip.lds_bytes.into() {
                     let (room, name) = (self.chip.lds_bytes, self.chip.name);
-                    return refuse(&format!("takes the kernel's LDS past the {room} bytes of {name}"));
+                    let excess = end - u64::from(room);
+                    return refuse(&format!(
+                        "makes the kernel need {excess} bytes more LDS than the {room} of {name}"
+                    ));
                 }
                 Operand::Const(start as u32)
             } else {

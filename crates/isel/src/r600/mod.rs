@@ -46,6 +46,7 @@ pub fn select(
     module: &Module,
     func: &Function,
     cfg: &Cfg,
+    facts: &Facts,
     chip: &Chip,
     is_frugal: bool,
 ) -> Result<mir::Function, Error> {
@@ -61,7 +62,7 @@ pub fn select(
         module,
         func,
         chip,
-        facts: Facts::with_globals(func, cfg, &module.globals),
+        facts,
         b: Builder::new(cfg, size, if is_frugal { FRUGAL_REACH } else { u32::MAX }),
         is_used,
         places: SecondaryMap::with_capacity(func.value_count()),
@@ -95,7 +96,7 @@ struct Selector<'a> {
     module: &'a Module,
     func: &'a Function,
     chip: &'a Chip,
-    facts: Facts,
+    facts: &'a Facts,
     b: Builder<'a>,
     is_used: SecondaryMap<Value, bool>,
     /// Where the words of each value start in `pool`.
@@ -191,6 +192,7 @@ impl Selector<'_> {
         let (func, terminator) = (self.func, self.func.terminator(block));
         let data = &func.blocks[block];
         self.b.block.set(block);
+        self.b.reserve(data.insts.len() + data.insts.len() / 2);
         self.find_lowest_loads(&data.insts);
         for &value in &data.insts[func.phis(block).len()..data.insts.len() - 1] {
             self.b.loc.set(func[value].loc);
@@ -202,7 +204,7 @@ impl Selector<'_> {
         self.b.loc.set(func[terminator].loc);
         let mut succs = data.succs.clone();
         succs.dedup();
-        for &succ in &succs {
+        for &succ in succs.iter().filter(|&&succ| !func.phis(succ).is_empty()) {
             let index = wavelift_opt::edit::pred_index(func, succ, block);
             let inputs = func.phis(succ).iter().flat_map(|&phi| self.words(func.arg(phi, index)));
             blocks[succ]

@@ -104,6 +104,7 @@ impl From<f32> for Src {
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[repr(u8)] // A tag of its own is quicker to test than one hidden in a field.
 pub enum Op {
     /// Until it is packed, an LDS operation stands for its [`Op::Pop`] too, and defines that result.
     Alu(AluOp),

@@ -4,39 +4,25 @@ use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 
 use super::Function;
-use crate::liveness::Event;
-use crate::{Liveness, VReg};
+use crate::liveness::Mentions;
+use crate::{Bank, Liveness, VReg};
 
 /// What is live between the blocks of `func`, in SSA form or not.
 pub fn liveness(func: &Function) -> Liveness {
-    let (mut events, mut defs) = (Vec::new(), Vec::new());
-    let mut seen_in = vec![u32::MAX; func.regs.len()];
+    let mut mentions = Mentions::new(func.regs.len());
     for (block, data) in func.blocks.iter() {
-        let mut is_new =
-            |reg: VReg| std::mem::replace(&mut seen_in[reg.index()], block.as_u32()) != block.as_u32();
         for phi in &data.phis {
-            is_new(phi.def);
-            defs.push((phi.def, Event::Defined, block));
+            mentions.write(phi.def, block);
             for (input, &pred) in phi.inputs.iter().zip(&data.preds) {
-                events.extend(input.reg().map(|reg| (reg, Event::NeededAtExit, pred)));
+                input.reg().into_iter().for_each(|reg| mentions.read_at_exit(reg, pred));
             }
         }
         for bundle in data.bundles() {
-            for inst in bundle {
-                inst.for_each_use(|reg| {
-                    events.extend(is_new(reg).then_some((reg, Event::NeededAtEntry, block)))
-                });
-            }
-            for inst in bundle {
-                inst.for_each_def(|reg| defs.extend(is_new(reg).then_some((reg, Event::Defined, block))));
-            }
+            bundle.iter().for_each(|inst| inst.for_each_use(|reg| mentions.read(reg, block)));
+            bundle.iter().for_each(|inst| inst.for_each_def(|reg| mentions.write(reg, block)));
         }
     }
-    let mut crosses = vec![false; func.regs.len()];
-    events.iter().for_each(|(reg, ..)| crosses[reg.index()] = true);
-    events.extend(defs.into_iter().filter(|(reg, ..)| crosses[reg.index()]));
-    events.sort_unstable();
-    Liveness::from_events(func, &events, None)
+    mentions.solve(func, |_| Bank::Vector, None)
 }
 
 /// A stretch of *points* in which a register is taken. There is a point at the top of each block and one
@@ -74,7 +60,7 @@ pub fn spans(
                 inst.for_each_use(|reg| ends[reg.index()] = ends[reg.index()].max(point));
             }
         }
-        let at_top = data.phis.iter().map(|phi| phi.def).chain(liveness.live_in(block).iter().copied());
+        let at_top = data.phis.iter().map(|phi| phi.def).chain(liveness.live_in(block).iter());
         at_top.for_each(|reg| define(&mut ends, reg, top));
         top = bottom;
     }

@@ -13,7 +13,6 @@ mod ptx;
 mod shortcut;
 mod transcendental;
 
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Function, Op, Value};
 
@@ -21,18 +20,24 @@ pub use atomics::{AtomicSupport, FloatAtomics};
 pub(crate) use divide::long_division;
 pub use ptx::expand_for_ptx;
 
-use crate::facts::{Fact, Facts};
+use crate::Context;
+use crate::facts::Fact;
 use crate::legalise::is_legal_operation;
 use crate::rewrite::{Rewriter, Term, instructions};
 
 /// Expands every operation of `func` that selection does not take.
-pub fn expand(func: &mut Function, atomics: AtomicSupport) {
-    shortcut::take_shortcuts(func);
-    expand_unless(func, atomics, |_| false);
+pub fn expand(func: &mut Function, context: &mut Context, atomics: AtomicSupport) {
+    shortcut::take_shortcuts(func, context);
+    expand_unless(func, context, atomics, |_| false);
 }
 
 /// The same, but leaves the operations that a target has its own way to do.
-pub fn expand_unless(func: &mut Function, atomics: AtomicSupport, is_native: fn(Op) -> bool) {
+pub fn expand_unless(
+    func: &mut Function,
+    context: &mut Context,
+    atomics: AtomicSupport,
+    is_native: fn(Op) -> bool,
+) {
     use Op::*;
     let (mut any, mut needs_loops, mut divisions) = (false, false, Vec::new());
     for value in instructions(func) {
@@ -43,7 +48,7 @@ pub fn expand_unless(func: &mut Function, atomics: AtomicSupport, is_native: fn(
             divisions.push(value);
         }
     }
-    let bounds = operand_facts(func, &divisions);
+    let bounds = operand_facts(func, context, &divisions);
     if needs_loops {
         Rewriter::new(func).all_blocks(|term| with_loop(term, atomics).into());
     }
@@ -56,12 +61,12 @@ pub fn expand_unless(func: &mut Function, atomics: AtomicSupport, is_native: fn(
     }
 }
 
-fn operand_facts(func: &Function, divisions: &[Value]) -> Lookup<Value, [Fact; 2]> {
+fn operand_facts(func: &Function, context: &mut Context, divisions: &[Value]) -> Lookup<Value, [Fact; 2]> {
     let mut bounds = Lookup::default();
     if divisions.is_empty() {
         return bounds;
     }
-    let facts = Facts::compute(func, &Cfg::new(func));
+    let facts = context.facts(func);
     for &division in divisions {
         bounds.insert(division, [0, 1].map(|index| facts.of(func, func.arg(division, index))));
     }

@@ -7,13 +7,14 @@ use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Function, Op, Type, Value};
 
 use super::{float, operand_facts};
+use crate::Context;
 use crate::rewrite::{Rewriter, Term, instructions};
 
 /// The quotients and remainders of one block, by their operands and whether those are signed.
 type Known = Lookup<(Value, Value, bool), [Value; 2]>;
 
 /// Goes before the general expansions, which would hide a root.
-pub(super) fn take_shortcuts(func: &mut Function) {
+pub(super) fn take_shortcuts(func: &mut Function, context: &mut Context) {
     let (mut long, mut has_root) = (Vec::new(), false);
     for value in instructions(func) {
         match func[value].op {
@@ -25,7 +26,7 @@ pub(super) fn take_shortcuts(func: &mut Function) {
         }
     }
     // A dividend that is known to be short needs no branch.
-    let bounds = operand_facts(func, &long);
+    let bounds = operand_facts(func, context, &long);
     long.retain(|division| bounds.get(division).is_some_and(|[dividend, _]| !dividend.fits_unsigned(32)));
     long.sort_unstable();
     if long.is_empty() && !has_root {

@@ -16,6 +16,7 @@ pub struct Fact {
 }
 
 /// The lowest `bits` bits, from none to 64.
+#[inline]
 pub(crate) fn low_mask(bits: u32) -> u64 {
     u64::MAX.checked_shr(64 - bits).unwrap_or(0)
 }
@@ -29,7 +30,8 @@ impl Fact {
     /// Nothing is known.
     #[inline]
     pub fn any(bits: u32) -> Self {
-        Self { min: i64::MIN >> (64 - bits), max: i64::MAX >> (64 - bits), ones: low_mask(bits), bits }
+        let ones = u64::MAX >> (64 - bits);
+        Self { min: !(ones >> 1) as i64, max: (ones >> 1) as i64, ones, bits }
     }
 
     /// The integer is the low bits of `number`.

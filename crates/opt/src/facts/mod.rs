@@ -1,25 +1,24 @@
 //! Known bits and ranges of integers, and the alignment of pointers.
 //!
-//! One walk in [`Cfg::order`] finds them. A phi in a loop header learns from the loop's counter
+//! The [simplifier](mod@crate::simplify) finds them on its walk. A phi in a loop header learns from the loop's counter
 //! alone, so nothing is iterated. A fact holds for every value that is not poison: it relies on the
 //! `nsw` flags.
 
 mod fact;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 pub use fact::Fact;
 pub(crate) use fact::{low_mask, sign_extend};
-use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Flags, Function, GlobalId, Inst, IntPred, Intrinsic, Op, Type, Value};
+use wavelift_ir::{Flags, Function, GlobalId, Inst, IntPred, Intrinsic, Op, Type, Value};
 
 use crate::Globals;
+use crate::context::room_for_values;
 use crate::loops::Counter;
 
 /// What is known about each value of a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Facts {
-    /// A width of zero marks a value that has not been visited.
-    known: SecondaryMap<Value, Fact>,
+    known: Vec<Fact>,
 }
 
 /// The width of a scalar integer or pointer that facts can describe.
@@ -31,94 +30,69 @@ pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
 
 /// Whether `inst` gets a fact. The bits of a float are followed only while nothing computes with it.
 #[inline]
-pub(crate) fn is_tracked(inst: &Inst) -> bool {
+fn is_tracked(inst: &Inst) -> bool {
     let moves_bits =
         || matches!(inst.op, Op::Bitcast | Op::Select) && inst.ty.is_float() && !inst.ty.is_vector();
     tracked_width(inst.ty).is_some() || moves_bits()
 }
 
 impl Facts {
-    /// Analyses `func`, whose shape is `cfg`.
-    pub fn compute(func: &Function, cfg: &Cfg) -> Self {
-        Self::with_globals(func, cfg, &Globals::new())
-    }
-
-    /// The same, and knows how the addresses of `globals` are aligned.
-    pub fn with_globals(func: &Function, cfg: &Cfg, globals: &Globals) -> Self {
-        let mut facts = Self::empty(func, 0);
-        for &block in &cfg.order {
-            for &value in &func.blocks[block].insts {
-                if !globals.is_empty() {
-                    func.args(value).iter().for_each(|&arg| facts.note_global(func, globals, arg));
-                }
-                if func[value].op == Op::Phi {
-                    facts.visit_phi(func, cfg, block, value);
-                } else if is_tracked(&func[value]) {
-                    facts.visit(func, value);
-                }
-            }
+    /// Takes in the values that `func` has gained, as yet without looking at their operands.
+    #[inline]
+    pub(crate) fn extend(&mut self, func: &Function, globals: &Globals) {
+        if self.known.is_empty() {
+            self.known.reserve(room_for_values(func));
         }
-        facts
-    }
-
-    /// Knows only about the parameters, and has room for `spare` values that do not exist yet.
-    pub(crate) fn empty(func: &Function, spare: usize) -> Self {
-        let mut known = SecondaryMap::with_default(Fact { min: 0, max: 0, ones: 0, bits: 0 });
-        known.resize(func.value_count() + spare);
-        for (param, number) in func.params.iter().zip(0..).filter(|(param, _)| param.align > 1) {
-            if let Some(bits) = tracked_width(param.ty).filter(|_| param.pointee.is_none()) {
-                known[Value::from_u32(number)] = Fact::any(bits).aligned(param.align.trailing_zeros());
-            }
+        while self.known.len() < func.value_count() {
+            self.known.push(of_leaf(func, globals, Value::new(self.known.len())));
         }
-        Self { known }
     }
 
     /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
     /// Anything but a scalar of up to 64 bits reads as an unknown `i64`.
     #[inline]
     pub fn of(&self, func: &Function, value: Value) -> Fact {
-        let fact = self.known[value];
-        if fact.bits != 0 { fact } else { Self::of_unvisited(func, value) }
+        self.known.get(value.index()).copied().unwrap_or_else(|| at_a_glance(func, value))
+    }
+
+    /// Finds the fact for `phi`, which may be a `counter`, and tells whether that is news. Facts about values
+    /// that are not `is_current` may rest on the phi's own old one, so they do not count.
+    pub(crate) fn visit_phi(
+        &mut self,
+        func: &Function,
+        counter: Option<Counter>,
+        phi: Value,
+        is_current: impl Fn(Value) -> bool,
+    ) -> bool {
+        let of = |value| if is_current(value) { self.of(func, value) } else { at_a_glance(func, value) };
+        let fact = match counter {
+            _ if tracked_width(func[phi].ty).is_none() => None,
+            Some(counter) => Some(counter.fact(func, of)),
+            None => func.args(phi).iter().map(|&input| of(input)).reduce(Fact::union),
+        };
+        self.learn(phi, fact.unwrap_or_else(|| at_a_glance(func, phi)))
+    }
+
+    /// Finds the fact for `value` from those of its operands. Tells whether that is news, and gives the
+    /// value's flags, with those that the facts prove.
+    pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (bool, Flags) {
+        let inst = &func[value];
+        let (fact, flags) =
+            if is_tracked(inst) { self.derive(func, value) } else { (unknown(inst.ty), inst.flags) };
+        (self.learn(value, fact), flags)
     }
 
     #[inline]
-    fn of_unvisited(func: &Function, value: Value) -> Fact {
-        let ty = func[value].ty;
-        match func.as_const(value) {
-            _ if ty.is_vector() || !(1..=64).contains(&ty.element_bits()) => Fact::any(64),
-            Some(number) => Fact::exactly(ty.element_bits(), number as u64),
-            None => Fact::any(ty.element_bits()),
-        }
+    fn learn(&mut self, value: Value, fact: Fact) -> bool {
+        std::mem::replace(&mut self.known[value.index()], fact) != fact
     }
 
-    fn note_global(&mut self, func: &Function, globals: &Globals, value: Value) {
-        if func[value].op == Op::GlobalAddr {
-            let align = globals[GlobalId::from_u32(func[value].imm)].align;
-            self.known[value] = self.of(func, value).aligned(align.max(1).trailing_zeros());
-        }
-    }
-
-    pub(crate) fn visit_phi(&mut self, func: &Function, cfg: &Cfg, block: Block, phi: Value) {
-        if tracked_width(func[phi].ty).is_none() {
-            return;
-        }
-        let counter = cfg.loop_headed_by(block).and_then(|id| Counter::of(func, cfg, id, phi));
-        let inputs = func.args(phi).iter().map(|&input| self.of(func, input));
-        if let Some(fact) =
-            counter.map(|counter| counter.fact(func, self)).or_else(|| inputs.reduce(Fact::union))
-        {
-            self.known[phi] = fact;
-        }
-    }
-
-    /// Finds the fact for a tracked `value` from those of its operands. Also gives its flags,
-    /// with those that the facts prove.
     #[inline]
-    pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Fact, Flags) {
+    fn derive(&self, func: &Function, value: Value) -> (Fact, Flags) {
         let inst = &func[value];
         let bits = inst.ty.element_bits();
         let of = |arg: Value| self.of(func, arg);
-        let result = match (inst.op, func.args(value)) {
+        match (inst.op, func.args(value)) {
             (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
             (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
             (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),
@@ -133,9 +107,7 @@ impl Facts {
             (op, &[a]) if tracked_width(func[a].ty).is_some() => (unary(op, of(a), bits), inst.flags),
             (op, &[a, b]) if func[a].ty == inst.ty => binary(op, of(a), of(b), inst.flags),
             _ => (Fact::any(bits), inst.flags),
-        };
-        self.known[value] = result.0;
-        result
+        }
     }
 
     /// What is known about `arm` where `condition` has this `truth`, as in `x >= 3 ? x - 3 : 0`.
@@ -163,6 +135,36 @@ impl Facts {
         };
         narrowed().unwrap_or(whole)
     }
+}
+
+/// The fact for a value of which only the type is known.
+#[inline]
+fn unknown(ty: Type) -> Fact {
+    let bits = ty.element_bits();
+    Fact::any(if ty.is_vector() || !(1..=64).contains(&bits) { 64 } else { bits })
+}
+
+fn at_a_glance(func: &Function, value: Value) -> Fact {
+    let (ty, any) = (func[value].ty, unknown(func[value].ty));
+    func.as_const(value)
+        .filter(|_| ty.bits() == any.bits && !ty.is_vector())
+        .map_or(any, |number| Fact::exactly(any.bits, number as u64))
+}
+
+/// The same, and how a parameter or the address of a global is aligned.
+#[inline]
+fn of_leaf(func: &Function, globals: &Globals, value: Value) -> Fact {
+    let inst = &func[value];
+    let align = match inst.op {
+        Op::GlobalAddr => globals[GlobalId::from_u32(inst.imm)].align,
+        Op::Param if tracked_width(inst.ty).is_some() => {
+            let param = &func.params[inst.imm as usize];
+            if param.pointee.is_none() { param.align } else { 1 }
+        }
+        Op::Const => return at_a_glance(func, value),
+        _ => return unknown(inst.ty),
+    };
+    unknown(inst.ty).aligned(align.max(1).trailing_zeros())
 }
 
 fn intrinsic_fact(func: &Function, intrinsic: Intrinsic, bits: u32) -> Fact {

@@ -90,8 +90,16 @@ pub(super) fn is_carrier(func: &Function, value: Value) -> bool {
 }
 
 /// Whether type legalisation has nothing to do for `value`.
-#[inline]
+#[inline(always)]
 pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
+    use Op::*;
+    // The commonest operations have one type throughout.
+    let is_even =
+        matches!(func[value].op, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | FAdd | FMul | Fma);
+    is_even && matches!(func[value].ty, Type::I32 | Type::F32 | Type::I64) || has_legal_operands(func, value)
+}
+
+fn has_legal_operands(func: &Function, value: Value) -> bool {
     use Op::*;
     let (op, ty) = (func[value].op, func[value].ty);
     let first = || func[func.arg(value, 0)].ty;
@@ -149,7 +157,7 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
 }
 
 /// Whether selection has the operation, given that its types are legal.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
     use Op::*;
     let ty = func[value].ty;

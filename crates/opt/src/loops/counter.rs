@@ -4,7 +4,7 @@ use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::{Block, Flags, Function, IntPred, Op, Value};
 
 use super::entry_and_latch;
-use crate::facts::{Fact, Facts, low_mask, tracked_width};
+use crate::facts::{Fact, low_mask, tracked_width};
 
 /// A phi that starts at `start` and gains `step` on each trip.
 #[derive(Clone, Copy, Debug)]
@@ -79,9 +79,9 @@ impl Counter {
         never_wraps.then(|| u64::try_from(passes + 1).ok())?
     }
 
-    /// What is known about the phi.
-    pub fn fact(&self, func: &Function, facts: &Facts) -> Fact {
-        let start = facts.of(func, self.start);
+    /// What is known about the phi, given what `of` knows about other values.
+    pub fn fact(&self, func: &Function, of: impl Fn(Value) -> Fact) -> Fact {
+        let start = of(self.start);
         let any = Fact::any(start.bits);
         let (mut min, mut max) = (i128::from(start.min), i128::from(start.max));
         let step = i128::from(self.step);
@@ -89,7 +89,7 @@ impl Counter {
         if let Some(trips) = self.trips(func) {
             let last = min + step * i128::from(trips - 1);
             (min, max) = (min.min(last), max.max(last));
-        } else if let Some(limit) = self.upper_limit(func, facts, start) {
+        } else if let Some(limit) = self.upper_limit(of, start) {
             max = limit;
         } else if never_wraps {
             (min, max) = if step > 0 { (min, any.max.into()) } else { (any.min.into(), max) };
@@ -100,9 +100,9 @@ impl Counter {
     }
 
     /// The greatest value of a rising counter that its test stops before it can wrap.
-    fn upper_limit(&self, func: &Function, facts: &Facts, start: Fact) -> Option<i128> {
+    fn upper_limit(&self, of: impl Fn(Value) -> Fact, start: Fact) -> Option<i128> {
         let test = self.test.filter(|test| self.step > 0 && (0..=self.step).contains(&test.ahead))?;
-        let bound = facts.of(func, test.bound);
+        let bound = of(test.bound);
         let greatest_passing = match test.pred {
             _ if !(test.pred.is_signed() || start.is_non_negative() && bound.is_non_negative()) => {
                 return None;

@@ -8,9 +8,9 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::{Block, Effect, Function, Inst, Op, Value};
 
-use super::{entry_and_latch, exiting_blocks, trip_count};
+use super::{Exits, entry_and_latch, trip_count};
 use crate::edit::{self, Values};
-use crate::simplify_cfg;
+use crate::{Context, simplify_cfg};
 
 /// The most instructions that a header may have beside its phis.
 const HEADER_LIMIT: usize = 16;
@@ -34,9 +34,10 @@ struct Rotation {
 }
 
 /// Rotates every loop that it can. `func` must have no unreachable block.
-pub fn rotate_loops(func: &mut Function) {
-    let cfg = Cfg::new(func);
-    let rotations: Vec<_> = cfg.loops.keys().filter_map(|id| plan(func, &cfg, id)).collect();
+pub fn rotate_loops(func: &mut Function, context: &mut Context) {
+    let cfg = context.cfg(func);
+    let exits = Exits::new(func, &cfg);
+    let rotations: Vec<_> = cfg.loops.keys().filter_map(|id| plan(func, &cfg, &exits, id)).collect();
     if rotations.is_empty() {
         return;
     }
@@ -56,7 +57,7 @@ pub fn rotate_loops(func: &mut Function) {
     simplify_cfg(func);
 }
 
-fn plan(func: &Function, cfg: &Cfg, id: Loop) -> Option<Rotation> {
+fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop) -> Option<Rotation> {
     let (header, (_, latch)) = (cfg.loops[id].header, entry_and_latch(func, cfg, id)?);
     let (&branch, work) = func.blocks[header].insts[func.phis(header).len()..].split_last()?;
     let is_copyable = |&value: &Value| matches!(func[value].effect(), Effect::Pure | Effect::Reads);
@@ -64,7 +65,7 @@ fn plan(func: &Function, cfg: &Cfg, id: Loop) -> Option<Rotation> {
         && func[branch].op == Op::Branch
         && work.len() <= HEADER_LIMIT
         && work.iter().all(is_copyable)
-        && exiting_blocks(func, cfg, id).eq([header]);
+        && exits.are_all_from(id, header);
     is_fit.then(|| Rotation {
         id,
         body_side: usize::from(cfg.contains(id, func.blocks[header].succs[1])),

@@ -10,9 +10,9 @@ use cranelift_entity::packed_option::PackedOption;
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::{AddrSpace, Block, BlockData, Function, Op, Value};
 
-use super::{entry_and_latch, exiting_blocks, trip_count};
+use super::{Exits, entry_and_latch, trip_count};
 use crate::edit::{self, Values};
-use crate::{Globals, cost, simplify, simplify_cfg};
+use crate::{Context, cost, simplify, simplify_cfg};
 
 /// The greatest [cost](cost::of) of a fully unrolled loop.
 const FULL_LIMIT: u64 = 300;
@@ -46,17 +46,18 @@ const ROUND_LIMIT: usize = 4;
 const GROWTH_ALLOWANCE: u64 = 20_000;
 
 /// Unrolls what is worth it, simplifies the result, and tells whether there was anything.
-pub fn unroll(func: &mut Function, globals: &Globals) -> bool {
+pub fn unroll(func: &mut Function, context: &mut Context) -> bool {
     let size: usize = func.blocks.values().map(|block| block.insts.len()).sum();
     let mut budget = GROWTH_ALLOWANCE + 4 * size as u64;
     let mut changed = false;
     for _ in 0..ROUND_LIMIT {
-        let cfg = Cfg::new(func);
+        let cfg = context.cfg(func);
+        let exits = Exits::new(func, &cfg);
         let plans: Vec<_> = cfg
             .loops
             .keys()
             .filter(|_| cfg.is_reducible())
-            .filter_map(|id| plan(func, &cfg, id, &mut budget))
+            .filter_map(|id| plan(func, &cfg, &exits, id, &mut budget))
             .collect();
         if plans.is_empty() {
             break;
@@ -64,7 +65,7 @@ pub fn unroll(func: &mut Function, globals: &Globals) -> bool {
         let mut copier = Copier::default();
         plans.iter().for_each(|plan| copier.unroll(func, cfg.blocks_of(plan.id), plan));
         simplify_cfg(func);
-        simplify(func, globals);
+        simplify(func, context);
         changed = true;
         if !plans.iter().any(|plan| plan.is_full && cfg.loops[plan.id].parent.is_some()) {
             break;
@@ -83,9 +84,9 @@ struct Plan {
     is_full: bool,
 }
 
-fn plan(func: &Function, cfg: &Cfg, id: Loop, budget: &mut u64) -> Option<Plan> {
+fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -> Option<Plan> {
     let (_, latch) = entry_and_latch(func, cfg, id).filter(|_| cfg.loops[id].innermost)?;
-    let trips = trip_count(func, cfg, id, latch).filter(|_| exiting_blocks(func, cfg, id).eq([latch]))?;
+    let trips = trip_count(func, cfg, id, latch).filter(|_| exits.are_all_from(id, latch))?;
     let (mut size, mut cost) = (0, 0);
     let mut full_limit = match trips {
         ..=FEW_TRIPS => FULL_LIMIT_WITH_FEW_TRIPS,

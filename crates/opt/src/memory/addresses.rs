@@ -13,15 +13,15 @@ use wavelift_ir::collections::Lookup;
 use wavelift_ir::{AddrSpace, Block, Flags, Function, Op, Type, Value};
 
 use super::linear::{BOUND, Linear, Term, Terms, Widening};
-use crate::Globals;
+use crate::Context;
 use crate::guess::{Guess, Guesses};
 use crate::simplify::{self, Folder};
 
 /// Shapes the address of every access, and simplifies `func` on the way. May leave dead code.
-pub fn shape_addresses(func: &mut Function, globals: &Globals) {
-    let guesses = Guesses::for_values(2 * func.value_count());
-    let mut shaper = Shaper { guesses, seen: (Block::ENTRY, 0), shaped: Lookup::default() };
-    let decided = simplify::walk(func, globals, |folder, value| {
+pub fn shape_addresses(func: &mut Function, context: &mut Context) {
+    let mut shaper =
+        Shaper { guesses: Guesses::default(), seen: (Block::ENTRY, 0), shaped: Lookup::default() };
+    let decided = simplify::walk(func, context, |folder, value| {
         let op = folder.func[value].op;
         if op.is_terminator() {
             shaper.catch_up(folder);
@@ -31,8 +31,9 @@ pub fn shape_addresses(func: &mut Function, globals: &Globals) {
             folder.func.args_mut(value)[0] = address;
         }
     });
+    context.guesses = shaper.guesses;
     if decided {
-        simplify::simplify(func, globals);
+        simplify::simplify(func, context);
     }
 }
 
@@ -58,7 +59,7 @@ impl Shaper {
     fn catch_up(&mut self, folder: &Folder) {
         let (block, built) = folder.built_so_far();
         let start = if self.seen.0 == block { self.seen.1 } else { 0 };
-        built[start..].iter().for_each(|&value| self.guesses.visit(folder.func, folder.cfg, block, value));
+        self.guesses.visit(folder.func, folder.cfg, block, &built[start..]);
         self.seen = (block, built.len());
     }
 

@@ -3,17 +3,16 @@
 //! A load is `INVARIANT` if nothing in the kernel writes its object, and `UNCLOBBERED` if such writes
 //! only follow it. Either may go through the scalar cache; the first may also move freely.
 
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{AddrSpace, Effect, Flags, Function, Op, Scope, Value};
 
 use super::is_plain_access;
-use crate::Globals;
 use crate::alias::{Object, spaces_overlap};
+use crate::{Context, Globals};
 
 /// Writes to more objects than this count as writes to anything.
 const OBJECT_LIMIT: usize = 32;
 
-/// Where in [`Cfg::order`] something can first have happened: a block's position, then a place in it.
+/// Where in the order of the blocks something can first have happened: a block's position, then a place in it.
 type Moment = (u32, usize);
 
 #[derive(Default)]
@@ -27,13 +26,13 @@ struct Writes {
 }
 
 /// Sets the two flags on the loads of a kernel without calls.
-pub fn mark_loads(func: &mut Function, globals: &Globals) {
-    let cfg = Cfg::new(func);
+pub fn mark_loads(func: &mut Function, context: &mut Context) {
+    let (cfg, globals) = (context.cfg(func), context.globals);
     let mut writes = Writes::default();
     let mut loads = Vec::new();
     for &block in &cfg.order {
         // What happens in a loop may precede anything in it.
-        let outermost = cfg.loops_around(block).last().map(|id| cfg.loops[id].span.start);
+        let outermost = cfg.outermost_loop(block).map(|id| cfg.loops[id].span.start);
         let cycle_start = if cfg.is_reducible() { outermost } else { Some(0) };
         for (place, &value) in func.blocks[block].insts.iter().enumerate() {
             let moment = (cfg.position(block), place);

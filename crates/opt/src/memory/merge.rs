@@ -6,16 +6,15 @@
 //! Every access also learns the best alignment that is known for it.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Access, AddrSpace, Block, Effect, Flags, Function, Inst, Op, Type, Value};
 
 use super::is_plain_access;
 use super::words::{Sequence, fits_words, words_type};
-use crate::Globals;
 use crate::alias::Location;
 use crate::edit::{Replacements, Values};
 use crate::facts::Facts;
 use crate::guess::Guesses;
+use crate::{Context, Globals};
 
 /// How many groups are open at a time.
 const GROUP_LIMIT: usize = 16;
@@ -37,19 +36,18 @@ pub fn align_local_variables(globals: &mut Globals) {
 }
 
 /// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
-pub fn merge_accesses(func: &mut Function, globals: &Globals) -> bool {
-    merge_all(func, globals, false)
+pub fn merge_accesses(func: &mut Function, context: &mut Context) -> bool {
+    merge_all(func, context, false)
 }
 
 /// The same, for a target on which every access must be aligned to its size.
-pub fn merge_aligned_accesses(func: &mut Function, globals: &Globals) -> bool {
-    merge_all(func, globals, true)
+pub fn merge_aligned_accesses(func: &mut Function, context: &mut Context) -> bool {
+    merge_all(func, context, true)
 }
 
-fn merge_all(func: &mut Function, globals: &Globals, needs_alignment: bool) -> bool {
-    let cfg = Cfg::new(func);
-    let facts = Facts::with_globals(func, &cfg, globals);
-    let guesses = Guesses::compute(func, &cfg);
+fn merge_all(func: &mut Function, context: &mut Context, needs_alignment: bool) -> bool {
+    let cfg = context.cfg(func);
+    let Context { globals, facts, guesses, .. } = &*context;
     let mut merger = Merger {
         func,
         globals,
@@ -64,8 +62,9 @@ fn merge_all(func: &mut Function, globals: &Globals, needs_alignment: bool) -> b
     };
     for &block in &cfg.order {
         // One kind at a time, or a rising load and a sinking store could pass each other unseen.
-        merger.merge_in(block, Op::Load);
-        merger.merge_in(block, Op::Store);
+        if merger.merge_in(block, Op::Load) {
+            merger.merge_in(block, Op::Store);
+        }
     }
     merger.replacements.apply(merger.func);
     merger.changed
@@ -88,8 +87,8 @@ struct Group {
 struct Merger<'a> {
     func: &'a mut Function,
     globals: &'a Globals,
-    facts: Facts,
-    guesses: Guesses,
+    facts: &'a Facts,
+    guesses: &'a Guesses,
     needs_alignment: bool,
     groups: Vec<Group>,
     /// New instructions, and the place in the block that they take.
@@ -100,18 +99,24 @@ struct Merger<'a> {
 }
 
 impl Merger<'_> {
-    fn merge_in(&mut self, block: Block, kind: Op) {
+    /// Tells whether the block has a store.
+    fn merge_in(&mut self, block: Block, kind: Op) -> bool {
+        let mut has_store = false;
         for place in 0..self.func.blocks[block].insts.len() {
             let access = self.func.blocks[block].insts[place];
-            let inst = self.func[access];
+            let inst = &self.func[access];
             let matters = match inst.effect() {
                 Effect::Reads => kind == Op::Load || !inst.flags.contains(Flags::INVARIANT),
                 effect => effect == Effect::Writes,
             };
-            if !matters || inst.op != kind && self.groups.is_empty() {
+            if !matters {
                 continue;
             }
-            match is_plain_access(&inst).then(|| Location::of(self.func, self.globals, access)).flatten() {
+            has_store |= inst.op == Op::Store;
+            if inst.op != kind && self.groups.is_empty() {
+                continue;
+            }
+            match is_plain_access(inst).then(|| Location::of(self.func, self.globals, access)).flatten() {
                 Some(location) => self.meet(kind, Member { access, place, location }),
                 None => self.close_where(|_| true),
             }
@@ -119,6 +124,7 @@ impl Merger<'_> {
         if !self.inserted.is_empty() {
             self.rewrite(block);
         }
+        has_store
     }
 
     /// Closes the groups that may not cross `new`, and lets it join one if it is of the wanted kind.

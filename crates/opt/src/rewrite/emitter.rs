@@ -3,13 +3,11 @@
 use std::cell::{Ref, RefCell, RefMut};
 use std::mem::{replace, take};
 
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Value};
 
 use super::Term;
-use crate::edit::move_succs;
+use crate::edit::{Replacements, move_succs};
 
 /// Holds the function under rewrite. It is shared, so that one expression can hold many [`Term`]s.
 pub(crate) struct Emitter {
@@ -23,7 +21,7 @@ pub(super) struct State {
     pub listed: Vec<Value>,
     /// What new instructions are attributed to.
     pub loc: Loc,
-    pub replacements: SecondaryMap<Value, PackedOption<Value>>,
+    pub replacements: Replacements,
 }
 
 impl State {
@@ -38,11 +36,7 @@ impl State {
 
     #[inline]
     pub fn update_args(&mut self, value: Value) {
-        for arg in self.func.args_mut(value) {
-            while let Some(newer) = self.replacements[*arg].expand() {
-                *arg = newer;
-            }
-        }
+        self.replacements.rewrite(&mut self.func, value);
     }
 
     /// Makes the block that will hold the rest of the current one, and hands it the successors.
@@ -55,7 +49,7 @@ impl State {
 
 impl Emitter {
     pub(super) fn new(func: Function) -> Self {
-        let replacements = SecondaryMap::new();
+        let replacements = Replacements::for_values(func.value_count());
         let state = State { func, block: Block::ENTRY, listed: Vec::new(), loc: Loc::NONE, replacements };
         Self { state: RefCell::new(state) }
     }
@@ -81,7 +75,7 @@ impl Emitter {
     #[inline]
     pub fn term(&self, mut value: Value) -> Term<'_> {
         let state = self.state.borrow();
-        while let Some(newer) = state.replacements[value].expand() {
+        while let Some(newer) = state.replacements.target(value) {
             value = newer;
         }
         Term { emitter: self, value, ty: state.func[value].ty }
@@ -90,7 +84,7 @@ impl Emitter {
     /// Makes `current`, the instruction being visited, and all after it read `new` in place of `old`.
     pub fn replace(&self, old: Value, new: Term, current: Term) {
         let mut state = self.state.borrow_mut();
-        state.replacements[old] = new.value.into();
+        state.replacements.insert(old, new.value);
         state.update_args(current.value);
     }
 

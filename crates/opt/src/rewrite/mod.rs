@@ -92,7 +92,7 @@ impl<'f> Rewriter<'f> {
                     state.listed.push(value);
                     continue;
                 }
-                Outcome::Replace(other) => state.replacements[value] = other.into(),
+                Outcome::Replace(other) => state.replacements.insert(value, other),
                 Outcome::Drop => {}
             }
             if self.revisit {

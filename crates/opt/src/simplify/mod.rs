@@ -5,7 +5,7 @@
 //! [facts](crate::facts) are known. What a rule builds passes through the same folder. This is
 //! dominator-based value numbering (Briggs, Cooper and Simpson, *Value Numbering*), with the
 //! peephole rules applied during construction, as in Click's *Combining Analyses, Combining
-//! Optimizations*.
+//! Optimizations*. A later walk folds only what has changed, which the [`memo`] tells it.
 
 mod arithmetic;
 mod bits;
@@ -15,18 +15,20 @@ mod convert;
 mod demand;
 mod float;
 mod forward;
+mod memo;
 mod select;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
+pub(crate) use memo::Memo;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::collections::{Interner, KeyHash};
 use wavelift_ir::{Block, Effect, Flags, Function, Inst, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements};
-use crate::facts::{Fact, Facts, is_tracked};
+use crate::facts::{Fact, Facts};
+use crate::loops::Counter;
 use crate::simplify_cfg::{only_input, only_target};
-use crate::{Globals, simplify_cfg};
+use crate::{Context, Globals, simplify_cfg};
 
 /// How deeply rules may build on each other's results.
 const MAX_DEPTH: u32 = 12;
@@ -35,23 +37,23 @@ const MAX_DEPTH: u32 = 12;
 const MAX_WALKS: usize = 3;
 
 /// Simplifies `func`, which must have no unreachable block. May leave dead code.
-pub fn simplify(func: &mut Function, globals: &Globals) {
+pub fn simplify(func: &mut Function, context: &mut Context) {
     for _ in 0..MAX_WALKS {
-        if !walk(func, globals, |_, _| {}) {
+        if !walk(func, context, |_, _| {}) {
             break;
         }
     }
 }
 
-/// Rebuilds every block, and shows `prepare` each instruction but the phis before it is folded.
+/// Rebuilds every block, and shows `prepare` each instruction with an effect before it is folded.
 /// Tells whether a branch was decided, after which there may be more to fold.
 pub(crate) fn walk(
     func: &mut Function,
-    globals: &Globals,
+    context: &mut Context,
     mut prepare: impl FnMut(&mut Folder, Value),
 ) -> bool {
-    let cfg = Cfg::new(func);
-    let mut folder = Folder::new(func, &cfg, globals);
+    let cfg = context.cfg(func);
+    let mut folder = Folder::new(func, &cfg, context);
     for &block in &cfg.order {
         folder.rebuild(block, &mut prepare);
     }
@@ -70,11 +72,10 @@ pub(crate) struct Folder<'a> {
     /// While set, an equal value that does not dominate is moved up until it does.
     pub share_across_branches: bool,
     globals: &'a Globals,
-    facts: Facts,
+    facts: &'a mut Facts,
+    memo: &'a mut Memo,
     /// A guide to what is profitable, and no more: rules do not keep the counts exact.
     uses: UseCounts,
-    homes: SecondaryMap<Value, Block>,
-    numbered: Interner<Value>,
     replacements: Replacements,
     in_memory: Vec<forward::Content>,
     block: Block,
@@ -85,26 +86,22 @@ pub(crate) struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    fn new(func: &'a mut Function, cfg: &'a Cfg, globals: &'a Globals) -> Self {
-        let mut uses = dead_code::sweep(func);
+    fn new(func: &'a mut Function, cfg: &'a Cfg, context: &'a mut Context) -> Self {
+        let Context { globals, facts, memo, .. } = context;
+        let uses = dead_code::sweep(func);
+        let count = func.value_count();
         let listed: usize = func.blocks.values().map(|block| block.insts.len()).sum();
-        // Rules build about as many values as they find. Growing a table for each would be slow.
-        let expected = func.value_count() + listed;
-        let mut homes = SecondaryMap::with_default(Block::ENTRY);
-        homes.resize(expected);
-        uses.resize(expected);
-        let mut numbered = Interner::default();
-        numbered.reserve(listed);
+        memo.start(func, listed, &uses);
+        facts.extend(func, globals);
         Self {
-            facts: Facts::empty(func, listed),
             func,
             cfg,
             share_across_branches: false,
             globals,
+            facts,
+            memo,
             uses,
-            homes,
-            numbered,
-            replacements: Replacements::for_values(expected),
+            replacements: Replacements::for_values(count),
             in_memory: Vec::new(),
             block: Block::ENTRY,
             built: Vec::new(),
@@ -124,16 +121,18 @@ impl<'a> Folder<'a> {
         for place in 0..self.func.blocks[block].insts.len() {
             let value = self.func.blocks[block].insts[place];
             self.replacements.rewrite(self.func, value);
-            self.loc = self.func[value].loc;
-            let result = if self.func[value].op == Op::Phi {
-                self.add_phi(value)
-            } else {
-                prepare(self, value);
-                self.add(value)
-            };
+            let inst = &self.func[value];
+            if inst.effect() == Effect::Pure && self.memo.is_settled(self.func, value) {
+                self.memo.list_settled(value, block);
+                self.built.push(value);
+                continue;
+            }
+            self.loc = inst.loc;
+            let result = self.add(value, prepare);
             if result != value {
                 self.replacements.insert(value, result);
-                self.uses[result] += self.uses[value];
+                self.uses.resize(self.func.value_count(), 0);
+                self.uses[result.index()] += self.uses[value.index()];
             }
         }
         std::mem::swap(&mut self.func.blocks[block].insts, &mut self.built);
@@ -148,25 +147,37 @@ impl<'a> Folder<'a> {
                 self.replacements.rewrite(self.func, phi);
             }
             if self.moved_any {
-                self.func.blocks[block].insts.retain(|&value| self.homes[value] == block);
+                self.func.blocks[block].insts.retain(|&value| self.memo.home(value) == block);
             }
         }
+        self.memo.finish(self.uses);
     }
 
     fn add_phi(&mut self, phi: Value) -> Value {
         if let Some(input) = only_input(self.func, phi) {
             return input;
         }
-        self.facts.visit_phi(self.func, self.cfg, self.block, phi);
-        self.keep(phi)
+        let (func, cfg, memo) = (&*self.func, self.cfg, &*self.memo);
+        let counter = cfg.loop_headed_by(self.block).and_then(|id| Counter::of(func, cfg, id, phi));
+        let is_current = |value| memo.is_listed(value) || func[value].op.is_floating();
+        let is_news = self.facts.visit_phi(func, counter, phi, is_current);
+        self.list(phi, is_news)
     }
 
     /// Gives the value that stands for the instruction `value`, and lists that if it is new.
-    fn add(&mut self, value: Value) -> Value {
+    #[inline]
+    fn add(&mut self, value: Value, prepare: &mut impl FnMut(&mut Self, Value)) -> Value {
         let inst = self.func[value];
+        match inst.effect() {
+            Effect::Pure => return self.add_pure(value),
+            _ if inst.op == Op::Phi => return self.add_phi(value),
+            _ => prepare(self, value),
+        }
         match (inst.effect(), inst.op) {
-            (Effect::Pure, _) => self.add_pure(value),
-            (Effect::Reads, Op::Load) if inst.flags.contains(Flags::INVARIANT) => self.number(value),
+            (Effect::Reads, Op::Load) if inst.flags.contains(Flags::INVARIANT) => {
+                let (is_news, _) = self.facts.visit(self.func, value);
+                self.number(value, is_news)
+            }
             (Effect::Reads, Op::Load) => self.add_load(value),
             (Effect::Writes, Op::Branch) => self.add_branch(value),
             (Effect::Writes, op) if !op.is_terminator() => self.add_write(value),
@@ -175,18 +186,18 @@ impl<'a> Folder<'a> {
     }
 
     fn add_pure(&mut self, value: Value) -> Value {
-        self.order_operands(value);
-        if let Some(constant) = constants::evaluate(self.func, value) {
-            return constant;
-        }
-        let ty = self.func[value].ty;
-        if is_tracked(&self.func[value]) {
-            let (fact, flags) = self.facts.visit(self.func, value);
-            if fact.min == fact.max && ty.is_int() {
-                return self.func.int(ty, fact.min);
+        if self.func.args(value).first().is_some_and(|&first| self.is_const(first)) {
+            self.order_operands(value);
+            if let Some(constant) = constants::evaluate(self.func, value) {
+                return constant;
             }
-            self.func[value].flags = flags;
         }
+        let (is_news, flags) = self.facts.visit(self.func, value);
+        let (ty, fact) = (self.ty(value), self.fact(value));
+        if fact.min == fact.max && ty.is_int() {
+            return self.func.int(ty, fact.min);
+        }
+        self.func[value].flags = flags;
         if self.depth < MAX_DEPTH {
             self.depth += 1;
             let simpler = self.apply_rules(value);
@@ -195,7 +206,7 @@ impl<'a> Folder<'a> {
                 return simpler;
             }
         }
-        self.number(value)
+        self.number(value, is_news)
     }
 
     /// Constants go to the right, where the rules look for them.
@@ -215,12 +226,13 @@ impl<'a> Folder<'a> {
 
     fn apply_rules(&mut self, value: Value) -> Option<Value> {
         let inst = self.func[value];
+        let is_plain = |ty: Type| !ty.is_vector() && ty.element_bits() <= 64;
         match (inst.op, self.func.args(value)) {
             (Op::BuildVector, _) => self.fold_build_vector(value),
             (Op::ExtractElement, &[vector, index]) => self.fold_extract(inst, vector, index),
-            _ if inst.ty.is_vector() || inst.ty.bits() > 64 => None,
+            _ if !is_plain(inst.ty) => None,
             (Op::Select, &[condition, yes, no]) => self.fold_select(inst, condition, yes, no),
-            (_, &[a, ..]) if self.ty(a).is_vector() || self.ty(a).bits() > 64 => None,
+            (_, &[a, ..]) if self.ty(a) != inst.ty && !is_plain(self.ty(a)) => None,
             (_, &[a]) => self.fold_unary(inst, a).or_else(|| self.fold_into_choice(inst, a, None)),
             (_, &[a, b]) => self.fold_binary(value, a, b).or_else(|| self.fold_into_choice(inst, a, Some(b))),
             _ => None,
@@ -251,35 +263,38 @@ impl<'a> Folder<'a> {
     }
 
     /// Gives an available value that computes the same as `value`, or else lists `value`.
-    fn number(&mut self, value: Value) -> Value {
-        let key = Key::of(self.func, value);
-        let (hash, func) = (KeyHash::of(&key), &*self.func);
-        let Some(entry) = self.numbered.find(hash, |other| Key::of(func, other) == key) else {
-            self.numbered.insert(hash, value);
-            return self.keep(value);
+    fn number(&mut self, value: Value, is_news: bool) -> Value {
+        let (cfg, block, shares) = (self.cfg, self.block, self.share_across_branches);
+        let enters_no_loop = |upper: Block| cfg.loop_of(upper).is_none_or(|id| cfg.contains(id, block));
+        let usable =
+            |home| cfg.dominates(home, block) || shares && enters_no_loop(cfg.common_dominator(home, block));
+        let Some(old) = self.memo.find_twin(self.func, value, usable) else {
+            return self.list(value, is_news);
         };
-        let old = *entry;
-        if !self.cfg.dominates(self.homes[old], self.block) {
-            let upper = self.cfg.common_dominator(self.homes[old], self.block);
-            let enters_loop = self.cfg.loop_of(upper).is_some_and(|id| !self.cfg.contains(id, self.block));
-            if !self.share_across_branches || enters_loop {
-                *entry = value;
-                return self.keep(value);
-            }
+        if !self.is_available(old) {
+            let upper = cfg.common_dominator(self.memo.home(old), block);
             edit::insert_before_terminator(self.func, upper, old);
-            (self.homes[old], self.moved_any) = (upper, true);
+            self.memo.move_to(old, upper);
+            self.moved_any = true;
         }
         // The survivor may promise only what both did, and its fact may have rested on more.
         let flags = self.func[value].flags;
         self.func[old].flags &= flags;
-        if is_tracked(&self.func[old]) {
-            self.facts.visit(self.func, old);
+        if self.facts.visit(self.func, old).0 {
+            self.memo.list(self.func, old, self.memo.home(old), true);
         }
         old
     }
 
+    /// Lists an instruction that is neither folded nor numbered.
     fn keep(&mut self, value: Value) -> Value {
-        self.homes[value] = self.block;
+        let is_news = self.ty(value) != Type::VOID && self.facts.visit(self.func, value).0;
+        self.list(value, is_news)
+    }
+
+    #[inline]
+    fn list(&mut self, value: Value, is_news: bool) -> Value {
+        self.memo.list(self.func, value, self.block, is_news);
         self.built.push(value);
         value
     }
@@ -293,32 +308,12 @@ impl<'a> Folder<'a> {
     }
 }
 
-/// What an instruction computes. The operands of a commutative one are in a fixed order.
-#[derive(PartialEq, Hash)]
-struct Key<'a> {
-    what: (Op, Type, u32),
-    pair: Option<[Value; 2]>,
-    rest: &'a [Value],
-}
-
-impl<'a> Key<'a> {
-    #[inline]
-    fn of(func: &'a Function, value: Value) -> Self {
-        let inst = &func[value];
-        let what = (inst.op, inst.ty, inst.imm);
-        match func.args(value) {
-            &[a, b, ref rest @ ..] if inst.op.is_commutative() => {
-                Self { what, pair: Some([a.min(b), a.max(b)]), rest }
-            }
-            rest => Self { what, pair: None, rest },
-        }
-    }
-}
-
 /// What the rules build with.
 impl Folder<'_> {
     pub fn emit(&mut self, inst: Inst, args: &[Value]) -> Value {
         let value = self.func.create(inst.at(self.loc), args);
+        self.memo.extend(self.func);
+        self.facts.extend(self.func, self.globals);
         self.add_pure(value)
     }
 
@@ -356,7 +351,7 @@ impl Folder<'_> {
 
     /// Whether a visited value may be used here.
     pub fn is_available(&self, value: Value) -> bool {
-        self.cfg.dominates(self.homes[value], self.block)
+        self.cfg.dominates(self.memo.home(value), self.block)
     }
 
     /// The block being rebuilt, and what it lists up to here.
@@ -371,7 +366,7 @@ impl Folder<'_> {
 
     /// Whether `value` dies if the instruction being folded lets go of it.
     fn used_once(&self, value: Value) -> bool {
-        self.uses[value] <= 1
+        self.uses.get(value.index()).is_none_or(|&uses| uses <= 1)
     }
 
     /// The operand of `value`, if it is an `op`.
@@ -381,19 +376,20 @@ impl Folder<'_> {
     }
 
     /// The two operands of `value`, if it is an `op`.
-    #[inline]
+    #[inline(always)]
     fn operands(&self, op: Op, value: Value) -> Option<(Value, Value)> {
         (self.func[value].op == op).then(|| (self.func.arg(value, 0), self.func.arg(value, 1)))
     }
 
     /// The same, if the second is a constant.
-    #[inline]
+    #[inline(always)]
     fn const_operands(&self, op: Op, value: Value) -> Option<(Value, i64)> {
         let (a, b) = self.operands(op, value)?;
         Some((a, self.func.as_signed(b)?))
     }
 
     /// The same for a shift, whose count must be less than the width.
+    #[inline(always)]
     fn shift_operands(&self, op: Op, value: Value) -> Option<(Value, u32)> {
         let (a, count) = self.const_operands(op, value)?;
         (0..self.ty(a).bits().into()).contains(&count).then_some((a, count as u32))

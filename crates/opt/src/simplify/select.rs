@@ -27,15 +27,18 @@ impl Folder<'_> {
     }
 
     /// Works out `inst` for each of the two constants that `choice` may be.
+    #[inline(always)]
     pub(super) fn fold_into_choice(
         &mut self,
         inst: Inst,
         choice: Value,
         other: Option<Value>,
     ) -> Option<Value> {
-        if !matches!(self.func[choice].op, Op::Select | Op::ZExt | Op::SExt) {
-            return None;
-        }
+        let may_be_choice = matches!(self.func[choice].op, Op::Select | Op::ZExt | Op::SExt);
+        may_be_choice.then(|| self.evaluate_arms(inst, choice, other))?
+    }
+
+    fn evaluate_arms(&mut self, inst: Inst, choice: Value, other: Option<Value>) -> Option<Value> {
         let stays_narrow = inst.ty.bits() == 1 || inst.ty.bits() == 32 || inst.ty == Type::F16;
         if !stays_narrow || other.is_some_and(|other| !self.is_const(other)) {
             return None;

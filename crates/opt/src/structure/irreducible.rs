@@ -7,19 +7,19 @@
 //! what is left without its header.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Inst, Op, Type};
 
 use super::lower_switches;
+use crate::Context;
 
 /// Makes `func` reducible. It must have no unreachable block.
-pub fn fix_irreducible(func: &mut Function) {
-    let cfg = Cfg::new(func);
+pub fn fix_irreducible(func: &mut Function, context: &mut Context) {
+    let cfg = context.cfg(func);
     if cfg.is_reducible() {
         return;
     }
     let mut finder = CycleFinder::default();
-    let mut regions = vec![cfg.order];
+    let mut regions = vec![cfg.order.clone()];
     while let Some(region) = regions.pop() {
         for mut cycle in finder.cycles(func, &region) {
             cycle.sort();

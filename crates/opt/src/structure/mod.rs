@@ -10,28 +10,29 @@ mod per_lane;
 mod switches;
 mod uniformity;
 
+use std::rc::Rc;
+
 pub use irreducible::fix_irreducible;
 pub use switches::lower_switches;
 pub use uniformity::Uniformity;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Inst, Op, Type};
+use wavelift_ir::{Block, Error, Function, Inst, Op, Type};
 
-use crate::edit::{Values, add_pred, funnel};
+use crate::Context;
+use crate::edit::{Values, add_pred, funnel, insert_before_terminator, return_to};
+use crate::loops::Exits;
 
 /// Needs a reducible kernel without switches or unreachable blocks. Guarantees that
 ///
 /// - one block returns, and it is the last in the order;
 /// - a loop has an exit, one latch, and a preheader that leads nowhere else;
 /// - no scalar register has to hold different things for different lanes (see `per_lane`).
-pub fn structure(func: &mut Function) -> (Cfg, Uniformity) {
+pub fn structure(func: &mut Function, context: &mut Context) -> Result<(Rc<Cfg>, Uniformity), Error> {
     let exit = merge_returns(func);
-    let mut cfg = Cfg::new(func);
-    let block_count = func.blocks.len();
-    // New blocks are not in `cfg`, so look at the edges before making any.
-    let stays_in = |id, block: &Block| func.blocks[*block].succs.iter().all(|&succ| cfg.contains(id, succ));
-    let endless: Vec<_> =
-        cfg.loops.keys().map(|id| cfg.blocks_of(id).iter().all(|block| stays_in(id, block))).collect();
-    for (id, is_endless) in cfg.loops.keys().zip(endless) {
+    let cfg = context.cfg(func);
+    let exits = Exits::new(func, &cfg);
+    for id in cfg.loops.keys() {
+        let is_endless = exits.of(id).next().is_none();
         let header = cfg.loops[id].header;
         let (latches, entries): (Vec<_>, Vec<_>) =
             func.blocks[header].preds.iter().partition(|&&pred| cfg.contains(id, pred));
@@ -45,15 +46,34 @@ pub fn structure(func: &mut Function) -> (Cfg, Uniformity) {
             }
         }
     }
-    if func.blocks.len() != block_count {
-        cfg = Cfg::new(func);
-    }
-    let uniformity = Uniformity::new(func, &cfg);
+    let cfg = context.cfg(func);
+    put_short_sides_first(func, &cfg);
+    let cfg = context.cfg(func);
+    let uniformity = Uniformity::new(func, &cfg)?;
     per_lane::widen_mask_phis(func, &cfg, &uniformity);
     if uniformity.has_divergent_loop() {
         per_lane::copy_loop_results(func, &cfg, &uniformity);
     }
-    (cfg, uniformity)
+    Ok((cfg, uniformity))
+}
+
+/// Lanes wait for one side of a branch while the other runs. In a chain of branches whose long sides all
+/// came first, they would wait at every link.
+fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
+    /// A side that dominates so many blocks is long.
+    const LONG: u32 = 256;
+    for &block in cfg.order.iter().filter(|&&block| cfg.dominated_count(block) > LONG) {
+        let [first, second] = func.blocks[block].succs[..] else { continue };
+        let are_sides = [first, second].iter().all(|&side| func.blocks[side].preds.len() == 1);
+        if are_sides && cfg.dominated_count(first) > LONG.max(cfg.dominated_count(second)) {
+            let (branch, all) = (func.terminator(block), func.int(Type::I1, 1));
+            let opposite =
+                func.create(Inst::new(Op::Xor, Type::I1).at(func[branch].loc), &[func.arg(branch, 0), all]);
+            insert_before_terminator(func, block, opposite);
+            func.set_args(branch, &[opposite]);
+            func.blocks[block].succs.swap(0, 1);
+        }
+    }
 }
 
 /// Makes every path end in one block. What is unreachable may as well end there too.
@@ -78,11 +98,7 @@ fn merge_returns(func: &mut Function) -> Block {
     }
     let exit = func.new_block();
     func.append(exit, Inst::new(Op::Return, Type::VOID), &[]);
-    for block in ends {
-        let last = func.terminator(block);
-        func[last].op = Op::Jump;
-        func.add_edge(block, exit);
-    }
+    ends.into_iter().for_each(|block| return_to(func, block, exit));
     exit
 }
 

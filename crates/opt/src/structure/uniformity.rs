@@ -14,7 +14,13 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::wave::{Arrival, Stop, Waiting, WavePlan, add_waiting};
-use wavelift_ir::{AddrSpace, Block, Function, Op, Spread, Value};
+use wavelift_ir::{AddrSpace, Block, Error, Function, Op, Spread, Value};
+
+use crate::limits::NESTING;
+use crate::loops::Exits;
+
+/// How many rounds a nest of loops gets. A ring of phis could otherwise take one for each.
+const PATIENCE: u32 = 32;
 
 /// What differs between the lanes of a wave, and how the wave copes.
 #[derive(Clone, Debug)]
@@ -28,16 +34,17 @@ pub struct Uniformity {
 
 impl Uniformity {
     /// Analyses `func`, whose shape is `cfg`.
-    pub(super) fn new(func: &Function, cfg: &Cfg) -> Self {
+    pub(super) fn new(func: &Function, cfg: &Cfg) -> Result<Self, Error> {
         let result = Self {
             plan: Vec::new(),
             divergent: vec![false; func.value_count()],
             divergent_loops: vec![false; cfg.loops.len()],
         };
-        let mut walk = Walk { func, cfg, homes: func.value_blocks(), result, stale_from: None };
+        let (homes, exits) = (func.value_blocks(), Exits::new(func, cfg));
+        let mut walk = Walk { func, cfg, homes, exits, result, stale_from: None };
         // Going round again leaves stale lanes in the plan, so finish with a walk that did not.
-        while walk.run() {}
-        walk.result
+        while walk.run()? {}
+        Ok(walk.result)
     }
 
     /// Whether `value` may differ between lanes. So may any that was made after the analysis.
@@ -62,24 +69,47 @@ struct Walk<'a> {
     func: &'a Function,
     cfg: &'a Cfg,
     homes: SecondaryMap<Value, PackedOption<Block>>,
+    exits: Exits,
     result: Uniformity,
-    /// The position of a loop header about which the walk has just learnt something.
+    /// The position of the first loop header about which this round has learnt something.
     stale_from: Option<u32>,
 }
 
 impl Walk<'_> {
     /// Visits every block, and tells whether it had to go round a loop again.
-    fn run(&mut self) -> bool {
+    fn run(&mut self) -> Result<bool, Error> {
         self.result.plan = vec![Stop::default(); self.cfg.order.len()];
-        let (mut position, mut repeated) = (0, false);
+        let (mut position, mut repeated, mut rounds) = (0, false, 0);
         while let Some(&block) = self.cfg.order.get(position as usize) {
             self.arrive(position, block);
+            if self.result.plan[position as usize].waiting.len() > NESTING as usize {
+                let message = format!(
+                    "lanes could be waiting at more than the limit of {NESTING} blocks; divergent branches nest too \
+                     deeply here, or too many cases fall through"
+                );
+                return Err(Error::new(self.func[self.func.terminator(block)].loc, message));
+            }
             self.visit_values(position, block);
             self.leave(position, block);
-            repeated |= self.stale_from.is_some();
-            position = self.stale_from.take().unwrap_or(position + 1);
+            position += 1;
+            // One more round serves all the loops of a nest.
+            if self.cfg.outermost_loop(block).is_none_or(|id| self.cfg.loops[id].span.end == position) {
+                repeated |= self.stale_from.is_some();
+                rounds = if self.stale_from.is_some() { rounds + 1 } else { 0 };
+                if let Some(id) = self.cfg.outermost_loop(block).filter(|_| rounds == PATIENCE) {
+                    self.assume_the_worst(id);
+                }
+                position = self.stale_from.take().unwrap_or(position);
+            }
         }
-        repeated
+        Ok(repeated)
+    }
+
+    /// Takes every phi of a nest to be divergent, which is always correct.
+    fn assume_the_worst(&mut self, id: Loop) {
+        let phis = self.cfg.blocks_of(id).iter().flat_map(|&block| self.func.phis(block));
+        phis.for_each(|phi| self.result.divergent[phi.index()] = true);
+        self.stale_from = Some(self.cfg.loops[id].span.start);
     }
 
     fn arrive(&mut self, position: u32, block: Block) {
@@ -105,10 +135,8 @@ impl Walk<'_> {
 
     /// Lanes that left in an earlier round wait at the exits all through the loop.
     fn wait_at_exits(&mut self, header: u32, id: Loop) {
-        for &block in self.cfg.blocks_of(id) {
-            for &exit in self.func.blocks[block].succs.iter().filter(|&&succ| !self.cfg.contains(id, succ)) {
-                add_waiting(&mut self.result.plan[header as usize].waiting, self.cfg.position(exit));
-            }
+        for (_, exit) in self.exits.of(id) {
+            add_waiting(&mut self.result.plan[header as usize].waiting, self.cfg.position(exit));
         }
     }
 
@@ -211,7 +239,18 @@ impl Walk<'_> {
     fn pass_on(&mut self, from: u32, next: u32, deferred: &[u32]) {
         let (before, after) = self.result.plan.split_at_mut(next as usize);
         let stop = &mut after[0];
-        for &waiting in before[from as usize].waiting.iter().chain(deferred) {
+        let mut earlier = &before[from as usize].waiting[..];
+        if let [first, rest @ ..] = earlier
+            && *first == next
+        {
+            (stop.arrival, earlier) = (Arrival::Gather, rest);
+        }
+        // In a deep nest the list is long, and nearly always new to `next` or all there already.
+        if stop.waiting.is_empty() {
+            stop.waiting.extend_from_slice(earlier);
+        }
+        let unknown = if stop.waiting.ends_with(earlier) { &[] } else { earlier };
+        for &waiting in unknown.iter().chain(deferred) {
             if waiting == next {
                 stop.arrival = Arrival::Gather;
             } else {

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use wavelift_ir::{Error, Function, Module, print_function, read, verify_function};
 use wavelift_opt::{
-    AtomicSupport, FloatAtomics, check_legal, expand, infer_spaces, inline, kernarg_layout, legalise_types,
-    lower_switches, promote, split_aggregates,
+    AtomicSupport, Context, FloatAtomics, check_legal, expand, infer_spaces, inline, kernarg_layout,
+    legalise_types, lower_switches, promote, split_aggregates,
 };
 
 fn kernel_of(text: &str) -> (Module, Function) {
@@ -28,7 +28,7 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     infer_spaces(module, kernel);
     legalise_types(module, kernel)?;
     lower_switches(kernel);
-    expand(kernel, AtomicSupport::default());
+    expand(kernel, &mut Context::new(&module.globals), AtomicSupport::default());
     check_legal(kernel)
 }
 
@@ -179,7 +179,10 @@ fn expansion_follows_bounds_and_flags() {
                   ret void
                 }";
     let support = AtomicSupport { global: FloatAtomics::ADD_F32, ..AtomicSupport::default() };
-    insta::assert_snapshot!(after(|_, kernel| expand(kernel, support), text));
+    insta::assert_snapshot!(after(
+        |module, kernel| expand(kernel, &mut Context::new(&module.globals), support),
+        text
+    ));
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! Text in, text out for the passes that make IR better.
 
-use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Function, Op, print_function, read, verify_function};
 use wavelift_opt::alias::Location;
-use wavelift_opt::facts::Facts;
 use wavelift_opt::*;
 
 const HEADER: &str = r#"
@@ -17,11 +15,11 @@ const HEADER: &str = r#"
       %lane = call i32 @llvm.amdgcn.workitem.id.x()"#;
 
 /// The body of a kernel after `pass`, without dead code. `ptr1` and `ptr3` are short for pointer types.
-fn after(pass: impl FnOnce(&mut Function, &Globals), body: &str) -> String {
+fn after(pass: impl FnOnce(&mut Function, &mut Context), body: &str) -> String {
     let body = body.replace("ptr1", "ptr addrspace(1)").replace("ptr3", "ptr addrspace(3)");
     let module = read(format!("{HEADER}\n{body}\n}}")).unwrap();
     let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();
-    pass(&mut kernel, &module.globals);
+    pass(&mut kernel, &mut Context::new(&module.globals));
     dead_code(&mut kernel);
     verify_function(&module, &kernel).unwrap();
     let text = print_function(&module, &kernel)
@@ -82,10 +80,10 @@ fn neighbouring_scalar_loads_merge_beyond_four_words() {
                 store <4 x i32> %a, ptr1 %p
                 store <4 x i32> %b, ptr1 %q
                 ret void";
-    let passes = |kernel: &mut Function, globals: &Globals| {
-        mark_loads(kernel, globals);
-        shape_addresses(kernel, globals);
-        merge_accesses(kernel, globals);
+    let passes = |kernel: &mut Function, context: &mut Context| {
+        mark_loads(kernel, context);
+        shape_addresses(kernel, context);
+        merge_accesses(kernel, context);
     };
     assert!(after(passes, body).contains("load <8 x i32>"));
 }
@@ -188,17 +186,17 @@ fn dead_cycles_go() {
 
 #[test]
 fn rotation_guards_only_a_loop_that_may_not_run() {
-    let rotate = |bound| after(|kernel, _| rotate_loops(kernel), &summing_loop(bound));
+    let rotate = |bound| after(rotate_loops, &summing_loop(bound));
     insta::assert_snapshot!(format!("{}\n\n{}", rotate("%x"), rotate("8")));
 }
 
 #[test]
 fn loops_unroll_fully_or_by_a_divisor() {
     let unrolled = |bound| {
-        let passes = |kernel: &mut Function, globals: &Globals| {
-            rotate_loops(kernel);
-            simplify(kernel, globals);
-            unroll(kernel, globals);
+        let passes = |kernel: &mut Function, context: &mut Context| {
+            rotate_loops(kernel, context);
+            simplify(kernel, context);
+            unroll(kernel, context);
         };
         after(passes, &summing_loop(bound))
     };
@@ -225,7 +223,7 @@ fn only_pure_arms_become_selects() {
                 %b = phi i32 [%item, %read], [%a, %middle]
                 store i32 %b, ptr1 %out
                 ret void";
-    insta::assert_snapshot!(after(|kernel, _| if_convert(kernel), body));
+    insta::assert_snapshot!(after(if_convert, body));
 }
 
 #[test]
@@ -258,10 +256,10 @@ fn neighbours_merge_unless_something_may_come_between() {
                 %d = load i32, ptr1 %p1
                 store i32 %d, ptr3 @tile
                 ret void";
-    let passes = |kernel: &mut Function, globals: &Globals| {
-        shape_addresses(kernel, globals);
-        assert!(merge_accesses(kernel, globals));
-        simplify(kernel, globals);
+    let passes = |kernel: &mut Function, context: &mut Context| {
+        shape_addresses(kernel, context);
+        assert!(merge_accesses(kernel, context));
+        simplify(kernel, context);
     };
     insta::assert_snapshot!(after(passes, body));
 }
@@ -309,9 +307,9 @@ fn work_leaves_loops_and_enters_branches() {
               exit:
                 store i32 %late, ptr1 %out
                 ret void";
-    let passes = |kernel: &mut Function, globals: &Globals| {
-        mark_loads(kernel, globals);
-        place(kernel);
+    let passes = |kernel: &mut Function, context: &mut Context| {
+        mark_loads(kernel, context);
+        place(kernel, context);
     };
     insta::assert_snapshot!(after(passes, body));
 }
@@ -328,8 +326,9 @@ fn instructions(kernel: &Function, op: Op) -> Vec<wavelift_ir::Value> {
 #[test]
 fn counters_are_bounded_by_their_tests() {
     for (bound, range) in [("8", 0..=8), ("%lane", 0..=63), ("%x", i32::MIN.into()..=i32::MAX.into())] {
-        let check = |kernel: &mut Function, _: &Globals| {
-            let fact = Facts::compute(kernel, &Cfg::new(kernel)).of(kernel, instructions(kernel, Op::Phi)[0]);
+        let check = |kernel: &mut Function, context: &mut Context| {
+            simplify(kernel, context);
+            let fact = context.facts(kernel).of(kernel, instructions(kernel, Op::Phi)[0]);
             assert_eq!(fact.min..=fact.max, range);
         };
         after(check, &summing_loop(bound));
@@ -358,11 +357,50 @@ fn distinct_objects_do_not_alias() {
              store i32 0, {second}
              ret void"
         );
-        let check = |kernel: &mut Function, globals: &Globals| {
+        let check = |kernel: &mut Function, context: &mut Context| {
             let stores = instructions(kernel, Op::Store);
-            let [a, b] = [0, 1].map(|index| Location::of(kernel, globals, stores[index]).unwrap());
+            let [a, b] = [0, 1].map(|index| Location::of(kernel, context.globals, stores[index]).unwrap());
             assert_eq!(a.may_alias(&b), expected, "{first} and {second}");
         };
         after(check, &body);
     }
+}
+
+#[test]
+fn a_later_walk_sees_what_other_passes_changed() {
+    let body = "%small = and i32 %x, 7
+                %sum = add i32 %small, 1
+                %masked = and i32 %y, 255
+                %r = lshr i32 %masked, 4
+                store i32 %r, ptr1 %out
+                store i32 %sum, ptr1 %p
+                ret void";
+    let passes = |kernel: &mut Function, context: &mut Context| {
+        simplify(kernel, context);
+        // Nobody tells the context, and the shift is two steps away from the change.
+        let (sum, masked) = (instructions(kernel, Op::Add)[0], instructions(kernel, Op::And)[1]);
+        kernel.args_mut(masked)[0] = sum;
+        simplify(kernel, context);
+    };
+    assert!(after(passes, body).contains("store i32 0, ptr1"));
+}
+
+#[test]
+fn twins_that_come_to_share_a_block_become_one() {
+    let body = "%c = icmp ult i32 %lane, 9
+                br i1 %c, label %yes, label %no
+                yes: %a = mul i32 %x, %y
+                br label %join
+                no: %b = mul i32 %y, %x
+                br label %join
+                join: %r = phi i32 [ %a, %yes ], [ %b, %no ]
+                store i32 %r, ptr1 %out
+                ret void";
+    let passes = |kernel: &mut Function, context: &mut Context| {
+        simplify(kernel, context);
+        if_convert(kernel, context);
+        simplify(kernel, context);
+    };
+    let text = after(passes, body);
+    assert_eq!((text.matches("mul").count(), text.matches("select").count()), (1, 0), "{text}");
 }

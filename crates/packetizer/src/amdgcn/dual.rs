@@ -1,7 +1,7 @@
 //! VOPD pairs. The automaton knows which halves and write ports two instructions can share; what depends
 //! on their sources is settled afterwards, by exchanging operands until the read ports suffice.
 
-use wavelift_isa::{Encoding, File, Inst, Target, check_pair};
+use wavelift_isa::{Encoding, File, Inst, Target, check_ports};
 
 use super::Pairing;
 use crate::dfa::{Class, State};
@@ -25,22 +25,29 @@ impl Pairing for Dual {
         Some(CLASSES[usize::from(inst.opcode.fits_dual(Encoding::DualX))][usize::from(result.index % 2)])
     }
 
+    #[inline]
+    fn may_join(&self, first: Class, second: Class) -> bool {
+        VOPD.run(State::EMPTY, [first, second]).is_some()
+    }
+
     fn join(&self, first: (&Inst, Class), second: (&Inst, Class)) -> Option<(Inst, Option<Inst>)> {
-        VOPD.run(State::EMPTY, [first.1, second.1])?;
         let (x, y) =
             if first.0.opcode.fits_dual(Encoding::DualX) { (first.0, second.0) } else { (second.0, first.0) };
-        self.spellings(x, Encoding::DualX).find_map(|x| {
-            let y = self.spellings(y, Encoding::DualY).find(|y| check_pair(&x, y, self.0).is_ok())?;
-            Some((x, Some(y)))
-        })
+        let fit = |x: &Inst, y: &Inst| {
+            check_ports(x, y, self.0).ok()?;
+            Some((Inst { encoding: Encoding::DualX, ..*x }, Some(Inst { encoding: Encoding::DualY, ..*y })))
+        };
+        let fit_either_way = |x: &Inst| fit(x, y).or_else(|| fit(x, &self.commuted(y, Encoding::DualY)?));
+        fit_either_way(x).or_else(|| fit_either_way(&self.commuted(x, Encoding::DualX)?))
     }
 }
 
 impl Dual {
-    /// `inst` as this half of a pair: as it is, and with its sources exchanged.
-    fn spellings(&self, inst: &Inst, encoding: Encoding) -> impl Iterator<Item = Inst> {
-        let commuted = std::iter::once_with(|| inst.commuted(self.0)).flatten();
-        let commuted = commuted.filter(|other| other.srcs[1].is_in(File::Vector));
-        std::iter::once(*inst).chain(commuted).map(move |inst| Inst { encoding, ..inst })
+    /// `inst` with its sources exchanged, if it can then be this half of a pair.
+    fn commuted(&self, inst: &Inst, half: Encoding) -> Option<Inst> {
+        inst.srcs[0]
+            .is_in(File::Vector)
+            .then(|| inst.commuted(self.0))?
+            .filter(|other| other.opcode.fits_dual(half))
     }
 }

@@ -9,7 +9,7 @@ mod packed;
 
 use std::ops::BitOrAssign;
 
-use wavelift_isa::{Flags, Inst, Operand, Target, Unit};
+use wavelift_isa::{File, Flags, Inst, Operand, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
 /// How many instructions apart the two may be.
@@ -22,6 +22,9 @@ trait Pairing {
 
     fn half(&self, inst: &Inst) -> Option<Self::Half>;
 
+    /// A quick test that two must pass before anything else is found out about them.
+    fn may_join(&self, first: Self::Half, second: Self::Half) -> bool;
+
     /// What takes the place of two independent instructions: one, or two that belong together.
     fn join(&self, first: (&Inst, Self::Half), second: (&Inst, Self::Half)) -> Option<(Inst, Option<Inst>)>;
 }
@@ -30,13 +33,13 @@ trait Pairing {
 pub fn pair(kernel: &mut Kernel, target: Target) {
     let blocks = kernel.blocks.iter_mut().map(|block| &mut block.insts);
     if target.has_dual_issue() {
-        let mut search = Search { pairing: dual::Dual(target), entries: Vec::new(), target };
+        let mut search = Search::new(dual::Dual(target), target);
         blocks.for_each(|insts| search.run(insts));
     } else if target.has(wavelift_isa::Opcode::VPkFmaF32) {
         // Plain arithmetic runs in the shadow of a matrix instruction, and packed arithmetic does not.
         let has_matrix =
             |insts: &[Instruction]| insts.iter().any(|other| other.inst.opcode.info().is(Flags::MFMA));
-        let mut search = Search { pairing: packed::Packed(target), entries: Vec::new(), target };
+        let mut search = Search::new(packed::Packed(target), target);
         blocks.filter(|insts| !has_matrix(insts)).for_each(|insts| search.run(insts));
     }
 }
@@ -47,14 +50,14 @@ struct Registers([u64; 8]);
 
 impl Registers {
     #[inline]
-    fn with(mut self, operands: &[Operand]) -> Self {
+    fn add(&mut self, operands: &[Operand]) {
         for reg in operands.iter().filter_map(|operand| operand.reg()) {
-            for slot in reg.slots() {
-                let bit = if slot < 512 { slot } else { slot - 256 };
+            let first = usize::from(reg.index) + if reg.file == File::Scalar { 0 } else { 256 };
+            self.0[first / 64 % 8] |= 1 << (first % 64);
+            for bit in first + 1..first + usize::from(reg.count) {
                 self.0[bit / 64 % 8] |= 1 << (bit % 64);
             }
         }
-        self
     }
 
     #[inline]
@@ -73,8 +76,11 @@ struct Footprint {
 impl Footprint {
     #[inline]
     fn of(inst: &Inst) -> Self {
-        let written = Registers::default().with(&inst.defs);
-        Self { touched: written.with(&inst.srcs), written }
+        let mut this = Self::default();
+        this.written.add(&inst.defs);
+        this.touched = this.written;
+        this.touched.add(&inst.srcs);
+        this
     }
 
     #[inline]
@@ -95,7 +101,6 @@ impl BitOrAssign<&Footprint> for Footprint {
 /// One instruction of a run of arithmetic.
 #[derive(Clone, Copy)]
 struct Entry<H> {
-    footprint: Footprint,
     /// `None` once it is part of a pair, or if it never can be.
     half: Option<H>,
     /// Whether its partner does its work.
@@ -105,10 +110,17 @@ struct Entry<H> {
 struct Search<P: Pairing> {
     pairing: P,
     entries: Vec<Entry<P::Half>>,
+    /// The footprints of a stretch of the entries, from `first_measured` on. Few are ever needed.
+    footprints: Vec<Footprint>,
+    first_measured: usize,
     target: Target,
 }
 
 impl<P: Pairing> Search<P> {
+    fn new(pairing: P, target: Target) -> Self {
+        Self { pairing, entries: Vec::new(), footprints: Vec::new(), first_measured: 0, target }
+    }
+
     fn run(&mut self, insts: &mut Vec<Instruction>) {
         let (mut start, mut absorbed) = (0, Vec::new());
         let exec = self.target.exec();
@@ -134,15 +146,17 @@ impl<P: Pairing> Search<P> {
 
     /// Tells whether there was anything to try.
     fn pair_within(&mut self, run: &mut [Instruction]) -> bool {
-        if run.iter().filter_map(|instruction| self.pairing.half(&instruction.inst)).nth(1).is_none() {
+        if run.len() < 2 {
             return false;
         }
         self.entries.clear();
-        self.entries.extend(run.iter().map(|Instruction { inst, .. }| Entry {
-            footprint: Footprint::of(inst),
+        let entry = |Instruction { inst, .. }: &Instruction| Entry {
             half: self.pairing.half(inst),
             is_absorbed: false,
-        }));
+        };
+        self.entries.extend(run.iter().map(entry));
+        self.footprints.clear();
+        self.first_measured = 0;
         let mut first = 0;
         while first < run.len() {
             // If the instruction has sunk to its partner, another now stands in its place.
@@ -154,22 +168,39 @@ impl<P: Pairing> Search<P> {
     }
 
     fn find_partner(&mut self, run: &mut [Instruction], first: usize) -> Option<()> {
-        let (own, mut passed) = (self.entries[first].half?, Footprint::default());
+        let own = self.entries[first].half?;
+        // What lies between the two, gathered only as far as a likely partner asks for it.
+        let (mut passed, mut gathered) = (Footprint::default(), 1);
         for second in first + 1..run.len().min(first + REACH) {
-            let (early, late) = (&self.entries[first].footprint, &self.entries[second].footprint);
-            if let Some(other) = self.entries[second].half.filter(|_| !early.conflicts(late)) {
-                let rises = !late.conflicts(&passed);
-                if (rises || !early.conflicts(&passed))
-                    && let Some(joined) =
-                        self.pairing.join((&run[first].inst, own), (&run[second].inst, other))
-                {
-                    self.bring_together(run, first, second, rises, joined);
-                    return Some(());
-                }
+            let half = self.entries[second].half.filter(|&other| self.pairing.may_join(own, other));
+            let Some(other) = half else { continue };
+            let footprints = self.measure(run, first, second);
+            let (early, late) = (&footprints[0], &footprints[second - first]);
+            if early.conflicts(late) {
+                continue;
             }
-            passed |= late;
+            footprints[gathered..second - first].iter().for_each(|between| passed |= between);
+            gathered = second - first;
+            let rises = !late.conflicts(&passed);
+            if (rises || !early.conflicts(&passed))
+                && let Some(joined) = self.pairing.join((&run[first].inst, own), (&run[second].inst, other))
+            {
+                self.bring_together(run, first, second, rises, joined);
+                return Some(());
+            }
         }
         None
+    }
+
+    /// The footprints from `first` to `last`.
+    fn measure(&mut self, run: &[Instruction], first: usize, last: usize) -> &mut [Footprint] {
+        let mut end = self.first_measured + self.footprints.len();
+        if end <= first {
+            self.footprints.clear();
+            (self.first_measured, end) = (first, first);
+        }
+        self.footprints.extend(run[..=last].iter().skip(end).map(|other| Footprint::of(&other.inst)));
+        &mut self.footprints[first - self.first_measured..=last - self.first_measured]
     }
 
     fn bring_together(
@@ -180,20 +211,25 @@ impl<P: Pairing> Search<P> {
         rises: bool,
         (x, y): (Inst, Option<Inst>),
     ) {
+        let footprints = &mut self.footprints[first - self.first_measured..=second - self.first_measured];
+        let distance = second - first;
         let at = if rises {
             run[first + 1..=second].rotate_right(1);
             self.entries[first + 1..=second].rotate_right(1);
+            footprints[1..].rotate_right(1);
             first
         } else {
             run[first..second].rotate_left(1);
             self.entries[first..second].rotate_left(1);
+            footprints[..distance].rotate_left(1);
             second - 1
         };
         // The two may have changed places, so each stands for both from now on.
-        let mut footprint = self.entries[at].footprint;
-        footprint |= &self.entries[at + 1].footprint;
-        self.entries[at] = Entry { footprint, half: None, is_absorbed: false };
-        self.entries[at + 1] = Entry { footprint, half: None, is_absorbed: y.is_none() };
+        let mut both = footprints[at - first];
+        both |= &footprints[at - first + 1];
+        footprints[at - first..][..2].fill(both);
+        self.entries[at] = Entry { half: None, is_absorbed: false };
+        self.entries[at + 1] = Entry { half: None, is_absorbed: y.is_none() };
         (run[at].inst, run[at + 1].inst) = (x, y.unwrap_or(x));
     }
 }

@@ -14,6 +14,8 @@ pub struct Packed(pub Target);
 pub struct Twin {
     opcode: Opcode,
     neg: u8,
+    /// The number of its result.
+    result: u16,
 }
 
 impl Pairing for Packed {
@@ -32,15 +34,17 @@ impl Pairing for Packed {
         };
         let is_plain = matches!(inst.encoding, Encoding::E32 | Encoding::E64)
             && inst.mods == Modifiers { neg: inst.mods.neg, ..Modifiers::default() };
-        is_plain.then_some(Twin { opcode, neg: neg ^ inst.mods.neg })
+        let result = inst.defs[0].reg()?.index;
+        is_plain.then_some(Twin { opcode, neg: neg ^ inst.mods.neg, result })
+    }
+
+    #[inline]
+    fn may_join(&self, first: Twin, second: Twin) -> bool {
+        first.opcode == second.opcode && first.result ^ second.result == 1
     }
 
     fn join(&self, first: (&Inst, Twin), second: (&Inst, Twin)) -> Option<(Inst, Option<Inst>)> {
-        let (a, b) = (first.0.defs[0].reg()?, second.0.defs[0].reg()?);
-        if first.1.opcode != second.1.opcode || a.index ^ b.index != 1 {
-            return None;
-        }
-        let (low, high) = if a.index < b.index { (first, second) } else { (second, first) };
+        let (low, high) = if first.1.result < second.1.result { (first, second) } else { (second, first) };
         let joined = match first.1.opcode {
             VMovB64 => self.moves(low.0, high.0).filter(|_| low.1.neg | high.1.neg == 0),
             _ => self.arithmetic(low, high, [0, 1, 2]).or_else(|| self.arithmetic(low, high, [1, 0, 2])),

@@ -133,12 +133,12 @@ impl Bundle {
             Operand::Param(dword) => halves.add(Operand::Param(dword / 2)),
             Operand::Reg(_) | Operand::Forwarded(_) => true,
         });
-        if !constants_fit || !self.ports.has_room_for(&reads) {
+        if !constants_fit {
             return false;
         }
         self.reads[self.demands.len()] = reads;
         self.demands.push(demand);
-        if !self.extend_solution() && !self.solve_afresh() {
+        if !(self.extend_solution() || self.ports.has_room_for(&reads) && self.solve_afresh()) {
             self.demands.pop();
             return false;
         }
@@ -151,7 +151,7 @@ impl Bundle {
         let newest = self.demands.len() - 1;
         let choices = [Some(self.trans), self.trans.is_none().then_some(Some(newest))];
         let found = choices.into_iter().flatten().filter(|&trans| self.can_seat(trans)).find_map(|trans| {
-            Some((trans, self.ports.ways_to_read(&self.reads[newest], trans == Some(newest)).next()?))
+            Some((trans, self.ports.first_way_to_read(&self.reads[newest], trans == Some(newest))?))
         });
         let Some((trans, (swizzle, ports))) = found else { return false };
         (self.trans, self.swizzles[newest], self.ports) = (trans, swizzle, ports);

@@ -6,9 +6,10 @@ use wavelift_isa::r600::{AluOp, Channel, Slot, Slots, limits};
 use wavelift_mir::VReg;
 use wavelift_mir::r600::{Inst, Issue, Op, Operand, Src, Starts};
 
-use super::bundle::{Bundle, WIDEST};
+use super::bundle::{Bundle, Demand, WIDEST};
 use super::ports::{Read, Reads};
 use super::{Packer, Rank};
+use crate::dfa::State;
 
 /// After so many candidates whose operands do not fit, a bundle is left as it is.
 const MISFIT_LIMIT: u32 = 12;
@@ -109,11 +110,12 @@ impl Packer<'_> {
         let inst = &self.insts[node as usize];
         let op = inst.alu_op().expect("only ALU instructions are ready");
         let demand = self.demand(inst, op);
-        if draft.bundle.admit(demand).is_none()
-            || op.pushes_queue() && draft.is_closing
-            || !self.can_afford(node, demand.channel)
-        {
+        let Some(state) = draft.bundle.admit(demand) else { return false };
+        if op.pushes_queue() && draft.is_closing || !self.can_afford(node, demand.channel) {
             return false;
+        }
+        if !inst.is_relative() && !op.pushes_queue() {
+            return self.add_admitted(draft, inst, op, demand, state);
         }
         let mut inst = *inst;
         if inst.is_relative() {
@@ -142,10 +144,14 @@ impl Packer<'_> {
     fn add(&self, draft: &mut Draft, inst: &Inst) -> bool {
         let op = inst.alu_op().expect("only ALU instructions go into bundles");
         let demand = self.demand(inst, op);
-        let Some(state) = draft.bundle.admit(demand) else { return false };
+        draft.bundle.admit(demand).is_some_and(|state| self.add_admitted(draft, inst, op, demand, state))
+    }
+
+    fn add_admitted(&self, draft: &mut Draft, inst: &Inst, op: AluOp, demand: Demand, state: State) -> bool {
         let (mut srcs, mut reads, count) = (inst.srcs, Reads::default(), op.info().sources);
         for (src, read) in srcs.iter_mut().zip(&mut reads).take(count) {
-            if let Some(&(_, slot)) = self.clause.results.iter().find(|(reg, _)| Some(*reg) == src.reg()) {
+            let result = |reg| self.clause.results.iter().find(|result| result.0 == reg);
+            if let Some(&(_, slot)) = src.reg().and_then(result) {
                 src.operand = Operand::Forwarded(slot);
             }
             *read = match src.reg() {

@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use cranelift_entity::PrimaryMap;
 use wavelift_isa::r600::{AluOp, Channel, Chip, Slots};
 use wavelift_mir::r600::{Function, Home, Inst, Op};
-use wavelift_mir::{Liveness, VReg};
+use wavelift_mir::{LiveSet, Liveness, VReg};
 use wavelift_sched::r600::Graph;
 
 use crate::dfa::{Dfa, State};
@@ -136,7 +136,7 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn pack(&mut self, live_in: &[VReg], live_out: &[VReg]) -> Vec<Inst> {
+    fn pack(&mut self, live_in: LiveSet, live_out: LiveSet) -> Vec<Inst> {
         self.graph.build(&self.insts);
         self.progress.clear();
         let nodes = self.graph.nodes.iter();
@@ -145,9 +145,9 @@ impl Packer<'_> {
             earliest: 0,
             issued: false,
         }));
-        live_out.iter().for_each(|&reg| self.pressure.expect(reg));
+        live_out.iter().for_each(|reg| self.pressure.expect(reg));
         self.insts.iter().for_each(|inst| inst.for_each_use(|reg| self.pressure.expect(reg)));
-        live_in.iter().for_each(|&reg| self.define(reg));
+        live_in.iter().for_each(|reg| self.define(reg));
         let most = u32::from(self.gprs) * 3 / 4;
         self.crowded_from = most.min(self.pressure.in_channel(None) + self.freedom.spare);
         (self.oldest, self.horizon, self.cycle, self.clause) = (0, 0, 0, Clause::default());
@@ -160,7 +160,7 @@ impl Packer<'_> {
                 self.issue_accesses();
             }
         }
-        live_out.iter().for_each(|&reg| self.pressure.read(reg));
+        live_out.iter().for_each(|reg| self.pressure.read(reg));
         self.insts.clear();
         std::mem::replace(&mut self.packed, std::mem::take(&mut self.insts))
     }

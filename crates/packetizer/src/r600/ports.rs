@@ -36,7 +36,7 @@ impl Ports {
     /// Each swizzle that lets one more instruction read, with the ports as it leaves them. Of those that
     /// take the same ports, only the first is given.
     #[inline]
-    pub fn ways_to_read(self, reads: &Reads, in_trans: bool) -> impl Iterator<Item = (u8, Self)> {
+    fn ways_to_read(self, reads: &Reads, in_trans: bool) -> impl Iterator<Item = (u8, Self)> {
         let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
         let (is_port, mut tried) = (reads.map(|read| u8::from(matches!(read, Read::Port(..)))), 0u32);
         table.iter().zip(0..).filter_map(move |(cycles @ [a, b, c], swizzle)| {
@@ -47,7 +47,17 @@ impl Ports {
         })
     }
 
+    /// The first of those ways.
     #[inline]
+    pub fn first_way_to_read(&self, reads: &Reads, in_trans: bool) -> Option<(u8, Self)> {
+        let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
+        table
+            .iter()
+            .zip(0..)
+            .find_map(|(cycles, swizzle)| Some((swizzle, self.read(reads, cycles, in_trans)?)))
+    }
+
+    #[inline(always)]
     fn read(mut self, reads: &Reads, cycles: &[u8; 3], in_trans: bool) -> Option<Self> {
         // Slot t spends its first cycles on its constants.
         let constants =

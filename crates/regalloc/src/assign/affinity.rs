@@ -10,6 +10,7 @@ use wavelift_ir::cfg::Cfg;
 use wavelift_isa::Target;
 use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, TIED_SOURCE, VReg};
 
+use super::choose::members;
 use crate::constraints::{accumulator_of, lane_masks_of};
 
 /// Later than any point of the program.
@@ -54,8 +55,6 @@ pub struct Advice {
 /// The advice about every value of one bank.
 pub struct Affinity {
     advice: Vec<Advice>,
-    /// For each time, whether it is that of an instruction with an operand in the bank.
-    concerned: Vec<bool>,
 }
 
 impl Index<VReg> for Affinity {
@@ -86,9 +85,8 @@ impl Affinity {
             home: None,
             refuge: None,
         };
-        let duration: usize = func.blocks.values().map(|data| data.insts.len() + 1).sum();
-        let advice = func.banks.keys().map(blank).collect();
-        let mut this = Self { advice, concerned: vec![false; duration] };
+        let mut this = Self { advice: func.banks.keys().map(blank).collect() };
+        let mut block_ends = Vec::with_capacity(cfg.order.len());
         let (mut births, mut masks, mut now) = (Vec::with_capacity(func.banks.len()), Vec::new(), 0);
         for &block in &cfg.order {
             let (data, block_start) = (&func.blocks[block], now);
@@ -101,12 +99,14 @@ impl Affinity {
             }
             for inst in &data.insts {
                 now += 1;
-                if func.regs_in(bank, inst.words()).next().is_none() {
+                if !inst.banks().has(bank) {
                     continue;
                 }
-                this.concerned[now as usize] = true;
-                func.regs_in(bank, inst.srcs()).for_each(|src| this[src.id].dies = now);
-                func.regs_in(bank, inst.defs()).for_each(|def| this.define(def.id, now, &mut births));
+                let (defs, srcs) = func.operands(inst);
+                members(srcs).for_each(|src| this[src].dies = now);
+                for def in defs.iter().filter_map(|word| word.in_bank(bank)) {
+                    this.define(def.id, now, &mut births);
+                }
                 this.note_tuples(func, inst, bank);
                 if bank == Bank::Scalar {
                     masks.extend(
@@ -115,17 +115,16 @@ impl Affinity {
                 }
             }
             now += 1;
-            liveness.live_out(block).iter().for_each(|&value| this[value].dies = now);
-            this.choose_masks_for_vcc(&mut masks, now);
+            let live_out = liveness.live_out(block);
+            masks.retain(|&mask| !live_out.contains(mask));
+            this.choose_masks_for_vcc(&mut masks);
+            block_ends.push((now, live_out));
         }
+        liveness.first_sightings(bank, block_ends.into_iter().rev(), |value, end| {
+            this[value].dies = this[value].dies.max(end);
+        });
         this.finish_webs(&births);
         this
-    }
-
-    /// Whether the instruction at time `now` has an operand in the bank.
-    #[inline]
-    pub fn is_concerned(&self, now: u32) -> bool {
-        self.concerned[now as usize]
     }
 
     /// The advice about the web of `value`.
@@ -172,14 +171,14 @@ impl Affinity {
         }
     }
 
-    /// Fits as many of a block's masks into VCC as it can: always the one that dies first.
-    fn choose_masks_for_vcc(&mut self, masks: &mut Vec<VReg>, block_end: u32) {
+    /// Fits as many of the masks that stay within a block into VCC as it can: always the one that dies first.
+    fn choose_masks_for_vcc(&mut self, masks: &mut Vec<VReg>) {
         masks.sort_unstable_by_key(|&mask| (self[mask].dies, mask));
         masks.dedup();
         let mut free_from = 0;
         for mask in masks.drain(..) {
             let Advice { born, dies, .. } = self[mask];
-            if born >= free_from && dies < block_end {
+            if born >= free_from {
                 self[mask].wants_vcc = true;
                 free_from = dies;
             }

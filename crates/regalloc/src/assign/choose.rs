@@ -13,9 +13,35 @@ pub(super) fn members(tuple: &[Word]) -> impl Iterator<Item = VReg> {
     tuple.iter().filter_map(|word| word.reg()).map(|reg| reg.id)
 }
 
+/// A result. Most are one value, and the code for those is made apart, without any loop.
+pub(super) trait Tuple: Copy {
+    fn len(self) -> usize;
+    fn values(self) -> impl Iterator<Item = VReg>;
+}
+
+impl Tuple for VReg {
+    fn len(self) -> usize {
+        1
+    }
+
+    fn values(self) -> impl Iterator<Item = VReg> {
+        std::iter::once(self)
+    }
+}
+
+impl Tuple for &[Word] {
+    fn len(self) -> usize {
+        <[Word]>::len(self)
+    }
+
+    fn values(self) -> impl Iterator<Item = VReg> {
+        members(self)
+    }
+}
+
 impl Assigner<'_> {
     /// The first register for `tuple`, a result of `inst` or of a phi. The registers are free afterwards.
-    pub(super) fn choose(&mut self, tuple: &[Word], inst: Option<&Inst>) -> Result<usize, Crowded> {
+    pub(super) fn choose(&mut self, tuple: impl Tuple, inst: Option<&Inst>) -> Result<usize, Crowded> {
         let preferred = self
             .in_vcc(tuple)
             .or_else(|| self.at_home(tuple))
@@ -31,14 +57,15 @@ impl Assigner<'_> {
     }
 
     /// Whether a tuple of this width may start at `base`, and its registers are free.
-    #[inline]
+    #[inline(always)]
     fn is_free(&self, base: usize, width: usize) -> bool {
         self.is_legal(base, width) && (base..base + width).all(|reg| !self.file.used.contains(reg))
     }
 
     #[inline]
     pub(super) fn is_legal(&self, base: usize, width: usize) -> bool {
-        base + width <= self.limit && base & (alignment(self.target, self.bank, width) - 1) == 0
+        base + width <= self.limit
+            && (width == 1 || base & (alignment(self.target, self.bank, width) - 1) == 0)
     }
 
     /// Whether `value` will have died before `reg` is needed by the value that it is promised to.
@@ -47,22 +74,22 @@ impl Assigner<'_> {
         self.wanted_at[reg] <= self.now || self.affinity[value].dies <= self.wanted_at[reg]
     }
 
-    #[inline]
-    fn is_clear_for(&self, tuple: &[Word], base: usize) -> bool {
+    #[inline(always)]
+    fn is_clear_for(&self, tuple: impl Tuple, base: usize) -> bool {
         self.is_free(base, tuple.len())
-            && members(tuple).zip(base..).all(|(value, reg)| self.keeps_promise(value, reg))
+            && tuple.values().zip(base..).all(|(value, reg)| self.keeps_promise(value, reg))
     }
 
-    fn in_vcc(&self, tuple: &[Word]) -> Option<usize> {
+    fn in_vcc(&self, tuple: impl Tuple) -> Option<usize> {
         let vcc = usize::from(Reg::VCC);
-        let wanted = self.bank == Bank::Scalar && self.affinity[members(tuple).next()?].wants_vcc;
+        let wanted = self.bank == Bank::Scalar && self.affinity[tuple.values().next()?].wants_vcc;
         let fits = tuple.len() == self.target.mask_words() as usize;
         (wanted && fits && !(vcc..vcc + tuple.len()).any(|reg| self.file.used.contains(reg))).then_some(vcc)
     }
 
     /// Where an earlier value of the same web went.
-    fn at_home(&self, tuple: &[Word]) -> Option<usize> {
-        members(tuple).enumerate().find_map(|(index, value)| {
+    fn at_home(&self, tuple: impl Tuple) -> Option<usize> {
+        tuple.values().enumerate().find_map(|(index, value)| {
             let web = self.affinity.web(value);
             let mut bases =
                 [web.home, web.refuge].into_iter().filter_map(|reg| usize::from(reg?).checked_sub(index));
@@ -71,13 +98,13 @@ impl Assigner<'_> {
     }
 
     /// Finds room for the whole of a wider tuple that this one will be part of, and promises it.
-    fn in_wider_tuple(&mut self, tuple: &[Word]) -> Option<usize> {
-        let Slot { width, index, .. } = self.affinity.web(members(tuple).next()?).slot;
+    fn in_wider_tuple(&mut self, tuple: impl Tuple) -> Option<usize> {
+        let Slot { width, index, .. } = self.affinity.web(tuple.values().next()?).slot;
         let (width, index) = (usize::from(width), usize::from(index));
         if width <= tuple.len() || index + tuple.len() > width {
             return None;
         }
-        let words = self.affinity.web(members(tuple).next()?).slot.words();
+        let words = self.affinity.web(tuple.values().next()?).slot.words();
         let wider = &self.func.words[words.clone()];
         let fits = |this: &Self, base: usize| {
             this.is_legal(base, width)
@@ -116,7 +143,7 @@ impl Assigner<'_> {
         }
     }
 
-    fn suiting_neighbours(&self, tuple: &[Word], inst: &Inst) -> Option<usize> {
+    fn suiting_neighbours(&self, tuple: impl Tuple, inst: &Inst) -> Option<usize> {
         let wish = self.neighbours.wish()?;
         let suits = |this: &Self, base| this.is_clear_for(tuple, base) && wish.is_met_by(base, tuple.len());
         let dying = || self.func.regs_in(self.bank, inst.srcs()).rev().filter(|src| src.dies);
@@ -132,7 +159,7 @@ impl Assigner<'_> {
     }
 
     /// Working in place keeps registers free, and over its last source an FMA has a shorter encoding.
-    fn over_dying_source(&self, tuple: &[Word], inst: &Inst) -> Option<usize> {
+    fn over_dying_source(&self, tuple: impl Tuple, inst: &Inst) -> Option<usize> {
         let sources = self.func.regs_in(self.bank, inst.srcs()).rev();
         sources
             .filter(|src| src.dies)

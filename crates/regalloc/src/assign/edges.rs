@@ -2,7 +2,7 @@
 
 use wavelift_ir::Loc;
 use wavelift_ir::cfg::Cfg;
-use wavelift_mir::{Bank, Function, Inst, VReg};
+use wavelift_mir::{Bank, Function, Inst, Liveness, VReg};
 
 use super::file::FILE_SIZE;
 use super::{Boundaries, create_move, create_swap};
@@ -16,29 +16,34 @@ struct Copy {
 }
 
 /// Adds the copies of each edge to its source. An edge whose source has other edges needs none.
-pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, ends: &Boundaries, bank: Bank) {
+pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, liveness: &Liveness, ends: &Boundaries, bank: Bank) {
     let mut copies = Vec::new();
-    for &pred in &cfg.order {
-        let [block] = func.blocks[pred].succs[..] else { continue };
-        let mut exit = ends.at_exit(pred).iter();
-        for &(value, to) in ends.at_entry(block) {
-            let &(_, from) = exit.find(|&&(other, _)| other == value).expect("what is live in is live out");
-            copies.extend((from != to).then_some(Copy { value, from: from.into(), to: to.into() }));
-        }
-        let edge = func.blocks[block].pred_index(pred);
-        for phi in &func.blocks[block].phis {
-            if let Some(input) = phi.inputs[edge].in_bank(bank) {
-                let (from, to) = (ends.exit_place(pred, input.id), phi.def.at);
-                copies.extend((from != to).then_some(Copy {
-                    value: input.id,
-                    from: from.into(),
-                    to: to.into(),
-                }));
+    let copy =
+        |value, from: u8, to: u8| (from != to).then_some(Copy { value, from: from.into(), to: to.into() });
+    for &block in &cfg.order {
+        for edge in 0..func.blocks[block].preds.len() {
+            let pred = func.blocks[block].preds[edge];
+            if func.blocks[pred].succs.len() > 1 || !cfg.is_reachable(pred) {
+                continue;
             }
-        }
-        if !copies.is_empty() {
-            let insts = sequence(func, bank, &mut copies);
-            func.blocks[pred].insert_before_exit(insts);
+            if !ends.agree(pred, block) {
+                let (live, mut exit) = (liveness.live_in(block), ends.at_exit(pred).iter().peekable());
+                for &(value, to) in ends.at_entry(block) {
+                    while exit.next_if(|place| place.0 < value).is_some() {}
+                    let from = exit.next_if(|place| place.0 == value).map(|place| place.1);
+                    copies
+                        .extend(from.and_then(|from| copy(value, from, to)).filter(|_| live.contains(value)));
+                }
+            }
+            for phi in &func.blocks[block].phis {
+                if let Some(input) = phi.inputs[edge].in_bank(bank) {
+                    copies.extend(copy(input.id, ends.exit_place(pred, input.id), phi.def.at));
+                }
+            }
+            if !copies.is_empty() {
+                let insts = sequence(func, bank, &mut copies);
+                func.blocks[pred].insert_before_exit(insts);
+            }
         }
     }
 }
@@ -47,28 +52,31 @@ pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, ends: &Boundaries, bank:
 /// when none is safe forms cycles, which exchanges undo.
 fn sequence(func: &mut Function, bank: Bank, copies: &mut Vec<Copy>) -> Vec<Inst> {
     let mut readers = [0_u16; FILE_SIZE];
-    let mut writer = [None; FILE_SIZE];
-    for &copy in copies.iter() {
+    // For each register, the place in `copies` of the one that writes it.
+    let mut writer = [None::<u8>; FILE_SIZE];
+    for (index, copy) in copies.iter().enumerate() {
         readers[copy.from] += 1;
-        writer[copy.to] = Some(copy);
+        writer[copy.to] = Some(index as u8);
     }
+    let copy_at = |index: u8| copies[usize::from(index)];
     let mut insts = Vec::new();
     for copy in copies.iter() {
         let mut to = copy.to;
-        while let Some(Copy { value, from, .. }) = writer[to].take_if(|_| readers[to] == 0) {
+        while let Some(Copy { value, from, .. }) = writer[to].take_if(|_| readers[to] == 0).map(copy_at) {
             insts.push(create_move(func, bank, value, from, to, Loc::NONE));
             readers[from] -= 1;
             to = from;
         }
     }
-    for start in copies.drain(..).map(|copy| copy.to) {
+    for start in copies.iter().map(|copy| copy.to) {
         // The value that was in `start` travels round the cycle until it reaches its own destination.
-        let cycle: Vec<_> =
-            std::iter::successors(writer[start].take(), |copy| writer[copy.from].take()).collect();
+        let mut take = |reg: usize| writer[reg].take().map(copy_at);
+        let cycle: Vec<_> = std::iter::successors(take(start), |copy| take(copy.from)).collect();
         let Some((last, others)) = cycle.split_last() else { continue };
         for copy in others {
             insts.push(create_swap(func, bank, (copy.value, copy.from), (last.value, copy.to), Loc::NONE));
         }
     }
+    copies.clear();
     insts
 }

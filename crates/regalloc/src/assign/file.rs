@@ -26,6 +26,16 @@ impl RegSet {
         self.0[reg / 64] &= !(1 << (reg % 64));
     }
 
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
+        Self(std::array::from_fn(|chunk| self.0[chunk] | other.0[chunk]))
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|chunk| self.0[chunk] & !other.0[chunk]))
+    }
+
     /// The registers below `limit` that are not in the set, lowest first.
     #[inline]
     pub fn gaps(self, limit: usize) -> impl Iterator<Item = usize> {

@@ -10,21 +10,20 @@
 //! `choose` follows their advice, `tuples` repairs what went wrong, and `edges` reconciles the blocks.
 
 mod affinity;
+mod boundaries;
 mod choose;
 mod edges;
 mod file;
 mod neighbours;
 mod tuples;
 
-use std::ops::Range;
-
-use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::Target;
 use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, Op, Reg, VReg, Word};
 
 use self::affinity::{Affinity, NEVER};
+use self::boundaries::Boundaries;
 use self::file::{FILE_SIZE, RegFile, RegSet};
 use self::neighbours::Neighbours;
 use crate::Crowded;
@@ -64,45 +63,28 @@ pub fn assign(
         moves: Vec::new(),
         loc: Loc::NONE,
     };
-    let mut ends = Boundaries::default();
+    let mut ends = Boundaries::new(assigner.func.blocks.len());
     for &block in &cfg.order {
-        assigner.enter(block, cfg, liveness, &ends)?;
-        ends.entries[block] = ends.record(&assigner, liveness.live_in(block));
+        let model = model_for(assigner.func, cfg, block);
+        let data = &assigner.func.blocks[block];
+        ends.inherit(block, model);
+        if data.ignores(bank) {
+            assigner.now += data.insts.len() as u32 + 1;
+            continue;
+        }
+        assigner.enter(block, model, cfg, liveness, &ends)?;
         assigner.assign_block(block)?;
-        ends.exits[block] = ends.record(&assigner, liveness.live_out(block));
+        ends.record_exit(block, liveness.live_out(block).only(bank), &assigner.file);
     }
-    edges::reconcile(func, cfg, &ends, bank);
+    edges::reconcile(func, cfg, liveness, &ends, bank);
     Ok(())
 }
 
-/// Where the live values are at the start and end of each block, sorted by value.
-#[derive(Default)]
-struct Boundaries {
-    places: Vec<(VReg, u8)>,
-    entries: SecondaryMap<Block, Range<usize>>,
-    exits: SecondaryMap<Block, Range<usize>>,
-}
-
-impl Boundaries {
-    fn record(&mut self, assigner: &Assigner, live: &[VReg]) -> Range<usize> {
-        let start = self.places.len();
-        let own = live.iter().filter(|&&value| assigner.func.banks[value] == assigner.bank);
-        self.places.extend(own.map(|&value| (value, assigner.file.place(value) as u8)));
-        start..self.places.len()
-    }
-
-    fn at_entry(&self, block: Block) -> &[(VReg, u8)] {
-        &self.places[self.entries[block].clone()]
-    }
-
-    fn at_exit(&self, block: Block) -> &[(VReg, u8)] {
-        &self.places[self.exits[block].clone()]
-    }
-
-    fn exit_place(&self, block: Block, value: VReg) -> u8 {
-        let places = self.at_exit(block);
-        places[places.partition_point(|&(other, _)| other < value)].1
-    }
+/// The predecessor whose state `block` starts from. Copies on an otherwise empty edge would cost branches
+/// too, so such an edge has its way.
+fn model_for(func: &Function, cfg: &Cfg, block: Block) -> Option<Block> {
+    let earlier = func.blocks[block].preds.iter().filter(|&&pred| cfg.position(pred) < cfg.position(block));
+    earlier.min_by_key(|&&pred| (func.blocks[pred].insts.len() > 1, cfg.position(pred))).copied()
 }
 
 struct Assigner<'a> {
@@ -128,27 +110,23 @@ struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    /// Takes over the state of one predecessor, and places the phis.
+    /// Takes over the state of the predecessor `model`, and places the phis.
     fn enter(
         &mut self,
         block: Block,
+        model: Option<Block>,
         cfg: &Cfg,
         liveness: &Liveness,
         ends: &Boundaries,
     ) -> Result<(), Crowded> {
         (self.file.used, self.pinned, self.fragile) = Default::default();
-        // Copies on an otherwise empty edge would cost branches too, so such an edge has its way.
-        let earlier =
-            self.func.blocks[block].preds.iter().filter(|&&pred| cfg.position(pred) < cfg.position(block));
-        let model = earlier.min_by_key(|&&pred| (self.func.blocks[pred].insts.len() > 1, cfg.position(pred)));
-        let Some(&model) = model else { return Ok(()) };
-
-        let mut live = liveness.live_in(block).iter().peekable();
-        for &(value, reg) in ends.at_exit(model) {
-            while live.next_if(|&&other| other < value).is_some() {}
-            if live.peek() == Some(&&value) {
-                self.file.put(value, usize::from(reg));
-            }
+        let Some(model) = model else { return Ok(()) };
+        let live = liveness.live_in(block);
+        for &(value, reg) in ends.at_entry(block).iter().filter(|&&(value, _)| live.contains(value)) {
+            self.file.put(value, usize::from(reg));
+        }
+        if self.func.blocks[block].phis.is_empty() {
+            return Ok(());
         }
         let edge = self.func.blocks[block].pred_index(model);
         let is_header = cfg.loop_headed_by(block).is_some();
@@ -166,7 +144,7 @@ impl Assigner<'_> {
         }
         for index in homeless {
             let def = &mut phis[index].def;
-            let reg = self.choose(&[Word::Reg(*def)], None)?;
+            let reg = self.choose(def.id, None)?;
             def.at = self.occupy(def.id, reg);
         }
         for phi in phis.iter().filter(|phi| phi.def.bank == self.bank) {
@@ -187,7 +165,7 @@ impl Assigner<'_> {
         let (mut output, mut copied) = (Vec::new(), 0);
         for (index, inst) in insts.iter().enumerate() {
             self.now += 1;
-            if self.affinity.is_concerned(self.now) {
+            if inst.banks().has(self.bank) {
                 self.assign_inst(inst)?;
             }
             if !self.moves.is_empty() {
@@ -209,27 +187,25 @@ impl Assigner<'_> {
     fn assign_inst(&mut self, inst: &Inst) -> Result<(), Crowded> {
         (self.pinned, self.fragile, self.loc) = (RegSet::default(), RegSet::default(), inst.loc);
         self.gather_tuples(inst)?;
-        for word in &mut self.func.words[inst.srcs()] {
-            if let Word::Reg(src) = word
-                && src.bank == self.bank
-            {
-                src.at = self.file.place(src.id) as u8;
-                self.pinned.insert(usize::from(src.at));
-            }
-        }
+        let dying = self.locate_sources(inst);
         self.neighbours.start(self.func, inst);
         let early_clobber = is_early_clobber(inst, self.target);
         if !early_clobber {
-            self.release(inst.srcs());
+            self.release(dying);
         }
+        let mut unused = RegSet::default();
         for index in 0..MAX_DEFS {
             let words = inst.def(index);
-            let Some(first) = self.func.regs_in(self.bank, words.clone()).next() else { continue };
+            let Some(first) = words.clone().next().and_then(|word| self.func.words[word].in_bank(self.bank))
+            else {
+                continue;
+            };
             let base = match self.base_of_dying_accumulator(inst).filter(|_| index == 0) {
                 Some(base) => base,
                 None if inst.op == Op::Input => Some(usize::from(first.at))
                     .filter(|&reg| reg < self.most)
                     .ok_or(Crowded::Gaps(self.bank))?,
+                None if words.len() == 1 => self.choose(first.id, Some(inst))?,
                 None => {
                     let mut tuple = [Word::Undef; tuples::WIDEST];
                     tuple[..words.len()].copy_from_slice(&self.func.words[words.clone()]);
@@ -240,14 +216,34 @@ impl Assigner<'_> {
                 let Word::Reg(def) = self.func.words[word] else { continue };
                 self.func.words[word] = Word::Reg(Reg { at: self.occupy(def.id, reg), ..def });
                 self.pinned.insert(reg);
+                if def.dies {
+                    unused.insert(reg);
+                }
             }
         }
         if early_clobber {
-            self.release(inst.srcs());
+            // A result may have taken the place of its accumulator.
+            let mut left = dying;
+            self.func.regs_in(self.bank, inst.defs()).for_each(|def| left.remove(def.at.into()));
+            self.release(left);
         }
-        self.release(inst.defs());
+        self.release(unused);
         self.neighbours.finish(self.func, inst);
         Ok(())
+    }
+
+    /// Tells each source where it is, and gives the registers of those that die.
+    #[inline]
+    fn locate_sources(&mut self, inst: &Inst) -> RegSet {
+        let (banks, mut dying) = (Bank::set_of(Some(self.bank)), RegSet::default());
+        for src in self.func.words[inst.srcs()].iter_mut().filter_map(|word| word.among_mut(banks)) {
+            src.at = self.file.place(src.id) as u8;
+            self.pinned.insert(src.at.into());
+            if src.dies {
+                dying.insert(src.at.into());
+            }
+        }
+        dying
     }
 
     /// An accumulator that dies here leaves its registers to the result.
@@ -257,16 +253,9 @@ impl Assigner<'_> {
         self.func.regs(words).all(|src| src.dies).then_some(usize::from(first.at))
     }
 
-    /// Frees the registers of those words that die here.
     #[inline]
-    fn release(&mut self, words: Range<usize>) {
-        for reg in self.func.regs_in(self.bank, words).filter(|reg| reg.dies) {
-            let at = usize::from(reg.at);
-            if self.file.holder(at) == Some(reg.id) {
-                self.file.used.remove(at);
-                self.fragile.insert(at);
-            }
-        }
+    fn release(&mut self, regs: RegSet) {
+        (self.file.used, self.fragile) = (self.file.used.without(regs), self.fragile.with(regs));
     }
 
     /// Puts a newborn value in `reg`, and promises that register to the rest of its web.

@@ -6,6 +6,7 @@
 
 mod scan;
 
+use cranelift_entity::EntityRef;
 use wavelift_ir::Loc;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Generation, Hazards, Operand, Reg, Target};
@@ -15,9 +16,9 @@ use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MAX_DEFS, MaskOps, O
 use crate::Crowded;
 use crate::constraints::file_of;
 
-/// Needs every bank allocated, and blocks in their final order.
+/// Needs every bank allocated, and blocks in their final order. Success uses the blocks up.
 pub fn lower(
-    func: &Function,
+    func: &mut Function,
     interface: &Interface,
     budget: &Budget,
     target: Target,
@@ -34,8 +35,9 @@ pub fn lower(
     if used[Bank::Vector] + whole_wave_vgprs > budget.most[Bank::Vector] {
         return Err(Crowded::Lanes(whole_wave_vgprs));
     }
+    let numbers = number_blocks(func);
     let mut lowering = Lowering {
-        func,
+        words: &func.words,
         target,
         first_scan_vgpr: used[Bank::Vector] as u16,
         first_spill_vgpr: (used[Bank::Vector] + scan_vgprs) as u16,
@@ -47,12 +49,43 @@ pub fn lower(
     if interface.scratch_bytes > 0 {
         lowering.set_up_scratch(interface);
     }
-    let blocks = func.blocks.values().map(|data| lowering.block(data)).collect();
+    // Each block's memory is free for the next as soon as it is done.
+    let kept =
+        std::mem::take(&mut func.blocks).into_iter().filter(|(block, _)| numbers[block.index()].is_kept);
+    let blocks = kept.zip(1..).map(|((_, data), next)| lowering.block(&data, &numbers, next)).collect();
     Ok(Kernel { interface: Interface { sgpr_spills: lowering.spills, ..interface.clone() }, blocks })
 }
 
+/// Whether a block stands on an edge of a branch, and was given no copies.
+fn is_bare_edge(func: &Function, data: &BlockData) -> bool {
+    let follows_branch = matches!(data.preds[..], [pred] if func.blocks[pred].succs.len() > 1);
+    follows_branch && data.insts.len() == 1 && data.succs.len() == 1
+}
+
+/// Where a block stands once the bare edges are gone. One of those has the place of the block that it leads to.
+#[derive(Clone, Copy)]
+struct Number {
+    place: u32,
+    is_kept: bool,
+}
+
+fn number_blocks(func: &Function) -> Vec<Number> {
+    let (mut numbers, mut place) = (Vec::with_capacity(func.blocks.len()), 0);
+    for data in func.blocks.values() {
+        let is_kept = !is_bare_edge(func, data);
+        numbers.push(Number { place, is_kept });
+        place += u32::from(is_kept);
+    }
+    for (block, data) in func.blocks.iter() {
+        if !numbers[block.index()].is_kept {
+            numbers[block.index()].place = numbers[data.succs[0].index()].place;
+        }
+    }
+    numbers
+}
+
 struct Lowering<'a> {
-    func: &'a Function,
+    words: &'a [Word],
     target: Target,
     first_scan_vgpr: u16,
     first_spill_vgpr: u16,
@@ -63,43 +96,37 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn block(&mut self, data: &BlockData) -> Block {
-        // The waits and hints to come then fit without a copy.
-        self.output.reserve(data.insts.len() + data.insts.len() / 2 + 4);
-        data.insts.iter().for_each(|inst| self.inst(inst));
-        if let (Some(first), Some(branch)) = (data.succs.first(), self.output.last_mut()) {
-            branch.note = Note::Target(first.as_u32());
+    /// `next` is the number of the block that will follow.
+    fn block(&mut self, data: &BlockData, numbers: &[Number], next: u32) -> Block {
+        let number = |side: usize| data.succs.get(side).map(|succ| numbers[succ.index()].place);
+        let falls_through = data.succs.len() == 1 && number(0) == Some(next);
+        let insts = &data.insts[..data.insts.len() - usize::from(falls_through)];
+        // Most of the waits and hints to come then fit without a copy.
+        self.output.reserve_exact(insts.len() + insts.len() / 2 + data.succs.len().saturating_sub(1));
+        insts.iter().for_each(|inst| self.inst(inst));
+        if let (Some(first), Some(branch)) = (number(0).filter(|_| !falls_through), self.output.last_mut()) {
+            branch.note = Note::Target(first);
         }
-        if let Some(second) = data.succs.get(1) {
-            self.output.push(Instruction::branch(SBranch, second.as_u32(), self.loc, self.target));
+        if let Some(second) = number(1).filter(|&second| second != next) {
+            self.output.push(Instruction::branch(SBranch, second, self.loc, self.target));
         }
         Block { insts: std::mem::take(&mut self.output) }
     }
 
-    #[inline]
-    fn operand(&self, words: std::ops::Range<usize>) -> Operand {
-        match self.func.words[words] {
-            [Word::Reg(first), ref rest @ ..] => {
-                Operand::Reg(Reg::new(file_of(first.bank), first.at.into(), 1 + rest.len() as u8))
-            }
-            [Word::Const(bits)] => Operand::Const(bits.into()),
-            [Word::Const(low), Word::Const(high)] => Operand::Const(u64::from(high) << 32 | u64::from(low)),
-            [Word::Fixed(reg)] => Operand::Reg(reg),
-            _ => Operand::None,
-        }
-    }
-
     fn inst(&mut self, inst: &Inst) {
         self.loc = inst.loc;
-        let defs: [_; MAX_DEFS] = std::array::from_fn(|index| self.operand(inst.def(index)));
-        let srcs: [_; TIED_SOURCE] = std::array::from_fn(|index| self.operand(inst.src(index)));
+        if let Op::Machine(opcode) = inst.op {
+            return self.machine(opcode, inst, TIED_SOURCE);
+        }
+        let whole = |words: std::ops::Range<usize>| operand(&self.words[words]).unwrap_or_default();
+        let defs: [_; MAX_DEFS] = std::array::from_fn(|index| whole(inst.def(index)));
+        let srcs: [_; TIED_SOURCE] = std::array::from_fn(|index| whole(inst.src(index)));
         let is_vector = defs[0].is_in(wavelift_isa::File::Vector);
         match inst.op {
-            Op::Machine(opcode) => self.machine(opcode, inst, &defs, &srcs),
             Op::Masked(opcode) => {
                 let (toggle, exec) = (MaskOps::new(self.target).xor, self.target.exec().into());
                 self.emit(toggle, &[exec], &[exec, srcs[3]]);
-                self.machine(opcode, inst, &defs, &srcs[..3]);
+                self.machine(opcode, inst, 3);
                 self.emit(toggle, &[exec], &[exec, srcs[3]]);
             }
             Op::RowScan(opcode) => self.scan_rows(opcode, defs, srcs[0], srcs[1]),
@@ -123,19 +150,37 @@ impl Lowering<'_> {
             Op::VariableAddress(index) => {
                 defs[0].reg().into_iter().for_each(|pair| self.address_of(index, pair))
             }
-            Op::Input => {}
+            Op::Input | Op::Machine(_) => {}
             Op::Diverge { .. } => unreachable!("linearisation leaves no divergent branch"),
         }
     }
 
+    /// Writes `inst` with so many of its sources. The opcode supplies the operands that it fixes.
     #[inline]
-    fn machine(&mut self, opcode: Opcode, inst: &Inst, defs: &[Operand], srcs: &[Operand]) {
-        let lowered = self.emit(opcode, present(defs), present(srcs));
-        (lowered.inst.mods, lowered.note) = (inst.mods, inst.note);
-        lowered.inst.encoding = inst.encoding.unwrap_or(lowered.inst.encoding);
-        if let Some(tied) = opcode.info().tied.filter(|_| !inst.src(TIED_SOURCE).is_empty()) {
-            lowered.inst.srcs[usize::from(tied)] = defs[0];
+    fn machine(&mut self, opcode: Opcode, inst: &Inst, source_count: usize) {
+        let (pool, info) = (self.words, opcode.info());
+        let (bare, loc) = (wavelift_isa::Inst::bare(opcode), self.loc);
+        self.output.push(Instruction {
+            inst: wavelift_isa::Inst { mods: inst.mods, ..bare },
+            loc,
+            note: inst.note,
+        });
+        let lowered = &mut self.output.last_mut().expect("one was just added").inst;
+        lowered.encoding = inst.encoding.unwrap_or(lowered.encoding);
+        for (index, (def, ty)) in lowered.defs.iter_mut().zip(info.defs).enumerate() {
+            let words = if index < MAX_DEFS { &pool[inst.def(index)] } else { &[] };
+            *def = operand(words).or_else(|| ty.fixed(self.target).map(Operand::Reg)).unwrap_or_default();
         }
+        for (index, (src, ty)) in lowered.srcs.iter_mut().zip(info.srcs).enumerate() {
+            let words = if index < source_count { &pool[inst.src(index)] } else { &[] };
+            *src = operand(words).or_else(|| ty.fixed(self.target).map(Operand::Reg)).unwrap_or_default();
+        }
+        if let Some(tied) = info.tied.map(usize::from)
+            && (lowered.srcs[tied] == Operand::None || !inst.src(TIED_SOURCE).is_empty())
+        {
+            lowered.srcs[tied] = lowered.defs[0];
+        }
+        lowered.drop_unwritten_mask(self.target);
     }
 
     fn lane_of(&self, slot: u32) -> (Operand, Operand) {
@@ -185,7 +230,15 @@ impl Lowering<'_> {
     }
 }
 
-/// The operands up to the last that is present; the opcode supplies those that it fixes.
-fn present(operands: &[Operand]) -> &[Operand] {
-    &operands[..operands.iter().rposition(|&operand| operand != Operand::None).map_or(0, |last| last + 1)]
+#[inline]
+fn operand(words: &[Word]) -> Option<Operand> {
+    Some(match *words {
+        [Word::Reg(first), ..] => {
+            Operand::Reg(Reg::new(file_of(first.bank), first.at.into(), words.len() as u8))
+        }
+        [Word::Const(bits)] => Operand::Const(bits.into()),
+        [Word::Const(low), Word::Const(high)] => Operand::Const(u64::from(high) << 32 | u64::from(low)),
+        [Word::Fixed(reg)] => Operand::Reg(reg),
+        _ => return None,
+    })
 }

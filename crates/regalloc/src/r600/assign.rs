@@ -4,7 +4,8 @@
 //! Speed in Linear-scan Register Allocation*). Nothing moves once it has a place, since a copy would need a
 //! slot, and nothing spills, since R600 has no scratch memory.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::collections::group_by;
 use wavelift_isa::r600::{AluFormat, limits};
 use wavelift_mir::r600::{self, Frame, Function, Op, Span};
 use wavelift_mir::{Liveness, VReg};
@@ -28,10 +29,14 @@ pub fn allocate(func: &mut Function, liveness: &Liveness, gprs: u8) -> bool {
         return false;
     }
     let (claims, points) = find_claims(func, liveness);
-    let mut groups: Vec<&[Claim]> = claims.chunk_by(|a, b| a.group == b.group).collect();
-    groups.sort_by_cached_key(|group| {
-        (func.regs[group[0].reg].gpr.is_none(), group.iter().map(|claim| claim.span.start).min())
-    });
+    // Groups that have their GPR already go first.
+    let turn = |group: &[Claim]| {
+        let start = group.iter().map(|claim| claim.span.start).fold(points, u32::min);
+        (start + if func.regs[group[0].reg].gpr.is_none() { points } else { 0 }) as usize
+    };
+    let groups: Vec<_> =
+        claims.chunk_by(|a, b| a.group == b.group).map(|group| (turn(group), group)).collect();
+    let (_, groups) = group_by(&groups, 2 * points as usize + 1, |&(turn, _)| turn);
 
     let mut frame = [0; 4];
     for &channel in &Frame::CHANNELS[..func.frame.width.into()] {
@@ -39,7 +44,7 @@ pub fn allocate(func: &mut Function, liveness: &Liveness, gprs: u8) -> bool {
     }
     let mut taken = frame.map(|reserved: Gprs| vec![reserved; points as usize]);
     let clause_mates = addresses_after_fetches(func);
-    for group in groups {
+    for (_, group) in groups {
         let place = |claim: &Claim| {
             let channel = func.regs[claim.reg].channel.expect("the packetizer chose every channel");
             (channel as usize, claim.span.start as usize..claim.span.end as usize)
@@ -63,6 +68,26 @@ pub fn allocate(func: &mut Function, liveness: &Liveness, gprs: u8) -> bool {
     true
 }
 
+/// No allocation can do with fewer GPRs than the fullest channel holds values at once.
+pub fn fewest_gprs(func: &Function, liveness: &Liveness) -> u32 {
+    let (claims, points) = find_claims(func, liveness);
+    let mut changes = vec![[0_i32; 4]; points as usize + 1];
+    for Claim { reg, span, .. } in claims {
+        let channel = func.regs[reg].channel.expect("the packetizer chose every channel") as usize;
+        changes[span.start as usize][channel] += 1;
+        changes[span.end as usize][channel] -= 1;
+    }
+    let (mut held, mut most) = ([0; 4], i32::from(Frame::START + func.frame.rows));
+    Frame::CHANNELS[..func.frame.width.into()]
+        .iter()
+        .for_each(|&channel| held[channel as usize] = func.frame.rows.into());
+    for change in changes {
+        held = std::array::from_fn(|channel| held[channel] + change[channel]);
+        most = held.into_iter().fold(most, i32::max);
+    }
+    most as u32
+}
+
 /// Every span that needs a GPR, sorted by group, and the number of points.
 fn find_claims(func: &Function, liveness: &Liveness) -> (Vec<Claim>, u32) {
     let mut needs_gpr = SecondaryMap::<VReg, bool>::new();
@@ -82,8 +107,7 @@ fn find_claims(func: &Function, liveness: &Liveness) -> (Vec<Claim>, u32) {
     claims.retain(|claim| needs_gpr[claim.reg]);
     let destination = func.destination.filter(|&reg| func.regs[reg].channel.is_some());
     claims.extend(destination.map(|reg| Claim { group: reg, reg, span: Span { start: 0, end: points } }));
-    claims.sort_unstable_by_key(|claim| claim.group);
-    (claims, points)
+    (group_by(&claims, func.regs.len(), |claim| claim.group.index()).1, points)
 }
 
 /// For the result of each fetch, the addresses of the fetches just after it. If it shared a GPR with one

@@ -10,13 +10,13 @@ use wavelift_mir::r600::{self, Frame, Function, Inst, Op};
 pub fn check(func: &Function, is_allocated: bool) -> Result<(), Error> {
     let liveness = r600::liveness(func);
     if let Some(reg) =
-        liveness.live_in(Block::ENTRY).iter().find(|&&reg| func.regs[reg].gpr.is_none_or(|it| it > 1))
+        liveness.live_in(Block::ENTRY).iter().find(|&reg| func.regs[reg].gpr.is_none_or(|it| it > 1))
     {
         return Err(Error::new(func.loc, format!("{reg} may be read before it is written")));
     }
     for block in func.laid_out().filter(|_| is_allocated) {
         let mut file = File { func, contents: [[None; 4]; limits::GPRS as usize] };
-        liveness.live_in(block).iter().chain(&func.destination).for_each(|&reg| file.write(reg));
+        liveness.live_in(block).iter().chain(func.destination).for_each(|reg| file.write(reg));
         for bundle in func.blocks[block].bundles() {
             for inst in bundle {
                 check_tuple(func, inst)?;
@@ -27,7 +27,7 @@ pub fn check(func: &Function, is_allocated: bool) -> Result<(), Error> {
             bundle.iter().for_each(|inst| inst.for_each_def(|reg| file.write(reg)));
         }
         let destination = func.destination.filter(|&reg| func.regs[reg].gpr.is_some());
-        liveness.live_out(block).iter().chain(&destination).try_for_each(|&reg| file.read(reg, func.loc))?;
+        liveness.live_out(block).iter().chain(destination).try_for_each(|reg| file.read(reg, func.loc))?;
     }
     Ok(())
 }

@@ -34,7 +34,7 @@ pub fn leave_ssa(func: &mut Function, cfg: &Cfg) {
     webs.rename(func);
     let mut busy = SecondaryMap::<VReg, PackedOption<Block>>::new();
     for &block in &cfg.order {
-        liveness.live_out(block).iter().for_each(|&reg| busy[webs.leader(reg)] = block.into());
+        liveness.live_out(block).iter().for_each(|reg| busy[webs.leader(reg)] = block.into());
         if let Some(test) = func.blocks[block].insts.last().filter(|last| last.is_test()) {
             test.for_each_use(|reg| busy[reg] = block.into());
         }

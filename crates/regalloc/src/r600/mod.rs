@@ -9,7 +9,7 @@ mod coalesce;
 mod structure;
 mod tidy;
 
-pub use assign::allocate;
+pub use assign::{allocate, fewest_gprs};
 pub use check::check;
 pub use coalesce::leave_ssa;
 pub use structure::structure;

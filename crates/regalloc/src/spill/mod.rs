@@ -7,17 +7,28 @@
 //! the assignment does not mind, so SSA form needs no repair. A constant is made anew, not saved.
 
 mod next_use;
+mod residents;
 mod slots;
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Opcode, Target};
 use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, Reg, VReg, Word};
 
 use self::next_use::NextUse;
+use self::residents::Residents;
 use crate::Crowded;
 use crate::constraints::is_early_clobber;
+
+/// The bits of each value that is a constant wherever it is defined.
+type Constants = SecondaryMap<VReg, Option<u32>>;
+
+/// A block, and a time in it.
+type Point = (Block, u32);
 
 /// Spills until `budget` registers of `bank` suffice, and returns how many slots that takes.
 /// `peaks` holds each block's pressure.
@@ -34,19 +45,18 @@ pub fn spill(
         next_use: NextUse::new(func, cfg, bank),
         constants: find_constants(func, bank),
         saved: SecondaryMap::new(),
+        residents: Residents::new(func.banks.len()),
         func,
         cfg,
         liveness,
         bank,
         target,
         budget: budget as usize,
-        resident: Vec::new(),
-        ranks: SecondaryMap::new(),
         at_entry: SecondaryMap::new(),
         at_exit: SecondaryMap::new(),
     };
     for &block in &cfg.order {
-        spiller.enter(block, peaks);
+        spiller.at_entry[block] = spiller.starters(block, peaks).into();
         spiller.spill_block(block)?;
     }
     for &block in &cfg.order {
@@ -56,10 +66,9 @@ pub fn spill(
     Ok(slots::save_and_number(func, cfg, liveness, bank, &saved))
 }
 
-/// The bits of each value that is a constant wherever it is defined.
-fn find_constants(func: &Function, bank: Bank) -> SecondaryMap<VReg, Option<u32>> {
+fn find_constants(func: &Function, bank: Bank) -> Constants {
     let (mut constants, mut defined) = (SecondaryMap::new(), vec![false; func.banks.len()]);
-    for inst in func.blocks.values().flat_map(|data| &data.insts) {
+    for inst in func.blocks.values().flat_map(|data| &data.insts).filter(|inst| inst.banks().has(bank)) {
         let bits = match (inst.opcode(), &func.words[inst.srcs()]) {
             (Some(Opcode::SMovB32 | Opcode::VMovB32), &[Word::Const(bits)]) => Some(bits),
             _ => None,
@@ -80,119 +89,107 @@ struct Spiller<'a> {
     bank: Bank,
     budget: usize,
     target: Target,
-    constants: SecondaryMap<VReg, Option<u32>>,
+    constants: Constants,
     /// The values that are reloaded somewhere, and so must be saved.
     saved: SecondaryMap<VReg, bool>,
-    /// The values in registers now.
-    resident: Vec<VReg>,
-    /// For exactly those, the rank of the next use.
-    ranks: SecondaryMap<VReg, Option<u64>>,
+    residents: Residents,
     /// The values in registers at each block's start, phis included, and at its end. Sorted.
-    at_entry: SecondaryMap<Block, Vec<VReg>>,
-    at_exit: SecondaryMap<Block, Vec<VReg>>,
+    at_entry: SecondaryMap<Block, Rc<[VReg]>>,
+    at_exit: SecondaryMap<Block, Rc<[VReg]>>,
 }
 
 impl Spiller<'_> {
     /// Decides which values are in registers when `block` starts.
-    fn enter(&mut self, block: Block, peaks: &[Pressure]) {
-        let (data, now) = (&self.func.blocks[block], self.next_use.start_of(block));
-        let earlier: Vec<_> =
-            data.preds.iter().filter(|&&pred| self.cfg.position(pred) < self.cfg.position(block)).collect();
-        let missing_from = |value| {
-            earlier.iter().filter(|&&&pred| self.at_exit[pred].binary_search(&value).is_err()).count()
-        };
-        let live_in =
-            self.liveness.live_in(block).iter().copied().filter(|&value| self.func.banks[value] == self.bank);
-        let phis = data.phis.iter().filter(|phi| phi.def.bank == self.bank).map(|phi| phi.def.id);
-        let rank = |value| self.next_use.rank(value, block, now);
+    fn starters(&self, block: Block, peaks: &[Pressure]) -> Vec<VReg> {
+        let (data, live_in) = (&self.func.blocks[block], self.liveness.live_in(block).only(self.bank));
+        let earlier = data.preds.iter().filter(|&&pred| self.cfg.position(pred) < self.cfg.position(block));
+        let mut arriving = Vec::with_capacity(self.budget);
+        for &pred in earlier.clone() {
+            arriving.extend(self.at_exit[pred].iter().filter(|&&value| live_in.contains(value)));
+        }
+        if data.preds.len() == 1 && data.phis.is_empty() {
+            return arriving;
+        }
+        arriving.sort();
+        let (edges, now) = (earlier.count(), self.next_use.start_of(block));
+        // Each value, and whether it comes second because some edge would have to reload it.
+        let arrivals = arriving.chunk_by(|a, b| a == b).map(|same| (same.len() < edges, same[0]));
+        let by_need =
+            |&(is_second, value): &(bool, VReg)| (is_second, self.next_use.rank(value, block, now), value);
 
-        let mut candidates: Vec<_> = phis.map(|value| (false, rank(value), value)).collect();
+        let phis = data.phis.iter().filter(|phi| phi.def.bank == self.bank);
+        let mut candidates: Vec<_> = phis.map(|phi| (false, phi.def.id)).collect();
         if let Some(id) = self.cfg.loop_headed_by(block) {
-            let (used, unused): (Vec<_>, Vec<_>) =
-                live_in.partition(|&value| self.next_use.is_used_in(value, id));
-            candidates.extend(used.into_iter().map(|value| (false, rank(value), value)));
+            let is_used = |value: VReg| self.next_use.is_used_in(value, id);
+            let phi_count = candidates.len();
+            candidates.extend(live_in.iter().filter(|&value| is_used(value)).map(|value| (false, value)));
+            let unused = live_in.pressure()[self.bank] as usize - (candidates.len() - phi_count);
             // A value that only passes through stays if the loop leaves room for it all the way round.
-            let peak =
-                self.cfg.blocks_of(id).iter().map(|block| peaks[block.index()][self.bank]).max().unwrap_or(0);
-            let room = (self.budget + unused.len()).saturating_sub(peak as usize);
-            let passing = unused.into_iter().filter(|&value| missing_from(value) == 0);
-            let mut passing: Vec<_> = passing.map(|value| (true, rank(value), value)).collect();
-            passing.sort_unstable();
-            candidates.extend(passing.into_iter().take(room));
+            let peak = self.cfg.blocks_of(id).iter().map(|block| peaks[block.index()][self.bank]).max();
+            let room = (self.budget + unused).saturating_sub(peak.unwrap_or(0) as usize);
+            let passing = arrivals.filter(|&(is_missing, value)| !is_missing && !is_used(value));
+            let mut passing: Vec<_> = passing.map(|(_, value)| (true, value)).collect();
+            keep_first(&mut passing, room, by_need);
+            candidates.extend(passing);
         } else {
-            let arriving = live_in
-                .map(|value| (missing_from(value), value))
-                .filter(|&(missing, _)| missing < earlier.len());
-            candidates.extend(arriving.map(|(missing, value)| (missing > 0, rank(value), value)));
+            candidates.extend(arrivals);
         }
-        candidates.sort_unstable();
-        candidates.truncate(self.budget);
-
-        self.resident.drain(..).for_each(|value| self.ranks[value] = None);
-        for (_, rank, value) in candidates {
-            self.resident.push(value);
-            self.ranks[value] = Some(rank);
-        }
-        self.resident.sort_unstable();
-        self.at_entry[block] = self.resident.clone();
+        keep_first(&mut candidates, self.budget, by_need);
+        let mut starters: Vec<_> = candidates.into_iter().map(|(_, value)| value).collect();
+        starters.sort();
+        starters
     }
 
     fn spill_block(&mut self, block: Block) -> Result<(), Crowded> {
-        let unused_phis =
-            self.func.blocks[block].phis.iter().filter(|phi| phi.def.dies).map(|phi| phi.def.id);
-        unused_phis.collect::<Vec<_>>().into_iter().for_each(|value| self.forget(value));
+        let data = &self.func.blocks[block];
+        if data.ignores(self.bank) {
+            self.at_exit[block] = self.at_entry[block].clone();
+            return Ok(());
+        }
+        self.residents.reset(&self.at_entry[block]);
+        data.phis.iter().filter(|phi| phi.def.dies).for_each(|phi| self.residents.remove(phi.def.id));
 
         let insts = std::mem::take(&mut self.func.blocks[block].insts);
         let mut output = Vec::with_capacity(insts.len());
-        let (mut srcs, mut defs) = (Vec::new(), Vec::new());
         for (inst, now) in insts.into_iter().zip(self.next_use.start_of(block)..) {
-            srcs.clear();
-            srcs.extend(self.func.regs_in(self.bank, inst.srcs()));
-            defs.clear();
-            defs.extend(self.func.regs_in(self.bank, inst.defs()));
-            for src in &srcs {
-                if self.ranks[src.id].is_none() {
-                    self.make_room(1, &srcs)?;
-                    output.push(self.reload(src.id, inst.loc));
-                    self.resident.push(src.id);
-                    self.ranks[src.id] = Some(0);
-                }
-            }
-            let dying = if is_early_clobber(&inst, self.target) {
-                0
-            } else {
-                srcs.iter().filter(|src| src.dies).count()
-            };
-            self.make_room(defs.len().saturating_sub(dying), &srcs)?;
-            for src in &srcs {
-                self.ranks[src.id] = Some(self.next_use.rank(src.id, block, now + 1));
-            }
-            srcs.iter().filter(|src| src.dies).for_each(|src| self.forget(src.id));
-            for def in defs.iter().filter(|def| !def.dies) {
-                self.resident.push(def.id);
-                self.ranks[def.id] = Some(self.next_use.rank(def.id, block, now + 1));
+            if inst.banks().has(self.bank) {
+                self.make_way(&inst, (block, now), &mut output)?;
             }
             output.push(inst);
         }
         self.func.blocks[block].insts = output;
-        self.resident.sort_unstable();
-        self.at_exit[block] = self.resident.clone();
+        self.at_exit[block] = self.residents.sorted().into();
         Ok(())
     }
 
-    fn forget(&mut self, value: VReg) {
-        if self.ranks[value].take().is_some() {
-            self.resident.retain(|&other| other != value);
+    /// Reloads the sources of `inst` into `output`, and finds room for its results.
+    fn make_way(&mut self, inst: &Inst, (block, now): Point, output: &mut Vec<Inst>) -> Result<(), Crowded> {
+        let [srcs, defs]: [SmallVec<[Reg; 8]>; 2] =
+            [inst.srcs(), inst.defs()].map(|words| self.func.regs_in(self.bank, words).collect());
+        for src in &srcs {
+            if !self.residents.contains(src.id) {
+                self.make_room(1, &srcs, (block, now))?;
+                output.push(self.reload(src.id, inst.loc));
+                self.residents.put(src.id, || 0);
+            }
         }
+        let is_reusable = |src: &&Reg| src.dies && !is_early_clobber(inst, self.target);
+        let growth = defs.len().saturating_sub(srcs.iter().filter(is_reusable).count());
+        self.make_room(growth, &srcs, (block, now))?;
+
+        let rank = |value| rank(&self.next_use, &self.constants, value, (block, now + 1));
+        srcs.iter().filter(|src| !src.dies).for_each(|src| self.residents.put(src.id, || rank(src.id)));
+        srcs.iter().filter(|src| src.dies).for_each(|src| self.residents.remove(src.id));
+        defs.iter().filter(|def| !def.dies).for_each(|def| self.residents.put(def.id, || rank(def.id)));
+        Ok(())
     }
 
-    /// Gives up values other than `needed` until `count` registers are free. Constants go first.
-    fn make_room(&mut self, count: usize, needed: &[Reg]) -> Result<(), Crowded> {
-        while self.resident.len() + count > self.budget {
-            let others = self.resident.iter().filter(|&&value| needed.iter().all(|reg| reg.id != value));
+    /// Gives up values other than `needed` until `count` registers are free.
+    fn make_room(&mut self, count: usize, needed: &[Reg], point: Point) -> Result<(), Crowded> {
+        while self.residents.count() + count > self.budget {
             let victim =
-                others.max_by_key(|&&value| (self.constants[value].is_some(), self.ranks[value], value));
-            self.forget(*victim.ok_or(Crowded::Gaps(self.bank))?);
+                self.residents.victim(needed, |value| rank(&self.next_use, &self.constants, value, point));
+            self.residents.remove(victim.ok_or(Crowded::Gaps(self.bank))?);
         }
         Ok(())
     }
@@ -208,7 +205,10 @@ impl Spiller<'_> {
 
     /// Adds to each edge into `block` what its start needs and the edge's source does not have.
     fn connect(&mut self, block: Block) {
-        let wanted = std::mem::take(&mut self.at_entry[block]);
+        if self.func.blocks[block].preds.len() <= 1 && self.func.blocks[block].phis.is_empty() {
+            return;
+        }
+        let (wanted, live_in) = (self.at_entry[block].clone(), self.liveness.live_in(block));
         let is_wanted = |value: &VReg| wanted.binary_search(value).is_ok();
         let phis = std::mem::take(&mut self.func.blocks[block].phis);
         let (phis, in_memory): (Vec<_>, Vec<_>) =
@@ -232,8 +232,8 @@ impl Spiller<'_> {
             }
             let inputs =
                 phis.iter().filter_map(|phi| phi.inputs[edge].in_bank(self.bank)).map(|input| input.id);
-            let passing = self.liveness.live_in(block).iter().copied().filter(is_wanted);
-            let mut missing: Vec<_> = inputs.chain(passing).filter(is_absent).collect();
+            let passing = difference(&wanted, &present).filter(|&value| live_in.contains(value));
+            let mut missing: Vec<_> = inputs.filter(is_absent).chain(passing).collect();
             missing.sort_unstable();
             missing.dedup();
             insts.extend(missing.into_iter().map(|value| self.reload(value, Loc::NONE)));
@@ -243,9 +243,32 @@ impl Spiller<'_> {
     }
 }
 
+/// How gladly `value` is given up. Constants go first, since they need not be saved.
+fn rank(next_use: &NextUse, constants: &Constants, value: VReg, (block, now): Point) -> u64 {
+    u64::from(constants[value].is_some()) << 63 | next_use.rank(value, block, now).min(u64::MAX >> 1)
+}
+
+/// Leaves the `count` items with the least keys, in any order.
+fn keep_first<T, K: Ord>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> K) {
+    if count > 0 && items.len() > count {
+        items.sort_by_cached_key(key);
+    }
+    items.truncate(count);
+}
+
+/// What one sorted list has and another lacks.
+fn difference(first: &[VReg], second: &[VReg]) -> impl Iterator<Item = VReg> {
+    let mut second = second.iter().peekable();
+    first.iter().copied().filter(move |value| {
+        while second.next_if(|&other| other < value).is_some() {}
+        second.next_if_eq(&value).is_none()
+    })
+}
+
 /// Copies every phi input that is a phi of the same block. Phis that live in memory are written one
-/// after another, so none may need another's old value.
-pub fn untangle_phis(func: &mut Function, bank: Bank) {
+/// after another, so none may need another's old value. Tells whether there was any.
+pub fn untangle_phis(func: &mut Function, bank: Bank) -> bool {
+    let value_count = func.banks.len();
     let mut homes = SecondaryMap::<VReg, Option<Block>>::new();
     for block in func.blocks.keys() {
         let mut phis = std::mem::take(&mut func.blocks[block].phis);
@@ -259,4 +282,5 @@ pub fn untangle_phis(func: &mut Function, bank: Bank) {
         }
         func.blocks[block].phis = phis;
     }
+    func.banks.len() > value_count
 }

@@ -6,6 +6,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
 use wavelift_ir::cfg::{Cfg, Loop};
+use wavelift_ir::collections::group_by;
 use wavelift_mir::{Bank, Function, VReg};
 
 /// Added for each loop that must end before the use.
@@ -23,28 +24,23 @@ pub struct NextUse<'a> {
 impl<'a> NextUse<'a> {
     pub fn new(func: &Function, cfg: &'a Cfg, bank: Bank) -> Self {
         let (mut uses, mut spans, mut now) = (Vec::new(), SecondaryMap::new(), 0);
+        let edge_indices = func.edge_indices();
         for &block in &cfg.order {
             let start = now;
             for inst in &func.blocks[block].insts {
-                uses.extend(func.regs_in(bank, inst.srcs()).map(|src| (src.id, now)));
+                if inst.banks().has(bank) {
+                    func.regs_in(bank, inst.srcs()).for_each(|src| uses.push((src.id, now)));
+                }
                 now += 1;
             }
-            for &succ in &func.blocks[block].succs {
-                let (data, edge) = (&func.blocks[succ], func.blocks[succ].pred_index(block));
-                uses.extend(
-                    data.phis
-                        .iter()
-                        .filter_map(|phi| phi.inputs[edge].in_bank(bank))
-                        .map(|src| (src.id, now)),
-                );
+            for (&succ, edge) in func.blocks[block].succs.iter().zip(edge_indices[block.index()]) {
+                let inputs = func.blocks[succ].phis.iter().map(|phi| phi.inputs[edge as usize]);
+                uses.extend(inputs.filter_map(|input| input.in_bank(bank)).map(|src| (src.id, now)));
             }
             now += 1;
             spans[block] = (start, now);
         }
-        uses.sort_unstable();
-        let mut first_use = vec![0; func.banks.len() + 1];
-        uses.iter().for_each(|(value, _)| first_use[value.index() + 1] += 1);
-        (1..first_use.len()).for_each(|index| first_use[index] += first_use[index - 1]);
+        let (first_use, uses) = group_by(&uses, func.banks.len(), |(value, _)| value.index());
         Self { cfg, times: uses.into_iter().map(|(_, time)| time).collect(), first_use, spans }
     }
 

@@ -17,8 +17,11 @@ pub fn save_and_number(
     bank: Bank,
     saved: &SecondaryMap<VReg, bool>,
 ) -> u32 {
-    let (slots, count) = share_slots(lifetimes(func, cfg, liveness, saved));
+    let (slots, count) = share_slots(lifetimes(func, cfg, liveness, bank, saved));
     for &block in &cfg.order {
+        if func.blocks[block].ignores(bank) {
+            continue;
+        }
         let insts = std::mem::take(&mut func.blocks[block].insts);
         let mut output = Vec::with_capacity(insts.len());
         let mut defs: Vec<Reg> = func.blocks[block].phis.iter().map(|phi| phi.def).collect();
@@ -45,26 +48,32 @@ fn lifetimes(
     func: &Function,
     cfg: &Cfg,
     liveness: &Liveness,
+    bank: Bank,
     saved: &SecondaryMap<VReg, bool>,
 ) -> Vec<(u32, u32, VReg)> {
     let mut spans = SecondaryMap::<VReg, Option<(u32, u32)>>::new();
     let mut touch = |value: VReg, now: u32| {
         if saved[value] {
-            spans[value].get_or_insert((now, now)).1 = now;
+            let (from, to) = spans[value].get_or_insert((now, now));
+            (*from, *to) = (now.min(*from), now.max(*to));
         }
     };
-    let mut now = 0;
+    let (mut now, mut boundaries) = (0, Vec::with_capacity(2 * cfg.order.len()));
     for &block in &cfg.order {
         let data = &func.blocks[block];
-        let at_start = liveness.live_in(block).iter().copied().chain(data.phis.iter().map(|phi| phi.def.id));
-        at_start.for_each(|value| touch(value, now));
+        boundaries.push((now, liveness.live_in(block)));
+        data.phis.iter().for_each(|phi| touch(phi.def.id, now));
         for inst in &data.insts {
             now += 1;
-            func.regs(inst.defs().start..inst.srcs().end).for_each(|reg| touch(reg.id, now));
+            if inst.banks().has(bank) {
+                func.regs(inst.words()).for_each(|reg| touch(reg.id, now));
+            }
         }
-        liveness.live_out(block).iter().for_each(|&value| touch(value, now));
+        boundaries.push((now, liveness.live_out(block)));
         now += 1;
     }
+    liveness.first_sightings(bank, boundaries.iter().copied(), &mut touch);
+    liveness.first_sightings(bank, boundaries.into_iter().rev(), &mut touch);
     let mut lifetimes: Vec<_> =
         spans.iter().filter_map(|(value, span)| span.map(|(from, to)| (from, to, value))).collect();
     lifetimes.sort_unstable();

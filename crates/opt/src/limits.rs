@@ -1,0 +1,94 @@
+//! The largest kernels that are compiled. Past these, time and memory would grow faster than the input.
+
+use cranelift_entity::EntityRef;
+use wavelift_ir::{Error, Function, Module, Op, Value};
+
+use crate::Context;
+use crate::rewrite::instructions;
+
+/// Instructions that inlining, or taking apart what the hardware lacks, may add to one kernel.
+pub(crate) const GROWTH: u64 = 2_000_000;
+
+/// Levels of loops, and blocks at which lanes may be waiting at one time.
+pub(crate) const NESTING: u32 = 1024;
+
+/// The blocks that lie between the definition of a value and its last use, summed over all values.
+const LIVE_RANGES: u64 = 64 << 20;
+
+/// Refuses a kernel whose wide values and costly operations would come to too many instructions.
+pub fn check_growth(module: &Module, func: &Function) -> Result<(), Error> {
+    let mut growth = 0;
+    for value in instructions(func) {
+        growth += expanded_size(module, func, value) - 1;
+        if growth > GROWTH {
+            let message =
+                format!("by here the kernel would grow by more than the limit of {GROWTH} instructions");
+            return Err(Error::new(func[value].loc, message));
+        }
+    }
+    Ok(())
+}
+
+/// A rough count of the instructions that `value` becomes.
+#[inline]
+fn expanded_size(module: &Module, func: &Function, value: Value) -> u64 {
+    use Op::*;
+    let (op, operand) = (func[value].op, |index| func[func.arg(value, index)].ty);
+    let ty = match op {
+        Store => operand(1),
+        Reduce(_) => operand(func.args(value).len() - 1),
+        ICmp(_) | FCmp(_) => operand(0),
+        _ => func[value].ty,
+    };
+    let parts = if ty.is_aggregate() { module.parts_of(ty).max(1) } else { ty.lanes().into() };
+    let each = match op {
+        // Most parts stay as they are, and only need to be listed.
+        InsertElement | InsertValue | ShuffleVector => return parts.div_ceil(16),
+        UDiv | SDiv | URem | SRem if func[func.arg(value, 1)].op == Const => 4,
+        UDiv | SDiv | URem | SRem if ty.element_bits() > 32 => 200,
+        UDiv | SDiv | URem | SRem | FRem | Pow | Powi | MemCopy | MemMove | MemSet => 30,
+        FDiv | Sqrt | Exp | Exp10 | Log | Log10 | Round => 10,
+        _ if ty.element_bits() > 64 => 10,
+        _ => 1,
+    };
+    parts * each
+}
+
+/// Refuses loops that nest too deeply. Several passes do work for each loop around each block.
+pub fn check_nesting(func: &Function, context: &mut Context) -> Result<(), Error> {
+    let cfg = context.cfg(func);
+    let Some(deep) = cfg.loops.values().find(|data| data.depth == NESTING + 1) else { return Ok(()) };
+    let message = format!("loops nest deeper than the limit of {NESTING} levels");
+    Err(Error::new(func[func.terminator(deep.header)].loc, message))
+}
+
+/// Refuses a kernel that keeps a great many values through a great many blocks, for liveness lists them all.
+pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), Error> {
+    if func.value_count() as u64 * func.blocks.len() as u64 <= LIVE_RANGES {
+        return Ok(());
+    }
+    let (cfg, homes) = (context.cfg(func), func.value_blocks());
+    let mut lengths = vec![0; func.value_count()];
+    for &block in &cfg.order {
+        let data = &func.blocks[block];
+        for &user in &data.insts {
+            for (index, &arg) in func.args(user).iter().enumerate() {
+                let Some(home) = homes[arg].expand() else { continue };
+                let site = if func[user].op == Op::Phi { data.preds[index] } else { block };
+                // What a loop takes from outside stays live to its end.
+                let entered = cfg.loops_around(site).take_while(|&id| !cfg.contains(id, home)).last();
+                let end = entered.map_or(cfg.position(site), |id| cfg.loops[id].span.end);
+                lengths[arg.index()] = end.saturating_sub(cfg.position(home)).max(lengths[arg.index()]);
+            }
+        }
+    }
+    let total: u64 = lengths.into_iter().map(u64::from).sum();
+    if total <= LIVE_RANGES {
+        return Ok(());
+    }
+    let (average, blocks) = (total / cfg.order.len() as u64, cfg.order.len());
+    let message = format!(
+        "some {average} values are live in each of {blocks} blocks; the limit on the product is {LIVE_RANGES}"
+    );
+    Err(Error::new(func.loc, message))
+}
