@@ -13,6 +13,7 @@ mod files;
 mod float8;
 mod front_ends;
 mod fuzz;
+mod growth;
 mod harness;
 mod intrinsics;
 mod limits;

@@ -1,0 +1,96 @@
+//! How the time and memory of a compile grow with its input, and how its time falls with a second thread.
+//!
+//! `cargo bench --bench growth [CPU]` prints the table. Each figure comes from a process of its own, which
+//! is this program again. Linux reports the memory. The inputs are left in `target/tmp/growth`.
+
+mod shapes;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use wavelift::{Options, Target, compile};
+
+/// As in the `wavelift` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const SIZES: [usize; 3] = [2_000, 20_000, 200_000];
+const ROUNDS: usize = 7;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    milliseconds: f64,
+    megabytes: f64,
+}
+
+fn main() -> Result<()> {
+    let args: Vec<_> = env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    match &args[..] {
+        [cpu, input] => compile_once(cpu, input),
+        [cpu] => print_table(cpu),
+        _ => print_table("gfx1100"),
+    }
+}
+
+fn print_table(cpu: &str) -> Result<()> {
+    println!("{:8}{:>13}{:>9}{:>8}{:>7}{:>8}", "shape", "instructions", "ms", "growth", "MB", "growth");
+    for (name, generate) in shapes::SHAPES {
+        let mut smaller: Option<Cost> = None;
+        for size in SIZES {
+            fs::create_dir_all(folder())?;
+            fs::write(input(name, size), generate(size))?;
+            let cost @ Cost { milliseconds, megabytes } = measure(cpu, &input(name, size), 1)?;
+            let before = smaller.replace(cost);
+            let [slower, larger] =
+                [|cost: Cost| cost.milliseconds, |cost: Cost| cost.megabytes].map(|part| {
+                    before.map_or(String::new(), |before| format!("{:.1}x", part(cost) / part(before)))
+                });
+            println!("{name:8}{size:13}{milliseconds:9.1}{slower:>8}{megabytes:7.0}{larger:>8}");
+        }
+    }
+    let module = input("kernels", SIZES[2]);
+    let speedup = measure(cpu, &module, 1)?.milliseconds / measure(cpu, &module, 2)?.milliseconds;
+    println!("two threads compile the kernels {speedup:.2} times as fast as one");
+    Ok(())
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("growth")
+}
+
+fn input(name: &str, size: usize) -> PathBuf {
+    folder().join(format!("{name}-{size}.ll"))
+}
+
+/// The quickest of several runs, since other work on the machine only ever adds time.
+fn measure(cpu: &str, input: &Path, threads: usize) -> Result<Cost> {
+    let mut best = Cost { milliseconds: f64::MAX, megabytes: 0.0 };
+    for _ in 0..ROUNDS {
+        let mut child = Command::new(env::current_exe()?);
+        let output = child.arg(cpu).arg(input).env("RAYON_NUM_THREADS", threads.to_string()).output()?;
+        let report = String::from_utf8(output.stdout)?;
+        let (time, memory) = report.trim().split_once(' ').ok_or(String::from_utf8(output.stderr)?)?;
+        best.milliseconds = best.milliseconds.min(time.parse()?);
+        best.megabytes = best.megabytes.max(memory.parse()?);
+    }
+    Ok(best)
+}
+
+/// Prints the time from the file to the bytes, and the most memory that the process has held.
+fn compile_once(cpu: &str, input: &str) -> Result<()> {
+    let mut options = Options::new(Target::parse(cpu, "")?);
+    options.parallel = rayon::current_num_threads() > 1;
+    let start = Instant::now();
+    compile(fs::read(input)?, &options)?;
+    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+    let status = fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak of memory")?;
+    let kilobytes: f64 = peak.trim_end_matches("kB").trim().parse()?;
+    println!("{milliseconds} {}", kilobytes * 1.024e-3);
+    Ok(())
+}

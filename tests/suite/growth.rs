@@ -1,0 +1,160 @@
+//! Kernels of the shapes that make compilers slow: they compute the right values, or meet a limit.
+
+#[path = "../../benches/growth/shapes.rs"]
+mod shapes;
+
+use wavelift::{Options, Target};
+use wavelift_sim::Launch;
+
+use crate::everywhere::{buffer, results};
+
+const LANES: u32 = 64;
+
+fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (0..count).map(|n| line(n, n + 1) + "\n").collect()
+}
+
+/// A kernel whose `body` goes from the lane's number in `%x` to `%result`.
+fn kernel(body: &str) -> String {
+    format!(
+        "define amdgpu_kernel void @k0(ptr addrspace(1) %data) {{
+         b0:
+           %x = call i32 @llvm.amdgcn.workitem.id.x()
+           %own = getelementptr i32, ptr addrspace(1) %data, i32 %x
+           {body}
+           store i32 %result, ptr addrspace(1) %own
+           ret void
+         }}"
+    )
+}
+
+/// What the kernel leaves in its buffer, on which the interpreter and the simulator must agree.
+fn run(text: &str, cpu: &str) -> Vec<u32> {
+    let words = (0..shapes::WORDS as u32 + LANES).map(|n| n.wrapping_mul(0x9e37_79b9) >> 3);
+    let launch = Launch::new("k0", &[LANES], &[LANES], vec![buffer(words)]).unwrap();
+    results(text, &launch, Target::parse(cpu, "").unwrap())
+}
+
+#[track_caller]
+fn assert_lanes(body: &str, expected: impl Fn(u32) -> u32) {
+    assert_eq!(run(&kernel(body), "gfx1100")[..LANES as usize], Vec::from_iter((0..LANES).map(expected)));
+}
+
+#[track_caller]
+fn assert_refused(body: &str, words: &str) {
+    let options = Options::new(Target::parse("gfx1100", "").unwrap());
+    let error = wavelift::compile(kernel(body), &options).unwrap_err();
+    assert!(error.message().contains(words), "{error}");
+}
+
+#[test]
+fn each_shape_of_the_benchmark_runs_as_it_is_interpreted() {
+    for (name, generate) in shapes::SHAPES {
+        for cpu in ["gfx950", "gfx1100", "sm_90"] {
+            let outputs = &run(&generate(1500), cpu)[shapes::WORDS..];
+            assert!(outputs.iter().any(|&word| word != outputs[0]), "{name} does no real work");
+        }
+    }
+}
+
+#[test]
+fn a_chain_of_branches_may_be_longer_than_any_nest() {
+    const LINKS: usize = 1500;
+    let links = lines(LINKS, |n, next| {
+        format!(
+            "%other{n} = icmp ne i32 %key, {n}
+             br i1 %other{n}, label %b{next}, label %found{n}
+             found{n}:
+             store i32 0, ptr addrspace(1) %own
+             br label %join
+             b{next}:"
+        )
+    });
+    let inputs = lines(LINKS, |n, _| format!(", [ {}, %found{n} ]", 3 * n));
+    let body = format!(
+        "%key = mul i32 %x, 25\n{links} br label %join\njoin: %result = phi i32 [ 1, %b{LINKS} ] {inputs}"
+    );
+    assert_lanes(&body, |lane| if lane < 60 { 75 * lane } else { 1 });
+}
+
+#[test]
+fn divergence_goes_all_round_a_long_ring_of_phis() {
+    let phis = lines(50, |n, next| format!("%p{n} = phi i32 [ 0, %b0 ], [ %p{next}, %ring ]"));
+    let body = format!(
+        "br label %ring
+         ring: {phis} %p50 = phi i32 [ 0, %b0 ], [ %x, %ring ]
+         %trip = phi i32 [ 0, %b0 ], [ %next, %ring ]
+         %next = add i32 %trip, 1
+         %again = icmp ult i32 %next, 61
+         br i1 %again, label %ring, label %done
+         done: %result = add i32 %p0, 7"
+    );
+    assert_lanes(&body, |lane| lane + 7);
+}
+
+#[test]
+fn loops_nest_up_to_the_limit() {
+    let nest = |depth: usize| {
+        let heads = lines(depth, |n, _| {
+            format!("br label %head{n}\nhead{n}: store volatile i32 0, ptr addrspace(1) %own")
+        });
+        let tails = lines(depth, |n, _| {
+            let level = depth - 1 - n;
+            format!(
+                "%seen{n} = load volatile i32, ptr addrspace(1) %own
+                 %again{n} = icmp ne i32 %seen{n}, 0
+                 br i1 %again{n}, label %head{level}, label %after{n}
+                 after{n}:"
+            )
+        });
+        format!("{heads}{tails} %result = add i32 %x, 1")
+    };
+    assert_lanes(&nest(1024), |lane| lane + 1);
+    assert_refused(&nest(1025), "limit of 1024 levels");
+}
+
+#[test]
+fn lanes_cannot_wait_everywhere() {
+    let down = lines(1100, |n, next| {
+        format!(
+            "%c{n} = icmp ne i32 %key, {n}\nstore i32 {n}, ptr addrspace(1) %own\nbr i1 %c{n}, label %b{next}, label %join{n}\nb{next}:"
+        )
+    });
+    let up = lines(1100, |n, _| {
+        format!("store i32 {n}, ptr addrspace(1) %own\nbr label %join{0}\njoin{0}:", 1099 - n)
+    });
+    assert_refused(
+        &format!("%key = mul i32 %x, 25\n{down}{up} %result = add i32 %x, 1"),
+        "limit of 1024 blocks",
+    );
+}
+
+#[test]
+fn very_many_values_cannot_cross_very_many_blocks() {
+    let loads = lines(10_000, |n, _| format!("%v{n} = load volatile i32, ptr addrspace(1) %own"));
+    let branches = lines(4000, |n, next| {
+        format!(
+            "%c{n} = icmp eq i32 %v{n}, 0
+             br i1 %c{n}, label %then{n}, label %b{next}
+             then{n}: store i32 0, ptr addrspace(1) %own
+             br label %b{next}
+             b{next}:"
+        )
+    });
+    let stores = lines(10_000, |n, _| format!("store volatile i32 %v{n}, ptr addrspace(1) %own"));
+    assert_refused(
+        &format!("{loads}{branches}{stores} %result = add i32 %x, 1"),
+        "values are live in each of",
+    );
+}
+
+#[test]
+fn wide_divisions_count_as_what_they_become() {
+    let divisions = lines(20, |n, next| format!("%v{next} = sdiv <1024 x i64> %v{n}, %v0"));
+    let body = format!(
+        "%v0 = load <1024 x i64>, ptr addrspace(1) %own
+         {divisions} store <1024 x i64> %v20, ptr addrspace(1) %own
+         %result = add i32 %x, 1"
+    );
+    assert_refused(&body, "limit of 2000000 instructions");
+}
