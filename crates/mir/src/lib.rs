@@ -5,6 +5,7 @@
 
 mod budget;
 mod function;
+mod inst;
 mod liveness;
 mod masks;
 mod pressure;
@@ -13,12 +14,13 @@ pub mod ptx;
 pub mod r600;
 pub mod text;
 mod verify;
+mod word;
 
 pub use budget::Budget;
-pub use function::{
-    Bank, Banks, BlockData, Function, Inst, MAX_DEFS, Op, Order, Phi, Reg, TIED_SOURCE, VReg, Word,
-};
+pub use function::{BlockData, Function, Phi};
+pub use inst::{Inst, MAX_DEFS, Op, Order, TIED_SOURCE};
 pub use liveness::{Analysis, LiveSet, Liveness};
 pub use masks::MaskOps;
 pub use pressure::Pressure;
 pub use verify::{verify, verify_kernel};
+pub use word::{Bank, Banks, Reg, VReg, Word};

@@ -115,15 +115,6 @@ pub fn move_succs(func: &mut Function, old: Block, new: Block) {
     func.blocks[new].succs = succs;
 }
 
-/// Moves the instructions of `block` from `place` on, and its successors, to a new block. The old
-/// block is left without a terminator.
-pub fn split_block(func: &mut Function, block: Block, place: usize) -> Block {
-    let tail = func.new_block();
-    func.blocks[tail].insts = func.blocks[block].insts.split_off(place);
-    move_succs(func, block, tail);
-    tail
-}
-
 /// Makes `preds` reach `block` through one new block, which becomes its last predecessor.
 pub fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
     let new = func.new_block();

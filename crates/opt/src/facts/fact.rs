@@ -85,11 +85,6 @@ impl Fact {
         Self { min, max, ones: self.ones | other.ones, bits: self.bits }
     }
 
-    /// The bits that are certainly zero.
-    pub fn known_zeros(self) -> u64 {
-        !self.ones & low_mask(self.bits)
-    }
-
     /// How many of the lowest bits are certainly zero.
     pub fn trailing_zeros(self) -> u32 {
         self.ones.trailing_zeros().min(self.bits)

@@ -17,15 +17,16 @@ mod float;
 mod forward;
 mod memo;
 mod select;
+mod toolkit;
 
 use cranelift_entity::EntityRef;
 pub(crate) use memo::Memo;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Effect, Flags, Function, Inst, Loc, Op, Type, Value};
+use wavelift_ir::{Block, Effect, Flags, Function, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements};
-use crate::facts::{Fact, Facts};
+use crate::facts::Facts;
 use crate::loops::Counter;
 use crate::simplify_cfg::{only_input, only_target};
 use crate::{Context, Globals, simplify_cfg};
@@ -305,104 +306,6 @@ impl<'a> Folder<'a> {
             self.func.blocks[self.block].succs.swap(0, 1);
         }
         self.keep(branch)
-    }
-}
-
-/// What the rules build with.
-impl Folder<'_> {
-    pub fn emit(&mut self, inst: Inst, args: &[Value]) -> Value {
-        let value = self.func.create(inst.at(self.loc), args);
-        self.memo.extend(self.func);
-        self.facts.extend(self.func, self.globals);
-        self.add_pure(value)
-    }
-
-    /// An operation whose result has the type of its first operand.
-    pub fn binary(&mut self, op: Op, flags: Flags, a: Value, b: Value) -> Value {
-        self.emit(Inst::new(op, self.ty(a)).with_flags(flags), &[a, b])
-    }
-
-    /// The same, with a constant for its second operand.
-    pub fn with_const(&mut self, op: Op, flags: Flags, a: Value, number: i64) -> Value {
-        let b = self.func.int(Type::int(self.ty(a).bits()), number);
-        self.binary(op, flags, a, b)
-    }
-
-    pub fn cast(&mut self, op: Op, ty: Type, a: Value) -> Value {
-        self.emit(Inst::new(op, ty), &[a])
-    }
-
-    fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
-        self.emit(Inst::new(Op::Select, self.ty(yes)), &[condition, yes, no])
-    }
-}
-
-/// What the rules look with.
-impl Folder<'_> {
-    #[inline]
-    pub fn ty(&self, value: Value) -> Type {
-        self.func[value].ty
-    }
-
-    #[inline]
-    pub fn fact(&self, value: Value) -> Fact {
-        self.facts.of(self.func, value)
-    }
-
-    /// Whether a visited value may be used here.
-    pub fn is_available(&self, value: Value) -> bool {
-        self.cfg.dominates(self.memo.home(value), self.block)
-    }
-
-    /// The block being rebuilt, and what it lists up to here.
-    pub fn built_so_far(&self) -> (Block, &[Value]) {
-        (self.block, &self.built)
-    }
-
-    #[inline]
-    fn is_const(&self, value: Value) -> bool {
-        self.func[value].op == Op::Const
-    }
-
-    /// Whether `value` dies if the instruction being folded lets go of it.
-    fn used_once(&self, value: Value) -> bool {
-        self.uses.get(value.index()).is_none_or(|&uses| uses <= 1)
-    }
-
-    /// The operand of `value`, if it is an `op`.
-    #[inline]
-    fn operand(&self, op: Op, value: Value) -> Option<Value> {
-        (self.func[value].op == op).then(|| self.func.arg(value, 0))
-    }
-
-    /// The two operands of `value`, if it is an `op`.
-    #[inline(always)]
-    fn operands(&self, op: Op, value: Value) -> Option<(Value, Value)> {
-        (self.func[value].op == op).then(|| (self.func.arg(value, 0), self.func.arg(value, 1)))
-    }
-
-    /// The same, if the second is a constant.
-    #[inline(always)]
-    fn const_operands(&self, op: Op, value: Value) -> Option<(Value, i64)> {
-        let (a, b) = self.operands(op, value)?;
-        Some((a, self.func.as_signed(b)?))
-    }
-
-    /// The same for a shift, whose count must be less than the width.
-    #[inline(always)]
-    fn shift_operands(&self, op: Op, value: Value) -> Option<(Value, u32)> {
-        let (a, count) = self.const_operands(op, value)?;
-        (0..self.ty(a).bits().into()).contains(&count).then_some((a, count as u32))
-    }
-
-    /// `x`, if `value` has all the bits of `x` flipped.
-    fn inverted(&self, value: Value) -> Option<Value> {
-        self.const_operands(Op::Xor, value).filter(|&(_, mask)| mask == -1).map(|(x, _)| x)
-    }
-
-    /// `x`, if `value` is `0 - x`.
-    fn negated(&self, value: Value) -> Option<Value> {
-        self.operands(Op::Sub, value).filter(|&(zero, _)| self.func.as_const(zero) == Some(0)).map(|(_, x)| x)
     }
 }
 

@@ -1,0 +1,128 @@
+//! Virtual registers, and the words that operands are made of.
+//!
+//! Every virtual register is one 32-bit word. A wider operand is a *tuple* of them, and it is the
+//! allocator's job to make its words neighbours. So there is no instruction to build or split a
+//! tuple, and liveness and pressure are exact to the word.
+
+use cranelift_entity::entity_impl;
+
+/// Names a virtual register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VReg(u32);
+entity_impl!(VReg, "%");
+
+/// A register file that values are allocated in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bank {
+    /// One word for the whole wave.
+    Scalar,
+    /// One word for each lane.
+    Vector,
+    /// One word for each lane, which little but a matrix instruction can reach: an AGPR.
+    Accumulator,
+}
+
+impl Bank {
+    /// Every bank.
+    pub const ALL: [Self; 3] = [Self::Scalar, Self::Vector, Self::Accumulator];
+
+    /// What the names of its registers start with.
+    pub fn letter(self) -> char {
+        ['s', 'v', 'a'][self as usize]
+    }
+
+    /// The set of one bank, or of all.
+    #[inline]
+    pub fn set_of(only: Option<Self>) -> Banks {
+        Banks(only.map_or(0b111, |bank| 1 << bank as u8))
+    }
+}
+
+/// A set of banks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Banks(u8);
+
+impl Banks {
+    /// Whether it holds `bank`.
+    #[inline]
+    pub fn has(self, bank: Bank) -> bool {
+        self.0 >> bank as u8 & 1 != 0
+    }
+
+    /// Whether the two have a bank in common.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub(crate) fn with(self, word: Word) -> Self {
+        Self(self.0 | word.reg().map_or(0, |reg| 1 << reg.bank as u8))
+    }
+}
+
+/// One mention of a virtual register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reg {
+    /// Which one.
+    pub id: VReg,
+    /// Its register file.
+    pub bank: Bank,
+    /// Whether it is dead after this instruction. [`Liveness`](crate::Liveness) sets this.
+    pub dies: bool,
+    /// The register that holds it here. The allocator sets this.
+    pub at: u8,
+}
+
+impl Reg {
+    /// The number under which VCC is allocated, like any other scalar register.
+    pub const VCC: u8 = 106;
+}
+
+/// A 32-bit part of an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Word {
+    /// A virtual register.
+    Reg(Reg),
+    /// These bits.
+    Const(u32),
+    /// A register that is never allocated, such as EXEC. It stands for its whole operand.
+    Fixed(wavelift_isa::Reg),
+    /// Any bits; only as a phi's input.
+    Undef,
+}
+
+impl Word {
+    /// The virtual register, if it is one.
+    #[inline]
+    pub fn reg(self) -> Option<Reg> {
+        if let Self::Reg(reg) = self { Some(reg) } else { None }
+    }
+
+    /// The virtual register, if it is one of `bank`.
+    #[inline]
+    pub fn in_bank(self, bank: Bank) -> Option<Reg> {
+        self.reg().filter(|reg| reg.bank == bank)
+    }
+
+    /// The virtual register, if it is in one of `banks`.
+    #[inline]
+    pub fn among(self, banks: Banks) -> Option<Reg> {
+        self.reg().filter(|reg| banks.has(reg.bank))
+    }
+
+    /// The same, to change.
+    #[inline]
+    pub fn among_mut(&mut self, banks: Banks) -> Option<&mut Reg> {
+        match self {
+            Self::Reg(reg) if banks.has(reg.bank) => Some(reg),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a register with a word for each lane.
+    #[inline]
+    pub fn is_vector(self) -> bool {
+        self.reg().is_some_and(|reg| reg.bank != Bank::Scalar)
+    }
+}
