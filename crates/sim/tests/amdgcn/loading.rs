@@ -36,6 +36,17 @@ fn a_descriptor_must_make_sense_and_agree_with_the_metadata() {
 }
 
 #[test]
+fn a_small_file_cannot_put_contents_far_away() {
+    let mut file = object("gfx1100", BODY);
+    let (table, count) = (usize::from(file[32]), usize::from(file[56]));
+    let last_loaded =
+        (0..count).map(|index| table + 56 * index).rfind(|&at| file[at..at + 4] == [1, 0, 0, 0]);
+    file[last_loaded.unwrap() + 16..][..8].copy_from_slice(&(900_u64 << 20).to_le_bytes());
+    let message = CodeObject::parse(&file).unwrap_err().to_string();
+    assert!(message.ends_with("it has contents past its first 128 MiB"), "{message}");
+}
+
+#[test]
 fn a_damaged_file_gets_an_answer_and_never_a_panic() {
     for cpu in ["gfx950", "gfx1100"] {
         let file = object(cpu, BODY);

@@ -13,6 +13,8 @@ const OSABI_HSA: u8 = 64;
 const ABI_VERSIONS: std::ops::RangeInclusive<u8> = 2..=4;
 const NT_AMDGPU_METADATA: u32 = 32;
 const MAX_IMAGE: u64 = 1 << 30;
+/// Past this address there may be only zeros, which cost nothing until a kernel touches them.
+const MAX_STORED: u64 = 128 << 20;
 
 /// A defined symbol.
 #[derive(Debug)]
@@ -37,7 +39,10 @@ struct Relocation {
 #[derive(Debug)]
 pub struct Image {
     pub flags: u32,
+    /// As far as the file gives any.
     pub bytes: Vec<u8>,
+    /// With the zeros that follow.
+    size: u64,
     /// The executable segments.
     pub code: Vec<std::ops::Range<u64>>,
     pub symbols: Vec<Symbol>,
@@ -57,6 +62,7 @@ impl Image {
         let mut image = Image {
             flags: header.e_flags(LE),
             bytes: Vec::new(),
+            size: 0,
             code: Vec::new(),
             symbols: symbols(&sections, file)?,
             metadata: metadata(&sections, file)?,
@@ -70,7 +76,8 @@ impl Image {
     /// Maps a relocated copy into `global` and returns its address.
     pub fn load(&self, global: &mut Global) -> u64 {
         let base = global.next_address();
-        let mut bytes = self.bytes.clone();
+        let mut bytes = vec![0; self.size as usize];
+        bytes[..self.bytes.len()].copy_from_slice(&self.bytes);
         for Relocation { place, target, bytes: part } in &self.relocations {
             let address = base.wrapping_add(*target).to_le_bytes();
             bytes[*place..][..part.len()].copy_from_slice(&address[part.clone()]);
@@ -94,14 +101,20 @@ impl Image {
             let data = segment.data(LE, file).or(Err("a segment runs past the end of the file"))?;
             let start = segment.p_vaddr(LE);
             let end = start.saturating_add(segment.p_memsz(LE));
-            if start < self.bytes.len() as u64 || segment.p_memsz(LE) < data.len() as u64 {
+            if start < self.size || segment.p_memsz(LE) < data.len() as u64 {
                 return Err("its loadable segments overlap or are out of order".into());
             }
             if end > MAX_IMAGE {
                 return Err("it takes more than 1 GiB once loaded".into());
             }
-            self.bytes.resize(end as usize, 0);
-            self.bytes[start as usize..][..data.len()].copy_from_slice(data);
+            self.size = end;
+            if data.is_empty() {
+                continue;
+            } else if start + data.len() as u64 > MAX_STORED {
+                return Err(format!("it has contents past its first {} MiB", MAX_STORED >> 20));
+            }
+            self.bytes.resize(start as usize, 0);
+            self.bytes.extend(data);
             if segment.p_flags(LE) & elf::PF_X != 0 {
                 self.code.push(start..start + data.len() as u64);
             }
@@ -126,7 +139,7 @@ impl Image {
                     other => return Err(format!("the loader does not apply relocations of type {other}")),
                 };
                 let place = entry.r_offset(LE);
-                if place.saturating_add(bytes.len() as u64) > self.bytes.len() as u64 {
+                if place.saturating_add(bytes.len() as u64) > self.size {
                     return Err(format!("the relocation at {place:#x} is outside the loaded segments"));
                 }
                 let target = target.wrapping_add_signed(entry.r_addend(LE));
