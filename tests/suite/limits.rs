@@ -47,11 +47,18 @@ fn text_and_names() {
     ends_at(limits::TEXT_BYTES, "limit of 64 MiB", |bytes| {
         kernel(&format!(";{}", "x".repeat(bytes - bare)), "")
     });
-    ends_at(limits::NAME_BYTES, "limit of 1 MiB", |bytes| {
+    ends_at(limits::NAME_BYTES, "limit of 16 MiB", |bytes| {
         kernel("", "").replace("@k", &format!("@{}", "k".repeat(bytes)))
     });
     ends_at(limits::SYMBOLS, "limit of 262144", |count| {
         kernel(&lines(count - 1, |number| format!("declare void @f{number}()")), "")
+    });
+}
+
+#[test]
+fn parameters() {
+    ends_at(limits::PARAMETERS, "limit of 65536", |count| {
+        format!("define amdgpu_kernel void @k(i8{}) {{ ret void }}", ", i8".repeat(count - 1))
     });
 }
 
@@ -62,6 +69,8 @@ fn instructions_and_lanes_of_constants() {
     let header = "machine-ir 1\ntarget gfx1100\nafter lower\nkernel {}\nlowered\nb0:\n";
     let machine_ir = header.to_owned() + &"s_nop\n".repeat(limits::INSTRUCTIONS);
     assert!(refusal(&machine_ir, "gfx1100").contains("limit of 2097152"));
+    let one_line = format!("{header}s_nop{}", " 1".repeat(2 * MIB));
+    assert!(refusal(&one_line, "gfx1100").contains("limit of 4 MiB"));
 }
 
 #[test]

@@ -4,9 +4,11 @@
 pub const TEXT_BYTES: usize = 64 << 20;
 /// Functions and globals in one module, with its libraries.
 pub const SYMBOLS: usize = 1 << 18;
-/// Bytes of the name of a function or a global.
-pub const NAME_BYTES: usize = 1 << 20;
-/// Instructions that are read for one module. Each member and lane of a constant counts as one.
+/// Bytes of all their names together.
+pub const NAME_BYTES: usize = 16 << 20;
+/// Parameters of a function.
+pub const PARAMETERS: usize = 1 << 16;
+/// Instructions that are read for one module. Each block counts as one, and so does each member or lane of a constant.
 pub const INSTRUCTIONS: usize = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;

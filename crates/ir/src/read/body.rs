@@ -80,7 +80,7 @@ pub(super) struct Body<'a> {
     forwards: Vec<Forward<'a>>,
     /// The number that the next nameless value or block takes.
     next_number: u32,
-    /// Its instructions so far, and the members of its constants.
+    /// Its instructions and blocks so far, and the members of its constants.
     size: usize,
 }
 
@@ -304,14 +304,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Counts one more instruction or constant, unless the module is too large already.
+    /// Counts one more instruction, block or constant, unless the module is too large already.
     #[inline]
     pub(super) fn grow(&mut self) -> Parsed<()> {
         self.body.size += 1;
         if self.instructions + self.body.size > limits::INSTRUCTIONS {
             let limit = limits::INSTRUCTIONS;
-            let message =
-                format!("there are more instructions and lanes of constants than the limit of {limit}");
+            let message = format!(
+                "there are more instructions, blocks and lanes of constants than the limit of {limit}"
+            );
             return refuse(self.text.loc(), message);
         }
         Ok(())
@@ -323,6 +324,7 @@ impl<'a> Reader<'a> {
         if name.is_some() {
             self.text = ahead;
         }
+        self.grow()?;
         self.body.start_block(name, loc)?;
         while !self.statement()? {}
         let block = self.body.block();

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse, shown, unescape};
 use super::nvvm::LaunchBounds;
-use crate::{Attributes, Function, Loc, Param};
+use crate::{Attributes, Function, Loc, Param, limits};
 
 /// Attributes as they are gathered.
 #[derive(Default)]
@@ -31,6 +31,12 @@ impl<'a> Reader<'a> {
             let (param, name) = this.parameter()?;
             params.push(param);
             names.push(name);
+            if params.len() > limits::PARAMETERS {
+                return refuse(
+                    loc,
+                    format!("there are more parameters than the limit of {}", limits::PARAMETERS),
+                );
+            }
             Ok(())
         })?;
         let mut func = Function::new(self.function_name(index), params, result);

@@ -101,6 +101,8 @@ struct Reader<'a> {
     data_bytes: u64,
     /// The size of those that have contents.
     stored_bytes: u64,
+    /// The length of the names of the functions and globals so far.
+    name_bytes: usize,
     /// The size of the bodies before the one being read.
     instructions: usize,
     /// How many types and constants are open.
@@ -127,6 +129,7 @@ impl<'a> Reader<'a> {
             wanted: Vec::new(),
             data_bytes: 0,
             stored_bytes: 0,
+            name_bytes: 0,
             instructions: 0,
             depth: 0,
         };

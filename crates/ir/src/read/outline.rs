@@ -107,11 +107,11 @@ impl<'a> Reader<'a> {
         if self.functions.len() + self.globals.len() > limits::SYMBOLS {
             let limit = limits::SYMBOLS;
             return refuse(loc, format!("there are more functions and globals than the limit of {limit}"));
-        } else if matches!(name, Name::Text(text) if text.len() > limits::NAME_BYTES) {
-            return refuse(
-                loc,
-                format!("this name is longer than the limit of {} MiB", limits::NAME_BYTES >> 20),
-            );
+        }
+        self.name_bytes += if let Name::Text(text) = name { text.len() } else { 0 };
+        if self.name_bytes > limits::NAME_BYTES {
+            let limit = limits::NAME_BYTES >> 20;
+            return refuse(loc, format!("the names so far are longer than the limit of {limit} MiB"));
         }
         if self.units.len() > 1 && linkage != Linkage::Local && matches!(name, Name::Text(_)) {
             self.outline.exports.push(export);

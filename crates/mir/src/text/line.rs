@@ -7,6 +7,9 @@ use wavelift_isa::{File, Opcode, Reg, Target};
 
 use super::attributes::Attributes;
 
+/// The longest instruction. Only a phi has no bound of its own.
+const LINE_BYTES: usize = 4 << 20;
+
 /// A line without its comment and its margins.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
@@ -50,6 +53,11 @@ impl<'a> Line<'a> {
     }
 
     pub fn parts(self, block_count: usize) -> Result<Parts<'a>, Error> {
+        if self.text.len() > LINE_BYTES {
+            return Err(
+                self.fault(format!("this instruction is longer than the limit of {} MiB", LINE_BYTES >> 20))
+            );
+        }
         let (text, targets) = self.text.split_once("->").unwrap_or((self.text, ""));
         let (defs, text) = text.split_once('=').unwrap_or(("", text));
         let (operation, srcs) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));

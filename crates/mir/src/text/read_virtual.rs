@@ -21,8 +21,8 @@ pub fn draft(interface: Interface, loc: Loc, blocks: &[BlockText], scope: &Scope
         lines.iter().try_for_each(|&line| reader.line(line, block))?;
     }
     // Only now are the predecessors known.
-    for (block, line, parts) in std::mem::take(&mut reader.phis) {
-        reader.phi(block, line, &parts)?;
+    for (block, line) in std::mem::take(&mut reader.phis) {
+        reader.phi(block, line, &line.parts(blocks.len())?)?;
     }
 
     let count = blocks.iter().take_while(|(label, _)| label.text != "edge").count();
@@ -61,14 +61,14 @@ struct Reader<'a> {
     code: Function,
     /// The bank of each register that has been named.
     banks: SecondaryMap<VReg, Option<Bank>>,
-    phis: Vec<(Block, Line<'a>, Parts<'a>)>,
+    phis: Vec<(Block, Line<'a>)>,
 }
 
 impl<'a> Reader<'a> {
     fn line(&mut self, line: Line<'a>, block: Block) -> Result<(), Error> {
         let parts = line.parts(self.code.blocks.len())?;
         if parts.operation == "phi" {
-            self.phis.push((block, line, parts));
+            self.phis.push((block, line));
             return Ok(());
         }
         let (defs, srcs) = (self.operands(line, &parts.defs)?, self.operands(line, &parts.srcs)?);
@@ -125,7 +125,13 @@ impl<'a> Reader<'a> {
             given.push((line.block(pred, self.code.blocks.len())?, self.word(line, word)?));
         }
         let data = &mut self.code.blocks[block];
-        let input = |pred: &Block| given.iter().find(|(other, _)| other == pred).map(|&(_, word)| word);
+        given.sort_by_key(|&(pred, _)| pred);
+        let input = |pred: &Block| {
+            given
+                .get(given.partition_point(|input| input.0 < *pred))
+                .filter(|input| input.0 == *pred)
+                .map(|input| input.1)
+        };
         let inputs =
             data.preds.iter().map(input).collect::<Option<_>>().filter(|_| given.len() == data.preds.len());
         data.phis.push(Phi {
