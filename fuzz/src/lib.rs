@@ -64,3 +64,12 @@ pub fn mutate_text(input: &mut [u8], size: usize, room: usize, seed: u32) -> usi
         _ => libfuzzer_sys::fuzzer_mutate(input, size, room),
     }
 }
+
+/// Fills `out` with one text and a piece of the other, and gives their length.
+pub fn cross_texts(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
+    let (Ok(first), Ok(second)) = (str::from_utf8(first), str::from_utf8(second)) else { return 0 };
+    let crossed = harness::slips::borrowing(first, second, &mut Dice::from(u64::from(seed)));
+    let Some(room) = out.get_mut(..crossed.len()) else { return 0 };
+    room.copy_from_slice(crossed.as_bytes());
+    crossed.len()
+}

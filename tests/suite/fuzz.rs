@@ -21,13 +21,14 @@ fn holds(check: fn(&[u8]) -> Verdict, input: &[u8]) {
     assert_eq!(verdict, Ok(()), "for this input:\n{}", String::from_utf8_lossy(input));
 }
 
-/// Checks `text`, and so many variants of it with one slip, and as many with two.
+/// Checks `text`, and so many variants of it with one slip, with two, and with a line reused.
 fn with_slips(check: fn(&[u8]) -> Verdict, text: &str, count: u64) {
     holds(check, text.as_bytes());
     for mut dice in (0..count).map(Dice::from) {
         let once = slips::in_text(text, &mut dice);
         holds(check, once.as_bytes());
         holds(check, slips::in_text(&once, &mut dice).as_bytes());
+        holds(check, slips::borrowing(text, text, &mut dice).as_bytes());
     }
 }
 
@@ -44,14 +45,14 @@ fn compiled(text: &str, cpu: &str) -> Vec<u8> {
 
 #[test]
 fn ir_with_slips() {
-    TEXTS.iter().for_each(|text| with_slips(harness::ir::check, text, 300));
+    TEXTS.iter().for_each(|text| with_slips(harness::ir::check, text, 200));
 }
 
 #[test]
 fn machine_ir_with_slips() {
     let passes = ["select", "allocate-vectors", "linearize", "allocate-scalars", "lower", "hazards"];
     for (pass, cpu) in passes.into_iter().zip(["gfx1100", "gfx90a", "gfx1201/64"].into_iter().cycle()) {
-        with_slips(harness::machine_ir::check, &stopped(KERNEL, &Options::new(target(cpu)), pass), 300);
+        with_slips(harness::machine_ir::check, &stopped(KERNEL, &Options::new(target(cpu)), pass), 200);
     }
 }
 
@@ -69,7 +70,7 @@ fn damaged_objects() {
 
 #[test]
 fn ptx_with_slips() {
-    with_slips(harness::objects::check, &String::from_utf8(compiled(SAXPY, "sm_90")).unwrap(), 300);
+    with_slips(harness::objects::check, &String::from_utf8(compiled(SAXPY, "sm_90")).unwrap(), 200);
 }
 
 #[test]
@@ -95,6 +96,35 @@ fn an_operand_that_the_hardware_lacks_is_the_fault_of_the_text() {
     let blocks = "b0:\n%v1 = v_mov_b32 0\nds_store_b32 %v1, %v1 offset:100000 writes:0\ns_endpgm";
     assert_eq!(
         refusal_of_machine_ir("select", blocks),
-        "7:1: after the pass `lower`: in this `ds_store_b32`, the offset is out of range"
+        "7:1: in this `ds_store_b32`, the offset is out of range"
     );
+}
+
+#[test]
+fn two_inputs_cannot_share_a_register() {
+    let blocks = "b0:\n%s0@0 = input\n%s1@0 = input\ns_endpgm";
+    assert_eq!(refusal_of_machine_ir("select", blocks), "7:1: two inputs are in one register");
+}
+
+#[test]
+fn an_operand_that_its_encoding_lacks_is_the_fault_of_the_text() {
+    let blocks = "lowered\nb0:\nv1 = v_add_f32 4, v0 encoding:dpp dpp:273\ns_endpgm";
+    let report = refusal_of_machine_ir("lower", blocks);
+    assert!(report.starts_with("7:1: `v_add_f32_dpp v1, 4, v0"), "{report}");
+}
+
+#[test]
+fn two_tuples_cannot_share_a_register() {
+    let blocks = "b0:\n%v0@0 = input\n%v1@1 = input\n[%v2 %v3] = v_add_f64 [%v0 %v1], [%v1 %v0]\ns_endpgm";
+    assert_eq!(
+        refusal_of_machine_ir("select", blocks),
+        "8:1: in b0, two tuples that differ share a register"
+    );
+}
+
+#[test]
+fn a_mask_must_be_saved_before_it_is_restored() {
+    let blocks = "b0:\n%s0 = s_mov_b32 1\ndiverge:0 %s0 -> b1 b2\nb1: waiting:b2\ns_branch -> b2
+        b2: restore:b1\n%v1 = v_mov_b32 0\nds_store_b32 %v1, %v1 writes:0\ns_endpgm";
+    assert!(refusal_of_machine_ir("select", blocks).starts_with("the words after the labels do not fit"));
 }

@@ -1,5 +1,7 @@
 //! Checks that machine IR is well formed, whether a pass made it or a person wrote it.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Error, Loc};
@@ -102,6 +104,15 @@ fn check_words(func: &Function, inst: &Inst) -> Verdict {
             .map_or(0, |first| usize::from(first.at) + words.len());
         require(end <= 256, "a tuple runs past the last register")?;
     }
+    // The allocator cannot hold one value in two places at once.
+    let tuples = (0..=TIED_SOURCE).map(|index| inst.src(index)).filter(|words| words.len() > 1);
+    let ids = |words: &Range<usize>| func.regs(words.clone()).map(|reg| reg.id);
+    let clash =
+        |a: &Range<usize>, b| !ids(a).eq(ids(&b)) && ids(a).any(|id| ids(&b).any(|other| other == id));
+    require(
+        !tuples.clone().any(|a| tuples.clone().any(|b| clash(&a, b))),
+        "two tuples that differ share a register",
+    )?;
     require(!func.words[inst.words()].contains(&Word::Undef), "only a phi may read `undef`")?;
     require(
         !func.words[inst.defs()].iter().any(|word| matches!(word, Word::Const(_))),
@@ -114,7 +125,7 @@ fn check_words(func: &Function, inst: &Inst) -> Verdict {
 }
 
 fn check_signature(func: &Function, inst: &Inst, target: Target) -> Verdict {
-    let width_in = |bank, words: std::ops::Range<usize>| func.regs_in(bank, words).count();
+    let width_in = |bank, words: Range<usize>| func.regs_in(bank, words).count();
     let is_mask = |words| width_in(Bank::Scalar, words) == usize::from(target.mask_words());
     let regs = |words| func.regs(words).count();
     let shape = [inst.defs(), inst.srcs()].map(|words| words.len());

@@ -1,10 +1,10 @@
 //! Takes up a compilation from machine IR text.
 
-use wavelift_ir::{Error, ErrorKind, Lines, Loc, Module};
+use wavelift_ir::{Block, Error, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
-use wavelift_mir::{Bank, Op};
+use wavelift_mir::{Bank, Function, Op};
 
 use super::machine::{self, PASSES, Pass, Span};
 use crate::passes::{Passes, Timer};
@@ -57,14 +57,20 @@ pub(crate) fn resume(
     Ok(job.finish(linked, target))
 }
 
-/// Whether an operand suits the hardware shows only once it is lowered, so a failed check is no bug of a pass here.
+/// Some faults of a text show late: those of the wave's way once it is written out, and those of an operand once it
+/// is lowered or encoded. These checks blame no pass here.
 fn blame_the_text(error: Error) -> Error {
-    match error.kind {
-        ErrorKind::Internal => {
-            Error::new(error.loc, error.message.trim_start_matches("internal error: ")).of_input()
-        }
-        _ => error,
-    }
+    let message = error.message.trim_start_matches("internal error: ");
+    let fault = if let Some(fault) = message.strip_prefix("after the pass `linearize`: ") {
+        &format!("the words after the labels do not fit the branches: once they are written out, {fault}")
+    } else if let Some(fault) = message.strip_prefix("after the pass `lower`: ") {
+        fault
+    } else if message.contains("` is illegal on ") {
+        message
+    } else {
+        return error;
+    };
+    Error::new(error.loc, fault).of_input()
 }
 
 /// The position of the last pass that has run.
@@ -92,6 +98,7 @@ fn prepare(mut draft: Draft, done: Done, target: Target) -> Result<Draft, Error>
     wavelift_mir::verify(&draft.code, target)?;
     let fault = |message| Err(Error::new(draft.loc, message));
     let blocks = || draft.code.blocks.values();
+    check_inputs(&draft.code)?;
     if done.includes("linearize") {
         if blocks().flat_map(|data| &data.insts).any(|inst| matches!(inst.op, Op::Diverge { .. })) {
             return fault("after `linearize`, no branch may diverge");
@@ -110,6 +117,19 @@ fn prepare(mut draft: Draft, done: Done, target: Target) -> Result<Draft, Error>
     }
     draft.code.split_critical_edges();
     Ok(draft)
+}
+
+/// The allocator leaves inputs where the hardware put them.
+fn check_inputs(code: &Function) -> Result<(), Error> {
+    let mut is_taken = [[false; 256]; Bank::ALL.len()];
+    for inst in code.blocks[Block::ENTRY].insts.iter().filter(|inst| inst.op == Op::Input) {
+        for reg in code.regs(inst.defs()) {
+            if std::mem::replace(&mut is_taken[reg.bank as usize][usize::from(reg.at)], true) {
+                return Err(Error::new(inst.loc, "two inputs are in one register"));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn check_lowered(kernel: &Kernel, span: Span, target: Target) -> Result<(), Error> {

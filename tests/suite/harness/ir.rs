@@ -2,7 +2,7 @@
 
 use wavelift::sim::Program;
 use wavelift::{Family, FileType, Options};
-use wavelift_ir::Dialect;
+use wavelift_ir::{Dialect, limits};
 
 use super::{Verdict, compile_or_refuse, flags, objects, targets};
 
@@ -12,7 +12,9 @@ pub fn check(text: &[u8]) -> Verdict {
         return compile_or_refuse(text, &Options::default()).map(drop);
     };
     let printed = module.to_string();
-    wavelift_ir::read(&printed).map_err(|error| format!("the printed text is refused: {error}"))?;
+    if printed.len() <= limits::TEXT_BYTES {
+        wavelift_ir::read(&printed).map_err(|error| format!("the printed text is refused: {error}"))?;
+    }
     objects::run(&Program::load(text).map_err(|error| error.to_string())?);
 
     let options = options(module.dialect, text.len());

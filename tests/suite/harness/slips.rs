@@ -28,6 +28,38 @@ pub fn in_text(text: &str, dice: &mut Dice) -> String {
     }
 }
 
+/// `text` with a line or a word of `other`. A line gets the names of values that `text` has before it.
+pub fn borrowing(text: &str, other: &str, dice: &mut Dice) -> String {
+    let [mut lines, others] = [text, other].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    if lines.is_empty() || others.is_empty() {
+        return text.into();
+    } else if dice.one_in(3) {
+        let mut own = words(text);
+        let at = place(&own, dice);
+        own[at] = resembling(own[at], &words(other), dice);
+        return own.concat();
+    }
+    let (at, borrowed) = (place(&lines, dice), dice.pick(&others));
+    let earlier: Vec<_> = lines[..=at].iter().rev().take(8).flat_map(|line| words(line)).collect();
+    let (result, operation) = borrowed.split_once(" = ").unwrap_or(("", borrowed));
+    let rename = |word| if str::starts_with(word, '%') { resembling(word, &earlier, dice) } else { word };
+    let operation: String = words(operation).into_iter().map(rename).collect();
+    // Only a result that keeps its name is used.
+    let line = match lines[at].split_once(" = ") {
+        Some((own, _)) if !result.is_empty() => format!("{own} = {operation}"),
+        _ => format!("{operation}{}", lines[at]),
+    };
+    lines[at] = &line;
+    lines.concat()
+}
+
+/// One of `words` that starts as `word` does, or else `word`.
+fn resembling<'a>(word: &'a str, words: &[&'a str], dice: &mut Dice) -> &'a str {
+    let start = &word.as_bytes()[..word.len().min(dice.pick(&[1, 1, 2, 5]))];
+    let alike: Vec<_> = words.iter().copied().filter(|other| other.as_bytes().starts_with(start)).collect();
+    if alike.is_empty() { word } else { dice.pick(&alike) }
+}
+
 fn place(parts: &[&str], dice: &mut Dice) -> usize {
     dice.below(parts.len() as u32) as usize
 }
@@ -63,15 +95,13 @@ fn in_words(mut words: Vec<&str>, dice: &mut Dice) -> String {
     let at = place(&words, dice);
     let at = if words[at].starts_with(is_in_word) { at } else { at.saturating_sub(1) };
     let old = words[at];
-    let alike: Vec<_> =
-        words.iter().copied().filter(|word| word.bytes().next() == old.bytes().next()).collect();
     let is_type = TYPES.contains(&old);
     let new = match dice.below(8) {
         0 => dice.pick(&words),
         1 if old.starts_with('%') => dice.pick(&CONSTANTS),
         _ if is_type => dice.pick(&TYPES),
         _ if old.starts_with(|first: char| first.is_ascii_digit()) => dice.pick(&NUMBERS),
-        _ => dice.pick(&alike),
+        _ => resembling(old, &words, dice),
     };
     // A type has to agree with its other mentions.
     if is_type != dice.one_in(8) {
