@@ -1,5 +1,6 @@
 //! At each limit a kernel compiles, and past it the refusal says what the limit is.
 
+use wavelift::sim::{Arg, Launch, Program};
 use wavelift::{ErrorKind, Options, Target};
 use wavelift_ir::limits;
 
@@ -100,6 +101,26 @@ fn globals() {
 }
 
 #[test]
+fn the_largest_global_runs() {
+    let bytes = limits::DATA_BYTES;
+    let body = format!(
+        "%last = getelementptr i8, ptr addrspace(1) @g, i64 {}
+         %byte = load volatile i8, ptr addrspace(1) %last
+         store i8 %byte, ptr addrspace(1) %p",
+        bytes - 1
+    );
+    let text = kernel(&format!("@g = addrspace(1) global [{bytes} x i8] zeroinitializer"), &body);
+    let compiled =
+        |cpu| wavelift::compile(&text, &Options::new(Target::parse(cpu, "").unwrap())).unwrap().bytes;
+    for contents in [text.as_bytes(), &compiled("gfx1100"), &compiled("sm_90")] {
+        let mut launch =
+            Launch::new("k", &[1], &[1], vec![Arg::Buffer(vec![9]), Arg::Bytes(vec![0; 4])]).unwrap();
+        Program::load(contents).unwrap().run(&mut launch, &mut Default::default()).unwrap();
+        assert_eq!(launch.buffer(0), Some(&[0][..]));
+    }
+}
+
+#[test]
 fn the_deepest_nesting_fits_the_stack() {
     let constant = |levels: usize| {
         let ty = |depth: usize| format!("{}i32{}", "[1 x ".repeat(depth), "]".repeat(depth));
@@ -153,11 +174,27 @@ fn too_much_lds_is_told_by_how_much() {
     let body =
         "%at = getelementptr i8, ptr addrspace(3) @tile, i32 %n\nstore volatile i8 1, ptr addrspace(3) %at";
     let text = |bytes: u32| kernel(&format!("@tile = addrspace(3) global [{bytes} x i8] undef"), body);
-    for (cpu, room) in [("gfx1100", 65536), ("sm_90", 49152)] {
+    for (cpu, room) in [("gfx1100", 65536), ("cypress", 32768), ("sm_90", 49152)] {
         assert_eq!(compile(&text(room), cpu), Ok(()));
         let message = refusal(&text(room + 12), cpu);
         assert!(message.contains(" 12 bytes more") && message.contains(&room.to_string()), "{message}");
     }
+}
+
+#[test]
+fn too_many_registers_are_told_by_how_many() {
+    // R600 keeps a word in each channel of a register, and here all 1024 are live at once.
+    let body = "%v = load volatile <1024 x i32>, ptr addrspace(1) %p\nstore volatile <1024 x i32> %v, ptr addrspace(1) %p";
+    let message = refusal(&kernel("", body), "cypress");
+    let excess = message.strip_prefix("this kernel needs at least ").and_then(|rest| rest.split_once(' '));
+    let (excess, rest) = excess.expect(&message);
+    assert!(excess.parse::<u32>().unwrap() >= 1024 / 4 - 124, "{message}");
+    assert!(rest.starts_with("more than the 124 registers"), "{message}");
+
+    let mut options = Options::new(Target::parse("gfx1100", "").unwrap());
+    options.limits.vgprs = Some(2);
+    let error = wavelift::compile(copy_of("<4 x i32>"), &options).unwrap_err();
+    assert!(error.message().contains("more than the 2 VGPRs"), "{error}");
 }
 
 #[test]

@@ -44,6 +44,13 @@ impl Flat {
     }
 }
 
+/// `size` bytes that are zero after `start`. The host gives those zeros memory only once they are touched.
+pub(crate) fn zero_padded(start: &[u8], size: usize) -> Vec<u8> {
+    let (mut bytes, given) = (vec![0; size], start.len().min(size));
+    bytes[..given].copy_from_slice(&start[..given]);
+    bytes
+}
+
 /// A run of bytes with bounds: a buffer, a workgroup's LDS or a work-item's scratch.
 #[derive(Clone, Debug)]
 pub struct Block {

@@ -6,7 +6,7 @@ use super::cell::Cell;
 use super::plan::Plan;
 use super::{Options, matrix};
 use crate::dispatch::{Dispatch, Signature};
-use crate::memory::{Access, Block, Global};
+use crate::memory::{Access, Block, Global, zero_padded};
 use crate::{Error, Launch};
 
 /// Where local memory of a size that the launch gives starts: as the launch's first such argument does.
@@ -129,8 +129,7 @@ fn place_globals(module: &Module, memory: &mut Global) -> Result<(Vec<u64>, u64)
         } else {
             // A global that is only declared gets no bytes, so that using it is a fault.
             let size = if global.defined { global.size as usize } else { 0 };
-            let mut bytes = global.data.clone().unwrap_or_default();
-            bytes.resize(size, 0);
+            let bytes = zero_padded(global.data.as_deref().unwrap_or_default(), size);
             let access = if global.constant { Access::ReadOnly } else { Access::ReadWrite };
             memory.map(Block::holding(format!("@{}", global.name), bytes), access)
         });

@@ -5,7 +5,7 @@ use super::thread::{State, Thread};
 use super::{Options, together};
 use crate::dispatch::{Dispatch, Param, ParamKind, Signature};
 use crate::launch::Workgroup;
-use crate::memory::{Access, Block, Global};
+use crate::memory::{Access, Block, Global, zero_padded};
 use crate::{Error, Fault, Launch, Rule};
 
 /// Where shared memory that the launch sizes starts, as [`Dispatch`] places it.
@@ -124,8 +124,7 @@ fn place_variables(
             shared_size = if is_named { start + variable.size } else { shared_size };
             continue;
         }
-        let mut bytes = variable.bytes.clone();
-        bytes.resize(variable.size as usize, 0);
+        let mut bytes = zero_padded(&variable.bytes, variable.size as usize);
         for held in &variable.addresses {
             let address = addresses[held.variable].wrapping_add(held.addend).to_le_bytes();
             bytes[held.offset as usize..][..held.part.len()].copy_from_slice(&address[held.part.clone()]);

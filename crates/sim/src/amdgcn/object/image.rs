@@ -4,7 +4,7 @@ use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym};
 
-use crate::memory::{Access, Block, Global};
+use crate::memory::{Access, Block, Global, zero_padded};
 
 type Header = FileHeader64<LE>;
 
@@ -76,8 +76,7 @@ impl Image {
     /// Maps a relocated copy into `global` and returns its address.
     pub fn load(&self, global: &mut Global) -> u64 {
         let base = global.next_address();
-        let mut bytes = vec![0; self.size as usize];
-        bytes[..self.bytes.len()].copy_from_slice(&self.bytes);
+        let mut bytes = zero_padded(&self.bytes, self.size as usize);
         for Relocation { place, target, bytes: part } in &self.relocations {
             let address = base.wrapping_add(*target).to_le_bytes();
             bytes[*place..][..part.len()].copy_from_slice(&address[part.clone()]);
