@@ -101,7 +101,7 @@ fn compile_sources(sources: &[Source], options: &Options) -> Result<Output, ir::
         let module = machine_text::read(sources[0].text).map_err(ir::Error::of_input)?;
         return backend::amdgcn::resume(module, options, timer, lines());
     }
-    let module = ir::link(sources)?;
+    let module = if options.parallel { ir::link_in_parallel(sources) } else { ir::link(sources) }?;
     timer.lap("read");
     pipeline::run(module, Job::new(options, timer, lines()))
 }

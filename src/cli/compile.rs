@@ -89,7 +89,8 @@ struct Summary {
 
 /// An input that fails does not stop the others. Messages come in the order of the inputs.
 pub fn run(args: &Args) -> Result<ExitCode, String> {
-    let options = args.options()?;
+    let threads = args.threads();
+    let options = args.options(threads)?;
     let destinations = args.destinations(&options)?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
     let (compiler, progress) = (args.setup.compiler(options.clone())?, args.progress());
@@ -99,14 +100,13 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         outcome
     };
     let outcomes: Vec<_> = if options.parallel {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads());
-        let pool = threads.build().map_err(|error| format!("cannot start threads: {error}"))?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
         pool.install(|| tasks.par_iter().map_init(Vec::new, compile).collect())
     } else {
         let mut text = Vec::new();
         tasks.iter().map(|task| compile(&mut text, task)).collect()
     };
-    drop(progress);
 
     let (mut compiled, mut times) = (Vec::new(), Vec::new());
     for (input, outcome) in args.inputs.iter().zip(outcomes) {
@@ -159,14 +159,21 @@ impl Args {
     /// Threads beyond this only cost memory.
     const MAX_THREADS: usize = 256;
 
+    /// One file shorter than this is done before threads would have started.
+    const SMALL_BYTES: u64 = 8 << 10;
+
     fn threads(&self) -> usize {
+        let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < Self::SMALL_BYTES;
+        if self.jobs.is_none() && matches!(&self.inputs[..], [only] if only.metadata().is_ok_and(is_small)) {
+            return 1;
+        }
         self.jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, usize::from)
             .min(Self::MAX_THREADS)
     }
 
-    fn options(&self) -> Result<Options, String> {
+    fn options(&self, threads: usize) -> Result<Options, String> {
         let mut options = self.setup.options()?;
         options.debug_info = self.debug_info;
         options.file_type = match self.filetype {
@@ -178,7 +185,7 @@ impl Args {
         options.stop_after = self.run_pass.clone().or(self.stop_after.clone());
         (options.verify, options.remarks) = (self.verify, self.remarks);
         // One thread keeps the printed kernels in order, and the times tell which passes exist.
-        options.parallel = self.print_after.is_empty() && self.threads() > 1;
+        options.parallel = self.print_after.is_empty() && threads > 1;
         options.time_passes = self.time_passes || !self.print_after.is_empty();
         options.print_after = self.print_after.clone();
         options.printer = Some(report::note);

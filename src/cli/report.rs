@@ -1,9 +1,9 @@
 //! Tables and notes for the person at the terminal.
 
 use std::io::{IsTerminal, Write};
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish};
 use wavelift::{KernelStats, PassTime};
 
 /// The kernels of one input.
@@ -14,23 +14,29 @@ pub struct Compiled {
     pub kernels: Vec<KernelStats>,
 }
 
-/// A bar that appears on a terminal once a batch has proved long, and is wiped when dropped.
-pub struct Progress(ProgressBar);
+/// A count that appears on a terminal once a batch has proved long, and is wiped at its end.
+pub struct Progress {
+    done: Mutex<usize>,
+    total: usize,
+    start: Instant,
+}
 
 impl Progress {
     const PATIENCE: Duration = Duration::from_millis(300);
 
     /// `None` if standard error is no terminal.
     pub fn new(total: usize) -> Option<Self> {
-        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        std::io::stderr().is_terminal().then(|| Self(bar.with_finish(ProgressFinish::AndClear)))
+        std::io::stderr().is_terminal().then(|| Self { done: Mutex::new(0), total, start: Instant::now() })
     }
 
     pub fn advance(&self) {
-        if self.0.elapsed() > Self::PATIENCE && self.0.is_hidden() {
-            self.0.set_draw_target(ProgressDrawTarget::stderr());
+        let Ok(mut done) = self.done.lock() else { return };
+        *done += 1;
+        if self.start.elapsed() > Self::PATIENCE {
+            let count = format!("{done}/{}", self.total);
+            let shown = if *done == self.total { " ".repeat(count.len()) } else { count };
+            note(&format!("{shown}\r"));
         }
-        self.0.inc(1);
     }
 }
 

@@ -58,6 +58,41 @@ fn each_shape_of_the_benchmark_runs_as_it_is_interpreted() {
 }
 
 #[test]
+fn kernels_read_side_by_side_come_out_the_same() {
+    let module = |fault: &str| {
+        let kernels = lines(600, |n, _| {
+            // Some need a type or a function that no kernel before them did.
+            let own = match n % 50 {
+                0 => format!(
+                    "%copy = load [{0} x i8], ptr addrspace(1) %own\nstore [{0} x i8] %copy, ptr addrspace(1) %data",
+                    n / 50 + 1
+                ),
+                7 => format!(
+                    "%called = call i32 @helper{}(i32 %x)\nstore i32 %called, ptr addrspace(1) %data",
+                    n % 3
+                ),
+                _ if n == 333 || n == 555 => fault.to_owned(),
+                _ => String::new(),
+            };
+            kernel(&format!("{own}\n%result = add i32 %x, {n}")).replace("@k0", &format!("@k{n}"))
+        });
+        kernels
+            + &lines(3, |n, _| {
+                format!("define i32 @helper{n}(i32 %x) {{\n%y = xor i32 %x, {n}\nret i32 %y\n}}")
+            })
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for fault in ["", "%unread = add i32 %nothing, 1", "%unverified = add i32 %result, 1"] {
+        let [alone, together] = [false, true].map(|parallel| {
+            let mut options = Options::new(Target::parse("gfx1100", "").unwrap());
+            options.parallel = parallel;
+            pool.install(|| wavelift::compile(module(fault), &options)).map(|output| output.bytes)
+        });
+        assert!(alone == together && alone.is_ok() == fault.is_empty(), "with `{fault}`");
+    }
+}
+
+#[test]
 fn a_chain_of_branches_may_be_longer_than_any_nest() {
     const LINKS: usize = 1500;
     let links = lines(LINKS, |n, next| {

@@ -194,7 +194,7 @@ fn too_many_registers_are_told_by_how_many() {
     let mut options = Options::new(Target::parse("gfx1100", "").unwrap());
     options.limits.vgprs = Some(2);
     let error = wavelift::compile(copy_of("<4 x i32>"), &options).unwrap_err();
-    assert!(error.message().contains("more than the 2 VGPRs"), "{error}");
+    assert!(error.message().contains("at least 2 more than the 2 VGPRs"), "{error}");
 }
 
 #[test]

@@ -98,21 +98,27 @@ fn merge_blocks(blocks: &mut Vec<Block>) {
     let mut is_target = vec![false; blocks.len()];
     blocks.iter_mut().flat_map(branches).for_each(|target| is_target[*target as usize] = true);
 
-    let mut merged: Vec<Block> = Vec::with_capacity(blocks.len());
-    let mut new_index = Vec::with_capacity(blocks.len());
-    for (mut block, is_target) in blocks.drain(..).zip(is_target) {
-        let only_branches = block.insts.first().is_none_or(|first| first.target().is_some());
-        match merged.last_mut() {
-            Some(last) if last.insts.is_empty() => *last = block,
-            Some(last) if !is_target && (only_branches || !ends_in_branch(last)) => {
-                last.insts.append(&mut block.insts)
+    let (mut new_index, mut count) = (Vec::with_capacity(blocks.len()), 0);
+    for (index, is_target) in is_target.into_iter().enumerate() {
+        let (merged, rest) = blocks.split_at_mut(index);
+        let (block, last) = (&mut rest[0], merged[..count].last_mut());
+        let only_branches = || block.insts.first().is_none_or(|first| first.target().is_some());
+        match last {
+            Some(last) if last.insts.is_empty() => std::mem::swap(last, block),
+            Some(last) if !is_target && (!ends_in_branch(last) || only_branches()) => {
+                last.insts.extend(std::mem::take(&mut block.insts))
             }
-            _ => merged.push(block),
+            _ => {
+                blocks.swap(count, index);
+                count += 1;
+            }
         }
-        new_index.push(merged.len() as u32 - 1);
+        new_index.push(count as u32 - 1);
     }
-    merged.iter_mut().flat_map(branches).for_each(|target| *target = new_index[*target as usize]);
-    *blocks = merged;
+    if count < blocks.len() {
+        blocks.truncate(count);
+        blocks.iter_mut().flat_map(branches).for_each(|target| *target = new_index[*target as usize]);
+    }
 }
 
 fn simplify_branches(blocks: &mut [Block], index: usize, target: Target) {

@@ -33,7 +33,7 @@ pub use memory::{Access, AtomicOp, Ordering, Scope};
 pub use module::{Attributes, Dialect, FuncId, Global, GlobalId, Module, Param, Relocation};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
 pub use print::{print, print_function};
-pub use read::{Line, Lines, link, read};
+pub use read::{Line, Lines, link, link_in_parallel, read};
 pub use source::Source;
 pub use types::{AddrSpace, Aggregate, AggregateId, Kind, Type};
 pub use verify::{verify, verify_function};

@@ -112,19 +112,22 @@ impl Attempt {
     }
 
     /// What the next attempt must leave over, unless there is nothing left to try.
-    pub fn headroom_after(&self, crowded: Crowded) -> Result<Headroom, Error> {
-        self.headroom.after(crowded, &self.budget).ok_or_else(|| {
-            let (bank, needed) = match crowded {
-                Crowded::Lanes(count) => (Bank::Vector, count + self.widest_operand(Bank::Vector)),
-                Crowded::Gaps(bank) => (bank, self.widest_operand(bank)),
-            };
-            let (most, letter) = (self.budget.most[bank], bank.letter().to_ascii_uppercase());
-            let excess = needed.saturating_sub(most).max(1);
-            let message = format!(
-                "even with spills, this kernel needs at least {excess} more than the {most} {letter}GPRs that it may use"
-            );
-            Error::new(self.draft.loc, message)
-        })
+    pub fn headroom_after(&self, crowded: Crowded) -> Option<Headroom> {
+        self.headroom.after(crowded, &self.budget)
+    }
+
+    /// The refusal once nothing is left to try. It needs a whole draft, which a failed attempt does not leave.
+    pub fn shortage(&self, crowded: Crowded) -> Error {
+        let (bank, needed) = match crowded {
+            Crowded::Lanes(count) => (Bank::Vector, count + self.widest_operand(Bank::Vector)),
+            Crowded::Gaps(bank) => (bank, self.widest_operand(bank)),
+        };
+        let (most, letter) = (self.budget.most[bank], bank.letter().to_ascii_uppercase());
+        let excess = needed.saturating_sub(most).max(1);
+        let message = format!(
+            "even with spills, this kernel needs at least {excess} more than the {most} {letter}GPRs that it may use"
+        );
+        Error::new(self.draft.loc, message)
     }
 
     /// The most registers of `bank` that one operand takes, which no spill can lessen.

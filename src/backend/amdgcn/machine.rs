@@ -97,7 +97,12 @@ pub(super) fn from_draft(
         match try_draft(&mut attempt, span, target, passes) {
             Ok(compiled) => return Ok(compiled),
             Err(Failure::Refused(error)) => return Err(error),
-            Err(Failure::Crowded(crowded)) => headroom = attempt.headroom_after(crowded)?,
+            Err(Failure::Crowded(crowded)) => match attempt.headroom_after(crowded) {
+                Some(more) => headroom = more,
+                None => {
+                    return Err(Attempt::new(draft()?, headroom, target, passes.options).shortage(crowded));
+                }
+            },
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use cranelift_entity::packed_option::{PackedOption, ReservedValue};
+use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse};
-use crate::collections::Lookup;
+use super::names::Names;
 use crate::{Block, Function, Inst, Loc, Op, Type, Value, limits};
 
 /// A label, numbered when it is first mentioned. Blocks are numbered when they are defined.
@@ -15,52 +15,23 @@ use crate::{Block, Function, Inst, Loc, Op, Type, Value, limits};
 pub(super) struct Label(u32);
 entity_impl!(Label);
 
+#[derive(Clone)]
 struct LabelData<'a> {
     name: Name<'a>,
     first_mention: Loc,
     block: Option<Block>,
 }
 
-/// The meanings of local names. Numbers index a vector, unless they are too large for one.
-struct Names<'a, T: ReservedValue> {
-    numbered: Vec<PackedOption<T>>,
-    /// Names of up to seven bytes, each packed into a number that is quicker to hash and compare.
-    short: Lookup<u64, PackedOption<T>>,
-    others: Lookup<Name<'a>, PackedOption<T>>,
-    dense_limit: usize,
-}
-
-impl<'a, T: ReservedValue + Copy> Names<'a, T> {
-    fn new(dense_limit: usize) -> Self {
-        Self { numbered: Vec::new(), short: Lookup::default(), others: Lookup::default(), dense_limit }
-    }
-
-    #[inline(always)]
-    fn slot(&mut self, name: Name<'a>) -> &mut PackedOption<T> {
-        match name {
-            Name::Number(number) if (number as usize) < self.dense_limit => {
-                if number as usize >= self.numbered.len() {
-                    self.numbered.resize(2 * number as usize + 64, None.into());
-                }
-                &mut self.numbered[number as usize]
-            }
-            Name::Text(text) if text.len() < 8 => {
-                let packed = text.iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte));
-                self.short.get_or_insert_with(packed, PackedOption::default)
-            }
-            _ => self.others.get_or_insert_with(name, PackedOption::default),
-        }
-    }
-}
-
 /// A value that is used before it is defined. Until the function ends, its uses name a stand-in:
 /// an `Undef` whose immediate is one more than the index of this.
+#[derive(Clone)]
 struct Forward<'a> {
     name: Name<'a>,
     first_use: Loc,
     definition: Option<Value>,
 }
 
+#[derive(Clone)]
 pub(super) struct Body<'a> {
     pub func: Function,
     /// Where the instruction being read starts.
@@ -284,9 +255,6 @@ impl<'a> Reader<'a> {
         // Comments and long names make a body look larger than any can be.
         let length = length.min(8 * limits::INSTRUCTIONS);
         self.body = Body::new(func, length);
-        if params.iter().any(|name| matches!(name, Some(Name::Text(_)))) {
-            self.body.values.short.reserve(length / 48);
-        }
         self.body.loc = self.body.func.loc;
         for (number, &name) in params.iter().enumerate() {
             self.define(name, Value::new(number))?;

@@ -10,6 +10,7 @@ use crate::collections::Lookup;
 use crate::{FuncId, Function, Loc, Type};
 
 /// One of the texts.
+#[derive(Clone)]
 pub(super) struct Unit<'a> {
     pub text: Cursor<'a>,
     pub outline: Outline<'a>,

@@ -3,11 +3,12 @@
 //! It goes over the text twice. The [outline] finds where each function, global, type, attribute
 //! group and metadata node starts, and skips their contents at the speed of a search. Then the
 //! globals, the kernels and the functions that they reach are parsed, and whatever else those ask for.
-//! Several texts are [linked](mod@link) between the two passes.
+//! Several texts are [linked](mod@link) between the two passes, and kernels can be read [ahead] on other threads.
 //!
 //! The IR is smaller than LLVM's, so some things change on the way in: `getelementptr` becomes byte
 //! arithmetic, constant expressions become instructions, and hints vanish.
 
+mod ahead;
 mod body;
 mod buffer;
 mod call;
@@ -21,6 +22,7 @@ mod link;
 mod literal;
 mod masks;
 mod memory;
+mod names;
 mod nvvm;
 mod outline;
 mod types;
@@ -33,6 +35,7 @@ use link::Unit;
 pub(crate) use literal::narrow;
 use outline::{FunctionPlace, GlobalPlace, Outline, Wanted};
 
+use crate::collections::Lookup;
 use crate::{Error, Loc, Module, Source, limits, source, verify};
 
 /// Reads and verifies a module.
@@ -45,15 +48,23 @@ pub fn read(text: impl AsRef<[u8]>) -> Result<Module, Error> {
 /// Reads several texts into one verified module: the first as [`read`] does, and of the others their
 /// kernels and whatever is reached.
 pub fn link(sources: &[Source]) -> Result<Module, Error> {
-    let module = parse(sources).map_err(|error| error.of_input())?;
+    let module = parse(sources, false).map_err(|error| error.of_input())?;
     verify(&module).map_err(Error::of_input)?;
     Ok(module)
 }
 
-fn parse(sources: &[Source]) -> Parsed<Module> {
+/// The same, on the threads of the current `rayon` pool.
+pub fn link_in_parallel(sources: &[Source]) -> Result<Module, Error> {
+    let module = parse(sources, true).map_err(|error| error.of_input())?;
+    verify::verify_in_parallel(&module).map_err(Error::of_input)?;
+    Ok(module)
+}
+
+fn parse(sources: &[Source], is_parallel: bool) -> Parsed<Module> {
     let mut reader = Reader::outlined(sources)?;
     reader.resolve()?;
     reader.want_roots()?;
+    let mut ahead = if is_parallel { reader.read_ahead() } else { Lookup::default() };
     while let Some(wanted) = reader.wanted.pop() {
         match wanted {
             Wanted::Contents { id, ty, unit, offset } => {
@@ -61,7 +72,10 @@ fn parse(sources: &[Source]) -> Parsed<Module> {
                 reader.text.seek(offset);
                 reader.global_contents(id, ty)?;
             }
-            Wanted::Body(id, place) => reader.module.functions[id] = reader.function(place)?,
+            Wanted::Body(id, place) => {
+                let early = ahead.remove(&place).and_then(|early| reader.accept(early));
+                reader.module.functions[id] = early.map_or_else(|| reader.function(place), Ok)?;
+            }
         }
     }
     Ok(reader.module)
@@ -83,6 +97,7 @@ fn check_is_text(text: &[u8], start: usize) -> Parsed<()> {
     refuse(if start == 0 { Loc::NONE } else { Loc::at(start) }, problem)
 }
 
+#[derive(Clone)]
 struct Reader<'a> {
     /// The text in hand, its outline, and its index in `units`.
     text: Cursor<'a>,

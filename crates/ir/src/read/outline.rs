@@ -16,7 +16,7 @@ const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_
 const TRIPLES: [(&str, Dialect); 3] =
     [("amdgcn", Dialect::Amdgcn), ("nvptx64", Dialect::Nvptx), ("r600", Dialect::R600)];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Outline<'a> {
     pub symbols: Lookup<Name<'a>, Symbol<'a>>,
     /// The symbols that other texts may mean too, in order. Empty if there is only one text.
@@ -40,11 +40,13 @@ pub(super) enum Symbol<'a> {
 }
 
 /// What the second pass has yet to read.
+#[derive(Clone)]
 pub(super) enum Wanted {
     Contents { id: GlobalId, ty: Type, unit: usize, offset: usize },
     Body(FuncId, usize),
 }
 
+#[derive(Clone)]
 pub(super) struct GlobalPlace {
     pub unit: usize,
     /// Where its name stands.
@@ -54,6 +56,7 @@ pub(super) struct GlobalPlace {
     pub id: Option<GlobalId>,
 }
 
+#[derive(Clone)]
 pub(super) struct FunctionPlace<'a> {
     pub unit: usize,
     pub name: Name<'a>,

@@ -33,6 +33,11 @@ impl Reader<'_> {
             [b'i', b'3', b'2', b' ', b'%' | b'0'..=b'9', ..] => (Type::I32, 4),
             [b'i', b'6', b'4', b' ', b'%' | b'0'..=b'9', ..] => (Type::I64, 4),
             [b'f', b'l', b'o', b'a', b't', b' ', b'%', ..] => (Type::F32, 6),
+            [b'i', b'8', b',', ..] => (Type::I8, 2),
+            [b'i', b'1', b' ', b'%', ..] => (Type::I1, 3),
+            rest if rest.starts_with(b"ptr addrspace(1) %") => {
+                (self.module.pointer_type(AddrSpace::GLOBAL), 17)
+            }
             _ => return self.sized_type(),
         };
         self.text.seek(self.text.offset() + length);

@@ -10,14 +10,33 @@ mod intrinsics;
 mod types;
 
 use cranelift_entity::EntityRef;
+use rayon::prelude::*;
 
 use crate::cfg::Cfg;
 use crate::{AddrSpace, Block, Error, Function, Loc, Module, Op, Type, Value, limits};
+
+/// Fewer functions than this are not worth waking a thread for.
+const PARALLEL_FUNCTIONS: usize = 16;
 
 type Verdict = Result<(), Error>;
 
 /// Checks every global and function of `module`, unreachable blocks included.
 pub fn verify(module: &Module) -> Verdict {
+    check_globals(module)?;
+    module.functions.values().try_for_each(|func| check(module, func, true))
+}
+
+/// The same, with the same verdict, on the threads of the current `rayon` pool.
+pub(crate) fn verify_in_parallel(module: &Module) -> Verdict {
+    if module.functions.len() < PARALLEL_FUNCTIONS {
+        return verify(module);
+    }
+    check_globals(module)?;
+    let functions = module.functions.values().as_slice().par_iter();
+    functions.find_map_first(|func| check(module, func, true).err()).map_or(Ok(()), Err)
+}
+
+fn check_globals(module: &Module) -> Verdict {
     for global in module.globals.values() {
         if global.space == AddrSpace::PRIVATE {
             return refuse(global.loc, "a global in private memory is not supported");
@@ -26,7 +45,7 @@ pub fn verify(module: &Module) -> Verdict {
             return refuse(global.loc, "a global in local memory cannot have first contents; write `undef`");
         }
     }
-    module.functions.values().try_for_each(|func| check(module, func, true))
+    Ok(())
 }
 
 /// Checks the reachable blocks of a function that uses the types, globals and functions of `module`.

@@ -9,7 +9,7 @@
 //! The pass rides on a walk of the [simplifier](mod@crate::simplify), which folds and shares what it builds.
 
 use smallvec::SmallVec;
-use wavelift_ir::collections::Lookup;
+use wavelift_ir::collections::OrderedMap;
 use wavelift_ir::{AddrSpace, Block, Flags, Function, Op, Type, Value};
 
 use super::linear::{BOUND, Linear, Term, Terms, Widening};
@@ -20,7 +20,7 @@ use crate::simplify::{self, Folder};
 /// Shapes the address of every access, and simplifies `func` on the way. May leave dead code.
 pub fn shape_addresses(func: &mut Function, context: &mut Context) {
     let mut shaper =
-        Shaper { guesses: Guesses::default(), seen: (Block::ENTRY, 0), shaped: Lookup::default() };
+        Shaper { guesses: Guesses::default(), seen: (Block::ENTRY, 0), shaped: OrderedMap::default() };
     let decided = simplify::walk(func, context, |folder, value| {
         let op = folder.func[value].op;
         if op.is_terminator() {
@@ -42,7 +42,8 @@ struct Shaper {
     /// How much of which block has been guessed about.
     seen: (Block, usize),
     /// For a root and its terms, a pointer to their sum plus the given bias.
-    shaped: Lookup<(Value, Terms), (Value, i64)>,
+    /// The keys are large, and this kind of map keeps them out of its table.
+    shaped: OrderedMap<(Value, Terms), (Value, i64)>,
 }
 
 /// A term, and what decides where it goes.
