@@ -102,7 +102,7 @@ fn generate(
         passes.after("select", &code)?;
         regalloc::leave_ssa(&mut code, &cfg);
         passes.after("leave-ssa", &code)?;
-        regalloc::structure(&mut code, &cfg, func.blocks.len());
+        regalloc::structure(&mut code, &cfg, func.blocks.len())?;
         passes.after("structure", &code)?;
         let liveness = mir::liveness(&code);
         packetize(&mut code, &liveness, freedom, gprs, chip);

@@ -113,6 +113,22 @@ fn a_chain_of_branches_may_be_longer_than_any_nest() {
 }
 
 #[test]
+fn a_wide_join_gives_each_lane_its_own_input() {
+    let cases = lines(600, |n, _| format!("i32 {n}, label %case{n}"));
+    let blocks = lines(600, |n, _| format!("case{n}: br label %join"));
+    let inputs = lines(600, |n, _| format!(", [ {}, %case{n} ]", n * n));
+    let text = kernel(&format!(
+        "%key = mul i32 %x, 11
+         switch i32 %key, label %join [ {cases} ]
+         {blocks} join: %result = phi i32 [ 7, %b0 ] {inputs}"
+    ));
+    let expected = Vec::from_iter((0..LANES).map(|lane| if lane < 55 { 121 * lane * lane } else { 7 }));
+    for cpu in ["gfx1100", "cypress", "sm_90"] {
+        assert_eq!(run(&text, cpu)[..LANES as usize], expected, "on {cpu}");
+    }
+}
+
+#[test]
 fn divergence_goes_all_round_a_long_ring_of_phis() {
     let phis = lines(50, |n, next| format!("%p{n} = phi i32 [ 0, %b0 ], [ %p{next}, %ring ]"));
     let body = format!(

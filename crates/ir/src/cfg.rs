@@ -26,6 +26,32 @@ pub trait Graph {
     fn preds(&self, block: Block) -> &[Block];
 }
 
+/// Where each edge stands among the predecessors of its target, and so among the inputs of each phi there.
+/// Searching for that edge by edge would be quadratic at a wide join.
+pub struct EdgeIndices(Vec<[(Block, u32); 2]>);
+
+impl EdgeIndices {
+    /// No block of `graph` may lead to more than two others.
+    pub fn new(graph: &impl Graph) -> Self {
+        // No edge leads to the entry, so it marks a place that is still free.
+        let mut edges = vec![[(Block::ENTRY, 0); 2]; graph.block_count()];
+        for to in (0..graph.block_count()).map(Block::new) {
+            for (from, index) in graph.preds(to).iter().zip(0..) {
+                let own = &mut edges[from.index()];
+                own[usize::from(own[0].0 != Block::ENTRY)] = (to, index);
+            }
+        }
+        Self(edges)
+    }
+
+    /// The place of an edge that the graph had.
+    #[inline]
+    pub fn of(&self, from: Block, to: Block) -> usize {
+        let [first, second] = self.0[from.index()];
+        (if first.0 == to { first.1 } else { second.1 }) as usize
+    }
+}
+
 /// Names a loop. An inner loop has a lower number than the loops around it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Loop(u32);

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
-use wavelift_ir::cfg::Graph;
+use wavelift_ir::cfg::{EdgeIndices, Graph};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::Opcode;
 
@@ -47,7 +47,7 @@ impl BlockData {
     }
 
     /// Where `pred` stands among the predecessors, and so among each phi's inputs. This is a search; to
-    /// visit every edge, use [`Function::edge_indices`].
+    /// visit every edge, use [`EdgeIndices`].
     pub fn pred_index(&self, pred: Block) -> usize {
         self.preds.iter().position(|&other| other == pred).expect("the edge exists")
     }
@@ -110,21 +110,11 @@ impl Function {
         self.blocks[to].preds.push(from);
     }
 
-    /// For each block and each of its successors, where it stands among that one's predecessors.
-    pub fn edge_indices(&self) -> Vec<[u32; 2]> {
-        let mut indices = vec![[0; 2]; self.blocks.len()];
-        for (block, data) in self.blocks.iter() {
-            for (index, &pred) in data.preds.iter().enumerate() {
-                indices[pred.index()][usize::from(self.blocks[pred].succs[0] != block)] = index as u32;
-            }
-        }
-        indices
-    }
-
     /// Puts a new block on every edge whose copies could stand at neither of its ends.
     pub fn split_critical_edges(&mut self) {
-        for (from, places) in self.blocks.keys().zip(self.edge_indices()) {
-            for (index, place) in places.into_iter().enumerate().take(self.blocks[from].succs.len()) {
+        let edges = EdgeIndices::new(self);
+        for from in self.blocks.keys() {
+            for index in 0..self.blocks[from].succs.len() {
                 let to = self.blocks[from].succs[index];
                 let needs_copies = self.blocks[to].preds.len() > 1 || !self.blocks[to].phis.is_empty();
                 if self.blocks[from].succs.len() > 1 && needs_copies {
@@ -133,7 +123,7 @@ impl Function {
                     let edge =
                         self.blocks.push(BlockData { phis: Vec::new(), insts: vec![jump], succs, preds });
                     self.blocks[from].succs[index] = edge;
-                    self.blocks[to].preds[place as usize] = edge;
+                    self.blocks[to].preds[edges.of(from, to)] = edge;
                 }
             }
         }

@@ -5,6 +5,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Op, Type, Value};
 
+/// Editing an edge takes a search of the lists at its ends, so passes leave it alone if those are longer than this.
+pub(crate) const WIDEST: usize = 256;
+
 /// A short list of operands.
 pub type Values = SmallVec<[Value; 8]>;
 

@@ -51,6 +51,9 @@ fn convert(func: &mut Function, head: Block, cost_limit: u32) -> Option<()> {
     if join != other_join || yes == no || func[branch].op != Op::Branch {
         return None;
     }
+    if func.blocks[join].preds.len() > edit::WIDEST {
+        return None;
+    }
     let (if_yes, if_no) = (edit::phi_inputs(func, join, yes), edit::phi_inputs(func, join, no));
     let differing = if_yes.iter().zip(&if_no).filter(|(a, b)| a != b);
     let selects: u32 = differing.map(|(&input, _)| func[input].ty.bits().div_ceil(32)).sum();

@@ -8,10 +8,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Op, Value};
 
-use crate::edit::{self, Replacements, Values};
-
-/// Moving an edge takes a search of the lists at its ends, so it is left alone if they are longer than this.
-const WIDEST: usize = 256;
+use crate::edit::{self, Replacements, Values, WIDEST};
 
 /// Leaves no unreachable block, and numbers the blocks afresh.
 pub fn simplify_cfg(func: &mut Function) {

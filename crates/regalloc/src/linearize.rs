@@ -10,6 +10,7 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use wavelift_ir::cfg::EdgeIndices;
 use wavelift_ir::wave::{Arrival, Waiting, WavePlan, add_waiting};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Opcode, Target};
@@ -20,7 +21,7 @@ type Mask = SmallVec<[Word; 2]>;
 /// Needs the vector bank allocated. Block number `n` is the plan's position `n`; any later blocks
 /// stand on split edges.
 pub fn linearize(func: &mut Function, plan: &WavePlan, target: Target) {
-    let edge_indices = func.edge_indices();
+    let edge_indices = EdgeIndices::new(func);
     let lane_blocks = std::mem::take(&mut func.blocks).into_iter().map(|(_, data)| data).collect();
     func.blocks.reserve(3 * plan.len());
     let mut writer = Writer {
@@ -65,7 +66,7 @@ struct Writer<'a> {
     func: &'a mut Function,
     plan: &'a WavePlan,
     lane_blocks: Vec<BlockData>,
-    edge_indices: Vec<[u32; 2]>,
+    edge_indices: EdgeIndices,
     ops: MaskOps,
     exec: [Word; 1],
     /// For each position, its mask; empty if it needs none.
@@ -131,14 +132,15 @@ impl Writer<'_> {
     }
 
     fn take_edge(&mut self, position: u32, index: usize) -> LaneEdge {
-        let mut to = self.lane_blocks[position as usize].succs[index];
-        let (mut place, mut copies) = (self.edge_indices[position as usize][index], Vec::new());
+        let mut from = Block::from_u32(position);
+        let mut to = self.lane_blocks[from.index()].succs[index];
+        let mut copies = Vec::new();
         if to.index() >= self.plan.len() {
             copies = std::mem::take(&mut self.lane_blocks[to.index()].insts);
             copies.pop();
-            (place, to) = (self.edge_indices[to.index()][0], self.lane_blocks[to.index()].succs[0]);
+            (from, to) = (to, self.lane_blocks[to.index()].succs[0]);
         }
-        LaneEdge { target: to.as_u32(), index: place as usize, copies }
+        LaneEdge { target: to.as_u32(), index: self.edge_indices.of(from, to), copies }
     }
 
     /// A jump, a return, or a branch on which the lanes agree.

@@ -64,7 +64,7 @@ impl Selector<'_> {
         let phis = self.func.phis(target);
         let (Some(&first), Some(&last)) = (phis.first(), phis.last()) else { return };
         let (Val::Reg(first), Val::Reg(last)) = (self.val(first), self.val(last)) else { return };
-        let edge = wavelift_opt::edit::pred_index(self.func, target, block);
+        let edge = self.edges.of(block, target);
         let mut copies = SmallVec::<[_; 16]>::new();
         for &phi in phis {
             let (class, own) = (class_of(self.ty(phi)), self.val(phi));

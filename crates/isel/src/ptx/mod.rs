@@ -14,7 +14,7 @@ mod sweep;
 mod uses;
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::cfg::Cfg;
+use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
 use wavelift_isa::ptx::{Processor, Version};
 use wavelift_mir::ptx::{Class, Inst, Kernel, Operand, Prefix, Reg};
@@ -42,6 +42,7 @@ pub fn select(module: &Module, func: &Function, processor: Processor) -> Result<
         module,
         func,
         cfg: &cfg,
+        edges: EdgeIndices::new(func),
         processor,
         uses,
         kernel,
@@ -74,6 +75,7 @@ struct Selector<'a> {
     /// Where the instruction being selected came from.
     loc: Loc,
     cfg: &'a Cfg,
+    edges: EdgeIndices,
     processor: Processor,
     uses: Uses,
     kernel: Kernel,

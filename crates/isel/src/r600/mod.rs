@@ -16,7 +16,7 @@ mod sweep;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
-use wavelift_ir::cfg::Cfg;
+use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_ir::{AddrSpace, Block, Error, Function, Intrinsic, Module, Op, Type, Value};
 use wavelift_isa::r600::{AluOp, Chip};
 use wavelift_mir::VReg;
@@ -62,6 +62,7 @@ pub fn select(
         module,
         func,
         chip,
+        edges: EdgeIndices::new(func),
         facts,
         b: Builder::new(cfg, size, if is_frugal { FRUGAL_REACH } else { u32::MAX }),
         is_used,
@@ -96,6 +97,7 @@ struct Selector<'a> {
     module: &'a Module,
     func: &'a Function,
     chip: &'a Chip,
+    edges: EdgeIndices,
     facts: &'a Facts,
     b: Builder<'a>,
     is_used: SecondaryMap<Value, bool>,
@@ -204,8 +206,8 @@ impl Selector<'_> {
         self.b.loc.set(func[terminator].loc);
         let mut succs = data.succs.clone();
         succs.dedup();
-        for &succ in succs.iter().filter(|&&succ| !func.phis(succ).is_empty()) {
-            let index = wavelift_opt::edit::pred_index(func, succ, block);
+        for &succ in &succs {
+            let index = self.edges.of(block, succ);
             let inputs = func.phis(succ).iter().flat_map(|&phi| self.words(func.arg(phi, index)));
             blocks[succ]
                 .phis

@@ -10,7 +10,7 @@ mod ranges;
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
-use wavelift_ir::cfg::Graph;
+use wavelift_ir::cfg::{EdgeIndices, Graph};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::r600::{AluOp, Channel, FetchFormat, Gpr, RatOp, Slot, limits};
 
@@ -355,11 +355,11 @@ impl Function {
     }
 
     /// Puts a new block on the edge from `from` to `to`.
-    pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
+    pub fn split_edge(&mut self, from: Block, to: Block, edges: &EdgeIndices) -> Block {
         let (preds, succs) = (SmallVec::from_slice(&[from]), SmallVec::from_slice(&[to]));
         let middle = self.blocks.push(BlockData { preds, succs, ..BlockData::default() });
         self.blocks[from].succs.iter_mut().filter(|succ| **succ == to).for_each(|succ| *succ = middle);
-        self.blocks[to].preds.iter_mut().filter(|pred| **pred == from).for_each(|pred| *pred = middle);
+        self.blocks[to].preds[edges.of(from, to)] = middle;
         middle
     }
 }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
-use wavelift_ir::cfg::Cfg;
+use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_mir::r600::{self, Function, Home, Inst, Operand, Span, Src};
 use wavelift_mir::{Liveness, VReg};
 
@@ -32,6 +32,7 @@ pub fn leave_ssa(func: &mut Function, cfg: &Cfg) {
     pairs.into_iter().for_each(|(_, def, input)| webs.join(func, def, input));
 
     webs.rename(func);
+    let edges = EdgeIndices::new(func);
     let mut busy = SecondaryMap::<VReg, PackedOption<Block>>::new();
     for &block in &cfg.order {
         liveness.live_out(block).iter().for_each(|reg| busy[webs.leader(reg)] = block.into());
@@ -39,7 +40,7 @@ pub fn leave_ssa(func: &mut Function, cfg: &Cfg) {
             test.for_each_use(|reg| busy[reg] = block.into());
         }
         for succ in func.blocks[block].succs.clone() {
-            copy_inputs(func, block, succ, &mut busy);
+            copy_inputs(func, (block, succ), &edges, &mut busy);
         }
     }
     func.blocks.values_mut().for_each(|data| data.phis = Vec::new());
@@ -95,8 +96,15 @@ impl Webs {
             return;
         }
         let [kept, given] = [leader, other].map(|reg| self.places[reg.index()] as usize);
-        if let Some(spans) = merge(&self.spans[kept], &self.spans[given]) {
-            (self.spans[kept], self.spans[given]) = (spans, Vec::new());
+        let (long, short) =
+            if self.spans[kept].len() < self.spans[given].len() { (given, kept) } else { (kept, given) };
+        // A web mostly grows at its end, so only that is merged.
+        let is_earlier = |span: &Span| self.spans[short].first().is_none_or(|first| span.end < first.start);
+        let untouched = self.spans[long].partition_point(is_earlier);
+        if let Some(tail) = merge(&self.spans[long][untouched..], &self.spans[short]) {
+            let mut spans = std::mem::take(&mut self.spans[long]);
+            spans.splice(untouched.., tail);
+            (self.spans[given], self.spans[kept]) = (Vec::new(), spans);
             self.parents[other] = leader.into();
         }
     }
@@ -147,12 +155,12 @@ fn merge<'a>(mut first: &'a [Span], mut second: &'a [Span]) -> Option<Vec<Span>>
 /// Writes the copies for one edge. `busy` names `pred` for each register that is needed at its end.
 fn copy_inputs(
     func: &mut Function,
-    pred: Block,
-    succ: Block,
+    (pred, succ): (Block, Block),
+    edges: &EdgeIndices,
     busy: &mut SecondaryMap<VReg, PackedOption<Block>>,
 ) {
     let (data, loc) = (&func.blocks[succ], func.loc);
-    let Some(index) = data.preds.iter().position(|&other| other == pred) else { return };
+    let index = edges.of(pred, succ);
     let inputs = data.phis.iter().map(|phi| (phi.def, phi.inputs[index]));
     let mut copies: Vec<_> = inputs.filter(|&(def, input)| input != def.into()).collect();
 
@@ -164,7 +172,7 @@ fn copy_inputs(
             func.blocks[pred].append(Inst::copy(def, input, loc));
         }
         if !copies.is_empty() {
-            place = func.split_edge(pred, succ);
+            place = func.split_edge(pred, succ, edges);
         }
     }
     // The copies happen at once, so none may overwrite what another has yet to read.

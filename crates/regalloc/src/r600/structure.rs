@@ -7,17 +7,21 @@
 //! compares a register in which each lane has written its destination. No code is copied.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_ir::Block;
-use wavelift_ir::cfg::{Cfg, Loop};
-use wavelift_isa::r600::AluOp;
+use wavelift_ir::cfg::{Cfg, EdgeIndices, Loop};
+use wavelift_ir::{Block, Error};
+use wavelift_isa::r600::{AluOp, limits};
 use wavelift_mir::VReg;
 use wavelift_mir::r600::{BlockData, Effect, Function, Home, Inst, Op, Step};
 
 use super::tidy;
 
+/// Far more levels than the stack holds. Tidying takes time for each, so they are refused before that.
+const DEEPEST: usize = 2048;
+
 /// Gives `func` its layout. `cfg` is its shape before any edge was split.
-pub fn structure(func: &mut Function, cfg: &Cfg, first_new_block: usize) {
+pub fn structure(func: &mut Function, cfg: &Cfg, first_new_block: usize) -> Result<(), Error> {
     let mut nester = Nester {
+        indices: EdgeIndices::new(func),
         func,
         cfg,
         first_new_block,
@@ -35,9 +39,16 @@ pub fn structure(func: &mut Function, cfg: &Cfg, first_new_block: usize) {
     nester.find_places();
     while let Some(task) = nester.tasks.pop() {
         nester.perform(task);
+        if nester.scopes.len() > DEEPEST {
+            let most = limits::STACK_ENTRIES;
+            let message =
+                format!("this kernel's branches nest over {DEEPEST} deep; the limit is {most} stack entries");
+            return Err(Error::new(nester.func.loc, message));
+        }
     }
     nester.write_destinations();
     tidy::tidy(func);
+    Ok(())
 }
 
 /// Work that is left. A stack of these stands in for recursion, which deep graphs would exhaust.
@@ -63,6 +74,7 @@ struct Edge {
 struct Nester<'a> {
     func: &'a mut Function,
     cfg: &'a Cfg,
+    indices: EdgeIndices,
     first_new_block: usize,
     followers: SecondaryMap<Block, Vec<Block>>,
     after_loop: SecondaryMap<Loop, Vec<Block>>,
@@ -160,7 +172,7 @@ impl Nester<'_> {
     fn branch(&mut self, block: Block, yes: Block, no: Block) {
         let [mut first, mut second] = [yes, no].map(|succ| match self.is_new(succ) || self.is_arm[succ] {
             true => succ,
-            false => self.func.split_edge(block, succ),
+            false => self.func.split_edge(block, succ, &self.indices),
         });
         if self.breaks_at_once(second) {
             std::mem::swap(&mut first, &mut second);

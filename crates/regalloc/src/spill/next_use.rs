@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
-use wavelift_ir::cfg::{Cfg, Loop};
+use wavelift_ir::cfg::{Cfg, EdgeIndices, Loop};
 use wavelift_ir::collections::group_by;
 use wavelift_mir::{Bank, Function, VReg};
 
@@ -24,7 +24,7 @@ pub struct NextUse<'a> {
 impl<'a> NextUse<'a> {
     pub fn new(func: &Function, cfg: &'a Cfg, bank: Bank) -> Self {
         let (mut uses, mut spans, mut now) = (Vec::new(), SecondaryMap::new(), 0);
-        let edge_indices = func.edge_indices();
+        let edges = EdgeIndices::new(func);
         for &block in &cfg.order {
             let start = now;
             for inst in &func.blocks[block].insts {
@@ -33,8 +33,8 @@ impl<'a> NextUse<'a> {
                 }
                 now += 1;
             }
-            for (&succ, edge) in func.blocks[block].succs.iter().zip(edge_indices[block.index()]) {
-                let inputs = func.blocks[succ].phis.iter().map(|phi| phi.inputs[edge as usize]);
+            for &succ in &func.blocks[block].succs {
+                let inputs = func.blocks[succ].phis.iter().map(|phi| phi.inputs[edges.of(block, succ)]);
                 uses.extend(inputs.filter_map(|input| input.in_bank(bank)).map(|src| (src.id, now)));
             }
             now += 1;
