@@ -128,3 +128,23 @@ fn a_mask_must_be_saved_before_it_is_restored() {
         b2: restore:b1\n%v1 = v_mov_b32 0\nds_store_b32 %v1, %v1 writes:0\ns_endpgm";
     assert!(refusal_of_machine_ir("select", blocks).starts_with("the words after the labels do not fit"));
 }
+
+#[test]
+fn a_tied_source_cannot_outlive_its_instruction() {
+    let blocks = "b0:\n%v0@0 = input\n%v1 = v_mov_b32 %v0 tied:%v0 encoding:dpp dpp:275
+        ds_store_b32 %v0, %v1 writes:0\ns_endpgm";
+    assert!(refusal_of_machine_ir("select", blocks).starts_with("7:1: a tied source is read again"));
+}
+
+#[test]
+fn a_phi_is_the_one_definition_until_its_bank_is_allocated() {
+    let blocks =
+        "b0:\n%s0 = s_mov_b32 1\ns_branch -> b1\nb1:\n%s1 = phi [%s0 b0]\n%s1 = phi [%s0 b0]\ns_endpgm";
+    assert_eq!(refusal_of_machine_ir("linearize", blocks), "in b1, a register is defined twice");
+}
+
+#[test]
+fn a_count_of_spills_cannot_overflow() {
+    let blocks = "b0:\ns_endpgm\nkernel {\"vgpr_spills\": 4294967295}\nb0:\ns_endpgm";
+    assert!(refusal_of_machine_ir("select", blocks).starts_with("7:1: a size or a count is beyond"));
+}

@@ -20,6 +20,11 @@ fn require(holds: bool, fault: &'static str) -> Verdict {
 /// path to a use passes a definition, and before allocation that there is only one.
 pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
     let (cfg, mut is_defined) = (Cfg::new(func), vec![false; func.banks.len()]);
+    // The masks of `linearize` are defined again and again, and so is whatever the allocator moves.
+    let mut is_single = vec![!func.allocated.contains(&true); func.banks.len()];
+    for phi in func.blocks.values().flat_map(|data| &data.phis) {
+        is_single[phi.def.id.index()] |= !func.allocated[phi.def.bank as usize];
+    }
     for (block, data) in func.blocks.iter() {
         let fail = |loc, fault| Error::new(loc, format!("in {block}, {fault}"));
         let end = data.insts.last().map_or(Loc::NONE, |last| last.loc);
@@ -34,7 +39,7 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
         }
         let results = data.insts.iter().flat_map(|inst| func.regs(inst.defs()).map(|def| (def, inst.loc)));
         for (def, loc) in data.phis.iter().map(|phi| (phi.def, Loc::NONE)).chain(results) {
-            if std::mem::replace(&mut is_defined[def.id.index()], true) && !func.allocated.contains(&true) {
+            if std::mem::replace(&mut is_defined[def.id.index()], true) && is_single[def.id.index()] {
                 return Err(fail(loc, "a register is defined twice"));
             }
         }

@@ -4,7 +4,7 @@ use wavelift_ir::{Block, Error, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
-use wavelift_mir::{Bank, Function, Op};
+use wavelift_mir::{Bank, Function, Liveness, Op, TIED_SOURCE};
 
 use super::machine::{self, PASSES, Pass, Span};
 use crate::passes::{Passes, Timer};
@@ -99,6 +99,9 @@ fn prepare(mut draft: Draft, done: Done, target: Target) -> Result<Draft, Error>
     let fault = |message| Err(Error::new(draft.loc, message));
     let blocks = || draft.code.blocks.values();
     check_inputs(&draft.code)?;
+    if !done.includes("allocate-vectors") {
+        check_ties(draft.code.clone())?;
+    }
     if done.includes("linearize") {
         if blocks().flat_map(|data| &data.insts).any(|inst| matches!(inst.op, Op::Diverge { .. })) {
             return fault("after `linearize`, no branch may diverge");
@@ -130,6 +133,16 @@ fn check_inputs(code: &Function) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// A result overwrites its tied source, so that must not be needed again.
+fn check_ties(mut code: Function) -> Result<(), Error> {
+    Liveness::new(&code, None).mark_deaths(&mut code);
+    let mut insts = code.blocks.values().flat_map(|data| &data.insts);
+    match insts.find(|inst| code.regs(inst.src(TIED_SOURCE)).any(|reg| !reg.dies)) {
+        Some(inst) => Err(Error::new(inst.loc, "a tied source is read again later; tie a copy of it")),
+        None => Ok(()),
+    }
 }
 
 fn check_lowered(kernel: &Kernel, span: Span, target: Target) -> Result<(), Error> {

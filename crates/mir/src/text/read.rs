@@ -154,10 +154,11 @@ fn read_interface(heading: Line, lines: &mut &[Line]) -> Result<Interface, Error
     }
     interface.kernarg_align = interface.kernarg_align.max(4);
     let sizes = [interface.kernarg_bytes, interface.lds_bytes, interface.scratch_bytes];
+    let spills = [interface.sgpr_spills, interface.vgpr_spills];
     if interface.max_workgroup_size > limits::WORKGROUP_SIZE
-        || sizes.iter().any(|&size| u64::from(size) > limits::SLOT_BYTES)
+        || sizes.iter().chain(&spills).any(|&size| u64::from(size) > limits::SLOT_BYTES)
     {
-        return Err(heading.fault("a size is beyond what any processor allows"));
+        return Err(heading.fault("a size or a count is beyond what any processor allows"));
     }
     while let Some(line) = optional(lines, "argument") {
         let argument: Argument = object(line)?;
