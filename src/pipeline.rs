@@ -136,7 +136,7 @@ impl<'a> Job<'a> {
         let mut gather = |(result, passes): (Result<T, Error>, Passes)| {
             passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
             self.remarks.extend(passes.remarks);
-            self.records.extend(passes.record);
+            self.records.extend(passes.record.map(|record| *record));
             result
         };
         if options.parallel && kernels.len() > 1 {

@@ -17,12 +17,13 @@ use wavelift::{Options, Target, compile};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const SIZES: [usize; 3] = [2_000, 20_000, 200_000];
-const ROUNDS: usize = 7;
+const LARGEST: usize = 200_000;
+const SIZES: [usize; 3] = [LARGEST / 100, LARGEST / 10, LARGEST];
+const ROUNDS: usize = 9;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Cost {
     milliseconds: f64,
     megabytes: f64,
@@ -38,13 +39,13 @@ fn main() -> Result<()> {
 }
 
 fn print_table(cpu: &str) -> Result<()> {
+    fs::create_dir_all(folder())?;
     println!("{:8}{:>13}{:>9}{:>8}{:>7}{:>8}", "shape", "instructions", "ms", "growth", "MB", "growth");
     for (name, generate) in shapes::SHAPES {
+        SIZES.iter().try_for_each(|&size| fs::write(input(name, size), generate(size)))?;
+        let costs = measure(cpu, name, &SIZES.map(|size| (size, 1)))?;
         let mut smaller: Option<Cost> = None;
-        for size in SIZES {
-            fs::create_dir_all(folder())?;
-            fs::write(input(name, size), generate(size))?;
-            let cost @ Cost { milliseconds, megabytes } = measure(cpu, &input(name, size), 1)?;
+        for (size, cost @ Cost { milliseconds, megabytes }) in SIZES.into_iter().zip(costs) {
             let before = smaller.replace(cost);
             let [slower, larger] =
                 [|cost: Cost| cost.milliseconds, |cost: Cost| cost.megabytes].map(|part| {
@@ -53,8 +54,8 @@ fn print_table(cpu: &str) -> Result<()> {
             println!("{name:8}{size:13}{milliseconds:9.1}{slower:>8}{megabytes:7.0}{larger:>8}");
         }
     }
-    let module = input("kernels", SIZES[2]);
-    let speedup = measure(cpu, &module, 1)?.milliseconds / measure(cpu, &module, 2)?.milliseconds;
+    let costs = measure(cpu, "kernels", &[(LARGEST, 1), (LARGEST, 2)])?;
+    let speedup = costs[0].milliseconds / costs[1].milliseconds;
     println!("two threads compile the kernels {speedup:.2} times as fast as one");
     Ok(())
 }
@@ -67,18 +68,31 @@ fn input(name: &str, size: usize) -> PathBuf {
     folder().join(format!("{name}-{size}.ll"))
 }
 
-/// The quickest of several runs, since other work on the machine only ever adds time.
-fn measure(cpu: &str, input: &Path, threads: usize) -> Result<Cost> {
-    let mut best = Cost { milliseconds: f64::MAX, megabytes: 0.0 };
+/// The mean time and the greatest memory for each size and count of threads.
+///
+/// A shared machine changes its speed from moment to moment, and a short run can dodge a slow spell where a long
+/// one cannot. So the cases take turns, and a smaller one is repeated up to ten times in its turn.
+fn measure(cpu: &str, shape: &str, cases: &[(usize, usize)]) -> Result<Vec<Cost>> {
+    let mut costs = vec![Cost::default(); cases.len()];
     for _ in 0..ROUNDS {
-        let mut child = Command::new(env::current_exe()?);
-        let output = child.arg(cpu).arg(input).env("RAYON_NUM_THREADS", threads.to_string()).output()?;
-        let report = String::from_utf8(output.stdout)?;
-        let (time, memory) = report.trim().split_once(' ').ok_or(String::from_utf8(output.stderr)?)?;
-        best.milliseconds = best.milliseconds.min(time.parse()?);
-        best.megabytes = best.megabytes.max(memory.parse()?);
+        for (&(size, threads), cost) in cases.iter().zip(&mut costs) {
+            let repeats = (LARGEST / size).min(10);
+            for _ in 0..repeats {
+                let run = in_a_process(cpu, &input(shape, size), threads)?;
+                cost.milliseconds += run.milliseconds / (ROUNDS * repeats) as f64;
+                cost.megabytes = cost.megabytes.max(run.megabytes);
+            }
+        }
     }
-    Ok(best)
+    Ok(costs)
+}
+
+fn in_a_process(cpu: &str, input: &Path, threads: usize) -> Result<Cost> {
+    let mut child = Command::new(env::current_exe()?);
+    let output = child.arg(cpu).arg(input).env("RAYON_NUM_THREADS", threads.to_string()).output()?;
+    let report = String::from_utf8(output.stdout)?;
+    let (time, memory) = report.trim().split_once(' ').ok_or(String::from_utf8(output.stderr)?)?;
+    Ok(Cost { milliseconds: time.parse()?, megabytes: memory.parse()? })
 }
 
 /// Prints the time from the file to the bytes, and the most memory that the process has held.

@@ -24,7 +24,7 @@ impl Backend for Processor {
         pass!(passes, kernel, "load-params", opt::load_params_apart(module, kernel));
         middle::optimise(module, kernel, context, passes)?;
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context)?);
         pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
         if pass!(passes, kernel, "merge-accesses", opt::merge_aligned_accesses(kernel, context)) {
             pass!(passes, kernel, "simplify", opt::simplify(kernel, context));
@@ -39,10 +39,10 @@ impl Backend for Processor {
         self,
         module: &Module,
         kernel: Function,
-        _: &mut Context,
+        context: &mut Context,
         passes: &mut Passes,
     ) -> Result<Kernel, Error> {
-        let mut code = wavelift_isel::ptx::select(module, &kernel, self)?;
+        let mut code = wavelift_isel::ptx::select(module, &kernel, &context.cfg(&kernel), self)?;
         let limits = [code.attributes.max_registers, passes.options.limits.vgprs];
         code.attributes.max_registers = limits.into_iter().flatten().min();
         passes.timer.lap("select");

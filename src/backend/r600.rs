@@ -37,7 +37,7 @@ impl Backend for &'static Chip {
         }
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
         pass!(passes, kernel, "if-convert", opt::if_convert_up_to(kernel, context, SPECULATION_LIMIT));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context)?);
         pass!(
             passes,
             kernel,

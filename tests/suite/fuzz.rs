@@ -148,3 +148,9 @@ fn a_count_of_spills_cannot_overflow() {
     let blocks = "b0:\ns_endpgm\nkernel {\"vgpr_spills\": 4294967295}\nb0:\ns_endpgm";
     assert!(refusal_of_machine_ir("select", blocks).starts_with("7:1: a size or a count is beyond"));
 }
+
+#[test]
+fn the_two_sides_of_a_branch_must_differ() {
+    let blocks = "b0:\ns_cmp_gt_i32 4, 3\ns_cbranch_scc1 -> b1 b1\nb1:\ns_endpgm";
+    assert!(refusal_of_machine_ir("select", blocks).ends_with("both sides of a branch are one block"));
+}

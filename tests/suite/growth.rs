@@ -71,6 +71,7 @@ fn kernels_read_side_by_side_come_out_the_same() {
                     "%called = call i32 @helper{}(i32 %x)\nstore i32 %called, ptr addrspace(1) %data",
                     n % 3
                 ),
+                9 => "%group = call i32 @llvm.amdgcn.workgroup.id.y()".to_owned(),
                 _ if n == 333 || n == 555 => fault.to_owned(),
                 _ => String::new(),
             };
@@ -82,7 +83,8 @@ fn kernels_read_side_by_side_come_out_the_same() {
             })
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for fault in ["", "%unread = add i32 %nothing, 1", "%unverified = add i32 %result, 1"] {
+    let misused = "store ptr @llvm.amdgcn.workgroup.id.y, ptr addrspace(1) %data";
+    for fault in ["", "%unread = add i32 %nothing, 1", "%unverified = add i32 %result, 1", misused] {
         let [alone, together] = [false, true].map(|parallel| {
             let mut options = Options::new(Target::parse("gfx1100", "").unwrap());
             options.parallel = parallel;
@@ -144,8 +146,41 @@ fn divergence_goes_all_round_a_long_ring_of_phis() {
 }
 
 #[test]
+fn a_counter_beside_a_long_ring_of_phis_stays_uniform() {
+    let phis = lines(90, |n, next| format!("%p{n} = phi i32 [ {n}, %b0 ], [ %p{next}, %ring ]"));
+    let text = kernel(&format!(
+        "br label %ring
+         ring: {phis} %p90 = phi i32 [ 0, %b0 ], [ %result, %ring ]
+         %trip = phi i32 [ 0, %b0 ], [ %next, %ring ]
+         %descriptor = insertelement <4 x i32> zeroinitializer, i32 %trip, i32 2
+         %got = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %descriptor, i32 %x, i32 0, i32 0)
+         %result = add i32 %p0, %got
+         %next = add i32 %trip, 1
+         %again = icmp ult i32 %next, 1001
+         br i1 %again, label %ring, label %done
+         done:"
+    ));
+    let options = Options::new(Target::parse("gfx1100", "").unwrap());
+    assert_eq!(wavelift::compile(text, &options).map(drop), Ok(()));
+}
+
+#[test]
+fn cycles_with_several_entries_count_as_loops() {
+    let rungs = lines(3000, |n, next| {
+        let back = n.saturating_sub(1);
+        format!(
+            "r{n}: %c{n} = load volatile i1, ptr addrspace(1) %own\nbr i1 %c{n}, label %r{back}, label %r{next}"
+        )
+    });
+    let body = format!(
+        "%low = trunc i32 %x to i1\nbr i1 %low, label %r0, label %r2999\n{rungs} r3000: %result = add i32 %x, 1"
+    );
+    assert_refused(&body, "limit of 1024 levels");
+}
+
+#[test]
 fn loops_nest_up_to_the_limit() {
-    let nest = |depth: usize| {
+    let nest = |depth: usize, innermost: &str| {
         let heads = lines(depth, |n, _| {
             format!("br label %head{n}\nhead{n}: store volatile i32 0, ptr addrspace(1) %own")
         });
@@ -158,10 +193,12 @@ fn loops_nest_up_to_the_limit() {
                  after{n}:"
             )
         });
-        format!("{heads}{tails} %result = add i32 %x, 1")
+        format!("{heads}{innermost}\n{tails} %result = add i32 %x, 1")
     };
-    assert_lanes(&nest(1024), |lane| lane + 1);
-    assert_refused(&nest(1025), "limit of 1024 levels");
+    assert_lanes(&nest(1024, ""), |lane| lane + 1);
+    assert_refused(&nest(1025, ""), "limit of 1024 levels");
+    let cases = lines(3000, |n, _| format!("i32 {n}, label %after999"));
+    assert_refused(&nest(1000, &format!("switch i32 %x, label %stay [ {cases} ]\nstay:")), "2097152 exits");
 }
 
 #[test]

@@ -140,6 +140,17 @@ fn the_deepest_nesting_fits_the_stack() {
     }
 }
 
+#[test]
+fn named_types_nest_as_deeply_whichever_is_read_first() {
+    for first in [0, 40] {
+        ends_at(limits::NESTING as usize, "limit of 64 levels", |levels| {
+            let types = lines(levels, |n| format!("%t{} = type {{ %t{n} }}", n + 1)).replace("%t0", "i32");
+            let step = |n| format!("%p{n} = getelementptr %t{n}, ptr addrspace(1) %p, i32 %n\n");
+            kernel(&types, &(step(first + 1) + &step(levels)))
+        });
+    }
+}
+
 /// No limit bounds these chains, so no pass may follow one by recursion.
 #[test]
 fn long_chains_fit_the_stack() {

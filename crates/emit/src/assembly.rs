@@ -81,7 +81,7 @@ impl Listing<'_, '_> {
             self.variable(index, variable)?;
         }
         self.out.push_str("\n\t.amdgpu_metadata\n---\n");
-        metadata::document(codes, self.target).yaml(&mut self.out, 0)?;
+        metadata::yaml(&mut self.out, codes, self.target)?;
         self.out.write_str("\n...\n\t.end_amdgpu_metadata\n")
     }
 

@@ -4,6 +4,8 @@ use wavelift_ir::{Error, Loc};
 use wavelift_isa::{Encoded, Encoding, Features, Illegal, Inst, Opcode, Target, Usage};
 use wavelift_mir::program::{Instruction, Interface, Kernel, Note, Place};
 
+use crate::metadata;
+
 /// A kernel's machine code, complete but for the addresses of variables.
 #[derive(Clone, Debug)]
 pub struct Code {
@@ -11,6 +13,8 @@ pub struct Code {
     pub(crate) usage: Usage,
     pub(crate) bytes: Vec<u8>,
     pub(crate) references: Vec<Reference>,
+    /// Its entry in the code object's note.
+    pub(crate) metadata: Vec<u8>,
 }
 
 /// A literal that is to hold half the distance from `base` to a variable. Both are offsets into the code.
@@ -107,7 +111,8 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
         let words = words.map_err(|_| Error::internal(loc, "a branch does not reach its target"))?;
         bytes[end - 4..end - 2].copy_from_slice(&words.to_le_bytes());
     }
-    Ok(Code { interface: kernel.interface.clone(), usage, bytes, references })
+    let metadata = metadata::pack_kernel(&kernel.interface, usage, target);
+    Ok(Code { interface: kernel.interface.clone(), usage, bytes, references, metadata })
 }
 
 /// The offset and the origin of each instruction of a kernel that [`encode`] has accepted.

@@ -45,7 +45,7 @@ pub fn link_with_lines(
     image::check(kernels, variables)?;
     let mut image = Image::new(kernels, variables, target);
     let descriptor_names: Vec<String> =
-        kernels.iter().map(|code| format!("{}.kd", code.interface.name)).collect();
+        kernels.iter().map(|code| [&code.interface.name, ".kd"].concat()).collect();
     let note = note(kernels, target);
 
     let mut file = Vec::new();
@@ -82,7 +82,7 @@ pub fn link_with_lines(
 
 fn note(kernels: &[Code], target: Target) -> Vec<u8> {
     const OWNER: &[u8] = b"AMDGPU\0";
-    let document = metadata::document(kernels, target).message_pack();
+    let document = metadata::message_pack(kernels, target);
     let mut note =
         [OWNER.len() as u32, document.len() as u32, NT_AMDGPU_METADATA].map(u32::to_le_bytes).concat();
     for part in [OWNER, &document] {

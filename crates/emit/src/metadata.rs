@@ -1,20 +1,21 @@
 //! The note that tells a runtime about each kernel: MessagePack in a code object, YAML in assembly text.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use rmp::encode::{self, ByteBuf};
-use wavelift_isa::{Features, Target};
-use wavelift_mir::program::{Argument, ArgumentKind, PointerSpace};
+use wavelift_isa::{Features, Target, Usage};
+use wavelift_mir::program::{Argument, ArgumentKind, Interface, PointerSpace};
 
 use crate::code::Code;
 
 /// What both notations can say.
-pub(crate) enum Value {
+enum Value<'a> {
     Number(u32),
-    Text(String),
+    Text(Cow<'a, str>),
     Flag(bool),
-    List(Vec<Value>),
-    Map(Vec<(&'static str, Value)>),
+    List(Vec<Self>),
+    Map(Vec<(&'static str, Self)>),
 }
 
 use Value::*;
@@ -24,20 +25,46 @@ pub(crate) fn target_name(target: Target) -> String {
     format!("amdgcn-amd-amdhsa--{target}")
 }
 
-/// The metadata of a code object of version 5.
-pub(crate) fn document(kernels: &[Code], target: Target) -> Value {
-    Map(vec![
+/// The key of the list of kernels, which comes last.
+const KERNELS: &str = "amdhsa.kernels";
+
+/// The fields before that list, in a code object of version 5.
+fn preamble<'a>(target: Target) -> [(&'static str, Value<'a>); 2] {
+    [
         ("amdhsa.version", List(vec![Number(1), Number(2)])),
-        ("amdhsa.target", Text(target_name(target))),
-        ("amdhsa.kernels", List(kernels.iter().map(|code| kernel(code, target)).collect())),
-    ])
+        ("amdhsa.target", Text(target_name(target).into())),
+    ]
 }
 
-fn kernel(code: &Code, target: Target) -> Value {
-    let (interface, usage) = (&code.interface, code.usage);
+/// Writes the whole note as YAML.
+pub(crate) fn yaml(out: &mut String, kernels: &[Code], target: Target) -> fmt::Result {
+    let kernels = kernels.iter().map(|code| kernel(&code.interface, code.usage, target)).collect();
+    Map(preamble(target).into_iter().chain([(KERNELS, List(kernels))]).collect()).yaml(out, 0)
+}
+
+/// The whole note as MessagePack.
+pub(crate) fn message_pack(kernels: &[Code], target: Target) -> Vec<u8> {
+    let bytes: usize = kernels.iter().map(|code| code.metadata.len()).sum();
+    let (mut out, preamble) = (ByteBuf::with_capacity(bytes + 128), preamble(target));
+    _ = encode::write_map_len(&mut out, preamble.len() as u32 + 1);
+    pack_fields(&preamble, &mut out);
+    _ = encode::write_str(&mut out, KERNELS);
+    _ = encode::write_array_len(&mut out, kernels.len() as u32);
+    kernels.iter().for_each(|code| out.as_mut_vec().extend(&code.metadata));
+    out.into_vec()
+}
+
+/// One kernel's part of [`message_pack`], which its own thread can make.
+pub(crate) fn pack_kernel(interface: &Interface, usage: Usage, target: Target) -> Vec<u8> {
+    let mut out = ByteBuf::with_capacity(400 + 96 * interface.arguments.len());
+    kernel(interface, usage, target).pack(&mut out);
+    out.into_vec()
+}
+
+fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
     let mut fields = vec![
-        (".name", Text(interface.name.clone())),
-        (".symbol", Text(format!("{}.kd", interface.name))),
+        (".name", Text(interface.name.as_str().into())),
+        (".symbol", Text([&interface.name, ".kd"].concat().into())),
         (".kernarg_segment_size", Number(interface.kernarg_bytes)),
         (".kernarg_segment_align", Number(interface.kernarg_align.max(4))),
         (".group_segment_fixed_size", Number(interface.lds_bytes)),
@@ -63,7 +90,7 @@ fn kernel(code: &Code, target: Target) -> Value {
     Map(fields)
 }
 
-fn argument(argument: &Argument) -> Value {
+fn argument(argument: &Argument) -> Value<'_> {
     let (kind, space) = match argument.kind {
         ArgumentKind::Value => ("by_value", None),
         ArgumentKind::Buffer(PointerSpace::Generic) => ("global_buffer", Some("generic")),
@@ -74,7 +101,7 @@ fn argument(argument: &Argument) -> Value {
     };
     let mut fields = Vec::with_capacity(6);
     if !argument.name.is_empty() {
-        fields.push((".name", Text(argument.name.clone())));
+        fields.push((".name", Text(argument.name.as_str().into())));
     }
     fields.extend([
         (".offset", Number(argument.offset)),
@@ -88,13 +115,14 @@ fn argument(argument: &Argument) -> Value {
     Map(fields)
 }
 
-impl Value {
-    pub fn message_pack(&self) -> Vec<u8> {
-        let mut out = ByteBuf::with_capacity(1024);
-        self.pack(&mut out);
-        out.into_vec()
+fn pack_fields(fields: &[(&str, Value)], out: &mut ByteBuf) {
+    for (key, value) in fields {
+        _ = encode::write_str(out, key);
+        value.pack(out);
     }
+}
 
+impl Value<'_> {
     /// Writing to memory cannot fail, and the results say so in their type.
     fn pack(&self, out: &mut ByteBuf) {
         match self {
@@ -107,16 +135,13 @@ impl Value {
             }
             Map(fields) => {
                 _ = encode::write_map_len(out, fields.len() as u32);
-                for (key, value) in fields {
-                    _ = encode::write_str(out, key);
-                    value.pack(out);
-                }
+                pack_fields(fields, out);
             }
         }
     }
 
     /// Writes YAML, starting on the current line.
-    pub fn yaml(&self, out: &mut String, indent: usize) -> fmt::Result {
+    fn yaml(&self, out: &mut String, indent: usize) -> fmt::Result {
         match self {
             Number(number) => write!(out, "{number}"),
             Flag(flag) => write!(out, "{flag}"),

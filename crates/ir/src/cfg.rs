@@ -31,7 +31,7 @@ pub trait Graph {
 pub struct EdgeIndices(Vec<[(Block, u32); 2]>);
 
 impl EdgeIndices {
-    /// No block of `graph` may lead to more than two others.
+    /// No block of `graph` may have more than two edges out, or two to one target.
     pub fn new(graph: &impl Graph) -> Self {
         // No edge leads to the entry, so it marks a place that is still free.
         let mut edges = vec![[(Block::ENTRY, 0); 2]; graph.block_count()];

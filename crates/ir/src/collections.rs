@@ -57,11 +57,6 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
         self.0.remove(key)
     }
 
-    /// Makes room for `additional` more entries.
-    pub fn reserve(&mut self, additional: usize) {
-        self.0.reserve(additional);
-    }
-
     /// Forgets every entry and keeps the memory.
     pub fn clear(&mut self) {
         self.0.clear();
@@ -100,11 +95,12 @@ impl KeyHash {
     }
 }
 
-impl<Id: Copy> Interner<Id> {
-    /// The entry whose key is the one hashed. `has_key` must accept at most one id in the set.
+impl<Id: Copy + Ord> Interner<Id> {
+    /// The entry whose key is the one hashed. Of several it is the least, for their order depends on the host.
+    #[inline]
     pub fn find(&mut self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<&mut Id> {
-        let entry = self.0.find_mut(hash.widened(), |&(stored, id)| stored == hash.0 && has_key(id))?;
-        Some(&mut entry.1)
+        let candidates = self.0.iter_hash_mut(hash.widened());
+        candidates.filter_map(|(stored, id)| (*stored == hash.0 && has_key(*id)).then_some(id)).min()
     }
 
     /// Adds an id whose key is not in the set.
@@ -116,20 +112,20 @@ impl<Id: Copy> Interner<Id> {
     pub fn reserve(&mut self, additional: usize) {
         self.0.reserve(additional, |&(stored, _)| KeyHash(stored).widened());
     }
-
-    /// Forgets every entry and keeps the memory.
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
 }
 
 /// A stable counting sort by keys below `count`. Also gives where each key starts, and where the last ends.
-pub fn group_by<T: Copy>(items: &[T], count: usize, key: impl Fn(&T) -> usize) -> (Vec<u32>, Vec<T>) {
+pub fn group_by<'a, T: Copy + 'a>(
+    items: impl IntoIterator<Item = &'a T, IntoIter: DoubleEndedIterator + Clone>,
+    count: usize,
+    key: impl Fn(&T) -> usize,
+) -> (Vec<u32>, Vec<T>) {
+    let items = items.into_iter();
     let mut starts = vec![0; count + 1];
-    items.iter().for_each(|item| starts[key(item)] += 1);
+    items.clone().for_each(|item| starts[key(item)] += 1);
     (1..=count).for_each(|index| starts[index] += starts[index - 1]);
-    let mut sorted = items.to_vec();
-    for item in items.iter().rev() {
+    let mut sorted = items.clone().next().map_or(Vec::new(), |&first| vec![first; starts[count] as usize]);
+    for item in items.rev() {
         let start = &mut starts[key(item)];
         *start -= 1;
         sorted[*start as usize] = *item;

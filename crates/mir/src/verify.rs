@@ -77,6 +77,7 @@ fn check_edges(func: &Function, cfg: &Cfg, block: Block, data: &BlockData) -> Ve
         successors_after(last) == Some(data.succs.len()),
         "the last instruction does not fit the successors",
     )?;
+    require(!matches!(data.succs[..], [yes, no] if yes == no), "both sides of a branch are one block")?;
     require(after_inputs.all(|inst| inst.op != Op::Input), "an input comes after another instruction")?;
     require(
         cfg.is_reachable(block) && data.preds.is_empty() == (block == Block::ENTRY),

@@ -1,7 +1,7 @@
 //! What the passes over one kernel have learnt, so that the next need not learn it again.
 //!
-//! No pass has to say what it has changed. The context keeps a copy of whatever an analysis rests on, and
-//! comparing with that is far cheaper than analysing.
+//! No pass has to say what it has changed. The context keeps a copy of the graph and of each simplified
+//! instruction, and comparing with that is far cheaper than analysing.
 
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ pub struct Context<'a> {
     cfg: Option<Rc<Cfg>>,
     pub(crate) facts: Facts,
     pub(crate) memo: Memo,
-    /// As shaping the addresses left them.
+    /// As shaping the addresses left them, for the pass that comes straight after.
     pub(crate) guesses: Guesses,
 }
 

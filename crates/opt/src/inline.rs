@@ -23,7 +23,7 @@ pub fn inline(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     if calls(kernel).next().is_none() {
         return Ok(());
     }
-    check_call_graph(module, kernel)?;
+    kernel.reserve(check_call_graph(module, kernel)? as usize);
 
     let mut inliner = Inliner { module, kernel, slots: Vec::new() };
     let mut next = 0;
@@ -52,15 +52,16 @@ enum Visit {
     Done(u64),
 }
 
-fn check_call_graph(module: &Module, kernel: &Function) -> Result<(), Error> {
+/// Gives the number of instructions that the kernel will gain.
+fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
     let mut visits = SecondaryMap::<FuncId, Visit>::new();
     // For each function on the path: its id, the calls still to follow, and its size so far.
     let mut path = vec![(None, calls(kernel).peekable(), 0)];
-    while let Some((caller, unfollowed, size)) = path.last_mut() {
+    loop {
+        let (caller, unfollowed, size) = path.last_mut().expect("the kernel is at the bottom");
         let Some(&(id, loc)) = unfollowed.peek() else {
-            if let Some(caller) = *caller {
-                visits[caller] = Visit::Done(*size);
-            }
+            let Some(caller) = *caller else { return Ok(*size) };
+            visits[caller] = Visit::Done(*size);
             path.pop();
             continue;
         };
@@ -82,7 +83,6 @@ fn check_call_graph(module: &Module, kernel: &Function) -> Result<(), Error> {
             }
         }
     }
-    Ok(())
 }
 
 struct Inliner<'a> {

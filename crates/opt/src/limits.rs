@@ -1,7 +1,7 @@
 //! The largest kernels that are compiled. Past these, time and memory would grow faster than the input.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Error, Function, Module, Op, Value};
+use wavelift_ir::{Block, Error, Function, Module, Op, Value};
 
 use crate::Context;
 use crate::rewrite::instructions;
@@ -12,11 +12,15 @@ pub(crate) const GROWTH: u64 = 2_000_000;
 /// Levels of loops, and blocks at which lanes may be waiting at one time.
 pub(crate) const NESTING: u32 = 1024;
 
+/// The loops that an edge leaves, summed over all edges.
+const LOOP_EXITS: usize = 2 << 20;
+
 /// The blocks that lie between the definition of a value and its last use, summed over all values.
 const LIVE_RANGES: u64 = 64 << 20;
 
-/// Refuses a kernel whose wide values and costly operations would come to too many instructions.
-pub fn check_growth(module: &Module, func: &Function) -> Result<(), Error> {
+/// Refuses a kernel whose wide values and costly operations would come to too many instructions, and
+/// otherwise makes room for them.
+pub fn check_growth(module: &Module, func: &mut Function) -> Result<(), Error> {
     let mut growth = 0;
     for value in instructions(func) {
         growth += expanded_size(module, func, value) - 1;
@@ -26,6 +30,7 @@ pub fn check_growth(module: &Module, func: &Function) -> Result<(), Error> {
             return Err(Error::new(func[value].loc, message));
         }
     }
+    func.reserve(func.value_count() / 2 + 2 * growth as usize);
     Ok(())
 }
 
@@ -57,9 +62,25 @@ fn expanded_size(module: &Module, func: &Function, value: Value) -> u64 {
 /// Refuses loops that nest too deeply. Several passes do work for each loop around each block.
 pub fn check_nesting(func: &Function, context: &mut Context) -> Result<(), Error> {
     let cfg = context.cfg(func);
-    let Some(deep) = cfg.loops.values().find(|data| data.depth == NESTING + 1) else { return Ok(()) };
+    if let Some(deep) = cfg.loops.values().find(|data| data.depth == NESTING + 1) {
+        return Err(nests_too_deeply(func, deep.header));
+    }
+    let mut exits = 0;
+    for &from in cfg.order.iter().filter(|&&block| cfg.loop_of(block).is_some()) {
+        for &to in &func.blocks[from].succs {
+            exits += cfg.loops_around(from).take_while(|&id| !cfg.contains(id, to)).count();
+            if exits > LOOP_EXITS {
+                let message = format!("by here loops have more than the limit of {LOOP_EXITS} exits in all");
+                return Err(Error::new(func[func.terminator(from)].loc, message));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn nests_too_deeply(func: &Function, block: Block) -> Error {
     let message = format!("loops nest deeper than the limit of {NESTING} levels");
-    Err(Error::new(func[func.terminator(deep.header)].loc, message))
+    Error::new(func[func.terminator(block)].loc, message)
 }
 
 /// Refuses a kernel that keeps a great many values through a great many blocks, for liveness lists them all.

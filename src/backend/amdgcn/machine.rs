@@ -122,7 +122,7 @@ fn try_draft(
             _ => break,
         }
         if span.last == Some(position) {
-            stopped = Some(Compiled::Stopped(name, Form::Virtual(attempt.draft.clone())));
+            stopped = Some(Compiled::Stopped(name, Form::Virtual(attempt.draft.clone()).into()));
         }
     }
     let kernel = attempt.lower()?;
@@ -145,7 +145,7 @@ pub(super) fn from_kernel(
         }
         passes.after(name, &(&kernel, target))?;
         if span.last == Some(position) {
-            return Ok(Compiled::Stopped(name, Form::Hardware(kernel)));
+            return Ok(Compiled::Stopped(name, Form::Hardware(kernel).into()));
         }
     }
     let code = emit::encode(&kernel, target)?;
@@ -153,7 +153,7 @@ pub(super) fn from_kernel(
     passes.record.iter_mut().for_each(|record| record.amdgcn(&kernel, target));
     // The instructions take twenty times the room of their bytes.
     let is_shown = passes.options.debug_info || passes.options.file_type == FileType::Assembly;
-    Ok(Compiled::Encoded(if is_shown { kernel } else { Kernel::default() }, code))
+    Ok(Compiled::Encoded(is_shown.then(|| kernel.into()), code))
 }
 
 impl Subject for (&Kernel, Target) {

@@ -22,9 +22,9 @@ use crate::{FileType, KernelStats};
 /// A kernel that has gone as far as it was to go.
 pub(crate) enum Compiled {
     /// Its instructions, if text or a line table needs them, and its bytes.
-    Encoded(Kernel, emit::Code),
+    Encoded(Option<Box<Kernel>>, emit::Code),
     /// As the pass with this name left it.
-    Stopped(&'static str, Form),
+    Stopped(&'static str, Box<Form>),
 }
 
 impl Backend for Target {
@@ -41,7 +41,7 @@ impl Backend for Target {
         middle::optimise(module, kernel, context, passes)?;
         pass!(passes, kernel, "read-sizes", opt::read_sizes_from_packet(kernel));
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context));
+        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context)?);
         pass!(passes, kernel, "expand", opt::expand(kernel, context, isel::atomic_support(self)));
         pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, context));
         pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
@@ -89,16 +89,17 @@ fn link(
     lines: Option<&mut Lines>,
     target: Target,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let (mut kernels, mut codes, mut stopped, mut last_pass) = (Vec::new(), Vec::new(), Vec::new(), None);
+    let (mut kernels, mut codes) = (Vec::new(), Vec::with_capacity(compiled.len()));
+    let (mut stopped, mut last_pass) = (Vec::new(), None);
     for kernel in compiled {
         match kernel {
             Compiled::Encoded(kernel, code) => {
-                kernels.push(kernel);
+                kernels.extend(kernel.map(|kernel| *kernel));
                 codes.push(code);
             }
             Compiled::Stopped(pass, form) => {
                 last_pass = Some((pass.into(), Loc::NONE));
-                stopped.push(form);
+                stopped.push(*form);
             }
         }
     }

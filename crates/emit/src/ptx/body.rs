@@ -47,9 +47,13 @@ pub(super) fn write(
             Prefix::None => writer.out.push('\t'),
         }
         writer.out.push_str(kernel.mnemonic_of(inst));
-        let (mut operands, mut separator) = (kernel.operands_of(inst), " ");
+        let mut operands = kernel.operands_of(inst);
+        if !operands.is_empty() {
+            writer.out.push(' ');
+            writer.operand(&mut operands);
+        }
         while !operands.is_empty() {
-            writer.out.push_str(std::mem::replace(&mut separator, ", "));
+            writer.out.push_str(", ");
             writer.operand(&mut operands);
         }
         writer.out.push_str(";\n");
@@ -136,12 +140,18 @@ impl Writer<'_> {
 
     #[inline]
     fn numbered(&mut self, prefix: &str, number: u64) {
-        self.out.push_str(prefix);
+        push_short(self.out, prefix);
         push_number(self.out, number);
     }
 }
 
 #[inline]
 pub(super) fn push_number(out: &mut String, number: u64) {
-    out.push_str(itoa::Buffer::new().format(number));
+    push_short(out, itoa::Buffer::new().format(number));
+}
+
+/// For a few ASCII characters, this is quicker than a call to copy them.
+#[inline]
+fn push_short(out: &mut String, text: &str) {
+    text.bytes().for_each(|byte| out.push((byte & 0x7f).into()));
 }

@@ -1,8 +1,10 @@
 //! Reads the bodies of kernels side by side, ahead of their turn.
 //!
-//! Reading a body can give numbers to types, functions and globals, and those must not depend on any thread.
-//! So each thread works on a copy of the reader, and its result counts only if it names nothing that the copy
-//! has numbered. Any other kernel, and any with a fault, is read again when its turn comes.
+//! Reading a body can give numbers to types, functions and globals, and a thread's numbers mean nothing to
+//! another. So each thread works on a copy of the reader, and its result counts only if it holds no number that
+//! the copy has given. Any other kernel, and any with a fault, is read again when its turn comes.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cranelift_entity::EntityRef;
 use rayon::prelude::*;
@@ -24,16 +26,17 @@ pub(super) struct Early {
 
 impl Reader<'_> {
     /// The kernels that could be read ahead, by their places.
-    pub(super) fn read_ahead(&self) -> Lookup<usize, Early> {
+    pub(super) fn read_ahead(&self) -> Lookup<usize, Box<Early>> {
         let body = |wanted: &Wanted| if let Wanted::Body(_, place) = *wanted { Some(place) } else { None };
         let (places, mut found): (Vec<_>, _) =
             (self.wanted.iter().filter_map(body).collect(), Lookup::default());
         let bytes: usize = places.iter().map(|&place| self.functions[place].body_length).sum();
         let threads = rayon::current_num_threads().min(places.len()).min(bytes / WORTHWHILE_BYTES);
         if threads > 1 {
-            let shares = places.par_chunks(places.len().div_ceil(threads));
-            let shares: Vec<_> =
-                shares.map(|share| self.read_share(share, limits::INSTRUCTIONS / threads)).collect();
+            let next = AtomicUsize::new(0);
+            let claim = || places.get(next.fetch_add(1, Ordering::Relaxed)).copied();
+            let share = |_| self.read_share(claim, limits::INSTRUCTIONS / threads);
+            let shares: Vec<_> = (0..threads).into_par_iter().map(share).collect();
             shares.into_iter().flatten().for_each(|(place, early)| _ = found.insert(place, early));
         }
         found
@@ -47,12 +50,12 @@ impl Reader<'_> {
         Some(early.func)
     }
 
-    /// Reads on a copy until there is a fault, or `allowance` instructions are used up.
-    fn read_share(&self, places: &[usize], allowance: usize) -> Vec<(usize, Early)> {
-        let (mut copy, mut results) = (self.clone(), Vec::with_capacity(places.len()));
+    /// Reads on a copy what it can `claim`, until there is a fault or `allowance` instructions are used up.
+    fn read_share(&self, claim: impl Fn() -> Option<usize>, allowance: usize) -> Vec<(usize, Box<Early>)> {
+        let (mut copy, mut results) = (self.clone(), Vec::new());
         copy.instructions = limits::INSTRUCTIONS - allowance;
         copy.wanted.clear();
-        for &place in places {
+        while let Some(place) = claim() {
             let before = copy.instructions;
             let Ok(func) = copy.function(place) else { break };
             let callee = |wanted| if let Wanted::Body(_, place) = wanted { Some(place) } else { None };
@@ -65,7 +68,7 @@ impl Reader<'_> {
             // The next kernel must report its callees too.
             callees.iter().for_each(|&callee| copy.functions[callee].reached = false);
             if self.knows_types_of(&func) {
-                results.push((place, Early { func, size: copy.instructions - before, callees }));
+                results.push((place, Box::new(Early { func, size: copy.instructions - before, callees })));
             }
         }
         results

@@ -55,7 +55,8 @@ pub fn link(sources: &[Source]) -> Result<Module, Error> {
 
 /// The same, on the threads of the current `rayon` pool.
 pub fn link_in_parallel(sources: &[Source]) -> Result<Module, Error> {
-    let module = parse(sources, true).map_err(|error| error.of_input())?;
+    // The words of a refusal can depend on what was read before, so they come from a reading in order.
+    let module = parse(sources, true).or_else(|_| parse(sources, false)).map_err(|error| error.of_input())?;
     verify::verify_in_parallel(&module).map_err(Error::of_input)?;
     Ok(module)
 }
@@ -73,7 +74,7 @@ fn parse(sources: &[Source], is_parallel: bool) -> Parsed<Module> {
                 reader.global_contents(id, ty)?;
             }
             Wanted::Body(id, place) => {
-                let early = ahead.remove(&place).and_then(|early| reader.accept(early));
+                let early = ahead.remove(&place).and_then(|early| reader.accept(*early));
                 reader.module.functions[id] = early.map_or_else(|| reader.function(place), Ok)?;
             }
         }
@@ -122,6 +123,8 @@ struct Reader<'a> {
     instructions: usize,
     /// How many types and constants are open.
     depth: u32,
+    /// The most that have been open at once in the named type being read.
+    deepest: u32,
 }
 
 impl<'a> Reader<'a> {
@@ -147,6 +150,7 @@ impl<'a> Reader<'a> {
             name_bytes: 0,
             instructions: 0,
             depth: 0,
+            deepest: 0,
         };
         for unit in 0..sources.len() {
             reader.enter(unit);
@@ -158,13 +162,16 @@ impl<'a> Reader<'a> {
 
     /// Every recursion of the parser goes through this.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == limits::NESTING {
-            return too_deep(self.text.loc());
-        }
+        self.reach(self.depth + 1)?;
         self.depth += 1;
         let parsed = parse(self);
         self.depth -= 1;
         parsed
+    }
+
+    fn reach(&mut self, depth: u32) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth > limits::NESTING { too_deep(self.text.loc()) } else { Ok(()) }
     }
 
     /// Parses something at `offset`, and comes back.

@@ -9,7 +9,8 @@ pub(super) enum NamedType {
     /// Its definition starts at this offset.
     Unread(usize),
     Reading,
-    Read(Type),
+    /// With the levels of nesting that reading it took.
+    Read(Type, u32),
 }
 
 /// LLVM's other types.
@@ -210,17 +211,30 @@ impl Reader<'_> {
     fn named_type(&mut self) -> Parsed<Type> {
         let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
         match self.outline.types.get(&name) {
-            Some(&NamedType::Read(ty)) => Ok(ty),
+            // Every use counts as the first did, so that the order of reading cannot decide what is refused.
+            Some(&NamedType::Read(ty, levels)) => self.reach(self.depth + levels).map(|()| ty),
             Some(&NamedType::Unread(offset)) => {
                 self.outline.types.insert(name, NamedType::Reading);
-                let ty = self.elsewhere(offset, |this| {
-                    if this.text.at_word("opaque") { Ok(Type::VOID) } else { this.any_type() }
-                })?;
-                self.outline.types.insert(name, NamedType::Read(ty));
+                let outer = std::mem::replace(&mut self.deepest, self.depth);
+                let ty = self.elsewhere(offset, Self::definition)?;
+                self.outline.types.insert(name, NamedType::Read(ty, self.deepest - self.depth));
+                self.deepest = self.deepest.max(outer);
                 Ok(ty)
             }
             Some(NamedType::Reading) => refuse(loc, format!("the type `%{name}` contains itself")),
             None => refuse(loc, format!("expected a type, but no type is named `%{name}`")),
         }
+    }
+
+    /// What follows `type`. A struct shares one level of nesting with its name.
+    fn definition(&mut self) -> Parsed<Type> {
+        if self.text.at_word("opaque") {
+            return Ok(Type::VOID);
+        }
+        let shared = u32::from(self.text.peek() != b'%');
+        self.depth -= shared;
+        let ty = self.any_type();
+        self.depth += shared;
+        ty
     }
 }

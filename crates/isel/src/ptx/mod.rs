@@ -21,10 +21,9 @@ use wavelift_mir::ptx::{Class, Inst, Kernel, Operand, Prefix, Reg};
 
 use uses::Uses;
 
-/// Translates a kernel of `module`.
-pub fn select(module: &Module, func: &Function, processor: Processor) -> Result<Kernel, Error> {
-    let cfg = Cfg::new(func);
-    let uses = Uses::new(func, &cfg);
+/// Translates a kernel of `module`, whose shape is `cfg`.
+pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor) -> Result<Kernel, Error> {
+    let uses = Uses::new(func, cfg);
     let expected = uses.instruction_count + uses.instruction_count / 2;
     let kernel = Kernel {
         name: func.name.clone(),
@@ -41,7 +40,7 @@ pub fn select(module: &Module, func: &Function, processor: Processor) -> Result<
     let mut selector = Selector {
         module,
         func,
-        cfg: &cfg,
+        cfg,
         edges: EdgeIndices::new(func),
         processor,
         uses,
@@ -239,8 +238,8 @@ impl Selector<'_> {
         let Kernel { insts, mnemonics, operands, .. } = &mut self.kernel;
         let (first_byte, first_operand) = (mnemonics.len() as u32, operands.len() as u32);
         parts.iter().for_each(|part| mnemonics.push_str(part));
-        operands.extend_from_slice(results);
-        operands.extend_from_slice(sources);
+        results.iter().for_each(|&operand| operands.push(operand));
+        sources.iter().for_each(|&operand| operands.push(operand));
         insts.push(Inst {
             prefix: Prefix::None,
             mnemonic: first_byte..mnemonics.len() as u32,

@@ -77,17 +77,20 @@ impl Mentions {
         let word_count = liveness.banks.len();
         let (starts, events) = group_by(&self.events, word_count, |event| bit_of(event.0) / WIDTH);
 
+        drop(self);
+
         let mut tracer = Tracer::new(graph.block_count());
-        let mut chunks = Vec::with_capacity(graph.block_count());
-        for (word, range) in starts.windows(2).enumerate() {
+        let trace = |(word, range): (usize, &[u32])| {
             for &(reg, event, block) in &events[range[0] as usize..range[1] as usize] {
                 tracer.note(block, event, 1 << (bit_of(reg) % WIDTH));
             }
             tracer.trace(graph);
-            tracer.harvest(word as u32, &mut chunks);
-        }
+            tracer.harvest(word as u32)
+        };
+        // One list for all words would be copied each time it doubled, and these can be the largest in a compile.
+        let by_word: Vec<_> = starts.windows(2).enumerate().map(trace).collect();
         (liveness.starts, liveness.chunks) =
-            group_by(&chunks, graph.block_count(), |chunk| chunk.block.index());
+            group_by(by_word.iter().flatten(), graph.block_count(), |chunk| chunk.block.index());
         liveness
     }
 
@@ -158,11 +161,12 @@ impl Tracer {
         }
     }
 
-    /// Moves the result to `chunks`, which leaves the tracer ready for the next word.
-    fn harvest(&mut self, word: u32, chunks: &mut Vec<Chunk>) {
-        for block in self.touched.drain(..) {
+    /// Takes the result, which leaves the tracer ready for the next word.
+    fn harvest(&mut self, word: u32) -> Vec<Chunk> {
+        let chunk = |block: Block| {
             let [_, live_in, live_out] = std::mem::take(&mut self.states[block.index()]).masks;
-            chunks.push(Chunk { block, word, masks: [live_in, live_out] });
-        }
+            Chunk { block, word, masks: [live_in, live_out] }
+        };
+        self.touched.drain(..).map(chunk).collect()
     }
 }

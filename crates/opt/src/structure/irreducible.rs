@@ -7,22 +7,26 @@
 //! what is left without its header.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{Block, Function, Inst, Op, Type};
+use wavelift_ir::{Block, Error, Function, Inst, Op, Type};
 
 use super::lower_switches;
 use crate::Context;
+use crate::limits::{NESTING, check_nesting, nests_too_deeply};
 
 /// Makes `func` reducible. It must have no unreachable block.
-pub fn fix_irreducible(func: &mut Function, context: &mut Context) {
+pub fn fix_irreducible(func: &mut Function, context: &mut Context) -> Result<(), Error> {
     let cfg = context.cfg(func);
     if cfg.is_reducible() {
-        return;
+        return Ok(());
     }
     let mut finder = CycleFinder::default();
-    let mut regions = vec![cfg.order.clone()];
-    while let Some(region) = regions.pop() {
+    let mut regions = vec![(cfg.order.clone(), 0)];
+    while let Some((region, depth)) = regions.pop() {
         for mut cycle in finder.cycles(func, &region) {
             cycle.sort();
+            if depth == NESTING {
+                return Err(nests_too_deeply(func, cycle[0]));
+            }
             let is_entry = |&block: &Block| {
                 func.blocks[block].preds.iter().any(|pred| cycle.binary_search(pred).is_err())
             };
@@ -32,10 +36,11 @@ pub fn fix_irreducible(func: &mut Function, context: &mut Context) {
             } else {
                 route_through_hub(func, &entries);
             }
-            regions.push(cycle);
+            regions.push((cycle, depth + 1));
         }
     }
     lower_switches(func);
+    check_nesting(func, context)
 }
 
 fn route_through_hub(func: &mut Function, entries: &[Block]) {

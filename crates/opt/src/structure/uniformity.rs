@@ -17,7 +17,7 @@ use wavelift_ir::wave::{Arrival, Stop, Waiting, WavePlan, add_waiting};
 use wavelift_ir::{AddrSpace, Block, Error, Function, Op, Spread, Value};
 
 use crate::limits::NESTING;
-use crate::loops::Exits;
+use crate::loops::{Counter, Exits};
 
 /// How many rounds a nest of loops gets. A ring of phis could otherwise take one for each.
 const PATIENCE: u32 = 32;
@@ -105,10 +105,14 @@ impl Walk<'_> {
         Ok(repeated)
     }
 
-    /// Takes every phi of a nest to be divergent, which is always correct.
+    /// Takes the phis of a nest to be divergent. Counters cannot be part of a ring, so they are spared.
     fn assume_the_worst(&mut self, id: Loop) {
-        let phis = self.cfg.blocks_of(id).iter().flat_map(|&block| self.func.phis(block));
-        phis.for_each(|phi| self.result.divergent[phi.index()] = true);
+        let (func, cfg) = (self.func, self.cfg);
+        for &block in cfg.blocks_of(id) {
+            let counter = |phi| Counter::of(func, cfg, cfg.loop_headed_by(block)?, phi);
+            let others = func.phis(block).iter().filter(|&&phi| counter(phi).is_none());
+            others.for_each(|phi| self.result.divergent[phi.index()] = true);
+        }
         self.stale_from = Some(self.cfg.loops[id].span.start);
     }
 

@@ -5,6 +5,7 @@
 //! goes before the branch, where there is usually a free slot, unless its target is still needed there.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -51,8 +52,8 @@ struct Webs {
     parents: SecondaryMap<VReg, PackedOption<VReg>>,
     /// For the leader of each web, a place in `spans`.
     places: Vec<u32>,
-    /// Where each web is taken, in order.
-    spans: Vec<Vec<Span>>,
+    /// Where each web is taken. The spans of one web never overlap.
+    spans: Vec<BTreeSet<Span>>,
 }
 
 impl Webs {
@@ -73,7 +74,11 @@ impl Webs {
                 extend(list, span);
             }
         });
-        Self { parents: SecondaryMap::new(), places, spans }
+        Self {
+            parents: SecondaryMap::new(),
+            places,
+            spans: spans.into_iter().map(BTreeSet::from_iter).collect(),
+        }
     }
 
     fn leader(&mut self, mut reg: VReg) -> VReg {
@@ -98,15 +103,13 @@ impl Webs {
         let [kept, given] = [leader, other].map(|reg| self.places[reg.index()] as usize);
         let (long, short) =
             if self.spans[kept].len() < self.spans[given].len() { (given, kept) } else { (kept, given) };
-        // A web mostly grows at its end, so only that is merged.
-        let is_earlier = |span: &Span| self.spans[short].first().is_none_or(|first| span.end < first.start);
-        let untouched = self.spans[long].partition_point(is_earlier);
-        if let Some(tail) = merge(&self.spans[long][untouched..], &self.spans[short]) {
-            let mut spans = std::mem::take(&mut self.spans[long]);
-            spans.splice(untouched.., tail);
-            (self.spans[given], self.spans[kept]) = (Vec::new(), spans);
-            self.parents[other] = leader.into();
+        if self.spans[short].iter().any(|&span| overlaps(&self.spans[long], span)) {
+            return;
         }
+        let [mut spans, added] = [long, short].map(|place| std::mem::take(&mut self.spans[place]));
+        spans.extend(added);
+        self.spans[kept] = spans;
+        self.parents[other] = leader.into();
     }
 
     fn rename(&mut self, func: &mut Function) {
@@ -137,19 +140,9 @@ fn extend(list: &mut Vec<Span>, span: Span) {
     }
 }
 
-/// Both lists as one, if they do not overlap.
-fn merge<'a>(mut first: &'a [Span], mut second: &'a [Span]) -> Option<Vec<Span>> {
-    let mut merged = Vec::<Span>::with_capacity(first.len() + second.len());
-    loop {
-        if first.is_empty() || second.first().is_some_and(|other| *other < first[0]) {
-            std::mem::swap(&mut first, &mut second);
-        }
-        let Some(&next) = first.split_off_first() else { return Some(merged) };
-        if merged.last().is_some_and(|last| last.end > next.start) {
-            return None;
-        }
-        extend(&mut merged, next);
-    }
+fn overlaps(spans: &BTreeSet<Span>, span: Span) -> bool {
+    let mut earlier = spans.range(..Span { start: span.end, end: 0 });
+    earlier.next_back().is_some_and(|last| last.end > span.start)
 }
 
 /// Writes the copies for one edge. `busy` names `pred` for each register that is needed at its end.
