@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-/// Small kernels spend a seventh of their compile time in the system's allocator.
+/// With the system's allocator, small kernels take noticeably longer to compile.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -83,7 +83,8 @@ fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
     let kernels =
         module.functions.iter_mut().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
     let vacancy = || Function::new(String::new(), Vec::new(), Type::VOID);
-    kernels.map(|(id, func)| (id, std::mem::replace(func, vacancy()))).unzip()
+    let kernels = Vec::from_iter(kernels);
+    kernels.into_iter().map(|(id, func)| (id, std::mem::replace(func, vacancy()))).unzip()
 }
 
 /// A code object has one target.
@@ -131,19 +132,23 @@ impl<'a> Job<'a> {
         let options = self.options;
         let compile = |kernel| {
             let mut passes = Passes::new(module, options);
-            (work(kernel, &mut passes), passes)
+            // Boxed, so that the list of results is small, and each thread pays for its own memory.
+            Box::new((work(kernel, &mut passes), passes))
         };
-        let mut gather = |(result, passes): (Result<T, Error>, Passes)| {
+        let mut results = Vec::with_capacity(kernels.len());
+        let gather = |outcome: Box<(Result<T, Error>, Passes)>| {
+            let (result, passes) = *outcome;
             passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
             self.remarks.extend(passes.remarks);
             self.records.extend(passes.record.map(|record| *record));
-            result
+            result.map(|result| results.push(result))
         };
         if options.parallel && kernels.len() > 1 {
-            kernels.into_par_iter().map(compile).collect::<Vec<_>>().into_iter().map(&mut gather).collect()
+            kernels.into_par_iter().map(compile).collect::<Vec<_>>().into_iter().try_for_each(gather)?;
         } else {
-            kernels.into_iter().map(compile).map(&mut gather).collect()
+            kernels.into_iter().map(compile).try_for_each(gather)?;
         }
+        Ok(results)
     }
 
     pub fn finish(self, (bytes, kernels): (Vec<u8>, Vec<KernelStats>), target: Target) -> Output {

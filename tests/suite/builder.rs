@@ -78,3 +78,27 @@ fn a_mistake_is_an_error_and_no_panic() {
         assert!(mistake(|b, _| _ = b.private_array(ty, 2)).contains("not supported"));
     }
 }
+
+#[test]
+fn float_modes_hold_from_where_they_are_set() {
+    let mut module = Module::default();
+    let params = vec![Param::buffer("out", 4), Param::new(Type::F32)];
+    let mut b = Builder::new(&mut module, "k", params, Type::VOID);
+    let (entry, out, x) = (b.current_block(), b.param(0), b.param(1));
+    b.mark_kernel();
+    b.allow_fusion(true);
+    let fusable = b.fmul(x, x);
+    b.allow_fusion(false);
+    let exact = b.fadd(fusable, x);
+    b.allow_approximation(true);
+    let rough = b.fdiv(exact, x);
+    b.store(out, rough);
+    assert_eq!(b.current_block(), entry);
+    b.ret(None);
+    b.finish().unwrap();
+
+    let text = module.to_string();
+    for words in ["amdgpu_kernel", "fmul contract float", "fadd float", "fdiv arcp afn float"] {
+        assert!(text.contains(words), "no `{words}` in {text}");
+    }
+}

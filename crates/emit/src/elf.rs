@@ -46,13 +46,13 @@ pub fn link_with_lines(
     let mut image = Image::new(kernels, variables, target);
     let descriptor_names: Vec<String> =
         kernels.iter().map(|code| [&code.interface.name, ".kd"].concat()).collect();
-    let note = note(kernels, target);
+    let (note_start, note_bytes) = start_note(kernels, target);
 
     let mut file = Vec::new();
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
     let sections = Sections::reserve(&mut writer, &image, lines.is_some());
     let symbols = symbols(&mut writer, &image, &descriptor_names, &sections);
-    let layout = Layout::reserve(&mut writer, &mut image, note.len(), symbols.len());
+    let layout = Layout::reserve(&mut writer, &mut image, note_bytes, symbols.len());
     let debug = lines.map_or(Ok(Vec::new()), |lines| lines.dwarf(&image))?;
     let debug: Vec<_> =
         debug.into_iter().map(|bytes| (writer.reserve(bytes.len(), 1) as u64, bytes)).collect();
@@ -73,23 +73,25 @@ pub fn link_with_lines(
     writer.write_file_header(&header).map_err(|error| Error::new(Loc::NONE, error.to_string()))?;
     let mut output = Output { writer, image, sections, symbols, layout };
     output.program_headers();
-    output.loaded_parts(&note);
+    output.loaded_parts(&note_start);
     debug.iter().for_each(|(_, bytes)| output.writer.write(bytes));
     output.symbol_table();
     output.section_headers(&debug);
     Ok(file)
 }
 
-fn note(kernels: &[Code], target: Target) -> Vec<u8> {
+/// The note up to the first kernel's entry, and the padded size of all of it.
+fn start_note(kernels: &[Code], target: Target) -> (Vec<u8>, usize) {
     const OWNER: &[u8] = b"AMDGPU\0";
-    let document = metadata::message_pack(kernels, target);
-    let mut note =
-        [OWNER.len() as u32, document.len() as u32, NT_AMDGPU_METADATA].map(u32::to_le_bytes).concat();
-    for part in [OWNER, &document] {
-        note.extend(part);
-        note.resize(note.len().next_multiple_of(4), 0);
-    }
-    note
+    let start = metadata::pack_start(kernels.len(), target);
+    let entries: usize = kernels.iter().map(|code| code.metadata.len()).sum();
+    let header = [OWNER.len() as u32, (start.len() + entries) as u32, NT_AMDGPU_METADATA];
+    let mut note = header.map(u32::to_le_bytes).concat();
+    note.extend(OWNER);
+    note.resize(note.len().next_multiple_of(4), 0);
+    note.extend(start);
+    let size = (note.len() + entries).next_multiple_of(4);
+    (note, size)
 }
 
 /// The names and indices of the sections, which come in the order of their contents.
@@ -294,9 +296,11 @@ impl Output<'_> {
         }
     }
 
-    fn loaded_parts(&mut self, note: &[u8]) {
+    fn loaded_parts(&mut self, note_start: &[u8]) {
         self.writer.pad_until(self.layout.note.0 as usize);
-        self.writer.write(note);
+        self.writer.write(note_start);
+        self.image.kernels.iter().for_each(|code| self.writer.write(&code.metadata));
+        self.writer.write_align(4);
         self.writer.write_null_dynamic_symbol();
         for symbol in &self.symbols {
             self.writer.write_dynamic_symbol(&self.entry(symbol, symbol.dynamic_name));

@@ -42,19 +42,17 @@ pub(crate) fn yaml(out: &mut String, kernels: &[Code], target: Target) -> fmt::R
     Map(preamble(target).into_iter().chain([(KERNELS, List(kernels))]).collect()).yaml(out, 0)
 }
 
-/// The whole note as MessagePack.
-pub(crate) fn message_pack(kernels: &[Code], target: Target) -> Vec<u8> {
-    let bytes: usize = kernels.iter().map(|code| code.metadata.len()).sum();
-    let (mut out, preamble) = (ByteBuf::with_capacity(bytes + 128), preamble(target));
+/// The start of the note as MessagePack. What [`pack_kernel`] makes of each kernel completes it.
+pub(crate) fn pack_start(kernel_count: usize, target: Target) -> Vec<u8> {
+    let (mut out, preamble) = (ByteBuf::with_capacity(128), preamble(target));
     _ = encode::write_map_len(&mut out, preamble.len() as u32 + 1);
     pack_fields(&preamble, &mut out);
     _ = encode::write_str(&mut out, KERNELS);
-    _ = encode::write_array_len(&mut out, kernels.len() as u32);
-    kernels.iter().for_each(|code| out.as_mut_vec().extend(&code.metadata));
+    _ = encode::write_array_len(&mut out, kernel_count as u32);
     out.into_vec()
 }
 
-/// One kernel's part of [`message_pack`], which its own thread can make.
+/// One kernel's entry as MessagePack, which the thread that compiled it can make.
 pub(crate) fn pack_kernel(interface: &Interface, usage: Usage, target: Target) -> Vec<u8> {
     let mut out = ByteBuf::with_capacity(400 + 96 * interface.arguments.len());
     kernel(interface, usage, target).pack(&mut out);

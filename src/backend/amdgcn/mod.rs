@@ -89,20 +89,19 @@ fn link(
     lines: Option<&mut Lines>,
     target: Target,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let (mut kernels, mut codes) = (Vec::new(), Vec::with_capacity(compiled.len()));
-    let (mut stopped, mut last_pass) = (Vec::new(), None);
-    for kernel in compiled {
-        match kernel {
-            Compiled::Encoded(kernel, code) => {
-                kernels.extend(kernel.map(|kernel| *kernel));
-                codes.push(code);
-            }
-            Compiled::Stopped(pass, form) => {
-                last_pass = Some((pass.into(), Loc::NONE));
-                stopped.push(*form);
-            }
+    let (mut kernels, mut stopped, mut last_pass) = (Vec::new(), Vec::new(), None);
+    let sort_out = |compiled| match compiled {
+        Compiled::Encoded(kernel, code) => {
+            kernels.extend(kernel.map(|kernel| *kernel));
+            Some(code)
         }
-    }
+        Compiled::Stopped(pass, form) => {
+            last_pass = Some((pass.into(), Loc::NONE));
+            stopped.push(*form);
+            None
+        }
+    };
+    let codes: Vec<_> = compiled.into_iter().filter_map(sort_out).collect();
     let bytes = match (last_pass, file_type) {
         (Some(after), _) => {
             text::Module { target, after, variables, kernels: stopped }.to_string().into_bytes()

@@ -110,6 +110,7 @@ impl<'a> Reader<'a> {
                 self.want_global(place)?;
             }
         }
+        self.module.functions.reserve(self.functions.len());
         let has_kernel = self.functions.iter().any(|place| place.kernel);
         for index in 0..self.functions.len() {
             match &self.functions[index] {
