@@ -1,6 +1,6 @@
 //! Known bits and ranges of integers, and the alignment of pointers.
 //!
-//! The [simplifier](mod@crate::simplify) finds them on its walk. A phi in a loop header learns from the loop's counter
+//! The simplifier finds them on its walk. A phi in a loop header learns from the loop's counter
 //! alone, so nothing is iterated. A fact holds for every value that is not poison: it relies on the
 //! `nsw` flags.
 
