@@ -55,12 +55,12 @@ pub(crate) struct Passes<'a> {
     pub timer: Timer,
     pub remarks: Vec<Remark>,
     /// What `explain` will show, if it is running.
-    pub record: Option<Box<Record>>,
+    pub record: Option<Record>,
 }
 
 impl<'a> Passes<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Self {
-        let record = options.record.then(Box::default);
+        let record = options.record.then(Record::default);
         Self { module, options, timer: Timer::new(options), remarks: Vec::new(), record }
     }
 

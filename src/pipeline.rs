@@ -83,6 +83,7 @@ fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
     let kernels =
         module.functions.iter_mut().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
     let vacancy = || Function::new(String::new(), Vec::new(), Type::VOID);
+    // With their number known, the functions are moved once, and not each time their list doubles.
     let kernels = Vec::from_iter(kernels);
     kernels.into_iter().map(|(id, func)| (id, std::mem::replace(func, vacancy()))).unzip()
 }
@@ -140,7 +141,7 @@ impl<'a> Job<'a> {
             let (result, passes) = *outcome;
             passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
             self.remarks.extend(passes.remarks);
-            self.records.extend(passes.record.map(|record| *record));
+            self.records.extend(passes.record);
             result.map(|result| results.push(result))
         };
         if options.parallel && kernels.len() > 1 {

@@ -9,6 +9,11 @@ use crate::code::Code;
 /// The size of a descriptor, which is also its alignment.
 pub(crate) const BYTES: usize = 64;
 
+/// The symbol of the descriptor of the kernel with this name.
+pub(crate) fn symbol(kernel: &str) -> String {
+    [kernel, ".kd"].concat()
+}
+
 // Byte offsets.
 const LDS_SIZE: usize = 0;
 const SCRATCH_SIZE: usize = 4;

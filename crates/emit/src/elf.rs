@@ -45,7 +45,7 @@ pub fn link_with_lines(
     image::check(kernels, variables)?;
     let mut image = Image::new(kernels, variables, target);
     let descriptor_names: Vec<String> =
-        kernels.iter().map(|code| [&code.interface.name, ".kd"].concat()).collect();
+        kernels.iter().map(|code| descriptor::symbol(&code.interface.name)).collect();
     let (note_start, note_bytes) = start_note(kernels, target);
 
     let mut file = Vec::new();

@@ -68,7 +68,9 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
         names.extend(variable.exported.then(|| variable.name.clone()));
     }
     names.extend(
-        kernels.iter().flat_map(|code| [code.interface.name.clone(), format!("{}.kd", code.interface.name)]),
+        kernels
+            .iter()
+            .flat_map(|code| [code.interface.name.clone(), descriptor::symbol(&code.interface.name)]),
     );
     check_names(names)
 }

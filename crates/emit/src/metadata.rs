@@ -8,6 +8,7 @@ use wavelift_isa::{Features, Target, Usage};
 use wavelift_mir::program::{Argument, ArgumentKind, Interface, PointerSpace};
 
 use crate::code::Code;
+use crate::descriptor;
 
 /// What both notations can say.
 enum Value<'a> {
@@ -62,7 +63,7 @@ pub(crate) fn pack_kernel(interface: &Interface, usage: Usage, target: Target) -
 fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
     let mut fields = vec![
         (".name", Text(interface.name.as_str().into())),
-        (".symbol", Text([&interface.name, ".kd"].concat().into())),
+        (".symbol", Text(descriptor::symbol(&interface.name).into())),
         (".kernarg_segment_size", Number(interface.kernarg_bytes)),
         (".kernarg_segment_align", Number(interface.kernarg_align.max(4))),
         (".group_segment_fixed_size", Number(interface.lds_bytes)),

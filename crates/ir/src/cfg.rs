@@ -184,6 +184,12 @@ impl Cfg {
         std::iter::successors(self.loop_of(block), |&id| self.loops[id].parent)
     }
 
+    /// The loops that hold `from` but not `to`, innermost first.
+    #[inline]
+    pub fn loops_left(&self, from: Block, to: Block) -> impl Iterator<Item = Loop> {
+        self.loops_around(from).take_while(move |&id| !self.contains(id, to))
+    }
+
     /// The outermost loop that holds `block`.
     pub fn outermost_loop(&self, block: Block) -> Option<Loop> {
         self.loop_of(block).map(|id| self.loops[id].outermost)

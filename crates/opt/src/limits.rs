@@ -68,7 +68,7 @@ pub fn check_nesting(func: &Function, context: &mut Context) -> Result<(), Error
     let mut exits = 0;
     for &from in cfg.order.iter().filter(|&&block| cfg.loop_of(block).is_some()) {
         for &to in &func.blocks[from].succs {
-            exits += cfg.loops_around(from).take_while(|&id| !cfg.contains(id, to)).count();
+            exits += cfg.loops_left(from, to).count();
             if exits > LOOP_EXITS {
                 let message = format!("by here loops have more than the limit of {LOOP_EXITS} exits in all");
                 return Err(Error::new(func[func.terminator(from)].loc, message));
@@ -97,7 +97,7 @@ pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), E
                 let Some(home) = homes[arg].expand() else { continue };
                 let site = if func[user].op == Op::Phi { data.preds[index] } else { block };
                 // What a loop takes from outside stays live to its end.
-                let entered = cfg.loops_around(site).take_while(|&id| !cfg.contains(id, home)).last();
+                let entered = cfg.loops_left(site, home).last();
                 let end = entered.map_or(cfg.position(site), |id| cfg.loops[id].span.end);
                 lengths[arg.index()] = end.saturating_sub(cfg.position(home)).max(lengths[arg.index()]);
             }

@@ -117,7 +117,7 @@ impl Writer<'_> {
         self.stack_entries = self.stack_entries.max(self.chip.stack_entries(self.loops, self.pushes));
     }
 
-    /// Adds an instruction whose target is the next one for now, and gives its place.
+    /// Adds an instruction whose target starts as the next one, and gives its place.
     fn flow(&mut self, op: FlowOp, pops: u8) -> usize {
         self.code.push(Cf::Flow { op, target: self.code.len() as u32 + 1, pops });
         self.code.len() - 1

@@ -31,7 +31,7 @@ impl Exits {
         let mut edges = Vec::new();
         for &from in cfg.order.iter().filter(|&&block| cfg.loop_of(block).is_some()) {
             for &to in &func.blocks[from].succs {
-                let left = cfg.loops_around(from).take_while(|&id| !cfg.contains(id, to));
+                let left = cfg.loops_left(from, to);
                 edges.extend(left.map(|id| (id, from, to)));
             }
         }

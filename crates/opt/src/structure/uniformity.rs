@@ -55,7 +55,7 @@ impl Uniformity {
 
     /// Whether lanes at `user` may last have run `home` at different times.
     pub(super) fn leaves_divergent_loop(&self, cfg: &Cfg, home: Block, user: Block) -> bool {
-        let mut left = cfg.loops_around(home).take_while(|&id| !cfg.contains(id, user));
+        let mut left = cfg.loops_left(home, user);
         left.any(|id| self.divergent_loops[id.index()])
     }
 
@@ -266,7 +266,7 @@ impl Walk<'_> {
     /// A loop is divergent if some lanes can take an exit while others are still inside.
     fn note_loop_exit(&mut self, position: u32, block: Block, exit: Block) {
         let stop = &self.result.plan[position as usize];
-        for id in self.cfg.loops_around(block).take_while(|&id| !self.cfg.contains(id, exit)) {
+        for id in self.cfg.loops_left(block, exit) {
             let span = &self.cfg.loops[id].span;
             let others_stay = stop.diverges || stop.waiting.first().is_some_and(|first| span.contains(first));
             if others_stay && !std::mem::replace(&mut self.result.divergent_loops[id.index()], true) {

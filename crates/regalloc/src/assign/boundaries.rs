@@ -23,7 +23,7 @@ impl Boundaries {
         Self { places: Vec::new(), entries: vec![0..0; block_count], exits: vec![0..0; block_count] }
     }
 
-    /// Lets `block` start as `model` ends, and for now end that way too.
+    /// Lets `block` start as `model` ends, and end that way too unless it is changed.
     pub fn inherit(&mut self, block: Block, model: Option<Block>) {
         let list = model.map_or(0..0, |model| self.exits[model.index()].clone());
         (self.entries[block.index()], self.exits[block.index()]) = (list.clone(), list);

@@ -100,7 +100,7 @@ impl Nester<'_> {
         let cfg = self.cfg;
         for &block in &cfg.order[1..] {
             let dominator = cfg.idom(block);
-            let left = cfg.loops_around(dominator).take_while(|&id| !cfg.contains(id, block)).last();
+            let left = cfg.loops_left(dominator, block).last();
             let is_inner_edge = |pred: Block| {
                 let source = if self.is_new(pred) { self.func.blocks[pred].preds[0] } else { pred };
                 cfg.dominates(block, source)
