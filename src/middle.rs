@@ -33,9 +33,10 @@ pub(crate) fn simplify(
     context: &mut Context,
     passes: &mut Passes,
 ) -> Result<(), Error> {
-    pass!(passes, kernel, "inline", opt::inline(module, kernel)?);
+    let inlined = pass!(passes, kernel, "inline", opt::inline(module, kernel)?);
+    pass!(passes, kernel, "lower-exits", opt::lower_exits(kernel));
     pass!(passes, kernel, "simplify-cfg", opt::simplify_cfg(kernel));
-    opt::check_growth(module, kernel)?;
+    opt::check_growth(module, kernel, inlined)?;
     opt::check_nesting(kernel, context)?;
     pass!(passes, kernel, "split-aggregates", opt::split_aggregates(module, kernel)?);
     pass!(passes, kernel, "promote", opt::promote(kernel));

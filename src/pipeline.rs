@@ -24,7 +24,12 @@ pub(crate) fn run(mut module: Module, mut job: Job) -> Result<Output, Error> {
             ));
         }
     }
-    check_span(target, options)?;
+    check_span(target, &kernels, options)?;
+    if let Some(kernel) = kernels.iter().find(|kernel| kernel.attributes.reserved_lds > 0)
+        && target.family() != Family::Amdgcn
+    {
+        return Err(Error::new(kernel.loc, format!("fixed addresses in LDS are not supported on {target}")));
+    }
     wavelift_opt::align_local_variables(&mut module.globals);
     let result = match target.0 {
         Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, &mut job)?,
@@ -66,13 +71,14 @@ fn translate(
     Ok(linked)
 }
 
-fn check_span(target: Target, options: &Options) -> Result<(), Error> {
+fn check_span(target: Target, kernels: &[Function], options: &Options) -> Result<(), Error> {
     let fault = match options.stop_after {
         _ if options.start_before.is_some() => {
             "only machine IR can start before a pass, and this is not".into()
         }
         Some(_) if target.family() != Family::Amdgcn => format!("{target} has no machine IR to stop at"),
         Some(_) if options.file_type == FileType::Ir => "the output cannot be both IR and machine IR".into(),
+        Some(_) if kernels.is_empty() => "there is no kernel, and so no machine IR to stop at".into(),
         _ => return Ok(()),
     };
     Err(Error::options(Loc::NONE, fault))
@@ -91,11 +97,8 @@ fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
 /// A code object has one target.
 fn common_target(kernels: &[Function], options: &Options) -> Result<Target, Error> {
     let Some((first, others)) = kernels.split_first() else {
-        return Err(Error::new(
-            Loc::NONE,
-            "there is no kernel; define one with `define amdgpu_kernel void` or `define ptx_kernel void`",
-        )
-        .of_input());
+        let message = "no processor is given, and there is no kernel to name one";
+        return options.target.ok_or_else(|| Error::options(Loc::NONE, message));
     };
     let target = options.target_for(first)?;
     for kernel in others {

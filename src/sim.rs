@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub allow_unwritten_stores: bool,
     /// Which of R600's disputed rules apply.
     pub strictness: Strictness,
+    /// The names of amdgcn rules not to check. Only those that are newer than LLVM 22 can be skipped.
+    pub skipped_rules: Vec<String>,
     /// The lanes in a wave, for IR. The default is 64.
     pub wave_size: Option<u32>,
     /// Takes a line for each machine instruction as it runs.
@@ -37,7 +39,14 @@ pub struct Options<'a> {
 impl Default for Options<'_> {
     fn default() -> Self {
         let (step_limit, strictness) = (DEFAULT_STEP_LIMIT, Strictness::Normal);
-        Self { step_limit, allow_unwritten_stores: false, strictness, wave_size: None, trace: None }
+        Self {
+            step_limit,
+            allow_unwritten_stores: false,
+            strictness,
+            skipped_rules: Vec::new(),
+            wave_size: None,
+            trace: None,
+        }
     }
 }
 
@@ -133,6 +142,7 @@ impl Program {
             Form::Amdgcn(object) => {
                 let mut own = amdgcn::Options::default();
                 (own.step_limit, own.defined_stores, own.trace) = (step_limit, defined_stores, trace);
+                own.skipped_rules = &options.skipped_rules;
                 object.run(launch, &mut own)?.to_string()
             }
             Form::R600(object) => {

@@ -23,6 +23,7 @@ impl Backend for Processor {
     ) -> Result<(), Error> {
         pass!(passes, kernel, "load-params", opt::load_params_apart(module, kernel));
         middle::optimise(module, kernel, context, passes)?;
+        pass!(passes, kernel, "zero-lds", opt::zero_lds(kernel, &module.globals));
         pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
         pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context)?);
         pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));

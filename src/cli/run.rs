@@ -9,6 +9,7 @@ use wavelift::Target;
 use wavelift::sim::{self, Program, SourceLine};
 use wavelift_ir::limits;
 use wavelift_sim::DEFAULT_STEP_LIMIT;
+use wavelift_sim::amdgcn::SKIPPABLE_RULES;
 use wavelift_sim::launch::{Request, read_launch_file};
 
 use super::files::{self, Destination};
@@ -65,6 +66,9 @@ pub struct Args {
     /// Which of R600's disputed rules apply
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Strictness::Normal)]
     strictness: Strictness,
+    /// Do not check these amdgcn rules, which are newer than LLVM 22
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = SKIPPABLE_RULES.map(|(name, _)| name))]
+    skip_rule: Vec<String>,
     /// Stop a launch after this many instructions
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEP_LIMIT)]
     step_limit: u64,
@@ -133,6 +137,9 @@ impl<'a> Runner<'a> {
             report::note(&format!("{}: {counts}\n", request.launch.kernel));
         }
         request.files().try_for_each(|(path, bytes)| {
+            if let Some(launch_file) = &self.args.launch {
+                Destination::chosen(path, launch_file)?;
+            }
             let destination = Destination::chosen(path, &self.args.file)?;
             destination.write(&bytes).map_err(|error| format!("cannot write {destination}: {error}"))
         })
@@ -153,6 +160,7 @@ impl<'a> Runner<'a> {
             Strictness::Normal => sim::Strictness::Normal,
             Strictness::Pedantic => sim::Strictness::Pedantic,
         };
+        options.skipped_rules.clone_from(&self.args.skip_rule);
         options.wave_size = self.target.map(Target::wave_size);
         options.trace = if self.args.trace { Some(&mut print) } else { None };
         let counts = self.program.run(launch, &mut options).map_err(|error| describe(&error))?;

@@ -108,7 +108,6 @@ define amdgpu_kernel void @k() {\n  call void @f()\n  ret void\n}";
     let long_line = format!("@\"{}é\" = global i32 oops", "x".repeat(5000));
     for (text, expected) in [
         (&b"BC\xc0\xde"[..], "llvm-dis"),
-        (b"", "there is no kernel"),
         (recursive.as_bytes(), "in.ll:2:3"),
         (b"\xef\xbb\xbfdefine void @f(", "in.ll:1:15"),
         (b"attributes #0 =", "found the end of the text"),
@@ -262,4 +261,15 @@ fn explain_writes_a_page_or_nothing() {
 fn completions_know_the_options() {
     let [script, _] = Folder::new().succeed("completions bash");
     assert!(script.contains("--remap-path-prefix"));
+}
+
+#[test]
+fn a_saved_buffer_never_replaces_the_launch_file() {
+    let folder = Folder::new();
+    folder.write("k.ll", "define amdgpu_kernel void @k(ptr %p) { ret void }");
+    let launches =
+        r#"[{"kernel": "k", "grid": [1], "workgroup": [1], "args": [{"i32[]": 1, "save": "./l.json"}]}]"#;
+    folder.write("l.json", launches);
+    assert!(folder.fail("run k.ll --launch l.json").contains("overwrite"));
+    assert_eq!(folder.read("l.json"), launches.as_bytes());
 }

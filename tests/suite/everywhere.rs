@@ -47,6 +47,13 @@ pub fn check(text: &str, launch: &Launch, expected: &[u32]) {
     }
 }
 
+/// As [`check`], on a few processors that stand for every family.
+pub fn check_families(text: &str, launch: &Launch, expected: &[u32]) {
+    for name in ["gfx900", "gfx942", "gfx1100", "gfx1201/64", "cypress", "cayman", "sm_80"] {
+        assert_eq!(results(text, launch, target(name)), expected, "on {name}\n{text}");
+    }
+}
+
 /// The assembly text of `text`.
 pub fn listing(text: &str, target: Target) -> String {
     let mut options = Options::new(target);

@@ -244,5 +244,5 @@ fn wide_divisions_count_as_what_they_become() {
          {divisions} store <1024 x i64> %v20, ptr addrspace(1) %own
          %result = add i32 %x, 1"
     );
-    assert_refused(&body, "limit of 2000000 instructions");
+    assert_refused(&body, "limit of 500000 instructions");
 }

@@ -14,8 +14,15 @@ const ROW: u32 = 32;
 /// Which targets have an intrinsic.
 type Has = fn(Target) -> bool;
 
+/// Whether the name of `target`, or of the oldest processor with its instructions, has one of the prefixes.
 fn is_among(target: Target, prefixes: &str) -> bool {
-    prefixes.split(' ').any(|prefix| target.name().starts_with(prefix))
+    let name = match target.name() {
+        "gfx902" | "gfx904" | "gfx909" | "gfx90c" | "gfx9-generic" => "gfx900",
+        "gfx9-4-generic" => "gfx942",
+        "gfx1013" | "gfx10-1-generic" => "gfx1010",
+        name => name,
+    };
+    prefixes.split(' ').any(|prefix| name.starts_with(prefix))
 }
 
 /// A buffer of small whole numbers of type `element`, whose products and sums are exact in any order.
@@ -125,7 +132,7 @@ fn lanes_exchange_values_of_any_width() {
         ("amdgcn.update.dpp", "A, B, i32 312, i32 15, i32 15, i1 false", gfx9),
         ("amdgcn.update.dpp", "A, B, i32 323, i32 12, i32 15, i1 false", gfx9),
         ("amdgcn.update.dpp", "A, B, i32 339, i32 15, i32 15, i1 false", |target| {
-            !is_among(target, "gfx900 gfx908")
+            !is_among(target, "gfx900 gfx906 gfx908")
         }),
         ("amdgcn.update.dpp", "A, B, i32 357, i32 15, i32 15, i1 false", rdna),
         ("amdgcn.mov.dpp", "A, i32 291, i32 15, i32 15, i1 true", all),

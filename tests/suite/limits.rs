@@ -83,7 +83,7 @@ fn kernels_of_machine_ir_share_the_numbers_of_registers() {
 
 #[test]
 fn types() {
-    ends_at(limits::INTEGER_BITS as usize, "128", |bits| copy_of(&format!("i{bits}")));
+    ends_at(limits::INTEGER_BITS as usize, "limit of 4096 bits", |bits| copy_of(&format!("i{bits}")));
     ends_at(limits::VECTOR_LANES as usize, "1024 lanes", |lanes| copy_of(&format!("<{lanes} x i8>")));
     ends_at(4096, "4096 members", |members| copy_of(&format!("[{members} x i8]")));
     assert!(refusal(&copy_of("[65 x <1024 x i8>]"), "gfx1100").contains("limit of 65536"));
@@ -218,5 +218,44 @@ fn too_large_a_stack_is_told_its_size() {
     for cpu in FAMILIES {
         assert!(refusal(&text(limits::SLOT_BYTES), cpu).contains("16777216"));
         assert!(refusal(&text(limits::SLOT_BYTES + 1), cpu).contains("16 MiB"));
+    }
+}
+
+#[test]
+fn a_short_text_cannot_grow_without_bound() {
+    let slot =
+        "%slot = alloca [256 x i8], addrspace(5)\n%at = getelementptr i8, ptr addrspace(5) %slot, i32 %n\n";
+    let copy = "call void @llvm.memcpy(ptr addrspace(5) %at, ptr addrspace(1) %p, i32 200, i1 true)\n";
+    for cpu in ["cypress", "sm_90"] {
+        assert!(
+            refusal(&kernel("", &(slot.to_owned() + &copy.repeat(2000))), cpu).contains("limit of 500000")
+        );
+    }
+}
+
+#[test]
+fn uniform_values_that_overflow_the_lanes_go_to_the_stack() {
+    const COUNT: usize = 1500;
+    let phis = lines(COUNT, |n| format!("%v{n} = phi i32 [ {n}, %entry ], [ %v{}, %loop ]", (n + 1) % COUNT));
+    let body = format!(
+        "entry: %lane = call i32 @llvm.amdgcn.workitem.id.x()
+         %own = getelementptr i32, ptr addrspace(1) %p, i32 %lane
+         %goal = load i32, ptr addrspace(1) %own
+         br label %loop
+         loop: {phis}
+         %again = icmp ult i32 %v0, %goal
+         br i1 %again, label %loop, label %done
+         done: store i32 %v1400, ptr addrspace(1) %own"
+    );
+    let goals = crate::everywhere::buffer([0, 3, 2]);
+    let launch = Launch::new("k", &[3], &[3], vec![goals, Arg::Bytes(vec![0; 4])]).unwrap();
+    for name in ["gfx900", "gfx942", "gfx1030", "gfx1100/64", "gfx1201"] {
+        let mut options = Options::new(crate::everywhere::target(name));
+        options.limits.vgprs = Some(12);
+        options.verify = true;
+        let output = wavelift::compile(kernel("", &body), &options).unwrap();
+        assert!(output.kernels[0].scratch_bytes > 0);
+        let found = crate::harness::execute::simulate(&output.bytes, &launch).unwrap();
+        assert_eq!(found.buffer(0).unwrap(), [1400_u32, 1403, 1402].map(u32::to_le_bytes).concat());
     }
 }

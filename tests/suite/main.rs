@@ -1,5 +1,6 @@
 //! Tests of the whole compiler.
 
+mod atomics;
 mod buffers;
 mod builder;
 mod built_ins;
@@ -7,6 +8,7 @@ mod checker;
 mod command_line;
 mod debug_info;
 mod differential;
+mod errata;
 mod everywhere;
 mod explain;
 mod files;
@@ -15,6 +17,7 @@ mod front_ends;
 mod fuzz;
 mod growth;
 mod harness;
+mod idioms;
 mod intrinsics;
 mod limits;
 mod linking;
@@ -28,6 +31,8 @@ mod ptx;
 mod r600;
 mod random;
 mod regressions;
+mod runtime;
 mod scheduler;
 mod shrinking;
 mod wave_atomics;
+mod wide_integers;

@@ -14,6 +14,8 @@ struct Family {
     load_bits: [&'static str; 3],
     store_bits: [&'static str; 3],
     exchange_bits: [&'static str; 3],
+    /// What must come before even a relaxed read, because uncached accesses may pass each other.
+    before_read: [&'static str; 3],
 }
 
 const GFX9: Family = Family {
@@ -23,6 +25,7 @@ const GFX9: Family = Family {
     load_bits: ["", "glc", "glc"],
     store_bits: [""; 3],
     exchange_bits: [""; 3],
+    before_read: [""; 3],
 };
 const GFX10: Family = Family {
     processors: &["gfx1010", "gfx1030"],
@@ -48,6 +51,7 @@ const FAMILIES: [Family; 6] = [
         load_bits: ["sc0", "sc1", "sc0 sc1"],
         store_bits: ["sc0", "sc1", "sc0 sc1"],
         exchange_bits: ["", "", "sc1"],
+        before_read: [""; 3],
     },
     GFX10,
     Family { processors: &["gfx1100", "gfx1151"], load_bits: ["glc"; 3], ..GFX10 },
@@ -62,6 +66,7 @@ const FAMILIES: [Family; 6] = [
         load_bits: GFX12_SCOPES,
         store_bits: GFX12_SCOPES,
         exchange_bits: GFX12_SCOPES,
+        before_read: ["", "", "W; "],
     },
 ];
 
@@ -140,7 +145,12 @@ fn a_release_comes_before_its_store_and_an_acquire_after_its_load() {
         assert_eq!(sequence(processor, "", &store), expected, "{store} on {processor}");
 
         let load = format!("%v = load atomic i32, ptr addrspace(1) %p {} acquire, align 4", SCOPES[scope]);
-        let expected = format!("{}; {}", access(family.load_bits[scope]), family.acquire[scope]);
+        let expected = format!(
+            "{}{}; {}",
+            family.before_read[scope],
+            access(family.load_bits[scope]),
+            family.acquire[scope]
+        );
         // A wait for the unused result may follow, if its register is wanted again.
         let found = sequence(processor, "", &load).replace("; W; W", "; W");
         assert!(
@@ -156,7 +166,7 @@ fn a_relaxed_exchange_only_names_its_scope() {
         let exchange = format!("%v = atomicrmw xchg ptr addrspace(1) %p, i32 1 {} monotonic", SCOPES[scope]);
         assert_eq!(
             sequence(processor, "", &exchange),
-            access(family.exchange_bits[scope]),
+            format!("{}{}", family.before_read[scope], access(family.exchange_bits[scope])),
             "{exchange} on {processor}"
         );
     });

@@ -24,7 +24,9 @@ fn dual_issue_needs_independence_and_free_ports() {
         ("v0 = v_and_b32 v2, v3|v1 = v_add_nc_u32 v5, v6", ""),
         ("v0 = v_add_f32 v2, v3|v4 = v_add_f32 v5, v6", ""),
         ("v0 = v_add_f32 v2, v3|v1 = v_add_f32 v0, v6", ""),
-        ("v0 = v_add_f32 v1, v3|v1 = v_add_f32 v4, v6", ""),
+        // Only the second half may overwrite a source of the other.
+        ("v0 = v_add_f32 v1, v3|v1 = v_add_f32 v4, v6", "x:v0 = v_add_f32 v1, v3|y:v1 = v_add_f32 v4, v6"),
+        ("v0 = v_and_b32 v1, v3|v1 = v_add_f32 v4, v6", ""),
         ("v0 = v_mov_b32 0x100|v1 = v_mov_b32 0x200", ""),
     ];
     let spell = |lines: &str| -> Vec<String> {

@@ -277,7 +277,7 @@ fn what_the_chips_cannot_do_is_refused_by_name() {
             "store atomic i64 1, ptr addrspace(3) @wide monotonic, align 8\n %r = add i32 0, 0",
             "operations on `i64`",
         ),
-        ("%r = load i32, ptr %generic", "4:12: R600 has no generic pointers"),
+        ("%any = load ptr, ptr %generic\n %r = load i32, ptr %any", "5:2: R600 has no generic pointers"),
         ("%r = load i32, ptr addrspace(1) @variable", "`@variable` is a variable"),
         ("%r = call i32 @llvm.amdgcn.readfirstlane(i32 %id)", "cannot do `llvm.amdgcn.readfirstlane`"),
         ("call void @llvm.trap()\n %r = add i32 0, 0", "cannot do `llvm.trap`"),

@@ -4,31 +4,31 @@ use std::fmt::{self, Display, Write};
 
 use wavelift_ir::{Error, Lines, Loc};
 use wavelift_isa::{Encoding, Target};
-use wavelift_mir::program::{Kernel, Note, Place, Variable};
+use wavelift_mir::program::{Data, Kernel, Note, Place, Variable};
 
 use crate::code::{Code, encode};
 use crate::debug::Directives;
 use crate::image::{self, MAX_ALIGN, Section};
 use crate::{descriptor, metadata};
 
-/// Writes finalised kernels and the module's variables as text.
+/// Writes finalised kernels and the module's data as text.
 ///
 /// # Errors
 /// As [`encode`] and [`link`](crate::link), and if the assembler could not read one of the names.
-pub fn assembly(kernels: &[Kernel], variables: &[Variable], target: Target) -> Result<String, Error> {
-    assembly_with_lines(kernels, variables, target, None)
+pub fn assembly(kernels: &[Kernel], data: &Data, target: Target) -> Result<String, Error> {
+    assembly_with_lines(kernels, data, target, None)
 }
 
 /// As [`assembly`], with directives that give each instruction's line.
 pub fn assembly_with_lines(
     kernels: &[Kernel],
-    variables: &[Variable],
+    data: &Data,
     target: Target,
     lines: Option<&mut Lines>,
 ) -> Result<String, Error> {
     let codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
-    image::check(&codes, variables)?;
-    let exported = variables.iter().filter(|variable| variable.exported).map(|variable| &variable.name);
+    image::check(&codes, &data.variables)?;
+    let exported = data.variables.iter().flat_map(Variable::symbols);
     let mut names = kernels.iter().map(|kernel| &kernel.interface.name).chain(exported);
     // LLVM's assembler keeps names with a leading dot for itself, and reads escapes in only some directives.
     if let Some(name) = names.find(|name| name.starts_with('.') || name.contains(['"', '\\'])) {
@@ -40,7 +40,7 @@ pub fn assembly_with_lines(
         ));
     }
     let mut listing = Listing { out: String::new(), target, directives: Directives::new(lines) };
-    listing.module(kernels, &codes, variables).expect("writing to a string cannot fail");
+    listing.module(kernels, &codes, data).expect("writing to a string cannot fail");
     Ok(listing.out)
 }
 
@@ -63,9 +63,9 @@ struct Listing<'a, 'b> {
 }
 
 impl Listing<'_, '_> {
-    fn module(&mut self, kernels: &[Kernel], codes: &[Code], variables: &[Variable]) -> fmt::Result {
+    fn module(&mut self, kernels: &[Kernel], codes: &[Code], data: &Data) -> fmt::Result {
         writeln!(self.out, "\t.amdgcn_target \"{}\"", metadata::target_name(self.target))?;
-        writeln!(self.out, "\t.amdhsa_code_object_version 5")?;
+        writeln!(self.out, "\t.amdhsa_code_object_version {}", self.target.code_object_version())?;
         self.directives
             .files(&mut self.out, kernels.iter().flat_map(Kernel::instructions).map(|inst| inst.loc));
         for (index, (kernel, code)) in kernels.iter().zip(codes).enumerate() {
@@ -77,11 +77,11 @@ impl Listing<'_, '_> {
             writeln!(self.out, "\n\t.text\n\t.balignl {}, {word:#x}", self.target.instruction_line)?;
             writeln!(self.out, "\t.fill {}, 4, {word:#x}", bytes / 4)?;
         }
-        for (index, variable) in variables.iter().enumerate() {
+        for (index, variable) in data.variables.iter().enumerate() {
             self.variable(index, variable)?;
         }
         self.out.push_str("\n\t.amdgpu_metadata\n---\n");
-        metadata::yaml(&mut self.out, codes, self.target)?;
+        metadata::yaml(&mut self.out, codes, &data.printf_formats, self.target)?;
         self.out.write_str("\n...\n\t.end_amdgpu_metadata\n")
     }
 
@@ -153,8 +153,8 @@ impl Listing<'_, '_> {
             Section::of(variable).name(),
             variable.align.max(1)
         )?;
-        if variable.exported {
-            self.global(&variable.name, "object", variable.size)?;
+        for name in variable.symbols() {
+            self.global(name, "object", variable.size)?;
         }
         writeln!(self.out, ".Lvariable{index}:")?;
         let mut at = 0;

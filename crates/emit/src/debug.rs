@@ -9,7 +9,7 @@ use wavelift_isa::Target;
 use wavelift_mir::program::Kernel;
 
 use crate::code::origins;
-use crate::image::Image;
+use crate::image::{Image, Section};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
@@ -48,12 +48,13 @@ impl LineTable {
             entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(start)));
             entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(end - start));
         };
-        let mut end = image.entry(0);
+        let start = image.addresses[Section::Text as usize];
+        let mut end = start;
         for (index, code) in image.kernels.iter().enumerate() {
             end = image.entry(index) + code.bytes.len() as u64;
             describe(gimli::DW_TAG_subprogram, &code.interface.name, image.entry(index), end);
         }
-        describe(gimli::DW_TAG_compile_unit, name, image.entry(0), end);
+        describe(gimli::DW_TAG_compile_unit, name, start, end);
         dwarf.unit.get_mut(root).set(gimli::DW_AT_producer, AttributeValue::String("wavelift".into()));
 
         let mut sections = Sections::new(EndianVec::new(LittleEndian));

@@ -70,11 +70,18 @@ fn inputs(settings: &mut Settings, code: &Code, target: Target) {
     settings.field("user_sgpr_queue_ptr", PROPERTIES, 2, inputs.queue_ptr);
     settings.field("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, inputs.kernarg_ptr);
     settings.field("user_sgpr_dispatch_id", PROPERTIES, 4, inputs.dispatch_id);
+    let uses_scratch = code.interface.scratch_bytes > 0;
     if target.supports(Features::ARCHITECTED_SCRATCH) {
-        settings.field("enable_private_segment", RSRC2, 0, code.interface.scratch_bytes > 0);
+        settings.field("enable_private_segment", RSRC2, 0, uses_scratch);
     } else {
         settings.field("user_sgpr_flat_scratch_init", PROPERTIES, 5, inputs.scratch_setup);
-        settings.field("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, inputs.scratch_setup);
+        // This bit enables scratch. Its SGPR comes last, so no other moves when it is left out.
+        settings.field(
+            "system_sgpr_private_segment_wavefront_offset",
+            RSRC2,
+            0,
+            inputs.scratch_setup && uses_scratch,
+        );
     }
     settings.field("system_sgpr_workgroup_id_x", RSRC2, 7, inputs.workgroup_ids[0]);
     settings.field("system_sgpr_workgroup_id_y", RSRC2, 8, inputs.workgroup_ids[1]);
@@ -101,8 +108,8 @@ fn modes(settings: &mut Settings, code: &Code, target: Target) {
     settings.field("float_denorm_mode_32", RSRC1, 16, denormals(code.interface.flush_f32_denormals));
     settings.field("float_denorm_mode_16_64", RSRC1, 18, denormals(code.interface.flush_f16_f64_denormals));
     if target.generation() < Generation::Gfx12 {
-        settings.field("dx10_clamp", RSRC1, 21, true);
-        settings.field("ieee_mode", RSRC1, 23, true);
+        settings.field("dx10_clamp", RSRC1, 21, !code.interface.dx10_clamp_off);
+        settings.field("ieee_mode", RSRC1, 23, !code.interface.ieee_mode_off);
     }
     if target.supports(Features::WAVE32) {
         settings.field("wavefront_size32", PROPERTIES, 10, !target.wave64);

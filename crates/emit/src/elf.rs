@@ -10,7 +10,7 @@ use object::write::StringId;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
 use wavelift_ir::{Error, Loc};
 use wavelift_isa::Target;
-use wavelift_mir::program::Variable;
+use wavelift_mir::program::Data;
 
 use crate::code::Code;
 use crate::debug::{self, LineTable};
@@ -18,7 +18,8 @@ use crate::image::{self, Image, MAX_ALIGN, Section};
 use crate::{descriptor, metadata};
 
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
-const ABI_VERSION_OF_V5: u8 = 3;
+/// ELF's ABI version is the version of the code object, less this.
+const ABI_VERSION_BIAS: u8 = 2;
 const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_RELATIVE64: u32 = 13;
 
@@ -27,26 +28,26 @@ const SYMBOL_BYTES: u64 = 24;
 const RELOCATION_BYTES: u64 = 24;
 const DYNAMIC_BYTES: u64 = 16;
 
-/// Joins encoded kernels and the module's variables into a code object.
+/// Joins encoded kernels and the module's data into a code object.
 ///
 /// # Errors
 /// If two symbols have one name, or a name or a variable is beyond what a code object can hold.
-pub fn link(kernels: &[Code], variables: &[Variable], target: Target) -> Result<Vec<u8>, Error> {
-    link_with_lines(kernels, variables, target, None)
+pub fn link(kernels: &[Code], data: &Data, target: Target) -> Result<Vec<u8>, Error> {
+    link_with_lines(kernels, data, target, None)
 }
 
 /// As [`link`], with debug sections for `lines`. They lie behind all that is loaded, and move none of it.
 pub fn link_with_lines(
     kernels: &[Code],
-    variables: &[Variable],
+    data: &Data,
     target: Target,
     lines: Option<&LineTable>,
 ) -> Result<Vec<u8>, Error> {
-    image::check(kernels, variables)?;
-    let mut image = Image::new(kernels, variables, target);
+    image::check(kernels, &data.variables)?;
+    let mut image = Image::new(kernels, &data.variables, target);
     let descriptor_names: Vec<String> =
         kernels.iter().map(|code| descriptor::symbol(&code.interface.name)).collect();
-    let (note_start, note_bytes) = start_note(kernels, target);
+    let (note_start, note_bytes) = start_note(kernels, &data.printf_formats, target);
 
     let mut file = Vec::new();
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
@@ -64,7 +65,7 @@ pub fn link_with_lines(
 
     let header = FileHeader {
         os_abi: ELFOSABI_AMDGPU_HSA,
-        abi_version: ABI_VERSION_OF_V5,
+        abi_version: target.code_object_version() - ABI_VERSION_BIAS,
         e_type: ET_DYN,
         e_machine: EM_AMDGPU,
         e_entry: 0,
@@ -81,9 +82,9 @@ pub fn link_with_lines(
 }
 
 /// The note up to the first kernel's entry, and the padded size of all of it.
-fn start_note(kernels: &[Code], target: Target) -> (Vec<u8>, usize) {
+fn start_note(kernels: &[Code], printf_formats: &[String], target: Target) -> (Vec<u8>, usize) {
     const OWNER: &[u8] = b"AMDGPU\0";
-    let start = metadata::pack_start(kernels.len(), target);
+    let start = metadata::pack_start(kernels.len(), printf_formats, target);
     let entries: usize = kernels.iter().map(|code| code.metadata.len()).sum();
     let header = [OWNER.len() as u32, (start.len() + entries) as u32, NT_AMDGPU_METADATA];
     let mut note = header.map(u32::to_le_bytes).concat();
@@ -166,9 +167,9 @@ fn symbols<'a>(
                 (descriptor, Section::ReadOnly, Meaning::Descriptor(at)),
             ]
         });
-    let exported = image.variables.iter().enumerate().filter(|(_, variable)| variable.exported);
-    let variables =
-        exported.map(|(at, variable)| (&variable.name, Section::of(variable), Meaning::Variable(at)));
+    let variables = image.variables.iter().enumerate().flat_map(|(at, variable)| {
+        variable.symbols().map(move |name| (name, Section::of(variable), Meaning::Variable(at)))
+    });
     let reserve = |(name, section, meaning): (&'a String, Section, Meaning)| {
         let (name, section) = (name.as_bytes(), sections.loaded[section as usize].map(|(_, index)| index));
         writer.reserve_symbol_index(section);

@@ -62,10 +62,10 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
             );
         } else if variable.size > limit {
             return refuse(&variable.name, &format!("has more than {limit} bytes"));
-        } else if variable.exported && variable.name.ends_with(".kd") {
-            return refuse(&variable.name, "would be taken for a kernel descriptor");
+        } else if let Some(name) = variable.symbols().find(|name| name.ends_with(".kd")) {
+            return refuse(name, "would be taken for a kernel descriptor");
         }
-        names.extend(variable.exported.then(|| variable.name.clone()));
+        names.extend(variable.symbols().cloned());
     }
     names.extend(
         kernels

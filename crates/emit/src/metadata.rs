@@ -29,23 +29,33 @@ pub(crate) fn target_name(target: Target) -> String {
 /// The key of the list of kernels, which comes last.
 const KERNELS: &str = "amdhsa.kernels";
 
-/// The fields before that list, in a code object of version 5.
-fn preamble<'a>(target: Target) -> [(&'static str, Value<'a>); 2] {
-    [
+/// The fields before that list. Versions 5 and 6 of the code object have the same.
+fn preamble(printf_formats: &[String], target: Target) -> Vec<(&'static str, Value<'_>)> {
+    let mut fields = vec![
         ("amdhsa.version", List(vec![Number(1), Number(2)])),
         ("amdhsa.target", Text(target_name(target).into())),
-    ]
+    ];
+    if !printf_formats.is_empty() {
+        fields
+            .push(("amdhsa.printf", List(printf_formats.iter().map(|format| Text(format.into())).collect())));
+    }
+    fields
 }
 
 /// Writes the whole note as YAML.
-pub(crate) fn yaml(out: &mut String, kernels: &[Code], target: Target) -> fmt::Result {
+pub(crate) fn yaml(
+    out: &mut String,
+    kernels: &[Code],
+    printf_formats: &[String],
+    target: Target,
+) -> fmt::Result {
     let kernels = kernels.iter().map(|code| kernel(&code.interface, code.usage, target)).collect();
-    Map(preamble(target).into_iter().chain([(KERNELS, List(kernels))]).collect()).yaml(out, 0)
+    Map(preamble(printf_formats, target).into_iter().chain([(KERNELS, List(kernels))]).collect()).yaml(out, 0)
 }
 
 /// The start of the note as MessagePack. What [`pack_kernel`] makes of each kernel completes it.
-pub(crate) fn pack_start(kernel_count: usize, target: Target) -> Vec<u8> {
-    let (mut out, preamble) = (ByteBuf::with_capacity(128), preamble(target));
+pub(crate) fn pack_start(kernel_count: usize, printf_formats: &[String], target: Target) -> Vec<u8> {
+    let (mut out, preamble) = (ByteBuf::with_capacity(128), preamble(printf_formats, target));
     _ = encode::write_map_len(&mut out, preamble.len() as u32 + 1);
     pack_fields(&preamble, &mut out);
     _ = encode::write_str(&mut out, KERNELS);
@@ -84,6 +94,9 @@ fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
     }
     if let Some(size) = interface.required_workgroup_size {
         fields.push((".reqd_workgroup_size", List(size.map(Number).into())));
+    }
+    if interface.whole_workgroups {
+        fields.push((".uniform_work_group_size", Number(1)));
     }
     fields.push((".args", List(interface.arguments.iter().map(argument).collect())));
     Map(fields)

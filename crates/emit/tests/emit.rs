@@ -61,7 +61,7 @@ fn variables() -> Vec<Variable> {
 
 fn linked(names: &[&str], target: Target) -> Result<Vec<u8>, String> {
     let codes: Vec<_> = names.iter().map(|name| encode(&kernel(name, target), target).unwrap()).collect();
-    link(&codes, &variables(), target).map_err(|error| error.message)
+    link(&codes, &Data { variables: variables(), ..Data::default() }, target).map_err(|error| error.message)
 }
 
 /// The address of a symbol, and its contents as words.
@@ -133,6 +133,12 @@ fn statistics_come_from_the_code() {
 #[test]
 fn an_odd_name_stays_text_in_assembly() {
     let target = target("gfx1100");
-    insta::assert_snapshot!(assembly(&[kernel("a; b: #é", target)], &variables(), target).unwrap());
-    assert!(assembly(&[kernel("a\" b", target)], &variables(), target).is_err());
+    insta::assert_snapshot!(
+        assembly(&[kernel("a; b: #é", target)], &Data { variables: variables(), ..Data::default() }, target)
+            .unwrap()
+    );
+    assert!(
+        assembly(&[kernel("a\" b", target)], &Data { variables: variables(), ..Data::default() }, target)
+            .is_err()
+    );
 }

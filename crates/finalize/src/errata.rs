@@ -3,8 +3,9 @@
 //! It runs after shrinking, which could undo its choices, and before waits and hazards, which what it adds may
 //! need. `docs/hazards.md` describes each case.
 
-use wavelift_isa::{Encoding, File, Hazards, Inst, Opcode, Operand, Reg, Select, Target};
-use wavelift_mir::program::{Instruction, Kernel};
+use wavelift_ir::Loc;
+use wavelift_isa::{Encoding, File, Hazards, Inst, Opcode, Operand, Reg, Select, Target, with_safe_op_sel};
+use wavelift_mir::program::{Block, Instruction, Kernel};
 
 use Opcode::*;
 
@@ -14,6 +15,9 @@ pub fn errata(kernel: &mut Kernel, target: Target) {
         for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
             change_form(&mut instruction.inst, target);
         }
+    }
+    if target.suffers(Hazards::TRAP_IS_NOP) {
+        follow_traps_by_interrupt(kernel, target);
     }
     if target.suffers(Hazards::GETPC_ZERO_EXTENDS) {
         expand(kernel, |inst| inst.opcode == SGetpcB64, |inst| extend_program_counter(inst, target));
@@ -34,11 +38,7 @@ pub fn errata(kernel: &mut Kernel, target: Target) {
 
 fn change_form(inst: &mut Inst, target: Target) {
     match inst.opcode {
-        VPkAddF32 | VPkMulF32 | VPkFmaF32
-            if inst.mods.op_sel & 3 == 0b10 && target.suffers(Hazards::PACKED_F32_OP_SEL) =>
-        {
-            *inst = inst.commuted(target).unwrap_or(*inst);
-        }
+        VPkAddF32 | VPkMulF32 | VPkFmaF32 => *inst = with_safe_op_sel(inst, target).unwrap_or(*inst),
         VCvtF32Fp8 | VCvtF32Bf8
             if inst.encoding != Encoding::Sdwa && target.suffers(Hazards::FP8_NEEDS_SDWA) =>
         {
@@ -47,6 +47,51 @@ fn change_form(inst: &mut Inst, target: Target) {
         }
         _ => {}
     }
+}
+
+/// Where `s_trap 2` may do nothing, the wave goes on to abort its queue itself, and then halts for good.
+fn follow_traps_by_interrupt(kernel: &mut Kernel, target: Target) {
+    const ABORT: u16 = 2;
+    let interrupt_block = kernel.blocks.len() as u32;
+    let is_trap =
+        |instruction: &Instruction| instruction.inst.opcode == STrap && instruction.inst.mods.imm == ABORT;
+    let mut trap_loc = None;
+    for block in &mut kernel.blocks {
+        let Some(position) = block.insts.iter().position(is_trap) else { continue };
+        let loc = block.insts[position].loc;
+        block.insts.truncate(position + 1);
+        block.insts.push(Instruction::branch(SBranch, interrupt_block, loc, target));
+        trap_loc = Some(loc);
+    }
+    if let Some(loc) = trap_loc {
+        kernel.blocks.push(interrupt_queue(loc, target));
+        kernel.blocks.push(halt_for_ever(interrupt_block + 1, loc, target));
+    }
+}
+
+/// Sends the interrupt that a trap handler would. The wave never runs on, so any register is free.
+fn interrupt_queue(loc: Loc, target: Target) -> Block {
+    const GET_DOORBELL: u16 = 128;
+    const DOORBELL_ID: u64 = 0x3ff;
+    const ABORT_QUEUE: u64 = 1 << 10;
+    const INTERRUPT: u16 = 1;
+    let message = Reg::sgpr(0).into();
+    let mut ask = Inst::new(SSendmsgRtnB32, &[message], &[], target);
+    ask.mods.imm = GET_DOORBELL;
+    let insts = [
+        ask,
+        Inst::new(SAndB32, &[message], &[message, Operand::Const(DOORBELL_ID)], target),
+        Inst::new(SOrB32, &[Reg::M0.into()], &[message, Operand::Const(ABORT_QUEUE)], target),
+        Inst::with_imm(SSendmsg, INTERRUPT, target),
+    ];
+    Block { insts: insts.map(|inst| Instruction::new(inst, loc)).into() }
+}
+
+/// The block at `index`, which halts again if the wave is ever resumed.
+fn halt_for_ever(index: u32, loc: Loc, target: Target) -> Block {
+    const FATAL_HALT: u16 = 5;
+    let halt = Instruction::new(Inst::with_imm(SSethalt, FATAL_HALT, target), loc);
+    Block { insts: vec![halt, Instruction::branch(SBranch, index, loc, target)] }
 }
 
 /// Replaces each instruction that `applies` to by its `expansion`.

@@ -26,7 +26,8 @@ const LONGEST_NOP: u32 = 16;
 pub fn hazards(kernel: &mut Kernel, target: Target) {
     let mut models = Models {
         target,
-        counts_wait_states: target.suffers(Hazards::WAIT_STATES | Hazards::ATOMIC_TO_DENORM_MODE),
+        counts_wait_states: target
+            .suffers(Hazards::WAIT_STATES | Hazards::ATOMIC_TO_DENORM_MODE | Hazards::VOPD_AFTER_DPP),
         has_dependences: target.suffers(dependences::HAZARDS),
         state: State::default(),
     };

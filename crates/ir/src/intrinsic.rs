@@ -67,6 +67,7 @@ intrinsics! {
     KernargPtr       "amdgcn.kernarg.segment.ptr"   Pure   Uniform;
     ImplicitArgPtr   "amdgcn.implicitarg.ptr"       Pure   Uniform;
     WavefrontSize    "amdgcn.wavefrontsize"         Pure   Uniform;
+    LdsKernelId      "amdgcn.lds.kernel.id"         Pure   Uniform;
     IsShared         "amdgcn.is.shared"             Pure   LikeOperands;
     IsPrivate        "amdgcn.is.private"            Pure   LikeOperands;
 
@@ -75,6 +76,11 @@ intrinsics! {
     WaveBarrier      "amdgcn.wave.barrier"          Writes Uniform;
     WaitCount        "amdgcn.s.waitcnt"             Writes Uniform;
     Trap             "trap"                         Writes Uniform;
+    DebugTrap        "debugtrap"                    Writes Uniform;
+    Exit             "amdgcn.endpgm"                Writes Uniform;
+    Sleep            "amdgcn.s.sleep"               Writes Uniform;
+    SetPriority      "amdgcn.s.setprio"             Writes Uniform;
+    Nop              "amdgcn.s.nop"                 Writes Uniform;
 
     // Buffers, with the operands of a `BufferAccess`.
     BufferLoad         "wavelift.buffer.load"          Reads  LikeOperands;
@@ -232,4 +238,9 @@ impl Intrinsic {
     /// The number of workgroups along each axis, a partial one included.
     pub const WORKGROUP_COUNTS: [Self; 3] =
         [Self::WorkgroupCountX, Self::WorkgroupCountY, Self::WorkgroupCountZ];
+
+    /// Whether it changes no value, and speaks only to the hardware's scheduler or to a debugger.
+    pub fn is_hint(self) -> bool {
+        matches!(self, Self::Sleep | Self::SetPriority | Self::Nop | Self::DebugTrap)
+    }
 }

@@ -15,7 +15,9 @@ pub const NESTING: u32 = 64;
 /// Lanes of a vector.
 pub const VECTOR_LANES: u32 = 1024;
 /// Bits of an integer.
-pub const INTEGER_BITS: u32 = 128;
+pub const INTEGER_BITS: u32 = 4096;
+/// Bits of an integer that is a scalar of the IR, and so may be a vector's element. A wider one is an aggregate.
+pub const SCALAR_BITS: u32 = 128;
 /// Members and lanes, at all levels, of a struct or array that is used as a value.
 pub const VALUE_PARTS: u64 = 1 << 16;
 /// Bytes of one stack slot.

@@ -46,6 +46,21 @@ pub enum Scope {
     System,
 }
 
+bitflags::bitflags! {
+    /// What an atomic's metadata promises. Each may allow an instruction that is not right on all memory.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Promises: u8 {
+        /// The memory is not fine-grained: others see it change only between kernels.
+        const COARSE_GRAINED = 1;
+        /// The memory belongs to this device, so no access goes over PCIe.
+        const ON_DEVICE = 1 << 1;
+        /// Denormals may be flushed, whatever the function's mode.
+        const IGNORES_DENORMALS = 1 << 2;
+        /// The address is not on the stack.
+        const NOT_PRIVATE = 1 << 3;
+    }
+}
+
 /// The details of a load, store, atomic or fence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -55,6 +70,8 @@ pub struct Access {
     pub ordering: Ordering,
     /// Matters only to atomic accesses.
     pub scope: Scope,
+    /// Matters only to a read-modify-write or a compare-and-swap.
+    pub promises: Promises,
 }
 
 impl Access {
@@ -75,18 +92,19 @@ impl Access {
 
     /// The form kept in an instruction's immediate.
     pub fn to_imm(self) -> u32 {
-        u32::from_le_bytes([self.align_log2, self.ordering as u8, self.scope as u8, 0])
+        u32::from_le_bytes([self.align_log2, self.ordering as u8, self.scope as u8, self.promises.bits()])
     }
 
     /// The inverse of [`Access::to_imm`].
     #[inline]
     pub fn from_imm(imm: u32) -> Self {
         use {Ordering::*, Scope::*};
-        let [align_log2, ordering, scope, _] = imm.to_le_bytes();
+        let [align_log2, ordering, scope, promises] = imm.to_le_bytes();
         Self {
             align_log2,
             ordering: [NotAtomic, Monotonic, Acquire, Release, AcqRel, SeqCst][usize::from(ordering)],
             scope: [WorkItem, Wave, Workgroup, Agent, System][usize::from(scope)],
+            promises: Promises::from_bits_retain(promises),
         }
     }
 }
@@ -116,4 +134,8 @@ pub enum AtomicOp {
     UDecWrap,
     USubCond,
     USubSat,
+    /// `fadd` of the two `half`s that an `i32` holds. Legalisation makes it.
+    FAddHalves,
+    /// The same for `bfloat`.
+    FAddBfloats,
 }

@@ -3,6 +3,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::collections::OrderedMap;
+use crate::data_layout::DataLayout;
 use crate::{AddrSpace, Aggregate, AggregateId, Function, Kind, Loc, Type};
 
 /// Names a function in its module.
@@ -23,7 +24,8 @@ pub struct Param {
     pub name: String,
     /// Its type.
     pub ty: Type,
-    /// What a pointer's value is a multiple of; 1 if nothing is promised.
+    /// What a pointer's value is a multiple of; 1 if nothing is promised. For a kernel's `byref` or `byval`
+    /// argument, this decides where it lies.
     pub align: u64,
     /// Memory written through this pointer is reached through no other, and the reverse.
     pub noalias: bool,
@@ -62,6 +64,25 @@ impl Param {
     }
 }
 
+bitflags::bitflags! {
+    /// What a runtime sets up only for a kernel that lists the hidden argument for it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Services: u8 {
+        /// Calls to the host, which HIP's `printf` and `assert` make.
+        const HOSTCALL = 1;
+        /// The heap of `malloc`.
+        const HEAP = 1 << 1;
+        /// The barrier of `grid.sync()`.
+        const GRID_SYNC = 1 << 2;
+        /// The queue into which OpenCL kernels launch others.
+        const DEFAULT_QUEUE = 1 << 3;
+        /// The record of such a launch.
+        const COMPLETION_ACTION = 1 << 4;
+        /// The queue that this launch came from.
+        const QUEUE = 1 << 5;
+    }
+}
+
 /// The attributes of a function that change its code.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
@@ -85,6 +106,16 @@ pub struct Attributes {
     pub flush_f32: bool,
     /// Denormal `f16` and `f64` values are flushed to zero.
     pub flush_f16_f64: bool,
+    /// The hardware's IEEE mode is off, so signalling NaNs count as quiet ones (`amdgpu-ieee`).
+    pub ieee_mode_off: bool,
+    /// The hardware's clamp passes a NaN through, rather than make it zero (`amdgpu-dx10-clamp`).
+    pub dx10_clamp_off: bool,
+    /// The services that it promises not to use (`amdgpu-no-hostcall-ptr` and the like).
+    pub unused_services: Services,
+    /// The bytes at the start of LDS that hold variables with fixed addresses (`amdgpu-lds-size`).
+    pub reserved_lds: u32,
+    /// The row of a kernel in the tables of those addresses (`!llvm.amdgcn.lds.kernel.id`).
+    pub lds_kernel_id: Option<u32>,
     /// `target-cpu`; empty if not given.
     pub target_cpu: String,
     /// `target-features`; empty if not given.
@@ -130,6 +161,8 @@ pub struct Global {
     pub constant: bool,
     /// Whether code outside the module can name it.
     pub exported: bool,
+    /// Further names under which it is exported.
+    pub aliases: Vec<String>,
     /// Whether this module defines it, rather than only declaring it.
     pub defined: bool,
     /// Its first contents; bytes past the end of these are zero. `None` if they are undefined.
@@ -140,7 +173,14 @@ pub struct Global {
     pub loc: Loc,
 }
 
-/// The target that a front end wrote a module for, which decides how types lie in memory.
+impl Global {
+    /// Whether it is in local memory, and starts as zeros in every workgroup.
+    pub fn is_zeroed_lds(&self) -> bool {
+        self.space == AddrSpace::LOCAL && self.data.is_some()
+    }
+}
+
+/// The target that a front end wrote a module for, which decides how types lie in memory unless it says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
@@ -165,6 +205,11 @@ pub struct Module {
     /// Its globals, in the order of the source.
     #[doc(hidden)]
     pub globals: PrimaryMap<GlobalId, Global>,
+    /// The formats of its buffered `printf` calls, which the runtime prints by (`!llvm.printf.fmts`).
+    #[doc(hidden)]
+    pub printf_formats: Vec<String>,
+    /// Its data layout, if that is not the usual one of its dialect.
+    pub(crate) own_layout: Option<DataLayout>,
     aggregates: OrderedMap<Aggregate, Layout>,
 }
 
@@ -199,8 +244,20 @@ impl Module {
                 depth: self.depth_of(element) + 1,
                 parts: self.parts_of(element).saturating_mul(count.max(1)).saturating_add(1),
             },
+            &Aggregate::Integer { bits } => {
+                let align = self.data_layout().integer_align(bits);
+                let size = round_up(bits.div_ceil(8).into(), align);
+                Layout {
+                    size,
+                    align,
+                    field_offsets: Vec::new(),
+                    depth: 1,
+                    parts: u64::from(bits.div_ceil(64)) + 1,
+                }
+            }
             Aggregate::Struct { fields, packed } => {
-                let mut layout = Layout { size: 0, align: 1, field_offsets: Vec::new(), depth: 1, parts: 1 };
+                let align = if *packed { 1 } else { self.data_layout().struct_align };
+                let mut layout = Layout { size: 0, align, field_offsets: Vec::new(), depth: 1, parts: 1 };
                 for &field in fields {
                     let align = if *packed { 1 } else { self.align_of(field) };
                     let offset = round_up(layout.size, align);
@@ -232,6 +289,10 @@ impl Module {
             (&Aggregate::Array { element, count }, _) => {
                 (index < count).then(|| (element, self.size_of(element).saturating_mul(index)))
             }
+            (&Aggregate::Integer { bits }, _) => {
+                let left = u64::from(bits).saturating_sub(index.saturating_mul(64));
+                (left > 0).then(|| (Type::int(left.min(64) as u32), 8 * index))
+            }
             (Aggregate::Struct { fields, .. }, layout) => {
                 let index = usize::try_from(index).ok()?;
                 Some((*fields.get(index)?, layout.field_offsets[index]))
@@ -244,8 +305,23 @@ impl Module {
         match self.aggregate(ty) {
             Some(Aggregate::Array { count, .. }) => *count,
             Some(Aggregate::Struct { fields, .. }) => fields.len() as u64,
+            Some(Aggregate::Integer { bits }) => bits.div_ceil(64).into(),
             None => 0,
         }
+    }
+
+    /// The width of `ty`, if it is an integer that is too wide to be a scalar.
+    #[inline]
+    pub(crate) fn wide_bits(&self, ty: Type) -> Option<u32> {
+        match self.aggregate(ty)? {
+            &Aggregate::Integer { bits } => Some(bits),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn data_layout(&self) -> &DataLayout {
+        self.own_layout.as_ref().unwrap_or(DataLayout::of(self.dialect))
     }
 
     /// How deeply aggregates nest in `ty`.
@@ -273,8 +349,10 @@ impl Module {
     /// memory are computed in 32 bits, even where the front end gave them 64.
     #[inline]
     pub fn stored_type(&self, ty: Type) -> Type {
-        let is_widened = self.dialect == Dialect::Nvptx && ty.space().is_some() && ty.element_bits() == 32;
-        if is_widened { ty.with_element(Type::I64) } else { ty }
+        match ty.space().map(|space| self.data_layout().pointer_bits(space)) {
+            Some(bits) if bits != ty.element_bits() => ty.with_element(Type::int(bits)),
+            _ => ty,
+        }
     }
 
     /// The distance between two values of `ty` in an array.
@@ -287,11 +365,9 @@ impl Module {
 
     /// The alignment of `ty` where the text states none.
     pub fn align_of(&self, ty: Type) -> u64 {
-        let natural = u64::from(self.stored_type(ty).bytes()).next_power_of_two();
         match self.entry(ty) {
             Some((_, layout)) => layout.align,
-            None if ty.is_vector() || self.dialect == Dialect::Nvptx => natural,
-            None => natural.min(8),
+            None => self.data_layout().align_of(ty),
         }
     }
 }

@@ -112,8 +112,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 12;
         /// Nothing in the kernel has written the loaded memory before this load.
         const UNCLOBBERED = 1 << 13;
-        /// The atomic's memory is not fine-grained host memory (`!amdgpu.no.fine.grained.memory`).
-        const COARSE_GRAINED = 1 << 14;
+        /// The memory will not be needed again soon, so caches need not keep it (`!nontemporal`).
+        const NONTEMPORAL = 1 << 14;
     }
 }
 

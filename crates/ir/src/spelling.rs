@@ -1,6 +1,6 @@
 //! How the text spells things. The reader and the printer share each table.
 
-use crate::{AtomicOp, Flags, IntPred, Op, Ordering, Reduction, Scope};
+use crate::{AtomicOp, Flags, IntPred, Op, Ordering, Promises, Reduction, Scope, Services};
 
 /// A two-way table between values and words. Of several words, the first is printed.
 macro_rules! spellings {
@@ -203,7 +203,29 @@ spellings! {
         b"fpmath" => Flags::LOOSE_ULP,
         b"invariant.load" => Flags::INVARIANT,
         b"amdgpu.noclobber" => Flags::UNCLOBBERED,
-        b"amdgpu.no.fine.grained.memory" => Flags::COARSE_GRAINED,
+        b"nontemporal" => Flags::NONTEMPORAL,
+    }
+}
+
+spellings! {
+    /// `noalias.addrspace` makes its promise only if its ranges hold the private space.
+    promise: Promises {
+        b"amdgpu.no.fine.grained.memory" => Promises::COARSE_GRAINED,
+        b"amdgpu.no.remote.memory" => Promises::ON_DEVICE,
+        b"amdgpu.ignore.denormal.mode" => Promises::IGNORES_DENORMALS,
+        b"noalias.addrspace" => Promises::NOT_PRIVATE,
+    }
+}
+
+spellings! {
+    /// The attributes that promise that a function uses no such service.
+    unused_service: Services {
+        b"amdgpu-no-hostcall-ptr" => Services::HOSTCALL,
+        b"amdgpu-no-heap-ptr" => Services::HEAP,
+        b"amdgpu-no-multigrid-sync-arg" => Services::GRID_SYNC,
+        b"amdgpu-no-default-queue" => Services::DEFAULT_QUEUE,
+        b"amdgpu-no-completion-action" => Services::COMPLETION_ACTION,
+        b"amdgpu-no-queue-ptr" => Services::QUEUE,
     }
 }
 
@@ -245,6 +267,8 @@ spellings! {
         b"udec_wrap" => AtomicOp::UDecWrap,
         b"usub_cond" => AtomicOp::USubCond,
         b"usub_sat" => AtomicOp::USubSat,
+        b"wavelift.fadd.v2f16" => AtomicOp::FAddHalves,
+        b"wavelift.fadd.v2bf16" => AtomicOp::FAddBfloats,
     }
 }
 

@@ -46,6 +46,12 @@ pub enum Aggregate {
         /// How many there are.
         count: u64,
     },
+    /// An integer of over 128 bits. Its members are its *limbs*, lowest first: each an `i64`, but for a last one
+    /// that holds what is left.
+    Integer {
+        /// Its width.
+        bits: u32,
+    },
 }
 
 /// What a type, or each lane of a vector type, is.

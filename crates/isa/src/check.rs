@@ -94,6 +94,18 @@ pub fn check_ports(x: &Inst, y: &Inst, target: Target) -> Result {
     require(scalars.count() <= 2, Illegal::ConstantBus)
 }
 
+/// The packed f32 instruction `inst`, or the same with its first sources exchanged, if either has an `op_sel` that
+/// `target` gets right.
+pub fn with_safe_op_sel(inst: &Inst, target: Target) -> Option<Inst> {
+    let is_safe = |inst: &Inst| match inst.opcode {
+        _ if !target.suffers(Hazards::PACKED_F32_OP_SEL) => true,
+        Opcode::VPkFmaF32 => inst.mods.op_sel & 0b110 == 0,
+        Opcode::VPkAddF32 | Opcode::VPkMulF32 => inst.mods.op_sel & 0b11 != 0b10,
+        _ => true,
+    };
+    if is_safe(inst) { Some(*inst) } else { inst.commuted(target).filter(is_safe) }
+}
+
 /// The distinct scalar values that an instruction, or a pair, reads.
 #[derive(Default)]
 struct Scalars {

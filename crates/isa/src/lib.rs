@@ -20,7 +20,7 @@ pub mod r600;
 mod target;
 mod wait;
 
-pub use check::{Illegal, check_operands, check_pair, check_ports};
+pub use check::{Illegal, check_operands, check_pair, check_ports, with_safe_op_sel};
 pub use decode::{DecodeError, Decoded, decode};
 pub use encode::{Encoded, encode, encode_pair};
 pub use inst::{Cache, Dpp, Encoding, Inst, Modifiers, Sdwa, Select, Unused};
@@ -28,6 +28,6 @@ pub use occupancy::Usage;
 pub use opcode::{Flags, Format, Info, Opcode, ShortForm, Unit};
 pub use operand::{File, Operand, OperandType, Reg, is_inline, is_literal};
 pub use print::Assembly;
-pub use processor::{Features, Generation, Hazards, InstructionSet, PROCESSORS, Processor};
+pub use processor::{Features, Generation, Hazards, InstructionSet, MatrixCore, PROCESSORS, Processor};
 pub use target::{Setting, Target, TargetError};
 pub use wait::{Counter, Counters, Dependences, Wait};

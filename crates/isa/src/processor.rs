@@ -1,8 +1,11 @@
-//! The processors, one to a row.
+//! The columns of the processor table.
+
+mod table;
 
 use std::ops::RangeInclusive;
 
 use bitflags::bitflags;
+pub use table::PROCESSORS;
 
 /// A family of processors that share their bit layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,16 +32,22 @@ impl Generation {
 pub enum InstructionSet {
     /// GCN 5.
     Gfx900,
+    /// GCN 5 with dot products.
+    Gfx906,
     /// CDNA 1.
     Gfx908,
     /// CDNA 2.
     Gfx90a,
+    /// What CDNA 3 and 4 agree on: CDNA 3 without 8-bit floats and xf32.
+    Gfx94x,
     /// CDNA 3.
     Gfx942,
     /// CDNA 4.
     Gfx950,
     /// RDNA 1.
     Gfx1010,
+    /// RDNA 1 with dot products.
+    Gfx1011,
     /// RDNA 2.
     Gfx1030,
     /// RDNA 3.
@@ -52,20 +61,35 @@ pub enum InstructionSet {
 use InstructionSet::*;
 
 impl InstructionSet {
-    pub(crate) const COUNT: usize = 10;
-    pub(crate) const ALL: [Self; Self::COUNT] =
-        [Gfx900, Gfx908, Gfx90a, Gfx942, Gfx950, Gfx1010, Gfx1030, Gfx1100, Gfx1150, Gfx1200];
+    pub(crate) const COUNT: usize = 13;
+    pub(crate) const ALL: [Self; Self::COUNT] = [
+        Gfx900, Gfx906, Gfx908, Gfx90a, Gfx94x, Gfx942, Gfx950, Gfx1010, Gfx1011, Gfx1030, Gfx1100, Gfx1150,
+        Gfx1200,
+    ];
 
     /// The generation that it revises.
     #[inline]
     pub const fn generation(self) -> Generation {
         match self {
-            Gfx900 | Gfx908 | Gfx90a | Gfx942 | Gfx950 => Generation::Gfx9,
-            Gfx1010 | Gfx1030 => Generation::Gfx10,
+            Gfx900 | Gfx906 | Gfx908 | Gfx90a | Gfx94x | Gfx942 | Gfx950 => Generation::Gfx9,
+            Gfx1010 | Gfx1011 | Gfx1030 => Generation::Gfx10,
             Gfx1100 | Gfx1150 => Generation::Gfx11,
             Gfx1200 => Generation::Gfx12,
         }
     }
+}
+
+/// The timing of a matrix core, which decides the wait states after an MFMA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MatrixCore {
+    /// That of gfx908.
+    Cdna1,
+    /// That of gfx90a.
+    Cdna2,
+    /// That of gfx942.
+    Cdna3,
+    /// That of gfx950. No wait is shorter than on gfx942, so code for both follows this.
+    Cdna4,
 }
 
 bitflags! {
@@ -110,7 +134,7 @@ bitflags! {
         const SCRATCH_NO_BASE = 1 << 17;
         /// Cache bits are `sc0`, `sc1` and `nt`, and name a scope.
         const SCOPE_BITS = 1 << 18;
-        /// Vector-memory float additions can return the old value.
+        /// Vector-memory float atomics can return the old value.
         const RETURNING_FLOAT_ATOMICS = 1 << 19;
         /// Stores have a counter of their own.
         const STORE_COUNTER = 1 << 20;
@@ -122,13 +146,17 @@ bitflags! {
         const HALF_REGISTER_NAMES = 1 << 23;
         /// Its 8-bit floats are the FNUZ ones, with no infinity and no negative zero, rather than OCP's.
         const FP8_FNUZ = 1 << 24;
+        /// Below system scope, every atomic works on fine-grained memory of the host or of another device.
+        const AGENT_ATOMICS_ON_REMOTE_MEMORY = 1 << 25;
+        /// An f32 atomic addition in global memory keeps denormals.
+        const ATOMIC_ADD_KEEPS_DENORMALS = 1 << 26;
     }
 }
 
 bitflags! {
     /// Sequences that a processor gets wrong unless software steps in. `docs/hazards.md` describes each.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Hazards: u32 {
+    pub struct Hazards: u64 {
         /// The wait states that all of gfx9 needs.
         const WAIT_STATES = 1 << 0;
         /// Results that gfx942 and gfx950 do not forward.
@@ -139,7 +167,7 @@ bitflags! {
         const SHIFT64_HIGH_REGISTER = 1 << 3;
         /// `v_cvt_f32_fp8` and `v_cvt_f32_bf8` work only in their SDWA form.
         const FP8_NEEDS_SDWA = 1 << 4;
-        /// Packed f32 arithmetic fails with `op_sel:[0,1]`.
+        /// Packed f32 arithmetic fails with some values of `op_sel`.
         const PACKED_F32_OP_SEL = 1 << 5;
         /// Every counter must be drained before `s_barrier`.
         const DRAIN_BEFORE_BARRIER = 1 << 6;
@@ -185,6 +213,22 @@ bitflags! {
         const MATRIX_CORE = 1 << 26;
         /// Moves to and from AGPRs need wait states of their own.
         const AGPR_MOVES = 1 << 27;
+        /// A VOPD pair loses an interlock if both halves read even VGPRs, or both odd ones, in one source slot.
+        const VOPD_PARITY = 1 << 28;
+        /// A VOPD pair reads a DPP result too soon.
+        const VOPD_AFTER_DPP = 1 << 29;
+        /// The first half of a VOPD pair overwrites a source of the second before that is read.
+        const VOPD_WRITE_AFTER_READ = 1 << 30;
+        /// An accumulator is forwarded only between MFMAs of one opcode.
+        const MIXED_ACCUMULATOR = 1 << 31;
+        /// DPP shuffles the second source of an integer `v_subrev` or `v_subbrev`, and not the first.
+        const DPP_REVERSED_SUBTRACTION = 1 << 32;
+        /// It does the same to a shift.
+        const DPP_REVERSED_SHIFT = 1 << 33;
+        /// In wave64, later writes of a lane mask read stale too, until the vector ALU reads another SGPR.
+        const MASK_REWRITE = 1 << 34;
+        /// Uncached reads and writes of one address pass each other.
+        const UNCACHED_REORDER = 1 << 35;
     }
 }
 
@@ -198,10 +242,14 @@ pub struct Processor {
     pub instruction_set: InstructionSet,
     /// The low byte of a code object's `e_flags`.
     pub elf_machine: u8,
+    /// The top byte of `e_flags`: the version of a generic target, and zero for a real processor.
+    pub generic_version: u8,
     /// What it can do.
     pub features: Features,
     /// What it gets wrong.
     pub hazards: Hazards,
+    /// The timing of its MFMA instructions, if it has any.
+    pub matrix_core: Option<MatrixCore>,
 
     /// Vector registers in a SIMD, at the default wave size.
     pub vgpr_file: u32,
@@ -238,167 +286,3 @@ pub struct Processor {
     /// The most instructions that one `s_clause` may hold together; zero where there is none.
     pub longest_clause: usize,
 }
-
-const fn signed(bits: u32) -> RangeInclusive<i32> {
-    -(1 << (bits - 1))..=(1 << (bits - 1)) - 1
-}
-
-/// A set of flags, named or taken from another row, less those after a semicolon.
-macro_rules! flags {
-    ($kind:ident: $(..$base:expr,)? $($with:ident),* $(; not $($without:ident),*)?) => {
-        $kind::empty()$(.union($base))?$(.union($kind::$with))*$($(.difference($kind::$without))*)?
-    };
-}
-
-const GFX900: Processor = Processor {
-    name: "gfx900",
-    instruction_set: Gfx900,
-    elf_machine: 0x2c,
-    features: flags!(Features: XNACK, SDWA, ORDERED_LOAD_WRITES),
-    hazards: flags!(Hazards: WAIT_STATES, DRAIN_BEFORE_BARRIER, NEGATIVE_SCRATCH_OFFSET),
-    vgpr_file: 256,
-    vgpr_granule: 4,
-    vgpr_encoding_granule: 4,
-    sgprs: 102,
-    max_waves: 10,
-    lds_bytes: 64 << 10,
-    lds_granule: 512,
-    wave_scratch_bytes: 8191 << 10,
-    constant_bus: 1,
-    global_offsets: signed(13),
-    flat_offsets: 0..=4095,
-    buffer_offsets: 0..=4095,
-    scalar_offsets: signed(21),
-    instruction_line: 64,
-    prefetched_lines: 0,
-    longest_clause: 0,
-};
-
-const GFX908: Processor = Processor {
-    name: "gfx908",
-    instruction_set: Gfx908,
-    elf_machine: 0x30,
-    features: flags!(Features: ..GFX900.features, SRAMECC, AGPRS),
-    hazards: flags!(Hazards: ..GFX900.hazards, MATRIX_CORE, AGPR_MOVES),
-    ..GFX900
-};
-
-const GFX90A: Processor = Processor {
-    name: "gfx90a",
-    instruction_set: Gfx90a,
-    elf_machine: 0x3f,
-    features: flags!(Features: ..GFX908.features, UNIFIED_AGPRS, ALIGNED_TUPLES, PACKED_WORK_ITEM_IDS,
-        RETURNING_FLOAT_ATOMICS),
-    hazards: flags!(Hazards: ..GFX908.hazards, DOT_RESULT, SHIFT64_HIGH_REGISTER;
-        not DRAIN_BEFORE_BARRIER, AGPR_MOVES),
-    vgpr_file: 512,
-    vgpr_granule: 8,
-    vgpr_encoding_granule: 8,
-    max_waves: 8,
-    prefetched_lines: 16,
-    ..GFX908
-};
-
-const GFX942: Processor = Processor {
-    name: "gfx942",
-    instruction_set: Gfx942,
-    elf_machine: 0x4c,
-    features: flags!(Features: ..GFX90A.features, ARCHITECTED_SCRATCH, SCRATCH_BOTH_BASES, SCRATCH_NO_BASE,
-        SCOPE_BITS, FP8_FNUZ),
-    hazards: flags!(Hazards: ..GFX90A.hazards, FORWARDING, FP8_NEEDS_SDWA; not SHIFT64_HIGH_REGISTER),
-    ..GFX90A
-};
-
-const GFX950: Processor = Processor {
-    name: "gfx950",
-    instruction_set: Gfx950,
-    elf_machine: 0x4f,
-    features: GFX942.features.difference(Features::FP8_FNUZ),
-    hazards: flags!(Hazards: ..GFX942.hazards, PACKED_F32_OP_SEL; not FP8_NEEDS_SDWA),
-    lds_bytes: 160 << 10,
-    lds_granule: 1280,
-    ..GFX942
-};
-
-const GFX1010: Processor = Processor {
-    name: "gfx1010",
-    instruction_set: Gfx1010,
-    elf_machine: 0x33,
-    features: flags!(Features: XNACK, WAVE32, VOP3_LITERAL, SDWA, STORE_COUNTER, ORDERED_LOAD_WRITES),
-    hazards: flags!(Hazards: NEGATIVE_UNALIGNED_SCRATCH_OFFSET, VMEM_TO_SCALAR_WRITE, SMEM_TO_VECTOR_WRITE,
-        EXEC_WRITE_AFTER_READ, LDS_BRANCH_VMEM, BRANCH_OFFSET_3F, LDS_MISALIGNED, ATOMIC_TO_DENORM_MODE,
-        CMPX_TO_PERMLANE),
-    vgpr_file: 1024,
-    vgpr_granule: 8,
-    vgpr_encoding_granule: 8,
-    sgprs: 106,
-    max_waves: 20,
-    constant_bus: 2,
-    global_offsets: signed(12),
-    flat_offsets: 0..=0,
-    prefetched_lines: 3,
-    longest_clause: 63,
-    ..GFX900
-};
-
-const GFX1030: Processor = Processor {
-    name: "gfx1030",
-    instruction_set: Gfx1030,
-    elf_machine: 0x36,
-    features: flags!(Features: ..GFX1010.features, SCRATCH_NO_BASE; not XNACK),
-    hazards: flags!(Hazards: NEGATIVE_UNALIGNED_SCRATCH_OFFSET, ATOMIC_TO_DENORM_MODE),
-    vgpr_granule: 16,
-    max_waves: 16,
-    lds_granule: 1024,
-    flat_offsets: 0..=2047,
-    ..GFX1010
-};
-
-const GFX1100: Processor = Processor {
-    name: "gfx1100",
-    instruction_set: Gfx1100,
-    elf_machine: 0x41,
-    features: flags!(Features: ..GFX1030.features, PACKED_WORK_ITEM_IDS, ARCHITECTED_SCRATCH,
-        SIXTEEN_INITIAL_SGPRS, VOP3_DPP, VOPD, TRUE16, SCRATCH_BOTH_BASES, RETURNING_FLOAT_ATOMICS,
-        HALF_REGISTER_NAMES; not SDWA),
-    hazards: flags!(Hazards: CMPX_TO_PERMLANE, TRANS_USE, PARTIAL_FORWARDING, MASK_WRITE, WMMA_RESULT,
-        TRAP_IS_NOP, MAD64_EARLY_CLOBBER, SCRATCH_SWIZZLE),
-    vgpr_file: 1536,
-    vgpr_granule: 24,
-    wave_scratch_bytes: 32767 << 8,
-    global_offsets: signed(13),
-    flat_offsets: 0..=4095,
-    instruction_line: 128,
-    longest_clause: 32,
-    ..GFX1030
-};
-
-const GFX1151: Processor = Processor {
-    name: "gfx1151",
-    instruction_set: Gfx1150,
-    elf_machine: 0x4a,
-    features: flags!(Features: ..GFX1100.features, DPP_SCALAR_SRC1; not SIXTEEN_INITIAL_SGPRS),
-    hazards: flags!(Hazards: CMPX_TO_PERMLANE, PARTIAL_FORWARDING, MASK_WRITE, WMMA_RESULT, SCRATCH_SWIZZLE),
-    ..GFX1100
-};
-
-const GFX1200: Processor = Processor {
-    name: "gfx1200",
-    instruction_set: Gfx1200,
-    elf_machine: 0x48,
-    features: flags!(Features: ..GFX1151.features, WORKGROUP_IDS_IN_TTMPS, SPLIT_COUNTERS;
-        not ORDERED_LOAD_WRITES, HALF_REGISTER_NAMES),
-    hazards: flags!(Hazards: CMPX_TO_PERMLANE, SGPR_READ, WMMA_RESULT, GETPC_ZERO_EXTENDS),
-    wave_scratch_bytes: 262143 << 8,
-    global_offsets: signed(24),
-    flat_offsets: signed(24),
-    buffer_offsets: 0..=(1 << 23) - 1,
-    scalar_offsets: signed(24),
-    ..GFX1151
-};
-
-const GFX1201: Processor = Processor { name: "gfx1201", elf_machine: 0x4e, ..GFX1200 };
-
-/// Every known processor, oldest first.
-pub static PROCESSORS: [Processor; 11] =
-    [GFX900, GFX908, GFX90A, GFX942, GFX950, GFX1010, GFX1030, GFX1100, GFX1151, GFX1200, GFX1201];

@@ -79,4 +79,6 @@ pub const PROCESSORS: &[Processor] = &[
     row("sm_86", Version(7, 1), 99, true),
     row("sm_89", Version(7, 8), 99, true),
     row("sm_90", Version(7, 8), 227, true),
+    row("sm_100", Version(8, 6), 227, true),
+    row("sm_120", Version(8, 7), 99, true),
 ];

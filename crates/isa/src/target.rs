@@ -141,7 +141,13 @@ impl Target {
 
     /// The `e_flags` of a code object for this target.
     pub fn e_flags(self) -> u32 {
-        u32::from(self.elf_machine) | (self.xnack as u32) << 8 | (self.sramecc as u32) << 10
+        let modes = (self.xnack as u32) << 8 | (self.sramecc as u32) << 10;
+        u32::from(self.elf_machine) | modes | u32::from(self.generic_version) << 24
+    }
+
+    /// The oldest version of the code object that can name this target.
+    pub fn code_object_version(self) -> u8 {
+        if self.generic_version == 0 { 5 } else { 6 }
     }
 
     /// The processor's generation.
@@ -165,7 +171,7 @@ impl Target {
     /// Whether the processor has any of `hazards` at this wave size.
     #[inline]
     pub fn suffers(self, hazards: Hazards) -> bool {
-        let wave64_only = Hazards::PARTIAL_FORWARDING | Hazards::MASK_WRITE;
+        let wave64_only = Hazards::PARTIAL_FORWARDING | Hazards::MASK_WRITE | Hazards::MASK_REWRITE;
         self.hazards.intersects(if self.wave64 { hazards } else { hazards - wave64_only })
     }
 

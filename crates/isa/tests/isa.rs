@@ -259,7 +259,7 @@ fn targets_are_parsed_or_refused() {
     assert_eq!(Target::parse("gfx1100", "+wavefrontsize64").unwrap().vcc(), Reg::sgprs(106, 2));
     assert_eq!(target("gfx1100").vcc(), Reg::VCC_LO);
     let refusal = |id, mattr| Target::parse(id, mattr).unwrap_err().to_string();
-    assert!(refusal("gfx9000", "").contains("gfx900, gfx908"));
+    assert!(refusal("gfx9000", "").contains("gfx900, gfx902"));
     assert_eq!(refusal("gfx950", "+wavefrontsize32"), "gfx950 does not support `+wavefrontsize32`");
     assert!(refusal("gfx950", "xnack").starts_with("unknown feature `xnack`"));
 }

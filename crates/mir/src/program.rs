@@ -5,7 +5,8 @@ mod interface;
 use std::fmt;
 
 pub use interface::{
-    Argument, ArgumentKind, HiddenArgument, InitialRegisters, Inputs, Interface, PointerSpace, WorkgroupId,
+    Argument, ArgumentKind, HiddenArgument, InitialRegisters, Inputs, Interface, PointerSpace, Purpose,
+    WorkgroupId,
 };
 use serde::{Deserialize, Serialize};
 use wavelift_ir::Loc;
@@ -79,6 +80,9 @@ pub struct Variable {
     pub name: String,
     /// Whether the runtime can look it up by that name. If not, the name need not be unique.
     pub exported: bool,
+    /// Further names by which the runtime can look it up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     /// Whether kernels may write it.
     pub writable: bool,
     /// Its alignment in bytes, a power of two.
@@ -89,6 +93,22 @@ pub struct Variable {
     pub bytes: Vec<u8>,
     /// The pointers that the loader writes into it, in ascending order and not overlapping.
     pub pointers: Vec<Pointer>,
+}
+
+impl Variable {
+    /// The names by which the runtime can look it up.
+    pub fn symbols(&self) -> impl Iterator<Item = &String> {
+        self.exported.then_some(&self.name).into_iter().chain(&self.aliases)
+    }
+}
+
+/// What a code object holds beside its kernels.
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    /// The variables in global memory.
+    pub variables: Vec<Variable>,
+    /// The formats by which the runtime prints what buffered `printf` calls leave.
+    pub printf_formats: Vec<String>,
 }
 
 /// Eight bytes of a [`Variable`] that hold the address of another.

@@ -5,6 +5,7 @@
 //! selects, optimistically round loops, as in Wu and others, *gpucc: An Open-Source GPGPU Compiler*.
 //! A host can only pass global memory, so a generic parameter is retyped as global, and so is a
 //! pointer that is read from the arguments or from other constant memory.
+//! A null pointer that meets another in a phi or a select takes that one's space.
 //!
 //! Pointers change type in place. A user that needs the generic form gets a cast back.
 
@@ -12,8 +13,6 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{AddrSpace, Block, Function, GlobalId, Module, Op, Type, Value};
 
 use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count, instructions};
-
-const GENERIC: Type = Type::ptr(AddrSpace::GENERIC);
 
 /// How many levels of an offset's arithmetic are redone in 32 bits, rather than cut afterwards.
 const NARROWING_DEPTH: u32 = 4;
@@ -24,26 +23,26 @@ type Spaces = SecondaryMap<Value, Option<AddrSpace>>;
 /// Infers what it can for the generic pointers of a kernel.
 pub fn infer_spaces(module: &Module, func: &mut Function) {
     let mut spaces = Spaces::new();
-    let generic = (0..func.value_count()).map(Value::new).filter(|&value| func[value].ty == GENERIC);
+    let generic = module.pointer_type(AddrSpace::GENERIC);
     let mut any = false;
-    for value in generic {
+    for value in (0..func.value_count()).map(Value::new).filter(|&value| func[value].ty == generic) {
         spaces[value] = origin(module, func, value);
         any = true;
     }
     if !any {
         return;
     }
-    propagate(func, &mut spaces);
+    propagate(func, generic, &mut spaces);
 
     for index in 0..func.params.len() {
         if spaces[Value::new(index)] == Some(AddrSpace::GLOBAL) {
-            func.params[index].ty = Type::ptr(AddrSpace::GLOBAL);
+            func.params[index].ty = module.pointer_type(AddrSpace::GLOBAL);
             func[Value::new(index)].ty = func.params[index].ty;
         }
     }
     let mut phis = Vec::new();
     let mut rewriter = Rewriter::new(func);
-    rewriter.all_blocks(|term| retype(&spaces, term, &mut phis));
+    rewriter.all_blocks(|term| retype(module, &spaces, term, &mut phis));
     for (block, phi) in phis {
         let ty = rewriter.emitter().term(phi).ty;
         rewriter.complete_phis((block, phi), &[phi], |arg| Terms::from_slice(&[in_space(arg, ty)]));
@@ -79,18 +78,29 @@ fn origin(module: &Module, func: &Function, value: Value) -> Option<AddrSpace> {
 }
 
 /// A pointer's space changes at most twice, so this follows each use at most twice.
-fn propagate(func: &Function, spaces: &mut Spaces) {
-    let derived = instructions(func).filter(|&value| func[value].ty == GENERIC);
+fn propagate(func: &Function, generic: Type, spaces: &mut Spaces) {
+    let derived = instructions(func).filter(|&value| func[value].ty == generic);
     // The users of each pointer, as linked lists: a link holds a user and the number of the next link.
     let mut first_link = SecondaryMap::<Value, u32>::new();
     let mut links = vec![(Value::new(0), 0)];
+    let mut nullable = Vec::new();
     for user in derived {
         for &source in sources(func, user) {
+            if matches!(func[user].op, Op::Phi | Op::Select) && func.as_const(source) == Some(0) {
+                nullable.push(user);
+                continue;
+            }
             links.push((user, std::mem::replace(&mut first_link[source], links.len() as u32)));
         }
     }
     let mut work: Vec<Value> = first_link.keys().filter(|&value| spaces[value].is_some()).collect();
-    while let Some(source) = work.pop() {
+    // What has met nothing but null counts as global, as null itself does.
+    let mut next_without_evidence = |spaces: &mut Spaces| {
+        let user = std::iter::from_fn(|| nullable.pop()).find(|&user| spaces[user].is_none())?;
+        spaces[user] = Some(AddrSpace::GLOBAL);
+        Some(user)
+    };
+    while let Some(source) = work.pop().or_else(|| next_without_evidence(spaces)) {
         let mut link = first_link[source];
         while link != 0 {
             let user;
@@ -104,15 +114,16 @@ fn propagate(func: &Function, spaces: &mut Spaces) {
     }
 }
 
-fn retype(spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcome {
+fn retype(module: &Module, spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcome {
     let (emitter, op) = (term.emitter, term.op());
-    let ty = spaces[term.value].map_or(term.ty, Type::ptr);
+    let generic = module.pointer_type(AddrSpace::GENERIC);
+    let ty = spaces[term.value].map_or(term.ty, |space| module.pointer_type(space));
     let moves = ty != term.ty && matches!(op, Op::PtrAdd | Op::Freeze | Op::Bitcast | Op::Select | Op::Phi);
     if moves {
         emitter.func_mut()[term.value].ty = ty;
     }
     if op == Op::Phi {
-        phis.extend((term.ty == GENERIC).then(|| (emitter.block(), term.value)));
+        phis.extend((term.ty == generic).then(|| (emitter.block(), term.value)));
         return Outcome::Keep;
     }
     if op == Op::AddrSpaceCast && term.arg(0).ty == term.ty {
@@ -126,8 +137,8 @@ fn retype(spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcom
         let wanted = match spaces[arg.value] {
             _ if moves && arg.ty.space().is_some() => in_space(arg, ty),
             _ if moves && op == Op::PtrAdd => narrowed(arg, Type::int(ty.bits()), NARROWING_DEPTH),
-            Some(space) if index < address_count(op) => in_space(arg, Type::ptr(space)),
-            Some(_) => in_space(arg, GENERIC),
+            Some(space) if index < address_count(op) => in_space(arg, module.pointer_type(space)),
+            Some(_) => in_space(arg, generic),
             None => continue,
         };
         emitter.func_mut().args_mut(term.value)[index] = wanted.value;
@@ -141,8 +152,9 @@ fn in_space(pointer: Term, ty: Type) -> Term {
         _ if pointer.ty == ty => pointer,
         Op::AddrSpaceCast if pointer.arg(0).ty == ty => pointer.arg(0),
         Op::Undef => emitter.undef(ty),
-        // Only the global space takes a null pointer in, and there it has the same bits.
-        Op::Const => emitter.constant(ty, 0),
+        // The only constant that changes space is null. Address 0 is in use in LDS and on the stack.
+        Op::Const if matches!(ty.space(), Some(AddrSpace::LOCAL | AddrSpace::PRIVATE)) => emitter.int(ty, -1),
+        Op::Const => emitter.int(ty, 0),
         _ => pointer.cast(Op::AddrSpaceCast, ty),
     }
 }

@@ -18,12 +18,13 @@ use crate::edit::{detach_unreachable, rename_pred, return_to};
 use crate::limits::GROWTH;
 use crate::rewrite::instructions;
 
-/// Replaces each call in `kernel` by the body that `module` has for it.
-pub fn inline(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+/// Replaces each call in `kernel` by the body that `module` has for it, and says how many instructions that adds.
+pub fn inline(module: &Module, kernel: &mut Function) -> Result<u64, Error> {
     if calls(kernel).next().is_none() {
-        return Ok(());
+        return Ok(0);
     }
-    kernel.reserve(check_call_graph(module, kernel)? as usize);
+    let growth = check_call_graph(module, kernel)?;
+    kernel.reserve(growth as usize);
 
     let mut inliner = Inliner { module, kernel, slots: Vec::new() };
     let mut next = 0;
@@ -35,7 +36,7 @@ pub fn inline(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     kernel.blocks[Block::ENTRY].insts.splice(0..0, slots);
     // What follows a call that never returns.
     detach_unreachable(kernel);
-    Ok(())
+    Ok(growth)
 }
 
 fn calls(func: &Function) -> impl Iterator<Item = (FuncId, Loc)> {

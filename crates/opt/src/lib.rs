@@ -5,6 +5,7 @@ mod context;
 mod cost;
 mod dead_code;
 pub mod edit;
+mod exits;
 mod expand;
 pub mod facts;
 mod guess;
@@ -22,10 +23,12 @@ mod simplify;
 mod simplify_cfg;
 mod sizes;
 mod structure;
+mod zero_lds;
 
 pub use context::Context;
 pub use dead_code::dead_code;
-pub use expand::{AtomicSupport, FloatAtomics, expand, expand_for_ptx, expand_unless};
+pub use exits::lower_exits;
+pub use expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand, expand_for_ptx, expand_unless};
 pub use if_convert::{if_convert, if_convert_up_to};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
@@ -44,6 +47,7 @@ pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;
 pub use sizes::read_sizes_from_packet;
 pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
+pub use zero_lds::zero_lds;
 
 /// A module's globals, which a pass may read while it changes one of the module's functions.
 pub type Globals = cranelift_entity::PrimaryMap<wavelift_ir::GlobalId, wavelift_ir::Global>;

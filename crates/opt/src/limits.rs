@@ -6,8 +6,9 @@ use wavelift_ir::{Block, Error, Function, Module, Op, Value};
 use crate::Context;
 use crate::rewrite::instructions;
 
-/// Instructions that inlining, or taking apart what the hardware lacks, may add to one kernel.
-pub(crate) const GROWTH: u64 = 2_000_000;
+/// Instructions that inlining and taking apart what the hardware lacks may add to one kernel, together. With this,
+/// no short text needs more than 1 GiB of memory.
+pub(crate) const GROWTH: u64 = 500_000;
 
 /// Levels of loops, and blocks at which lanes may be waiting at one time.
 pub(crate) const NESTING: u32 = 1024;
@@ -19,12 +20,12 @@ const LOOP_EXITS: usize = 2 << 20;
 const LIVE_RANGES: u64 = 64 << 20;
 
 /// Refuses a kernel whose wide values and costly operations would come to too many instructions, and
-/// otherwise makes room for them.
-pub fn check_growth(module: &Module, func: &mut Function) -> Result<(), Error> {
+/// otherwise makes room for them. It has already gained `inlined` instructions.
+pub fn check_growth(module: &Module, func: &mut Function, inlined: u64) -> Result<(), Error> {
     let mut growth = 0;
     for value in instructions(func) {
         growth += expanded_size(module, func, value) - 1;
-        if growth > GROWTH {
+        if inlined + growth > GROWTH {
             let message =
                 format!("by here the kernel would grow by more than the limit of {GROWTH} instructions");
             return Err(Error::new(func[value].loc, message));

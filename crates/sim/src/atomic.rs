@@ -56,6 +56,15 @@ impl Atomic {
         Some(Self { bytes: if suffix.ends_with("64") { 8 } else { 4 }, operands, function })
     }
 
+    /// An f32 addition that takes denormals for zero, and gives none.
+    pub fn flushing_add() -> Self {
+        let function = |x: Args| {
+            let flushed = Args { old: x.format.flush(x.old), data: x.format.flush(x.data), ..x };
+            x.format.flush(flushed.float(|a, b| a + b))
+        };
+        Self { bytes: 4, operands: 1, function }
+    }
+
     /// What memory holds afterwards. The inputs have no bits beyond the operand's size; the result may.
     pub fn apply(self, [old, data, second]: [u64; 3]) -> u64 {
         let format = if self.bytes == 8 { Format::F64 } else { Format::F32 };

@@ -170,24 +170,39 @@ pub enum Access {
 #[derive(Debug, Default)]
 pub struct Global {
     blocks: Vec<(Block, Access)>,
+    /// Where each block starts in its slot.
+    starts: Vec<u64>,
 }
 
 impl Global {
     const FIRST_SLOT: u64 = 1 << 44;
     const SLOT_BITS: u32 = 34;
     /// Each block straddles a 4 GiB boundary, so that address arithmetic which drops a carry goes astray.
-    const START_IN_SLOT: u64 = (1 << 33) - 256;
+    const BOUNDARY: u64 = 1 << 33;
+    /// What every block's address is a multiple of.
+    const LEAST_ALIGN: u64 = 256;
 
     /// Maps `block` and returns its address, which is a multiple of 256.
     pub fn map(&mut self, block: Block, access: Access) -> u64 {
-        let address = self.next_address();
+        self.map_aligned(block, access, Self::LEAST_ALIGN)
+    }
+
+    /// As [`Global::map`], at a multiple of `align`, which is at most 4 GiB.
+    pub fn map_aligned(&mut self, block: Block, access: Access, align: u64) -> u64 {
+        let start = Self::BOUNDARY - align.max(Self::LEAST_ALIGN);
+        let address = self.next_slot() + start;
         self.blocks.push((block, access));
+        self.starts.push(start);
         address
     }
 
-    /// The address that the next block will get.
+    /// The address that [`Global::map`] will give next.
     pub fn next_address(&self) -> u64 {
-        Self::FIRST_SLOT + ((self.blocks.len() as u64) << Self::SLOT_BITS) + Self::START_IN_SLOT
+        self.next_slot() + Self::BOUNDARY - Self::LEAST_ALIGN
+    }
+
+    fn next_slot(&self) -> u64 {
+        Self::FIRST_SLOT + ((self.blocks.len() as u64) << Self::SLOT_BITS)
     }
 
     /// The block nearest to `address`, and the address as an offset in it. The block checks its bounds.
@@ -222,7 +237,7 @@ impl Global {
         if slot >= self.blocks.len() as u64 {
             return Err(unmapped(address));
         }
-        Ok((slot as usize, (address % (1 << Self::SLOT_BITS)).wrapping_sub(Self::START_IN_SLOT)))
+        Ok((slot as usize, (address % (1 << Self::SLOT_BITS)).wrapping_sub(self.starts[slot as usize])))
     }
 }
 

@@ -11,6 +11,9 @@ use wavelift_sched as sched;
 use crate::passes::{Passes, Subject};
 use crate::{Options, Remark};
 
+/// More would overflow the smallest stack, and each takes ten instructions to get there.
+const MAX_SCALAR_SPILLS: u32 = 1 << 15;
+
 pub(super) struct Attempt {
     pub draft: Draft,
     /// What the scheduler found out, for as long as it holds.
@@ -89,7 +92,12 @@ impl Attempt {
 
     pub fn allocate_scalars(&mut self, name: &'static str, passes: &mut Passes) -> Result<(), Failure> {
         let analysis = Analysis::new(&self.draft.code, Some(Bank::Scalar));
-        self.allocate(Bank::Scalar, analysis, name, passes).map(drop)
+        if self.allocate(Bank::Scalar, analysis, name, passes)?.slots > MAX_SCALAR_SPILLS {
+            let message =
+                format!("more uniform values are spilled at once than the limit of {MAX_SCALAR_SPILLS}");
+            return Err(Error::new(self.draft.loc, message).into());
+        }
+        Ok(())
     }
 
     fn allocate(

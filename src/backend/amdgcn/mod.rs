@@ -9,7 +9,7 @@ use wavelift_emit as emit;
 use wavelift_ir::{Error, Function, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_isel::amdgcn as isel;
-use wavelift_mir::program::{Kernel, Variable};
+use wavelift_mir::program::{Data, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
 use wavelift_opt::{self as opt, Context};
 
@@ -78,13 +78,13 @@ impl Backend for Target {
         file_type: FileType,
         lines: Option<&mut Lines>,
     ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-        link(kernels, isel::variables(module)?, file_type, lines, self)
+        link(kernels, isel::data(module)?, file_type, lines, self)
     }
 }
 
 fn link(
     compiled: Vec<Compiled>,
-    variables: Vec<Variable>,
+    data: Data,
     file_type: FileType,
     lines: Option<&mut Lines>,
     target: Target,
@@ -103,15 +103,11 @@ fn link(
     };
     let codes: Vec<_> = compiled.into_iter().filter_map(sort_out).collect();
     let bytes = match (last_pass, file_type) {
-        (Some(after), _) => {
-            text::Module { target, after, variables, kernels: stopped }.to_string().into_bytes()
-        }
-        (None, FileType::Assembly) => {
-            emit::assembly_with_lines(&kernels, &variables, target, lines)?.into_bytes()
-        }
+        (Some(after), _) => text::Module { target, after, data, kernels: stopped }.to_string().into_bytes(),
+        (None, FileType::Assembly) => emit::assembly_with_lines(&kernels, &data, target, lines)?.into_bytes(),
         (None, _) => {
             let table = lines.map(|lines| emit::LineTable::new(&kernels, lines, target));
-            emit::link_with_lines(&codes, &variables, target, table.as_ref())?
+            emit::link_with_lines(&codes, &data, target, table.as_ref())?
         }
     };
     Ok((bytes, codes.iter().map(|code| code.statistics(target)).collect()))

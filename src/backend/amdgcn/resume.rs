@@ -21,7 +21,7 @@ pub(crate) fn resume(
     timer: Timer,
     lines: Option<Lines>,
 ) -> Result<Output, Error> {
-    let text::Module { target: machine, after: (after, loc), variables, kernels } = module;
+    let text::Module { target: machine, after: (after, loc), data, kernels } = module;
     let (target, done) = (crate::Target(Machine::Amdgcn(machine)), Done(machine::position(&after, loc)?));
     if let Some(wanted) = options.target.filter(|wanted| wanted.name() != target.name()) {
         return Err(Error::options(
@@ -53,7 +53,7 @@ pub(crate) fn resume(
     };
     let mut job = Job::new(options, timer, lines);
     let compiled = job.for_each_kernel(&no_ir, kernels, compile).map_err(blame_the_text)?;
-    let linked = super::link(compiled, variables, options.file_type, job.lines.as_mut(), machine)?;
+    let linked = super::link(compiled, data, options.file_type, job.lines.as_mut(), machine)?;
     Ok(job.finish(linked, target))
 }
 

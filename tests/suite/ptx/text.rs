@@ -20,7 +20,7 @@ fn mnemonics(body: &str) -> String {
 fn the_version_is_the_lowest_that_serves() {
     let version = |text: &str, cpu| compile(text, cpu).lines().next().unwrap().replace(".version ", "");
     let plain = targets().map(|target| version("define ptx_kernel void @k() { ret void }", target.name()));
-    assert_eq!(plain.collect::<Vec<_>>(), ["6.0", "6.3", "7.0", "7.1", "7.8", "7.8"]);
+    assert_eq!(plain.collect::<Vec<_>>(), ["6.0", "6.3", "7.0", "7.1", "7.8", "7.8", "8.6", "8.7"]);
     for (text, needed) in [
         ("define ptx_kernel void @k() {\n%m = call i32 @llvm.nvvm.activemask()\nret void }", "6.2"),
         (

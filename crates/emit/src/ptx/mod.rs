@@ -59,10 +59,11 @@ fn write_header(out: &mut String, kernel: &Kernel, name: &str) {
     for (number, param) in kernel.params.iter().enumerate() {
         out.push_str(if number == 0 { "\n\t.param " } else { ",\n\t.param " });
         _ = match *param {
+            // The driver refuses a whole module in which a kernel has a `.ptr .shared` parameter.
+            Param::Pointer(AddrSpace::LOCAL, _) => write!(out, ".u64 $param{number}"),
             Param::Pointer(space, align) => {
                 let space = match space {
                     AddrSpace::GLOBAL | AddrSpace::CONSTANT => " .global",
-                    AddrSpace::LOCAL => " .shared",
                     _ => "",
                 };
                 write!(out, ".u64 .ptr{space} .align {align} $param{number}")

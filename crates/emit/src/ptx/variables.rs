@@ -70,6 +70,9 @@ impl<'a> Variables<'a> {
                     return refuse("holds an address that leads back to itself, which PTX cannot express");
                 }
                 _ if !global.defined && !is_dynamic(global) => return refuse("is declared but not defined"),
+                _ if !global.aliases.is_empty() => {
+                    return refuse("is exported under two names, which PTX cannot express");
+                }
                 _ => visits[id] = Visit::Open,
             }
             if let Some(relocation) = global.relocations.get(followed) {

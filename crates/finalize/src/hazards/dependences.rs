@@ -80,6 +80,8 @@ pub(super) struct InFlight {
     watched: Sgprs,
     stale_from_salu: Sgprs,
     stale_from_valu: Sgprs,
+    /// The lane mask of the last vector instruction to read any SGPR. Every write of it goes stale.
+    latest_mask: Sgprs,
 }
 
 impl InFlight {
@@ -90,6 +92,7 @@ impl InFlight {
         self.seen = Seen::empty();
         (self.read_by_vmem, self.read_by_smem) = (0, 0);
         (self.watched, self.stale_from_salu, self.stale_from_valu) = (0, 0, 0);
+        self.latest_mask = 0;
     }
 
     pub fn join(&mut self, other: &InFlight) -> bool {
@@ -102,6 +105,7 @@ impl InFlight {
             | unite(&mut self.watched, other.watched)
             | unite(&mut self.stale_from_salu, other.stale_from_salu)
             | unite(&mut self.stale_from_valu, other.stale_from_valu)
+            | unite(&mut self.latest_mask, other.latest_mask)
     }
 
     /// The next instruction that must come before `inst`, if any.
@@ -246,8 +250,11 @@ impl InFlight {
             }
         };
         let written = sgprs(inst.written());
-        let stale = written & (self.watched | watches);
-        // No wait makes the vector ALU forget a lane mask, but only the first write after it goes unseen.
+        if target.suffers(Hazards::MASK_REWRITE) && info.is_valu() && sgprs(inst.read()) & GENERAL != 0 {
+            self.latest_mask = watches;
+        }
+        let stale = written & (self.watched | watches | self.latest_mask);
+        // No wait makes the vector ALU forget a lane mask. Of an older one, only the first write goes unseen.
         self.watched = if is_forever { self.watched } else { self.watched & !written } | watches;
         if info.is_valu() {
             self.stale_from_valu |= stale;

@@ -1,6 +1,6 @@
 //! The wait states after an MFMA. Nothing interlocks with the matrix core, so they grow with its passes.
 
-use wavelift_isa::{Flags, Inst, InstructionSet, Opcode, Operand, OperandType, Target};
+use wavelift_isa::{Flags, Hazards, Inst, MatrixCore, Opcode, Operand, OperandType, Target};
 
 use super::wait_states::Event;
 
@@ -20,7 +20,7 @@ pub(super) fn is_f64(opcode: Opcode) -> bool {
 }
 
 fn latencies(mfma: Opcode, target: Target) -> Latencies {
-    use InstructionSet::*;
+    use MatrixCore::*;
     let info = mfma.info();
     let p = info.passes(target) as u8;
     let two_pass_stall = if p == 2 { 2 } else { 0 };
@@ -28,16 +28,16 @@ fn latencies(mfma: Opcode, target: Target) -> Latencies {
     // Columns as in `Latencies`.
     #[rustfmt::skip]
     let [valu_read, memory_read, overwrite, as_factor, as_same_accumulator, as_overlapping_accumulator, accumulator_overwrite] =
-        match (mfma, target.instruction_set) {
-            (Opcode::VMfmaF64_4x4x4_4bF64, _)     => [6,     9,     6,     6,     4,              4,     0],
-            (Opcode::VMfmaF64_16x16x4F64, Gfx950) => [19,    18,    11,    19,    0,              17,    0],
-            (Opcode::VMfmaF64_16x16x4F64, _)      => [11,    18,    11,    11,    0,              9,     0],
-            (_, Gfx908)                           => [p + 2, p + 2, p - 1, 4,     0,              2,     p.saturating_sub(3)],
-            (_, Gfx90a)                           => [p + 3, p + 3, p + 3, p + 3, 0,              p + 1, p - 1],
-            _ if has_f32_factors                  => [p + 2, p + 2, p + 2, p + 2, two_pass_stall, p,     0],
-            (_, Gfx942)                           => [p + 3, p + 3, p + 3, p + 3, two_pass_stall, p + 1, p - 1],
-            _ if p == 2                           => [5,     5,     5,     5,     two_pass_stall, 4,     1],
-            _                                     => [p + 4, p + 4, p + 4, p + 4, 0,              p + 2, p - 1],
+        match (mfma, target.matrix_core) {
+            (Opcode::VMfmaF64_4x4x4_4bF64, _)          => [6,     9,     6,     6,     4,              4,     0],
+            (Opcode::VMfmaF64_16x16x4F64, Some(Cdna4)) => [19,    18,    11,    19,    0,              17,    0],
+            (Opcode::VMfmaF64_16x16x4F64, _)           => [11,    18,    11,    11,    0,              9,     0],
+            (_, Some(Cdna1))                           => [p + 2, p + 2, p - 1, 4,     0,              2,     p.saturating_sub(3)],
+            (_, Some(Cdna2))                           => [p + 3, p + 3, p + 3, p + 3, 0,              p + 1, p - 1],
+            _ if has_f32_factors                       => [p + 2, p + 2, p + 2, p + 2, two_pass_stall, p,     0],
+            (_, Some(Cdna3))                           => [p + 3, p + 3, p + 3, p + 3, two_pass_stall, p + 1, p - 1],
+            _ if p == 2                                => [5,     5,     5,     5,     two_pass_stall, 4,     1],
+            _                                          => [p + 4, p + 4, p + 4, p + 4, 0,              p + 2, p - 1],
         };
     Latencies {
         valu_read,
@@ -56,11 +56,12 @@ pub(super) fn after_result(event: &Event, inst: &Inst, target: Target) -> u8 {
     let latencies = latencies(event.opcode, target);
     let [a, b, c, _] = inst.srcs;
     let uses = if info.is(Flags::MFMA) {
-        let is_same = c == Operand::Reg(result);
+        let opcodes_agree = inst.opcode == event.opcode || !target.suffers(Hazards::MIXED_ACCUMULATOR);
+        let is_forwarded = c == Operand::Reg(result) && opcodes_agree;
         [
             (a.overlaps(result) || b.overlaps(result), latencies.as_factor),
-            (is_same, latencies.as_same_accumulator),
-            (!is_same && c.overlaps(result), latencies.as_overlapping_accumulator),
+            (is_forwarded, latencies.as_same_accumulator),
+            (!is_forwarded && c.overlaps(result), latencies.as_overlapping_accumulator),
         ]
     } else {
         [

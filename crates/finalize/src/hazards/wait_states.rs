@@ -14,7 +14,7 @@ use Opcode::*;
 bitflags! {
     /// What a producer did to a register.
     #[derive(Clone, Copy, PartialEq, Eq)]
-    struct Kind: u16 {
+    struct Kind: u32 {
         /// Anything wrote a vector register.
         const VGPR = 1 << 0;
         /// The vector ALU, the matrix core aside, wrote a vector register.
@@ -38,6 +38,7 @@ bitflags! {
         const MFMA_F64 = 1 << 13;
         const AGPR_READ = 1 << 14;
         const AGPR_WRITE = 1 << 15;
+        const DPP = 1 << 16;
     }
 }
 
@@ -114,6 +115,7 @@ const RULES: &[Rule] = &[
     rule!(AGPR_MOVES, AGPR_WRITE, 1, |_, i| i.opcode.info().is_memory()),
 
     rule!(ATOMIC_TO_DENORM_MODE, FLOAT_ATOMIC, 3, |_, i| i.opcode == SDenormMode),
+    rule!(VOPD_AFTER_DPP, DPP, 26, |e, i| matches!(i.encoding, Encoding::DualX | Encoding::DualY) && i.reads(e.reg)),
 ];
 
 /// The kinds with a rule whose consumer need not name the event's register.
@@ -128,8 +130,8 @@ const UNTARGETED: Kind = Kind::VALU_EXEC
 const PLAIN_WRITE: Kind = Kind::VGPR.union(Kind::VALU_VGPR);
 
 /// For each bit of [`Kind`], the set of rules about it and the longest reach among them.
-const BY_KIND: [(u32, u8); 16] = {
-    let mut table = [(0, 0); 16];
+const BY_KIND: [(u32, u8); Kind::all().bits().count_ones() as usize] = {
+    let mut table = [(0, 0); _];
     let mut at = 0;
     while at < RULES.len() {
         let (rules, reach) = &mut table[RULES[at].producer.bits().trailing_zeros() as usize];
@@ -155,7 +157,7 @@ fn is_mfma(inst: &Inst) -> bool {
 }
 
 fn is_dpp(inst: &Inst) -> bool {
-    inst.encoding == Encoding::Dpp
+    matches!(inst.encoding, Encoding::Dpp | Encoding::E64Dpp)
 }
 
 #[inline]
@@ -204,7 +206,7 @@ impl Window {
         let (mut missing, harmless) = (0, if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() });
         let events = self.events.iter().filter(|event| !harmless.contains(event.kind));
         for event in events.filter(|event| event.kind.intersects(UNTARGETED) || touches(inst, event.reg)) {
-            let rules = ones(event.kind.bits().into()).fold(0, |rules, kind| rules | BY_KIND[kind].0);
+            let rules = ones(event.kind.bits()).fold(0, |rules, kind| rules | BY_KIND[kind].0);
             for rule in ones(rules).map(|at| &RULES[at]) {
                 if rule.reach > event.age + missing && target.hazards.contains(rule.hazard) {
                     missing = missing.max((rule.states)(event, inst, target).saturating_sub(event.age));
@@ -216,7 +218,11 @@ impl Window {
 
     #[inline]
     pub fn issue(&mut self, inst: &Inst, target: Target) {
-        let states = if inst.opcode == SNop { (inst.mods.imm & 15) as u8 + 1 } else { 1 };
+        let states = match inst.opcode {
+            SNop => (inst.mods.imm & 15) as u8 + 1,
+            // A pair is one instruction.
+            _ => u8::from(inst.encoding != Encoding::DualY),
+        };
         self.events.retain_mut(|event| {
             event.age += states;
             event.age < event.lifetime
@@ -224,7 +230,7 @@ impl Window {
 
         let info = inst.opcode.info();
         let mut add = |kind: Kind, reg: Reg| {
-            let lifetime = ones(kind.bits().into()).map(|kind| BY_KIND[kind].1).max().unwrap_or(0);
+            let lifetime = ones(kind.bits()).map(|kind| BY_KIND[kind].1).max().unwrap_or(0);
             self.events.push(Event { kind, opcode: inst.opcode, reg, age: 0, lifetime });
         };
         for reg in inst.written() {
@@ -233,7 +239,7 @@ impl Window {
                 File::Scalar if !info.is_valu() => {}
                 File::Scalar if reg.overlaps(target.exec()) => add(Kind::VALU_SGPR | Kind::VALU_EXEC, reg),
                 File::Scalar => add(Kind::VALU_SGPR, reg),
-                File::Vector | File::Accumulator => add(vector_write(inst), reg),
+                File::Vector | File::Accumulator => add(vector_write(inst, target), reg),
             }
             if reg.overlaps(target.vcc()) {
                 self.has_stale_vccz = reg != target.vcc() && target.suffers(Hazards::WAIT_STATES);
@@ -275,7 +281,7 @@ impl Window {
 
 /// What kind of write `inst` makes to its vector registers.
 #[inline]
-fn vector_write(inst: &Inst) -> Kind {
+fn vector_write(inst: &Inst, target: Target) -> Kind {
     let (info, mods) = (inst.opcode.info(), &inst.mods);
     let is_part = match info.format {
         // LLVM treats a packed result so, though AMD's manuals do not ask for it.
@@ -297,6 +303,7 @@ fn vector_write(inst: &Inst) -> Kind {
     }
     kind.set(Kind::TRANS, info.unit == Unit::Trans);
     kind.set(Kind::DOT, info.is(Flags::DOT));
+    kind.set(Kind::DPP, is_dpp(inst) && target.suffers(Hazards::VOPD_AFTER_DPP));
     kind
 }
 

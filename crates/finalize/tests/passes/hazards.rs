@@ -106,6 +106,7 @@ fn wave64_has_hazards_of_its_own() {
         + s_waitcnt_depctr 0xfffe
           s_mov_b64 s[4:5], s[0:1]
           v_cmp_eq_u32_e64 s[0:1], v0, v0
+        + s_waitcnt_depctr 0xf1ff
           v_cndmask_b32_e64 v2, 0, 1, s[0:1]
           v_mov_b32_e32 v2, s4
           v_cmp_eq_u32_e64 s[0:1], v0, v0

@@ -71,6 +71,7 @@ impl Builder<'_> {
             align: self.module.align_of(element),
             constant: false,
             exported: false,
+            aliases: Vec::new(),
             defined: true,
             data: None,
             relocations: Vec::new(),
@@ -132,7 +133,7 @@ impl Builder<'_> {
     pub fn barrier(&mut self) {
         let fence = |ordering| {
             Inst::new(Op::Fence, Type::VOID)
-                .with_imm(Access { align_log2: 0, ordering, scope: Scope::Workgroup }.to_imm())
+                .with_imm(Access { ordering, scope: Scope::Workgroup, ..Access::default() }.to_imm())
         };
         for inst in [
             fence(Ordering::Release),

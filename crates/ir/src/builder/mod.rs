@@ -152,7 +152,7 @@ impl Builder<'_> {
             _ => match ty.space() {
                 Some(space) => [Space::GENERIC, Space::GLOBAL, Space::LOCAL, Space::CONSTANT, Space::PRIVATE]
                     .contains(&space),
-                None => (1..=limits::INTEGER_BITS).contains(&ty.element_bits()),
+                None => (1..=limits::SCALAR_BITS).contains(&ty.element_bits()),
             },
         };
         if self.require(is_sound, "a type has a width, a length or an address space that is not supported") {

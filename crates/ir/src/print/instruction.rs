@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::{Named, TypeText, write_list};
 use crate::cfg::Cfg;
 use crate::spelling::{self, FAST};
-use crate::{Access, Aggregate, Block, Flags, FloatPred, FuncId, Function, GlobalId, Inst};
+use crate::{Access, Aggregate, Block, Flags, FloatPred, FuncId, Function, GlobalId, Inst, Promises};
 use crate::{Module, Op, Scope, Type, Value};
 
 pub(super) struct BodyText<'a> {
@@ -184,20 +184,33 @@ impl Display for BodyText<'_> {
                     write!(out, "%{number} = ")?;
                 }
                 self.instruction(out, block, value)?;
-                for flag in self.func[value].flags.iter() {
-                    if let Some(kind) = spelling::attachment::spell(flag) {
-                        write!(
-                            out,
-                            ", !{kind} !{{{}}}",
-                            if flag == Flags::LOOSE_ULP { "float 2.5" } else { "" }
-                        )?;
-                    }
-                }
+                write_attachments(out, &self.func[value])?;
                 writeln!(out)?;
             }
         }
         Ok(())
     }
+}
+
+/// The flags and promises that are written as metadata.
+fn write_attachments(out: &mut Formatter, inst: &Inst) -> Result {
+    for flag in inst.flags.iter() {
+        let contents = match flag {
+            Flags::LOOSE_ULP => "float 2.5",
+            Flags::NONTEMPORAL => "i32 1",
+            _ => "",
+        };
+        if let Some(kind) = spelling::attachment::spell(flag) {
+            write!(out, ", !{kind} !{{{contents}}}")?;
+        }
+    }
+    if matches!(inst.op, Op::AtomicRmw(_) | Op::CmpXchg) {
+        for promise in inst.access().promises.iter() {
+            let contents = if promise == Promises::NOT_PRIVATE { "i32 5, i32 6" } else { "" };
+            write!(out, ", !{} !{{{contents}}}", spelling::promise::spell(promise).unwrap_or_default())?;
+        }
+    }
+    Ok(())
 }
 
 impl Display for Operand<'_> {
@@ -220,7 +233,7 @@ impl Display for Operand<'_> {
                 let (open, members, close) = match module.aggregate(inst.ty) {
                     Some(Aggregate::Array { .. }) => ("[", members, "]"),
                     Some(Aggregate::Struct { packed: true, .. }) => ("<{ ", members, " }>"),
-                    Some(Aggregate::Struct { .. }) => ("{ ", members, " }"),
+                    Some(_) => ("{ ", members, " }"),
                     None if members.len() > 1 && members.iter().all(|&lane| lane == members[0]) => {
                         ("splat (", &members[..1], ")")
                     }

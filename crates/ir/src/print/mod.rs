@@ -8,7 +8,7 @@ mod instruction;
 use std::fmt::{Display, Formatter, Result, Write};
 
 use crate::read::is_word_byte;
-use crate::{AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Module, Param, Type};
+use crate::{AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Module, Param, Type, spelling};
 use instruction::BodyText;
 
 /// The text of a module.
@@ -23,6 +23,9 @@ pub fn print_function(module: &Module, func: &Function) -> String {
 
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        if let Some(layout) = &self.own_layout {
+            writeln!(out, "target datalayout = \"{layout}\"")?;
+        }
         if self.dialect == Dialect::Nvptx {
             writeln!(out, "target triple = \"nvptx64-nvidia-cuda\"\n")?;
         } else if self.dialect == Dialect::R600 {
@@ -34,6 +37,13 @@ impl Display for Module {
         for (index, func) in self.functions.values().enumerate() {
             let gap = if index == 0 && self.globals.is_empty() { "" } else { "\n" };
             write!(out, "{gap}{}", FunctionText(self, func))?;
+        }
+        if !self.printf_formats.is_empty() {
+            let numbers = (0..self.printf_formats.len()).map(|number| format!("!{number}"));
+            write_list(out, "\n!llvm.printf.fmts = !{", numbers, "}\n")?;
+        }
+        for (number, format) in self.printf_formats.iter().enumerate() {
+            writeln!(out, "!{number} = !{{!{}}}", Quoted(format.as_bytes()))?;
         }
         Ok(())
     }
@@ -50,6 +60,7 @@ impl Display for TypeText<'_> {
             Some(&Aggregate::Array { element, count }) => {
                 write!(out, "[{count} x {}]", Self(module, element))
             }
+            Some(Aggregate::Integer { bits }) => write!(out, "i{bits}"),
             // Named structs can share members, so that their text would be out of all proportion.
             Some(_) if module.parts_of(ty) > crate::limits::VALUE_PARTS => out.write_str("{ ... }"),
             Some(Aggregate::Struct { fields, packed }) => {
@@ -124,7 +135,12 @@ fn write_global(out: &mut Formatter, module: &Module, global: &Global) -> Result
             }
         },
     }
-    writeln!(out, ", align {}", global.align)
+    writeln!(out, ", align {}", global.align)?;
+    for alias in &global.aliases {
+        let pointer = module.pointer_type(global.space);
+        writeln!(out, "{} = alias i8, {pointer} {}", Named('@', alias), Named('@', &global.name))?;
+    }
+    Ok(())
 }
 
 /// The type and text of each run of bytes, and of each pointer, in a global's contents.
@@ -166,6 +182,10 @@ impl Display for FunctionText<'_> {
         for (index, param) in func.params.iter().enumerate() {
             out.write_str(if index == 0 { "" } else { ", " })?;
             write_param(out, module, param)?;
+            let places_argument = func.attributes.kernel && param.pointee.is_some();
+            if param.align > 1 || places_argument {
+                write!(out, " align {}", param.align)?;
+            }
             match param.name.as_str() {
                 "" => write!(out, " %{}", nameless.next().unwrap_or(0))?,
                 name => write!(out, " {}", Named('%', name))?,
@@ -187,7 +207,7 @@ fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
     if let Some(pointee) = param.pointee {
         write!(out, " {}({})", if param.copied { "byval" } else { "byref" }, TypeText(module, pointee))?;
     }
-    if param.align > 1 { write!(out, " align {}", param.align) } else { Ok(()) }
+    Ok(())
 }
 
 fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
@@ -215,12 +235,28 @@ fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
     if attributes.flush_f32 != attributes.flush_f16_f64 {
         pair("denormal-fp-math-f32", denormals(attributes.flush_f32))?;
     }
+    for (key, is_off) in
+        [("amdgpu-ieee", attributes.ieee_mode_off), ("amdgpu-dx10-clamp", attributes.dx10_clamp_off)]
+    {
+        if is_off {
+            pair(key, "false")?;
+        }
+    }
+    for key in attributes.unused_services.iter().filter_map(spelling::unused_service::spell) {
+        pair(key, "")?;
+    }
+    if attributes.reserved_lds > 0 {
+        pair("amdgpu-lds-size", &attributes.reserved_lds.to_string())?;
+    }
     for (key, value) in
         [("target-cpu", &attributes.target_cpu), ("target-features", &attributes.target_features)]
     {
         if !value.is_empty() {
             pair(key, value)?;
         }
+    }
+    if let Some(id) = attributes.lds_kernel_id {
+        write!(out, " !llvm.amdgcn.lds.kernel.id !{{i32 {id}}}")?;
     }
     match attributes.required_workgroup {
         Some([x, y, z]) => write!(out, " !reqd_work_group_size !{{i32 {x}, i32 {y}, i32 {z}}}"),

@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use super::Reader;
 use super::cursor::{Name, Parsed, refuse};
 use super::names::Names;
-use crate::{Block, Function, Inst, Loc, Op, Type, Value, limits};
+use crate::{Block, Function, Inst, Loc, Op, Promises, Type, Value, limits};
 
 /// A label, numbered when it is first mentioned. Blocks are numbered when they are defined.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub(super) struct Body<'a> {
     /// Each phi, and its part of `incoming`.
     pub phis: Vec<(Block, Value, Range<usize>)>,
     pub incoming: Vec<(Label, Value)>,
+    /// What the function's attributes promise about each of its floating-point atomics.
+    pub float_atomic_promises: Promises,
     values: Names<'a, Value>,
     label_names: Names<'a, Label>,
     labels: PrimaryMap<Label, LabelData<'a>>,
@@ -52,7 +54,7 @@ pub(super) struct Body<'a> {
     /// The number that the next nameless value or block takes.
     next_number: u32,
     /// Its instructions and blocks so far, and the members of its constants.
-    size: usize,
+    pub size: usize,
 }
 
 impl Default for Body<'_> {
@@ -73,6 +75,7 @@ impl<'a> Body<'a> {
             edges: Vec::new(),
             phis: Vec::new(),
             incoming: Vec::new(),
+            float_atomic_promises: Promises::empty(),
             values: Names::new(text_length),
             label_names: Names::new(text_length),
             labels: PrimaryMap::new(),
@@ -251,11 +254,13 @@ impl<'a> Reader<'a> {
         func: Function,
         params: &[Option<Name<'a>>],
         length: usize,
+        float_atomic_promises: Promises,
     ) -> Parsed<Function> {
         // Comments and long names make a body look larger than any can be.
         let length = length.min(8 * limits::INSTRUCTIONS);
         self.body = Body::new(func, length);
         self.body.loc = self.body.func.loc;
+        self.body.float_atomic_promises = float_atomic_promises;
         for (number, &name) in params.iter().enumerate() {
             self.define(name, Value::new(number))?;
         }
@@ -263,7 +268,7 @@ impl<'a> Reader<'a> {
         loop {
             self.block()?;
             while self.text.at_word("uselistorder") {
-                self.text.skip_statement()?;
+                self.text.skip_use_list_order()?;
             }
             if self.text.peek() == b'}' {
                 self.instructions += self.body.size;
@@ -323,7 +328,7 @@ impl<'a> Reader<'a> {
         let value = self.instruction()?;
         let attached = self.attachments()?;
         if value.index() >= before && !self.body.func[value].op.is_floating() {
-            self.body.func[value].flags |= attached;
+            self.body.func[value].flags |= attached.flags;
         }
         let Inst { op, ty, .. } = self.body.func[value];
         match name {

@@ -19,6 +19,10 @@ pub(super) enum Callee {
     Identity,
     /// `false`.
     Never,
+    /// A null pointer. A kernel has no caller, and all that it calls is inlined.
+    NoFrame,
+    /// A trap, whose argument is only a note.
+    NumberedTrap,
     /// The answer for an object whose size is not known.
     UnknownSize,
     /// This rounding, then a conversion to an integer.
@@ -65,9 +69,14 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.amdgcn.sched.barrier", Callee::Hint),
     ("llvm.amdgcn.sched.group.barrier", Callee::Hint),
     ("llvm.amdgcn.iglp.opt", Callee::Hint),
-    ("llvm.amdgcn.s.setprio", Callee::Hint),
-    ("llvm.amdgcn.s.sleep", Callee::Hint),
-    ("llvm.amdgcn.s.nop", Callee::Hint),
+    ("llvm.stackrestore", Callee::Hint),
+    ("llvm.stacksave", Callee::NoFrame),
+    ("llvm.returnaddress", Callee::NoFrame),
+    ("llvm.frameaddress", Callee::NoFrame),
+    ("llvm.ubsantrap", Callee::NumberedTrap),
+    ("llvm.amdgcn.unreachable", Callee::Hint),
+    ("llvm.ptr.annotation", Callee::Identity),
+    ("llvm.annotation", Callee::Identity),
     ("llvm.expect", Callee::Identity),
     ("llvm.expect.with.probability", Callee::Identity),
     ("llvm.launder.invariant.group", Callee::Identity),
@@ -149,9 +158,14 @@ impl Reader<'_> {
             Callee::Hint => self.text.skip_item().map(|()| (Arguments::new(), 1))?,
             _ => self.arguments()?,
         };
-        // Attributes and operand bundles.
-        while !matches!(self.text.peek(), b',' | b'}') && !self.text.at_line_start() && !self.at_instruction()
-        {
+        self.text.skip_attributes()?;
+        if self.text.peek() == b'[' {
+            if !matches!(callee, Callee::Hint) {
+                return refuse(
+                    self.text.loc(),
+                    "an operand bundle is supported only on a hint such as `llvm.assume`",
+                );
+            }
             self.text.skip_item()?;
         }
 
@@ -161,6 +175,8 @@ impl Reader<'_> {
             (Callee::Op(op), _) => self.operation(inst(op), &args, align),
             (Callee::Hint, _) => Ok(self.body.func.undef(ty)),
             (Callee::Never, _) if ty == Type::I1 => Ok(self.body.func.int(ty, 0)),
+            (Callee::NoFrame, _) if ty.space().is_some() => Ok(self.body.func.int(ty, 0)),
+            (Callee::NumberedTrap, _) => Ok(self.body.emit(inst(Op::Intrinsic(Intrinsic::Trap)), &[])),
             (Callee::UnknownSize, &[_, wants_least, ..]) if matches!(ty, Type::I32 | Type::I64) => {
                 let size = if self.body.func.as_const(wants_least) == Some(0) { -1 } else { 0 };
                 Ok(self.body.func.int(ty, size))
@@ -180,6 +196,8 @@ impl Reader<'_> {
                 let address = self.body.emit(to_integer, &[pointer]);
                 let masked = self.body.emit(and, &[address, mask]);
                 let change = self.body.emit(sub, &[masked, address]);
+                // The text may give a pointer into LDS or the stack 64 bits, where the IR has 32.
+                let change = self.converted(Op::Trunc, change, ty.with_element(Type::int(ty.element_bits())));
                 Ok(self.body.emit(Inst::new(Op::PtrAdd, ty), &[pointer, change]))
             }
             (Callee::BufferLoad { is_indexed }, _) => self.buffer_load(ty, &args, is_indexed),
@@ -212,13 +230,18 @@ impl Reader<'_> {
 
     fn callee(&mut self) -> Parsed<Callee> {
         let loc = self.text.loc();
-        match self.text.peek() {
-            b'@' => {}
+        let name = match self.text.peek() {
+            b'@' => self.text.name(b'@')?,
             _ if self.text.at_word("asm") => return refuse(loc, "inline assembly is not supported"),
+            _ if self.text.at_word("bitcast")
+                && let Some(name) = self.elsewhere(self.text.offset(), Self::name_behind_bitcasts)? =>
+            {
+                self.text.skip_constant()?;
+                name
+            }
             _ if self.at_operand() => return refuse(loc, "indirect calls are not supported"),
             _ => return self.text.expected("the function to call"),
-        }
-        let name = self.text.name(b'@')?;
+        };
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
@@ -230,13 +253,12 @@ impl Reader<'_> {
                 let Some(callee) = str::from_utf8(text).ok().and_then(find_intrinsic) else {
                     return refuse(loc, format!("unknown or unsupported intrinsic `@{name}`"));
                 };
-                if matches!(callee, Callee::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr)))
-                    && self.has_old_hidden_arguments()?
-                {
-                    return refuse(
-                        loc,
-                        "this IR expects the hidden arguments of code object version 4 or older; pass `-mcode-object-version=5` to clang",
-                    );
+                match callee {
+                    Callee::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr)) => {
+                        self.check_hidden_argument_layout(loc)?
+                    }
+                    Callee::Op(Op::Intrinsic(Intrinsic::KernargPtr)) => self.check_argument_layout(loc)?,
+                    _ => {}
                 }
                 self.outline.symbols.insert(name, Symbol::Intrinsic(callee));
                 Ok(callee)
@@ -255,7 +277,7 @@ impl Reader<'_> {
                 if this.text.eat_word("align") {
                     align = this.alignment()?;
                 } else {
-                    this.skip_attribute()?;
+                    this.text.skip_attribute()?;
                 }
             }
             if ty.space().is_some() {
@@ -264,12 +286,6 @@ impl Reader<'_> {
             this.operand(ty).map(|arg| args.push(arg))
         })?;
         Ok((args, least_align))
-    }
-
-    /// Passes `word`, `word(...)` or `"key"="value"`.
-    pub(super) fn skip_attribute(&mut self) -> Parsed<()> {
-        self.text.skip_item()?;
-        if self.text.eat(b'=') || self.text.peek() == b'(' { self.text.skip_item() } else { Ok(()) }
     }
 
     /// An intrinsic that is one operation. Some have a last argument that is no operand of it.
@@ -289,7 +305,7 @@ impl Reader<'_> {
                 inst.imm = last as u32;
             }
         }
-        Ok(self.body.emit(inst, args))
+        self.arithmetic(inst, args)
     }
 }
 

@@ -6,7 +6,7 @@ use super::Reader;
 use super::cursor::{Parsed, refuse, unescape};
 use super::outline::Symbol;
 use crate::print::TypeText;
-use crate::{Aggregate, BufferAccess, Inst, Loc, Op, Type, Value, limits, spelling};
+use crate::{AddrSpace, Aggregate, BufferAccess, Inst, Loc, Op, Type, Value, limits, spelling};
 
 impl Reader<'_> {
     /// A type, then a value of it.
@@ -51,8 +51,15 @@ impl Reader<'_> {
         }
         let word = self.text.peek_word();
         matches!(word, b"true" | b"false" | b"null" | b"undef" | b"poison" | b"zeroinitializer")
-            || matches!(word, b"splat" | b"c" | b"inf" | b"nan" | b"getelementptr" | [b'u', b'0', b'x', ..])
-            || spelling::cast::parse(word).or(spelling::binary::parse(word)).is_some()
+            || matches!(
+                word,
+                b"splat" | b"c" | b"inf" | b"nan" | b"getelementptr" | [b'u' | b's', b'0', b'x', ..]
+            )
+            || matches!(word, b"icmp" | b"fcmp" | b"dso_local_equivalent" | b"no_cfi" | b"blockaddress")
+            || spelling::cast::parse(word)
+                .or(spelling::binary::parse(word))
+                .or(spelling::listed::parse(word))
+                .is_some()
     }
 
     /// The bits of a plain number, if one comes next and `ty` can be one.
@@ -75,6 +82,9 @@ impl Reader<'_> {
         let is_scalar = !ty.is_vector() && !ty.is_aggregate();
         if !is_scalar {
             self.grow()?;
+            if let Some(bits) = self.module.wide_bits(ty).filter(|_| self.text.at_integer()) {
+                return self.wide_constant(ty, bits);
+            }
         }
         let word = self.text.peek_word();
         let bits = match word {
@@ -87,7 +97,7 @@ impl Reader<'_> {
                 self.text.expect_word("null").map(|()| 0)?
             }
             b"true" | b"false" if ty == Type::I1 => self.text.integer()?,
-            [b'u', b'0', b'x', ..] if is_scalar && ty.is_int() => self.text.integer()?,
+            [b'u' | b's', b'0', b'x', ..] if is_scalar && ty.is_int() => self.text.integer()?,
             b"inf" | b"nan" if is_scalar && ty.is_float() => self.text.float(ty)?,
             b"splat" if ty.is_vector() => return self.splat(ty),
             b"c" if ty.is_aggregate() => return self.string_constant(ty),
@@ -101,6 +111,14 @@ impl Reader<'_> {
     fn global_address(&mut self, ty: Type) -> Parsed<Value> {
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
         match self.symbol(name) {
+            Some(Symbol::Global(place)) if let Some(address) = self.globals[place].fixed_address => {
+                self.check_type(loc, format_args!("`@{name}`"), Type::ptr(AddrSpace::LOCAL), ty)?;
+                Ok(self.body.func.constant(ty, address.into()))
+            }
+            Some(Symbol::Expression { unit, offset }) => {
+                self.grow()?;
+                self.in_unit(unit, offset, |this| this.constant(ty))
+            }
             Some(Symbol::Global(place)) => {
                 let id = self.want_global(place)?;
                 let pointer = self.module.pointer_type(self.module.globals[id].space);
@@ -155,6 +173,7 @@ impl Reader<'_> {
         let (open, close, packed) = match self.module.aggregate(ty) {
             Some(Aggregate::Array { .. }) => (b'[', b']', false),
             Some(&Aggregate::Struct { packed, .. }) => (b'{', b'}', packed),
+            Some(Aggregate::Integer { .. }) => (b'{', b'}', false),
             None => (b'<', b'>', false),
         };
         let wanted = if ty.is_vector() { ty.lanes().into() } else { self.module.member_count(ty) };
@@ -210,7 +229,7 @@ impl Reader<'_> {
             let left = self.typed_operand()?;
             self.text.expect(b',')?;
             let right = self.typed_operand()?;
-            self.body.emit(Inst::new(op, ty).with_flags(flags), &[left, right])
+            self.arithmetic(Inst::new(op, ty).with_flags(flags), &[left, right])?
         } else {
             self.element_address(flags)?
         };

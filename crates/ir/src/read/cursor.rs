@@ -134,9 +134,15 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self, length: usize) {
         self.offset += length;
         self.offset += usize::from(self.peek() == b' ');
-        if self.peek() <= b' ' || self.peek() == b';' {
+        if self.peek() <= b' ' || matches!(self.peek(), b';' | b'/') {
             self.skip_space();
         }
+    }
+
+    /// The position of the token that follows the next `length` bytes.
+    pub fn after(mut self, length: usize) -> Self {
+        self.advance(length);
+        self
     }
 
     fn skip_space(&mut self) {
@@ -144,6 +150,7 @@ impl<'a> Cursor<'a> {
             match self.peek() {
                 b' ' | b'\n' | b'\r' | b'\t' => self.offset += 1,
                 b';' => self.scan_to_line_end(),
+                b'/' if self.scan_block_comment() => self.offset += 1,
                 _ => return,
             }
         }
@@ -288,13 +295,16 @@ impl<'a> Cursor<'a> {
         let (start, open) = (self.loc(), self.peek());
         let mut depth = 0usize;
         loop {
-            self.scan_to(|byte| (byte == open) | (byte == close) | (byte == b'"') | (byte == b';'));
+            self.scan_to(|byte| {
+                (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/')
+            });
             match self.peek() {
                 _ if self.at_end() => {
                     return refuse(start, format!("this `{}` is never closed", char::from(open)));
                 }
                 b'"' => self.scan_string()?,
                 b';' => self.scan_to_line_end(),
+                b'/' => _ = self.scan_block_comment(),
                 byte if byte == open => depth += 1,
                 _ if depth == 1 => break,
                 _ => depth -= 1,
@@ -321,24 +331,13 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Passes the rest of a statement at the top level.
-    pub fn skip_statement(&mut self) -> Parsed<()> {
-        self.skip_item()?;
-        while !self.at_statement_end() {
-            self.skip_item()?;
-        }
-        Ok(())
-    }
-
-    /// Outside brackets, a statement at the top level ends with its line, or where another starts.
-    pub fn at_statement_end(&self) -> bool {
-        let mut ahead = *self;
-        match self.peek() {
-            _ if self.at_end() || self.at_line_start() => true,
-            b'!' if self.peek_at(1) == b'{' => false,
-            sigil @ (b'@' | b'%' | b'!' | b'$') => ahead.name(sigil).is_ok() && ahead.peek() == b'=',
-            _ => matches!(self.peek_word(), b"define" | b"declare" | b"attributes" | b"target" | b"module"),
-        }
+    /// From the start of `/* ... */` to its last byte, if that is what comes next.
+    fn scan_block_comment(&mut self) -> bool {
+        let Some(inside) = self.rest().strip_prefix(b"/*") else { return false };
+        let length = inside.windows(2).position(|pair| pair == b"*/");
+        // One that is never closed takes the rest of the text.
+        self.offset += length.map_or(inside.len() + 1, |length| length + 3);
+        true
     }
 
     /// From an opening quote to the closing one.

@@ -6,6 +6,10 @@ use super::link::module_name;
 use super::outline::{GlobalPlace, Wanted};
 use crate::{AddrSpace, Global, GlobalId, Loc, Op, Relocation, Type, Value, limits};
 
+fn is_for_sanitizer(word: &[u8]) -> bool {
+    word.starts_with(b"sanitize_") || word.starts_with(b"no_sanitize_")
+}
+
 /// A global's first contents, as far as they are read.
 #[derive(Default)]
 struct Image {
@@ -29,19 +33,66 @@ impl Image {
     }
 }
 
+/// What follows a global's contents, as far as it matters.
+#[derive(Default)]
+pub(super) struct Properties {
+    align: Option<u64>,
+    /// Where the node of `!absolute_symbol` is named.
+    pub absolute_symbol: Option<usize>,
+}
+
 impl Reader<'_> {
+    /// Gives each variable with an `!absolute_symbol` its address. Link-time optimisation lays out LDS so.
+    pub(super) fn fix_lds_addresses(&mut self) -> Parsed<()> {
+        for place in 0..self.globals.len() {
+            let GlobalPlace { unit, start, absolute_symbol: Some(node), .. } = self.globals[place] else {
+                continue;
+            };
+            self.enter(unit);
+            let (global, _) = self.elsewhere(start, Self::global_header)?;
+            let address = match self.elsewhere(node, Self::metadata_numbers)?[..] {
+                [first, end] if end == first.wrapping_add(1) && global.space == AddrSpace::LOCAL => first,
+                _ => {
+                    return refuse(global.loc, "`!absolute_symbol` is supported only for one address in LDS");
+                }
+            };
+            let end = u32::try_from(global.size).map_or(u32::MAX, |size| size.saturating_add(address));
+            self.fixed_lds_bytes = self.fixed_lds_bytes.max(end);
+            self.globals[place].fixed_address = Some(address);
+        }
+        Ok(())
+    }
+
+    /// Reads all that follows a global's contents.
+    pub(super) fn global_properties(&mut self) -> Parsed<Properties> {
+        let mut properties = Properties::default();
+        while self.text.eat(b',') {
+            if self.text.eat(b'!') {
+                if self.text.word() == b"absolute_symbol" {
+                    properties.absolute_symbol = Some(self.text.offset());
+                }
+                self.text.skip_metadata()?;
+            } else if self.text.eat_word("align") {
+                properties.align = Some(self.alignment()?);
+            } else if self.text.eat_word("code_model") {
+                self.text.string()?;
+            } else if !self.text.skip_function_property()? {
+                self.text
+                    .keyword("a property such as `align`", |word| is_for_sanitizer(word).then_some(()))?;
+            }
+        }
+        self.text.skip_attributes()?;
+        Ok(properties)
+    }
+
     /// The global at `place`. Its contents may hold the addresses of others, so they are read later.
     pub(super) fn want_global(&mut self, place: usize) -> Parsed<GlobalId> {
         let GlobalPlace { unit, start, id, .. } = self.globals[place];
         if let Some(id) = id {
             return Ok(id);
         }
-        let (here, text) = (self.unit, self.text);
-        self.enter(unit);
-        self.text.seek(start);
-        let ((global, ty), offset) = (self.global_header()?, self.text.offset());
-        self.enter(here);
-        self.text = text;
+        let ((global, ty), offset) =
+            self.in_unit(unit, start, |this| Ok((this.global_header()?, this.text.offset())))?;
 
         self.data_bytes = self.data_bytes.saturating_add(global.size);
         if self.data_bytes > limits::DATA_BYTES {
@@ -72,15 +123,20 @@ impl Reader<'_> {
                 b"private" | b"internal" => exported = false,
                 b"external" | b"extern_weak" => defined = false,
                 b"externally_initialized" => host_writes = true,
+                b"thread_local" => return refuse(loc, "a `thread_local` global is not supported"),
                 _ => {}
             }
             self.text.skip_item()?;
         };
         let ty = if defined { self.ty()? } else { self.any_type()? };
+        self.check_storable(loc, ty)?;
         let (name, size, align) =
             (module_name(name, self.unit, !exported), self.module.size_of(ty), self.module.align_of(ty));
-        let (data, relocations) = (None, Vec::new());
-        Ok((Global { name, space, size, align, constant, exported, defined, data, relocations, loc }, ty))
+        let (aliases, data, relocations) = (Vec::new(), None, Vec::new());
+        Ok((
+            Global { name, space, size, align, constant, exported, aliases, defined, data, relocations, loc },
+            ty,
+        ))
     }
 
     pub(super) fn global_contents(&mut self, id: GlobalId, ty: Type) -> Parsed<()> {
@@ -93,13 +149,11 @@ impl Reader<'_> {
             let global = &mut self.module.globals[id];
             (global.data, global.relocations) = (Some(image.bytes), image.relocations);
         }
-        while !self.text.at_statement_end() {
-            if self.text.eat_word("align") {
-                self.module.globals[id].align = self.alignment()?;
-            } else {
-                self.text.skip_item()?;
-            }
-        }
+        let stated_align = self.global_properties()?.align;
+        let global = &mut self.module.globals[id];
+        global.align = stated_align.unwrap_or(global.align);
+        // No other object can define LDS, so to declare some is to ask for it.
+        global.defined |= global.space == AddrSpace::LOCAL && global.size > 0;
         Ok(())
     }
 
@@ -120,6 +174,12 @@ impl Reader<'_> {
     fn fill(&mut self, image: &mut Image, ty: Type, position: u64) -> Parsed<()> {
         if let Some(bits) = self.literal(ty)? {
             image.put(position, ty.bits(), bits);
+            return Ok(());
+        }
+        if let Some(bits) = self.module.wide_bits(ty).filter(|_| self.text.at_integer()) {
+            for (limb, start) in self.text.limbs(bits)?.into_iter().zip((0..bits).step_by(64)) {
+                image.put(position + u64::from(start), (bits - start).min(64), limb.into());
+            }
             return Ok(());
         }
         match self.text.peek_word() {
@@ -155,7 +215,7 @@ impl Reader<'_> {
                 (Op::Undef, _) => return Ok(()),
                 (Op::Const, _) => {
                     let bits = func.as_const(value).unwrap_or(0).wrapping_add_signed(addend.into());
-                    image.put(position, width.min(limits::INTEGER_BITS), bits);
+                    image.put(position, width.min(limits::SCALAR_BITS), bits);
                     return Ok(());
                 }
                 (Op::GlobalAddr, _) if is_wide(value) && position.is_multiple_of(8) => {
@@ -167,6 +227,7 @@ impl Reader<'_> {
                     addend = addend.wrapping_add(func.as_signed(offset).unwrap_or(0));
                     value = base;
                 }
+                (Op::PtrToInt, &[source]) if func[source].op == Op::Const => value = source,
                 (Op::AddrSpaceCast | Op::PtrToInt | Op::IntToPtr, &[source])
                     if is_wide(source) && is_wide(value) =>
                 {

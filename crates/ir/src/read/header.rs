@@ -1,18 +1,9 @@
-//! A function's header: its parameters and the attributes that change its code.
+//! A function's header: its parameters, and all that stands between them and the body.
 
 use super::Reader;
-use super::cursor::{Name, Parsed, refuse, shown, unescape};
-use super::nvvm::LaunchBounds;
-use crate::{Attributes, Function, Loc, Param, limits};
-
-/// Attributes as they are gathered.
-#[derive(Default)]
-struct Gathered {
-    attributes: Attributes,
-    /// The mode for `float` alone, which overrides the general one wherever it stands.
-    flush_f32: Option<bool>,
-    bounds: LaunchBounds,
-}
+use super::attributes::Gathered;
+use super::cursor::{Name, Parsed, refuse, shown};
+use crate::{Attributes, Function, Param, limits};
 
 impl<'a> Reader<'a> {
     pub(super) fn function(&mut self, index: usize) -> Parsed<Function> {
@@ -28,7 +19,7 @@ impl<'a> Reader<'a> {
         let (mut params, mut names) = (Vec::new(), Vec::new());
         self.text.expect(b'(')?;
         self.list(b')', |this| {
-            let (param, name) = this.parameter()?;
+            let (param, name) = this.parameter(kernel)?;
             params.push(param);
             names.push(name);
             if params.len() > limits::PARAMETERS {
@@ -44,23 +35,28 @@ impl<'a> Reader<'a> {
         if body_length == 0 {
             return Ok(func);
         }
-        func.attributes = Attributes { kernel, ..self.function_attributes(bounds)? };
-        self.function_body(func, &names, body_length)
+        let reserved_lds = if kernel { self.fixed_lds_bytes } else { 0 };
+        let attributes = Attributes { kernel, reserved_lds, ..Attributes::default() };
+        let mut gathered = Gathered { attributes, bounds, ..Gathered::default() };
+        self.rest_of_header(&mut gathered)?;
+        func.attributes = gathered.attributes;
+        self.function_body(func, &names, body_length, gathered.float_atomic_promises)
     }
 
-    fn parameter(&mut self) -> Parsed<(Param, Option<Name<'a>>)> {
+    fn parameter(&mut self, is_kernel: bool) -> Parsed<(Param, Option<Name<'a>>)> {
         if self.text.at_word("...") {
             return refuse(
                 self.text.loc(),
                 "functions with a variable number of arguments are not supported",
             );
         }
-        let mut param = Param::new(self.ty()?);
+        let (loc, ty) = (self.text.loc(), self.ty()?);
+        let (mut param, mut stated_align) = (Param::new(ty), None);
         while !matches!(self.text.peek(), b'%' | b',' | b')') {
             match self.text.peek_word() {
                 b"align" => {
                     self.text.word();
-                    param.align = self.alignment()?;
+                    stated_align = Some(self.alignment()?);
                 }
                 word @ (b"byval" | b"byref") => {
                     self.text.word();
@@ -68,15 +64,23 @@ impl<'a> Reader<'a> {
                     (param.pointee, param.copied) = (Some(self.ty()?), word == b"byval");
                     self.text.expect(b')')?;
                 }
+                b"alignstack" if is_kernel => {
+                    return refuse(self.text.loc(), "`alignstack` on a kernel's parameter is not supported");
+                }
                 word if word.is_empty() && self.text.peek() != b'"' => {
                     return self.text.expected("a parameter's name");
                 }
                 word => {
                     param.noalias |= word == b"noalias";
                     param.readonly |= matches!(word, b"readonly" | b"readnone");
-                    self.skip_attribute()?;
+                    self.harmless_attribute()?;
                 }
             }
+        }
+        let natural_align = param.pointee.filter(|_| is_kernel).map(|pointee| self.module.align_of(pointee));
+        param.align = stated_align.or(natural_align).unwrap_or(1);
+        if is_kernel && param.pointee.is_none() {
+            self.check_storable(loc, ty)?;
         }
         let name = if self.text.peek() == b'%' { Some(self.text.name(b'%')?) } else { None };
         if let Some(text @ Name::Text(_)) = name {
@@ -86,55 +90,38 @@ impl<'a> Reader<'a> {
     }
 
     /// Everything between the parameters and the body.
-    fn function_attributes(&mut self, bounds: LaunchBounds) -> Parsed<Attributes> {
-        let mut gathered = Gathered { bounds, ..Gathered::default() };
+    fn rest_of_header(&mut self, gathered: &mut Gathered) -> Parsed<()> {
         while self.text.peek() != b'{' {
-            if self.text.eat(b'#') {
-                // As in LLVM, a group that is never defined is empty.
-                let number = self.text.number()?;
-                if let Some(&offset) = self.outline.attribute_groups.get(&number) {
-                    self.elsewhere(offset, |this| this.attribute_group(&mut gathered))?;
-                }
-            } else if !self.text.eat(b'!') {
-                self.attribute(&mut gathered)?;
-            } else if self.text.word() == b"reqd_work_group_size" {
-                gathered.attributes.required_workgroup = Some(self.workgroup_shape()?);
-            } else {
-                self.skip_metadata()?;
+            if let word @ (b"prefix" | b"prologue" | b"gc") = self.text.peek_word() {
+                return refuse(self.text.loc(), format!("`{}` on a function is not supported", shown(word)));
+            } else if self.text.eat(b'!') {
+                self.function_metadata(&mut gathered.attributes)?;
+            } else if !self.text.skip_function_property()? {
+                self.function_attribute(gathered)?;
             }
         }
-        let Gathered { mut attributes, flush_f32, bounds } = gathered;
-        bounds.apply(&mut attributes);
-        Ok(Attributes { flush_f32: flush_f32.unwrap_or(attributes.flush_f16_f64), ..attributes })
+        gathered.bounds.apply(&mut gathered.attributes);
+        gathered.denormals.apply(&mut gathered.attributes)
     }
 
-    fn attribute_group(&mut self, gathered: &mut Gathered) -> Parsed<()> {
-        self.text.expect(b'{')?;
-        while self.text.peek() != b'}' {
-            self.attribute(gathered)?;
-        }
-        Ok(())
-    }
-
-    fn attribute(&mut self, gathered: &mut Gathered) -> Parsed<()> {
-        if self.text.peek() != b'"' {
-            return self.text.skip_item();
-        }
-        let (loc, key) = (self.text.loc(), self.text.string()?);
-        let value = if self.text.eat(b'=') { self.text.string()? } else { b"" };
-        let text = || String::from_utf8_lossy(&unescape(value)).into_owned();
-        let flushes = || value.starts_with(b"preserve-sign") || value.starts_with(b"positive-zero");
-        let attributes = &mut gathered.attributes;
-        match key {
-            b"amdgpu-flat-work-group-size" => attributes.max_workgroup_size = Some(range(loc, value)?.1),
-            b"amdgpu-waves-per-eu" => attributes.waves_per_simd = Some(range(loc, value)?),
-            b"uniform-work-group-size" => attributes.whole_workgroups = value != b"false",
-            b"denormal-fp-math" => attributes.flush_f16_f64 = flushes(),
-            b"denormal-fp-math-f32" => gathered.flush_f32 = Some(flushes()),
-            b"target-cpu" => attributes.target_cpu = text(),
-            b"target-features" => attributes.target_features = text(),
-            [b'n', b'v', b'v', b'm', b'.', bound @ ..] => gathered.bounds.attribute(loc, bound, value)?,
-            _ => {}
+    /// One `kind !node`. Unlike an instruction's metadata, a kernel's may tell the runtime what to do.
+    fn function_metadata(&mut self, attributes: &mut Attributes) -> Parsed<()> {
+        let loc = self.text.loc();
+        match self.text.word() {
+            b"reqd_work_group_size" => attributes.required_workgroup = Some(self.workgroup_shape()?),
+            b"llvm.amdgcn.lds.kernel.id" => {
+                attributes.lds_kernel_id = self.metadata_numbers()?.first().copied()
+            }
+            b"kernel_arg_base_type" | b"kernel_arg_type_qual" if attributes.kernel => {
+                self.check_opencl_arguments()?
+            }
+            b"associated" if attributes.kernel => {
+                return refuse(
+                    loc,
+                    "`!associated` marks a kernel that other kernels launch, which is not supported",
+                );
+            }
+            _ => self.text.skip_metadata()?,
         }
         Ok(())
     }
@@ -147,16 +134,20 @@ impl<'a> Reader<'a> {
         })?;
         sizes.try_into().or_else(|_| refuse(loc, "`!reqd_work_group_size` needs three sizes"))
     }
-}
 
-/// `least,most`, or `least` alone.
-fn range(loc: Loc, value: &[u8]) -> Parsed<(u32, u32)> {
-    let numbers = str::from_utf8(value).ok().and_then(|text| match text.split_once(',') {
-        Some((least, most)) => least.trim().parse().ok().zip(most.trim().parse().ok()),
-        None => text.trim().parse().ok().zip(Some(u32::MAX)),
-    });
-    numbers.map_or_else(
-        || refuse(loc, format!("expected a range such as \"1,256\", found \"{}\"", shown(value))),
-        Ok,
-    )
+    /// Refuses the OpenCL arguments for which a runtime passes an object of its own, if the metadata asks for one.
+    fn check_opencl_arguments(&mut self) -> Parsed<()> {
+        self.metadata_members(|this| {
+            this.text.expect(b'!')?;
+            let (loc, name) = (this.text.loc(), this.text.string()?);
+            let is_image = matches!(name, [b'i', b'm', b'a', b'g', b'e', b'1'..=b'3', b'd', .., b't']);
+            if is_image || matches!(name, b"sampler_t" | b"queue_t" | b"pipe") {
+                return refuse(
+                    loc,
+                    format!("a kernel argument of the kind `{}` is not supported", shown(name)),
+                );
+            }
+            Ok(())
+        })
+    }
 }

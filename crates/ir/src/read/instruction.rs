@@ -9,7 +9,7 @@ use super::Reader;
 use super::body::Label;
 use super::cursor::{Parsed, refuse, shown};
 use crate::print::TypeText;
-use crate::{Flags, FloatPred, Inst, Op, Type, Value, spelling};
+use crate::{AddrSpace, Flags, FloatPred, Inst, Op, Type, Value, spelling};
 
 impl Reader<'_> {
     /// Reads an instruction, and returns the value that its name stands for.
@@ -47,7 +47,7 @@ impl Reader<'_> {
                 let flags = self.flags();
                 if let Some(op) = spelling::binary::parse(word) {
                     let (ty, args) = self.operand_pair()?;
-                    Ok(self.body.emit(Inst::new(op, ty).with_flags(flags), &args))
+                    self.arithmetic(Inst::new(op, ty).with_flags(flags), &args)
                 } else if let Some(op) = spelling::cast::parse(word) {
                     self.cast(op, flags)
                 } else if let Some(op) = spelling::listed::parse(word) {
@@ -57,16 +57,6 @@ impl Reader<'_> {
                 }
             }
         }
-    }
-
-    /// Whether an instruction comes next, which may follow a call on its line. One that is left out here has
-    /// no effect unless it has a name.
-    pub(super) fn at_instruction(&self) -> bool {
-        const WITH_EFFECT: &str = "load store atomicrmw cmpxchg wavelift.cmpxchg fence call tail musttail notail \
-                                   br switch ret unreachable";
-        self.text.peek() == b'%'
-            || (self.text.peek().is_ascii_lowercase()
-                && WITH_EFFECT.split(' ').any(|word| self.text.at_word(word)))
     }
 
     /// The words such as `nsw` and `fast` that come next.
@@ -92,28 +82,6 @@ impl Reader<'_> {
             self.text = ahead;
         }
         found
-    }
-
-    /// Reads an instruction's metadata, and returns the flags that it stands for.
-    #[inline]
-    pub(super) fn attachments(&mut self) -> Parsed<Flags> {
-        let mut flags = Flags::empty();
-        while self.text.eat(b',') {
-            self.text.expect(b'!')?;
-            match spelling::attachment::parse(self.text.word()) {
-                Some(Flags::LOOSE_ULP) => self.metadata_members(|this| {
-                    this.text.expect_word("float")?;
-                    let ulps = f32::from_bits(this.text.float(Type::F32)? as u32);
-                    flags.set(Flags::LOOSE_ULP, ulps >= 2.5);
-                    Ok(())
-                })?,
-                flag => {
-                    flags |= flag.unwrap_or_default();
-                    self.skip_metadata()?;
-                }
-            }
-        }
-        Ok(flags)
     }
 
     /// `i32 %a, %b`.
@@ -152,7 +120,7 @@ impl Reader<'_> {
         let flags = self.flags();
         let op = self.predicate(keyword)?;
         let (ty, args) = self.operand_pair()?;
-        Ok(self.body.emit(Inst::new(op, ty.with_element(Type::I1)).with_flags(flags), &args))
+        self.arithmetic(Inst::new(op, ty.with_element(Type::I1)).with_flags(flags), &args)
     }
 
     pub(super) fn cast(&mut self, op: Op, flags: Flags) -> Parsed<Value> {
@@ -167,11 +135,27 @@ impl Reader<'_> {
         {
             return Ok(self.body.func.constant(ty, bits));
         }
+        if op == Op::AddrSpaceCast
+            && let Some(null) = self.cast_null(source, ty)
+        {
+            return Ok(null);
+        }
         // A cast between typed pointers changes nothing.
         if op == Op::Bitcast && ty == self.type_of(source) && ty.space().is_some() {
             return Ok(self.body.copy_of(source));
         }
-        Ok(self.body.emit(Inst::new(op, ty).with_flags(flags), &[source]))
+        self.arithmetic(Inst::new(op, ty).with_flags(flags), &[source])
+    }
+
+    /// The null pointer of type `ty`, if `source` is a null pointer. In LDS and on the stack, address 0 is a real
+    /// place, so there null is all ones.
+    fn cast_null(&mut self, source: Value, ty: Type) -> Option<Value> {
+        let null_of = |ty: Type| match ty.space().filter(|_| !ty.is_vector())? {
+            AddrSpace::LOCAL | AddrSpace::PRIVATE => Some(u32::MAX.into()),
+            _ => Some(0),
+        };
+        let (old_null, new_null) = (null_of(self.type_of(source))?, null_of(ty)?);
+        (self.body.func.as_const(source)? == old_null).then(|| self.body.func.constant(ty, new_null))
     }
 
     pub(super) fn listed(&mut self, op: Op, flags: Flags) -> Parsed<Value> {
@@ -289,6 +273,9 @@ impl Reader<'_> {
             args.push(self.typed_operand()?);
             self.text.expect(b',')?;
             self.successor()?;
+        }
+        if self.module.wide_bits(self.type_of(args[0])).is_some() {
+            self.number_wide_cases(&mut args)?;
         }
         Ok(self.body.emit(Inst::new(Op::Switch, Type::VOID), &args))
     }

@@ -3,9 +3,9 @@
 //! A name that several texts share comes to mean its strongest definition, as in a linker. Only what is
 //! reached gets a place, so a large library costs no more than its outline.
 
-use super::Reader;
 use super::cursor::{Cursor, Name, Parsed, refuse};
-use super::outline::{Outline, Symbol, Wanted};
+use super::outline::{FunctionPlace, Outline, Symbol, Wanted};
+use super::{Reader, Reading};
 use crate::collections::Lookup;
 use crate::{FuncId, Function, Loc, Type};
 
@@ -65,6 +65,22 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Parses something at `offset` in the text with this index, and comes back.
+    pub(super) fn in_unit<T>(
+        &mut self,
+        unit: usize,
+        offset: usize,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let (here, text) = (self.unit, self.text);
+        self.enter(unit);
+        self.text.seek(offset);
+        let parsed = parse(self);
+        self.enter(here);
+        self.text = text;
+        parsed
+    }
+
     /// Makes each shared name mean one thing in every text.
     pub(super) fn resolve(&mut self) -> Parsed<()> {
         // Two texts may spell one name with different escapes.
@@ -104,23 +120,60 @@ impl<'a> Reader<'a> {
     }
 
     /// Asks for the first text's globals and for all kernels, so that they are read in that order.
-    pub(super) fn want_roots(&mut self) -> Parsed<()> {
-        for place in 0..self.globals.len() {
-            if self.globals[place].unit == 0 && !self.globals[place].superseded {
-                self.want_global(place)?;
+    pub(super) fn want_roots(&mut self, reading: Reading) -> Parsed<()> {
+        for index in 0..self.globals.len() {
+            let place = &self.globals[index];
+            if place.unit == 0 && !place.superseded && place.fixed_address.is_none() {
+                self.want_global(index)?;
+            }
+        }
+        for unit in 0..self.units.len() {
+            self.enter(unit);
+            for alias in std::mem::take(&mut self.outline.exported_aliases) {
+                self.export_alias(alias)?;
             }
         }
         self.module.functions.reserve(self.functions.len());
-        let has_kernel = self.functions.iter().any(|place| place.kernel);
+        let wants_all = reading == Reading::KernelsOrAll && !self.functions.iter().any(|place| place.kernel);
         for index in 0..self.functions.len() {
             match &self.functions[index] {
                 place if place.superseded => {}
-                place if place.kernel || place.unit == 0 && !has_kernel => _ = self.want_function(index),
+                place if place.kernel || wants_all => _ = self.want_function(index),
                 place if place.unit == 0 => _ = self.function_id(index),
                 _ => {}
             }
         }
         self.wanted.reverse();
+        Ok(())
+    }
+
+    /// Lets the host find a kernel or a variable by the name of `alias`. If its own name is local, this replaces it.
+    fn export_alias(&mut self, Export { loc, name, linkage }: Export<'a>) -> Parsed<()> {
+        // Another text may have a stronger claim to the name.
+        if !matches!(self.outline.symbols.get(&name), Some(Symbol::Alias(_) | Symbol::Expression { .. })) {
+            return Ok(());
+        }
+        match self.symbol(name) {
+            Some(Symbol::Function(place)) if self.functions[place].kernel => {
+                let kernel = &mut self.functions[place];
+                kernel.superseded |= kernel.linkage == Linkage::Local;
+                let copy = FunctionPlace { name, linkage, superseded: false, ..kernel.clone() };
+                self.functions.push(copy);
+            }
+            Some(Symbol::Global(place)) if self.unit == 0 && self.globals[place].fixed_address.is_none() => {
+                let id = self.want_global(place)?;
+                let (global, name) = (&mut self.module.globals[id], symbol_name(name));
+                if std::mem::replace(&mut global.exported, true) {
+                    global.aliases.push(name);
+                } else {
+                    global.name = name;
+                }
+            }
+            Some(Symbol::Expression { .. }) if self.unit == 0 => {
+                return refuse(loc, "an exported alias of a constant expression is not supported");
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -149,5 +202,11 @@ impl<'a> Reader<'a> {
 
 /// Several texts may each have a local symbol of one name.
 pub(super) fn module_name(name: Name, unit: usize, is_local: bool) -> String {
-    if is_local && unit > 0 { format!("{}${unit}", name.decoded()) } else { name.decoded() }
+    if is_local && unit > 0 { format!("{}${unit}", symbol_name(name)) } else { symbol_name(name) }
+}
+
+/// A first byte of 1 only tells LLVM to take the rest as it is.
+fn symbol_name(name: Name) -> String {
+    let name = name.decoded();
+    name.strip_prefix('\x01').map(str::to_owned).unwrap_or(name)
 }

@@ -19,7 +19,11 @@ impl Reader<'_> {
         let (mut address, mut constant_offset, mut add_flags) = (base, 0u64, flags);
         let mut is_first = true;
         while self.another_operand() {
-            let (loc, index) = (self.text.loc(), self.typed_operand()?);
+            self.text.eat_word("inrange");
+            let (loc, mut index) = (self.text.loc(), self.typed_operand()?);
+            if self.module.wide_bits(self.type_of(index)).is_some() {
+                index = self.arithmetic(Inst::new(Op::Trunc, offset_type), &[index])?;
+            }
             if !self.type_of(index).is_int() {
                 return refuse(loc, "an index must be an integer");
             }
@@ -118,6 +122,7 @@ impl Reader<'_> {
 
     /// A slot is always in private memory. One in the generic space is read as a slot and a cast.
     pub(super) fn alloca(&mut self) -> Parsed<Value> {
+        self.text.eat_word("swifterror");
         let ty = self.ty()?;
         let (mut count, mut align, mut space) = (1, self.module.align_of(ty), AddrSpace::GENERIC);
         while self.another_operand() {
@@ -147,9 +152,19 @@ impl Reader<'_> {
         }
     }
 
-    /// The number behind `align`.
+    /// The number behind `align`, which may stand in parentheses.
     #[inline]
     pub(super) fn alignment(&mut self) -> Parsed<u64> {
+        if !self.text.eat(b'(') {
+            return self.bare_alignment();
+        }
+        let align = self.bare_alignment()?;
+        self.text.expect(b')')?;
+        Ok(align)
+    }
+
+    #[inline]
+    fn bare_alignment(&mut self) -> Parsed<u64> {
         let loc = self.text.loc();
         match self.text.number()? {
             align if align.is_power_of_two() && align <= limits::ALIGNMENT => Ok(align),
@@ -181,10 +196,13 @@ impl Reader<'_> {
         let op = self.text.keyword("an atomic operation such as `add`", spelling::atomic_op::parse)?;
         let args = [self.typed_operand()?, self.next_operand()?];
         let ty = self.type_of(args[1]);
-        let access = self.access(ty, true)?;
-        Ok(self
-            .body
-            .emit(Inst::new(Op::AtomicRmw(op), ty).with_flags(flags).with_imm(access.to_imm()), &args))
+        let mut access = self.access(ty, true)?;
+        access.promises = self.attachments()?.promises;
+        if ty.is_float() {
+            access.promises |= self.body.float_atomic_promises;
+        }
+        let inst = Inst::new(Op::AtomicRmw(op), ty).with_flags(flags).with_imm(access.to_imm());
+        Ok(self.body.emit(inst, &args))
     }
 
     /// The IR's own form, which gives the old value alone.
@@ -193,8 +211,8 @@ impl Reader<'_> {
         let flags = self.volatility();
         let args = [self.typed_operand()?, self.next_operand()?, self.next_operand()?];
         let ty = self.type_of(args[1]);
-        let access = self.access(ty, true)?;
-        let flags = flags | self.attachments()?;
+        let mut access = self.access(ty, true)?;
+        access.promises = self.attachments()?.promises;
         Ok(self.body.emit(Inst::new(Op::CmpXchg, ty).with_flags(flags).with_imm(access.to_imm()), &args))
     }
 
@@ -222,6 +240,7 @@ impl Reader<'_> {
     /// What follows the operands of an access to a `ty`: the scope, orderings and alignment.
     #[inline]
     fn access(&mut self, ty: Type, atomic: bool) -> Parsed<Access> {
+        self.check_storable(self.body.loc, ty)?;
         let (scope, ordering) = if atomic { (self.scope()?, self.ordering()?) } else { Default::default() };
         let align = if self.another_operand() {
             self.text.expect_word("align")?;
@@ -246,7 +265,7 @@ impl Reader<'_> {
     /// One ordering, or what the two of a compare-and-swap ask for together.
     fn ordering(&mut self) -> Parsed<Ordering> {
         let success = self.text.keyword("an ordering such as `monotonic`", spelling::ordering::parse)?;
-        let failure = spelling::ordering::parse(self.text.peek_word()).filter(|_| !self.text.at_line_start());
+        let failure = spelling::ordering::parse(self.text.peek_word());
         let Some(failure) = failure else { return Ok(success) };
         self.text.word();
         Ok(match (success, failure) {

@@ -6,14 +6,18 @@
 //! Several texts are [linked](mod@link) between the two passes, and kernels can be read [ahead] on other threads.
 //!
 //! The IR is smaller than LLVM's, so some things change on the way in: `getelementptr` becomes byte
-//! arithmetic, constant expressions become instructions, and hints vanish.
+//! arithmetic, constant expressions become instructions, [wide] integers become arithmetic on their limbs, and
+//! hints vanish.
 
 mod ahead;
+mod attachments;
+mod attributes;
 mod body;
 mod buffer;
 mod call;
 mod constant;
 mod cursor;
+mod denormals;
 mod global;
 mod header;
 mod instruction;
@@ -25,7 +29,10 @@ mod memory;
 mod names;
 mod nvvm;
 mod outline;
+mod skip;
+mod target;
 mod types;
+mod wide;
 
 use body::Body;
 pub(crate) use cursor::is_word_byte;
@@ -36,36 +43,52 @@ pub(crate) use literal::narrow;
 use outline::{FunctionPlace, GlobalPlace, Outline, Wanted};
 
 use crate::collections::Lookup;
-use crate::{Error, Loc, Module, Source, limits, source, verify};
+use crate::{Error, FuncId, Loc, Module, Source, limits, source, verify};
 
 /// Reads and verifies a module.
 ///
 /// Only the kernels and the functions that they reach get a body. If there is no kernel, all do.
 pub fn read(text: impl AsRef<[u8]>) -> Result<Module, Error> {
-    link(&[Source { name: "", text: text.as_ref() }])
+    verified(parse(&[Source { name: "", text: text.as_ref() }], Reading::KernelsOrAll))
 }
 
-/// Reads several texts into one verified module: the first as [`read`] does, and of the others their
-/// kernels and whatever is reached.
+/// Reads several texts into one verified module: the globals of the first, the kernels of all, and whatever
+/// those reach.
 pub fn link(sources: &[Source]) -> Result<Module, Error> {
-    let module = parse(sources, false).map_err(|error| error.of_input())?;
-    verify(&module).map_err(Error::of_input)?;
-    Ok(module)
+    verified(parse(sources, Reading::Kernels))
 }
 
 /// The same, on the threads of the current `rayon` pool.
 pub fn link_in_parallel(sources: &[Source]) -> Result<Module, Error> {
     // The words of a refusal can depend on what was read before, so they come from a reading in order.
-    let module = parse(sources, true).or_else(|_| parse(sources, false)).map_err(|error| error.of_input())?;
+    let module = parse(sources, Reading::KernelsInParallel).or_else(|_| parse(sources, Reading::Kernels));
+    let module = module.map_err(|error| error.of_input())?;
     verify::verify_in_parallel(&module).map_err(Error::of_input)?;
     Ok(module)
 }
 
-fn parse(sources: &[Source], is_parallel: bool) -> Parsed<Module> {
+fn verified(module: Parsed<Module>) -> Result<Module, Error> {
+    let module = module.map_err(|error| error.of_input())?;
+    verify(&module).map_err(Error::of_input)?;
+    Ok(module)
+}
+
+/// Which functions are read, and how.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Kernels,
+    KernelsInParallel,
+    /// All functions of a text that has no kernel.
+    KernelsOrAll,
+}
+
+fn parse(sources: &[Source], reading: Reading) -> Parsed<Module> {
     let mut reader = Reader::outlined(sources)?;
     reader.resolve()?;
-    reader.want_roots()?;
-    let mut ahead = if is_parallel { reader.read_ahead() } else { Lookup::default() };
+    reader.fix_lds_addresses()?;
+    reader.want_roots(reading)?;
+    let mut ahead =
+        if reading == Reading::KernelsInParallel { reader.read_ahead() } else { Lookup::default() };
     while let Some(wanted) = reader.wanted.pop() {
         match wanted {
             Wanted::Contents { id, ty, unit, offset } => {
@@ -108,6 +131,11 @@ struct Reader<'a> {
     units: Vec<Unit<'a>>,
     functions: Vec<FunctionPlace<'a>>,
     globals: Vec<GlobalPlace>,
+    alias_count: usize,
+    /// The end of the last variable that has a fixed address in LDS.
+    fixed_lds_bytes: u32,
+    /// The functions that divide wide integers, by their number of limbs.
+    dividers: Lookup<usize, FuncId>,
     module: Module,
     /// The function being read.
     body: Body<'a>,
@@ -142,6 +170,9 @@ impl<'a> Reader<'a> {
             units,
             functions: Vec::new(),
             globals: Vec::new(),
+            alias_count: 0,
+            fixed_lds_bytes: 0,
+            dividers: Lookup::default(),
             module: Module::default(),
             body: Body::default(),
             wanted: Vec::new(),
@@ -156,6 +187,11 @@ impl<'a> Reader<'a> {
             reader.enter(unit);
             reader.read_outline()?;
             reader.read_annotations()?;
+            reader.read_printf_formats()?;
+        }
+        for unit in 0..sources.len() {
+            reader.enter(unit);
+            reader.read_data_layout()?;
         }
         Ok(reader)
     }

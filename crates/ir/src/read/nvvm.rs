@@ -2,10 +2,10 @@
 
 use super::Reader;
 use super::call::Callee;
-use super::cursor::{Name, Parsed, refuse};
+use super::cursor::{Name, Parsed, refuse, shown};
 use super::outline::Symbol;
 use crate::{Access, AtomicOp, Attributes, Dialect, Flags, Inst, IntPred, Intrinsic, Loc, Op, Ordering};
-use crate::{Scope, Type, Value};
+use crate::{Promises, Scope, Type, Value};
 
 /// An `llvm.nvvm` intrinsic that other operations stand for.
 #[derive(Clone, Copy)]
@@ -58,6 +58,7 @@ pub(super) const REWRITTEN: &[(&str, Callee)] = &[
     ("read.ptx.sreg.nctaid.y", own(Intrinsic::WorkgroupCountY)),
     ("read.ptx.sreg.nctaid.z", own(Intrinsic::WorkgroupCountZ)),
     ("read.ptx.sreg.warpsize", own(Intrinsic::WavefrontSize)),
+    ("exit", own(Intrinsic::Exit)),
     ("isspacep.shared", own(Intrinsic::IsShared)),
     ("isspacep.local", own(Intrinsic::IsPrivate)),
     // To be aligned is a promise that nothing needs to rely on.
@@ -150,6 +151,10 @@ pub(super) const REWRITTEN: &[(&str, Callee)] = &[
     ("lg2.approx.ftz.f", own(Intrinsic::Log2)),
 ];
 
+/// The annotations that make a variable or a parameter into one of the driver's own objects.
+const REFUSED_ANNOTATIONS: [&[u8]; 7] =
+    [b"managed", b"texture", b"surface", b"sampler", b"rdoimage", b"wroimage", b"rdwrimage"];
+
 /// A kernel's launch bounds, whether attributes or annotations give them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LaunchBounds {
@@ -178,9 +183,7 @@ impl LaunchBounds {
     pub fn attribute(&mut self, loc: Loc, key: &[u8], value: &[u8]) -> Parsed<()> {
         let suffixes: &[&[u8]] = match key {
             b"maxntid" | b"reqntid" => &[b"x", b"y", b"z"],
-            b"minctasm" | b"maxnreg" => &[b""],
-            b"cluster_dim" => return refuse(loc, "clusters of workgroups are not supported"),
-            _ => return Ok(()),
+            _ => &[b""],
         };
         for (index, text) in String::from_utf8_lossy(value).split(',').enumerate() {
             let (Some(suffix), Ok(number)) = (suffixes.get(index), text.trim().parse()) else {
@@ -204,7 +207,10 @@ impl Reader<'_> {
     /// Reads `!nvvm.annotations`, with which older front ends mark kernels and give their bounds.
     pub(super) fn read_annotations(&mut self) -> Parsed<()> {
         let Some(&list) = self.outline.metadata.get(&Name::Text(b"nvvm.annotations")) else { return Ok(()) };
-        self.module.dialect = Dialect::Nvptx;
+        // Some front ends write these for other targets too.
+        if !self.outline.target.has_triple {
+            self.module.dialect = Dialect::Nvptx;
+        }
         self.elsewhere(list, |this| this.metadata_members(Self::annotation))
     }
 
@@ -214,7 +220,11 @@ impl Reader<'_> {
         self.metadata_members(|this| {
             if this.text.rest().starts_with(b"!\"") {
                 this.text.advance(1);
+                let loc = this.text.loc();
                 key = this.text.string()?;
+                if REFUSED_ANNOTATIONS.contains(&key) {
+                    return refuse(loc, format!("the annotation `{}` is not supported", shown(key)));
+                }
             } else if let Some(id) = function.filter(|_| this.text.eat_word("i32")) {
                 let (loc, number) = (this.text.loc(), u32::try_from(this.text.number()?).unwrap_or(u32::MAX));
                 if key.starts_with(b"cluster_dim") {
@@ -263,7 +273,9 @@ impl Reader<'_> {
             (Nvvm::Fence(scope), []) if ty == Type::VOID => self.plain_fence(Ordering::SeqCst, scope),
             (Nvvm::Atomic(op, scope), _) => {
                 let aligned = Access::aligned(self.module.align_of(ty));
-                let access = Access { ordering: Ordering::Monotonic, scope, ..aligned };
+                // These name an instruction, so they have its limits.
+                let promises = Promises::IGNORES_DENORMALS | Promises::NOT_PRIVATE;
+                let access = Access { ordering: Ordering::Monotonic, scope, promises, ..aligned };
                 self.body.emit(Inst::new(op, ty).with_imm(access.to_imm()), args)
             }
             (Nvvm::ReadOnlyLoad, &[address, align]) => {
@@ -284,7 +296,7 @@ impl Reader<'_> {
     }
 
     fn plain_fence(&mut self, ordering: Ordering, scope: Scope) -> Value {
-        let access = Access { align_log2: 0, ordering, scope };
+        let access = Access { ordering, scope, ..Access::default() };
         self.body.emit(Inst::new(Op::Fence, Type::VOID).with_imm(access.to_imm()), &[])
     }
 }

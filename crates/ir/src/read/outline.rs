@@ -2,19 +2,31 @@
 
 use super::Reader;
 use super::call::Callee;
-use super::cursor::{Name, Parsed, refuse, shown};
+use super::cursor::{Name, Parsed, refuse, unescape};
 use super::link::{Export, Linkage};
 use super::nvvm::LaunchBounds;
+use super::target::StatedTarget;
 use super::types::NamedType;
 use crate::collections::Lookup;
 use crate::{Dialect, FuncId, GlobalId, Type, limits};
 
-/// The module flag for the code object version, under its present name and that of LLVM 18 and older.
-const VERSION_FLAGS: [&str; 2] = ["!\"amdhsa_code_object_version\"", "!\"amdgpu_code_object_version\""];
+/// The calling conventions of kernels, by name and by LLVM's number.
+const KERNEL_CONVENTIONS: [(&[u8], u64); 3] =
+    [(b"amdgpu_kernel", 91), (b"spir_kernel", 76), (b"ptx_kernel", PTX_KERNEL)];
+const PTX_KERNEL: u64 = 71;
 
-/// How each triple that is taken starts.
-const TRIPLES: [(&str, Dialect); 3] =
-    [("amdgcn", Dialect::Amdgcn), ("nvptx64", Dialect::Nvptx), ("r600", Dialect::R600)];
+/// The calling conventions of shaders, which only a graphics driver can launch.
+const SHADER_CONVENTIONS: [(&[u8], u64); 9] = [
+    (b"amdgpu_vs", 87),
+    (b"amdgpu_gs", 88),
+    (b"amdgpu_ps", 89),
+    (b"amdgpu_cs", 90),
+    (b"amdgpu_hs", 93),
+    (b"amdgpu_ls", 95),
+    (b"amdgpu_es", 96),
+    (b"amdgpu_cs_chain", 104),
+    (b"amdgpu_cs_chain_preserve", 105),
+];
 
 #[derive(Clone, Default)]
 pub(super) struct Outline<'a> {
@@ -26,6 +38,9 @@ pub(super) struct Outline<'a> {
     pub attribute_groups: Lookup<u64, usize>,
     /// Where the contents of each metadata node start.
     pub metadata: Lookup<Name<'a>, usize>,
+    /// The aliases that code outside the module can name, in order.
+    pub exported_aliases: Vec<Export<'a>>,
+    pub target: StatedTarget<'a>,
 }
 
 /// What a name that starts with `@` means.
@@ -37,6 +52,11 @@ pub(super) enum Symbol<'a> {
     Function(usize),
     Intrinsic(Callee),
     Alias(Name<'a>),
+    /// An alias of the constant expression that starts at `offset`.
+    Expression {
+        unit: usize,
+        offset: usize,
+    },
 }
 
 /// What the second pass has yet to read.
@@ -54,6 +74,10 @@ pub(super) struct GlobalPlace {
     /// Whether its name has come to mean a definition in another text.
     pub superseded: bool,
     pub id: Option<GlobalId>,
+    /// Where the node of its `!absolute_symbol` is named.
+    pub absolute_symbol: Option<usize>,
+    /// The address in LDS that the node gives. Such a variable is only that number, and no global of the module.
+    pub fixed_address: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -81,15 +105,14 @@ impl<'a> Reader<'a> {
                 b'@' => self.outline_global()?,
                 b'%' => self.outline_type()?,
                 b'!' => self.outline_metadata()?,
-                b'$' | b'^' => self.text.skip_statement()?,
+                b'$' | b'^' => self.skip_comdat_or_summary()?,
                 _ => match self.text.peek_word() {
                     b"define" | b"declare" => self.outline_function()?,
                     b"attributes" => self.outline_attribute_group()?,
-                    b"target" => self.target()?,
-                    b"source_filename" | b"uselistorder" | b"uselistorder_bb" => {
-                        self.text.skip_statement()?
-                    }
-                    b"module" => return refuse(self.text.loc(), "inline assembly is not supported"),
+                    b"target" => self.target_statement()?,
+                    b"source_filename" => self.text.skip_attribute()?,
+                    b"uselistorder" | b"uselistorder_bb" => self.text.skip_use_list_order()?,
+                    b"module" => self.module_assembly()?,
                     _ => return self.text.expected("a function, global, type, attribute group or metadata"),
                 },
             }
@@ -97,17 +120,37 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// What `name` means, behind any alias.
-    pub(super) fn symbol(&self, name: Name<'a>) -> Option<Symbol<'a>> {
-        match *self.outline.symbols.get(&name)? {
-            Symbol::Alias(target) => self.outline.symbols.get(&target).copied(),
-            symbol => Some(symbol),
+    /// `$name = comdat any`, or `^0 = module: (...)`.
+    fn skip_comdat_or_summary(&mut self) -> Parsed<()> {
+        self.text.name(self.text.peek())?;
+        self.text.expect(b'=')?;
+        self.text.word();
+        self.text.eat(b':');
+        self.text.skip_item()
+    }
+
+    fn module_assembly(&mut self) -> Parsed<()> {
+        let loc = self.text.loc();
+        self.text.word();
+        self.text.expect_word("asm")?;
+        let is_blank = unescape(self.text.string()?).trim_ascii().is_empty();
+        if is_blank { Ok(()) } else { refuse(loc, "inline assembly is not supported") }
+    }
+
+    /// What `name` means, behind any aliases. It means nothing if those go round in a circle.
+    pub(super) fn symbol(&self, mut name: Name<'a>) -> Option<Symbol<'a>> {
+        for _ in 0..=limits::NESTING {
+            match *self.outline.symbols.get(&name)? {
+                Symbol::Alias(target) => name = target,
+                symbol => return Some(symbol),
+            }
         }
+        None
     }
 
     fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Parsed<()> {
         let Export { loc, name, linkage } = export;
-        if self.functions.len() + self.globals.len() > limits::SYMBOLS {
+        if self.functions.len() + self.globals.len() + self.alias_count > limits::SYMBOLS {
             let limit = limits::SYMBOLS;
             return refuse(loc, format!("there are more functions and globals than the limit of {limit}"));
         }
@@ -125,34 +168,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn target(&mut self) -> Parsed<()> {
-        self.text.word();
-        let is_triple = self.text.word() == b"triple";
-        self.text.expect(b'=')?;
-        let (loc, value) = (self.text.loc(), self.text.string()?);
-        if !is_triple || value.is_empty() {
-            return Ok(());
-        }
-        let Some(&(_, dialect)) = TRIPLES.iter().find(|(start, _)| value.starts_with(start.as_bytes()))
-        else {
-            let triple = shown(value);
-            return refuse(
-                loc,
-                format!("this IR is for `{triple}`; only IR for `amdgcn`, `r600` and `nvptx64` is supported"),
-            );
-        };
-        if self.unit > 0 && dialect != self.module.dialect {
-            return refuse(
-                loc,
-                format!("this IR is for `{}`, and what it is linked to is not", shown(value)),
-            );
-        }
-        if dialect != Dialect::default() {
-            self.module.dialect = dialect;
-        }
-        Ok(())
-    }
-
     fn outline_function(&mut self) -> Parsed<()> {
         let (start, first) = (self.text.offset(), self.text.loc());
         let defined = self.text.word() == b"define";
@@ -162,18 +177,31 @@ impl<'a> Reader<'a> {
             if self.text.at_end() || self.text.at_word("define") {
                 return refuse(first, "this function has no name");
             }
-            kernel |= self.text.at_word("amdgpu_kernel");
-            if self.text.at_word("ptx_kernel") {
-                (kernel, self.module.dialect) = (true, Dialect::Nvptx);
+            match self.calling_convention()? {
+                Some(number) if SHADER_CONVENTIONS.iter().any(|shader| shader.1 == number) && defined => {
+                    return refuse(
+                        first,
+                        "this is a shader, which needs a graphics driver; only kernels are supported",
+                    );
+                }
+                Some(number) => {
+                    kernel |= KERNEL_CONVENTIONS.iter().any(|kernel| kernel.1 == number);
+                    if number == PTX_KERNEL {
+                        self.module.dialect = Dialect::Nvptx;
+                    }
+                }
+                None => self.text.skip_item()?,
             }
-            self.text.skip_item()?;
         }
         let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
-        let body_length =
-            if defined { self.skip_to_end_of_body()? } else { self.text.skip_statement().map(|()| 0)? };
+        let body_length = if defined {
+            self.skip_to_end_of_body()?
+        } else {
+            self.skip_rest_of_declaration().map(|()| 0)?
+        };
         if is_reserved(name) {
             return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
         }
@@ -193,14 +221,40 @@ impl<'a> Reader<'a> {
         self.define_symbol(Export { loc, name, linkage }, Symbol::Function(self.functions.len() - 1))
     }
 
+    /// Reads a calling convention, if it is given by its number or is that of an entry point.
+    fn calling_convention(&mut self) -> Parsed<Option<u64>> {
+        let word = self.text.peek_word();
+        if matches!(word, b"cc" | [b'c', b'c', b'0'..=b'9', ..]) {
+            self.text.advance(2);
+            return self.text.number().map(Some);
+        }
+        let known = KERNEL_CONVENTIONS.iter().chain(&SHADER_CONVENTIONS).find(|known| known.0 == word);
+        if known.is_some() {
+            self.text.word();
+        }
+        Ok(known.map(|known| known.1))
+    }
+
+    fn skip_rest_of_declaration(&mut self) -> Parsed<()> {
+        self.text.skip_item()?;
+        loop {
+            self.text.skip_attributes()?;
+            if !self.text.skip_function_property()? {
+                return Ok(());
+            }
+        }
+    }
+
     /// Returns the length of the body.
     fn skip_to_end_of_body(&mut self) -> Parsed<usize> {
         while self.text.peek() != b'{' {
             if self.text.at_end() || self.text.peek() == b'}' {
                 return self.text.expected("the `{` of a function's body");
             }
-            self.text.eat(b'!');
-            self.text.skip_item()?;
+            if !self.text.skip_function_property()? {
+                self.text.eat(b'!');
+                self.text.skip_item()?;
+            }
         }
         let start = self.text.offset();
         self.text.skip_group(b'}')?;
@@ -213,37 +267,71 @@ impl<'a> Reader<'a> {
         self.text.expect(b'=')?;
         let export = Export { loc, name, linkage: Linkage::named(self.text.peek_word()) };
         while !matches!(self.text.peek_word(), b"global" | b"constant" | b"alias") {
-            if self.text.at_end() || self.text.at_line_start() {
+            if matches!(self.text.peek(), 0 | b'@' | b',' | b'{') {
                 return refuse(loc, format!("`@{name}` must be a `global`, a `constant` or an `alias`"));
             }
             self.text.skip_item()?;
         }
-        if self.text.eat_word("alias") {
-            let target = self.alias_target()?;
-            return self.define_symbol(export, Symbol::Alias(target));
+        if self.text.word() == b"alias" {
+            return self.outline_alias(export);
         }
-        self.text.skip_statement()?;
+        let is_empty_array = self.text.rest().starts_with(b"[0 ");
+        self.text.skip_type()?;
+        if export.linkage != Linkage::Declared {
+            self.text.skip_constant()?;
+        }
+        let absolute_symbol = self.global_properties()?.absolute_symbol;
         match name {
-            Name::Text(b"llvm.global_ctors" | b"llvm.global_dtors") => {
+            Name::Text(b"llvm.global_ctors" | b"llvm.global_dtors") if !is_empty_array => {
                 refuse(loc, "global constructors and destructors are not supported")
             }
-            _ if is_reserved(name) => Ok(()),
+            // Link-time optimisation gives such names to the variables that it makes for LDS.
+            Name::Text(text) if is_reserved(name) && !text.starts_with(b"llvm.amdgcn.") => Ok(()),
             _ => {
-                self.globals.push(GlobalPlace { unit: self.unit, start, superseded: false, id: None });
+                let unit = self.unit;
+                let place = GlobalPlace {
+                    unit,
+                    start,
+                    superseded: false,
+                    id: None,
+                    absolute_symbol,
+                    fixed_address: None,
+                };
+                self.globals.push(place);
                 self.define_symbol(export, Symbol::Global(self.globals.len() - 1))
             }
         }
     }
 
-    fn alias_target(&mut self) -> Parsed<Name<'a>> {
-        let loc = self.text.loc();
-        while self.text.peek() != b'@' {
-            self.text.skip_item()?;
-            if self.text.at_end() || self.text.at_line_start() {
-                return refuse(loc, "an alias of a constant expression is not supported");
-            }
+    /// What follows `alias`.
+    fn outline_alias(&mut self, export: Export<'a>) -> Parsed<()> {
+        self.text.skip_type()?;
+        self.text.expect(b',')?;
+        // An expression may stand without its type.
+        if !matches!(self.text.peek_word(), b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr") {
+            self.text.skip_type()?;
         }
-        self.text.name(b'@')
+        let offset = self.text.offset();
+        let target = self.elsewhere(offset, Self::name_behind_bitcasts)?;
+        self.text.skip_constant()?;
+        self.global_properties()?;
+        self.alias_count += 1;
+        if export.linkage != Linkage::Local {
+            self.outline.exported_aliases.push(export);
+        }
+        self.define_symbol(
+            export,
+            target.map_or(Symbol::Expression { unit: self.unit, offset }, Symbol::Alias),
+        )
+    }
+
+    /// The name that comes next, if only casts between typed pointers stand before it.
+    pub(super) fn name_behind_bitcasts(&mut self) -> Parsed<Option<Name<'a>>> {
+        while self.text.eat_word("bitcast") {
+            self.text.expect(b'(')?;
+            self.text.skip_type()?;
+        }
+        if self.text.peek() == b'@' { self.text.name(b'@').map(Some) } else { Ok(None) }
     }
 
     fn outline_type(&mut self) -> Parsed<()> {
@@ -253,7 +341,7 @@ impl<'a> Reader<'a> {
         if self.outline.types.insert(name, NamedType::Unread(self.text.offset())).is_some() {
             return refuse(loc, format!("the type `%{name}` is defined twice"));
         }
-        self.text.skip_statement()
+        self.text.skip_type()
     }
 
     fn outline_attribute_group(&mut self) -> Parsed<()> {
@@ -270,34 +358,29 @@ impl<'a> Reader<'a> {
         self.text.expect(b'=')?;
         self.text.eat_word("distinct");
         self.outline.metadata.insert(name, self.text.offset());
-        self.skip_metadata()
+        self.text.skip_metadata()
     }
 
-    /// Whether the module's flags name a code object version below 5, which lays hidden arguments out otherwise.
-    pub(super) fn has_old_hidden_arguments(&mut self) -> Parsed<bool> {
-        let Some(&flags) = self.outline.metadata.get(&Name::Text(b"llvm.module.flags")) else {
-            return Ok(false);
-        };
-        let (mut is_version, mut is_old) = (false, false);
-        let mut field = |this: &mut Self| {
-            if is_version && this.text.eat_word("i32") {
-                is_old = this.text.number()? < 500;
+    /// Adds the formats that the text in hand lists in `!llvm.printf.fmts` to the module's.
+    pub(super) fn read_printf_formats(&mut self) -> Parsed<()> {
+        let Some(&list) = self.outline.metadata.get(&Name::Text(b"llvm.printf.fmts")) else { return Ok(()) };
+        let mut total_bytes = 0;
+        let mut format = |this: &mut Self| {
+            this.text.expect(b'!')?;
+            let (loc, bytes) = (this.text.loc(), unescape(this.text.string()?));
+            total_bytes += bytes.len();
+            if total_bytes > limits::NAME_BYTES {
+                return refuse(
+                    loc,
+                    format!("the formats are longer than the limit of {} MiB", limits::NAME_BYTES >> 20),
+                );
             }
-            is_version = VERSION_FLAGS.iter().any(|key| this.text.rest().starts_with(key.as_bytes()));
-            while !matches!(this.text.peek(), b',' | b'}') {
-                this.text.skip_item()?;
-            }
+            let format =
+                String::from_utf8(bytes).or_else(|_| refuse(loc, "a format of `printf` must be UTF-8"))?;
+            this.module.printf_formats.push(format);
             Ok(())
         };
-        self.elsewhere(flags, |this| this.metadata_members(|this| this.metadata_members(&mut field)))?;
-        Ok(is_old)
-    }
-
-    /// Passes `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
-    pub(super) fn skip_metadata(&mut self) -> Parsed<()> {
-        self.text.expect(b'!')?;
-        self.text.skip_item()?;
-        if self.text.peek() == b'(' { self.text.skip_item() } else { Ok(()) }
+        self.elsewhere(list, |this| this.metadata_members(|this| this.metadata_members(&mut format)))
     }
 
     /// Parses the members of the node `!{...}` that comes next or is named next.

@@ -105,30 +105,56 @@ impl Reader<'_> {
             return refuse(self.text.loc(), format!("`i{bits}` is wider than the limit of {limit} bits"));
         }
         self.text.advance(1 + digits);
-        Ok(Type::int(bits as u32))
+        Ok(self.integer_of(bits as u32))
+    }
+
+    /// The integer type of any width.
+    #[inline]
+    pub(super) fn integer_of(&mut self, bits: u32) -> Type {
+        if bits <= limits::SCALAR_BITS {
+            Type::int(bits)
+        } else {
+            self.module.intern(Aggregate::Integer { bits })
+        }
     }
 
     /// What follows `ptr`. A buffer resource points nowhere by itself, so it is read as its four words.
     #[inline]
     fn pointer_type(&mut self) -> Parsed<Type> {
-        const RESOURCE: &[u8] = b"addrspace(8)";
-        if self.text.rest().starts_with(RESOURCE) {
-            self.text.advance(RESOURCE.len());
-            return Ok(BufferAccess::DESCRIPTOR);
+        const BUFFER_RESOURCE: u64 = 8;
+        let loc = self.text.loc();
+        match self.address_space_number()? {
+            BUFFER_RESOURCE => Ok(BufferAccess::DESCRIPTOR),
+            number => self.supported_space(loc, number).map(|space| self.module.pointer_type(space)),
         }
-        self.address_space().map(|space| self.module.pointer_type(space))
     }
 
     /// `addrspace(N)`, or nothing for the generic space.
     #[inline]
     pub(super) fn address_space(&mut self) -> Parsed<AddrSpace> {
-        let loc = self.text.loc();
+        let (loc, number) = (self.text.loc(), self.address_space_number()?);
+        self.supported_space(loc, number)
+    }
+
+    #[inline]
+    fn address_space_number(&mut self) -> Parsed<u64> {
         if !self.text.eat_word("addrspace") {
-            return Ok(AddrSpace::GENERIC);
+            return Ok(0);
         }
         self.text.expect(b'(')?;
-        let number = self.text.number()?;
+        let number = if self.text.peek() == b'"' {
+            let (loc, name) = (self.text.loc(), self.text.string()?);
+            let unknown = || refuse(loc, format!("no address space is called \"{}\"", shown(name)));
+            self.named_address_space(name).map_or_else(unknown, Ok)?
+        } else {
+            self.text.number()?
+        };
         self.text.expect(b')')?;
+        Ok(number)
+    }
+
+    #[inline]
+    fn supported_space(&self, loc: Loc, number: u64) -> Parsed<AddrSpace> {
         match number {
             0 | 1 | 3 | 4 | 5 => Ok(AddrSpace(number as u8)),
             // R600's parameters. Selection finds which constant memory a pointer leads to.
@@ -156,7 +182,7 @@ impl Reader<'_> {
                 self.aggregate_type(loc, Aggregate::Array { element, count })
             }
             b'{' => self.struct_type(false),
-            _ if start.rest()[1..].trim_ascii_start().starts_with(b"{") => self.struct_type(true),
+            _ if start.after(1).peek() == b'{' => self.struct_type(true),
             _ => self.vector_type(),
         }
     }
@@ -182,7 +208,12 @@ impl Reader<'_> {
     fn vector_type(&mut self) -> Parsed<Type> {
         let loc = self.text.loc();
         let (lanes, element) = self.counted_element(b'>')?;
-        if element.is_vector() || element.is_aggregate() {
+        if self.module.wide_bits(element).is_some() {
+            return refuse(
+                loc,
+                format!("a vector's integers are wider than the limit of {} bits", limits::SCALAR_BITS),
+            );
+        } else if element.is_vector() || element.is_aggregate() {
             return refuse(loc, "a vector's lanes must be integers, floating-point numbers or pointers");
         }
         if !(1..=limits::VECTOR_LANES.into()).contains(&lanes) {
@@ -204,6 +235,13 @@ impl Reader<'_> {
     }
 
     fn aggregate_type(&mut self, loc: Loc, aggregate: Aggregate) -> Parsed<Type> {
+        match &aggregate {
+            Aggregate::Struct { fields, .. } => {
+                fields.iter().try_for_each(|&field| self.check_member(loc, field))?
+            }
+            &Aggregate::Array { element, .. } => self.check_storable(loc, element)?,
+            Aggregate::Integer { .. } => {}
+        }
         let ty = self.module.intern(aggregate);
         if self.module.depth_of(ty) > limits::NESTING { too_deep(loc) } else { Ok(ty) }
     }

@@ -20,7 +20,7 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
     let first = args.first().copied().unwrap_or(Type::VOID);
     match intrinsic {
         WorkItemIdX | WorkItemIdY | WorkItemIdZ | WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ
-        | WavefrontSize => is(I32, &[]),
+        | WavefrontSize | LdsKernelId => is(I32, &[]),
         WorkgroupSizeX | WorkgroupSizeY | WorkgroupSizeZ => is(I32, &[]),
         WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => is(I32, &[]),
         GridSizeX | GridSizeY | GridSizeZ => is(I32, &[]),
@@ -28,8 +28,9 @@ pub(super) fn is_well_typed(intrinsic: Intrinsic, ty: Type, args: &[Type]) -> bo
         ParamPtr => is(Type::ptr(AddrSpace::CONSTANT), &[I32]),
         DispatchPtr | KernargPtr | ImplicitArgPtr => is(Type::ptr(AddrSpace::CONSTANT), &[]),
         IsShared | IsPrivate => is(I1, &[Type::ptr(AddrSpace::GENERIC)]),
-        Barrier | WaveBarrier | Trap => is(Type::VOID, &[]),
-        WaitCount => is(Type::VOID, &[I32]),
+        Barrier | WaveBarrier | Trap | DebugTrap | Exit => is(Type::VOID, &[]),
+        WaitCount | Sleep => is(Type::VOID, &[I32]),
+        SetPriority | Nop => is(Type::VOID, &[Type::I16]),
         BufferLoad | VolatileBufferLoad => args == BUFFER_OPERANDS,
         BufferStore => ty == Type::VOID && args.split_last().is_some_and(|(_, rest)| rest == BUFFER_OPERANDS),
 
@@ -117,7 +118,7 @@ pub(super) fn immediates(intrinsic: Intrinsic) -> &'static [usize] {
         FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SDot8 | UDot8 | WmmaF16F16 | WmmaBf16Bf16 => &[3],
         SUDot4 | WmmaI32Iu8 => &[0, 2, 5],
         BufferLoad | VolatileBufferLoad | BufferStore => &[4, 5, 6],
-        ParamPtr => &[0],
+        ParamPtr | Sleep | SetPriority | Nop => &[0],
         DsSwizzle | CvtF32Fp8 | CvtF32Bf8 | CvtPkF32Fp8 | CvtPkF32Bf8 => &[1],
         CvtPkFp8F32 | CvtPkBf8F32 => &[3],
         UpdateDpp => &[2, 3, 4, 5],

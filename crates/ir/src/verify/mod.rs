@@ -13,7 +13,7 @@ use cranelift_entity::EntityRef;
 use rayon::prelude::*;
 
 use crate::cfg::Cfg;
-use crate::{AddrSpace, Block, Error, Function, Loc, Module, Op, Type, Value, limits};
+use crate::{AddrSpace, Block, Dialect, Error, Function, Loc, Module, Op, Type, Value, limits};
 
 /// Fewer functions than this are not worth waking a thread for.
 const PARALLEL_FUNCTIONS: usize = 16;
@@ -41,7 +41,10 @@ fn check_globals(module: &Module) -> Verdict {
         if global.space == AddrSpace::PRIVATE {
             return refuse(global.loc, "a global in private memory is not supported");
         }
-        if global.space == AddrSpace::LOCAL && global.data.is_some() {
+        // CUDA's front ends write zeros for shared variables.
+        let is_cleared = module.dialect == Dialect::Nvptx && global.relocations.is_empty();
+        let has_contents = global.data.as_ref().is_some_and(|bytes| !is_cleared || !bytes.is_empty());
+        if global.space == AddrSpace::LOCAL && has_contents {
             return refuse(global.loc, "a global in local memory cannot have first contents; write `undef`");
         }
     }

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 
 use super::Opcode;
 use crate::operand::OperandType;
-use crate::processor::{Generation, InstructionSet};
+use crate::processor::{Generation, InstructionSet, MatrixCore};
 use crate::target::Target;
 
 /// Stands for the number of an opcode in an instruction set that lacks it.
@@ -206,17 +206,13 @@ impl Info {
 
     /// How many passes an MFMA makes through the matrix core; zero for any other instruction.
     pub fn passes(&self, target: Target) -> u32 {
-        match (self.defs, target.instruction_set) {
+        match (self.defs, target.matrix_core) {
             _ if !self.is(Flags::MFMA) => 0,
-            ([OperandType::F64x4], InstructionSet::Gfx950) => 16,
+            ([OperandType::F64x4], Some(MatrixCore::Cdna4)) => 16,
             ([OperandType::F64 | OperandType::F64x4], _) => self.passes.into(),
             // Before gfx942 the shape alone decides; the table holds the later, often halved, count.
-            (_, set) if set < InstructionSet::Gfx942 && self.passes > 2 => {
-                if self.name.contains("32x32") {
-                    16
-                } else {
-                    8
-                }
+            (_, Some(MatrixCore::Cdna1 | MatrixCore::Cdna2)) if self.passes > 2 => {
+                if self.name.contains("32x32") { 16 } else { 8 }
             }
             _ => self.passes.into(),
         }

@@ -577,7 +577,7 @@ opcodes! {
         VWritelaneB32      v_writelane_b32       [0x28a 0x361 0x361 0x361] (B32 = Sgpr Sgpr Vgpr) .tied(2).cross_lane();
         VPermlane16VarB32  v_permlane16_var_b32  [    -     -     - 0x30f] (B32 = Vgpr Vgpr Vgpr) .tied(2).cross_lane();
         VPermlanex16VarB32 v_permlanex16_var_b32 [    -     -     - 0x310] (B32 = Vgpr Vgpr Vgpr) .tied(2).cross_lane();
-        VMovB64            v_mov_b64             [0x178     -     -     -] (B64 = B64) .since(Gfx942);
+        VMovB64            v_mov_b64             [0x178     -     -     -] (B64 = B64) .since(Gfx94x);
         VAccvgprMovB32     v_accvgpr_mov_b32     [0x192     -     -     -] (Agpr = Agpr) .short_only().since(Gfx90a);
         VPermlane16SwapB32 v_permlane16_swap_b32 [0x199     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().cross_lane().since(Gfx950);
         VPermlane32SwapB32 v_permlane32_swap_b32 [0x19a     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().cross_lane().since(Gfx950);
@@ -637,12 +637,12 @@ opcodes! {
 
     // Dot products
     Valu {
-        VDot2accF32F16 v_dot2acc_f32_f16 [0x137 0x102 0x102     -] (F32 = PkF16 PkF16 F32) .commutative().tied(2).dot().since(Gfx908).since(Gfx1030).formerly(Gfx1030, "v_dot2c_f32_f16");
+        VDot2accF32F16 v_dot2acc_f32_f16 [0x137 0x102 0x102     -] (F32 = PkF16 PkF16 F32) .commutative().tied(2).dot().since(Gfx908).since(Gfx1011).formerly(Gfx1030, "v_dot2c_f32_f16");
         VDot2F16F16    v_dot2_f16_f16    [    -     - 0x266 0x266] (F16 = PkF16 PkF16 F16) .commutative().dot();
         VDot2Bf16Bf16  v_dot2_bf16_bf16  [    -     - 0x267 0x267] (Bf16 = PkBf16 PkBf16 Bf16) .commutative().dot();
         VDot2cF32Bf16  v_dot2c_f32_bf16  [0x116     -     -     -] (F32 = PkBf16 PkBf16 F32) .commutative().tied(2).dot().since(Gfx950);
         VDot2cI32I16   v_dot2c_i32_i16   [0x138     -     -     -] (B32 = PkB16 PkB16 B32) .commutative().tied(2).dot().since(Gfx908);
-        VDot4cI32I8    v_dot4c_i32_i8    [0x139 0x10d     -     -] (B32 = B32 B32 B32) .commutative().tied(2).dot().since(Gfx908).since(Gfx1030);
+        VDot4cI32I8    v_dot4c_i32_i8    [0x139 0x10d     -     -] (B32 = B32 B32 B32) .commutative().tied(2).dot().since(Gfx908).since(Gfx1011);
         VDot8cI32I4    v_dot8c_i32_i4    [0x13a     -     -     -] (B32 = B32 B32 B32) .commutative().tied(2).dot().since(Gfx908);
     }
 
@@ -683,9 +683,9 @@ opcodes! {
         VMulF32            v_mul_f32            [0x105 0x108 0x108 0x108] (F32 = F32 F32) .commutative();
         VMinF32            v_min_f32            [0x10a 0x10f 0x10f 0x115] (F32 = F32 F32) .commutative().renamed(Gfx1200, "v_min_num_f32");
         VMaxF32            v_max_f32            [0x10b 0x110 0x110 0x116] (F32 = F32 F32) .commutative().renamed(Gfx1200, "v_max_num_f32");
-        VFmacF32           v_fmac_f32           [0x13b 0x12b 0x12b 0x12b] (F32 = F32 F32 F32) .commutative().tied(2).since(Gfx908);
-        VFmamkF32          v_fmamk_f32          [0x117 0x12c 0x12c 0x12c] (F32 = F32 Literal32 F32) .short_only().since(Gfx942);
-        VFmaakF32          v_fmaak_f32          [0x118 0x12d 0x12d 0x12d] (F32 = F32 F32 Literal32) .commutative().short_only().since(Gfx942);
+        VFmacF32           v_fmac_f32           [0x13b 0x12b 0x12b 0x12b] (F32 = F32 F32 F32) .commutative().tied(2).since(Gfx906);
+        VFmamkF32          v_fmamk_f32          [0x117 0x12c 0x12c 0x12c] (F32 = F32 Literal32 F32) .short_only().since(Gfx94x);
+        VFmaakF32          v_fmaak_f32          [0x118 0x12d 0x12d 0x12d] (F32 = F32 F32 Literal32) .commutative().short_only().since(Gfx94x);
         VFractF32          v_fract_f32          [0x15b 0x1a0 0x1a0 0x1a0] (F32 = F32);
         VTruncF32          v_trunc_f32          [0x15c 0x1a1 0x1a1 0x1a1] (F32 = F32);
         VCeilF32           v_ceil_f32           [0x15d 0x1a2 0x1a2 0x1a2] (F32 = F32);
@@ -727,10 +727,10 @@ opcodes! {
         VSSqrtF32          v_s_sqrt_f32         [    -     -     - 0x288] (Sgpr = F32) .trans();
         VMinimumF32        v_minimum_f32        [    -     -     - 0x365] (F32 = F32 F32) .commutative();
         VMaximumF32        v_maximum_f32        [    -     -     - 0x366] (F32 = F32 F32) .commutative();
-        VMacF32            v_mac_f32            [0x116 0x11f     -     -] (F32 = F32 F32 F32) .commutative().tied(2).until(Gfx90a).until(Gfx1010);
-        VMadmkF32          v_madmk_f32          [0x117 0x120     -     -] (F32 = F32 Literal32 F32) .short_only().until(Gfx90a).until(Gfx1010);
-        VMadakF32          v_madak_f32          [0x118 0x121     -     -] (F32 = F32 F32 Literal32) .commutative().short_only().until(Gfx90a).until(Gfx1010);
-        VMadF32            v_mad_f32            [0x1c1 0x141     -     -] (F32 = F32 F32 F32) .commutative().until(Gfx90a).until(Gfx1010);
+        VMacF32            v_mac_f32            [0x116 0x11f     -     -] (F32 = F32 F32 F32) .commutative().tied(2).until(Gfx90a).until(Gfx1011);
+        VMadmkF32          v_madmk_f32          [0x117 0x120     -     -] (F32 = F32 Literal32 F32) .short_only().until(Gfx90a).until(Gfx1011);
+        VMadakF32          v_madak_f32          [0x118 0x121     -     -] (F32 = F32 F32 Literal32) .commutative().short_only().until(Gfx90a).until(Gfx1011);
+        VMadF32            v_mad_f32            [0x1c1 0x141     -     -] (F32 = F32 F32 F32) .commutative().until(Gfx90a).until(Gfx1011);
     }
 
     // Vector f16
@@ -835,7 +835,7 @@ opcodes! {
         VAndB32        v_and_b32          [0x113 0x11b 0x11b 0x11b] (B32 = B32 B32) .commutative();
         VOrB32         v_or_b32           [0x114 0x11c 0x11c 0x11c] (B32 = B32 B32) .commutative();
         VXorB32        v_xor_b32          [0x115 0x11d 0x11d 0x11d] (B32 = B32 B32) .commutative();
-        VXnorB32       v_xnor_b32         [0x13d 0x11e 0x11e 0x11e] (B32 = B32 B32) .commutative().since(Gfx908);
+        VXnorB32       v_xnor_b32         [0x13d 0x11e 0x11e 0x11e] (B32 = B32 B32) .commutative().since(Gfx906);
         VAddCoCiU32    v_add_co_ci_u32    [0x11c 0x128 0x120 0x120] (B32 Mask = B32 B32 Mask) .commutative().formerly(Gfx950, "v_addc_co_u32");
         VSubCoCiU32    v_sub_co_ci_u32    [0x11d 0x129 0x121 0x121] (B32 Mask = B32 B32 Mask) .commutes_to(VSubrevCoCiU32).formerly(Gfx950, "v_subb_co_u32");
         VSubrevCoCiU32 v_subrev_co_ci_u32 [0x11e 0x12a 0x122 0x122] (B32 Mask = B32 B32 Mask) .commutes_to(VSubCoCiU32).formerly(Gfx950, "v_subbrev_co_u32");
@@ -899,7 +899,7 @@ opcodes! {
         VLshrrevB64    v_lshrrev_b64      [0x290 0x300 0x33d 0x33d] (B64 = B32 B64);
         VAshrrevI64    v_ashrrev_i64      [0x291 0x301 0x33e 0x33e] (I64 = B32 I64);
         VPrngB32       v_prng_b32         [0x198     -     -     -] (B32 = B32) .since(Gfx950);
-        VLshlAddU64    v_lshl_add_u64     [0x208     -     -     -] (B64 = B64 B32 B64) .since(Gfx942);
+        VLshlAddU64    v_lshl_add_u64     [0x208     -     -     -] (B64 = B64 B32 B64) .since(Gfx94x);
         VBitop3B32     v_bitop3_b32       [0x234     -     -     -] (B32 = B32 B32 B32) .immediate().since(Gfx950);
         VAshrPkI8I32   v_ashr_pk_i8_i32   [0x265     -     -     -] (B16 = B32 B32 B32) .since(Gfx950);
         VAshrPkU8I32   v_ashr_pk_u8_i32   [0x266     -     -     -] (B16 = B32 B32 B32) .since(Gfx950);
@@ -926,8 +926,8 @@ opcodes! {
         VMfmaI32_4x4x4_16bI8    v_mfma_i32_4x4x4_16b_i8     [0x52    -    -    -] (B32x4 = B32 B32 B32x4) .mfma(2).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_4x4x4i8");
         VMfmaF32_16x16x32F16    v_mfma_f32_16x16x32_f16     [0x54    -    -    -] (F32x4 = B128 B128 F32x4) .mfma(4).since(Gfx950);
         VMfmaF32_32x32x16F16    v_mfma_f32_32x32x16_f16     [0x55    -    -    -] (F32x16 = B128 B128 F32x16) .mfma(8).since(Gfx950);
-        VMfmaI32_32x32x16I8     v_mfma_i32_32x32x16_i8      [0x56    -    -    -] (B32x16 = B64 B64 B32x16) .mfma(8).since(Gfx942);
-        VMfmaI32_16x16x32I8     v_mfma_i32_16x16x32_i8      [0x57    -    -    -] (B32x4 = B64 B64 B32x4) .mfma(4).since(Gfx942);
+        VMfmaI32_32x32x16I8     v_mfma_i32_32x32x16_i8      [0x56    -    -    -] (B32x16 = B64 B64 B32x16) .mfma(8).since(Gfx94x);
+        VMfmaI32_16x16x32I8     v_mfma_i32_16x16x32_i8      [0x57    -    -    -] (B32x4 = B64 B64 B32x4) .mfma(4).since(Gfx94x);
         VAccvgprReadB32         v_accvgpr_read_b32          [0x58    -    -    -] (B32 = Agpr) .since(Gfx908);
         VAccvgprWriteB32        v_accvgpr_write_b32         [0x59    -    -    -] (Agpr = B32) .since(Gfx908);
         VMfmaF32_32x32x4_2bBf16 v_mfma_f32_32x32x4_2b_bf16  [0x5d    -    -    -] (F32x32 = B64 B64 F32x32) .mfma(16).since(Gfx90a).renumbered(Gfx90a, 0x63).formerly(Gfx90a, "v_mfma_f32_32x32x4bf16_1k");
@@ -971,20 +971,20 @@ opcodes! {
 
     // Packed dot products
     Packed {
-        VDot2F32F16    v_dot2_f32_f16     [0x23 0x13 0x13 0x13] (F32 = PkF16 PkF16 F32) .commutative().dot().since(Gfx908).since(Gfx1030);
+        VDot2F32F16    v_dot2_f32_f16     [0x23 0x13 0x13 0x13] (F32 = PkF16 PkF16 F32) .commutative().dot().since(Gfx906).since(Gfx1011);
         VDot4I32Iu8    v_dot4_i32_iu8     [   -    - 0x16 0x16] (B32 = B32 B32 B32) .dot();
-        VDot4U32U8     v_dot4_u32_u8      [0x29 0x17 0x17 0x17] (B32 = B32 B32 B32) .dot().since(Gfx908).since(Gfx1030);
+        VDot4U32U8     v_dot4_u32_u8      [0x29 0x17 0x17 0x17] (B32 = B32 B32 B32) .dot().since(Gfx906).since(Gfx1011);
         VDot8I32Iu4    v_dot8_i32_iu4     [   -    - 0x18 0x18] (B32 = B32 B32 B32) .dot();
-        VDot8U32U4     v_dot8_u32_u4      [0x2b 0x19 0x19 0x19] (B32 = B32 B32 B32) .dot().since(Gfx908).since(Gfx1030);
+        VDot8U32U4     v_dot8_u32_u4      [0x2b 0x19 0x19 0x19] (B32 = B32 B32 B32) .dot().since(Gfx906).since(Gfx1011);
         VDot2F32Bf16   v_dot2_f32_bf16    [0x1a    - 0x1a 0x1a] (F32 = PkBf16 PkBf16 F32) .commutative().dot().since(Gfx950);
         VDot4F32Fp8Bf8 v_dot4_f32_fp8_bf8 [   -    -    - 0x24] (F32 = B32 B32 F32) .dot();
         VDot4F32Bf8Fp8 v_dot4_f32_bf8_fp8 [   -    -    - 0x25] (F32 = B32 B32 F32) .dot();
         VDot4F32Fp8Fp8 v_dot4_f32_fp8_fp8 [   -    -    - 0x26] (F32 = B32 B32 F32) .dot();
         VDot4F32Bf8Bf8 v_dot4_f32_bf8_bf8 [   -    -    - 0x27] (F32 = B32 B32 F32) .dot();
-        VDot2I32I16    v_dot2_i32_i16     [0x26 0x14    -    -] (B32 = PkB16 PkB16 B32) .commutative().dot().since(Gfx908).since(Gfx1030);
-        VDot2U32U16    v_dot2_u32_u16     [0x27 0x15    -    -] (B32 = PkB16 PkB16 B32) .commutative().dot().since(Gfx908).since(Gfx1030);
-        VDot4I32I8     v_dot4_i32_i8      [0x28 0x16    -    -] (B32 = B32 B32 B32) .dot().since(Gfx908).since(Gfx1030);
-        VDot8I32I4     v_dot8_i32_i4      [0x2a 0x18    -    -] (B32 = B32 B32 B32) .dot().since(Gfx908).since(Gfx1030);
+        VDot2I32I16    v_dot2_i32_i16     [0x26 0x14    -    -] (B32 = PkB16 PkB16 B32) .commutative().dot().since(Gfx906).since(Gfx1011);
+        VDot2U32U16    v_dot2_u32_u16     [0x27 0x15    -    -] (B32 = PkB16 PkB16 B32) .commutative().dot().since(Gfx906).since(Gfx1011);
+        VDot4I32I8     v_dot4_i32_i8      [0x28 0x16    -    -] (B32 = B32 B32 B32) .dot().since(Gfx906).since(Gfx1011);
+        VDot8I32I4     v_dot8_i32_i4      [0x2a 0x18    -    -] (B32 = B32 B32 B32) .dot().since(Gfx906).since(Gfx1011);
     }
 
     // Packed and mixed-precision arithmetic
@@ -1008,9 +1008,9 @@ opcodes! {
         VPkMulF16      v_pk_mul_f16      [0x10 0x10 0x10 0x10] (PkF16 = PkF16 PkF16) .commutative();
         VPkMinF16      v_pk_min_f16      [0x11 0x11 0x11 0x1b] (PkF16 = PkF16 PkF16) .commutative().renamed(Gfx1200, "v_pk_min_num_f16");
         VPkMaxF16      v_pk_max_f16      [0x12 0x12 0x12 0x1c] (PkF16 = PkF16 PkF16) .commutative().renamed(Gfx1200, "v_pk_max_num_f16");
-        VFmaMixF32     v_fma_mix_f32     [0x20 0x20 0x20 0x20] (F32 = Mix Mix Mix) .commutative().since(Gfx908);
-        VFmaMixloF16   v_fma_mixlo_f16   [0x21 0x21 0x21 0x21] (B32 = Mix Mix Mix Vgpr) .commutative().tied(3).since(Gfx908);
-        VFmaMixhiF16   v_fma_mixhi_f16   [0x22 0x22 0x22 0x22] (B32 = Mix Mix Mix Vgpr) .commutative().tied(3).since(Gfx908);
+        VFmaMixF32     v_fma_mix_f32     [0x20 0x20 0x20 0x20] (F32 = Mix Mix Mix) .commutative().since(Gfx906);
+        VFmaMixloF16   v_fma_mixlo_f16   [0x21 0x21 0x21 0x21] (B32 = Mix Mix Mix Vgpr) .commutative().tied(3).since(Gfx906);
+        VFmaMixhiF16   v_fma_mixhi_f16   [0x22 0x22 0x22 0x22] (B32 = Mix Mix Mix Vgpr) .commutative().tied(3).since(Gfx906);
         VPkMinimumF16  v_pk_minimum_f16  [   -    -    - 0x1d] (PkF16 = PkF16 PkF16) .commutative();
         VPkMaximumF16  v_pk_maximum_f16  [   -    -    - 0x1e] (PkF16 = PkF16 PkF16) .commutative();
         VPkMinimum3F16 v_pk_minimum3_f16 [0x1b    -    -    -] (PkF16 = PkF16 PkF16 PkF16) .commutative().since(Gfx950);
@@ -1146,10 +1146,10 @@ opcodes! {
         DsMinRtnF64                    ds_min_rtn_f64                      [0x72 0x72 0x72 0x72] (B64 = B32 B64) .atomic(8).renamed(Gfx1200, "ds_min_num_rtn_f64");
         DsMaxRtnF64                    ds_max_rtn_f64                      [0x73 0x73 0x73 0x73] (B64 = B32 B64) .atomic(8).renamed(Gfx1200, "ds_max_num_rtn_f64");
         DsAddRtnF32                    ds_add_rtn_f32                      [0x35 0x55 0x79 0x79] (B32 = B32 B32) .atomic(4);
-        DsPkAddF16                     ds_pk_add_f16                       [0x17    -    - 0x9a] (= B32 B32) .atomic(4).since(Gfx942);
-        DsPkAddBf16                    ds_pk_add_bf16                      [0x18    -    - 0x9b] (= B32 B32) .atomic(4).since(Gfx942);
-        DsPkAddRtnF16                  ds_pk_add_rtn_f16                   [0xb7    -    - 0xaa] (B32 = B32 B32) .atomic(4).since(Gfx942);
-        DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).since(Gfx942);
+        DsPkAddF16                     ds_pk_add_f16                       [0x17    -    - 0x9a] (= B32 B32) .atomic(4).since(Gfx94x);
+        DsPkAddBf16                    ds_pk_add_bf16                      [0x18    -    - 0x9b] (= B32 B32) .atomic(4).since(Gfx94x);
+        DsPkAddRtnF16                  ds_pk_add_rtn_f16                   [0xb7    -    - 0xaa] (B32 = B32 B32) .atomic(4).since(Gfx94x);
+        DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).since(Gfx94x);
         DsAddF64                       ds_add_f64                          [0x5c    -    -    -] (= B32 B64) .atomic(8).since(Gfx90a);
         DsAddRtnF64                    ds_add_rtn_f64                      [0x7c    -    -    -] (B64 = B32 B64) .atomic(8).since(Gfx90a);
     }
@@ -1215,7 +1215,7 @@ opcodes! {
         GlobalLoadTrB128       global_load_tr_b128       [   -    -    - 0x57] (Transposed128 = Address Off Base) .load(16);
         GlobalLoadTrB64        global_load_tr_b64        [   -    -    - 0x58] (Transposed64 = Address Off Base) .load(8);
         GlobalAtomicPkAddF16   global_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 Base) .atomic(4).since(Gfx908);
-        GlobalAtomicPkAddBf16  global_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 Base) .atomic(4).since(Gfx942);
+        GlobalAtomicPkAddBf16  global_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 Base) .atomic(4).since(Gfx94x);
         GlobalAtomicAddF64     global_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a);
         GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmin_x2");
         GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmax_x2");
@@ -1301,10 +1301,10 @@ opcodes! {
         FlatAtomicCmpswapF32 flat_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64) .atomic(4).formerly(Gfx1030, "flat_atomic_fcmpswap");
         FlatAtomicMinF32     flat_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32) .atomic(4).formerly(Gfx1030, "flat_atomic_fmin").renamed(Gfx1200, "flat_atomic_min_num_f32");
         FlatAtomicMaxF32     flat_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32) .atomic(4).formerly(Gfx1030, "flat_atomic_fmax").renamed(Gfx1200, "flat_atomic_max_num_f32");
-        FlatAtomicAddF32     flat_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32) .atomic(4).since(Gfx942);
+        FlatAtomicAddF32     flat_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32) .atomic(4).since(Gfx94x);
         FlatAtomicCsubU32    flat_atomic_csub_u32    [   -    -    - 0x37] (B32 = Address B32) .atomic(4).renamed(Gfx1200, "flat_atomic_sub_clamp_u32");
-        FlatAtomicPkAddF16   flat_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32) .atomic(4).since(Gfx942);
-        FlatAtomicPkAddBf16  flat_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32) .atomic(4).since(Gfx942);
+        FlatAtomicPkAddF16   flat_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32) .atomic(4).since(Gfx94x);
+        FlatAtomicPkAddBf16  flat_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32) .atomic(4).since(Gfx94x);
         FlatAtomicAddF64     flat_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a);
         FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmin_x2");
         FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmax_x2");
@@ -1371,7 +1371,7 @@ opcodes! {
         BufferAtomicPkAddF16   buffer_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 B128 B32) .atomic(4).since(Gfx908);
         BufferAtomicPkAddBf16  buffer_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 B128 B32) .atomic(4).since(Gfx950);
         BufferWbl2             buffer_wbl2               [0x28    -    -    -] (=) .effects().since(Gfx90a);
-        BufferInv              buffer_inv                [0x29    -    -    -] (=) .effects().since(Gfx942);
+        BufferInv              buffer_inv                [0x29    -    -    -] (=) .effects().since(Gfx94x);
         BufferAtomicAddF64     buffer_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a);
         BufferAtomicMinF64     buffer_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmin_x2");
         BufferAtomicMaxF64     buffer_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmax_x2");

@@ -2,9 +2,9 @@
 
 use wavelift_ir::{AddrSpace, AtomicOp, Op, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Features, Generation, Target};
+use wavelift_isa::{Features, Target};
 use wavelift_mir::{Bank, Word};
-use wavelift_opt::{AtomicSupport, FloatAtomics};
+use wavelift_opt::{AtomicSupport, FloatAtomics, RemoteAtomics};
 
 use super::Selector;
 use super::memory::Words;
@@ -47,25 +47,39 @@ fn opcodes(op: Option<AtomicOp>, wide: bool) -> Option<[Opcode; 4]> {
         (Some(FMin), true) => [GlobalAtomicMinF64, FlatAtomicMinF64, DsMinF64, DsMinRtnF64],
         (Some(FMax), false) => [GlobalAtomicMaxF32, FlatAtomicMaxF32, DsMaxF32, DsMaxRtnF32],
         (Some(FMax), true) => [GlobalAtomicMaxF64, FlatAtomicMaxF64, DsMaxF64, DsMaxRtnF64],
+        (Some(FAddHalves), false) => [GlobalAtomicPkAddF16, FlatAtomicPkAddF16, DsPkAddF16, DsPkAddRtnF16],
+        (Some(FAddBfloats), false) => {
+            [GlobalAtomicPkAddBf16, FlatAtomicPkAddBf16, DsPkAddBf16, DsPkAddRtnBf16]
+        }
         _ => return None,
     })
 }
 
-/// The floating-point atomics that `target` has.
+/// The floating-point atomics that `target` has, and the memory that its atomics work on.
 pub fn atomic_support(target: Target) -> AtomicSupport {
     let in_memory = |column: usize| {
         let has = |op, wide| opcodes(Some(op), wide).is_some_and(|opcodes| target.has(opcodes[column]));
-        let returns = column > 1 || target.supports(Features::RETURNING_FLOAT_ATOMICS);
         let mut atomics = FloatAtomics::empty();
-        atomics.set(FloatAtomics::ADD_F32, returns && has(AtomicOp::FAdd, false));
+        atomics.set(FloatAtomics::ADD_F32, has(AtomicOp::FAdd, false));
         atomics.set(FloatAtomics::ADD_F64, has(AtomicOp::FAdd, true));
         atomics.set(FloatAtomics::MIN_MAX_F32, has(AtomicOp::FMin, false));
         atomics.set(FloatAtomics::MIN_MAX_F64, has(AtomicOp::FMin, true));
+        atomics.set(FloatAtomics::ADD_HALVES, has(AtomicOp::FAddHalves, false));
+        atomics.set(FloatAtomics::ADD_BFLOATS, has(AtomicOp::FAddBfloats, false));
         atomics
     };
-    let on_fine_grained_memory =
-        target.supports(Features::SCOPE_BITS) || target.generation() == Generation::Gfx12;
-    AtomicSupport { global: in_memory(0), generic: in_memory(1), local: in_memory(3), on_fine_grained_memory }
+    AtomicSupport {
+        global: in_memory(0),
+        generic: in_memory(1),
+        local: in_memory(3),
+        floats_return: target.supports(Features::RETURNING_FLOAT_ATOMICS),
+        keeps_denormals: target.supports(Features::ATOMIC_ADD_KEEPS_DENORMALS),
+        remote: if target.supports(Features::AGENT_ATOMICS_ON_REMOTE_MEMORY) {
+            RemoteAtomics::AllBelowSystemScope
+        } else {
+            RemoteAtomics::PcieOnly
+        },
+    }
 }
 
 impl Selector<'_> {

@@ -11,6 +11,10 @@ use super::conditions::CLASS;
 use super::float::for_type;
 use super::value::{Src, Val, srcs};
 
+/// The numbers under which the trap handler knows `llvm.trap` and `llvm.debugtrap`.
+const TRAP_ABORT: u16 = 2;
+const TRAP_DEBUG: u16 = 3;
+
 /// The instruction for an intrinsic that has the same operands. `ty` is that of the first.
 fn plain_opcode(intrinsic: Intrinsic, ty: Type) -> Option<Opcode> {
     let narrow = |half, single| (ty != Type::F64).then_some(if ty == Type::F16 { half } else { single });
@@ -65,7 +69,11 @@ impl Selector<'_> {
                 self.hold_order(Counters::LDS | Counters::LOAD | Counters::STORE | Counters::SCALAR);
                 Val::NONE
             }
-            Trap => self.trap(),
+            Trap => self.control(STrap, TRAP_ABORT),
+            DebugTrap => self.control(STrap, TRAP_DEBUG),
+            Sleep => self.control(SSleep, self.immediate(args[0]) as u16),
+            SetPriority => self.control(SSetprio, self.immediate(args[0]) as u16),
+            Nop => self.control(SNop, self.immediate(args[0]) as u16),
             BufferLoad | VolatileBufferLoad | BufferStore => {
                 self.buffer_access(value, BufferAccess::of(self.func, value)?)
             }
@@ -137,14 +145,11 @@ impl Selector<'_> {
         Val::NONE
     }
 
-    /// Where a trap may do nothing, the wave halts rather than run on.
-    fn trap(&mut self) -> Val {
-        const ABORT: u16 = 2;
-        let halt = self.target.suffers(wavelift_isa::Hazards::TRAP_IS_NOP).then_some((SSethalt, 5));
-        for (opcode, imm) in [(STrap, ABORT)].into_iter().chain(halt) {
-            let inst = self.emit(opcode, &[], &[]);
-            (inst.mods.imm, inst.order) = (imm, Order::Fence);
-        }
+    /// An instruction of the sequencer, which no memory access may cross.
+    fn control(&mut self, opcode: Opcode, imm: u16) -> Val {
+        let inst = self.emit(opcode, &[], &[]);
+        inst.mods.imm = imm;
+        inst.order = Order::Fence;
         Val::NONE
     }
 

@@ -3,7 +3,7 @@
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{Error, Op, Value};
 use wavelift_isa::{Features, Reg};
-use wavelift_mir::program::{Argument, ArgumentKind, HiddenArgument, Inputs, Note, WorkgroupId};
+use wavelift_mir::program::{Inputs, Note, WorkgroupId};
 use wavelift_mir::{Bank, Word};
 
 use super::Selector;
@@ -68,7 +68,7 @@ impl Selector<'_> {
             ..Inputs::default()
         };
         if uses_hidden {
-            self.list_hidden_arguments();
+            self.launch.hidden_offset = self.list_hidden_arguments();
         }
         let registers = self.interface.inputs.registers(self.target);
         self.launch.kernarg_ptr = registers.kernarg_ptr.map(|reg| self.input(Bank::Scalar, reg));
@@ -98,19 +98,6 @@ impl Selector<'_> {
             WorkgroupId::High(_) => self.int32(Op::LShr, whole, Word::Const(16)),
         }
         .into()
-    }
-
-    fn list_hidden_arguments(&mut self) {
-        let start = self.interface.kernarg_bytes.next_multiple_of(HiddenArgument::BLOCK_ALIGN);
-        self.interface.arguments.extend(HiddenArgument::ALL.iter().map(|hidden| Argument {
-            name: String::new(),
-            offset: start + hidden.offset,
-            size: hidden.size,
-            kind: ArgumentKind::Hidden(hidden),
-        }));
-        self.interface.kernarg_bytes = start + HiddenArgument::BLOCK_BYTES;
-        self.interface.kernarg_align = self.interface.kernarg_align.max(HiddenArgument::BLOCK_ALIGN);
-        self.launch.hidden_offset = start;
     }
 
     /// Loads the parameters that are used, neighbours together.

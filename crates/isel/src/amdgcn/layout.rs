@@ -2,7 +2,7 @@
 
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Module, Op, Param, Value};
 use wavelift_mir::Bank;
-use wavelift_mir::program::{Argument, ArgumentKind, Interface, Pointer, PointerSpace, Variable};
+use wavelift_mir::program::{Argument, ArgumentKind, Data, Interface, Pointer, PointerSpace, Variable};
 use wavelift_opt::kernarg_layout;
 
 use super::Selector;
@@ -44,6 +44,9 @@ pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface,
         required_workgroup_size: attributes.required_workgroup,
         flush_f32_denormals: attributes.flush_f32,
         flush_f16_f64_denormals: attributes.flush_f16_f64,
+        ieee_mode_off: attributes.ieee_mode_off,
+        dx10_clamp_off: attributes.dx10_clamp_off,
+        whole_workgroups: attributes.whole_workgroups,
         ..Interface::default()
     })
 }
@@ -73,8 +76,12 @@ fn not_a_variable(global: &Global) -> Error {
     Error::new(global.loc, format!("`@{}` {fault}, so its address cannot be used here", global.name))
 }
 
-/// The module's data in device memory.
-pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
+/// What the module's code object holds beside its kernels.
+pub fn data(module: &Module) -> Result<Data, Error> {
+    Ok(Data { variables: variables(module)?, printf_formats: module.printf_formats.clone() })
+}
+
+fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
     let indices = variable_indices(module);
     let convert = |global: &Global| {
         let pointers = global.relocations.iter().map(|relocation| {
@@ -85,6 +92,7 @@ pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
         Ok(Variable {
             name: global.name.clone(),
             exported: global.exported,
+            aliases: global.aliases.clone(),
             writable: !global.constant,
             align: global.align.min(1 << 31) as u32,
             size: global.size,
@@ -106,7 +114,12 @@ impl Selector<'_> {
 
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
         in_lds.sort_by_key(|&value| (global_of(value).size == 0, !global_of(value).align, func[value].imm));
-        let mut end = 0_u64;
+        let room = u64::from(self.target.lds_bytes);
+        let mut end = u64::from(func.attributes.reserved_lds);
+        if end > room {
+            let message = format!("the kernel needs {end} bytes of LDS, and {} has {room}", self.target.name);
+            return Err(Error::new(func.loc, message));
+        }
         for value in in_lds {
             let global = global_of(value);
             if global.data.is_some() || !global.defined && global.size > 0 {
@@ -117,7 +130,6 @@ impl Selector<'_> {
             }
             let start = end.next_multiple_of(global.align);
             end = start.saturating_add(global.size);
-            let room = u64::from(self.target.lds_bytes);
             if end > room {
                 let (name, excess) = (self.target.name, end - room);
                 return Err(Error::new(

@@ -3,7 +3,7 @@
 
 use wavelift_ir::{Access, AddrSpace, BufferAccess, Flags, Op, Ordering, Scope, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Cache, Counters, InstructionSet};
+use wavelift_isa::{Cache, Counters, Hazards, InstructionSet};
 use wavelift_mir::Order;
 
 use super::Selector;
@@ -23,6 +23,7 @@ struct Coherence {
 
 const NONE: Cache = Cache::empty();
 const GLC: Cache = Cache::GLC;
+const SLC: Cache = Cache::SLC;
 const GLC_DLC: Cache = GLC.union(Cache::DLC);
 const SC0: Cache = Cache::SC0;
 const SC1: Cache = Cache::SC1;
@@ -82,34 +83,39 @@ const GFX12: Hierarchy = [
 /// An RDNA workgroup that stays on one compute unit.
 const RDNA_CU_MODE: Coherence = Coherence { waits: [true, false], ..one_cache([NONE; 3]) };
 
-/// An instruction set's hierarchy, and the bits that a volatile access has beyond those of system scope.
-fn hierarchy(set: InstructionSet) -> (&'static Hierarchy, Cache) {
-    use InstructionSet::*;
-    match set {
-        Gfx900 | Gfx908 => (&GFX900, NONE),
-        Gfx90a => (&GFX90A, NONE),
-        Gfx942 | Gfx950 => (&GFX942, NONE),
-        Gfx1010 | Gfx1030 => (&GFX10, NONE),
-        Gfx1100 | Gfx1150 => (&GFX11, Cache::DLC),
-        Gfx1200 => (&GFX12, NONE),
-    }
+/// All that an instruction set's caches ask for.
+struct Caches {
+    hierarchy: &'static Hierarchy,
+    /// The bits that a volatile access has beyond those of system scope.
+    volatile: Cache,
+    /// The bits of a non-temporal load and store.
+    nontemporal: [Cache; 2],
+    /// The bits that buffer instructions have.
+    buffer_bits: Cache,
 }
 
-/// The cache bits that an instruction set's buffer instructions have.
-fn buffer_bits(set: InstructionSet) -> Cache {
+fn caches(set: InstructionSet) -> Caches {
     use InstructionSet::*;
-    match set {
-        Gfx900 | Gfx908 => GLC | Cache::SLC,
-        Gfx90a | Gfx942 | Gfx950 => SC0_SC1 | Cache::NT,
-        Gfx1010 | Gfx1030 | Gfx1100 | Gfx1150 => GLC_DLC | Cache::SLC,
-        Gfx1200 => Cache::TH | SYS,
-    }
+    const GLC_SLC: Cache = GLC.union(SLC);
+    const DLC: Cache = Cache::DLC;
+    const NT: Cache = Cache::NT;
+    const TH_NT: Cache = Cache::from_bits_retain(1);
+    #[rustfmt::skip]
+    let (hierarchy, volatile, nontemporal, buffer_bits) = match set {
+        Gfx900 | Gfx906 | Gfx908    => (&GFX900, NONE, [GLC_SLC; 2],               GLC_SLC),
+        Gfx90a                      => (&GFX90A, NONE, [GLC_SLC; 2],               SC0_SC1 | NT),
+        Gfx94x | Gfx942 | Gfx950    => (&GFX942, NONE, [NT; 2],                    SC0_SC1 | NT),
+        Gfx1010 | Gfx1011 | Gfx1030 => (&GFX10,  NONE, [SLC, GLC_SLC],             GLC_SLC | DLC),
+        Gfx1100 | Gfx1150           => (&GFX11,  DLC,  [SLC | DLC, GLC_SLC | DLC], GLC_SLC | DLC),
+        Gfx1200                     => (&GFX12,  NONE, [TH_NT; 2],                 Cache::TH | SYS),
+    };
+    Caches { hierarchy, volatile, nontemporal, buffer_bits }
 }
 
 impl Selector<'_> {
     /// A wave sees its own accesses in order, so the narrower scopes need nothing.
     fn coherence(&self, scope: Scope) -> Option<&'static Coherence> {
-        let rows = hierarchy(self.target.instruction_set).0;
+        let rows = caches(self.target.instruction_set).hierarchy;
         match scope {
             Scope::WorkItem | Scope::Wave => None,
             Scope::Workgroup if self.target.cu_mode && rows[0].waits[0] => Some(&RDNA_CU_MODE),
@@ -121,10 +127,9 @@ impl Selector<'_> {
 
     pub(super) fn cache_policy(&self, access: Value) -> Cache {
         let inst = &self.func[access];
-        let is_volatile = inst.flags.contains(Flags::VOLATILE) && !inst.access().is_atomic();
-        if !(is_volatile || inst.access().is_atomic())
-            || self.space_of(self.func.arg(access, 0)) == AddrSpace::LOCAL
-        {
+        let is_plain =
+            !inst.flags.intersects(Flags::VOLATILE | Flags::NONTEMPORAL) && !inst.access().is_atomic();
+        if is_plain || self.space_of(self.func.arg(access, 0)) == AddrSpace::LOCAL {
             return NONE;
         }
         let kind = match inst.op {
@@ -132,21 +137,40 @@ impl Selector<'_> {
             Op::Store => 1,
             _ => 2,
         };
-        let (rows, volatile_bits) = hierarchy(self.target.instruction_set);
-        if is_volatile {
-            return rows[2].bits[kind] | volatile_bits;
+        if inst.access().is_atomic() {
+            self.coherence(inst.access().scope).map_or(NONE, |row| row.bits[kind])
+        } else if inst.flags.contains(Flags::VOLATILE) {
+            self.volatile_bits(kind)
+        } else {
+            caches(self.target.instruction_set).nontemporal[kind]
         }
-        self.coherence(inst.access().scope).map_or(NONE, |row| row.bits[kind])
+    }
+
+    /// The bits of a volatile load, if `kind` is 0, or store.
+    fn volatile_bits(&self, kind: usize) -> Cache {
+        let caches = caches(self.target.instruction_set);
+        caches.hierarchy[2].bits[kind] | caches.volatile
     }
 
     /// The bits that `access` asks for, less those that the processor lacks.
     pub(super) fn buffer_cache_policy(&self, access: BufferAccess) -> Cache {
-        let asked = Cache::from_bits_retain(access.policy as u8) & buffer_bits(self.target.instruction_set);
+        let asked =
+            Cache::from_bits_retain(access.policy as u8) & caches(self.target.instruction_set).buffer_bits;
         if access.policy & BufferAccess::VOLATILE == 0 {
             return asked;
         }
-        let (rows, volatile_bits) = hierarchy(self.target.instruction_set);
-        asked | rows[2].bits[usize::from(access.data.is_some())] | volatile_bits
+        asked | self.volatile_bits(usize::from(access.data.is_some()))
+    }
+
+    /// A system-scope access may be uncached, and then a read and a write of one address can pass each other.
+    fn before_uncached(&mut self, access: Value) {
+        if self.target.suffers(Hazards::UNCACHED_REORDER) && self.cache_policy(access).contains(SYS) {
+            self.hold_order(match self.func[access].op {
+                Op::Load => Counters::STORE,
+                Op::Store => Counters::LOAD,
+                _ => Counters::LOAD | Counters::STORE,
+            });
+        }
     }
 
     /// On gfx12, a store of system scope must not overtake earlier accesses.
@@ -165,6 +189,8 @@ impl Selector<'_> {
             self.release(scope);
         } else if inst.op == Op::Store && inst.flags.contains(Flags::VOLATILE) {
             self.before_plain_store(self.cache_policy(access));
+        } else {
+            self.before_uncached(access);
         }
     }
 

@@ -17,6 +17,7 @@ mod conditions;
 mod control;
 mod float;
 mod halves;
+mod hidden;
 mod integer;
 mod intrinsics;
 mod launch;
@@ -33,7 +34,7 @@ mod wide;
 
 pub use atomics::atomic_support;
 use cranelift_entity::SecondaryMap;
-pub use layout::variables;
+pub use layout::data;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};

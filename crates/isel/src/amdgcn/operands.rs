@@ -82,10 +82,16 @@ impl Selector<'_> {
         if !inst.has_tuple_source() {
             return;
         }
+        let words = &self.code.words;
+        let twins: [_; TIED_SOURCE + 1] = std::array::from_fn(|index| {
+            (0..index).find(|&earlier| words[inst.src(earlier)] == words[inst.src(index)])
+        });
         let mut seen = SmallVec::<[Word; 32]>::new();
         for index in (0..=TIED_SOURCE).filter(|&index| inst.src(index).len() > 1) {
-            let words = &self.code.words;
-            if (0..index).any(|earlier| words[inst.src(earlier)] == words[inst.src(index)]) {
+            // Equal tuples stay equal, since they count as one read of the constant bus.
+            if let Some(twin) = twins[index] {
+                let start = inst.src(index).start;
+                self.code.words.copy_within(inst.src(twin), start);
                 continue;
             }
             for place in inst.src(index) {

@@ -42,6 +42,8 @@ impl Selector<'_> {
             Intrinsic::WavefrontSize => return Some(Val::Bits(WARP_SIZE.into())),
             Intrinsic::Barrier => return Some(self.perform(&["bar.sync"], &[Operand::Int(0)])),
             Intrinsic::ParamPtr => return self.param_address(value),
+            // These tune AMD's scheduler, and PTX has nothing like them.
+            Intrinsic::Sleep | Intrinsic::SetPriority | Intrinsic::Nop => return Some(NOTHING),
             Intrinsic::ActiveMask => self.require(Version::ACTIVE_MASK),
             _ => {}
         }
@@ -73,6 +75,7 @@ impl Selector<'_> {
         let is_whole_warps = argument(1).is_none_or(|count| count != 0 && count % u128::from(WARP_SIZE) == 0);
         Some(match intrinsic {
             Trap => ("trap", &[]),
+            DebugTrap => ("brkpt", &[]),
             IsShared => ("isspacep.shared", &[0]),
             IsPrivate => ("isspacep.local", &[0]),
             Prmt => ("prmt.b32", &[0, 1, 2]),

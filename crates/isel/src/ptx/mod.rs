@@ -112,6 +112,7 @@ impl Selector<'_> {
                 _ => self.instruction(value),
             };
             self.vals[value.index()] = selected.ok_or_else(|| self.refusal(value))?;
+            crate::check_size(self.kernel.insts.len(), self.func, self.loc)?;
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Pointers. Each is a byte offset into one buffer, and nothing in its value says which, so that has to be
 //! found from where it comes from. A 64-bit pointer has a second word, which only serves comparisons.
+//!
+//! Offset 0 of LDS and of the stack is a real place, so there a null pointer is all ones.
 
 use smallvec::{SmallVec, smallvec};
-use wavelift_ir::collections::Lookup;
 use wavelift_ir::{AddrSpace, Error, Flags, Global, Intrinsic, Op, Value};
-use wavelift_isa::r600::abi;
+use wavelift_isa::r600::{AluOp, abi};
 use wavelift_mir::r600::Src;
 use wavelift_opt::alias::split_constant;
 
@@ -13,6 +14,19 @@ use super::launch::is_data;
 
 /// How many sums deep an address is taken apart.
 const INDEX_DEPTH: u32 = 4;
+
+/// Where LDS and the stack lie among generic pointers, which can only be compared. No buffer reaches 2 GiB.
+const APERTURES: [(AddrSpace, u32); 2] = [(AddrSpace::LOCAL, 0x9000_0000), (AddrSpace::PRIVATE, 0xb000_0000)];
+
+/// What is known of the buffer that a pointer leads into.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Origin {
+    #[default]
+    Unvisited,
+    /// Nothing so far, as for a null pointer.
+    Any,
+    Buffer(u8),
+}
 
 /// The bytes that an access starts at.
 #[derive(Clone, Copy)]
@@ -108,37 +122,64 @@ impl Selector<'_> {
         b.ashr(self.word(pointer), 2u32)
     }
 
-    /// The fetch buffer that a pointer to global or constant memory points into.
-    pub(super) fn buffer_of(&self, pointer: Value) -> Result<u8, Error> {
+    /// An `addrspacecast`, which keeps a null pointer null.
+    pub(super) fn cast_space(&self, cast: Value) -> Src {
+        let b = &self.b;
+        let source = self.func.arg(cast, 0);
+        let aperture = |pointer: Value| {
+            let row = APERTURES.iter().find(|row| Some(row.0) == self.func[pointer].ty.space());
+            row.map(|row| row.1)
+        };
+        let unless_null = |old: Src, old_null: u32, new: Src, new_null: u32| {
+            b.select(b.op(AluOp::SeteInt, [old, old_null.into(), Src::ZERO]), new_null, new)
+        };
+        let mut address = self.word(source);
+        if let Some(start) = aperture(source) {
+            address = unless_null(address, u32::MAX, b.add(address, start), 0);
+        }
+        if let Some(start) = aperture(cast) {
+            address = unless_null(address, 0, b.add(address, start.wrapping_neg()), u32::MAX);
+        }
+        address
+    }
+
+    /// The fetch buffer that a pointer to global or constant memory points into. The answer is kept for every
+    /// pointer on the way, so that none is followed twice.
+    pub(super) fn buffer_of(&mut self, pointer: Value) -> Result<u8, Error> {
         let func = self.func;
         let mut work: SmallVec<[Value; 8]> = smallvec![pointer];
-        let (mut seen, mut found) = (Lookup::default(), None);
+        let mut visited = SmallVec::<[Value; 8]>::new();
+        let mut found = Origin::Any;
         while let Some(value) = work.pop() {
-            let buffer = match func[value].op {
-                Op::Phi | Op::Select if seen.insert(value, ()).is_some() => continue,
-                Op::PtrAdd | Op::AddrSpaceCast | Op::Freeze => {
-                    work.push(func.arg(value, 0));
+            let buffer = match (self.origins[value], func[value].op) {
+                (Origin::Any, _) | (_, Op::Const | Op::Undef) => continue,
+                (Origin::Buffer(buffer), _) => Some(buffer),
+                (_, op @ (Op::PtrAdd | Op::AddrSpaceCast | Op::Freeze | Op::Phi | Op::Select)) => {
+                    self.origins[value] = Origin::Any;
+                    visited.push(value);
+                    work.extend_from_slice(match op {
+                        Op::Phi => func.args(value),
+                        Op::Select => &func.args(value)[1..],
+                        _ => &func.args(value)[..1],
+                    });
                     continue;
                 }
-                Op::Phi | Op::Select => {
-                    work.extend_from_slice(&func.args(value)[usize::from(func[value].op == Op::Select)..]);
-                    continue;
-                }
-                Op::Const | Op::Undef => continue,
-                Op::Param => Some(abi::GLOBAL_BUFFER),
-                Op::GlobalAddr => Some(abi::TEXT_BUFFER),
-                Op::Intrinsic(Intrinsic::KernargPtr | Intrinsic::R600ImplicitArgs) => {
+                (_, Op::Param) => Some(abi::GLOBAL_BUFFER),
+                (_, Op::GlobalAddr) => Some(abi::TEXT_BUFFER),
+                (_, Op::Intrinsic(Intrinsic::KernargPtr | Intrinsic::R600ImplicitArgs)) => {
                     Some(abi::PARAMETER_BUFFER)
                 }
                 _ => self.buffer_of_loaded(value),
             };
-            if buffer.is_none() || *found.get_or_insert(buffer) != buffer {
-                let message =
-                    "R600 must know whether this pointer leads to an argument's memory or to constant data";
-                return Err(Error::new(self.b.loc.get(), message));
+            match buffer.map(Origin::Buffer) {
+                Some(origin) if found == Origin::Any || found == origin => found = origin,
+                _ => return self.refuse(
+                    "R600 must know whether this pointer leads to an argument's memory or to constant data",
+                ),
             }
         }
-        Ok(found.flatten().unwrap_or(abi::GLOBAL_BUFFER))
+        visited.into_iter().for_each(|value| self.origins[value] = found);
+        Ok(if let Origin::Buffer(buffer) = found { buffer } else { abi::GLOBAL_BUFFER })
     }
 
     /// The buffer of a pointer that was read from memory or made from an integer, if there is no doubt.

@@ -79,6 +79,11 @@ impl<'a> Builder<'a> {
         self.state.borrow_mut().insts.reserve(count);
     }
 
+    /// How many registers there are, which is about one for each instruction.
+    pub fn register_count(&self) -> usize {
+        self.state.borrow().homes.len()
+    }
+
     pub fn into_homes(self) -> PrimaryMap<VReg, Home> {
         self.state.into_inner().homes
     }

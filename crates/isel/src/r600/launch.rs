@@ -65,6 +65,7 @@ pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
         Ok(Variable {
             name: global.name.clone(),
             exported: false,
+            aliases: Vec::new(),
             writable: false,
             align: global.align.min(1 << 31) as u32,
             size: global.size,

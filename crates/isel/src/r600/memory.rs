@@ -49,7 +49,7 @@ fn pieces(space: Space, bytes: u32, align: u32) -> impl Iterator<Item = (u32, u3
 }
 
 impl Selector<'_> {
-    fn space_of(&self, access: Value) -> Result<Space, Error> {
+    fn space_of(&mut self, access: Value) -> Result<Space, Error> {
         let (inst, pointer) = (&self.func[access], self.func.arg(access, 0));
         let ty = if inst.op == IrOp::Store { self.func[self.func.arg(access, 1)].ty } else { inst.ty };
         if inst.access().is_atomic() && u64::from(ty.bytes()) > inst.access().align().min(4) {
@@ -67,7 +67,7 @@ impl Selector<'_> {
     }
 
     /// The same for an access that writes, after the wait that its ordering asks for.
-    fn space_to_write(&self, access: Value) -> Result<Space, Error> {
+    fn space_to_write(&mut self, access: Value) -> Result<Space, Error> {
         if self.func[access].access().ordering.releases() {
             self.fence();
         }

@@ -17,12 +17,13 @@ mod sweep;
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::cfg::{Cfg, EdgeIndices};
-use wavelift_ir::{AddrSpace, Block, Error, Function, Intrinsic, Module, Op, Type, Value};
+use wavelift_ir::{Block, Error, Function, Intrinsic, Module, Op, Type, Value};
 use wavelift_isa::r600::{AluOp, Chip};
 use wavelift_mir::VReg;
 use wavelift_mir::r600::{self as mir, Effect, Frame, Home, Inst, Phi, Src};
 use wavelift_opt::facts::{Fact, Facts};
 
+use address::Origin;
 use builder::{Bits, Builder};
 pub use launch::variables;
 
@@ -70,6 +71,7 @@ pub fn select(
         pool: Vec::with_capacity(size),
         fetched_from: SecondaryMap::new(),
         lowest_load: SecondaryMap::new(),
+        origins: SecondaryMap::new(),
         has_constant_arguments: launch::has_constant_arguments(func, &used),
         parameter_offsets: launch::parameter_offsets(module, func)?,
         ids: Default::default(),
@@ -106,6 +108,8 @@ struct Selector<'a> {
     pool: Vec<Src>,
     /// The buffer that each load has read.
     fetched_from: SecondaryMap<Value, Option<u8>>,
+    /// What is known so far of the buffers that pointers lead into.
+    origins: SecondaryMap<Value, Origin>,
     /// For a pointer, the latest block to load near it, and the lowest offset at which that does.
     lowest_load: SecondaryMap<Value, (Option<Block>, i32)>,
     /// Whether a pointer to constant memory may come from the launch, rather than from the module.
@@ -201,6 +205,7 @@ impl Selector<'_> {
             if func[value].op != Op::Alloca {
                 let words = self.select_value(value)?;
                 self.define(value, &words);
+                crate::check_size(self.b.register_count(), func, func[value].loc)?;
             }
         }
         self.b.loc.set(func[terminator].loc);
@@ -266,14 +271,7 @@ impl Selector<'_> {
                 words[0] = b.add(words[0], self.word(args[1]));
                 return Ok(words);
             }
-            Op::AddrSpaceCast => {
-                let on_chip =
-                    first_ty.space().filter(|&space| matches!(space, AddrSpace::LOCAL | AddrSpace::PRIVATE));
-                return Ok(smallvec![
-                    self.word(args[0]),
-                    on_chip.map_or(0, |space| u32::from(space.0)).into()
-                ]);
-            }
+            Op::AddrSpaceCast => return Ok(smallvec![self.cast_space(value), Src::ZERO]),
             Op::ICmp(predicate) => Some(self.compare_integers(predicate, args[0], args[1])),
             Op::FNeg | Op::FAbs | Op::CopySign if inst.ty == Type::F64 => {
                 let [low, high] = self.pair(args[0]);
@@ -310,6 +308,7 @@ impl Selector<'_> {
                 self.fence();
                 return Some(Src::ZERO);
             }
+            _ if intrinsic.is_hint() => return Some(Src::ZERO),
             Intrinsic::UBfe if ty == Type::I32 => AluOp::BfeUint,
             Intrinsic::SBfe if ty == Type::I32 => AluOp::BfeInt,
             Intrinsic::AlignByte => AluOp::ByteAlignInt,

@@ -2,7 +2,10 @@
 //!
 //! The names of the fields are those of the text form, so they must stay.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use wavelift_ir::Services;
 use wavelift_isa::{Features, Reg, Target};
 
 /// A kernel's arguments, resources and modes.
@@ -34,6 +37,15 @@ pub struct Interface {
     pub flush_f32_denormals: bool,
     /// Whether f16 and f64 denormals count as zero.
     pub flush_f16_f64_denormals: bool,
+    /// Whether signalling NaNs count as quiet ones.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub ieee_mode_off: bool,
+    /// Whether a clamp passes a NaN through, rather than make it zero.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub dx10_clamp_off: bool,
+    /// Whether the code takes every workgroup to be whole, so that the runtime must see to it.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub whole_workgroups: bool,
     /// How many SGPRs were spilled.
     pub sgpr_spills: u32,
     /// How many VGPRs were spilled.
@@ -93,6 +105,21 @@ pub struct HiddenArgument {
     pub offset: u32,
     /// Its size in bytes.
     pub size: u32,
+    /// What it is for.
+    pub purpose: Purpose,
+}
+
+/// What a hidden argument is for. Listing any but the first kind has a price, such as a thread on the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// It describes the grid.
+    Grid,
+    /// It is the size of the LDS that the launch adds. ROCm before 6.1 takes it for an explicit argument.
+    DynamicLds,
+    /// It points to the buffer that `printf` fills.
+    Printf,
+    /// It points to something else that the runtime sets up on request.
+    Service(Services),
 }
 
 impl HiddenArgument {
@@ -101,27 +128,33 @@ impl HiddenArgument {
     /// The block starts at the first multiple of this after the explicit arguments.
     pub const BLOCK_ALIGN: u32 = 8;
 
-    /// The fields of code object version 5 that a runtime fills without being asked for a service.
+    /// The fields in versions 5 and 6 of the code object.
     pub const ALL: &[HiddenArgument] = &[
-        Self::new("hidden_block_count_x", 0, 4),
-        Self::new("hidden_block_count_y", 4, 4),
-        Self::new("hidden_block_count_z", 8, 4),
-        Self::new("hidden_group_size_x", 12, 2),
-        Self::new("hidden_group_size_y", 14, 2),
-        Self::new("hidden_group_size_z", 16, 2),
-        Self::new("hidden_remainder_x", 18, 2),
-        Self::new("hidden_remainder_y", 20, 2),
-        Self::new("hidden_remainder_z", 22, 2),
-        Self::new("hidden_global_offset_x", 40, 8),
-        Self::new("hidden_global_offset_y", 48, 8),
-        Self::new("hidden_global_offset_z", 56, 8),
-        Self::new("hidden_grid_dims", 64, 2),
-        Self::new("hidden_dynamic_lds_size", 120, 4),
-        Self::new("hidden_queue_ptr", 200, 8),
+        Self::new("hidden_block_count_x", 0, 4, Purpose::Grid),
+        Self::new("hidden_block_count_y", 4, 4, Purpose::Grid),
+        Self::new("hidden_block_count_z", 8, 4, Purpose::Grid),
+        Self::new("hidden_group_size_x", 12, 2, Purpose::Grid),
+        Self::new("hidden_group_size_y", 14, 2, Purpose::Grid),
+        Self::new("hidden_group_size_z", 16, 2, Purpose::Grid),
+        Self::new("hidden_remainder_x", 18, 2, Purpose::Grid),
+        Self::new("hidden_remainder_y", 20, 2, Purpose::Grid),
+        Self::new("hidden_remainder_z", 22, 2, Purpose::Grid),
+        Self::new("hidden_global_offset_x", 40, 8, Purpose::Grid),
+        Self::new("hidden_global_offset_y", 48, 8, Purpose::Grid),
+        Self::new("hidden_global_offset_z", 56, 8, Purpose::Grid),
+        Self::new("hidden_grid_dims", 64, 2, Purpose::Grid),
+        Self::new("hidden_printf_buffer", 72, 8, Purpose::Printf),
+        Self::new("hidden_hostcall_buffer", 80, 8, Purpose::Service(Services::HOSTCALL)),
+        Self::new("hidden_multigrid_sync_arg", 88, 8, Purpose::Service(Services::GRID_SYNC)),
+        Self::new("hidden_heap_v1", 96, 8, Purpose::Service(Services::HEAP)),
+        Self::new("hidden_default_queue", 104, 8, Purpose::Service(Services::DEFAULT_QUEUE)),
+        Self::new("hidden_completion_action", 112, 8, Purpose::Service(Services::COMPLETION_ACTION)),
+        Self::new("hidden_dynamic_lds_size", 120, 4, Purpose::DynamicLds),
+        Self::new("hidden_queue_ptr", 200, 8, Purpose::Service(Services::QUEUE)),
     ];
 
-    const fn new(name: &'static str, offset: u32, size: u32) -> Self {
-        HiddenArgument { name, offset, size }
+    const fn new(name: &'static str, offset: u32, size: u32, purpose: Purpose) -> Self {
+        HiddenArgument { name, offset, size, purpose }
     }
 }
 

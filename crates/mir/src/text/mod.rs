@@ -16,7 +16,7 @@ use wavelift_ir::wave::WavePlan;
 use wavelift_isa::Target;
 
 use crate::Function;
-use crate::program::{Interface, Kernel, Variable};
+use crate::program::{Data, Interface, Kernel};
 
 /// The first word of the text, which the version of the format follows.
 const MAGIC: &str = "machine-ir";
@@ -30,7 +30,7 @@ pub struct Module {
     /// The name of the last pass that ran, and where the text says so.
     pub after: (String, Loc),
     /// The data that they share.
-    pub variables: Vec<Variable>,
+    pub data: Data,
     /// The kernels.
     pub kernels: Vec<Form>,
 }

@@ -6,7 +6,7 @@ use wavelift_isa::Target;
 
 use super::line::{Line, Names, number};
 use super::{Form, MAGIC, Module, VERSION, read_hardware, read_virtual};
-use crate::program::{Argument, Interface, Variable};
+use crate::program::{Argument, Data, Interface, Variable};
 
 /// A block's label, without its name and colon, and its other lines.
 pub type BlockText<'a> = (Line<'a>, &'a [Line<'a>]);
@@ -76,6 +76,8 @@ pub fn read(text: &[u8]) -> Result<Module, Error> {
     let target = Target::parse(id, features.trim()).map_err(|error| line.fault(error.to_string()))?;
     let after = required(&mut rest, "after")?;
     let variables = read_variables(&mut rest)?;
+    let printf_formats =
+        std::iter::from_fn(|| optional(&mut rest, "printf")).map(object).collect::<Result<_, _>>()?;
 
     let register_limit = (text.len() + (1 << 20)).min(2 * limits::INSTRUCTIONS) as u32;
     let mut scope = Scope { names: &Names::new(target), variables: variables.len(), register_limit };
@@ -87,7 +89,12 @@ pub fn read(text: &[u8]) -> Result<Module, Error> {
         }
         kernels.push(kernel);
     }
-    Ok(Module { target, after: (after.text.into(), after.loc), variables, kernels })
+    Ok(Module {
+        target,
+        after: (after.text.into(), after.loc),
+        data: Data { variables, printf_formats },
+        kernels,
+    })
 }
 
 fn first_word<'a>(line: &Line<'a>) -> &'a str {

@@ -22,7 +22,8 @@ impl Display for Module {
         writeln!(out, "{MAGIC} {VERSION}")?;
         writeln!(out, "{}", format!("target {target} {}", features.join(",")).trim_end())?;
         writeln!(out, "after {}", self.after.0)?;
-        self.variables.iter().try_for_each(|variable| write_object(out, "variable", variable))?;
+        self.data.variables.iter().try_for_each(|variable| write_object(out, "variable", variable))?;
+        self.data.printf_formats.iter().try_for_each(|format| write_object(out, "printf", format))?;
         self.kernels.iter().try_for_each(|kernel| match kernel {
             Form::Virtual(draft) => {
                 write_interface(out, &draft.interface)?;

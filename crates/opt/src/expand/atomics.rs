@@ -1,8 +1,11 @@
-//! Atomic operations that the hardware lacks, as compare-and-swap loops.
+//! Atomic expansion, like LLVM's `atomic-expand`: what the hardware lacks, or gets wrong on some memory that the
+//! pointer may reach, becomes a compare-and-swap loop.
 
-use wavelift_ir::{Access, AddrSpace, AtomicOp, Flags, Inst, Op, Ordering, Scope, Type};
+use wavelift_ir::{
+    Access, AddrSpace, AtomicOp, Function, Inst, Intrinsic, Op, Ordering, Promises, Scope, Type,
+};
 
-use crate::rewrite::Term;
+use crate::rewrite::{Term, instructions};
 
 bitflags::bitflags! {
     /// The floating-point atomics that some memory has.
@@ -16,10 +19,27 @@ bitflags::bitflags! {
         const MIN_MAX_F32 = 1 << 2;
         /// `fmin` and `fmax` of a `double`.
         const MIN_MAX_F64 = 1 << 3;
+        /// `fadd` of two `half`s.
+        const ADD_HALVES = 1 << 4;
+        /// `fadd` of two `bfloat`s.
+        const ADD_BFLOATS = 1 << 5;
     }
 }
 
-/// The atomics that a target has beside the integer ones. The default is none.
+/// Which atomics work on fine-grained memory of the host or of another device. PCIe carries only addition, exchange
+/// and compare-and-swap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RemoteAtomics {
+    /// The target reaches no such memory.
+    #[default]
+    Unreachable,
+    /// Those three alone.
+    PcieOnly,
+    /// Those three at system scope, and all of them below it.
+    AllBelowSystemScope,
+}
+
+/// The atomics that a target has beside the integer ones, and their limits. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AtomicSupport {
     /// Those of local memory.
@@ -28,52 +48,148 @@ pub struct AtomicSupport {
     pub global: FloatAtomics,
     /// Those that take a generic pointer.
     pub generic: FloatAtomics,
-    /// Whether they also work on fine-grained host memory, at a scope short of the system.
-    pub on_fine_grained_memory: bool,
+    /// Outside local memory, whether they can give the old value.
+    pub floats_return: bool,
+    /// Outside local memory, whether `ADD_F32` keeps denormals.
+    pub keeps_denormals: bool,
+    /// Which work on remote memory.
+    pub remote: RemoteAtomics,
 }
 
-impl AtomicSupport {
-    fn has(self, op: AtomicOp, inst: Inst, space: AddrSpace) -> bool {
+/// The expansion of one kernel's atomics.
+pub(super) struct Expander {
+    support: AtomicSupport,
+    flushes_f32: bool,
+    /// Without a stack slot, no generic pointer leads to the stack.
+    has_stack: bool,
+    /// For each value, whether it is an operand. Empty unless the choice depends on it.
+    is_used: Vec<bool>,
+}
+
+impl Expander {
+    pub fn new(func: &Function, support: AtomicSupport) -> Self {
+        let mut is_used = Vec::new();
+        if !support.floats_return && !support.global.is_empty() {
+            is_used.resize(func.value_count(), false);
+            for arg in instructions(func).flat_map(|value| func.args(value)) {
+                is_used[arg.as_u32() as usize] = true;
+            }
+        }
+        Self { support, flushes_f32: func.attributes.flush_f32, has_stack: crate::has_slots(func), is_used }
+    }
+
+    /// Expands a 32- or 64-bit read-modify-write or compare-and-swap, if the target lacks it.
+    pub fn lower<'e>(&self, term: Term<'e>) -> Option<Term<'e>> {
+        if term.arg(0).ty.space() == Some(AddrSpace::PRIVATE) {
+            return Some(without_atomicity(term, term.arg(0)));
+        }
+        // A 64-bit flat atomic does nothing on the stack.
+        if self.has_stack && term.ty.bits() == 64 && may_be_private(term.inst(), term.arg(0).ty) {
+            return Some(unless_private(term, || self.in_shared_memory(term)));
+        }
+        self.in_shared_memory(term)
+    }
+
+    fn in_shared_memory<'e>(&self, term: Term<'e>) -> Option<Term<'e>> {
         use AtomicOp::*;
-        let needed = match (op, inst.ty) {
-            (Xchg | Add | Sub | And | Or | Xor | SMax | SMin | UMax | UMin | UIncWrap | UDecWrap, _) => {
-                return true;
+        let Op::AtomicRmw(op) = term.op() else { return None };
+        if self.has(op, term) {
+            return None;
+        }
+        // Optimisers write an atomic that changes nothing as `or 0`. An addition does that too, and PCIe has it.
+        if matches!(op, Sub | Or | Xor) && term.arg(1).as_const() == Some(0) {
+            let mut addition = term.inst();
+            addition.op = Op::AtomicRmw(Add);
+            return Some(term.emitter.emit(addition, &term.args()));
+        }
+        Some(update_in_loop(term, op))
+    }
+
+    /// Whether one instruction does `term` right, on all memory that it may reach.
+    fn has(&self, op: AtomicOp, term: Term) -> bool {
+        use AtomicOp::*;
+        let access = term.inst().access();
+        let space = term.arg(0).ty.space();
+        let needed = match (op, term.ty) {
+            (Xchg | Add, _) => return true,
+            (Sub | And | Or | Xor | SMax | SMin | UMax | UMin | UIncWrap | UDecWrap, _) => {
+                return space == Some(AddrSpace::LOCAL) || self.integers_reach(access);
             }
             (FAdd, Type::F32) => FloatAtomics::ADD_F32,
             (FAdd, Type::F64) => FloatAtomics::ADD_F64,
             (FMin | FMax, Type::F32) => FloatAtomics::MIN_MAX_F32,
             (FMin | FMax, Type::F64) => FloatAtomics::MIN_MAX_F64,
+            (FAddHalves, _) => FloatAtomics::ADD_HALVES,
+            (FAddBfloats, _) => FloatAtomics::ADD_BFLOATS,
             _ => return false,
         };
-        let is_safe = inst.flags.contains(Flags::COARSE_GRAINED)
-            || self.on_fine_grained_memory && inst.access().scope < Scope::System;
-        match space {
-            AddrSpace::LOCAL => self.local.contains(needed),
-            AddrSpace::GENERIC => is_safe && self.generic.contains(needed),
-            _ => is_safe && self.global.contains(needed),
-        }
+        let available = match space {
+            Some(AddrSpace::LOCAL) => return self.support.local.contains(needed),
+            Some(AddrSpace::GENERIC) => self.support.generic,
+            _ => self.support.global,
+        };
+        let may_flush = self.flushes_f32 || access.promises.contains(Promises::IGNORES_DENORMALS);
+        let denormals_suit = needed != FloatAtomics::ADD_F32 || self.support.keeps_denormals || may_flush;
+        let result_suits =
+            self.support.floats_return || self.is_used.get(term.value.as_u32() as usize) == Some(&false);
+        available.contains(needed) && self.floats_reach(access) && denormals_suit && result_suits
+    }
+
+    /// Whether the integer atomics that PCIe lacks work on the memory of `access`.
+    fn integers_reach(&self, access: Access) -> bool {
+        access.promises.contains(Promises::ON_DEVICE) || self.floats_reach(access)
+    }
+
+    /// The same for floating-point atomics. Older processors fail even on their own fine-grained memory.
+    fn floats_reach(&self, Access { scope, promises, .. }: Access) -> bool {
+        promises.contains(Promises::COARSE_GRAINED)
+            || match self.support.remote {
+                RemoteAtomics::Unreachable => true,
+                RemoteAtomics::PcieOnly => false,
+                RemoteAtomics::AllBelowSystemScope => {
+                    scope < Scope::System || promises.contains(Promises::ON_DEVICE)
+                }
+            }
     }
 }
 
-/// Expands a 32- or 64-bit read-modify-write or compare-and-swap, if the target lacks it.
-pub(super) fn lower(term: Term, support: AtomicSupport) -> Option<Term> {
-    let (emitter, inst, address) = (term.emitter, term.inst(), term.arg(0));
-    let space = address.ty.space()?;
-    if space == AddrSpace::PRIVATE {
-        // No other work-item can see it.
-        let plain = inst.with_imm(Access::aligned(inst.access().align()).to_imm());
-        let old = emitter.load_part(plain, address, 0, term.ty);
-        let new = match inst.op {
-            Op::AtomicRmw(op) => updated(op, old, term.arg(1)),
-            _ => old.equals(term.arg(1)).select(term.arg(2), old),
-        };
-        emitter.store_part(plain, address, 0, new);
-        return Some(old);
-    }
-    match inst.op {
-        Op::AtomicRmw(op) if !support.has(op, inst, space) => Some(update_in_loop(term, op)),
-        _ => None,
-    }
+/// Whether the atomic `inst`, whose address is a `pointer`, may turn out to be on the stack.
+pub(super) fn may_be_private(inst: Inst, pointer: Type) -> bool {
+    pointer.space() == Some(AddrSpace::GENERIC) && !inst.access().promises.contains(Promises::NOT_PRIVATE)
+}
+
+/// Tests at run time whether the address of the atomic `term` is on the stack. If it is not, what `expansion`
+/// gives runs, or else the atomic itself.
+pub(super) fn unless_private<'e>(term: Term<'e>, expansion: impl FnOnce() -> Option<Term<'e>>) -> Term<'e> {
+    let (emitter, address) = (term.emitter, term.arg(0));
+    let [old] = emitter.either(
+        emitter.intrinsic(Intrinsic::IsPrivate, Type::I1, &[address]),
+        || [without_atomicity(term, address.cast(Op::AddrSpaceCast, Type::ptr(AddrSpace::PRIVATE)))],
+        || [expansion().unwrap_or_else(|| emitter.emit(term.inst(), &term.args()))],
+    );
+    old
+}
+
+/// The atomic `term` as a load and a store at `address`, which no other work-item can see.
+pub(super) fn without_atomicity<'e>(term: Term<'e>, address: Term<'e>) -> Term<'e> {
+    let (emitter, inst) = (term.emitter, term.inst());
+    let plain = inst.with_imm(Access::aligned(inst.access().align()).to_imm());
+    let old = emitter.load_part(plain, address, 0, term.ty);
+    let new = match inst.op {
+        Op::AtomicRmw(op) => updated(op, old, term.arg(1)),
+        _ => old.equals(term.arg(1)).select(term.arg(2), old),
+    };
+    emitter.store_part(plain, address, 0, new);
+    old
+}
+
+/// The sums of the two `element`s in each word.
+fn add_pairs<'e>(first: Term<'e>, second: Term<'e>, element: Type) -> Term<'e> {
+    let [low, high] = [0, 16].map(|shift| {
+        let [a, b] = [first, second].map(|word| (word >> shift).dword_to(element));
+        (a + b).to_dword()
+    });
+    low | high << 16
 }
 
 /// What `op` leaves in memory.
@@ -87,6 +203,8 @@ fn updated<'e>(op: AtomicOp, old: Term<'e>, operand: Term<'e>) -> Term<'e> {
         UIncWrap => return old.below(operand).select(old + 1, 0),
         UDecWrap => return (old.equals(0) | old.above(operand)).select(operand, old - 1),
         USubCond => return old.below(operand).select(old, old - operand),
+        FAddHalves => return add_pairs(old, operand, Type::F16),
+        FAddBfloats => return add_pairs(old, operand, Type::BF16),
         And => Op::And,
         Or => Op::Or,
         Xor => Op::Xor,

@@ -199,7 +199,8 @@ fn extremum<'e>(inst: Inst, x: Term<'e>, y: Term<'e>) -> Term<'e> {
 }
 
 /// The exact remainder, by long division in digits that fit the significand. A digit may come out one
-/// too large, which a negative remainder shows.
+/// too large, which a negative remainder shows. Each step works on numbers near one, so that no mode can flush
+/// that remainder to zero.
 pub(super) fn remainder<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
     if x.ty == Type::F16 {
         return remainder(x.convert(Type::F32), y.convert(Type::F32)).convert(Type::F16);
@@ -209,9 +210,11 @@ pub(super) fn remainder<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
     let least_exponent = exponent_of(divisor) + digit_bits;
     // An infinite dividend, a zero divisor or a NaN gives a NaN at once, which ends the loop.
     let [rest] = x.emitter.repeat([x.abs()], |[rest]| {
-        let step = divisor.ldexp((exponent_of(rest) - least_exponent).binary(Op::SMax, 0));
-        let rest = (-(rest / step).unary(Op::Floor)).fma(step, rest);
-        let rest = rest.below(0.0).select(rest + step, rest);
+        let exponent = exponent_of(rest);
+        let fraction = rest.ldexp(exponent.like(0) - exponent);
+        let step = divisor.ldexp((exponent - least_exponent).binary(Op::SMax, 0) - exponent);
+        let fraction = (-(fraction / step).unary(Op::Floor)).fma(step, fraction);
+        let rest = fraction.below(0.0).select(fraction + step, fraction).ldexp(exponent);
         ([rest], rest.at_least(divisor))
     });
     x.abs().below(divisor).select(x, rest.binary(Op::CopySign, x))

@@ -14,15 +14,15 @@ mod shortcut;
 mod transcendental;
 
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{Function, Op, Value};
+use wavelift_ir::{AtomicOp, Function, Op, Value};
 
-pub use atomics::{AtomicSupport, FloatAtomics};
+pub use atomics::{AtomicSupport, FloatAtomics, RemoteAtomics};
 pub(crate) use divide::long_division;
 pub use ptx::expand_for_ptx;
 
 use crate::Context;
 use crate::facts::Fact;
-use crate::legalise::is_legal_operation;
+use crate::legalise::{is_legal_operation, legalise_scalars};
 use crate::rewrite::{Rewriter, Term, instructions};
 
 /// Expands every operation of `func` that selection does not take.
@@ -50,7 +50,11 @@ pub fn expand_unless(
     }
     let bounds = operand_facts(func, context, &divisions);
     if needs_loops {
-        Rewriter::new(func).all_blocks(|term| with_loop(term, atomics).into());
+        let atomics = atomics::Expander::new(func, atomics);
+        expand_into_loops(func, |term| match term.op() {
+            AtomicRmw(_) | CmpXchg => atomics.lower(term),
+            _ => arithmetic_loop(term),
+        });
     }
     if any || needs_loops {
         let flush = func.attributes.flush_f32;
@@ -73,9 +77,22 @@ fn operand_facts(func: &Function, context: &mut Context, divisions: &[Value]) ->
     bounds
 }
 
-fn with_loop(term: Term, atomics: AtomicSupport) -> Option<Term> {
+/// Applies `rule`, which may emit control flow.
+fn expand_into_loops(func: &mut Function, rule: impl Fn(Term) -> Option<Term>) {
+    let mut has_narrow_types = false;
+    Rewriter::new(func).all_blocks(|term| {
+        let is_packed = matches!(term.op(), Op::AtomicRmw(AtomicOp::FAddHalves | AtomicOp::FAddBfloats));
+        let expansion = rule(term);
+        has_narrow_types |= is_packed && expansion.is_some();
+        expansion.into()
+    });
+    if has_narrow_types {
+        legalise_scalars(func).expect("additions of 16-bit floats can be legalised");
+    }
+}
+
+fn arithmetic_loop(term: Term) -> Option<Term> {
     match term.op() {
-        Op::AtomicRmw(_) | Op::CmpXchg => atomics::lower(term, atomics),
         Op::FRem => Some(float::remainder(term.arg(0), term.arg(1))),
         Op::Powi => Some(float::integer_power(term.arg(0), term.arg(1))),
         _ => None,

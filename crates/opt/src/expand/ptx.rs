@@ -5,30 +5,34 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_2, SQRT_2};
 
-use wavelift_ir::{AddrSpace, AtomicOp, Flags, Function, Inst, Intrinsic, Op, Type, Value};
+use wavelift_ir::{AddrSpace, AtomicOp, Flags, Function, Inst, Intrinsic, Op, Promises, Type, Value};
 
 use super::convert::power_of_two;
-use super::{AtomicSupport, atomics, float, integer, transcendental};
+use super::{arithmetic_loop, atomics, expand_into_loops, float, integer, transcendental};
 use crate::rewrite::{Rewriter, Term, instructions};
 
 /// Expands every operation of `func` that selection for PTX does not take.
 pub fn expand_for_ptx(func: &mut Function) {
-    if instructions(func).all(|value| is_native(func, value)) {
-        return;
-    }
     let flush = func.attributes.flush_f32;
-    let lacking = |term: &Term| !is_native(&term.emitter.func(), term.value);
     if instructions(func)
         .any(|value| matches!(func[value].op, Op::AtomicRmw(_) | Op::CmpXchg | Op::FRem | Op::Powi))
     {
-        Rewriter::new(func).all_blocks(|term| Some(term).filter(lacking).and_then(with_loop).into());
+        let has_stack = crate::has_slots(func);
+        expand_into_loops(func, |term| match term.op() {
+            Op::AtomicRmw(_) | Op::CmpXchg => atomic(term, has_stack, flush),
+            _ => arithmetic_loop(term),
+        });
     }
+    if instructions(func).all(|value| is_native(func, value)) {
+        return;
+    }
+    let lacking = |term: &Term| !is_native(&term.emitter.func(), term.value);
     let rule = |term: Term| Some(term).filter(lacking).and_then(|term| in_place(term, flush)).into();
     Rewriter::new(func).revisiting().all_blocks(rule);
 }
 
 fn is_native(func: &Function, value: Value) -> bool {
-    use {AtomicOp as Atomic, Op::*};
+    use Op::*;
     let (inst, ty) = (&func[value], func[value].ty);
     match inst.op {
         UAddSat | USubSat | UShlSat | SShlSat | UCmp | SCmp | Cttz => false,
@@ -39,21 +43,48 @@ fn is_native(func: &Function, value: Value) -> bool {
             false
         }
         Intrinsic(intrinsic) => !matches!(intrinsic, self::Intrinsic::FrexpMant | self::Intrinsic::FrexpExp),
-        AtomicRmw(_) | CmpXchg if func[func.arg(value, 0)].ty.space() == Some(AddrSpace::PRIVATE) => false,
-        AtomicRmw(Atomic::UIncWrap | Atomic::UDecWrap) => ty == Type::I32,
-        AtomicRmw(Atomic::Nand | Atomic::USubCond | Atomic::USubSat | Atomic::FSub) => false,
-        AtomicRmw(Atomic::FMin | Atomic::FMax | Atomic::FMinimum | Atomic::FMaximum) => false,
         _ => true,
     }
 }
 
-fn with_loop(term: Term) -> Option<Term> {
-    match term.op() {
-        Op::AtomicRmw(op) if term.arg(0).ty.space() != Some(AddrSpace::PRIVATE) => {
-            Some(atomics::update_in_loop(term, op))
-        }
-        _ => super::with_loop(term, AtomicSupport::default()),
+/// `atom` does not work on the stack, whatever the width.
+fn atomic(term: Term, has_stack: bool, flush: bool) -> Option<Term> {
+    let address = term.arg(0);
+    if address.ty.space() == Some(AddrSpace::PRIVATE) {
+        Some(atomics::without_atomicity(term, address))
+    } else if has_stack && atomics::may_be_private(term.inst(), address.ty) {
+        Some(atomics::unless_private(term, || atomic_in_shared_memory(term, flush)))
+    } else {
+        atomic_in_shared_memory(term, flush)
     }
+}
+
+fn atomic_in_shared_memory(term: Term, flush: bool) -> Option<Term> {
+    use AtomicOp::*;
+    let Op::AtomicRmw(op) = term.op() else { return None };
+    let may_flush = flush || term.inst().access().promises.contains(Promises::IGNORES_DENORMALS);
+    let is_in_lds = term.arg(0).ty.space() == Some(AddrSpace::LOCAL);
+    match op {
+        FAdd if term.ty == Type::F32 && !may_flush && !is_in_lds => add_keeping_denormals(term),
+        Xchg | Add | Sub | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd => None,
+        UIncWrap | UDecWrap if term.ty == Type::I32 => None,
+        _ => Some(atomics::update_in_loop(term, op)),
+    }
+}
+
+/// In global memory `atom.add.f32` flushes denormals. That cannot show if the operand is 2^-100 or more: a denormal
+/// beside it is lost in rounding anyway, and no sum is one. So only smaller operands take a loop.
+fn add_keeping_denormals(term: Term) -> Option<Term> {
+    let least_safe = power_of_two(-100);
+    if term.arg(1).as_float().is_some_and(|operand| operand.abs() >= least_safe) {
+        return None;
+    }
+    let [old] = term.emitter.either(
+        term.arg(1).abs().below(least_safe),
+        || [atomics::update_in_loop(term, AtomicOp::FAdd)],
+        || [term.emitter.emit(term.inst(), &term.args())],
+    );
+    Some(old)
 }
 
 fn in_place(term: Term, flush: bool) -> Option<Term> {

@@ -1,7 +1,7 @@
 //! Lowers the memory operations that no target has: copies, fills, and atomics on types that are
 //! not a 32- or 64-bit scalar.
 
-use wavelift_ir::{Access, AddrSpace, Function, Inst, Op, Type};
+use wavelift_ir::{Access, AddrSpace, AtomicOp, Function, Inst, Op, Type};
 
 use crate::expand::atomics;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
@@ -33,10 +33,22 @@ fn atomic(term: Term) -> Outcome {
             emitter.store_part(inst, term.arg(0), 0, term.arg(1).bitcast(bits));
             Outcome::Drop
         }
+        Op::AtomicRmw(AtomicOp::FAdd) if ty == Type::F16.vector(2) => add_packed(term, AtomicOp::FAddHalves),
+        Op::AtomicRmw(AtomicOp::FAdd) if ty == Type::BF16.vector(2) => {
+            add_packed(term, AtomicOp::FAddBfloats)
+        }
         Op::AtomicRmw(op) if ty.bits() < 32 || ty.is_vector() => atomics::update_in_loop(term, op).into(),
         Op::CmpXchg if ty.bits() < 32 => atomics::narrow_compare_and_swap(term).into(),
         _ => Outcome::Keep,
     }
+}
+
+/// Keeps the pair in one word, since some targets add both at once.
+fn add_packed(term: Term, op: AtomicOp) -> Outcome {
+    let mut inst = term.inst();
+    inst.op = Op::AtomicRmw(op);
+    inst.ty = Type::I32;
+    term.emitter.emit(inst, &[term.arg(0), term.arg(1).bitcast(Type::I32)]).bitcast(term.ty).into()
 }
 
 /// Moves whole strides in a loop, and then the rest.

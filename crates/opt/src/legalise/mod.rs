@@ -27,6 +27,7 @@ use wavelift_ir::{Error, Function, Module, Op, Type, Value};
 pub(crate) use check::is_legal_operation;
 pub use check::{check_legal, check_legal_with};
 pub use params::{Kernarg, kernarg_layout, load_params_apart};
+pub(crate) use scalars::legalise as legalise_scalars;
 
 use crate::expand::long_division;
 use crate::rewrite::{Rewriter, instructions};

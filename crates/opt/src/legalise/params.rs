@@ -27,8 +27,7 @@ pub fn kernarg_layout(module: &Module, kernel: &Function) -> Vec<Kernarg> {
         let is_short = kernel.attributes.short_pointer_params && param.ty.space().is_some();
         let ty =
             param.pointee.unwrap_or(if is_short && !param.ty.is_vector() { Type::I32 } else { param.ty });
-        let align =
-            if param.pointee.is_some() && param.align > 1 { param.align } else { module.align_of(ty) };
+        let align = if param.pointee.is_some() { param.align } else { module.align_of(ty) };
         let (offset, size) = (end.checked_next_multiple_of(align).unwrap_or(u64::MAX), module.size_of(ty));
         end = offset.saturating_add(size);
         Kernarg { offset, size, align }

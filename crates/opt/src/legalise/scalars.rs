@@ -28,7 +28,7 @@ pub(super) struct Scalars {
     refusal: Option<Error>,
 }
 
-pub(super) fn legalise(func: &mut Function) -> Result<(), Error> {
+pub(crate) fn legalise(func: &mut Function) -> Result<(), Error> {
     let mut scalars = Scalars::default();
     let mut rewriter = Rewriter::new(func).revisiting();
     rewriter.all_blocks(|term| scalars.visit(term));

@@ -55,7 +55,7 @@ fn inlining_joins_returns_and_hoists_slots() {
                   store i32 %r, ptr %out
                   ret void
                 }";
-    insta::assert_snapshot!(after(|module, kernel| inline(module, kernel).unwrap(), text));
+    insta::assert_snapshot!(after(|module, kernel| _ = inline(module, kernel).unwrap(), text));
 }
 
 #[test]
@@ -178,7 +178,12 @@ fn expansion_follows_bounds_and_flags() {
                   %looped = atomicrmw fadd ptr addrspace(1) %out, float %exact monotonic
                   ret void
                 }";
-    let support = AtomicSupport { global: FloatAtomics::ADD_F32, ..AtomicSupport::default() };
+    let support = AtomicSupport {
+        global: FloatAtomics::ADD_F32,
+        keeps_denormals: true,
+        remote: wavelift_opt::RemoteAtomics::PcieOnly,
+        ..AtomicSupport::default()
+    };
     insta::assert_snapshot!(after(
         |module, kernel| expand(kernel, &mut Context::new(&module.globals), support),
         text
@@ -210,7 +215,7 @@ fn exponential_growth_is_refused_before_it_happens() {
         let call = format!("call void @f{level}()\n");
         writeln!(text, "define void @f{}() {{\n{call}{call}ret void\n}}", level + 1).unwrap();
     }
-    assert!(refusal(&text).0.ends_with("would grow by more than 2000000 instructions"));
+    assert!(refusal(&text).0.ends_with("would grow by more than 500000 instructions"));
 }
 
 #[test]

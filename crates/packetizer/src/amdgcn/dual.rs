@@ -1,7 +1,7 @@
 //! VOPD pairs. The automaton knows which halves and write ports two instructions can share; what depends
 //! on their sources is settled afterwards, by exchanging operands until the read ports suffice.
 
-use wavelift_isa::{Encoding, File, Inst, Target, check_ports};
+use wavelift_isa::{Encoding, File, Hazards, Inst, Target, check_ports};
 
 use super::Pairing;
 use crate::dfa::{Class, State};
@@ -33,7 +33,14 @@ impl Pairing for Dual {
     fn join(&self, first: (&Inst, Class), second: (&Inst, Class)) -> Option<(Inst, Option<Inst>)> {
         let (x, y) =
             if first.0.opcode.fits_dual(Encoding::DualX) { (first.0, second.0) } else { (second.0, first.0) };
+        // gfx12 forbids this, and later passes take the halves to run in their order.
+        if x.written().any(|result| y.reads(result)) {
+            return None;
+        }
         let fit = |x: &Inst, y: &Inst| {
+            if self.0.suffers(Hazards::VOPD_PARITY) && share_parity(x, y) {
+                return None;
+            }
             check_ports(x, y, self.0).ok()?;
             Some((Inst { encoding: Encoding::DualX, ..*x }, Some(Inst { encoding: Encoding::DualY, ..*y })))
         };
@@ -50,4 +57,13 @@ impl Dual {
             .then(|| inst.commuted(self.0))?
             .filter(|other| other.opcode.fits_dual(half))
     }
+}
+
+/// Whether both take their first source, or both their second, from VGPRs that are both even or both odd.
+fn share_parity(x: &Inst, y: &Inst) -> bool {
+    let parity = |inst: &Inst, slot: usize| {
+        let vgpr = inst.srcs[slot].reg().filter(|reg| reg.file == File::Vector)?;
+        Some(vgpr.index % 2)
+    };
+    (0..2).any(|slot| parity(x, slot).is_some() && parity(x, slot) == parity(y, slot))
 }

@@ -9,7 +9,7 @@ mod packed;
 
 use std::ops::BitOrAssign;
 
-use wavelift_isa::{File, Flags, Inst, Operand, Target, Unit};
+use wavelift_isa::{Encoding, File, Flags, Hazards, Inst, Operand, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
 /// How many instructions apart the two may be.
@@ -25,7 +25,8 @@ trait Pairing {
     /// A quick test that two must pass before anything else is found out about them.
     fn may_join(&self, first: Self::Half, second: Self::Half) -> bool;
 
-    /// What takes the place of two independent instructions: one, or two that belong together.
+    /// What takes the place of two instructions: one, or two that belong together. The second does not need the
+    /// first's result, but may overwrite one of its sources.
     fn join(&self, first: (&Inst, Self::Half), second: (&Inst, Self::Half)) -> Option<(Inst, Option<Inst>)>;
 }
 
@@ -34,7 +35,12 @@ pub fn pair(kernel: &mut Kernel, target: Target) {
     let blocks = kernel.blocks.iter_mut().map(|block| &mut block.insts);
     if target.has_dual_issue() {
         let mut search = Search::new(dual::Dual(target), target);
-        blocks.for_each(|insts| search.run(insts));
+        // The nops between DPP and a pair that reads its result would cost far more than pairs gain.
+        let needs_nops = |insts: &[Instruction]| {
+            target.suffers(Hazards::VOPD_AFTER_DPP)
+                && insts.iter().any(|other| other.inst.encoding == Encoding::Dpp)
+        };
+        blocks.filter(|insts| !needs_nops(insts)).for_each(|insts| search.run(insts));
     } else if target.has(wavelift_isa::Opcode::VPkFmaF32) {
         // Plain arithmetic runs in the shadow of a matrix instruction, and packed arithmetic does not.
         let has_matrix =
@@ -176,7 +182,8 @@ impl<P: Pairing> Search<P> {
             let Some(other) = half else { continue };
             let footprints = self.measure(run, first, second);
             let (early, late) = (&footprints[0], &footprints[second - first]);
-            if early.conflicts(late) {
+            // A pair reads before it writes, so the later may overwrite a source of the earlier.
+            if early.written.meets(&late.touched) {
                 continue;
             }
             footprints[gathered..second - first].iter().for_each(|between| passed |= between);

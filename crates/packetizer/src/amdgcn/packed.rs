@@ -3,7 +3,9 @@
 //! Each source is an aligned pair too, but either lane may take either of its words.
 
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Encoding, Inst, Modifiers, Operand, OperandType, Reg, Target, check_operands, is_inline};
+use wavelift_isa::{
+    Encoding, Inst, Modifiers, Operand, OperandType, Reg, Target, check_operands, is_inline, with_safe_op_sel,
+};
 
 use super::Pairing;
 
@@ -91,6 +93,6 @@ impl Packed {
             inst.mods.op_sel_hi ^= (1 - high_word) << place;
             inst.mods.neg_hi |= (high.1.neg >> other & 1) << place;
         }
-        Some(inst)
+        with_safe_op_sel(&inst, self.0)
     }
 }

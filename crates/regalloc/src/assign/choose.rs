@@ -5,6 +5,7 @@ use wavelift_mir::{Bank, Inst, Reg, VReg, Word};
 
 use super::Assigner;
 use super::affinity::Slot;
+use super::neighbours::Wish;
 use crate::Crowded;
 use crate::constraints::alignment;
 
@@ -144,7 +145,7 @@ impl Assigner<'_> {
     }
 
     fn suiting_neighbours(&self, tuple: impl Tuple, inst: &Inst) -> Option<usize> {
-        let wish = self.neighbours.wish()?;
+        let wish = self.parity_wish(tuple).or(self.neighbours.wish().copied())?;
         let suits = |this: &Self, base| this.is_clear_for(tuple, base) && wish.is_met_by(base, tuple.len());
         let dying = || self.func.regs_in(self.bank, inst.srcs()).rev().filter(|src| src.dies);
         // Only over its addend can an FMA be half of a pair at all.
@@ -156,6 +157,15 @@ impl Assigner<'_> {
         in_place
             .or_else(|| dying().map(|src| usize::from(src.at)).find(|&base| suits(self, base)))
             .or_else(|| self.lowest(tuple.len(), suits))
+    }
+
+    /// The wish to differ from an opposite that already has its register.
+    fn parity_wish(&self, tuple: impl Tuple) -> Option<Wish> {
+        tuple.values().enumerate().find_map(|(index, value)| {
+            let opposite =
+                self.opposites[value].expand().filter(|&other| self.affinity[other].born < self.now)?;
+            Some(Wish::OtherBankThan(self.file.place(opposite) + index))
+        })
     }
 
     /// Working in place keeps registers free, and over its last source an FMA has a shorter encoding.

@@ -15,17 +15,19 @@ mod choose;
 mod edges;
 mod file;
 mod neighbours;
+mod parity;
 mod tuples;
 
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
-use wavelift_isa::Target;
+use wavelift_isa::{Hazards, Target};
 use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, Op, Reg, VReg, Word};
 
 use self::affinity::{Affinity, NEVER};
 use self::boundaries::Boundaries;
 use self::file::{FILE_SIZE, RegFile, RegSet};
 use self::neighbours::Neighbours;
+use self::parity::Opposites;
 use crate::Crowded;
 use crate::constraints::{accumulator_of, is_early_clobber};
 
@@ -47,9 +49,12 @@ pub fn assign(
     room: Room,
     target: Target,
 ) -> Result<(), Crowded> {
+    let has_parity_rule =
+        bank == Bank::Vector && target.has_dual_issue() && target.suffers(Hazards::VOPD_PARITY);
     let mut assigner = Assigner {
         affinity: Affinity::new(func, cfg, liveness, bank, target),
         file: RegFile::new(func.banks.len()),
+        opposites: if has_parity_rule { parity::opposites(func) } else { Opposites::new() },
         func,
         target,
         bank,
@@ -104,6 +109,7 @@ struct Assigner<'a> {
     /// Registers that are free for results but still hold sources, so that nothing may move there.
     fragile: RegSet,
     neighbours: Neighbours,
+    opposites: Opposites,
     /// What must come before the current instruction.
     moves: Vec<Inst>,
     loc: Loc,

@@ -3,10 +3,11 @@
 //! Two instructions can become one, later, only if their registers suit each other. And with xnack, a
 //! load that overwrites an address of its run of loads costs a nop. All of this is advice.
 
-use wavelift_isa::{Encoding, Opcode, Target};
+use wavelift_isa::{Opcode, Target};
 use wavelift_mir::{Bank, Function, Inst};
 
 use super::file::RegSet;
+use super::parity::may_be_dual;
 
 /// Which registers a result would like.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ impl Neighbours {
     fn can_pair(&self, opcode: Opcode) -> bool {
         use Opcode::*;
         let is_float = matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32);
-        self.packed_floats && is_float || self.dual_issue && (is_float || opcode.fits_dual(Encoding::DualY))
+        self.packed_floats && is_float || self.dual_issue && may_be_dual(opcode)
     }
 
     /// Turns to `inst`, whose sources have their registers.

@@ -2,8 +2,9 @@
 //!
 //! Some vector registers, above all the others, belong to the whole wave: their lanes are written whatever
 //! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, and
-//! each spilled scalar value lives in one lane of the rest.
+//! spilled scalar values live in the rest.
 
+mod scalar_spills;
 mod scan;
 
 use cranelift_entity::EntityRef;
@@ -13,6 +14,7 @@ use wavelift_isa::{Generation, Hazards, Operand, Reg, Target};
 use wavelift_mir::program::{Block, Instruction, Interface, Kernel, Note, Place};
 use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MAX_DEFS, MaskOps, Op, TIED_SOURCE, Word};
 
+use self::scalar_spills::Slots;
 use crate::Crowded;
 use crate::constraints::file_of;
 
@@ -31,7 +33,11 @@ pub fn lower(
             _ => {}
         }
     }
-    let (used, whole_wave_vgprs) = (func.registers_used(), scan_vgprs + slots.div_ceil(target.wave_size()));
+    let used = func.registers_used();
+    let first_spill_vgpr = used[Bank::Vector] + scan_vgprs;
+    let slots =
+        Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], interface.scratch_bytes, target);
+    let whole_wave_vgprs = scan_vgprs + slots.vgprs();
     if used[Bank::Vector] + whole_wave_vgprs > budget.most[Bank::Vector] {
         return Err(Crowded::Lanes(whole_wave_vgprs));
     }
@@ -40,20 +46,24 @@ pub fn lower(
         words: &func.words,
         target,
         first_scan_vgpr: used[Bank::Vector] as u16,
-        first_spill_vgpr: (used[Bank::Vector] + scan_vgprs) as u16,
+        slots,
         spare_sgpr: Reg::sgpr(used[Bank::Scalar] as u16).into(),
         output: Vec::new(),
         loc: Loc::NONE,
         spills: 0,
     };
-    if interface.scratch_bytes > 0 {
+    let scratch_bytes = slots.stack_bytes();
+    if scratch_bytes > 0 {
         lowering.set_up_scratch(interface);
     }
     // Each block's memory is free for the next as soon as it is done.
     let kept =
         std::mem::take(&mut func.blocks).into_iter().filter(|(block, _)| numbers[block.index()].is_kept);
     let blocks = kept.zip(1..).map(|((_, data), next)| lowering.block(&data, &numbers, next)).collect();
-    Ok(Kernel { interface: Interface { sgpr_spills: lowering.spills, ..interface.clone() }, blocks })
+    Ok(Kernel {
+        interface: Interface { sgpr_spills: lowering.spills, scratch_bytes, ..interface.clone() },
+        blocks,
+    })
 }
 
 /// Whether a block stands on an edge of a branch, and was given no copies.
@@ -88,7 +98,7 @@ struct Lowering<'a> {
     words: &'a [Word],
     target: Target,
     first_scan_vgpr: u16,
-    first_spill_vgpr: u16,
+    slots: Slots,
     spare_sgpr: Operand,
     output: Vec<Instruction>,
     loc: Loc,
@@ -138,15 +148,8 @@ impl Lowering<'_> {
                     self.emit(SMovB32, &[to], &[from]);
                 }
             }
-            Op::Spill(slot) => {
-                let (vgpr, lane) = self.lane_of(slot);
-                self.emit(VWritelaneB32, &[vgpr], &[srcs[0], lane]);
-                self.spills += 1;
-            }
-            Op::Reload(slot) => {
-                let (vgpr, lane) = self.lane_of(slot);
-                self.emit(VReadlaneB32, &defs[..1], &[vgpr, lane]);
-            }
+            Op::Spill(slot) => self.spill(slot, srcs[0]),
+            Op::Reload(slot) => self.reload(slot, defs[0]),
             Op::VariableAddress(index) => {
                 defs[0].reg().into_iter().for_each(|pair| self.address_of(index, pair))
             }
@@ -181,14 +184,6 @@ impl Lowering<'_> {
             lowered.srcs[tied] = lowered.defs[0];
         }
         lowered.drop_unwritten_mask(self.target);
-    }
-
-    fn lane_of(&self, slot: u32) -> (Operand, Operand) {
-        let lanes = self.target.wave_size();
-        (
-            Reg::vgpr(self.first_spill_vgpr + (slot / lanes) as u16).into(),
-            Operand::Const((slot % lanes).into()),
-        )
     }
 
     fn address_of(&mut self, index: u32, pair: Reg) {

@@ -11,6 +11,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
 use wavelift_ir::cfg::{Cfg, EdgeIndices};
+use wavelift_ir::collections::Lookup;
 use wavelift_mir::r600::{self, Function, Home, Inst, Operand, Span, Src};
 use wavelift_mir::{Liveness, VReg};
 
@@ -168,20 +169,46 @@ fn copy_inputs(
             place = func.split_edge(pred, succ, edges);
         }
     }
-    // The copies happen at once, so none may overwrite what another has yet to read.
-    while let Some(&(blocked, _)) = copies.first() {
-        let is_read = |reg: VReg| copies.iter().any(|&(_, input)| input == reg.into());
-        let (def, input) = match copies.iter().position(|&(def, _)| !is_read(def)) {
-            Some(free) => copies.remove(free),
-            None => {
-                let saved = func.regs.push(Home::default());
-                copies
-                    .iter_mut()
-                    .filter(|copy| copy.1 == blocked.into())
-                    .for_each(|copy| copy.1 = saved.into());
-                (saved, blocked.into())
-            }
-        };
+    for (def, input) in sequentialize(func, &copies) {
         func.blocks[place].append(Inst::copy(def, input, loc));
     }
+}
+
+/// Orders a parallel copy so that no move overwrites what another has yet to read. A new register breaks each cycle.
+fn sequentialize(func: &mut Function, copies: &[(VReg, Src)]) -> Vec<(VReg, Src)> {
+    let mut writers = Lookup::<VReg, usize>::default();
+    for (index, &(def, _)) in copies.iter().enumerate() {
+        writers.insert(def, index);
+    }
+    // The copy that overwrites the input of another, and so must wait for it.
+    let waiting_for = |index: usize| writers.get(&copies[index].1.reg()?).copied();
+    let mut readers = vec![0; copies.len()];
+    (0..copies.len()).filter_map(waiting_for).for_each(|waiting| readers[waiting] += 1);
+
+    let mut moves = Vec::with_capacity(copies.len());
+    let mut is_done = vec![false; copies.len()];
+    for first in 0..copies.len() {
+        let mut next = Some(first);
+        while let Some(index) = next.filter(|&index| !is_done[index] && readers[index] == 0) {
+            moves.push(copies[index]);
+            is_done[index] = true;
+            next = waiting_for(index).inspect(|&waiting| readers[waiting] -= 1);
+        }
+    }
+    // Only cycles are left.
+    for first in 0..copies.len() {
+        if is_done[first] {
+            continue;
+        }
+        let saved = func.regs.push(Home::default());
+        moves.push((saved, copies[first].0.into()));
+        let mut last = first;
+        while let Some(next) = waiting_for(last).filter(|&next| next != first) {
+            moves.push(copies[last]);
+            is_done[next] = true;
+            last = next;
+        }
+        moves.push((copies[last].0, saved.into()));
+    }
+    moves
 }

@@ -1,11 +1,14 @@
 //! Runs a launch: one workgroup after another, whose waves take turns.
 
+use wavelift_isa::Hazards;
+
 use super::disassemble::located;
 use super::execute::{Buffers, Shared};
+use super::object::descriptor::Descriptor;
 use super::object::{CodeObject, Kernel};
 use super::program::Program;
 use super::registers::lanes_of;
-use super::strict::Visibility;
+use super::strict::{SKIPPABLE_RULES, Visibility};
 use super::wave::{Status, Wave};
 use super::{Counts, Options, Stop, trace, unwritten};
 use crate::dispatch::Dispatch;
@@ -19,6 +22,7 @@ const TURN: usize = 4096;
 struct Machine<'a, 'b> {
     object: &'a CodeObject,
     kernel: &'a Kernel,
+    descriptor: &'a Descriptor,
     dispatch: &'a Dispatch,
     options: &'a mut Options<'b>,
     program: Program<'a>,
@@ -31,6 +35,8 @@ struct Machine<'a, 'b> {
 
 pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
     let kernel = object.kernel(&launch.kernel)?;
+    let descriptor =
+        Descriptor { skipped: hazards_named(options.skipped_rules)?, ..kernel.descriptor.clone() };
     let mut global = Global::default();
     let image_base = object.image.load(&mut global);
     let dispatch = Dispatch::new(launch, &kernel.metadata.signature(), &mut global)?;
@@ -40,9 +46,10 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
     let mut machine = Machine {
         object,
         kernel,
+        descriptor: &descriptor,
         dispatch: &dispatch,
         options,
-        program: Program::new(&object.image, &kernel.descriptor),
+        program: Program::new(&object.image, &descriptor),
         shared,
         buffers: Buffers::new(),
         group: Workgroup { id: [0; 3], size: launch.workgroup() },
@@ -54,9 +61,20 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
     Ok(machine.counts)
 }
 
+fn hazards_named(names: &[String]) -> Result<Hazards, Error> {
+    let hazard = |name: &String| match SKIPPABLE_RULES.iter().find(|(known, _)| known == name) {
+        Some(&(_, hazards)) => Ok(hazards),
+        None => {
+            let known = SKIPPABLE_RULES.map(|(known, _)| known).join(", ");
+            Err(Error::Launch(format!("the rule `{name}` cannot be skipped; these can: {known}")))
+        }
+    };
+    names.iter().map(hazard).collect()
+}
+
 impl Machine<'_, '_> {
     fn run_workgroup(&mut self, group: Workgroup) -> Result<(), Fault> {
-        let descriptor = &self.kernel.descriptor;
+        let descriptor = self.descriptor;
         let start = |number| {
             let mut wave = Wave::start(descriptor, self.kernel.entry, group, number);
             wave.set_user_sgprs(descriptor, self.dispatch, &self.shared.global);

@@ -28,6 +28,7 @@ use wavelift_isa::{Opcode, Target};
 
 pub use self::counts::Counts;
 pub use self::object::CodeObject;
+pub use self::strict::SKIPPABLE_RULES;
 use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch, unwritten};
 
 /// How to simulate.
@@ -38,13 +39,15 @@ pub struct Options<'a> {
     /// Whether storing unwritten bits to global memory is a fault. Turn it off for a kernel that stores
     /// padding, such as the fourth element of an OpenCL `float3`. The bits then stay unwritten in memory.
     pub defined_stores: bool,
+    /// The names of those of the [`SKIPPABLE_RULES`] that are not checked.
+    pub skipped_rules: &'a [String],
     /// Receives a line for each executed instruction, with what it wrote.
     pub trace: Option<&'a mut dyn FnMut(&str)>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { step_limit: DEFAULT_STEP_LIMIT, defined_stores: true, trace: None }
+        Self { step_limit: DEFAULT_STEP_LIMIT, defined_stores: true, skipped_rules: &[], trace: None }
     }
 }
 

@@ -87,7 +87,7 @@ impl Wave {
             mode: Mode(descriptor.mode),
             indexing: false,
             scratch: vec![Block::unwritten("scratch", scratch.next_multiple_of(4) as usize); lanes as usize],
-            monitor: Monitor::new(target),
+            monitor: Monitor::new(descriptor),
         };
         let live = (group.items() - number * lanes).min(lanes);
         wave.registers.set_scalar(target.exec(), Bits::known(u64::MAX >> (64 - live)));

@@ -195,8 +195,19 @@ fn modified(op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Cell {
         FMin => float(Op::MinNum),
         FMaximum => float(Op::Maximum),
         FMinimum => float(Op::Minimum),
+        FAddHalves => add_pairs(Type::F16, old, operand),
+        FAddBfloats => add_pairs(Type::BF16, old, operand),
         UIncWrap => number(if a >= b { 0 } else { a + 1 }),
         UDecWrap => number(if a == 0 || a > b { b } else { a - 1 }),
         USubCond => number(if a >= b { a - b } else { a }),
     }
+}
+
+/// Adds two words that each hold a pair of the 16-bit type `element`.
+fn add_pairs(element: Type, a: Cell, b: Cell) -> Cell {
+    let sum_at = |shift: u32| {
+        let terms = [a, b].map(|word| Cell::of(word.bits >> shift).cut(16));
+        real::compute(Op::FAdd, real::Mode::of(element, false), &terms).bits << shift
+    };
+    Cell::of(sum_at(0) | sum_at(16)).spoiled_if(any_undefined(&[a, b]))
 }

@@ -99,6 +99,10 @@ impl Place<'_> {
             KernargPtr => program.kernarg.into(),
             ImplicitArgPtr => program.hidden_arguments.into(),
             WavefrontSize => wave_size.into(),
+            LdsKernelId => {
+                let id = program.module.functions[program.kernel].attributes.lds_kernel_id;
+                return Ok(id.map_or(Cell::UNDEFINED, Cell::of));
+            }
             MbcntLo => (u64::from((bits[0] & below).count_ones()) + bits[1]).into(),
             MbcntHi => (u64::from((bits[0] & below >> 32).count_ones()) + bits[1]).into(),
             Ballot => {

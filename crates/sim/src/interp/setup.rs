@@ -1,5 +1,7 @@
 //! Lays a module and a launch out in memory.
 
+use std::ops::Range;
+
 use wavelift_ir::{AddrSpace, Dialect, FuncId, Module};
 
 use super::cell::Cell;
@@ -27,6 +29,8 @@ pub(super) struct Program<'a> {
     pub kernarg: u64,
     pub hidden_arguments: u64,
     pub packet: u64,
+    /// The bytes of LDS that start as zeros.
+    pub zeroed_lds: Vec<Range<u64>>,
 }
 
 impl<'a> Program<'a> {
@@ -56,14 +60,16 @@ pub(super) fn load<'a>(
     }
     let kernel = find_kernel(module, launch)?;
     let mut global = Global::default();
-    let (addresses, lds_size) = place_globals(module, &mut global)?;
+    let reserved_lds = module.functions[kernel].attributes.reserved_lds;
+    let (addresses, lds_size) = place_globals(module, reserved_lds.into(), &mut global)?;
+    let zeroed_lds = module.globals.values().zip(&addresses).filter(|(global, _)| global.is_zeroed_lds());
+    let zeroed_lds = zeroed_lds.map(|(global, &start)| start..start + global.size).collect();
 
     let clamp = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
     let mut signature = Signature { lds_size: clamp(lds_size), ..Signature::default() };
     let offsets = module.functions[kernel].params.iter().map(|param| {
         let ty = param.pointee.unwrap_or(param.ty);
-        let align =
-            if param.pointee.is_some() && param.align > 1 { param.align } else { module.align_of(ty) };
+        let align = if param.pointee.is_some() { param.align } else { module.align_of(ty) };
         signature.push_explicit(clamp(module.size_of(ty)), clamp(align))
     });
     let offsets: Vec<u32> = offsets.collect();
@@ -87,6 +93,7 @@ pub(super) fn load<'a>(
         kernarg: dispatch.kernarg,
         hidden_arguments: dispatch.kernarg + u64::from(hidden_offset),
         packet: dispatch.packet,
+        zeroed_lds,
     };
     let lds = Block::unwritten("the workgroup's LDS", dispatch.lds_size as usize);
     Ok((program, Machine { global, lds, steps: 0, spare: Vec::new() }, dispatch))
@@ -119,8 +126,8 @@ fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
 }
 
 /// Returns the address of each global, and the bytes of LDS that they take.
-fn place_globals(module: &Module, memory: &mut Global) -> Result<(Vec<u64>, u64), Error> {
-    let (mut addresses, mut lds_size) = (Vec::new(), 0u64);
+fn place_globals(module: &Module, reserved_lds: u64, memory: &mut Global) -> Result<(Vec<u64>, u64), Error> {
+    let (mut addresses, mut lds_size) = (Vec::new(), reserved_lds);
     for global in module.globals.values() {
         addresses.push(if global.space == AddrSpace::LOCAL {
             let start = lds_size.next_multiple_of(global.align);
@@ -131,7 +138,7 @@ fn place_globals(module: &Module, memory: &mut Global) -> Result<(Vec<u64>, u64)
             let size = if global.defined { global.size as usize } else { 0 };
             let bytes = zero_padded(global.data.as_deref().unwrap_or_default(), size);
             let access = if global.constant { Access::ReadOnly } else { Access::ReadWrite };
-            memory.map(Block::holding(format!("@{}", global.name), bytes), access)
+            memory.map_aligned(Block::holding(format!("@{}", global.name), bytes), access, global.align)
         });
     }
     for (index, global) in module.globals.values().enumerate() {

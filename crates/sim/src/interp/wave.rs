@@ -45,6 +45,10 @@ pub(super) fn run_workgroup(
     workgroup: Workgroup,
 ) -> Result<(), Fault> {
     machine.lds.forget();
+    for range in &program.zeroed_lds {
+        let zeros = vec![0; (range.end - range.start) as usize];
+        machine.lds.store(range.start, &zeros, &zeros)?;
+    }
     let count = workgroup.items().div_ceil(program.wave_size);
     let mut waves = Vec::new();
     for number in 0..count {
@@ -174,7 +178,12 @@ impl<'a> Wave<'a> {
             Op::Unreachable => return Err(Fault::new(Rule::UndefinedBehavior, "`unreachable` was reached")),
             Op::Intrinsic(Intrinsic::Trap) => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
             Op::Intrinsic(Intrinsic::Barrier) => self.state = State::AtBarrier,
+            Op::Intrinsic(Intrinsic::Exit) => {
+                self.exit(machine);
+                return Ok(());
+            }
             Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier | Intrinsic::WaitCount) => {}
+            Op::Intrinsic(intrinsic) if intrinsic.is_hint() => {}
             Op::Alloca => {
                 let address = frame.stack_base + frame.plan.slot(value).stack_offset;
                 results.extend(each_lane(frame.active).map(|_| Cell::of(address)));
@@ -280,14 +289,30 @@ impl<'a> Wave<'a> {
                 caller.set(caller.current(), 1 << lane, self.frame.get(result, lane));
             }
         }
-        if self.frame.resume() {
-            return;
+        self.run_other_lanes(machine);
+    }
+
+    /// The active lanes end, however deep their calls are.
+    fn exit(&mut self, machine: &mut Machine) {
+        for caller in &mut self.callers {
+            caller.active &= !self.frame.active;
         }
-        machine.spare.push(std::mem::take(&mut self.frame.cells));
-        self.scratch.iter_mut().for_each(|block| block.resize(self.frame.stack_base as usize));
-        match self.callers.pop() {
-            Some(caller) => self.frame = caller,
-            None => self.state = State::Ended,
+        self.run_other_lanes(machine);
+    }
+
+    /// Goes on with the lanes that wait in this function, or else with the nearest caller that has lanes left.
+    fn run_other_lanes(&mut self, machine: &mut Machine) {
+        while !self.frame.resume() {
+            machine.spare.push(std::mem::take(&mut self.frame.cells));
+            self.scratch.iter_mut().for_each(|block| block.resize(self.frame.stack_base as usize));
+            let Some(caller) = self.callers.pop() else {
+                self.state = State::Ended;
+                return;
+            };
+            self.frame = caller;
+            if self.frame.active != 0 {
+                return;
+            }
         }
     }
 }

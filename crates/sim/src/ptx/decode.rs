@@ -72,7 +72,9 @@ pub(super) fn decode(text: &str, arguments: &[Argument], in_kernel: bool) -> Opt
     let name = mnemonic.name;
     let decoded = match name {
         "ld" | "st" | "atom" | "red" => access(mnemonic, arguments, in_kernel),
-        "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "fence" | "membar" => control(mnemonic, arguments),
+        "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" | "fence" | "membar" => {
+            control(mnemonic, arguments)
+        }
         "bar" | "barrier" if !mnemonic.has("warp") => barrier(mnemonic, arguments),
         "bar" | "shfl" | "vote" | "match" | "redux" => collective(mnemonic, arguments),
         "activemask" if mnemonic.has("b32") => ordinary(Operation::ActiveMask, arguments, 0, WORD),
@@ -209,6 +211,8 @@ fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
         ("ret", []) => Operation::Return,
         ("exit", []) => Operation::Exit,
         ("trap", []) => Operation::Trap,
+        // No debugger is attached, so like a fence it does nothing here.
+        ("brkpt", []) => Operation::Fence,
         ("membar", []) => mnemonic.one_of(&["cta", "gl", "sys"]).map(|_| Operation::Fence)?,
         ("fence", []) => {
             mnemonic.one_of(&["sc", "acq_rel", "acquire", "release"]);

@@ -130,7 +130,11 @@ fn place_variables(
             bytes[held.offset as usize..][..held.part.len()].copy_from_slice(&address[held.part.clone()]);
         }
         let access = if variable.space == Space::Constant { Access::ReadOnly } else { Access::ReadWrite };
-        addresses.push(global.map(Block::holding(variable.name.clone(), bytes), access));
+        addresses.push(global.map_aligned(
+            Block::holding(variable.name.clone(), bytes),
+            access,
+            variable.align,
+        ));
     }
     for (variable, address) in program.variables.iter().zip(&mut addresses) {
         if variable.space == Space::Shared && variable.size == 0 {

@@ -10,7 +10,7 @@ use super::program::{AddressBytes, Function, Program, Space, Variable};
 use crate::Error;
 
 /// The greatest alignment that the simulated memory gives.
-const MAX_ALIGN: u64 = 256;
+const MAX_ALIGN: u64 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub(super) enum Symbol {

@@ -43,7 +43,7 @@ pub fn object(cpu: &str, body: &str) -> Vec<u8> {
     let blocks = vec![Block { insts: insts.map(|inst| Instruction::new(inst, Loc::NONE)).collect() }];
     let code = wavelift_emit::encode(&Kernel { interface, blocks }, target)
         .unwrap_or_else(|error| panic!("{body}: {error:?}"));
-    wavelift_emit::link(&[code], &[], target).unwrap()
+    wavelift_emit::link(&[code], &Default::default(), target).unwrap()
 }
 
 /// One workgroup of `items` work-items.

@@ -102,6 +102,7 @@ fn rdna() {
         ("gfx1201", "wmma-result", "v_wmma_f16_16x16x16_f16 v[4:7] v[0:3] v[0:3] 0; s_nop 7 | v_nop | v_wmma_f16_16x16x16_f16 v[8:11] v[4:7] v[0:3] 0"),
         ("gfx1100/64", "partial-forwarding", "v_mov_b32 v2 0; s_mov_b64 exec 1; v_mov_b32 v3 0 | s_waitcnt_depctr imm:0x0fff | v_add_f32 v4 v2 v3"),
         ("gfx1100/64", "mask-write", "v_cndmask_b32 v2 v0 v1 s[4:5]; s_mov_b64 s[4:5] 0 | s_waitcnt_depctr imm:0xfffe | s_mov_b32 s6 s4"),
+        ("gfx1100/64", "mask-rewrite", "v_cndmask_b32 v2 v0 v1 s[4:5]; s_mov_b64 s[4:5] 0; s_waitcnt_depctr imm:0xfffe; s_mov_b32 s4 1 | s_waitcnt_depctr imm:0xfffe | s_mov_b32 s6 s4"),
         ("gfx1201", "sgpr-read", "v_mov_b32 v2 s4; s_nop 9; s_mov_b32 s5 0 | s_waitcnt_depctr imm:0xfffe | s_mov_b32 s6 s5"),
         ("gfx1201", "sgpr-read", "v_mov_b32 v2 s4; v_cmp_eq_u32 s4 v0 v0 | s_waitcnt_depctr imm:0xf1ff | v_mov_b32 v2 s4"),
         ("gfx1201", "sgpr-read", "v_mov_b32 v2 vcc; v_cmp_eq_u32 vcc v0 v0 | s_waitcnt_depctr imm:0xfffd | v_mov_b32 v2 vcc"),
@@ -115,7 +116,7 @@ fn what_ends_an_rdna_hazard_by_the_way() {
         ("gfx1010", "ds_store_b32 v1 v0; s_branch; ds_store_b32 v1 v0; global_load_b32 v2 v1 off s[2:3]"),
         (
             "gfx1100/64",
-            "v_cndmask_b32 v2 v0 v1 s[4:5]; s_mov_b64 s[4:5] 0; s_waitcnt_depctr imm:0xfffe; s_mov_b32 s4 1; s_mov_b32 s6 s4",
+            "v_cndmask_b32 v2 v0 v1 s[4:5]; s_mov_b64 s[4:5] 0; s_waitcnt_depctr imm:0xfffe; v_mov_b32 v3 s6; s_mov_b32 s4 1; s_mov_b32 s6 s4",
         ),
         (
             "gfx1201",

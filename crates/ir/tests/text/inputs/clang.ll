@@ -1,6 +1,6 @@
 ; Text in the manner of an optimising front end: numbered values, attributes and metadata.
 source_filename = "clang.cl"
-target datalayout = "e-p:64:64-p3:32:32-p5:32:32-A5"
+target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-A5"
 target triple = "amdgcn-amd-amdhsa"
 
 %struct.node = type { i8, [3 x float], ptr }

@@ -14,7 +14,16 @@ const FLAT_SCRATCH_LOW: u16 = 20;
 const FLAT_SCRATCH_HIGH: u16 = 21;
 
 /// The message that gives a wave's VGPRs back early, from gfx11 on.
-const DEALLOC_VGPRS: u16 = 3;
+pub const DEALLOC_VGPRS: u16 = 3;
+/// The message that interrupts the host, and the bit of M0 with which it aborts the queue.
+const INTERRUPT: u16 = 1;
+const ABORT_QUEUE: u64 = 1 << 10;
+/// The message that asks for the number of the queue's doorbell.
+const GET_DOORBELL: u16 = 128;
+
+/// The numbers of `s_trap` for `llvm.trap`, and for `llvm.debugtrap`, which does nothing without a debugger.
+const TRAP_ABORT: u16 = 2;
+const TRAP_DEBUG: u16 = 3;
 
 #[derive(Clone, Copy)]
 pub enum Control {
@@ -33,6 +42,7 @@ pub enum Control {
     },
     End,
     Trap,
+    Halt,
     Message,
     GetRegister,
     SetRegister,
@@ -64,9 +74,9 @@ impl Control {
             SBarrierSignal => Control::Barrier { signals: true, waits: false },
             SBarrierWait => Control::Barrier { signals: false, waits: true },
             SEndpgm => Control::End,
-            // Asking for the queue's doorbell is how gfx11 code begins to raise a trap by hand.
-            STrap | SSethalt | SCodeEnd | SSendmsgRtnB32 | SSendmsgRtnB64 => Control::Trap,
-            SSendmsg => Control::Message,
+            STrap | SCodeEnd => Control::Trap,
+            SSethalt => Control::Halt,
+            SSendmsg | SSendmsgRtnB32 | SSendmsgRtnB64 => Control::Message,
             SGetregB32 => Control::GetRegister,
             SSetregB32 | SSetregImm32B32 => Control::SetRegister,
             SRoundMode => Control::SetMode { at: 0 },
@@ -113,9 +123,17 @@ impl Control {
                 return Err(Fault::new(Rule::Trap, "the wave ran past the end of its code")
                     .with_cure("end it with s_endpgm"));
             }
-            Control::Trap => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
-            Control::Message if imm == DEALLOC_VGPRS && shared.target.generation() >= Generation::Gfx11 => {}
-            Control::Message => return Err(not_simulated("this message")),
+            Control::Trap if imm == TRAP_DEBUG => {}
+            Control::Trap if imm == TRAP_ABORT && shared.target.suffers(Hazards::TRAP_IS_NOP) => {}
+            Control::Trap => return Err(trapped()),
+            Control::Halt => {
+                return Err(Fault::new(
+                    Rule::Hazard("silent-halt"),
+                    "the wave halts, and the dispatch never ends",
+                )
+                .with_cure("abort the queue first, with `s_sendmsg sendmsg(MSG_INTERRUPT)`"));
+            }
+            Control::Message => send_message(inst, wave, shared)?,
             Control::GetRegister => get_register(inst, wave)?,
             Control::SetRegister => set_register(inst, wave, shared)?,
             Control::SetMode { at } => {
@@ -125,6 +143,24 @@ impl Control {
         }
         Ok(())
     }
+}
+
+fn send_message(inst: &Inst, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
+    match (inst.opcode, inst.mods.imm) {
+        (Opcode::SSendmsg, DEALLOC_VGPRS) if shared.target.generation() >= Generation::Gfx11 => {}
+        (Opcode::SSendmsg, INTERRUPT)
+            if wave.registers.scalar(Reg::M0).require("the message")? & ABORT_QUEUE != 0 =>
+        {
+            return Err(trapped());
+        }
+        (Opcode::SSendmsgRtnB32, GET_DOORBELL) => wave.registers.set_scalar(inst.defs[0], Bits::known(0)),
+        _ => return Err(not_simulated("this message")),
+    }
+    Ok(())
+}
+
+fn trapped() -> Fault {
+    Fault::new(Rule::Trap, "the kernel trapped")
 }
 
 fn not_simulated(what: &str) -> Fault {

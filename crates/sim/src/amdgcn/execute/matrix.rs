@@ -83,7 +83,7 @@ impl Matrix {
             }
             // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
             (Layout::Mfma, Number::Float(Format::F64))
-                if target.instruction_set >= InstructionSet::Gfx942 =>
+                if target.instruction_set >= InstructionSet::Gfx94x =>
             {
                 (neg, neg_hi) = ((mods.imm >> 7) as u8, (mods.imm >> 7) as u8);
             }

@@ -59,6 +59,9 @@ impl Transfer {
         let (kind, data) = match name.split_once('_')?.0 {
             "load" => (Kind::Load, inst.defs[0].reg()?),
             "store" => (Kind::Store, inst.srcs[1].reg()?),
+            _ if name == "atomic_add_f32" && !target.supports(Features::ATOMIC_ADD_KEEPS_DENORMALS) => {
+                (Kind::Atomic(Atomic::flushing_add()), inst.srcs[1].reg()?)
+            }
             _ => (
                 Kind::Atomic(Atomic::named(&name.trim_start_matches("atomic_").replace("_rtn", ""))?),
                 inst.srcs[1].reg()?,
@@ -107,6 +110,7 @@ impl Transfer {
         for (piece, addresses) in self.pieces.iter().zip(room.iter()) {
             self.check_alignment(inst, addresses, shared.target)?;
             let accessed = lanes_of(addresses.lanes).map(|lane| (lane, addresses.of_lane[lane]));
+            self.check_wide_atomic(addresses)?;
             if inst.defs[0] != Operand::None {
                 shared.visibility.check_load(accessed.clone(), self.bytes, wave.number, shared.target)?;
             }
@@ -145,6 +149,18 @@ impl Transfer {
             }
         }
         Ok(())
+    }
+
+    /// Scratch is interleaved by words, and the hardware drops an atomic that spans two.
+    fn check_wide_atomic(&self, addresses: &Addresses) -> Result<(), Fault> {
+        if !matches!(self.kind, Kind::Atomic(_)) || self.bytes <= 4 {
+            return Ok(());
+        }
+        let in_scratch = |&lane: &usize| matches!(Flat::of(addresses.of_lane[lane]), Flat::Scratch(_));
+        let Some(lane) = lanes_of(addresses.lanes).find(in_scratch) else { return Ok(()) };
+        Err(Fault::new(Rule::Hazard("atomic64-on-scratch"), "a 64-bit atomic does nothing on the stack")
+            .with_cure("compare the address with src_private_base, and use a load and a store there")
+            .in_lane(lane))
     }
 
     /// A load or a store. Knowing the size at compile time turns each lane's copy into a move or two.

@@ -15,6 +15,7 @@ mod vector;
 use wavelift_isa::{Inst, Target, Unit};
 
 use self::control::Control;
+pub use self::control::DEALLOC_VGPRS;
 use self::cross_lane::CrossLane;
 use self::matrix::Matrix;
 use self::memory::Transfer;

@@ -1,6 +1,6 @@
 //! The 64 bytes that tell the hardware how to start a kernel.
 
-use wavelift_isa::{Features, Generation, Target};
+use wavelift_isa::{Features, Generation, Hazards, Target};
 
 pub const SIZE: usize = 64;
 
@@ -54,6 +54,8 @@ pub struct Descriptor {
     pub item_id_axes: usize,
     /// The first contents of the MODE register.
     pub mode: u32,
+    /// The hazards that this run overlooks.
+    pub skipped: Hazards,
 }
 
 fn field(word: u32, low: u32, width: u32) -> u32 {
@@ -94,8 +96,14 @@ impl Descriptor {
             workgroup_ids: [7, 8, 9].map(|bit| is_set(rsrc2, bit)),
             item_id_axes: 1 + field(rsrc2, 11, 2).min(2) as usize,
             mode: initial_mode(rsrc1, target)?,
+            skipped: Hazards::empty(),
         };
         descriptor.check().map(|()| descriptor)
+    }
+
+    /// Whether the run looks for any of `hazards`.
+    pub fn checks(&self, hazards: Hazards) -> bool {
+        self.target.suffers(hazards - self.skipped)
     }
 
     fn check(&self) -> Result<(), String> {

@@ -13,7 +13,7 @@ mod visibility;
 
 use std::rc::Rc;
 
-use wavelift_isa::Target;
+use wavelift_isa::Hazards;
 
 use self::counters::Counters;
 use self::pairs::OpenHazards;
@@ -22,7 +22,20 @@ use self::scalar_reuse::ScalarReuse;
 pub use self::usage::Usage;
 pub use self::visibility::Visibility;
 use super::Stop;
+use super::object::descriptor::Descriptor;
 use crate::{Fault, Rule};
+
+/// The rules that are newer than LLVM 22, whose code may break them. A run can skip each by its name.
+pub const SKIPPABLE_RULES: [(&str, Hazards); 8] = [
+    ("vopd-parity", Hazards::VOPD_PARITY),
+    ("vopd-after-dpp", Hazards::VOPD_AFTER_DPP),
+    ("vopd-write-after-read", Hazards::VOPD_WRITE_AFTER_READ),
+    ("packed-f32-op-sel", Hazards::PACKED_F32_OP_SEL),
+    ("mfma-mixed-accumulator", Hazards::MIXED_ACCUMULATOR),
+    ("shift64-high-register", Hazards::SHIFT64_HIGH_REGISTER),
+    ("dpp-reversed", Hazards::DPP_REVERSED_SUBTRACTION.union(Hazards::DPP_REVERSED_SHIFT)),
+    ("mask-rewrite", Hazards::MASK_REWRITE),
+];
 
 /// Watches one wave.
 pub struct Monitor {
@@ -35,12 +48,13 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn new(target: Target) -> Self {
+    pub fn new(descriptor: &Descriptor) -> Self {
+        let target = descriptor.target;
         Self {
             counters: Counters::new(target),
-            hazards: OpenHazards::new(target),
+            hazards: OpenHazards::new(descriptor),
             replay: Replay::new(target),
-            scalar_reuse: ScalarReuse::new(target),
+            scalar_reuse: ScalarReuse::new(descriptor),
             stores: Vec::new(),
         }
     }

@@ -6,6 +6,7 @@ use wavelift_isa::{Format, Hazards, Reg, Target, Unit};
 use super::hazard;
 use super::usage::{Dependency, Usage};
 use crate::amdgcn::Stop;
+use crate::amdgcn::object::descriptor::Descriptor;
 
 /// A bit for each scalar register.
 type Scalars = u128;
@@ -25,18 +26,25 @@ pub struct ScalarReuse {
     /// Those of them that each ALU has rewritten since the last wait.
     by_salu: Scalars,
     by_valu: Scalars,
+    /// The mask of the last vector instruction to read an SGPR, if every write of that is at risk.
+    latest_mask: Option<Scalars>,
+    /// The registers whose latest write was at risk for that reason alone.
+    rewritten_again: Scalars,
     /// For each register, the address of the instruction that rewrote it.
     writers: Box<[u64; 128]>,
 }
 
 impl ScalarReuse {
-    pub fn new(target: Target) -> Option<Self> {
+    pub fn new(descriptor: &Descriptor) -> Option<Self> {
+        let target = descriptor.target;
         target.suffers(Hazards::MASK_WRITE | Hazards::SGPR_READ).then(|| Self {
             target,
             masks_only: target.suffers(Hazards::MASK_WRITE),
             cached: 0,
             by_salu: 0,
             by_valu: 0,
+            latest_mask: descriptor.checks(Hazards::MASK_REWRITE).then_some(0),
+            rewritten_again: 0,
             writers: Box::new([0; 128]),
         })
     }
@@ -55,7 +63,9 @@ impl ScalarReuse {
             // The first write after a mask is read takes the place of the copy.
             let rewritten = written & self.cached;
             self.cached = self.cached & !written | usage.masks.scalars() & AFFECTED;
-            rewritten
+            let again = self.follow_latest_mask(usage) & written & !rewritten;
+            self.rewritten_again = self.rewritten_again & !rewritten | again;
+            rewritten | again
         } else {
             self.follow_reads(usage);
             written & self.cached
@@ -74,6 +84,16 @@ impl ScalarReuse {
             self.writers[index] = usage.address;
         }
         Ok(())
+    }
+
+    /// The mask that stays at risk across `usage`.
+    fn follow_latest_mask(&mut self, usage: &Usage) -> Scalars {
+        let Some(mask) = &mut self.latest_mask else { return 0 };
+        if usage.is_valu() && usage.read_set.scalars() & AFFECTED != 0 {
+            *mask = usage.masks.scalars() & AFFECTED;
+            return 0;
+        }
+        *mask
     }
 
     fn follow_reads(&mut self, usage: &Usage) {
@@ -114,8 +134,11 @@ impl ScalarReuse {
             by_salu => (by_salu, "sa_sdst"),
         };
         let index = stale.trailing_zeros() as u16;
-        let (name, wait) =
-            if self.masks_only { ("mask-write", "s_waitcnt_depctr") } else { ("sgpr-read", "s_wait_alu") };
+        let (name, wait) = match self.masks_only {
+            true if self.rewritten_again >> index & 1 == 1 => ("mask-rewrite", "s_waitcnt_depctr"),
+            true => ("mask-write", "s_waitcnt_depctr"),
+            false => ("sgpr-read", "s_wait_alu"),
+        };
         let reg = Reg::sgpr(index).display(self.target);
         let message = format!("{reg} may be stale: the vector ALU read it, and then it was rewritten");
         let cure = format!("put `{wait} depctr_{field}(0)` after the write");

@@ -91,6 +91,9 @@ impl Usage {
     pub fn of(insts: &[Inst], address: u64, descriptor: &Descriptor) -> Result<Self, Fault> {
         let (inst, target) = (insts[0], descriptor.target);
         single::check(&inst, descriptor)?;
+        if let [x, y] = insts {
+            single::check_pair(x, y, descriptor)?;
+        }
         let reads: Vec<Reg> = insts.iter().flat_map(true_sources).collect();
         let writes: Vec<Reg> = insts.iter().flat_map(Inst::written).filter(|&reg| reg != Reg::NULL).collect();
         let mask = |inst: &Inst| match inst.opcode.info().name {
@@ -115,7 +118,7 @@ impl Usage {
             counters: Effect::of(&inst, target),
             hazards: pairs::Roles::default(),
         };
-        usage.hazards = pairs::Roles::of(&usage, target);
+        usage.hazards = pairs::Roles::of(&usage, descriptor);
         Ok(usage)
     }
 

@@ -1,6 +1,6 @@
 //! The wait states of CDNA's matrix cores, which have no interlocks at all.
 
-use wavelift_isa::InstructionSet::{Gfx90a, Gfx908, Gfx942, Gfx950};
+use wavelift_isa::MatrixCore::{Cdna1, Cdna2, Cdna3, Cdna4};
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Hazards, Target};
 
@@ -26,23 +26,23 @@ fn latency(mfma: &Usage, target: Target) -> Latency {
         memory_read: result,
         overwrite: result,
         as_factor: result,
-        as_same_accumulator: if p == 2 && target.instruction_set >= Gfx942 { 2 } else { 0 },
+        as_same_accumulator: if p == 2 && target.matrix_core >= Some(Cdna3) { 2 } else { 0 },
         as_overlapping_accumulator,
         accumulator_overwrite,
     };
     let has_f32_inputs = mfma.inst.opcode.info().name.ends_with("_f32");
-    match target.instruction_set {
+    match target.matrix_core {
         _ if mfma.named("v_mfma_f64_4x4") => {
             Latency { memory_read: 9, as_same_accumulator: 4, ..uniform(6, 4, 0) }
         }
-        Gfx950 if mfma.named("v_mfma_f64") => {
+        Some(Cdna4) if mfma.named("v_mfma_f64") => {
             Latency { memory_read: 18, overwrite: 11, ..uniform(19, 17, 0) }
         }
         _ if mfma.named("v_mfma_f64") => Latency { memory_read: 18, ..uniform(11, 9, 0) },
-        Gfx908 => Latency { overwrite: p - 1, as_factor: 4, ..uniform(p + 2, 2, p.saturating_sub(3)) },
-        Gfx90a => uniform(p + 3, p, p - 1),
+        Some(Cdna1) => Latency { overwrite: p - 1, as_factor: 4, ..uniform(p + 2, 2, p.saturating_sub(3)) },
+        Some(Cdna2) => uniform(p + 3, p, p - 1),
         _ if has_f32_inputs => uniform(p + 2, p, 0),
-        Gfx950 => uniform(if p == 2 { 5 } else { p + 4 }, p + 2, p - 1),
+        Some(Cdna4) => uniform(if p == 2 { 5 } else { p + 4 }, p + 2, p - 1),
         _ => uniform(p + 3, p + 1, p - 1),
     }
 }
@@ -60,7 +60,7 @@ fn has_same_accumulator(producer: &Usage, consumer: &Usage) -> bool {
 }
 
 fn on_gfx908<const STATES: u32>(_: &Usage, target: Target) -> u32 {
-    if target.instruction_set == Gfx908 { STATES } else { 0 }
+    if target.matrix_core == Some(Cdna1) { STATES } else { 0 }
 }
 
 /// What most rows have in common.
@@ -116,6 +116,17 @@ pub const RULES: &[Rule] = &[
         ..AFTER_MFMA
     },
     Rule {
+        name: "mfma-mixed-accumulator",
+        problem: "the result of an MFMA is the C of one with another opcode before it is complete",
+        on: Hazards::MIXED_ACCUMULATOR,
+        consumer: Usage::is_mfma,
+        link: |producer, consumer| {
+            has_same_accumulator(producer, consumer) && producer.inst.opcode != consumer.inst.opcode
+        },
+        gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_overlapping_accumulator),
+        ..AFTER_MFMA
+    },
+    Rule {
         name: "mfma-result-overlaps-accumulator",
         problem: "the result of an MFMA is part of the C of another before it is complete",
         consumer: Usage::is_mfma,
@@ -150,7 +161,7 @@ pub const RULES: &[Rule] = &[
         consumer: Usage::is_mfma,
         link: reads_vector_result,
         gap: Gap::StatesBy(|usage, target| {
-            if usage.is(&[VAccvgprWriteB32]) && target.instruction_set == Gfx908 { 1 } else { 2 }
+            if usage.is(&[VAccvgprWriteB32]) && target.matrix_core == Some(Cdna1) { 1 } else { 2 }
         }),
     },
     Rule {

@@ -14,6 +14,7 @@ use wavelift_isa::{File, Hazards, Target, Unit};
 use super::hazard;
 use super::usage::Usage;
 use crate::amdgcn::Stop;
+use crate::amdgcn::object::descriptor::Descriptor;
 use crate::amdgcn::registers::lanes_of;
 
 type Test = fn(&Usage) -> bool;
@@ -51,8 +52,8 @@ struct Between {
     branches: u32,
 }
 
-fn rules(target: Target) -> impl Iterator<Item = &'static Rule> {
-    gfx9::RULES.iter().chain(matrix::RULES).chain(rdna::RULES).filter(move |rule| target.suffers(rule.on))
+fn rules(descriptor: &Descriptor) -> impl Iterator<Item = &'static Rule> {
+    gfx9::RULES.iter().chain(matrix::RULES).chain(rdna::RULES).filter(|rule| descriptor.checks(rule.on))
 }
 
 /// The rules of the target in which an instruction takes part, as a bit for each.
@@ -67,9 +68,10 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn of(usage: &Usage, target: Target) -> Self {
+    pub fn of(usage: &Usage, descriptor: &Descriptor) -> Self {
+        let target = descriptor.target;
         let mut roles = Roles::default();
-        for (number, rule) in rules(target).enumerate() {
+        for (number, rule) in rules(descriptor).enumerate() {
             roles.consumes |= u64::from((rule.consumer)(usage)) << number;
             let states = if (rule.producer)(usage) { rule.states(usage, target) } else { Some(0) };
             roles.produces |= u64::from(states != Some(0)) << number;
@@ -107,10 +109,11 @@ pub struct OpenHazards {
 }
 
 impl OpenHazards {
-    pub fn new(target: Target) -> Self {
+    pub fn new(descriptor: &Descriptor) -> Self {
+        let target = descriptor.target;
         Self {
             target,
-            rules: rules(target).collect(),
+            rules: rules(descriptor).collect(),
             open: Vec::new(),
             forwarding: target.suffers(Hazards::PARTIAL_FORWARDING).then(Default::default),
             split_vcc: target.suffers(Hazards::WAIT_STATES).then(Default::default),

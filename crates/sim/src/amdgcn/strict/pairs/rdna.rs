@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Flags, Format, Hazards, Reg, Unit};
+use wavelift_isa::{Encoding, Flags, Format, Hazards, Reg, Unit};
 
 use super::{Between, Gap, Rule, always, multiplies_result, reads_vector_result};
 use crate::amdgcn::Stop;
+use crate::amdgcn::execute::DEALLOC_VGPRS;
 use crate::amdgcn::strict::counters::Counter;
 use crate::amdgcn::strict::hazard;
 use crate::amdgcn::strict::usage::{Dependency, Usage};
@@ -166,9 +167,18 @@ pub const RULES: &[Rule] = &[
         problem: "the VGPRs are released right after another instruction",
         on: Hazards::TRANS_USE,
         producer: |usage| !usage.is(&[SNop]),
-        consumer: |usage| usage.is(&[SSendmsg]),
+        consumer: |usage| usage.is(&[SSendmsg]) && usage.inst.mods.imm == DEALLOC_VGPRS,
         link: always,
         gap: Gap::States(1),
+    },
+    Rule {
+        name: "vopd-after-dpp",
+        problem: "a pair reads the result of DPP too soon",
+        on: Hazards::VOPD_AFTER_DPP,
+        producer: Usage::is_dpp,
+        consumer: |usage| usage.inst.encoding == Encoding::DualX,
+        link: reads_vector_result,
+        gap: Gap::States(26),
     },
 ];
 

@@ -1,0 +1,119 @@
+//! Passes over whole parts of the grammar without reading them. Line ends mean nothing in it.
+
+use super::attributes::is_keyword_attribute;
+use super::cursor::{Cursor, Parsed, is_word_byte};
+use crate::spelling;
+
+impl Cursor<'_> {
+    /// Passes a type.
+    pub fn skip_type(&mut self) -> Parsed<()> {
+        self.skip_name_or_item()?;
+        // Address spaces, the stars of typed pointers, and the parameters of function and target types.
+        while matches!(self.peek(), b'*' | b'(') || self.at_word("addrspace") {
+            self.skip_item()?;
+        }
+        Ok(())
+    }
+
+    /// Passes a constant, without its type.
+    pub fn skip_constant(&mut self) -> Parsed<()> {
+        let word = self.peek_word();
+        match word {
+            b"c" | b"dso_local_equivalent" | b"no_cfi" => {
+                self.word();
+                self.skip_name_or_item()
+            }
+            _ if starts_expression(word) => {
+                while self.peek() != b'(' {
+                    if self.eat_word("inrange") || is_word_byte(self.peek()) {
+                        self.skip_item()?;
+                    } else {
+                        return self.expected("`(`");
+                    }
+                }
+                self.skip_item()
+            }
+            _ if matches!(self.peek(), b'+' | b'-' | b'0'..=b'9') => {
+                self.advance(self.peek_number().len());
+                Ok(())
+            }
+            _ => self.skip_name_or_item(),
+        }
+    }
+
+    /// Passes `word`, `word(...)`, `word=4`, `align 4` or `"key"="value"`.
+    pub fn skip_attribute(&mut self) -> Parsed<()> {
+        let takes_number = self.at_word("align");
+        self.skip_item()?;
+        if self.eat(b'=') || self.peek() == b'(' || takes_number { self.skip_item() } else { Ok(()) }
+    }
+
+    /// Passes the attributes of a call or a global.
+    pub fn skip_attributes(&mut self) -> Parsed<()> {
+        loop {
+            match self.peek() {
+                b'#' if self.peek_at(1).is_ascii_digit() => {
+                    self.advance(1);
+                    self.number()?;
+                }
+                b'"' => self.skip_attribute()?,
+                b'a'..=b'z' if is_keyword_attribute(self.peek_word()) => self.skip_attribute()?,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Passes one of the things beside attributes that may follow a function's parameters, if one comes next.
+    pub fn skip_function_property(&mut self) -> Parsed<bool> {
+        match self.peek_word() {
+            b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" | b"comdat" | b"prefalign" => {
+                self.skip_attribute()?
+            }
+            b"section" | b"partition" | b"gc" => {
+                self.word();
+                self.string()?;
+            }
+            b"prefix" | b"prologue" | b"personality" => {
+                self.word();
+                self.skip_type()?;
+                self.skip_constant()?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Passes `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
+    pub fn skip_metadata(&mut self) -> Parsed<()> {
+        self.expect(b'!')?;
+        self.skip_item()?;
+        if self.peek() == b'(' { self.skip_item() } else { Ok(()) }
+    }
+
+    /// Passes a `uselistorder` directive, which ends in a list between braces.
+    pub fn skip_use_list_order(&mut self) -> Parsed<()> {
+        loop {
+            let is_last = self.eat(b',') && self.peek() == b'{';
+            self.skip_item()?;
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn skip_name_or_item(&mut self) -> Parsed<()> {
+        match self.peek() {
+            sigil @ (b'@' | b'%') => self.name(sigil).map(drop),
+            _ => self.skip_item(),
+        }
+    }
+}
+
+/// Whether `word` is the first of a constant whose operands follow in parentheses.
+fn starts_expression(word: &[u8]) -> bool {
+    matches!(word, b"getelementptr" | b"icmp" | b"fcmp" | b"splat" | b"blockaddress" | b"ptrauth")
+        || spelling::cast::parse(word)
+            .or(spelling::binary::parse(word))
+            .or(spelling::listed::parse(word))
+            .is_some()
+}

@@ -1,0 +1,78 @@
+//! Division of wide integers. It takes a loop, so it is a function that the reader adds to the module.
+
+use super::limbs::{Limbs, Sign};
+use crate::read::Reader;
+use crate::read::body::Body;
+use crate::{Aggregate, Block, FuncId, Function, Inst, IntPred, Loc, Op, Param, Type, Value};
+
+impl Reader<'_> {
+    /// The quotient and the remainder.
+    pub(super) fn divide(&mut self, a: &[Value], b: &[Value], sign: Sign) -> (Limbs, Limbs) {
+        let (dividend, dividend_mask) = self.body.magnitude(a, sign);
+        let (divisor, divisor_mask) = self.body.magnitude(b, sign);
+        let results = self.module.intern(Aggregate::Array { element: Type::I64, count: 2 * a.len() as u64 });
+        let call = Inst::new(Op::Call, results).with_imm(self.divider(a.len(), results).as_u32());
+        let both = self.body.emit(call, &[dividend, divisor].concat());
+        let member = |index| self.body.emit(Inst::new(Op::ExtractValue, Type::I64).with_imm(index), &[both]);
+        let mut quotient: Limbs = (0..2 * a.len() as u32).map(member).collect();
+        let remainder = quotient.split_off(a.len());
+        if sign == Sign::Unsigned {
+            return (quotient, remainder);
+        }
+        let quotient_mask = self.body.binary(Op::Xor, dividend_mask, divisor_mask);
+        (self.body.negate_by(&quotient, quotient_mask), self.body.negate_by(&remainder, dividend_mask))
+    }
+
+    fn divider(&mut self, count: usize, results: Type) -> FuncId {
+        let (functions, loc) = (&mut self.module.functions, self.body.loc);
+        *self.dividers.get_or_insert_with(count, || functions.push(restoring_division(count, results, loc)))
+    }
+}
+
+/// A function from the limbs of two unsigned numbers to those of their quotient and remainder. On each trip, a bit
+/// moves from the dividend into the remainder, and one of the quotient takes its place.
+fn restoring_division(count: usize, results: Type, loc: Loc) -> Function {
+    let name = format!("__wavelift_divide_i{}", 64 * count);
+    let mut body = Body::new(Function::new(name, vec![Param::new(Type::I64); 2 * count], results), 0);
+    body.loc = loc;
+    let params: Limbs = (0..2 * count as u32).map(Value::from_u32).collect();
+    let (dividend, divisor) = params.split_at(count);
+    let [entry, step, exit] = [(); 3].map(|()| body.func.new_block());
+    let (zero, one, trips) = (body.limb(0), body.limb(1), body.limb(64 * count as u64));
+    body.end_block(entry, Op::Jump, &[], &[step]);
+
+    let first = [dividend, &vec![zero; count], &[trips]].concat();
+    let phis: Limbs = first.iter().map(|_| body.emit(Inst::new(Op::Phi, Type::I64), &[])).collect();
+    // The remainder needs one more limb until the divisor is taken from it.
+    let both = body.resize(&phis[..2 * count], 2 * count + 1, Sign::Unsigned);
+    let mut quotient = body.shift(Op::Shl, &both, one);
+    let remainder = quotient.split_off(count);
+    let divisor = body.resize(divisor, count + 1, Sign::Unsigned);
+    let goes_in = body.compare_limbs(IntPred::Uge, &remainder, &divisor);
+    let reduced = body.carry_chain(Op::Sub, &remainder[..count], &divisor);
+    let remainder = body.select_limbs(goes_in, &reduced, &remainder);
+    let digit = body.fit(goes_in, Type::I64, Sign::Unsigned);
+    quotient[0] = body.binary(Op::Or, quotient[0], digit);
+    let left = body.binary(Op::Sub, phis[2 * count], one);
+    let next = [quotient, remainder, vec![left]].concat();
+    for (index, &phi) in phis.iter().enumerate() {
+        body.func.set_args(phi, &[first[index], next[index]]);
+    }
+    let again = body.compare(IntPred::Ne, left, zero);
+    body.end_block(step, Op::Branch, &[again], &[step, exit]);
+
+    let result = body.compound(results, &next[..2 * count]);
+    body.end_block(exit, Op::Return, &[result], &[]);
+    body.func
+}
+
+impl Body<'_> {
+    /// Gives `block` the open instructions, and then a terminator.
+    fn end_block(&mut self, block: Block, op: Op, args: &[Value], targets: &[Block]) {
+        self.emit(Inst::new(op, Type::VOID), args);
+        self.func.blocks[block].insts = std::mem::take(&mut self.open);
+        for &target in targets {
+            self.func.add_edge(block, target);
+        }
+    }
+}
