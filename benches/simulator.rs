@@ -91,7 +91,8 @@ fn matrix(element: impl Fn(usize, usize) -> usize) -> Arg {
 }
 
 fn main() {
-    let (a, b) = (|row, k| (row + 2 * k) % 7, |k, column| (3 * k + column) % 5);
+    let a = |row, k| (row + 2 * k) % 7;
+    let b = |k, column| (3 * k + column) % 5;
     let product = matrix(|row, column| (0..N).map(|k| a(row, k) * b(k, column)).sum());
     let mut criterion = Criterion::default().configure_from_args();
     let mut group = criterion.benchmark_group("simulate gemm");

@@ -17,7 +17,8 @@ fn matrix_times_vector() -> Result<Module, wavelift::ir::Error> {
     let (mut b, [y, matrix, x, rows, columns]) = Builder::kernel(&mut module, "gemv", params);
     b.set_workgroup_size([WORKGROUP, 1, 1]);
 
-    let (group, item) = (b.workgroup_id(Axis::X), b.work_item_id(Axis::X));
+    let group = b.workgroup_id(Axis::X);
+    let item = b.work_item_id(Axis::X);
     let group_size = b.int(Type::I32, WORKGROUP.into());
     let first_row = b.mul(group, group_size);
     let row = b.add(first_row, item);

@@ -101,7 +101,8 @@ impl<'a> FrontEnd<'a> {
     }
 
     fn condition(&mut self) -> Outcome<Value> {
-        let (value, zero) = (self.expression(0)?, self.b.int(Type::I32, 0));
+        let value = self.expression(0)?;
+        let zero = self.b.int(Type::I32, 0);
         Ok(self.b.icmp(IntPred::Ne, value, zero))
     }
 
@@ -138,8 +139,10 @@ impl<'a> FrontEnd<'a> {
 fn translate(program: &str) -> Outcome<Module> {
     let mut module = Module::default();
     let (mut b, [out]) = Builder::kernel(&mut module, "main", [Param::buffer("out", 4)]);
-    let (item, zero) = (b.work_item_id(Axis::X), b.int(Type::I32, 0));
-    let (x, y) = (b.variable(item), b.variable(zero));
+    let item = b.work_item_id(Axis::X);
+    let zero = b.int(Type::I32, 0);
+    let x = b.variable(item);
+    let y = b.variable(zero);
 
     let mut front =
         FrontEnd { words: program.split_whitespace().peekable(), variables: [("x", x), ("y", y)].into(), b };
@@ -149,7 +152,8 @@ fn translate(program: &str) -> Outcome<Module> {
     }
 
     let mut b = front.b;
-    let (place, result) = (b.element(out, Type::I32, item), b.get(y));
+    let place = b.element(out, Type::I32, item);
+    let result = b.get(y);
     b.store(place, result);
     b.ret(None);
     b.finish()?;

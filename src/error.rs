@@ -42,7 +42,8 @@ impl Excerpt {
         let (before, after) = source.split_at_checked(offset).filter(|_| !source.is_empty())?;
         let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let (head, tail) = (before.rsplit(is_break).next()?, after.split(is_break).next()?);
+        let head = before.rsplit(is_break).next()?;
+        let tail = after.split(is_break).next()?;
         let position = Position {
             line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
             column: 1 + String::from_utf8_lossy(head).chars().count(),

@@ -80,7 +80,8 @@ impl Options {
 
     /// The target for `kernel`.
     pub(crate) fn target_for(&self, kernel: &Function) -> Result<Target, Error> {
-        let (attributes, given) = (&kernel.attributes, self.given_modes.as_deref().unwrap_or_default());
+        let attributes = &kernel.attributes;
+        let given = self.given_modes.as_deref().unwrap_or_default();
         let target = match self.target {
             Some(target) if self.given_modes.is_none() || attributes.target_features.is_empty() => {
                 return Ok(target);

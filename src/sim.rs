@@ -38,7 +38,8 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        let (step_limit, strictness) = (DEFAULT_STEP_LIMIT, Strictness::Normal);
+        let step_limit = DEFAULT_STEP_LIMIT;
+        let strictness = Strictness::Normal;
         Self {
             step_limit,
             allow_unwritten_stores: false,
@@ -136,18 +137,23 @@ impl Program {
 
     /// Runs `launch`, and leaves the results in its buffers.
     pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
-        let (step_limit, defined_stores) = (options.step_limit, !options.allow_unwritten_stores);
+        let step_limit = options.step_limit;
+        let defined_stores = !options.allow_unwritten_stores;
         let trace = options.trace.as_mut().map(|trace| &mut **trace as &mut dyn FnMut(&str));
         Ok(Counts(match &self.0 {
             Form::Amdgcn(object) => {
                 let mut own = amdgcn::Options::default();
-                (own.step_limit, own.defined_stores, own.trace) = (step_limit, defined_stores, trace);
+                own.step_limit = step_limit;
+                own.defined_stores = defined_stores;
+                own.trace = trace;
                 own.skipped_rules = &options.skipped_rules;
                 object.run(launch, &mut own)?.to_string()
             }
             Form::R600(object) => {
                 let mut own = r600::Options::default();
-                (own.step_limit, own.defined_stores, own.trace) = (step_limit, defined_stores, trace);
+                own.step_limit = step_limit;
+                own.defined_stores = defined_stores;
+                own.trace = trace;
                 own.strictness = match options.strictness {
                     Strictness::Lenient => r600::Strictness::Lenient,
                     Strictness::Normal => r600::Strictness::Normal,
@@ -157,12 +163,16 @@ impl Program {
             }
             Form::Ptx(program) => {
                 let mut own = ptx::Options::default();
-                (own.step_limit, own.defined_stores, own.trace) = (step_limit, defined_stores, trace);
+                own.step_limit = step_limit;
+                own.defined_stores = defined_stores;
+                own.trace = trace;
                 format!("{} PTX instructions", program.run(launch, &mut own)?)
             }
             Form::Ir(module, text) => {
                 let mut own = interp::Options::default();
-                (own.step_limit, own.wave_size, own.source) = (step_limit, options.wave_size, text);
+                own.step_limit = step_limit;
+                own.wave_size = options.wave_size;
+                own.source = text;
                 format!("{} IR instructions", interp::run(module, launch, &own)?)
             }
         }))

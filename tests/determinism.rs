@@ -75,7 +75,8 @@ fn output_depends_on_the_input_alone() {
     for (number, (_, text)) in inputs.iter().enumerate() {
         fs::write(folder.path().join(format!("{number}.ll")), text).unwrap();
     }
-    let (mut heading, mut rows) = (String::new(), vec![String::new(); inputs.len()]);
+    let mut heading = String::new();
+    let mut rows = vec![String::new(); inputs.len()];
     for target @ (cpu, size) in targets() {
         let [alone, together] = [1, 4].map(|jobs| compile(folder.path(), inputs.len(), target, jobs));
         heading += &format!("{:11}", format!("{cpu}/{}", Target::parse(cpu, size).unwrap().wave_size()));

@@ -81,7 +81,8 @@ fn one_block(size: usize) -> String {
 
 /// A row of divergent loops, each with a divergent branch inside.
 fn many_blocks(size: usize) -> String {
-    let (mut text, count) = (String::new(), size / 15);
+    let mut text = String::new();
+    let count = size / 15;
     for (last, n) in (0..count).zip(1..) {
         lines!(
             text,
@@ -111,10 +112,12 @@ fn many_blocks(size: usize) -> String {
 
 /// Nests of divergent loops. The counters of all levels are live in the innermost.
 fn loop_nests(size: usize) -> String {
-    let (mut text, depth) = (String::new(), NEST.min(size / 10));
+    let mut text = String::new();
+    let depth = NEST.min(size / 10);
     let count = size / 10 / depth;
     for (last, n) in (0..count).zip(1..) {
-        let (mut from, mut value) = (format!("b{last}"), format!("x{last}"));
+        let mut from = format!("b{last}");
+        let mut value = format!("x{last}");
         for level in 0..depth {
             let id = format!("{n}.{level}");
             lines!(
@@ -124,7 +127,8 @@ fn loop_nests(size: usize) -> String {
                 "  %i{id} = phi i32 [ 0, %{from} ], [ %next{id}, %tail{id} ]",
                 "  %p{id} = phi i32 [ %{value}, %{from} ], [ %q{id}, %tail{id} ]",
             );
-            (from, value) = (format!("head{id}"), format!("p{id}"));
+            from = format!("head{id}");
+            value = format!("p{id}");
         }
         for level in (0..depth).rev() {
             let id = format!("{n}.{level}");
@@ -148,7 +152,8 @@ fn loop_nests(size: usize) -> String {
 
 /// A divergent switch with gaps between its keys. Every fourth case falls through to the next.
 fn huge_switch(size: usize) -> String {
-    let (mut text, count) = (String::new(), size / 4);
+    let mut text = String::new();
+    let count = size / 4;
     load(&mut text, 0, "x0");
     let range = 3 * count;
     lines!(text, "  %key = urem i32 %got0, {range}", "  switch i32 %key, label %join [");
@@ -158,7 +163,8 @@ fn huge_switch(size: usize) -> String {
     text += "  ]\n";
     let mut inputs = String::from("[ %x0, %b0 ]");
     for n in 0..count {
-        let (before, after) = (n.saturating_sub(1), n + 1);
+        let before = n.saturating_sub(1);
+        let after = n + 1;
         lines!(text, "case{n}:");
         match n % 4 {
             1 => lines!(text, "  %p{n} = phi i32 [ %got0, %b0 ], [ %y{before}, %case{before} ]"),
@@ -178,7 +184,8 @@ fn huge_switch(size: usize) -> String {
 
 /// A chain of values that is then used from its far end, so that no order shortens their lives.
 fn live_values(size: usize) -> String {
-    let (mut text, count) = (String::new(), size / 7);
+    let mut text = String::new();
+    let count = size / 7;
     for (last, n) in (0..count).zip(1..) {
         load(&mut text, n, &format!("x{last}"));
         lines!(text, "  %sum{n} = add i32 %got{n}, {n}", "  %x{n} = xor i32 %sum{n}, %x{last}");
@@ -192,7 +199,8 @@ fn live_values(size: usize) -> String {
 
 /// Functions that each call the next, and do some work before and after.
 fn call_chain(size: usize) -> String {
-    let (mut text, count) = (kernel(0, "  %x1 = call i32 @f0(i32 %x0, i32 %x0)\n", "x1"), size / 6);
+    let mut text = kernel(0, "  %x1 = call i32 @f0(i32 %x0, i32 %x0)\n", "x1");
+    let count = size / 6;
     for (n, next) in (0..count).zip(1..) {
         lines!(
             text,

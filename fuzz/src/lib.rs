@@ -41,7 +41,8 @@ pub fn check(target: fn(&[u8]) -> Verdict, input: &[u8]) {
 
 /// Reports are of one kind if they name one panic, or their first lines differ only in numbers and quotations.
 fn kind(report: &str) -> u64 {
-    let (line, mut hasher) = (report.lines().next().unwrap_or_default(), DefaultHasher::new());
+    let line = report.lines().next().unwrap_or_default();
+    let mut hasher = DefaultHasher::new();
     if line.starts_with("panicked") {
         line.hash(&mut hasher);
     } else {

@@ -29,7 +29,8 @@ impl Backend for &'static Chip {
         context: &mut Context,
         passes: &mut Passes,
     ) -> Result<(), Error> {
-        (kernel.attributes.flush_f32, kernel.attributes.short_pointer_params) = (true, true);
+        kernel.attributes.flush_f32 = true;
+        kernel.attributes.short_pointer_params = true;
         middle::simplify(module, kernel, context, passes)?;
         // A loop is worth unrolling only if that may take an array out of the address register's hands.
         if opt::has_slots(kernel) {
@@ -94,7 +95,8 @@ fn generate(
     chip: &Chip,
     passes: &mut Passes,
 ) -> Result<mir::Function, Error> {
-    let (cfg, facts) = (context.cfg(func), context.facts(func));
+    let cfg = context.cfg(func);
+    let facts = context.facts(func);
     let gprs = passes.options.limits.vgprs.unwrap_or(u32::MAX).min(limits::GPRS.into()) as u8;
     let mut needed = u32::MAX;
     for (attempt, freedom) in Freedom::ATTEMPTS.into_iter().enumerate() {

@@ -93,7 +93,8 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let options = args.options(threads)?;
     let destinations = args.destinations(&options)?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
-    let (compiler, progress) = (args.setup.compiler(options.clone())?, args.progress());
+    let compiler = args.setup.compiler(options.clone())?;
+    let progress = args.progress();
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
         let outcome = compile_file(input, destination, args, &compiler, text);
         progress.iter().for_each(|progress| progress.advance());
@@ -108,7 +109,8 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         tasks.iter().map(|task| compile(&mut text, task)).collect()
     };
 
-    let (mut compiled, mut times) = (Vec::new(), Vec::new());
+    let mut compiled = Vec::new();
+    let mut times = Vec::new();
     for (input, outcome) in args.inputs.iter().zip(outcomes) {
         match outcome {
             Ok(Summary { target, kernels, times: own, remarks }) => {
@@ -183,7 +185,8 @@ impl Args {
         };
         options.start_before = self.run_pass.clone().or(self.start_before.clone());
         options.stop_after = self.run_pass.clone().or(self.stop_after.clone());
-        (options.verify, options.remarks) = (self.verify, self.remarks);
+        options.verify = self.verify;
+        options.remarks = self.remarks;
         // One thread keeps the printed kernels in order, and the times tell which passes exist.
         options.parallel = self.print_after.is_empty() && threads > 1;
         options.time_passes = self.time_passes || !self.print_after.is_empty();

@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, String> {
-    let (name, contents) = (files::shown(&args.file), files::read_program(&args.file)?);
+    let name = files::shown(&args.file);
+    let contents = files::read_program(&args.file)?;
     let text = if r600::Object::is_elf32(&contents) {
         r600::Object::parse(&contents).map(|object| object.disassembly().to_string())
     } else {

@@ -24,7 +24,8 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         Some(output) => args.setup.destination(output, &args.input)?,
         None => files::in_folder(None, std::slice::from_ref(&args.input), "html")?.remove(0),
     };
-    let (name, mut text) = (files::shown(&args.input), Vec::new());
+    let name = files::shown(&args.input);
+    let mut text = Vec::new();
     files::read(&args.input, &mut text).map_err(|error| format!("cannot read {name}: {error}"))?;
     match compiler.explain(&name, text) {
         Ok(page) => {

@@ -32,7 +32,8 @@ pub fn read(input: &Path, text: &mut Vec<u8>) -> io::Result<()> {
 
 /// The whole of an object or a text to run or print.
 pub fn read_program(input: &Path) -> Result<Vec<u8>, String> {
-    let (name, mut contents) = (shown(input), Vec::new());
+    let name = shown(input);
+    let mut contents = Vec::new();
     read(input, &mut contents).map_err(|error| format!("cannot read {name}: {error}"))?;
     if contents.len() > limits::TEXT_BYTES {
         return Err(format!("{name} is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20));
@@ -115,14 +116,17 @@ pub fn in_folder(
     extension: &str,
 ) -> Result<Vec<Destination>, String> {
     let folder = folder.unwrap_or(Path::new(""));
-    let (mut sources, mut destinations) = (Lookup::default(), Vec::new());
+    let mut sources = Lookup::default();
+    let mut destinations = Vec::new();
     for input in inputs {
         let stem = if is_stream(input) { Some("stdin".as_ref()) } else { input.file_stem() };
         let mut name = stem.ok_or_else(|| format!("{} names no file", input.display()))?.to_owned();
         name.push(format!(".{extension}"));
         let output = folder.join(&name);
         if let Some(other) = sources.insert(name, input) {
-            let (other, input, output) = (shown(other), shown(input), output.display());
+            let other = shown(other);
+            let input = shown(input);
+            let output = output.display();
             return Err(format!("{other} and {input} would both be compiled to {output}"));
         }
         destinations.push(Destination::File(output));

@@ -117,7 +117,8 @@ struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     fn new(args: &'a Args) -> Result<Self, String> {
-        let (name, contents) = (files::shown(&args.file), files::read_program(&args.file)?);
+        let name = files::shown(&args.file);
+        let contents = files::read_program(&args.file)?;
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
         let program = Program::load_named(&name, &contents).map_err(|error| error.to_string())?;
@@ -146,7 +147,8 @@ impl<'a> Runner<'a> {
     }
 
     fn execute(&self, launch: &mut sim::Launch) -> Result<sim::Counts, String> {
-        let (mut out, mut printed) = (BufWriter::new(std::io::stdout().lock()), Ok(()));
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut printed = Ok(());
         let mut print = |line: &str| {
             if printed.is_ok() {
                 printed = writeln!(out, "{line}");
@@ -188,7 +190,8 @@ fn text_of(SourceLine { path, line, .. }: &SourceLine) -> Option<String> {
 /// A line for each buffer that was not saved, with at most `limit` elements.
 fn buffers(request: &Request, limit: usize) -> String {
     let line = |index: usize| {
-        let (element, bytes) = (request.unsaved_element(index)?, request.launch.buffer(index)?);
+        let element = request.unsaved_element(index)?;
+        let bytes = request.launch.buffer(index)?;
         let count = bytes.len() / element.size();
         let shown: Vec<_> = element.show(bytes).take(limit).collect();
         let rest = if count > limit { " ..." } else { "" };

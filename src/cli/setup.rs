@@ -65,7 +65,8 @@ impl Setup {
         let options = Options::with_defaults_from_ir(self.mcpu.as_deref(), &self.mattr.join(","));
         let mut options = options.map_err(|error| error.to_string())?;
         options.path_prefixes = self.remap_path_prefix.clone();
-        (options.limits.vgprs, options.limits.sgprs) = (self.max_vgprs, self.max_sgprs);
+        options.limits.vgprs = self.max_vgprs;
+        options.limits.sgprs = self.max_sgprs;
         options.strategy = match self.sched_strategy {
             Scheduling::MaxOccupancy => Strategy::MaxOccupancy,
             Scheduling::MaxIlp => Strategy::MaxIlp,
@@ -79,7 +80,8 @@ impl Setup {
     pub fn check_triples(&self, target: Option<Target>) -> Result<(), String> {
         for triple in self.march.iter().chain(&self.mtriple) {
             let mut parts = triple.split('-');
-            let (architecture, system) = (parts.next(), parts.nth(1).unwrap_or_default());
+            let architecture = parts.next();
+            let system = parts.nth(1).unwrap_or_default();
             let Some(&(_, family)) = ARCHITECTURES.iter().find(|known| Some(known.0) == architecture) else {
                 return Err(format!("`{triple}` is not supported; only amdgcn, r600 and nvptx64 are"));
             };
@@ -103,7 +105,8 @@ impl Setup {
     pub fn compiler(&self, options: Options) -> Result<Compiler, String> {
         let mut compiler = Compiler::new(options);
         for path in &self.link {
-            let (name, mut text) = (files::shown(path), Vec::new());
+            let name = files::shown(path);
+            let mut text = Vec::new();
             files::read(path, &mut text).map_err(|error| format!("cannot read {name}: {error}"))?;
             compiler.link(&name, text);
         }

@@ -31,7 +31,8 @@ pub(crate) fn page(output: &Output, sources: &[Source], prefixes: &[(String, Str
     let data = json!({ "target": output.target.to_string(), "kernels": kernels });
     // Without a `<`, no text can end the script that holds it.
     let data = data.to_string().replace('<', "\\u003c");
-    let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+    let style = include_str!("page.css");
+    let script = include_str!("page.js");
     format!(include_str!("page.html"), style = style, data = data, script = script)
 }
 
@@ -66,7 +67,8 @@ fn kernel(stats: &KernelStats, record: &Record, output: &Output, input: &mut Inp
 impl Input<'_> {
     /// The lines of the input that `record`'s code came from, and that code. A key links the two.
     fn listings(&mut self, record: &Record) -> (Vec<Value>, Vec<Value>) {
-        let (mut shown, mut code) = (BTreeSet::new(), Vec::new());
+        let mut shown = BTreeSet::new();
+        let mut code = Vec::new();
         for (loc, text) in &record.code {
             let place = loc.within(self.sources).zip(self.own.find(*loc));
             let key = place.map(|((source, _), place)| {
@@ -101,7 +103,8 @@ fn changes(old: &str, new: &str) -> Option<Vec<[usize; 4]>> {
     }
     let edits = similar::capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
     let edits = edits.filter(|edit| !matches!(edit, DiffOp::Equal { .. })).map(|edit| {
-        let (gone, come) = (edit.old_range(), edit.new_range());
+        let gone = edit.old_range();
+        let come = edit.new_range();
         [gone.start, gone.len(), come.start, come.len()]
     });
     Some(edits.collect())

@@ -47,7 +47,8 @@ fn every_size_is_cut_off_at_the_end_of_its_buffer() {
         ("<8 x half>", 16),
         ("i128", 16),
     ];
-    let (writable, readable) = (904, 500);
+    let writable = 904;
+    let readable = 500;
     for (ty, size) in types {
         let body = format!(
             "%at = shl i32 %lane, 4

@@ -10,23 +10,28 @@ use crate::everywhere::buffer;
 fn variables_become_registers() {
     let mut module = Module::default();
     let (mut b, [out]) = Builder::kernel(&mut module, "k", [Param::buffer("out", 4)]);
-    let (item, [zero, one, four]) =
-        (b.work_item_id(Axis::X), [0, 1, 4].map(|number| b.int(Type::I32, number)));
-    let (start, is_first) = (b.float(Type::F32, -1.5), b.icmp(IntPred::Eq, item, zero));
+    let item = b.work_item_id(Axis::X);
+    let [zero, one, four] = [0, 1, 4].map(|number| b.int(Type::I32, number));
+    let start = b.float(Type::F32, -1.5);
+    let is_first = b.icmp(IntPred::Eq, item, zero);
     let [left, sum, flag] = [item, start, is_first].map(|value| b.variable(value));
     let has_turns = |b: &mut Builder| {
         let turns = b.get(left);
         b.icmp(IntPred::Ne, turns, zero)
     };
     b.repeat_while(has_turns, |b| {
-        let (turns, old) = (b.get(left), b.get(sum));
-        let (fewer, doubled) = (b.sub(turns, one), b.fadd(old, old));
+        let turns = b.get(left);
+        let old = b.get(sum);
+        let fewer = b.sub(turns, one);
+        let doubled = b.fadd(old, old);
         b.set(left, fewer);
         b.set(sum, doubled);
     });
-    let (is_first, sum) = (b.get(flag), b.get(sum));
-    let (own, shared, whole) =
-        (b.element(out, Type::I32, item), b.element(out, Type::I32, four), b.convert_signed(sum, Type::I32));
+    let is_first = b.get(flag);
+    let sum = b.get(sum);
+    let own = b.element(out, Type::I32, item);
+    let shared = b.element(out, Type::I32, four);
+    let whole = b.convert_signed(sum, Type::I32);
     b.either(is_first, |b| b.store(own, four), |b| b.store(own, whole));
     b.atomic(Atomic::SMin, shared, whole);
     b.ret(None);
@@ -53,7 +58,8 @@ fn mistake(make: impl FnOnce(&mut Builder, Value)) -> String {
 fn a_mistake_is_an_error_and_no_panic() {
     let mut elsewhere = Module::default();
     let (mut other, params) = Builder::kernel(&mut elsewhere, "k", [(); 9].map(|()| Param::new(Type::I32)));
-    let (foreign, far) = (params[8], other.new_block());
+    let foreign = params[8];
+    let far = other.new_block();
 
     assert_eq!(mistake(|b, _| _ = b.param(1)), "there is no parameter 1");
     assert_eq!(mistake(|b, x| _ = b.add(x, foreign)), "a value belongs to another function");
@@ -63,7 +69,8 @@ fn a_mistake_is_an_error_and_no_panic() {
     assert!(mistake(|b, _| _ = b.float(Type::I32, 1.0)).contains("cannot have the type `i32`"));
     assert!(mistake(|b, x| _ = b.fadd(x, x)).contains("fadd"));
     let wrong_type = mistake(|b, x| {
-        let (variable, half) = (b.variable(x), b.float(Type::F32, 0.5));
+        let variable = b.variable(x);
+        let half = b.float(Type::F32, 0.5);
         b.set(variable, half);
     });
     assert_eq!(wrong_type, "a variable of type `i32` is set to a `float`");
@@ -84,7 +91,9 @@ fn float_modes_hold_from_where_they_are_set() {
     let mut module = Module::default();
     let params = vec![Param::buffer("out", 4), Param::new(Type::F32)];
     let mut b = Builder::new(&mut module, "k", params, Type::VOID);
-    let (entry, out, x) = (b.current_block(), b.param(0), b.param(1));
+    let entry = b.current_block();
+    let out = b.param(0);
+    let x = b.param(1);
     b.mark_kernel();
     b.allow_fusion(true);
     let fusable = b.fmul(x, x);

@@ -15,23 +15,32 @@ fn mirror() -> Module {
     let mut module = Module::default();
     let (mut b, [out]) = Builder::kernel(&mut module, "mirror", [Param::new(Type::ptr(AddrSpace::GLOBAL))]);
     let [zero, one, thousand] = [0, 1, 1000].map(|number| b.int(Type::I32, number));
-    let (mut item, mut items, mut group, mut groups) = (zero, one, zero, one);
+    let mut item = zero;
+    let mut items = one;
+    let mut group = zero;
+    let mut groups = one;
     for axis in AXES {
         let parts =
             [b.work_item_id(axis), b.workgroup_size(axis), b.workgroup_id(axis), b.workgroup_count(axis)];
         let steps = [b.mul(parts[0], items), b.mul(parts[2], groups)];
-        (item, group) = (b.add(item, steps[0]), b.add(group, steps[1]));
-        (items, groups) = (b.mul(items, parts[1]), b.mul(groups, parts[3]));
+        item = b.add(item, steps[0]);
+        group = b.add(group, steps[1]);
+        items = b.mul(items, parts[1]);
+        groups = b.mul(groups, parts[3]);
     }
-    let (first, last_item) = (b.mul(group, items), b.sub(items, one));
-    let (position, mirrored) = (b.add(first, item), b.sub(last_item, item));
+    let first = b.mul(group, items);
+    let last_item = b.sub(items, one);
+    let position = b.add(first, item);
+    let mirrored = b.sub(last_item, item);
 
     let tile = b.local_array("tile", Type::I32, 128);
     let [own, other] = [item, mirrored].map(|index| b.element(tile, Type::I32, index));
     b.store(own, position);
     b.barrier();
-    let (taken, tag) = (b.load(Type::I32, other), b.mul(groups, thousand));
-    let (place, sum) = (b.element(out, Type::I32, position), b.add(taken, tag));
+    let taken = b.load(Type::I32, other);
+    let tag = b.mul(groups, thousand);
+    let place = b.element(out, Type::I32, position);
+    let sum = b.add(taken, tag);
     b.store(place, sum);
     b.ret(None);
     b.finish().unwrap();

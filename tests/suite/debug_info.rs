@@ -66,8 +66,8 @@ fn the_code_is_the_same() {
     let [with, without] =
         [true, false].map(|wanted| compile(&text, "gfx1100", |options| options.debug_info = wanted));
     // Behind the file's header, all is the same up to the symbol table, whose place the debug sections take.
-    let (header, code_end) =
-        (64, without.windows(4).rposition(|word| word == 0xbf9f_0000u32.to_le_bytes()).unwrap());
+    let header = 64;
+    let code_end = without.windows(4).rposition(|word| word == 0xbf9f_0000u32.to_le_bytes()).unwrap();
     assert_eq!(with[header..code_end], without[header..code_end]);
 
     for cpu in ["gfx1100", "sm_90", "cypress"] {

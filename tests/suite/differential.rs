@@ -54,7 +54,9 @@ fn save(seed: u64, Program { text, launch }: &Program) -> PathBuf {
             serde_json::json!({ "file": format!("{index}.in"), "save": format!("{index}.out") })
         }
     });
-    let (grid, workgroup, args) = (launch.grid(), launch.workgroup(), args.collect::<Vec<_>>());
+    let grid = launch.grid();
+    let workgroup = launch.workgroup();
+    let args = args.collect::<Vec<_>>();
     let launches =
         serde_json::json!([{ "kernel": launch.kernel, "grid": grid, "workgroup": workgroup, "args": args }]);
     std::fs::write(folder.join("launch.json"), launches.to_string()).unwrap();
@@ -86,11 +88,13 @@ fn the_middle_end_keeps_the_meaning() {
 fn machine_code_keeps_the_meaning() {
     let targets: Vec<_> = targets().collect();
     for_each_program(0..6 * targets.len() as u64, |seed, program| {
-        let (target, round) = (targets[seed as usize % targets.len()], seed as usize / targets.len());
+        let target = targets[seed as usize % targets.len()];
+        let round = seed as usize / targets.len();
         let mut options = Options::new(target);
         let mut flags = format!("--mcpu={target} --mattr=+wavefrontsize{}", target.wave_size());
         if round % 3 == 2 {
-            (options.limits.vgprs, options.limits.sgprs) = (Some(FEW_REGISTERS), Some(FEW_REGISTERS));
+            options.limits.vgprs = Some(FEW_REGISTERS);
+            options.limits.sgprs = Some(FEW_REGISTERS);
             flags += &format!(" --max-vgprs={FEW_REGISTERS} --max-sgprs={FEW_REGISTERS}");
         }
         let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
@@ -161,7 +165,8 @@ fn printing_and_reading_keep_the_meaning() {
         let reprint = |text: &str| {
             wavelift_ir::read(text).map(|module| module.to_string()).map_err(|error| error.to_string())
         };
-        let (printed, target) = (reprint(&program.text)?, targets().next().unwrap());
+        let printed = reprint(&program.text)?;
+        let target = targets().next().unwrap();
         if reprint(&printed)? != printed {
             return Err("printing it twice gives two texts".into());
         }

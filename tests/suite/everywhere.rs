@@ -57,7 +57,8 @@ pub fn check_families(text: &str, launch: &Launch, expected: &[u32]) {
 /// The assembly text of `text`.
 pub fn listing(text: &str, target: Target) -> String {
     let mut options = Options::new(target);
-    (options.verify, options.file_type) = (true, wavelift::FileType::Assembly);
+    options.verify = true;
+    options.file_type = wavelift::FileType::Assembly;
     String::from_utf8(wavelift::compile(text, &options).unwrap().bytes).unwrap()
 }
 

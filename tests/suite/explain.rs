@@ -60,7 +60,8 @@ fn every_family_has_passes_branches_and_linked_lines() {
 
 #[test]
 fn pressure_and_bundles_are_there_where_they_exist() {
-    let (amdgcn, r600) = (kernel("gfx1100"), kernel("cypress"));
+    let amdgcn = kernel("gfx1100");
+    let r600 = kernel("cypress");
     assert_eq!(amdgcn["plots"][1]["stage"], "clustered");
     assert_eq!(items(&amdgcn["plots"][1]["vgprs"]).filter_map(Value::as_u64).max(), Some(2));
     assert_eq!(amdgcn["steps"][0], serde_json::json!([16, 96]));

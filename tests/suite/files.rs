@@ -83,7 +83,8 @@ fn any_file_name_will_do() {
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
 
-    let (folder, longest) = (folder(), [b'x'; 255 - ".hsaco".len()]);
+    let folder = folder();
+    let longest = [b'x'; 255 - ".hsaco".len()];
     let odd: [&[u8]; 6] = [b"a b", b"-mcpu=x", b"v1.2", b"caf\xe9", b"new\nline", b".hidden"];
     for stem in odd.into_iter().chain(["内核".as_bytes(), &longest]) {
         let name = |extension: &str| OsStr::from_bytes(&[stem, extension.as_bytes()].concat()).to_owned();

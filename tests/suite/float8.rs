@@ -146,7 +146,8 @@ fn two_floats_narrow_into_one_half_and_leave_the_other() {
 /// A product of two `size` × `depth` factors, added to ones. `rest` are its further arguments.
 fn product(name: &str, [size, depth]: [usize; 2], rest: &str, target: Target) -> String {
     let lanes = if name.contains("mfma") { 64 } else { target.wave_size() as usize };
-    let (words, result) = (size * depth / lanes / 4, format!("<{} x float>", size * size / lanes));
+    let words = size * depth / lanes / 4;
+    let result = format!("<{} x float>", size * size / lanes);
     let factor = match words {
         1 => "i32".into(),
         2 if lanes == 64 => "i64".into(),
@@ -171,7 +172,8 @@ fn check_product(name: &str, shape: [usize; 2], formats: [&str; 2], rest: &str, 
     let [size, depth] = shape;
     for target in only(processors, name, |target| product(name, shape, rest, target)) {
         let lanes = target.wave_size() as usize;
-        let (groups, sums) = (lanes / size, size * size / lanes);
+        let groups = lanes / size;
+        let sums = size * size / lanes;
         // Lane `n` holds a run of row or column `n % size`.
         let factors = [0, 1].map(|factor| {
             let steps =
@@ -182,7 +184,9 @@ fn check_product(name: &str, shape: [usize; 2], formats: [&str; 2], rest: &str, 
             bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect()
         });
         let expected = (0..lanes * sums).map(|n| {
-            let (group, line, index) = (n / sums / size, n / sums % size, n % sums);
+            let group = n / sums / size;
+            let line = n / sums % size;
+            let index = n % sums;
             let row = match name.contains("mfma") {
                 true => (index / 4 * groups + group) * 4 + index % 4,
                 false => group % 2 * 8 + group / 2 * 4 + index,
@@ -216,7 +220,8 @@ fn matrices_multiply_in_each_pair_of_formats() {
 
 #[test]
 fn real_scales_and_narrower_formats_are_refused() {
-    let (name, gfx950) = ("llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4", target("gfx950"));
+    let name = "llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4";
+    let gfx950 = target("gfx950");
     for (rest, complaint) in [
         (", i32 0, i32 0, i32 0, i32 128, i32 0, i32 127", "with scales"),
         (", i32 0, i32 0, i32 0, i32 0, i32 0, i32 127", "with scales"),

@@ -10,7 +10,9 @@ fn values(count: i32) -> Vec<i32> {
 
 #[test]
 fn the_opencl_histogram() {
-    let (values, bias, weights) = (values(700), -25_i16, [1_u8, 2, 3, 5, 8, 13, 21, 200]);
+    let values = values(700);
+    let bias = -25_i16;
+    let weights = [1_u8, 2, 3, 5, 8, 13, 21, 200];
     let mut totals = [0; 8];
     for value in &values {
         let bin =
@@ -25,7 +27,8 @@ fn the_opencl_histogram() {
 
 #[test]
 fn the_hip_row_sums() {
-    let (values, columns) = (values(900), 300_u32);
+    let values = values(900);
+    let columns = 300_u32;
     let sums: Vec<_> = values.chunks(columns as usize).map(|row| row.iter().sum::<i32>() as u32).collect();
     let shape = Arg::Bytes([columns, 1].into_iter().flat_map(u32::to_le_bytes).collect());
     let args = vec![buffer([0; 3]), buffer(values.iter().map(|&value| value as u32)), shape, Arg::Local(32)];

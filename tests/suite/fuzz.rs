@@ -59,7 +59,8 @@ fn machine_ir_with_slips() {
 #[test]
 fn damaged_objects() {
     for cpu in ["gfx950", "gfx1100", "gfx1201", "cypress", "cayman"] {
-        let (object, mut dice) = (compiled(SAXPY, cpu), Dice::from(0));
+        let object = compiled(SAXPY, cpu);
+        let mut dice = Dice::from(0);
         for at in (0..object.len()).step_by(3) {
             let mut damaged = object.clone();
             damaged[at] = dice.integer(8) as u8;

@@ -186,7 +186,8 @@ fn dot_products() {
     let most: Has = |target| !is_among(target, "gfx900 gfx1010");
     let older: Has = |target| !is_among(target, "gfx900 gfx1010 gfx11 gfx12");
     let newer: Has = |target| is_among(target, "gfx11 gfx12");
-    let (words, shorts) = ([Type::I32; 2], [Type::I16.vector(2), Type::I32]);
+    let words = [Type::I32; 2];
+    let shorts = [Type::I16.vector(2), Type::I32];
     for clamp in [false, true] {
         let arguments = format!("A, B, C, i1 {clamp}");
         for name in ["amdgcn.sdot4", "amdgcn.udot4", "amdgcn.sdot8", "amdgcn.udot8"] {
@@ -210,7 +211,8 @@ fn every_mfma_shape() {
         if shape.element.is_int() && shape.sum.is_float() {
             continue;
         }
-        let (name, bits) = (intrinsic.name(), shape.factor_lanes() * shape.element.bits());
+        let name = intrinsic.name();
+        let bits = shape.factor_lanes() * shape.element.bits();
         let (factor, processors) = match (shape.element, bits) {
             (Type::F32, _) => (Type::F32, "gfx908 gfx90a gfx942 gfx950"),
             (Type::I8, 32) if shape.blocks == 1 => (Type::I32, "gfx908 gfx90a"),
@@ -221,7 +223,8 @@ fn every_mfma_shape() {
             (_, 64) => (Type::I16.vector(4), "gfx90a gfx942 gfx950"),
             (element, _) => (element.vector(8), "gfx950"),
         };
-        let (result, elements) = (shape.result(), [shape.element, shape.result().element()]);
+        let result = shape.result();
+        let elements = [shape.element, shape.result().element()];
         for operands in ["A, B, C".into(), format!("A, A, {result} zeroinitializer")] {
             let arguments = format!("{operands}, i32 0, i32 0, i32 0");
             let call = Call { name, factor, result, arguments, elements, period: LANES, half: None };
@@ -246,7 +249,8 @@ fn every_wmma_at_both_wave_sizes() {
     for (intrinsic, element, sum, arguments) in rows {
         for target in targets() {
             // gfx11 repeats the factors in every 16 lanes, and gives each sum a whole word.
-            let (is_gfx12, lanes) = (is_among(target, "gfx12"), target.wave_size());
+            let is_gfx12 = is_among(target, "gfx12");
+            let lanes = target.wave_size();
             let (period, sum_bits) = if is_gfx12 { (lanes, sum.bits()) } else { (16, 32) };
             let call = Call {
                 name: intrinsic.name(),

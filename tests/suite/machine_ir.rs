@@ -74,7 +74,8 @@ pub fn run_pass(pass: &str, target: Target, lines: &str) -> Vec<String> {
 #[test]
 fn stopping_after_any_pass_and_resuming_gives_the_same_bytes() {
     let mut few_registers = Options::new(target("gfx908"));
-    (few_registers.limits.vgprs, few_registers.limits.sgprs) = (Some(24), Some(24));
+    few_registers.limits.vgprs = Some(24);
+    few_registers.limits.sgprs = Some(24);
     let mut cases =
         vec![(stopped(include_str!("../machine/revert.mir"), &few_registers, "schedule"), few_registers, 2)];
     cases.extend(

@@ -213,7 +213,8 @@ fn a_bit_field_may_run_past_the_top() {
 /// A store's data must be in channel x, which alone could not hold them all.
 #[test]
 fn values_that_wait_to_be_stored_use_every_channel() {
-    let (mut loads, mut stores) = (String::new(), String::new());
+    let mut loads = String::new();
+    let mut stores = String::new();
     for n in 0..300 {
         writeln!(loads, "%from{n} = getelementptr i32, ptr addrspace(1) %data, i32 {n}").unwrap();
         writeln!(loads, "%v{n} = load volatile i32, ptr addrspace(1) %from{n}").unwrap();

@@ -23,7 +23,8 @@ fn gemm(second_panel: u32) -> String {
     for (pass, loaded, cheap) in [(0, 38, 10), (1, second_panel, 0)] {
         writeln!(text, "panel{pass}:").unwrap();
         for index in 0..loaded + cheap {
-            let (name, row) = (format!("%a{pass}.{index}"), 64 * ((index + pass) % 15));
+            let name = format!("%a{pass}.{index}");
+            let row = 64 * ((index + pass) % 15);
             let load = format!(
                 "{name}.at = getelementptr float, ptr addrspace(1) %own, i32 {row}
                  {name} = load volatile float, ptr addrspace(1) {name}.at"
@@ -88,7 +89,8 @@ fn gemm_launch() -> Launch {
 
 fn compile(text: &str, change: impl FnOnce(&mut Options)) -> Output {
     let mut options = Options::new(target("gfx908"));
-    (options.verify, options.remarks) = (true, true);
+    options.verify = true;
+    options.remarks = true;
     change(&mut options);
     wavelift::compile(text, &options).unwrap()
 }
@@ -142,7 +144,8 @@ fn a_region_that_is_reverted_twice_keeps_its_order_liveness_and_pressure() {
 fn the_same_holds_of_the_scheduler_alone_on_machine_ir() {
     let before = include_str!("../machine/revert.mir");
     let output = compile(before, |options| {
-        (options.start_before, options.stop_after) = (Some("schedule".into()), Some("schedule".into()));
+        options.start_before = Some("schedule".into());
+        options.stop_after = Some("schedule".into());
     });
     assert_reverted_twice(&output);
     let after = String::from_utf8(output.bytes).unwrap();
@@ -152,7 +155,8 @@ fn the_same_holds_of_the_scheduler_alone_on_machine_ir() {
 
 #[test]
 fn rematerialising_is_kept_where_it_gains_a_wave() {
-    let (text, launch) = (gemm(8), gemm_launch());
+    let text = gemm(8);
+    let launch = gemm_launch();
     let output = compile(&text, |_| {});
     assert!(
         remarks(&output).iter().any(|remark| remark.starts_with("rematerialise: kept")),
@@ -191,8 +195,8 @@ fn long_sum(attributes: &str) -> String {
 
 #[test]
 fn each_strategy_spends_registers_as_it_says() {
-    let (text, launch) =
-        (long_sum(""), Launch::new("sum", &[64], &[64], vec![buffer([0; 64]), buffer(3..67)]).unwrap());
+    let text = long_sum("");
+    let launch = Launch::new("sum", &[64], &[64], vec![buffer([0; 64]), buffer(3..67)]).unwrap();
     let expected: Vec<_> =
         results(&text, &launch, target("gfx908")).iter().flat_map(|word| word.to_le_bytes()).collect();
     let [waves, ilp, clause] =

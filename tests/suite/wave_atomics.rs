@@ -41,7 +41,8 @@ fn operand_of(slot: u32) -> u64 {
 }
 
 fn apply(op: &str, old: u64, operand: u64) -> u64 {
-    let (low, other) = (old as u32, operand as u32);
+    let low = old as u32;
+    let other = operand as u32;
     match op {
         "add" => old.wrapping_add(operand),
         "sub" => old.wrapping_sub(operand),
@@ -60,7 +61,8 @@ fn expected(op: &str, mask: u64, is_uniform: bool, lanes: u32) -> Vec<u64> {
     let mut memory: Vec<_> = (0..=lanes).map(operand_of).collect();
     let keep_rest = |whole: u64, part: u64| whole & !mask | part & mask;
     for slot in (0..lanes as usize).filter(|lane| lane % 3 != 0).map(|lane| lane + 1) {
-        let (old, own) = (memory[0], memory[slot]);
+        let old = memory[0];
+        let own = memory[slot];
         memory[0] = keep_rest(old, apply(op, old, if is_uniform { SAME } else { own }));
         memory[slot] = keep_rest(own, old);
     }
@@ -82,7 +84,8 @@ fn each_lane_gets_what_it_would_have_in_a_queue() {
         for (operand, target) in
             targets().skip(number % 3).step_by(3).flat_map(|target| [("own", target), ("uniform", target)])
         {
-            let (text, lanes) = (kernel(op, ty, operand), LANES[target.wave_size() as usize / 64]);
+            let text = kernel(op, ty, operand);
+            let lanes = LANES[target.wave_size() as usize / 64];
             let args = vec![
                 buffer(words((0..=lanes).map(operand_of))),
                 wavelift_sim::Arg::Bytes(SAME.to_le_bytes().into()),

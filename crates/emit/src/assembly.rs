@@ -111,7 +111,8 @@ impl Listing<'_, '_> {
                 if instruction.inst.encoding != Encoding::DualY {
                     self.directives.line(&mut self.out, instruction.loc);
                 }
-                let (out, text) = (&mut self.out, instruction.inst.display(self.target));
+                let out = &mut self.out;
+                let text = instruction.inst.display(self.target);
                 let is_relative = matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
                 out.push_str(if instruction.inst.encoding == Encoding::DualY { " :: " } else { "\t" });
                 if let Some(to) = instruction.target() {

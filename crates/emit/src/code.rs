@@ -80,8 +80,11 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
     check_resources(&kernel.interface, usage, target)?;
 
     let count: usize = kernel.blocks.iter().map(|block| block.insts.len()).sum();
-    let (mut bytes, mut references) = (Vec::with_capacity(8 * count), Vec::new());
-    let (mut starts, mut branches, mut base) = (Vec::with_capacity(kernel.blocks.len()), Vec::new(), 0);
+    let mut bytes = Vec::with_capacity(8 * count);
+    let mut references = Vec::new();
+    let mut starts = Vec::with_capacity(kernel.blocks.len());
+    let mut branches = Vec::new();
+    let mut base = 0;
     for block in &kernel.blocks {
         starts.push(bytes.len());
         let mut rest = block.insts.iter();

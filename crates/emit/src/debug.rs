@@ -74,8 +74,10 @@ impl LineTable {
             program.begin_sequence(Some(Address::Constant(image.entry(index))));
             for &(offset, Line { file, line, column }) in rows {
                 let row = program.row();
-                (row.address_offset, row.file) = (offset.into(), files[file as usize]);
-                (row.line, row.column) = (line.into(), column.into());
+                row.address_offset = offset.into();
+                row.file = files[file as usize];
+                row.line = line.into();
+                row.column = column.into();
                 program.generate_row();
             }
             program.end_sequence(image.kernels[index].bytes.len() as u64);

@@ -171,7 +171,8 @@ fn symbols<'a>(
         variable.symbols().map(move |name| (name, Section::of(variable), Meaning::Variable(at)))
     });
     let reserve = |(name, section, meaning): (&'a String, Section, Meaning)| {
-        let (name, section) = (name.as_bytes(), sections.loaded[section as usize].map(|(_, index)| index));
+        let name = name.as_bytes();
+        let section = sections.loaded[section as usize].map(|(_, index)| index);
         writer.reserve_symbol_index(section);
         writer.reserve_dynamic_symbol_index();
         Symbol {
@@ -346,7 +347,9 @@ impl Output<'_> {
 
     /// `debug` has the offset and the contents of each debug section.
     fn section_headers(&mut self, debug: &[(u64, Vec<u8>)]) {
-        let (writer, layout, sections) = (&mut self.writer, &self.layout, &self.sections);
+        let writer = &mut self.writer;
+        let layout = &self.layout;
+        let sections = &self.sections;
         let header = |name, sh_type, flags: u32, (address, sh_size), sh_addralign| SectionHeader {
             name: Some(name),
             sh_type,

@@ -55,7 +55,8 @@ pub(crate) fn yaml(
 
 /// The start of the note as MessagePack. What [`pack_kernel`] makes of each kernel completes it.
 pub(crate) fn pack_start(kernel_count: usize, printf_formats: &[String], target: Target) -> Vec<u8> {
-    let (mut out, preamble) = (ByteBuf::with_capacity(128), preamble(printf_formats, target));
+    let mut out = ByteBuf::with_capacity(128);
+    let preamble = preamble(printf_formats, target);
     _ = encode::write_map_len(&mut out, preamble.len() as u32 + 1);
     pack_fields(&preamble, &mut out);
     _ = encode::write_str(&mut out, KERNELS);

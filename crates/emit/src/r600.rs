@@ -91,7 +91,8 @@ impl Layout {
 
     /// The contents of `.text`, and the places in it that hold an offset into it.
     fn text(&self, kernels: &[Code], variables: &[Variable]) -> (Vec<u8>, Vec<usize>) {
-        let (mut text, mut addresses) = (vec![0; self.size], Vec::new());
+        let mut text = vec![0; self.size];
+        let mut addresses = Vec::new();
         let address =
             |variable: usize, offset: i64| (self.variables[variable] as i64).wrapping_add(offset) as u32;
         for (code, &start) in kernels.iter().zip(&self.kernels) {
@@ -159,7 +160,8 @@ pub fn link(kernels: &[Code], variables: &[Variable], chip: &Chip) -> Result<Vec
     let failed =
         |error: object::write::Error| Error::new(Loc::NONE, format!("cannot write the object: {error}"));
     for at in addresses {
-        let (symbol, flags) = (object.section_symbol(text), RelocationFlags::Elf { r_type: R_AMDGPU_ABS32 });
+        let symbol = object.section_symbol(text);
+        let flags = RelocationFlags::Elf { r_type: R_AMDGPU_ABS32 };
         object
             .add_relocation(text, Relocation { offset: at as u64, symbol, addend: 0, flags })
             .map_err(failed)?;

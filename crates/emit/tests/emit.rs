@@ -17,7 +17,9 @@ fn kernel(name: &str, target: Target) -> Kernel {
     let plain = |opcode, defs: &[Operand], srcs: &[Operand]| {
         Instruction::new(Inst::new(opcode, defs, srcs, target), Loc::NONE)
     };
-    let (low, high, zero) = (Reg::sgpr(20).into(), Reg::sgpr(21).into(), Operand::Const(0));
+    let low = Reg::sgpr(20).into();
+    let high = Reg::sgpr(21).into();
+    let zero = Operand::Const(0);
     let place = Place::Variable { index: 0, offset: 8 };
     let blocks = [
         vec![
@@ -82,7 +84,8 @@ fn descriptors_have_the_known_words() {
     for (name, words) in cases {
         let bytes = linked(&["first", "second"], target(name)).unwrap();
         let file = ElfFile64::parse(&*bytes).unwrap();
-        let ((entry, _), (address, descriptor)) = (symbol(&file, "second"), symbol(&file, "second.kd"));
+        let (entry, _) = symbol(&file, "second");
+        let (address, descriptor) = symbol(&file, "second.kd");
         assert_eq!((entry % 256, address % 64), (0, 0));
         assert_eq!(descriptor[..5], [1024, 0, 8, 0, (entry - address) as u32]);
         assert_eq!(descriptor[11..15], words, "{name}");
@@ -93,13 +96,15 @@ fn descriptors_have_the_known_words() {
 fn addresses_are_resolved() {
     let bytes = linked(&["first", "second"], target("gfx1100")).unwrap();
     let file = ElfFile64::parse(&*bytes).unwrap();
-    let ((entry, code), (table, contents)) = (symbol(&file, "second"), symbol(&file, "table"));
+    let (entry, code) = symbol(&file, "second");
+    let (table, contents) = symbol(&file, "table");
     let distance = u64::from(code[2]) | u64::from(code[4]) << 32;
     assert_eq!((entry + 4).wrapping_add(distance), table + 8);
     assert_eq!(code[5] as u16, 2, "the branch skips a move of two words");
     assert_eq!(contents, [0x0403_0201, 0x0807_0605, 0x0c0b_0a09, 0]);
 
-    let (zeros, relocations) = (symbol(&file, "zeros").0, file.dynamic_relocations().unwrap());
+    let zeros = symbol(&file, "zeros").0;
+    let relocations = file.dynamic_relocations().unwrap();
     let relocations: Vec<_> = relocations.map(|(at, relocation)| (at, relocation.addend() as u64)).collect();
     assert_eq!(relocations, [(symbol(&file, "pointers").0 + 8, zeros + 4)]);
     let last = file.segments().last().unwrap();

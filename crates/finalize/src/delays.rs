@@ -66,7 +66,8 @@ pub fn delays(kernel: &mut Kernel, target: Target) {
     let mut hints = Vec::<(usize, Inst)>::new();
     for block in &mut kernel.blocks {
         // If the last hint has room for a second dependence, how many instructions have followed it.
-        let (mut open, mut position) = (None, 0);
+        let mut open = None;
+        let mut position = 0;
         for group in block.insts.chunk_by(|_, next| next.inst.encoding == Encoding::DualY) {
             match (model.issue(group), open, hints.last_mut()) {
                 ([0, _], ..) => {}

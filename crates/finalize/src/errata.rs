@@ -132,7 +132,8 @@ fn move_shift_amount(mut shift: Inst, target: Target) -> Vec<Inst> {
         }
     }
     let [first, second] = [0, 1].map(|word| {
-        let (a, b) = (Reg::vgpr(low + word).into(), Reg::vgpr(high + word).into());
+        let a = Reg::vgpr(low + word).into();
+        let b = Reg::vgpr(high + word).into();
         Inst::new(VSwapB32, &[a, b], &[b, a], target)
     });
     vec![first, second, shift, first, second]

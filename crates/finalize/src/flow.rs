@@ -39,7 +39,8 @@ pub(crate) fn run<G: Guard>(kernel: &mut Kernel, guard: &mut G) {
     let mut entries: Vec<G::State> = blocks.iter().map(|_| G::State::default()).collect();
     let mut is_stale = vec![true; blocks.len()];
     // Each walk of a block appends to `inserted`, and the last one counts.
-    let (mut inserted, mut asked) = (Vec::new(), Vec::new());
+    let mut inserted = Vec::new();
+    let mut asked = Vec::new();
     let mut plans: Vec<Range<usize>> = vec![0..0; blocks.len()];
 
     let mut index = 0;

@@ -26,7 +26,9 @@ pub fn merge_waits(kernel: &mut Kernel, target: Target) {
     let mut issued = Counter::ALL.map(|_| Vec::new());
     for block in &mut kernel.blocks {
         issued.iter_mut().for_each(Vec::clear);
-        let (insts, mut leader, mut kept) = (&mut block.insts, None::<Leader>, 0);
+        let insts = &mut block.insts;
+        let mut leader = None::<Leader>;
+        let mut kept = 0;
         for index in 0..insts.len() {
             let inst = &insts[index].inst;
             let is_arithmetic = inst.opcode.info().is_valu();
@@ -82,7 +84,8 @@ fn absorb(leader: &mut Instruction, more: Wait, target: Target) -> bool {
     for counter in Counter::ALL {
         more.get(counter).into_iter().for_each(|count| wait.require(counter, count));
     }
-    let (mut merged, mut count) = (leader.inst, 0);
+    let mut merged = leader.inst;
+    let mut count = 0;
     wait.instructions(target, |inst| (merged, count) = (inst, count + 1));
     if count == 1 {
         leader.inst = merged;

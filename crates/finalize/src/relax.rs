@@ -39,7 +39,9 @@ pub fn relax(kernel: &mut Kernel, target: Target) -> Result<(), Error> {
 
 /// The most bytes between a branch and its target.
 fn longest_branch(blocks: &[Block], target: Target) -> u32 {
-    let (mut starts, mut branches, mut at) = (Vec::with_capacity(blocks.len()), Vec::new(), 0);
+    let mut starts = Vec::with_capacity(blocks.len());
+    let mut branches = Vec::new();
+    let mut at = 0;
     for block in blocks {
         starts.push(at);
         for instruction in &block.insts {
@@ -60,9 +62,12 @@ struct Stretch {
 }
 
 fn cut_into_stretches(blocks: Vec<Block>, target: Target) -> Vec<Stretch> {
-    let (mut stretches, mut current, mut bytes) = (Vec::new(), Stretch::default(), 0);
+    let mut stretches = Vec::new();
+    let mut current = Stretch::default();
+    let mut bytes = 0;
     for (index, block) in blocks.into_iter().enumerate() {
-        let (mut piece, mut left_in_clause) = ((Some(index), Block::default()), 0_u16);
+        let mut piece = (Some(index), Block::default());
+        let mut left_in_clause = 0_u16;
         for instruction in block.insts {
             let is_continuation = instruction.inst.encoding == Encoding::DualY || left_in_clause > 0;
             left_in_clause = match instruction.inst.opcode {
@@ -105,7 +110,9 @@ fn add_islands(mut stretches: Vec<Stretch>, target: Target) -> Result<Vec<Block>
     plan_islands(&mut stretches, &stretch_of)?;
 
     // An island is a block that jumps over it, and then a block for each jump.
-    let (mut new_index, mut island_start, mut count) = (Vec::new(), Vec::new(), 0);
+    let mut new_index = Vec::new();
+    let mut island_start = Vec::new();
+    let mut count = 0;
     for stretch in &stretches {
         island_start.push(count + 1);
         count += stretch.island.len() + usize::from(!stretch.island.is_empty());

@@ -166,7 +166,8 @@ fn shrink_scalar(inst: &mut Inst, target: Target) {
 /// Replaces the move of a literal by an operation on an inline constant. `s_not_b32` would change SCC.
 fn compute_constant(inst: &mut Inst, target: Target) {
     let Operand::Const(bits) = inst.srcs[0] else { return };
-    let (reversed, inverted) = ((bits as u32).reverse_bits(), !(bits as u32));
+    let reversed = (bits as u32).reverse_bits();
+    let inverted = !(bits as u32);
     let candidates: &[_] = match inst.encoding {
         _ if !inst.needs_literal(0, target) => &[],
         Encoding::Only => &[(SBrevB32, reversed)],
@@ -176,6 +177,7 @@ fn compute_constant(inst: &mut Inst, target: Target) {
     if let Some(&(opcode, bits)) =
         candidates.iter().find(|row| is_inline(row.1.into(), OperandType::B32, target))
     {
-        (inst.opcode, inst.srcs[0]) = (opcode, Operand::Const(bits.into()));
+        inst.opcode = opcode;
+        inst.srcs[0] = Operand::Const(bits.into());
     }
 }

@@ -98,10 +98,12 @@ fn merge_blocks(blocks: &mut Vec<Block>) {
     let mut is_target = vec![false; blocks.len()];
     blocks.iter_mut().flat_map(branches).for_each(|target| is_target[*target as usize] = true);
 
-    let (mut new_index, mut count) = (Vec::with_capacity(blocks.len()), 0);
+    let mut new_index = Vec::with_capacity(blocks.len());
+    let mut count = 0;
     for (index, is_target) in is_target.into_iter().enumerate() {
         let (merged, rest) = blocks.split_at_mut(index);
-        let (block, last) = (&mut rest[0], merged[..count].last_mut());
+        let block = &mut rest[0];
+        let last = merged[..count].last_mut();
         let only_branches = || block.insts.first().is_none_or(|first| first.target().is_some());
         match last {
             Some(last) if last.insts.is_empty() => std::mem::swap(last, block),
@@ -133,7 +135,8 @@ fn simplify_branches(blocks: &mut [Block], index: usize, target: Target) {
             }
             [.., test, jump] if jump.inst.opcode == Opcode::SBranch && test.target() == next => {
                 let Some(opposite) = opposite(test.inst.opcode) else { return };
-                (test.inst.opcode, test.note) = (opposite, jump.note);
+                test.inst.opcode = opposite;
+                test.note = jump.note;
             }
             _ => return,
         }

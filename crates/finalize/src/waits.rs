@@ -106,7 +106,8 @@ impl Guard for Scoreboard {
     }
 
     fn record(&mut self, instruction: &Instruction) {
-        let (inst, info) = (&instruction.inst, instruction.inst.opcode.info());
+        let inst = &instruction.inst;
+        let info = instruction.inst.opcode.info();
         let only_stores = || info.is(Flags::STORE) && inst.written().next().is_none();
         let kind = || if only_stores() { Counter::Store } else { Counter::Load };
         match info.unit {
@@ -150,7 +151,8 @@ impl Guard for Scoreboard {
     }
 
     fn join(&self, state: &mut Vec<Pending>) -> bool {
-        let (known, mut grew) = (state.len(), false);
+        let known = state.len();
+        let mut grew = false;
         for slot in self.stamped_slots() {
             for counter in (0..4).filter(|&counter| self.stamps[slot][counter] > self.complete[counter]) {
                 let distance = (self.issued[counter] - self.stamps[slot][counter]).min(MAX_DISTANCE) as u8;
@@ -229,7 +231,8 @@ impl Scoreboard {
 
     /// Adds to `latest` what the order of memory, rather than a register, has `instruction` wait for.
     fn add_ordering(&self, instruction: &Instruction, latest: &mut [u32; 4]) {
-        let (inst, info) = (&instruction.inst, instruction.inst.opcode.info());
+        let inst = &instruction.inst;
+        let info = instruction.inst.opcode.info();
         *latest = later(*latest, self.stamps[VOLATILE]);
         let drained = match inst.opcode {
             Opcode::Drain => Counters::from_bits_truncate(inst.mods.imm),

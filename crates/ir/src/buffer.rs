@@ -42,7 +42,8 @@ impl BufferAccess {
         let (&[descriptor, index, offset, scalar_offset, policy, bytes, is_indexed], rest) =
             func.args(value).split_first_chunk()?;
         let data = rest.first().copied();
-        let (policy, bytes) = (func.as_const(policy)? as u32, func.as_const(bytes)? as u32);
+        let policy = func.as_const(policy)? as u32;
+        let bytes = func.as_const(bytes)? as u32;
         let index = (func.as_const(is_indexed)? != 0).then_some(index);
         (Self::words_for(bytes)? == func[data.unwrap_or(value)].ty).then_some(Self {
             descriptor,

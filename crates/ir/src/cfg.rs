@@ -236,7 +236,8 @@ impl Cfg {
         self.nodes.iter_mut().for_each(|node| node.climbed_for = Block::ENTRY);
         let mut changed = false;
         for position in 1..self.order.len() {
-            let (block, mut idom) = (self.order[position], None);
+            let block = self.order[position];
+            let mut idom = None;
             for &pred in graph.preds(block) {
                 match (self.position(pred), &mut aside) {
                     (UNREACHED, _) => {}
@@ -303,7 +304,8 @@ impl Cfg {
                 let entry = match self.loop_of(block).map(|inner| self.outermost_so_far(inner)) {
                     Some(outermost) if outermost == id => continue,
                     Some(inner) => {
-                        (self.loops[inner].parent, self.loops[inner].outermost) = (Some(id), id);
+                        self.loops[inner].parent = Some(id);
+                        self.loops[inner].outermost = id;
                         self.loops[id].innermost = false;
                         self.loops[id].span.end += self.loops[inner].span.end;
                         self.loops[inner].header
@@ -340,7 +342,8 @@ impl Cfg {
         let cursor_of = |id: Option<Loop>| id.map_or(outside, Loop::index);
         for block in preorder {
             if let Some(id) = self.loop_headed_by(block) {
-                let (parent, size) = (self.loops[id].parent, self.loops[id].span.end);
+                let parent = self.loops[id].parent;
+                let size = self.loops[id].span.end;
                 let start = cursors[cursor_of(parent)];
                 cursors[cursor_of(parent)] += size;
                 cursors[id.index()] = start;

@@ -223,7 +223,8 @@ impl Function {
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         let bits = bits & u128::MAX.checked_shr(128 - ty.element_bits()).unwrap_or(0);
         let hash = KeyHash::of((ty, bits));
-        let (insts, pool) = (&self.insts, &self.constant_bits);
+        let insts = &self.insts;
+        let pool = &self.constant_bits;
         let same =
             |v: Value| insts[v].op == Op::Const && insts[v].ty == ty && pool[insts[v].imm as usize] == bits;
         if let Some(&mut value) = self.leaves.find(hash, same) {
@@ -251,7 +252,8 @@ impl Function {
     }
 
     fn leaf(&mut self, op: Op, ty: Type, imm: u32) -> Value {
-        let (hash, insts) = (KeyHash::of((op, ty, imm)), &self.insts);
+        let hash = KeyHash::of((op, ty, imm));
+        let insts = &self.insts;
         if let Some(&mut value) =
             self.leaves.find(hash, |v| (insts[v].op, insts[v].ty, insts[v].imm) == (op, ty, imm))
         {

@@ -124,8 +124,8 @@ impl Scalars {
                 // The lane number of `v_writelane` does not take the bus if it comes from M0.
                 Operand::Reg(Reg::M0) if inst.opcode == Opcode::VWritelaneB32 && source == 1 => {}
                 Operand::Reg(reg) if reg.file == File::Scalar && reg != Reg::NULL => {
-                    let (word, bit) =
-                        (&mut self.registers[usize::from(reg.index / 64) % 4], 1 << (reg.index % 64));
+                    let word = &mut self.registers[usize::from(reg.index / 64) % 4];
+                    let bit = 1 << (reg.index % 64);
                     self.register_count += u32::from(*word & bit == 0);
                     *word |= bit;
                 }
@@ -152,7 +152,9 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn encoding(&self) -> Result {
-        let (info, target, encoding) = (self.info, self.target, self.inst.encoding);
+        let info = self.info;
+        let target = self.target;
+        let encoding = self.inst.encoding;
         if let Encoding::DualX | Encoding::DualY = encoding {
             return require(
                 self.inst.opcode.fits_dual(encoding) && target.has_dual_issue(),
@@ -189,7 +191,8 @@ impl Checker<'_> {
     }
 
     fn signature(&self) -> Result {
-        let (inst, info) = (self.inst, self.info);
+        let inst = self.inst;
+        let info = self.info;
         // By far the most operands are absent, or one VGPR where any 32 bits would do.
         let is_vector = info.is_vector();
         let is_plain = |operand: &Operand, ty: Option<&OperandType>| match (operand, ty) {
@@ -290,7 +293,9 @@ impl Checker<'_> {
     }
 
     fn vector_operands(&self, has_literal: bool) -> Result {
-        let (inst, info, target) = (self.inst, self.info, self.target);
+        let inst = self.inst;
+        let info = self.info;
+        let target = self.target;
         let takes_literal = match inst.encoding {
             Encoding::E64 => {
                 target.supports(Features::VOP3_LITERAL) && info.srcs.first() != Some(&OperandType::Mix)
@@ -334,7 +339,9 @@ impl Checker<'_> {
 
     /// The rules of VOP1, VOP2 and VOPC, and of the encodings built on them.
     fn short_operands(&self) -> Result {
-        let (inst, info, target) = (self.inst, self.info, self.target);
+        let inst = self.inst;
+        let info = self.info;
+        let target = self.target;
         let is_sdwa = inst.encoding == Encoding::Sdwa;
         let names_its_mask = is_sdwa && matches!(info.short_form(target), Some((ShortForm::Vopc, _)));
         let fits = |operand: Operand, ty: OperandType| match operand {
@@ -359,7 +366,9 @@ impl Checker<'_> {
     }
 
     fn vector_modifiers(&self) -> Result {
-        let (inst, info, mods) = (self.inst, self.info, &self.inst.mods);
+        let inst = self.inst;
+        let info = self.info;
+        let mods = &self.inst.mods;
         if mods.neg | mods.abs | mods.neg_hi | mods.op_sel | mods.omod | u8::from(mods.clamp) == 0 {
             return Ok(());
         }
@@ -398,7 +407,10 @@ impl Checker<'_> {
     }
 
     fn memory(&self) -> Result {
-        let (inst, info, target, mods) = (self.inst, self.info, self.target, &self.inst.mods);
+        let inst = self.inst;
+        let info = self.info;
+        let target = self.target;
+        let mods = &self.inst.mods;
         let layout = layout::memory(info.format, target);
         require(target.offsets(inst.opcode).contains(&mods.offset), Illegal::Offset)?;
         require(mods.offset1 == 0 || info.is(Flags::TWO_ADDRESSES), Illegal::Offset)?;
@@ -428,7 +440,9 @@ impl Checker<'_> {
     }
 
     fn address_fits(&self) -> bool {
-        let (target, mods, srcs) = (self.target, &self.inst.mods, &self.inst.srcs);
+        let target = self.target;
+        let mods = &self.inst.mods;
+        let srcs = &self.inst.srcs;
         let [vgprs, sgprs] = [srcs[0], srcs[2]].map(|operand| operand.reg().map_or(0, |reg| reg.count));
         match (self.info.format, vgprs, sgprs) {
             (Format::Ds, ..) => srcs[0].reg().is_none_or(|reg| reg.file == File::Vector),

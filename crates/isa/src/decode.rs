@@ -69,7 +69,8 @@ static OPCODES: [[Option<Opcode>; 256 * 17]; InstructionSet::COUNT] = {
     let mut table = [[None; _]; _];
     let mut at = 0;
     while at < Opcode::ALL.len() * InstructionSet::COUNT {
-        let (opcode, set) = (Opcode::ALL[at / InstructionSet::COUNT], at % InstructionSet::COUNT);
+        let opcode = Opcode::ALL[at / InstructionSet::COUNT];
+        let set = at % InstructionSet::COUNT;
         if let Some(number) = opcode.info().number(InstructionSet::ALL[set]) {
             let slot = &mut table[set][position(opcode.info().format, number as u32)];
             assert!(slot.is_none(), "two opcodes share a number");
@@ -107,7 +108,8 @@ impl Decoder {
     }
 
     fn instruction(&mut self) -> Result<(Inst, Option<Inst>)> {
-        let (words, generation) = (self.words, self.target.generation());
+        let words = self.words;
+        let generation = self.target.generation();
         if short::VOP2.matches(&words) {
             return Ok((self.short()?, None));
         }
@@ -356,7 +358,8 @@ impl Decoder {
     }
 
     fn long_modifiers(&self, inst: &mut Inst) {
-        let (info, mods) = (inst.opcode.info(), &mut inst.mods);
+        let info = inst.opcode.info();
+        let mods = &mut inst.mods;
         let get = |field| self.get(field) as u8;
         if info.is(Flags::MFMA) {
             mods.imm = (self.get(long::CBSZ_ABID) | self.get(long::BLGP) << 7) as u16;
@@ -377,7 +380,8 @@ impl Decoder {
         } else {
             mods.omod = get(long::OMOD);
             if info.defs.get(1) != Some(&OperandType::Mask) {
-                (mods.abs, mods.op_sel) = (get(long::ABS), get(long::OP_SEL));
+                mods.abs = get(long::ABS);
+                mods.op_sel = get(long::OP_SEL);
             }
         }
     }
@@ -440,12 +444,13 @@ impl Decoder {
 
     /// Reads the scalar part of a vector memory address, and returns how many VGPRs make up the rest.
     fn scalar_address(&self, inst: &mut Inst, layout: &layout::Memory) -> Result<u8> {
-        let (format, base) = (inst.opcode.info().format, self.get(layout.srcs[2]));
+        let format = inst.opcode.info().format;
+        let base = self.get(layout.srcs[2]);
         if format == Format::Buffer {
             inst.srcs[2] = self.scalar_register(base << layout.base_shift, 4)?;
             inst.srcs[3] = self.operand(self.get(layout.srcs[3]), OperandType::B32)?;
-            (inst.mods.offen, inst.mods.idxen) =
-                (self.is_set(layout.has_address), self.is_set(layout.has_index));
+            inst.mods.offen = self.is_set(layout.has_address);
+            inst.mods.idxen = self.is_set(layout.has_index);
             return Ok(u8::from(inst.mods.offen) + u8::from(inst.mods.idxen));
         }
         let has_base = format != Format::Flat && base != layout.no_scalar && base != layout::SCRATCH_NO_BASE;

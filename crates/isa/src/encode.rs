@@ -60,7 +60,8 @@ pub fn encode(inst: &Inst, target: Target) -> Encoded {
 pub fn encode_pair(x: &Inst, y: &Inst, target: Target) -> Encoded {
     let mut encoder = Encoder::new(x, target, [dual::HEADER.bits, 0, 0]);
     for (half, inst) in [x, y].into_iter().enumerate() {
-        (encoder.inst, encoder.info) = (inst, inst.opcode.info());
+        encoder.inst = inst;
+        encoder.info = inst.opcode.info();
         encoder.put(dual::OPCODE[half], dual::number(inst.opcode).unwrap_or_default());
         encoder.put(dual::DST[half], encoder.register(inst.defs[0]) >> half);
         encoder.sources(&dual::SRC[half], true);
@@ -210,7 +211,8 @@ impl<'a> Encoder<'a> {
 
     /// Writes the DPP word at index `at`, and moves the first source there from `src0`.
     fn dpp(&mut self, src0: layout::Field, at: u8) {
-        let (mods, control) = (&self.inst.mods, self.inst.mods.dpp);
+        let mods = &self.inst.mods;
+        let control = self.inst.mods.dpp;
         let marker = match (control.eight_lanes, control.fetch_inactive) {
             (false, _) => code::DPP,
             (true, false) => code::DPP8,
@@ -281,7 +283,8 @@ impl<'a> Encoder<'a> {
 
     fn memory(&mut self, number: u16) -> u8 {
         let Inst { opcode, defs, mut srcs, mods, .. } = *self.inst;
-        let (format, layout) = (self.info.format, layout::memory(self.info.format, self.target));
+        let format = self.info.format;
+        let layout = layout::memory(self.info.format, self.target);
         self.words = layout.header.with_opcode(number);
         let returns = self.info.is(Flags::ATOMIC) && defs[0] != Operand::None;
         let cache = mods.cache.bits() | u8::from(returns);
@@ -339,7 +342,8 @@ impl<'a> Encoder<'a> {
 
     fn vector_base(&mut self, layout: &layout::Memory) {
         let [address, _, base, _] = self.inst.srcs;
-        let (is_scratch, has_address) = (self.info.format == Format::Scratch, address != Operand::None);
+        let is_scratch = self.info.format == Format::Scratch;
+        let has_address = address != Operand::None;
         let flags_address = layout::flags_scratch_address(self.target);
         let base = match base {
             Operand::None if is_scratch && !has_address && !flags_address => layout::SCRATCH_NO_BASE,

@@ -211,7 +211,8 @@ impl Inst {
     #[inline]
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], target: Target) -> Inst {
         let info = opcode.info();
-        let (defs, given) = (operands(defs, info.defs, target), operands(srcs, info.srcs, target));
+        let defs = operands(defs, info.defs, target);
+        let given = operands(srcs, info.srcs, target);
         let mut inst = Inst { defs, srcs: given, ..Inst::bare(opcode) };
         if let Some(tied) = info.tied.filter(|&tied| usize::from(tied) >= srcs.len()) {
             inst.srcs[usize::from(tied)] = inst.defs[0];

@@ -129,7 +129,8 @@ impl Assembly<'_> {
     }
 
     fn alu_operands(&self, list: &mut List) -> fmt::Result {
-        let (inst, info) = (self.inst, self.info);
+        let inst = self.inst;
+        let info = self.info;
         let results = if info.is(Flags::SWAP) { &info.defs[..1] } else { info.defs };
         for (ty, def) in results.iter().zip(inst.defs) {
             if let (None, Operand::Reg(reg)) = (ty.fixed(self.target), def) {
@@ -211,7 +212,8 @@ impl Assembly<'_> {
     }
 
     fn memory_operands(&self, list: &mut List) -> fmt::Result {
-        let (inst, info) = (self.inst, self.info);
+        let inst = self.inst;
+        let info = self.info;
         if info.srcs.is_empty() {
             return Ok(());
         }

@@ -175,7 +175,8 @@ fn operand_rules_follow_the_processor() {
     let check = |name, opcode, defs: &[Operand], srcs: &[Operand]| {
         check_operands(&Inst::new(opcode, defs, srcs, target(name)), target(name))
     };
-    let (literal, odd_pair) = (Operand::Const(0x1234), Reg::vgprs(1, 2).into());
+    let literal = Operand::Const(0x1234);
+    let odd_pair = Reg::vgprs(1, 2).into();
     assert_eq!(check("gfx950", VAddF32, &[v(0)], &[s(0), s(1)]), Err(Illegal::ConstantBus));
     assert_eq!(check("gfx950", VAddF32, &[v(0)], &[s(0), s(0)]), Ok(()));
     assert_eq!(check("gfx1100", VAddF32, &[v(0)], &[s(0), s(1)]), Ok(()));
@@ -226,7 +227,8 @@ fn occupancy_falls_at_the_known_steps() {
         assert_eq!(target.vgpr_budget(waves), vgprs);
         assert!(target.waves_for_vgprs(vgprs) == waves && target.waves_for_vgprs(vgprs + 1) < waves);
     }
-    let (gfx900, gfx950) = (target("gfx900"), target("gfx950"));
+    let gfx900 = target("gfx900");
+    let gfx950 = target("gfx950");
     assert_eq!(gfx900.vgpr_budget(gfx900.min_waves(1024)), 64);
     assert_eq!([10, 9, 8, 7].map(|waves| gfx900.sgpr_budget(waves)), [74, 82, 94, 102]);
     assert_eq!(gfx900.waves_for_workgroup(256, 32 << 10), 2);

@@ -119,7 +119,8 @@ impl Function {
                 let needs_copies = self.blocks[to].preds.len() > 1 || !self.blocks[to].phis.is_empty();
                 if self.blocks[from].succs.len() > 1 && needs_copies {
                     let jump = self.create(Op::Machine(Opcode::SBranch), &[], &[], Loc::NONE);
-                    let (succs, preds) = (SmallVec::from_slice(&[to]), SmallVec::from_slice(&[from]));
+                    let succs = SmallVec::from_slice(&[to]);
+                    let preds = SmallVec::from_slice(&[from]);
                     let edge =
                         self.blocks.push(BlockData { phis: Vec::new(), insts: vec![jump], succs, preds });
                     self.blocks[from].succs[index] = edge;

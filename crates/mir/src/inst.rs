@@ -160,7 +160,8 @@ impl Function {
     /// Makes an instruction that is in no block yet. An empty source is an absent one.
     #[inline]
     pub fn create(&mut self, op: Op, defs: &[&[Word]], srcs: &[&[Word]], loc: Loc) -> Inst {
-        let (first_word, mut ends) = (self.words.len(), [0; MAX_DEFS + TIED_SOURCE + 1]);
+        let first_word = self.words.len();
+        let mut ends = [0; MAX_DEFS + TIED_SOURCE + 1];
         let (def_ends, src_ends) = ends.split_at_mut(MAX_DEFS);
         let mut banks = Banks::default();
         for (operands, ends) in [(defs, def_ends), (srcs, src_ends)] {

@@ -19,7 +19,8 @@ fn require(holds: bool, fault: &'static str) -> Verdict {
 /// Checks the edges, the phis, each operand against its opcode's signature, the way of SCC, that every
 /// path to a use passes a definition, and before allocation that there is only one.
 pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
-    let (cfg, mut is_defined) = (Cfg::new(func), vec![false; func.banks.len()]);
+    let cfg = Cfg::new(func);
+    let mut is_defined = vec![false; func.banks.len()];
     // The masks of `linearize` are defined again and again, and so is whatever the allocator moves.
     let mut is_single = vec![!func.allocated.contains(&true); func.banks.len()];
     for phi in func.blocks.values().flat_map(|data| &data.phis) {

@@ -112,7 +112,8 @@ pub fn split_constant(func: &Function, mut pointer: Value) -> (Value, i64) {
         // Small sums cannot wrap around even a 32-bit space.
         let sum = func.as_signed(step).and_then(|step| offset.checked_add(step));
         let Some(sum) = sum.filter(|sum| sum.unsigned_abs() < 1 << 30) else { break };
-        (pointer, offset) = (base, sum);
+        pointer = base;
+        offset = sum;
     }
     (pointer, offset)
 }
@@ -143,7 +144,8 @@ impl Location {
         };
         let pointer = func.arg(access, 0);
         let (base, offset) = split_constant(func, pointer);
-        let (space, object) = (func[pointer].ty.space()?, Object::of(func, globals, base));
+        let space = func[pointer].ty.space()?;
+        let object = Object::of(func, globals, base);
         (!ty.is_aggregate()).then_some(Self { space, object, base, offset, size: ty.bytes() })
     }
 

@@ -17,14 +17,16 @@ pub fn dead_code(func: &mut Function) {
 /// Removes dead code and counts the uses of what is left. Going backwards meets most users first.
 pub(crate) fn sweep(func: &mut Function) -> UseCounts {
     let mut uses = vec![0; func.value_count()];
-    let (mut doubtful, mut revived) = (Vec::new(), Vec::new());
+    let mut doubtful = Vec::new();
+    let mut revived = Vec::new();
     for (block, data) in func.blocks.iter().rev() {
         let mut has_doubts = false;
         for &value in data.insts.iter().rev() {
             let count = &mut uses[value.index()];
             *count += u32::from(func[value].effect() == Effect::Writes);
             if *count == 0 {
-                (*count, has_doubts) = (PASSED_OVER, true);
+                *count = PASSED_OVER;
+                has_doubts = true;
             } else {
                 count_operands(func, value, &mut uses, &mut revived);
             }

@@ -127,7 +127,8 @@ pub fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
     let moves: Vec<_> = old.iter().map(|pred| sorted.binary_search(pred).is_ok()).collect();
     for place in 0..func.phis(block).len() {
         let phi = func.blocks[block].insts[place];
-        let (mut moved, mut kept) = (Values::new(), Values::new());
+        let mut moved = Values::new();
+        let mut kept = Values::new();
         for (&input, &moves) in func.args(phi).iter().zip(&moves) {
             if moves { &mut moved } else { &mut kept }.push(input);
         }

@@ -46,22 +46,24 @@ fn side(func: &Function, head: Block, first: Block) -> (Block, Block, u32) {
 fn convert(func: &mut Function, head: Block, cost_limit: u32) -> Option<()> {
     let [first, second] = func.blocks[head].succs[..] else { return None };
     let branch = func.terminator(head);
-    let ((yes, join, yes_cost), (no, other_join, no_cost)) =
-        (side(func, head, first), side(func, head, second));
+    let (yes, join, yes_cost) = side(func, head, first);
+    let (no, other_join, no_cost) = side(func, head, second);
     if join != other_join || yes == no || func[branch].op != Op::Branch {
         return None;
     }
     if func.blocks[join].preds.len() > edit::WIDEST {
         return None;
     }
-    let (if_yes, if_no) = (edit::phi_inputs(func, join, yes), edit::phi_inputs(func, join, no));
+    let if_yes = edit::phi_inputs(func, join, yes);
+    let if_no = edit::phi_inputs(func, join, no);
     let differing = if_yes.iter().zip(&if_no).filter(|(a, b)| a != b);
     let selects: u32 = differing.map(|(&input, _)| func[input].ty.bits().div_ceil(32)).sum();
     if yes_cost + no_cost + selects > cost_limit {
         return None;
     }
 
-    let (condition, loc) = (func.arg(branch, 0), func[branch].loc);
+    let condition = func.arg(branch, 0);
+    let loc = func[branch].loc;
     func.blocks[head].insts.pop();
     func.blocks[head].succs.clear();
     for arm in [yes, no] {

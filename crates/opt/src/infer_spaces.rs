@@ -115,7 +115,8 @@ fn propagate(func: &Function, generic: Type, spaces: &mut Spaces) {
 }
 
 fn retype(module: &Module, spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcome {
-    let (emitter, op) = (term.emitter, term.op());
+    let emitter = term.emitter;
+    let op = term.op();
     let generic = module.pointer_type(AddrSpace::GENERIC);
     let ty = spaces[term.value].map_or(term.ty, |space| module.pointer_type(space));
     let moves = ty != term.ty && matches!(op, Op::PtrAdd | Op::Freeze | Op::Bitcast | Op::Select | Op::Phi);

@@ -176,8 +176,8 @@ impl Inliner<'_> {
                 let is_slot = block == Block::ENTRY && callee[value].op == Op::Alloca;
                 if is_slot { &mut self.slots } else { &mut insts }.push(copy);
             }
-            let (succs, preds) =
-                (data.succs.iter().map(moved).collect(), data.preds.iter().map(moved).collect());
+            let succs = data.succs.iter().map(moved).collect();
+            let preds = data.preds.iter().map(moved).collect();
             self.kernel.blocks.push(BlockData { insts, succs, preds });
         }
         let mut args = Vec::new();

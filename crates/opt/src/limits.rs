@@ -39,7 +39,8 @@ pub fn check_growth(module: &Module, func: &mut Function, inlined: u64) -> Resul
 #[inline]
 fn expanded_size(module: &Module, func: &Function, value: Value) -> u64 {
     use Op::*;
-    let (op, operand) = (func[value].op, |index| func[func.arg(value, index)].ty);
+    let op = func[value].op;
+    let operand = |index| func[func.arg(value, index)].ty;
     let ty = match op {
         Store => operand(1),
         Reduce(_) => operand(func.args(value).len() - 1),
@@ -89,7 +90,8 @@ pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), E
     if func.value_count() as u64 * func.blocks.len() as u64 <= LIVE_RANGES {
         return Ok(());
     }
-    let (cfg, homes) = (context.cfg(func), func.value_blocks());
+    let cfg = context.cfg(func);
+    let homes = func.value_blocks();
     let mut lengths = vec![0; func.value_count()];
     for &block in &cfg.order {
         let data = &func.blocks[block];
@@ -108,7 +110,8 @@ pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), E
     if total <= LIVE_RANGES {
         return Ok(());
     }
-    let (average, blocks) = (total / cfg.order.len() as u64, cfg.order.len());
+    let average = total / cfg.order.len() as u64;
+    let blocks = cfg.order.len();
     let message = format!(
         "some {average} values are live in each of {blocks} blocks; the limit on the product is {LIVE_RANGES}"
     );

@@ -31,7 +31,8 @@ pub fn place(func: &mut Function, context: &mut Context) {
     }
     let cfg = with_preheaders(func, context);
     uses.resize(func.value_count(), 1);
-    let (homes, guesses) = (func.value_blocks(), Guesses::compute(func, &cfg));
+    let homes = func.value_blocks();
+    let guesses = Guesses::compute(func, &cfg);
     let mut placer = Placer { func, cfg: &cfg, homes, guesses, uses };
     if !cfg.loops.is_empty() {
         placer.hoist();
@@ -92,7 +93,8 @@ struct Survey {
 
 impl Survey {
     fn new(func: &Function, cfg: &Cfg, homes: &SecondaryMap<Value, PackedOption<Block>>) -> Self {
-        let (mut passed, mut awaits) = (SecondaryMap::new(), SecondaryMap::<Value, bool>::new());
+        let mut passed = SecondaryMap::new();
+        let mut awaits = SecondaryMap::<Value, bool>::new();
         let mut so_far = Passed::default();
         for &block in &cfg.order {
             let is_header = cfg.loop_headed_by(block).is_some();
@@ -109,7 +111,8 @@ impl Survey {
                     _ => any && args.any(|&arg| awaits[arg] && homes[arg] == block.into()),
                 };
                 if does {
-                    (awaits[value], any) = (true, true);
+                    awaits[value] = true;
+                    any = true;
                 }
             }
             passed[block] = so_far;
@@ -139,7 +142,8 @@ impl Placer<'_> {
         match func[value].op {
             Op::FNeg | Op::FAbs | Op::Bitcast | Op::Trunc | Op::ExtractElement => true,
             Op::PtrAdd => {
-                let (base, offset) = (func.arg(value, 0), func.arg(value, 1));
+                let base = func.arg(value, 0);
+                let offset = func.arg(value, 1);
                 func[offset].op == Op::Const
                     || func[base].op == Op::GlobalAddr && func[value].ty.bits() == 32
                     || func[offset].op == Op::ZExt
@@ -160,7 +164,8 @@ impl Placer<'_> {
     }
 
     fn hoist(&mut self) {
-        let (cfg, exits) = (self.cfg, Exits::new(self.func, self.cfg));
+        let cfg = self.cfg;
+        let exits = Exits::new(self.func, self.cfg);
         let nest = |id: Loop| {
             let header = cfg.loops[id].header;
             let latches =
@@ -178,7 +183,8 @@ impl Placer<'_> {
 
     /// Lifts `value` out of one loop after another, as far as it may go.
     fn try_hoist(&mut self, value: Value, block: Block, nests: &mut [Nest]) -> bool {
-        let (cfg, mut target) = (self.cfg, block);
+        let cfg = self.cfg;
+        let mut target = block;
         let args = self.func.args(value);
         while let Some(id) = cfg.loop_of(target) {
             let nest = &mut nests[id.as_u32() as usize];
@@ -246,7 +252,8 @@ impl Placer<'_> {
 
     /// How far towards `wanted` it pays to sink `value`.
     fn sink_target(&self, value: Value, home: Block, wanted: Block, survey: &Survey) -> Block {
-        let (cfg, func) = (self.cfg, &*self.func);
+        let cfg = self.cfg;
+        let func = &*self.func;
         if self.is_folded(value) && cfg.loop_of(home).is_none_or(|id| cfg.contains(id, wanted)) {
             return wanted;
         }
@@ -254,7 +261,8 @@ impl Placer<'_> {
         while cfg.loop_of(target) != cfg.loop_of(home) {
             target = cfg.idom(target);
         }
-        let (start, end) = (survey.passed[home], survey.passed[target]);
+        let start = survey.passed[home];
+        let end = survey.passed[target];
         let pays = if func[value].op == Op::Load {
             // An early load hides its latency, which is worth a register unless a loop comes between.
             end.loops > start.loops
@@ -281,7 +289,8 @@ impl Placer<'_> {
         }
         sunk.sort_by_key(|&(block, _)| block);
         for arrivals in sunk.chunk_by(|a, b| a.0 == b.0) {
-            let (block, start) = (arrivals[0].0, self.func.phis(arrivals[0].0).len());
+            let block = arrivals[0].0;
+            let start = self.func.phis(arrivals[0].0).len();
             self.func.blocks[block]
                 .insts
                 .splice(start..start, arrivals.iter().rev().map(|&(_, value)| value));

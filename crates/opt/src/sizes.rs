@@ -30,7 +30,8 @@ fn answer(term: Term, (axis, wants_count): (usize, bool)) -> Term {
         let load = Inst::new(Op::Load, Type::I32).with_flags(Flags::INVARIANT);
         emitter.load_part(load.with_imm(Access::aligned(4).to_imm()), packet, offset, Type::I32)
     };
-    let (required, offset) = (emitter.func().attributes.required_workgroup, WORKGROUP_SIZE + 2 * axis as u64);
+    let required = emitter.func().attributes.required_workgroup;
+    let offset = WORKGROUP_SIZE + 2 * axis as u64;
     let size = match required {
         Some(shape) => term.like(shape[axis]),
         None => word(offset & !3) >> (offset % 4 * 8) & 0xffff,

@@ -62,7 +62,8 @@ fn the_order_of_a_description_does_not_change_a_byte() {
             Needs { class: needs.class, one_of_each: lists.leak() }
         };
         let classes: Vec<_> = machine.classes.iter().map(&mut shuffle).collect();
-        let (units, classes) = (&shuffled(machine.units, seed), &shuffled(&classes, seed));
+        let units = &shuffled(machine.units, seed);
+        let classes = &shuffled(&classes, seed);
         let table = generate(&Description { name: machine.name, units, classes }).unwrap();
         assert_eq!(table.dfa().bytes(), dfa.bytes(), "on {}", machine.name);
     }

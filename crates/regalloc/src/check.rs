@@ -95,7 +95,8 @@ impl Checker<'_> {
 
     /// What `block` knows when it is entered from `pred`.
     fn follow(&self, pred: Block, block: Block, contents: &Contents) -> Result<Contents, String> {
-        let (data, mut after) = (&self.func.blocks[block], contents.clone());
+        let data = &self.func.blocks[block];
+        let mut after = contents.clone();
         for phi in data.phis.iter().filter(|phi| phi.def.bank == self.bank) {
             if let Some(input) = phi.inputs[data.pred_index(pred)].reg() {
                 expect(contents, usize::from(phi.def.at), input.id)?;

@@ -90,7 +90,8 @@ pub fn allocate(
     headroom: Headroom,
     target: Target,
 ) -> Result<Allocation, Crowded> {
-    let (most, gaps) = (budget.most[bank] - headroom.unassigned(bank), headroom.gaps[bank]);
+    let most = budget.most[bank] - headroom.unassigned(bank);
+    let gaps = headroom.gaps[bank];
     let highest =
         |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
     let mut peaks = liveness.mark_deaths(func);

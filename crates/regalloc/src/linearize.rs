@@ -96,9 +96,11 @@ impl Writer<'_> {
     }
 
     fn write_block(&mut self, position: u32) {
-        let (stop, exec) = (&self.plan[position as usize], self.exec);
+        let stop = &self.plan[position as usize];
+        let exec = self.exec;
         let data = &mut self.lane_blocks[position as usize];
-        let (mut insts, mut phis) = (std::mem::take(&mut data.insts), std::mem::take(&mut data.phis));
+        let mut insts = std::mem::take(&mut data.insts);
+        let mut phis = std::mem::take(&mut data.phis);
         let exit = insts.pop().expect("a block ends in a branch");
         self.loc = exit.loc;
         self.current = self.func.blocks.push(BlockData::default());
@@ -138,7 +140,8 @@ impl Writer<'_> {
         if to.index() >= self.plan.len() {
             copies = std::mem::take(&mut self.lane_blocks[to.index()].insts);
             copies.pop();
-            (from, to) = (to, self.lane_blocks[to.index()].succs[0]);
+            from = to;
+            to = self.lane_blocks[to.index()].succs[0];
         }
         LaneEdge { target: to.as_u32(), index: self.edge_indices.of(from, to), copies }
     }
@@ -146,7 +149,8 @@ impl Writer<'_> {
     /// A jump, a return, or a branch on which the lanes agree.
     fn branch_together(&mut self, position: u32, exit: Inst, edges: SmallVec<[LaneEdge; 2]>) {
         self.save_exec(position, 0);
-        let (from, forks) = (self.current, edges.len() > 1);
+        let from = self.current;
+        let forks = edges.len() > 1;
         if edges.len() != 1 {
             self.func.blocks[from].insts.push(exit);
         }
@@ -170,7 +174,8 @@ impl Writer<'_> {
         taken: usize,
         mut edges: SmallVec<[LaneEdge; 2]>,
     ) {
-        let (stop, exec) = (&self.plan[position as usize], self.exec);
+        let stop = &self.plan[position as usize];
+        let exec = self.exec;
         let mut waiting = stop.waiting.clone();
         // The operation that picks an edge's lanes out of EXEC, with the near edge first.
         let mut picks = [self.ops.and_not; 2];
@@ -221,7 +226,8 @@ impl Writer<'_> {
     /// Keeps EXEC for the blocks that will restore it, apart from the first `done` of them.
     fn save_exec(&mut self, position: u32, done: usize) {
         for restorer in self.restorers[position as usize].clone().into_iter().skip(done) {
-            let (saved, exec) = (self.masks[restorer as usize].clone(), self.exec);
+            let saved = self.masks[restorer as usize].clone();
+            let exec = self.exec;
             self.emit(self.ops.mov, &saved, &[&exec]);
         }
     }
@@ -231,7 +237,8 @@ impl Writer<'_> {
         if copies.is_empty() {
             return;
         }
-        let (saved, exec) = (self.new_mask_like(condition), self.exec);
+        let saved = self.new_mask_like(condition);
+        let exec = self.exec;
         self.emit(self.ops.mov, &saved, &[&exec]);
         self.emit(pick, &exec, &[&exec, condition]);
         self.func.blocks[self.current].insts.extend(copies);
@@ -247,7 +254,8 @@ impl Writer<'_> {
         if !self.gathers(target) {
             return;
         }
-        let (mask, exec) = (self.masks[target as usize].clone(), self.exec);
+        let mask = self.masks[target as usize].clone();
+        let exec = self.exec;
         match (only, waiting.contains(&target)) {
             (None, false) => self.emit(self.ops.mov, &mask, &[&exec]),
             (None, true) => self.emit(self.ops.or, &mask, &[&mask, &exec]),

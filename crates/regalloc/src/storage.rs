@@ -31,7 +31,8 @@ pub fn store_spills(
     let first_byte = interface.scratch_bytes;
     interface.scratch_bytes += 4 * allocation.slots.saturating_sub(spare);
     if interface.scratch_bytes > target.max_scratch_bytes() {
-        let (needed, room) = (interface.scratch_bytes, target.max_scratch_bytes());
+        let needed = interface.scratch_bytes;
+        let room = target.max_scratch_bytes();
         return Err(format!(
             "with its spills the kernel needs {needed} bytes of stack, and the limit is {room}"
         ));

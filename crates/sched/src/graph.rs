@@ -141,14 +141,16 @@ impl Graph {
 
     /// Makes this the graph of `block`.
     pub fn build(&mut self, func: &Function, liveness: &Liveness, block: Block) {
-        let (phis, insts) = (&func.blocks[block].phis, &func.blocks[block].insts);
+        let phis = &func.blocks[block].phis;
+        let insts = &func.blocks[block].insts;
         self.local_regs.drain(..).for_each(|reg| self.local_of[reg.index()] = NONE);
         self.nodes.clear();
         self.locals.clear();
         self.pred_links.clear();
         self.reads.clear();
         self.memory.clear();
-        (self.cycles, self.now) = (0, 0);
+        self.cycles = 0;
+        self.now = 0;
         self.make_room(insts.len());
 
         let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
@@ -196,7 +198,8 @@ impl Graph {
 
     fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>) {
         let node = self.nodes.len() as NodeId;
-        let (first_pred, first_read) = (self.pred_links.len() as u32, self.reads.len() as u32);
+        let first_pred = self.pred_links.len() as u32;
+        let first_read = self.reads.len() as u32;
         let mut timing = Timing::default();
         for inst in &insts[run.start as usize..run.end as usize] {
             timing = timing.then(self.model.timing(inst));
@@ -214,7 +217,8 @@ impl Graph {
                     .extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
             });
         }
-        let (preds, reads) = (first_pred..self.pred_links.len() as u32, first_read..self.reads.len() as u32);
+        let preds = first_pred..self.pred_links.len() as u32;
+        let reads = first_read..self.reads.len() as u32;
         let done = self.now.saturating_add(timing.latency);
         self.now = self.now.saturating_add(timing.issue);
         self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });

@@ -31,7 +31,8 @@ pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
     };
     (0..count).filter(|&node| graph.preds(node as NodeId).is_empty()).for_each(|node| stage.make_ready(node));
     let mut order = Vec::with_capacity(count);
-    let (mut oldest, mut peak) = (0, graph.live_in);
+    let mut oldest = 0;
+    let mut peak = graph.live_in;
     while let Some(next) = stage.ready.first_from(oldest, count) {
         oldest = next;
         let node = stage.pick(oldest);
@@ -177,7 +178,8 @@ impl Lister<'_> {
 
     /// Returns what is live afterwards.
     fn issue(&mut self, node: usize, oldest: usize) -> Pressure {
-        let (graph, data) = (self.graph, &self.graph.nodes[node]);
+        let graph = self.graph;
+        let data = &self.graph.nodes[node];
         if node > oldest {
             for (spare, births) in self.spare.iter_mut().zip(data.births).filter(|&(_, births)| births > 0) {
                 spare[oldest..node].iter_mut().for_each(|spare| *spare -= births);

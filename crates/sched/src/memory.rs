@@ -23,7 +23,8 @@ impl Reach {
         let is_plain = matches!(info.format, Format::Global | Format::Scratch | Format::Flat | Format::Ds)
             && !info.is(Flags::ATOMIC | Flags::TWO_ADDRESSES);
         let mut registers = func.regs(inst.src(0)).chain(func.regs(inst.src(2))).map(|reg| reg.id);
-        let (address, start) = ((info.format, std::array::from_fn(|_| registers.next())), inst.mods.offset);
+        let address = (info.format, std::array::from_fn(|_| registers.next()));
+        let start = inst.mods.offset;
         is_plain.then_some(Self { address, start, end: start.saturating_add(info.access_bytes.into()) })
     }
 }

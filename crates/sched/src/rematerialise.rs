@@ -48,7 +48,8 @@ pub fn plan(func: &Function, analysis: &Analysis, block: Block, wanted: u32) -> 
 
     let mut is_live = SecondaryMap::<VReg, bool>::new();
     live.iter().for_each(|value| is_live[value] = true);
-    let (mut values, mut freed) = (Vec::new(), 0_i64);
+    let mut values = Vec::new();
+    let mut freed = 0_i64;
     for recipe in candidates {
         if freed < wanted.into()
             && operands(&recipe).all(|operand| is_live[operand] || sharers[operand] >= SHARERS)
@@ -137,7 +138,8 @@ impl Plan {
 }
 
 fn make(func: &mut Function, recipe: &Recipe, insts: &mut Vec<Inst>) -> Word {
-    let (inst, value) = (func.duplicate(&recipe.inst), Word::Reg(func.new_reg(Bank::Vector)));
+    let inst = func.duplicate(&recipe.inst);
+    let value = Word::Reg(func.new_reg(Bank::Vector));
     func.words[inst.defs().start] = value;
     insts.push(inst);
     value

@@ -61,8 +61,8 @@ impl<'a> Clock<'a> {
 
     #[inline]
     pub fn issue(&mut self, node: NodeId) {
-        let (start, timing) =
-            (self.now.max(self.arrivals[node as usize]), self.graph.nodes[node as usize].timing);
+        let start = self.now.max(self.arrivals[node as usize]);
+        let timing = self.graph.nodes[node as usize].timing;
         let done = start.saturating_add(timing.latency);
         self.now = start.saturating_add(timing.issue);
         if timing.is_load {

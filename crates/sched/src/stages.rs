@@ -155,8 +155,10 @@ impl Stages<'_> {
             return;
         }
         let graph = regions.open(func, liveness, block);
-        let (before, proposal) = (graph.cycles, latency::propose(graph, room));
-        let (cycles, registers) = (proposal.cycles, Registers(proposal.peak));
+        let before = graph.cycles;
+        let proposal = latency::propose(graph, room);
+        let cycles = proposal.cycles;
+        let registers = Registers(proposal.peak);
         if cycles < before {
             self.remark(format_args!(
                 "{stage}: {block}: kept: {cycles} cycles for {before}, with {registers}"
@@ -182,10 +184,12 @@ impl Stages<'_> {
         blocks.sort_by_key(|&block| Reverse(rank(regions.peak(block))));
         let mut needed = Pressure::default();
         for block in blocks {
-            let (before, enough) = (regions.peak(block), self.room(self.budget.waves(needed).min(self.goal)));
+            let before = regions.peak(block);
+            let enough = self.room(self.budget.waves(needed).min(self.goal));
             if !before.fits(enough) && func.blocks[block].insts.len() >= SMALLEST_REGION {
                 let proposal = most_frugal(regions.open(func, liveness, block), enough);
-                let (old, new) = (Registers(before), Registers(proposal.peak));
+                let old = Registers(before);
+                let new = Registers(proposal.peak);
                 if rank(proposal.peak) < rank(before) {
                     self.remark(format_args!("{stage}: {block}: kept: {new} for {old}"));
                     regions.keep(&proposal, func, block);
@@ -206,7 +210,8 @@ impl Stages<'_> {
         regions: &Regions,
         needed: Pressure,
     ) -> Option<(Function, Liveness, Regions, Pressure)> {
-        let (waves, vectors) = (self.budget.waves(needed), needed[Bank::Vector]);
+        let waves = self.budget.waves(needed);
+        let vectors = needed[Bank::Vector];
         let spills = vectors > self.budget.most[Bank::Vector];
         let wanted = if spills { waves } else { Some(waves + 1).filter(|&more| more <= self.goal)? };
         let excess = vectors.saturating_sub(self.budget.registers(wanted)[Bank::Vector]);
@@ -218,7 +223,8 @@ impl Stages<'_> {
             fullest,
             vectors.saturating_sub(self.room(wanted)[Bank::Vector]),
         );
-        let (count, freed) = (plan.values.len(), plan.freed);
+        let count = plan.values.len();
+        let freed = plan.freed;
         if freed == 0 || excess == 0 || freed < excess && !spills {
             self.remark(format_args!("rematerialise: not tried: it could free {freed} VGPRs in {fullest}, and {wanted} waves need {excess}"));
             return None;
@@ -235,7 +241,8 @@ impl Stages<'_> {
             (false, true) => ("rolled back", "which spills no less"),
             (false, false) => ("rolled back", "which gains no wave"),
         };
-        let (old, new) = (Registers(needed), Registers(after));
+        let old = Registers(needed);
+        let new = Registers(after);
         self.remark(format_args!(
             "rematerialise: {verdict}: moving {count} values gives {new} for {old}, {aim}"
         ));

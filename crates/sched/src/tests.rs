@@ -26,7 +26,8 @@ impl Dice {
 /// A chain of blocks of constants, arithmetic, loads and stores, in which every value is used.
 fn random_function(dice: &mut Dice) -> (Function, Target) {
     let mut lines = String::from("machine-ir 1\ntarget gfx908\nafter select\nkernel {}\n");
-    let (mut count, mut unread) = (1, vec![0]);
+    let mut count = 1;
+    let mut unread = vec![0];
     for block in 0..BLOCKS {
         writeln!(lines, "b{block}:{}", if block == 0 { "\n%v0@0 = input" } else { "" }).unwrap();
         for _ in 0..5 + dice.below(30) {
@@ -84,15 +85,18 @@ fn assert_positions_rise(func: &Function) {
 
 #[test]
 fn keeps_and_reverts_leave_order_liveness_and_pressure_true() {
-    let (mut kept, mut moved) = (0, 0);
+    let mut kept = 0;
+    let mut moved = 0;
     for seed in 0..60 {
         let dice = &mut Dice(seed);
         let (mut func, target) = random_function(dice);
-        let (mut analysis, model) = (Analysis::new(&func, None), Model::new(Strategy::default(), target));
-        let (mut regions, accesses) =
-            (Regions::new(&mut func, &analysis.liveness, model), memory_order(&func));
+        let mut analysis = Analysis::new(&func, None);
+        let model = Model::new(Strategy::default(), target);
+        let mut regions = Regions::new(&mut func, &analysis.liveness, model);
+        let accesses = memory_order(&func);
         for _ in 0..25 {
-            let (block, keeps) = (Block::from_u32(dice.below(BLOCKS)), dice.below(2) == 0);
+            let block = Block::from_u32(dice.below(BLOCKS));
+            let keeps = dice.below(2) == 0;
             let graph = regions.open(&func, &analysis.liveness, block);
             let proposal = match dice.below(5) as usize {
                 demand @ ..3 => {
@@ -103,7 +107,8 @@ fn keeps_and_reverts_leave_order_liveness_and_pressure_true() {
                     let plan = rematerialise::plan(&func, &analysis, block, dice.below(6));
                     let trial = plan.carry_out(&func);
                     if keeps {
-                        (analysis.liveness, func) = (Liveness::new(&trial, None), trial);
+                        analysis.liveness = Liveness::new(&trial, None);
+                        func = trial;
                         regions = Regions::new(&mut func, &analysis.liveness, model);
                         moved += plan.values.len();
                     }

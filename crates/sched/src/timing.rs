@@ -42,7 +42,8 @@ impl Model {
         use Opcode::*;
         let alu = |latency| Timing { issue: 1, latency, is_load: false };
         let Some(opcode) = inst.opcode() else { return alu(1) };
-        let (info, target) = (opcode.info(), self.target);
+        let info = opcode.info();
+        let target = self.target;
         let memory = |latency| Timing { issue: 4, latency, is_load: !inst.defs().is_empty() };
         // These would otherwise have to be waited out with idle instructions.
         let is_not_forwarded = || {

@@ -127,7 +127,9 @@ impl Dispatch {
         let explicit = || signature.params.iter().filter(|param| param.kind == ParamKind::Explicit);
         let shared = launch.args.get(explicit().count()).filter(|arg| matches!(arg, Arg::Local(_)));
         if explicit().count() + usize::from(shared.is_some()) != launch.args.len() {
-            let (kernel, wanted, given) = (&launch.kernel, explicit().count(), launch.args.len());
+            let kernel = &launch.kernel;
+            let wanted = explicit().count();
+            let given = launch.args.len();
             return Err(Error::Launch(format!("kernel {kernel} takes {wanted} arguments, but got {given}")));
         }
         if u64::from(signature.kernarg_size.max(signature.lds_size)) > MAX_SEGMENT {
@@ -220,7 +222,8 @@ impl Dispatch {
 }
 
 fn hidden_value(hidden: Hidden, launch: &Launch, dynamic_lds: u32) -> u32 {
-    let (grid, workgroup) = (launch.grid(), launch.workgroup());
+    let grid = launch.grid();
+    let workgroup = launch.workgroup();
     match hidden {
         Hidden::BlockCount(axis) => grid[axis] / workgroup[axis],
         Hidden::GroupSize(axis) => workgroup[axis],

@@ -110,7 +110,9 @@ impl Format {
     /// `a * b + c`, rounded once.
     #[inline]
     pub fn fma(self, a: u64, b: u64, c: u64) -> u64 {
-        let (a, b, c) = (self.decode(a), self.decode(b), self.decode(c));
+        let a = self.decode(a);
+        let b = self.decode(b);
+        let c = self.decode(c);
         self.encode(if self == Format::F64 { libm::fma(a, b, c) } else { add_to_odd(a * b, c) })
     }
 
@@ -248,7 +250,8 @@ mod tests {
     fn every_16_bit_value_survives_a_round_trip_and_ties_go_to_even() {
         for format in [F16, Bf16] {
             for bits in 0..format.infinity() - 1 {
-                let (value, next) = (format.decode(bits), format.decode(bits + 1));
+                let value = format.decode(bits);
+                let next = format.decode(bits + 1);
                 assert_eq!(format.encode(-value), bits | format.sign());
                 assert_eq!(format.encode((value + next) / 2.0), bits + bits % 2);
                 assert_eq!(format.encode_toward_zero(next.next_down()), bits);

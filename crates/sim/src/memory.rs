@@ -46,7 +46,8 @@ impl Flat {
 
 /// `size` bytes that are zero after `start`. The host gives those zeros memory only once they are touched.
 pub(crate) fn zero_padded(start: &[u8], size: usize) -> Vec<u8> {
-    let (mut bytes, given) = (vec![0; size], start.len().min(size));
+    let mut bytes = vec![0; size];
+    let given = start.len().min(size);
     bytes[..given].copy_from_slice(&start[..given]);
     bytes
 }
@@ -149,7 +150,9 @@ impl Block {
 
     #[cold]
     fn outside(&self, access: &str, offset: u64, size: usize) -> Fault {
-        let (offset, name, length) = (offset as i64, &self.name, self.bytes.len());
+        let offset = offset as i64;
+        let name = &self.name;
+        let length = self.bytes.len();
         let message = format!(
             "a {size}-byte {access} at offset {offset} falls outside {name}, which has {length} bytes"
         );
@@ -254,7 +257,8 @@ mod tests {
     #[test]
     fn a_widened_load_reads_unwritten_bytes_past_the_end() {
         let block = Block::holding("b".into(), vec![1, 2, 3]);
-        let (mut bytes, mut unwritten) = ([0; 4], [0; 4]);
+        let mut bytes = [0; 4];
+        let mut unwritten = [0; 4];
         block.load(1, &mut bytes, &mut unwritten).unwrap();
         assert_eq!((bytes, unwritten), ([2, 3, POISON, POISON], [0, 0, 0xff, 0xff]));
         assert!(block.load(3, &mut bytes, &mut unwritten).is_err());

@@ -56,8 +56,10 @@ impl Attempt {
     }
 
     pub fn schedule(&mut self, name: &'static str, passes: &mut Passes) -> Result<(), Failure> {
-        let (Draft { code, interface, .. }, mut report) = (&mut self.draft, sched::Report::default());
-        let (analysis, options) = (self.analysis.insert(Analysis::new(code, None)), passes.options);
+        let Draft { code, interface, .. } = &mut self.draft;
+        let mut report = sched::Report::default();
+        let analysis = self.analysis.insert(Analysis::new(code, None));
+        let options = passes.options;
         let wanted = options.remarks.then_some(&mut report);
         sched::schedule(code, analysis, &self.budget, options.strategy, self.target, wanted);
         passes.record.iter_mut().for_each(|record| record.pressure(&report, &self.budget));
@@ -130,7 +132,8 @@ impl Attempt {
             Crowded::Lanes(count) => (Bank::Vector, count + self.widest_operand(Bank::Vector)),
             Crowded::Gaps(bank) => (bank, self.widest_operand(bank)),
         };
-        let (most, letter) = (self.budget.most[bank], bank.letter().to_ascii_uppercase());
+        let most = self.budget.most[bank];
+        let letter = bank.letter().to_ascii_uppercase();
         let excess = needed.saturating_sub(most).max(1);
         let message = format!(
             "even with spills, this kernel needs at least {excess} more than the {most} {letter}GPRs that it may use"
@@ -160,7 +163,8 @@ impl Subject for Stage<'_> {
     }
 
     fn check(&self, _: &Module) -> Result<(), Error> {
-        let (code, target) = (&self.attempt.draft.code, self.attempt.target);
+        let code = &self.attempt.draft.code;
+        let target = self.attempt.target;
         mir::verify(code, target)?;
         self.allocation.map_or(Ok(()), |allocation| regalloc::check(code, allocation, target))
     }

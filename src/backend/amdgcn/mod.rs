@@ -89,7 +89,9 @@ fn link(
     lines: Option<&mut Lines>,
     target: Target,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let (mut kernels, mut stopped, mut last_pass) = (Vec::new(), Vec::new(), None);
+    let mut kernels = Vec::new();
+    let mut stopped = Vec::new();
+    let mut last_pass = None;
     let sort_out = |compiled| match compiled {
         Compiled::Encoded(kernel, code) => {
             kernels.extend(kernel.map(|kernel| *kernel));

@@ -22,7 +22,8 @@ pub(crate) fn resume(
     lines: Option<Lines>,
 ) -> Result<Output, Error> {
     let text::Module { target: machine, after: (after, loc), data, kernels } = module;
-    let (target, done) = (crate::Target(Machine::Amdgcn(machine)), Done(machine::position(&after, loc)?));
+    let target = crate::Target(Machine::Amdgcn(machine));
+    let done = Done(machine::position(&after, loc)?);
     if let Some(wanted) = options.target.filter(|wanted| wanted.name() != target.name()) {
         return Err(Error::options(
             Loc::NONE,
@@ -39,7 +40,8 @@ pub(crate) fn resume(
     let span = Span::new(first, options)?;
 
     // A person may have written the text, so nothing that follows from it goes unchecked.
-    let (options, no_ir) = (&Options { verify: true, ..options.clone() }, Module::default());
+    let options = &Options { verify: true, ..options.clone() };
+    let no_ir = Module::default();
     let compile = |kernel, passes: &mut Passes| match (kernel, done.includes("lower")) {
         (Form::Virtual(draft), false) => {
             let draft = prepare(draft, done, machine).map_err(Error::of_input)?;

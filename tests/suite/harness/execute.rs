@@ -7,7 +7,9 @@ use wavelift_sim::{Launch, interp, ptx, r600};
 pub fn interpret(text: &[u8], launch: &Launch, target: Target) -> Result<Launch, String> {
     let module = wavelift_ir::read(text).map_err(|error| error.to_string())?;
     let mut options = interp::Options::default();
-    (options.wave_size, options.defined_stores, options.source) = (Some(target.wave_size()), true, text);
+    options.wave_size = Some(target.wave_size());
+    options.defined_stores = true;
+    options.source = text;
     options.fnuz = target.name() == "gfx942";
     let mut launch = launch.clone();
     interp::run(&module, &mut launch, &options).map_err(|error| error.to_string())?;

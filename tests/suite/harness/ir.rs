@@ -40,7 +40,8 @@ fn options(dialect: Dialect, choice: usize) -> Options {
         options.file_type = FileType::Assembly;
     }
     if choice.is_multiple_of(11) {
-        (options.limits.vgprs, options.limits.sgprs) = (Some(24), Some(24));
+        options.limits.vgprs = Some(24);
+        options.limits.sgprs = Some(24);
     }
     options
 }

@@ -29,7 +29,8 @@ pub fn check(choices: &[u8]) -> Verdict {
         [Strategy::MaxOccupancy, Strategy::MaxIlp, Strategy::MemoryClause][usize::from(strategy % 3)];
     if family == Family::Amdgcn && registers < 96 {
         let few = Some(32 + u32::from(registers / 4));
-        (options.limits.vgprs, options.limits.sgprs) = (few, few);
+        options.limits.vgprs = few;
+        options.limits.sgprs = few;
     }
     agree(&program, &options).map_err(|why| format!("{why}\n{}\n{}", flags(&options), program.text))
 }

@@ -39,7 +39,8 @@ pub fn borrowing(text: &str, other: &str, dice: &mut Dice) -> String {
         own[at] = resembling(own[at], &words(other), dice);
         return own.concat();
     }
-    let (at, borrowed) = (place(&lines, dice), dice.pick(&others));
+    let at = place(&lines, dice);
+    let borrowed = dice.pick(&others);
     let earlier: Vec<_> = lines[..=at].iter().rev().take(8).flat_map(|line| words(line)).collect();
     let (result, operation) = borrowed.split_once(" = ").unwrap_or(("", borrowed));
     let rename = |word| if str::starts_with(word, '%') { resembling(word, &earlier, dice) } else { word };
@@ -65,7 +66,8 @@ fn place(parts: &[&str], dice: &mut Dice) -> usize {
 }
 
 fn in_lines(mut lines: Vec<&str>, dice: &mut Dice) -> String {
-    let (at, other) = (place(&lines, dice), place(&lines, dice));
+    let at = place(&lines, dice);
+    let other = place(&lines, dice);
     match dice.below(4) {
         0 => drop(lines.remove(at)),
         1 => lines.insert(at, lines[other]),
@@ -81,7 +83,8 @@ fn is_in_word(letter: char) -> bool {
 
 /// The words, and what is between them.
 fn words(text: &str) -> Vec<&str> {
-    let (mut words, mut rest) = (Vec::new(), text);
+    let mut words = Vec::new();
+    let mut rest = text;
     while !rest.is_empty() {
         let is_word = rest.starts_with(is_in_word);
         let end = rest.find(|letter| is_in_word(letter) != is_word).unwrap_or(rest.len());

@@ -122,7 +122,8 @@ impl Case {
     }
 
     pub fn check(self) {
-        let (text, (result, operands)) = (self.text(), self.types());
+        let text = self.text();
+        let (result, operands) = self.types();
         let inputs = inputs(&operands);
         let buffers = vec![Arg::Buffer(inputs.clone()), Arg::Buffer(vec![UNWRITTEN; inputs.len()])];
         let launch =
@@ -171,7 +172,8 @@ fn inputs(operands: &[Type]) -> Vec<u8> {
     for (item, record) in bytes.chunks_mut(RECORD).enumerate() {
         let mut choice = item;
         for (index, (field, ty)) in record.chunks_mut(FIELD).zip(operands).enumerate() {
-            let (edges, width) = (&edges[index], ty.element_bits() as usize);
+            let edges = &edges[index];
+            let width = ty.element_bits() as usize;
             for lane in 0..ty.lanes() as usize {
                 let is_paired = item < pairings && index < paired;
                 let bits =

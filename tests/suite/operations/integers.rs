@@ -117,7 +117,8 @@ fn division_by_variables() {
 #[test]
 fn division_by_constants() {
     for width in [16, 32, 64] {
-        let (ty, least) = (&format!("i{width}"), i128::MIN >> (128 - width));
+        let ty = &format!("i{width}");
+        let least = i128::MIN >> (128 - width);
         for divisor in
             [1, -1, 2, 3, -3, 7, 14, -16, 641, 10_000, least, least + 1, -1 - least, -least / 2 + 1]
         {

@@ -176,7 +176,9 @@ fn parameters_of_every_kind() {
         ("<3 x float>", 16),
         ("{i8, i16, double}", 16),
     ];
-    let (mut declared, mut body, mut args) = (String::new(), String::new(), vec![Arg::Buffer(vec![0; 160])]);
+    let mut declared = String::new();
+    let mut body = String::new();
+    let mut args = vec![Arg::Buffer(vec![0; 160])];
     for (index, (ty, size)) in params.into_iter().enumerate() {
         declared += &format!(", {ty} %p{index}");
         body += &format!(

@@ -17,7 +17,8 @@ pub fn compare_runs(
     let module = read(text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
     let (id, written) = module.functions.iter().find(|(_, func)| func.attributes.kernel).unwrap();
     let interpret = |kernel: &Function| {
-        let (mut module, mut launch) = (module.clone(), launch.clone());
+        let mut module = module.clone();
+        let mut launch = launch.clone();
         module.functions[id] = kernel.clone();
         let outcome = interp::run(&module, &mut launch, &interp::Options::default());
         outcome.unwrap_or_else(|error| panic!("{error} in\n{}", print_function(&module, kernel)));

@@ -75,7 +75,8 @@ fn arithmetic_and_reductions() {
         for name in ["add", "and", "smin", "umax"] {
             Case::call(lane, &format!("vector.reduce.{name}"), &[ty]).check();
         }
-        let (flags, pair) = (format!("<{lanes} x i1>"), format!("{{{ty}, <{lanes} x i1>}}"));
+        let flags = format!("<{lanes} x i1>");
+        let pair = format!("{{{ty}, <{lanes} x i1>}}");
         let body = format!(
             "%pair = call {pair} @llvm.smul.with.overflow({ty} %a, {ty} %b)\n%r = extractvalue {pair} %pair, 1"
         );
@@ -110,7 +111,8 @@ fn vectors_of_pointers() {
 
 #[test]
 fn aggregates() {
-    let (ty, inner) = ("{i8, [2 x {half, <2 x i16>}], {}, i64}", "{half, <2 x i16>}");
+    let ty = "{i8, [2 x {half, <2 x i16>}], {}, i64}";
+    let inner = "{half, <2 x i16>}";
     let body = format!(
         "%loaded = load {ty}, ptr %in
          %member = extractvalue {ty} %loaded, 1, 1

@@ -23,7 +23,8 @@ impl Random {
 
     /// A scalar: of any magnitude, and often on or beside a tie for rounding.
     pub fn scalar(&mut self, ty: Type) -> u128 {
-        let (width, bits) = (ty.bits(), u128::from(self.next()) << 64 | u128::from(self.next()));
+        let width = ty.bits();
+        let bits = u128::from(self.next()) << 64 | u128::from(self.next());
         let place = self.below(width);
         let near_tie =
             (bits >> place << place | 1 << place).wrapping_add(self.below(3).into()).wrapping_sub(1);
@@ -32,7 +33,8 @@ impl Random {
             let small = bits >> self.below(width);
             return if self.below(4) == 0 { small.wrapping_neg() & mask(width) } else { small };
         };
-        let (field, reach) = (mask(width - 1 - fraction), [4, 30, 140, 1024][self.below(4) as usize]);
+        let field = mask(width - 1 - fraction);
+        let reach = [4, 30, 140, 1024][self.below(4) as usize];
         let exponent = (field / 2 + u128::from(self.below(2 * reach))).wrapping_sub(reach.into()) & field;
         quieted(ty, bits & !(field << fraction) | exponent << fraction)
     }
@@ -76,7 +78,8 @@ pub fn edges(ty: Type) -> Vec<u128> {
             .chain(powers.into_iter().flat_map(|n| [n - 1, n, n + 1]));
         return numbers.flat_map(|n| [n & mask(width), n.wrapping_neg() & mask(width)]).collect();
     };
-    let (unit, infinity) = (1u128 << fraction, mask(width - 1) >> fraction << fraction);
+    let unit = 1u128 << fraction;
+    let infinity = mask(width - 1) >> fraction << fraction;
     let one = mask(width - 2) >> fraction << fraction;
     let special = [0, 1, unit - 1, unit, infinity - 1, infinity, infinity + unit / 2];
     let small = [one - unit - 1, one - unit, one - 1, one, one + unit / 2, one + unit, one + unit + unit / 2];

@@ -64,7 +64,8 @@ fn shuffles() {
     let launch = one_group("shuffles", 64, vec![zeros(5 * 64)]);
     check(&launch, |t| {
         let first = t / 32 * 32;
-        let (up, down) = (if t % 8 >= 3 { t - 3 } else { t }, if t % 8 < 5 { t + 3 } else { t });
+        let up = if t % 8 >= 3 { t - 3 } else { t };
+        let down = if t % 8 < 5 { t + 3 } else { t };
         let apart = if t % 2 == 1 { 107 + first } else { -100 - (t ^ 2) };
         [100 + first + 3 * t % 32, 100 + up, 100 + down, 201 + 2 * (t ^ 5), apart]
     });
@@ -76,7 +77,8 @@ fn votes_and_reductions() {
     check(&one_group("votes", 64, vec![zeros(8 * 64)]), |t| {
         let [outcomes, sum, least, least_unsigned] =
             if t < 32 { [1 + 4, 496, -11, 0] } else { [2, 1520, -43, -43] };
-        let (thirds, alike) = (ballot(t, |other| other % 3 == 0), ballot(t, |other| other / 12 == t / 12));
+        let thirds = ballot(t, |other| other % 3 == 0);
+        let alike = ballot(t, |other| other / 12 == t / 12);
         [thirds, outcomes, alike, sum, least, least_unsigned, -1 << (t % 32), 13 + 1000]
     });
 }
@@ -115,7 +117,8 @@ fn arguments_by_value() {
         vec![Arg::Buffer(bytes(0..36)), table(4, 10), table(0, 20), table(0, 50), Arg::Bytes(vec![1]), wide];
     let launch = one_group("by_value", 32, args);
     check(&launch, |t| {
-        let (chosen, changed) = (if t % 2 == 1 { 20 } else { 32 } + t % 4, if t % 5 == 2 { 56 } else { 52 });
+        let chosen = if t % 2 == 1 { 20 } else { 32 } + t % 4;
+        let changed = if t % 5 == 2 { 56 } else { 52 };
         [10 + t % 5 + 100 * chosen + 10000 * changed + 1 + 3]
     });
     check_as_ir(&launch);
@@ -123,7 +126,8 @@ fn arguments_by_value() {
 
 #[test]
 fn half_bfloat_and_double() {
-    let (three_in_half, three_and_a_bit) = (0x4200_u16, 0x4041_u16);
+    let three_in_half = 0x4200_u16;
+    let three_and_a_bit = 0x4041_u16;
     let args = [&three_in_half.to_le_bytes()[..], &three_and_a_bit.to_le_bytes(), &1f64.to_le_bytes()];
     let args = [zeros(12)].into_iter().chain(args.map(|arg| Arg::Bytes(arg.into()))).collect();
     let expected = [

@@ -53,7 +53,8 @@ fn towards_the_end(index: usize) -> usize {
 
 #[test]
 fn a_hundred_processes_write_one_text() {
-    let (folder, text) = (tempfile::tempdir().unwrap(), tangled_module());
+    let folder = tempfile::tempdir().unwrap();
+    let text = tangled_module();
     let expected = compile(&text, "sm_90");
     assert_eq!(run(&expected, &one_group("k5", 2, vec![zeros(2)])), [5 + 12, 500 + 12]);
 

@@ -76,8 +76,8 @@ impl Generator {
                 step(self, "inbounds ", &middle, format!("i32 {constant}"))
             }
             2 => {
-                let (flags, extend) =
-                    (self.dice.pick(&["", "nsw ", "nuw nsw "]), self.dice.pick(&["sext", "zext"]));
+                let flags = self.dice.pick(&["", "nsw ", "nuw nsw "]);
+                let extend = self.dice.pick(&["sext", "zext"]);
                 let sum = self.emit(format!("add {flags}i32 {variable}, {constant}"));
                 let wide = self.emit(format!("{extend} i32 {sum} to i64"));
                 step(self, "inbounds ", base, format!("i64 {wide}"))
@@ -102,14 +102,16 @@ impl Generator {
     pub(super) fn neighbouring_accesses(&mut self) {
         let ty = self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]);
         let stores = self.dice.pick(&[0, 0, 2, 4, 4]);
-        let (area, variable) = (self.area(stores > 0), self.small_number());
-        let (first, shuffle) = (self.dice.below(8), self.dice.pick(&[0, 0, 1, 7]));
+        let area = self.area(stores > 0);
+        let variable = self.small_number();
+        let first = self.dice.below(8);
+        let shuffle = self.dice.pick(&[0, 0, 1, 7]);
         let mut loaded = Vec::new();
         for number in 0..2 + self.dice.below(7) {
             let is_stray = self.dice.one_in(8);
             let variable = if is_stray { self.small_number() } else { variable.clone() };
-            let (pointer, address) =
-                (area.0, self.element(ty, &area, &variable, ((first + number) % 8) ^ shuffle));
+            let pointer = area.0;
+            let address = self.element(ty, &area, &variable, ((first + number) % 8) ^ shuffle);
             if self.dice.below(4) < stores {
                 let value = self.expression(ty, 0);
                 self.line(format!("store {ty} {value}, {pointer} {address}"));
@@ -123,7 +125,9 @@ impl Generator {
     /// `memset` or `memmove`, of a constant length or not.
     pub(super) fn bulk_access(&mut self) {
         let [to, from] = [true, false].map(|writable| {
-            let (area, variable, constant) = (self.area(writable), self.small_number(), self.dice.below(32));
+            let area = self.area(writable);
+            let variable = self.small_number();
+            let constant = self.dice.below(32);
             format!("{} {}", area.0, self.element(Type::I8, &area, &variable, constant))
         });
         let length = if self.dice.one_in(3) { self.small_number() } else { self.dice.below(24).to_string() };

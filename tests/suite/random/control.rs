@@ -22,7 +22,8 @@ impl Generator {
     }
 
     fn branch(&mut self, condition: &str, yes: usize, no: usize) {
-        let (yes, no) = (self.edge(yes), self.edge(no));
+        let yes = self.edge(yes);
+        let no = self.edge(no);
         self.line(format!("br i1 {condition}, {yes}, {no}"));
     }
 
@@ -62,7 +63,8 @@ impl Generator {
         if self.dice.one_in(2) {
             return self.steering(Type::I1);
         }
-        let (word, bit) = (self.steering(Type::I32), 1 << self.dice.below(6));
+        let word = self.steering(Type::I32);
+        let bit = 1 << self.dice.below(6);
         let masked = self.emit(format!("and i32 {word}, {bit}"));
         self.emit(format!("icmp ne i32 {masked}, 0"))
     }
@@ -106,7 +108,8 @@ impl Generator {
 
     fn assignment(&mut self) {
         let variable = self.dice.below(self.fuel as u32) as usize;
-        let (ty, depth) = (self.variables[variable].ty, 1 + self.dice.below(3));
+        let ty = self.variables[variable].ty;
+        let depth = 1 + self.dice.below(3);
         self.uniform = self.variables[variable].uniform;
         let value = self.expression(ty, depth);
         if self.dice.one_in(if ty.is_float() { 2 } else { 4 }) {
@@ -122,13 +125,17 @@ impl Generator {
         if self.escapes.is_empty() {
             return self.assignment();
         }
-        let (target, condition, next) = (self.dice.pick(&self.escapes), self.condition(), self.new_block());
+        let target = self.dice.pick(&self.escapes);
+        let condition = self.condition();
+        let next = self.new_block();
         self.branch(&condition, target, next);
         self.enter(next);
     }
 
     fn conditional(&mut self, depth: u32) {
-        let (condition, yes, join) = (self.condition(), self.new_block(), self.new_block());
+        let condition = self.condition();
+        let yes = self.new_block();
+        let join = self.new_block();
         let no = if self.dice.one_in(2) { self.new_block() } else { join };
         self.branch(&condition, yes, no);
         for arm in [yes, no].into_iter().filter(|&arm| arm != join) {
@@ -155,15 +162,18 @@ impl Generator {
 
     /// A loop that tests at its top or at its bottom. `body` is told its latch and its exit.
     fn counted_loop(&mut self, turns: &str, body: impl FnOnce(&mut Self, [usize; 2])) {
-        let (before, [header, latch, exit]) = (self.current, [(); 3].map(|()| self.new_block()));
-        let (index, next) = (self.fresh_name(), self.fresh_name());
-        let (tests_first, less) = (self.dice.one_in(2), self.dice.pick(&["ult", "slt"]));
+        let before = self.current;
+        let [header, latch, exit] = [(); 3].map(|()| self.new_block());
+        let index = self.fresh_name();
+        let next = self.fresh_name();
+        let tests_first = self.dice.one_in(2);
+        let less = self.dice.pick(&["ult", "slt"]);
         self.jump(header);
         self.enter_header(header);
         self.line(format!("{index} = phi i32 [ 0, %b{before} ], [ {next}, %b{latch} ]"));
         if tests_first {
-            let (goes_on, inside) =
-                (self.emit(format!("icmp {less} i32 {index}, {turns}")), self.new_block());
+            let goes_on = self.emit(format!("icmp {less} i32 {index}, {turns}"));
+            let inside = self.new_block();
             self.branch(&goes_on, inside, exit);
             self.enter(inside);
         }
@@ -186,7 +196,8 @@ impl Generator {
     /// Cases may share an arm, and an arm may fall into the next.
     fn switch(&mut self, depth: u32) {
         let ty = self.dice.pick(&[Type::I8, Type::I32, Type::I32, Type::I64]);
-        let (value, lowest) = (self.steering(ty), self.dice.pick(&[0, -5]));
+        let value = self.steering(ty);
+        let lowest = self.dice.pick(&[0, -5]);
         let masked = self.emit(format!("and {ty} {value}, 15"));
         let tested = self.emit(format!("add {ty} {masked}, {lowest}"));
         let arms: Vec<_> = (0..2 + self.dice.below(3)).map(|_| self.new_block()).collect();
@@ -214,17 +225,19 @@ impl Generator {
         let knots: Vec<_> = (0..2 + self.dice.below(3)).map(|_| self.new_block()).collect();
         let exit = self.new_block();
         self.values[self.fuel] = (2 + self.dice.below(6)).to_string();
-        let (condition, other) = (self.condition(), self.dice.pick(&knots[1..]));
+        let condition = self.condition();
+        let other = self.dice.pick(&knots[1..]);
         self.branch(&condition, knots[0], other);
         for (number, &knot) in knots.iter().enumerate() {
             self.enter_header(knot);
             self.statements(0);
             self.values[self.fuel] = self.emit(format!("sub i32 {}, 1", self.values[self.fuel]));
-            let (has_fuel, onward) =
-                (self.emit(format!("icmp sgt i32 {}, 0", self.values[self.fuel])), self.new_block());
+            let has_fuel = self.emit(format!("icmp sgt i32 {}, 0", self.values[self.fuel]));
+            let onward = self.new_block();
             self.branch(&has_fuel, onward, exit);
             self.enter(onward);
-            let (condition, other) = (self.condition(), self.dice.pick(&knots));
+            let condition = self.condition();
+            let other = self.dice.pick(&knots);
             self.branch(&condition, knots[(number + 1) % knots.len()], other);
         }
         self.enter(exit);

@@ -40,7 +40,8 @@ impl Dice {
 
     /// An integer of `width` bits, most often one where arithmetic tends to go wrong.
     pub fn integer(&mut self, width: u32) -> u128 {
-        let (bit, top) = (1u128 << self.below(width), 1u128 << (width - 1));
+        let bit = 1u128 << self.below(width);
+        let top = 1u128 << (width - 1);
         let any = u128::from(self.next()) << 64 | u128::from(self.next());
         let small = any % 70;
         let edges = [0, 1, u128::MAX, top, top - 1, bit, bit - 1, !bit, bit.wrapping_neg()];

@@ -72,7 +72,8 @@ impl Generator {
             }
             2 => {
                 let test = if self.dice.one_in(2) { Type::I1 } else { ty.with_element(Type::I1) };
-                let (condition, [a, b]) = (self.expression(test, depth), self.operands(ty, depth));
+                let condition = self.expression(test, depth);
+                let [a, b] = self.operands(ty, depth);
                 self.emit(format!("select {test} {condition}, {ty} {a}, {ty} {b}"))
             }
             3..=8 if ty.element() == Type::I1 => self.comparison(ty, depth),
@@ -115,7 +116,8 @@ impl Generator {
     }
 
     fn integer_operation(&mut self, ty: Type, depth: u32) -> String {
-        let (width, [a, b]) = (ty.element_bits(), self.operands(ty, depth));
+        let width = ty.element_bits();
+        let [a, b] = self.operands(ty, depth);
         match self.dice.below(if width == 1 { 7 } else { 18 }) {
             0..=5 => {
                 let op = self.dice.pick(&["add", "sub", "mul", "and", "or", "xor"]);
@@ -140,7 +142,8 @@ impl Generator {
                 name => self.call(ty, name, &[&a]),
             },
             14 => {
-                let (name, amount) = (self.dice.pick(&["fshl", "fshr"]), self.leaf(ty));
+                let name = self.dice.pick(&["fshl", "fshr"]);
+                let amount = self.leaf(ty);
                 self.call(ty, name, &[&a, &b, &amount])
             }
             15 => {
@@ -163,7 +166,8 @@ impl Generator {
 
     /// The divisor becomes 1 where the division would be undefined.
     fn division(&mut self, ty: Type, a: &str, b: &str) -> String {
-        let (op, test) = (self.dice.pick(&["udiv", "urem", "sdiv", "srem"]), ty.with_element(Type::I1));
+        let op = self.dice.pick(&["udiv", "urem", "sdiv", "srem"]);
+        let test = ty.with_element(Type::I1);
         let mut bad = self.emit(format!("icmp eq {ty} {b}, zeroinitializer"));
         if op.starts_with('s') {
             let least =
@@ -206,7 +210,8 @@ impl Generator {
                 self.call(ty, "copysign", &[&a, &sign])
             }
             10 => {
-                let (words, power) = (ty.with_element(Type::I32), self.leaf(ty.with_element(Type::I8)));
+                let words = ty.with_element(Type::I32);
+                let power = self.leaf(ty.with_element(Type::I8));
                 let power = self.convert(&power, ty.with_element(Type::I8), words);
                 self.emit(format!("call {ty} @llvm.ldexp({ty} {a}, {words} {power})"))
             }
@@ -271,7 +276,8 @@ impl Generator {
         } else if to.is_vector() {
             let mask: Vec<_> =
                 (0..to.lanes()).map(|_| format!("i32 {}", self.dice.below(2 * from.lanes()))).collect();
-            let (other, words) = (self.constant(from), to.with_element(Type::I32));
+            let other = self.constant(from);
+            let words = to.with_element(Type::I32);
             format!("shufflevector {from} {value}, {from} {other}, {words} <{}>", mask.join(", "))
         } else if from.is_int() && self.dice.one_in(3) {
             let name = self.dice.pick(&["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"]);

@@ -130,7 +130,8 @@ impl Idioms {
 
     fn statements(&mut self, count: u32, depth: u32) {
         for _ in 0..count {
-            let (integer, float) = (self.dice.pick(&INTEGERS), self.dice.pick(&FLOATS));
+            let integer = self.dice.pick(&INTEGERS);
+            let float = self.dice.pick(&FLOATS);
             match self.dice.below(32) {
                 0..8 => self.arithmetic(integer),
                 8 => self.arithmetic(Type::I1),
@@ -169,7 +170,8 @@ impl Idioms {
 
     fn arithmetic(&mut self, ty: Type) {
         let op = self.dice.pick(&["add", "add", "sub", "mul", "and", "and", "or", "xor"]);
-        let (a, b) = (self.value(ty), self.operand(ty));
+        let a = self.value(ty);
+        let b = self.operand(ty);
         let (a, b) = if self.dice.one_in(4) { (b, a) } else { (a, b) };
         self.define(ty, format!("{op} {ty} {a}, {b}"));
     }
@@ -196,7 +198,8 @@ impl Idioms {
             true => format!("fcmp {}", self.dice.pick(&FloatPred::NAMES)),
             false => format!("icmp {}", self.dice.pick(&PREDICATES)),
         };
-        let (a, b) = (self.value(ty), self.operand(ty));
+        let a = self.value(ty);
+        let b = self.operand(ty);
         (self.define(Type::I1, format!("{test} {ty} {a}, {b}")), [a, b])
     }
 
@@ -214,16 +217,15 @@ impl Idioms {
     }
 
     fn float(&mut self, ty: Type) {
-        let (a, b) = (self.value(ty), self.operand(ty));
+        let a = self.value(ty);
+        let b = self.operand(ty);
         match self.dice.pick(&["fadd", "fsub", "fmul", "fneg", "convert", "integer"]) {
             "fneg" => self.define(ty, format!("fneg {ty} {a}")),
             "convert" if ty == Type::F16 => self.define(Type::F32, format!("fpext half {a} to float")),
             "convert" => self.define(Type::F16, format!("fptrunc float {a} to half")),
             "integer" => {
-                let (op, from) = (
-                    self.dice.pick(&["sitofp", "uitofp"]),
-                    self.dice.pick(&[Type::I1, Type::I32, Type::I64]),
-                );
+                let op = self.dice.pick(&["sitofp", "uitofp"]);
+                let from = self.dice.pick(&[Type::I1, Type::I32, Type::I64]);
                 let integer = self.value(from);
                 self.define(ty, format!("{op} {from} {integer} to {ty}"))
             }
@@ -251,14 +253,16 @@ impl Idioms {
     }
 
     fn load(&mut self, ty: Type) -> String {
-        let (buffer, index) = (self.dice.below(2), self.dice.below(8));
+        let buffer = self.dice.below(2);
+        let index = self.dice.below(8);
         let pointer = self.temporary(format!("getelementptr i8, ptr addrspace(1) %{buffer}, i32 %window"));
         let element = self.element(ty, &pointer, index);
         self.define(ty, format!("load {ty}, ptr addrspace(1) {element}"))
     }
 
     fn neighbours(&mut self) {
-        let (pointer, usual) = (self.pointer(), self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]));
+        let pointer = self.pointer();
+        let usual = self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
         let usually_stores = self.dice.one_in(2);
         for index in self.dice.below(2)..2 + self.dice.below(7) {
             let ty = if self.dice.one_in(6) { self.dice.pick(&INTEGERS) } else { usual };
@@ -274,7 +278,8 @@ impl Idioms {
     }
 
     fn branch(&mut self, ty: Type, depth: u32) {
-        let (condition, [yes, no, join]) = (self.value(Type::I1), [(); 3].map(|()| self.name()));
+        let condition = self.value(Type::I1);
+        let [yes, no, join] = [(); 3].map(|()| self.name());
         self.line(format!("  br i1 {condition}, label %{yes}, label %{no}"));
         let outer = self.values.len();
         let inputs = [yes, no].map(|arm| {
@@ -297,7 +302,8 @@ impl Idioms {
     fn counting(&mut self, tests_next: bool) -> (i32, i32, &'static str, i32) {
         loop {
             let start = self.dice.pick(&[0, 0, 1, -3, 40, i32::MAX - 5, i32::MIN + 4]);
-            let (step, pred) = (self.dice.pick(&[1, 1, 2, 3, -1, -4]), self.dice.pick(&PREDICATES));
+            let step = self.dice.pick(&[1, 1, 2, 3, -1, -4]);
+            let pred = self.dice.pick(&PREDICATES);
             let bound = start.wrapping_add(self.dice.below(60) as i32 - 20);
             let passes = |x: i32| {
                 let order =
@@ -318,14 +324,17 @@ impl Idioms {
     }
 
     fn counted_loop(&mut self, depth: u32) {
-        let (tests_first, tests_next) = (self.dice.one_in(2), self.dice.one_in(2));
+        let tests_first = self.dice.one_in(2);
+        let tests_next = self.dice.one_in(2);
         let (start, step, mut pred, bound) = self.counting(tests_next);
         let mut bound = bound.to_string();
         if (start, step) == (0, 1) && self.dice.one_in(2) {
             let any = self.value(Type::I32);
-            (pred, bound) = (self.dice.pick(&["ult", "sle"]), self.temporary(format!("and i32 {any}, 7")));
+            pred = self.dice.pick(&["ult", "sle"]);
+            bound = self.temporary(format!("and i32 {any}, 7"));
         }
-        let ([header, body, latch, exit], entry) = ([(); 4].map(|()| self.name()), self.block.clone());
+        let [header, body, latch, exit] = [(); 4].map(|()| self.name());
+        let entry = self.block.clone();
         self.line(format!("  br label %{header}"));
         self.enter(&header);
         let counter =

@@ -29,7 +29,8 @@ pub(super) fn padded(ty: Type) -> Type {
 impl Generator {
     /// A value from the input buffer, at an address that is uniform if the expression is to be.
     pub(super) fn input(&mut self, ty: Type) -> String {
-        let (source, skip) = (if self.uniform { "%group" } else { "%id" }, self.dice.below(INPUT_PLACES));
+        let source = if self.uniform { "%group" } else { "%id" };
+        let skip = self.dice.below(INPUT_PLACES);
         let sum = self.emit(format!("add i32 {source}, {skip}"));
         let index = self.emit(format!("and i32 {sum}, {}", INPUT_PLACES - 1));
         let stored = padded(ty);
@@ -47,9 +48,12 @@ impl Generator {
 
     /// Stores a variable at a place in the work-item's row of the output.
     fn output(&mut self, variable: usize, place: u32) {
-        let (ty, value) = (self.variables[variable].ty, self.read(variable));
-        let (stored, value) = (padded(ty), self.without_nans(&value, ty));
-        let (value, address) = (self.convert(&value, ty, stored), self.row_place(place));
+        let ty = self.variables[variable].ty;
+        let value = self.read(variable);
+        let stored = padded(ty);
+        let value = self.without_nans(&value, ty);
+        let value = self.convert(&value, ty, stored);
+        let address = self.row_place(place);
         self.line(format!("store {stored} {value}, {GLOBAL} {address}, align {PLACE}"));
     }
 
@@ -65,12 +69,13 @@ impl Generator {
 
     /// Stores to the output along the way, or loads back from it.
     pub(super) fn trace(&mut self) {
-        let (variable, place) = (self.dice.below(self.fuel as u32) as usize, self.dice.below(TRACE_PLACES));
+        let variable = self.dice.below(self.fuel as u32) as usize;
+        let place = self.dice.below(TRACE_PLACES);
         if !self.dice.one_in(3) {
             return self.output(variable, place);
         }
-        let (ty, address) =
-            (self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]), self.row_place(place));
+        let ty = self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
+        let address = self.row_place(place);
         let value = self.emit(format!("load {ty}, {GLOBAL} {address}"));
         self.absorb(&value, ty);
     }
@@ -113,18 +118,15 @@ impl Generator {
             let usable = COUNTERS.iter().filter(|&&(_, ty)| ty == Type::I32 || !self.is_modest).count();
             let counter = self.dice.below(usable as u32);
             let (op, ty) = COUNTERS[counter as usize];
-            let (value, address) = (
-                self.expression(ty, 1),
-                self.emit(format!("getelementptr i64, {GLOBAL} %counters, i32 {counter}")),
-            );
+            let value = self.expression(ty, 1);
+            let address = self.emit(format!("getelementptr i64, {GLOBAL} %counters, i32 {counter}"));
             self.emit(format!("atomicrmw {op} {GLOBAL} {address}, {ty} {value} {ordering}"));
             return;
         }
-        let (ty, place) = (
-            self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]),
-            self.dice.below(TRACE_PLACES),
-        );
-        let (value, address) = (self.expression(ty, 1), self.row_place(place));
+        let ty = self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]);
+        let place = self.dice.below(TRACE_PLACES);
+        let value = self.expression(ty, 1);
+        let address = self.row_place(place);
         let old = match self.dice.pick(&[
             "xchg",
             "add",
@@ -154,7 +156,8 @@ impl Generator {
     /// Each work-item leaves a value in LDS, and takes another's.
     pub(super) fn exchange_through_lds(&mut self) {
         let ty = self.any_type();
-        let (value, word) = (self.expression(ty, 1), self.expression(Type::I32, 1));
+        let value = self.expression(ty, 1);
+        let word = self.expression(Type::I32, 1);
         let other = self.emit(format!("urem i32 {word}, {}", self.workgroup));
         let [mine, theirs] = ["%item", &other]
             .map(|index| self.emit(format!("getelementptr inbounds {ty}, {LOCAL} @shared, i32 {index}")));
@@ -167,7 +170,8 @@ impl Generator {
 
     /// The results depend on the wave size.
     pub(super) fn exchange_between_lanes(&mut self) {
-        let (word, lane) = (self.expression(Type::I32, 1), self.dice.below(32));
+        let word = self.expression(Type::I32, 1);
+        let lane = self.dice.below(32);
         if self.is_for_ptx {
             return self.exchange_in_warp(&word, lane);
         }

@@ -207,8 +207,8 @@ impl Generator {
     }
 
     fn read(&mut self, variable: usize) -> String {
-        let (Variable { ty, in_memory, .. }, value) =
-            (self.variables[variable].clone(), self.values[variable].clone());
+        let Variable { ty, in_memory, .. } = self.variables[variable].clone();
+        let value = self.values[variable].clone();
         if in_memory { self.emit(format!("load {ty}, ptr addrspace(5) {value}")) } else { value }
     }
 
@@ -229,7 +229,8 @@ impl Generator {
 
     fn absorb_into(&mut self, variable: usize, value: &str, from: Type) {
         let ty = self.variables[variable].ty;
-        let (old, new) = (self.read(variable), self.convert(value, from, ty));
+        let old = self.read(variable);
+        let new = self.convert(value, from, ty);
         let op = if ty.is_float() { "fsub" } else { self.dice.pick(&["add", "sub", "xor"]) };
         let mixed = self.emit(format!("{op} {ty} {old}, {new}"));
         self.write(variable, mixed);

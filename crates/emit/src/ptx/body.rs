@@ -72,8 +72,10 @@ impl Numbers {
 
     /// Also gives the count of each class.
     fn new(kernel: &Kernel) -> (Self, [u32; 4]) {
-        let (mut registers, mut counts) = (vec![Self::NONE; kernel.registers.len()], [0; 4]);
-        let (mut labels, mut label_count) = (Vec::new(), 0);
+        let mut registers = vec![Self::NONE; kernel.registers.len()];
+        let mut counts = [0; 4];
+        let mut labels = Vec::new();
+        let mut label_count = 0;
         for inst in &kernel.insts {
             if let Prefix::Label(label) = inst.prefix {
                 labels.resize(labels.len().max(label as usize + 1), Self::NONE);

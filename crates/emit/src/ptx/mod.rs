@@ -25,7 +25,8 @@ pub fn link(
     processor: Processor,
     lines: Option<&mut Lines>,
 ) -> Result<(String, Vec<Statistics>), Error> {
-    let (names, variables) = (Names::new(module, kernels), Variables::new(module, kernels)?);
+    let names = Names::new(module, kernels);
+    let variables = Variables::new(module, kernels)?;
     let version = kernels.iter().map(|kernel| kernel.version).fold(variables.version(), Ord::max);
     let mut out = String::with_capacity(kernels.iter().map(|kernel| 256 + 32 * kernel.insts.len()).sum());
     _ = writeln!(

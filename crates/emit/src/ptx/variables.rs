@@ -33,9 +33,11 @@ impl<'a> Variables<'a> {
     /// A constant one goes to the constant bank if it fits and is only ever loaded from by its name.
     /// So every pointer to constant memory that is passed about is a global address.
     pub fn new(module: &'a Module, kernels: &[Kernel]) -> Result<Self, Error> {
-        let (mut is_named, mut escapes) = (SecondaryMap::<_, bool>::new(), SecondaryMap::<_, bool>::new());
+        let mut is_named = SecondaryMap::<_, bool>::new();
+        let mut escapes = SecondaryMap::<_, bool>::new();
         for &(id, does_escape) in kernels.iter().flat_map(|kernel| &kernel.globals) {
-            (is_named[id], escapes[id]) = (true, escapes[id] | does_escape);
+            is_named[id] = true;
+            escapes[id] = escapes[id] | does_escape;
         }
         let mut this = Self { module, order: Vec::new(), in_bank: SecondaryMap::new() };
         let mut visits = SecondaryMap::new();
@@ -52,7 +54,8 @@ impl<'a> Variables<'a> {
             let global = &module.globals[id];
             let end = bank_bytes.next_multiple_of(global.align) + global.size.max(1);
             if global.space == AddrSpace::CONSTANT && !escapes[id] && end <= CONSTANT_BYTES {
-                (this.in_bank[id], bank_bytes) = (true, end);
+                this.in_bank[id] = true;
+                bank_bytes = end;
             }
         }
         Ok(this)
@@ -100,8 +103,10 @@ impl<'a> Variables<'a> {
     pub fn write(&self, out: &mut String, names: &Names) {
         out.push_str(if self.order.is_empty() { "" } else { "\n" });
         for &id in &self.order {
-            let (global, name) = (&self.module.globals[id], names.global(id));
-            let (align, unit) = (global.align, unit(global));
+            let global = &self.module.globals[id];
+            let name = names.global(id);
+            let align = global.align;
+            let unit = unit(global);
             if is_dynamic(global) {
                 _ = writeln!(out, ".extern .shared .align {align} .b8 {name}[];");
                 continue;
@@ -112,7 +117,8 @@ impl<'a> Variables<'a> {
                 _ if self.in_bank[id] => ".const",
                 _ => ".global",
             };
-            let (bits, count) = (8 * unit, (global.size / unit).max(1));
+            let bits = 8 * unit;
+            let count = (global.size / unit).max(1);
             _ = write!(out, "{linkage}{space} .align {align} .u{bits} {name}[{count}]");
             write_contents(out, global, names);
             out.push_str(";\n");
@@ -135,7 +141,8 @@ fn unit(global: &Global) -> u64 {
 
 /// What is left out at the end is zero.
 fn write_contents(out: &mut String, global: &Global, names: &Names) {
-    let (data, unit) = (global.data.as_deref().unwrap_or_default(), unit(global));
+    let data = global.data.as_deref().unwrap_or_default();
+    let unit = unit(global);
     let end =
         global.relocations.iter().map(|relocation| relocation.offset + 8).fold(data.len() as u64, u64::max);
     let mut relocations = global.relocations.iter().peekable();

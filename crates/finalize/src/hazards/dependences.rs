@@ -90,8 +90,11 @@ impl InFlight {
         self.forwarded_results.clear();
         self.wmma_results.clear();
         self.seen = Seen::empty();
-        (self.read_by_vmem, self.read_by_smem) = (0, 0);
-        (self.watched, self.stale_from_salu, self.stale_from_valu) = (0, 0, 0);
+        self.read_by_vmem = 0;
+        self.read_by_smem = 0;
+        self.watched = 0;
+        self.stale_from_salu = 0;
+        self.stale_from_valu = 0;
         self.latest_mask = 0;
     }
 
@@ -143,7 +146,8 @@ impl InFlight {
     }
 
     fn stale_sgpr_waits(&self, inst: &Inst, target: Target) -> Dependences {
-        let (info, read) = (inst.opcode.info(), sgprs(inst.read()));
+        let info = inst.opcode.info();
+        let read = sgprs(inst.read());
         let any_reader = target.suffers(Hazards::MASK_WRITE);
         let from_salu = if any_reader || !info.is_memory() { read & self.stale_from_salu } else { 0 };
         let from_valu = if any_reader || info.is_valu() { read & self.stale_from_valu } else { 0 };
@@ -155,7 +159,8 @@ impl InFlight {
     }
 
     fn ordering_cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
-        let (info, written) = (inst.opcode.info(), sgprs(inst.written()));
+        let info = inst.opcode.info();
+        let written = sgprs(inst.written());
         let null = [Reg::NULL.into()];
         let passes = match info.unit {
             Unit::Ds => Seen::VMEM_THEN_BRANCH,
@@ -177,7 +182,8 @@ impl InFlight {
 
     #[inline]
     pub fn issue(&mut self, inst: &Inst, target: Target) {
-        let (info, drained) = (inst.opcode.info(), Dependences::drained_by(inst));
+        let info = inst.opcode.info();
+        let drained = Dependences::drained_by(inst);
         if info.is_valu() {
             self.issue_valu(inst, target);
         } else if info.is_vector() || drained.contains(Dependences::VA_VDST) {
@@ -264,7 +270,8 @@ impl InFlight {
     }
 
     fn track_ordering(&mut self, inst: &Inst, drained: Dependences, target: Target) {
-        let (info, read) = (inst.opcode.info(), sgprs(inst.read()));
+        let info = inst.opcode.info();
+        let read = sgprs(inst.read());
         let wait = Wait::of(inst, target).unwrap_or(Wait::NONE);
         if info.is_valu() || drained.contains(Dependences::VM_VSRC) {
             self.read_by_vmem = 0;

@@ -52,7 +52,8 @@ fn latencies(mfma: Opcode, target: Target) -> Latencies {
 
 /// The wait states between the MFMA whose result `event` is, and `inst`.
 pub(super) fn after_result(event: &Event, inst: &Inst, target: Target) -> u8 {
-    let (info, result) = (inst.opcode.info(), event.reg);
+    let info = inst.opcode.info();
+    let result = event.reg;
     let latencies = latencies(event.opcode, target);
     let [a, b, c, _] = inst.srcs;
     let uses = if info.is(Flags::MFMA) {

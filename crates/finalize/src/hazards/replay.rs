@@ -33,7 +33,8 @@ impl Run {
     #[inline]
     pub fn must_end_before(&self, inst: &Inst) -> bool {
         self.is_continued_by(inst) && {
-            let (read, written) = (with(self.read, inst.read()), with(self.written, inst.written()));
+            let read = with(self.read, inst.read());
+            let written = with(self.written, inst.written());
             self.has_load && inst.opcode.info().is(Flags::STORE)
                 || read.iter().zip(written).any(|(r, w)| r & w != 0)
         }
@@ -45,7 +46,8 @@ impl Run {
         if (self.is_scalar || self.is_vector) && !self.is_continued_by(inst) {
             *self = Run::default();
         }
-        (self.is_scalar, self.is_vector) = (info.unit == Unit::Smem, info.is_vmem());
+        self.is_scalar = info.unit == Unit::Smem;
+        self.is_vector = info.is_vmem();
         if self.is_scalar || self.is_vector {
             self.has_load |= info.is(Flags::LOAD);
             self.read = with(self.read, inst.read());

@@ -203,7 +203,8 @@ impl Window {
     /// How many more wait states must pass before `inst`.
     #[inline]
     pub fn missing_states(&self, inst: &Inst, target: Target) -> u32 {
-        let (mut missing, harmless) = (0, if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() });
+        let mut missing = 0;
+        let harmless = if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() };
         let events = self.events.iter().filter(|event| !harmless.contains(event.kind));
         for event in events.filter(|event| event.kind.intersects(UNTARGETED) || touches(inst, event.reg)) {
             let rules = ones(event.kind.bits()).fold(0, |rules, kind| rules | BY_KIND[kind].0);
@@ -282,7 +283,8 @@ impl Window {
 /// What kind of write `inst` makes to its vector registers.
 #[inline]
 fn vector_write(inst: &Inst, target: Target) -> Kind {
-    let (info, mods) = (inst.opcode.info(), &inst.mods);
+    let info = inst.opcode.info();
+    let mods = &inst.mods;
     let is_part = match info.format {
         // LLVM treats a packed result so, though AMD's manuals do not ask for it.
         Format::Packed => mods.op_sel_hi & 1 == 1 || info.tied.is_some(),
@@ -313,7 +315,8 @@ mod tests {
 
     #[test]
     fn no_rule_about_a_plain_write_concerns_an_ordinary_instruction() {
-        let (target, reg) = (Target::parse("gfx950", "").unwrap(), Reg::vgpr(0));
+        let target = Target::parse("gfx950", "").unwrap();
+        let reg = Reg::vgpr(0);
         let event = Event { kind: PLAIN_WRITE, opcode: VMovB32, reg, age: 0, lifetime: 1 };
         let users = Opcode::ALL.iter().map(|&opcode| Inst {
             srcs: [reg.into(); 4],

@@ -78,7 +78,8 @@ impl Writer<'_> {
 
     /// Writes bundles that must share a clause. They join the previous one if they can.
     fn bundles(&mut self, run: &[Inst]) {
-        let (mut insts, mut new) = (Vec::with_capacity(run.len()), OpenClause::default());
+        let mut insts = Vec::with_capacity(run.len());
+        let mut new = OpenClause::default();
         let mut locks = [None; 2];
         for bundle in run.chunk_by(|_, next| next.issue.starts == Starts::Nothing) {
             let start = insts.len();
@@ -149,7 +150,8 @@ impl Writer<'_> {
             Operand::Forwarded(Slot::Vector(channel)) => Value::Pv(channel),
             Operand::Forwarded(Slot::Trans) => Value::Ps,
             Operand::Param(dword) => {
-                let (window, index) = ((dword / 4 / LOCK_CONSTANTS) as u8, dword / 4 % LOCK_CONSTANTS);
+                let window = (dword / 4 / LOCK_CONSTANTS) as u8;
+                let index = dword / 4 % LOCK_CONSTANTS;
                 let lock = Lock { bank: 0, line: 2 * window, lines: 1 + (index / limits::KCACHE_LINE) as u8 };
                 locks[usize::from(window)] = wider(locks[usize::from(window)], Some(lock));
                 Value::Kcache { window, index: index as u8, channel: Channel::ALL[dword as usize % 4] }

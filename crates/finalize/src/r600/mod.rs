@@ -125,7 +125,8 @@ impl Writer<'_> {
 
     fn aim(&mut self, from: usize, to: usize, count: u8) {
         if let Cf::Flow { target, pops, .. } = &mut self.code[from] {
-            (*target, *pops) = (to as u32, count);
+            *target = to as u32;
+            *pops = count;
         }
     }
 
@@ -148,7 +149,8 @@ impl Writer<'_> {
         let Some(Cf::Alu(clause)) = self.code.last_mut() else { unreachable!("an `if` follows its test") };
         let test =
             clause.insts.iter_mut().rfind(|inst| inst.op.is_pred_set()).expect("an `if` follows its test");
-        (test.update_predicate, test.update_exec) = (true, update_exec);
+        test.update_predicate = true;
+        test.update_exec = update_exec;
     }
 
     fn start_if(&mut self) {

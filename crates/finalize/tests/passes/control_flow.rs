@@ -60,10 +60,13 @@ fn gfx1010_never_jumps_by_0x3f() {
 fn walk(kernel: &Kernel, taken: bool, target: Target) -> Vec<Operand> {
     let size = |block: usize, end: usize| kernel.blocks[block].insts.iter().take(end).map(|i| i.inst.size(target)).sum::<u32>();
     let start = |block: usize| (0..block).map(|earlier| size(earlier, usize::MAX)).sum::<u32>();
-    let (mut block, mut at, mut moved) = (0, 0, Vec::new());
+    let mut block = 0;
+    let mut at = 0;
+    let mut moved = Vec::new();
     loop {
         let Some(instruction) = kernel.blocks[block].insts.get(at) else {
-            (block, at) = (block + 1, 0);
+            block = block + 1;
+            at = 0;
             continue;
         };
         at += 1;
@@ -71,7 +74,8 @@ fn walk(kernel: &Kernel, taken: bool, target: Target) -> Vec<Operand> {
             (Opcode::SEndpgm, _) => return moved,
             (opcode, Some(to)) if taken || opcode == Opcode::SBranch => {
                 assert!(start(to).abs_diff(start(block) + size(block, at)) < 128 << 10);
-                (block, at) = (to, 0);
+                block = to;
+                at = 0;
             }
             (Opcode::SMovB32, _) => moved.push(instruction.inst.srcs[0]),
             _ => {}

@@ -59,7 +59,8 @@ impl Builder<'_> {
 
     /// Ends the block by going to the case whose number is `value`, or else to `default`.
     pub fn switch(&mut self, value: Value, cases: &[(i64, Block)], default: Block) {
-        let (mut args, mut succs) = (vec![value], vec![default]);
+        let mut args = vec![value];
+        let mut succs = vec![default];
         for &(number, target) in cases {
             args.push(self.int(self.type_of(value), number));
             succs.push(target);
@@ -74,7 +75,8 @@ impl Builder<'_> {
 
     /// Runs what `body` makes only if `condition` holds.
     pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
-        let (inside, after) = (self.new_block(), self.new_block());
+        let inside = self.new_block();
+        let after = self.new_block();
         self.branch(condition, inside, after);
         self.switch_to(inside);
         body(self);
@@ -118,13 +120,14 @@ impl Builder<'_> {
         first: [Value; N],
         body: impl FnOnce(&mut Self, Value, [Value; N]) -> [Value; N],
     ) -> [Value; N] {
-        let (before, [header, inside, after]) = (self.block, [(); 3].map(|()| self.new_block()));
+        let before = self.block;
+        let [header, inside, after] = [(); 3].map(|()| self.new_block());
         let [zero, one] = [0, 1].map(|number| self.int(self.type_of(count), number));
         self.jump(header);
 
         self.switch_to(header);
-        let (index, carried) =
-            (self.phi(self.type_of(count)), first.map(|value| self.phi(self.type_of(value))));
+        let index = self.phi(self.type_of(count));
+        let carried = first.map(|value| self.phi(self.type_of(value)));
         let goes_on = self.icmp(IntPred::Ult, index, count);
         self.branch(goes_on, inside, after);
 

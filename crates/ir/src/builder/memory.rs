@@ -53,7 +53,8 @@ impl Builder<'_> {
 
     /// Makes `variable` hold `value`, which must be of its type.
     pub fn set(&mut self, variable: Variable, value: Value) {
-        let (held, given) = (variable.ty, self.type_of(value));
+        let held = variable.ty;
+        let given = self.type_of(value);
         self.require(held == given, format_args!("a variable of type `{held}` is set to a `{given}`"));
         self.store(variable.slot, value);
     }
@@ -95,7 +96,8 @@ impl Builder<'_> {
     /// The address of member `index`, which is unsigned, of the array of `element`s at `base`.
     pub fn element(&mut self, base: Value, element: Type, mut index: Value) -> Value {
         let element = self.checked(element);
-        let (pointer, index_bits) = (self.type_of(base), self.type_of(index).bits());
+        let pointer = self.type_of(base);
+        let index_bits = self.type_of(index).bits();
         let offset_type = Type::int(pointer.space().map_or(64, AddrSpace::pointer_bits));
         if index_bits != offset_type.bits() {
             index = self.op(

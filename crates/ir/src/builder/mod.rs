@@ -50,7 +50,8 @@ impl<'a> Builder<'a> {
         let mut func = Function::new(name.to_owned(), params, result);
         let block = func.new_block();
         let types: Vec<_> = func.params.iter().map(|param| param.ty).chain([result]).collect();
-        let (float_flags, phis) = (Flags::empty(), OrderedMap::default());
+        let float_flags = Flags::empty();
+        let phis = OrderedMap::default();
         let mut builder = Self { module, func, block, float_flags, phis, mistake: None };
         types.into_iter().for_each(|ty| _ = builder.checked(ty));
         builder

@@ -64,8 +64,11 @@ impl<'a> BodyText<'a> {
     }
 
     fn instruction(&self, out: &mut Formatter, block: Block, value: Value) -> Result {
-        let (inst, args) = (&self.func[value], self.func.args(value));
-        let (name, flags, ty) = (inst.op.name(), flag_words(inst), TypeText(self.module, inst.ty));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
+        let name = inst.op.name();
+        let flags = flag_words(inst);
+        let ty = TypeText(self.module, inst.ty);
         match (inst.op, args) {
             (Op::ICmp(pred), &[left, right]) => {
                 let pred = spelling::int_pred::spell(pred).unwrap_or_default();
@@ -216,7 +219,8 @@ fn write_attachments(out: &mut Formatter, inst: &Inst) -> Result {
 impl Display for Operand<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let BodyText { module, func, numbers, .. } = self.body;
-        let (inst, members) = (&func[self.value], func.args(self.value));
+        let inst = &func[self.value];
+        let members = func.args(self.value);
         if self.typed {
             write!(out, "{} ", TypeText(module, inst.ty))?;
         }

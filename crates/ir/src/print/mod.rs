@@ -154,11 +154,13 @@ fn pieces(module: &Module, global: &Global, data: &[u8]) -> Vec<(String, String)
         };
         (start < end).then(|| (format!("[{} x i8]", end - start), text))
     };
-    let (mut pieces, mut done) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut done = 0;
     for relocation in &global.relocations {
         pieces.extend(bytes(done, relocation.offset));
         let target = &module.globals[relocation.target];
-        let (ty, name) = (module.pointer_type(target.space), Named('@', &target.name));
+        let ty = module.pointer_type(target.space);
+        let name = Named('@', &target.name);
         pieces.push((ty.to_string(), format!("getelementptr (i8, {ty} {name}, i64 {})", relocation.addend)));
         done = relocation.offset + u64::from(ty.bytes());
     }

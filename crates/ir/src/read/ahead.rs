@@ -52,7 +52,8 @@ impl Reader<'_> {
 
     /// Reads on a copy what it can `claim`, until there is a fault or `allowance` instructions are used up.
     fn read_share(&self, claim: impl Fn() -> Option<usize>, allowance: usize) -> Vec<(usize, Box<Early>)> {
-        let (mut copy, mut results) = (self.clone(), Vec::new());
+        let mut copy = self.clone();
+        let mut results = Vec::new();
         copy.instructions = limits::INSTRUCTIONS - allowance;
         copy.wanted.clear();
         while let Some(place) = claim() {

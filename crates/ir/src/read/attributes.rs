@@ -99,7 +99,8 @@ pub(super) struct Gathered {
 impl<'a> Reader<'a> {
     /// Passes an attribute that is not honoured, unless it has to be refused.
     pub(super) fn harmless_attribute(&mut self) -> Parsed<()> {
-        let (loc, word) = (self.text.loc(), self.text.peek_word());
+        let loc = self.text.loc();
+        let word = self.text.peek_word();
         if self.text.peek() == b'"' {
             let (key, value) = self.quoted_attribute()?;
             return enforce(verdict_on_quoted(key, value), loc, key);

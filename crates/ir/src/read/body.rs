@@ -229,7 +229,8 @@ impl<'a> Body<'a> {
         args.clear();
         args.resize(preds.len(), Value::reserved_value());
         for &(label, value) in incoming {
-            let (name, value) = (self.labels[label].name, self.definition(value).unwrap_or(value));
+            let name = self.labels[label].name;
+            let value = self.definition(value).unwrap_or(value);
             let Ok(position) = preds.binary_search(&self.block_of(label)?) else {
                 return refuse(loc, format!("this phi lists `%{name}`, which does not lead to its block"));
             };
@@ -292,7 +293,8 @@ impl<'a> Reader<'a> {
     }
 
     fn block(&mut self) -> Parsed<()> {
-        let (loc, mut ahead) = (self.text.loc(), self.text);
+        let loc = self.text.loc();
+        let mut ahead = self.text;
         let name = ahead.bare_name().ok().filter(|_| ahead.eat(b':'));
         if name.is_some() {
             self.text = ahead;
@@ -351,7 +353,8 @@ impl<'a> Reader<'a> {
             return refuse(self.body.loc, format!("`%{name}` is defined twice"));
         };
         self.body.forwards[index].definition = Some(value);
-        let (func, loc) = (&self.body.func, self.body.forwards[index].first_use);
+        let func = &self.body.func;
+        let loc = self.body.forwards[index].first_use;
         self.check_type(loc, format_args!("`%{name}`"), func[value].ty, func[earlier].ty)
     }
 }

@@ -48,7 +48,8 @@ impl Reader<'_> {
         args: &[Value],
         is_indexed: bool,
     ) -> Parsed<(SmallVec<[Value; 8]>, Type, u32)> {
-        let (loc, func) = (self.body.loc, &mut self.body.func);
+        let loc = self.body.loc;
+        let func = &mut self.body.func;
         let Some(words) = BufferAccess::words_for(ty.bytes()).filter(|_| ty.bits().is_multiple_of(8)) else {
             return refuse(loc, "a buffer access must move 8, 16, 32, 64, 96 or 128 bits");
         };

@@ -269,10 +269,12 @@ impl Reader<'_> {
 
     /// The arguments, and the alignment that all pointers among them are promised to have.
     fn arguments(&mut self) -> Parsed<(Arguments, u64)> {
-        let (mut args, mut least_align) = (Arguments::new(), u64::MAX);
+        let mut args = Arguments::new();
+        let mut least_align = u64::MAX;
         self.text.expect(b'(')?;
         self.list(b')', |this| {
-            let (ty, mut align) = (this.ty()?, 1);
+            let ty = this.ty()?;
+            let mut align = 1;
             while !this.at_operand() {
                 if this.text.eat_word("align") {
                     align = this.alignment()?;

@@ -109,7 +109,8 @@ impl Reader<'_> {
     }
 
     fn global_address(&mut self, ty: Type) -> Parsed<Value> {
-        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'@')?;
         match self.symbol(name) {
             Some(Symbol::Global(place)) if let Some(address) = self.globals[place].fixed_address => {
                 self.check_type(loc, format_args!("`@{name}`"), Type::ptr(AddrSpace::LOCAL), ty)?;
@@ -200,15 +201,19 @@ impl Reader<'_> {
     }
 
     fn member_type(&mut self, wanted: Type) -> Parsed<()> {
-        let (loc, found) = (self.text.loc(), self.ty()?);
+        let loc = self.text.loc();
+        let found = self.ty()?;
         self.check_type(loc, "this member", found, wanted)
     }
 
     /// Such as `getelementptr (i8, ptr @table, i64 4)`. It becomes instructions.
     fn constant_expression(&mut self, ty: Type) -> Parsed<Value> {
-        let (loc, word) = (self.text.loc(), self.text.peek_word());
-        let (cast, listed) = (spelling::cast::parse(word), spelling::listed::parse(word));
-        let (mut binary, compares) = (spelling::binary::parse(word), matches!(word, b"icmp" | b"fcmp"));
+        let loc = self.text.loc();
+        let word = self.text.peek_word();
+        let cast = spelling::cast::parse(word);
+        let listed = spelling::listed::parse(word);
+        let mut binary = spelling::binary::parse(word);
+        let compares = matches!(word, b"icmp" | b"fcmp");
         if word != b"getelementptr" && !compares && cast.or(binary).or(listed).is_none() {
             return self.text.expected(format_args!("a value of type `{}`", TypeText(&self.module, ty)));
         }
@@ -240,7 +245,8 @@ impl Reader<'_> {
 
     /// An integer that must be a constant, such as a count.
     pub(super) fn constant_number(&mut self, refusal: &str) -> Parsed<u128> {
-        let (loc, value) = (self.text.loc(), self.typed_operand()?);
+        let loc = self.text.loc();
+        let value = self.typed_operand()?;
         let inst = &self.body.func[value];
         match self.body.func.as_const(value) {
             Some(bits) if inst.op == Op::Const && inst.ty.is_int() => Ok(bits),

@@ -234,7 +234,8 @@ impl<'a> Cursor<'a> {
     /// The value and length of the digits that start `distance` bytes ahead. The value saturates.
     #[inline]
     pub fn peek_digits(&self, distance: usize) -> (u64, usize) {
-        let (mut number, mut length) = (0u64, 0);
+        let mut number = 0u64;
+        let mut length = 0;
         while let digit @ b'0'..=b'9' = self.peek_at(distance + length) {
             number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             length += 1;
@@ -292,7 +293,8 @@ impl<'a> Cursor<'a> {
 
     /// Passes the bracket that comes next, and everything up to its partner `close`.
     pub fn skip_group(&mut self, close: u8) -> Parsed<()> {
-        let (start, open) = (self.loc(), self.peek());
+        let start = self.loc();
+        let open = self.peek();
         let mut depth = 0usize;
         loop {
             self.scan_to(|byte| {

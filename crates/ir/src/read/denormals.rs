@@ -99,7 +99,8 @@ impl DenormalModes {
                 "denormal operands can be flushed only together with results, and only to a signed zero",
             ),
         };
-        let (general, f32) = (flushes(self.general)?, flushes(self.f32.or(self.general))?);
+        let general = flushes(self.general)?;
+        let f32 = flushes(self.f32.or(self.general))?;
         attributes.flush_f16_f64 = general;
         attributes.flush_f32 = f32;
         Ok(())

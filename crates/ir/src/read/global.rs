@@ -111,8 +111,12 @@ impl Reader<'_> {
     }
 
     fn global_header(&mut self) -> Parsed<(Global, Type)> {
-        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
-        let (mut space, mut exported, mut defined, mut host_writes) = (AddrSpace::GENERIC, true, true, false);
+        let loc = self.text.loc();
+        let name = self.text.name(b'@')?;
+        let mut space = AddrSpace::GENERIC;
+        let mut exported = true;
+        let mut defined = true;
+        let mut host_writes = false;
         let constant = loop {
             match self.text.peek_word() {
                 b"addrspace" => {
@@ -130,9 +134,12 @@ impl Reader<'_> {
         };
         let ty = if defined { self.ty()? } else { self.any_type()? };
         self.check_storable(loc, ty)?;
-        let (name, size, align) =
-            (module_name(name, self.unit, !exported), self.module.size_of(ty), self.module.align_of(ty));
-        let (aliases, data, relocations) = (Vec::new(), None, Vec::new());
+        let name = module_name(name, self.unit, !exported);
+        let size = self.module.size_of(ty);
+        let align = self.module.align_of(ty);
+        let aliases = Vec::new();
+        let data = None;
+        let relocations = Vec::new();
         Ok((
             Global { name, space, size, align, constant, exported, aliases, defined, data, relocations, loc },
             ty,
@@ -147,7 +154,8 @@ impl Reader<'_> {
             let mut image = Image::default();
             self.fill(&mut image, ty, 0)?;
             let global = &mut self.module.globals[id];
-            (global.data, global.relocations) = (Some(image.bytes), image.relocations);
+            global.data = Some(image.bytes);
+            global.relocations = image.relocations;
         }
         let stated_align = self.global_properties()?.align;
         let global = &mut self.module.globals[id];
@@ -193,7 +201,8 @@ impl Reader<'_> {
                 this.members(ty, |this, member, offset| this.fill(image, member, position + offset))
             })?,
             _ => {
-                let (loc, value) = (self.text.loc(), self.constant(ty)?);
+                let loc = self.text.loc();
+                let value = self.constant(ty)?;
                 let is_list = matches!(self.body.func[value].op, Op::ConstList | Op::BuildVector);
                 let lanes = if is_list { self.body.func.args(value) } else { std::slice::from_ref(&value) };
                 for (&lane, index) in lanes.iter().zip(0..) {
@@ -207,7 +216,8 @@ impl Reader<'_> {
     /// Stores a scalar constant expression, which must come to a number or an address plus one.
     fn place(&self, image: &mut Image, mut value: Value, position: u64, loc: Loc) -> Parsed<()> {
         let func = &self.body.func;
-        let (width, mut addend) = (func[value].ty.bits(), 0i64);
+        let width = func[value].ty.bits();
+        let mut addend = 0i64;
         let address_bits = self.module.pointer_type(AddrSpace::GLOBAL).bits();
         let is_wide = |value: Value| func[value].ty.bits() == address_bits && !func[value].ty.is_vector();
         loop {

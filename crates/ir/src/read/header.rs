@@ -9,14 +9,17 @@ impl<'a> Reader<'a> {
     pub(super) fn function(&mut self, index: usize) -> Parsed<Function> {
         self.enter(self.functions[index].unit);
         let place = &self.functions[index];
-        let (kernel, body_length, bounds) = (place.kernel, place.body_length, place.bounds);
+        let kernel = place.kernel;
+        let body_length = place.body_length;
+        let bounds = place.bounds;
         self.text.seek(place.start);
         self.skip_to_type()?;
         let result = self.any_type()?;
         let loc = self.text.loc();
         self.text.name(b'@')?;
 
-        let (mut params, mut names) = (Vec::new(), Vec::new());
+        let mut params = Vec::new();
+        let mut names = Vec::new();
         self.text.expect(b'(')?;
         self.list(b')', |this| {
             let (param, name) = this.parameter(kernel)?;
@@ -50,8 +53,10 @@ impl<'a> Reader<'a> {
                 "functions with a variable number of arguments are not supported",
             );
         }
-        let (loc, ty) = (self.text.loc(), self.ty()?);
-        let (mut param, mut stated_align) = (Param::new(ty), None);
+        let loc = self.text.loc();
+        let ty = self.ty()?;
+        let mut param = Param::new(ty);
+        let mut stated_align = None;
         while !matches!(self.text.peek(), b'%' | b',' | b')') {
             match self.text.peek_word() {
                 b"align" => {
@@ -61,7 +66,8 @@ impl<'a> Reader<'a> {
                 word @ (b"byval" | b"byref") => {
                     self.text.word();
                     self.text.expect(b'(')?;
-                    (param.pointee, param.copied) = (Some(self.ty()?), word == b"byval");
+                    param.pointee = Some(self.ty()?);
+                    param.copied = word == b"byval";
                     self.text.expect(b')')?;
                 }
                 b"alignstack" if is_kernel => {
@@ -127,7 +133,8 @@ impl<'a> Reader<'a> {
     }
 
     fn workgroup_shape(&mut self) -> Parsed<[u32; 3]> {
-        let (loc, mut sizes) = (self.text.loc(), Vec::new());
+        let loc = self.text.loc();
+        let mut sizes = Vec::new();
         self.metadata_members(|this| {
             this.ty()?;
             this.text.number().map(|size| sizes.push(u32::try_from(size).unwrap_or(u32::MAX)))
@@ -139,7 +146,8 @@ impl<'a> Reader<'a> {
     fn check_opencl_arguments(&mut self) -> Parsed<()> {
         self.metadata_members(|this| {
             this.text.expect(b'!')?;
-            let (loc, name) = (this.text.loc(), this.text.string()?);
+            let loc = this.text.loc();
+            let name = this.text.string()?;
             let is_image = matches!(name, [b'i', b'm', b'a', b'g', b'e', b'1'..=b'3', b'd', .., b't']);
             if is_image || matches!(name, b"sampler_t" | b"queue_t" | b"pipe") {
                 return refuse(

@@ -154,7 +154,8 @@ impl Reader<'_> {
             AddrSpace::LOCAL | AddrSpace::PRIVATE => Some(u32::MAX.into()),
             _ => Some(0),
         };
-        let (old_null, new_null) = (null_of(self.type_of(source))?, null_of(ty)?);
+        let old_null = null_of(self.type_of(source))?;
+        let new_null = null_of(ty)?;
         (self.body.func.as_const(source)? == old_null).then(|| self.body.func.constant(ty, new_null))
     }
 
@@ -180,7 +181,9 @@ impl Reader<'_> {
 
     /// Reads an index into the aggregate `whole`, and returns it with the member's type.
     fn member_index(&mut self, whole: Value) -> Parsed<(u32, Type)> {
-        let (loc, index, ty) = (self.text.loc(), self.text.number()?, self.type_of(whole));
+        let loc = self.text.loc();
+        let index = self.text.number()?;
+        let ty = self.type_of(whole);
         match self.module.member(ty, index) {
             Some((member, _)) => Ok((index as u32, member)),
             None => refuse(loc, format!("`{}` has no member {index}", TypeText(&self.module, ty))),
@@ -219,8 +222,10 @@ impl Reader<'_> {
     }
 
     fn phi(&mut self) -> Parsed<Value> {
-        let (flags, ty) = (self.flags(), self.ty()?);
-        let (first, open) = (self.body.incoming.len(), self.body.open.len());
+        let flags = self.flags();
+        let ty = self.ty()?;
+        let first = self.body.incoming.len();
+        let open = self.body.open.len();
         let mut more = self.text.peek() == b'[';
         while more {
             self.text.expect(b'[')?;
@@ -239,7 +244,8 @@ impl Reader<'_> {
     }
 
     fn label(&mut self) -> Parsed<Label> {
-        let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'%')?;
         Ok(self.body.mention_label(name, loc))
     }
 

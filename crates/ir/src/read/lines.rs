@@ -55,8 +55,9 @@ impl<'a> Lines<'a> {
             let breaks = source.text.iter().enumerate().filter(|&(_, &byte)| byte == b'\n');
             std::iter::once(0).chain(breaks.map(|(offset, _)| offset + 1)).collect()
         };
-        let (line_starts, files, file_nodes) =
-            (sources.iter().map(line_starts).collect(), OrderedMap::default(), Lookup::default());
+        let line_starts = sources.iter().map(line_starts).collect();
+        let files = OrderedMap::default();
+        let file_nodes = Lookup::default();
         Self { sources, prefixes: &[], reader: None, line_starts, files, file_nodes }
     }
 

@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
         if unit != self.unit {
             self.units[self.unit].outline = std::mem::take(&mut self.outline);
             self.outline = std::mem::take(&mut self.units[unit].outline);
-            (self.text, self.unit) = (self.units[unit].text, unit);
+            self.text = self.units[unit].text;
+            self.unit = unit;
         }
     }
 
@@ -72,7 +73,8 @@ impl<'a> Reader<'a> {
         offset: usize,
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        let (here, text) = (self.unit, self.text);
+        let here = self.unit;
+        let text = self.text;
         self.enter(unit);
         self.text.seek(offset);
         let parsed = parse(self);
@@ -162,7 +164,8 @@ impl<'a> Reader<'a> {
             }
             Some(Symbol::Global(place)) if self.unit == 0 && self.globals[place].fixed_address.is_none() => {
                 let id = self.want_global(place)?;
-                let (global, name) = (&mut self.module.globals[id], symbol_name(name));
+                let global = &mut self.module.globals[id];
+                let name = symbol_name(name);
                 if std::mem::replace(&mut global.exported, true) {
                     global.aliases.push(name);
                 } else {

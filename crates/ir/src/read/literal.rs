@@ -109,7 +109,8 @@ pub(crate) fn narrow(double: u64, ty: Type) -> u64 {
     };
     let sign = double >> 63 << (ty.bits() - 1);
     let infinity = (1 << (ty.bits() - 1)) - (1 << fraction_bits);
-    let (exponent, fraction) = ((double >> 52 & 0x7ff) as i64, double & ((1 << 52) - 1));
+    let exponent = (double >> 52 & 0x7ff) as i64;
+    let fraction = double & ((1 << 52) - 1);
     if exponent == 0x7ff && fraction != 0 {
         let payload = fraction >> (52 - fraction_bits);
         return sign | infinity | if payload == 0 { 1 << (fraction_bits - 1) } else { payload };

@@ -27,7 +27,8 @@ impl Reader<'_> {
 
     /// `llvm.amdgcn.inverse.ballot`: each lane's own bit of `mask`.
     pub(super) fn own_bit(&mut self, mask: Value) -> Value {
-        let (ty, everyone) = (self.type_of(mask), self.body.func.int(Type::I32, -1));
+        let ty = self.type_of(mask);
+        let everyone = self.body.func.int(Type::I32, -1);
         let mut lane = self.body.func.int(Type::I32, 0);
         for count in [Intrinsic::MbcntLo, Intrinsic::MbcntHi] {
             lane = self.body.emit(Inst::new(Op::Intrinsic(count), Type::I32), &[everyone, lane]);

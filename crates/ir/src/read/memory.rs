@@ -11,16 +11,20 @@ impl Reader<'_> {
     pub(super) fn element_address(&mut self, flags: Flags) -> Parsed<Value> {
         let mut indexed = self.ty()?;
         self.text.expect(b',')?;
-        let (loc, base) = (self.text.loc(), self.typed_operand()?);
+        let loc = self.text.loc();
+        let base = self.typed_operand()?;
         if self.type_of(base).space().is_none() {
             return refuse(loc, "`getelementptr` needs a pointer here");
         }
         let offset_type = Type::int(self.type_of(base).element_bits());
-        let (mut address, mut constant_offset, mut add_flags) = (base, 0u64, flags);
+        let mut address = base;
+        let mut constant_offset = 0u64;
+        let mut add_flags = flags;
         let mut is_first = true;
         while self.another_operand() {
             self.text.eat_word("inrange");
-            let (loc, mut index) = (self.text.loc(), self.typed_operand()?);
+            let loc = self.text.loc();
+            let mut index = self.typed_operand()?;
             if self.module.wide_bits(self.type_of(index)).is_some() {
                 index = self.arithmetic(Inst::new(Op::Trunc, offset_type), &[index])?;
             }
@@ -124,7 +128,9 @@ impl Reader<'_> {
     pub(super) fn alloca(&mut self) -> Parsed<Value> {
         self.text.eat_word("swifterror");
         let ty = self.ty()?;
-        let (mut count, mut align, mut space) = (1, self.module.align_of(ty), AddrSpace::GENERIC);
+        let mut count = 1;
+        let mut align = self.module.align_of(ty);
+        let mut space = AddrSpace::GENERIC;
         while self.another_operand() {
             if self.text.eat_word("align") {
                 align = self.alignment()?;
@@ -173,7 +179,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn load(&mut self) -> Parsed<Value> {
-        let (atomic, flags) = (self.text.eat_word("atomic"), self.volatility());
+        let atomic = self.text.eat_word("atomic");
+        let flags = self.volatility();
         let ty = self.ty()?;
         let address = self.next_operand()?;
         let access = self.access(ty, atomic)?;
@@ -183,8 +190,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn store(&mut self) -> Parsed<Value> {
-        let (atomic, flags) = (self.text.eat_word("atomic"), self.volatility());
-        let (value, address) = (self.typed_operand()?, self.next_operand()?);
+        let atomic = self.text.eat_word("atomic");
+        let flags = self.volatility();
+        let value = self.typed_operand()?;
+        let address = self.next_operand()?;
         let access = self.access(self.type_of(value), atomic)?;
         let value = self.converted(Op::PtrToInt, value, self.module.stored_type(self.type_of(value)));
         let inst = Inst::new(Op::Store, Type::VOID).with_flags(flags).with_imm(access.to_imm());
@@ -256,7 +265,8 @@ impl Reader<'_> {
             return Ok(Scope::System);
         }
         self.text.expect(b'(')?;
-        let (loc, name) = (self.text.loc(), self.text.string()?);
+        let loc = self.text.loc();
+        let name = self.text.string()?;
         self.text.expect(b')')?;
         spelling::scope::parse(name)
             .map_or_else(|| refuse(loc, format!("unknown scope `{}`", shown(name))), Ok)

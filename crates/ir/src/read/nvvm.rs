@@ -199,7 +199,8 @@ impl LaunchBounds {
         let most = self.most.map(|shape| shape.into_iter().fold(1, u32::saturating_mul));
         attributes.max_workgroup_size = most.or(attributes.max_workgroup_size);
         attributes.required_workgroup = self.required.or(attributes.required_workgroup);
-        (attributes.min_workgroups, attributes.max_registers) = (self.workgroups, self.registers);
+        attributes.min_workgroups = self.workgroups;
+        attributes.max_registers = self.registers;
     }
 }
 
@@ -216,7 +217,8 @@ impl Reader<'_> {
 
     /// `!{ptr @function, !"key", i32 1, ...}`
     fn annotation(&mut self) -> Parsed<()> {
-        let (mut function, mut key) = (None::<usize>, &b""[..]);
+        let mut function = None::<usize>;
+        let mut key = &b""[..];
         self.metadata_members(|this| {
             if this.text.rest().starts_with(b"!\"") {
                 this.text.advance(1);
@@ -226,7 +228,8 @@ impl Reader<'_> {
                     return refuse(loc, format!("the annotation `{}` is not supported", shown(key)));
                 }
             } else if let Some(id) = function.filter(|_| this.text.eat_word("i32")) {
-                let (loc, number) = (this.text.loc(), u32::try_from(this.text.number()?).unwrap_or(u32::MAX));
+                let loc = this.text.loc();
+                let number = u32::try_from(this.text.number()?).unwrap_or(u32::MAX);
                 if key.starts_with(b"cluster_dim") {
                     return refuse(loc, "clusters of workgroups are not supported");
                 }

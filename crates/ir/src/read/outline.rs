@@ -169,7 +169,8 @@ impl<'a> Reader<'a> {
     }
 
     fn outline_function(&mut self) -> Parsed<()> {
-        let (start, first) = (self.text.offset(), self.text.loc());
+        let start = self.text.offset();
+        let first = self.text.loc();
         let defined = self.text.word() == b"define";
         let linkage = if defined { Linkage::named(self.text.peek_word()) } else { Linkage::Declared };
         let mut kernel = false;
@@ -193,7 +194,8 @@ impl<'a> Reader<'a> {
                 None => self.text.skip_item()?,
             }
         }
-        let (loc, name) = (self.text.loc(), self.text.name(b'@')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'@')?;
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
@@ -205,7 +207,8 @@ impl<'a> Reader<'a> {
         if is_reserved(name) {
             return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
         }
-        let (kernel, bounds) = (kernel && defined, LaunchBounds::default());
+        let kernel = kernel && defined;
+        let bounds = LaunchBounds::default();
         self.functions.push(FunctionPlace {
             unit: self.unit,
             name,
@@ -262,7 +265,8 @@ impl<'a> Reader<'a> {
     }
 
     fn outline_global(&mut self) -> Parsed<()> {
-        let (start, loc) = (self.text.offset(), self.text.loc());
+        let start = self.text.offset();
+        let loc = self.text.loc();
         let name = self.text.name(b'@')?;
         self.text.expect(b'=')?;
         let export = Export { loc, name, linkage: Linkage::named(self.text.peek_word()) };
@@ -335,7 +339,8 @@ impl<'a> Reader<'a> {
     }
 
     fn outline_type(&mut self) -> Parsed<()> {
-        let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'%')?;
         self.text.expect(b'=')?;
         self.text.expect_word("type")?;
         if self.outline.types.insert(name, NamedType::Unread(self.text.offset())).is_some() {
@@ -367,7 +372,8 @@ impl<'a> Reader<'a> {
         let mut total_bytes = 0;
         let mut format = |this: &mut Self| {
             this.text.expect(b'!')?;
-            let (loc, bytes) = (this.text.loc(), unescape(this.text.string()?));
+            let loc = this.text.loc();
+            let bytes = unescape(this.text.string()?);
             total_bytes += bytes.len();
             if total_bytes > limits::NAME_BYTES {
                 return refuse(
@@ -393,7 +399,8 @@ impl<'a> Reader<'a> {
         if self.text.peek_at(1) == b'{' {
             return members(self);
         }
-        let (loc, name) = (self.text.loc(), self.text.name(b'!')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'!')?;
         match self.outline.metadata.get(&name) {
             Some(&offset) => self.elsewhere(offset, members),
             None => refuse(loc, format!("the metadata `!{name}` is not defined")),

@@ -29,7 +29,8 @@ impl Reader<'_> {
         self.text.word();
         let is_triple = self.text.word() == b"triple";
         self.text.expect(b'=')?;
-        let (loc, value) = (self.text.loc(), self.text.string()?);
+        let loc = self.text.loc();
+        let value = self.text.string()?;
         match value {
             [] => {}
             _ if is_triple => self.take_triple(loc, value)?,
@@ -72,7 +73,8 @@ impl Reader<'_> {
         };
         let usual = DataLayout::of(self.module.dialect);
         for space in [AddrSpace::GENERIC, AddrSpace::GLOBAL] {
-            let (stated, needed) = (layout.pointer_bits(space), usual.pointer_bits(space));
+            let stated = layout.pointer_bits(space);
+            let needed = usual.pointer_bits(space);
             if stated != needed {
                 return refuse(
                     loc,
@@ -153,7 +155,8 @@ impl Reader<'_> {
         let Some(&flags) = self.outline.metadata.get(&Name::Text(b"llvm.module.flags")) else {
             return Ok(None);
         };
-        let (mut follows_key, mut version) = (false, None);
+        let mut follows_key = false;
+        let mut version = None;
         let mut field = |this: &mut Self| {
             if follows_key && this.text.eat_word("i32") {
                 version = Some(this.text.number()?);

@@ -132,7 +132,8 @@ impl Reader<'_> {
     /// `addrspace(N)`, or nothing for the generic space.
     #[inline]
     pub(super) fn address_space(&mut self) -> Parsed<AddrSpace> {
-        let (loc, number) = (self.text.loc(), self.address_space_number()?);
+        let loc = self.text.loc();
+        let number = self.address_space_number()?;
         self.supported_space(loc, number)
     }
 
@@ -143,7 +144,8 @@ impl Reader<'_> {
         }
         self.text.expect(b'(')?;
         let number = if self.text.peek() == b'"' {
-            let (loc, name) = (self.text.loc(), self.text.string()?);
+            let loc = self.text.loc();
+            let name = self.text.string()?;
             let unknown = || refuse(loc, format!("no address space is called \"{}\"", shown(name)));
             self.named_address_space(name).map_or_else(unknown, Ok)?
         } else {
@@ -164,7 +166,8 @@ impl Reader<'_> {
     }
 
     fn compound_type(&mut self) -> Parsed<Type> {
-        let (loc, start) = (self.text.loc(), self.text);
+        let loc = self.text.loc();
+        let start = self.text;
         if start.peek() == b'<' && start.peek_at(1).is_ascii_digit() {
             return self.vector_type();
         }
@@ -247,7 +250,8 @@ impl Reader<'_> {
     }
 
     fn named_type(&mut self) -> Parsed<Type> {
-        let (loc, name) = (self.text.loc(), self.text.name(b'%')?);
+        let loc = self.text.loc();
+        let name = self.text.name(b'%')?;
         match self.outline.types.get(&name) {
             // Every use counts as the first did, so that the order of reading cannot decide what is refused.
             Some(&NamedType::Read(ty, levels)) => self.reach(self.depth + levels).map(|()| ty),

@@ -104,7 +104,8 @@ fn check_header(module: &Module, func: &Function) -> Verdict {
 /// The successors and the predecessors must describe the same edges, out of reachable blocks at least.
 fn check_edges(func: &Function) -> Verdict {
     let loc_of = |block: Block| func.blocks[block].insts.last().map_or(func.loc, |&last| func[last].loc);
-    let (mut forward, mut backward) = (Vec::new(), Vec::new());
+    let mut forward = Vec::new();
+    let mut backward = Vec::new();
     let mut reached = vec![false; func.blocks.len()];
     reached[Block::ENTRY.index()] = true;
     let mut work = vec![Block::ENTRY];
@@ -167,7 +168,8 @@ impl Verifier<'_> {
     }
 
     fn check_block(&self, block: Block) -> Verdict {
-        let (func, data) = (self.func, &self.func.blocks[block]);
+        let func = self.func;
+        let data = &self.func.blocks[block];
         let Some(&last) = data.insts.last().filter(|&&last| func[last].op.is_terminator()) else {
             return refuse(func.loc, format!("block {block} does not end in a terminator"));
         };
@@ -224,12 +226,14 @@ impl Verifier<'_> {
             }
             _ => "an operand".to_owned(),
         };
-        let (name, source) = (user.op.name(), self.func[arg].op.name());
+        let name = user.op.name();
+        let source = self.func[arg].op.name();
         refuse(user.loc, format!("the `{source}` that defines {which} of this `{name}` does not dominate it"))
     }
 
     fn check_terminator(&self, value: Value, succs: usize) -> Verdict {
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         let wanted = match inst.op {
             Op::Jump => 1,
             Op::Branch => 2,

@@ -24,7 +24,8 @@ fn same_shape(first: Type, second: Type) -> bool {
 impl Verifier<'_> {
     #[inline]
     pub(super) fn check_types(&self, value: Value) -> Verdict {
-        let (func, inst) = (self.func, &self.func[value]);
+        let func = self.func;
+        let inst = &self.func[value];
         let (mut few, many);
         let types: &[Type] = if let args @ ([] | [_] | [_, _] | [_, _, _]) = func.args(value) {
             few = [Type::VOID; 3];
@@ -176,7 +177,9 @@ impl Verifier<'_> {
     /// What a well-typed instruction may still get wrong.
     #[inline]
     fn check_details(&self, value: Value) -> Verdict {
-        let (func, inst, args) = (self.func, &self.func[value], self.func.args(value));
+        let func = self.func;
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         let is_constant = |arg: Value| func[arg].op == Op::Const;
         let problem = match inst.op {
             Op::Alloca if func.as_const(args[0]).is_none_or(|size| size > limits::SLOT_BYTES.into()) => {
@@ -224,7 +227,8 @@ impl Verifier<'_> {
 }
 
 fn converts(op: Op, from: Type, to: Type) -> bool {
-    let (narrows, widens) = (from.bits() > to.bits(), from.bits() < to.bits());
+    let narrows = from.bits() > to.bits();
+    let widens = from.bits() < to.bits();
     let kinds_fit = match op {
         Op::Bitcast => return from.bits() == to.bits() && to.bits() != 0 && from.space() == to.space(),
         Op::Trunc => from.is_int() && to.is_int() && narrows,

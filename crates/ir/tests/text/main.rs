@@ -50,7 +50,8 @@ fn the_way_a_file_is_saved_does_not_matter() {
 fn a_global_becomes_bytes_and_relocations() {
     let module = read(CLANG).unwrap();
     let global = |name: &str| module.globals.iter().find(|(_, global)| global.name == name).unwrap();
-    let ((table_id, table), (_, pointers)) = (global("table"), global("two pointers"));
+    let (table_id, table) = global("table");
+    let (_, pointers) = global("two pointers");
     assert_eq!((table.size, table.align), (76, 8));
     assert_eq!(table.data.as_deref(), Some(&[0xfe, 0xff, 0, 0, 0, 0x3c, 0, 0x3c, b'"', b';'][..]));
     assert_eq!(global("bits").1.data.as_deref(), Some(&[0xd1, 0x09][..]));
@@ -65,8 +66,9 @@ fn damaged_text_never_panics() {
     let mut accepted = 0;
     for text in [CLANG, LOOSE].map(str::as_bytes) {
         for at in (0..text.len() - 40).step_by(2) {
-            let (head, tail, elsewhere) =
-                (&text[..at], &text[at..], &text[at * 31 % (text.len() - 9)..][..9]);
+            let head = &text[..at];
+            let tail = &text[at..];
+            let elsewhere = &text[at * 31 % (text.len() - 9)..][..9];
             for damaged in [[head, &[], &[]], [head, &[], &tail[1 + at % 13..]], [head, elsewhere, tail]] {
                 let damaged = damaged.concat();
                 match read(&damaged) {

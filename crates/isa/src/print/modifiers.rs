@@ -142,7 +142,8 @@ impl Assembly<'_> {
 
     fn dpp(&self, f: &mut Formatter) -> fmt::Result {
         let dpp = self.inst.mods.dpp;
-        let (control, amount) = (dpp.control, dpp.control & 15);
+        let control = dpp.control;
+        let amount = dpp.control & 15;
         if dpp.eight_lanes {
             list(f, "dpp8", (0..8).map(|lane| control >> (3 * lane) & 7))?;
             return number(f, "fi", dpp.fetch_inactive);
@@ -199,7 +200,8 @@ impl Assembly<'_> {
     }
 
     fn hint_and_scope(&self, f: &mut Formatter, cache: Cache) -> fmt::Result {
-        let (hint, scope) = (usize::from((cache & Cache::TH).bits()), usize::from(cache.bits() >> 3 & 3));
+        let hint = usize::from((cache & Cache::TH).bits());
+        let scope = usize::from(cache.bits() >> 3 & 3);
         let (kind, hints) = if self.info.is(Flags::ATOMIC) {
             ("ATOMIC", ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "RESERVED", "CASCADE_NT", "RESERVED"])
         } else if self.info.is(Flags::STORE) {

@@ -28,7 +28,8 @@ type Unit = [u8; UNIT];
 pub fn decode(bytes: &[u8], chip: &Chip) -> Result<Vec<Cf>, DecodeError> {
     let units = bytes.as_chunks().0;
     let mut reader = Reader { units, chip, at: 0, first_clause: units.len(), unclaimed: units.len() };
-    let (mut code, mut furthest_target) = (Vec::new(), 0);
+    let mut code = Vec::new();
+    let mut furthest_target = 0;
     loop {
         let inst = reader.control().map_err(|what| DecodeError { at: reader.at, what })?;
         if let Cf::Flow { target, .. } = inst {
@@ -107,7 +108,8 @@ impl<'a> Reader<'a> {
     }
 
     fn clause(&mut self, start: u32, count: u32) -> Outcome<&'a [Unit]> {
-        let (start, count) = (start as usize, count as usize);
+        let start = start as usize;
+        let count = count as usize;
         if start <= self.at {
             return Err(format!("has its clause at address {start}, inside the control-flow program"));
         }
@@ -118,15 +120,17 @@ impl<'a> Reader<'a> {
     }
 
     fn fetch_clause(&mut self, control: &Words) -> Outcome<Vec<Fetch>> {
-        let (start, count) = (cf::ADDRESS.get(control), cf::COUNT.get(control) + 1);
+        let start = cf::ADDRESS.get(control);
+        let count = cf::COUNT.get(control) + 1;
         if count as usize > limits::FETCH_CLAUSE {
             return Err(format!("has {count} fetches, but a clause holds {}", limits::FETCH_CLAUSE));
-        } else if start % 2 != 0 {
+        } else if !start.is_multiple_of(2) {
             return Err("has a fetch clause that is not aligned to 16 bytes".into());
         }
         let units = self.clause(start, 2 * count)?;
         let one = |&[low, high]: &[Unit; 2]| {
-            let ([first, second, _], [third, padding, _]) = (words(low), words(high));
+            let [first, second, _] = words(low);
+            let [third, padding, _] = words(high);
             let words = [first, second, third];
             decode_fetch(&words, self.chip).filter(|_| padding == 0).ok_or_else(|| unknown("a fetch", &words))
         };
@@ -183,7 +187,8 @@ fn decode_alu(words: &Words, literals: &mut Literals, chip: &Chip) -> Outcome<Al
     let predicate = predicate.filter(|_| is_plain).ok_or_else(|| unknown("an ALU setting", words))?.0;
 
     let mut inst = Alu::new(op, Gpr::new(0, channel(alu::DST_CHANNEL, words)), &[]);
-    (inst.predicate, inst.last) = (predicate, alu::LAST.is_set(words));
+    inst.predicate = predicate;
+    inst.last = alu::LAST.is_set(words);
     inst.swizzle = alu::SWIZZLE.get(words) as u8;
     for n in 0..op.info().sources {
         inst.sources[n] = Source {
@@ -196,7 +201,8 @@ fn decode_alu(words: &Words, literals: &mut Literals, chip: &Chip) -> Outcome<Al
         inst.lds_offset = alu::LDS_OFFSET.iter().rev().fold(0, |high, bit| high << 1 | bit.get(words) as u8);
         return Ok(inst);
     }
-    (inst.dst.index, inst.dst.relative) = (alu::DST.get(words) as u8, alu::DST_RELATIVE.is_set(words));
+    inst.dst.index = alu::DST.get(words) as u8;
+    inst.dst.relative = alu::DST_RELATIVE.is_set(words);
     inst.clamp = alu::CLAMP.is_set(words);
     if is_op2 {
         inst.write = alu::WRITE.is_set(words);
@@ -207,12 +213,14 @@ fn decode_alu(words: &Words, literals: &mut Literals, chip: &Chip) -> Outcome<Al
 }
 
 fn decode_source(words: &Words, n: usize, literals: &mut Literals) -> Outcome<Value> {
-    let (channel, relative) = (channel(alu::CHANNEL[n], words), alu::RELATIVE[n].is_set(words));
+    let channel = channel(alu::CHANNEL[n], words);
+    let relative = alu::RELATIVE[n].is_set(words);
     Ok(match alu::SELECT[n].get(words) {
         index @ ..select::KCACHE => Value::Gpr(Gpr { index: index as u8, channel, relative }),
         _ if relative => return Err(unknown("a relative source", words)),
         number @ select::KCACHE..select::KCACHE_END => {
-            let (window, index) = ((number - select::KCACHE) / select::WINDOW, number % select::WINDOW);
+            let window = (number - select::KCACHE) / select::WINDOW;
+            let index = number % select::WINDOW;
             Value::Kcache { window: window as u8, index: index as u8, channel }
         }
         number @ select::INLINE..select::LITERAL => {

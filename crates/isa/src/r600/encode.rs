@@ -171,7 +171,8 @@ impl Literals {
 }
 
 fn alu_words(inst: &Alu, literals: &mut Literals) -> Outcome<Words> {
-    let (info, mut bits) = (inst.op.info(), Bits::default());
+    let info = inst.op.info();
+    let mut bits = Bits::default();
     for (n, source) in inst.reads().iter().enumerate() {
         let (select, channel) = source_number(source.value, literals)?;
         bits.set(alu::SELECT[n], select).set(alu::CHANNEL[n], channel).set(alu::NEG[n], source.neg);

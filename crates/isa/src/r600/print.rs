@@ -48,7 +48,8 @@ impl Display for Value {
 
 impl Display for Source {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let (sign, bar) = (if self.neg { "-" } else { "" }, if self.abs { "|" } else { "" });
+        let sign = if self.neg { "-" } else { "" };
+        let bar = if self.abs { "|" } else { "" };
         write!(f, "{sign}{bar}{}{bar}", self.value)
     }
 }
@@ -146,7 +147,8 @@ impl Kernel {
     /// The kernel's name, resources and code, with each clause under the instruction that runs it.
     pub fn listing(&self, chip: &Chip) -> impl Display {
         fmt::from_fn(move |f| {
-            let (gprs, stack) = (self.resources.gprs, self.resources.stack_entries);
+            let gprs = self.resources.gprs;
+            let stack = self.resources.stack_entries;
             let lds = 4 * u64::from(self.resources.lds_dwords);
             writeln!(f, "{}:", self.name.escape_debug())?;
             writeln!(f, "  ; GPRs: {gprs}, stack entries: {stack}, bytes of LDS: {lds}")?;

@@ -22,7 +22,8 @@ pub struct Address {
 
 /// Splits `offset` into what an instruction can hold, and a round rest that its neighbours will share.
 fn split_offset(offset: i64, range: &RangeInclusive<i32>) -> (i32, i64) {
-    let (least, span) = (i64::from(*range.start()), i64::from(*range.end()) - i64::from(*range.start()) + 1);
+    let least = i64::from(*range.start());
+    let span = i64::from(*range.end()) - i64::from(*range.start()) + 1;
     let near = offset.wrapping_sub(least).rem_euclid(span) + least;
     (near as i32, offset.wrapping_sub(near))
 }
@@ -58,7 +59,8 @@ impl Selector<'_> {
     /// The address `extra` bytes after `pointer`, for the instruction `opcode`.
     pub(super) fn address(&mut self, opcode: Opcode, pointer: Value, extra: u32) -> Address {
         let (root, offset) = self.constant_sum(pointer).unwrap_or((pointer, 0));
-        let (offset, range) = (offset.wrapping_add(extra.into()), self.target.offsets(opcode));
+        let offset = offset.wrapping_add(extra.into());
+        let range = self.target.offsets(opcode);
         let upwards = 0..=*range.end();
         match self.func[pointer].ty.space() {
             _ if opcode.info().unit == wavelift_isa::Unit::Smem => {
@@ -113,7 +115,8 @@ impl Selector<'_> {
         let (offset, rest) = split_offset(offset, range);
         let (base, index) = match self.base_and_index(root) {
             Some((base, index)) => {
-                let (fact, word) = (self.fact(index), Val::from(self.word(index)));
+                let fact = self.fact(index);
+                let word = Val::from(self.word(index));
                 let fits = |bound: i64| bound.checked_add(rest).is_some_and(|sum| u32::try_from(sum).is_ok());
                 if fits(fact.min) && fits(fact.max) {
                     (base, self.displaced(word, rest))
@@ -176,7 +179,8 @@ impl Selector<'_> {
     /// An `addrspacecast`. Null is all ones in the 32-bit spaces, since their address 0 is in use.
     pub(super) fn cast_space(&mut self, source: Value, to: AddrSpace) -> Val {
         use wavelift_ir::IntPred::Ne;
-        let (val, from) = (self.val(source), self.func[source].ty.space().unwrap_or(to));
+        let val = self.val(source);
+        let from = self.func[source].ty.space().unwrap_or(to);
         let (cast, old_null, new_null) = match (from.pointer_bits(), to.pointer_bits()) {
             (32, 64) if to == AddrSpace::GENERIC => {
                 (Val::pair(val, self.aperture(from)), u32::MAX.into(), Val::constant(0, 2))

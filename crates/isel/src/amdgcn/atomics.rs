@@ -96,9 +96,11 @@ impl Selector<'_> {
     /// Does `atomic` with `data` in the running lanes but those of `idle`, a mask that may be absent. It
     /// asks for the old value only if something uses it.
     pub(super) fn atomic_without(&mut self, idle: Val, atomic: Value, data: &[Word]) -> Val {
-        let (inst, pointer) = (self.func[atomic], self.func.arg(atomic, 0));
+        let inst = self.func[atomic];
+        let pointer = self.func.arg(atomic, 0);
         let op = if let Op::AtomicRmw(op) = inst.op { Some(op) } else { None };
-        let (space, words) = (self.space_of(pointer), inst.ty.bits() as usize / 32);
+        let space = self.space_of(pointer);
+        let words = inst.ty.bits() as usize / 32;
         let old = self.fresh(Bank::Vector, words);
         let Some([global, flat, local, local_returning]) =
             opcodes(op, words == 2).filter(|_| space != AddrSpace::PRIVATE)

@@ -53,8 +53,11 @@ impl Selector<'_> {
             self.before_plain_store(cache);
         }
         let inst = self.emit(opcode, &[&result], &[&address, &data, &descriptor, &scalar_offset]);
-        (inst.mods.idxen, inst.mods.offen) = (access.index.is_some(), variable.is_some());
-        (inst.mods.offset, inst.mods.cache, inst.order) = (constant, cache, order);
+        inst.mods.idxen = access.index.is_some();
+        inst.mods.offen = variable.is_some();
+        inst.mods.offset = constant;
+        inst.mods.cache = cache;
+        inst.order = order;
         inst.note = if is_volatile { Note::Volatile } else { Note::None };
         if result.is_empty() { Val::NONE } else { Val::from_fn(result.len().min(2), |index| result[index]) }
     }
@@ -80,7 +83,8 @@ impl Selector<'_> {
 
     /// gfx12 has room for a register only, where the others also take an inline constant.
     fn scalar_buffer_offset(&mut self, offset: Value) -> Val {
-        let (val, takes_constant) = (self.val(offset), self.target.generation() < Generation::Gfx12);
+        let val = self.val(offset);
+        let takes_constant = self.target.generation() < Generation::Gfx12;
         match val.as_const() {
             Some(bits) if takes_constant && is_inline(bits, OperandType::B32, self.target) => val,
             Some(0) => Word::Fixed(Reg::NULL).into(),

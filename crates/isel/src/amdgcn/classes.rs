@@ -38,10 +38,13 @@ impl MemoryClasses {
             first_write: [NEVER; MOST_CLASSES],
             first_synchronisation: NEVER,
         };
-        let (mut found, mut roots) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut roots = Vec::new();
         // Which kinds of memory have an access that could be to anything in them.
-        let (mut is_opaque, mut has_generic) = ([false; SHARED_CLASSES], false);
-        let (mut now, mut loop_start) = (0, 0);
+        let mut is_opaque = [false; SHARED_CLASSES];
+        let mut has_generic = false;
+        let mut now = 0;
+        let mut loop_start = 0;
         for &block in &cfg.order {
             if cfg.depth(block) == 1 && cfg.loop_headed_by(block).is_some() {
                 loop_start = now;
@@ -50,7 +53,8 @@ impl MemoryClasses {
                 func.blocks[block].insts.iter().filter(|&&value| func[value].op.effect() >= Effect::Reads)
             {
                 now += 1;
-                let (inst, since) = (&func[value], if cfg.depth(block) > 0 { loop_start } else { now });
+                let inst = &func[value];
+                let since = if cfg.depth(block) > 0 { loop_start } else { now };
                 if BufferAccess::of(func, value).is_some() {
                     is_opaque[0] = true;
                     found.push((value, AddrSpace::GLOBAL, 0, now, since));
@@ -119,7 +123,8 @@ impl MemoryClasses {
     }
 
     pub fn order(&self, func: &Function, access: Value) -> Order {
-        let (inst, class) = (&func[access], self.accesses[access].0);
+        let inst = &func[access];
+        let class = self.accesses[access].0;
         let ordering = inst.access().ordering;
         match inst.effect() {
             _ if inst.flags.contains(Flags::VOLATILE) || ordering.acquires() || ordering.releases() => {

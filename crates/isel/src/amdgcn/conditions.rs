@@ -123,7 +123,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Val {
-        let (yes, no) = (self.val(if_true), self.val(if_false));
+        let yes = self.val(if_true);
+        let no = self.val(if_false);
         if self.func[if_true].ty != Type::I1 {
             return self.choose(condition, yes, no);
         }

@@ -42,7 +42,8 @@ impl Selector<'_> {
 
     /// Connects the phis of `block`. An input in the wrong bank is copied at the end of its predecessor.
     pub(super) fn connect_phis(&mut self, block: Block) {
-        let (func, own) = (self.func, self.machine_block(block));
+        let func = self.func;
+        let own = self.machine_block(block);
         for &phi in func.phis(block) {
             self.loc = func[phi].loc;
             let val = self.val(phi);

@@ -57,7 +57,8 @@ impl Selector<'_> {
     /// `value` as a source, with negations and magnitudes turned into modifiers.
     #[inline]
     pub(super) fn float_src(&self, mut value: Value) -> Src {
-        let (mut neg, mut abs) = (false, false);
+        let mut neg = false;
+        let mut abs = false;
         loop {
             match self.func[value].op {
                 Op::FNeg => neg ^= !abs,
@@ -85,7 +86,8 @@ impl Selector<'_> {
 
     /// Selects `value` if it is floating-point arithmetic.
     pub(super) fn float(&mut self, value: Value, args: &[Value]) -> Option<Val> {
-        let (op, ty) = (self.func[value].op, self.func[value].ty);
+        let op = self.func[value].op;
+        let ty = self.func[value].ty;
         if let Some(arithmetic) = self.arithmetic(value) {
             return Some(self.compute(value, &arithmetic));
         }
@@ -97,7 +99,8 @@ impl Selector<'_> {
                 self.map_top_word(self.val(args[0]), |this, top| this.int32(op, top, Word::Const(mask)))
             }
             Op::CopySign => {
-                let (magnitude, sign) = ((1_u32 << ((ty.bits() - 1) % 32)) - 1, *self.val(args[1]).last()?);
+                let magnitude = (1_u32 << ((ty.bits() - 1) % 32)) - 1;
+                let sign = *self.val(args[1]).last()?;
                 self.map_top_word(self.val(args[0]), |this, top| {
                     this.valu(VBfiB32, srcs![magnitude, top, sign]).low()
                 })
@@ -197,11 +200,13 @@ impl Selector<'_> {
             [VDivScaleF32, VRcpF32, VDivFmasF32, VDivFixupF32]
         };
         // The first source must be the very same register as one of the others.
-        let (dividend, divisor) = (self.in_vector(dividend), self.in_vector(divisor));
+        let dividend = self.in_vector(dividend);
+        let divisor = self.in_vector(divisor);
         let denominator = Src::from(self.valu(scale, srcs![divisor, divisor, dividend]));
         let [numerator, rescale] =
             self.valu_with(scale, &mut srcs![dividend, divisor, dividend], Modifiers::default());
-        let (fma, minus_denominator) = (for_type(FMA, ty), denominator.negated());
+        let fma = for_type(FMA, ty);
+        let minus_denominator = denominator.negated();
 
         let mut reciprocal = self.valu(rcp, [denominator]);
         for _ in 0..1 + u32::from(double) {
@@ -220,7 +225,8 @@ impl Selector<'_> {
 
     /// Selects `value` if it is a conversion to or from floating point. The hardware's always saturate.
     pub(super) fn convert(&mut self, value: Value, source: Value) -> Option<Val> {
-        let (to, from) = (self.func[value].ty, self.func[source].ty);
+        let to = self.func[value].ty;
+        let from = self.func[source].ty;
         if let Some(arithmetic) = self.rounded_to_half(value) {
             return Some(self.mixed(VFmaMixloF16, &arithmetic).into());
         }

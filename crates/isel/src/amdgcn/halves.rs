@@ -154,7 +154,8 @@ impl Selector<'_> {
 
     fn compute_both(&mut self, low: Value, high: Value, depth: u32) -> Option<Word> {
         let ([first, second], _) = self.twins(low, high, depth)?;
-        let (mut mods, mut sources) = (Modifiers::default(), SmallVec::<[Src; 3]>::new());
+        let mut mods = Modifiers::default();
+        let mut sources = SmallVec::<[Src; 3]>::new();
         for (index, (&low, &high)) in first.operands.iter().zip(&second.operands).enumerate() {
             let [low, high] = self.in_one_word(low, high, depth - 1);
             mods.op_sel |= u8::from(low.high) << index;
@@ -167,7 +168,8 @@ impl Selector<'_> {
 
     /// Two operands as halves of the same word.
     fn in_one_word(&mut self, low: Signed, high: Signed, depth: u32) -> [Src; 2] {
-        let (a, b) = (self.signed_src(low), self.signed_src(high));
+        let a = self.signed_src(low);
+        let b = self.signed_src(high);
         let (word, negations) = match self.compute_both(low.value, high.value, depth) {
             Some(word) => (word, [low.negated, high.negated]),
             None if a.val == b.val => return [a, b],

@@ -94,7 +94,8 @@ impl Selector<'_> {
     /// A two-operand operation of the IR, with whichever neighbours one instruction can do as well.
     pub(super) fn binary32(&mut self, value: Value, first: Value, second: Value) -> Word {
         let op = if self.func[value].op == Op::PtrAdd { Op::Add } else { self.func[value].op };
-        let (a, b) = (self.word(first), self.word(second));
+        let a = self.word(first);
+        let b = self.word(second);
         if let Some(field) = self.bit_field(op, first, b) {
             self.mark_as_fused(value);
             return field;
@@ -134,7 +135,8 @@ impl Selector<'_> {
 
     /// The full-rate multiply and multiply-add, if both factors fit 24 bits.
     fn narrow_multiply(&self, first: Value, second: Value) -> Option<(Opcode, Opcode)> {
-        let (first, second) = (self.fact(first), self.fact(second));
+        let first = self.fact(first);
+        let second = self.fact(second);
         if first.fits_unsigned(24) && second.fits_unsigned(24) {
             Some((VMulU32U24, VMadU32U24))
         } else {

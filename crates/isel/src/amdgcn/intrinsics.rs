@@ -140,7 +140,8 @@ impl Selector<'_> {
             // Barrier -1 is that of the whole workgroup.
             self.emit(SBarrierSignal, &[], &[&[Word::Const(u32::MAX)]]).order = Order::Fence;
             let wait = self.emit(SBarrierWait, &[], &[]);
-            (wait.mods.imm, wait.order) = (u16::MAX, Order::Fence);
+            wait.mods.imm = u16::MAX;
+            wait.order = Order::Fence;
         }
         Val::NONE
     }
@@ -190,7 +191,8 @@ impl Selector<'_> {
             self.last().mods.op_sel = (byte >> 1 | (byte & 1) << 1) as u8;
         } else if byte != 0 {
             let inst = self.last();
-            (inst.encoding, inst.mods.sdwa.src[0]) = (Some(Encoding::Sdwa), select);
+            inst.encoding = Some(Encoding::Sdwa);
+            inst.mods.sdwa.src[0] = select;
         }
         Some(result)
     }
@@ -236,7 +238,8 @@ impl Selector<'_> {
     }
 
     fn through_lds(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Val {
-        let (first, result) = (self.in_vector(self.val(args[0])), self.fresh(Bank::Vector, 1));
+        let first = self.in_vector(self.val(args[0]));
+        let result = self.fresh(Bank::Vector, 1);
         if intrinsic == DsSwizzle {
             self.emit(DsSwizzleB32, &[&result], &[&first]).mods.offset =
                 (self.immediate(args[1]) & 0xffff) as i32;
@@ -280,7 +283,8 @@ impl Selector<'_> {
 
     /// An instruction that leaves `old` in the lanes that it does not write.
     fn emit_tied<const N: usize>(&mut self, opcode: Opcode, old: Word, srcs: [Val; N]) -> Val {
-        let (old, result) = (self.copy(Bank::Vector, old), self.fresh(Bank::Vector, 1));
+        let old = self.copy(Bank::Vector, old);
+        let result = self.fresh(Bank::Vector, 1);
         self.emit(opcode, &[&result], &srcs.each_ref().map(|val| &**val));
         self.tie_last(old);
         result

@@ -30,7 +30,8 @@ impl Selector<'_> {
         let mut params = Vec::new();
         for index in 0..self.uses.leaves.len() {
             let value = self.uses.leaves[index];
-            let (op, ty) = (self.func[value].op, self.func[value].ty);
+            let op = self.func[value].op;
+            let ty = self.func[value].ty;
             let bits = self.func.as_const(value).unwrap_or(0) as u64;
             match op {
                 Op::Const | Op::Undef if ty == wavelift_ir::Type::I1 => {
@@ -116,7 +117,8 @@ impl Selector<'_> {
                 let (opcode, count) = scalar_load(if offset % 8 == 0 { run.len() } else { 1 });
                 let tuple: Vec<_> = run[..count].iter().map(|&(_, word)| word).collect();
                 let load = self.emit(opcode, &[&tuple], &[&segment]);
-                (load.mods.offset, load.note) = (offset as i32, Note::Invariant);
+                load.mods.offset = offset as i32;
+                load.note = Note::Invariant;
                 run = &run[count..];
             }
         }

@@ -14,7 +14,8 @@ const MAX_WORKGROUP_SIZE: u32 = 1024;
 
 /// What the kernel's signature and attributes say about its launch.
 pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface, Error> {
-    let (places, attributes) = (kernarg_layout(module, kernel), &kernel.attributes);
+    let places = kernarg_layout(module, kernel);
+    let attributes = &kernel.attributes;
     let bytes = places.last().map_or(0, |last| last.offset.saturating_add(last.size));
     if bytes > MAX_KERNARG_BYTES {
         return Err(Error::new(
@@ -106,7 +107,8 @@ fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
 impl Selector<'_> {
     /// Gives an address to each global that the kernel uses.
     pub(super) fn place_globals(&mut self) -> Result<(), Error> {
-        let (func, module) = (self.func, self.module);
+        let func = self.func;
+        let module = self.module;
         let global_of = |value: Value| &module.globals[GlobalId::from_u32(func[value].imm)];
         let used = self.uses.leaves.iter().copied().filter(|&value| func[value].op == Op::GlobalAddr);
         let (mut in_lds, others): (Vec<_>, Vec<_>) =
@@ -131,7 +133,8 @@ impl Selector<'_> {
             let start = end.next_multiple_of(global.align);
             end = start.saturating_add(global.size);
             if end > room {
-                let (name, excess) = (self.target.name, end - room);
+                let name = self.target.name;
+                let excess = end - room;
                 return Err(Error::new(
                     global.loc,
                     format!(
@@ -158,7 +161,8 @@ impl Selector<'_> {
     pub(super) fn stack_slot(&mut self, slot: Value, size: Value) -> Val {
         let start =
             u64::from(self.interface.scratch_bytes).next_multiple_of(self.func[slot].access().align());
-        let (end, room) = (start + u64::from(self.immediate(size)), self.target.max_scratch_bytes());
+        let end = start + u64::from(self.immediate(size));
+        let room = self.target.max_scratch_bytes();
         match u32::try_from(end.next_multiple_of(4)) {
             Ok(end) if end <= room => self.interface.scratch_bytes = end,
             _ => self.refuse(format!("a stack of {end} bytes, where the limit is {room},")),

@@ -39,14 +39,16 @@ fn pair_in_block(func: &mut Function, mut insts: Vec<Inst>, is_in_tuple: &[bool]
             && func.regs(inst.defs()).all(|def| !is_in_tuple[def.id.index()])
     };
     let mut windows = Lookup::default();
-    let (mut output, mut next) = (Vec::with_capacity(insts.len()), 0);
+    let mut output = Vec::with_capacity(insts.len());
+    let mut next = 0;
     while let Some(&first) = insts.get(next) {
         next += 1;
         if !is_single(func, &first) {
             output.push(first);
             continue;
         }
-        let (address, window) = (func.words[first.src(0).start], first.mods.offset / WINDOW_BYTES);
+        let address = func.words[first.src(0).start];
+        let window = first.mods.offset / WINDOW_BYTES;
         let is_partner = |inst: &Inst| {
             is_single(func, inst)
                 && func.words[inst.src(0).start] == address
@@ -68,7 +70,9 @@ fn pair_in_block(func: &mut Function, mut insts: Vec<Inst>, is_in_tuple: &[bool]
         let results = [first, second].map(|load| func.words[load.def(0).start]);
         let mut pair = func.create(Op::Machine(DsLoad2addrB32), &[&results], &[&[base]], first.loc);
         let [offset, offset1] = [first, second].map(|load| load.mods.offset % WINDOW_BYTES / 4);
-        (pair.order, pair.mods.offset, pair.mods.offset1) = (first.order, offset, offset1 as u8);
+        pair.order = first.order;
+        pair.mods.offset = offset;
+        pair.mods.offset1 = offset1 as u8;
         output.push(pair);
     }
     output
@@ -84,8 +88,8 @@ fn window_start(
     if window == 0 {
         return address;
     }
-    let (start, distance) =
-        (Word::Reg(func.new_reg(Bank::Vector)), Word::Const((window * WINDOW_BYTES) as u32));
+    let start = Word::Reg(func.new_reg(Bank::Vector));
+    let distance = Word::Const((window * WINDOW_BYTES) as u32);
     output.push(func.create(Op::Machine(VAddNcU32), &[&[start]], &[&[distance], &[address]], load.loc));
     start
 }

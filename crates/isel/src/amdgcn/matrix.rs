@@ -83,7 +83,8 @@ impl Selector<'_> {
     /// Selects `value`, if the target has its shape with operands of these sizes at this wave size.
     pub(super) fn matrix(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
         let opcode = opcode_of(intrinsic).filter(|&opcode| self.target.has(opcode))?;
-        let (info, mut mods) = (opcode.info(), Modifiers::default());
+        let info = opcode.info();
+        let mut mods = Modifiers::default();
         let matrices =
             if intrinsic == WmmaI32Iu8 { [args[1], args[3], args[4]] } else { [args[0], args[1], args[2]] };
         if intrinsic.is_scaled_mfma() {

@@ -104,8 +104,10 @@ impl Selector<'_> {
 
     /// Gives the first two words; the others are the registers that follow.
     pub(super) fn load(&mut self, load: Value, pointer: Value) -> Val {
-        let (inst, space) = (self.func[load], self.space_of(pointer));
-        let (bytes, align) = (inst.ty.bytes(), inst.access().align());
+        let inst = self.func[load];
+        let space = self.space_of(pointer);
+        let bytes = inst.ty.bytes();
+        let align = inst.access().align();
         let is_scalar = matches!(space, AddrSpace::GLOBAL | AddrSpace::CONSTANT)
             && inst.effect() == Effect::Reads
             && align >= 4
@@ -146,10 +148,11 @@ impl Selector<'_> {
         while done < words.len() {
             let (opcode, count) = scalar_load(words.len() - done);
             let Address { index, base, offset } = self.address(opcode, pointer, 4 * done as u32);
-            let (order, invariant) =
-                (self.classes.order(self.func, load), self.classes.is_invariant(self.func, load));
+            let order = self.classes.order(self.func, load);
+            let invariant = self.classes.is_invariant(self.func, load);
             let inst = self.emit(opcode, &[&words[done..done + count]], &[&base, &index]);
-            (inst.mods.offset, inst.order) = (offset, order);
+            inst.mods.offset = offset;
+            inst.order = order;
             inst.note = if invariant { Note::Invariant } else { Note::None };
             self.has_mutable_scalar_load |= !invariant;
             done += count;
@@ -175,7 +178,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {
-        let (space, bytes) = (self.space_of(pointer), self.func[data].ty.bytes());
+        let space = self.space_of(pointer);
+        let bytes = self.func[data].ty.bytes();
         let half = (bytes < 4).then(|| self.half(data));
         let words = match half {
             Some(half) => Words::from_slice(&self.in_vector(half.val)),
@@ -216,10 +220,12 @@ impl Selector<'_> {
 
     /// Gives the last instruction the order and the cache policy of `access`.
     pub(super) fn describe_access(&mut self, access: Value) {
-        let (order, cache) = (self.classes.order(self.func, access), self.cache_policy(access));
+        let order = self.classes.order(self.func, access);
+        let cache = self.cache_policy(access);
         let is_volatile = self.func[access].flags.contains(Flags::VOLATILE);
         let inst = self.last();
-        (inst.order, inst.mods.cache) = (order, cache);
+        inst.order = order;
+        inst.mods.cache = cache;
         inst.note = if is_volatile { Note::Volatile } else { Note::None };
     }
 
@@ -241,7 +247,8 @@ impl Selector<'_> {
         }
         let (first, second) = data.split_at(data.len() / 2);
         let inst = self.emit(opcodes[element_words - 1], &[result], &[&address.index, first, second]);
-        (inst.mods.offset, inst.mods.offset1) = (address.offset / size, (address.offset / size + 1) as u8);
+        inst.mods.offset = address.offset / size;
+        inst.mods.offset1 = (address.offset / size + 1) as u8;
         self.describe_access(access);
     }
 }

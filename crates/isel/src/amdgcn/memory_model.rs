@@ -232,7 +232,8 @@ impl Selector<'_> {
     fn control_caches(&mut self, steps: &[(Opcode, Cache)]) {
         for &(opcode, cache) in steps {
             let inst = self.emit(opcode, &[], &[]);
-            (inst.mods.cache, inst.order) = (cache, Order::Fence);
+            inst.mods.cache = cache;
+            inst.order = Order::Fence;
         }
     }
 
@@ -247,6 +248,7 @@ impl Selector<'_> {
     /// No access moves across this point, and those of the given kinds complete before it.
     pub(super) fn hold_order(&mut self, counters: Counters) {
         let inst = self.emit(Drain, &[], &[]);
-        (inst.mods.imm, inst.order) = (counters.bits(), Order::Fence);
+        inst.mods.imm = counters.bits();
+        inst.order = Order::Fence;
     }
 }

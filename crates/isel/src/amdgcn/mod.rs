@@ -197,7 +197,8 @@ impl<'a> Selector<'a> {
 
     fn select_value(&mut self, value: Value) -> Val {
         use Op::*;
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         match inst.op {
             And | Or | Xor if inst.ty == Type::I1 => self.mask_logic(inst.op, args[0], args[1]),
             Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr if inst.ty == Type::I64 => {

@@ -177,7 +177,8 @@ impl Selector<'_> {
 
     /// A scalar ALU instruction. No source may be in a vector register.
     pub(super) fn salu<const N: usize>(&mut self, opcode: Opcode, srcs: [Src; N]) -> Val {
-        let (info, mut literal) = (opcode.info(), None);
+        let info = opcode.info();
+        let mut literal = None;
         let vals: [Val; N] = std::array::from_fn(|index| {
             let val = srcs[index].val;
             match val.as_const() {
@@ -228,7 +229,8 @@ impl Selector<'_> {
         let words: [&[Word]; 4] =
             std::array::from_fn(|index| srcs.get(index).map_or(&[][..], |src| &src.val));
         let inst = self.emit(opcode, &[&defs[0], &defs[1]], &words);
-        (inst.mods, inst.encoding) = (mods, encoding);
+        inst.mods = mods;
+        inst.encoding = encoding;
         defs
     }
 

@@ -27,7 +27,8 @@ struct Combination {
 const ADD: (Op, Opcode) = (Op::Add, VAddNcU32);
 
 fn combination(op: AtomicOp) -> Option<Combination> {
-    let (or, greatest) = ((Op::Or, VOrB32), (Op::UMax, VMaxU32));
+    let or = (Op::Or, VOrB32);
+    let greatest = (Op::UMax, VMaxU32);
     let (op, identity, flipped) = match op {
         AtomicOp::Add | AtomicOp::Sub => (Op::Add, 0, ADD),
         AtomicOp::Xor => (Op::Xor, 0, (Op::Xor, VXorB32)),
@@ -75,7 +76,8 @@ impl Selector<'_> {
         let mask = self.salu(self.masks.mov, srcs![self.exec()]);
         let rank = self.count_lanes_below(mask);
         let all_but_first = self.compare_integers(IntPred::Ne, rank, 0.into());
-        let (lanes, val) = (Lanes { mask, rank: rank.low(), all_but_first }, self.val(operand));
+        let lanes = Lanes { mask, rank: rank.low(), all_but_first };
+        let val = self.val(operand);
         let Scan { total, before } = match val.len() {
             _ if !self.uniformity.is_divergent(operand) => self.repeat_for_lanes(how, val, lanes),
             2 if how.op == Op::Add => self.scan_wide_sum(val, lanes),
@@ -141,7 +143,8 @@ impl Selector<'_> {
         );
         self.insts.push(scan);
 
-        let (mut total, mut in_earlier_rows) = (totals[0], Val::from(0));
+        let mut total = totals[0];
+        let mut in_earlier_rows = Val::from(0);
         for (&row_total, row) in totals[1..].iter().zip(1..) {
             let from_this_row = Val::constant(u64::MAX << (row * ROW_LANES), lanes.mask.len());
             in_earlier_rows = self.blend(from_this_row, total.into(), in_earlier_rows);

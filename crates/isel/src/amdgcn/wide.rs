@@ -18,7 +18,8 @@ struct Product {
 
 impl Selector<'_> {
     pub(super) fn binary64(&mut self, op: Op, first: Value, second: Value) -> Val {
-        let (a, b) = (self.val(first), self.val(second));
+        let a = self.val(first);
+        let b = self.val(second);
         match op {
             Op::Add => self.add64_of(first, second),
             Op::Sub => self.carry_chain(Op::Sub, a, b),
@@ -132,7 +133,8 @@ impl Selector<'_> {
     }
 
     fn shift64(&mut self, op: Op, val: Val, amount: Word) -> Val {
-        let (low, high) = (val.low(), val.high());
+        let low = val.low();
+        let high = val.high();
         match amount {
             Word::Const(0) => val,
             Word::Const(bits @ 32..) => {
@@ -176,7 +178,8 @@ impl Selector<'_> {
 
     /// `zext` and `sext`.
     pub(super) fn extend(&mut self, value: Value, source: Value) -> Val {
-        let (signed, from) = (self.func[value].op == Op::SExt, self.func[source].ty);
+        let signed = self.func[value].op == Op::SExt;
+        let from = self.func[source].ty;
         match from {
             Type::I1 => self.choose(source, Val::from(if signed { u32::MAX } else { 1 }), ZERO.into()),
             Type::I32 if signed && self.fact(source).fits_signed(1) => {

@@ -38,7 +38,8 @@ impl Selector<'_> {
         let (taken, other) = if is_bare(far) { (far, near) } else { (near, far) };
         let detour = (!is_bare(taken)).then_some(self.labels);
         let jump = self.push(&["bra"], &[], &[Operand::Label(detour.unwrap_or(self.cfg.position(taken)))]);
-        (jump.prefix, jump.has_effect) = (Prefix::Guard(test, taken == yes), true);
+        jump.prefix = Prefix::Guard(test, taken == yes);
+        jump.has_effect = true;
         self.leave(block, other, detour.is_none());
         if let Some(label) = detour {
             self.labels += 1;
@@ -67,7 +68,8 @@ impl Selector<'_> {
         let edge = self.edges.of(block, target);
         let mut copies = SmallVec::<[_; 16]>::new();
         for &phi in phis {
-            let (class, own) = (class_of(self.ty(phi)), self.val(phi));
+            let class = class_of(self.ty(phi));
+            let own = self.val(phi);
             let source = match self.val(self.func.arg(phi, edge)) {
                 input if input == own => continue,
                 Val::Reg(reg) if (first.0..=last.0).contains(&reg.0) => {

@@ -26,9 +26,12 @@ pub(super) fn suffix(ty: Type) -> &'static str {
 impl Selector<'_> {
     pub(super) fn float(&mut self, value: Value) -> Option<Val> {
         use Op::*;
-        let (inst, args) = (&self.func[value], self.func.args(value));
-        let (ty, class) = (inst.ty, class_of(inst.ty));
-        let (is_single, is_half) = (ty == Type::F32, ty == Type::F16);
+        let inst = &self.func[value];
+        let args = self.func.args(value);
+        let ty = inst.ty;
+        let class = class_of(inst.ty);
+        let is_single = ty == Type::F32;
+        let is_half = ty == Type::F16;
         let is_rough = is_single && inst.flags.contains(Flags::AFN);
         let is_loose = is_single && inst.flags.contains(Flags::LOOSE_ULP);
         let name = match inst.op {
@@ -91,7 +94,8 @@ impl Selector<'_> {
 
     /// A sum takes in a product that nothing else needs, if both allow it.
     fn sum(&mut self, value: Value) -> Val {
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         let fuses = |term: Value| {
             let product = &self.func[term];
             let is_allowed = (inst.flags & product.flags).contains(Flags::CONTRACT);
@@ -120,7 +124,9 @@ impl Selector<'_> {
 
     /// `neg` and `abs` are free in front of arithmetic, but may change a NaN, which the IR's do not.
     fn change_sign(&mut self, value: Value) -> Val {
-        let (op, ty, number) = (self.func[value].op, self.ty(value), self.func.arg(value, 0));
+        let op = self.func[value].op;
+        let ty = self.ty(value);
+        let number = self.func.arg(value, 0);
         let class = class_of(ty);
         if !self.uses[value].bits_matter && ty != Type::F16 {
             return self.compute(class, &[if op == Op::FNeg { "neg" } else { "abs" }, suffix(ty)], &[number]);
@@ -146,7 +152,8 @@ impl Selector<'_> {
     }
 
     fn compare_floats(&mut self, outcomes: u8, args: &[Value]) -> Val {
-        let (ty, how) = (self.ty(args[0]), COMPARISONS[usize::from(outcomes)]);
+        let ty = self.ty(args[0]);
+        let how = COMPARISONS[usize::from(outcomes)];
         if how.is_empty() {
             return Val::Bits((outcomes != 0).into());
         }
@@ -155,7 +162,8 @@ impl Selector<'_> {
 
     fn convert(&mut self, value: Value) -> Val {
         use Op::*;
-        let (op, source) = (self.func[value].op, self.func.arg(value, 0));
+        let op = self.func[value].op;
+        let source = self.func.arg(value, 0);
         let name = match op {
             Floor => "cvt.rmi",
             Ceil => "cvt.rpi",
@@ -164,8 +172,9 @@ impl Selector<'_> {
             FPTrunc | SIToFP | UIToFP => "cvt.rn",
             _ => "cvt.rzi",
         };
-        let (to, from, is_signed) =
-            (self.ty(value), self.ty(source), matches!(op, SIToFP | FPToSI | FPToSISat));
+        let to = self.ty(value);
+        let from = self.ty(source);
+        let is_signed = matches!(op, SIToFP | FPToSI | FPToSISat);
         let spelled = |ty: Type| if ty.is_float() { suffix(ty) } else { integer_suffix(ty, is_signed) };
         // No integer and no `half` is a denormal `float`.
         let flush = self.flush(if from == Type::F64 { to } else { from });
@@ -175,7 +184,8 @@ impl Selector<'_> {
 
     /// `cvt` saturates by itself, but turns a NaN into zero only if neither type has 64 bits.
     fn convert_saturating(&mut self, value: Value) -> Val {
-        let (class, number) = (class_of(self.ty(value)), self.func.arg(value, 0));
+        let class = class_of(self.ty(value));
+        let number = self.func.arg(value, 0);
         let result = self.convert(value);
         if class != Class::B64 && self.ty(number) != Type::F64 {
             return result;

@@ -17,8 +17,12 @@ pub(super) fn suffix(ty: Type, signed: bool) -> &'static str {
 impl Selector<'_> {
     pub(super) fn integer(&mut self, value: Value) -> Option<Val> {
         use Op::*;
-        let (op, ty, args) = (self.func[value].op, self.ty(value), self.func.args(value));
-        let (class, unsigned, signed) = (class_of(ty), suffix(ty, false), suffix(ty, true));
+        let op = self.func[value].op;
+        let ty = self.ty(value);
+        let args = self.func.args(value);
+        let class = class_of(ty);
+        let unsigned = suffix(ty, false);
+        let signed = suffix(ty, true);
         let is_word = ty == Type::I32;
         if let Some(product) = matches!(op, Mul | Shl).then(|| self.widening_product(value)).flatten() {
             return Some(product);
@@ -80,7 +84,8 @@ impl Selector<'_> {
 
     /// The count has 32 bits, however many are shifted.
     fn shift(&mut self, parts: [&str; 2], args: &[Value]) -> Val {
-        let (class, shifted) = (class_of(self.ty(args[0])), self.bits(args[0]));
+        let class = class_of(self.ty(args[0]));
+        let shifted = self.bits(args[0]);
         let count =
             if class == Class::B64 { self.resize(Op::Trunc, args[1], Type::I32) } else { self.val(args[1]) };
         let count = self.operand(count, Class::B32);
@@ -89,7 +94,8 @@ impl Selector<'_> {
 
     /// The count has 32 bits, however many are counted.
     fn count_bits(&mut self, name: &str, number: Value) -> Val {
-        let (class, number) = (class_of(self.ty(number)), self.bits(number));
+        let class = class_of(self.ty(number));
+        let number = self.bits(number);
         let count = self.emit(Class::B32, &[name, untyped(class)], &[number]);
         if class == Class::B64 { self.emit(class, &["cvt.u64.u32"], &[count]) } else { count }.into()
     }
@@ -108,7 +114,9 @@ impl Selector<'_> {
     }
 
     fn resize(&mut self, op: Op, source: Value, ty: Type) -> Val {
-        let (from, inner, class) = (self.ty(source), self.func[source].op, class_of(ty));
+        let from = self.ty(source);
+        let inner = self.func[source].op;
+        let class = class_of(ty);
         let name = match (op, from) {
             (Op::Trunc, _) if inner == Op::Const => return self.val(source),
             (Op::Trunc, Type::I64) => "cvt.u32.u64",

@@ -34,7 +34,8 @@ fn special_register(intrinsic: Intrinsic) -> Option<&'static str> {
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Option<Val> {
-        let (ty, args) = (self.ty(value), self.func.args(value));
+        let ty = self.ty(value);
+        let args = self.func.args(value);
         if let Some(name) = special_register(intrinsic) {
             return Some(self.emit(Class::B32, &["mov.u32"], &[Operand::Special(name)]).into());
         }
@@ -69,7 +70,8 @@ impl Selector<'_> {
         args: &[Value],
     ) -> Option<(&'static str, &'static [usize])> {
         use Intrinsic::*;
-        let (is_single, reduces) = (ty == Type::F32, self.processor.warp_reductions);
+        let is_single = ty == Type::F32;
+        let reduces = self.processor.warp_reductions;
         let argument = |index: usize| args.get(index).and_then(|&arg| self.func.as_const(arg));
         let is_barrier = argument(0).is_none_or(|number| number < BARRIERS.into());
         let is_whole_warps = argument(1).is_none_or(|count| count != 0 && count % u128::from(WARP_SIZE) == 0);

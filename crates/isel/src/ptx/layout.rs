@@ -17,7 +17,8 @@ impl Selector<'_> {
         self.declare_params()?;
         self.name_phis();
         for value in std::mem::take(&mut self.uses.leaves) {
-            let (inst, class) = (&self.func[value], class_of(self.ty(value)));
+            let inst = &self.func[value];
+            let class = class_of(self.ty(value));
             self.vals[value.index()] = match inst.op {
                 Op::Param => {
                     let address = [Operand::At(0), Operand::Symbol(Symbol::Param(inst.imm))];
@@ -75,7 +76,8 @@ impl Selector<'_> {
         if self.kernel.shared_bytes <= STATIC_SHARED_BYTES {
             return Ok(());
         }
-        let (name, excess) = (&global.name, self.kernel.shared_bytes - STATIC_SHARED_BYTES);
+        let name = &global.name;
+        let excess = self.kernel.shared_bytes - STATIC_SHARED_BYTES;
         let message = format!(
             "with `@{name}` the kernel's variables need {excess} bytes more shared memory than the \
              {STATIC_SHARED_BYTES} that they may have; only the launch can add more"
@@ -84,7 +86,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn stack_slot(&mut self, block: Block, slot: Value) -> Result<Val, Error> {
-        let (inst, symbol) = (&self.func[slot], Symbol::Slot(self.kernel.slots.len() as u32));
+        let inst = &self.func[slot];
+        let symbol = Symbol::Slot(self.kernel.slots.len() as u32);
         let size = self.func.as_const(self.func.arg(slot, 0)).unwrap_or(0) as u64;
         self.kernel.slots.push(Extent { size: size.max(1), align: inst.access().align() });
         self.kernel.stack_bytes = self.kernel.stack_bytes.next_multiple_of(inst.access().align()) + size;

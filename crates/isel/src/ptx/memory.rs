@@ -46,7 +46,8 @@ fn scope_suffix(scope: Scope) -> &'static str {
 
 /// The offset and size of each access that `size` bytes need.
 fn pieces(size: u32, access: Access) -> impl Iterator<Item = (u32, u32)> {
-    let (mut offset, widest) = (0, access.align().min(WIDEST.into()) as u32);
+    let mut offset = 0;
+    let widest = access.align().min(WIDEST.into()) as u32;
     std::iter::from_fn(move || {
         let bytes = widest.min(1 << (size - offset).checked_ilog2()?);
         offset += bytes;
@@ -67,7 +68,8 @@ fn vector_of(words: &[Operand]) -> Operands {
 /// Addresses.
 impl Selector<'_> {
     fn place(&mut self, pointer: Value, is_invariant: bool) -> Place {
-        let (func, root) = (self.func, self.uses.root(pointer));
+        let func = self.func;
+        let root = self.uses.root(pointer);
         let (base, offset) = wavelift_opt::alias::split_constant(func, pointer);
         let global = (func[root].op == Op::GlobalAddr).then(|| GlobalId::from_u32(func[root].imm));
         let is_param = func[root].op == Op::Intrinsic(Intrinsic::ParamPtr) && !self.uses[root].escapes;
@@ -129,8 +131,8 @@ impl Selector<'_> {
     /// Emits the fence that must precede `access`, if any, and gives its semantics and scope as suffixes.
     fn ordered(&mut self, value: Value) -> [&'static str; 2] {
         let inst = &self.func[value];
-        let (Access { ordering, scope, .. }, space) =
-            (inst.access(), self.ty(self.func.arg(value, 0)).space());
+        let Access { ordering, scope, .. } = inst.access();
+        let space = self.ty(self.func.arg(value, 0)).space();
         // Nothing else can write the one, or see the other.
         if matches!(space, Some(AddrSpace::CONSTANT | AddrSpace::PRIVATE)) {
             return ["", ""];
@@ -184,17 +186,19 @@ impl Selector<'_> {
     }
 
     pub(super) fn load(&mut self, value: Value) -> Option<Val> {
-        let (inst, pointer) = (&self.func[value], self.func.arg(value, 0));
-        let (ty, class, has_effect) =
-            (inst.ty, class_of(inst.ty), inst.effect() == wavelift_ir::Effect::Writes);
+        let inst = &self.func[value];
+        let pointer = self.func.arg(value, 0);
+        let ty = inst.ty;
+        let class = class_of(inst.ty);
+        let has_effect = inst.effect() == wavelift_ir::Effect::Writes;
         let is_constant = self.ty(pointer).space() == Some(AddrSpace::CONSTANT);
         let place = self.place(pointer, is_constant || inst.flags.contains(Flags::INVARIANT) && !has_effect);
         let [semantics, scope] = self.ordered(value);
         let load = |this: &mut Self, suffix, results: &[Operand], offset| {
             let name = if place.variable.is_some() { "" } else { "ld" };
             let load = this.push(&[name, semantics, scope, place.space, suffix], results, &place.at(offset));
-            (load.prefix, load.has_effect) =
-                (place.variable.map_or(Prefix::None, Prefix::LoadFrom), has_effect);
+            load.prefix = place.variable.map_or(Prefix::None, Prefix::LoadFrom);
+            load.has_effect = has_effect;
         };
         if self.is_whole(value, ty) {
             let suffix = match ty {
@@ -234,9 +238,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, value: Value) -> Option<Val> {
-        let (access, pointer, data) =
-            (self.func[value].access(), self.func.arg(value, 0), self.func.arg(value, 1));
-        let (ty, place) = (self.ty(data), self.place(pointer, false));
+        let access = self.func[value].access();
+        let pointer = self.func.arg(value, 0);
+        let data = self.func.arg(value, 1);
+        let ty = self.ty(data);
+        let place = self.place(pointer, false);
         let [semantics, scope] = self.ordered(value);
         let store = |this: &mut Self, suffix, sources: &[Operand], offset| {
             let operands: Operands = place.at(offset).into_iter().chain(vector_of(sources)).collect();
@@ -268,7 +274,8 @@ impl Selector<'_> {
     }
 
     fn words_of(&mut self, value: Value) -> Operands {
-        let (ty, val) = (self.ty(value), self.val(value));
+        let ty = self.ty(value);
+        let val = self.val(value);
         if ty.is_vector() {
             return (0..ty.lanes()).map(|index| self.operand(self.word(val, index), Class::B32)).collect();
         }
@@ -287,8 +294,12 @@ impl Selector<'_> {
 
     pub(super) fn atomic(&mut self, value: Value) -> Option<Val> {
         use AtomicOp::*;
-        let (op, ty, args) = (self.func[value].op, self.ty(value), self.func.args(value));
-        let (class, unsigned, signed) = (class_of(ty), suffix(ty, false), suffix(ty, true));
+        let op = self.func[value].op;
+        let ty = self.ty(value);
+        let args = self.func.args(value);
+        let class = class_of(ty);
+        let unsigned = suffix(ty, false);
+        let signed = suffix(ty, true);
         let (name, suffix) = match op {
             _ if !self.is_whole(value, ty) || self.ty(args[0]).space() == Some(AddrSpace::CONSTANT) => {
                 return None;
@@ -318,7 +329,8 @@ impl Selector<'_> {
         if op == Op::AtomicRmw(Sub) {
             sources[2] = self.emit(class, &["neg", signed], &sources[2..]);
         }
-        let ([semantics, scope], old) = (self.ordered(value), self.fresh(class));
+        let [semantics, scope] = self.ordered(value);
+        let old = self.fresh(class);
         self.push(&["atom", semantics, scope, place.space, name, suffix], &[old], &sources).has_effect = true;
         Some(old.into())
     }

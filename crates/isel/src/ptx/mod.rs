@@ -36,7 +36,8 @@ pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor)
         operands: Vec::with_capacity(3 * expected),
         ..Kernel::default()
     };
-    let (vals, labels) = (vec![Val::Bits(0); func.value_count()], cfg.order.len() as u32);
+    let vals = vec![Val::Bits(0); func.value_count()];
+    let labels = cfg.order.len() as u32;
     let mut selector = Selector {
         module,
         func,
@@ -120,7 +121,8 @@ impl Selector<'_> {
     /// `None` if PTX has nothing for it.
     fn instruction(&mut self, value: Value) -> Option<Val> {
         use Op::*;
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         Some(match inst.op {
             Bitcast if self.ty(args[0]) == Type::I16 => self.compute(Class::B16, &["cvt.u16.u32"], args),
             Bitcast | PtrToInt | IntToPtr | Freeze | PerLane => self.val(args[0]),
@@ -142,8 +144,10 @@ impl Selector<'_> {
     }
 
     fn choose(&mut self, ty: Type, args: &[Value]) -> Val {
-        let (class, test, yes, no) =
-            (class_of(ty), self.bits(args[0]), self.bits(args[1]), self.bits(args[2]));
+        let class = class_of(ty);
+        let test = self.bits(args[0]);
+        let yes = self.bits(args[1]);
+        let no = self.bits(args[2]);
         if class != Class::Pred {
             return self.emit(class, &["selp", untyped(class)], &[yes, no, test]).into();
         }
@@ -153,7 +157,8 @@ impl Selector<'_> {
     }
 
     fn refusal(&self, value: Value) -> Error {
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         let types: Vec<_> = args.iter().map(|&arg| self.ty(arg).to_string()).collect();
         let what = format!("`{} {}({})`", inst.ty, inst.op.name(), types.join(", "));
         let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
@@ -237,7 +242,8 @@ impl Selector<'_> {
     #[inline]
     fn push(&mut self, parts: &[&str], results: &[Operand], sources: &[Operand]) -> &mut Inst {
         let Kernel { insts, mnemonics, operands, .. } = &mut self.kernel;
-        let (first_byte, first_operand) = (mnemonics.len() as u32, operands.len() as u32);
+        let first_byte = mnemonics.len() as u32;
+        let first_operand = operands.len() as u32;
         parts.iter().for_each(|part| mnemonics.push_str(part));
         results.iter().for_each(|&operand| operands.push(operand));
         sources.iter().for_each(|&operand| operands.push(operand));

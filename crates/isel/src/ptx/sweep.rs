@@ -4,7 +4,8 @@ use wavelift_mir::ptx::{Inst, Kernel, Operand, Prefix, Reg};
 
 /// One walk backwards is enough: only a phi's register is read before it is written, and no phi is dead.
 pub(super) fn sweep(kernel: &mut Kernel, labels: u32) {
-    let (mut reads, mut is_target) = (vec![0u32; kernel.registers.len()], vec![false; labels as usize]);
+    let mut reads = vec![0u32; kernel.registers.len()];
+    let mut is_target = vec![false; labels as usize];
     for inst in &kernel.insts {
         for_each_read(kernel, inst, |reg| reads[reg.0 as usize] += 1);
         if let [Operand::Label(label)] = *kernel.operands_of(inst) {

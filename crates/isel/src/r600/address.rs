@@ -66,7 +66,8 @@ impl Selector<'_> {
     /// The address as a register's value and a fetch's offset. Their sum may not wrap, so the first must not
     /// lie before its buffer, as `table - 4` in `table[i + 1]` might. An address that is loaded from never does.
     pub(super) fn base_and_offset(&self, address: Address) -> (Src, u32) {
-        let (func, lowest) = (self.func, self.lowest_load[address.base].1);
+        let func = self.func;
+        let lowest = self.lowest_load[address.base].1;
         let mut root = address.base;
         for _ in 0..INDEX_DEPTH {
             if func[root].op == Op::PtrAdd && self.fact(func.arg(root, 1)).is_non_negative() {
@@ -108,7 +109,8 @@ impl Selector<'_> {
     /// A quarter of a pointer that is a multiple of four. An index that was scaled to make it is used as it is.
     /// The shift is signed, as a pointer may lie just before its buffer; no buffer reaches 2 GiB.
     fn in_dwords(&self, pointer: Value, depth: u32) -> Src {
-        let (func, b) = (self.func, &self.b);
+        let func = self.func;
+        let b = &self.b;
         let is_exact = |value: Value| func[value].flags.contains(Flags::NSW);
         if let (Op::PtrAdd, &[base, step]) = (func[pointer].op, func.args(pointer))
             && let (Op::Shl, &[index, count]) = (func[step].op, func.args(step))

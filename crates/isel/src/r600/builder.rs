@@ -127,8 +127,11 @@ impl<'a> Builder<'a> {
         if bits.ones == 0 && op != AluOp::Mov {
             return Src::ZERO;
         }
-        let (state, block, recipe) = (&mut *self.state.borrow_mut(), self.block.get(), Some((op, srcs)));
-        let (hash, new) = (KeyHash::of((op, srcs.map(order))), state.homes.next_key());
+        let state = &mut *self.state.borrow_mut();
+        let block = self.block.get();
+        let recipe = Some((op, srcs));
+        let hash = KeyHash::of((op, srcs.map(order)));
+        let new = state.homes.next_key();
         match state.numbered.find(hash, |old| state.origins[old].recipe == recipe) {
             Some(&mut old)
                 if self.is_in_reach(old, new) && self.cfg.dominates(state.origins[old].block, block) =>
@@ -199,7 +202,8 @@ impl<'a> Builder<'a> {
         let src = self.plain(src);
         if let Some(reg) = src.reg() {
             let state = &mut *self.state.borrow_mut();
-            let (old, origin) = (state.homes[reg], state.origins[reg]);
+            let old = state.homes[reg];
+            let origin = state.origins[reg];
             if home.group.is_none() && old.channel == home.channel {
                 return reg;
             }

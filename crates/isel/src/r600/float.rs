@@ -19,7 +19,8 @@ const fn power_of_two(exponent: i32) -> f32 {
 impl Selector<'_> {
     /// An operation that takes or gives a `float` or a `half`.
     pub(super) fn float(&self, inst: &Inst, args: &[Value]) -> Option<Src> {
-        let (b, is_half) = (&self.b, inst.ty == Type::F16);
+        let b = &self.b;
+        let is_half = inst.ty == Type::F16;
         let bits = self.word(args[0]);
         match inst.op {
             Op::FNeg | Op::FAbs | Op::CopySign => return Some(self.with_sign(inst.op, bits, args, 0)),
@@ -31,7 +32,9 @@ impl Selector<'_> {
             Some(&arg) => self.word(arg),
             None => Src::ZERO,
         };
-        let (x, y, z) = (operand(0), operand(1), operand(2));
+        let x = operand(0);
+        let y = operand(1);
+        let z = operand(2);
         let is_rough = inst.flags.intersects(Flags::AFN | Flags::LOOSE_ULP) && !is_half;
         let result = match inst.op {
             Op::FAdd => b.fadd(x, y),
@@ -185,7 +188,8 @@ impl Selector<'_> {
             let flushed = b.select(b.and(it.operand, EXPONENT), it, b.and(it, SIGN));
             b.select(self.is_normal(it), b.ternary(BfiInt, EXPONENT, ONE, it), flushed)
         });
-        let (rough, minus_bottom) = (b.unary(RecipIeee, bottom), negated(bottom));
+        let rough = b.unary(RecipIeee, bottom);
+        let minus_bottom = negated(bottom);
         let reciprocal = b.ternary(Fma, b.ternary(Fma, minus_bottom, rough, 1.0), rough, rough);
         let first = b.fmul(top, rough);
         let refine =
@@ -205,7 +209,8 @@ impl Selector<'_> {
         let is_small = b.binary(SetgtDx10, power_of_two(-64), x);
         let x = b.fmul(x, b.select(is_small, power_of_two(64), 1.0));
         let root = b.unary(SqrtIeee, x);
-        let (down, up) = (b.sub(root, 1u32), b.add(root, 1u32));
+        let down = b.sub(root, 1u32);
+        let up = b.add(root, 1u32);
         let remainder = |neighbour| b.ternary(Fma, negated(neighbour), root, x);
         let lowered = b.select(b.binary(SetgeDx10, 0.0, remainder(down)), down, root);
         let nearest = b.select(b.binary(SetgtDx10, remainder(up), 0.0), up, lowered);
@@ -214,7 +219,8 @@ impl Selector<'_> {
 
     /// `x` times a power of two, in as many steps as its range needs. The greatest comes last, so only it rounds.
     fn scale(&self, x: Src, exponent: Value) -> Src {
-        let (b, fact) = (&self.b, self.fact(exponent));
+        let b = &self.b;
+        let fact = self.fact(exponent);
         let factor = |exponent: Src| b.add(b.shl(exponent, FRACTION_BITS), ONE);
         let mut rest = self.word(exponent);
         if fact.min >= -126 && fact.max <= 127 {
@@ -264,9 +270,11 @@ impl Selector<'_> {
         let count = if wanted[..6] == wanted[6..] { 6 } else { 12 };
         let bits = b.and(bits, (start(count) - 1) as u32);
 
-        let (mut result, mut first) = (Src::ZERO, 0);
+        let mut result = Src::ZERO;
+        let mut first = 0;
         for run in wanted[..count].chunk_by(|a, b| a == b) {
-            let (low, high) = (start(first) as u32, (start(first + run.len()) - 1) as u32);
+            let low = start(first) as u32;
+            let high = (start(first + run.len()) - 1) as u32;
             first += run.len();
             if run[0] {
                 let is_inside = match high - low {

@@ -147,7 +147,8 @@ impl Builder<'_> {
         match self.local_recipe(a)? {
             (AndInt, [x, first, _]) => Some(self.and(x, first.bits()? & mask)),
             (LshrInt | AshrInt, [x, count, _]) if is_low_mask(mask) && mask != 0 => {
-                let (count, width) = (count.bits()?, mask.count_ones());
+                let count = count.bits()?;
+                let width = mask.count_ones();
                 (count + width < 32).then(|| self.ternary(BfeUint, x, count, width))
             }
             (BfeInt, [x, start, width]) if mask & !low_bits(width.bits()?) == 0 => {

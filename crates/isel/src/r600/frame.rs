@@ -20,7 +20,8 @@ const MOST_ROWS: u64 = 112;
 impl Selector<'_> {
     /// Gives each stack slot its offset.
     pub(super) fn place_slots(&mut self, entry: &[Value]) -> Result<(), Error> {
-        let (func, mut end) = (self.func, 0u64);
+        let func = self.func;
+        let mut end = 0u64;
         for &slot in entry.iter().filter(|&&value| func[value].op == IrOp::Alloca) {
             let start = end.next_multiple_of(func[slot].access().align().max(4));
             end = start + func.as_const(func.arg(slot, 0)).unwrap_or(0) as u64;
@@ -52,8 +53,10 @@ impl Selector<'_> {
 
     /// Writes the lowest bytes of `value`, which stay within one dword.
     pub(super) fn write_frame(&self, address: Address, bytes: u32, value: Src) {
-        let (b, (dword, shift)) = (&self.b, self.dword_and_shift(address));
-        let (mask, value) = (b.shl(low_bits(8 * bytes), shift), b.shl(value, shift));
+        let b = &self.b;
+        let (dword, shift) = self.dword_and_shift(address);
+        let mask = b.shl(low_bits(8 * bytes), shift);
+        let value = b.shl(value, shift);
         for (is_it, gpr, index) in self.cells(dword) {
             let mask = b.and(mask, is_it);
             let is_whole = mask == u32::MAX.into();
@@ -77,7 +80,8 @@ impl Selector<'_> {
     /// Each register that may hold this dword of the frame: whether it does, its name, and the value for AR.
     /// There is none for a place that is known to be outside.
     fn cells(&self, dword: Src) -> impl Iterator<Item = (Src, Gpr, Src)> {
-        let (b, Frame { rows, width }) = (&self.b, self.frame);
+        let b = &self.b;
+        let Frame { rows, width } = self.frame;
         // A constant goes into the register's number, so that neighbouring accesses share AR.
         let in_reach = |bits: &u32| bits / u32::from(width) < rows.into();
         let (variable, constant) = match (dword.bits(), b.recipe(dword)) {
@@ -90,13 +94,15 @@ impl Selector<'_> {
             }
             _ => (dword, 0),
         };
-        let (last, log2) = (u32::from(width) - 1, width.ilog2());
-        let (column, index) = (b.add(b.and(variable, last), constant & last), b.ashr(variable, log2));
+        let last = u32::from(width) - 1;
+        let log2 = width.ilog2();
+        let column = b.add(b.and(variable, last), constant & last);
+        let index = b.ashr(variable, log2);
         let row = Some(constant).filter(in_reach).map(|constant| Frame::START + (constant >> log2) as u8);
         let columns = Frame::CHANNELS.into_iter().zip(0..=last);
         columns.filter_map(move |(channel, number)| {
-            let (is_it, gpr) =
-                (b.equal(column, number), Gpr { index: row?, channel, relative: index != Src::ZERO });
+            let is_it = b.equal(column, number);
+            let gpr = Gpr { index: row?, channel, relative: index != Src::ZERO };
             (is_it != Src::ZERO).then_some((is_it, gpr, index))
         })
     }

@@ -16,7 +16,9 @@ type Pair = [Src; 2];
 impl Selector<'_> {
     /// An operation whose result is one word.
     pub(super) fn integer(&self, op: Op, args: &[Value]) -> Option<Src> {
-        let (b, x, y) = (&self.b, self.word(args[0]), args.get(1).map_or(Src::ZERO, |&arg| self.word(arg)));
+        let b = &self.b;
+        let x = self.word(args[0]);
+        let y = args.get(1).map_or(Src::ZERO, |&arg| self.word(arg));
         Some(match op {
             Op::Mul => self.product_of(args[0], args[1]),
             Op::UMulHi => self.high_product(x, y),
@@ -44,7 +46,9 @@ impl Selector<'_> {
 
     /// The full multiplier is slot t, or all of cayman's bundle. Every vector slot has one of 24 bits.
     fn product_of(&self, first: Value, second: Value) -> Src {
-        let (x, y, facts) = (self.word(first), self.word(second), [first, second].map(|arg| self.fact(arg)));
+        let x = self.word(first);
+        let y = self.word(second);
+        let facts = [first, second].map(|arg| self.fact(arg));
         if facts.iter().all(|fact| fact.fits_unsigned(24)) {
             self.b.binary(MulUint24, x, y)
         } else if facts.iter().all(|fact| fact.fits_signed(24)) && MulInt24.slots(self.chip) != Slots::Absent
@@ -132,7 +136,8 @@ impl Selector<'_> {
 
     /// The word of a boolean, a byte, a short or a word, with zeros or its sign above its bits.
     pub(super) fn extended(&self, value: Value, is_signed: bool) -> Src {
-        let (word, ty) = (self.word(value), self.func[value].ty);
+        let word = self.word(value);
+        let ty = self.func[value].ty;
         match ty.bits() {
             32 => word,
             1 if is_signed => word,
@@ -158,7 +163,8 @@ impl Selector<'_> {
         } else if self.func[left].ty.bits() <= Type::I32.bits() {
             return compare(predicate, self.word(left), self.word(right));
         }
-        let ([x0, x1], [y0, y1]) = (self.pair(left), self.pair(right));
+        let [x0, x1] = self.pair(left);
+        let [y0, y1] = self.pair(right);
         let (strict, loose) = if predicate.is_signed() { (Sgt, Sge) } else { (Ugt, Uge) };
         let low = match predicate {
             Eq | Ne if [y0, y1] == [Src::ZERO; 2] => return compare(predicate, b.or(x0, x1), Src::ZERO),

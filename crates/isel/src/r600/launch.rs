@@ -79,7 +79,8 @@ pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
 impl Selector<'_> {
     /// Gives an address to each of the globals that the kernel uses, and returns the size of its LDS.
     pub(super) fn place_globals(&mut self, mut used: Vec<Value>) -> Result<u32, Error> {
-        let (func, module) = (self.func, self.module);
+        let func = self.func;
+        let module = self.module;
         let id_of = |value: Value| GlobalId::from_u32(func[value].imm);
         let indices = if used.is_empty() { SecondaryMap::new() } else { data_indices(module) };
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
@@ -98,7 +99,8 @@ impl Selector<'_> {
                 let start = end.next_multiple_of(global.align);
                 end = start.saturating_add(global.size);
                 if end > self.chip.lds_bytes.into() {
-                    let (room, name) = (self.chip.lds_bytes, self.chip.name);
+                    let room = self.chip.lds_bytes;
+                    let name = self.chip.name;
                     let excess = end - u64::from(room);
                     return refuse(&format!(
                         "makes the kernel need {excess} bytes more LDS than the {room} of {name}"

@@ -50,7 +50,8 @@ fn pieces(space: Space, bytes: u32, align: u32) -> impl Iterator<Item = (u32, u3
 
 impl Selector<'_> {
     fn space_of(&mut self, access: Value) -> Result<Space, Error> {
-        let (inst, pointer) = (&self.func[access], self.func.arg(access, 0));
+        let inst = &self.func[access];
+        let pointer = self.func.arg(access, 0);
         let ty = if inst.op == IrOp::Store { self.func[self.func.arg(access, 1)].ty } else { inst.ty };
         if inst.access().is_atomic() && u64::from(ty.bytes()) > inst.access().align().min(4) {
             return self.refuse(&format!("R600 has no atomic operations on `{ty}`, nor unaligned ones"));
@@ -85,7 +86,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn load(&mut self, load: Value) -> Result<Words, Error> {
-        let (inst, space, address) = (self.func[load], self.space_of(load)?, self.address(load));
+        let inst = self.func[load];
+        let space = self.space_of(load)?;
+        let address = self.address(load);
         let is_ordered = inst.effect() == wavelift_ir::Effect::Writes;
         let memory = if space == Space::Local { Memory::Local } else { Memory::Global };
         let effect = match space {
@@ -96,9 +99,11 @@ impl Selector<'_> {
             Space::Buffer(_) if inst.flags.contains(Flags::UNCLOBBERED) => Effect::ReadsFirst,
             _ => Effect::Reads(memory),
         };
-        let (b, mut words) = (&self.b, Words::new());
+        let b = &self.b;
+        let mut words = Words::new();
         for (start, bytes) in pieces(space, inst.ty.bytes(), address.align) {
-            let (address, mask) = (address.plus(start), low_bits(8 * bytes));
+            let address = address.plus(start);
+            let mask = low_bits(8 * bytes);
             let piece = match space {
                 Space::Buffer(buffer) => self.load_from_buffer(buffer, address, bytes, effect),
                 Space::Frame => smallvec![b.and(self.read_frame(address), mask)],
@@ -121,7 +126,8 @@ impl Selector<'_> {
     }
 
     fn load_from_buffer(&self, buffer: u8, address: Address, bytes: u32, effect: Effect) -> Words {
-        let (b, base) = (&self.b, self.word(address.base));
+        let b = &self.b;
+        let base = self.word(address.base);
         let place = base.bits().map(|base| base.wrapping_add(address.offset));
         if let Some(place) =
             place.filter(|place| buffer == abi::PARAMETER_BUFFER && place / 4 < CACHED_PARAMS - 4)
@@ -147,7 +153,8 @@ impl Selector<'_> {
         let (address, offset) =
             u16::try_from(offset).map_or_else(|_| (b.add(base, offset), 0), |offset| (base, offset));
         let mut fetch = b.inst(Op::Fetch { buffer, format, offset }, &[b.register(address).into()]);
-        let (count, bits) = (format.bytes().div_ceil(4), Bits::within(low_bits(8 * format.bytes() as u32)));
+        let count = format.bytes().div_ceil(4);
+        let bits = Bits::within(low_bits(8 * format.bytes() as u32));
         let group = (count > 1).then(|| b.new_group());
         for (place, channel) in fetch.tuple.iter_mut().zip(Channel::ALL).take(count) {
             *place = b
@@ -159,11 +166,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, store: Value) -> Result<(), Error> {
-        let (space, address, value) =
-            (self.space_to_write(store)?, self.address(store), self.func.arg(store, 1));
+        let space = self.space_to_write(store)?;
+        let address = self.address(store);
+        let value = self.func.arg(store, 1);
         let words = self.words(value);
         for (start, bytes) in pieces(space, self.func[value].ty.bytes(), address.align) {
-            let (address, words) = (address.plus(start), &words[start as usize / 4..]);
+            let address = address.plus(start);
+            let words = &words[start as usize / 4..];
             let first = self.b.lshr(words[0], start % 4 * 8);
             match space {
                 Space::Frame => self.write_frame(address, bytes, first),
@@ -173,7 +182,9 @@ impl Selector<'_> {
                     self.b.push(self.change_lds(op, address, &[first]));
                 }
                 Space::Buffer(_) if bytes < 4 => {
-                    let (b, mask, (_, shift)) = (&self.b, low_bits(8 * bytes), self.dword_and_shift(address));
+                    let b = &self.b;
+                    let mask = low_bits(8 * bytes);
+                    let (_, shift) = self.dword_and_shift(address);
                     let data = [b.shl(b.and(first, mask), shift), Src::ZERO, Src::ZERO, b.shl(mask, shift)];
                     self.change_global(RatOp::Mskor, address, &data);
                 }
@@ -187,7 +198,9 @@ impl Selector<'_> {
 
     /// A read-modify-write or a compare-and-swap, and what the memory held if that is used.
     pub(super) fn atomic(&mut self, atomic: Value) -> Result<Src, Error> {
-        let (inst, address, is_used) = (self.func[atomic], self.address(atomic), self.is_used[atomic]);
+        let inst = self.func[atomic];
+        let address = self.address(atomic);
+        let is_used = self.is_used[atomic];
         let (global, local, returning) = match inst.op {
             IrOp::CmpXchg => (RatOp::CmpXchg, AluOp::LdsCmpStore, AluOp::LdsCmpXchgRet),
             IrOp::AtomicRmw(AtomicOp::Xchg) => (self.chip.dword_store, AluOp::LdsWrite, AluOp::LdsXchgRet),
@@ -205,7 +218,8 @@ impl Selector<'_> {
             Space::Buffer(_) if !is_used => {
                 if let [expected, new] = data[..] {
                     data = smallvec![Src::ZERO; 4];
-                    (data[0], data[self.chip.compare_channel as usize]) = (new, expected);
+                    data[0] = new;
+                    data[self.chip.compare_channel as usize] = expected;
                 }
                 self.change_global(global, address, &data);
             }

@@ -51,7 +51,8 @@ pub fn select(
     chip: &Chip,
     is_frugal: bool,
 ) -> Result<mir::Function, Error> {
-    let (mut is_used, mut size) = (SecondaryMap::new(), 0);
+    let mut is_used = SecondaryMap::new();
+    let mut size = 0;
     is_used.resize(func.value_count());
     for &value in cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
         func.args(value).iter().for_each(|&arg| is_used[arg] = true);
@@ -86,7 +87,9 @@ pub fn select(
     for &block in &cfg.order {
         selector.select_block(block, &mut blocks)?;
     }
-    let (name, frame, regs) = (func.name.clone(), selector.frame, selector.b.into_homes());
+    let name = func.name.clone();
+    let frame = selector.frame;
+    let regs = selector.b.into_homes();
     let mut code =
         mir::Function { name, loc: func.loc, blocks, regs, frame, lds_bytes, ..Default::default() };
     sweep::sweep(&mut code);
@@ -172,7 +175,8 @@ impl Selector<'_> {
     }
 
     fn read_parameter(&mut self, param: Value) {
-        let (ty, offset) = (self.func[param].ty, self.parameter_offsets[self.func[param].imm as usize]);
+        let ty = self.func[param].ty;
+        let offset = self.parameter_offsets[self.func[param].imm as usize];
         let high =
             if ty.bits() == 64 && ty.space().is_none() { self.parameter(offset + 4) } else { Src::ZERO };
         self.define(param, &[self.parameter(offset), high]);
@@ -180,10 +184,12 @@ impl Selector<'_> {
 
     /// A block with its phis, whose inputs its predecessors fill in.
     fn start_block(&mut self, block: Block) -> mir::BlockData {
-        let (func, mut phis) = (self.func, Vec::new());
+        let func = self.func;
+        let mut phis = Vec::new();
         let preds = func.blocks[block].preds.clone();
         for &phi in func.phis(block) {
-            let (first, bits) = (phis.len(), Bits { is_mask: func[phi].ty == Type::I1, ..Bits::ANY });
+            let first = phis.len();
+            let bits = Bits { is_mask: func[phi].ty == Type::I1, ..Bits::ANY };
             self.b.block.set(block);
             phis.extend((0..word_count(func[phi].ty)).map(|_| Phi {
                 def: self.b.fresh(Home::default(), bits),
@@ -195,7 +201,8 @@ impl Selector<'_> {
     }
 
     fn select_block(&mut self, block: Block, blocks: &mut Blocks) -> Result<(), Error> {
-        let (func, terminator) = (self.func, self.func.terminator(block));
+        let func = self.func;
+        let terminator = self.func.terminator(block);
         let data = &func.blocks[block];
         self.b.block.set(block);
         self.b.reserve(data.insts.len() + data.insts.len() / 2);
@@ -223,7 +230,8 @@ impl Selector<'_> {
         if succs.len() == 2 {
             self.test(self.word(func.arg(terminator, 0)));
         }
-        (blocks[block].insts, blocks[block].succs) = (self.b.take_insts(), succs);
+        blocks[block].insts = self.b.take_insts();
+        blocks[block].succs = succs;
         Ok(())
     }
 
@@ -239,8 +247,10 @@ impl Selector<'_> {
     }
 
     fn select_value(&mut self, value: Value) -> Result<Words, Error> {
-        let (func, b) = (self.func, &self.b);
-        let (inst, args) = (&func[value], func.args(value));
+        let func = self.func;
+        let b = &self.b;
+        let inst = &func[value];
+        let args = func.args(value);
         let first_ty = args.first().map_or(Type::VOID, |&first| func[first].ty);
         let word = match inst.op {
             Op::Load => return self.load(value),

@@ -18,7 +18,8 @@ fn must_run(inst: &Inst) -> bool {
 }
 
 pub(super) fn sweep(func: &mut Function) {
-    let (mut sites, mut work) = (SecondaryMap::<VReg, Site>::new(), Vec::new());
+    let mut sites = SecondaryMap::<VReg, Site>::new();
+    let mut work = Vec::new();
     sites.resize(func.regs.len());
     for (block, data) in func.blocks.iter() {
         data.phis.iter().zip(0..).for_each(|(phi, place)| sites[phi.def] = Site::Phi(block, place));

@@ -13,7 +13,8 @@ impl Liveness {
         let mut marks = vec![u32::MAX; func.banks.len()];
         let mut peaks = Vec::with_capacity(func.blocks.len());
         for (block, data) in func.blocks.iter_mut() {
-            let (live_out, stamp) = (self.live_out(block), 2 * block.as_u32());
+            let live_out = self.live_out(block);
+            let stamp = 2 * block.as_u32();
             let mut mark = |reg: &mut Reg, is_live_before: bool| {
                 let old = std::mem::replace(&mut marks[reg.id.index()], stamp + u32::from(is_live_before));
                 reg.dies = if old & !1 == stamp { old == stamp } else { !live_out.contains(reg.id) };
@@ -46,9 +47,11 @@ impl Liveness {
 
     /// How many registers are live before each instruction, block after block.
     pub fn profile(&self, func: &Function) -> Vec<Pressure> {
-        let (mut live_in_block, mut profile) = (vec![None; func.banks.len()], Vec::new());
+        let mut live_in_block = vec![None; func.banks.len()];
+        let mut profile = Vec::new();
         for (block, data) in func.blocks.iter() {
-            let (start, mut live) = (profile.len(), Pressure::default());
+            let start = profile.len();
+            let mut live = Pressure::default();
             for id in self.live_out(block).iter() {
                 live_in_block[id.index()] = Some(block);
                 live[func.banks[id]] += 1;

@@ -96,14 +96,16 @@ impl Mentions {
 
     /// Gives a bit to each register that has an event. A bank starts on a new word.
     fn number(&self, bank_of: impl Fn(VReg) -> Bank, only: Option<Bank>) -> Liveness {
-        let (mut bits, mut crossing) = (vec![LOCAL; self.seen.len()], Vec::with_capacity(self.events.len()));
+        let mut bits = vec![LOCAL; self.seen.len()];
+        let mut crossing = Vec::with_capacity(self.events.len());
         for &(reg, ..) in &self.events {
             if std::mem::take(&mut bits[reg.index()]) == LOCAL {
                 crossing.push((bank_of(reg) as u64) << 32 | u64::from(reg.as_u32()));
             }
         }
         crossing.sort_unstable();
-        let (mut regs, mut banks) = (Vec::with_capacity(crossing.len() + 2 * WIDTH), Vec::new());
+        let mut regs = Vec::with_capacity(crossing.len() + 2 * WIDTH);
+        let mut banks = Vec::new();
         for reg in crossing.into_iter().map(|key| VReg::from_u32(key as u32)) {
             if banks.last() != Some(&bank_of(reg)) || regs.len() % WIDTH == 0 {
                 regs.resize(banks.len() * WIDTH, VReg::reserved_value());

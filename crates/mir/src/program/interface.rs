@@ -251,7 +251,8 @@ impl Inputs {
 
         let in_sgprs = self.workgroup_ids.map(|wanted| sgprs.take(wanted, 1).map(WorkgroupId::Whole));
         layout.workgroup_ids = if target.supports(Features::WORKGROUP_IDS_IN_TTMPS) {
-            let (x, yz) = (Reg::ttmp(9), Reg::ttmp(7));
+            let x = Reg::ttmp(9);
+            let yz = Reg::ttmp(7);
             let ids = [WorkgroupId::Whole(x), WorkgroupId::Low(yz), WorkgroupId::High(yz)];
             std::array::from_fn(|dimension| self.workgroup_ids[dimension].then_some(ids[dimension]))
         } else {

@@ -356,7 +356,8 @@ impl Function {
 
     /// Puts a new block on the edge from `from` to `to`.
     pub fn split_edge(&mut self, from: Block, to: Block, edges: &EdgeIndices) -> Block {
-        let (preds, succs) = (SmallVec::from_slice(&[from]), SmallVec::from_slice(&[to]));
+        let preds = SmallVec::from_slice(&[from]);
+        let succs = SmallVec::from_slice(&[to]);
         let middle = self.blocks.push(BlockData { preds, succs, ..BlockData::default() });
         self.blocks[from].succs.iter_mut().filter(|succ| **succ == to).for_each(|succ| *succ = middle);
         self.blocks[to].preds[edges.of(from, to)] = middle;

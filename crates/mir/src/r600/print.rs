@@ -86,7 +86,8 @@ impl Function {
             Operand::Forwarded(Slot::Vector(channel)) => format!("PV.{}", letter(channel)),
             Operand::Forwarded(Slot::Trans) => "PS".into(),
         };
-        let (sign, bar) = (if src.neg { "-" } else { "" }, if src.abs { "|" } else { "" });
+        let sign = if src.neg { "-" } else { "" };
+        let bar = if src.abs { "|" } else { "" };
         format!("{sign}{bar}{text}{bar}")
     }
 }

@@ -76,7 +76,8 @@ impl<'a> Line<'a> {
 
     fn operands(self, text: &'a str) -> Result<Vec<Operand<'a>>, Error> {
         let is_gap = |next: char| next.is_whitespace() || next == ',';
-        let (mut operands, mut rest) = (Vec::new(), text.trim_start_matches(is_gap));
+        let mut operands = Vec::new();
+        let mut rest = text.trim_start_matches(is_gap);
         while !rest.is_empty() {
             let (operand, after) = match rest.strip_prefix('[') {
                 Some(inside) => inside.split_once(']').ok_or_else(|| self.fault("a `[` is not closed"))?,
@@ -126,7 +127,8 @@ impl Names {
             };
             let range = || numbers.strip_prefix('[')?.strip_suffix(']')?.split_once(':');
             let (first, last) = range().unwrap_or((numbers, numbers));
-            let (first, last) = (number::<u8>(first)?, number::<u8>(last)?);
+            let first = number::<u8>(first)?;
+            let last = number::<u8>(last)?;
             Some(Reg::new(file, first.into(), last.checked_sub(first).filter(|&rest| rest < 32)? + 1))
         })
     }

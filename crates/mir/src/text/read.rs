@@ -34,7 +34,8 @@ fn significant_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 
 /// A semicolon between quotes is part of a name.
 fn without_comment(line: &[u8]) -> &[u8] {
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     let start = line.iter().position(|&byte| {
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
@@ -125,7 +126,8 @@ fn object<T: DeserializeOwned>(line: Line) -> Result<T, Error> {
 
 fn read_variables(lines: &mut &[Line]) -> Result<Vec<Variable>, Error> {
     let lines: Vec<_> = std::iter::from_fn(|| optional(lines, "variable")).collect();
-    let (mut total, mut stored) = (0_u64, 0_u64);
+    let mut total = 0_u64;
+    let mut stored = 0_u64;
     let read = |&line: &Line| {
         let variable: Variable = object(line)?;
         total = total.saturating_add(variable.size);

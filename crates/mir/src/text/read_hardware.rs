@@ -28,7 +28,8 @@ fn instruction(line: Line, block_count: usize, scope: &Scope) -> Result<Instruct
     let operands = |operands: &[line::Operand]| -> Result<Vec<_>, Error> {
         operands.iter().map(|words| operand(line, words, scope)).collect()
     };
-    let (defs, srcs) = (operands(&parts.defs)?, operands(&parts.srcs)?);
+    let defs = operands(&parts.defs)?;
+    let srcs = operands(&parts.srcs)?;
     let mut inst = Inst::new(opcode, &defs, &srcs, scope.names.target);
     if defs.len() > inst.defs.len() || srcs.len() > inst.srcs.len() || parts.tied.is_some() {
         return Err(line.fault("there are too many operands"));

@@ -71,7 +71,8 @@ impl<'a> Reader<'a> {
             self.phis.push((block, line));
             return Ok(());
         }
-        let (defs, srcs) = (self.operands(line, &parts.defs)?, self.operands(line, &parts.srcs)?);
+        let defs = self.operands(line, &parts.defs)?;
+        let srcs = self.operands(line, &parts.srcs)?;
         if defs.len() > MAX_DEFS || srcs.len() > TIED_SOURCE {
             return Err(line.fault("there are too many operands"));
         }
@@ -83,8 +84,10 @@ impl<'a> Reader<'a> {
             inst = self.code.tie(&inst, old);
         }
         let attributes = parts.attributes;
-        (inst.mods, inst.encoding) = (attributes.mods, attributes.encoding);
-        (inst.order, inst.note) = (attributes.order, attributes.note);
+        inst.mods = attributes.mods;
+        inst.encoding = attributes.encoding;
+        inst.order = attributes.order;
+        inst.note = attributes.note;
         self.code.blocks[block].insts.push(inst);
         parts.targets.iter().for_each(|&target| self.code.add_edge(block, target));
         Ok(())

@@ -16,7 +16,8 @@ use crate::{BlockData, Inst, MAX_DEFS, Op, TIED_SOURCE, Word};
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let target = self.target;
-        let (usual, mut features) = (Target::new(target.processor), Vec::new());
+        let usual = Target::new(target.processor);
+        let mut features = Vec::new();
         features.extend((target.wave64 != usual.wave64).then_some("+wavefrontsize64"));
         features.extend((target.cu_mode != usual.cu_mode).then_some("+cumode"));
         writeln!(out, "{MAGIC} {VERSION}")?;
@@ -49,7 +50,8 @@ fn write_operation(out: &mut Formatter, defs: &[String], operation: &str, srcs: 
         let count = operands.iter().rposition(|operand| operand != "_").map_or(0, |last| last + 1);
         operands[..count].join(", ")
     });
-    let (equals, gap) = (if defs.is_empty() { "" } else { " = " }, if srcs.is_empty() { "" } else { " " });
+    let equals = if defs.is_empty() { "" } else { " = " };
+    let gap = if srcs.is_empty() { "" } else { " " };
     write!(out, "    {defs}{equals}{operation}{gap}{srcs}")
 }
 

@@ -161,7 +161,8 @@ pub(super) fn may_be_private(inst: Inst, pointer: Type) -> bool {
 /// Tests at run time whether the address of the atomic `term` is on the stack. If it is not, what `expansion`
 /// gives runs, or else the atomic itself.
 pub(super) fn unless_private<'e>(term: Term<'e>, expansion: impl FnOnce() -> Option<Term<'e>>) -> Term<'e> {
-    let (emitter, address) = (term.emitter, term.arg(0));
+    let emitter = term.emitter;
+    let address = term.arg(0);
     let [old] = emitter.either(
         emitter.intrinsic(Intrinsic::IsPrivate, Type::I1, &[address]),
         || [without_atomicity(term, address.cast(Op::AddrSpaceCast, Type::ptr(AddrSpace::PRIVATE)))],
@@ -172,7 +173,8 @@ pub(super) fn unless_private<'e>(term: Term<'e>, expansion: impl FnOnce() -> Opt
 
 /// The atomic `term` as a load and a store at `address`, which no other work-item can see.
 pub(super) fn without_atomicity<'e>(term: Term<'e>, address: Term<'e>) -> Term<'e> {
-    let (emitter, inst) = (term.emitter, term.inst());
+    let emitter = term.emitter;
+    let inst = term.inst();
     let plain = inst.with_imm(Access::aligned(inst.access().align()).to_imm());
     let old = emitter.load_part(plain, address, 0, term.ty);
     let new = match inst.op {
@@ -233,12 +235,14 @@ struct Word<'e> {
 
 impl<'e> Word<'e> {
     fn around(term: Term<'e>) -> Self {
-        let (inst, mut address) = (term.inst(), term.arg(0));
+        let inst = term.inst();
+        let mut address = term.arg(0);
         let ty = Type::int(term.ty.bits().max(32));
         let mut shift = term.emitter.int(ty, 0);
         if term.ty.bits() < 32 && inst.access().align() < 4 {
             let byte = address.to_int() & 3;
-            (address, shift) = (address.offset(-byte), byte.resize(ty) << 3);
+            address = address.offset(-byte);
+            shift = byte.resize(ty) << 3;
         }
         let align_log2 =
             if term.ty.bits() < 32 { ty.bytes().ilog2() as u8 } else { inst.access().align_log2 };
@@ -289,7 +293,8 @@ pub(crate) fn update_in_loop(term: Term, op: AtomicOp) -> Term {
 /// A compare-and-swap of part of a word, which is tried again only if the other part changed.
 pub(crate) fn narrow_compare_and_swap(term: Term) -> Term {
     let word = Word::around(term);
-    let (expected, new) = (word.placed(term.arg(1)), word.placed(term.arg(2)));
+    let expected = word.placed(term.arg(1));
+    let new = word.placed(term.arg(2));
     let [old] = term.emitter.repeat([word.load()], |[before]| {
         let neighbours = word.neighbours_in(before);
         let found = word.compare_and_swap(neighbours | expected, neighbours | new);

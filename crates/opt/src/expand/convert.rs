@@ -7,7 +7,9 @@ use crate::rewrite::Term;
 /// An equivalent of the conversion `term` that uses only simpler ones.
 pub(crate) fn lower(term: Term) -> Option<Term> {
     use Op::*;
-    let (op, ty, from) = (term.op(), term.ty, || term.arg(0));
+    let op = term.op();
+    let ty = term.ty;
+    let from = || term.arg(0);
     Some(match op {
         FPExt => from().convert(Type::F32).convert(ty),
         FPTrunc => float_rounded_to_odd(from()).convert(ty),
@@ -37,13 +39,15 @@ pub(super) fn power_of_two(exponent: i32) -> f64 {
 pub(crate) fn float_rounded_to_odd(number: Term) -> Term {
     let nearest = number.convert(Type::F32);
     let back = nearest.convert(Type::F64);
-    let (too_large, inexact) = (back.abs().above(number.abs()), back.differs(number));
+    let too_large = back.abs().above(number.abs());
+    let inexact = back.differs(number);
     ((nearest.to_dword() - too_large.resize(Type::I32)) | inexact.resize(Type::I32)).bitcast(Type::F32)
 }
 
 /// The high word is what the number holds of the word's weight, and the low word is the exact rest.
 fn to_wide_integer(number: Term, ty: Type, signed: bool) -> Term {
-    let (half, bits) = (Type::int(ty.bits() / 2), ty.bits() as i32 / 2);
+    let half = Type::int(ty.bits() / 2);
+    let bits = ty.bits() as i32 / 2;
     // The rest of a negative number needs all the bits of a word.
     let by_magnitude = signed && (number.ty, half) != (Type::F64, Type::I32);
     let whole = number.unary(Op::FTrunc);
@@ -56,7 +60,8 @@ fn to_wide_integer(number: Term, ty: Type, signed: bool) -> Term {
 
 fn to_wide_integer_saturating(number: Term, ty: Type, signed: bool) -> Term {
     let bits = ty.bits() - u32::from(signed);
-    let (bound, greatest) = (power_of_two(bits as i32), u128::MAX >> (128 - bits));
+    let bound = power_of_two(bits as i32);
+    let greatest = u128::MAX >> (128 - bits);
     let result = number.cast(if signed { Op::FPToSI } else { Op::FPToUI }, ty);
     let result = number.at_least(bound).select(result.like(greatest), result);
     if !signed {
@@ -68,7 +73,8 @@ fn to_wide_integer_saturating(number: Term, ty: Type, signed: bool) -> Term {
 
 /// The saturating conversion `term`, done in the wider integer type `ty`.
 pub(crate) fn saturate_in(term: Term, ty: Type) -> Term {
-    let (result, greatest) = (term.arg(0).cast(term.op(), ty), (1u128 << term.width()) - 1);
+    let result = term.arg(0).cast(term.op(), ty);
+    let greatest = (1u128 << term.width()) - 1;
     match term.op() {
         Op::FPToUISat => result.binary(Op::UMin, greatest),
         _ => result.binary(Op::SMax, !(greatest / 2)).binary(Op::SMin, greatest / 2),
@@ -100,8 +106,8 @@ pub(crate) fn int_to_double_with_sticky(number: Term, signed: bool) -> Term {
 /// Shortens the magnitude to `kept`, with a last bit that says whether anything was lost, converts
 /// that, and scales it back.
 fn scaled_from_top_bits(number: Term, signed: bool, kept: Type, ty: Type) -> Term {
-    let (mut top, mut exponent) =
-        (if signed { number.abs() } else { number }, number.emitter.int(Type::I32, 0));
+    let mut top = if signed { number.abs() } else { number };
+    let mut exponent = number.emitter.int(Type::I32, 0);
     while top.ty != kept {
         let zeros = top.halves().1.unary(Op::Ctlz);
         let (low, high) = (top << zeros.resize(top.ty)).halves();

@@ -19,9 +19,11 @@ const QUICK_FACTOR_LIMIT: u128 = 1 << 24;
 
 /// Expands a division or remainder of `i32`s or `i64`s.
 pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
-    let (inst, x, y) = (term.inst(), term.arg(0), term.arg(1));
-    let (wants_quotient, signed) =
-        (matches!(inst.op, Op::UDiv | Op::SDiv), matches!(inst.op, Op::SDiv | Op::SRem));
+    let inst = term.inst();
+    let x = term.arg(0);
+    let y = term.arg(1);
+    let wants_quotient = matches!(inst.op, Op::UDiv | Op::SDiv);
+    let signed = matches!(inst.op, Op::SDiv | Op::SRem);
     let negative = bounds.map(|bound| signed && !bound.is_non_negative());
 
     if let Some(divisor) = y.as_signed().filter(|&divisor| signed && divisor != 0) {
@@ -65,7 +67,8 @@ fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wants_quotient: bo
     }
     if x.ty == Type::I64 && greatest[0] >> 32 == 0 && divisor.is_none() {
         // A divisor with an upper half exceeds the dividend.
-        let (dividend, (low, high)) = (x.resize(Type::I32), y.halves());
+        let dividend = x.resize(Type::I32);
+        let (low, high) = y.halves();
         let result = unsigned(dividend, low, [greatest[0], u32::MAX.into()], wants_quotient);
         let otherwise = if wants_quotient { dividend.like(0) } else { dividend };
         return high.equals(0).select(result, otherwise).resize(Type::I64);
@@ -103,7 +106,8 @@ fn exact(x: Term, shift: Op, divisor: u64) -> Term {
 /// `x / divisor` for every `x` up to `greatest`. The divisor is no power of two.
 fn magic(divisor: u64, greatest: u64, first: u32) -> Option<(u128, u32)> {
     (first..128).find_map(|shift| {
-        let (power, divisor) = (1u128 << shift, u128::from(divisor));
+        let power = 1u128 << shift;
+        let divisor = u128::from(divisor);
         let excess = divisor - power % divisor;
         (excess * u128::from(greatest) < power).then(|| (power / divisor + 1, shift))
     })
@@ -191,7 +195,9 @@ fn correct<'e>(x: Term<'e>, y: Term<'e>, estimate: Term<'e>) -> (Term<'e>, Term<
 
 /// Expands a division or remainder of more than 64 bits, into a loop that finds one bit a trip.
 pub(crate) fn long_division(term: Term) -> Option<Term> {
-    let (emitter, op, width) = (term.emitter, term.op(), term.width());
+    let emitter = term.emitter;
+    let op = term.op();
+    let width = term.width();
     if width <= 64 || !matches!(op, Op::UDiv | Op::SDiv | Op::URem | Op::SRem) {
         return None;
     }
@@ -201,7 +207,8 @@ pub(crate) fn long_division(term: Term) -> Option<Term> {
     // The dividend leaves `bits` at the top as the quotient enters at the bottom.
     let first = [x, x.like(0), emitter.int(Type::I32, width.into())];
     let [quotient, remainder, _] = emitter.repeat(first, |[bits, remainder, trips]| {
-        let (remainder, trips) = (remainder << 1 | bits >> (width - 1), trips - 1);
+        let remainder = remainder << 1 | bits >> (width - 1);
+        let trips = trips - 1;
         let fits = remainder.at_least(y);
         ([bits << 1 | fits.resize(x.ty), fits.select(remainder - y, remainder), trips], trips.differs(0))
     });

@@ -13,7 +13,8 @@ use crate::rewrite::Term;
 const ZERO_OR_INFINITY: u32 = 0x260;
 
 pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
-    let (emitter, inst) = (term.emitter, term.inst());
+    let emitter = term.emitter;
+    let inst = term.inst();
     Some(match inst.op {
         Op::FMulAdd => emitter.emit(Inst::new(Op::Fma, term.ty).with_flags(inst.flags), &term.args()),
         Op::Sqrt => square_root(term.arg(0), inst.flags, flush),
@@ -23,7 +24,8 @@ pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
             term.arg(0).ldexp(exponent.resize(Type::I32))
         }
         Op::Round => {
-            let (x, whole) = (term.arg(0), term.arg(0).unary(Op::FTrunc));
+            let x = term.arg(0);
+            let whole = term.arg(0).unary(Op::FTrunc);
             whole + (x - whole).abs().at_least(0.5).select(x.like(1.0), 0.0).binary(Op::CopySign, x)
         }
         _ => return None,
@@ -32,7 +34,9 @@ pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
 
 /// A cheaper division if the flags allow one, and any that selection's own sequence cannot do.
 pub(super) fn divide(term: Term, flush: bool) -> Option<Term> {
-    let (x, y, flags) = (term.arg(0), term.arg(1), term.inst().flags);
+    let x = term.arg(0);
+    let y = term.arg(1);
+    let flags = term.inst().flags;
     let loose = flags.contains(Flags::LOOSE_ULP);
     let times = |factor| term.emitter.emit(Inst::new(Op::FMul, term.ty).with_flags(flags), &[x, factor]);
     if let Some(reciprocal) = constant_reciprocal(y, flags) {
@@ -70,7 +74,8 @@ pub(super) fn is_by_root(func: &Function, division: Value) -> bool {
 
 /// The root of a denormal is normal, so unless the root's own flags allow it, none may be flushed.
 pub(super) fn divide_by_root(term: Term, flush: bool) -> Term {
-    let (x, root) = (term.arg(0), term.arg(1));
+    let x = term.arg(0);
+    let root = term.arg(1);
     let square = root.arg(0);
     let inverse = if flush || root.inst().flags.contains(Flags::AFN) || is_never_denormal(square) {
         square.hardware(Intrinsic::Rsq)
@@ -121,7 +126,8 @@ fn refined_quotient<'e>(x: Term<'e>, y: Term<'e>, reciprocal: Term<'e>, times: u
 /// A quotient of `half`s is either exact in `float` or further from a tie than that type's error.
 /// The fix-up supplies the results for zeros, infinities and NaNs.
 fn divide_halves<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
-    let (wide_x, wide_y) = (x.convert(Type::F32), y.convert(Type::F32));
+    let wide_x = x.convert(Type::F32);
+    let wide_y = y.convert(Type::F32);
     let quotient = refined_quotient(wide_x, wide_y, wide_y.hardware(Intrinsic::Rcp), 1).convert(Type::F16);
     x.emitter.intrinsic(Intrinsic::DivFixup, Type::F16, &[quotient, y, x])
 }
@@ -176,9 +182,11 @@ fn float_root(x: Term) -> Term {
 /// One step of Goldschmidt's iteration, and two corrections by the remainder.
 fn double_root(x: Term) -> Term {
     let inverse = x.hardware(Intrinsic::Rsq);
-    let (root, half_inverse) = (x * inverse, inverse * 0.5);
+    let root = x * inverse;
+    let half_inverse = inverse * 0.5;
     let error = (-half_inverse).fma(root, 0.5);
-    let (root, half_inverse) = (root.fma(error, root), half_inverse.fma(error, half_inverse));
+    let root = root.fma(error, root);
+    let half_inverse = half_inverse.fma(error, half_inverse);
     let root = (0..2).fold(root, |root, _| (-root).fma(root, x).fma(half_inverse, root));
     let is_its_own = Inst::new(Op::IsFpClass, Type::I1).with_imm(ZERO_OR_INFINITY);
     x.emitter.emit(is_its_own, &[x]).select(x, root)
@@ -232,7 +240,8 @@ pub(super) fn integer_power<'e>(x: Term<'e>, exponent: Term<'e>) -> Term<'e> {
         return if exponent < 0 { one / power } else { power };
     }
     let [power, ..] = x.emitter.repeat([one, x, exponent.abs()], |[power, square, bits]| {
-        let (power, bits) = ((bits & 1).differs(0).select(power * square, power), bits >> 1);
+        let power = (bits & 1).differs(0).select(power * square, power);
+        let bits = bits >> 1;
         ([power, square * square, bits], bits.differs(0))
     });
     exponent.signed_below(0).select(one / power, power)

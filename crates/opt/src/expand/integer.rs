@@ -8,7 +8,9 @@ use crate::rewrite::Term;
 /// An equivalent of `term` that uses only simpler or narrower operations.
 pub(crate) fn from_simpler(term: Term) -> Option<Term> {
     use Op::*;
-    let (op, a, b) = (term.op(), || term.arg(0), || term.arg(1));
+    let op = term.op();
+    let a = || term.arg(0);
+    let b = || term.arg(1);
     Some(match op {
         SMin => a().signed_below(b()).select(a(), b()),
         SMax => b().signed_below(a()).select(a(), b()),
@@ -74,7 +76,8 @@ fn saturating<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Option<Term<'e>> {
 
 /// Long multiplication. No partial sum overflows, and each is one multiply-add in hardware.
 fn high_product<'e>(a: Term<'e>, b: Term<'e>) -> Term<'e> {
-    let ((a0, a1), (b0, b1)) = (a.halves(), b.halves());
+    let (a0, a1) = a.halves();
+    let (b0, b1) = b.halves();
     let wide = |half: Term<'e>| half.resize(a.ty);
     let (middle, carry) = (wide(a1) * wide(b0) + wide(a0.binary(Op::UMulHi, b0))).halves();
     let (_, other_carry) = (wide(a0) * wide(b1) + wide(middle)).halves();
@@ -92,7 +95,8 @@ fn funnel_shift<'e>(op: Op, high: Term<'e>, low: Term<'e>, count: Term<'e>) -> T
             _ if down == width => high,
             32 => right(high, low, high.like(down)),
             64 => {
-                let ((w0, w1), (w2, w3)) = (low.halves(), high.halves());
+                let (w0, w1) = low.halves();
+                let (w2, w3) = high.halves();
                 let ([w0, w1, w2], down) =
                     (if down < 32 { [w0, w1, w2] } else { [w1, w2, w3] }, w0.like(down % 32));
                 right(w1, w0, down).join(right(w2, w1, down))

@@ -39,7 +39,9 @@ pub fn expand_unless(
     is_native: fn(Op) -> bool,
 ) {
     use Op::*;
-    let (mut any, mut needs_loops, mut divisions) = (false, false, Vec::new());
+    let mut any = false;
+    let mut needs_loops = false;
+    let mut divisions = Vec::new();
     for value in instructions(func) {
         let op = func[value].op;
         any |= (op == FDiv || !is_legal_operation(func, value)) && !is_native(op);

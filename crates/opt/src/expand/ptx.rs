@@ -33,7 +33,8 @@ pub fn expand_for_ptx(func: &mut Function) {
 
 fn is_native(func: &Function, value: Value) -> bool {
     use Op::*;
-    let (inst, ty) = (&func[value], func[value].ty);
+    let inst = &func[value];
+    let ty = func[value].ty;
     match inst.op {
         UAddSat | USubSat | UShlSat | SShlSat | UCmp | SCmp | Cttz => false,
         SAddSat | SSubSat | FShl | FShr | BSwap => ty == Type::I32,
@@ -89,7 +90,8 @@ fn add_keeping_denormals(term: Term) -> Option<Term> {
 
 fn in_place(term: Term, flush: bool) -> Option<Term> {
     use Op::*;
-    let (op, x) = (term.op(), term.arg(0));
+    let op = term.op();
+    let x = term.arg(0);
     let log2 = || term.emitter.emit(Inst::new(Log2, term.ty).with_flags(term.inst().flags), &[x]);
     Some(match op {
         Cttz => x.unary(BitReverse).unary(Ctlz),
@@ -130,16 +132,20 @@ fn format_of(ty: Type) -> (u32, i32) {
 /// Each class is a range of magnitudes, so neighbouring classes take one comparison.
 fn has_class(x: Term, mask: u32) -> Term {
     let bits = if x.ty == Type::F16 { x.to_dword() } else { x.to_int() };
-    let (normal, sign) = (1u64 << format_of(x.ty).0, 1u64 << (x.width() - 1));
-    let (magnitude, infinity) = (bits & (sign - 1), sign - normal);
+    let normal = 1u64 << format_of(x.ty).0;
+    let sign = 1u64 << (x.width() - 1);
+    let magnitude = bits & (sign - 1);
+    let infinity = sign - normal;
     // Zero, denormal, normal, infinite, signalling and quiet, with their bits in the mask for each sign.
     let starts = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];
     let [positive, negative] =
         [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|row| row.map(|bit| mask >> bit & 1));
     let is_among = |wanted: [u32; 6]| {
-        let (mut first, mut any) = (0, None);
+        let mut first = 0;
+        let mut any = None;
         for run in wanted.chunk_by(|a, b| a == b) {
-            let (start, end) = (starts[first], starts[first + run.len()]);
+            let start = starts[first];
+            let end = starts[first + run.len()];
             first += run.len();
             if run[0] == 1 {
                 let inside = (magnitude - start).below(end - start);
@@ -158,7 +164,8 @@ fn has_class(x: Term, mask: u32) -> Term {
 /// `x` times two to the power of `exponent`, in up to three products. A step downwards stops short of
 /// the denormals, so that only the last product can round.
 fn scale<'e>(mut x: Term<'e>, mut exponent: Term<'e>) -> Term<'e> {
-    let (ty, (fraction_bits, bias)) = (x.ty, format_of(x.ty));
+    let ty = x.ty;
+    let (fraction_bits, bias) = format_of(x.ty);
     let power = |n: Term<'e>| ((n + bias).resize(Type::int(ty.bits())) << fraction_bits).bitcast(ty);
     let is_small = |n: Term| n.as_signed().is_some_and(|n| n.abs() < bias.into());
     if is_small(exponent)
@@ -169,7 +176,8 @@ fn scale<'e>(mut x: Term<'e>, mut exponent: Term<'e>) -> Term<'e> {
     for _ in 0..2 {
         let down = exponent.signed_below(1 - bias).select(exponent.like(2 - bias + fraction_bits as i32), 0);
         let step = exponent.like(bias).signed_below(exponent).select(exponent.like(bias), down);
-        (x, exponent) = (x * power(step), exponent - step);
+        x = x * power(step);
+        exponent = exponent - step;
     }
     x * power(exponent.binary(Op::SMax, 1 - bias).binary(Op::SMin, bias))
 }

@@ -15,7 +15,8 @@ type Known = Lookup<(Value, Value, bool), [Value; 2]>;
 
 /// Goes before the general expansions, which would hide a root.
 pub(super) fn take_shortcuts(func: &mut Function, context: &mut Context) {
-    let (mut long, mut has_root) = (Vec::new(), false);
+    let mut long = Vec::new();
+    let mut has_root = false;
     for value in instructions(func) {
         match func[value].op {
             Op::FDiv => has_root |= float::is_by_root(func, value),
@@ -32,7 +33,8 @@ pub(super) fn take_shortcuts(func: &mut Function, context: &mut Context) {
     if long.is_empty() && !has_root {
         return;
     }
-    let (flush, mut known) = (func.attributes.flush_f32, Known::default());
+    let flush = func.attributes.flush_f32;
+    let mut known = Known::default();
     Rewriter::new(func).all_blocks(|term| {
         if term.op().is_terminator() {
             known.clear();
@@ -46,11 +48,14 @@ pub(super) fn take_shortcuts(func: &mut Function, context: &mut Context) {
 
 /// Each arm gives the quotient and the remainder, and whichever nobody wants is dead code.
 fn divide_short_first<'e>(term: Term<'e>, known: &mut Known) -> Term<'e> {
-    let (x, y, signed) = (term.arg(0), term.arg(1), matches!(term.op(), Op::SDiv | Op::SRem));
+    let x = term.arg(0);
+    let y = term.arg(1);
+    let signed = matches!(term.op(), Op::SDiv | Op::SRem);
     let results = known.get_or_insert_with((x.value, y.value, signed), || {
         let are_small = (x.halves().1 | y.halves().1).equals(0);
         let short = || {
-            let (x, y) = (x.resize(Type::I32), y.resize(Type::I32));
+            let x = x.resize(Type::I32);
+            let y = y.resize(Type::I32);
             [Op::UDiv, Op::URem].map(|op| x.binary(op, y).resize(Type::I64))
         };
         let long =

@@ -14,14 +14,16 @@ const QUIET_NAN: u32 = 0x7fc0_0000;
 
 pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
     use Op::{Cos, Exp, Exp2, Exp10, Log, Log2, Log10, Sin};
-    let (op, x) = (term.op(), term.arg(0));
+    let op = term.op();
+    let x = term.arg(0);
     let is_half = match term.ty {
         Type::F16 => true,
         Type::F32 => false,
         _ => return None,
     };
     // Every `half` is a normal `float`, and needs far less than that type's accuracy.
-    let (flush, rough) = (flush || is_half, is_half || term.inst().flags.contains(Flags::AFN));
+    let flush = flush || is_half;
+    let rough = is_half || term.inst().flags.contains(Flags::AFN);
     let wide = || x.convert(Type::F32);
     let result = match op {
         Exp2 => exp2(x, flush),
@@ -31,7 +33,8 @@ pub(super) fn lower(term: Term, flush: bool) -> Option<Term> {
             if rough { exp2(wide() * factor, flush) } else { accurate_exp(x, factor) }
         }
         Log | Log10 => {
-            let (log2, factor) = (log2(wide(), flush), if op == Log { LN_2 } else { LOG10_2 });
+            let log2 = log2(wide(), flush);
+            let factor = if op == Log { LN_2 } else { LOG10_2 };
             if rough { log2 * factor } else { accurate_product(log2, factor) }
         }
         // The instructions count in whole turns.

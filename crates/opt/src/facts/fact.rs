@@ -81,7 +81,8 @@ impl Fact {
 
     /// What holds for a value that is one of the two.
     pub(crate) fn union(self, other: Self) -> Self {
-        let (min, max) = (self.min.min(other.min), self.max.max(other.max));
+        let min = self.min.min(other.min);
+        let max = self.max.max(other.max);
         Self { min, max, ones: self.ones | other.ones, bits: self.bits }
     }
 
@@ -119,7 +120,8 @@ impl Fact {
     /// The outcome of a comparison, if these facts decide it.
     pub fn compare(self, pred: IntPred, other: Self) -> Option<bool> {
         let bounds = |fact: Self| if pred.is_signed() { fact.signed() } else { fact.unsigned() };
-        let ((min, max), (other_min, other_max)) = (bounds(self), bounds(other));
+        let (min, max) = bounds(self);
+        let (other_min, other_max) = bounds(other);
         match pred {
             IntPred::Eq if self.min == self.max && other.min == other.max => Some(min == other_min),
             IntPred::Eq => {
@@ -157,7 +159,8 @@ impl Fact {
     }
 
     pub(super) fn add(self, other: Self, flags: Flags) -> (Self, Flags) {
-        let (a, b) = (self.signed(), other.signed());
+        let a = self.signed();
+        let b = other.signed();
         let never_carries = self.unsigned().1 + other.unsigned().1 <= low_mask(self.bits).into();
         let (sum, flags) = self.wrapped((a.0 + b.0, a.1 + b.1), never_carries, flags);
         // Carries are most plentiful when every bit that may be one is one.
@@ -166,14 +169,16 @@ impl Fact {
     }
 
     pub(super) fn sub(self, other: Self, flags: Flags) -> (Self, Flags) {
-        let (a, b) = (self.signed(), other.signed());
+        let a = self.signed();
+        let b = other.signed();
         let never_borrows = self.unsigned_min() >= other.unsigned_max();
         let (difference, flags) = self.wrapped((a.0 - b.1, a.1 - b.0), never_borrows, flags);
         (difference.aligned((self.ones | other.ones).trailing_zeros()), flags)
     }
 
     pub(super) fn mul(self, other: Self, flags: Flags) -> (Self, Flags) {
-        let (a, b) = (self.signed(), other.signed());
+        let a = self.signed();
+        let b = other.signed();
         let corners = [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1];
         let bounds = corners.iter().fold((i128::MAX, i128::MIN), |(min, max), &x| (min.min(x), max.max(x)));
         let greatest = self.unsigned_max().checked_mul(other.unsigned_max());

@@ -122,8 +122,10 @@ impl Facts {
                 (Op::Add, &[base, offset]) if base == tested => i128::from(func.as_signed(offset)?),
                 _ => return None,
             };
-            let (bound, before) = (i128::from(func.as_signed(bound)?), self.of(func, tested));
-            let (min, max) = (i128::from(before.min), i128::from(before.max));
+            let bound = i128::from(func.as_signed(bound)?);
+            let before = self.of(func, tested);
+            let min = i128::from(before.min);
+            let max = i128::from(before.max);
             let (min, max) = match if truth { pred } else { pred.inverse() } {
                 IntPred::Slt => (min, max.min(bound - 1)),
                 IntPred::Sle => (min, max.min(bound)),
@@ -145,7 +147,8 @@ fn unknown(ty: Type) -> Fact {
 }
 
 fn at_a_glance(func: &Function, value: Value) -> Fact {
-    let (ty, any) = (func[value].ty, unknown(func[value].ty));
+    let ty = func[value].ty;
+    let any = unknown(func[value].ty);
     func.as_const(value)
         .filter(|_| ty.bits() == any.bits && !ty.is_vector())
         .map_or(any, |number| Fact::exactly(any.bits, number as u64))

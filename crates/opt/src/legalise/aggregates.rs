@@ -47,7 +47,8 @@ pub(super) fn split(module: &Module, func: &mut Function) -> Result<(), Error> {
 
 /// The leaves of `ty` in order, unless it is too large.
 fn leaves_of(module: &Module, ty: Type) -> Option<Vec<Leaf>> {
-    let (mut leaves, mut seen) = (Vec::new(), 0);
+    let mut leaves = Vec::new();
+    let mut seen = 0;
     let mut work = vec![(ty, 0u64, None)];
     while let Some((ty, offset, member)) = work.pop() {
         if !ty.is_aggregate() {
@@ -93,7 +94,8 @@ impl Splitter {
     }
 
     fn visit(&mut self, module: &Module, term: Term) -> Outcome {
-        let (emitter, inst) = (term.emitter, term.inst());
+        let emitter = term.emitter;
+        let inst = term.inst();
         if !types_of(&emitter.func(), term.value).any(Type::is_aggregate) {
             return Outcome::Keep;
         }
@@ -132,8 +134,10 @@ impl Splitter {
     }
 
     fn access_member<'e>(&mut self, module: &Module, term: Term<'e>) -> Terms<'e> {
-        let (inst, whole) = (term.inst(), term.arg(0));
-        let (leaves, mut parts) = (self.leaves(module, whole.ty), self.parts_of(module, whole));
+        let inst = term.inst();
+        let whole = term.arg(0);
+        let leaves = self.leaves(module, whole.ty);
+        let mut parts = self.parts_of(module, whole);
         let start = leaves.partition_point(|leaf| leaf.member < inst.imm);
         let member = &mut parts[start..leaves.partition_point(|leaf| leaf.member <= inst.imm)];
         if inst.op == Op::ExtractValue {

@@ -16,7 +16,8 @@ const QUIET: u32 = 1 << 22;
 impl Scalars {
     pub(super) fn bfloat(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
-        let (emitter, mut inst) = (term.emitter, term.inst());
+        let emitter = term.emitter;
+        let mut inst = term.inst();
         let bits = |index| self.widened(term.arg(index), Fill::Garbage);
         let float = |index| (bits(index) << 16).bitcast(Type::F32);
         let result = match inst.op {
@@ -69,7 +70,8 @@ fn fma_rounded_to_odd([a, b, addend]: [Term; 3]) -> Term {
     let sum = product + addend;
     let added = sum - product;
     let lost = (product - (sum - added)) + (addend - added);
-    let (bits, inexact) = (sum.to_int(), lost.differs(0.0));
+    let bits = sum.to_int();
+    let inexact = lost.differs(0.0);
     let too_large = (bits ^ lost.to_int()) >> 63;
     inexact.select((bits - too_large) | 1, bits).bitcast(Type::F64)
 }

@@ -101,7 +101,8 @@ pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
 
 fn has_legal_operands(func: &Function, value: Value) -> bool {
     use Op::*;
-    let (op, ty) = (func[value].op, func[value].ty);
+    let op = func[value].op;
+    let ty = func[value].ty;
     let first = || func[func.arg(value, 0)].ty;
     match op {
         MemCopy | MemMove | MemSet => false,
@@ -116,7 +117,8 @@ fn has_legal_operands(func: &Function, value: Value) -> bool {
 /// The places where `i1`, carriers and tuples may stand.
 fn is_legal_exception(func: &Function, value: Value) -> bool {
     use Op::*;
-    let (inst, args) = (&func[value], func.args(value));
+    let inst = &func[value];
+    let args = func.args(value);
     let is_register_or_bool = |ty| ty == Type::I1 || is_register(ty);
     let is_access_tuple = |ty: Type| is_tuple(ty) && ty.lanes() <= 4 && !inst.access().is_atomic();
     let is_signed_carrier = |arg| is_carrier(func, arg) && func[arg].op != Bitcast;

@@ -13,7 +13,8 @@ pub(super) fn is_packable(ty: Type) -> bool {
 }
 
 pub(super) fn pack<'e>(lanes: &[Term<'e>]) -> Terms<'e> {
-    let (emitter, width) = (lanes[0].emitter, lanes[0].width());
+    let emitter = lanes[0].emitter;
+    let width = lanes[0].width();
     let pack_pairs = |halves: &[Term<'e>]| {
         let pair =
             |two: &[Term<'e>]| if two.len() == 2 { emitter.op(Op::Pack16, Type::I32, two) } else { two[0] };
@@ -48,7 +49,8 @@ pub(super) fn unpack<'e>(word: impl Fn(usize) -> Term<'e>, ty: Type, index: u32)
     let width = ty.bits();
     let field = |taken: u32| {
         let position = index * width + taken;
-        let (index, shift) = (position as usize / 32, position % 32);
+        let index = position as usize / 32;
+        let shift = position % 32;
         let low = word(index) >> shift;
         if shift + (width - taken).min(32) > 32 { low | word(index + 1) << (32 - shift) } else { low }
     };

@@ -26,7 +26,8 @@ pub(super) fn lower(func: &mut Function) {
 fn atomic(term: Term) -> Outcome {
     let inst = term.inst();
     let ty = if inst.op == Op::Store { term.arg(1).ty } else { term.ty };
-    let (emitter, bits) = (term.emitter, Type::int(ty.bits()));
+    let emitter = term.emitter;
+    let bits = Type::int(ty.bits());
     match inst.op {
         Op::Load if ty.is_vector() => emitter.load_part(inst, term.arg(0), 0, bits).bitcast(ty).into(),
         Op::Store if ty.is_vector() => {
@@ -53,8 +54,11 @@ fn add_packed(term: Term, op: AtomicOp) -> Outcome {
 
 /// Moves whole strides in a loop, and then the rest.
 fn transfer(term: Term) {
-    let (emitter, mut inst) = (term.emitter, term.inst());
-    let (target, source, length) = (term.arg(0), term.arg(1), term.arg(2));
+    let emitter = term.emitter;
+    let mut inst = term.inst();
+    let target = term.arg(0);
+    let source = term.arg(1);
+    let length = term.arg(2);
     if let Some(bytes) = length.as_const().filter(|&bytes| bytes <= UNROLL_LIMIT) {
         return transfer_run(inst, target, source, bytes as u32);
     }

@@ -75,7 +75,8 @@ struct Work {
 impl Work {
     fn note(&mut self, func: &Function, value: Value) {
         use Op::*;
-        let (op, ty) = (func[value].op, func[value].ty);
+        let op = func[value].op;
+        let ty = func[value].ty;
         self.any = true;
         self.memory |= matches!(op, MemCopy | MemMove | MemSet | AtomicRmw(_) | CmpXchg);
         self.memory |= matches!(op, Load | Store) && func[value].access().is_atomic();

@@ -9,7 +9,8 @@ use crate::rewrite::{Outcome, Term, Terms};
 impl Scalars {
     pub(super) fn narrow(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
-        let (emitter, op) = (term.emitter, term.op());
+        let emitter = term.emitter;
+        let op = term.op();
         let spare = container(term.ty).bits() - term.width();
         let operand = |index, fill| self.widened(term.arg(index), fill);
         let at_top = |index| operand(index, Fill::Garbage) << spare;

@@ -28,7 +28,8 @@ pub fn kernarg_layout(module: &Module, kernel: &Function) -> Vec<Kernarg> {
         let ty =
             param.pointee.unwrap_or(if is_short && !param.ty.is_vector() { Type::I32 } else { param.ty });
         let align = if param.pointee.is_some() { param.align } else { module.align_of(ty) };
-        let (offset, size) = (end.checked_next_multiple_of(align).unwrap_or(u64::MAX), module.size_of(ty));
+        let offset = end.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        let size = module.size_of(ty);
         end = offset.saturating_add(size);
         Kernarg { offset, size, align }
     };

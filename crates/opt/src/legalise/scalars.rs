@@ -73,7 +73,8 @@ impl Scalars {
     }
 
     fn phi(&mut self, term: Term) -> Outcome {
-        let (emitter, ty) = (term.emitter, container(term.ty));
+        let emitter = term.emitter;
+        let ty = container(term.ty);
         let phis = match ty {
             Type::I128 => vec![emitter.op(Op::Phi, Type::I64, &[]), emitter.op(Op::Phi, Type::I64, &[])],
             _ => vec![emitter.op(Op::Phi, ty, &[])],
@@ -103,7 +104,8 @@ impl Scalars {
 
     /// `term` in its container. A value of any other type is its own.
     pub fn widened<'e>(&self, term: Term<'e>, fill: Fill) -> Term<'e> {
-        let (emitter, ty) = (term.emitter, container(term.ty));
+        let emitter = term.emitter;
+        let ty = container(term.ty);
         let spare = ty.bits() - term.width();
         if spare == 0 {
             return term;
@@ -112,7 +114,8 @@ impl Scalars {
         let whole = match (self.homes[term.value][0].expand(), term.op()) {
             (Some(home), _) => emitter.term(home),
             (None, Op::Const) => {
-                let (bits, unused) = (term.as_const().unwrap_or(0), 128 - term.width());
+                let bits = term.as_const().unwrap_or(0);
+                let unused = 128 - term.width();
                 let signed = ((bits << unused) as i128 >> unused) as u128;
                 return emitter.constant(ty, if fill == Fill::Sign { signed } else { bits });
             }

@@ -63,7 +63,8 @@ impl Splitter {
 
     /// Lane `index` of a vector. A scalar is every lane.
     fn lane<'e>(&self, term: Term<'e>, index: u32) -> Term<'e> {
-        let (emitter, ty) = (term.emitter, term.ty.element());
+        let emitter = term.emitter;
+        let ty = term.ty.element();
         let (form, start) = self.vectors[term.value];
         let part = |index: usize| emitter.term(self.pool[start as usize + index]);
         match form {
@@ -121,7 +122,8 @@ impl Splitter {
 /// The rules.
 impl Splitter {
     fn visit(&mut self, term: Term) -> Outcome {
-        let (emitter, inst) = (term.emitter, term.inst());
+        let emitter = term.emitter;
+        let inst = term.inst();
         if term.ty != Type::I32 && !moved_operands(inst.op).is_empty() {
             return self.move_across_lanes(term);
         }
@@ -158,7 +160,8 @@ impl Splitter {
     }
 
     fn by_lanes(&mut self, term: Term) -> Outcome {
-        let (mut inst, args) = (term.inst(), term.args());
+        let mut inst = term.inst();
+        let args = term.args();
         inst.ty = inst.ty.element();
         let lane = |index| {
             let operands: Terms = args.iter().map(|&arg| self.lane(arg, index)).collect();
@@ -196,7 +199,8 @@ impl Splitter {
         if let Some(index) = index.as_const() {
             return self.lane(vector, index.try_into().unwrap_or(u32::MAX));
         }
-        let (parts, index) = (self.parts(vector), index.resize(Type::I32));
+        let parts = self.parts(vector);
+        let index = index.resize(Type::I32);
         if !is_packable(vector.ty) {
             return choose(&parts, index);
         }
@@ -205,7 +209,9 @@ impl Splitter {
     }
 
     fn insert(&mut self, term: Term) -> Outcome {
-        let (vector, value, index) = (term.arg(0), term.arg(1), term.arg(2));
+        let vector = term.arg(0);
+        let value = term.arg(1);
+        let index = term.arg(2);
         if let Some(index) = index.as_const() {
             let start = self.pool.len();
             if self.form(vector) == Form::Lanes {
@@ -220,11 +226,12 @@ impl Splitter {
             }
             return Outcome::Drop;
         }
-        let (mut parts, index) = (self.parts(vector), index.resize(Type::I32));
+        let mut parts = self.parts(vector);
+        let index = index.resize(Type::I32);
         if is_packable(vector.ty) {
             let (word, shift) = locate(index, vector.width());
-            let (kept, field) =
-                (!(index.like(u32::MAX >> (32 - vector.width())) << shift), value.to_dword() << shift);
+            let kept = !(index.like(u32::MAX >> (32 - vector.width())) << shift);
+            let field = value.to_dword() << shift;
             change_one(&mut parts, word, |old| old & kept | field);
         } else {
             change_one(&mut parts, index, |_| value);
@@ -233,7 +240,9 @@ impl Splitter {
     }
 
     fn shuffle(&mut self, term: Term) -> Outcome {
-        let (first, second, count) = (term.arg(0), term.arg(1), term.arg(0).ty.lanes());
+        let first = term.arg(0);
+        let second = term.arg(1);
+        let count = term.arg(0).ty.lanes();
         let pick = |choice: Term| match choice.as_const().map(|index| index as u32) {
             Some(index) if index < count => self.lane(first, index),
             Some(index) => self.lane(second, index - count),
@@ -252,7 +261,8 @@ impl Splitter {
 
     /// Matrix and dot-product intrinsics take and give registers, whatever lanes those hold.
     fn on_tuples(&mut self, term: Term) -> Outcome {
-        let (emitter, mut inst) = (term.emitter, term.inst());
+        let emitter = term.emitter;
+        let mut inst = term.inst();
         let operand = |arg: Term<'_>| {
             if arg.ty.is_vector() { emitter.tuple(&self.dwords(arg)).value } else { arg.value }
         };
@@ -267,7 +277,8 @@ impl Splitter {
 
     /// The hardware moves one dword at a time between lanes.
     fn move_across_lanes(&mut self, term: Term) -> Outcome {
-        let (mut inst, mut args) = (term.inst(), term.args());
+        let mut inst = term.inst();
+        let mut args = term.args();
         inst.ty = Type::I32;
         let moved: Vec<_> =
             moved_operands(inst.op).iter().map(|&index| (index, self.dwords(args[index]))).collect();

@@ -9,7 +9,8 @@ use crate::rewrite::{Outcome, Term, Terms};
 impl Scalars {
     pub(super) fn wide(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
-        let (emitter, op) = (term.emitter, term.op());
+        let emitter = term.emitter;
+        let op = term.op();
         let operand = |index| self.halves(term.arg(index));
         let [low, high] = match op {
             ZExt => [term.arg(0).resize(Type::I64), emitter.int(Type::I64, 0)],
@@ -69,7 +70,9 @@ fn shift<'e>(op: Op, [low, high]: [Term<'e>; 2], count: Term<'e>) -> [Term<'e>; 
         Some(..64) => near(),
         Some(_) => far(),
         None => {
-            let (is_near, near, far) = (count.resize(Type::I32).below(64), near(), far());
+            let is_near = count.resize(Type::I32).below(64);
+            let near = near();
+            let far = far();
             [0, 1].map(|half| is_near.select(near[half], far[half]))
         }
     }
@@ -89,7 +92,8 @@ fn compare<'e>(predicate: IntPred, [a0, a1]: [Term<'e>; 2], [b0, b1]: [Term<'e>;
 
 /// Switches on the number of the case that matches.
 fn switch(term: Term) -> Outcome {
-    let (emitter, mut args) = (term.emitter, term.args());
+    let emitter = term.emitter;
+    let mut args = term.args();
     let mut chosen = emitter.int(Type::I32, 0);
     for number in 1..args.len() {
         let matches = args[0].equals(args[number]);

@@ -47,7 +47,8 @@ impl Counter {
         let header = cfg.loops[id].header;
         let (_, latch) = entry_and_latch(func, cfg, id)?;
         let back = usize::from(func.blocks[header].preds[1] == latch);
-        let (start, next) = (func.arg(phi, 1 - back), func.arg(phi, back));
+        let start = func.arg(phi, 1 - back);
+        let next = func.arg(phi, back);
         let step = distance(func, phi, next).filter(|&step| step != 0)?;
         let test = [latch, header].into_iter().find_map(|block| Test::of(func, cfg, id, block, phi));
         Some(Self { start, step, next, test })
@@ -57,12 +58,15 @@ impl Counter {
     pub fn trips(&self, func: &Function) -> Option<u64> {
         let test = self.test?;
         let bits = func[self.next].ty.element_bits();
-        let (start, bound) = (func.as_const(self.start)? as u64, func.as_const(test.bound)? as u64);
+        let start = func.as_const(self.start)? as u64;
+        let bound = func.as_const(test.bound)? as u64;
         // Flipping the sign bit turns a signed comparison into an unsigned one.
         let flip = u64::from(test.pred.is_signed()) << (bits - 1);
         let read = |number: u64| i128::from((number ^ flip) & low_mask(bits));
-        let (first, bound) = (read(start.wrapping_add(test.ahead as u64)), read(bound));
-        let (step, stride) = (i128::from(self.step), i128::from(self.step).abs());
+        let first = read(start.wrapping_add(test.ahead as u64));
+        let bound = read(bound);
+        let step = i128::from(self.step);
+        let stride = i128::from(self.step).abs();
         let gap = match (test.pred, step > 0) {
             (IntPred::Ne, _) => {
                 let gap = ((bound - first) * step.signum()) & i128::from(low_mask(bits));
@@ -83,18 +87,21 @@ impl Counter {
     pub fn fact(&self, func: &Function, of: impl Fn(Value) -> Fact) -> Fact {
         let start = of(self.start);
         let any = Fact::any(start.bits);
-        let (mut min, mut max) = (i128::from(start.min), i128::from(start.max));
+        let mut min = i128::from(start.min);
+        let mut max = i128::from(start.max);
         let step = i128::from(self.step);
         let never_wraps = func[self.next].op != Op::PtrAdd && func[self.next].flags.contains(Flags::NSW);
         if let Some(trips) = self.trips(func) {
             let last = min + step * i128::from(trips - 1);
-            (min, max) = (min.min(last), max.max(last));
+            min = min.min(last);
+            max = max.max(last);
         } else if let Some(limit) = self.upper_limit(of, start) {
             max = limit;
         } else if never_wraps {
             (min, max) = if step > 0 { (min, any.max.into()) } else { (any.min.into(), max) };
         } else {
-            (min, max) = (any.min.into(), any.max.into());
+            min = any.min.into();
+            max = any.max.into();
         }
         Fact::between(start.bits, min, max).aligned(start.trailing_zeros().min(self.step.trailing_zeros()))
     }
@@ -128,7 +135,8 @@ impl Test {
             (false, true) => pred.inverse(),
             _ => return None,
         };
-        let (left, right) = (func.arg(condition, 0), func.arg(condition, 1));
+        let left = func.arg(condition, 0);
+        let right = func.arg(condition, 1);
         let test =
             |pred, tested, bound| Some(Self { block, pred, bound, ahead: distance(func, phi, tested)? });
         test(pred, left, right).or_else(|| test(pred.swapped(), right, left))

@@ -58,7 +58,8 @@ pub fn rotate_loops(func: &mut Function, context: &mut Context) {
 }
 
 fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop) -> Option<Rotation> {
-    let (header, (_, latch)) = (cfg.loops[id].header, entry_and_latch(func, cfg, id)?);
+    let header = cfg.loops[id].header;
+    let (_, latch) = entry_and_latch(func, cfg, id)?;
     let (&branch, work) = func.blocks[header].insts[func.phis(header).len()..].split_last()?;
     let is_copyable = |&value: &Value| matches!(func[value].effect(), Effect::Pure | Effect::Reads);
     let is_fit = latch != header
@@ -104,9 +105,11 @@ fn use_stand_ins(func: &mut Function, cfg: &Cfg, table: &StandInTable) {
 }
 
 fn rewire(func: &mut Function, header: Block, entry_side: usize, rotation: &Rotation, table: &StandInTable) {
-    let (entry, succs) = (func.blocks[header].preds[entry_side], func.blocks[header].succs.clone());
+    let entry = func.blocks[header].preds[entry_side];
+    let succs = func.blocks[header].succs.clone();
     let targets = [0, 1].map(|side| edit::split_edge(func, header, succs[side]));
-    let (top, exit) = (targets[rotation.body_side], targets[1 - rotation.body_side]);
+    let top = targets[rotation.body_side];
+    let exit = targets[1 - rotation.body_side];
     let guard = func.new_block();
     let values = func.blocks[header].insts.clone();
     let stand_ins = |value: Value| table[value].filter(|stand_ins| stand_ins.id == rotation.id);
@@ -130,7 +133,8 @@ fn rewire(func: &mut Function, header: Block, entry_side: usize, rotation: &Rota
     edit::redirect(func, entry, header, guard, &[]);
     targets.iter().for_each(|&target| func.add_edge(guard, target));
 
-    let (mut at_top, mut at_exit) = (Vec::new(), Vec::new());
+    let mut at_top = Vec::new();
+    let mut at_exit = Vec::new();
     for (&value, &copy) in values.iter().zip(&copies) {
         let Some(StandIns { inside, outside, .. }) = stand_ins(value) else { continue };
         let again = func.args(value).iter().map(|&arg| stand_ins(arg).map_or(arg, |other| other.inside));

@@ -87,7 +87,8 @@ struct Plan {
 fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -> Option<Plan> {
     let (_, latch) = entry_and_latch(func, cfg, id).filter(|_| cfg.loops[id].innermost)?;
     let trips = trip_count(func, cfg, id, latch).filter(|_| exits.are_all_from(id, latch))?;
-    let (mut size, mut cost) = (0, 0);
+    let mut size = 0;
+    let mut cost = 0;
     let mut full_limit = match trips {
         ..=FEW_TRIPS => FULL_LIMIT_WITH_FEW_TRIPS,
         _ if trips <= MANY_TRIPS => FULL_LIMIT,
@@ -144,11 +145,13 @@ impl Copier {
     }
 
     fn unroll(&mut self, func: &mut Function, body: &[Block], plan: &Plan) {
-        let (header, latch) = (body[0], plan.latch);
+        let header = body[0];
+        let latch = plan.latch;
         let phis = Values::from_slice(func.phis(header));
         let entry_side = 1 - edit::pred_index(func, header, latch);
         let entry = func.blocks[header].preds[entry_side];
-        let (first, carried) = (edit::phi_inputs(func, header, entry), edit::phi_inputs(func, header, latch));
+        let first = edit::phi_inputs(func, header, entry);
+        let carried = edit::phi_inputs(func, header, latch);
         func.blocks[header].preds.clear();
         let trip = Trip { body, latch, phis: &phis, carried: &carried };
 
@@ -204,7 +207,8 @@ impl Copier {
             self.blocks[block] = func.new_block().into();
         }
         for &block in body {
-            let (copy, data) = (self.block(block), &func.blocks[block]);
+            let copy = self.block(block);
+            let data = &func.blocks[block];
             let start = if block == body[0] { phis.len() } else { 0 };
             let end = data.insts.len() - usize::from(block == latch);
             let preds = data.preds.iter().map(|&pred| self.block(pred)).collect();

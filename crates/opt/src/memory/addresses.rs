@@ -111,7 +111,8 @@ fn build(
         let offset_depth = narrow.iter().map(|part| part.guess.depth).max().filter(|_| !offset_is_free);
         wide.sort_by_key(|part| (part.guess.depth, part.guess.divergent));
         let early = wide.partition_point(|part| offset_depth.is_none_or(|depth| part.guess.depth <= depth));
-        let (mut pointer, bias) = (add_wide(folder, root, &wide[..early]), bias_for(&narrow));
+        let mut pointer = add_wide(folder, root, &wide[..early]);
+        let bias = bias_for(&narrow);
         if !narrow.is_empty() {
             let offset = narrow_sum(folder, &mut narrow, bias);
             // Selection folds these two into each access, so they are not worth moving up.
@@ -128,7 +129,9 @@ fn build(
 /// Picks the parts that fit into a 32-bit offset together. Divergent ones have the first claim.
 fn divide(mut parts: Parts) -> (Parts, Parts) {
     parts.sort_by_key(|part| !part.guess.divergent);
-    let (mut narrow, mut wide, mut span) = (Parts::new(), Parts::new(), 0);
+    let mut narrow = Parts::new();
+    let mut wide = Parts::new();
+    let mut span = 0;
     for part in parts {
         let wanted = part.bounds.filter(|&(min, _)| min >= 0 || part.guess.divergent);
         match wanted.map(|(min, max)| span + i128::from(max.max(0) - min.min(0))) {

@@ -27,7 +27,8 @@ struct Writes {
 
 /// Sets the two flags on the loads of a kernel without calls.
 pub fn mark_loads(func: &mut Function, context: &mut Context) {
-    let (cfg, globals) = (context.cfg(func), context.globals);
+    let cfg = context.cfg(func);
+    let globals = context.globals;
     let mut writes = Writes::default();
     let mut loads = Vec::new();
     for &block in &cfg.order {

@@ -126,10 +126,12 @@ impl Tracer<'_, '_> {
 
     /// Traces both parts of `whole`, but keeps it in one piece if that would only give more 64-bit sums.
     fn trace_sum(&mut self, whole: Term, first: Term, second: Term) {
-        let (start, constant) = (self.sum.terms.len(), self.sum.constant);
+        let start = self.sum.terms.len();
+        let constant = self.sum.constant;
         self.trace(first);
         self.trace(second);
-        let (parts, guess) = (&self.sum.terms[start..], self.guesses.of(whole.value));
+        let parts = &self.sum.terms[start..];
+        let guess = self.guesses.of(whole.value);
         let is_as_bad = |part: &Term| {
             self.guesses.of(part.value).divergent == guess.divergent && part.bounds(self.folder).is_none()
         };

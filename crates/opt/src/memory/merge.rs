@@ -129,7 +129,8 @@ impl Merger<'_> {
 
     /// Closes the groups that may not cross `new`, and lets it join one if it is of the wanted kind.
     fn meet(&mut self, kind: Op, new: Member) {
-        let (op, here) = (self.func[new.access].op, new.location);
+        let op = self.func[new.access].op;
+        let here = new.location;
         match (kind, op) {
             (Op::Load, Op::Load) => self.close_where(|group| {
                 let is_stored =
@@ -204,7 +205,8 @@ impl Merger<'_> {
 
     /// How many of `members`, from the first, make one access; 1 if no more do.
     fn run_length(&self, members: &[Member]) -> usize {
-        let (first, align) = (members[0].location, self.func[members[0].access].access().align());
+        let first = members[0].location;
+        let align = self.func[members[0].access].access().align();
         let limit = match first.space {
             _ if align < 4 => return 1,
             _ if self.needs_alignment => align.min(WIDEST.into()),
@@ -218,7 +220,8 @@ impl Merger<'_> {
                 .fold(WIDEST_SCALAR, u32::min)
                 .into(),
         };
-        let (mut length, mut size) = (1, 0);
+        let mut length = 1;
+        let mut size = 0;
         for (member, count) in members.iter().zip(1..) {
             let Location { offset, size: bytes, .. } = member.location;
             if offset != first.offset + i64::from(size)
@@ -237,10 +240,12 @@ impl Merger<'_> {
     }
 
     fn merge(&mut self, run: &[Member]) {
-        let (first, model) = (run[0].location, self.func[run[0].access]);
+        let first = run[0].location;
+        let model = self.func[run[0].access];
         let flags = run.iter().fold(model.flags, |flags, member| flags & self.func[member.access].flags);
         let imm = Access::aligned(model.access().align()).to_imm();
-        let (pointer_ty, mut list) = (self.func[first.base].ty, Vec::new());
+        let pointer_ty = self.func[first.base].ty;
+        let mut list = Vec::new();
         let offset = self.func.int(Type::int(pointer_ty.bits()), first.offset);
         let mut code = Sequence { func: self.func, loc: model.loc, list: &mut list };
         let address = code.push(Inst::new(Op::PtrAdd, pointer_ty), &[first.base, offset]);

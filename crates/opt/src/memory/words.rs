@@ -69,7 +69,8 @@ impl Sequence<'_> {
     /// The words that `values` fill when they lie end to end.
     pub fn join(&mut self, values: &[Value]) -> Value {
         let mut words = Values::new();
-        let (mut byte, mut half) = (None, None);
+        let mut byte = None;
+        let mut half = None;
         for &value in values {
             let ty = self.func[value].ty;
             if ty.is_vector() {

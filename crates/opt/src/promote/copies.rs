@@ -12,7 +12,8 @@ use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count};
 pub(super) fn split(func: &mut Function, slots: &Slots) {
     let types = shared_types(func, slots);
     Rewriter::new(func).all_blocks(|copy| {
-        let (emitter, inst) = (copy.emitter, copy.inst());
+        let emitter = copy.emitter;
+        let inst = copy.inst();
         if !matches!(inst.op, Op::MemCopy | Op::MemMove | Op::MemSet) {
             return Outcome::Keep;
         }
@@ -20,7 +21,8 @@ pub(super) fn split(func: &mut Function, slots: &Slots) {
         let sides: Vec<_> = sides.map(|first_byte| &types[first_byte as usize..]).collect();
         let Some(length) = copy.arg(2).as_const().filter(|_| !sides.is_empty()) else { return Outcome::Keep };
 
-        let (parts, source) = (parts(&sides, length as usize), copy.arg(1));
+        let parts = parts(&sides, length as usize);
+        let source = copy.arg(1);
         let read = |&(offset, ty): &(u64, Type)| match inst.op {
             Op::MemSet => filled(source, ty),
             _ => emitter.load_part(inst, source, offset, ty),
@@ -58,7 +60,8 @@ fn shared_types(func: &Function, slots: &Slots) -> Vec<Type> {
 /// The offset and type of each access, given the types of those that start at each byte of each side.
 fn parts(sides: &[&[Type]], length: usize) -> Vec<(u64, Type)> {
     let known_at = |offset: usize| sides.iter().map(|types| types[offset]).find(|&ty| ty != Type::VOID);
-    let (mut parts, mut offset) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut offset = 0;
     while offset < length {
         let fits = |bytes: u32| offset + bytes as usize <= length;
         let unclaimed = |bytes: u32| (1..bytes as usize).all(|inner| known_at(offset + inner).is_none());

@@ -41,7 +41,8 @@ impl Pieces {
             numbers[access.first_byte as usize] = CUT;
             numbers[(access.first_byte + access.ty.bytes()) as usize] = CUT;
         }
-        let (mut pieces, mut start) = (Vec::new(), None);
+        let mut pieces = Vec::new();
+        let mut start = None;
         for (end, number) in numbers.iter_mut().enumerate().filter(|(_, number)| **number == CUT) {
             if let Some(start) = start.replace(end) {
                 let size = (end - start) as u32;

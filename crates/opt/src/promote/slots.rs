@@ -129,7 +129,8 @@ impl Slots {
     }
 
     fn add_access(&mut self, func: &Function, block: Block, value: Value, place: Place) -> Option<()> {
-        let (inst, slot) = (&func[value], &mut self.slots[place.slot as usize]);
+        let inst = &func[value];
+        let slot = &mut self.slots[place.slot as usize];
         let offset = u32::try_from(place.offset).ok().filter(|_| !inst.flags.contains(Flags::VOLATILE))?;
         let ty = match inst.op {
             Op::Load => inst.ty,
@@ -147,7 +148,8 @@ impl Slots {
         if !has_integer_form || offset + ty.bytes() > slot.size {
             return None;
         }
-        let (first_byte, is_store) = (slot.first_byte + offset, inst.op == Op::Store);
+        let first_byte = slot.first_byte + offset;
+        let is_store = inst.op == Op::Store;
         self.accesses.push(SlotAccess { slot: place.slot, first_byte, ty, block, is_store });
         Some(())
     }

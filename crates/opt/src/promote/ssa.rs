@@ -37,7 +37,8 @@ pub(super) fn construct(
 
 /// The dominance frontier of each block, unless they are too large together.
 pub(super) fn dominance_frontiers(func: &Function, cfg: &Cfg) -> Option<BlockLists> {
-    let (mut frontiers, mut room) = (BlockLists::new(), FRONTIER_LIMIT);
+    let mut frontiers = BlockLists::new();
+    let mut room = FRONTIER_LIMIT;
     for &join in cfg.order.iter().filter(|&&block| func.blocks[block].preds.len() > 1) {
         for mut block in func.blocks[join].preds.iter().copied() {
             while block != cfg.idom(join) && frontiers[block].last() != Some(&join) {

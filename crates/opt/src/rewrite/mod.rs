@@ -82,7 +82,8 @@ impl<'f> Rewriter<'f> {
         while let Some(value) = self.unvisited.pop() {
             let state = self.emitter.state.get_mut();
             state.update_args(value);
-            let (inst, mark) = (state.func[value], state.listed.len());
+            let inst = state.func[value];
+            let mark = state.listed.len();
             state.loc = inst.loc;
             let outcome = rule(Term { emitter: &self.emitter, value, ty: inst.ty });
 
@@ -111,7 +112,8 @@ impl<'f> Rewriter<'f> {
         mut split: impl FnMut(Term) -> Terms,
     ) {
         let state = self.emitter.state.get_mut();
-        let (preds, incoming) = (state.func.blocks[block].preds.clone(), state.func.args(original).to_vec());
+        let preds = state.func.blocks[block].preds.clone();
+        let incoming = state.func.args(original).to_vec();
         state.loc = state.func[original].loc;
         for &phi in phis {
             state.func.set_args(phi, &incoming);

@@ -85,7 +85,8 @@ macro_rules! comparisons {
         /// On integers these are unsigned; on floating-point numbers, false for a NaN.
         impl<'e> Term<'e> {$(
             pub fn $method(self, other: impl Operand<'e>) -> Self {
-                let (int, float) = (Op::ICmp(IntPred::$int), Op::FCmp(FloatPred::$float));
+                let int = Op::ICmp(IntPred::$int);
+                let float = Op::FCmp(FloatPred::$float);
                 self.compare(if self.ty.is_float() { float } else { int }, other)
             }
         )*}

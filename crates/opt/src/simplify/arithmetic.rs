@@ -113,7 +113,8 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_division(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let (dividend, divisor) = (self.fact(a), self.fact(b));
+        let dividend = self.fact(a);
+        let divisor = self.fact(b);
         let power_of_two =
             self.func.as_const(b).filter(|bits| bits.is_power_of_two()).map(u128::trailing_zeros);
         let both_non_negative = dividend.is_non_negative() && divisor.is_non_negative();

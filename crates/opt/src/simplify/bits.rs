@@ -121,7 +121,8 @@ impl Folder<'_> {
 
     fn fold_left_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
         if inst.ty == Type::I64 && count >= 32 {
-            let (zero, low) = (self.func.int(Type::I32, 0), self.low_half(a));
+            let zero = self.func.int(Type::I32, 0);
+            let low = self.low_half(a);
             let high = self.with_const(Op::Shl, NO_FLAGS, low, (count - 32).into());
             return Some(self.pack32(zero, high));
         }
@@ -139,7 +140,8 @@ impl Folder<'_> {
     }
 
     fn fold_right_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
-        let (bits, is_signed) = (inst.ty.bits(), inst.op == Op::AShr);
+        let bits = inst.ty.bits();
+        let is_signed = inst.op == Op::AShr;
         if let Some((x, inner)) =
             self.shift_operands(inst.op, a).filter(|&(_, inner)| is_signed || inner + count < bits)
         {

@@ -23,7 +23,8 @@ impl Folder<'_> {
         if self.ty(a) == Type::I64 {
             let both = left.union(right);
             if both.fits_signed(32) || both.fits_unsigned(32) {
-                let (a, b) = (self.low_half(a), self.low_half(b));
+                let a = self.low_half(a);
+                let b = self.low_half(b);
                 return Some(self.icmp(if both.fits_signed(32) { pred } else { unsigned(pred) }, a, b));
             }
         }
@@ -62,8 +63,8 @@ impl Folder<'_> {
         else {
             return None;
         };
-        let ((x, least), (y, bound)) =
-            (self.const_operands(Op::ICmp(above), lower)?, self.operands(Op::ICmp(below), upper)?);
+        let (x, least) = self.const_operands(Op::ICmp(above), lower)?;
+        let (y, bound) = self.operands(Op::ICmp(below), upper)?;
         let starts_at_zero = matches!((above, least), (IntPred::Sge, 0) | (IntPred::Sgt, -1));
         (starts_at_zero && x == y && self.fact(bound).is_non_negative())
             .then(|| self.icmp(unsigned(below), x, bound))

@@ -20,7 +20,8 @@ pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     for (place, &arg) in args.iter().enumerate() {
         *operands.get_mut(place)? = func.as_const(arg)?;
     }
-    let (op, ty) = (func[value].op, func[value].ty);
+    let op = func[value].op;
+    let ty = func[value].ty;
     if [source, ty].iter().any(|ty| ty.is_vector() || !(1..=64).contains(&ty.bits())) {
         return None;
     }
@@ -41,7 +42,8 @@ pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
 
 /// The bits above the result's width are left as they fall.
 fn integer(op: Op, bits: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
-    let (x, y) = (sign_extend(a, bits), sign_extend(b, bits));
+    let x = sign_extend(a, bits);
+    let y = sign_extend(b, bits);
     let count = (b < bits.into()).then_some(b);
     let joined = u128::from(a) << bits | u128::from(b);
     Some(match op {

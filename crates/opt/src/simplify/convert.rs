@@ -18,7 +18,8 @@ impl Folder<'_> {
             Op::PtrToInt if inst.ty.bits() == self.ty(a).bits() => undone_by(Op::IntToPtr),
             Op::Abs if self.fact(a).is_non_negative() => Some(a),
             Op::UIToFP | Op::SIToFP if self.ty(a) == Type::I64 && inst.ty.bits() >= 32 => {
-                let (fact, is_signed) = (self.fact(a), inst.op == Op::SIToFP);
+                let fact = self.fact(a);
+                let is_signed = inst.op == Op::SIToFP;
                 let op = if fact.fits_unsigned(32) { Op::UIToFP } else { Op::SIToFP };
                 (fact.fits_unsigned(32) || is_signed && fact.fits_signed(32)).then(|| {
                     let low = self.low_half(a);
@@ -30,7 +31,8 @@ impl Folder<'_> {
     }
 
     fn fold_extension(&mut self, inst: Inst, a: Value) -> Option<Value> {
-        let (from, is_signed) = (self.ty(a).bits(), inst.op == Op::SExt);
+        let from = self.ty(a).bits();
+        let is_signed = inst.op == Op::SExt;
         if inst.ty == Type::I64 {
             return (is_signed && self.fact(a).is_non_negative()).then(|| self.cast(Op::ZExt, inst.ty, a));
         }
@@ -58,7 +60,8 @@ impl Folder<'_> {
             (Op::ZExt | Op::SExt | Op::Pack32, &[x, ..]) if self.ty(x) == inst.ty => Some(x),
             _ if (self.ty(a), inst.ty) != (Type::I64, Type::I32) || !self.used_once(a) => None,
             (Op::Select, &[condition, yes, no]) => {
-                let (yes, no) = (self.low_half(yes), self.low_half(no));
+                let yes = self.low_half(yes);
+                let no = self.low_half(no);
                 Some(self.select(condition, yes, no))
             }
             (_, &[x, y]) if self.needs_only_low_halves(op, y) => Some(self.on_low_halves(op, NO_FLAGS, x, y)),
@@ -73,16 +76,20 @@ impl Folder<'_> {
     }
 
     fn on_low_halves(&mut self, op: Op, flags: Flags, a: Value, b: Value) -> Value {
-        let (a, b) = (self.low_half(a), self.low_half(b));
+        let a = self.low_half(a);
+        let b = self.low_half(b);
         self.binary(op, flags, a, b)
     }
 
     /// Does a 64-bit operation in 32 bits, if its upper half is known to be a mere extension.
     pub(super) fn narrow(&mut self, value: Value, a: Value, b: Value) -> Option<Value> {
         let Inst { op, ty: Type::I64, .. } = self.func[value] else { return None };
-        let (result, left, right) = (self.fact(value), self.fact(a), self.fact(b));
+        let result = self.fact(value);
+        let left = self.fact(a);
+        let right = self.fact(b);
         let all = |fits: fn(Fact, u32) -> bool| [result, left, right].into_iter().all(|fact| fits(fact, 32));
-        let (unsigned, signed) = (all(Fact::fits_unsigned), all(Fact::fits_signed));
+        let unsigned = all(Fact::fits_unsigned);
+        let signed = all(Fact::fits_signed);
         let mut flags = NO_FLAGS;
         let extension = match op {
             Op::LShr | Op::AShr if right.unsigned_max() >= 32 => return None,

@@ -49,7 +49,8 @@ impl Folder<'_> {
     fn trim_within(&mut self, whole: Value, wanted: u64, depth: u32) -> Value {
         let value = self.demand(whole, wanted);
         let &[a, b] = self.func.args(value) else { return value };
-        let (op, up_to_highest) = (self.func[value].op, low_mask(64 - wanted.leading_zeros()));
+        let op = self.func[value].op;
+        let up_to_highest = low_mask(64 - wanted.leading_zeros());
         let (from_a, from_b) = match (op, self.shift_operands(Op::Shl, value)) {
             _ if depth == 0 || !self.used_once(whole) || !self.used_once(value) => return value,
             (Op::And | Op::Or | Op::Xor, _) => (wanted, wanted),

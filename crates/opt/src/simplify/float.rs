@@ -16,12 +16,14 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_float(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let (sign, one) = (1 << (inst.ty.bits() - 1), one(inst.ty)?);
+        let sign = 1 << (inst.ty.bits() - 1);
+        let one = one(inst.ty)?;
         let is = |value, bits| self.func.as_const(value) == Some(bits);
         // Adding -0 changes nothing; adding +0 changes only -0.
         let is_neutral =
             |value, zero| is(value, zero) || is(value, zero ^ sign) && inst.flags.contains(Flags::NSZ);
-        let (minus_a, minus_b) = (self.operand(Op::FNeg, a), self.operand(Op::FNeg, b));
+        let minus_a = self.operand(Op::FNeg, a);
+        let minus_b = self.operand(Op::FNeg, b);
         Some(match (inst.op, minus_a, minus_b) {
             (Op::FAdd, ..) if is_neutral(b, sign) => a,
             (Op::FSub, ..) if is_neutral(b, 0) => a,
@@ -61,7 +63,8 @@ impl Folder<'_> {
             (Op::FPTrunc, Op::FAdd | Op::FSub | Op::FMul, &[x, y])
                 if inst.ty == Type::F16 && self.used_once(a) =>
             {
-                let (x, y) = (self.as_half(x)?, self.as_half(y)?);
+                let x = self.as_half(x)?;
+                let y = self.as_half(y)?;
                 (!self.func.attributes.flush_f16_f64).then(|| self.binary(inner.op, inner.flags, x, y))
             }
             _ => None,

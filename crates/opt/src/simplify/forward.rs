@@ -23,7 +23,8 @@ impl Folder<'_> {
         let Some(location) = Location::of(self.func, self.globals, load) else { return self.keep(load) };
         let ty = self.ty(load);
         if let Some(content) = self.in_memory.iter().rfind(|content| content.location == location) {
-            let (value, held) = (content.value, self.ty(content.value));
+            let value = content.value;
+            let held = self.ty(content.value);
             if held == ty {
                 return value;
             }

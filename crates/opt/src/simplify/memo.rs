@@ -162,7 +162,8 @@ fn operands(func: &Function, value: Value) -> ([Value; 2], &[Value]) {
 
 #[inline]
 fn hash_of(func: &Function, value: Value) -> KeyHash {
-    let (inst, ([a, b], rest)) = (&func[value], operands(func, value));
+    let inst = &func[value];
+    let ([a, b], rest) = operands(func, value);
     let pair = u64::from(a.as_u32()) << 32 | u64::from(b.as_u32());
     let all =
         rest.iter().fold(pair, |all, arg| all.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ u64::from(arg.as_u32()));

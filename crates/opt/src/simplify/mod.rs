@@ -158,7 +158,9 @@ impl<'a> Folder<'a> {
         if let Some(input) = only_input(self.func, phi) {
             return input;
         }
-        let (func, cfg, memo) = (&*self.func, self.cfg, &*self.memo);
+        let func = &*self.func;
+        let cfg = self.cfg;
+        let memo = &*self.memo;
         let counter = cfg.loop_headed_by(self.block).and_then(|id| Counter::of(func, cfg, id, phi));
         let is_current = |value| memo.is_listed(value) || func[value].op.is_floating();
         let is_news = self.facts.visit_phi(func, counter, phi, is_current);
@@ -194,7 +196,8 @@ impl<'a> Folder<'a> {
             }
         }
         let (is_news, flags) = self.facts.visit(self.func, value);
-        let (ty, fact) = (self.ty(value), self.fact(value));
+        let ty = self.ty(value);
+        let fact = self.fact(value);
         if fact.min == fact.max && ty.is_int() {
             return self.func.int(ty, fact.min);
         }
@@ -265,7 +268,9 @@ impl<'a> Folder<'a> {
 
     /// Gives an available value that computes the same as `value`, or else lists `value`.
     fn number(&mut self, value: Value, is_news: bool) -> Value {
-        let (cfg, block, shares) = (self.cfg, self.block, self.share_across_branches);
+        let cfg = self.cfg;
+        let block = self.block;
+        let shares = self.share_across_branches;
         let enters_no_loop = |upper: Block| cfg.loop_of(upper).is_none_or(|id| cfg.contains(id, block));
         let usable =
             |home| cfg.dominates(home, block) || shares && enters_no_loop(cfg.common_dominator(home, block));

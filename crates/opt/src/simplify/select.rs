@@ -52,7 +52,8 @@ impl Folder<'_> {
             let trial = self.func.create(inst, &operands[..1 + usize::from(other.is_some())]);
             constants::evaluate(self.func, trial)
         };
-        let (yes, no) = (evaluate(yes)?, evaluate(no)?);
+        let yes = evaluate(yes)?;
+        let no = evaluate(no)?;
         Some(self.select(condition, yes, no))
     }
 
@@ -101,7 +102,8 @@ impl Folder<'_> {
         if !matches!(op, FPToSI | FPToUI | SIToFP | UIToFP | FPExt | FPTrunc) {
             return None;
         }
-        let (x, y) = (self.func.arg(yes, 0), self.operand(op, no)?);
+        let x = self.func.arg(yes, 0);
+        let y = self.operand(op, no)?;
         (self.ty(x) == self.ty(y) && self.used_once(yes) && self.used_once(no)).then(|| {
             let chosen = self.select(condition, x, y);
             self.cast(op, ty, chosen)
@@ -145,7 +147,8 @@ impl Folder<'_> {
         yes: Value,
         no: Value,
     ) -> Option<Value> {
-        let (a, b) = (self.func.arg(compare, 0), self.func.arg(compare, 1));
+        let a = self.func.arg(compare, 0);
+        let b = self.func.arg(compare, 1);
         // From here on the select gives `a` if `a pred b`, and `other` if not.
         let (pred, other) = if yes == a { (pred, no) } else { (no == a).then(|| (pred.inverse(), yes))? };
         if self.ty(a) != Type::I32 {
@@ -177,14 +180,16 @@ impl Folder<'_> {
         yes: Value,
         no: Value,
     ) -> Option<Value> {
-        let (a, b) = (self.func.arg(compare, 0), self.func.arg(compare, 1));
+        let a = self.func.arg(compare, 0);
+        let b = self.func.arg(compare, 1);
         let pred = if (yes, no) == (a, b) { pred } else { ((yes, no) == (b, a)).then(|| pred.inverse())? };
         let op = match pred.0 & (FloatPred::GREATER | FloatPred::LESS) {
             FloatPred::GREATER => Op::MaxNum,
             FloatPred::LESS => Op::MinNum,
             _ => return None,
         };
-        let (compare_flags, bound) = (self.func[compare].flags, self.func.as_const(b));
+        let compare_flags = self.func[compare].flags;
+        let bound = self.func.as_const(b);
         let nan_agrees = compare_flags.contains(Flags::NNAN)
             || pred.0 & FloatPred::UNORDERED == 0 && bound.is_some_and(|bits| !is_nan(inst.ty, bits));
         let zero_agrees = inst.flags.contains(Flags::NSZ)
@@ -199,7 +204,8 @@ impl Folder<'_> {
     /// Whether `value` is known, within `depth` steps, to be no signalling NaN. Arithmetic gives none.
     fn never_signals(&self, value: Value, depth: u32) -> bool {
         use Op::*;
-        let (inst, args) = (&self.func[value], self.func.args(value));
+        let inst = &self.func[value];
+        let args = self.func.args(value);
         let passed_on = match inst.op {
             FAdd | FSub | FMul | FDiv | Fma | FMulAdd | MinNum | MaxNum | Sqrt | Exp2 | Log2 | FPExt
             | FPTrunc | SIToFP | UIToFP | Canonicalize => return true,

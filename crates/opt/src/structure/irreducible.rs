@@ -49,7 +49,8 @@ fn route_through_hub(func: &mut Function, entries: &[Block]) {
     let mut numbers = Vec::with_capacity(edge_count);
     let mut keys = Vec::new();
     for (&entry, number) in entries.iter().zip(0..) {
-        let (key, first_edge) = (func.int(Type::I32, number), numbers.len());
+        let key = func.int(Type::I32, number);
+        let first_edge = numbers.len();
         keys.push(key);
         for pred in std::mem::take(&mut func.blocks[entry].preds) {
             // One block may lead to two entries, so each edge needs a block to tell the hub's phis apart.
@@ -94,7 +95,8 @@ impl CycleFinder {
         for &block in region {
             self.visits[block] = Visit::Unseen;
         }
-        let (mut cycles, mut open) = (Vec::new(), Vec::new());
+        let mut cycles = Vec::new();
+        let mut open = Vec::new();
         // The search's own stack: unvisited successors, the block's height, and the lowest that it reaches.
         let mut path = vec![(region, 0, 0)];
         loop {
@@ -111,7 +113,8 @@ impl CycleFinder {
                 }
                 continue;
             }
-            let (height, lowest) = (*height, *lowest);
+            let height = *height;
+            let lowest = *lowest;
             path.pop();
             let Some(parent) = path.last_mut() else { return cycles };
             parent.2 = parent.2.min(lowest);

@@ -66,7 +66,8 @@ fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
         let [first, second] = func.blocks[block].succs[..] else { continue };
         let are_sides = [first, second].iter().all(|&side| func.blocks[side].preds.len() == 1);
         if are_sides && cfg.dominated_count(first) > LONG.max(cfg.dominated_count(second)) {
-            let (branch, all) = (func.terminator(block), func.int(Type::I1, 1));
+            let branch = func.terminator(block);
+            let all = func.int(Type::I1, 1);
             let opposite =
                 func.create(Inst::new(Op::Xor, Type::I1).at(func[branch].loc), &[func.arg(branch, 0), all]);
             insert_before_terminator(func, block, opposite);
@@ -104,7 +105,8 @@ fn merge_returns(func: &mut Function) -> Block {
 
 /// A wave without lanes skips forward to where lanes wait, so even an endless loop needs such a place.
 fn add_untaken_exit(func: &mut Function, latch: Block, exit: Block) {
-    let (jump, always) = (func.terminator(latch), func.int(Type::I1, 1));
+    let jump = func.terminator(latch);
+    let always = func.int(Type::I1, 1);
     func[jump].op = Op::Branch;
     func.set_args(jump, &[always]);
     func.blocks[latch].succs.push(exit);

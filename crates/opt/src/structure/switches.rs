@@ -27,7 +27,8 @@ struct Lowering<'a> {
 fn lower(func: &mut Function, block: Block) {
     let switch = func.blocks[block].insts.pop().expect("the block ends in a switch");
     let targets = std::mem::take(&mut func.blocks[block].succs);
-    let (selector, default) = (func.arg(switch, 0), targets[0]);
+    let selector = func.arg(switch, 0);
+    let default = targets[0];
     let mut cases: Vec<_> =
         func.args(switch)[1..].iter().copied().zip(targets[1..].iter().copied()).collect();
     cases.retain(|&(_, target)| target != default);

@@ -40,7 +40,8 @@ impl Uniformity {
             divergent: vec![false; func.value_count()],
             divergent_loops: vec![false; cfg.loops.len()],
         };
-        let (homes, exits) = (func.value_blocks(), Exits::new(func, cfg));
+        let homes = func.value_blocks();
+        let exits = Exits::new(func, cfg);
         let mut walk = Walk { func, cfg, homes, exits, result, stale_from: None };
         // Going round again leaves stale lanes in the plan, so finish with a walk that did not.
         while walk.run()? {}
@@ -79,7 +80,9 @@ impl Walk<'_> {
     /// Visits every block, and tells whether it had to go round a loop again.
     fn run(&mut self) -> Result<bool, Error> {
         self.result.plan = vec![Stop::default(); self.cfg.order.len()];
-        let (mut position, mut repeated, mut rounds) = (0, false, 0);
+        let mut position = 0;
+        let mut repeated = false;
+        let mut rounds = 0;
         while let Some(&block) = self.cfg.order.get(position as usize) {
             self.arrive(position, block);
             if self.result.plan[position as usize].waiting.len() > NESTING as usize {
@@ -107,7 +110,8 @@ impl Walk<'_> {
 
     /// Takes the phis of a nest to be divergent. Counters cannot be part of a ring, so they are spared.
     fn assume_the_worst(&mut self, id: Loop) {
-        let (func, cfg) = (self.func, self.cfg);
+        let func = self.func;
+        let cfg = self.cfg;
         for &block in cfg.blocks_of(id) {
             let counter = |phi| Counter::of(func, cfg, cfg.loop_headed_by(block)?, phi);
             let others = func.phis(block).iter().filter(|&&phi| counter(phi).is_none());
@@ -247,7 +251,8 @@ impl Walk<'_> {
         if let [first, rest @ ..] = earlier
             && *first == next
         {
-            (stop.arrival, earlier) = (Arrival::Gather, rest);
+            stop.arrival = Arrival::Gather;
+            earlier = rest;
         }
         // In a deep nest the list is long, and nearly always new to `next` or all there already.
         if stop.waiting.is_empty() {

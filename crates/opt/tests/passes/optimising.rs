@@ -378,7 +378,8 @@ fn a_later_walk_sees_what_other_passes_changed() {
     let passes = |kernel: &mut Function, context: &mut Context| {
         simplify(kernel, context);
         // Nobody tells the context, and the shift is two steps away from the change.
-        let (sum, masked) = (instructions(kernel, Op::Add)[0], instructions(kernel, Op::And)[1]);
+        let sum = instructions(kernel, Op::Add)[0];
+        let masked = instructions(kernel, Op::And)[1];
         kernel.args_mut(masked)[0] = sum;
         simplify(kernel, context);
     };

@@ -128,7 +128,8 @@ impl<P: Pairing> Search<P> {
     }
 
     fn run(&mut self, insts: &mut Vec<Instruction>) {
-        let (mut start, mut absorbed) = (0, Vec::new());
+        let mut start = 0;
+        let mut absorbed = Vec::new();
         let exec = self.target.exec();
         let is_arithmetic = |Instruction { inst, .. }: &Instruction| {
             let info = inst.opcode.info();
@@ -145,7 +146,8 @@ impl<P: Pairing> Search<P> {
             start += run.len() + 1;
         }
         if !absorbed.is_empty() {
-            let (mut absorbed, mut places) = (absorbed.into_iter().peekable(), 0..);
+            let mut absorbed = absorbed.into_iter().peekable();
+            let mut places = 0..;
             insts.retain(|_| absorbed.next_if_eq(&places.next().unwrap_or_default()).is_none());
         }
     }
@@ -176,12 +178,14 @@ impl<P: Pairing> Search<P> {
     fn find_partner(&mut self, run: &mut [Instruction], first: usize) -> Option<()> {
         let own = self.entries[first].half?;
         // What lies between the two, gathered only as far as a likely partner asks for it.
-        let (mut passed, mut gathered) = (Footprint::default(), 1);
+        let mut passed = Footprint::default();
+        let mut gathered = 1;
         for second in first + 1..run.len().min(first + REACH) {
             let half = self.entries[second].half.filter(|&other| self.pairing.may_join(own, other));
             let Some(other) = half else { continue };
             let footprints = self.measure(run, first, second);
-            let (early, late) = (&footprints[0], &footprints[second - first]);
+            let early = &footprints[0];
+            let late = &footprints[second - first];
             // A pair reads before it writes, so the later may overwrite a source of the earlier.
             if early.written.meets(&late.touched) {
                 continue;
@@ -204,7 +208,8 @@ impl<P: Pairing> Search<P> {
         let mut end = self.first_measured + self.footprints.len();
         if end <= first {
             self.footprints.clear();
-            (self.first_measured, end) = (first, first);
+            self.first_measured = first;
+            end = first;
         }
         self.footprints.extend(run[..=last].iter().skip(end).map(|other| Footprint::of(&other.inst)));
         &mut self.footprints[first - self.first_measured..=last - self.first_measured]
@@ -237,6 +242,7 @@ impl<P: Pairing> Search<P> {
         footprints[at - first..][..2].fill(both);
         self.entries[at] = Entry { half: None, is_absorbed: false };
         self.entries[at + 1] = Entry { half: None, is_absorbed: y.is_none() };
-        (run[at].inst, run[at + 1].inst) = (x, y.unwrap_or(x));
+        run[at].inst = x;
+        run[at + 1].inst = y.unwrap_or(x);
     }
 }

@@ -108,7 +108,8 @@ fn subsets(classes: &[BTreeSet<Units>]) -> Result<Rows, String> {
 /// Gives states one number if the same operations can follow them. All start in one group, and a
 /// group splits while some class takes its members to different groups.
 fn equivalent_states(rows: &Rows) -> Vec<usize> {
-    let (mut groups, mut count) = (vec![0; rows.len()], 1);
+    let mut groups = vec![0; rows.len()];
+    let mut count = 1;
     loop {
         let mut numbers = BTreeMap::new();
         let regroup = |(row, &group): (&Vec<Option<usize>>, &usize)| {
@@ -127,7 +128,9 @@ fn equivalent_states(rows: &Rows) -> Vec<usize> {
 fn renumber(rows: &Rows, groups: &[usize]) -> Vec<u16> {
     let mut numbers = vec![None; rows.len()];
     numbers[groups[0]] = Some(0);
-    let (mut met, mut done, mut table) = (vec![0], 0, Vec::new());
+    let mut met = vec![0];
+    let mut done = 0;
+    let mut table = Vec::new();
     while let Some(&state) = met.get(done) {
         let mut number = |next: usize| {
             *numbers[groups[next]].get_or_insert_with(|| {

@@ -36,7 +36,8 @@ impl Automaton {
     const CAYMAN: Self = Self::new(tables::CAYMAN, Self::VECTOR);
 
     const fn new(dfa: Dfa<'static>, any: [&str; 5]) -> Self {
-        let (any, vector) = (by_channel(dfa, any), by_channel(dfa, Self::VECTOR));
+        let any = by_channel(dfa, any);
+        let vector = by_channel(dfa, Self::VECTOR);
         Self { dfa, any, vector, trans: dfa.class("trans"), whole: dfa.class("whole") }
     }
 
@@ -126,7 +127,8 @@ impl Bundle {
 
     /// Adds an instruction that [`Bundle::admit`] gave `state` for, if its operands allow that.
     pub fn add(&mut self, state: State, demand: Demand, srcs: &[Src], reads: Reads) -> bool {
-        let (mut literals, mut halves) = (self.literals, self.halves);
+        let mut literals = self.literals;
+        let mut halves = self.halves;
         let constants_fit = srcs.iter().all(|src| match src.operand {
             Operand::Const(bits) => !Value::constant(bits).is_literal() || literals.add(src.operand),
             Operand::Address(..) => literals.add(src.operand),
@@ -142,7 +144,9 @@ impl Bundle {
             self.demands.pop();
             return false;
         }
-        (self.state, self.literals, self.halves) = (state, literals, halves);
+        self.state = state;
+        self.literals = literals;
+        self.halves = halves;
         true
     }
 
@@ -154,12 +158,15 @@ impl Bundle {
             Some((trans, self.ports.first_way_to_read(&self.reads[newest], trans == Some(newest))?))
         });
         let Some((trans, (swizzle, ports))) = found else { return false };
-        (self.trans, self.swizzles[newest], self.ports) = (trans, swizzle, ports);
+        self.trans = trans;
+        self.swizzles[newest] = swizzle;
+        self.ports = ports;
         true
     }
 
     fn solve_afresh(&mut self) -> bool {
-        let (count, mut swizzles) = (self.demands.len(), [0; WIDEST]);
+        let count = self.demands.len();
+        let mut swizzles = [0; WIDEST];
         let choices = [None].into_iter().chain((0..count).map(Some));
         let found = choices.filter(|&trans| self.can_seat(trans)).find_map(|trans| {
             // Those with the least choice go first, so that a dead end shows early.
@@ -170,7 +177,9 @@ impl Bundle {
             Some((trans, Ports::FREE.solve(&self.reads, order, trans, &mut swizzles)?))
         });
         let Some((trans, ports)) = found else { return false };
-        (self.trans, self.swizzles, self.ports) = (trans, swizzles, ports);
+        self.trans = trans;
+        self.swizzles = swizzles;
+        self.ports = ports;
         true
     }
 
@@ -179,7 +188,8 @@ impl Bundle {
         if !self.has_trans {
             return trans.is_none();
         }
-        let (mut taken, mut open) = (0u32, 0);
+        let mut taken = 0u32;
+        let mut open = 0;
         for (_, demand) in self.demands.iter().enumerate().filter(|&(index, _)| Some(index) != trans) {
             let bit = demand.channel.map_or(0, |channel| 1 << channel as u32);
             if demand.slots == Slots::Trans || taken & bit != 0 {

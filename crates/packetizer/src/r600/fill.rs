@@ -123,8 +123,9 @@ impl Packer<'_> {
             if draft.loads_index || self.clause.index != Some(index) {
                 let is_free = !draft.loads_index && !draft.uses_index && !self.clause.index_is_new;
                 if is_free && self.add(draft, &Inst::new(Op::Alu(AluOp::MovaInt), &[index], inst.loc)) {
-                    (draft.loads_index, self.clause.index, self.clause.uses_index) =
-                        (true, Some(index), true);
+                    draft.loads_index = true;
+                    self.clause.index = Some(index);
+                    self.clause.uses_index = true;
                 }
                 return false;
             }
@@ -148,7 +149,9 @@ impl Packer<'_> {
     }
 
     fn add_admitted(&self, draft: &mut Draft, inst: &Inst, op: AluOp, demand: Demand, state: State) -> bool {
-        let (mut srcs, mut reads, count) = (inst.srcs, Reads::default(), op.info().sources);
+        let mut srcs = inst.srcs;
+        let mut reads = Reads::default();
+        let count = op.info().sources;
         for (src, read) in srcs.iter_mut().zip(&mut reads).take(count) {
             let result = |reg| self.clause.results.iter().find(|result| result.0 == reg);
             if let Some(&(_, slot)) = src.reg().and_then(result) {

@@ -150,7 +150,10 @@ impl Packer<'_> {
         live_in.iter().for_each(|reg| self.define(reg));
         let most = u32::from(self.gprs) * 3 / 4;
         self.crowded_from = most.min(self.pressure.in_channel(None) + self.freedom.spare);
-        (self.oldest, self.horizon, self.cycle, self.clause) = (0, 0, 0, Clause::default());
+        self.oldest = 0;
+        self.horizon = 0;
+        self.cycle = 0;
+        self.clause = Clause::default();
         self.packed.reserve(self.insts.len());
 
         while self.advance_horizon() || self.clause.owes_pop() {

@@ -38,7 +38,8 @@ impl Ports {
     #[inline]
     fn ways_to_read(self, reads: &Reads, in_trans: bool) -> impl Iterator<Item = (u8, Self)> {
         let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
-        let (is_port, mut tried) = (reads.map(|read| u8::from(matches!(read, Read::Port(..)))), 0u32);
+        let is_port = reads.map(|read| u8::from(matches!(read, Read::Port(..))));
+        let mut tried = 0u32;
         table.iter().zip(0..).filter_map(move |(cycles @ [a, b, c], swizzle)| {
             let way = 1 << (9 * a * is_port[0] + 3 * b * is_port[1] + c * is_port[2]);
             let ports = if tried & way == 0 { self.read(reads, cycles, in_trans)? } else { return None };

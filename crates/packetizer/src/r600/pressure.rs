@@ -23,7 +23,8 @@ pub(super) struct Pressure {
 
 impl Pressure {
     pub fn new(registers: usize, frame: Frame) -> Self {
-        let (mut uses, mut live) = (SecondaryMap::new(), [0; 4]);
+        let mut uses = SecondaryMap::new();
+        let mut live = [0; 4];
         uses.resize(registers);
         Frame::CHANNELS[..frame.width.into()]
             .iter()

@@ -87,9 +87,12 @@ impl Affinity {
         };
         let mut this = Self { advice: func.banks.keys().map(blank).collect() };
         let mut block_ends = Vec::with_capacity(cfg.order.len());
-        let (mut births, mut masks, mut now) = (Vec::with_capacity(func.banks.len()), Vec::new(), 0);
+        let mut births = Vec::with_capacity(func.banks.len());
+        let mut masks = Vec::new();
+        let mut now = 0;
         for &block in &cfg.order {
-            let (data, block_start) = (&func.blocks[block], now);
+            let data = &func.blocks[block];
+            let block_start = now;
             for phi in data.phis.iter().filter(|phi| phi.def.bank == bank) {
                 this.define(phi.def.id, now, &mut births);
                 phi.inputs
@@ -154,7 +157,8 @@ impl Affinity {
             for words in
                 (0..=MAX_DEFS + TIED_SOURCE).map(|index| inst.operand(index)).filter(|words| words.len() > 1)
             {
-                let (first_word, width) = (words.start as u32, words.len() as u8);
+                let first_word = words.start as u32;
+                let width = words.len() as u8;
                 for (reg, index) in func.regs_in(bank, words).zip(0..) {
                     if width > self[reg.id].slot.width {
                         self[reg.id].slot = Slot { first_word, width, index };
@@ -194,7 +198,8 @@ impl Affinity {
     }
 
     fn join(&mut self, first: VReg, second: VReg) {
-        let (first, second) = (self.find(first), self.find(second));
+        let first = self.find(first);
+        let second = self.find(second);
         self[first.max(second)].web = first.min(second);
     }
 

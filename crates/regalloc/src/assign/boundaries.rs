@@ -26,7 +26,8 @@ impl Boundaries {
     /// Lets `block` start as `model` ends, and end that way too unless it is changed.
     pub fn inherit(&mut self, block: Block, model: Option<Block>) {
         let list = model.map_or(0..0, |model| self.exits[model.index()].clone());
-        (self.entries[block.index()], self.exits[block.index()]) = (list.clone(), list);
+        self.entries[block.index()] = list.clone();
+        self.exits[block.index()] = list;
     }
 
     pub fn record_exit(&mut self, block: Block, live: LiveSet, file: &RegFile) {

@@ -101,7 +101,8 @@ impl Assigner<'_> {
     /// Finds room for the whole of a wider tuple that this one will be part of, and promises it.
     fn in_wider_tuple(&mut self, tuple: impl Tuple) -> Option<usize> {
         let Slot { width, index, .. } = self.affinity.web(tuple.values().next()?).slot;
-        let (width, index) = (usize::from(width), usize::from(index));
+        let width = usize::from(width);
+        let index = usize::from(index);
         if width <= tuple.len() || index + tuple.len() > width {
             return None;
         }

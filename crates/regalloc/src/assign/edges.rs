@@ -27,7 +27,8 @@ pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, liveness: &Liveness, end
                 continue;
             }
             if !ends.agree(pred, block) {
-                let (live, mut exit) = (liveness.live_in(block), ends.at_exit(pred).iter().peekable());
+                let live = liveness.live_in(block);
+                let mut exit = ends.at_exit(pred).iter().peekable();
                 for &(value, to) in ends.at_entry(block) {
                     while exit.next_if(|place| place.0 < value).is_some() {}
                     let from = exit.next_if(|place| place.0 == value).map(|place| place.1);

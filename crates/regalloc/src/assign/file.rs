@@ -39,7 +39,8 @@ impl RegSet {
     /// The registers below `limit` that are not in the set, lowest first.
     #[inline]
     pub fn gaps(self, limit: usize) -> impl Iterator<Item = usize> {
-        let (mut chunk, mut bits) = (0, !self.0[0]);
+        let mut chunk = 0;
+        let mut bits = !self.0[0];
         std::iter::from_fn(move || {
             while bits == 0 {
                 chunk += 1;

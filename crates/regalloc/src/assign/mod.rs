@@ -137,7 +137,8 @@ impl Assigner<'_> {
         let edge = self.func.blocks[block].pred_index(model);
         let is_header = cfg.loop_headed_by(block).is_some();
         let mut phis = std::mem::take(&mut self.func.blocks[block].phis);
-        let (bank, mut homeless) = (self.bank, Vec::new());
+        let bank = self.bank;
+        let mut homeless = Vec::new();
         for (index, phi) in phis.iter_mut().enumerate().filter(|(_, phi)| phi.def.bank == bank) {
             let web = self.affinity.web(phi.def.id);
             // A copy before a loop is better than repairing a tuple in every round.
@@ -168,7 +169,8 @@ impl Assigner<'_> {
     fn assign_block(&mut self, block: Block) -> Result<(), Crowded> {
         let insts = std::mem::take(&mut self.func.blocks[block].insts);
         // Most blocks need no move, and keep their list. The others are copied a stretch at a time.
-        let (mut output, mut copied) = (Vec::new(), 0);
+        let mut output = Vec::new();
+        let mut copied = 0;
         for (index, inst) in insts.iter().enumerate() {
             self.now += 1;
             if inst.banks().has(self.bank) {
@@ -191,7 +193,9 @@ impl Assigner<'_> {
     }
 
     fn assign_inst(&mut self, inst: &Inst) -> Result<(), Crowded> {
-        (self.pinned, self.fragile, self.loc) = (RegSet::default(), RegSet::default(), inst.loc);
+        self.pinned = RegSet::default();
+        self.fragile = RegSet::default();
+        self.loc = inst.loc;
         self.gather_tuples(inst)?;
         let dying = self.locate_sources(inst);
         self.neighbours.start(self.func, inst);
@@ -241,7 +245,8 @@ impl Assigner<'_> {
     /// Tells each source where it is, and gives the registers of those that die.
     #[inline]
     fn locate_sources(&mut self, inst: &Inst) -> RegSet {
-        let (banks, mut dying) = (Bank::set_of(Some(self.bank)), RegSet::default());
+        let banks = Bank::set_of(Some(self.bank));
+        let mut dying = RegSet::default();
         for src in self.func.words[inst.srcs()].iter_mut().filter_map(|word| word.among_mut(banks)) {
             src.at = self.file.place(src.id) as u8;
             self.pinned.insert(src.at.into());

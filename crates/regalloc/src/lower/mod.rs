@@ -25,7 +25,8 @@ pub fn lower(
     budget: &Budget,
     target: Target,
 ) -> Result<Kernel, Crowded> {
-    let (mut slots, mut scan_vgprs) = (0, 0);
+    let mut slots = 0;
+    let mut scan_vgprs = 0;
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
         match inst.op {
             Op::Spill(slot) | Op::Reload(slot) => slots = slots.max(slot.saturating_add(1)),
@@ -80,7 +81,8 @@ struct Number {
 }
 
 fn number_blocks(func: &Function) -> Vec<Number> {
-    let (mut numbers, mut place) = (Vec::with_capacity(func.blocks.len()), 0);
+    let mut numbers = Vec::with_capacity(func.blocks.len());
+    let mut place = 0;
     for data in func.blocks.values() {
         let is_kept = !is_bare_edge(func, data);
         numbers.push(Number { place, is_kept });
@@ -134,7 +136,8 @@ impl Lowering<'_> {
         let is_vector = defs[0].is_in(wavelift_isa::File::Vector);
         match inst.op {
             Op::Masked(opcode) => {
-                let (toggle, exec) = (MaskOps::new(self.target).xor, self.target.exec().into());
+                let toggle = MaskOps::new(self.target).xor;
+                let exec = self.target.exec().into();
                 self.emit(toggle, &[exec], &[exec, srcs[3]]);
                 self.machine(opcode, inst, 3);
                 self.emit(toggle, &[exec], &[exec, srcs[3]]);
@@ -161,8 +164,10 @@ impl Lowering<'_> {
     /// Writes `inst` with so many of its sources. The opcode supplies the operands that it fixes.
     #[inline]
     fn machine(&mut self, opcode: Opcode, inst: &Inst, source_count: usize) {
-        let (pool, info) = (self.words, opcode.info());
-        let (bare, loc) = (wavelift_isa::Inst::bare(opcode), self.loc);
+        let pool = self.words;
+        let info = opcode.info();
+        let bare = wavelift_isa::Inst::bare(opcode);
+        let loc = self.loc;
         self.output.push(Instruction {
             inst: wavelift_isa::Inst { mods: inst.mods, ..bare },
             loc,
@@ -187,8 +192,8 @@ impl Lowering<'_> {
     }
 
     fn address_of(&mut self, index: u32, pair: Reg) {
-        let (place, [low, high]) =
-            (Place::Variable { index, offset: 0 }, [0, 1].map(|word| pair.word(word).into()));
+        let place = Place::Variable { index, offset: 0 };
+        let [low, high] = [0, 1].map(|word| pair.word(word).into());
         self.emit(SGetpcB64, &[pair.into()], &[]);
         if self.target.suffers(Hazards::GETPC_ZERO_EXTENDS) {
             self.emit(SSextI32I16, &[high], &[high]);
@@ -197,7 +202,8 @@ impl Lowering<'_> {
             [(SAddU32, low, Note::RelativeLow(place)), (SAddcU32, high, Note::RelativeHigh(place))]
         {
             let sum = self.emit(opcode, &[word], &[word, Operand::Const(0)]);
-            (sum.inst.mods.force_literal, sum.note) = (true, note);
+            sum.inst.mods.force_literal = true;
+            sum.note = note;
         }
     }
 

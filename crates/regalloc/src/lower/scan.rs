@@ -25,7 +25,8 @@ impl Lowering<'_> {
         word: Operand,
         lanes: Operand,
     ) {
-        let (move_mask, exec) = (MaskOps::new(self.target).mov, self.target.exec().into());
+        let move_mask = MaskOps::new(self.target).mov;
+        let exec = self.target.exec().into();
         let [mut sums, mut spare] = [0, 1].map(|index| Reg::vgpr(self.first_scan_vgpr + index).into());
         self.emit(move_mask, &[exec], &[Operand::Const(u64::MAX >> (64 - self.target.wave_size()))]);
         self.emit(VCndmaskB32, &[sums], &[Operand::Const(0), word, lanes]);

@@ -77,7 +77,8 @@ pub fn fewest_gprs(func: &Function, liveness: &Liveness) -> u32 {
         changes[span.start as usize][channel] += 1;
         changes[span.end as usize][channel] -= 1;
     }
-    let (mut held, mut most) = ([0; 4], i32::from(Frame::START + func.frame.rows));
+    let mut held = [0; 4];
+    let mut most = i32::from(Frame::START + func.frame.rows);
     Frame::CHANNELS[..func.frame.width.into()]
         .iter()
         .for_each(|&channel| held[channel as usize] = func.frame.rows.into());

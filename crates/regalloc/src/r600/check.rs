@@ -40,7 +40,8 @@ struct File<'a> {
 impl File<'_> {
     /// Where `reg` lies, unless that is nowhere or in the frame.
     fn place(&mut self, reg: VReg) -> Option<&mut Option<VReg>> {
-        let (home, Frame { rows, width }) = (self.func.regs[reg], self.func.frame);
+        let home = self.func.regs[reg];
+        let Frame { rows, width } = self.func.frame;
         let (gpr, channel) = home.gpr.zip(home.channel)?;
         let in_frame = (Frame::START..Frame::START + rows).contains(&gpr)
             && Frame::CHANNELS[..width.into()].contains(&channel);

@@ -61,7 +61,8 @@ impl Webs {
     const NOWHERE: u32 = u32::MAX;
 
     fn new(func: &Function, cfg: &Cfg, liveness: &Liveness) -> Self {
-        let (mut places, mut spans) = (vec![Self::NOWHERE; func.regs.len()], Vec::<Vec<Span>>::new());
+        let mut places = vec![Self::NOWHERE; func.regs.len()];
+        let mut spans = Vec::<Vec<Span>>::new();
         for phi in func.blocks.values().flat_map(|data| &data.phis) {
             for reg in phi.inputs.iter().filter_map(|input| input.reg()).chain([phi.def]) {
                 if places[reg.index()] == Self::NOWHERE {
@@ -92,7 +93,8 @@ impl Webs {
 
     /// Makes one web of two, unless they are taken at the same time or their homes forbid it.
     fn join(&mut self, func: &Function, first: VReg, second: VReg) {
-        let (mut leader, mut other) = (self.leader(first), self.leader(second));
+        let mut leader = self.leader(first);
+        let mut other = self.leader(second);
         if func.regs[other] != Home::default() {
             std::mem::swap(&mut leader, &mut other);
         }
@@ -153,7 +155,8 @@ fn copy_inputs(
     edges: &EdgeIndices,
     busy: &mut SecondaryMap<VReg, PackedOption<Block>>,
 ) {
-    let (data, loc) = (&func.blocks[succ], func.loc);
+    let data = &func.blocks[succ];
+    let loc = func.loc;
     let index = edges.of(pred, succ);
     let inputs = data.phis.iter().map(|phi| (phi.def, phi.inputs[index]));
     let mut copies: Vec<_> = inputs.filter(|&(def, input)| input != def.into()).collect();

@@ -214,7 +214,8 @@ impl Nester<'_> {
     }
 
     fn follow(&mut self, block: Block) {
-        let (data, start) = (&self.func.blocks[block], self.scope_start());
+        let data = &self.func.blocks[block];
+        let start = self.scope_start();
         // The lanes of an empty block go straight on, unless they have a loop to enter or leave there.
         let onward = data.succs.first().copied();
         if data.insts.is_empty() && self.cfg.loop_headed_by(block).is_none() && !self.breaks_at_once(block) {
@@ -237,7 +238,8 @@ impl Nester<'_> {
     /// Ends the wait of the lanes that are bound for `block`. If there are others, it writes a guard
     /// that compares with `test`, and says so.
     fn settle(&mut self, block: Block, test: AluOp) -> bool {
-        let (start, edges) = (self.scope_start(), &mut self.edges);
+        let start = self.scope_start();
+        let edges = &mut self.edges;
         let needs_guard = self.pending[start..].iter().any(|&edge| edges[edge].to != Some(block));
         let settled = |&mut edge: &mut usize| {
             edges[edge].is_guarded |= needs_guard;

@@ -90,7 +90,8 @@ fn only_destination(func: &Function, arm: &[Step]) -> Option<Inst> {
 /// Lets the test of `head` choose between two destinations.
 fn select_destination(func: &mut Function, head: Block, if_yes: Inst, if_no: Inst) {
     let test = *func.blocks[head].insts.last().expect("the block ends in a test");
-    let (yes, no) = (if_yes.srcs[0], if_no.srcs[0]);
+    let yes = if_yes.srcs[0];
+    let no = if_no.srcs[0];
     let srcs = match (test.op, test.srcs) {
         (Op::Alu(AluOp::PredSeteInt), [value, Src::ZERO, _]) => [value, yes, no],
         (Op::Alu(AluOp::PredSetneInt), [value, Src::ZERO, _]) => [value, no, yes],
@@ -110,6 +111,8 @@ pub(super) fn invert_test(data: &mut BlockData) {
     let test = data.insts.last_mut().expect("the block ends in a test");
     let opposite = test.alu_op().and_then(|op| r600::opposite(op, test.srcs[0], test.srcs[1]));
     let (op, a, b) = opposite.expect("tests compare integers");
-    (test.op, test.srcs[0], test.srcs[1]) = (Op::Alu(op), a, b);
+    test.op = Op::Alu(op);
+    test.srcs[0] = a;
+    test.srcs[1] = b;
     data.succs.reverse();
 }

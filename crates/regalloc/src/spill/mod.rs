@@ -67,7 +67,8 @@ pub fn spill(
 }
 
 fn find_constants(func: &Function, bank: Bank) -> Constants {
-    let (mut constants, mut defined) = (SecondaryMap::new(), vec![false; func.banks.len()]);
+    let mut constants = SecondaryMap::new();
+    let mut defined = vec![false; func.banks.len()];
     for inst in func.blocks.values().flat_map(|data| &data.insts).filter(|inst| inst.banks().has(bank)) {
         let bits = match (inst.opcode(), &func.words[inst.srcs()]) {
             (Some(Opcode::SMovB32 | Opcode::VMovB32), &[Word::Const(bits)]) => Some(bits),
@@ -101,7 +102,8 @@ struct Spiller<'a> {
 impl Spiller<'_> {
     /// Decides which values are in registers when `block` starts.
     fn starters(&self, block: Block, peaks: &[Pressure]) -> Vec<VReg> {
-        let (data, live_in) = (&self.func.blocks[block], self.liveness.live_in(block).only(self.bank));
+        let data = &self.func.blocks[block];
+        let live_in = self.liveness.live_in(block).only(self.bank);
         let earlier = data.preds.iter().filter(|&&pred| self.cfg.position(pred) < self.cfg.position(block));
         let mut arriving = Vec::with_capacity(self.budget);
         for &pred in earlier.clone() {
@@ -111,7 +113,8 @@ impl Spiller<'_> {
             return arriving;
         }
         arriving.sort();
-        let (edges, now) = (earlier.count(), self.next_use.start_of(block));
+        let edges = earlier.count();
+        let now = self.next_use.start_of(block);
         // Each value, and whether it comes second because some edge would have to reload it.
         let arrivals = arriving.chunk_by(|a, b| a == b).map(|same| (same.len() < edges, same[0]));
         let by_need =
@@ -208,7 +211,8 @@ impl Spiller<'_> {
         if self.func.blocks[block].preds.len() <= 1 && self.func.blocks[block].phis.is_empty() {
             return;
         }
-        let (wanted, live_in) = (self.at_entry[block].clone(), self.liveness.live_in(block));
+        let wanted = self.at_entry[block].clone();
+        let live_in = self.liveness.live_in(block);
         let is_wanted = |value: &VReg| wanted.binary_search(value).is_ok();
         let phis = std::mem::take(&mut self.func.blocks[block].phis);
         let (phis, in_memory): (Vec<_>, Vec<_>) =
@@ -275,7 +279,8 @@ pub fn untangle_phis(func: &mut Function, bank: Bank) -> bool {
         phis.iter().for_each(|phi| homes[phi.def.id] = Some(block));
         for (edge, input) in phis.iter_mut().flat_map(|phi| phi.inputs.iter_mut().enumerate()) {
             if input.in_bank(bank).is_some_and(|reg| homes[reg.id] == Some(block)) {
-                let (copy, pred) = (func.new_reg(bank), func.blocks[block].preds[edge]);
+                let copy = func.new_reg(bank);
+                let pred = func.blocks[block].preds[edge];
                 let inst = func.create_copy(copy, std::mem::replace(input, Word::Reg(copy)), Loc::NONE);
                 func.blocks[pred].insert_before_exit([inst]);
             }

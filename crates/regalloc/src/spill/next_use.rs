@@ -23,7 +23,9 @@ pub struct NextUse<'a> {
 
 impl<'a> NextUse<'a> {
     pub fn new(func: &Function, cfg: &'a Cfg, bank: Bank) -> Self {
-        let (mut uses, mut spans, mut now) = (Vec::new(), SecondaryMap::new(), 0);
+        let mut uses = Vec::new();
+        let mut spans = SecondaryMap::new();
+        let mut now = 0;
         let edges = EdgeIndices::new(func);
         for &block in &cfg.order {
             let start = now;

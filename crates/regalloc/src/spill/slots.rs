@@ -55,10 +55,12 @@ fn lifetimes(
     let mut touch = |value: VReg, now: u32| {
         if saved[value] {
             let (from, to) = spans[value].get_or_insert((now, now));
-            (*from, *to) = (now.min(*from), now.max(*to));
+            *from = now.min(*from);
+            *to = now.max(*to);
         }
     };
-    let (mut now, mut boundaries) = (0, Vec::with_capacity(2 * cfg.order.len()));
+    let mut now = 0;
+    let mut boundaries = Vec::with_capacity(2 * cfg.order.len());
     for &block in &cfg.order {
         let data = &func.blocks[block];
         boundaries.push((now, liveness.live_in(block)));
@@ -82,7 +84,8 @@ fn lifetimes(
 
 /// Linear scan over the lifetimes.
 fn share_slots(lifetimes: Vec<(u32, u32, VReg)>) -> (SecondaryMap<VReg, u32>, u32) {
-    let (mut slots, mut count) = (SecondaryMap::new(), 0);
+    let mut slots = SecondaryMap::new();
+    let mut count = 0;
     let mut taken_until = BinaryHeap::new();
     for (from, to, value) in lifetimes {
         slots[value] = match taken_until.peek() {

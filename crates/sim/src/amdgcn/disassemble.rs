@@ -72,6 +72,8 @@ fn describe(kernel: &Kernel, out: &mut fmt::Formatter) -> fmt::Result {
         0 => writeln!(out, " and {} VGPRs", descriptor.vgprs)?,
         agprs => writeln!(out, ", {} VGPRs and {agprs} AGPRs", descriptor.vgprs)?,
     }
-    let (arguments, lds, scratch) = (descriptor.kernarg_size, descriptor.lds_size, descriptor.scratch_size);
+    let arguments = descriptor.kernarg_size;
+    let lds = descriptor.lds_size;
+    let scratch = descriptor.scratch_size;
     writeln!(out, "  ; bytes: {arguments} of arguments, {lds} of LDS, {scratch} of scratch")
 }

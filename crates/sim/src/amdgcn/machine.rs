@@ -117,7 +117,8 @@ impl Machine<'_, '_> {
             return Err(fault.with_cure("look for an endless loop, or raise --step-limit").into());
         }
         self.steps += 1;
-        let (address, target) = (wave.pc, self.shared.target);
+        let address = wave.pc;
+        let target = self.shared.target;
         let step = self.program.step(wave)?;
         let inst = &step.decoded.inst;
         wave.monitor.observe(&step.usage)?;

@@ -130,7 +130,8 @@ impl Wave {
         }
         let (count, first) = descriptor.preload;
         for n in 0..count {
-            let (mut value, mut unwritten) = ([0; 4], [0; 4]);
+            let mut value = [0; 4];
+            let mut unwritten = [0; 4];
             let place = global.block(dispatch.kernarg + 4 * u64::from(first + n));
             if place.and_then(|(block, offset)| block.load(offset, &mut value, &mut unwritten)).is_ok() {
                 let [value, unwritten] = [value, unwritten].map(|word| u32::from_le_bytes(word).into());

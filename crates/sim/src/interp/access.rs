@@ -54,7 +54,8 @@ impl<'a> Memory<'a> {
         results: &mut Vec<Cell>,
     ) -> Result<(), Fault> {
         let func = frame.plan.func;
-        let (inst, args) = (&func[value], func.args(value));
+        let inst = &func[value];
+        let args = func.args(value);
         let pointer = |arg: Value| {
             Self::resolve(func[arg].ty.space().unwrap_or(AddrSpace::GENERIC), frame.scalar(arg, lane))
         };
@@ -68,11 +69,13 @@ impl<'a> Memory<'a> {
             Op::MemCopy | Op::MemMove | Op::MemSet if length()? == 0 => Ok(()),
             Op::MemCopy | Op::MemMove => self.copy(pointer(args[0])?, pointer(args[1])?, length()?),
             Op::MemSet => {
-                let (start, byte) = (pointer(args[0])?, frame.get(args[1], lane));
+                let start = pointer(args[0])?;
+                let byte = frame.get(args[1], lane);
                 (0..length()?).try_for_each(|offset| self.write(advanced(start, offset), byte))
             }
             _ => {
-                let (address, first) = (pointer(args[0])?, results.len());
+                let address = pointer(args[0])?;
+                let first = results.len();
                 if !address.address().is_multiple_of(inst.ty.bytes().into()) {
                     return Err(Fault::new(
                         Rule::Misaligned,
@@ -175,7 +178,8 @@ fn modified(op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Cell {
     let int = |op| integer::compute(op, Flags::empty(), ty.bits(), &both);
     let float = |op| real::compute(op, real::Mode::of(ty, false), &both);
     let number = |bits| Cell::of(bits).spoiled_if(any_undefined(&both));
-    let (a, b) = (old.bits, operand.bits);
+    let a = old.bits;
+    let b = operand.bits;
     match op {
         Xchg => operand,
         Add => int(Op::Add),

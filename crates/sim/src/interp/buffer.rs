@@ -26,7 +26,9 @@ pub(super) fn execute(
         cells => Ok(cells[word].bits as u64),
     };
     let word = |index| number(access.descriptor, index);
-    let (base, stride, records) = (word(0)? | (word(1)? & 0xffff) << 32, word(1)? >> 16 & 0x3fff, word(2)?);
+    let base = word(0)? | (word(1)? & 0xffff) << 32;
+    let stride = word(1)? >> 16 & 0x3fff;
+    let records = word(2)?;
     if word(1)? & SWIZZLE != 0 || word(3)? & ADD_LANE != 0 {
         return Err(Fault::new(Rule::UnknownInstruction, "a swizzled buffer cannot be interpreted"));
     }

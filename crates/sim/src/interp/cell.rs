@@ -82,7 +82,8 @@ pub(super) fn cell_count(module: &Module, ty: Type) -> usize {
 /// Lays cells of `from` bits end to end, lowest first, and cuts `count` cells of `to` bits from them.
 pub(super) fn regroup(cells: &[Cell], from: u32, to: u32, count: usize) -> impl Iterator<Item = Cell> {
     (0..count as u32).map(move |index| {
-        let (mut joined, mut filled) = (Cell::default(), 0);
+        let mut joined = Cell::default();
+        let mut filled = 0;
         while filled < to {
             let position = index * to + filled;
             let Some(cell) = cells.get((position / from) as usize) else { break };

@@ -21,9 +21,12 @@ impl Program<'_> {
 /// Appends the cells of `value`.
 pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usize, results: &mut Vec<Cell>) {
     let func = frame.plan.func;
-    let (inst, args) = (&func[value], func.args(value));
-    let (arg, source) = (|index: usize| frame.get(args[index], lane), func[args[0]].ty);
-    let (width, first) = (inst.ty.element_bits(), results.len());
+    let inst = &func[value];
+    let args = func.args(value);
+    let arg = |index: usize| frame.get(args[index], lane);
+    let source = func[args[0]].ty;
+    let width = inst.ty.element_bits();
+    let first = results.len();
     let index_in = |cells: &[Cell], index: Cell| {
         usize::try_from(index.bits).ok().filter(|&at| index.is_defined() && at < cells.len())
     };
@@ -77,7 +80,8 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
             );
         }
         Op::Frexp => {
-            let (mode, power) = (program.mode(source), program.module.member(inst.ty, 1));
+            let mode = program.mode(source);
+            let power = program.module.member(inst.ty, 1);
             let width = power.map_or(0, |(ty, _)| ty.element_bits());
             let parts = arg(0).iter().map(|&cell| (real::split(mode.decode(cell)), !cell.is_defined()));
             results.extend(parts.clone().map(|((fraction, _), bad)| {
@@ -108,7 +112,8 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
 }
 
 fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], results: &mut Vec<Cell>) {
-    let (width, pairs) = (ty.element_bits(), left.iter().zip(right));
+    let width = ty.element_bits();
+    let pairs = left.iter().zip(right);
     let is_signed = matches!(inst.op, Op::SAddOverflow | Op::SSubOverflow | Op::SMulOverflow);
     results.extend(
         pairs.clone().map(|(&a, &b)| integer::compute(op, Flags::empty(), width, &[a, b]).cut(width)),
@@ -121,8 +126,11 @@ fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], res
 
 /// One lane of an operation that works lane by lane, given the types of its first and last operands.
 fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]) -> Cell {
-    let (a, b, to) = (args[0], args[args.len() - 1], inst.ty.element());
-    let (nuw, nsw) = (inst.flags.contains(Flags::NUW), inst.flags.contains(Flags::NSW));
+    let a = args[0];
+    let b = args[args.len() - 1];
+    let to = inst.ty.element();
+    let nuw = inst.flags.contains(Flags::NUW);
+    let nsw = inst.flags.contains(Flags::NSW);
     let number = |cell| program.mode(from).decode(cell);
     let power = || b.signed(last.bits()).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     let is_negative = || a.is_defined() && a.signed(from.bits()) < 0;

@@ -38,8 +38,8 @@ pub(super) fn convert(
     for lane in each_lane(frame.active) {
         let arg = |index| frame.scalar(func.arg(value, index), lane);
         if matches!(intrinsic, Intrinsic::CvtPkFp8F32 | Intrinsic::CvtPkBf8F32) {
-            let (pair, at) =
-                (narrow(arg(0)).join(narrow(arg(1)), |low, high| low | high << 8), 16 * arg(3).bits);
+            let pair = narrow(arg(0)).join(narrow(arg(1)), |low, high| low | high << 8);
+            let at = 16 * arg(3).bits;
             results.push(arg(2).join(pair, |old, pair| old & !(0xffff << at) | pair << at));
         } else {
             let count = u128::from(func[value].ty.lanes());

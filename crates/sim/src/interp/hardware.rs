@@ -94,7 +94,8 @@ fn permuted(bytes: u64, selector: u8) -> u128 {
 }
 
 fn bit_field(signed: bool, width: u32, args: &[u64]) -> u128 {
-    let (offset, length) = (args[1] as u32 % width, args[2] as u32 % width);
+    let offset = args[1] as u32 % width;
+    let length = args[2] as u32 % width;
     match length {
         0 => 0,
         _ if signed => sign_extend((sign_extend(args[0].into(), width) >> offset) as u128, length) as u128,

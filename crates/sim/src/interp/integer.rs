@@ -8,7 +8,8 @@ use super::cell::{Cell, any_undefined, ones, sign_extend};
 
 /// An operation whose operands and result all have `width` bits.
 pub(super) fn compute(op: Op, flags: Flags, width: u32, args: &[Cell]) -> Cell {
-    let (a, b) = (args[0], args[args.len().min(2) - 1]);
+    let a = args[0];
+    let b = args[args.len().min(2) - 1];
     let either = a.unknown | b.unknown;
     match op {
         Op::And => {
@@ -43,8 +44,12 @@ pub(super) fn compute(op: Op, flags: Flags, width: u32, args: &[Cell]) -> Cell {
 
 /// The operations in which every bit of the operands counts. `None` is poison.
 fn whole(op: Op, flags: Flags, width: u32, a: Cell, b: Cell) -> Option<u128> {
-    let (x, y, sx, sy) = (a.bits, b.bits, a.signed(width), b.signed(width));
-    let (most, least) = (ones(width - 1), !ones(width - 1));
+    let x = a.bits;
+    let y = b.bits;
+    let sx = a.signed(width);
+    let sy = b.signed(width);
+    let most = ones(width - 1);
+    let least = !ones(width - 1);
     let extreme = |negative: bool| if negative { least } else { most };
     let divides = |remainder_is_zero: bool| remainder_is_zero || !flags.contains(Flags::EXACT);
     let signed_defined = sy != 0 && (sy != -1 || sx != least as i128);
@@ -95,7 +100,8 @@ fn whole(op: Op, flags: Flags, width: u32, a: Cell, b: Cell) -> Option<u128> {
 
 /// A sum, difference or product, and whether it overflows as unsigned and as signed.
 pub(super) fn with_overflow(op: Op, width: u32, a: Cell, b: Cell) -> (u128, bool, bool) {
-    let (sx, sy) = (a.signed(width), b.signed(width));
+    let sx = a.signed(width);
+    let sy = b.signed(width);
     let ((bits, carried), signed) = match op {
         Op::Add => (a.bits.overflowing_add(b.bits), sx.checked_add(sy)),
         Op::Sub => (a.bits.overflowing_sub(b.bits), sx.checked_sub(sy)),
@@ -107,7 +113,8 @@ pub(super) fn with_overflow(op: Op, width: u32, a: Cell, b: Cell) -> (u128, bool
 /// The upper `width` bits of an unsigned product, by long multiplication in 64-bit digits.
 fn high_product(width: u32, x: u128, y: u128) -> u128 {
     let digits = |number: u128| (number >> 64, number & ones(64));
-    let ((x1, x0), (y1, y0)) = (digits(x), digits(y));
+    let (x1, x0) = digits(x);
+    let (y1, y0) = digits(y);
     let (carry, middle) = digits(x1 * y0 + ((x0 * y0) >> 64));
     let top = x1 * y1 + carry + ((x0 * y1 + middle) >> 64);
     top << (128 - width) | x.wrapping_mul(y).unbounded_shr(width)

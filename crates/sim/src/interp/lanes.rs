@@ -37,8 +37,10 @@ impl Place<'_> {
         results: &mut Vec<Cell>,
     ) -> Result<(), Fault> {
         let func = frame.plan.func;
-        let (ty, args) = (func[value].ty, func.args(value));
-        let (width, count) = (ty.element_bits(), ty.lanes() as usize);
+        let ty = func[value].ty;
+        let args = func.args(value);
+        let width = ty.element_bits();
+        let count = ty.lanes() as usize;
         let whole = match self.source(intrinsic, frame, args, lane)? {
             Some(Source::Argument(index, holder)) if frame.is_active(holder) => {
                 results.extend(frame.get(args[index], holder));
@@ -66,8 +68,10 @@ impl Place<'_> {
     /// An intrinsic whose operands and result each fit 64 bits.
     fn compute(&self, intrinsic: Intrinsic, frame: &Frame, value: Value, lane: usize) -> Result<Cell, Fault> {
         use Intrinsic::*;
-        let (program, func) = (self.program, frame.plan.func);
-        let (args, wave_size) = (func.args(value), program.wave_size);
+        let program = self.program;
+        let func = frame.plan.func;
+        let args = func.args(value);
+        let wave_size = program.wave_size;
         let item = |axis: usize| self.workgroup.item_id(self.wave * wave_size + lane as u32)[axis].into();
         let packed =
             args.iter().flat_map(|&arg| regroup(frame.get(arg, lane), func[arg].ty.element_bits(), 64, 1));
@@ -199,7 +203,9 @@ fn swizzled(pattern: usize, lane: usize) -> usize {
 
 /// The lane that a DPP control reads, if it has one.
 fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Fault> {
-    let (row, column, amount) = (lane & !15, lane & 15, control & 15);
+    let row = lane & !15;
+    let column = lane & 15;
+    let amount = control & 15;
     Ok(match control {
         0..=0xff => Some(lane & !3 | control >> (2 * (lane % 4)) & 3),
         0x101..=0x10f => (column + amount < 16).then_some(lane + amount),

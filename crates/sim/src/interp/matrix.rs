@@ -89,7 +89,8 @@ struct Product {
 impl Product {
     /// `addend` plus the dot product of what each pair of lanes holds of A and of B.
     fn sum(&self, addend: Cell, holders: impl Iterator<Item = (usize, usize)>) -> Cell {
-        let (mut sum, mut spoiled) = (self.c.number(addend), !addend.is_defined());
+        let mut sum = self.c.number(addend);
+        let mut spoiled = !addend.is_defined();
         for (row, column) in holders.map(|(row, column)| (&self.a.lanes[row], &self.b.lanes[column])) {
             sum += row.iter().zip(column).map(|(&a, &b)| self.a.number(a) * self.b.number(b)).sum::<f64>();
             spoiled |= any_undefined(row) || any_undefined(column);
@@ -104,7 +105,9 @@ impl Product {
 
     /// What `lane` gets from a WMMA. Lanes come in groups of 16, and each has one column of the result.
     fn wmma(&self, lane: usize, upper_half: bool) -> Vec<Cell> {
-        let (groups, group, column) = (self.a.lanes.len() / 16, lane / 16, lane % 16);
+        let groups = self.a.lanes.len() / 16;
+        let group = lane / 16;
+        let column = lane % 16;
         let stride = self.c.per_lane() * groups / 16;
         let mut sums = vec![Cell::UNDEFINED.cut(self.c.element.bits()); self.c.per_lane()];
         for number in 0..16 / groups {
@@ -131,11 +134,14 @@ impl Product {
 
     /// What `lane` gets from an MFMA: one column, in runs of four rows.
     fn mfma(&self, lane: usize, shape: MfmaShape, [broadcast, chosen, pattern]: [usize; 3]) -> Vec<Cell> {
-        let (size, blocks) = (shape.size as usize, shape.blocks as usize);
-        let (groups, column) = (64 / size, lane % size);
+        let size = shape.size as usize;
+        let blocks = shape.blocks as usize;
+        let groups = 64 / size;
+        let column = lane % size;
         let sums = self.c.lanes[lane].iter().enumerate().map(|(at, &addend)| {
             let run = at / 4 * groups + lane / size;
-            let (block, row) = (run / (size / 4), run % (size / 4) * 4 + at % 4);
+            let block = run / (size / 4);
+            let row = run % (size / 4) * 4 + at % 4;
             let within = (1 << broadcast.min(4)) - 1;
             let a_block = (block & !within | chosen & within) % blocks;
             let holders = (0..groups / blocks).map(|part| {
@@ -175,7 +181,9 @@ pub(super) fn multiply(
         );
     }
     let func = frame.plan.func;
-    let (ty, args, shape) = (func[value].ty, func.args(value), intrinsic.mfma_shape());
+    let ty = func[value].ty;
+    let args = func.args(value);
+    let shape = intrinsic.mfma_shape();
     let field = |index: usize| args.get(index).and_then(|&arg| func.as_const(arg)).unwrap_or(0) as usize;
     let types = wmma_types(intrinsic).or(shape.map(|shape| (shape.element, shape.sum)));
     let (factor, sum) = types.expect("this is a matrix intrinsic");
@@ -188,7 +196,8 @@ pub(super) fn multiply(
     let float8 = |index: usize| formats.map(|formats| Format8::new(formats[index], fnuz));
     let spread = |index: usize, element, signed| Spread::new(frame, args[index], element, signed);
     let product = if intrinsic == Intrinsic::WmmaI32Iu8 {
-        let (a, b) = (spread(1, factor, field(0) == 1), spread(3, factor, field(2) == 1));
+        let a = spread(1, factor, field(0) == 1);
+        let b = spread(3, factor, field(2) == 1);
         Product { a, b, c: spread(4, sum, true), saturate: field(5) == 1 }
     } else {
         Product {

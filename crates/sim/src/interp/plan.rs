@@ -88,7 +88,8 @@ impl<'a> Plan<'a> {
     }
 
     fn push_constant(&mut self, module: &Module, value: Value, addresses: &[u64]) {
-        let (func, inst) = (self.func, &self.func[value]);
+        let func = self.func;
+        let inst = &self.func[value];
         let cell = match inst.op {
             Op::ConstList => {
                 return func

@@ -38,8 +38,11 @@ impl Mode {
 
 /// An operation whose operands and result all have one type.
 pub(super) fn compute(op: Op, mode: Mode, args: &[Cell]) -> Cell {
-    let (a, b) = (args[0], args[args.len().min(2) - 1]);
-    let (x, y, sign) = (mode.decode(a), mode.decode(b), u128::from(mode.format.sign()));
+    let a = args[0];
+    let b = args[args.len().min(2) - 1];
+    let x = mode.decode(a);
+    let y = mode.decode(b);
+    let sign = u128::from(mode.format.sign());
     let number = match op {
         Op::FNeg => return Cell { bits: a.bits ^ sign, ..a },
         Op::FAbs => return a.map(|bits| bits & !sign),
@@ -91,7 +94,8 @@ pub(super) fn compare(pred: FloatPred, x: f64, y: f64) -> bool {
 pub(super) fn to_integer(number: f64, signed: bool, width: u32) -> (Cell, bool) {
     let whole = libm::trunc(number);
     if signed {
-        let (most, bound) = (ones(width - 1) as i128, libm::scalbn(1.0, width as i32 - 1));
+        let most = ones(width - 1) as i128;
+        let bound = libm::scalbn(1.0, width as i32 - 1);
         (Cell::of((whole as i128).clamp(!most, most) as u128), -bound <= whole && whole < bound)
     } else {
         (Cell::of((whole as u128).min(ones(width))), 0.0 <= whole && whole < libm::scalbn(1.0, width as i32))

@@ -110,7 +110,8 @@ fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
             known.join(", ")
         )));
     };
-    let (attributes, shape) = (&kernel.attributes, launch.workgroup());
+    let attributes = &kernel.attributes;
+    let shape = launch.workgroup();
     match attributes.required_workgroup {
         Some(required) if required != shape => {
             Err(Error::Launch(format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")))
@@ -127,7 +128,8 @@ fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
 
 /// Returns the address of each global, and the bytes of LDS that they take.
 fn place_globals(module: &Module, reserved_lds: u64, memory: &mut Global) -> Result<(Vec<u64>, u64), Error> {
-    let (mut addresses, mut lds_size) = (Vec::new(), reserved_lds);
+    let mut addresses = Vec::new();
+    let mut lds_size = reserved_lds;
     for global in module.globals.values() {
         addresses.push(if global.space == AddrSpace::LOCAL {
             let start = lds_size.next_multiple_of(global.align);

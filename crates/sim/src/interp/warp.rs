@@ -33,7 +33,8 @@ pub(super) fn execute(
         return Err(fault.with_cure("compile the kernel, and run its PTX"));
     }
     let cells: Vec<_> = each_lane(members).map(|member| frame.scalar(data, member)).collect();
-    let (words, own) = (cells.iter().map(|cell| cell.bits as u32), frame.scalar(data, lane).bits);
+    let words = cells.iter().map(|cell| cell.bits as u32);
+    let own = frame.scalar(data, lane).bits;
     let lanes_with = |bits| {
         each_lane(members)
             .filter(|&member| frame.scalar(data, member).bits == bits)
@@ -64,7 +65,8 @@ pub(super) fn execute(
 
 /// The lane that `lane` reads; itself if the other is past the bound of its segment.
 fn shuffled(intrinsic: Intrinsic, lane: usize, [operand, bounds]: [usize; 2]) -> usize {
-    let (operand, kept) = (operand % 32, (bounds >> 8) % 32);
+    let operand = operand % 32;
+    let kept = (bounds >> 8) % 32;
     let in_segment = |place: usize| lane & kept | place & !kept;
     let bound = in_segment(bounds % 32);
     let source = match intrinsic {

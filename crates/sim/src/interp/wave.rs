@@ -87,18 +87,21 @@ impl<'a> Wave<'a> {
     }
 
     fn locate(&self, mut fault: Fault) -> Fault {
-        let (module, func) = (self.program.module, self.frame.plan.func);
+        let module = self.program.module;
+        let func = self.frame.plan.func;
         let inst = &func[self.frame.current()];
         let site = fault.site_mut();
         site.kernel = module.functions[self.program.kernel].name.clone();
-        (site.workgroup, site.wave) = (self.workgroup.id, self.number);
+        site.workgroup = self.workgroup.id;
+        site.wave = self.number;
         site.instruction = quote(self.program.options.source, inst.loc)
             .unwrap_or_else(|| format!("`{}` in {}", inst.op.name(), func.name));
         fault
     }
 
     fn receive_arguments(&mut self, machine: &mut Machine) -> Result<(), Fault> {
-        let (program, plan) = (self.program, self.frame.plan);
+        let program = self.program;
+        let plan = self.frame.plan;
         self.push_stack(plan.stack_size, plan.stack_align)?;
         for (number, (param, &address)) in plan.func.params.iter().zip(&program.arguments).enumerate() {
             self.results.clear();
@@ -168,8 +171,11 @@ impl<'a> Wave<'a> {
     }
 
     fn step(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
-        let (program, frame, results) = (self.program, &self.frame, &mut self.results);
-        let (inst, wave_size) = (&frame.plan.func[value], program.wave_size as usize);
+        let program = self.program;
+        let frame = &self.frame;
+        let results = &mut self.results;
+        let inst = &frame.plan.func[value];
+        let wave_size = program.wave_size as usize;
         results.clear();
         match inst.op {
             Op::Jump | Op::Branch | Op::Switch => return self.branch(value),
@@ -233,7 +239,8 @@ impl<'a> Wave<'a> {
 
     fn branch(&mut self, value: Value) -> Result<(), Fault> {
         let func = self.frame.plan.func;
-        let (succs, args) = (&func.blocks[self.frame.block].succs, func.args(value));
+        let succs = &func.blocks[self.frame.block].succs;
+        let args = func.args(value);
         let mut choices = [0; 64];
         for lane in each_lane(self.frame.active) {
             let Some((&tested, cases)) = args.split_first() else { break };
@@ -271,7 +278,8 @@ impl<'a> Wave<'a> {
     }
 
     fn call(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
-        let (func, active) = (self.frame.plan.func, self.frame.active);
+        let func = self.frame.plan.func;
+        let active = self.frame.active;
         let plan = self.callee(FuncId::from_u32(func[value].imm))?;
         let stack_base = self.push_stack(plan.stack_size, plan.stack_align)?;
         let mut callee = Frame::new(plan, active, stack_base, machine.spare.pop().unwrap_or_default());

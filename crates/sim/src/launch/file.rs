@@ -98,7 +98,8 @@ impl Request {
     /// The files to write once the launch has run, with their contents.
     pub fn files(&self) -> impl Iterator<Item = (&Path, Vec<u8>)> {
         self.notes.iter().enumerate().filter_map(|(index, note)| {
-            let (path, bytes) = (note.save.as_deref()?, self.launch.buffer(index)?);
+            let path = note.save.as_deref()?;
+            let bytes = self.launch.buffer(index)?;
             let untyped = Layout { element: Element::Unsigned(1), shape: vec![bytes.len()] };
             let layout = note.layout.as_ref().unwrap_or(&untyped);
             Some((path, if is_npy(path) { npy::write(layout, bytes) } else { bytes.to_vec() }))
@@ -148,7 +149,8 @@ fn word_arg(word: &str) -> Result<(Arg, Note), String> {
 
 /// A pipe tells its length only by ending.
 fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let (file, mut contents) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let mut contents = Vec::new();
     if file.metadata()?.len() > limit as u64
         || file.take(limit as u64 + 1).read_to_end(&mut contents)? > limit
     {

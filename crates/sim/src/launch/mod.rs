@@ -51,7 +51,8 @@ impl Launch {
     /// A launch of `grid` work-items in groups of `workgroup`, each in one to three dimensions.
     pub fn new(kernel: &str, grid: &[u32], workgroup: &[u32], args: Vec<Arg>) -> Result<Self, Error> {
         let dimensions = grid.len().max(workgroup.len()) as u8;
-        let (grid, workgroup) = (extent("grid", grid)?, extent("workgroup", workgroup)?);
+        let grid = extent("grid", grid)?;
+        let workgroup = extent("workgroup", workgroup)?;
         let items = workgroup.iter().fold(1u64, |items, &size| items.saturating_mul(size.into()));
         if items > MAX_WORKGROUP {
             return Err(Error::Launch(format!(
@@ -92,7 +93,8 @@ impl Launch {
     /// Every workgroup, with x varying fastest.
     #[doc(hidden)]
     pub fn workgroups(&self) -> impl Iterator<Item = Workgroup> + use<> {
-        let (grid, full) = (self.grid, self.workgroup);
+        let grid = self.grid;
+        let full = self.workgroup;
         let ids = move |axis: usize| 0..grid[axis].div_ceil(full[axis]);
         let all = ids(2).flat_map(move |z| ids(1).flat_map(move |y| ids(0).map(move |x| [x, y, z])));
         all.map(move |id| Workgroup {

@@ -122,7 +122,8 @@ impl<'a, 'p> Body<'a, 'p> {
         let place = |index: usize| match self.labels.get_index(index) {
             Some((_, &Label::At(place))) => Ok(place),
             entry => {
-                let (name, function) = (entry.map_or("", |(name, _)| name), &self.function.name);
+                let name = entry.map_or("", |(name, _)| name);
+                let function = &self.function.name;
                 Err(Error::Program(format!("`{function}` names `{name}`, which is not declared")))
             }
         };
@@ -131,7 +132,9 @@ impl<'a, 'p> Body<'a, 'p> {
             _ => place(index).map(|place| vec![place]),
         };
         self.function.labels = self.labels.values().enumerate().map(targets).collect::<Result<_, _>>()?;
-        let (results, sources, operation) = (Vec::new(), Vec::new(), Operation::Return);
+        let results = Vec::new();
+        let sources = Vec::new();
+        let operation = Operation::Return;
         let end =
             Instruction { guard: None, operation, results, sources, line: tokens.line, text: "}".into() };
         self.function.instructions.push(end);
@@ -178,7 +181,9 @@ impl<'a, 'p> Body<'a, 'p> {
     fn declare_registers(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {
         let mask = type_directive(tokens)?.mask();
         let declare = |tokens: &mut Tokens<'a>| {
-            let (name, first, is_numbered) = (tokens.name()?, self.function.registers.len(), tokens.eat("<"));
+            let name = tokens.name()?;
+            let first = self.function.registers.len();
+            let is_numbered = tokens.eat("<");
             let count = if is_numbered { tokens.integer()? } else { 1 };
             if count > MAX_REGISTERS - first as u64 {
                 return tokens.refuse(format_args!("a function may have {MAX_REGISTERS} registers"));

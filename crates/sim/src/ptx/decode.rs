@@ -122,7 +122,8 @@ fn copy(ty: Type, arguments: &[Argument]) -> Option<Decoded> {
             Some((Operation::Unpack(part(parts.len())?), results(parts)?, vec![whole.source(ty)?]))
         }
         [whole, Argument::Vector(parts)] => {
-            let (part, count) = (part(parts.len())?, parts.len());
+            let part = part(parts.len())?;
+            let count = parts.len();
             let pack = move |words: [u64; 4]| {
                 words[..count].iter().rfold(0, |all, &word| all << part.bits | part.extend(word))
             };
@@ -169,7 +170,8 @@ fn access(mnemonic: &mut Mnemonic, arguments: &[Argument], in_kernel: bool) -> O
     };
     // One thread runs at a time and there is no cache, so every ordering holds by itself.
     _ = (mnemonic.one_of(SEMANTICS), mnemonic.one_of(SCOPES));
-    let (address, ty) = (Address { space, base, offset }, mnemonic.ty()?);
+    let address = Address { space, base, offset };
+    let ty = mnemonic.ty()?;
     let count = mnemonic.one_of(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
     match (mnemonic.name, results, data) {
         ("ld", [loaded], []) => {

@@ -22,8 +22,10 @@ fn bits<const N: usize>(ty: Type, formula: impl Fn([u64; N]) -> u64 + Send + Syn
 }
 
 pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic> {
-    let (width, unused) = (ty.bits, 64 - ty.bits);
-    let (name, is_word) = (mnemonic.name, width == 32);
+    let width = ty.bits;
+    let unused = 64 - ty.bits;
+    let name = mnemonic.name;
+    let is_word = width == 32;
     // A count is a `.u32`, and one past the width acts as the width.
     let count = move |word: u64| (word as u32).min(width);
     Some(match name {
@@ -56,11 +58,11 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
             into & !mask | (u128::from(field) << start) as u64 & mask
         }),
         "shf" if is_word => {
-            let (is_left, wraps) =
-                (mnemonic.one_of(&["l", "r"])? == "l", mnemonic.one_of(&["wrap", "clamp"])? == "wrap");
+            let is_left = mnemonic.one_of(&["l", "r"])? == "l";
+            let wraps = mnemonic.one_of(&["wrap", "clamp"])? == "wrap";
             bits(ty, move |[low, high, by]| {
-                let (both, by) =
-                    (high << 32 | low & ty.mask(), if wraps { by as u32 % 32 } else { count(by) });
+                let both = high << 32 | low & ty.mask();
+                let by = if wraps { by as u32 % 32 } else { count(by) };
                 if is_left { both << by >> 32 } else { both >> by }
             })
         }

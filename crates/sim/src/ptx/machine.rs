@@ -59,7 +59,8 @@ pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options)
     for block in launch.workgroups() {
         machine.block = block;
         run_block(&mut machine, kernel).map_err(|mut fault| {
-            (fault.site_mut().kernel, fault.site_mut().workgroup) = (kernel.name.clone(), block.id);
+            fault.site_mut().kernel = kernel.name.clone();
+            fault.site_mut().workgroup = block.id;
             fault
         })?;
     }
@@ -68,7 +69,8 @@ pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options)
 }
 
 fn find_kernel<'a>(program: &'a Program, launch: &Launch) -> Result<&'a Function, Error> {
-    let (name, shape) = (&launch.kernel, launch.workgroup());
+    let name = &launch.kernel;
+    let shape = launch.workgroup();
     let Some(kernel) = program.functions.iter().find(|function| function.is_kernel && function.name == *name)
     else {
         let known: Vec<_> = program.kernel_names().collect();
@@ -94,8 +96,8 @@ fn find_kernel<'a>(program: &'a Program, launch: &Launch) -> Result<&'a Function
 
 /// Whether `kernel`, or a function that it may call, names each variable.
 fn named_variables(program: &Program, kernel: &Function) -> Vec<bool> {
-    let (mut is_named, mut is_called) =
-        (vec![false; program.variables.len()], vec![false; program.functions.len()]);
+    let mut is_named = vec![false; program.variables.len()];
+    let mut is_called = vec![false; program.functions.len()];
     let mut work = vec![kernel];
     while let Some(function) = work.pop() {
         function.variables.iter().for_each(|&index| is_named[index] = true);
@@ -116,7 +118,8 @@ fn place_variables(
     kernel: &Function,
     global: &mut Global,
 ) -> Result<(Vec<u64>, u64), Error> {
-    let (mut addresses, mut shared_size) = (Vec::new(), 0u64);
+    let mut addresses = Vec::new();
+    let mut shared_size = 0u64;
     for (variable, is_named) in program.variables.iter().zip(named_variables(program, kernel)) {
         if variable.space == Space::Shared {
             let start = shared_size.next_multiple_of(variable.align);

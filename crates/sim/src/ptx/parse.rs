@@ -35,7 +35,8 @@ pub(super) struct Declaration<'a> {
 }
 
 pub(super) fn module(text: &str) -> Result<Program, Error> {
-    let (mut parser, tokens) = (Parser::default(), &mut Tokens::new(text));
+    let mut parser = Parser::default();
+    let tokens = &mut Tokens::new(text);
     tokens.expect(".version")?;
     tokens.next();
     tokens.expect(".target")?;
@@ -79,7 +80,8 @@ pub(super) fn declaration<'a>(tokens: &mut Tokens<'a>) -> Result<Declaration<'a>
         _ = [".global", ".const", ".shared", ".local"].iter().any(|space| tokens.eat(space));
         tokens.eat(".align").then(|| tokens.integer()).transpose()?;
     }
-    let (name, mut size) = (tokens.name()?, u64::from(ty.bytes()));
+    let name = tokens.name()?;
+    let mut size = u64::from(ty.bytes());
     while tokens.eat("[") {
         size = if tokens.peek() == "]" { 0 } else { size.saturating_mul(tokens.integer()?) };
         tokens.expect("]")?;
@@ -131,7 +133,8 @@ impl<'a> Parser<'a> {
 
     /// Adds a number, an address, or one byte of an address such as `0xFF00(generic(table)+4)`.
     fn element(&self, tokens: &mut Tokens<'a>, ty: Type, owner: &mut Variable) -> Result<(), Error> {
-        let (size, offset) = (ty.bytes() as usize, owner.bytes.len() as u64);
+        let size = ty.bytes() as usize;
+        let offset = owner.bytes.len() as u64;
         let literal = tokens.at_literal().then(|| tokens.literal()).transpose()?;
         let bits = literal.map_or(0, |literal| ty.constant(literal));
         owner.bytes.extend(&bits.to_le_bytes()[..size]);
@@ -163,7 +166,9 @@ impl<'a> Parser<'a> {
             false => Ok(Vec::new()),
         };
         let is_kernel = tokens.next() == ".entry";
-        let (results, name, params) = (params(tokens)?, tokens.name()?, params(tokens)?);
+        let results = params(tokens)?;
+        let name = tokens.name()?;
+        let params = params(tokens)?;
         let functions = &mut self.program.functions;
         let index = match *self.symbols.get_or_insert_with(name, || Symbol::Function(functions.len())) {
             Symbol::Function(index) if functions.get(index).is_none_or(|old| old.instructions.is_empty()) => {

@@ -110,7 +110,9 @@ pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
 
 /// A `cvt` from or to a floating-point type.
 pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Option<Arithmetic> {
-    let (flushes, saturates, is_nearest) = (mnemonic.has("ftz"), mnemonic.has("sat"), mnemonic.has("rn"));
+    let flushes = mnemonic.has("ftz");
+    let saturates = mnemonic.has("sat");
+    let is_nearest = mnemonic.has("rn");
     let mode = |format| Mode { format, flushes: flushes && format == Format::F32, saturates };
     let to_whole = mnemonic.find::<fn(f64) -> f64>(|modifier| match modifier {
         "rni" => Some(libm::rint),
@@ -128,7 +130,8 @@ pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Optio
             })
         }
         (None, Some(source)) => {
-            let (to_whole, top_bit) = (to_whole?, to.extend(1 << (to.bits - 1)));
+            let to_whole = to_whole?;
+            let top_bit = to.extend(1 << (to.bits - 1));
             let of_nan = if from.bits == 64 || to.bits == 64 { top_bit } else { 0 };
             Box::new(move |[word, ..]| match to_whole(source.read(word)) {
                 whole if whole.is_nan() => of_nan,

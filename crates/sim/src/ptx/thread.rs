@@ -63,7 +63,8 @@ impl<'a> Frame<'a> {
 impl<'a> Thread<'a> {
     pub fn new(kernel: &'a Function, index: u32) -> Self {
         let local = Block::unwritten("the thread's local memory", kernel.frame_size as usize);
-        let (frame, offered) = (Frame::new(kernel, 0), [Bits::default(); 4]);
+        let frame = Frame::new(kernel, 0);
+        let offered = [Bits::default(); 4];
         Self { state: State::Running, index, offered, frame, callers: Vec::new(), local }
     }
 
@@ -73,14 +74,17 @@ impl<'a> Thread<'a> {
     }
 
     pub fn locate(&self, mut fault: Fault) -> Fault {
-        let (site, Instruction { line, text, .. }) = (fault.site_mut(), self.instruction());
-        (site.wave, site.instruction) = (self.index / WARP_SIZE, format!("line {line}: {text}"));
+        let site = fault.site_mut();
+        let Instruction { line, text, .. } = self.instruction();
+        site.wave = self.index / WARP_SIZE;
+        site.instruction = format!("line {line}: {text}");
         fault.in_lane((self.index % WARP_SIZE) as usize)
     }
 
     pub fn take_turn(&mut self, machine: &mut Machine<'a, '_>) -> Result<(), Fault> {
         for _ in 0..TURN_LENGTH {
-            (self.frame.next, machine.steps) = (self.frame.next + 1, machine.steps + 1);
+            self.frame.next = self.frame.next + 1;
+            machine.steps = machine.steps + 1;
             if machine.steps > machine.options.step_limit {
                 let message = format!("the launch ran over {} instructions", machine.options.step_limit);
                 return Err(
@@ -196,7 +200,8 @@ impl<'a> Thread<'a> {
                 if let Flat::Scratch(_) = place {
                     return Err(Fault::new(Rule::UndefinedBehavior, "an atomic cannot reach local memory"));
                 }
-                let (old, is_global) = (self.load(place, 0, ty, machine)?, matches!(place, Flat::Global(_)));
+                let old = self.load(place, 0, ty, machine)?;
+                let is_global = matches!(place, Flat::Global(_));
                 let inputs = [old, sources[0], sources[1], Bits::known(is_global.into())];
                 self.store(place, 0, ty, unwritten::evaluate(inputs, |words| [formula(words)])[0], machine)?;
                 results.iter().for_each(|&result| self.write(result, old));
@@ -254,7 +259,9 @@ impl Thread<'_> {
             Flat::Lds(offset) => (&machine.shared, offset.into()),
             Flat::Scratch(offset) => (&self.local, offset.into()),
         };
-        let (mut bytes, mut unwritten, size) = ([0; 8], [0; 8], ty.bytes() as usize);
+        let mut bytes = [0; 8];
+        let mut unwritten = [0; 8];
+        let size = ty.bytes() as usize;
         match block.load(
             start.wrapping_add((index * ty.bytes()).into()),
             &mut bytes[..size],
@@ -284,7 +291,8 @@ impl Thread<'_> {
             Flat::Lds(offset) => (&mut machine.shared, offset.into()),
             Flat::Scratch(offset) => (&mut self.local, offset.into()),
         };
-        let (offset, size) = (start.wrapping_add((index * ty.bytes()).into()), ty.bytes() as usize);
+        let offset = start.wrapping_add((index * ty.bytes()).into());
+        let size = ty.bytes() as usize;
         block.store(offset, &bits.value.to_le_bytes()[..size], &bits.unwritten.to_le_bytes()[..size])
     }
 }
@@ -326,7 +334,8 @@ impl<'a> Thread<'a> {
             ));
         }
         sources.iter().zip(targets).try_for_each(|(source, target)| {
-            let (mut bytes, mut unwritten) = (vec![0; source.size as usize], vec![0; source.size as usize]);
+            let mut bytes = vec![0; source.size as usize];
+            let mut unwritten = vec![0; source.size as usize];
             self.local.load(from + u64::from(source.offset), &mut bytes, &mut unwritten)?;
             self.local.store(to + u64::from(target.offset), &bytes, &unwritten)
         })

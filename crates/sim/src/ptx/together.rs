@@ -27,7 +27,8 @@ pub(super) fn release(
     barriers: &mut Barriers,
     machine: &mut Machine,
 ) -> Result<(), Fault> {
-    let (count, size) = (threads.len(), WARP_SIZE as usize);
+    let count = threads.len();
+    let size = WARP_SIZE as usize;
     let live_warps = threads.chunks(size).filter(|warp| live_lanes(warp) != 0).count();
     for first in (0..count).step_by(size) {
         let warp = &mut threads[first..count.min(first + size)];
@@ -62,7 +63,9 @@ fn meet(
     barriers: &mut Barriers,
     machine: &mut Machine,
 ) -> Result<(), Fault> {
-    let (instruction, offered, live) = (warp[lane].instruction(), warp[lane].offered, live_lanes(warp));
+    let instruction = warp[lane].instruction();
+    let offered = warp[lane].offered;
+    let live = live_lanes(warp);
     let waiting = |test: &dyn Fn(&Thread) -> bool| {
         lanes_where(warp, |other| other.state == State::Waiting && test(other))
     };
@@ -118,8 +121,8 @@ fn arrive(
     barriers: &mut Barriers,
     machine: &mut Machine,
 ) -> Result<(), Fault> {
-    let (number, count) =
-        (number.require("a barrier's number")? as usize, count.require("a barrier's count")?);
+    let number = number.require("a barrier's number")? as usize;
+    let count = count.require("a barrier's count")?;
     let Some(barrier) = barriers.0.get_mut(number).filter(|_| count % u64::from(WARP_SIZE) == 0) else {
         return Err(Fault::new(
             Rule::IllegalOperands,
@@ -152,8 +155,8 @@ fn open(threads: &mut [Thread], number: usize, machine: &mut Machine) {
 
 /// What `lane` receives.
 fn outcome(collective: Collective, warp: &[Thread], members: u64, lane: usize) -> [Bits; 2] {
-    let (values, own) =
-        (lanes_of(members).map(|member| (member, warp[member].offered[0])), warp[lane].offered);
+    let values = lanes_of(members).map(|member| (member, warp[member].offered[0]));
+    let own = warp[lane].offered;
     let result = match collective {
         Collective::Sync => UNWRITTEN,
         Collective::Reduce(reduction) => reduce(reduction, values),
@@ -174,8 +177,11 @@ fn outcome(collective: Collective, warp: &[Thread], members: u64, lane: usize) -
 
 /// The lane that `lane` reads, if that is in range. `bounds` holds a clamp, and a mask that splits the warp.
 fn shuffled(mode: Shuffle, lane: i64, operand: i64, bounds: i64) -> Option<usize> {
-    let (operand, clamp, segment) = (operand & 31, bounds & 31, bounds >> 8 & 31);
-    let (first, bound) = (lane & segment, lane & segment | clamp & !segment);
+    let operand = operand & 31;
+    let clamp = bounds & 31;
+    let segment = bounds >> 8 & 31;
+    let first = lane & segment;
+    let bound = lane & segment | clamp & !segment;
     let source = match mode {
         Shuffle::Up => lane - operand,
         Shuffle::Down => lane + operand,

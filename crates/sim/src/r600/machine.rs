@@ -71,7 +71,8 @@ impl Machine<'_, '_> {
 
     /// Lets the waiting waves go on, once none is running.
     fn release_barrier(&self, waves: &mut [Wave]) -> Result<(), Fault> {
-        let (mut waiting, mut ended) = (None, None);
+        let mut waiting = None;
+        let mut ended = None;
         for wave in waves.iter().rev() {
             match wave.status {
                 Status::AtBarrier(at) => waiting = Some((wave.number, at)),

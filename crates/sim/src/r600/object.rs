@@ -57,11 +57,13 @@ impl Object {
         let mut symbols: Vec<_> =
             file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()).collect();
         symbols.sort_by_key(ObjectSymbol::address);
-        let (mut entries, mut free) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut free = 0;
         for symbol in symbols {
             let name = symbol.name().map_err(|error| error.to_string())?;
             let refuse = |why: &str| Err(format!("the global symbol `{}` {why}", name.escape_debug()));
-            let (start, end) = (symbol.address(), symbol.address() + symbol.size());
+            let start = symbol.address();
+            let end = symbol.address() + symbol.size();
             if symbol.kind() != SymbolKind::Text || symbol.section_index() != Some(text.index()) {
                 return refuse("is no function in .text, but the runtime would take it for a kernel");
             } else if start % abi::KERNEL_ALIGN as u64 != 0 {
@@ -77,7 +79,9 @@ impl Object {
             });
         }
         if config.len() != entries.len() * CONFIG_BYTES {
-            let (section, found, kernels) = (abi::CONFIG_SECTION, config.len(), entries.len());
+            let section = abi::CONFIG_SECTION;
+            let found = config.len();
+            let kernels = entries.len();
             return Err(format!(
                 "{section} has {found} bytes, not {CONFIG_BYTES} for each of {kernels} kernels"
             ));

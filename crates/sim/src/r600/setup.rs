@@ -80,7 +80,8 @@ impl Pool {
 
 impl Memory {
     pub fn new(launch: &Launch, kernel: &Kernel, text: &[u8], chip: &Chip) -> Result<Self, Error> {
-        let (grid, workgroup) = (launch.grid(), launch.workgroup());
+        let grid = launch.grid();
+        let workgroup = launch.workgroup();
         if (0..3).any(|axis| grid[axis] % workgroup[axis] != 0) {
             let why = format!(
                 "{} starts only whole workgroups, and {workgroup:?} does not divide {grid:?}",
@@ -98,8 +99,9 @@ impl Memory {
         fill(abi::GLOBAL_SIZE as usize, &words(&grid))?;
         fill(abi::LOCAL_SIZE as usize, &words(&workgroup))?;
 
-        let (mut pool, mut lds, mut used) =
-            (Pool::default(), 4 * u64::from(kernel.resources.lds_dwords), 0usize);
+        let mut pool = Pool::default();
+        let mut lds = 4 * u64::from(kernel.resources.lds_dwords);
+        let mut used = 0usize;
         for (index, arg) in launch.args.iter().enumerate() {
             let bytes = match arg {
                 Arg::Buffer(contents) => words(&[pool.map(index, contents)?]),
@@ -121,13 +123,15 @@ impl Memory {
         parameters.resize(implicit + dimensions_and_offsets.len());
 
         if lds > chip.lds_bytes.into() {
-            let (kernel, name, most) = (&kernel.name, chip.name, chip.lds_bytes);
+            let kernel = &kernel.name;
+            let name = chip.name;
+            let most = chip.lds_bytes;
             return Err(Error::Launch(format!(
                 "kernel {kernel} needs {lds} bytes of LDS, but {name} has {most}"
             )));
         }
-        let (text, lds) =
-            (Block::holding(".text".into(), text.to_vec()), Block::unwritten("LDS", lds as usize));
+        let text = Block::holding(".text".into(), text.to_vec());
+        let lds = Block::unwritten("LDS", lds as usize);
         Ok(Memory { pool, parameters, text, lds })
     }
 }

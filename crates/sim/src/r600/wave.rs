@@ -35,12 +35,14 @@ impl Row {
 
     #[inline]
     pub fn set(&mut self, lane: usize, bits: Bits) {
-        (self.value[lane], self.unwritten[lane]) = (bits.value as u32, bits.unwritten as u32);
+        self.value[lane] = bits.value as u32;
+        self.unwritten[lane] = bits.unwritten as u32;
     }
 
     /// Clears the sign bits if `abs`, and then flips them if `neg`.
     pub fn change_sign(&mut self, abs: bool, neg: bool) {
-        let (kept, flipped) = (!(u32::from(abs) << 31), u32::from(neg) << 31);
+        let kept = !(u32::from(abs) << 31);
+        let flipped = u32::from(neg) << 31;
         self.value.iter_mut().for_each(|value| *value = *value & kept ^ flipped);
         self.unwritten.iter_mut().for_each(|unwritten| *unwritten &= kept);
     }

@@ -54,7 +54,8 @@ pub fn launch(items: u32) -> Launch {
 
 /// The buffer after a run of `file`.
 pub fn run_object(file: &[u8], items: u32) -> Result<Vec<u32>, Error> {
-    let (mut launch, mut options) = (launch(items), Options::default());
+    let mut launch = launch(items);
+    let mut options = Options::default();
     options.step_limit = 100_000;
     CodeObject::parse(file)?.run(&mut launch, &mut options)?;
     Ok(launch.buffer(0).unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
@@ -98,7 +99,8 @@ pub fn instructions(line: &str, target: Target) -> Vec<Inst> {
 }
 
 fn waits<'a>(counts: impl Iterator<Item = (&'a str, i64)>, target: Target) -> Vec<Inst> {
-    let (mut wait, mut insts) = (Wait::NONE, Vec::new());
+    let mut wait = Wait::NONE;
+    let mut insts = Vec::new();
     for (key, count) in counts {
         let counter = ["load", "store", "lds", "scalar"].iter().position(|name| *name == key).unwrap();
         wait.require(target.counter(Counter::ALL[counter]), count as u8);

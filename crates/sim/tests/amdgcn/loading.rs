@@ -38,7 +38,8 @@ fn a_descriptor_must_make_sense_and_agree_with_the_metadata() {
 #[test]
 fn a_small_file_cannot_put_contents_far_away() {
     let mut file = object("gfx1100", BODY);
-    let (table, count) = (usize::from(file[32]), usize::from(file[56]));
+    let table = usize::from(file[32]);
+    let count = usize::from(file[56]);
     let last_loaded =
         (0..count).map(|index| table + 56 * index).rfind(|&at| file[at..at + 4] == [1, 0, 0, 0]);
     file[last_loaded.unwrap() + 16..][..8].copy_from_slice(&(900_u64 << 20).to_le_bytes());
@@ -89,7 +90,8 @@ fn trace_counts_and_disassembly_show_what_ran() {
     let object =
         CodeObject::parse(&object("gfx1100", &format!("v_lshl_or_b32 v2 v9 16 v0; {BODY}"))).unwrap();
     let mut lines = Vec::new();
-    let (mut record, mut options) = (|line: &str| lines.push(line.to_owned()), Options::default());
+    let mut record = |line: &str| lines.push(line.to_owned());
+    let mut options = Options::default();
     options.trace = Some(&mut record);
     let counts = object.run(&mut launch(2), &mut options).unwrap();
     assert_eq!(

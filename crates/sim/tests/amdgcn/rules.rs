@@ -172,7 +172,8 @@ fn rule_after_patch(cpu: &str, from: &str, to: &str) -> Rule {
             .flat_map(|word| word.to_le_bytes())
             .collect::<Vec<_>>()
     };
-    let (mut file, old) = (object(cpu, from), bytes(from));
+    let mut file = object(cpu, from);
+    let old = bytes(from);
     run_object(&file, 32).unwrap();
     let at = file.windows(old.len()).position(|window| window == old).unwrap();
     file[at..][..old.len()].copy_from_slice(&bytes(to));

@@ -170,7 +170,8 @@ fn memory_forms() {
 fn an_mfma_spreads_its_matrices_over_the_wave() {
     let body = "v_cvt_f32_u32 v3 v0; v_mfma_f32_16x16x4_f32 a[0:3] v3 v3 0; v_accvgpr_read_b32 v2 a1; v_cvt_u32_f32 v2 v2";
     for (lane, found) in (0..64).zip(lanes("gfx950", body)) {
-        let (row, column) = (4 * (lane / 16) + 1, lane % 16);
+        let row = 4 * (lane / 16) + 1;
+        let column = lane % 16;
         assert_eq!(found, (0..4).map(|k| (16 * k + row) * (16 * k + column)).sum::<u32>());
     }
 }

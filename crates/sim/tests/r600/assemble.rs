@@ -37,7 +37,8 @@ pub fn launch(items: u32, more: &[Arg]) -> Launch {
 /// The buffer after a run of `file`.
 pub fn run_object(file: &[u8], mut launch: Launch, strictness: Strictness) -> Result<Vec<u32>, Error> {
     let mut options = Options::default();
-    (options.step_limit, options.strictness) = (2000, strictness);
+    options.step_limit = 2000;
+    options.strictness = strictness;
     Object::parse(file)?.run(&mut launch, &mut options)?;
     Ok(launch.buffer(0).unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }
@@ -85,7 +86,8 @@ fn channel(letter: char) -> Option<Channel> {
 /// `FETCH_64 R3.xy__ R2.y`, from global memory unless `buffer:` says otherwise.
 fn fetch(text: &str) -> Fetch {
     let words: Vec<_> = text.split_whitespace().collect();
-    let ((dst, selects), address) = (words[1].split_once('.').unwrap(), gpr(words[2]));
+    let (dst, selects) = words[1].split_once('.').unwrap();
+    let address = gpr(words[2]);
     Fetch {
         buffer: setting(&words, "buffer:").unwrap_or(1) as u8,
         address: address.index,

@@ -32,7 +32,9 @@ fn every_operation_survives_a_round_trip() {
         for &op in AluOp::ALL {
             let dst = Gpr::new(if op.is_lds() { 0 } else { 127 }, Channel::Y);
             let mut inst = Alu::new(op, dst, &sources.map(Source::from)[..op.info().sources]);
-            (inst.last, inst.swizzle, inst.lds_offset) = (true, 5, if op.is_lds() { 0b10_1101 } else { 0 });
+            inst.last = true;
+            inst.swizzle = 5;
+            inst.lds_offset = if op.is_lds() { 0b10_1101 } else { 0 };
             let code = vec![Cf::Alu(AluClause { insts: vec![inst], ..AluClause::default() }), Cf::End];
             match encode(&code, chip) {
                 Ok(encoded) => assert_eq!(decode(&encoded.bytes, chip), Ok(code)),

@@ -24,7 +24,8 @@ impl Reader<'_> {
     }
 
     fn divider(&mut self, count: usize, results: Type) -> FuncId {
-        let (functions, loc) = (&mut self.module.functions, self.body.loc);
+        let functions = &mut self.module.functions;
+        let loc = self.body.loc;
         *self.dividers.get_or_insert_with(count, || functions.push(restoring_division(count, results, loc)))
     }
 }
@@ -38,7 +39,9 @@ fn restoring_division(count: usize, results: Type, loc: Loc) -> Function {
     let params: Limbs = (0..2 * count as u32).map(Value::from_u32).collect();
     let (dividend, divisor) = params.split_at(count);
     let [entry, step, exit] = [(); 3].map(|()| body.func.new_block());
-    let (zero, one, trips) = (body.limb(0), body.limb(1), body.limb(64 * count as u64));
+    let zero = body.limb(0);
+    let one = body.limb(1);
+    let trips = body.limb(64 * count as u64);
     body.end_block(entry, Op::Jump, &[], &[step]);
 
     let first = [dividend, &vec![zero; count], &[trips]].concat();

@@ -172,7 +172,8 @@ impl Body<'_> {
 
     /// Adds or subtracts.
     pub(super) fn carry_chain(&mut self, op: Op, a: &[Value], b: &[Value]) -> Limbs {
-        let (mut limbs, mut carry) = (Limbs::new(), self.limb(0));
+        let mut limbs = Limbs::new();
+        let mut carry = self.limb(0);
         for (&a, &b) in a.iter().zip(b) {
             let (partial, first_carry) = self.with_carry(op, a, b);
             let (limb, second_carry) = self.with_carry(op, partial, carry);
@@ -223,7 +224,8 @@ impl Body<'_> {
         limbs = self.drop_limbs(limbs, count, fill);
         let within = self.with_number(Op::And, count, 63);
         for index in 0..limbs.len() {
-            let (own, next) = (limbs[index], limbs.get(index + 1).copied().unwrap_or(fill));
+            let own = limbs[index];
+            let next = limbs.get(index + 1).copied().unwrap_or(fill);
             limbs[index] = match op {
                 Op::Shl => self.emit(Inst::new(Op::FShl, Type::I64), &[own, next, within]),
                 _ => self.emit(Inst::new(Op::FShr, Type::I64), &[next, own, within]),
@@ -243,7 +245,8 @@ impl Body<'_> {
         if let Some(count) = self.func.as_const(count) {
             return without(&limbs, (count / 64).min(limbs.len() as u128) as usize);
         }
-        let (mut step, zero) = (1, self.limb(0));
+        let mut step = 1;
+        let zero = self.limb(0);
         while step < limbs.len() {
             let bit = self.with_number(Op::And, count, 64 * step as u64);
             let is_set = self.compare(IntPred::Ne, bit, zero);

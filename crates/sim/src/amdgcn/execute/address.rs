@@ -34,7 +34,9 @@ impl Buffer {
             let operand = operand.reg().map_or(Operand::None, |reg| reg.word(n).into());
             registers.uniform(operand).require("the buffer descriptor")
         };
-        let (low, high, records) = (word(0)?, word(1)?, word(2)?);
+        let low = word(0)?;
+        let high = word(1)?;
+        let records = word(2)?;
         word(3)?;
         Ok(Self {
             base: low | (high & 0xffff) << 32,
@@ -180,7 +182,8 @@ fn in_buffer(
     wave: &Wave,
     addresses: &mut Addresses,
 ) -> Result<(), Fault> {
-    let (registers, mods) = (&wave.registers, &inst.mods);
+    let registers = &wave.registers;
+    let mods = &inst.mods;
     let buffer = Buffer::read(inst.srcs[2], registers)?;
     let scalar = u64::from(registers.uniform(inst.srcs[3]).require("the offset")? as u32);
 

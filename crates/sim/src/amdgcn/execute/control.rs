@@ -169,7 +169,8 @@ fn not_simulated(what: &str) -> Fault {
 
 /// The register, first bit and mask of bits that the field of `s_getreg` or `s_setreg` selects.
 fn selection(inst: &Inst) -> (u16, u32, u32) {
-    let (at, width) = (u32::from(inst.mods.imm >> 6 & 31), u32::from(inst.mods.imm >> 11) + 1);
+    let at = u32::from(inst.mods.imm >> 6 & 31);
+    let width = u32::from(inst.mods.imm >> 11) + 1;
     (inst.mods.imm & 63, at, u32::MAX >> (32 - width) << at)
 }
 
@@ -210,7 +211,8 @@ fn set_mode(wave: &mut Wave, mode: Mode) -> Result<(), Fault> {
 /// M0 holds the index in bits 7:0, and in 15:12 the operands that it applies to.
 fn set_indexing(inst: &Inst, wave: &mut Wave) {
     let operands = u64::from(inst.mods.imm & 15) << 12;
-    let (old, index) = (wave.registers.scalar(Reg::M0), wave.registers.uniform(inst.srcs[0]));
+    let old = wave.registers.scalar(Reg::M0);
+    let index = wave.registers.uniform(inst.srcs[0]);
     let [m0] = match inst.opcode {
         Opcode::SSetGprIdxOn => {
             evaluate([old, index], |[old, index]| [old & !0xf0ff | operands | index & 0xff])

@@ -57,7 +57,8 @@ impl CrossLane {
 
     pub fn run(self, inst: &Inst, registers: &mut Registers, target: Target) {
         let [first, second, ..] = inst.srcs;
-        let (exec, lanes) = (registers.exec(), registers.lanes);
+        let exec = registers.exec();
+        let lanes = registers.lanes;
         let selected = || registers.uniform(second).map(|bits| bits % lanes as u64);
         match self {
             CrossLane::ReadLane => {
@@ -69,7 +70,8 @@ impl CrossLane {
                 registers.set_scalar(inst.defs[0], word);
             }
             CrossLane::WriteLane => {
-                let (lane, word) = (selected(), registers.uniform(first));
+                let lane = selected();
+                let word = registers.uniform(first);
                 let mut words = [(lane.unwritten != 0).then_some(UNWRITTEN); MAX_LANES];
                 words[lane.value as usize].get_or_insert(word);
                 write(inst.defs[0], &words, registers.all_lanes(), registers);
@@ -80,7 +82,8 @@ impl CrossLane {
                         ((lane & size != 0) == odd).then(|| registers.in_lane(from, lane ^ size))
                     })
                 };
-                let (into_first, into_second) = (take(inst.defs[1], true), take(inst.defs[0], false));
+                let into_first = take(inst.defs[1], true);
+                let into_second = take(inst.defs[0], false);
                 write(inst.defs[0], &into_first, exec, registers);
                 write(inst.defs[1], &into_second, exec, registers);
             }
@@ -127,7 +130,8 @@ impl CrossLane {
                         table().map(|all| all >> (4 * (lane % 16)))
                     };
                     let row = (lane & !15) ^ if crossed { 16 } else { 0 };
-                    let (fetch_inactive, bound_ctrl) = (inst.mods.op_sel & 1 != 0, inst.mods.op_sel & 2 != 0);
+                    let fetch_inactive = inst.mods.op_sel & 1 != 0;
+                    let bound_ctrl = inst.mods.op_sel & 2 != 0;
                     words[lane] = chosen(place.map(|place| place & 15), |place| {
                         fetch(first, row + place, fetch_inactive)
                     })

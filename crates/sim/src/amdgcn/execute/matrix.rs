@@ -62,7 +62,8 @@ struct Lines {
 
 impl Matrix {
     pub fn plan(inst: &Inst, target: Target) -> Option<Self> {
-        let (info, mods) = (inst.opcode.info(), &inst.mods);
+        let info = inst.opcode.info();
+        let mods = &inst.mods;
         let layout = match target.generation() {
             _ if info.is(Flags::MFMA) => Layout::Mfma,
             Generation::Gfx12 => Layout::Split,
@@ -71,25 +72,30 @@ impl Matrix {
         let shape = Shape::named(info.name, layout, target.wave_size() as usize)?;
         let is_set = |mask: u8, n: usize| mask >> n & 1 == 1;
         let [mut a, mut b] = [Factor { signed: true, ..Factor::default() }; 2];
-        let (mut neg, mut neg_hi, mut abs_c) = (0, 0, false);
+        let mut neg = 0;
+        let mut neg_hi = 0;
+        let mut abs_c = false;
         let format = |name: &str| Format8::named(name, target.supports(Features::FP8_FNUZ));
         let mut suffixes = info.name.rsplit('_').map(format);
-        (b.float8, a.float8) = (suffixes.next()?, suffixes.next()?);
+        b.float8 = suffixes.next()?;
+        a.float8 = suffixes.next()?;
         match (layout, shape.input) {
             // Here `cbsz` and `blgp` give the formats, and `abid` asks for scales.
             _ if info.name.ends_with("f8f6f4") => {
                 let numbered = |field: u16| format(["fp8", "bf8"].get(usize::from(field))?);
-                (a.float8, b.float8) = (Some(numbered(mods.imm & 0x7f)?), Some(numbered(mods.imm >> 7)?));
+                a.float8 = Some(numbered(mods.imm & 0x7f)?);
+                b.float8 = Some(numbered(mods.imm >> 7)?);
             }
             // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
             (Layout::Mfma, Number::Float(Format::F64))
                 if target.instruction_set >= InstructionSet::Gfx94x =>
             {
-                (neg, neg_hi) = ((mods.imm >> 7) as u8, (mods.imm >> 7) as u8);
+                neg = (mods.imm >> 7) as u8;
+                neg_hi = (mods.imm >> 7) as u8;
             }
             (Layout::Mfma, _) => {
-                (a.shared_blocks, a.source_block) =
-                    ((1 << (mods.imm & 7)) - 1, usize::from(mods.imm >> 3 & 15));
+                a.shared_blocks = (1 << (mods.imm & 7)) - 1;
+                a.source_block = usize::from(mods.imm >> 3 & 15);
                 b.lane_pattern = usize::from(mods.imm >> 7 & 7);
             }
             (_, Number::Integer(_)) => (a.signed, b.signed) = (is_set(mods.neg, 0), is_set(mods.neg, 1)),
@@ -118,7 +124,8 @@ impl Matrix {
             let slot = (lane, at + self.half);
             let mut c = element(inst.srcs[2], slot, output, registers);
             c.value = c.value & !self.accumulator_signs[0] ^ self.accumulator_signs[1];
-            let (row, column) = (block * m + row, block * m + column);
+            let row = block * m + row;
+            let column = block * m + column;
             let value = self.accumulate(
                 &a.values[row * k..][..k],
                 &b.values[column * k..][..k],
@@ -212,10 +219,8 @@ fn set_element(operand: Operand, (lane, at): Slot, number: Number, bits: Bits, r
     let field = u64::from(Field { at: at as u32 % 32, bits: number.bits().min(32), signed: false }.mask());
     for n in 0..number.bits().div_ceil(32) as usize {
         let register = &mut registers.vector[vector_index(reg) + at / 32 + n];
-        let (old, new) = (
-            register.lane(lane).map(|old| old & !field),
-            bits.map(|new| new >> (32 * n) << (at % 32) & field),
-        );
+        let old = register.lane(lane).map(|old| old & !field);
+        let new = bits.map(|new| new >> (32 * n) << (at % 32) & field);
         register
             .set_lane(lane, Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten });
     }

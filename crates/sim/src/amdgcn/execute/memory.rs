@@ -210,8 +210,8 @@ impl Transfer {
                 is_tainted = true;
             }
         }
-        let (exec, written_bits) =
-            (wave.registers.exec(), if self.keeps_rest { self.field.mask() } else { u32::MAX });
+        let exec = wave.registers.exec();
+        let written_bits = if self.keeps_rest { self.field.mask() } else { u32::MAX };
         for (n, register) in wave.registers.vector[vector_index(piece.data)..][..words].iter_mut().enumerate()
         {
             if is_tainted || self.keeps_rest {
@@ -237,7 +237,8 @@ impl Transfer {
                 value[n] = (register.value[lane] >> self.field.at).to_le_bytes();
                 mask[n] = (register.unwritten()[lane] >> self.field.at).to_le_bytes();
             }
-            let (value, mask) = (&value.as_flattened()[..BYTES], &mask.as_flattened()[..BYTES]);
+            let value = &value.as_flattened()[..BYTES];
+            let mask = &mask.as_flattened()[..BYTES];
             put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared)
                 .map_err(|fault| fault.in_lane(lane))?;
         }
@@ -258,10 +259,12 @@ fn load_written<const BYTES: usize>(
         return None;
     }
     let (block, offset) = block(first, &shared.lds, shared).ok()?;
-    let (start, bytes) = (first.wrapping_sub(offset), block.bytes());
+    let start = first.wrapping_sub(offset);
+    let bytes = block.bytes();
     let masks = block.unwritten_masks().get(..bytes.len())?;
     let last = bytes.len().checked_sub(BYTES)?;
-    let (mut values, mut unwritten) = ([[0; MAX_LANES]; MAX_WORDS], 0);
+    let mut values = [[0; MAX_LANES]; MAX_WORDS];
+    let mut unwritten = 0;
     let read = |lane: usize| {
         let at =
             usize::try_from(addresses.of_lane[lane].wrapping_sub(start)).ok().filter(|&at| at <= last)?;

@@ -39,7 +39,8 @@ impl Field {
     /// The field of `word`, extended.
     #[inline]
     pub fn extract(self, word: u32) -> u32 {
-        let (top, unused) = (word << (32 - self.bits - self.at), 32 - self.bits);
+        let top = word << (32 - self.bits - self.at);
+        let unused = 32 - self.bits;
         if self.signed { (top as i32 >> unused) as u32 } else { top >> unused }
     }
 
@@ -150,7 +151,8 @@ impl Source {
         }
         if self.abs || self.neg {
             let sign = 1 << ((self.kind.bits() - 1) % 32);
-            let (cleared, flipped) = (if self.abs { sign } else { 0 }, if self.neg { sign } else { 0 });
+            let cleared = if self.abs { sign } else { 0 };
+            let flipped = if self.neg { sign } else { 0 };
             planes[self.planes() - 1][..lanes].iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
         }
         if let (true, Kind::Float(format)) = (flush, self.kind) {
@@ -163,7 +165,8 @@ impl Source {
 #[inline]
 fn spread(mask: u64, plane: &mut [u32]) {
     const LANE_BITS: [u32; 32] = {
-        let (mut bits, mut lane) = ([0; 32], 0);
+        let mut bits = [0; 32];
+        let mut lane = 0;
         while lane < 32 {
             bits[lane] = 1 << lane;
             lane += 1;
@@ -185,7 +188,8 @@ pub fn collect_mask(plane: &[u32]) -> u64 {
 pub fn update([low, high]: &mut [Plane; 2], lanes: usize, f: impl Fn(u64) -> u64) {
     for (low, high) in low[..lanes].iter_mut().zip(high) {
         let bits = f(u64::from(*low) | u64::from(*high) << 32);
-        (*low, *high) = (bits as u32, (bits >> 32) as u32);
+        *low = bits as u32;
+        *high = (bits >> 32) as u32;
     }
 }
 

@@ -37,8 +37,8 @@ impl Scalar {
             Scalar::Plain(operation) => {
                 let scc = registers.scalar(Reg::SCC);
                 let (value, new_scc) = (operation.run)([a.value, b.value, c.value], scc.value & 1 == 1);
-                let (mut result, mut flag) =
-                    (Bits::known(value), Bits::known(new_scc.unwrap_or(false).into()));
+                let mut result = Bits::known(value);
+                let mut flag = Bits::known(new_scc.unwrap_or(false).into());
                 if a.unwritten | b.unwritten | c.unwritten | scc.unwritten != 0 {
                     [result, flag] = evaluate([a, b, c, scc], |[a, b, c, scc]| {
                         let (value, new_scc) = (operation.run)([a, b, c], scc & 1 == 1);
@@ -96,7 +96,8 @@ impl ScalarLoad {
             return Err(Fault::new(Rule::Misaligned, message).with_cure("use a vector load").into());
         }
 
-        let (mut value, mut unwritten) = ([0; 64], [0; 64]);
+        let mut value = [0; 64];
+        let mut unwritten = [0; 64];
         if in_range > 0 {
             let (block, offset) = shared.global.block(address)?;
             block.load(offset, &mut value[..in_range], &mut unwritten[..in_range])?;

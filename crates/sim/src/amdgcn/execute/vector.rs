@@ -161,7 +161,8 @@ impl Computation {
 
 /// Source `n` of `inst`, with its modifiers if their meaning is known.
 fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
-    let (info, mods) = (inst.opcode.info(), &inst.mods);
+    let info = inst.opcode.info();
+    let mods = &inst.mods;
     let plain = Source::plain(inst.srcs[n], kind);
     let modified = Source { abs: bit(mods.abs, n), neg: bit(mods.neg, n), ..plain };
     let is_factor = info.is(Flags::DOT) && n < 2;
@@ -191,7 +192,9 @@ fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
 }
 
 fn destination(inst: &Inst, result: Option<Kind>, target: Target) -> Destination {
-    let (operand, sdwa, info) = (inst.defs[0], inst.mods.sdwa, inst.opcode.info());
+    let operand = inst.defs[0];
+    let sdwa = inst.mods.sdwa;
+    let info = inst.opcode.info();
     if inst.encoding == Encoding::Sdwa {
         let field = Field::selected(sdwa.dst, sdwa.unused == Unused::Sext);
         return Destination { operand, field, keeps_rest: sdwa.unused == Unused::Preserve };
@@ -322,7 +325,8 @@ impl Computation {
             return lanes_of(affected).for_each(|lane| pending.unwritten.flag[lane] = 1);
         }
         for trial in 0..TRIALS {
-            let (mut varied, mut other) = (values, pending.output.clone());
+            let mut varied = values;
+            let mut other = pending.output.clone();
             for (n, source) in self.sources.iter().enumerate() {
                 for (half, (plane, mask)) in varied[n].iter_mut().zip(&masks[n]).enumerate() {
                     let fill = (pattern(trial, n) >> (32 * half)) as u32;

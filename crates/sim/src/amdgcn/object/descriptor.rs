@@ -65,7 +65,10 @@ fn field(word: u32, low: u32, width: u32) -> u32 {
 impl Descriptor {
     pub fn parse(bytes: &[u8; SIZE], mut target: Target) -> Result<Self, String> {
         let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|n| bytes[at + n]));
-        let (rsrc3, rsrc1, rsrc2, properties) = (word(44), word(48), word(52), word(56));
+        let rsrc3 = word(44);
+        let rsrc1 = word(48);
+        let rsrc2 = word(52);
+        let properties = word(56);
         let is_set = |word: u32, bit: u32| field(word, bit, 1) == 1;
 
         if target.supports(Features::WAVE32) {
@@ -163,7 +166,8 @@ fn scalar_registers(rsrc1: u32, target: Target) -> u32 {
 
 /// Rounding in bits 3:0, denormals in 7:4, DX10 clamp in 8 and IEEE in 9.
 fn initial_mode(rsrc1: u32, target: Target) -> Result<u32, String> {
-    let (floats, clamp_and_ieee) = (field(rsrc1, 12, 8), field(rsrc1, 21, 1) | field(rsrc1, 23, 1) << 1);
+    let floats = field(rsrc1, 12, 8);
+    let clamp_and_ieee = field(rsrc1, 21, 1) | field(rsrc1, 23, 1) << 1;
     match target.generation() {
         Generation::Gfx12 if clamp_and_ieee != 0 => {
             Err("it sets bit 21 or 23 of rsrc1, which gfx12 reassigns".into())

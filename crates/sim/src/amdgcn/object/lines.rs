@@ -30,7 +30,8 @@ fn find_in_unit<'a>(
     unit: &gimli::Unit<Bytes<'a>>,
     address: u64,
 ) -> Option<SourceLine> {
-    let (mut rows, mut last) = (unit.line_program.clone()?.rows(), None::<gimli::LineRow>);
+    let mut rows = unit.line_program.clone()?.rows();
+    let mut last = None::<gimli::LineRow>;
     while let Some((header, next)) = rows.next_row().ok()? {
         let Some(row) = last.filter(|last| (last.address()..next.address()).contains(&address)) else {
             last = (!next.end_sequence()).then_some(*next);

@@ -102,7 +102,8 @@ impl Kernel {
     /// Checks that the hardware could start one workgroup of `launch`, which needs `lds_size` bytes of LDS.
     pub fn check_fit(&self, launch: &Launch, lds_size: u32) -> Result<(), Error> {
         let Metadata { name, max_workgroup_size, required_workgroup, .. } = &self.metadata;
-        let (target, size) = (self.descriptor.target, launch.workgroup());
+        let target = self.descriptor.target;
+        let size = launch.workgroup();
         let items = size.iter().product::<u32>();
         let why = match required_workgroup {
             Some(required) if *required != size => {

@@ -15,7 +15,9 @@ const fn scale_step(bits: u32) -> i32 {
 /// Scales `value`, which is one of the other two, and says whether the quotient must be scaled back.
 pub fn scale<const B: u32>(value: Float<B>, denominator: Float<B>, numerator: Float<B>) -> (Float<B>, bool) {
     let format = Float::<B>::FORMAT;
-    let (x, d, n) = (value.get(), denominator.get(), numerator.get());
+    let x = value.get();
+    let d = denominator.get();
+    let n = numerator.get();
     let scaled = |wanted: bool, by: i32| if wanted { Float::of(libm::scalbn(x, by)) } else { value };
     let is_tiny = |quotient: f64| quotient.abs() < format.decode(1 << format.fraction_bits());
     let step = scale_step(B);
@@ -45,7 +47,9 @@ pub fn fmas<const B: u32>(a: Float<B>, b: Float<B>, c: Float<B>, scaled: bool) -
         return Float(format.fma(a.0, b.0, c.0));
     }
     let by = if format.exponent(c.0) > format.bias() { scale_step(B) } else { -scale_step(B) };
-    let (a, b, c) = (a.get(), b.get(), c.get());
+    let a = a.get();
+    let b = b.get();
+    let c = c.get();
     if B < 64 {
         return Float::of(libm::scalbn(add_to_odd(a * b, c), by));
     }
@@ -62,7 +66,8 @@ pub fn fmas<const B: u32>(a: Float<B>, b: Float<B>, c: Float<B>, scaled: bool) -
 /// `quotient` with the right sign, or the special value that the operands call for.
 pub fn fixup<const B: u32>(quotient: Float<B>, denominator: Float<B>, numerator: Float<B>) -> Float<B> {
     let format = Float::<B>::FORMAT;
-    let (d, n) = (denominator.get(), numerator.get());
+    let d = denominator.get();
+    let n = numerator.get();
     if [d, n].iter().any(|x| !x.is_finite() || *x == 0.0) {
         return Float::of(n / d);
     }
@@ -88,8 +93,10 @@ mod tests {
     fn divide<const B: u32>(n: Float<B>, d: Float<B>) -> Float<B> {
         let format = Float::<B>::FORMAT;
         let fma = |a: Float<B>, b: Float<B>, c: Float<B>| Float::<B>(format.fma(a.0, b.0, c.0));
-        let (scaled_d, (scaled_n, rescale)) = (scale(d, d, n).0, scale(n, d, n));
-        let (minus_d, one) = (Float(scaled_d.0 ^ format.sign()), Float::of(1.0));
+        let scaled_d = scale(d, d, n).0;
+        let (scaled_n, rescale) = scale(n, d, n);
+        let minus_d = Float(scaled_d.0 ^ format.sign());
+        let one = Float::of(1.0);
         let rough = Float(format.flush(format.encode(1.0 / scaled_d.get())));
         let reciprocal = fma(fma(minus_d, rough, one), rough, rough);
         let first = Float::of(scaled_n.get() * reciprocal.get());
@@ -104,7 +111,8 @@ mod tests {
             Float::<B>(state >> (64 - B))
         };
         for _ in 0..300_000 {
-            let (n, d) = (next(), next());
+            let n = next();
+            let d = next();
             assert_eq!(divide(n, d).0, Float::<B>::of(n.get() / d.get()).0, "{:#x} / {:#x}", n.0, d.0);
         }
     }

@@ -70,7 +70,8 @@ impl Shape {
         let (output, rest) = mnemonic.get("v_mfma_".len()..)?.split_once('_')?;
         let sizes = rest.find(|c: char| !c.is_ascii_digit() && c != 'x')?;
         let mut dimensions = rest[..sizes].split('x').map(str::parse::<usize>);
-        let (m, k) = (dimensions.next()?.ok()?, dimensions.nth(1)?.ok()?);
+        let m = dimensions.next()?.ok()?;
+        let k = dimensions.nth(1)?.ok()?;
         let input = Number::named(rest[sizes..].trim_end_matches("_1k").rsplit('_').next()?)?;
         let output = Number::named(output)?;
         // An MFMA whose k is too small to fill the wave with one A takes several instead.

@@ -122,7 +122,8 @@ fn extremum<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
             Float::<B>::of(if classes & contagious != 0 { f64::NAN } else { pick(a.get(), b.get()) })
         }
     };
-    let (min, max) = (picking(min_num), picking(max_num));
+    let min = picking(min_num);
+    let max = picking(max_num);
     let (first, second) = match stem {
         "min" | "minimum" => return Some(op2(min)),
         "max" | "maximum" => return Some(op2(max)),

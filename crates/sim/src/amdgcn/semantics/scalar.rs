@@ -151,7 +151,8 @@ fn general(stem: &str) -> Option<fn(Args) -> Outcome> {
         "lshr" | "ashr" => |s| s.tested((s.x() >> s.bit(s.b)) as u64),
         "bfm" => |s| (((1 << s.bit(s.a)) - 1) << s.bit(s.b), None),
         "bfe" => |s| {
-            let (field, width) = (s.x() >> s.bit(s.b), (s.b as u32 >> 16 & 0x7f).min(s.width()));
+            let field = s.x() >> s.bit(s.b);
+            let width = (s.b as u32 >> 16 & 0x7f).min(s.width());
             let kind = if let Kind::Signed(_) = s.kind { Kind::Signed(width) } else { Kind::Unsigned(width) };
             s.tested(if width == 0 { 0 } else { extend(field as u64, kind) as u64 })
         },
@@ -187,7 +188,8 @@ fn float(name: &str) -> Option<ScalarOperation> {
         Some(test) => compare::operation(test)?,
         None => real::operation(&name.replace("cvt_hi", "cvt"), Options::default())?,
     };
-    let (kind, is_comparison) = (*operation.inputs.first()?, operation.gives_flag);
+    let kind = *operation.inputs.first()?;
+    let is_comparison = operation.gives_flag;
     let run = move |[a, b, c]: [u64; 3], _| {
         let planes = [if high_half { a >> 16 } else { a }, b, c, 0].map(|word| [word as u32; MAX_LANES]);
         let inputs: [Input; 4] = planes.each_ref().map(|plane| [plane; 2]);

@@ -5,7 +5,9 @@
 /// The outer `None` means that `control` is reserved. `wide_rows` selects the gfx9 set, which has whole-wave
 /// shifts and `row_bcast`, over the later one, which has `row_share` and `row_xmask`.
 pub fn dpp_source(control: u16, lane: usize, wide_rows: bool) -> Option<Option<usize>> {
-    let (row, place, amount) = (lane & !15, lane & 15, usize::from(control & 15));
+    let row = lane & !15;
+    let place = lane & 15;
+    let amount = usize::from(control & 15);
     Some(match control {
         0x000..=0x0ff => Some(lane & !3 | usize::from(control) >> (2 * (lane & 3)) & 3),
         0x101..=0x10f => (place + amount < 16).then_some(lane + amount),

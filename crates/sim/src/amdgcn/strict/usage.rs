@@ -89,7 +89,8 @@ pub enum Dependency {
 impl Usage {
     /// Fails if `insts`, one instruction or a pair, is a hazard all by itself.
     pub fn of(insts: &[Inst], address: u64, descriptor: &Descriptor) -> Result<Self, Fault> {
-        let (inst, target) = (insts[0], descriptor.target);
+        let inst = insts[0];
+        let target = descriptor.target;
         single::check(&inst, descriptor)?;
         if let [x, y] = insts {
             single::check_pair(x, y, descriptor)?;

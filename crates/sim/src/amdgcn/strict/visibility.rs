@@ -56,7 +56,8 @@ impl Visibility {
         wave: &mut Wave,
         target: Target,
     ) {
-        let (counters, stores) = (&wave.monitor.counters, &mut wave.monitor.stores);
+        let counters = &wave.monitor.counters;
+        let stores = &mut wave.monitor.stores;
         if stores.len() == stores.capacity() {
             stores.retain(|store| {
                 store.crosses_barrier

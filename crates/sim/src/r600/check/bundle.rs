@@ -26,7 +26,8 @@ impl Rules {
 
     fn slots(self, placed: &Placed) -> Outcome {
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].1 >= pair[1].1) {
-            let ((_, before), (inst, slot)) = (pair[0], pair[1]);
+            let (_, before) = pair[0];
+            let (inst, slot) = pair[1];
             return breach(
                 "slot",
                 format!("{} falls in slot {slot}, after slot {before} is filled", inst.op.info().mnemonic),

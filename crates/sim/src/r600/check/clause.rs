@@ -22,10 +22,12 @@ struct History {
 impl Rules {
     /// A fault comes with the number of its bundle.
     pub(super) fn alu_clause(self, clause: &AluClause) -> Result<(), (usize, Fault)> {
-        let (mut history, mut previous) = (History::default(), Vec::new());
+        let mut history = History::default();
+        let mut previous = Vec::new();
         let count = bundles(&clause.insts).count();
         for (n, bundle) in bundles(&clause.insts).enumerate() {
-            let (placed, is_last) = (self.place(bundle), n + 1 == count);
+            let placed = self.place(bundle);
+            let is_last = n + 1 == count;
             let mut check = || {
                 self.bundle(&placed)?;
                 ports::check(&placed, &clause.locks)?;

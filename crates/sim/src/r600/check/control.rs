@@ -70,7 +70,8 @@ impl Walk {
     }
 
     fn flow(&mut self, at: usize, op: FlowOp, target: usize, pops: usize) -> Outcome {
-        let (name, innermost) = (op.mnemonic(), self.open.last().copied());
+        let name = op.mnemonic();
+        let innermost = self.open.last().copied();
         match op {
             FlowOp::Jump | FlowOp::Else => {
                 self.check_pushes(pops.max(usize::from(op == FlowOp::Else)))?;
@@ -120,8 +121,8 @@ impl Walk {
         let loops = self.loops() + u32::from(end.is_some());
         self.open.push(Region { start, end, loop_end, loops });
         let pushes = self.open.len() as u32 - loops;
-        let (needed, given) =
-            (self.rules.chip.stack_entries(loops, pushes), self.rules.resources.stack_entries);
+        let needed = self.rules.chip.stack_entries(loops, pushes);
+        let given = self.rules.resources.stack_entries;
         if needed > given.into() && self.rules.strictness > Strictness::Lenient {
             return breach(
                 "stack-size",

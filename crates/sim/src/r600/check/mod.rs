@@ -93,7 +93,8 @@ impl Rules {
     fn rat(self, rat: &Rat) -> Outcome {
         self.register(rat.index.into())?;
         self.register(rat.data.into())?;
-        let (chip, store) = (self.chip.name, self.chip.dword_store);
+        let chip = self.chip.name;
+        let store = self.chip.dword_store;
         if rat.op.is_store() && rat.op != store {
             return breach(
                 "store-form",

@@ -58,7 +58,9 @@ impl Executor<'_, '_> {
         state: &mut State,
         results: &mut [Row; SLOTS],
     ) -> Result<(), Fault> {
-        let (active, predicate, chip) = (wave.stack.active, state.predicate, self.rules.chip);
+        let active = wave.stack.active;
+        let predicate = state.predicate;
+        let chip = self.rules.chip;
         let lanes = |inst: &Alu| match inst.predicate {
             Predicate::Always => active,
             Predicate::IfTrue => active & predicate,

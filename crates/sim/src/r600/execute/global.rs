@@ -38,7 +38,8 @@ impl Executor<'_, '_> {
                 self.memory.pool.block(address)?
             }
         };
-        let (mut value, mut unwritten) = ([0; 16], [0; 16]);
+        let mut value = [0; 16];
+        let mut unwritten = [0; 16];
         block.load(offset, &mut value[..size], &mut unwritten[..size])?;
         let dword = |bytes: &[u8; 16], n: usize| u32::from_le_bytes(bytes.as_chunks().0[n]).into();
         Ok(std::array::from_fn(|n| match 4 * n < size {
@@ -62,7 +63,8 @@ impl Executor<'_, '_> {
             return self.masked_store(wave, rat, address, data);
         }
         let (block, offset) = self.memory.pool.block(address)?;
-        let (operation, old) = (atomic(rat.op), load(block, offset, 4)?);
+        let operation = atomic(rat.op);
+        let old = load(block, offset, 4)?;
         let expected = data[self.rules.chip.compare_channel as usize];
         if operation.operands > 1 {
             expected.require("the expected value of a compare-and-swap")?;
@@ -83,7 +85,8 @@ impl Executor<'_, '_> {
         let mask = mask.require("the mask of a store")?;
         for n in 0..4 {
             let byte = |word: u64| word >> (8 * n) & 0xff;
-            let (bits, mask) = (bits.map(byte), byte(mask));
+            let bits = bits.map(byte);
+            let mask = byte(mask);
             if mask | bits.value | bits.unwritten != 0 {
                 let (block, offset) = self.memory.pool.block(address + n)?;
                 // Beyond the buffer, it is the store that should be reported.

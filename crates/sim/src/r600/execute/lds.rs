@@ -11,7 +11,8 @@ use crate::unwritten::{Bits, evaluate, lanes_of};
 impl Executor<'_, '_> {
     /// Returns what goes on the queue, if anything does.
     pub(super) fn lds(&mut self, inst: &Alu, sources: &[Row; 3], lanes: u64) -> Result<Row, Fault> {
-        let (meaning, mut result) = (meaning(inst.op), Row::UNWRITTEN);
+        let meaning = meaning(inst.op);
+        let mut result = Row::UNWRITTEN;
         for lane in lanes_of(lanes) {
             let inputs = sources.each_ref().map(|row| row.get(lane));
             result.set(lane, self.lds_in_lane(inst, meaning, inputs).map_err(|fault| fault.in_lane(lane))?);
@@ -20,7 +21,8 @@ impl Executor<'_, '_> {
     }
 
     fn lds_in_lane(&mut self, inst: &Alu, meaning: Meaning, inputs: [Bits; 3]) -> Result<Bits, Fault> {
-        let ([address, first, second], lds) = (inputs, &mut self.memory.lds);
+        let [address, first, second] = inputs;
+        let lds = &mut self.memory.lds;
         let address = address.require("an LDS address")?;
         self.rules.aligned(
             address,
@@ -31,7 +33,8 @@ impl Executor<'_, '_> {
         )?;
         match meaning {
             Meaning::Load { bytes, signed } => {
-                let (loaded, unused) = (load(lds, address, bytes)?, 64 - 8 * bytes);
+                let loaded = load(lds, address, bytes)?;
+                let unused = 64 - 8 * bytes;
                 let extend = |bits: u64| ((bits << unused) as i64 >> unused) as u64;
                 Ok(if signed { loaded.map(extend) } else { loaded })
             }

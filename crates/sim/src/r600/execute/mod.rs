@@ -35,7 +35,8 @@ pub struct Executor<'a, 'b> {
 impl Executor<'_, '_> {
     pub fn step(&mut self, wave: &mut Wave, inst: &Cf) -> Result<(), Fault> {
         let Counts { control, fetches, slots, .. } = self.counts;
-        let (at, steps) = (wave.next, control + fetches + slots);
+        let at = wave.next;
+        let steps = control + fetches + slots;
         self.place = Place::of(at);
         if steps >= self.options.step_limit {
             let fault =
@@ -86,7 +87,8 @@ impl Executor<'_, '_> {
     #[inline]
     fn trace<T: Display>(&mut self, wave: &Wave, line: impl FnOnce() -> (T, String)) {
         if let Some(sink) = &mut self.options.trace {
-            let ([x, y, z], (inst, results)) = (self.group, line());
+            let [x, y, z] = self.group;
+            let (inst, results) = line();
             let text = format!("({x},{y},{z}) wave {}  {:<7} {inst}", wave.number, self.place.to_string());
             sink(&if results.is_empty() { text } else { format!("{text:<80} ; {results}") });
         }
@@ -96,7 +98,8 @@ impl Executor<'_, '_> {
 /// Loads up to four bytes.
 #[inline]
 fn load(block: &Block, offset: u64, size: usize) -> Result<Bits, Fault> {
-    let (mut value, mut unwritten) = ([0; 8], [0; 8]);
+    let mut value = [0; 8];
+    let mut unwritten = [0; 8];
     block.load(offset, &mut value[..size], &mut unwritten[..size])?;
     Ok(Bits { value: u64::from_le_bytes(value), unwritten: u64::from_le_bytes(unwritten) })
 }

@@ -170,7 +170,8 @@ impl OpenHazards {
 impl Open {
     #[inline]
     fn advance(&mut self, usage: &Usage, rules: &[&Rule]) {
-        let (between, roles) = (&mut self.between, &self.producer.hazards);
+        let between = &mut self.between;
+        let roles = &self.producer.hazards;
         between.wait_states = between.wait_states.saturating_add(usage.wait_states);
         if between.wait_states >= roles.longest {
             self.rules &= roles.lasting;

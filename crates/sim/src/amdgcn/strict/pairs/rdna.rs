@@ -28,7 +28,8 @@ fn overwrites_scalar_source(producer: &Usage, consumer: &Usage) -> bool {
 
 /// The producer writes one half of a register, and the consumer names only the other.
 fn reads_only_other_half(producer: &Usage, consumer: &Usage) -> bool {
-    let (result, reader) = (&producer.inst, &consumer.inst);
+    let result = &producer.inst;
+    let reader = &consumer.inst;
     let mut readings = (0..reader.srcs.len()).filter(|&n| producer.overwrites(reader.srcs[n])).peekable();
     let is_other_half = |n: usize| {
         reader.src_type(n).is_16_bit() && reader.mods.op_sel >> n & 1 != result.mods.op_sel >> 3 & 1
