@@ -128,7 +128,6 @@ pub(crate) fn origins(kernel: &Kernel, target: Target) -> impl Iterator<Item = (
     })
 }
 
-#[inline]
 fn checked_encode(
     instruction: &Instruction,
     second: Option<&Instruction>,

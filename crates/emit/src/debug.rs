@@ -118,7 +118,6 @@ impl<'a, 'b> Directives<'a, 'b> {
     }
 
     /// Says that the next instruction comes from `loc`, if that is news.
-    #[inline]
     pub fn line(&mut self, out: &mut String, loc: Loc) {
         if let Some(next) = self.lines.as_mut().and_then(|lines| lines.find(loc))
             && self.last.replace(next) != Some(next)

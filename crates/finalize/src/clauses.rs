@@ -36,7 +36,6 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
 }
 
 /// What the instructions of one clause have in common: their unit, and whether they store.
-#[inline]
 fn kind(inst: &Inst, target: Target) -> Option<(Unit, bool)> {
     let info = inst.opcode.info();
     let stores = info.is(Flags::STORE);

@@ -50,7 +50,6 @@ struct Models {
 
 impl Models {
     /// The next instruction that must come before `inst`, if any.
-    #[inline]
     fn cure(&self, inst: &Inst) -> Option<Inst> {
         let State { window, run, dependences } = &self.state;
         let cure = if self.has_dependences {
@@ -76,7 +75,6 @@ impl Models {
         }
     }
 
-    #[inline]
     fn issue(&mut self, inst: &Inst) {
         if self.counts_wait_states {
             self.state.window.issue(inst, self.target);

@@ -258,7 +258,6 @@ impl Scoreboard {
     }
 
     /// Waits until the operations with these numbers are complete.
-    #[inline]
     fn wait_for(&mut self, latest: [u32; 4], out: &mut Vec<Inst>) {
         if latest.iter().zip(self.complete).fold(false, |any, (&latest, complete)| any | (latest > complete))
         {

@@ -48,7 +48,6 @@ static R600: DataLayout = usual([SHORT; 6], UP_TO_I64);
 
 impl DataLayout {
     /// The layout of a module that states none.
-    #[inline]
     pub fn of(dialect: Dialect) -> &'static Self {
         match dialect {
             Dialect::Amdgcn => &AMDGCN,
@@ -111,25 +110,21 @@ impl DataLayout {
     }
 
     /// The bits of memory that a pointer into `space` takes.
-    #[inline]
     pub fn pointer_bits(&self, space: AddrSpace) -> u32 {
         self.pointer(space).0
     }
 
-    #[inline]
     fn pointer(&self, space: AddrSpace) -> Entry {
         *self.pointers.get(usize::from(space.0)).unwrap_or(&self.pointers[0])
     }
 
     /// The alignment of an integer of any width.
-    #[inline]
     pub fn integer_align(&self, bits: u32) -> u64 {
         let entry = self.integers.iter().find(|entry| entry.0 >= bits).or(self.integers.last());
         entry.map_or(1, |entry| entry.1)
     }
 
     /// The alignment of a scalar or vector.
-    #[inline]
     pub fn align_of(&self, ty: Type) -> u64 {
         let listed = |entries: &[Entry], bits: u32| {
             entries.iter().find(|entry| entry.0 == bits).map_or(natural_align(bits), |entry| entry.1)
@@ -151,7 +146,6 @@ fn bytes(bits: u32) -> Option<u64> {
     (bits >= 8 && bits.is_power_of_two()).then_some(u64::from(bits / 8))
 }
 
-#[inline]
 fn natural_align(bits: u32) -> u64 {
     bits.div_ceil(8).next_power_of_two().into()
 }

@@ -72,7 +72,6 @@ impl Inst {
     }
 
     /// Whether the two do the same, as far as can be told without the function's pool of operands.
-    #[inline]
     #[doc(hidden)]
     pub fn is_sure_to_equal(&self, other: &Self) -> bool {
         self.inline == other.inline

@@ -311,7 +311,6 @@ impl Module {
     }
 
     /// The width of `ty`, if it is an integer that is too wide to be a scalar.
-    #[inline]
     pub(crate) fn wide_bits(&self, ty: Type) -> Option<u32> {
         match self.aggregate(ty)? {
             &Aggregate::Integer { bits } => Some(bits),
@@ -319,7 +318,6 @@ impl Module {
         }
     }
 
-    #[inline]
     pub(crate) fn data_layout(&self) -> &DataLayout {
         self.own_layout.as_ref().unwrap_or(DataLayout::of(self.dialect))
     }
@@ -340,14 +338,12 @@ impl Module {
     }
 
     /// The type of a pointer into `space`.
-    #[inline]
     pub fn pointer_type(&self, space: AddrSpace) -> Type {
         if self.dialect == Dialect::R600 { Type::short_ptr(space) } else { Type::ptr(space) }
     }
 
     /// The type whose bytes stand for a scalar or vector `ty` in memory. Addresses in local and private
     /// memory are computed in 32 bits, even where the front end gave them 64.
-    #[inline]
     pub fn stored_type(&self, ty: Type) -> Type {
         match ty.space().map(|space| self.data_layout().pointer_bits(space)) {
             Some(bits) if bits != ty.element_bits() => ty.with_element(Type::int(bits)),

@@ -12,7 +12,6 @@ macro_rules! spellings {
             /// Every word, with its meaning.
             pub(crate) const WORDS: &[(&[u8], $ty)] = &[$(($word, $value), $(($other, $value),)*)*];
 
-            #[inline]
             pub(crate) fn parse(word: &[u8]) -> Option<$ty> {
                 match word {
                     $($word $(| $other)* => Some($value),)*

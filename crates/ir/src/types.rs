@@ -145,7 +145,6 @@ impl Type {
     }
 
     /// What this type, or each of its lanes, is.
-    #[inline]
     #[doc(hidden)]
     pub fn kind(self) -> Kind {
         let detail = self.0 >> 3 & 0xff;

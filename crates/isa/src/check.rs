@@ -42,7 +42,6 @@ pub enum Illegal {
 
 type Result = std::result::Result<(), Illegal>;
 
-#[inline]
 fn require(holds: bool, otherwise: Illegal) -> Result {
     if holds { Ok(()) } else { Err(otherwise) }
 }
@@ -76,7 +75,6 @@ pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
 }
 
 /// Checks that two instructions, each of which could be half of a pair, can get at their operands together.
-#[inline]
 pub fn check_ports(x: &Inst, y: &Inst, target: Target) -> Result {
     let differ = |a: Operand, b: Operand, banks: u16| match (a, b) {
         (Operand::Reg(a), Operand::Reg(b)) if a.file == File::Vector && b.file == File::Vector => {
@@ -116,7 +114,6 @@ struct Scalars {
 }
 
 impl Scalars {
-    #[inline]
     fn add(&mut self, inst: &Inst, target: Target) -> Result {
         for (source, operand) in inst.srcs.iter().enumerate() {
             match *operand {
@@ -217,7 +214,6 @@ impl Checker<'_> {
         require(!info.is(Flags::SWAP) || inst.srcs[0] == inst.defs[1], Illegal::Tied)
     }
 
-    #[inline]
     fn exists(&self, reg: Reg) -> bool {
         let end = match reg.file {
             File::Scalar if reg == Reg::NULL => return self.target.generation() > Generation::Gfx9,
@@ -231,7 +227,6 @@ impl Checker<'_> {
     }
 
     /// Whether `reg` has the width of `ty` and lies in a file that `ty` and the format allow.
-    #[inline]
     fn register_fits(&self, reg: Reg, ty: OperandType, is_source: bool) -> bool {
         use OperandType::*;
         if let Some(fixed) = ty.fixed(self.target) {
@@ -255,7 +250,6 @@ impl Checker<'_> {
         in_file && (reg.count == ty.words(self.target) || reg.has_any_width())
     }
 
-    #[inline]
     fn result_fits(&self, def: Operand, ty: OperandType) -> bool {
         let drops_mask = ty == OperandType::Mask
             && self.info.defs.get(1) == Some(&OperandType::Exec)
@@ -269,7 +263,6 @@ impl Checker<'_> {
         }
     }
 
-    #[inline]
     fn source_fits(&self, at: usize, src: Operand, ty: OperandType) -> bool {
         use OperandType::*;
         match (src, ty) {

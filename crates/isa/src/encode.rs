@@ -18,7 +18,6 @@ pub struct Encoded {
 
 impl Encoded {
     /// The words, each to be stored little-endian.
-    #[inline]
     pub fn words(&self) -> &[u32] {
         &self.words[..self.len.into()]
     }
@@ -27,7 +26,6 @@ impl Encoded {
 impl Inst {
     /// Its length in bytes. The first half of a VOPD pair is charged 4 and so is the second, each with its
     /// literal: an upper bound, since the two share theirs.
-    #[inline]
     pub fn size(&self, target: Target) -> u32 {
         let info = self.opcode.info();
         let words = match self.encoding {
@@ -90,13 +88,11 @@ impl<'a> Encoder<'a> {
         Encoded { words: self.words, len }
     }
 
-    #[inline]
     fn put(&mut self, field: layout::Field, value: impl Into<u32>) {
         field.put(&mut self.words, value);
     }
 
     /// A register as a source field holds it. Narrower fields drop the bit that marks a VGPR.
-    #[inline]
     fn register(&self, operand: Operand) -> u32 {
         match operand {
             Operand::Reg(Reg { file: File::Scalar, index, .. }) => scalar_code(index.into(), self.target),
@@ -106,7 +102,6 @@ impl<'a> Encoder<'a> {
     }
 
     /// The code of a source. A constant that is not inline becomes the literal.
-    #[inline]
     fn source(&mut self, source: usize) -> u32 {
         let Operand::Const(bits) = self.inst.srcs[source] else {
             return self.register(self.inst.srcs[source]);
@@ -119,7 +114,6 @@ impl<'a> Encoder<'a> {
     }
 
     /// Fills `fields` with the sources, and takes note of a literal that has no field.
-    #[inline]
     fn sources(&mut self, fields: &[layout::Field], short: bool) {
         for (source, &field) in field_sources(self.info, short).zip(fields) {
             let code = self.source(source);

@@ -320,7 +320,6 @@ impl Inst {
     }
 }
 
-#[inline]
 fn operands<const N: usize>(given: &[Operand], types: &[OperandType], target: Target) -> [Operand; N] {
     std::array::from_fn(|at| match given.get(at) {
         Some(&operand) => operand,

@@ -28,18 +28,15 @@ pub(crate) const fn bit(at: u8) -> Field {
 }
 
 impl Field {
-    #[inline]
     pub fn put(self, words: &mut Words, value: impl Into<u32>) {
         words[usize::from(self.word)] |= (value.into() & self.mask) << self.shift;
     }
 
-    #[inline]
     pub fn get(self, words: &Words) -> u32 {
         words[usize::from(self.word)] >> self.shift & self.mask
     }
 
     /// Whether `value` is narrow enough for the field.
-    #[inline]
     pub fn holds(self, value: u32) -> bool {
         value <= self.mask
     }
@@ -80,7 +77,6 @@ impl Header {
         words[0] & self.mask == self.bits
     }
 
-    #[inline]
     pub fn with_opcode(self, number: u16) -> Words {
         let mut words = [self.bits, 0, 0];
         self.opcode.put(&mut words, number);
@@ -105,7 +101,6 @@ pub(crate) mod code {
 }
 
 /// Turns a scalar register's neutral number into the target's, or back: gfx11 exchanged M0 and NULL.
-#[inline]
 pub(crate) fn scalar_code(number: u32, target: Target) -> u32 {
     let exchanged = number | 1 == Reg::NULL.index.into() && target.generation() >= Generation::Gfx11;
     number ^ u32::from(exchanged)
@@ -113,7 +108,6 @@ pub(crate) fn scalar_code(number: u32, target: Target) -> u32 {
 
 /// The sources that take up a source field, in the order of those fields. The 32-bit encodings have none for
 /// a lane mask.
-#[inline]
 pub(crate) fn field_sources(info: &Info, short: bool) -> impl Iterator<Item = usize> {
     use OperandType::*;
     (0..info.srcs.len()).filter(move |&source| match info.srcs[source] {
@@ -125,7 +119,6 @@ pub(crate) fn field_sources(info: &Info, short: bool) -> impl Iterator<Item = us
 
 /// A bit for each source of a VOP3P instruction that `op_sel` and its kin apply to. The rest of `op_sel_hi` is
 /// always ones.
-#[inline]
 pub(crate) fn packed_sources(info: &Info) -> u8 {
     if info.srcs.len() == 1 { 0 } else { (1 << info.srcs.len().min(3)) - 1 }
 }
@@ -151,7 +144,6 @@ pub(crate) mod scalar {
     ];
 
     /// The fields that hold register or constant sources, in order, and the one that holds `imm`.
-    #[inline]
     pub fn fields(info: &Info) -> (&'static [Field], Field) {
         match info.format {
             Format::Sopk => (&[DST], IMM),
@@ -193,7 +185,6 @@ pub(crate) mod long {
     /// Which of an MFMA's sources are AGPRs. The last bit speaks for the result as well.
     pub const IS_AGPR: [Field; 3] = [bit(59), bit(60), bit(15)];
 
-    #[inline]
     pub fn header_of(format: Format, generation: Generation) -> Header {
         match (format, generation) {
             (Format::Packed, Generation::Gfx9) => header(0b1_1010_0111, 9, bits(22, 16)),
@@ -433,13 +424,11 @@ pub(crate) static MEMORY: [(Format, [Memory; 4]); 6] = [
 ];
 
 /// The layout of `format`, which must be a memory format.
-#[inline]
 pub(crate) fn memory(format: Format, target: Target) -> &'static Memory {
     &MEMORY[format as usize - Format::Smem as usize].1[target.generation() as usize]
 }
 
 /// Whether the two data sources of an LDS instruction are encoded in reverse, as `ds_cmpst` had them.
-#[inline]
 pub(crate) fn reverses_data(opcode: Opcode, target: Target) -> bool {
     opcode.info().format == Format::Ds
         && target.generation() < Generation::Gfx11
@@ -447,7 +436,6 @@ pub(crate) fn reverses_data(opcode: Opcode, target: Target) -> bool {
 }
 
 /// Whether a scratch instruction says in a bit of its own that it has a VGPR address.
-#[inline]
 pub(crate) fn flags_scratch_address(target: Target) -> bool {
     target.supports(Features::SCRATCH_BOTH_BASES)
 }

@@ -171,7 +171,6 @@ impl Operand {
 }
 
 impl From<Reg> for Operand {
-    #[inline]
     fn from(reg: Reg) -> Self {
         Operand::Reg(reg)
     }
@@ -347,7 +346,6 @@ impl OperandType {
     }
 
     /// What the float inline constants 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2π) look like to this type.
-    #[inline]
     fn inline_floats(self, target: Target) -> &'static [u64] {
         const HALF: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
         const BRAIN: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
@@ -371,7 +369,6 @@ impl OperandType {
     }
 
     /// The source code that stands for `bits` without a literal.
-    #[inline]
     pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
         let unused = 64 - self.constant_bits(target);
         if bits.leading_zeros() < unused || matches!(self, Literal16 | Literal32 | Simm16 | Uimm16) {
@@ -396,14 +393,12 @@ impl OperandType {
     }
 
     /// The literal that stands for `bits`.
-    #[inline]
     pub(crate) fn literal_word(self, bits: u64, target: Target) -> Option<u32> {
         let word = if self == F64 { bits >> 32 } else { bits } as u32;
         (self.literal_value(word, target) == bits).then_some(word)
     }
 
     /// The bits that a literal stands for.
-    #[inline]
     pub(crate) fn literal_value(self, word: u32, target: Target) -> u64 {
         match self {
             F64 => u64::from(word) << 32,

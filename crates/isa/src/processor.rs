@@ -68,7 +68,6 @@ impl InstructionSet {
     ];
 
     /// The generation that it revises.
-    #[inline]
     pub const fn generation(self) -> Generation {
         match self {
             Gfx900 | Gfx906 | Gfx908 | Gfx90a | Gfx94x | Gfx942 | Gfx950 => Generation::Gfx9,

@@ -43,7 +43,6 @@ bitflags! {
 
 impl Target {
     /// The counter that this processor uses for what gfx12 counts in `counter`.
-    #[inline]
     pub fn counter(self, counter: Counter) -> Counter {
         match counter {
             Counter::Store if !self.supports(Features::STORE_COUNTER) => Counter::Load,
@@ -53,7 +52,6 @@ impl Target {
     }
 
     /// The all-ones value of the field for `counter`, which does not wait.
-    #[inline]
     pub fn counter_limit(self, counter: Counter) -> u8 {
         match self.counter(counter) {
             Counter::Lds if self.generation() == Generation::Gfx9 => 15,
@@ -80,13 +78,11 @@ impl Wait {
     pub const NONE: Wait = Wait([u8::MAX; 4]);
 
     /// The bound on `counter`, if there is one.
-    #[inline]
     pub fn get(self, counter: Counter) -> Option<u8> {
         Some(self.0[counter as usize]).filter(|&count| count != u8::MAX)
     }
 
     /// Also waits until `counter`, one that the processor has, is at most `count`.
-    #[inline]
     pub fn require(&mut self, counter: Counter, count: u8) {
         self.0[counter as usize] = self.0[counter as usize].min(count);
     }
@@ -182,7 +178,6 @@ bitflags! {
 
 impl Dependences {
     /// The counters that `inst` waits to see at zero.
-    #[inline]
     pub fn drained_by(inst: &Inst) -> Dependences {
         if inst.opcode != Opcode::SWaitcntDepctr {
             return Dependences::empty();

@@ -93,7 +93,6 @@ impl Inst {
         if let Op::Machine(opcode) | Op::Masked(opcode) = self.op { Some(opcode) } else { None }
     }
 
-    #[inline]
     fn span(&self, start: u8, end: u8) -> Range<usize> {
         self.first_word as usize + usize::from(start)..self.first_word as usize + usize::from(end)
     }

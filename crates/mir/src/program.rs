@@ -125,7 +125,6 @@ pub struct Pointer {
 
 impl Instruction {
     /// `inst` with no note.
-    #[inline]
     pub fn new(inst: Inst, loc: Loc) -> Self {
         Instruction { inst, loc, note: Note::None }
     }
@@ -136,7 +135,6 @@ impl Instruction {
     }
 
     /// The block that it may jump to.
-    #[inline]
     pub fn target(&self) -> Option<usize> {
         match self.note {
             Note::Target(block) => Some(block as usize),
@@ -145,7 +143,6 @@ impl Instruction {
     }
 
     /// Whether control never reaches the instruction after it.
-    #[inline]
     pub fn ends_flow(&self) -> bool {
         matches!(self.inst.opcode, Opcode::SBranch | Opcode::SEndpgm)
     }
@@ -153,7 +150,6 @@ impl Instruction {
 
 impl Block {
     /// Whether control can run off the end of this block into the next.
-    #[inline]
     pub fn falls_through(&self) -> bool {
         !self.insts.last().is_some_and(Instruction::ends_flow)
     }

@@ -137,13 +137,11 @@ pub struct Kernel {
 
 impl Kernel {
     /// The mnemonic of `inst`.
-    #[inline]
     pub fn mnemonic_of(&self, inst: &Inst) -> &str {
         &self.mnemonics[inst.mnemonic.start as usize..inst.mnemonic.end as usize]
     }
 
     /// The operands of `inst`, results first.
-    #[inline]
     pub fn operands_of(&self, inst: &Inst) -> &[Operand] {
         &self.operands[inst.operands.start as usize..inst.operands.end as usize]
     }

@@ -55,7 +55,6 @@ impl Banks {
         self.0 & other.0 != 0
     }
 
-    #[inline]
     pub(crate) fn with(self, word: Word) -> Self {
         Self(self.0 | word.reg().map_or(0, |reg| 1 << reg.bank as u8))
     }

@@ -150,7 +150,6 @@ impl Location {
     }
 
     /// Whether one work-item may touch the same byte through both, while their bases keep their values.
-    #[inline]
     pub fn may_alias(&self, other: &Self) -> bool {
         if self.base == other.base {
             return self.offset < other.end() && other.offset < self.end();
@@ -159,7 +158,6 @@ impl Location {
     }
 
     /// Whether the two may touch the same byte in different work-items, or on different trips of a loop.
-    #[inline]
     pub fn may_share_object(&self, other: &Self) -> bool {
         spaces_overlap(self.space, other.space) && self.object.may_overlap(other.object)
     }

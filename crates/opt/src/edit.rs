@@ -168,13 +168,11 @@ impl Replacements {
     }
 
     /// Whether something stands for `value`.
-    #[inline]
     pub fn contains(&self, value: Value) -> bool {
         self.target(value).is_some()
     }
 
     /// What stands for `value`, though something else may stand for that.
-    #[inline]
     pub fn target(&self, value: Value) -> Option<Value> {
         self.targets.get(value.index())?.expand()
     }
@@ -190,7 +188,6 @@ impl Replacements {
     }
 
     /// Rewrites the operands of `user`.
-    #[inline]
     pub fn rewrite(&mut self, func: &mut Function, user: Value) {
         for arg in func.args_mut(user) {
             if self.contains(*arg) {

@@ -20,7 +20,6 @@ pub(crate) struct Guess {
 }
 
 impl Guess {
-    #[inline]
     fn join(self, other: Self) -> Self {
         Self {
             depth: self.depth.max(other.depth),
@@ -41,7 +40,6 @@ impl Guesses {
         guesses
     }
 
-    #[inline]
     pub fn of(&self, value: Value) -> Guess {
         self.0.get(value.index()).copied().unwrap_or_default()
     }

@@ -36,7 +36,6 @@ pub fn check_growth(module: &Module, func: &mut Function, inlined: u64) -> Resul
 }
 
 /// A rough count of the instructions that `value` becomes.
-#[inline]
 fn expanded_size(module: &Module, func: &Function, value: Value) -> u64 {
     use Op::*;
     let op = func[value].op;

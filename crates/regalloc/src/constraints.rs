@@ -14,13 +14,11 @@ pub fn file_of(bank: Bank) -> File {
 }
 
 /// What the first register of a tuple must be a multiple of.
-#[inline]
 pub fn alignment(target: Target, bank: Bank, width: usize) -> usize {
     target.alignment(file_of(bank), width as u8).into()
 }
 
 /// Whether the results must keep clear of the sources, an accumulator aside.
-#[inline]
 pub fn is_early_clobber(inst: &Inst, target: Target) -> bool {
     inst.opcode().is_some_and(|opcode| {
         // A scalar load that is replayed after a fault reads its address again.
@@ -30,7 +28,6 @@ pub fn is_early_clobber(inst: &Inst, target: Target) -> bool {
 }
 
 /// The source that the first result takes the place of: a tied one must, a matrix's sum may.
-#[inline]
 pub fn accumulator_of(inst: &Inst) -> Option<Range<usize>> {
     if inst.opcode()?.info().unit == Unit::Matrix {
         return Some(inst.src(2));
@@ -39,14 +36,12 @@ pub fn accumulator_of(inst: &Inst) -> Option<Range<usize>> {
 }
 
 /// The source that can only be VCC.
-#[inline]
 pub fn vcc_source_of(inst: &Inst) -> Option<Range<usize>> {
     let types = inst.opcode()?.info().srcs;
     (types.last() == Some(&OperandType::Vcc)).then(|| inst.src(types.len() - 1))
 }
 
 /// The first word of each lane mask that would give the instruction a shorter encoding if it were VCC.
-#[inline]
 pub fn lane_masks_of(func: &Function, inst: &Inst, target: Target) -> impl Iterator<Item = VReg> {
     let info = inst.opcode().map(|opcode| opcode.info()).filter(|info| info.is_valu());
     let masks = info.map_or([None; 2], |info| {

@@ -115,13 +115,11 @@ impl Graph {
         }
     }
 
-    #[inline]
     pub fn preds(&self, node: NodeId) -> &[Link] {
         let links = &self.nodes[node as usize].preds;
         &self.pred_links[links.start as usize..links.end as usize]
     }
 
-    #[inline]
     pub fn succs(&self, node: NodeId) -> &[Link] {
         let links = &self.nodes[node as usize].succs;
         &self.succ_links[links.start as usize..links.end as usize]
@@ -134,7 +132,6 @@ impl Graph {
     }
 
     /// The last node that reads `local`.
-    #[inline]
     pub fn last_reader(&self, local: usize) -> NodeId {
         self.reads[self.locals[local].last_read as usize].node
     }
@@ -226,7 +223,6 @@ impl Graph {
         self.nodes.push(Node { insts: run, timing, births, growth, done, preds, succs: 0..0, reads });
     }
 
-    #[inline]
     fn local(&mut self, reg: VReg, bank: Bank) -> usize {
         if self.local_of[reg.index()] == NONE {
             self.local_of[reg.index()] = self.locals.len() as u32;
@@ -236,7 +232,6 @@ impl Graph {
         self.local_of[reg.index()] as usize
     }
 
-    #[inline]
     fn add_read(&mut self, node: NodeId, reg: VReg, bank: Bank) {
         let index = self.local(reg, bank);
         let local = &mut self.locals[index];
@@ -254,7 +249,6 @@ impl Graph {
     }
 
     /// A phi's next value can have its register only if the present one has been read for the last time.
-    #[inline]
     fn follow_readers_of_phi(&mut self, node: NodeId, def: VReg) {
         let Some(phi) = self.feeds_phi[def.index()] else { return };
         let mut read =

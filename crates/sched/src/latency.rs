@@ -75,20 +75,17 @@ impl NodeSet {
         Self { chunks: vec![0; node_count.div_ceil(64)], count: 0 }
     }
 
-    #[inline]
     fn insert(&mut self, node: usize) {
         self.chunks[node / 64] |= 1 << (node % 64);
         self.count += 1;
     }
 
-    #[inline]
     fn remove(&mut self, node: usize) {
         self.chunks[node / 64] &= !(1 << (node % 64));
         self.count -= 1;
     }
 
     /// The lowest member in `start..end`.
-    #[inline]
     fn first_from(&self, start: usize, end: usize) -> Option<usize> {
         let mut chunk = start / 64;
         let mut bits = self.chunks.get(chunk)? & u64::MAX << (start % 64);
@@ -100,7 +97,6 @@ impl NodeSet {
     }
 
     /// The first few members that are within reach of `oldest`.
-    #[inline]
     fn candidates(&self, oldest: usize) -> impl Iterator<Item = usize> {
         let mut from = oldest;
         std::iter::from_fn(move || self.first_from(from, oldest + REACH).inspect(|node| from = node + 1))
@@ -124,7 +120,6 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    #[inline]
     fn make_ready(&mut self, node: usize) {
         self.ready.insert(node);
         if self.leads_to_load[node] {
@@ -166,7 +161,6 @@ impl Lister<'_> {
         Some(prompt.find(is_preferred).filter(|&node| self.fits(node, oldest)).unwrap_or(first))
     }
 
-    #[inline]
     fn fits(&self, node: usize, oldest: usize) -> bool {
         let growth = self.tracker.growth(node as NodeId);
         Bank::ALL.into_iter().zip(growth).filter(|&(_, growth)| growth > 0).all(|(bank, growth)| {

@@ -51,7 +51,6 @@ impl Memory {
     }
 
     /// Takes in `inst`, a part of `node`, and tells `follow` each earlier node that it must come after.
-    #[inline]
     pub fn add(&mut self, func: &Function, inst: &Inst, node: NodeId, mut follow: impl FnMut(NodeId)) {
         if inst.order == Order::Free {
             return;

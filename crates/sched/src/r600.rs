@@ -99,18 +99,15 @@ impl Graph {
     }
 
     /// The first of the edges that leave `node`.
-    #[inline]
     pub fn first_edge(&self, node: usize) -> Option<Edge> {
         self.edges.get(self.nodes[node].first_edge as usize).copied()
     }
 
     /// The next edge that leaves the same node.
-    #[inline]
     pub fn next_edge(&self, edge: Edge) -> Option<Edge> {
         self.edges.get(edge.next as usize).copied()
     }
 
-    #[inline]
     fn link(&mut self, from: u32, to: u32, latency: u32) {
         if from != to {
             let next = std::mem::replace(&mut self.nodes[from as usize].first_edge, self.edges.len() as u32);
@@ -119,13 +116,11 @@ impl Graph {
         }
     }
 
-    #[inline]
     fn note_read(&mut self, place: usize, node: u32) {
         let earlier = std::mem::replace(&mut self.histories[place].read, self.reads.len() as u32);
         self.reads.push((node, earlier));
     }
 
-    #[inline]
     fn read(&mut self, place: usize, node: u32, latency: impl Fn(usize) -> u32) {
         let write = self.histories[place].write;
         if write != NONE {
@@ -134,7 +129,6 @@ impl Graph {
         self.note_read(place, node);
     }
 
-    #[inline]
     fn write(&mut self, place: usize, node: u32, latency: impl Fn(usize) -> u32) {
         let History { write, mut read } =
             std::mem::replace(&mut self.histories[place], History { write: node, read: NONE });
@@ -149,7 +143,6 @@ impl Graph {
 }
 
 /// The bundles until the result of `inst` can be read. What is not in a bundle runs between two.
-#[inline]
 fn latency(inst: &Inst) -> u32 {
     inst.alu_op().map_or(0, |op| 1 + u32::from(op.pushes_queue()))
 }

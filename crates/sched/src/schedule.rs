@@ -54,12 +54,10 @@ impl<'a> Clock<'a> {
     }
 
     /// How long `node` would stall if it were issued next.
-    #[inline]
     pub fn wait(&self, node: usize) -> u32 {
         self.arrivals[node].saturating_sub(self.now)
     }
 
-    #[inline]
     pub fn issue(&mut self, node: NodeId) {
         let start = self.now.max(self.arrivals[node as usize]);
         let timing = self.graph.nodes[node as usize].timing;
@@ -97,13 +95,11 @@ impl<'a> Tracker<'a> {
     }
 
     /// The locals that would die if `node` were issued next.
-    #[inline]
     pub fn deaths(&self, node: NodeId) -> impl Iterator<Item = usize> {
         self.graph.reads(node).filter(|&local| self.readers_left[local] == 1)
     }
 
     /// What issuing `node` next would add to each bank.
-    #[inline]
     pub fn growth(&self, node: NodeId) -> Growth {
         let mut growth = self.graph.nodes[node as usize].births;
         self.deaths(node).for_each(|local| growth[self.graph.locals[local].bank as usize] -= 1);
@@ -111,7 +107,6 @@ impl<'a> Tracker<'a> {
     }
 
     /// Issues `node`, reports each local that dies, and returns what is live afterwards.
-    #[inline]
     pub fn issue(&mut self, node: NodeId, mut on_death: impl FnMut(usize)) -> Pressure {
         for local in self.graph.reads(node) {
             self.readers_left[local] -= 1;

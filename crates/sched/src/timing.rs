@@ -37,7 +37,6 @@ impl Model {
         Self { strategy, target, vector_latency, float_latency }
     }
 
-    #[inline]
     pub fn timing(&self, inst: &Inst) -> Timing {
         use Opcode::*;
         let alu = |latency| Timing { issue: 1, latency, is_load: false };
@@ -67,7 +66,6 @@ impl Model {
 
 impl Timing {
     /// This and then `next`, as one.
-    #[inline]
     pub fn then(self, next: Self) -> Self {
         let latency = self.latency.max(self.issue + next.latency);
         Self { issue: self.issue + next.issue, latency, is_load: self.is_load || next.is_load }

@@ -23,7 +23,6 @@ pub enum Format {
 
 impl Format {
     /// The width of a value.
-    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Format::F16 | Format::Bf16 => 16,
@@ -33,7 +32,6 @@ impl Format {
     }
 
     /// The width of the fraction field.
-    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Format::F16 => 10,
@@ -44,37 +42,31 @@ impl Format {
     }
 
     /// The sign bit.
-    #[inline]
     pub const fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
     /// Positive infinity, which is also the mask of the exponent field.
-    #[inline]
     pub const fn infinity(self) -> u64 {
         self.sign() - (1 << self.fraction_bits())
     }
 
     /// The NaN that every operation returns.
-    #[inline]
     pub const fn nan(self) -> u64 {
         self.infinity() | 1 << (self.fraction_bits() - 1)
     }
 
     /// The exponent field of 1.0.
-    #[inline]
     pub const fn bias(self) -> i32 {
         (self.infinity() >> self.fraction_bits() >> 1) as i32
     }
 
     /// The exponent field of `bits`.
-    #[inline]
     pub const fn exponent(self, bits: u64) -> i32 {
         ((bits & self.infinity()) >> self.fraction_bits()) as i32
     }
 
     /// The exact value of `bits`.
-    #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Format::F16 => decode_half(bits as u16).into(),
@@ -85,7 +77,6 @@ impl Format {
     }
 
     /// `value` rounded to nearest, ties to even.
-    #[inline]
     pub fn encode(self, value: f64) -> u64 {
         match self {
             _ if value.is_nan() => self.nan(),
@@ -102,13 +93,11 @@ impl Format {
     }
 
     /// `bits`, or a zero of the same sign if it is subnormal.
-    #[inline]
     pub fn flush(self, bits: u64) -> u64 {
         if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
     }
 
     /// `a * b + c`, rounded once.
-    #[inline]
     pub fn fma(self, a: u64, b: u64, c: u64) -> u64 {
         let a = self.decode(a);
         let b = self.decode(b);
@@ -155,7 +144,6 @@ impl Format {
     }
 }
 
-#[inline]
 fn decode_half(bits: u16) -> f32 {
     const REBIAS: f32 = (1u128 << (127 - 15)) as f32;
     const SMALLEST: f32 = 1.0 / (1 << 24) as f32;
@@ -169,7 +157,6 @@ fn decode_half(bits: u16) -> f32 {
 }
 
 /// `a + b`, with the last bit set if the sum is inexact, so that it can be rounded again without harm.
-#[inline]
 pub fn add_to_odd(a: f64, b: f64) -> f64 {
     let sum = a + b;
     let b_part = sum - a;
@@ -181,13 +168,11 @@ pub fn add_to_odd(a: f64, b: f64) -> f64 {
 }
 
 /// The smaller of two values. A NaN loses to a number, and -0 is below +0.
-#[inline]
 pub fn min_num(a: f64, b: f64) -> f64 {
     if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b }
 }
 
 /// The larger of two values. A NaN loses to a number, and +0 is above -0.
-#[inline]
 pub fn max_num(a: f64, b: f64) -> f64 {
     if b.is_nan() || a > b || (a == b && b.is_sign_negative()) { a } else { b }
 }

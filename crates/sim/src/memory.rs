@@ -97,7 +97,6 @@ impl Block {
     ///
     /// Compilers widen loads, so one that starts inside the block may run past its end. The excess reads
     /// as unwritten.
-    #[inline]
     pub fn load(&self, offset: u64, bytes: &mut [u8], unwritten: &mut [u8]) -> Result<(), Fault> {
         let Some(range) = self.range(offset, bytes.len()) else {
             return self.load_past_end(offset, bytes, unwritten);
@@ -108,7 +107,6 @@ impl Block {
     }
 
     /// Stores `bytes` and their `unwritten` mask, which is as long, at `offset`.
-    #[inline]
     pub fn store(&mut self, offset: u64, bytes: &[u8], unwritten: &[u8]) -> Result<(), Fault> {
         let Some(range) = self.range(offset, bytes.len()) else {
             return Err(self.outside("store", offset, bytes.len()));
@@ -128,7 +126,6 @@ impl Block {
         Ok(())
     }
 
-    #[inline]
     fn range(&self, offset: u64, size: usize) -> Option<std::ops::Range<usize>> {
         let start = usize::try_from(offset).ok()?;
         let end = start.checked_add(size)?;
@@ -209,14 +206,12 @@ impl Global {
     }
 
     /// The block nearest to `address`, and the address as an offset in it. The block checks its bounds.
-    #[inline]
     pub fn block(&self, address: u64) -> Result<(&Block, u64), Fault> {
         let (slot, offset) = self.locate(address)?;
         Ok((&self.blocks[slot].0, offset))
     }
 
     /// Like [`Global::block`], for a kernel's store.
-    #[inline]
     pub fn block_mut(&mut self, address: u64) -> Result<(&mut Block, u64), Fault> {
         let (slot, offset) = self.locate(address)?;
         match &mut self.blocks[slot] {
@@ -234,7 +229,6 @@ impl Global {
         self.blocks[slot].0.write(offset, bytes)
     }
 
-    #[inline]
     fn locate(&self, address: u64) -> Result<(usize, u64), Fault> {
         let slot = address.wrapping_sub(Self::FIRST_SLOT) >> Self::SLOT_BITS;
         if slot >= self.blocks.len() as u64 {

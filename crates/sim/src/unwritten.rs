@@ -21,19 +21,16 @@ pub struct Bits {
 }
 
 impl Bits {
-    #[inline]
     pub fn known(value: u64) -> Self {
         Self { value, unwritten: 0 }
     }
 
     /// Applies `f`, which may only move, copy or clear bits.
-    #[inline]
     pub fn map(self, f: impl Fn(u64) -> u64) -> Self {
         Self { value: f(self.value), unwritten: f(self.unwritten) }
     }
 
     /// These 32 bits, with `high` above them.
-    #[inline]
     pub fn join(self, high: Bits) -> Self {
         Self { value: self.value | high.value << 32, unwritten: self.unwritten | high.unwritten << 32 }
     }
@@ -48,14 +45,12 @@ impl Bits {
     }
 
     /// The value, for a use that tolerates no unwritten bit. `role` names that use.
-    #[inline]
     pub fn require(self, role: &str) -> Result<u64, Fault> {
         if self.unwritten == 0 { Ok(self.value) } else { Err(fault(role)) }
     }
 }
 
 /// The numbers of the set bits of `mask`, in rising order.
-#[inline]
 pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % u64::BITS as usize);
@@ -74,7 +69,6 @@ pub fn fault(role: &str) -> Fault {
 }
 
 /// What the unwritten bits of input number `input` are set to in run number `trial`.
-#[inline]
 pub fn pattern(trial: usize, input: usize) -> u64 {
     match trial {
         0 => 0,
@@ -89,7 +83,6 @@ pub fn pattern(trial: usize, input: usize) -> u64 {
 }
 
 /// The results of `f`, with the bits that depend on unwritten inputs marked.
-#[inline]
 pub fn evaluate<const N: usize, const M: usize>(
     inputs: [Bits; N],
     f: impl Fn([u64; N]) -> [u64; M],

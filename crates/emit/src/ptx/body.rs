@@ -134,26 +134,22 @@ impl Writer<'_> {
         }
     }
 
-    #[inline]
     fn register(&mut self, Reg(id): Reg) {
         let (_, name) = CLASSES[self.kernel.registers[id as usize] as usize];
         self.numbered(name, self.numbers.registers[id as usize].into());
     }
 
-    #[inline]
     fn numbered(&mut self, prefix: &str, number: u64) {
         push_short(self.out, prefix);
         push_number(self.out, number);
     }
 }
 
-#[inline]
 pub(super) fn push_number(out: &mut String, number: u64) {
     push_short(out, itoa::Buffer::new().format(number));
 }
 
 /// For a few ASCII characters, this is quicker than a call to copy them.
-#[inline]
 fn push_short(out: &mut String, text: &str) {
     text.bytes().for_each(|byte| out.push((byte & 0x7f).into()));
 }

@@ -37,7 +37,7 @@ impl<'a> Variables<'a> {
         let mut escapes = SecondaryMap::<_, bool>::new();
         for &(id, does_escape) in kernels.iter().flat_map(|kernel| &kernel.globals) {
             is_named[id] = true;
-            escapes[id] = escapes[id] | does_escape;
+            escapes[id] |= does_escape;
         }
         let mut this = Self { module, order: Vec::new(), in_bank: SecondaryMap::new() };
         let mut visits = SecondaryMap::new();

@@ -112,7 +112,6 @@ impl InFlight {
     }
 
     /// The next instruction that must come before `inst`, if any.
-    #[inline]
     pub fn cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
         let info = inst.opcode.info();
         let mut waits = Dependences::empty();
@@ -180,7 +179,6 @@ impl InFlight {
         }
     }
 
-    #[inline]
     pub fn issue(&mut self, inst: &Inst, target: Target) {
         let info = inst.opcode.info();
         let drained = Dependences::drained_by(inst);
@@ -200,7 +198,6 @@ impl InFlight {
         }
     }
 
-    #[inline]
     fn issue_valu(&mut self, inst: &Inst, target: Target) {
         let info = inst.opcode.info();
         let is_trans = info.unit == Unit::Trans;

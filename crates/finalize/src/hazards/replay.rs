@@ -24,13 +24,11 @@ fn with(mut registers: Registers, more: impl Iterator<Item = Reg>) -> Registers 
 }
 
 impl Run {
-    #[inline]
     fn is_continued_by(&self, inst: &Inst) -> bool {
         let info = inst.opcode.info();
         self.is_scalar && info.unit == Unit::Smem || self.is_vector && info.is_vmem()
     }
 
-    #[inline]
     pub fn must_end_before(&self, inst: &Inst) -> bool {
         self.is_continued_by(inst) && {
             let read = with(self.read, inst.read());
@@ -40,7 +38,6 @@ impl Run {
         }
     }
 
-    #[inline]
     pub fn issue(&mut self, inst: &Inst) {
         let info = inst.opcode.info();
         if (self.is_scalar || self.is_vector) && !self.is_continued_by(inst) {

@@ -160,14 +160,12 @@ fn is_dpp(inst: &Inst) -> bool {
     matches!(inst.encoding, Encoding::Dpp | Encoding::E64Dpp)
 }
 
-#[inline]
 fn is_ordinary(inst: &Inst) -> bool {
     !is_dpp(inst)
         && !inst.opcode.info().is(Flags::CROSS_LANE | Flags::MFMA)
         && inst.opcode != VAccvgprWriteB32
 }
 
-#[inline]
 fn touches(inst: &Inst, reg: Reg) -> bool {
     inst.reads(reg) || inst.writes(reg)
 }
@@ -193,7 +191,6 @@ impl Window {
     }
 
     /// The one cure of gfx9 that is not a nop.
-    #[inline]
     pub fn cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
         let vcc = [target.vcc().into()];
         let tests_vccz = matches!(inst.opcode, SCbranchVccz | SCbranchVccnz);
@@ -201,7 +198,6 @@ impl Window {
     }
 
     /// How many more wait states must pass before `inst`.
-    #[inline]
     pub fn missing_states(&self, inst: &Inst, target: Target) -> u32 {
         let mut missing = 0;
         let harmless = if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() };
@@ -217,7 +213,6 @@ impl Window {
         missing.into()
     }
 
-    #[inline]
     pub fn issue(&mut self, inst: &Inst, target: Target) {
         let states = match inst.opcode {
             SNop => (inst.mods.imm & 15) as u8 + 1,
@@ -281,7 +276,6 @@ impl Window {
 }
 
 /// What kind of write `inst` makes to its vector registers.
-#[inline]
 fn vector_write(inst: &Inst, target: Target) -> Kind {
     let info = inst.opcode.info();
     let mods = &inst.mods;

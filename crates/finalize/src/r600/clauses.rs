@@ -141,7 +141,6 @@ impl Writer<'_> {
         out.extend(Channel::ALL[..copies].iter().map(replica));
     }
 
-    #[inline]
     fn source(&self, Src { operand, abs, neg }: Src, locks: &mut [Option<Lock>; 2]) -> Source {
         let value = match operand {
             Operand::Reg(reg) => Value::Gpr(self.gpr(reg)),
@@ -160,7 +159,6 @@ impl Writer<'_> {
         Source { value, abs, neg }
     }
 
-    #[inline]
     fn gpr(&self, reg: VReg) -> Gpr {
         let home = self.func.regs[reg];
         home.gpr

@@ -16,7 +16,6 @@ pub(super) struct Attachments {
 
 impl Reader<'_> {
     /// Reads `, !kind !node` for as long as that comes next.
-    #[inline]
     pub(super) fn attachments(&mut self) -> Parsed<Attachments> {
         let mut attached = Attachments::default();
         while self.text.eat(b',') {

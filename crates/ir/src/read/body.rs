@@ -86,7 +86,6 @@ impl<'a> Body<'a> {
     }
 
     /// Adds an instruction to the open block.
-    #[inline]
     pub fn emit(&mut self, inst: Inst, args: &[Value]) -> Value {
         let value = self.func.create(inst.at(self.loc), args);
         self.open.push(value);
@@ -127,7 +126,6 @@ impl<'a> Body<'a> {
     }
 
     /// The value called `name`; if there is none yet, a stand-in of type `ty`.
-    #[inline]
     pub fn use_value(&mut self, name: Name<'a>, ty: Type, loc: Loc) -> Value {
         let slot = self.values.slot(name);
         slot.expand().unwrap_or_else(|| {
@@ -139,13 +137,11 @@ impl<'a> Body<'a> {
         })
     }
 
-    #[inline]
     fn forward_index(&self, value: Value) -> Option<usize> {
         let inst = &self.func[value];
         if inst.op == Op::Undef { (inst.imm as usize).checked_sub(1) } else { None }
     }
 
-    #[inline]
     fn name_or_number(&mut self, name: Option<Name<'a>>) -> Name<'a> {
         let name = name.unwrap_or(Name::Number(self.next_number));
         if let Name::Number(number) = name {
@@ -212,7 +208,6 @@ impl<'a> Body<'a> {
         Ok(self.func)
     }
 
-    #[inline]
     fn definition(&self, stand_in: Value) -> Option<Value> {
         self.forwards[self.forward_index(stand_in)?].definition
     }
@@ -279,7 +274,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Counts one more instruction, block or constant, unless the module is too large already.
-    #[inline]
     pub(super) fn grow(&mut self) -> Parsed<()> {
         self.body.size += 1;
         if self.instructions + self.body.size > limits::INSTRUCTIONS {
@@ -309,7 +303,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an instruction or a debug record, and tells whether it ends the block.
-    #[inline]
     fn statement(&mut self) -> Parsed<bool> {
         self.body.loc = self.text.loc();
         let name = match self.text.peek() {

@@ -10,14 +10,12 @@ use crate::{AddrSpace, Aggregate, BufferAccess, Inst, Loc, Op, Type, Value, limi
 
 impl Reader<'_> {
     /// A type, then a value of it.
-    #[inline]
     pub(super) fn typed_operand(&mut self) -> Parsed<Value> {
         let ty = self.ty()?;
         self.operand(ty)
     }
 
     /// A value of type `ty`.
-    #[inline]
     pub(super) fn operand(&mut self, ty: Type) -> Parsed<Value> {
         let loc = self.text.loc();
         if self.text.peek() != b'%' {
@@ -29,7 +27,6 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    #[inline]
     pub(super) fn check_type(
         &self,
         loc: Loc,
@@ -63,7 +60,6 @@ impl Reader<'_> {
     }
 
     /// The bits of a plain number, if one comes next and `ty` can be one.
-    #[inline]
     pub(super) fn literal(&mut self, ty: Type) -> Parsed<Option<u128>> {
         match self.text.peek() {
             b'0'..=b'9' | b'-' | b'+' if !ty.is_vector() && ty.is_int() => self.text.integer().map(Some),

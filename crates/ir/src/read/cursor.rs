@@ -73,7 +73,6 @@ static WORD_BYTES: [bool; 256] = {
 };
 
 /// Whether `byte` may stand in a name that has no quotes.
-#[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]
 }
@@ -93,18 +92,15 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
-    #[inline]
     pub fn offset(&self) -> usize {
         self.offset
     }
 
     /// Goes to the token that starts at `offset`.
-    #[inline]
     pub fn seek(&mut self, offset: usize) {
         self.offset = offset;
     }
 
-    #[inline]
     pub fn loc(&self) -> Loc {
         Loc::at(self.start + self.offset)
     }
@@ -114,23 +110,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte; 0 at the end.
-    #[inline]
     pub fn peek(&self) -> u8 {
         self.peek_at(0)
     }
 
-    #[inline]
     pub fn peek_at(&self, distance: usize) -> u8 {
         self.text.get(self.offset + distance).copied().unwrap_or(0)
     }
 
-    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         self.text.get(self.offset..).unwrap_or_default()
     }
 
     /// Passes `length` bytes, and the space and comments after them.
-    #[inline]
     pub fn advance(&mut self, length: usize) {
         self.offset += length;
         self.offset += usize::from(self.peek() == b' ');
@@ -162,7 +154,6 @@ impl<'a> Cursor<'a> {
         matches!(before.copied().find(|byte| !matches!(byte, b' ' | b'\t')), None | Some(b'\n' | b'\r'))
     }
 
-    #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -171,7 +162,6 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
     pub fn expect(&mut self, byte: u8) -> Parsed<()> {
         if self.eat(byte) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(byte))) }
     }
@@ -190,25 +180,21 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next keyword, number or bare name; empty if something else comes next.
-    #[inline]
     pub fn peek_word(&self) -> &'a [u8] {
         let rest = self.rest();
         &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
     }
 
-    #[inline]
     pub fn word(&mut self) -> &'a [u8] {
         let word = self.peek_word();
         self.advance(word.len());
         word
     }
 
-    #[inline]
     pub fn at_word(&self, word: &str) -> bool {
         self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek_at(word.len()))
     }
 
-    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.at_word(word);
         if found {
@@ -217,13 +203,11 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
     pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
         if self.eat_word(word) { Ok(()) } else { self.expected(format_args!("`{word}`")) }
     }
 
     /// The meaning that `table` gives to the next word.
-    #[inline]
     pub fn keyword<T>(&mut self, what: &str, table: impl FnOnce(&[u8]) -> Option<T>) -> Parsed<T> {
         let word = self.peek_word();
         let Some(meaning) = table(word) else { return self.expected(what) };
@@ -232,7 +216,6 @@ impl<'a> Cursor<'a> {
     }
 
     /// The value and length of the digits that start `distance` bytes ahead. The value saturates.
-    #[inline]
     pub fn peek_digits(&self, distance: usize) -> (u64, usize) {
         let mut number = 0u64;
         let mut length = 0;
@@ -244,7 +227,6 @@ impl<'a> Cursor<'a> {
     }
 
     /// An unsigned number. One of more than 19 digits is read as the largest.
-    #[inline]
     pub fn number(&mut self) -> Parsed<u64> {
         let (number, length) = self.peek_digits(0);
         if length == 0 {
@@ -356,7 +338,6 @@ impl<'a> Cursor<'a> {
 
     /// Goes to the next `wanted` byte, or the end. Testing a whole chunk without a branch lets the
     /// compiler use vector instructions.
-    #[inline]
     fn scan_to(&mut self, wanted: impl Fn(u8) -> bool) {
         const CHUNK: usize = 16;
         let holds_none = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |any, &byte| any | wanted(byte));

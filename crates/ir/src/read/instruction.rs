@@ -13,7 +13,6 @@ use crate::{AddrSpace, Flags, FloatPred, Inst, Op, Type, Value, spelling};
 
 impl Reader<'_> {
     /// Reads an instruction, and returns the value that its name stands for.
-    #[inline]
     pub(super) fn instruction(&mut self) -> Parsed<Value> {
         let start = self.text;
         let word = self.text.word();
@@ -60,7 +59,6 @@ impl Reader<'_> {
     }
 
     /// The words such as `nsw` and `fast` that come next.
-    #[inline]
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
         // Most often an integer type follows at once, and has a digit in second place.
@@ -74,7 +72,6 @@ impl Reader<'_> {
     }
 
     /// Passes a comma, unless it is the one before an instruction's metadata.
-    #[inline]
     pub(super) fn another_operand(&mut self) -> bool {
         let mut ahead = self.text;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -85,7 +82,6 @@ impl Reader<'_> {
     }
 
     /// `i32 %a, %b`.
-    #[inline]
     fn operand_pair(&mut self) -> Parsed<(Type, [Value; 2])> {
         let ty = self.ty()?;
         let left = self.operand(ty)?;
@@ -94,13 +90,11 @@ impl Reader<'_> {
     }
 
     /// `, i32 %a`.
-    #[inline]
     pub(super) fn next_operand(&mut self) -> Parsed<Value> {
         self.text.expect(b',')?;
         self.typed_operand()
     }
 
-    #[inline]
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.body.func[value].ty
     }

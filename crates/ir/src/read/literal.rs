@@ -21,7 +21,6 @@ impl<'a> Cursor<'a> {
     }
 
     /// The bits of an integer, in two's complement.
-    #[inline]
     pub fn integer(&mut self) -> Parsed<u128> {
         let sign = usize::from(self.peek() == b'-');
         if let (magnitude, digits @ 1..20) = self.peek_digits(sign)

@@ -61,7 +61,6 @@ impl Reader<'_> {
     }
 
     /// The number that `index` is, in each of its lanes.
-    #[inline]
     fn uniform_number(&self, index: Value) -> Option<i64> {
         let func = &self.body.func;
         match func.args(index) {
@@ -107,14 +106,12 @@ impl Reader<'_> {
         self.body.emit(Inst::new(op, ty).with_flags(flags), &[index, factor])
     }
 
-    #[inline]
     fn add_offset(&mut self, address: Value, offset: Value, flags: Flags) -> Value {
         let offset = self.shaped_like(offset, address);
         self.body.emit(Inst::new(Op::PtrAdd, self.type_of(address)).with_flags(flags), &[address, offset])
     }
 
     /// `value`, repeated in each lane if it is a scalar and `model` is a vector.
-    #[inline]
     fn shaped_like(&mut self, value: Value, model: Value) -> Value {
         let shape = self.type_of(model);
         if shape.is_vector() && !self.type_of(value).is_vector() {
@@ -159,7 +156,6 @@ impl Reader<'_> {
     }
 
     /// The number behind `align`, which may stand in parentheses.
-    #[inline]
     pub(super) fn alignment(&mut self) -> Parsed<u64> {
         if !self.text.eat(b'(') {
             return self.bare_alignment();
@@ -169,7 +165,6 @@ impl Reader<'_> {
         Ok(align)
     }
 
-    #[inline]
     fn bare_alignment(&mut self) -> Parsed<u64> {
         let loc = self.text.loc();
         match self.text.number()? {
@@ -241,13 +236,11 @@ impl Reader<'_> {
         Ok(self.body.emit(Inst::new(Op::Fence, Type::VOID).with_imm(access.to_imm()), &[]))
     }
 
-    #[inline]
     fn volatility(&mut self) -> Flags {
         if self.text.eat_word("volatile") { Flags::VOLATILE } else { Flags::empty() }
     }
 
     /// What follows the operands of an access to a `ty`: the scope, orderings and alignment.
-    #[inline]
     fn access(&mut self, ty: Type, atomic: bool) -> Parsed<Access> {
         self.check_storable(self.body.loc, ty)?;
         let (scope, ordering) = if atomic { (self.scope()?, self.ordering()?) } else { Default::default() };

@@ -91,7 +91,6 @@ impl Reader<'_> {
     }
 
     /// Refuses a `ty` in memory if the layout leaves it too few bits, as `-fcuda-short-ptr` does to a constant pointer.
-    #[inline]
     pub(super) fn check_storable(&self, loc: Loc, ty: Type) -> Parsed<()> {
         if ty.space().is_some() && self.module.stored_type(ty).bits() < ty.bits() {
             return refuse(loc, format!("the data layout gives `{ty}` 32 bits of memory, and it needs 64"));

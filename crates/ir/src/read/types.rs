@@ -27,7 +27,6 @@ impl Reader<'_> {
     }
 
     /// The type of a value.
-    #[inline]
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         // Most types are one of these, with an operand behind.
         let (ty, length) = match self.text.rest() {
@@ -89,12 +88,10 @@ impl Reader<'_> {
         Ok(ty)
     }
 
-    #[inline]
     fn at_type_suffix(&self) -> bool {
         matches!(self.text.peek(), b'*' | b'(') || self.text.peek() == b'a' && self.text.at_word("addrspace")
     }
 
-    #[inline]
     fn integer_type(&mut self) -> Parsed<Type> {
         let (bits, digits) = self.text.peek_digits(1);
         if digits == 0 || bits == 0 || is_word_byte(self.text.peek_at(1 + digits)) {
@@ -109,7 +106,6 @@ impl Reader<'_> {
     }
 
     /// The integer type of any width.
-    #[inline]
     pub(super) fn integer_of(&mut self, bits: u32) -> Type {
         if bits <= limits::SCALAR_BITS {
             Type::int(bits)
@@ -119,7 +115,6 @@ impl Reader<'_> {
     }
 
     /// What follows `ptr`. A buffer resource points nowhere by itself, so it is read as its four words.
-    #[inline]
     fn pointer_type(&mut self) -> Parsed<Type> {
         const BUFFER_RESOURCE: u64 = 8;
         let loc = self.text.loc();
@@ -130,14 +125,12 @@ impl Reader<'_> {
     }
 
     /// `addrspace(N)`, or nothing for the generic space.
-    #[inline]
     pub(super) fn address_space(&mut self) -> Parsed<AddrSpace> {
         let loc = self.text.loc();
         let number = self.address_space_number()?;
         self.supported_space(loc, number)
     }
 
-    #[inline]
     fn address_space_number(&mut self) -> Parsed<u64> {
         if !self.text.eat_word("addrspace") {
             return Ok(0);
@@ -155,7 +148,6 @@ impl Reader<'_> {
         Ok(number)
     }
 
-    #[inline]
     fn supported_space(&self, loc: Loc, number: u64) -> Parsed<AddrSpace> {
         match number {
             0 | 1 | 3 | 4 | 5 => Ok(AddrSpace(number as u8)),

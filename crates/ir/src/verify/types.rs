@@ -22,7 +22,6 @@ fn same_shape(first: Type, second: Type) -> bool {
 }
 
 impl Verifier<'_> {
-    #[inline]
     pub(super) fn check_types(&self, value: Value) -> Verdict {
         let func = self.func;
         let inst = &self.func[value];
@@ -60,7 +59,6 @@ impl Verifier<'_> {
         refuse(inst.loc, message)
     }
 
-    #[inline]
     fn is_well_typed(&self, inst: &Inst, types: &[Type]) -> bool {
         use Op::*;
         let ty = inst.ty;
@@ -175,7 +173,6 @@ impl Verifier<'_> {
     }
 
     /// What a well-typed instruction may still get wrong.
-    #[inline]
     fn check_details(&self, value: Value) -> Verdict {
         let func = self.func;
         let inst = &self.func[value];
@@ -244,7 +241,6 @@ fn converts(op: Op, from: Type, to: Type) -> bool {
     kinds_fit && same_shape(from, to)
 }
 
-#[inline]
 fn is_well_typed_access(inst: &Inst, types: &[Type]) -> bool {
     use AtomicOp::*;
     let ty = inst.ty;

@@ -29,7 +29,6 @@ pub enum Slot {
 
 impl Slot {
     /// Its position, from 0 for x to 4 for t.
-    #[inline]
     pub fn index(self) -> usize {
         match self {
             Slot::Vector(channel) => channel as usize,
@@ -56,7 +55,6 @@ pub struct Gpr {
 
 impl Gpr {
     /// A register that is not relative.
-    #[inline]
     pub const fn new(index: u8, channel: Channel) -> Self {
         Gpr { index, channel, relative: false }
     }
@@ -83,7 +81,6 @@ impl Inline {
         [Inline::Zero, Inline::One, Inline::IntOne, Inline::IntMinusOne, Inline::Half];
 
     /// The value.
-    #[inline]
     pub const fn bits(self) -> u32 {
         [0, 1f32.to_bits(), 1, u32::MAX, 0.5f32.to_bits()][self as usize]
     }
@@ -124,7 +121,6 @@ pub enum Value {
 
 impl Value {
     /// `bits` as an inline constant, or failing that as a literal.
-    #[inline]
     pub fn constant(bits: u32) -> Value {
         Inline::ALL
             .into_iter()
@@ -133,13 +129,11 @@ impl Value {
     }
 
     /// Whether it takes one of the bundle's literals.
-    #[inline]
     pub fn is_literal(self) -> bool {
         matches!(self, Value::Literal(_) | Value::Address { .. })
     }
 
     /// Whether it is a kcache constant, a literal or an inline constant.
-    #[inline]
     pub fn is_constant(self) -> bool {
         self.is_literal() || matches!(self, Value::Kcache { .. } | Value::Inline(_))
     }
@@ -157,7 +151,6 @@ pub struct Source {
 }
 
 impl From<Value> for Source {
-    #[inline]
     fn from(value: Value) -> Self {
         Source { value, abs: false, neg: false }
     }
@@ -204,7 +197,6 @@ pub struct Alu {
 
 impl Alu {
     /// An instruction that is not the last of its bundle. It writes `dst` if the operation has a result.
-    #[inline]
     pub fn new(op: AluOp, dst: Gpr, sources: &[Source]) -> Self {
         Alu {
             op,
@@ -222,13 +214,11 @@ impl Alu {
     }
 
     /// The sources that the operation reads.
-    #[inline]
     pub fn reads(&self) -> &[Source] {
         &self.sources[..self.op.info().sources]
     }
 
     /// The register that it writes, if any.
-    #[inline]
     pub fn written(&self) -> Option<Gpr> {
         match self.op.info().format {
             AluFormat::Op2 => self.write.then_some(self.dst),

@@ -59,7 +59,6 @@ impl Bits {
         self
     }
 
-    #[inline]
     fn finish(&self) -> Outcome<Words> {
         require(!self.overflowed, "a number is too large for its field").map(|()| self.words)
     }

@@ -85,25 +85,21 @@ macro_rules! operations {
 
 impl AluOp {
     /// Its row of the table.
-    #[inline]
     pub fn info(self) -> &'static AluInfo {
         &INFO[self as usize]
     }
 
     /// Where it may go in a bundle of `chip`.
-    #[inline]
     pub fn slots(self, chip: &Chip) -> Slots {
         self.info().slots[chip.column]
     }
 
     /// Whether it is one of the `PRED_SET` comparisons.
-    #[inline]
     pub fn is_pred_set(self) -> bool {
         (AluOp::PredSetgtUint..=AluOp::PredSetneInt).contains(&self)
     }
 
     /// Whether it computes a value for a register, PV or PS.
-    #[inline]
     pub fn has_result(self) -> bool {
         !(self.is_lds()
             || self.is_pred_set()
@@ -111,13 +107,11 @@ impl AluOp {
     }
 
     /// Whether it accesses LDS.
-    #[inline]
     pub fn is_lds(self) -> bool {
         self.info().format == AluFormat::Lds
     }
 
     /// Whether it leaves a result on the LDS queue.
-    #[inline]
     pub fn pushes_queue(self) -> bool {
         self.is_lds() && self.info().code >= 0x20
     }

@@ -55,7 +55,6 @@ pub fn one(ty: Type) -> Val {
 
 impl Selector<'_> {
     /// `value` as a source, with negations and magnitudes turned into modifiers.
-    #[inline]
     pub(super) fn float_src(&self, mut value: Value) -> Src {
         let mut neg = false;
         let mut abs = false;

@@ -127,13 +127,11 @@ struct Selector<'a> {
 }
 
 impl<'a> Selector<'a> {
-    #[inline]
     fn val(&self, value: Value) -> Val {
         self.vals[value]
     }
 
     /// The low word of `value`.
-    #[inline]
     fn word(&self, value: Value) -> Word {
         self.vals[value].low()
     }
@@ -152,7 +150,6 @@ impl<'a> Selector<'a> {
     }
 
     /// The operation and operands of `value`, if its only user, the current one, may do its work too.
-    #[inline]
     fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
         let uses = &self.uses[value];
         (uses.count == 1 && !uses.is_fused && self.is_local(value))

@@ -48,13 +48,11 @@ impl ConstantBus {
 
 impl Selector<'_> {
     /// New registers for a value of `len` words.
-    #[inline]
     pub(super) fn fresh(&mut self, bank: Bank, len: usize) -> Val {
         Val::from_fn(len, |_| Word::Reg(self.code.new_reg(bank)))
     }
 
     /// Adds an instruction whose operands are legal already.
-    #[inline]
     pub(super) fn emit(&mut self, opcode: Opcode, defs: &[&[Word]], srcs: &[&[Word]]) -> &mut Inst {
         if !self.target.has(opcode) {
             self.refuse(format!("`{}`", opcode.info().name));
@@ -77,7 +75,6 @@ impl Selector<'_> {
     }
 
     /// A register has one set of neighbours, so a second place in another tuple needs a copy.
-    #[inline]
     fn separate_tuples(&mut self, inst: Inst) {
         if !inst.has_tuple_source() {
             return;
@@ -123,13 +120,11 @@ impl Selector<'_> {
     }
 
     /// `word` in `bank`. A copy is a new one, free to join whichever tuple or phi wants it.
-    #[inline]
     pub(super) fn word_in(&mut self, bank: Bank, word: Word) -> Word {
         if word.in_bank(bank).is_some() { word } else { self.copy(bank, word) }
     }
 
     /// `val` in vector registers.
-    #[inline]
     pub(super) fn in_vector(&mut self, val: Val) -> Val {
         match *val {
             [word] if word.in_bank(Bank::Vector).is_none() => {
@@ -197,7 +192,6 @@ impl Selector<'_> {
     }
 
     /// A vector ALU instruction; gives its first result.
-    #[inline]
     pub(super) fn valu<const N: usize>(&mut self, opcode: Opcode, mut srcs: [Src; N]) -> Val {
         self.valu_with(opcode, &mut srcs, Modifiers::default())[0]
     }
@@ -235,7 +229,6 @@ impl Selector<'_> {
     }
 
     /// Reads upper halves with `op_sel` or SDWA, or failing both shifts them down.
-    #[inline]
     fn select_halves(&mut self, opcode: Opcode, srcs: &mut [Src], mods: &mut Modifiers) -> Option<Encoding> {
         let mut encoding = None;
         for (index, src) in srcs.iter_mut().enumerate().filter(|(_, src)| src.high) {

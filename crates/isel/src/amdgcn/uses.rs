@@ -63,14 +63,12 @@ impl Uses {
 impl Index<Value> for Uses {
     type Output = Use;
 
-    #[inline]
     fn index(&self, value: Value) -> &Use {
         &self.uses[value.index()]
     }
 }
 
 impl IndexMut<Value> for Uses {
-    #[inline]
     fn index_mut(&mut self, value: Value) -> &mut Use {
         &mut self.uses[value.index()]
     }

@@ -21,7 +21,6 @@ impl Val {
     }
 
     /// The value whose word number `index` is `word(index)`.
-    #[inline]
     pub fn from_fn(len: usize, mut word: impl FnMut(usize) -> Word) -> Self {
         Self { words: [word(0), if len > 1 { word(1) } else { Word::Undef }], len: len as u8 }
     }
@@ -30,23 +29,19 @@ impl Val {
         Self::from_fn(len, |index| Word::Const((bits >> (32 * index)) as u32))
     }
 
-    #[inline]
     pub fn low(self) -> Word {
         self.words[0]
     }
 
-    #[inline]
     pub fn high(self) -> Word {
         self.words[1]
     }
 
     /// Whether any part is in a vector register.
-    #[inline]
     pub fn is_vector(self) -> bool {
         self.words[0].is_vector() || self.words[1].is_vector()
     }
 
-    #[inline]
     pub fn as_const(self) -> Option<u64> {
         match *self {
             [Word::Const(low)] => Some(low.into()),
@@ -59,14 +54,12 @@ impl Val {
 impl Deref for Val {
     type Target = [Word];
 
-    #[inline]
     fn deref(&self) -> &[Word] {
         &self.words[..usize::from(self.len).min(2)]
     }
 }
 
 impl From<Word> for Val {
-    #[inline]
     fn from(word: Word) -> Self {
         Self { words: [word, Word::Undef], len: 1 }
     }
@@ -79,7 +72,6 @@ impl From<Reg> for Val {
 }
 
 impl From<u32> for Val {
-    #[inline]
     fn from(bits: u32) -> Self {
         Word::Const(bits).into()
     }
@@ -105,7 +97,6 @@ impl Src {
 }
 
 impl<T: Into<Val>> From<T> for Src {
-    #[inline]
     fn from(val: T) -> Self {
         Self { val: val.into(), neg: false, abs: false, high: false, is_lone_constant: false }
     }

@@ -239,7 +239,6 @@ impl Selector<'_> {
     }
 
     /// Adds an instruction without an effect. Its mnemonic is the `parts` joined.
-    #[inline]
     fn push(&mut self, parts: &[&str], results: &[Operand], sources: &[Operand]) -> &mut Inst {
         let Kernel { insts, mnemonics, operands, .. } = &mut self.kernel;
         let first_byte = mnemonics.len() as u32;
@@ -259,7 +258,6 @@ impl Selector<'_> {
     }
 
     /// Adds an instruction that writes one new register, and gives that.
-    #[inline]
     fn emit(&mut self, class: Class, parts: &[&str], sources: &[Operand]) -> Operand {
         let result = self.fresh(class);
         self.push(parts, &[result], sources);
@@ -267,7 +265,6 @@ impl Selector<'_> {
     }
 
     /// The same, with values of the IR as its sources.
-    #[inline]
     fn compute(&mut self, class: Class, parts: &[&str], args: &[Value]) -> Val {
         let mut sources = [Operand::Int(0); 3];
         sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.typed(arg));

@@ -27,7 +27,6 @@ pub(super) fn sweep(kernel: &mut Kernel, labels: u32) {
     kernel.insts.retain(|_| is_kept.next() == Some(true));
 }
 
-#[inline]
 fn for_each_read(kernel: &Kernel, inst: &Inst, mut visit: impl FnMut(Reg)) {
     if let Prefix::Guard(reg, _) = inst.prefix {
         visit(reg);

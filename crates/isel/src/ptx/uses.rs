@@ -46,7 +46,6 @@ impl Uses {
         this
     }
 
-    #[inline]
     fn note(&mut self, func: &Function, user: Op, arg: Value) {
         use Op::*;
         let entry = &mut self.uses[arg.index()];
@@ -75,7 +74,6 @@ impl Uses {
 impl Index<Value> for Uses {
     type Output = Use;
 
-    #[inline]
     fn index(&self, value: Value) -> &Use {
         &self.uses[value.index()]
     }

@@ -152,7 +152,6 @@ impl<'a> Builder<'a> {
     }
 
     /// Sources that `op` can read in a bundle of its own.
-    #[inline]
     fn legal_sources(&self, op: AluOp, mut srcs: [Src; 3]) -> [Src; 3] {
         if reads_floats(op) {
             srcs = srcs.map(|src| match src.bits() {
@@ -179,7 +178,6 @@ impl<'a> Builder<'a> {
     }
 
     /// `src` without modifiers.
-    #[inline]
     pub fn plain(&self, src: Src) -> Src {
         match (src.abs, src.neg) {
             (false, false) => src,
@@ -239,20 +237,17 @@ impl<'a> Builder<'a> {
     }
 
     /// The operation that computed `src`.
-    #[inline]
     pub fn recipe(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
         self.state.borrow().origins[src.reg().filter(|_| src.is_plain())?].recipe
     }
 
     /// The same, if that was in this block. Doing it again elsewhere might keep its sources alive for long.
-    #[inline]
     pub fn local_recipe(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
         let state = self.state.borrow();
         let origin = &state.origins[src.reg().filter(|_| src.is_plain())?];
         origin.recipe.filter(|_| origin.block == self.block.get())
     }
 
-    #[inline]
     pub fn bits(&self, src: Src) -> Bits {
         match src.operand {
             _ if !src.is_plain() => Bits::ANY,
@@ -263,7 +258,6 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether `src` is known to be below two to the power of `width`.
-    #[inline]
     pub fn fits(&self, src: Src, width: u32) -> bool {
         self.bits(src).ones >> width == 0
     }
@@ -305,7 +299,6 @@ shorthands! {
 }
 
 /// A total order of sources, in which constants come last.
-#[inline]
 fn order(src: Src) -> u64 {
     let (kind, number) = match src.operand {
         Operand::Reg(reg) => (0, reg.as_u32()),
@@ -318,7 +311,6 @@ fn order(src: Src) -> u64 {
 }
 
 /// Whether the sources of `op` may have modifiers.
-#[inline]
 fn reads_floats(op: AluOp) -> bool {
     use AluOp::*;
     matches!(op, Add | MulIeee | MaxDx10 | MinDx10 | Fract | Trunc | Ceil | Rndne | Floor | Fma | MuladdIeee)

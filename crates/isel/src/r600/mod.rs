@@ -135,7 +135,6 @@ impl Selector<'_> {
         self.pool.extend_from_slice(words);
     }
 
-    #[inline]
     fn nth_word(&self, value: Value, index: usize) -> Src {
         match (self.func[value].op, self.func[value].ty) {
             (Op::Undef, _) => Src::ZERO,

@@ -116,12 +116,10 @@ impl Liveness {
         }
     }
 
-    #[inline]
     fn chunks_of(&self, block: Block) -> &[Chunk] {
         &self.chunks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
     }
 
-    #[inline]
     fn members(&self, word: usize, mut mask: u64) -> impl Iterator<Item = VReg> {
         std::iter::from_fn(move || {
             let reg = (mask != 0).then(|| self.regs[word * WIDTH + mask.trailing_zeros() as usize]);
@@ -176,7 +174,6 @@ impl<'a> LiveSet<'a> {
         pressure
     }
 
-    #[inline]
     fn words(self) -> impl Iterator<Item = (usize, u64)> + 'a {
         self.chunks.iter().map(move |chunk| (chunk.word as usize, chunk.masks[self.end & 1]))
     }

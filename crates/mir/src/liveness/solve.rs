@@ -40,7 +40,6 @@ impl Mentions {
         Self { seen: vec![Seen { mentioned_in: NONE, defined_in: NONE }; register_count], events: Vec::new() }
     }
 
-    #[inline]
     pub fn read(&mut self, reg: VReg, block: Block) {
         if std::mem::replace(&mut self.seen[reg.index()].mentioned_in, block.as_u32()) != block.as_u32() {
             self.events.push((reg, Event::NeededAtEntry, block));
@@ -52,7 +51,6 @@ impl Mentions {
         self.events.push((reg, Event::NeededAtExit, pred));
     }
 
-    #[inline]
     pub fn write(&mut self, reg: VReg, block: Block) {
         let here = Seen { mentioned_in: block.as_u32(), defined_in: block.as_u32() };
         let earlier = std::mem::replace(&mut self.seen[reg.index()], here).defined_in;
@@ -138,7 +136,6 @@ impl Tracer {
         Self { states: vec![State::default(); block_count], touched: Vec::new(), queue: BinaryHeap::new() }
     }
 
-    #[inline]
     fn note(&mut self, block: Block, event: Event, mask: u64) {
         let state = &mut self.states[block.index()];
         if mask & !state.masks[event as usize] == 0 {

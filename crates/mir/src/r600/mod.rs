@@ -52,13 +52,11 @@ impl Src {
     pub const ZERO: Self = Self { operand: Operand::Const(0), abs: false, neg: false };
 
     /// The register, if it reads one.
-    #[inline]
     pub fn reg(self) -> Option<VReg> {
         if let Operand::Reg(reg) = self.operand { Some(reg) } else { None }
     }
 
     /// The bits of a constant without modifiers.
-    #[inline]
     pub fn bits(self) -> Option<u32> {
         match self.operand {
             Operand::Const(bits) if self.is_plain() => Some(bits),
@@ -67,35 +65,30 @@ impl Src {
     }
 
     /// Whether it has no modifier.
-    #[inline]
     pub fn is_plain(self) -> bool {
         !self.abs && !self.neg
     }
 }
 
 impl From<Operand> for Src {
-    #[inline]
     fn from(operand: Operand) -> Self {
         Self { operand, ..Self::ZERO }
     }
 }
 
 impl From<VReg> for Src {
-    #[inline]
     fn from(reg: VReg) -> Self {
         Operand::Reg(reg).into()
     }
 }
 
 impl From<u32> for Src {
-    #[inline]
     fn from(bits: u32) -> Self {
         Operand::Const(bits).into()
     }
 }
 
 impl From<f32> for Src {
-    #[inline]
     fn from(number: f32) -> Self {
         number.to_bits().into()
     }
@@ -190,7 +183,6 @@ pub struct Inst {
 
 impl Inst {
     /// An instruction without results or effects.
-    #[inline]
     pub fn new(op: Op, srcs: &[Src], loc: Loc) -> Self {
         let srcs = std::array::from_fn(|index| *srcs.get(index).unwrap_or(&Src::ZERO));
         let (def, tuple) = Default::default();
@@ -203,7 +195,6 @@ impl Inst {
     }
 
     /// The hardware's operation, if this goes into a bundle.
-    #[inline]
     pub fn alu_op(&self) -> Option<AluOp> {
         match self.op {
             Op::Alu(op) => Some(op),
@@ -213,19 +204,16 @@ impl Inst {
     }
 
     /// Whether this is the comparison that decides a branch.
-    #[inline]
     pub fn is_test(&self) -> bool {
         matches!(self.op, Op::Alu(op) if op.is_pred_set())
     }
 
     /// Whether it reaches the frame through AR.
-    #[inline]
     pub fn is_relative(&self) -> bool {
         matches!(self.op, Op::ReadFrame(gpr) | Op::WriteFrame(gpr) if gpr.relative)
     }
 
     /// Visits the registers that it reads.
-    #[inline]
     pub fn for_each_use(&self, mut visit: impl FnMut(VReg)) {
         self.srcs.iter().filter_map(|src| src.reg()).for_each(&mut visit);
         if matches!(self.op, Op::Rat { .. }) {
@@ -234,7 +222,6 @@ impl Inst {
     }
 
     /// Visits the registers that it writes.
-    #[inline]
     pub fn for_each_def(&self, mut visit: impl FnMut(VReg)) {
         if let Some(def) = self.def.expand() {
             visit(def);

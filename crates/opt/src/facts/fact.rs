@@ -16,7 +16,6 @@ pub struct Fact {
 }
 
 /// The lowest `bits` bits, from none to 64.
-#[inline]
 pub(crate) fn low_mask(bits: u32) -> u64 {
     u64::MAX.checked_shr(64 - bits).unwrap_or(0)
 }
@@ -28,21 +27,18 @@ pub(crate) fn sign_extend(number: u64, bits: u32) -> i64 {
 
 impl Fact {
     /// Nothing is known.
-    #[inline]
     pub fn any(bits: u32) -> Self {
         let ones = u64::MAX >> (64 - bits);
         Self { min: !(ones >> 1) as i64, max: (ones >> 1) as i64, ones, bits }
     }
 
     /// The integer is the low bits of `number`.
-    #[inline]
     pub fn exactly(bits: u32, number: u64) -> Self {
         let signed = sign_extend(number, bits);
         Self { min: signed, max: signed, ones: number & low_mask(bits), bits }
     }
 
     /// The integer lies between these signed bounds. Bounds outside its type say nothing.
-    #[inline]
     pub(crate) fn between(bits: u32, min: i128, max: i128) -> Self {
         let any = Self::any(bits);
         if min < any.min.into() || max > any.max.into() {
@@ -57,7 +53,6 @@ impl Fact {
     }
 
     /// The same, and no bit outside `ones` is set. Interval and bits sharpen each other.
-    #[inline]
     pub(crate) fn within(mut self, ones: u64) -> Self {
         self.ones &= ones;
         if self.ones >> (self.bits - 1) == 0 {
@@ -144,7 +139,6 @@ impl Fact {
     }
 
     /// The fact for a result whose exact value lies in `min..=max`, and the wraps that are ruled out.
-    #[inline]
     fn wrapped(self, (min, max): (i128, i128), never_carries: bool, mut flags: Flags) -> (Self, Flags) {
         let (least, greatest) = Self::any(self.bits).signed();
         if least <= min && max <= greatest {

@@ -22,14 +22,12 @@ pub struct Facts {
 }
 
 /// The width of a scalar integer or pointer that facts can describe.
-#[inline]
 pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
     let bits = ty.element_bits();
     (!ty.is_float() && !ty.is_vector() && (1..=64).contains(&bits)).then_some(bits)
 }
 
 /// Whether `inst` gets a fact. The bits of a float are followed only while nothing computes with it.
-#[inline]
 fn is_tracked(inst: &Inst) -> bool {
     let moves_bits =
         || matches!(inst.op, Op::Bitcast | Op::Select) && inst.ty.is_float() && !inst.ty.is_vector();
@@ -38,7 +36,6 @@ fn is_tracked(inst: &Inst) -> bool {
 
 impl Facts {
     /// Takes in the values that `func` has gained, as yet without looking at their operands.
-    #[inline]
     pub(crate) fn extend(&mut self, func: &Function, globals: &Globals) {
         if self.known.is_empty() {
             self.known.reserve(room_for_values(func));
@@ -50,7 +47,6 @@ impl Facts {
 
     /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
     /// Anything but a scalar of up to 64 bits reads as an unknown `i64`.
-    #[inline]
     pub fn of(&self, func: &Function, value: Value) -> Fact {
         self.known.get(value.index()).copied().unwrap_or_else(|| at_a_glance(func, value))
     }
@@ -82,12 +78,10 @@ impl Facts {
         (self.learn(value, fact), flags)
     }
 
-    #[inline]
     fn learn(&mut self, value: Value, fact: Fact) -> bool {
         std::mem::replace(&mut self.known[value.index()], fact) != fact
     }
 
-    #[inline]
     fn derive(&self, func: &Function, value: Value) -> (Fact, Flags) {
         let inst = &func[value];
         let bits = inst.ty.element_bits();
@@ -140,7 +134,6 @@ impl Facts {
 }
 
 /// The fact for a value of which only the type is known.
-#[inline]
 fn unknown(ty: Type) -> Fact {
     let bits = ty.element_bits();
     Fact::any(if ty.is_vector() || !(1..=64).contains(&bits) { 64 } else { bits })
@@ -155,7 +148,6 @@ fn at_a_glance(func: &Function, value: Value) -> Fact {
 }
 
 /// The same, and how a parameter or the address of a global is aligned.
-#[inline]
 fn of_leaf(func: &Function, globals: &Globals, value: Value) -> Fact {
     let inst = &func[value];
     let align = match inst.op {
@@ -203,7 +195,6 @@ fn unary(op: Op, a: Fact, bits: u32) -> Fact {
     }
 }
 
-#[inline]
 fn binary(op: Op, a: Fact, b: Fact, flags: Flags) -> (Fact, Flags) {
     let bits = a.bits;
     let count = (b.min == b.max && (0..bits.into()).contains(&b.min)).then_some(b.min as u32);

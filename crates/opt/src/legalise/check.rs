@@ -68,7 +68,6 @@ pub(super) fn describe(func: &Function, value: Value) -> Error {
 }
 
 /// Whether every operation may have this type.
-#[inline]
 fn is_register(ty: Type) -> bool {
     matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F16 | Type::F64 | Type::VOID)
         || ty.space().is_some() && !ty.is_vector()

@@ -87,7 +87,6 @@ impl Work {
 }
 
 /// The types of an instruction's result and operands.
-#[inline]
 fn types_of(func: &Function, value: Value) -> impl Iterator<Item = Type> {
     std::iter::once(func[value].ty).chain(func.args(value).iter().map(|&arg| func[arg].ty))
 }

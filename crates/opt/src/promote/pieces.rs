@@ -70,7 +70,6 @@ impl Pieces {
     }
 
     /// The pieces that an access of type `ty` covers.
-    #[inline]
     pub fn covered(&self, first_byte: u32, ty: Type) -> Range<usize> {
         self.numbers[first_byte as usize] as usize..self.numbers[(first_byte + ty.bytes()) as usize] as usize
     }

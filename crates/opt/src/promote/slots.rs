@@ -86,7 +86,6 @@ impl Slots {
 
     /// The byte that `address` names, if it is into a slot that can be promoted. Only for an
     /// address that is accessed does the number mean anything.
-    #[inline]
     pub fn byte_at(&self, address: Value) -> Option<u32> {
         let place = self.places[address]?;
         let slot = &self.slots[place.slot as usize];

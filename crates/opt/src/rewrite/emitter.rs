@@ -34,7 +34,6 @@ impl State {
         self.func.blocks[self.block].insts = take(&mut self.listed);
     }
 
-    #[inline]
     pub fn update_args(&mut self, value: Value) {
         self.replacements.rewrite(&mut self.func, value);
     }
@@ -55,13 +54,11 @@ impl Emitter {
     }
 
     /// The function. Nothing may be emitted while this is held.
-    #[inline]
     pub fn func(&self) -> Ref<'_, Function> {
         Ref::map(self.state.borrow(), |state| &state.func)
     }
 
     /// The function, to change in place.
-    #[inline]
     pub fn func_mut(&self) -> RefMut<'_, Function> {
         RefMut::map(self.state.borrow_mut(), |state| &mut state.func)
     }
@@ -72,7 +69,6 @@ impl Emitter {
     }
 
     /// `value`, or what has replaced it.
-    #[inline]
     pub fn term(&self, mut value: Value) -> Term<'_> {
         let state = self.state.borrow();
         while let Some(newer) = state.replacements.target(value) {

@@ -103,17 +103,14 @@ comparisons! {
 
 /// Looking at the instruction.
 impl<'e> Term<'e> {
-    #[inline]
     pub fn inst(self) -> Inst {
         self.emitter.func()[self.value]
     }
 
-    #[inline]
     pub fn op(self) -> Op {
         self.emitter.func()[self.value].op
     }
 
-    #[inline]
     pub fn arg(self, index: usize) -> Self {
         let value = self.emitter.func().arg(self.value, index);
         self.emitter.term(value)

@@ -12,7 +12,6 @@ use wavelift_ir::{Attributes, FloatPred, Function, Op, Type, Value};
 use crate::facts::{Fact, low_mask, sign_extend};
 
 /// The constant that `value` computes, if all its operands are constants.
-#[inline]
 pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     let mut operands = [0; 3];
     let args = func.args(value);

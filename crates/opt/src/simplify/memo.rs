@@ -67,7 +67,6 @@ impl Memo {
     }
 
     /// Takes in the values that `func` has gained.
-    #[inline]
     pub(super) fn extend(&mut self, func: &Function) {
         while self.visits.len() < func.value_count() {
             self.visits.push(UNVISITED);
@@ -78,24 +77,20 @@ impl Memo {
     }
 
     /// Whether `value` is as a walk left it.
-    #[inline]
     pub(crate) fn has_seen(&self, func: &Function, value: Value) -> bool {
         self.listed_as.get(value.index()).is_some_and(|old| old.is_sure_to_equal(&func[value]))
     }
 
-    #[inline]
     pub(super) fn is_settled(&self, func: &Function, value: Value) -> bool {
         self.has_seen(func, value) && func.args(value).iter().all(|arg| self.visits[arg.index()].ripple == 0)
     }
 
     /// Whether this walk has listed `value`.
-    #[inline]
     pub(super) fn is_listed(&self, value: Value) -> bool {
         self.visits.get(value.index()).is_some_and(|visit| visit.is_listed)
     }
 
     /// The block that lists `value`; the entry if none does.
-    #[inline]
     pub(super) fn home(&self, value: Value) -> Block {
         self.visits.get(value.index()).map_or(Block::ENTRY, |visit| visit.home)
     }
@@ -104,13 +99,11 @@ impl Memo {
         self.visits[value.index()].home = home;
     }
 
-    #[inline]
     pub(super) fn list_settled(&mut self, value: Value, home: Block) {
         self.visits[value.index()] = Visit { home, is_listed: true, ripple: 0 };
     }
 
     /// Lists a value that has been looked at. `is_news` tells whether its fact has changed.
-    #[inline]
     pub(super) fn list(&mut self, func: &Function, value: Value, home: Block, is_news: bool) {
         let ripple = if is_news || !self.has_seen(func, value) {
             REACH
@@ -125,7 +118,6 @@ impl Memo {
 
     /// A listed value that computes the same as `value` and that is `usable`. Failing that, `value` takes
     /// the place in the table.
-    #[inline]
     pub(super) fn find_twin(
         &mut self,
         func: &Function,
@@ -150,7 +142,6 @@ impl Memo {
 }
 
 /// The operands, with those of a commutative operation in a fixed order.
-#[inline]
 fn operands(func: &Function, value: Value) -> ([Value; 2], &[Value]) {
     match *func.args(value) {
         [a, b, ref rest @ ..] if b < a && func[value].op.is_commutative() => ([b, a], rest),
@@ -160,7 +151,6 @@ fn operands(func: &Function, value: Value) -> ([Value; 2], &[Value]) {
     }
 }
 
-#[inline]
 fn hash_of(func: &Function, value: Value) -> KeyHash {
     let inst = &func[value];
     let ([a, b], rest) = operands(func, value);

@@ -168,7 +168,6 @@ impl<'a> Folder<'a> {
     }
 
     /// Gives the value that stands for the instruction `value`, and lists that if it is new.
-    #[inline]
     fn add(&mut self, value: Value, prepare: &mut impl FnMut(&mut Self, Value)) -> Value {
         let inst = self.func[value];
         match inst.effect() {
@@ -298,7 +297,6 @@ impl<'a> Folder<'a> {
         self.list(value, is_news)
     }
 
-    #[inline]
     fn list(&mut self, value: Value, is_news: bool) -> Value {
         self.memo.list(self.func, value, self.block, is_news);
         self.built.push(value);

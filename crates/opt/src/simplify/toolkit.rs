@@ -37,12 +37,10 @@ impl Folder<'_> {
 
 /// Looking.
 impl Folder<'_> {
-    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.func[value].ty
     }
 
-    #[inline]
     pub fn fact(&self, value: Value) -> Fact {
         self.facts.of(self.func, value)
     }
@@ -57,7 +55,6 @@ impl Folder<'_> {
         (self.block, &self.built)
     }
 
-    #[inline]
     pub(super) fn is_const(&self, value: Value) -> bool {
         self.func[value].op == Op::Const
     }
@@ -68,7 +65,6 @@ impl Folder<'_> {
     }
 
     /// The operand of `value`, if it is an `op`.
-    #[inline]
     pub(super) fn operand(&self, op: Op, value: Value) -> Option<Value> {
         (self.func[value].op == op).then(|| self.func.arg(value, 0))
     }

@@ -49,7 +49,6 @@ impl Uniformity {
     }
 
     /// Whether `value` may differ between lanes. So may any that was made after the analysis.
-    #[inline]
     pub fn is_divergent(&self, value: Value) -> bool {
         self.divergent.get(value.index()).is_none_or(|&divergent| divergent)
     }
@@ -196,7 +195,6 @@ impl Walk<'_> {
         inputs.any(|(&input, &pred)| self.is_divergent_at(input, pred))
     }
 
-    #[inline]
     fn is_divergent_at(&self, value: Value, user: Block) -> bool {
         self.result.divergent[value.index()]
             || self.homes[value]

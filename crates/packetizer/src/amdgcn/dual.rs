@@ -18,14 +18,12 @@ pub struct Dual(pub Target);
 impl Pairing for Dual {
     type Half = Class;
 
-    #[inline]
     fn half(&self, inst: &Inst) -> Option<Class> {
         let fits = inst.encoding == Encoding::E32 && inst.opcode.fits_dual(Encoding::DualY);
         let result = inst.defs[0].reg().filter(|_| fits)?;
         Some(CLASSES[usize::from(inst.opcode.fits_dual(Encoding::DualX))][usize::from(result.index % 2)])
     }
 
-    #[inline]
     fn may_join(&self, first: Class, second: Class) -> bool {
         VOPD.run(State::EMPTY, [first, second]).is_some()
     }

@@ -55,7 +55,6 @@ pub fn pair(kernel: &mut Kernel, target: Target) {
 struct Registers([u64; 8]);
 
 impl Registers {
-    #[inline]
     fn add(&mut self, operands: &[Operand]) {
         for reg in operands.iter().filter_map(|operand| operand.reg()) {
             let first = usize::from(reg.index) + if reg.file == File::Scalar { 0 } else { 256 };
@@ -66,7 +65,6 @@ impl Registers {
         }
     }
 
-    #[inline]
     fn meets(&self, other: &Self) -> bool {
         self.0.iter().zip(other.0).fold(0, |common, (a, b)| common | a & b) != 0
     }
@@ -80,7 +78,6 @@ struct Footprint {
 }
 
 impl Footprint {
-    #[inline]
     fn of(inst: &Inst) -> Self {
         let mut this = Self::default();
         this.written.add(&inst.defs);
@@ -89,14 +86,12 @@ impl Footprint {
         this
     }
 
-    #[inline]
     fn conflicts(&self, other: &Self) -> bool {
         self.written.meets(&other.touched) || other.written.meets(&self.touched)
     }
 }
 
 impl BitOrAssign<&Footprint> for Footprint {
-    #[inline]
     fn bitor_assign(&mut self, other: &Self) {
         for (own, more) in [(&mut self.touched, &other.touched), (&mut self.written, &other.written)] {
             own.0.iter_mut().zip(more.0).for_each(|(bits, more)| *bits |= more);

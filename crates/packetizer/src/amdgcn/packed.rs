@@ -23,7 +23,6 @@ pub struct Twin {
 impl Pairing for Packed {
     type Half = Twin;
 
-    #[inline]
     fn half(&self, inst: &Inst) -> Option<Twin> {
         let (opcode, neg) = match inst.opcode {
             VFmaF32 | VFmacF32 => (VPkFmaF32, 0),
@@ -40,7 +39,6 @@ impl Pairing for Packed {
         is_plain.then_some(Twin { opcode, neg: neg ^ inst.mods.neg, result })
     }
 
-    #[inline]
     fn may_join(&self, first: Twin, second: Twin) -> bool {
         first.opcode == second.opcode && first.result ^ second.result == 1
     }

@@ -76,7 +76,6 @@ impl<'a> Dfa<'a> {
     }
 
     /// The state after one more operation, if it fits.
-    #[inline]
     pub fn step(self, state: State, class: Class) -> Option<State> {
         let next = self.row(state)[usize::from(class.0)];
         (next != REJECT).then_some(State(next))
@@ -88,7 +87,6 @@ impl<'a> Dfa<'a> {
     }
 
     /// Whether nothing more fits.
-    #[inline]
     pub fn is_full(self, state: State) -> bool {
         self.row(state).iter().all(|&next| next == REJECT)
     }
@@ -110,7 +108,6 @@ impl<'a> Dfa<'a> {
         self.bytes().into_iter().fold(0xcbf2_9ce4_8422_2325, mix)
     }
 
-    #[inline]
     fn row(self, state: State) -> &'a [u16] {
         &self.next[usize::from(state.0) * self.classes.len()..][..self.classes.len()]
     }

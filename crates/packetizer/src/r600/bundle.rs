@@ -45,7 +45,6 @@ impl Automaton {
         if chip.has_trans { &Self::CYPRESS } else { &Self::CAYMAN }
     }
 
-    #[inline]
     pub fn class(&self, Demand { slots, channel }: Demand) -> Class {
         let column = channel.map_or(4, |channel| channel as usize);
         match slots {
@@ -79,7 +78,6 @@ pub(super) struct Seat {
 struct Pool<const SIZE: usize>([Option<Operand>; SIZE]);
 
 impl<const SIZE: usize> Pool<SIZE> {
-    #[inline]
     fn add(&mut self, constant: Operand) -> bool {
         self.0.iter_mut().any(|place| *place.get_or_insert(constant) == constant)
     }
@@ -120,7 +118,6 @@ impl Bundle {
     }
 
     /// The automaton's state with one more instruction, if there is a slot for it.
-    #[inline]
     pub fn admit(&self, demand: Demand) -> Option<State> {
         self.automaton.dfa.step(self.state, self.automaton.class(demand))
     }

@@ -186,7 +186,6 @@ impl Packer<'_> {
     }
 
     /// One thing that `node` awaited has happened, and lets it issue from `cycle` on.
-    #[inline]
     fn release(&mut self, node: u32, cycle: u32) {
         let progress = &mut self.progress[node as usize];
         progress.earliest = progress.earliest.max(cycle);
@@ -227,7 +226,6 @@ impl Packer<'_> {
     }
 
     /// Whether there are registers to spare for `node`, which writes `channel`.
-    #[inline]
     fn can_afford(&self, node: u32, channel: Option<Channel>) -> bool {
         self.pressure.in_channel(channel) < self.crowded_from
             || node < self.oldest + self.freedom.near
@@ -260,14 +258,12 @@ impl Packer<'_> {
         }
     }
 
-    #[inline]
     fn demand(&self, inst: &Inst, op: AluOp) -> bundle::Demand {
         demand(inst, op, self.regs, self.chip)
     }
 }
 
 /// What `inst`, whose operation is `op`, asks of the slots.
-#[inline]
 fn demand(inst: &Inst, op: AluOp, regs: &PrimaryMap<VReg, Home>, chip: &Chip) -> bundle::Demand {
     let written = || inst.def.expand().and_then(|def| regs[def].channel);
     let (slots, channel) = match inst.op {

@@ -35,7 +35,6 @@ impl Ports {
 
     /// Each swizzle that lets one more instruction read, with the ports as it leaves them. Of those that
     /// take the same ports, only the first is given.
-    #[inline]
     fn ways_to_read(self, reads: &Reads, in_trans: bool) -> impl Iterator<Item = (u8, Self)> {
         let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
         let is_port = reads.map(|read| u8::from(matches!(read, Read::Port(..))));
@@ -49,7 +48,6 @@ impl Ports {
     }
 
     /// The first of those ways.
-    #[inline]
     pub fn first_way_to_read(&self, reads: &Reads, in_trans: bool) -> Option<(u8, Self)> {
         let table: &[_] = if in_trans { &TRANS_CYCLES } else { &VECTOR_CYCLES };
         table

@@ -38,7 +38,6 @@ impl Pressure {
     }
 
     /// Notes that `reg` holds a value.
-    #[inline]
     pub fn define(&mut self, reg: VReg, channel: Channel) {
         let entry = &mut self.uses[reg];
         if entry.reads > 0 && entry.counted_in.replace(channel).is_none() {
@@ -47,7 +46,6 @@ impl Pressure {
     }
 
     /// Notes that an expected read has happened.
-    #[inline]
     pub fn read(&mut self, reg: VReg) {
         let entry = &mut self.uses[reg];
         entry.reads -= 1;
@@ -65,7 +63,6 @@ impl Pressure {
     }
 
     /// The registers that are live in `channel`, or in an average one.
-    #[inline]
     pub fn in_channel(&self, channel: Option<Channel>) -> u32 {
         channel.map_or(self.live.iter().sum::<u32>() / 4, |channel| self.live[channel as usize])
     }

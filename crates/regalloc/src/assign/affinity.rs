@@ -60,14 +60,12 @@ pub struct Affinity {
 impl Index<VReg> for Affinity {
     type Output = Advice;
 
-    #[inline]
     fn index(&self, value: VReg) -> &Advice {
         &self.advice[value.index()]
     }
 }
 
 impl IndexMut<VReg> for Affinity {
-    #[inline]
     fn index_mut(&mut self, value: VReg) -> &mut Advice {
         &mut self.advice[value.index()]
     }
@@ -131,19 +129,16 @@ impl Affinity {
     }
 
     /// The advice about the web of `value`.
-    #[inline]
     pub fn web(&self, value: VReg) -> &Advice {
         &self[self[value].web]
     }
 
     /// The same, to change.
-    #[inline]
     pub fn web_mut(&mut self, value: VReg) -> &mut Advice {
         let web = self[value].web;
         &mut self[web]
     }
 
-    #[inline]
     fn define(&mut self, value: VReg, now: u32, births: &mut Vec<VReg>) {
         self[value].dies = now;
         if self[value].born == NEVER {

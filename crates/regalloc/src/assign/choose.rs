@@ -63,14 +63,12 @@ impl Assigner<'_> {
         self.is_legal(base, width) && (base..base + width).all(|reg| !self.file.used.contains(reg))
     }
 
-    #[inline]
     pub(super) fn is_legal(&self, base: usize, width: usize) -> bool {
         base + width <= self.limit
             && (width == 1 || base & (alignment(self.target, self.bank, width) - 1) == 0)
     }
 
     /// Whether `value` will have died before `reg` is needed by the value that it is promised to.
-    #[inline]
     fn keeps_promise(&self, value: VReg, reg: usize) -> bool {
         self.wanted_at[reg] <= self.now || self.affinity[value].dies <= self.wanted_at[reg]
     }

@@ -11,33 +11,27 @@ pub const FILE_SIZE: usize = 256;
 pub struct RegSet([u64; FILE_SIZE / 64]);
 
 impl RegSet {
-    #[inline]
     pub fn contains(&self, reg: usize) -> bool {
         self.0[reg / 64] >> (reg % 64) & 1 != 0
     }
 
-    #[inline]
     pub fn insert(&mut self, reg: usize) {
         self.0[reg / 64] |= 1 << (reg % 64);
     }
 
-    #[inline]
     pub fn remove(&mut self, reg: usize) {
         self.0[reg / 64] &= !(1 << (reg % 64));
     }
 
-    #[inline]
     pub fn with(self, other: Self) -> Self {
         Self(std::array::from_fn(|chunk| self.0[chunk] | other.0[chunk]))
     }
 
-    #[inline]
     pub fn without(self, other: Self) -> Self {
         Self(std::array::from_fn(|chunk| self.0[chunk] & !other.0[chunk]))
     }
 
     /// The registers below `limit` that are not in the set, lowest first.
-    #[inline]
     pub fn gaps(self, limit: usize) -> impl Iterator<Item = usize> {
         let mut chunk = 0;
         let mut bits = !self.0[0];
@@ -66,17 +60,14 @@ impl RegFile {
         Self { used: RegSet::default(), holders: [VReg::new(0); FILE_SIZE], places: vec![0; value_count] }
     }
 
-    #[inline]
     pub fn holder(&self, reg: usize) -> Option<VReg> {
         self.used.contains(reg).then(|| self.holders[reg])
     }
 
-    #[inline]
     pub fn place(&self, value: VReg) -> usize {
         usize::from(self.places[value.index()])
     }
 
-    #[inline]
     pub fn put(&mut self, value: VReg, reg: usize) {
         self.used.insert(reg);
         self.holders[reg] = value;

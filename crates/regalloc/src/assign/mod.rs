@@ -243,7 +243,6 @@ impl Assigner<'_> {
     }
 
     /// Tells each source where it is, and gives the registers of those that die.
-    #[inline]
     fn locate_sources(&mut self, inst: &Inst) -> RegSet {
         let banks = Bank::set_of(Some(self.bank));
         let mut dying = RegSet::default();
@@ -264,13 +263,11 @@ impl Assigner<'_> {
         self.func.regs(words).all(|src| src.dies).then_some(usize::from(first.at))
     }
 
-    #[inline]
     fn release(&mut self, regs: RegSet) {
         (self.file.used, self.fragile) = (self.file.used.without(regs), self.fragile.with(regs));
     }
 
     /// Puts a newborn value in `reg`, and promises that register to the rest of its web.
-    #[inline]
     fn occupy(&mut self, value: VReg, reg: usize) -> u8 {
         self.file.put(value, reg);
         let web = self.affinity.web_mut(value);
@@ -282,7 +279,6 @@ impl Assigner<'_> {
         reg as u8
     }
 
-    #[inline]
     fn promise(&mut self, reg: usize, time: u32) {
         if self.wanted_at[reg] <= self.now || time < self.wanted_at[reg] {
             self.wanted_at[reg] = time;

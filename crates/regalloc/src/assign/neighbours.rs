@@ -21,7 +21,6 @@ pub enum Wish {
 }
 
 impl Wish {
-    #[inline]
     pub fn is_met_by(&self, base: usize, width: usize) -> bool {
         match *self {
             Wish::OtherBankThan(other) => base % 2 != other % 2,
@@ -57,12 +56,10 @@ impl Neighbours {
     }
 
     /// The wish of the current instruction.
-    #[inline]
     pub fn wish(&self) -> Option<&Wish> {
         self.wish.as_ref()
     }
 
-    #[inline]
     fn can_pair(&self, opcode: Opcode) -> bool {
         use Opcode::*;
         let is_float = matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32);
@@ -70,7 +67,6 @@ impl Neighbours {
     }
 
     /// Turns to `inst`, whose sources have their registers.
-    #[inline]
     pub fn start(&mut self, func: &Function, inst: &Inst) {
         self.wish = None;
         let Some(opcode) = inst.opcode() else { return };
@@ -88,7 +84,6 @@ impl Neighbours {
     }
 
     /// Leaves `inst`, whose results have their registers.
-    #[inline]
     pub fn finish(&mut self, func: &Function, inst: &Inst) {
         if let Some(opcode) = inst.opcode().filter(|&opcode| self.can_pair(opcode))
             && let Some(result) = func.regs(inst.def(0)).next().map(|def| usize::from(def.at))

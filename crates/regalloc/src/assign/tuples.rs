@@ -14,7 +14,6 @@ pub const WIDEST: usize = 32;
 
 impl Assigner<'_> {
     /// Brings each source of `inst` into registers that the hardware accepts.
-    #[inline]
     pub(super) fn gather_tuples(&mut self, inst: &Inst) -> Result<(), Crowded> {
         if self.bank == Bank::Scalar
             && let Some(words) = vcc_source_of(inst)

@@ -162,7 +162,6 @@ impl Lowering<'_> {
     }
 
     /// Writes `inst` with so many of its sources. The opcode supplies the operands that it fixes.
-    #[inline]
     fn machine(&mut self, opcode: Opcode, inst: &Inst, source_count: usize) {
         let pool = self.words;
         let info = opcode.info();
@@ -223,7 +222,6 @@ impl Lowering<'_> {
         }
     }
 
-    #[inline]
     fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> &mut Instruction {
         self.output
             .push(Instruction::new(wavelift_isa::Inst::new(opcode, defs, srcs, self.target), self.loc));
@@ -231,7 +229,6 @@ impl Lowering<'_> {
     }
 }
 
-#[inline]
 fn operand(words: &[Word]) -> Option<Operand> {
     Some(match *words {
         [Word::Reg(first), ..] => {

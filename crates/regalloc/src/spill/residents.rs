@@ -22,7 +22,6 @@ impl Residents {
         self.values.len()
     }
 
-    #[inline]
     pub fn contains(&self, value: VReg) -> bool {
         self.places[value.index()] != ABSENT
     }
@@ -42,7 +41,6 @@ impl Residents {
     }
 
     /// Makes sure that `value` is there, with this rank.
-    #[inline]
     pub fn put(&mut self, value: VReg, rank: impl FnOnce() -> u64) {
         let is_ranked = !self.ranks.is_empty();
         if !self.contains(value) {
@@ -55,7 +53,6 @@ impl Residents {
         }
     }
 
-    #[inline]
     pub fn remove(&mut self, value: VReg) {
         let place = std::mem::replace(&mut self.places[value.index()], ABSENT);
         if place == ABSENT {

@@ -47,7 +47,6 @@ impl Counts {
         ]
     }
 
-    #[inline]
     pub(super) fn count(&mut self, unit: Unit) {
         *match unit {
             Unit::Salu => &mut self.scalar,

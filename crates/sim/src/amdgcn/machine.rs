@@ -107,7 +107,6 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    #[inline]
     fn step(&mut self, wave: &mut Wave) -> Result<(), Stop> {
         if self.steps >= self.options.step_limit {
             let fault = Fault::new(

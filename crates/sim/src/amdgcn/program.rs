@@ -39,7 +39,6 @@ impl<'a> Program<'a> {
     }
 
     /// What `wave` does next.
-    #[inline]
     pub fn step(&mut self, wave: &Wave) -> Result<&Step, Fault> {
         let word = (wave.pc.wrapping_sub(self.start) / 4) as usize;
         if !matches!(self.steps.get(word), Some(Some(_))) || !wave.pc.is_multiple_of(4) {

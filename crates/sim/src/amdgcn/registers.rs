@@ -23,23 +23,19 @@ pub struct Vector {
 impl Vector {
     const FRESH: Self = Self { value: [POISON_WORD; MAX_LANES], unwritten: [!0; MAX_LANES], tainted: !0 };
 
-    #[inline]
     pub fn unwritten(&self) -> &Plane {
         &self.unwritten
     }
 
     /// The lanes that have an unwritten bit.
-    #[inline]
     pub fn tainted(&self) -> u64 {
         self.tainted
     }
 
-    #[inline]
     pub fn lane(&self, lane: usize) -> Bits {
         Bits { value: self.value[lane].into(), unwritten: self.unwritten[lane].into() }
     }
 
-    #[inline]
     pub fn set_lane(&mut self, lane: usize, bits: Bits) {
         self.value[lane] = bits.value as u32;
         self.unwritten[lane] = bits.unwritten as u32;
@@ -47,7 +43,6 @@ impl Vector {
     }
 
     /// Writes whole, fully written values to `lanes`.
-    #[inline]
     pub fn write(&mut self, value: &Plane, lanes: u64) {
         const WAVE32: u64 = u32::MAX as u64;
         match lanes {
@@ -83,7 +78,6 @@ pub struct Registers {
 }
 
 /// Where a VGPR or AGPR is in [`Registers::vector`].
-#[inline]
 pub fn vector_index(reg: Reg) -> usize {
     reg.slots().start - SCALARS
 }
@@ -96,25 +90,21 @@ impl Registers {
     }
 
     /// Every lane of the wave.
-    #[inline]
     pub fn all_lanes(&self) -> u64 {
         u64::MAX >> (MAX_LANES - self.lanes)
     }
 
     /// The active lanes.
-    #[inline]
     pub fn exec(&self) -> u64 {
         self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).value & self.all_lanes()
     }
 
     /// The active lanes that were decided by unwritten bits.
-    #[inline]
     pub fn unwritten_exec(&self) -> u64 {
         self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).unwritten & self.all_lanes()
     }
 
     /// The first one or two of the scalar registers `reg`.
-    #[inline]
     pub fn scalar(&self, reg: Reg) -> Bits {
         let aperture = |high: u32, low: u32| Bits::known(u64::from(high) << 32 | u64::from(low));
         let at = usize::from(reg.index) % SCALARS;
@@ -133,7 +123,6 @@ impl Registers {
     }
 
     /// A constant or scalar registers. An absent operand is zero.
-    #[inline]
     pub fn uniform(&self, operand: Operand) -> Bits {
         match operand {
             Operand::None => Bits::known(0),
@@ -154,7 +143,6 @@ impl Registers {
     }
 
     /// Writes one or two scalar registers, unless `operand` is absent or null.
-    #[inline]
     pub fn set_scalar(&mut self, operand: impl Into<Operand>, bits: Bits) {
         let Some(reg) = operand.into().reg().filter(|reg| reg.index != Reg::NULL.index) else { return };
         for word in 0..usize::from(reg.count.min(2)) {

@@ -29,7 +29,6 @@ impl Mode {
     }
 
     /// Whether subnormal inputs and results, in that order, are flushed to zero.
-    #[inline]
     pub fn flushes(self, format: Format) -> [bool; 2] {
         let field = self.0 >> if format == Format::F32 { 4 } else { 6 };
         [field & 1 == 0, field & 2 == 0]

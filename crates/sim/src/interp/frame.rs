@@ -49,7 +49,6 @@ impl<'a> Frame<'a> {
     }
 
     /// `lane` must be one that entered the function.
-    #[inline]
     pub fn get(&self, value: Value, lane: usize) -> &[Cell] {
         let slot = self.plan.slot(value);
         if slot.is_constant {
@@ -59,13 +58,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    #[inline]
     pub fn scalar(&self, value: Value, lane: usize) -> Cell {
         self.get(value, lane)[0]
     }
 
     /// Gives `value` to `lanes`, each taking its cells from the front of `cells`. Returns the rest.
-    #[inline]
     pub fn set<'c>(&mut self, value: Value, lanes: u64, mut cells: &'c [Cell]) -> &'c [Cell] {
         let slot = self.plan.slot(value);
         for lane in each_lane(lanes) {

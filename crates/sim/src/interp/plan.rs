@@ -58,7 +58,6 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    #[inline]
     pub fn slot(&self, value: Value) -> Slot {
         self.slots[value.as_u32() as usize]
     }

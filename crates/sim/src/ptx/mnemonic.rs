@@ -47,14 +47,12 @@ impl Type {
     }
 
     /// The low bits of `word`, extended as a register that is wider than the type receives them.
-    #[inline]
     pub fn extend(self, word: u64) -> u64 {
         let unused = 64 - self.bits;
         if self.is_signed { ((word << unused) as i64 >> unused) as u64 } else { word << unused >> unused }
     }
 
     /// The integer that the low bits of `word` are.
-    #[inline]
     pub fn number(self, word: u64) -> i128 {
         if self.is_signed { (self.extend(word) as i64).into() } else { self.extend(word).into() }
     }

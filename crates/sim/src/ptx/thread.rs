@@ -116,7 +116,6 @@ impl<'a> Thread<'a> {
         self.trace(instruction, machine);
     }
 
-    #[inline]
     fn trace(&self, instruction: &Instruction, machine: &mut Machine) {
         let Some(trace) = &mut machine.options.trace else { return };
         let mut line = format!("thread {:4}  line {:5}  {}", self.index, instruction.line, instruction.text);
@@ -129,7 +128,6 @@ impl<'a> Thread<'a> {
         trace(&line);
     }
 
-    #[inline]
     fn read(&self, operand: Operand, machine: &Machine) -> Bits {
         Bits::known(match operand {
             Operand::Register(register) => return self.frame.registers[register],
@@ -153,7 +151,6 @@ impl<'a> Thread<'a> {
         })
     }
 
-    #[inline]
     fn write(&mut self, result: Operand, bits: Bits) {
         if let Operand::Register(register) = result {
             let mask = self.frame.function.registers[register];
@@ -161,7 +158,6 @@ impl<'a> Thread<'a> {
         }
     }
 
-    #[inline]
     fn execute(&mut self, instruction: &Instruction, machine: &mut Machine<'a, '_>) -> Result<(), Fault> {
         let Instruction { operation, results, .. } = instruction;
         let mut sources = [Bits::default(); 4];

@@ -55,7 +55,6 @@ impl Pool {
     }
 
     /// The buffer near `address`, and the address as an offset in it. The block checks its bounds.
-    #[inline]
     pub fn block(&mut self, address: u64) -> Result<(&mut Block, u64), Fault> {
         let at = self.buffers.partition_point(|buffer| buffer.end() + MARGIN <= address);
         match self.buffers.get_mut(at).filter(|buffer| buffer.address - MARGIN <= address) {

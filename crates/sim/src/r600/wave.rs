@@ -28,12 +28,10 @@ impl Row {
         Row { value: [bits.value as u32; LANES], unwritten: [bits.unwritten as u32; LANES] }
     }
 
-    #[inline]
     pub fn get(&self, lane: usize) -> Bits {
         Bits { value: self.value[lane].into(), unwritten: self.unwritten[lane].into() }
     }
 
-    #[inline]
     pub fn set(&mut self, lane: usize, bits: Bits) {
         self.value[lane] = bits.value as u32;
         self.unwritten[lane] = bits.unwritten as u32;
@@ -85,12 +83,10 @@ impl Wave {
         Wave { number, status: Status::Running, next: 0, stack: Stack::new(lanes), registers }
     }
 
-    #[inline]
     pub fn row(&self, index: u8, channel: Channel) -> &Row {
         &self.registers[usize::from(index)][channel as usize]
     }
 
-    #[inline]
     pub fn row_mut(&mut self, index: u8, channel: Channel) -> &mut Row {
         &mut self.registers[usize::from(index)][channel as usize]
     }

@@ -16,7 +16,6 @@ use crate::{Inst, IntPred, Op, Type, Value};
 
 impl Reader<'_> {
     /// Emits `inst`, or what stands for it if it works on wide integers.
-    #[inline]
     pub(super) fn arithmetic(&mut self, inst: Inst, args: &[Value]) -> Parsed<Value> {
         let first = args.first().map_or(inst.ty, |&first| self.type_of(first));
         if self.module.wide_bits(first).is_none() && self.module.wide_bits(inst.ty).is_none() {

@@ -52,7 +52,6 @@ impl Buffer {
 }
 
 /// Finds the `addresses` of an access of `bytes` bytes by `inst`, with `offset` in place of its own.
-#[inline]
 pub fn compute(
     inst: &Inst,
     offset: i32,
@@ -87,13 +86,11 @@ pub fn compute(
     Ok(())
 }
 
-#[inline]
 fn fill(addresses: &mut [u64], of_lane: impl Fn(usize) -> u64) {
     addresses.iter_mut().take(MAX_LANES).enumerate().for_each(|(lane, address)| *address = of_lane(lane));
 }
 
 /// The low and high words of the VGPR part of an address, which are zero where absent.
-#[inline]
 fn vector_part(operand: Operand, registers: &Registers) -> Result<[&Plane; 2], Fault> {
     let mut planes = [&[0; MAX_LANES]; 2];
     let Operand::Reg(reg) = operand else { return Ok(planes) };
@@ -108,7 +105,6 @@ fn vector_part(operand: Operand, registers: &Registers) -> Result<[&Plane; 2], F
 }
 
 /// Only a flat instruction sees the apertures, and it picks one before it adds its offset.
-#[inline]
 fn check_apertures(
     addresses: &Addresses,
     format: Format,

@@ -86,7 +86,6 @@ impl Control {
         })
     }
 
-    #[inline]
     pub fn run(self, inst: &Inst, address: u64, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
         let imm = inst.mods.imm;
         let destination = wave.pc.wrapping_add_signed(4 * i64::from(imm as i16));

@@ -349,7 +349,6 @@ fn exchange(
     put(address, &value[..atomic.bytes], &mask[..atomic.bytes], scratch, shared).map(|()| old)
 }
 
-#[inline]
 fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'a Block, u64), Fault> {
     match Flat::of(address) {
         Flat::Global(address) => shared.global.block(address),

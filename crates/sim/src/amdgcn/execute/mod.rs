@@ -91,7 +91,6 @@ impl Action {
     }
 
     /// Runs `inst`, which is at `address`. The wave's program counter is already past it.
-    #[inline]
     pub fn run(
         &self,
         inst: &Inst,

@@ -37,7 +37,6 @@ impl Field {
     }
 
     /// The field of `word`, extended.
-    #[inline]
     pub fn extract(self, word: u32) -> u32 {
         let top = word << (32 - self.bits - self.at);
         let unused = 32 - self.bits;
@@ -45,7 +44,6 @@ impl Field {
     }
 
     /// The low bits of `value` moved into the field, with zeros below it and the extension above.
-    #[inline]
     pub fn place(self, value: u32) -> u32 {
         Field { at: 0, ..self }.extract(value) << self.at
     }
@@ -78,18 +76,15 @@ impl Source {
     }
 
     /// How many planes it fills.
-    #[inline]
     pub fn planes(&self) -> usize {
         self.kind.bits().div_ceil(32) as usize
     }
 
-    #[inline]
     fn vector(&self) -> Option<usize> {
         self.operand.reg().filter(|reg| reg.file != File::Scalar).map(vector_index)
     }
 
     /// The registers themselves, if the operation can read them as they are.
-    #[inline]
     pub fn direct<'a>(&self, registers: &'a Registers) -> Option<Input<'a>> {
         let first = self
             .vector()
@@ -98,7 +93,6 @@ impl Source {
     }
 
     /// Whether any of `lanes` may read an unwritten bit.
-    #[inline]
     pub fn may_be_unwritten(&self, registers: &Registers, lanes: u64) -> bool {
         match self.vector() {
             Some(first) => {
@@ -111,7 +105,6 @@ impl Source {
     }
 
     /// Copies out the operand's values, or with `unwritten` their masks, and extracts the field.
-    #[inline]
     pub fn gather(&self, registers: &Registers, unwritten: bool, planes: &mut [Plane; 2]) {
         let lanes = registers.lanes;
         let uniform = || {
@@ -140,7 +133,6 @@ impl Source {
     }
 
     /// Applies the modifiers to gathered values, and flushes subnormals if `flush`.
-    #[inline]
     pub fn modify(&self, planes: &mut [Plane; 2], lanes: usize, flush: bool) {
         if self.widened {
             let widen = |half: u32| Format::F32.encode(Format::F16.decode(half.into())) as u32;
@@ -162,7 +154,6 @@ impl Source {
 }
 
 /// Gives each element of `plane` its bit of `mask`.
-#[inline]
 fn spread(mask: u64, plane: &mut [u32]) {
     const LANE_BITS: [u32; 32] = {
         let mut bits = [0; 32];
@@ -179,7 +170,6 @@ fn spread(mask: u64, plane: &mut [u32]) {
 }
 
 /// The inverse of [`spread`].
-#[inline]
 pub fn collect_mask(plane: &[u32]) -> u64 {
     plane.iter().rev().fold(0, |mask, &bit| mask << 1 | u64::from(bit))
 }
@@ -209,7 +199,6 @@ impl Destination {
     }
 
     /// Writes a result of type `kind` to `lanes`, using up the planes.
-    #[inline]
     pub fn write(
         &self,
         kind: Kind,

@@ -30,7 +30,6 @@ impl Scalar {
         }
     }
 
-    #[inline]
     pub fn run(&self, inst: &Inst, registers: &mut Registers) {
         let [a, b, c] = [0, 1, 2].map(|n| registers.uniform(inst.srcs[n]));
         match self {

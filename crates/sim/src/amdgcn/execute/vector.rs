@@ -209,7 +209,6 @@ fn destination(inst: &Inst, result: Option<Kind>, target: Target) -> Destination
     Destination { operand, field: Field::half(bit(inst.mods.op_sel, 3)), keeps_rest: !clears }
 }
 
-#[inline]
 pub fn run(parts: &[Computation], wave: &mut Wave, workspace: &mut Workspace) -> Result<(), Fault> {
     for (part, pending) in parts.iter().zip(&mut workspace.results) {
         part.compute(&wave.registers, wave.mode, &mut workspace.inputs, pending)?;
@@ -221,7 +220,6 @@ pub fn run(parts: &[Computation], wave: &mut Wave, workspace: &mut Workspace) ->
 }
 
 impl Computation {
-    #[inline]
     fn compute(
         &self,
         registers: &Registers,
@@ -257,7 +255,6 @@ impl Computation {
         Ok(())
     }
 
-    #[inline]
     fn gather(&self, source: usize, registers: &Registers, unwritten: bool, planes: &mut [Plane; 2]) {
         self.sources[source].gather(registers, unwritten, planes);
         if let (0, Some(shuffle)) = (source, &self.shuffle) {
@@ -266,7 +263,6 @@ impl Computation {
     }
 
     /// Whether subnormal inputs and results of type `kind` become zero.
-    #[inline]
     fn flushes(&self, kind: Kind, mode: Mode) -> [bool; 2] {
         match (kind, self.operation.denormals) {
             (Kind::Float(format), Denormals::ByMode) => mode.flushes(format),
@@ -288,7 +284,6 @@ impl Computation {
     }
 
     /// Runs the operation and the output modifiers.
-    #[inline]
     fn evaluate(&self, inputs: &[Input; MAX_INPUTS], mode: Mode, lanes: usize, output: &mut Output) {
         self.operation.run(inputs, output, lanes);
         let Some(kind @ Kind::Float(format)) = self.operation.result else { return };
@@ -344,7 +339,6 @@ impl Computation {
         }
     }
 
-    #[inline]
     fn commit(&self, pending: &mut Pending, registers: &mut Registers) {
         let Pending { output, unwritten, is_tainted, lanes } = pending;
         if let Some(kind) = self.operation.result {

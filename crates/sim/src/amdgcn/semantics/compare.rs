@@ -33,7 +33,6 @@ impl Condition {
         ordered(name).or_else(|| Some(ALL ^ ordered(name.strip_prefix('n')?)?)).map(Self)
     }
 
-    #[inline]
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
         let outcome = match a.partial_cmp(&b) {
             Some(Ordering::Less) => LESS,

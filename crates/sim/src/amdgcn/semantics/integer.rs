@@ -37,7 +37,6 @@ fn ordered<T: Integer>(stem: &str, clamp: bool) -> Option<Operation> {
 }
 
 /// `value` wrapped to fit `T`, or saturated under the `clamp` modifier.
-#[inline]
 fn fit<T: Integer>(value: i64, clamp: bool) -> T {
     T::of_bits(if clamp { value.clamp(T::RANGE.0, T::RANGE.1) } else { value } as u64)
 }

@@ -81,7 +81,6 @@ pub struct Operation {
 
 impl Operation {
     /// Computes the first `lanes` lanes, active or not.
-    #[inline]
     pub fn run(&self, inputs: &[Input; MAX_INPUTS], output: &mut Output, lanes: usize) {
         (self.run)(inputs, output, lanes);
     }
@@ -143,13 +142,11 @@ impl<const BITS: u32> Float<BITS> {
     };
 
     /// `value`, rounded.
-    #[inline]
     pub fn of(value: f64) -> Self {
         Self(Self::FORMAT.encode(value))
     }
 
     /// The exact value.
-    #[inline]
     pub fn get(self) -> f64 {
         Self::FORMAT.decode(self.0)
     }

@@ -159,7 +159,6 @@ impl Counters {
         self.queues[ticket.counter as usize].issued - ticket.number
     }
 
-    #[inline]
     pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
         if !self.loads.is_empty()
             && (self.in_flight.meets(&usage.read_set) || self.in_flight.meets(&usage.write_set))

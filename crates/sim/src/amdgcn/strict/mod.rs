@@ -60,7 +60,6 @@ impl Monitor {
     }
 
     /// Checks the wave's next instruction against those before it.
-    #[inline]
     pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
         self.counters.observe(usage)?;
         self.hazards.observe(usage)?;

@@ -25,7 +25,6 @@ impl Replay {
         target.xnack.may_be_on().then_some(Self { covers_vector_memory, run: VecDeque::new() })
     }
 
-    #[inline]
     pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
         let is_replayed = usage.unit == Unit::Smem || self.covers_vector_memory && usage.is_vmem();
         if self.run.back().is_some_and(|last| !is_replayed || last.is_vmem() != usage.is_vmem()) {

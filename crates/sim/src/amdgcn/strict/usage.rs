@@ -22,20 +22,17 @@ impl RegSet {
         set
     }
 
-    #[inline]
     pub fn meets(&self, other: &RegSet) -> bool {
         self.0.iter().zip(&other.0).fold(0, |common, (a, b)| common | a & b) != 0
     }
 
     /// A bit for each SGPR and for VCC, M0 and EXEC.
-    #[inline]
     pub fn scalars(&self) -> u128 {
         u128::from(self.0[0]) | u128::from(self.0[1]) << 64
     }
 }
 
 impl BitOrAssign<&RegSet> for RegSet {
-    #[inline]
     fn bitor_assign(&mut self, other: &RegSet) {
         self.0.iter_mut().zip(&other.0).for_each(|(a, b)| *a |= b);
     }

@@ -118,7 +118,6 @@ impl Visibility {
     }
 
     /// Checks loads of `size` bytes by `wave`, given as lanes and addresses.
-    #[inline]
     pub fn check_load(
         &self,
         loads: impl Iterator<Item = (usize, u64)>,

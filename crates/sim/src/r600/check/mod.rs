@@ -49,7 +49,6 @@ impl Rules {
     }
 
     /// Checks that a wave has the GPR of this number.
-    #[inline]
     pub fn register(self, index: i64) -> Outcome {
         let count = self.gprs();
         if (0..count.into()).contains(&index) {
@@ -61,7 +60,6 @@ impl Rules {
     }
 
     /// Checks the address of an access of `size` bytes. Nothing needs more than a dword's alignment.
-    #[inline]
     pub fn aligned(self, address: u64, size: usize) -> Outcome {
         let align = size.min(4);
         if address.is_multiple_of(align as u64) || self.strictness == Strictness::Lenient {

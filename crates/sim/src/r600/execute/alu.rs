@@ -98,7 +98,6 @@ impl Executor<'_, '_> {
     }
 
     /// The number of the register that `gpr` means in `lane`.
-    #[inline]
     fn index(&self, gpr: Gpr, lane: usize, state: &State) -> Result<u8, Fault> {
         if !gpr.relative {
             return Ok(gpr.index);

@@ -84,7 +84,6 @@ impl Executor<'_, '_> {
     }
 
     /// Adds an instruction and its results to the trace, if there is one.
-    #[inline]
     fn trace<T: Display>(&mut self, wave: &Wave, line: impl FnOnce() -> (T, String)) {
         if let Some(sink) = &mut self.options.trace {
             let [x, y, z] = self.group;
@@ -96,7 +95,6 @@ impl Executor<'_, '_> {
 }
 
 /// Loads up to four bytes.
-#[inline]
 fn load(block: &Block, offset: u64, size: usize) -> Result<Bits, Fault> {
     let mut value = [0; 8];
     let mut unwritten = [0; 8];
@@ -105,7 +103,6 @@ fn load(block: &Block, offset: u64, size: usize) -> Result<Bits, Fault> {
 }
 
 /// Stores the lowest `size` bytes of `bits`.
-#[inline]
 fn store(block: &mut Block, offset: u64, size: usize, bits: Bits) -> Result<(), Fault> {
     block.store(offset, &bits.value.to_le_bytes()[..size], &bits.unwritten.to_le_bytes()[..size])
 }

@@ -189,7 +189,6 @@ pub struct SplitVcc {
 }
 
 impl SplitVcc {
-    #[inline]
     pub fn observe(&mut self, usage: &Usage) -> Result<(), Stop> {
         match (usage.write_set.scalars() >> Reg::VCC_LO.index & 3, self.half_written_at) {
             (3, _) => self.half_written_at = None,

@@ -120,7 +120,6 @@ impl OpenHazards {
         }
     }
 
-    #[inline]
     pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
         for open in self.open.iter().rev() {
             for number in lanes_of(open.rules & usage.hazards.consumes) {
@@ -143,7 +142,6 @@ impl OpenHazards {
         self.forwarding.iter_mut().try_for_each(|forwarding| forwarding.observe(usage))
     }
 
-    #[inline]
     fn check(&self, rule: &Rule, open: &Open, consumer: &Usage) -> Result<(), Stop> {
         if !(rule.link)(&open.producer, consumer)
             || rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0
@@ -168,7 +166,6 @@ impl OpenHazards {
 }
 
 impl Open {
-    #[inline]
     fn advance(&mut self, usage: &Usage, rules: &[&Rule]) {
         let between = &mut self.between;
         let roles = &self.producer.hazards;
