@@ -28,7 +28,7 @@ pub use buffer::BufferAccess;
 pub use builder::{Atomic, Axis, Builder, Variable};
 pub use error::{Error, ErrorKind, Loc};
 pub use function::{Block, BlockData, Function, Inst, Value};
-pub use intrinsic::{Intrinsic, Spread};
+pub use intrinsic::{Divergence, Intrinsic, Selection};
 pub use matrix::{Float8, MfmaShape};
 pub use memory::{Access, AtomicOp, Ordering, Promises, Scope};
 pub use module::{Attributes, Dialect, FuncId, Global, GlobalId, Module, Param, Relocation, Services};

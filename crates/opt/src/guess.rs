@@ -4,7 +4,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, Block, Effect, Flags, Function, Op, Spread, Value};
+use wavelift_ir::{AddrSpace, Block, Divergence, Effect, Flags, Function, Op, Value};
 
 use crate::loops::Counter;
 
@@ -54,9 +54,9 @@ impl Guesses {
                 func.args(value).iter().fold(Guess::default(), |guess, arg| guess.join(self.0[arg.index()]));
             guess.depth = guess.depth.min(depth);
             if let Op::Intrinsic(intrinsic) = inst.op
-                && intrinsic.spread() != Spread::LikeOperands
+                && intrinsic.divergence() != Divergence::Inherited
             {
-                guess.divergent = intrinsic.spread() == Spread::Divergent;
+                guess.divergent = intrinsic.divergence() == Divergence::Divergent;
             }
             if inst.effect() != Effect::Pure {
                 guess.divergent = guess.divergent

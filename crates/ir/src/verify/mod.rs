@@ -6,7 +6,6 @@
 //!
 //! It runs on all input, so it is one walk over the instructions that allocates nothing for each.
 
-mod intrinsics;
 mod types;
 
 use cranelift_entity::EntityRef;

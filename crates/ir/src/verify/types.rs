@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Verdict, Verifier, intrinsics, refuse, too_many_parts};
+use super::{Verdict, Verifier, refuse, too_many_parts};
 use crate::print::TypeText;
 use crate::{
     AddrSpace, Aggregate, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
@@ -107,7 +107,7 @@ impl Verifier<'_> {
             (Call, _) => self.module.functions.get(FuncId::from_u32(inst.imm)).is_some_and(|callee| {
                 callee.result == ty && callee.params.iter().map(|param| &param.ty).eq(types)
             }),
-            (Intrinsic(intrinsic), _) => intrinsics::is_well_typed(intrinsic, ty, types),
+            (Intrinsic(intrinsic), _) => intrinsic.is_well_typed(ty, types),
 
             (Jump | Unreachable, []) | (Branch, [Type::I1]) => ty == Type::VOID,
             (Switch, [tested, cases @ ..]) => {
@@ -199,16 +199,15 @@ impl Verifier<'_> {
             Op::Call if self.module.functions[FuncId::from_u32(inst.imm)].attributes.kernel => {
                 "a kernel cannot be called"
             }
-            Op::Intrinsic(intrinsic) => match intrinsics::immediates(intrinsic)
-                .iter()
-                .find(|&&at| args.get(at).is_some_and(|&arg| !is_constant(arg)))
-            {
-                Some(at) => &format!("argument {} of `{}` must be a constant", at + 1, inst.op.name()),
-                None if intrinsic.is_buffer_access() && BufferAccess::of(func, value).is_none() => {
-                    "the size of this buffer access does not fit its data"
+            Op::Intrinsic(intrinsic) => {
+                match intrinsic.immediates().find(|&at| args.get(at).is_some_and(|&arg| !is_constant(arg))) {
+                    Some(at) => &format!("argument {} of `{}` must be a constant", at + 1, inst.op.name()),
+                    None if intrinsic.is_buffer_access() && BufferAccess::of(func, value).is_none() => {
+                        "the size of this buffer access does not fit its data"
+                    }
+                    None => return Ok(()),
                 }
-                None => return Ok(()),
-            },
+            }
             _ => return Ok(()),
         };
         refuse(inst.loc, problem)

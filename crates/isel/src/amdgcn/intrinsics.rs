@@ -1,13 +1,12 @@
 //! The GPU's own operations, matrices aside.
 
 use wavelift_ir::Intrinsic::{self, *};
-use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Type, Value};
+use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Selection, Type, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Counters, Dpp, Encoding, Features, Generation, Modifiers, Select};
 use wavelift_mir::{Bank, Order, Word};
 
 use super::Selector;
-use super::conditions::CLASS;
 use super::float::for_type;
 use super::value::{Src, Val, srcs};
 
@@ -15,41 +14,41 @@ use super::value::{Src, Val, srcs};
 const TRAP_ABORT: u16 = 2;
 const TRAP_DEBUG: u16 = 3;
 
-/// The instruction for an intrinsic that has the same operands. `ty` is that of the first.
-fn plain_opcode(intrinsic: Intrinsic, ty: Type) -> Option<Opcode> {
-    let narrow = |half, single| (ty != Type::F64).then_some(if ty == Type::F16 { half } else { single });
-    Some(match intrinsic {
-        Rcp => for_type([VRcpF16, VRcpF32, VRcpF64], ty),
-        Rsq => for_type([VRsqF16, VRsqF32, VRsqF64], ty),
-        Sqrt => for_type([VSqrtF16, VSqrtF32, VSqrtF64], ty),
-        Fract => for_type([VFractF16, VFractF32, VFractF64], ty),
-        FrexpMant => for_type([VFrexpMantF16, VFrexpMantF32, VFrexpMantF64], ty),
-        DivFixup => for_type([VDivFixupF16, VDivFixupF32, VDivFixupF64], ty),
-        Class => for_type(CLASS, ty),
-        Exp2 => narrow(VExpF16, VExpF32)?,
-        Log2 => narrow(VLogF16, VLogF32)?,
-        Sin => narrow(VSinF16, VSinF32)?,
-        Cos => narrow(VCosF16, VCosF32)?,
-        FMed3 => narrow(VMed3F16, VMed3F32)?,
-        TrigPreop if ty == Type::F64 => VTrigPreopF64,
-        CvtPkRtz => VCvtPkRtzF16F32,
-        Perm => VPermB32,
-        AlignByte => VAlignbyteB32,
-        UBfe if ty == Type::I32 => VBfeU32,
-        SBfe if ty == Type::I32 => VBfeI32,
-        MulU24 => VMulU32U24,
-        MulI24 => VMulI32I24,
-        MbcntLo => VMbcntLoU32B32,
-        MbcntHi => VMbcntHiU32B32,
-        _ => return None,
-    })
+/// For each intrinsic that is one instruction, its opcodes for `half`, `float` and `double`. The mnemonics in the
+/// table of intrinsics are looked up while this crate is built, so a misspelt one does not compile.
+static OPCODES: [[Option<Opcode>; 3]; Intrinsic::ALL.len()] = {
+    let mut table = [[None; 3]; Intrinsic::ALL.len()];
+    let mut index = 0;
+    while index < table.len() {
+        table[index] = match Intrinsic::ALL[index].selection() {
+            Selection::One(mnemonic) => [opcode_named(mnemonic); 3],
+            Selection::ByType([half, float, double]) => {
+                [opcode_named(half), opcode_named(float), opcode_named(double)]
+            }
+            Selection::Custom => [None; 3],
+        };
+        index += 1;
+    }
+    table
+};
+
+const fn opcode_named(mnemonic: &str) -> Option<Opcode> {
+    if mnemonic.is_empty() {
+        return None;
+    }
+    let mut index = 0;
+    while !Opcode::ALL[index].info().name.eq_ignore_ascii_case(mnemonic) {
+        index += 1;
+        assert!(index < Opcode::ALL.len(), "an intrinsic names an instruction that does not exist");
+    }
+    Some(Opcode::ALL[index])
 }
 
 impl Selector<'_> {
     /// Selects `value`, unless the target has no such operation.
     pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
         let ty = args.first().map_or(Type::VOID, |&first| self.func[first].ty);
-        if let Some(opcode) = plain_opcode(intrinsic, ty) {
+        if let Some(opcode) = for_type(OPCODES[intrinsic as usize], ty) {
             let fits = self.target.has(opcode)
                 && (intrinsic == Class
                     || self.func[value].ty.bits().div_ceil(32)

@@ -29,7 +29,6 @@ use wavelift_ir::{Block, Error, Flags, Function, Op, Type, Value};
 
 use super::params::is_plain;
 use super::types_of;
-use super::vectors::moved_operands;
 
 /// Refuses the first instruction of `kernel` that selection could not handle.
 pub fn check_legal(kernel: &Function) -> Result<(), Error> {
@@ -108,7 +107,7 @@ fn has_legal_operands(func: &Function, value: Value) -> bool {
         Bitcast if first() == ty => false,
         PtrToInt | IntToPtr if first().bits() != ty.bits() => false,
         AtomicRmw(_) | CmpXchg if ty.bits() < 32 => false,
-        Intrinsic(_) if ty != Type::I32 && !moved_operands(op).is_empty() => false,
+        Intrinsic(intrinsic) if ty != Type::I32 && intrinsic.moves_data() => false,
         _ => types_of(func, value).all(is_register) || is_legal_exception(func, value),
     }
 }

@@ -38,17 +38,6 @@ pub(super) fn split(func: &mut Function) {
     }
 }
 
-/// The operands that a cross-lane intrinsic moves without looking at them.
-pub(super) fn moved_operands(op: Op) -> &'static [usize] {
-    use Intrinsic::*;
-    match op {
-        Op::Intrinsic(ReadLane | ReadFirstLane | MovDpp | Permlane64) => &[0],
-        Op::Intrinsic(UpdateDpp | Permlane16 | PermlaneX16) => &[0, 1],
-        Op::Intrinsic(WriteLane) => &[0, 2],
-        _ => &[],
-    }
-}
-
 /// Reading and recording split values.
 impl Splitter {
     fn stored(&self, vector: Value, ty: Type) -> &[Value] {
@@ -124,8 +113,11 @@ impl Splitter {
     fn visit(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
         let inst = term.inst();
-        if term.ty != Type::I32 && !moved_operands(inst.op).is_empty() {
-            return self.move_across_lanes(term);
+        if let Op::Intrinsic(intrinsic) = inst.op
+            && intrinsic.moves_data()
+            && term.ty != Type::I32
+        {
+            return self.move_across_lanes(term, intrinsic);
         }
         if !types_of(&emitter.func(), term.value).any(Type::is_vector) {
             return Outcome::Keep;
@@ -276,12 +268,12 @@ impl Splitter {
     }
 
     /// The hardware moves one dword at a time between lanes.
-    fn move_across_lanes(&mut self, term: Term) -> Outcome {
+    fn move_across_lanes(&mut self, term: Term, intrinsic: Intrinsic) -> Outcome {
         let mut inst = term.inst();
         let mut args = term.args();
         inst.ty = Type::I32;
         let moved: Vec<_> =
-            moved_operands(inst.op).iter().map(|&index| (index, self.dwords(args[index]))).collect();
+            intrinsic.moved_operands().map(|index| (index, self.dwords(args[index]))).collect();
         let mut word = |number: usize| {
             moved.iter().for_each(|(index, words)| args[*index] = words[number]);
             term.emitter.emit(inst, &args)

@@ -14,7 +14,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::wave::{Arrival, Stop, Waiting, WavePlan, add_waiting};
-use wavelift_ir::{AddrSpace, Block, Error, Function, Op, Spread, Value};
+use wavelift_ir::{AddrSpace, Block, Divergence, Error, Function, Op, Value};
 
 use crate::limits::NESTING;
 use crate::loops::{Counter, Exits};
@@ -163,13 +163,13 @@ impl Walk<'_> {
         let lanes_meet = self.result.plan[position as usize].arrival != Arrival::Direct;
         for &value in &self.func.blocks[block].insts {
             let args = self.func.args(value);
-            let spread = match self.func[value].op {
+            let divergence = match self.func[value].op {
                 Op::Phi => {
                     self.result.divergent[value.index()] |=
                         lanes_meet || self.has_divergent_input(block, value);
                     continue;
                 }
-                Op::AtomicRmw(_) | Op::CmpXchg | Op::PerLane => Spread::Divergent,
+                Op::AtomicRmw(_) | Op::CmpXchg | Op::PerLane => Divergence::Divergent,
                 // One private address names different memory in each lane, and a generic one may be private.
                 Op::Load
                     if matches!(
@@ -177,15 +177,15 @@ impl Walk<'_> {
                         Some(AddrSpace::PRIVATE | AddrSpace::GENERIC)
                     ) =>
                 {
-                    Spread::Divergent
+                    Divergence::Divergent
                 }
-                Op::Intrinsic(intrinsic) => intrinsic.spread(),
-                _ => Spread::LikeOperands,
+                Op::Intrinsic(intrinsic) => intrinsic.divergence(),
+                _ => Divergence::Inherited,
             };
-            self.result.divergent[value.index()] |= match spread {
-                Spread::LikeOperands => args.iter().any(|&arg| self.is_divergent_at(arg, block)),
-                Spread::Uniform => false,
-                Spread::Divergent => true,
+            self.result.divergent[value.index()] |= match divergence {
+                Divergence::Inherited => args.iter().any(|&arg| self.is_divergent_at(arg, block)),
+                Divergence::Uniform => false,
+                Divergence::Divergent => true,
             };
         }
     }

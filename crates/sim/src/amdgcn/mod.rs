@@ -19,7 +19,7 @@ mod machine;
 mod object;
 mod program;
 mod registers;
-mod semantics;
+pub(crate) mod semantics;
 mod strict;
 mod trace;
 mod wave;

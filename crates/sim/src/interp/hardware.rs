@@ -1,10 +1,12 @@
 //! The intrinsics that stand for one arithmetic instruction. Approximations are exact here.
 
-use wavelift_ir::{Intrinsic, Type};
+use wavelift_ir::{Intrinsic, Selection, Type};
 
 use super::cell::{Cell, ones, sign_extend};
 use super::real::{self, Mode};
 use super::setup::Program;
+use crate::amdgcn::semantics;
+use crate::amdgcn::semantics::lane::{MAX_INPUTS, MAX_LANES, Output};
 use crate::float::{Format, cos_turns, max_num, min_num, sin_turns, two_over_pi_segment};
 use crate::memory::Flat;
 
@@ -79,8 +81,23 @@ pub(super) fn compute(
         SDot4 | UDot4 => dot(8, [intrinsic == SDot4; 3], args),
         SDot8 | UDot8 => dot(4, [intrinsic == SDot8; 3], args),
         SUDot4 => dot(8, [args[0] == 1, args[2] == 1, true], &[args[1], args[3], args[4], args[5]]),
-        _ => return None,
+        _ => return like_its_instruction(intrinsic, args),
     })
+}
+
+/// An intrinsic that is one instruction, and has no arm of its own above, means what that instruction does.
+fn like_its_instruction(intrinsic: Intrinsic, args: &[u64]) -> Option<u128> {
+    let Selection::One(mnemonic) = intrinsic.selection() else { return None };
+    let operation = semantics::vector_operation(mnemonic.strip_prefix("v_")?, Default::default())?;
+    let mut planes = [[[0; MAX_LANES]; 2]; MAX_INPUTS];
+    for ([low, high], &bits) in planes.iter_mut().zip(args) {
+        low[0] = bits as u32;
+        high[0] = (bits >> 32) as u32;
+    }
+    let mut output = Output::ZERO;
+    operation.run(&planes.each_ref().map(|planes| planes.each_ref()), &mut output, 1);
+    let [low, high] = output.value;
+    Some(u128::from(high[0]) << 32 | u128::from(low[0]))
 }
 
 /// One byte of `v_perm_b32`.
