@@ -266,3 +266,15 @@ fn every_wmma_at_both_wave_sizes() {
         }
     }
 }
+
+#[test]
+fn differences_of_bytes_are_summed() {
+    let text = "define amdgpu_kernel void @k(ptr addrspace(1) %data) {
+          %x = load i32, ptr addrspace(1) %data
+          %sum = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 u0x01FF0A00, i32 1000)
+          store i32 %sum, ptr addrspace(1) %data
+          ret void
+        }";
+    let launch = Launch::new("k", &[1], &[1], vec![buffer([0x0300_0407])]).unwrap();
+    crate::everywhere::check(text, &launch, &[1000 + 2 + 255 + 6 + 7]);
+}

@@ -93,6 +93,7 @@ intrinsics! {
     DivFixup  "amdgcn.div.fixup"  Pure Inherited (Float = Float Float Float) ByType(["v_div_fixup_f16", "v_div_fixup_f32", "v_div_fixup_f64"]);
     TrigPreop "amdgcn.trig.preop" Pure Inherited (F64 = F64 I32) One("v_trig_preop_f64");
     CvtPkRtz  "amdgcn.cvt.pkrtz"  Pure Inherited (HalfPair = F32 F32) One("v_cvt_pk_rtz_f16_f32");
+    SadU8     "amdgcn.sad.u8"     Pure Inherited (I32 = I32 I32 I32) One("v_sad_u8");
     Perm      "amdgcn.perm"       Pure Inherited (I32 = I32 I32 I32) One("v_perm_b32");
     AlignByte "amdgcn.alignbyte"  Pure Inherited (I32 = I32 I32 I32) One("v_alignbyte_b32");
     UBfe      "amdgcn.ubfe"       Pure Inherited (Int = Int I32 I32) One("v_bfe_u32");
