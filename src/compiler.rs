@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use wavelift_ir::{self as ir, Lines, Loc, Module, Source};
 use wavelift_mir::text as machine_text;
 
-use crate::passes::Timer;
+use crate::pass_manager::Timer;
 use crate::pipeline::{self, Job};
 use crate::{Error, FileType, Options, Output, backend, explain};
 

@@ -20,13 +20,14 @@
 //! it are its inner parts, and promise no stable interface.
 
 mod backend;
+#[doc(hidden)]
+pub mod bench;
 mod compiler;
 mod error;
 mod explain;
-mod middle;
 mod options;
 mod output;
-mod passes;
+mod pass_manager;
 mod pipeline;
 #[cfg(feature = "sim")]
 pub mod sim;

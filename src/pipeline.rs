@@ -1,17 +1,36 @@
-//! From a verified module to its output. Each kernel goes through the passes on its own.
+//! The driver: from a verified module to its output. Each kernel goes through its family's passes on its own.
 
 use rayon::prelude::*;
 use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module, Type};
-use wavelift_opt::Context;
 
 use crate::backend::Backend;
 use crate::explain::Record;
-use crate::passes::{Passes, Timer};
+use crate::pass_manager::{Compilation, Report, Timer};
 use crate::target::Machine;
 use crate::{Family, FileType, KernelStats, Options, Output, Remark, Target};
 
-pub(crate) fn run(mut module: Module, mut job: Job) -> Result<Output, Error> {
-    let options = job.options;
+/// A module whose kernels have been taken out, so that passes can change them while they read the rest.
+pub(crate) struct Program {
+    pub module: Module,
+    pub kernels: Vec<Function>,
+    /// The places in `module` that they came from.
+    ids: Vec<FuncId>,
+    pub target: Target,
+}
+
+pub(crate) fn run(module: Module, mut job: Job) -> Result<Output, Error> {
+    let program = prepare(module, job.options)?;
+    let target = program.target;
+    let result = match target.0 {
+        Machine::Amdgcn(backend) => translate(backend, program, &mut job)?,
+        Machine::R600(backend) => translate(backend, program, &mut job)?,
+        Machine::Ptx(backend) => translate(backend, program, &mut job)?,
+    };
+    Ok(job.finish(result, target))
+}
+
+/// Chooses the target, and checks that it suits the module and the options.
+pub(crate) fn prepare(mut module: Module, options: &Options) -> Result<Program, Error> {
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     for (dialect, triple, family) in
@@ -31,44 +50,53 @@ pub(crate) fn run(mut module: Module, mut job: Job) -> Result<Output, Error> {
         return Err(Error::new(kernel.loc, format!("fixed addresses in LDS are not supported on {target}")));
     }
     wavelift_opt::align_local_variables(&mut module.globals);
-    let result = match target.0 {
-        Machine::Amdgcn(backend) => translate(backend, module, ids, kernels, &mut job)?,
-        Machine::R600(backend) => translate(backend, module, ids, kernels, &mut job)?,
-        Machine::Ptx(backend) => translate(backend, module, ids, kernels, &mut job)?,
-    };
-    Ok(job.finish(result, target))
+    Ok(Program { module, kernels, ids, target })
 }
 
-/// The output, and what each kernel costs. `ids` are the places in `module` that `kernels` came from.
-fn translate(
-    backend: impl Backend,
-    mut module: Module,
-    ids: Vec<FuncId>,
-    kernels: Vec<Function>,
+/// The output, and what each kernel costs.
+fn translate<B: Backend>(
+    backend: B,
+    program: Program,
     job: &mut Job,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let optimise = |mut kernel, context: &mut Context, passes: &mut Passes| {
-        passes.record.iter_mut().for_each(|record| record.input(&module, &kernel));
-        backend.optimise(&module, &mut kernel, context, passes)?;
-        passes.record.iter_mut().for_each(|record| record.control_flow(&module, &kernel));
-        Ok(kernel)
-    };
-    if job.options.file_type == FileType::Ir {
-        let alone =
-            |kernel, passes: &mut Passes| optimise(kernel, &mut Context::new(&module.globals), passes);
-        let optimised = job.for_each_kernel(&module, kernels, alone)?;
-        ids.into_iter().zip(optimised).for_each(|(id, kernel)| module.functions[id] = kernel);
+    let Program { mut module, kernels, ids, .. } = program;
+    let options = job.options;
+    if options.file_type == FileType::Ir {
+        let optimised = job.for_each_kernel(kernels, |kernel| {
+            let compilation = optimise(&module, options, backend, kernel)?;
+            Ok((compilation.kernel, compilation.report))
+        })?;
+        for (id, kernel) in ids.into_iter().zip(optimised) {
+            module.functions[id] = kernel;
+        }
         return Ok((module.to_string().into_bytes(), Vec::new()));
     }
-    let compile = |kernel, passes: &mut Passes| {
-        let context = &mut Context::new(&module.globals);
-        backend.compile(&module, optimise(kernel, context, passes)?, context, passes)
-    };
-    let compiled = job.for_each_kernel(&module, kernels, compile)?;
+    let compiled = job.for_each_kernel(kernels, |kernel| {
+        let mut compilation = optimise(&module, options, backend, kernel)?;
+        Ok((B::generate(&mut compilation)?, compilation.report))
+    })?;
     job.timer.restart();
     let linked = backend.link(&module, compiled, job.options.file_type, job.lines.as_mut())?;
     job.timer.lap("link");
     Ok(linked)
+}
+
+/// Runs the middle end over `kernel`.
+fn optimise<'a, B: Backend>(
+    module: &'a Module,
+    options: &'a Options,
+    backend: B,
+    kernel: Function,
+) -> Result<Compilation<'a, B>, Error> {
+    let mut compilation = Compilation::new(module, options, backend, kernel);
+    if let Some(record) = &mut compilation.report.record {
+        record.input(module, &compilation.kernel);
+    }
+    compilation.run(0..B::position(B::FIRST_BACK_END_PASS))?;
+    if let Some(record) = &mut compilation.report.record {
+        record.control_flow(module, &compilation.kernel);
+    }
+    Ok(compilation)
 }
 
 fn check_span(target: Target, kernels: &[Function], options: &Options) -> Result<(), Error> {
@@ -84,7 +112,7 @@ fn check_span(target: Target, kernels: &[Function], options: &Options) -> Result
     Err(Error::options(Loc::NONE, fault))
 }
 
-/// Passes change a kernel while they read the rest of the module. Nothing calls a kernel, so it can leave.
+/// Nothing calls a kernel, so it can leave its module.
 fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
     let kernels =
         module.functions.iter_mut().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
@@ -129,23 +157,22 @@ impl<'a> Job<'a> {
     /// The results, or the first error, in the order of the kernels, however many threads there are.
     pub fn for_each_kernel<K: Send, T: Send>(
         &mut self,
-        module: &Module,
         kernels: Vec<K>,
-        work: impl Fn(K, &mut Passes) -> Result<T, Error> + Sync,
+        work: impl Fn(K) -> Result<(T, Report), Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let options = self.options;
-        let compile = |kernel| {
-            let mut passes = Passes::new(module, options);
-            // Boxed, so that the list of results is small, and each thread pays for its own memory.
-            Box::new((work(kernel, &mut passes), passes))
-        };
+        // Boxed, so that the list of results is small, and each thread pays for its own memory.
+        let compile = |kernel| work(kernel).map(Box::new);
         let mut results = Vec::with_capacity(kernels.len());
-        let gather = |outcome: Box<(Result<T, Error>, Passes)>| {
-            let (result, passes) = *outcome;
-            passes.timer.totals.into_iter().for_each(|time| time.add_to(&mut self.timer.totals));
-            self.remarks.extend(passes.remarks);
-            self.records.extend(passes.record);
-            result.map(|result| results.push(result))
+        let gather = |outcome: Result<Box<(T, Report)>, Error>| {
+            let (result, report) = *outcome?;
+            for time in report.timer.totals {
+                time.add_to(&mut self.timer.totals);
+            }
+            self.remarks.extend(report.remarks);
+            self.records.extend(report.record);
+            results.push(result);
+            Ok(())
         };
         if options.parallel && kernels.len() > 1 {
             kernels.into_par_iter().map(compile).collect::<Vec<_>>().into_iter().try_for_each(gather)?;

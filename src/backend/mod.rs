@@ -1,37 +1,40 @@
-//! What a family of processors must provide. Each one's file lists its passes in order.
+//! What a family of processors must provide. The file of each family opens with its list of passes.
 
 pub(crate) mod amdgcn;
+mod middle;
 mod ptx;
 mod r600;
 
-use wavelift_ir::{Error, Function, Lines, Module};
-use wavelift_opt::Context;
+use wavelift_ir::{Error, Lines, Module};
 
-use crate::passes::Passes;
+use crate::pass_manager::{Compilation, Pass};
 use crate::{FileType, KernelStats};
 
 /// A target of one family.
-pub(crate) trait Backend: Copy + Sync {
+pub(crate) trait Backend: Copy + Sync + 'static {
+    /// Every pass from the reader's IR to finished code, in order.
+    const PASSES: &'static [Pass<Self>];
+    /// The first pass that `--filetype=ir` leaves out.
+    const FIRST_BACK_END_PASS: &'static str;
+
+    /// A kernel's machine code while passes work on it.
+    type Machine: Default;
     /// One compiled kernel.
     type Code: Send;
 
-    /// Takes `kernel` from IR as a front end writes it to IR that this family's selection accepts.
-    fn optimise(
-        self,
-        module: &Module,
-        kernel: &mut Function,
-        context: &mut Context,
-        passes: &mut Passes,
-    ) -> Result<(), Error>;
+    /// Where the first pass of this name stands in the list.
+    fn position(name: &str) -> usize {
+        Self::PASSES.iter().position(|pass| pass.name == name).expect("the family has this pass")
+    }
 
-    /// Compiles a kernel that has been optimised.
-    fn compile(
-        self,
-        module: &Module,
-        kernel: Function,
-        context: &mut Context,
-        passes: &mut Passes,
-    ) -> Result<Self::Code, Error>;
+    /// The machine code as text, once there is some.
+    fn print(compilation: &Compilation<Self>) -> Result<Option<String>, Error>;
+
+    /// The verdict of the machine code's checkers, once there is some.
+    fn verify(compilation: &Compilation<Self>) -> Option<Result<(), Error>>;
+
+    /// Runs the back end's passes, and takes their result.
+    fn generate(compilation: &mut Compilation<Self>) -> Result<Self::Code, Error>;
 
     /// Joins a module's kernels into one object or text, and says what each one costs.
     fn link(

@@ -1,54 +1,96 @@
 //! The PTX back end: from IR to text. `ptxas` does the rest, when the driver loads it.
 
-use wavelift_ir::{Error, Function, Lines, Module};
+use wavelift_ir::{Error, Lines, Module};
 use wavelift_isa::ptx::Processor;
 use wavelift_mir::ptx::Kernel;
-use wavelift_opt::{self as opt, Context};
+use wavelift_opt::{self as opt, Alignment};
 
-use super::Backend;
-use crate::middle::{self, pass};
-use crate::passes::Passes;
+use super::{Backend, middle};
+use crate::pass_manager::{Compilation, Outcome, Pass, PassResult, cleanup, pass};
 use crate::{FileType, KernelStats};
 
+/// Expansion comes last in the middle end, so that no later pass can bring back what PTX lacks.
+const PASSES: &[Pass<Processor>] = &[
+    pass("load-params", load_params),
+    pass("inline", middle::inline),
+    pass("lower-exits", middle::lower_exits),
+    pass("simplify-cfg", middle::simplify_cfg),
+    pass("check-limits", middle::check_limits),
+    pass("split-aggregates", middle::split_aggregates),
+    pass("promote", middle::promote),
+    pass("infer-spaces", middle::infer_spaces),
+    pass("legalise-types", middle::legalise_types),
+    pass("rotate", middle::rotate),
+    pass("simplify", middle::simplify),
+    pass("if-convert", middle::if_convert),
+    pass("unroll", middle::unroll),
+    cleanup("promote", middle::promote),
+    cleanup("infer-spaces", middle::infer_spaces),
+    cleanup("legalise-types", middle::legalise_types),
+    pass("zero-lds", zero_lds),
+    pass("lower-switches", middle::lower_switches),
+    pass("fix-irreducible", middle::fix_irreducible),
+    pass("shape-addresses", middle::shape_addresses),
+    pass("merge-accesses", merge_accesses),
+    cleanup("simplify", middle::simplify),
+    pass("mark-loads", middle::mark_loads),
+    pass("place", middle::place),
+    pass("expand", expand),
+    pass("select", select),
+];
+
+fn load_params(c: &mut Compilation<Processor>) -> PassResult {
+    opt::ptx::load_params_apart(c.module, &mut c.kernel);
+    Ok(Outcome::Done)
+}
+
+fn zero_lds(c: &mut Compilation<Processor>) -> PassResult {
+    opt::ptx::zero_lds(&mut c.kernel, &c.module.globals);
+    Ok(Outcome::Done)
+}
+
+fn merge_accesses(c: &mut Compilation<Processor>) -> PassResult {
+    let changed = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Natural);
+    Ok(Outcome::from_changed(changed))
+}
+
+fn expand(c: &mut Compilation<Processor>) -> PassResult {
+    opt::ptx::expand(&mut c.kernel);
+    Ok(Outcome::Done)
+}
+
+fn select(c: &mut Compilation<Processor>) -> PassResult {
+    let cfg = c.context.cfg(&c.kernel);
+    let mut code = wavelift_isel::ptx::select(c.module, &c.kernel, &cfg, c.target)?;
+    let limits = [code.attributes.max_registers, c.options.limits.vgprs];
+    code.attributes.max_registers = limits.into_iter().flatten().min();
+    c.machine = Some(code);
+    Ok(Outcome::Done)
+}
+
 impl Backend for Processor {
+    const PASSES: &[Pass<Self>] = PASSES;
+    const FIRST_BACK_END_PASS: &str = "select";
+
+    type Machine = Option<Kernel>;
     type Code = Kernel;
 
-    /// Expansion comes last, so that no later pass can bring back what PTX lacks.
-    fn optimise(
-        self,
-        module: &Module,
-        kernel: &mut Function,
-        context: &mut Context,
-        passes: &mut Passes,
-    ) -> Result<(), Error> {
-        pass!(passes, kernel, "load-params", opt::load_params_apart(module, kernel));
-        middle::optimise(module, kernel, context, passes)?;
-        pass!(passes, kernel, "zero-lds", opt::zero_lds(kernel, &module.globals));
-        pass!(passes, kernel, "lower-switches", opt::lower_switches(kernel));
-        pass!(passes, kernel, "fix-irreducible", opt::fix_irreducible(kernel, context)?);
-        pass!(passes, kernel, "shape-addresses", opt::shape_addresses(kernel, context));
-        if pass!(passes, kernel, "merge-accesses", opt::merge_aligned_accesses(kernel, context)) {
-            pass!(passes, kernel, "simplify", opt::simplify(kernel, context));
-        }
-        pass!(passes, kernel, "mark-loads", opt::mark_loads(kernel, context));
-        pass!(passes, kernel, "place", opt::place(kernel, context));
-        pass!(passes, kernel, "expand", opt::expand_for_ptx(kernel));
-        Ok(())
+    fn print(c: &Compilation<Self>) -> Result<Option<String>, Error> {
+        let Some(code) = &c.machine else { return Ok(None) };
+        let (text, _) = wavelift_emit::ptx::link(c.module, std::slice::from_ref(code), c.target, None)?;
+        Ok(Some(text))
     }
 
-    fn compile(
-        self,
-        module: &Module,
-        kernel: Function,
-        context: &mut Context,
-        passes: &mut Passes,
-    ) -> Result<Kernel, Error> {
-        let mut code = wavelift_isel::ptx::select(module, &kernel, &context.cfg(&kernel), self)?;
-        let limits = [code.attributes.max_registers, passes.options.limits.vgprs];
-        code.attributes.max_registers = limits.into_iter().flatten().min();
-        passes.timer.lap("select");
-        if let Some(record) = &mut passes.record {
-            record.ptx(module, &code, self)?;
+    /// Checking PTX is left to `ptxas`.
+    fn verify(c: &Compilation<Self>) -> Option<Result<(), Error>> {
+        c.machine.as_ref().map(|_| Ok(()))
+    }
+
+    fn generate(c: &mut Compilation<Self>) -> Result<Kernel, Error> {
+        c.run(Self::position(Self::FIRST_BACK_END_PASS)..PASSES.len())?;
+        let code = c.machine.take().expect("selection has run");
+        if let Some(record) = &mut c.report.record {
+            record.ptx(&code);
         }
         Ok(code)
     }

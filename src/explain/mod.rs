@@ -4,6 +4,7 @@
 //! text, and draws one view at a time, so a long kernel costs no more than its longest listing.
 
 mod record;
+mod summaries;
 
 use std::collections::BTreeSet;
 
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffOp};
 use wavelift_ir::{Lines, Source};
 
+use self::summaries::summary;
 use crate::{KernelStats, Output};
 
 /// How many lines around those that became code are shown too.
@@ -46,8 +48,11 @@ struct Input<'a> {
 fn kernel(stats: &KernelStats, record: &Record, output: &Output, input: &mut Input) -> Value {
     let earlier = std::iter::once(None).chain(record.snapshots.iter().map(|(_, text)| Some(text.as_str())));
     let passes = record.snapshots.iter().zip(earlier).map(|((pass, text), earlier)| match earlier {
-        Some(earlier) if earlier == text => json!({ "name": pass }),
-        _ => json!({ "name": pass, "text": text, "changes": earlier.and_then(|earlier| changes(earlier, text)) }),
+        Some(earlier) if earlier == text => json!({ "name": pass, "summary": summary(pass) }),
+        _ => {
+            let changes = earlier.and_then(|earlier| changes(earlier, text));
+            json!({ "name": pass, "summary": summary(pass), "text": text, "changes": changes })
+        }
     });
     let remarks = output.remarks.iter().filter(|remark| remark.kernel == stats.name);
     let (source, code) = input.listings(record);

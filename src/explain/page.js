@@ -26,16 +26,19 @@ function choose(parent, nodes) {
 }
 
 function passes(kernel) {
-  const [list, listing] = [make("div", { class: "pane list" }), pane()];
+  const list = make("div", { class: "pane list" });
+  const listing = pane();
   let last = [];
   for (const pass of kernel.passes) {
-    const [before, after] = [last, pass.text === undefined ? last : pass.text.trimEnd().split("\n")];
+    const before = last;
+    const after = pass.text === undefined ? last : pass.text.trimEnd().split("\n");
     const total = (column) => pass.changes.reduce((sum, change) => sum + change[column], 0);
-    const summary = pass.changes?.length ? `+${total(3)} \u2212${total(1)}` : "";
-    const button = make("button", { class: pass.text ? "" : "idle" }, pass.name, make("small", {}, summary));
+    const counts = pass.changes?.length ? `+${total(3)} \u2212${total(1)}` : "";
+    const button = make("button", { class: pass.text ? "" : "idle" }, pass.name, make("small", {}, counts));
     button.onclick = () => {
       choose(list, [button]);
-      const remark = pass.text ? [] : note("This pass changed nothing.");
+      const remark = note(pass.text ? pass.summary : `${pass.summary} Here it changed nothing.`);
+      remark.classList.add("summary");
       listing.replaceChildren(make("div", {}, remark, difference(before, after, pass.changes ?? [])));
       listing.querySelector(".added, .removed")?.scrollIntoView({ block: "nearest" });
     };
@@ -62,7 +65,10 @@ function difference(before, after, changes) {
 
 // Blocks stand in the order in which a wave meets them. Edges that skip ahead bend right, and loops left.
 function controlFlow(kernel) {
-  const [left, width, height, pitch] = [170, 190, 26, 48];
+  const left = 170;
+  const width = 190;
+  const height = 26;
+  const pitch = 48;
   const arrow = make("marker", { id: "arrow", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8, orient: "auto" });
   arrow.setAttribute("markerUnits", "userSpaceOnUse");
   arrow.append(make("path", { d: "M0 1 L7 4 L0 7 Z" }));
@@ -72,7 +78,8 @@ function controlFlow(kernel) {
     if (to === from + 1) return `M${left + width / 2} ${from * pitch + height + 1} v${pitch - height - 1}`;
     const bend = Math.min(200, 30 + 14 * Math.abs(to - from));
     const [x, reach] = to > from ? [left + width, bend] : [left, -bend];
-    const [start, end] = [from * pitch + height - 6, to * pitch + 8];
+    const start = from * pitch + height - 6;
+    const end = to * pitch + 8;
     return `M${x} ${start} C${x + reach} ${start} ${x + reach} ${end} ${x} ${end}`;
   };
   kernel.blocks.forEach((block, index) => {
@@ -97,7 +104,8 @@ function pressure(kernel) {
   const peak = (counts) => counts.reduce((most, count) => Math.max(most, count), 0);
   const highest = peak(kernel.plots.map((plot) => peak(plot.vgprs)));
   const top = 1.08 * Math.max(highest, kernel.steps.find(([, vgprs]) => vgprs >= highest)?.[1] ?? 0, 1);
-  const [width, height] = [620, 190];
+  const width = 620;
+  const height = 190;
   const y = (count) => height - (count / top) * height;
   const curve = (counts, kind) => {
     const points = counts.map((count, index) => `${(index / Math.max(1, counts.length - 1)) * width},${y(count)}`);
@@ -121,14 +129,14 @@ function pressure(kernel) {
 }
 
 function bundles(kernel) {
-  const slots = kernel.bundles.some((seats) => seats.some((seat) => seat.slot === 4)) ? "xyzwt" : "xyzw";
-  const rows = kernel.bundles.map((seats, index) => {
-    const states = [0, ...seats.map((seat) => seat.state)].join(" \u2192 ");
+  const slots = kernel.bundles.some((bundle) => bundle.some((inst) => inst.slot === 4)) ? "xyzwt" : "xyzw";
+  const rows = kernel.bundles.map((bundle, index) => {
+    const states = [0, ...bundle.map((inst) => inst.state)].join(" \u2192 ");
     const row = make("tr", {}, make("th", {}, `${index}`), make("td", {}, states));
     for (let slot = 0; slot < slots.length; ) {
-      const seat = seats.find((seat) => seat.slot === slot);
-      row.append(seat ? make("td", { class: "full", colspan: seat.width }, seat.text) : make("td"));
-      slot += seat?.width ?? 1;
+      const inst = bundle.find((inst) => inst.slot === slot);
+      row.append(inst ? make("td", { class: "full", colspan: inst.width }, inst.text) : make("td"));
+      slot += inst?.width ?? 1;
     }
     return row;
   });

@@ -1,9 +1,9 @@
 //! What is kept of one kernel's way through the compiler.
 
 use serde::Serialize;
-use wavelift_ir::{Error, Function, Loc, Module, print_function};
+use wavelift_ir::{Function, Loc, Module, print_function};
 use wavelift_isa::r600::{Chip, Slots};
-use wavelift_isa::{Encoding, Target, ptx::Processor};
+use wavelift_isa::{Encoding, Target};
 use wavelift_mir::program::Kernel;
 use wavelift_mir::{Bank, Budget, ptx, r600};
 use wavelift_sched::Report;
@@ -21,7 +21,7 @@ pub(crate) struct Record {
     pub steps: Vec<(u32, u32)>,
     /// The finished code, a line at a time.
     pub code: Vec<(Loc, String)>,
-    pub bundles: Vec<Vec<Seat>>,
+    pub bundles: Vec<Vec<Placement>>,
 }
 
 /// A block of the control-flow graph.
@@ -42,7 +42,7 @@ pub(crate) struct Plot {
 
 /// An instruction in a bundle.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Seat {
+pub(crate) struct Placement {
     /// The first slot that it takes, and how many.
     slot: usize,
     width: usize,
@@ -104,14 +104,12 @@ impl Record {
         }
     }
 
-    /// The text ends with a line for each instruction, and a brace.
-    pub fn ptx(&mut self, module: &Module, kernel: &ptx::Kernel, processor: Processor) -> Result<(), Error> {
-        let (text, _) = wavelift_emit::ptx::link(module, std::slice::from_ref(kernel), processor, None)?;
+    /// The last snapshot is the kernel's text, which ends with a line for each instruction, and a brace.
+    pub fn ptx(&mut self, kernel: &ptx::Kernel) {
+        let Some((_, text)) = self.snapshots.last() else { return };
         let lines = text.lines().rev().skip(1).map(|line| line.replace('\t', "  "));
         self.code = kernel.insts.iter().rev().map(|inst| inst.loc).zip(lines).collect();
         self.code.reverse();
-        self.snapshot("select", text);
-        Ok(())
     }
 
     pub fn bundles(&mut self, func: &r600::Function, chip: &Chip) {
@@ -127,17 +125,18 @@ impl Record {
                     .zip(joints)
                     .map(|(inst, joint)| (inst.loc, format!("{joint}{}", func.text_of(inst))));
                 self.code.extend(lines);
-                self.bundles.extend(Some(seats(func, bundle, chip)).filter(|seats| !seats.is_empty()));
+                self.bundles
+                    .extend(Some(placements(func, bundle, chip)).filter(|placements| !placements.is_empty()));
             }
         }
     }
 }
 
 /// Empty for a fetch or a store. An instruction takes the slot of its channel, or t if it must or that is taken.
-fn seats(func: &r600::Function, bundle: &[r600::Inst], chip: &Chip) -> Vec<Seat> {
+fn placements(func: &r600::Function, bundle: &[r600::Inst], chip: &Chip) -> Vec<Placement> {
     let mut taken = [false; TRANS];
     let states = wavelift_packetizer::r600::replay(func, bundle, chip);
-    let seat = |(inst, state): (&r600::Inst, wavelift_packetizer::dfa::State)| {
+    let placement = |(inst, state): (&r600::Inst, wavelift_packetizer::dfa::State)| {
         let channel = inst.issue.channel as usize;
         let (slot, width) = match inst.alu_op()?.slots(chip) {
             Slots::Four => (0, 4),
@@ -146,7 +145,7 @@ fn seats(func: &r600::Function, bundle: &[r600::Inst], chip: &Chip) -> Vec<Seat>
             _ if std::mem::replace(&mut taken[channel], true) => (TRANS, 1),
             _ => (channel, 1),
         };
-        Some(Seat { slot, width, text: func.text_of(inst), state: state.number() })
+        Some(Placement { slot, width, text: func.text_of(inst), state: state.number() })
     };
-    bundle.iter().zip(states).filter_map(seat).collect()
+    bundle.iter().zip(states).filter_map(placement).collect()
 }

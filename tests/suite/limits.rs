@@ -259,3 +259,14 @@ fn uniform_values_that_overflow_the_lanes_go_to_the_stack() {
         assert_eq!(found.buffer(0).unwrap(), [1400_u32, 1403, 1402].map(u32::to_le_bytes).concat());
     }
 }
+
+#[test]
+fn what_no_target_takes_is_a_fault_of_the_input() {
+    let recursive = kernel("define void @f() { call void @f() ret void }", "call void @f()");
+    let undefined = kernel("declare void @f()", "call void @f()");
+    for cpu in FAMILIES {
+        for text in [&recursive, &undefined] {
+            assert_eq!(compile(text, cpu).unwrap_err().kind(), ErrorKind::Input);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Tests of the whole compiler.
 
 mod atomics;
+mod benchmarks;
 mod buffers;
 mod builder;
 mod built_ins;

@@ -10,18 +10,14 @@ use crate::simplify_cfg::absorb_successor;
 use crate::{Context, cost, simplify_cfg};
 
 /// The greatest [cost](cost::of) of both arms and the selects together.
-const COST_LIMIT: u32 = 10;
+pub const DEFAULT_SPECULATION_LIMIT: u32 = 10;
 
 /// The most instructions in an arm, free ones included.
 const LENGTH_LIMIT: usize = 32;
 
 /// Converts every triangle and diamond that is cheap enough. `func` must have no unreachable block.
-pub fn if_convert(func: &mut Function, context: &mut Context) {
-    if_convert_up_to(func, context, COST_LIMIT);
-}
-
-/// The same with another limit on the cost, for a target on which branches are dearer.
-pub fn if_convert_up_to(func: &mut Function, context: &mut Context, cost_limit: u32) {
+/// `cost_limit` is what both arms and the selects may cost together.
+pub fn if_convert(func: &mut Function, context: &mut Context, cost_limit: u32) {
     let mut changed = false;
     for &block in context.cfg(func).order.iter().rev() {
         changed |= convert(func, block, cost_limit).is_some();

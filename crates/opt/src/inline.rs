@@ -67,7 +67,8 @@ fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
             continue;
         };
         let callee = &module.functions[id];
-        let refuse = |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)));
+        let refuse =
+            |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)).of_input());
         match visits[id] {
             Visit::OnThePath => return refuse("recursion is not supported"),
             Visit::NotYet if callee.blocks.is_empty() => return refuse("it is declared but not defined"),

@@ -1,4 +1,4 @@
-//! Target-neutral passes over the SSA IR.
+//! The middle end: passes over the SSA IR. Those at the top level serve every family of targets.
 
 pub mod alias;
 mod context;
@@ -28,26 +28,36 @@ mod zero_lds;
 pub use context::Context;
 pub use dead_code::dead_code;
 pub use exits::lower_exits;
-pub use expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand, expand_for_ptx, expand_unless};
-pub use if_convert::{if_convert, if_convert_up_to};
+pub use if_convert::{DEFAULT_SPECULATION_LIMIT, if_convert};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
-pub use legalise::{
-    Kernarg, check_legal, check_legal_with, kernarg_layout, legalise_types, load_params_apart,
-    split_aggregates,
-};
+pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_aggregates};
 pub use limits::{check_growth, check_live_ranges, check_nesting};
 pub use loops::{rotate_loops, unroll};
-pub use memory::{
-    align_local_variables, mark_loads, merge_accesses, merge_aligned_accesses, shape_addresses,
-};
+pub use memory::{Alignment, align_local_variables, mark_loads, merge_accesses, shape_addresses};
 pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;
-pub use sizes::read_sizes_from_packet;
 pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
-pub use zero_lds::zero_lds;
+
+/// The passes that only amdgcn runs.
+pub mod amdgcn {
+    pub use crate::expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand_for_amdgcn as expand};
+    pub use crate::sizes::read_sizes_from_packet;
+}
+
+/// The passes that only R600 runs.
+pub mod r600 {
+    pub use crate::expand::expand_for_r600 as expand;
+}
+
+/// The passes that only PTX runs.
+pub mod ptx {
+    pub use crate::expand::expand_for_ptx as expand;
+    pub use crate::legalise::load_params_apart;
+    pub use crate::zero_lds::zero_lds;
+}
 
 /// A module's globals, which a pass may read while it changes one of the module's functions.
 pub type Globals = cranelift_entity::PrimaryMap<wavelift_ir::GlobalId, wavelift_ir::Global>;

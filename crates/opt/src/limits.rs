@@ -28,7 +28,7 @@ pub fn check_growth(module: &Module, func: &mut Function, inlined: u64) -> Resul
         if inlined + growth > GROWTH {
             let message =
                 format!("by here the kernel would grow by more than the limit of {GROWTH} instructions");
-            return Err(Error::new(func[value].loc, message));
+            return Err(Error::new(func[value].loc, message).of_input());
         }
     }
     func.reserve(func.value_count() / 2 + 2 * growth as usize);
@@ -72,7 +72,7 @@ pub fn check_nesting(func: &Function, context: &mut Context) -> Result<(), Error
             exits += cfg.loops_left(from, to).count();
             if exits > LOOP_EXITS {
                 let message = format!("by here loops have more than the limit of {LOOP_EXITS} exits in all");
-                return Err(Error::new(func[func.terminator(from)].loc, message));
+                return Err(Error::new(func[func.terminator(from)].loc, message).of_input());
             }
         }
     }
@@ -81,7 +81,7 @@ pub fn check_nesting(func: &Function, context: &mut Context) -> Result<(), Error
 
 pub(crate) fn nests_too_deeply(func: &Function, block: Block) -> Error {
     let message = format!("loops nest deeper than the limit of {NESTING} levels");
-    Error::new(func[func.terminator(block)].loc, message)
+    Error::new(func[func.terminator(block)].loc, message).of_input()
 }
 
 /// Refuses a kernel that keeps a great many values through a great many blocks, for liveness lists them all.
@@ -114,5 +114,5 @@ pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), E
     let message = format!(
         "some {average} values are live in each of {blocks} blocks; the limit on the product is {LIVE_RANGES}"
     );
-    Err(Error::new(func.loc, message))
+    Err(Error::new(func.loc, message).of_input())
 }

@@ -1,13 +1,15 @@
 //! Takes up a compilation from machine IR text.
 
-use wavelift_ir::{Block, Error, Lines, Loc, Module};
+use wavelift_ir::{Block, Error, Lines, Loc, Module, Type};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
 use wavelift_mir::{Bank, Function, Liveness, Op, TIED_SOURCE};
 
-use super::machine::{self, PASSES, Pass, Span};
-use crate::passes::{Passes, Timer};
+use super::PASSES;
+use super::span::{self, Span};
+use crate::backend::Backend;
+use crate::pass_manager::{Compilation, Timer};
 use crate::pipeline::Job;
 use crate::target::Machine;
 use crate::{FileType, Options, Output};
@@ -23,7 +25,7 @@ pub(crate) fn resume(
 ) -> Result<Output, Error> {
     let text::Module { target: machine, after: (after, loc), data, kernels } = module;
     let target = crate::Target(Machine::Amdgcn(machine));
-    let done = Done(machine::position(&after, loc)?);
+    let done = Done(span::position(&after, loc)?);
     if let Some(wanted) = options.target.filter(|wanted| wanted.name() != target.name()) {
         return Err(Error::options(
             Loc::NONE,
@@ -33,29 +35,34 @@ pub(crate) fn resume(
         return Err(Error::options(Loc::NONE, "machine IR cannot be turned back into IR"));
     }
     let first =
-        options.start_before.as_deref().map_or(Ok(done.0 + 1), |name| machine::position(name, Loc::NONE))?;
+        options.start_before.as_deref().map_or(Ok(done.0 + 1), |name| span::position(name, Loc::NONE))?;
     if !done.can_precede(first) {
-        return Err(Error::options(loc, format!("`{}` cannot take what `{after}` leaves", PASSES[first].0)));
+        return Err(Error::options(
+            loc,
+            format!("`{}` cannot take what `{after}` leaves", PASSES[first].name),
+        ));
     }
     let span = Span::new(first, options)?;
 
     // A person may have written the text, so nothing that follows from it goes unchecked.
     let options = &Options { verify: true, ..options.clone() };
     let no_ir = Module::default();
-    let compile = |kernel, passes: &mut Passes| match (kernel, done.includes("lower")) {
-        (Form::Virtual(draft), false) => {
-            let draft = prepare(draft, done, machine).map_err(Error::of_input)?;
-            machine::from_draft(|| Ok(draft.clone()), span, machine, passes)
-        }
-        (Form::Hardware(kernel), true) => {
-            check_lowered(&kernel, span, machine).map_err(Error::of_input)?;
-            machine::from_kernel(kernel, span, machine, passes)
-        }
-        _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run").of_input()),
+    let compile = |kernel| {
+        let input = match (kernel, done.includes("lower")) {
+            (Form::Virtual(draft), false) => prepare(draft, done, machine).map(Form::Virtual),
+            (Form::Hardware(kernel), true) => {
+                check_lowered(&kernel, span, machine).map(|()| Form::Hardware(kernel))
+            }
+            _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run")),
+        };
+        let no_kernel = wavelift_ir::Function::new(String::new(), Vec::new(), Type::VOID);
+        let mut compilation = Compilation::new(&no_ir, options, machine, no_kernel);
+        compilation.machine = super::Machine::resuming(input.map_err(Error::of_input)?);
+        Ok((span.run(&mut compilation)?, compilation.report))
     };
     let mut job = Job::new(options, timer, lines);
-    let compiled = job.for_each_kernel(&no_ir, kernels, compile).map_err(blame_the_text)?;
-    let linked = super::link(compiled, data, options.file_type, job.lines.as_mut(), machine)?;
+    let compiled = job.for_each_kernel(kernels, compile).map_err(blame_the_text)?;
+    let linked = super::link::link(compiled, data, options.file_type, job.lines.as_mut(), machine)?;
     Ok(job.finish(linked, target))
 }
 
@@ -81,14 +88,14 @@ struct Done(usize);
 
 impl Done {
     fn includes(self, name: &str) -> bool {
-        PASSES[..=self.0].iter().any(|pass| pass.0 == name)
+        Target::position(name) <= self.0
     }
 
     /// Scheduling may be left out or done twice, and so may any pass over hardware instructions.
     fn can_precede(self, next: usize) -> bool {
-        match PASSES.get(next) {
-            Some((_, Pass::Hardware(_) | Pass::Relax)) => self.includes("lower"),
-            Some(("schedule" | "allocate-accumulators", _)) => !self.includes("allocate-accumulators"),
+        match PASSES[next].name {
+            _ if next > Target::position("lower") => self.includes("lower"),
+            "schedule" | "allocate-accumulators" => !self.includes("allocate-accumulators"),
             _ => next == self.0 + 1,
         }
     }
@@ -151,7 +158,7 @@ fn check_lowered(kernel: &Kernel, span: Span, target: Target) -> Result<(), Erro
     wavelift_mir::verify_kernel(kernel, target)?;
     let is_misplaced = |pair: &&[Instruction]| pair[0].target().is_some() && pair[1].target().is_none();
     let misplaced = kernel.blocks.iter().flat_map(|block| block.insts.windows(2)).find(is_misplaced);
-    match misplaced.filter(|_| PASSES.get(span.first).is_some_and(|pass| pass.0 == "tidy")) {
+    match misplaced.filter(|_| PASSES[span.first].name == "tidy") {
         Some(pair) => Err(Error::new(pair[0].loc, "`tidy` needs branches to come last in their blocks")),
         None => Ok(()),
     }

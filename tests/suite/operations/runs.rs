@@ -76,14 +76,18 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     verify_function(module, kernel)?;
     opt::legalise_types(module, kernel)?;
     opt::lower_switches(kernel);
-    opt::expand(kernel, &mut opt::Context::new(&module.globals), opt::AtomicSupport::default());
+    opt::amdgcn::expand(
+        kernel,
+        &mut opt::Context::new(&module.globals),
+        opt::amdgcn::AtomicSupport::default(),
+    );
     verify_function(module, kernel)?;
-    opt::check_legal(kernel)
+    opt::check_legal(kernel, |_| false)
 }
 
 fn fold(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     opt::simplify(kernel, &mut opt::Context::new(&module.globals));
     opt::dead_code(kernel);
     verify_function(module, kernel)?;
-    opt::check_legal(kernel)
+    opt::check_legal(kernel, |_| false)
 }

@@ -4,7 +4,7 @@ use wavelift_ir::{AddrSpace, AtomicOp, Op, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Features, Target};
 use wavelift_mir::{Bank, Word};
-use wavelift_opt::{AtomicSupport, FloatAtomics, RemoteAtomics};
+use wavelift_opt::amdgcn::{AtomicSupport, FloatAtomics, RemoteAtomics};
 
 use super::Selector;
 use super::memory::Words;

@@ -12,7 +12,7 @@ use super::value::{Src, Val, srcs};
 /// One operation's opcodes for `half`, `float` and `double`.
 pub type ByWidth = [Opcode; 3];
 
-pub fn for_type<T: Copy>(opcodes: [T; 3], ty: Type) -> T {
+pub fn for_type(opcodes: ByWidth, ty: Type) -> Opcode {
     opcodes[(ty.bits() / 32) as usize]
 }
 

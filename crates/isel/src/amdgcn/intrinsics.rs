@@ -48,7 +48,13 @@ impl Selector<'_> {
     /// Selects `value`, unless the target has no such operation.
     pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
         let ty = args.first().map_or(Type::VOID, |&first| self.func[first].ty);
-        if let Some(opcode) = for_type(OPCODES[intrinsic as usize], ty) {
+        let [half, other, double] = OPCODES[intrinsic as usize];
+        let plain = match ty {
+            Type::F16 => half,
+            Type::F64 => double,
+            _ => other,
+        };
+        if let Some(opcode) = plain {
             let fits = self.target.has(opcode)
                 && (intrinsic == Class
                     || self.func[value].ty.bits().div_ceil(32)

@@ -1,6 +1,6 @@
 //! Selection for PTX: one or a few instructions for each of the IR's, in one walk.
 //!
-//! Needs legal types, and only the operations that [`wavelift_opt::expand_for_ptx`] leaves. Anything
+//! Needs legal types, and only the operations that [`wavelift_opt::ptx::expand`] leaves. Anything
 //! else is refused. Every value is computed where it stands, even if its users go on to take it in, as
 //! an access does a constant offset; a sweep then drops what nobody reads.
 

@@ -12,6 +12,7 @@ mod frame;
 mod integer;
 mod launch;
 mod memory;
+mod structurize;
 mod sweep;
 
 use cranelift_entity::SecondaryMap;
@@ -26,6 +27,7 @@ use wavelift_opt::facts::{Fact, Facts};
 use address::Origin;
 use builder::{Bits, Builder};
 pub use launch::variables;
+pub use structurize::structurize;
 
 /// How many of the latest registers frugal selection builds on.
 const FRUGAL_REACH: u32 = 24;

@@ -25,14 +25,18 @@ use crate::facts::Fact;
 use crate::legalise::{is_legal_operation, legalise_scalars};
 use crate::rewrite::{Rewriter, Term, instructions};
 
-/// Expands every operation of `func` that selection does not take.
-pub fn expand(func: &mut Function, context: &mut Context, atomics: AtomicSupport) {
+/// Expands every operation of `func` that amdgcn's selection does not take.
+pub fn expand_for_amdgcn(func: &mut Function, context: &mut Context, atomics: AtomicSupport) {
     shortcut::take_shortcuts(func, context);
     expand_unless(func, context, atomics, |_| false);
 }
 
-/// The same, but leaves the operations that a target has its own way to do.
-pub fn expand_unless(
+/// Expands every operation of `func` that is neither legal nor one that R600 has its own way to do.
+pub fn expand_for_r600(func: &mut Function, context: &mut Context, is_native: fn(Op) -> bool) {
+    expand_unless(func, context, AtomicSupport::default(), is_native);
+}
+
+fn expand_unless(
     func: &mut Function,
     context: &mut Context,
     atomics: AtomicSupport,

@@ -31,12 +31,8 @@ use super::params::is_plain;
 use super::types_of;
 
 /// Refuses the first instruction of `kernel` that selection could not handle.
-pub fn check_legal(kernel: &Function) -> Result<(), Error> {
-    check_legal_with(kernel, |_| false)
-}
-
-/// The same, for a target whose selection takes some more operations.
-pub fn check_legal_with(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), Error> {
+/// `is_native` names the operations that a target takes beside the legal ones.
+pub fn check_legal(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), Error> {
     let unusable = |arg: &Value| kernel.params.get(arg.index()).is_some_and(|param| !is_plain(param));
     let any_unusable = !kernel.params.iter().all(is_plain);
     for (block, data) in kernel.blocks.iter() {

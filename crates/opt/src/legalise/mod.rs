@@ -24,8 +24,8 @@ mod wide;
 use cranelift_entity::EntityRef;
 use wavelift_ir::{Error, Function, Module, Op, Type, Value};
 
+pub use check::check_legal;
 pub(crate) use check::is_legal_operation;
-pub use check::{check_legal, check_legal_with};
 pub use params::{Kernarg, kernarg_layout, load_params_apart};
 pub(crate) use scalars::legalise as legalise_scalars;
 

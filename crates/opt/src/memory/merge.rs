@@ -35,17 +35,18 @@ pub fn align_local_variables(globals: &mut Globals) {
     }
 }
 
+/// The alignment that a target's accesses need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alignment {
+    /// A word's, however wide they are.
+    Word,
+    /// That of their own size.
+    Natural,
+}
+
 /// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
-pub fn merge_accesses(func: &mut Function, context: &mut Context) -> bool {
-    merge_all(func, context, false)
-}
-
-/// The same, for a target on which every access must be aligned to its size.
-pub fn merge_aligned_accesses(func: &mut Function, context: &mut Context) -> bool {
-    merge_all(func, context, true)
-}
-
-fn merge_all(func: &mut Function, context: &mut Context, needs_alignment: bool) -> bool {
+pub fn merge_accesses(func: &mut Function, context: &mut Context, alignment: Alignment) -> bool {
+    let needs_alignment = alignment == Alignment::Natural;
     let cfg = context.cfg(func);
     let Context { globals, facts, guesses, .. } = &*context;
     let mut merger = Merger {

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use wavelift_ir::{Error, Function, Module, print_function, read, verify_function};
+use wavelift_opt::amdgcn::{AtomicSupport, FloatAtomics, RemoteAtomics, expand};
 use wavelift_opt::{
-    AtomicSupport, Context, FloatAtomics, check_legal, expand, infer_spaces, inline, kernarg_layout,
-    legalise_types, lower_switches, promote, split_aggregates,
+    Context, check_legal, infer_spaces, inline, kernarg_layout, legalise_types, lower_switches, promote,
+    split_aggregates,
 };
 
 fn kernel_of(text: &str) -> (Module, Function) {
@@ -29,7 +30,7 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     legalise_types(module, kernel)?;
     lower_switches(kernel);
     expand(kernel, &mut Context::new(&module.globals), AtomicSupport::default());
-    check_legal(kernel)
+    check_legal(kernel, |_| false)
 }
 
 /// The message of a refusal, and the rest of the line that it points at.
@@ -181,7 +182,7 @@ fn expansion_follows_bounds_and_flags() {
     let support = AtomicSupport {
         global: FloatAtomics::ADD_F32,
         keeps_denormals: true,
-        remote: wavelift_opt::RemoteAtomics::PcieOnly,
+        remote: RemoteAtomics::PcieOnly,
         ..AtomicSupport::default()
     };
     insta::assert_snapshot!(after(

@@ -83,7 +83,7 @@ fn neighbouring_scalar_loads_merge_beyond_four_words() {
     let passes = |kernel: &mut Function, context: &mut Context| {
         mark_loads(kernel, context);
         shape_addresses(kernel, context);
-        merge_accesses(kernel, context);
+        merge_accesses(kernel, context, Alignment::Word);
     };
     assert!(after(passes, body).contains("load <8 x i32>"));
 }
@@ -223,7 +223,10 @@ fn only_pure_arms_become_selects() {
                 %b = phi i32 [%item, %read], [%a, %middle]
                 store i32 %b, ptr1 %out
                 ret void";
-    insta::assert_snapshot!(after(if_convert, body));
+    insta::assert_snapshot!(after(
+        |kernel, context| if_convert(kernel, context, DEFAULT_SPECULATION_LIMIT),
+        body
+    ));
 }
 
 #[test]
@@ -258,7 +261,7 @@ fn neighbours_merge_unless_something_may_come_between() {
                 ret void";
     let passes = |kernel: &mut Function, context: &mut Context| {
         shape_addresses(kernel, context);
-        assert!(merge_accesses(kernel, context));
+        assert!(merge_accesses(kernel, context, Alignment::Word));
         simplify(kernel, context);
     };
     insta::assert_snapshot!(after(passes, body));
@@ -399,7 +402,7 @@ fn twins_that_come_to_share_a_block_become_one() {
                 ret void";
     let passes = |kernel: &mut Function, context: &mut Context| {
         simplify(kernel, context);
-        if_convert(kernel, context);
+        if_convert(kernel, context, DEFAULT_SPECULATION_LIMIT);
         simplify(kernel, context);
     };
     let text = after(passes, body);

@@ -1,4 +1,4 @@
-//! Registers and control flow for R600.
+//! Register allocation for R600.
 //!
 //! A slot fixes the channel of its result, so the usual order is turned round: phis become copies
 //! first, then the packetizer chooses channels, and last each register gets a GPR within its channel.
@@ -6,10 +6,7 @@
 mod assign;
 mod check;
 mod coalesce;
-mod structure;
-mod tidy;
 
 pub use assign::{allocate, fewest_gprs};
 pub use check::check;
 pub use coalesce::leave_ssa;
-pub use structure::structure;

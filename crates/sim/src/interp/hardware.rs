@@ -95,7 +95,7 @@ fn like_its_instruction(intrinsic: Intrinsic, args: &[u64]) -> Option<u128> {
         high[0] = (bits >> 32) as u32;
     }
     let mut output = Output::ZERO;
-    operation.run(&planes.each_ref().map(|planes| planes.each_ref()), &mut output, 1);
+    operation.run(&planes.each_ref().map(|planes| planes.each_ref()), &mut output, MAX_LANES);
     let [low, high] = output.value;
     Some(u128::from(high[0]) << 32 | u128::from(low[0]))
 }

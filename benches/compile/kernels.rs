@@ -1,34 +1,12 @@
-//! The whole compile, and each pass on its own, in lines of IR a second.
-//!
-//! A pass is timed inside a whole compile, so that it sees the input and the caches that it really does.
+//! The kernels that are timed unless one is named. Every family can compile them.
 
 use std::fmt::Write;
-use std::time::Duration;
-
-use criterion::{Criterion, Throughput};
-use wavelift::{Options, Target, compile};
-
-/// The passes that take the most time.
-const HOT_PASSES: [&str; 12] = [
-    "read",
-    "promote",
-    "simplify",
-    "shape-addresses",
-    "place",
-    "select",
-    "schedule",
-    "allocate-vectors",
-    "allocate-scalars",
-    "waits",
-    "hazards",
-    "encode",
-];
 
 /// A tile of a matrix product as a JIT writes it: sums in stack slots, and a loop unrolled by hand.
-fn raw_gemm(tile: usize) -> Result<String, std::fmt::Error> {
+pub fn raw_gemm(tile: usize) -> Result<String, std::fmt::Error> {
     let mut text = String::from(
         "define amdgpu_kernel void @gemm(float* noalias align 32 %c, float* noalias align 32 %a, float* noalias align 32 %b) #0 {\n\
-         entry:\n  %lane = call i32 @llvm.amdgcn.workitem.id.x()\n  %row = shl i32 %lane, 12\n",
+         entry:\n  %lane = call i32 @llvm.wavelift.workitem.id.x()\n  %row = shl i32 %lane, 12\n",
     );
     let cells = || (0..tile).flat_map(|i| (0..tile).map(move |j| (i, j)));
     for (i, j) in cells() {
@@ -61,9 +39,9 @@ fn raw_gemm(tile: usize) -> Result<String, std::fmt::Error> {
 }
 
 /// A row of divergent loops, each with a branch inside.
-fn divergent_loops(count: usize) -> Result<String, std::fmt::Error> {
+pub fn divergent_loops(count: usize) -> Result<String, std::fmt::Error> {
     let mut text = String::from(
-        "define amdgpu_kernel void @flow(ptr addrspace(1) %data) {\nexit0:\n  %x0 = call i32 @llvm.amdgcn.workitem.id.x()\n",
+        "define amdgpu_kernel void @flow(ptr addrspace(1) %data) {\nexit0:\n  %x0 = call i32 @llvm.wavelift.workitem.id.x()\n",
     );
     for (last, n) in (0..count).zip(1..) {
         writeln!(
@@ -84,38 +62,4 @@ fn divergent_loops(count: usize) -> Result<String, std::fmt::Error> {
         )?;
     }
     Ok(text + &format!("  store i32 %x{count}, ptr addrspace(1) %data\n  ret void\n}}\n"))
-}
-
-fn benchmarks(criterion: &mut Criterion) {
-    let saxpy = Ok(include_str!("../examples/saxpy.ll").to_owned());
-    for (name, text) in [("saxpy", saxpy), ("gemm", raw_gemm(12)), ("flow", divergent_loops(100))] {
-        let text = text.expect("writing to a string");
-        let mut group = criterion.benchmark_group(name);
-        group.throughput(Throughput::Elements(text.lines().count() as u64));
-        for processor in ["gfx1100", "gfx950"] {
-            let mut options = Options::new(Target::parse(processor, "").expect("a known processor"));
-            group.bench_function(format!("{processor}/all"), |bencher| {
-                bencher.iter(|| compile(&text, &options).expect("it compiles"))
-            });
-
-            options.time_passes = true;
-            for pass in HOT_PASSES.into_iter().filter(|_| name != "saxpy") {
-                let once = || -> Duration {
-                    let times = compile(&text, &options).expect("it compiles").times;
-                    times.iter().find(|time| time.pass == pass).expect("the pass ran").time
-                };
-                group.bench_function(format!("{processor}/{pass}"), |bencher| {
-                    bencher.iter_custom(|rounds| (0..rounds).map(|_| once()).sum())
-                });
-            }
-        }
-        group.finish();
-    }
-}
-
-fn main() {
-    let quick = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300));
-    let mut criterion = quick.measurement_time(Duration::from_secs(1)).configure_from_args();
-    benchmarks(&mut criterion);
-    criterion.final_summary();
 }

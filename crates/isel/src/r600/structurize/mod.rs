@@ -6,6 +6,8 @@
 //! up. If all pending lanes are bound for that block, it just runs. If not, it gets a *guard*, which
 //! compares a register in which each lane has written its destination. No code is copied.
 
+mod tidy;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::{Cfg, EdgeIndices, Loop};
 use wavelift_ir::{Block, Error};
@@ -13,13 +15,11 @@ use wavelift_isa::r600::{AluOp, limits};
 use wavelift_mir::VReg;
 use wavelift_mir::r600::{BlockData, Effect, Function, Home, Inst, Op, Step};
 
-use super::tidy;
-
 /// Far more levels than the stack holds. Tidying takes time for each, so they are refused before that.
 const DEEPEST: usize = 2048;
 
 /// Gives `func` its layout. `cfg` is its shape before any edge was split.
-pub fn structure(func: &mut Function, cfg: &Cfg, first_new_block: usize) -> Result<(), Error> {
+pub fn structurize(func: &mut Function, cfg: &Cfg, first_new_block: usize) -> Result<(), Error> {
     let mut nester = Nester {
         indices: EdgeIndices::new(func),
         func,

@@ -1,0 +1,310 @@
+//! amdgcn's own passes, in the form that the pass manager calls.
+
+use std::rc::Rc;
+
+use wavelift_emit as emit;
+use wavelift_finalize as finalize;
+use wavelift_ir::Error;
+use wavelift_ir::cfg::Cfg;
+use wavelift_isa::Target;
+use wavelift_isel::amdgcn as isel;
+use wavelift_mir::program::Kernel;
+use wavelift_mir::text::{Draft, Form};
+use wavelift_mir::{self as mir, Analysis, Bank, Budget};
+use wavelift_opt::{self as opt, Uniformity};
+use wavelift_regalloc::{self as regalloc, Allocation, Crowded, Headroom};
+use wavelift_sched as sched;
+
+use crate::Remark;
+use crate::pass_manager::{Outcome, PassResult};
+
+type Compilation<'a> = crate::pass_manager::Compilation<'a, Target>;
+
+/// More would overflow the smallest stack, and each takes ten instructions to get there.
+const MAX_SCALAR_SPILLS: u32 = 1 << 15;
+
+/// A kernel's machine code, and what the passes hand on to each other.
+#[derive(Default)]
+pub(crate) struct Machine {
+    /// What `structure` found out about the IR.
+    shape: Option<(Rc<Cfg>, Uniformity)>,
+    /// The machine IR that was the input, if any was. It takes the place of selection.
+    input: Option<Form>,
+    form: Option<Form>,
+    /// What the scheduler found out, for as long as it holds.
+    analysis: Option<Analysis>,
+    /// The registers that the last pass assigned, for the checker.
+    allocation: Option<Allocation>,
+    /// The registers that allocation must leave over. Each retry asks for more.
+    headroom: Headroom,
+    encoded: Option<emit::Code>,
+}
+
+impl Machine {
+    /// The state in which a compilation resumes from machine IR.
+    pub fn resuming(input: Form) -> Self {
+        Self { form: Some(input.clone()), input: Some(input), ..Self::default() }
+    }
+
+    pub fn print(&self, target: Target) -> Option<String> {
+        Some(match self.form.as_ref()? {
+            Form::Virtual(draft) => draft.display(target).to_string(),
+            Form::Hardware(kernel) => kernel.display(target).to_string(),
+        })
+    }
+
+    pub fn verify(&self, target: Target) -> Option<Result<(), Error>> {
+        Some(match self.form.as_ref()? {
+            Form::Virtual(draft) => mir::verify(&draft.code, target).and_then(|()| match self.allocation {
+                Some(allocation) => regalloc::check(&draft.code, allocation, target),
+                None => Ok(()),
+            }),
+            Form::Hardware(kernel) => mir::verify_kernel(kernel, target),
+        })
+    }
+
+    pub fn form(&self) -> &Form {
+        self.form.as_ref().expect("`select` has run")
+    }
+
+    pub fn take_encoded(&mut self) -> (Kernel, emit::Code) {
+        let (Some(Form::Hardware(kernel)), Some(code)) = (self.form.take(), self.encoded.take()) else {
+            unreachable!("`encode` has run")
+        };
+        (kernel, code)
+    }
+
+    /// The code, for a pass to change. The last allocation may no longer describe it.
+    fn draft(&mut self) -> &mut Draft {
+        self.allocation = None;
+        let Some(Form::Virtual(draft)) = &mut self.form else {
+            unreachable!("this pass comes between `select` and `lower`")
+        };
+        draft
+    }
+
+    fn lowered(&mut self) -> &mut Kernel {
+        let Some(Form::Hardware(kernel)) = &mut self.form else {
+            unreachable!("this pass comes after `lower`")
+        };
+        kernel
+    }
+}
+
+pub fn read_sizes(c: &mut Compilation) -> PassResult {
+    opt::amdgcn::read_sizes_from_packet(&mut c.kernel);
+    Ok(Outcome::Done)
+}
+
+pub fn expand(c: &mut Compilation) -> PassResult {
+    opt::amdgcn::expand(&mut c.kernel, &mut c.context, isel::atomic_support(c.target));
+    Ok(Outcome::Done)
+}
+
+pub fn check_legal(c: &mut Compilation) -> PassResult {
+    opt::check_live_ranges(&c.kernel, &mut c.context)?;
+    opt::check_legal(&c.kernel, |_| false)?;
+    Ok(Outcome::Done)
+}
+
+pub fn structure(c: &mut Compilation) -> PassResult {
+    c.machine.shape = Some(opt::structure(&mut c.kernel, &mut c.context)?);
+    Ok(Outcome::Done)
+}
+
+pub fn select(c: &mut Compilation) -> PassResult {
+    let (cfg, uniformity) = c.machine.shape.as_ref().expect("`structure` has run");
+    let facts = c.context.facts(&c.kernel);
+    let (code, interface) = isel::select(c.module, &c.kernel, cfg, facts, uniformity, c.target)?;
+    let draft = Draft { interface, code, plan: uniformity.plan.clone(), loc: c.kernel.loc };
+    c.machine.form = Some(Form::Virtual(draft));
+    Ok(Outcome::Done)
+}
+
+pub fn schedule(c: &mut Compilation) -> PassResult {
+    let budget = budget(c);
+    let Draft { code, interface, .. } = c.machine.draft();
+    let mut analysis = Analysis::new(code, None);
+    let mut report = sched::Report::default();
+    let wanted = c.options.remarks.then_some(&mut report);
+    sched::schedule(code, &mut analysis, &budget, c.options.strategy, c.target, wanted);
+    if let Some(record) = &mut c.report.record {
+        record.pressure(&report, &budget);
+    }
+    for message in report.remarks {
+        c.report.remarks.push(Remark { kernel: interface.name.clone(), pass: "schedule", message });
+    }
+    c.machine.analysis = Some(analysis);
+    Ok(Outcome::Done)
+}
+
+pub fn allocate_accumulators(c: &mut Compilation) -> PassResult {
+    if c.machine.draft().code.banks.values().all(|&bank| bank != Bank::Accumulator) {
+        return Ok(Outcome::Unchanged);
+    }
+    allocate_per_lane(c, Bank::Accumulator)
+}
+
+pub fn allocate_vectors(c: &mut Compilation) -> PassResult {
+    allocate_per_lane(c, Bank::Vector)
+}
+
+/// Allocates a bank whose registers hold a value for each lane, and gives its spills their places.
+fn allocate_per_lane(c: &mut Compilation, bank: Bank) -> PassResult {
+    let budget = budget(c);
+    let headroom = c.machine.headroom;
+    let analysis = c.machine.analysis.take();
+    let Draft { code, interface, loc, .. } = c.machine.draft();
+    let analysis = analysis.unwrap_or_else(|| Analysis::new(code, None));
+    let allocation = match regalloc::allocate(code, analysis, bank, &budget, headroom, c.target) {
+        Ok(allocation) => allocation,
+        Err(crowded) => return retry(c, crowded),
+    };
+    // The checker follows values through spill slots, so it must see them before they become memory.
+    if c.options.verify {
+        regalloc::check(code, allocation, c.target).map_err(|error| {
+            Error::internal(error.loc, format!("after allocating the {bank:?} bank: {error}"))
+        })?;
+    }
+    regalloc::store_spills(code, allocation, &budget, interface, c.target)
+        .map_err(|message| Error::new(*loc, message))?;
+    Ok(Outcome::Done)
+}
+
+pub fn linearize(c: &mut Compilation) -> PassResult {
+    let Draft { code, plan, .. } = c.machine.draft();
+    regalloc::linearize(code, &std::mem::take(plan), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
+    let budget = budget(c);
+    let headroom = c.machine.headroom;
+    let Draft { code, loc, .. } = c.machine.draft();
+    let analysis = Analysis::new(code, Some(Bank::Scalar));
+    let allocation = match regalloc::allocate(code, analysis, Bank::Scalar, &budget, headroom, c.target) {
+        Ok(allocation) => allocation,
+        Err(crowded) => return retry(c, crowded),
+    };
+    if allocation.slots > MAX_SCALAR_SPILLS {
+        let message =
+            format!("more uniform values are spilled at once than the limit of {MAX_SCALAR_SPILLS}");
+        return Err(Error::new(*loc, message));
+    }
+    c.machine.allocation = Some(allocation);
+    Ok(Outcome::Done)
+}
+
+pub fn lower(c: &mut Compilation) -> PassResult {
+    let budget = budget(c);
+    let Draft { code, interface, .. } = c.machine.draft();
+    match regalloc::lower(code, interface, &budget, c.target) {
+        Ok(kernel) => c.machine.form = Some(Form::Hardware(kernel)),
+        Err(crowded) => return retry(c, crowded),
+    }
+    Ok(Outcome::Done)
+}
+
+pub fn tidy(c: &mut Compilation) -> PassResult {
+    finalize::tidy(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn shrink(c: &mut Compilation) -> PassResult {
+    finalize::shrink(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn pair(c: &mut Compilation) -> PassResult {
+    wavelift_packetizer::amdgcn::pair(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn errata(c: &mut Compilation) -> PassResult {
+    finalize::errata(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn waits(c: &mut Compilation) -> PassResult {
+    finalize::waits(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn merge_waits(c: &mut Compilation) -> PassResult {
+    finalize::merge_waits(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn hazards(c: &mut Compilation) -> PassResult {
+    finalize::hazards(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn clauses(c: &mut Compilation) -> PassResult {
+    finalize::clauses(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn delays(c: &mut Compilation) -> PassResult {
+    finalize::delays(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn relax(c: &mut Compilation) -> PassResult {
+    finalize::relax(c.machine.lowered(), c.target)?;
+    Ok(Outcome::Done)
+}
+
+pub fn encode(c: &mut Compilation) -> PassResult {
+    c.machine.encoded = Some(emit::encode(c.machine.lowered(), c.target)?);
+    Ok(Outcome::Done)
+}
+
+/// The registers that the kernel may use.
+fn budget(c: &mut Compilation) -> Budget {
+    let mut budget = Budget::new(&c.machine.draft().interface, c.target);
+    let limits = c.options.limits;
+    for (bank, limit) in [(Bank::Scalar, limits.sgprs), (Bank::Vector, limits.vgprs)] {
+        budget.most[bank] = budget.most[bank].min(limit.unwrap_or(u32::MAX));
+    }
+    budget
+}
+
+/// Prepares another attempt that spills more, or refuses the kernel if nothing is left to try. The first attempt
+/// nearly always succeeds, so selecting again is cheaper than keeping a copy.
+fn retry(c: &mut Compilation, crowded: Crowded) -> PassResult {
+    let budget = budget(c);
+    c.report.remarks.clear();
+    c.machine.form = c.machine.input.clone();
+    if let Some(more) = c.machine.headroom.after(crowded, &budget) {
+        c.machine.headroom = more;
+        return Ok(Outcome::Retry);
+    }
+    // The message needs the whole code, which a failed attempt does not leave.
+    if c.machine.form.is_none() {
+        select(c)?;
+    }
+    Err(out_of_registers(c.machine.draft(), crowded, &budget))
+}
+
+fn out_of_registers(draft: &Draft, crowded: Crowded, budget: &Budget) -> Error {
+    let (bank, needed) = match crowded {
+        Crowded::Lanes(count) => (Bank::Vector, count + widest_operand(&draft.code, Bank::Vector)),
+        Crowded::Gaps(bank) => (bank, widest_operand(&draft.code, bank)),
+    };
+    let most = budget.most[bank];
+    let letter = bank.letter().to_ascii_uppercase();
+    let excess = needed.saturating_sub(most).max(1);
+    let message = format!(
+        "even with spills, this kernel needs at least {excess} more than the {most} {letter}GPRs that it may use"
+    );
+    Error::new(draft.loc, message)
+}
+
+/// The most registers of `bank` that one operand takes, which no spill can lessen.
+fn widest_operand(code: &mir::Function, bank: Bank) -> u32 {
+    let insts = code.blocks.values().flat_map(|data| &data.insts);
+    let operands =
+        insts.flat_map(|inst| (0..mir::MAX_DEFS + mir::TIED_SOURCE).map(|index| inst.operand(index)));
+    operands.map(|words| code.regs_in(bank, words).count() as u32).max().unwrap_or(0)
+}
