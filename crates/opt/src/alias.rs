@@ -1,8 +1,9 @@
-//! Which memory accesses may touch the same bytes.
+//! Alias analysis: which memory accesses may touch the same bytes. LLVM's counterpart is `BasicAA`.
 //!
-//! A pointer is traced back to the *object* that it points into, and to a *base* that it follows at a
-//! constant distance. Two accesses are apart if their address spaces or objects are, or if they have
-//! one base and do not overlap. Nothing is cached, and every trace is short.
+//! A pointer is traced back to its underlying *object*, the allocation that it points into, and to a *base*
+//! from which it has a constant offset. Two accesses do not alias if their address spaces or objects are
+//! distinct, or if they have the same base and their byte ranges are disjoint. Every trace has a bound, past
+//! which the answer is "may alias". Nothing is cached.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{AddrSpace, Function, GlobalId, Intrinsic, Op, Value};
@@ -16,7 +17,7 @@ const TRACE_LIMIT: usize = 48;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Object {
-    /// Any at all.
+    /// It could be any allocation.
     Unknown,
     /// Memory that the launch supplied, which other such pointers may reach as well.
     Launch,
@@ -39,6 +40,7 @@ impl Object {
         Self::Unknown
     }
 
+    /// The object behind a phi or a select, if all its inputs lead to the same one.
     fn of_choice(func: &Function, globals: &Globals, pointer: Value) -> Self {
         let mut work: SmallVec<[Value; 8]> = smallvec![pointer];
         let mut seen: SmallVec<[Value; 8]> = SmallVec::new();
@@ -55,15 +57,17 @@ impl Object {
                 }
                 _ => {
                     let object = Self::of_root(func, globals, value);
-                    if *found.get_or_insert(object) != object {
+                    if found.is_some_and(|earlier| earlier != object) {
                         break;
                     }
+                    found = Some(object);
                 }
             }
         }
         Self::Unknown
     }
 
+    /// The object behind a pointer that is not derived from another.
     fn of_root(func: &Function, globals: &Globals, root: Value) -> Self {
         let inst = &func[root];
         match inst.op {
@@ -101,7 +105,9 @@ impl Object {
 /// Whether a pointer into one space may reach memory that a pointer into the other does.
 pub fn spaces_overlap(first: AddrSpace, second: AddrSpace) -> bool {
     let on_chip = |space| matches!(space, AddrSpace::LOCAL | AddrSpace::PRIVATE);
-    first == second || [first, second].contains(&AddrSpace::GENERIC) || !on_chip(first) && !on_chip(second)
+    let either_is_generic = first == AddrSpace::GENERIC || second == AddrSpace::GENERIC;
+    let both_in_device_memory = !on_chip(first) && !on_chip(second);
+    first == second || either_is_generic || both_in_device_memory
 }
 
 /// Splits `pointer` into a base and a constant count of bytes.
@@ -146,7 +152,10 @@ impl Location {
         let (base, offset) = split_constant(func, pointer);
         let space = func[pointer].ty.space()?;
         let object = Object::of(func, globals, base);
-        (!ty.is_aggregate()).then_some(Self { space, object, base, offset, size: ty.bytes() })
+        if ty.is_aggregate() {
+            return None;
+        }
+        Some(Self { space, object, base, offset, size: ty.bytes() })
     }
 
     /// Whether one work-item may touch the same byte through both, while their bases keep their values.
@@ -157,7 +166,7 @@ impl Location {
         self.may_share_object(other)
     }
 
-    /// Whether the two may touch the same byte in different work-items, or on different trips of a loop.
+    /// Whether the two may touch the same byte in different work-items, or in different iterations of a loop.
     pub fn may_share_object(&self, other: &Self) -> bool {
         spaces_overlap(self.space, other.space) && self.object.may_overlap(other.object)
     }

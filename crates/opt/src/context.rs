@@ -1,7 +1,7 @@
-//! What the passes over one kernel have learnt, so that the next need not learn it again.
+//! The cache of analyses that the passes over one kernel share, like LLVM's `FunctionAnalysisManager`.
 //!
-//! No pass has to say what it has changed. The context keeps a copy of the graph and of each simplified
-//! instruction, and comparing with that is far cheaper than analysing.
+//! Unlike in LLVM, no pass declares what it preserves. The context keeps a copy of the CFG's edges and of each
+//! simplified instruction, and compares with that to see what is out of date, which is far cheaper than analysing.
 
 use std::rc::Rc;
 
@@ -11,8 +11,8 @@ use wavelift_ir::{Block, Function, Op};
 
 use crate::Globals;
 use crate::facts::Facts;
-use crate::guess::Guesses;
-use crate::simplify::Memo;
+use crate::simplify::ValueTable;
+use crate::variance::Variances;
 
 /// The state that the passes over one kernel share.
 pub struct Context<'a> {
@@ -22,19 +22,25 @@ pub struct Context<'a> {
     edges: Vec<Block>,
     cfg: Option<Rc<Cfg>>,
     pub(crate) facts: Facts,
-    pub(crate) memo: Memo,
-    /// As shaping the addresses left them, for the pass that comes straight after.
-    pub(crate) guesses: Guesses,
+    pub(crate) table: ValueTable,
+    /// Left by `shape-addresses` for `merge-accesses`, which runs straight after it.
+    pub(crate) variances: Variances,
 }
 
 impl<'a> Context<'a> {
     /// A context that knows nothing yet, for one kernel of the module with these globals.
     pub fn new(globals: &'a Globals) -> Self {
-        let (edges, cfg, facts, memo, guesses) = Default::default();
-        Self { globals, edges, cfg, facts, memo, guesses }
+        Self {
+            globals,
+            edges: Vec::new(),
+            cfg: None,
+            facts: Facts::default(),
+            table: ValueTable::default(),
+            variances: Variances::default(),
+        }
     }
 
-    /// The shape of `func`.
+    /// The dominator tree and loops of `func`. They are computed again only if an edge has changed.
     pub fn cfg(&mut self, func: &Function) -> Rc<Cfg> {
         let separator = Block::reserved_value();
         let mut known = self.edges.iter();
@@ -44,7 +50,10 @@ impl<'a> Context<'a> {
         if !is_same || known.next().is_some() {
             self.cfg = None;
             self.edges.clear();
-            func.blocks.values().for_each(|data| self.edges.extend(data.succs.iter().chain([&separator])));
+            for data in func.blocks.values() {
+                self.edges.extend_from_slice(&data.succs);
+                self.edges.push(separator);
+            }
         }
         self.cfg.get_or_insert_with(|| Rc::new(Cfg::new(func))).clone()
     }
@@ -55,17 +64,20 @@ impl<'a> Context<'a> {
         let cfg = self.cfg(func);
         self.facts.extend(func, self.globals);
         for &value in cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
-            match func[value].op {
-                _ if self.memo.has_seen(func, value) => {}
-                Op::Phi => _ = self.facts.visit_phi(func, None, value, |_| true),
-                _ => _ = self.facts.visit(func, value),
+            if self.table.has_seen(func, value) {
+                continue;
+            }
+            if func[value].op == Op::Phi {
+                self.facts.visit_phi(func, None, value, |_| true);
+            } else {
+                self.facts.visit(func, value);
             }
         }
         &self.facts
     }
 }
 
-/// How many entries to reserve in a table of values that later passes will extend. Untouched room is free.
+/// How many entries to reserve in a table of values that later passes will extend. Unused capacity costs no time.
 pub(crate) fn room_for_values(func: &Function) -> usize {
     3 * func.value_count() + 64
 }

@@ -1,4 +1,5 @@
-//! A rough count of the machine instructions that an operation becomes.
+//! The cost model of if-conversion and unrolling: a rough count of the machine instructions that an operation
+//! becomes. LLVM's counterpart is `TargetTransformInfo::getInstructionCost`.
 
 use wavelift_ir::{Function, Op, Type, Value};
 

@@ -1,58 +1,67 @@
-//! Removes what no side effect depends on. Marking from the effects also catches cycles of phis.
+//! Dead code elimination (DCE), by mark and sweep. LLVM's counterpart is `adce`, but here every branch stays.
+//!
+//! Takes any function. Instructions with side effects are live, and so are the operands of live instructions;
+//! the rest are removed, dead cycles of phis included. A backward walk meets most users before their operands.
+//! An operand whose user it meets too late, as across a back edge, is marked from a worklist afterwards.
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{Effect, Function, Value};
 
-/// How many operands of live instructions name each value. Having to run counts as one more.
+/// How many operands of live instructions name each value. A side effect counts as one more.
 pub(crate) type UseCounts = Vec<u32>;
 
 /// The count of an instruction that had no use yet when the walk passed it.
-const PASSED_OVER: u32 = u32::MAX;
+const PRESUMED_DEAD: u32 = u32::MAX;
 
 /// Leaves only the instructions that must run, and those that they need.
 pub fn dead_code(func: &mut Function) {
     sweep(func);
 }
 
-/// Removes dead code and counts the uses of what is left. Going backwards meets most users first.
+/// Removes dead code, and counts the uses of what is left.
 pub(crate) fn sweep(func: &mut Function) -> UseCounts {
     let mut uses = vec![0; func.value_count()];
-    let mut doubtful = Vec::new();
-    let mut revived = Vec::new();
+    let mut blocks_to_sweep = Vec::new();
+    let mut worklist = Vec::new();
     for (block, data) in func.blocks.iter().rev() {
-        let mut has_doubts = false;
+        let mut may_have_dead_code = false;
         for &value in data.insts.iter().rev() {
             let count = &mut uses[value.index()];
             *count += u32::from(func[value].effect() == Effect::Writes);
             if *count == 0 {
-                *count = PASSED_OVER;
-                has_doubts = true;
+                *count = PRESUMED_DEAD;
+                may_have_dead_code = true;
             } else {
-                count_operands(func, value, &mut uses, &mut revived);
+                count_operands(func, value, &mut uses, &mut worklist);
             }
         }
-        doubtful.extend(has_doubts.then_some(block));
+        if may_have_dead_code {
+            blocks_to_sweep.push(block);
+        }
     }
-    while let Some(value) = revived.pop() {
-        count_operands(func, value, &mut uses, &mut revived);
+    while let Some(value) = worklist.pop() {
+        count_operands(func, value, &mut uses, &mut worklist);
     }
-    for block in doubtful {
+    for block in blocks_to_sweep {
         func.blocks[block].insts.retain(|value| {
             let count = &mut uses[value.index()];
-            *count = if *count == PASSED_OVER { 0 } else { *count };
+            if *count == PRESUMED_DEAD {
+                *count = 0;
+            }
             *count > 0
         });
     }
     uses
 }
 
+/// Counts a use of each operand of the live instruction `user`. Those presumed dead go on the worklist.
 #[inline(always)]
-fn count_operands(func: &Function, user: Value, uses: &mut [u32], revived: &mut Vec<Value>) {
+fn count_operands(func: &Function, user: Value, uses: &mut [u32], worklist: &mut Vec<Value>) {
     for &arg in func.args(user) {
         let count = &mut uses[arg.index()];
-        if *count == PASSED_OVER {
+        if *count == PRESUMED_DEAD {
             *count = 0;
-            revived.push(arg);
+            worklist.push(arg);
         }
         *count += 1;
     }

@@ -1,4 +1,5 @@
-//! Edits that keep a function's edges, predecessor lists and phis in step.
+//! Edits of the control-flow graph that keep successors, predecessors and phis consistent, like LLVM's
+//! `BasicBlockUtils`. Operand `i` of a phi comes from predecessor `i` of its block.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -6,7 +7,7 @@ use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Op, Type, Value};
 
 /// Editing an edge takes a search of the lists at its ends, so passes leave it alone if those are longer than this.
-pub(crate) const WIDEST: usize = 256;
+pub(crate) const EDGE_LIMIT: usize = 256;
 
 /// A short list of operands.
 pub type Values = SmallVec<[Value; 8]>;
@@ -25,8 +26,8 @@ pub fn phi_inputs(func: &Function, block: Block, pred: Block) -> Values {
 /// Makes `pred` a new predecessor of `block`, with one input for each phi. Successors are not changed.
 pub fn add_pred(func: &mut Function, block: Block, pred: Block, inputs: &[Value]) {
     func.blocks[block].preds.push(pred);
-    for (place, &input) in inputs.iter().enumerate() {
-        let phi = func.blocks[block].insts[place];
+    for (position, &input) in inputs.iter().enumerate() {
+        let phi = func.blocks[block].insts[position];
         let mut args = Values::from_slice(func.args(phi));
         args.push(input);
         func.set_args(phi, &args);
@@ -37,8 +38,8 @@ pub fn add_pred(func: &mut Function, block: Block, pred: Block, inputs: &[Value]
 pub fn remove_pred(func: &mut Function, block: Block, pred: Block) {
     let index = pred_index(func, block, pred);
     func.blocks[block].preds.remove(index);
-    for place in 0..func.phis(block).len() {
-        let phi = func.blocks[block].insts[place];
+    for position in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[position];
         let mut args = Values::from_slice(func.args(phi));
         args.remove(index);
         func.set_args(phi, &args);
@@ -54,7 +55,11 @@ pub fn rename_pred(func: &mut Function, block: Block, old: Block, new: Block) {
 
 /// Makes the terminator of `from` name `new` wherever it named `old`. Predecessors are not changed.
 pub fn rename_succ(func: &mut Function, from: Block, old: Block, new: Block) {
-    func.blocks[from].succs.iter_mut().filter(|succ| **succ == old).for_each(|succ| *succ = new);
+    for succ in &mut func.blocks[from].succs {
+        if *succ == old {
+            *succ = new;
+        }
+    }
 }
 
 /// Moves the edges from `from` to `old` over to `new`, which is not yet a successor and whose phis
@@ -118,48 +123,55 @@ pub fn move_succs(func: &mut Function, old: Block, new: Block) {
     func.blocks[new].succs = succs;
 }
 
-/// Makes `preds` reach `block` through one new block, which becomes its last predecessor.
-pub fn funnel(func: &mut Function, preds: &[Block], block: Block) -> Block {
+/// Makes `preds` reach `block` through one new block, which becomes its last predecessor. This is how a loop
+/// gets a preheader or a single latch.
+pub fn split_predecessors(func: &mut Function, preds: &[Block], block: Block) -> Block {
     let new = func.new_block();
     let old = std::mem::take(&mut func.blocks[block].preds);
     let mut sorted = preds.to_vec();
     sorted.sort_unstable();
     let moves: Vec<_> = old.iter().map(|pred| sorted.binary_search(pred).is_ok()).collect();
-    for place in 0..func.phis(block).len() {
-        let phi = func.blocks[block].insts[place];
+    for position in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[position];
         let mut moved = Values::new();
         let mut kept = Values::new();
         for (&input, &moves) in func.args(phi).iter().zip(&moves) {
-            if moves { &mut moved } else { &mut kept }.push(input);
+            if moves {
+                moved.push(input);
+            } else {
+                kept.push(input);
+            }
         }
         let all_agree = moved.iter().all(|&input| input == moved[0]);
         kept.push(if all_agree { moved[0] } else { func.append(new, func[phi], &moved) });
         func.set_args(phi, &kept);
     }
     for (pred, moves) in old.into_iter().zip(moves) {
-        func.blocks[if moves { new } else { block }].preds.push(pred);
         if moves {
+            func.blocks[new].preds.push(pred);
             rename_succ(func, pred, block, new);
+        } else {
+            func.blocks[block].preds.push(pred);
         }
     }
     append_jump(func, new, block);
     new
 }
 
-/// Values that stand for others. There are no lists of uses, so a pass collects these and then
-/// rewrites all operands in one sweep.
+/// A deferred "replace all uses with". The IR has no use lists, so a pass collects its replacements here and
+/// then rewrites all operands in one sweep.
 #[derive(Default)]
 pub struct Replacements {
     targets: Vec<PackedOption<Value>>,
 }
 
 impl Replacements {
-    /// None yet, but with room for this many values.
+    /// An empty set, with room for this many values.
     pub fn for_values(count: usize) -> Self {
         Self { targets: Vec::with_capacity(count) }
     }
 
-    /// Lets `new` stand for `old`. Following replacements from `new` must not lead back to `old`.
+    /// Replaces `old` by `new`. Following replacements from `new` must not lead back to `old`.
     pub fn insert(&mut self, old: Value, new: Value) {
         if self.targets.len() <= old.index() {
             self.targets.resize(self.targets.capacity().max(old.index() + 1), None.into());
@@ -167,17 +179,17 @@ impl Replacements {
         self.targets[old.index()] = new.into();
     }
 
-    /// Whether something stands for `value`.
+    /// Whether `value` has been replaced.
     pub fn contains(&self, value: Value) -> bool {
         self.target(value).is_some()
     }
 
-    /// What stands for `value`, though something else may stand for that.
+    /// The direct replacement of `value`, which may have been replaced in its turn.
     pub fn target(&self, value: Value) -> Option<Value> {
         self.targets.get(value.index())?.expand()
     }
 
-    /// What finally stands for `value`. Chains are shortened on the way.
+    /// The end of the chain of replacements from `value`. Halves the path, as union-find does.
     pub fn resolve(&mut self, mut value: Value) -> Value {
         while let Some(next) = self.target(value) {
             let Some(further) = self.target(next) else { return next };
@@ -220,7 +232,9 @@ pub fn detach_unreachable(func: &mut Function) -> Vec<Block> {
         return order;
     }
     let mut reached = SecondaryMap::<Block, bool>::new();
-    order.iter().for_each(|&block| reached[block] = true);
+    for &block in &order {
+        reached[block] = true;
+    }
     for block in func.blocks.keys().filter(|&block| !reached[block]) {
         if matches!(func.blocks[block].insts[..], [only] if func[only].op == Op::Unreachable) {
             func.blocks[block].preds.clear();

@@ -1,6 +1,7 @@
 //! Lowers the two intrinsics that mean something only once it is known which kernel they run in.
 //!
-//! Needs a kernel whose calls are inlined. Afterwards an early exit is a return, and the kernel's id is a constant.
+//! Needs a kernel whose calls are inlined. Afterwards an early exit (`llvm.amdgcn.endpgm`) is
+//! a return, and `llvm.amdgcn.lds.kernel.id` is a constant.
 
 use wavelift_ir::{Block, Function, Inst, Intrinsic, Op, Type};
 
@@ -11,15 +12,15 @@ pub fn lower_exits(kernel: &mut Function) {
     let mut ids = Replacements::default();
     let mut has_exit = false;
     for block in kernel.blocks.keys() {
-        for place in 0..kernel.blocks[block].insts.len() {
-            let value = kernel.blocks[block].insts[place];
+        for position in 0..kernel.blocks[block].insts.len() {
+            let value = kernel.blocks[block].insts[position];
             match kernel[value].op {
                 Op::Intrinsic(Intrinsic::LdsKernelId) => {
                     let id = kernel.attributes.lds_kernel_id.unwrap_or(0);
                     ids.insert(value, kernel.constant(Type::I32, id.into()));
                 }
                 Op::Intrinsic(Intrinsic::Exit) => {
-                    return_at(kernel, block, place);
+                    return_at(kernel, block, position);
                     has_exit = true;
                     break;
                 }
@@ -33,10 +34,10 @@ pub fn lower_exits(kernel: &mut Function) {
     ids.apply(kernel);
 }
 
-/// Ends `block` with a return in place of its instruction number `place`.
-fn return_at(kernel: &mut Function, block: Block, place: usize) {
-    let loc = kernel[kernel.blocks[block].insts[place]].loc;
-    kernel.blocks[block].insts.truncate(place);
+/// Ends `block` with a return in place of its instruction number `position`.
+fn return_at(kernel: &mut Function, block: Block, position: usize) {
+    let loc = kernel[kernel.blocks[block].insts[position]].loc;
+    kernel.blocks[block].insts.truncate(position);
     kernel.append(block, Inst::new(Op::Return, Type::VOID).at(loc), &[]);
     for succ in std::mem::take(&mut kernel.blocks[block].succs) {
         // A switch may name one successor twice.

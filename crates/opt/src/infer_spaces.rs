@@ -1,13 +1,16 @@
-//! Moves generic pointers into the address space that they provably come from, since an access to
-//! a known space is cheaper and orders less.
+//! Address space inference, LLVM's `infer-address-spaces`: moves generic pointers into the address space that
+//! they provably come from. An access to a known space is cheaper, and aliases less.
 //!
-//! Spaces spread from casts, globals and kernel arguments through pointer arithmetic, phis and
-//! selects, optimistically round loops, as in Wu and others, *gpucc: An Open-Source GPGPU Compiler*.
+//! This is a sparse forward dataflow analysis. Spaces spread from casts, globals and kernel arguments through
+//! pointer arithmetic, phis and selects, optimistically round loops, as in Wu and others, *gpucc: An
+//! Open-Source GPGPU Compiler*.
+//!
 //! A host can only pass global memory, so a generic parameter is retyped as global, and so is a
 //! pointer that is read from the arguments or from other constant memory.
 //! A null pointer that meets another in a phi or a select takes that one's space.
 //!
-//! Pointers change type in place. A user that needs the generic form gets a cast back.
+//! Needs a kernel whose calls are inlined. Pointers change type in place, and a user that needs the generic
+//! form gets a cast back.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{AddrSpace, Block, Function, GlobalId, Module, Op, Type, Value};
@@ -17,7 +20,7 @@ use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count, instructions
 /// How many levels of an offset's arithmetic are redone in 32 bits, rather than cut afterwards.
 const NARROWING_DEPTH: u32 = 4;
 
-/// For each generic pointer, where it points. `None` is no evidence yet, and `GENERIC` anywhere.
+/// The lattice value of each generic pointer: `None` is "no evidence yet", and `GENERIC` is "anywhere".
 type Spaces = SecondaryMap<Value, Option<AddrSpace>>;
 
 /// Infers what it can for the generic pointers of a kernel.
@@ -77,12 +80,20 @@ fn origin(module: &Module, func: &Function, value: Value) -> Option<AddrSpace> {
     }
 }
 
-/// A pointer's space changes at most twice, so this follows each use at most twice.
+/// An entry in the linked list of a pointer's users.
+#[derive(Clone, Copy)]
+struct Link {
+    user: Value,
+    /// The index of the next entry. Entry 0 ends every list.
+    next: u32,
+}
+
+/// Runs the worklist algorithm to its fixed point. A pointer's space changes at most twice, so each use is
+/// followed at most twice.
 fn propagate(func: &Function, generic: Type, spaces: &mut Spaces) {
     let derived = instructions(func).filter(|&value| func[value].ty == generic);
-    // The users of each pointer, as linked lists: a link holds a user and the number of the next link.
     let mut first_link = SecondaryMap::<Value, u32>::new();
-    let mut links = vec![(Value::new(0), 0)];
+    let mut links = vec![Link { user: Value::new(0), next: 0 }];
     let mut nullable = Vec::new();
     for user in derived {
         for &source in sources(func, user) {
@@ -90,7 +101,8 @@ fn propagate(func: &Function, generic: Type, spaces: &mut Spaces) {
                 nullable.push(user);
                 continue;
             }
-            links.push((user, std::mem::replace(&mut first_link[source], links.len() as u32)));
+            links.push(Link { user, next: first_link[source] });
+            first_link[source] = links.len() as u32 - 1;
         }
     }
     let mut work: Vec<Value> = first_link.keys().filter(|&value| spaces[value].is_some()).collect();
@@ -103,17 +115,19 @@ fn propagate(func: &Function, generic: Type, spaces: &mut Spaces) {
     while let Some(source) = work.pop().or_else(|| next_without_evidence(spaces)) {
         let mut link = first_link[source];
         while link != 0 {
-            let user;
-            (user, link) = links[link as usize];
+            let Link { user, next } = links[link as usize];
+            link = next;
             let agrees = spaces[user].is_none() || spaces[user] == spaces[source];
-            let met = if agrees { spaces[source] } else { Some(AddrSpace::GENERIC) };
-            if std::mem::replace(&mut spaces[user], met) != met {
+            let meet = if agrees { spaces[source] } else { Some(AddrSpace::GENERIC) };
+            if spaces[user] != meet {
+                spaces[user] = meet;
                 work.push(user);
             }
         }
     }
 }
 
+/// Gives `term` its inferred type, and casts its operands to match. Phis are only collected, to be completed last.
 fn retype(module: &Module, spaces: &Spaces, term: Term, phis: &mut Vec<(Block, Value)>) -> Outcome {
     let emitter = term.emitter;
     let op = term.op();
@@ -124,7 +138,9 @@ fn retype(module: &Module, spaces: &Spaces, term: Term, phis: &mut Vec<(Block, V
         emitter.func_mut()[term.value].ty = ty;
     }
     if op == Op::Phi {
-        phis.extend((term.ty == generic).then(|| (emitter.block(), term.value)));
+        if term.ty == generic {
+            phis.push((emitter.block(), term.value));
+        }
         return Outcome::Keep;
     }
     if op == Op::AddrSpaceCast && term.arg(0).ty == term.ty {
@@ -147,6 +163,7 @@ fn retype(module: &Module, spaces: &Spaces, term: Term, phis: &mut Vec<(Block, V
     Outcome::Keep
 }
 
+/// `pointer`, cast to the pointer type `ty`.
 fn in_space(pointer: Term, ty: Type) -> Term {
     let emitter = pointer.emitter;
     match pointer.op() {

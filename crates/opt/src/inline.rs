@@ -1,6 +1,7 @@
-//! Inlines every call into a kernel, since the back ends have no calling convention.
+//! Inlining: replaces every call in a kernel by a copy of the callee, since the back ends have no calling
+//! convention. LLVM's counterpart is `always-inline`; there is no cost model.
 //!
-//! A walk over the call graph comes first. It refuses recursion, functions without a body and
+//! A depth-first search of the call graph comes first. It refuses recursion, functions without a body and
 //! kernels that would grow too large, before anything is copied. Then calls are replaced from the
 //! top down, so that each instruction of the result is copied once.
 //!
@@ -44,6 +45,7 @@ fn calls(func: &Function) -> impl Iterator<Item = (FuncId, Loc)> {
     calls.map(|call| (FuncId::from_u32(call.imm), call.loc))
 }
 
+/// How far the search of the call graph has got with a function.
 #[derive(Clone, Copy, Default)]
 enum Visit {
     #[default]
@@ -53,7 +55,7 @@ enum Visit {
     Done(u64),
 }
 
-/// Gives the number of instructions that the kernel will gain.
+/// Refuses what cannot be inlined. Returns the number of instructions that the kernel will gain.
 fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
     let mut visits = SecondaryMap::<FuncId, Visit>::new();
     // For each function on the path: its id, the calls still to follow, and its size so far.
@@ -124,7 +126,9 @@ impl Inliner<'_> {
         let mut copies = vec![None.into(); callee.value_count()];
         for (index, param) in callee.params.iter().enumerate() {
             let mut arg = self.kernel.arg(call, index);
-            if let Some(pointee) = param.pointee.filter(|_| param.copied) {
+            if param.copied
+                && let Some(pointee) = param.pointee
+            {
                 arg = self.copy_argument(block, arg, pointee, param.align, inst.loc);
             }
             copies[index] = arg.into();
@@ -175,7 +179,11 @@ impl Inliner<'_> {
                 let copy = self.kernel.create(callee[value], &[]);
                 copies[value.index()] = copy.into();
                 let is_slot = block == Block::ENTRY && callee[value].op == Op::Alloca;
-                if is_slot { &mut self.slots } else { &mut insts }.push(copy);
+                if is_slot {
+                    self.slots.push(copy);
+                } else {
+                    insts.push(copy);
+                }
             }
             let succs = data.succs.iter().map(moved).collect();
             let preds = data.preds.iter().map(moved).collect();

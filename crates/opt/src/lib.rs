@@ -1,6 +1,10 @@
-//! The middle end: passes over the SSA IR. Those at the top level serve every family of targets.
+//! The middle end: analyses and passes over the SSA IR, which stand in for LLVM's `-O2` and for its IR-level
+//! lowering. Those at the top level serve every family of targets.
+//!
+//! Each module opens with the usual name of its technique. `docs/passes.md` lists the passes in order.
 
 pub mod alias;
+mod code_motion;
 mod context;
 mod cost;
 mod dead_code;
@@ -8,7 +12,6 @@ pub mod edit;
 mod exits;
 mod expand;
 pub mod facts;
-mod guess;
 mod if_convert;
 mod infer_spaces;
 mod inline;
@@ -16,15 +19,16 @@ mod legalise;
 mod limits;
 mod loops;
 mod memory;
-mod place;
 mod promote;
 mod rewrite;
 mod simplify;
 mod simplify_cfg;
 mod sizes;
 mod structure;
+mod variance;
 mod zero_lds;
 
+pub use code_motion::place;
 pub use context::Context;
 pub use dead_code::dead_code;
 pub use exits::lower_exits;
@@ -35,7 +39,6 @@ pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_a
 pub use limits::{check_growth, check_live_ranges, check_nesting};
 pub use loops::{rotate_loops, unroll};
 pub use memory::{Alignment, align_local_variables, mark_loads, merge_accesses, shape_addresses};
-pub use place::place;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;

@@ -1,4 +1,4 @@
-//! The largest kernels that are compiled. Past these, time and memory would grow faster than the input.
+//! Size checks, which refuse a kernel on which time and memory would grow faster than the input. They change no code.
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{Block, Error, Function, Module, Op, Value};
@@ -6,17 +6,17 @@ use wavelift_ir::{Block, Error, Function, Module, Op, Value};
 use crate::Context;
 use crate::rewrite::instructions;
 
-/// Instructions that inlining and taking apart what the hardware lacks may add to one kernel, together. With this,
-/// no short text needs more than 1 GiB of memory.
+/// The most instructions that inlining, legalisation and expansion may add to one kernel, together. With this, no
+/// short text needs more than 1 GiB of memory.
 pub(crate) const GROWTH: u64 = 500_000;
 
-/// Levels of loops, and blocks at which lanes may be waiting at one time.
+/// The most levels of loops, and the most blocks at which lanes may be waiting at one time.
 pub(crate) const NESTING: u32 = 1024;
 
-/// The loops that an edge leaves, summed over all edges.
+/// The limit on the number of loops that an edge leaves, summed over all edges.
 const LOOP_EXITS: usize = 2 << 20;
 
-/// The blocks that lie between the definition of a value and its last use, summed over all values.
+/// The limit on the length of a value's live range in blocks, summed over all values.
 const LIVE_RANGES: u64 = 64 << 20;
 
 /// Refuses a kernel whose wide values and costly operations would come to too many instructions, and
@@ -48,7 +48,7 @@ fn expanded_size(module: &Module, func: &Function, value: Value) -> u64 {
     };
     let parts = if ty.is_aggregate() { module.parts_of(ty).max(1) } else { ty.lanes().into() };
     let each = match op {
-        // Most parts stay as they are, and only need to be listed.
+        // Most elements stay as they are, and need no instruction.
         InsertElement | InsertValue | ShuffleVector => return parts.div_ceil(16),
         UDiv | SDiv | URem | SRem if func[func.arg(value, 1)].op == Const => 4,
         UDiv | SDiv | URem | SRem if ty.element_bits() > 32 => 200,
@@ -84,24 +84,24 @@ pub(crate) fn nests_too_deeply(func: &Function, block: Block) -> Error {
     Error::new(func[func.terminator(block)].loc, message).of_input()
 }
 
-/// Refuses a kernel that keeps a great many values through a great many blocks, for liveness lists them all.
+/// Refuses a kernel that keeps very many values live through very many blocks, since liveness analysis lists each pair.
 pub fn check_live_ranges(func: &Function, context: &mut Context) -> Result<(), Error> {
     if func.value_count() as u64 * func.blocks.len() as u64 <= LIVE_RANGES {
         return Ok(());
     }
     let cfg = context.cfg(func);
-    let homes = func.value_blocks();
+    let def_blocks = func.value_blocks();
     let mut lengths = vec![0; func.value_count()];
     for &block in &cfg.order {
         let data = &func.blocks[block];
         for &user in &data.insts {
             for (index, &arg) in func.args(user).iter().enumerate() {
-                let Some(home) = homes[arg].expand() else { continue };
+                let Some(def_block) = def_blocks[arg].expand() else { continue };
                 let site = if func[user].op == Op::Phi { data.preds[index] } else { block };
                 // What a loop takes from outside stays live to its end.
-                let entered = cfg.loops_left(site, home).last();
+                let entered = cfg.loops_left(site, def_block).last();
                 let end = entered.map_or(cfg.position(site), |id| cfg.loops[id].span.end);
-                lengths[arg.index()] = end.saturating_sub(cfg.position(home)).max(lengths[arg.index()]);
+                lengths[arg.index()] = end.saturating_sub(cfg.position(def_block)).max(lengths[arg.index()]);
             }
         }
     }

@@ -1,45 +1,52 @@
-//! Tidies the control-flow graph.
+//! CFG simplification, a small part of LLVM's `simplifycfg`.
 //!
-//! Takes any function. Decides branches on constants, drops unreachable blocks and phis with one
-//! input, joins straight runs of blocks, and steps over empty ones. No block is duplicated and no two
-//! loops become one, so the same lanes run each instruction together as before.
+//! Takes any function. One sweep of each step, in this order:
+//!
+//! 1. A branch on a constant becomes a jump.
+//! 2. Unreachable blocks are removed.
+//! 3. Edges into an empty block go straight to its successor.
+//! 4. A phi with only one input is replaced by that.
+//! 5. A block is merged with its only successor, if it is the only predecessor of that.
+//!
+//! No block is duplicated and no two loops become one. That preserves *convergence*: the same lanes run each
+//! instruction together as before.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Op, Value};
 
-use crate::edit::{self, Replacements, Values, WIDEST};
+use crate::edit::{self, EDGE_LIMIT, Replacements, Values};
 
 /// Leaves no unreachable block, and numbers the blocks afresh.
 pub fn simplify_cfg(func: &mut Function) {
-    if func.blocks.values().all(|block| block.succs.is_empty()) && func.blocks.len() <= 1 {
+    if func.blocks.len() <= 1 && func.blocks.values().all(|block| block.succs.is_empty()) {
         return;
     }
     for block in func.blocks.keys() {
-        if let Some(target) = only_target(func, block) {
+        if let Some(target) = constant_target(func, block) {
             edit::keep_only_edge(func, block, target);
         }
     }
     let cfg = Cfg::new(func);
     let mut replacements = Replacements::default();
     for &block in &cfg.order {
-        forget_unreachable_preds(func, &cfg, block);
+        remove_unreachable_preds(func, &cfg, block);
     }
     for &block in cfg.order[1..].iter().rev() {
-        step_over(func, &cfg, block);
+        bypass_empty_block(func, &cfg, block);
     }
     for &block in &cfg.order {
         remove_trivial_phis(func, block, &mut replacements);
     }
     for &block in &cfg.order {
-        while absorb_successor(func, block) {}
+        while merge_successor(func, block) {}
     }
     renumber(func, &cfg.order);
     replacements.apply(func);
 }
 
-/// The one block that a branch or switch can go to, if that is plain.
-pub(crate) fn only_target(func: &Function, block: Block) -> Option<Block> {
+/// The successor that a branch or switch always takes, if its condition is constant or its targets are all the same.
+pub(crate) fn constant_target(func: &Function, block: Block) -> Option<Block> {
     let succs = &func.blocks[block].succs;
     if succs.is_empty() {
         return None;
@@ -56,12 +63,12 @@ pub(crate) fn only_target(func: &Function, block: Block) -> Option<Block> {
     })
 }
 
-fn forget_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
+fn remove_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
     if func.blocks[block].preds.iter().all(|&pred| cfg.is_reachable(pred)) {
         return;
     }
-    for place in 0..func.phis(block).len() {
-        let phi = func.blocks[block].insts[place];
+    for position in 0..func.phis(block).len() {
+        let phi = func.blocks[block].insts[position];
         let inputs = func.args(phi).iter().zip(&func.blocks[block].preds);
         let kept: Values =
             inputs.filter(|(_, pred)| cfg.is_reachable(**pred)).map(|(&input, _)| input).collect();
@@ -71,17 +78,17 @@ fn forget_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
 }
 
 /// If `block` does nothing but jump, sends its predecessors straight on.
-fn step_over(func: &mut Function, cfg: &Cfg, block: Block) {
+fn bypass_empty_block(func: &mut Function, cfg: &Cfg, block: Block) {
     let data = &func.blocks[block];
     let (&[_], &[target]) = (&data.insts[..], &data.succs[..]) else { return };
-    let is_wide = |&pred: &Block| func.blocks[pred].succs.len() > WIDEST;
-    if func.blocks[target].preds.len() + data.preds.len() > WIDEST || data.preds.iter().any(is_wide) {
+    let is_wide = |&pred: &Block| func.blocks[pred].succs.len() > EDGE_LIMIT;
+    if func.blocks[target].preds.len() + data.preds.len() > EDGE_LIMIT || data.preds.iter().any(is_wide) {
         return;
     }
-    // Where lanes meet before they enter or repeat a loop, they must go on meeting.
+    // Lanes that reconverge before they enter or repeat a loop must still do so.
     let is_header =
         |block: Block| func.blocks[block].preds.iter().any(|&pred| cfg.position(pred) >= cfg.position(block));
-    if target == block || data.preds.len() > 1 && (is_header(block) || is_header(target)) {
+    if target == block || (data.preds.len() > 1 && (is_header(block) || is_header(target))) {
         return;
     }
     let inputs = edit::phi_inputs(func, target, block);
@@ -105,10 +112,10 @@ fn step_over(func: &mut Function, cfg: &Cfg, block: Block) {
 fn remove_trivial_phis(func: &mut Function, block: Block, replacements: &mut Replacements) {
     let phi_count = func.phis(block).len();
     let mut kept = 0;
-    for place in 0..phi_count {
-        let phi = func.blocks[block].insts[place];
+    for position in 0..phi_count {
+        let phi = func.blocks[block].insts[position];
         replacements.rewrite(func, phi);
-        if let Some(input) = only_input(func, phi) {
+        if let Some(input) = unique_input(func, phi) {
             replacements.insert(phi, input);
         } else {
             func.blocks[block].insts[kept] = phi;
@@ -119,14 +126,14 @@ fn remove_trivial_phis(func: &mut Function, block: Block, replacements: &mut Rep
 }
 
 /// The one value other than itself that `phi` receives, if there is just one.
-pub(crate) fn only_input(func: &Function, phi: Value) -> Option<Value> {
+pub(crate) fn unique_input(func: &Function, phi: Value) -> Option<Value> {
     let mut others = func.args(phi).iter().copied().filter(|&input| input != phi);
     let first = others.next()?;
     others.all(|input| input == first).then_some(first)
 }
 
 /// Appends the only successor of `block` to it, if nothing else leads there.
-pub(crate) fn absorb_successor(func: &mut Function, block: Block) -> bool {
+pub(crate) fn merge_successor(func: &mut Function, block: Block) -> bool {
     let [next] = func.blocks[block].succs[..] else { return false };
     if func.blocks[next].preds.len() > 1 || !func.phis(next).is_empty() {
         return false;
@@ -149,6 +156,8 @@ fn renumber(func: &mut Function, order: &[Block]) {
         }
     }
     for data in func.blocks.values_mut() {
-        data.succs.iter_mut().chain(&mut data.preds).for_each(|block| *block = numbers[*block]);
+        for block in data.succs.iter_mut().chain(&mut data.preds) {
+            *block = numbers[*block];
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Reads the sizes of a launch from the HSA dispatch packet, for targets without registers for them.
+//! Lowers the intrinsics for the size and count of workgroups to loads from the HSA dispatch packet, since
+//! amdgcn has no registers for them. Needs a kernel whose calls are inlined.
 
 use wavelift_ir::{Access, AddrSpace, Flags, Function, Inst, Intrinsic, Op, Type};
 
@@ -10,20 +11,29 @@ const GRID_SIZE: u64 = 12;
 
 /// Replaces each intrinsic for the size or the count of workgroups. Keeps types legal.
 pub fn read_sizes_from_packet(func: &mut Function) {
-    if instructions(func).any(|value| question(func[value].op).is_some()) {
-        Rewriter::new(func).all_blocks(|term| question(term.op()).map(|asked| answer(term, asked)).into());
+    if instructions(func).any(|value| Query::of(func[value].op).is_some()) {
+        Rewriter::new(func).all_blocks(|term| Query::of(term.op()).map(|query| lower(term, query)).into());
     }
 }
 
-/// The axis, and whether the count is wanted rather than the size.
-fn question(op: Op) -> Option<(usize, bool)> {
-    let Op::Intrinsic(intrinsic) = op else { return None };
-    let axis_in = |axes: [Intrinsic; 3]| axes.iter().position(|&other| other == intrinsic);
-    let size = axis_in(Intrinsic::WORKGROUP_SIZES).map(|axis| (axis, false));
-    size.or(axis_in(Intrinsic::WORKGROUP_COUNTS).map(|axis| (axis, true)))
+/// What an intrinsic asks for, and along which axis.
+#[derive(Clone, Copy)]
+enum Query {
+    WorkgroupSize(usize),
+    WorkgroupCount(usize),
 }
 
-fn answer(term: Term, (axis, wants_count): (usize, bool)) -> Term {
+impl Query {
+    fn of(op: Op) -> Option<Self> {
+        let Op::Intrinsic(intrinsic) = op else { return None };
+        let axis_in = |axes: [Intrinsic; 3]| axes.iter().position(|&other| other == intrinsic);
+        let size = axis_in(Intrinsic::WORKGROUP_SIZES).map(Self::WorkgroupSize);
+        size.or(axis_in(Intrinsic::WORKGROUP_COUNTS).map(Self::WorkgroupCount))
+    }
+}
+
+fn lower(term: Term, query: Query) -> Term {
+    let (Query::WorkgroupSize(axis) | Query::WorkgroupCount(axis)) = query;
     let emitter = term.emitter;
     let word = |offset| {
         let packet = emitter.intrinsic(Intrinsic::DispatchPtr, Type::ptr(AddrSpace::CONSTANT), &[]);
@@ -34,8 +44,11 @@ fn answer(term: Term, (axis, wants_count): (usize, bool)) -> Term {
     let offset = WORKGROUP_SIZE + 2 * axis as u64;
     let size = match required {
         Some(shape) => term.like(shape[axis]),
-        None => word(offset & !3) >> (offset % 4 * 8) & 0xffff,
+        None => (word(offset & !3) >> (offset % 4 * 8)) & 0xffff,
     };
-    // The last workgroup may be partial, and counts too.
-    if wants_count { (word(GRID_SIZE + 4 * axis as u64) - 1) / size + 1 } else { size }
+    match query {
+        Query::WorkgroupSize(_) => size,
+        // The last workgroup may be partial, and counts too.
+        Query::WorkgroupCount(_) => (word(GRID_SIZE + 4 * axis as u64) - 1) / size + 1,
+    }
 }

@@ -8,7 +8,7 @@ use wavelift_ir::{Access, AddrSpace, Block, Function, GlobalId, Inst, Intrinsic,
 use crate::Globals;
 use crate::rewrite::{Emitter, Outcome, Rewriter, instructions};
 
-/// Emits the loops that clear them.
+/// Emits a clearing loop for each such variable that `kernel` uses.
 pub fn zero_lds(kernel: &mut Function, globals: &Globals) {
     if !globals.values().any(|global| global.is_zeroed_lds()) {
         return;
@@ -30,17 +30,21 @@ pub fn zero_lds(kernel: &mut Function, globals: &Globals) {
 
     Rewriter::new(kernel).all_blocks(|term| {
         if Some(term.value) == first {
-            used.iter().for_each(|&id| clear(term.emitter, id, globals));
+            for &id in &used {
+                clear(term.emitter, id, globals);
+            }
             term.emitter.intrinsic(Intrinsic::Barrier, Type::VOID, &[]);
         }
         Outcome::Keep
     });
 }
 
+/// Emits the loop in which work-item `i` of `n` clears units `i`, `i + n`, `i + 2n` and so on of one variable.
 fn clear(emitter: &Emitter, id: GlobalId, globals: &Globals) {
-    use Intrinsic::{WorkItemIdX, WorkItemIdY, WorkItemIdZ};
     let read = |intrinsic| emitter.intrinsic(intrinsic, Type::I32, &[]);
-    let [x, y, z] = [WorkItemIdX, WorkItemIdY, WorkItemIdZ].map(read);
+    let x = read(Intrinsic::WorkItemIdX);
+    let y = read(Intrinsic::WorkItemIdY);
+    let z = read(Intrinsic::WorkItemIdZ);
     let [width, height, depth] = Intrinsic::WORKGROUP_SIZES.map(read);
 
     let global = &globals[id];
@@ -49,8 +53,8 @@ fn clear(emitter: &Emitter, id: GlobalId, globals: &Globals) {
     let variable = emitter.func_mut().global_addr(Type::ptr(AddrSpace::LOCAL), id);
     let start = ((z * height + y) * width + x) * unit.bytes();
     let stride = width * height * depth * unit.bytes();
-    emitter.only_if(start.below(global.size), || {
-        emitter.repeat([start], |[offset]| {
+    emitter.if_then(start.below(global.size), || {
+        emitter.do_while([start], |[offset]| {
             emitter.emit(store, &[emitter.term(variable).offset(offset), emitter.int(unit, 0)]);
             let next = offset + stride;
             ([next], next.below(global.size))

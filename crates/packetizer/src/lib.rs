@@ -1,8 +1,10 @@
-//! Puts operations that can issue together into bundles.
+//! VLIW packetization, or bundling: puts operations that can issue together into *bundles*. LLVM's counterpart is
+//! `DFAPacketizer`.
 //!
-//! [`dfa`] turns a description of functional units into an automaton, and knows no machine.
-//! [`machines`] holds the descriptions, and [`tables`] what the build makes of them.
-//! [`r600`] forms that family's bundles with them.
+//! - [`dfa`] turns a description of functional units into a deterministic finite automaton, and knows no machine.
+//! - [`machines`] holds the descriptions, and [`tables`] the automata that the build makes of them.
+//! - [`r600`] schedules that family's instructions into bundles.
+//! - [`amdgcn`] joins pairs of vector instructions.
 
 pub mod amdgcn;
 pub mod dfa;

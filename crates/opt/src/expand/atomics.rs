@@ -85,12 +85,13 @@ impl Expander {
         }
         // A 64-bit flat atomic does nothing on the stack.
         if self.has_stack && term.ty.bits() == 64 && may_be_private(term.inst(), term.arg(0).ty) {
-            return Some(unless_private(term, || self.in_shared_memory(term)));
+            return Some(unless_private(term, || self.off_the_stack(term)));
         }
-        self.in_shared_memory(term)
+        self.off_the_stack(term)
     }
 
-    fn in_shared_memory<'e>(&self, term: Term<'e>) -> Option<Term<'e>> {
+    /// Expands an atomic on memory that other work-items can reach, if the target lacks it.
+    fn off_the_stack<'e>(&self, term: Term<'e>) -> Option<Term<'e>> {
         use AtomicOp::*;
         let Op::AtomicRmw(op) = term.op() else { return None };
         if self.has(op, term) {
@@ -140,7 +141,7 @@ impl Expander {
         access.promises.contains(Promises::ON_DEVICE) || self.floats_reach(access)
     }
 
-    /// The same for floating-point atomics. Older processors fail even on their own fine-grained memory.
+    /// Whether floating-point atomics work on that memory. Older processors fail even on their own fine-grained memory.
     fn floats_reach(&self, Access { scope, promises, .. }: Access) -> bool {
         promises.contains(Promises::COARSE_GRAINED)
             || match self.support.remote {
@@ -163,7 +164,7 @@ pub(super) fn may_be_private(inst: Inst, pointer: Type) -> bool {
 pub(super) fn unless_private<'e>(term: Term<'e>, expansion: impl FnOnce() -> Option<Term<'e>>) -> Term<'e> {
     let emitter = term.emitter;
     let address = term.arg(0);
-    let [old] = emitter.either(
+    let [old] = emitter.if_else(
         emitter.intrinsic(Intrinsic::IsPrivate, Type::I1, &[address]),
         || [without_atomicity(term, address.cast(Op::AddrSpaceCast, Type::ptr(AddrSpace::PRIVATE)))],
         || [expansion().unwrap_or_else(|| emitter.emit(term.inst(), &term.args()))],
@@ -187,11 +188,14 @@ pub(super) fn without_atomicity<'e>(term: Term<'e>, address: Term<'e>) -> Term<'
 
 /// The sums of the two `element`s in each word.
 fn add_pairs<'e>(first: Term<'e>, second: Term<'e>, element: Type) -> Term<'e> {
-    let [low, high] = [0, 16].map(|shift| {
-        let [a, b] = [first, second].map(|word| (word >> shift).dword_to(element));
+    let add_at = |shift: i32| {
+        let a = (first >> shift).dword_to(element);
+        let b = (second >> shift).dword_to(element);
         (a + b).to_dword()
-    });
-    low | high << 16
+    };
+    let low = add_at(0);
+    let high = add_at(16);
+    low | (high << 16)
 }
 
 /// What `op` leaves in memory.
@@ -253,19 +257,20 @@ impl<'e> Word<'e> {
 
     fn load(&self) -> Term<'e> {
         let access = Access { ordering: Ordering::Monotonic, ..self.swap.access() };
-        self.address
-            .emitter
-            .emit(Inst::new(Op::Load, self.swap.ty).with_imm(access.to_imm()), &[self.address])
+        let load = Inst::new(Op::Load, self.swap.ty).with_imm(access.to_imm());
+        self.address.emitter.emit(load, &[self.address])
     }
 
     fn compare_and_swap(&self, expected: Term<'e>, new: Term<'e>) -> Term<'e> {
         self.address.emitter.emit(self.swap, &[self.address, expected, new])
     }
 
+    /// The value, extracted from `word`.
     fn value_in(&self, word: Term<'e>) -> Term<'e> {
         (word >> self.shift).resize(Type::int(self.ty.bits())).bitcast(self.ty)
     }
 
+    /// `word` with the bits of the value cleared.
     fn neighbours_in(&self, word: Term<'e>) -> Term<'e> {
         if self.ty.bits() == word.width() {
             word.like(0)
@@ -274,15 +279,16 @@ impl<'e> Word<'e> {
         }
     }
 
+    /// `value` at its position in an otherwise zero word.
     fn placed(&self, value: Term<'e>) -> Term<'e> {
         value.bitcast(Type::int(self.ty.bits())).resize(self.swap.ty) << self.shift
     }
 }
 
-/// The read-modify-write `term` as a loop. Bits are compared, so a NaN does not keep it going.
+/// The read-modify-write `term` as a compare-and-swap loop. Bits are compared, so a NaN does not keep it going.
 pub(crate) fn update_in_loop(term: Term, op: AtomicOp) -> Term {
     let word = Word::around(term);
-    let [old] = term.emitter.repeat([word.load()], |[expected]| {
+    let [old] = term.emitter.do_while([word.load()], |[expected]| {
         let new = updated(op, word.value_in(expected), term.arg(1));
         let found = word.compare_and_swap(expected, word.neighbours_in(expected) | word.placed(new));
         ([found], found.differs(expected))
@@ -295,7 +301,7 @@ pub(crate) fn narrow_compare_and_swap(term: Term) -> Term {
     let word = Word::around(term);
     let expected = word.placed(term.arg(1));
     let new = word.placed(term.arg(2));
-    let [old] = term.emitter.repeat([word.load()], |[before]| {
+    let [old] = term.emitter.do_while([word.load()], |[before]| {
         let neighbours = word.neighbours_in(before);
         let found = word.compare_and_swap(neighbours | expected, neighbours | new);
         ([found], word.neighbours_in(found).differs(neighbours))

@@ -1,7 +1,9 @@
-//! Conversions that the hardware does not have. Each rounds once, or so that it comes to the same.
+//! Expands the conversions that the hardware lacks: those of 64- and 128-bit integers, and those between `half`
+//! and anything but `float`. Each result is correctly rounded, so a sequence of two steps must avoid *double rounding*.
 
 use wavelift_ir::{Op, Type};
 
+use super::Signedness;
 use crate::rewrite::Term;
 
 /// An equivalent of the conversion `term` that uses only simpler ones.
@@ -21,8 +23,8 @@ pub(crate) fn lower(term: Term) -> Option<Term> {
             from().convert(Type::F32).cast(op, ty)
         }
         SIToFP | UIToFP if ty == Type::F16 => from().cast(op, Type::F32).convert(ty),
-        FPToSI | FPToUI => to_wide_integer(from(), ty, op == FPToSI),
-        FPToSISat | FPToUISat => to_wide_integer_saturating(from(), ty, op == FPToSISat),
+        FPToSI | FPToUI => to_wide_integer(from(), ty, Signedness::of(op)),
+        FPToSISat | FPToUISat => to_wide_integer_saturating(from(), ty, Signedness::of(op)),
         SIToFP | UIToFP => from_wide_integer(from(), ty, op),
         _ => return None,
     })
@@ -44,11 +46,13 @@ pub(crate) fn float_rounded_to_odd(number: Term) -> Term {
     ((nearest.to_dword() - too_large.resize(Type::I32)) | inexact.resize(Type::I32)).bitcast(Type::F32)
 }
 
-/// The high word is what the number holds of the word's weight, and the low word is the exact rest.
-fn to_wide_integer(number: Term, ty: Type, signed: bool) -> Term {
+/// Converts in two halves: the high one is `floor(number / 2^bits)`, and the low one is the exact remainder.
+fn to_wide_integer(number: Term, ty: Type, signedness: Signedness) -> Term {
+    let signed = signedness == Signedness::Signed;
     let half = Type::int(ty.bits() / 2);
     let bits = ty.bits() as i32 / 2;
-    // The rest of a negative number needs all the bits of a word.
+    // The remainder of a negative number needs every bit of the low half. If the significand is too short for
+    // that, convert the magnitude.
     let by_magnitude = signed && (number.ty, half) != (Type::F64, Type::I32);
     let whole = number.unary(Op::FTrunc);
     let whole = if by_magnitude { whole.abs() } else { whole };
@@ -58,7 +62,9 @@ fn to_wide_integer(number: Term, ty: Type, signed: bool) -> Term {
     if by_magnitude { result.negated_by(number.to_int().sign_mask().resize_signed(ty)) } else { result }
 }
 
-fn to_wide_integer_saturating(number: Term, ty: Type, signed: bool) -> Term {
+/// Clamps to the range of `ty`, and gives zero for a NaN.
+fn to_wide_integer_saturating(number: Term, ty: Type, signedness: Signedness) -> Term {
+    let signed = signedness == Signedness::Signed;
     let bits = ty.bits() - u32::from(signed);
     let bound = power_of_two(bits as i32);
     let greatest = u128::MAX >> (128 - bits);
@@ -86,26 +92,24 @@ fn from_wide_integer(number: Term, ty: Type, op: Op) -> Term {
         let (low, high) = number.halves();
         return high.cast(op, ty).fma(power_of_two(32), low.cast(Op::UIToFP, ty));
     }
-    scaled_from_top_bits(number, op == Op::SIToFP, Type::int(number.width() / 2), ty)
+    scaled_from_top_bits(number, Signedness::of(op), Type::int(number.width() / 2), ty)
 }
 
 /// An integer of any width as a `double` that rounds to a 16-bit type as the integer does.
-pub(crate) fn int_to_double_with_sticky(number: Term, signed: bool) -> Term {
+pub(crate) fn int_to_double_with_sticky(number: Term, signedness: Signedness) -> Term {
+    let signed = signedness == Signedness::Signed;
     if number.width() <= 53 {
         return number.cast(if signed { Op::SIToFP } else { Op::UIToFP }, Type::F64);
     }
     let ty = Type::int(number.width().next_power_of_two());
-    scaled_from_top_bits(
-        if signed { number.resize_signed(ty) } else { number.resize(ty) },
-        signed,
-        Type::I32,
-        Type::F64,
-    )
+    let extended = if signed { number.resize_signed(ty) } else { number.resize(ty) };
+    scaled_from_top_bits(extended, signedness, Type::I32, Type::F64)
 }
 
-/// Shortens the magnitude to `kept`, with a last bit that says whether anything was lost, converts
-/// that, and scales it back.
-fn scaled_from_top_bits(number: Term, signed: bool, kept: Type, ty: Type) -> Term {
+/// Normalises the magnitude and shortens it to `kept`, with a *sticky* last bit that says whether anything was
+/// lost. Then converts that, and scales it back.
+fn scaled_from_top_bits(number: Term, signedness: Signedness, kept: Type, ty: Type) -> Term {
+    let signed = signedness == Signedness::Signed;
     let mut top = if signed { number.abs() } else { number };
     let mut exponent = number.emitter.int(Type::I32, 0);
     while top.ty != kept {

@@ -1,4 +1,5 @@
-//! Integer division and remainder.
+//! Expands integer division and remainder, for which the hardware has no instruction. LLVM's counterparts are
+//! `BuildUDIV` and `BuildSDIV` for constants, and `amdgpu-codegenprepare` for the rest.
 //!
 //! A constant divisor becomes a multiplication (Granlund and Montgomery, *Division by Invariant
 //! Integers using Multiplication*). Any other starts from the floating-point reciprocal (Rodeheffer,
@@ -8,43 +9,67 @@
 
 use wavelift_ir::{Flags, Inst, Intrinsic, Op, Type};
 
+use super::Signedness;
 use super::convert::power_of_two;
 use crate::facts::Fact;
 use crate::rewrite::Term;
 
 /// Dividends below this are divided exactly in `float`.
 const FLOAT_LIMIT: u64 = 1 << 21;
-/// Factors below this take the hardware's quick multiplier.
+/// Factors below this can use the hardware's fast 24-bit multiplier.
 const QUICK_FACTOR_LIMIT: u128 = 1 << 24;
 
-/// Expands a division or remainder of `i32`s or `i64`s.
+/// Which result of a division is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Quotient,
+    Remainder,
+}
+
+impl Wanted {
+    pub fn of(op: Op) -> Self {
+        if matches!(op, Op::UDiv | Op::SDiv) { Self::Quotient } else { Self::Remainder }
+    }
+
+    /// The wanted one of the two.
+    pub fn pick<T>(self, quotient: T, remainder: T) -> T {
+        match self {
+            Self::Quotient => quotient,
+            Self::Remainder => remainder,
+        }
+    }
+}
+
+/// Expands a division or remainder of `i32`s or `i64`s. `bounds` is what is known about its operands.
 pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
     let inst = term.inst();
     let x = term.arg(0);
     let y = term.arg(1);
-    let wants_quotient = matches!(inst.op, Op::UDiv | Op::SDiv);
-    let signed = matches!(inst.op, Op::SDiv | Op::SRem);
+    let wanted = Wanted::of(inst.op);
+    let signed = Signedness::of(inst.op) == Signedness::Signed;
+    let is_exact = inst.flags.contains(Flags::EXACT);
     let negative = bounds.map(|bound| signed && !bound.is_non_negative());
 
-    if let Some(divisor) = y.as_signed().filter(|&divisor| signed && divisor != 0) {
-        if inst.flags.contains(Flags::EXACT) {
+    if signed
+        && let Some(divisor) = y.as_signed()
+        && divisor != 0
+    {
+        if is_exact {
             return exact(x, Op::AShr, divisor as u64);
         }
         if negative[0] {
             let quotient = signed_by_constant(x, divisor.unsigned_abs());
-            let remainder = || x - quotient * divisor.unsigned_abs();
-            return if !wants_quotient {
-                remainder()
-            } else if divisor < 0 {
-                -quotient
-            } else {
-                quotient
+            return match wanted {
+                Wanted::Remainder => x - quotient * divisor.unsigned_abs(),
+                Wanted::Quotient if divisor < 0 => -quotient,
+                Wanted::Quotient => quotient,
             };
         }
-    } else if let Some(divisor @ 1..) = y.as_const().filter(|_| inst.flags.contains(Flags::EXACT)) {
+    } else if is_exact && let Some(divisor @ 1..) = y.as_const() {
         return exact(x, Op::LShr, divisor as u64);
     }
 
+    // Divide the magnitudes, and then restore the sign.
     let sign = |index: usize| if negative[index] { term.arg(index).sign_mask() } else { x.like(0) };
     let magnitude = |index: usize| match term.arg(index).as_signed() {
         _ if !negative[index] => term.arg(index),
@@ -54,22 +79,26 @@ pub(super) fn lower(term: Term, bounds: [Fact; 2]) -> Term {
     let greatest = bounds.map(|bound| {
         if signed { bound.min.unsigned_abs().max(bound.max.unsigned_abs()) } else { bound.unsigned_max() }
     });
-    let result = unsigned(magnitude(0), magnitude(1), greatest, wants_quotient);
-    result.negated_by(if wants_quotient { sign(0) ^ sign(1) } else { sign(0) })
+    let result = unsigned(magnitude(0), magnitude(1), greatest, wanted);
+    let result_sign = match wanted {
+        Wanted::Quotient => sign(0) ^ sign(1),
+        Wanted::Remainder => sign(0),
+    };
+    result.negated_by(result_sign)
 }
 
 /// The quotient or remainder of operands that are at most `greatest`.
-fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wants_quotient: bool) -> Term<'e> {
+fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wanted: Wanted) -> Term<'e> {
+    let wants_quotient = wanted == Wanted::Quotient;
     let divisor = y.as_const().map(|divisor| divisor as u64);
     if x.ty == Type::I64 && (greatest[0] | divisor.unwrap_or(greatest[1])) >> 32 == 0 {
-        return unsigned(x.resize(Type::I32), y.resize(Type::I32), greatest, wants_quotient)
-            .resize(Type::I64);
+        return unsigned(x.resize(Type::I32), y.resize(Type::I32), greatest, wanted).resize(Type::I64);
     }
     if x.ty == Type::I64 && greatest[0] >> 32 == 0 && divisor.is_none() {
         // A divisor with an upper half exceeds the dividend.
         let dividend = x.resize(Type::I32);
         let (low, high) = y.halves();
-        let result = unsigned(dividend, low, [greatest[0], u32::MAX.into()], wants_quotient);
+        let result = unsigned(dividend, low, [greatest[0], u32::MAX.into()], wanted);
         let otherwise = if wants_quotient { dividend.like(0) } else { dividend };
         return high.equals(0).select(result, otherwise).resize(Type::I64);
     }
@@ -83,7 +112,7 @@ fn unsigned<'e>(x: Term<'e>, y: Term<'e>, greatest: [u64; 2], wants_quotient: bo
         None => {
             let reciprocal = if x.ty == Type::I32 { reciprocal_32(y) } else { reciprocal_64(y) };
             let (quotient, remainder) = correct(x, y, x.binary(Op::UMulHi, reciprocal));
-            return if wants_quotient { quotient } else { remainder };
+            return wanted.pick(quotient, remainder);
         }
     };
     if wants_quotient { quotient } else { x - without_wrap(Op::Mul, quotient, y) }
@@ -93,41 +122,53 @@ fn without_wrap<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Term<'e> {
     a.emitter.emit(Inst::new(op, a.ty).with_flags(Flags::NUW), &[a, b])
 }
 
-/// With nothing left over, dividing by an odd number is multiplying by its inverse modulo 2^64.
+/// A division that leaves no remainder: shifts out the divisor's factors of two, and multiplies by the inverse of
+/// its odd part modulo 2^64.
 fn exact(x: Term, shift: Op, divisor: u64) -> Term {
     let zeros = divisor.trailing_zeros();
     let odd = if shift == Op::AShr { (divisor as i64 >> zeros) as u64 } else { divisor >> zeros };
     // Each of Newton's steps doubles the number of good bits, of which `odd` has three.
-    let inverse = (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+    let mut inverse = odd;
+    for _ in 0..5 {
+        inverse = inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+    }
     x.binary(shift, zeros) * inverse
 }
 
-/// The least shift from `first` on, with its multiplier, such that `x * multiplier >> shift` is
+/// The magic number: the least shift from `first` on, with its multiplier, such that `x * multiplier >> shift` is
 /// `x / divisor` for every `x` up to `greatest`. The divisor is no power of two.
 fn magic(divisor: u64, greatest: u64, first: u32) -> Option<(u128, u32)> {
-    (first..128).find_map(|shift| {
+    let divisor = u128::from(divisor);
+    for shift in first..128 {
         let power = 1u128 << shift;
-        let divisor = u128::from(divisor);
         let excess = divisor - power % divisor;
-        (excess * u128::from(greatest) < power).then(|| (power / divisor + 1, shift))
-    })
+        if excess * u128::from(greatest) < power {
+            return Some((power / divisor + 1, shift));
+        }
+    }
+    None
 }
 
+/// The unsigned quotient by a constant that is no power of two, in the cheapest way that is exact up to `greatest`.
 fn by_constant(x: Term, divisor: u64, greatest: u64) -> Term {
     let width = x.width();
+    // The quotient is 0 or 1.
     if greatest / 2 < divisor {
         return x.at_least(divisor).resize(x.ty);
     }
-    if let Some((multiplier, shift)) =
-        magic(divisor, greatest, 0).filter(|_| u128::from(greatest) < QUICK_FACTOR_LIMIT)
+    if u128::from(greatest) < QUICK_FACTOR_LIMIT
+        && let Some((multiplier, shift)) = magic(divisor, greatest, 0)
         && multiplier < QUICK_FACTOR_LIMIT
         && (multiplier * u128::from(greatest)) >> width == 0
     {
         return without_wrap(Op::Mul, x, x.like(multiplier)) >> shift;
     }
-    if let Some((multiplier, shift)) = magic(divisor, greatest, width).filter(|magic| magic.0 >> width == 0) {
+    if let Some((multiplier, shift)) = magic(divisor, greatest, width)
+        && multiplier >> width == 0
+    {
         return x.binary(Op::UMulHi, multiplier) >> (shift - width);
     }
+    // An even divisor: shifting first makes the dividend smaller, and so the multiplier too.
     if let zeros @ 1.. = divisor.trailing_zeros() {
         return by_constant(x >> zeros, divisor >> zeros, greatest >> zeros);
     }
@@ -137,7 +178,8 @@ fn by_constant(x: Term, divisor: u64, greatest: u64) -> Term {
     (((x - high) >> 1) + high) >> shift
 }
 
-/// Rounds towards zero by adding to a negative dividend before the shift, or one after it.
+/// The signed quotient by a positive constant. Rounds towards zero by adding to a negative dividend before the
+/// shift, or by adding one after it.
 fn signed_by_constant(x: Term, divisor: u64) -> Term {
     let width = x.width();
     match magic(divisor, 1 << (width - 1), width) {
@@ -159,9 +201,10 @@ fn to_dword(x: Term) -> Term {
     x.cast(Op::FPToUISat, Type::I32)
 }
 
-/// The added half puts the quotient further from a whole number than the reciprocal's error reaches.
+/// The quotient of a small dividend, in `float`. The added half keeps it further from a whole number than the
+/// reciprocal's error reaches.
 fn in_float<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
-    to_dword((to_float(x) + 0.5) * to_float(y).hardware(Intrinsic::Rcp))
+    to_dword((to_float(x) + 0.5) * to_float(y).intrinsic(Intrinsic::Rcp))
 }
 
 /// One of Newton's steps towards 2^width / y, from below.
@@ -169,9 +212,9 @@ fn refine<'e>(estimate: Term<'e>, y: Term<'e>) -> Term<'e> {
     estimate + estimate.binary(Op::UMulHi, -y * estimate)
 }
 
-/// `2^bits / y`, made too small by more than all roundings can make up for.
+/// An underestimate of `2^bits / y`, by a margin that rounding cannot undo.
 fn first_estimate(y: Term, bits: i32) -> Term {
-    y.hardware(Intrinsic::Rcp) * (power_of_two(bits) - power_of_two(bits - 20))
+    y.intrinsic(Intrinsic::Rcp) * (power_of_two(bits) - power_of_two(bits - 20))
 }
 
 fn reciprocal_32(y: Term) -> Term {
@@ -182,18 +225,23 @@ fn reciprocal_64(y: Term) -> Term {
     let (low, high) = y.halves();
     let estimate = first_estimate(to_float(high).fma(power_of_two(32), to_float(low)), 64);
     let high = (estimate * power_of_two(-32)).unary(Op::FTrunc);
-    refine(refine(to_dword(high.fma(-power_of_two(32), estimate)).join(to_dword(high)), y), y)
+    let estimate = to_dword(high.fma(-power_of_two(32), estimate)).join(to_dword(high));
+    refine(refine(estimate, y), y)
 }
 
-/// The estimate is at most two short.
+/// The quotient and remainder, from an estimate of the quotient that is at most two too small.
 fn correct<'e>(x: Term<'e>, y: Term<'e>, estimate: Term<'e>) -> (Term<'e>, Term<'e>) {
-    (0..2).fold((estimate, x - estimate * y), |(quotient, remainder), _| {
-        let short = remainder.at_least(y);
-        (quotient + short.resize(x.ty), short.select(remainder - y, remainder))
-    })
+    let mut quotient = estimate;
+    let mut remainder = x - estimate * y;
+    for _ in 0..2 {
+        let is_too_small = remainder.at_least(y);
+        quotient = quotient + is_too_small.resize(x.ty);
+        remainder = is_too_small.select(remainder - y, remainder);
+    }
+    (quotient, remainder)
 }
 
-/// Expands a division or remainder of more than 64 bits, into a loop that finds one bit a trip.
+/// Expands a division or remainder of more than 64 bits into restoring division, which finds one bit in each iteration.
 pub(crate) fn long_division(term: Term) -> Option<Term> {
     let emitter = term.emitter;
     let op = term.op();
@@ -201,19 +249,24 @@ pub(crate) fn long_division(term: Term) -> Option<Term> {
     if width <= 64 || !matches!(op, Op::UDiv | Op::SDiv | Op::URem | Op::SRem) {
         return None;
     }
-    let signed = matches!(op, Op::SDiv | Op::SRem);
-    let signs = [0, 1].map(|index| if signed { term.arg(index).sign_mask() } else { term.like(0) });
-    let [x, y] = [0, 1].map(|index| term.arg(index).negated_by(signs[index]));
+    let signed = Signedness::of(op) == Signedness::Signed;
+    let sign_of = |operand| if signed { Term::sign_mask(operand) } else { term.like(0) };
+    let x_sign = sign_of(term.arg(0));
+    let y_sign = sign_of(term.arg(1));
+    let x = term.arg(0).negated_by(x_sign);
+    let y = term.arg(1).negated_by(y_sign);
     // The dividend leaves `bits` at the top as the quotient enters at the bottom.
     let first = [x, x.like(0), emitter.int(Type::I32, width.into())];
-    let [quotient, remainder, _] = emitter.repeat(first, |[bits, remainder, trips]| {
-        let remainder = remainder << 1 | bits >> (width - 1);
-        let trips = trips - 1;
+    let [quotient, remainder, _] = emitter.do_while(first, |[bits, remainder, left]| {
+        let remainder = (remainder << 1) | (bits >> (width - 1));
+        let left = left - 1;
         let fits = remainder.at_least(y);
-        ([bits << 1 | fits.resize(x.ty), fits.select(remainder - y, remainder), trips], trips.differs(0))
+        let bits = (bits << 1) | fits.resize(x.ty);
+        let remainder = fits.select(remainder - y, remainder);
+        ([bits, remainder, left], left.differs(0))
     });
-    Some(match op {
-        Op::UDiv | Op::SDiv => quotient.negated_by(signs[0] ^ signs[1]),
-        _ => remainder.negated_by(signs[0]),
+    Some(match Wanted::of(op) {
+        Wanted::Quotient => quotient.negated_by(x_sign ^ y_sign),
+        Wanted::Remainder => remainder.negated_by(x_sign),
     })
 }

@@ -1,5 +1,7 @@
-//! Integer operations in terms of simpler ones. The formulas hold for any width; those that work
-//! on halves are for `i64` and `i128`. Most are in Warren, *Hacker's Delight*.
+//! Expands integer operations into simpler ones, like the `expand...` methods of LLVM's `TargetLowering`.
+//!
+//! The formulas hold for any width; those that work on halves are for `i64` and `i128`. Most are in Warren,
+//! *Hacker's Delight*.
 
 use wavelift_ir::{Op, Type};
 
@@ -53,6 +55,7 @@ pub(crate) fn with_overflow<'e>(op: Op, args: &[Term<'e>]) -> Option<[Term<'e>; 
     Some([result, wrapped])
 }
 
+/// A saturating operation: the wrapping one, and a select of the limit if that overflowed.
 fn saturating<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Option<Term<'e>> {
     use Op::*;
     let [result, wrapped] = match op {
@@ -74,7 +77,7 @@ fn saturating<'e>(op: Op, a: Term<'e>, b: Term<'e>) -> Option<Term<'e>> {
     Some(wrapped.select(limit, result))
 }
 
-/// Long multiplication. No partial sum overflows, and each is one multiply-add in hardware.
+/// The upper half of a product, by long multiplication. No partial sum overflows, and each is one multiply-add.
 fn high_product<'e>(a: Term<'e>, b: Term<'e>) -> Term<'e> {
     let (a0, a1) = a.halves();
     let (b0, b1) = b.halves();
@@ -84,6 +87,8 @@ fn high_product<'e>(a: Term<'e>, b: Term<'e>) -> Term<'e> {
     wide(a1) * wide(b1) + wide(carry) + wide(other_carry)
 }
 
+/// Shifts `high` and `low` as one number of twice the width, and keeps one half. The hardware has
+/// only `FShr` of `i32`s.
 fn funnel_shift<'e>(op: Op, high: Term<'e>, low: Term<'e>, count: Term<'e>) -> Term<'e> {
     let width = high.width();
     let right = |high: Term<'e>, low, count| high.emitter.op(Op::FShr, Type::I32, &[high, low, count]);
@@ -97,13 +102,14 @@ fn funnel_shift<'e>(op: Op, high: Term<'e>, low: Term<'e>, count: Term<'e>) -> T
             64 => {
                 let (w0, w1) = low.halves();
                 let (w2, w3) = high.halves();
-                let ([w0, w1, w2], down) =
-                    (if down < 32 { [w0, w1, w2] } else { [w1, w2, w3] }, w0.like(down % 32));
+                let [w0, w1, w2] = if down < 32 { [w0, w1, w2] } else { [w1, w2, w3] };
+                let down = w0.like(down % 32);
                 right(w1, w0, down).join(right(w2, w1, down))
             }
-            _ => high << (width - down) | low >> down,
+            _ => (high << (width - down)) | (low >> down),
         };
     }
+    // A rotation to the left is one to the right by the negated count.
     if width == 32 && high.value == low.value {
         return right(high, low, -count);
     }
@@ -113,7 +119,7 @@ fn funnel_shift<'e>(op: Op, high: Term<'e>, low: Term<'e>, count: Term<'e>) -> T
     let count = if width.is_power_of_two() { count & (width - 1) } else { modulo(count, width) };
     // Shifting in two steps keeps a count of zero from shifting by the whole width.
     let rest = count.like(width - 1) - count;
-    if op == Op::FShl { high << count | low >> 1 >> rest } else { high << 1 << rest | low >> count }
+    if op == Op::FShl { (high << count) | (low >> 1 >> rest) } else { (high << 1 << rest) | (low >> count) }
 }
 
 /// The remainder by a small constant, without dividing anything wider than 64 bits.
@@ -123,11 +129,11 @@ fn modulo(count: Term, width: u32) -> Term {
     }
     let (low, high) = count.resize(Type::I128).halves();
     let weight = (1u128 << 64) % u128::from(width);
-    (high.binary(Op::URem, width) * weight + low.binary(Op::URem, width))
-        .binary(Op::URem, width)
-        .resize(count.ty)
+    let congruent = high.binary(Op::URem, width) * weight + low.binary(Op::URem, width);
+    congruent.binary(Op::URem, width).resize(count.ty)
 }
 
+/// Counts ones, leading zeros or trailing zeros, one half at a time.
 fn count_bits(op: Op, number: Term) -> Term {
     let (low, high) = number.halves();
     let (first, second) = if op == Op::Ctlz { (high, low) } else { (low, high) };

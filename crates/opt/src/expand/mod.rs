@@ -1,16 +1,17 @@
-//! Rewrites the operations that the hardware lacks into those that it has.
+//! Operation legalisation, the pass `expand`: rewrites the operations that the hardware lacks into those that it
+//! has. LLVM does this in `LegalizeDAG`, `amdgpu-codegenprepare` and `atomic-expand`.
 //!
-//! Needs legal types, and keeps them. What has no expansion, such as the exponential of a `double`,
-//! is left for [`check_legal`](crate::check_legal) to refuse. The few expansions that need a loop go
-//! first; the others may each use any simpler operation, which is then expanded in its turn.
+//! Needs legal types, and keeps them. What has no expansion, such as the exponential of a `double`, is left for
+//! [`check_legal`](crate::check_legal) to refuse. The few expansions that need a loop go first. The others may each
+//! use any simpler operation, which is then expanded in its turn.
 
 pub(crate) mod atomics;
 pub(crate) mod convert;
 mod divide;
+mod fast_division;
 mod float;
 pub(crate) mod integer;
 mod ptx;
-mod shortcut;
 mod transcendental;
 
 use wavelift_ir::collections::Lookup;
@@ -23,11 +24,42 @@ pub use ptx::expand_for_ptx;
 use crate::Context;
 use crate::facts::Fact;
 use crate::legalise::{is_legal_operation, legalise_scalars};
-use crate::rewrite::{Rewriter, Term, instructions};
+use crate::rewrite::{Outcome, Rewriter, Term, instructions};
+
+/// What a kernel wants done with denormal `float`s.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Denormals {
+    Preserve,
+    /// They may be taken for zero.
+    Flush,
+}
+
+impl Denormals {
+    fn of(func: &Function) -> Self {
+        if func.attributes.flush_f32 { Self::Flush } else { Self::Preserve }
+    }
+}
+
+/// How an operation reads or writes its integers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Signedness {
+    Unsigned,
+    Signed,
+}
+
+impl Signedness {
+    /// That of a division, a remainder, or a conversion to or from floating point.
+    pub fn of(op: Op) -> Self {
+        match op {
+            Op::SDiv | Op::SRem | Op::SIToFP | Op::FPToSI | Op::FPToSISat => Self::Signed,
+            _ => Self::Unsigned,
+        }
+    }
+}
 
 /// Expands every operation of `func` that amdgcn's selection does not take.
 pub fn expand_for_amdgcn(func: &mut Function, context: &mut Context, atomics: AtomicSupport) {
-    shortcut::take_shortcuts(func, context);
+    fast_division::rewrite(func, context);
     expand_unless(func, context, atomics, |_| false);
 }
 
@@ -36,6 +68,7 @@ pub fn expand_for_r600(func: &mut Function, context: &mut Context, is_native: fn
     expand_unless(func, context, AtomicSupport::default(), is_native);
 }
 
+/// Expands every operation that is neither legal nor `is_native`.
 fn expand_unless(
     func: &mut Function,
     context: &mut Context,
@@ -63,14 +96,17 @@ fn expand_unless(
         });
     }
     if any || needs_loops {
-        let flush = func.attributes.flush_f32;
-        let lacking = |term: &Term| !is_native(term.op());
-        let rule =
-            |term: Term| Some(term).filter(lacking).and_then(|term| in_place(term, &bounds, flush)).into();
-        Rewriter::new(func).revisiting().all_blocks(rule);
+        let denormals = Denormals::of(func);
+        Rewriter::new(func).revisiting().all_blocks(|term| {
+            if is_native(term.op()) {
+                return Outcome::Keep;
+            }
+            in_place(term, &bounds, denormals).into()
+        });
     }
 }
 
+/// What is known about the two operands of each of `divisions`.
 fn operand_facts(func: &Function, context: &mut Context, divisions: &[Value]) -> Lookup<Value, [Fact; 2]> {
     let mut bounds = Lookup::default();
     if divisions.is_empty() {
@@ -97,6 +133,7 @@ fn expand_into_loops(func: &mut Function, rule: impl Fn(Term) -> Option<Term>) {
     }
 }
 
+/// Expands the arithmetic that needs a loop.
 fn arithmetic_loop(term: Term) -> Option<Term> {
     match term.op() {
         Op::FRem => Some(float::remainder(term.arg(0), term.arg(1))),
@@ -105,18 +142,19 @@ fn arithmetic_loop(term: Term) -> Option<Term> {
     }
 }
 
-fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Fact; 2]>, flush: bool) -> Option<Term<'e>> {
+/// Expands an operation without control flow. `None` leaves it as it is.
+fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Fact; 2]>, denormals: Denormals) -> Option<Term<'e>> {
     use Op::*;
     match term.op() {
-        FDiv => float::divide(term, flush),
+        FDiv => float::divide(term, denormals),
         _ if is_legal_operation(&term.emitter.func(), term.value) => None,
         UDiv | SDiv | URem | SRem => {
             let unknown = [Fact::any(term.width()); 2];
             Some(divide::lower(term, bounds.get(&term.value).copied().unwrap_or(unknown)))
         }
-        Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => transcendental::lower(term, flush),
-        _ => {
-            float::lower(term, flush).or_else(|| integer::from_simpler(term)).or_else(|| convert::lower(term))
-        }
+        Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Pow => transcendental::lower(term, denormals),
+        _ => float::lower(term, denormals)
+            .or_else(|| integer::from_simpler(term))
+            .or_else(|| convert::lower(term)),
     }
 }

@@ -1,4 +1,5 @@
-//! What is known about one integer, and how arithmetic carries that knowledge forward.
+//! The abstract domain of the analysis, and its transfer functions for arithmetic. A [`Fact`] is LLVM's
+//! `ConstantRange` and the zero half of its `KnownBits` in one.
 
 use wavelift_ir::{Flags, IntPred};
 
@@ -52,7 +53,7 @@ impl Fact {
         Self::between(bits, 0, limit.into())
     }
 
-    /// The same, and no bit outside `ones` is set. Interval and bits sharpen each other.
+    /// Adds the knowledge that no bit outside `ones` is set. The interval and the bits then refine each other.
     pub(crate) fn within(mut self, ones: u64) -> Self {
         self.ones &= ones;
         if self.ones >> (self.bits - 1) == 0 {
@@ -69,12 +70,12 @@ impl Fact {
         self
     }
 
-    /// The same, and a multiple of two to the power `zeros`.
+    /// Adds the knowledge that the lowest `zeros` bits are zero.
     pub(crate) fn aligned(self, zeros: u32) -> Self {
         self.within(!low_mask(zeros.min(64)))
     }
 
-    /// What holds for a value that is one of the two.
+    /// The lattice's join: what holds for a value that is one of the two.
     pub(crate) fn union(self, other: Self) -> Self {
         let min = self.min.min(other.min);
         let max = self.max.max(other.max);
@@ -138,53 +139,61 @@ impl Fact {
         (self.unsigned_min().into(), self.unsigned_max().into())
     }
 
-    /// The fact for a result whose exact value lies in `min..=max`, and the wraps that are ruled out.
-    fn wrapped(self, (min, max): (i128, i128), never_carries: bool, mut flags: Flags) -> (Self, Flags) {
+    /// The fact for a result whose exact value lies in `min..=max`, and `flags` with `nsw` if that cannot overflow.
+    fn wrapped(self, (min, max): (i128, i128), mut flags: Flags) -> (Self, Flags) {
         let (least, greatest) = Self::any(self.bits).signed();
         if least <= min && max <= greatest {
             flags |= Flags::NSW;
         }
-        if never_carries {
-            flags |= Flags::NUW;
+        if flags.contains(Flags::NSW) {
+            (Self::between(self.bits, min.max(least), max.min(greatest)), flags)
+        } else {
+            (Self::between(self.bits, least, greatest), flags)
         }
-        let bounds =
-            if flags.contains(Flags::NSW) { (min.max(least), max.min(greatest)) } else { (least, greatest) };
-        (Self::between(self.bits, bounds.0, bounds.1), flags)
     }
 
-    pub(super) fn add(self, other: Self, flags: Flags) -> (Self, Flags) {
+    /// The fact for a sum, and `flags` with the wrap flags that the operands prove. So too for `sub`, `mul` and `shl`.
+    pub(super) fn add(self, other: Self, mut flags: Flags) -> (Self, Flags) {
         let a = self.signed();
         let b = other.signed();
-        let never_carries = self.unsigned().1 + other.unsigned().1 <= low_mask(self.bits).into();
-        let (sum, flags) = self.wrapped((a.0 + b.0, a.1 + b.1), never_carries, flags);
+        if self.unsigned().1 + other.unsigned().1 <= low_mask(self.bits).into() {
+            flags |= Flags::NUW;
+        }
+        let (sum, flags) = self.wrapped((a.0 + b.0, a.1 + b.1), flags);
         // Carries are most plentiful when every bit that may be one is one.
         let reach = self.ones | other.ones | self.ones.wrapping_add(other.ones);
         (sum.within(reach), flags)
     }
 
-    pub(super) fn sub(self, other: Self, flags: Flags) -> (Self, Flags) {
+    pub(super) fn sub(self, other: Self, mut flags: Flags) -> (Self, Flags) {
         let a = self.signed();
         let b = other.signed();
-        let never_borrows = self.unsigned_min() >= other.unsigned_max();
-        let (difference, flags) = self.wrapped((a.0 - b.1, a.1 - b.0), never_borrows, flags);
+        if self.unsigned_min() >= other.unsigned_max() {
+            flags |= Flags::NUW;
+        }
+        let (difference, flags) = self.wrapped((a.0 - b.1, a.1 - b.0), flags);
         (difference.aligned((self.ones | other.ones).trailing_zeros()), flags)
     }
 
-    pub(super) fn mul(self, other: Self, flags: Flags) -> (Self, Flags) {
+    pub(super) fn mul(self, other: Self, mut flags: Flags) -> (Self, Flags) {
         let a = self.signed();
         let b = other.signed();
         let corners = [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1];
         let bounds = corners.iter().fold((i128::MAX, i128::MIN), |(min, max), &x| (min.min(x), max.max(x)));
         let greatest = self.unsigned_max().checked_mul(other.unsigned_max());
-        let (product, flags) =
-            self.wrapped(bounds, greatest.is_some_and(|x| x <= low_mask(self.bits)), flags);
+        if greatest.is_some_and(|x| x <= low_mask(self.bits)) {
+            flags |= Flags::NUW;
+        }
+        let (product, flags) = self.wrapped(bounds, flags);
         (product.aligned(self.trailing_zeros() + other.trailing_zeros()), flags)
     }
 
-    pub(super) fn shl(self, count: u32, flags: Flags) -> (Self, Flags) {
+    pub(super) fn shl(self, count: u32, mut flags: Flags) -> (Self, Flags) {
         let (min, max) = self.signed();
-        let (shifted, flags) =
-            self.wrapped((min << count, max << count), self.fits_unsigned(self.bits - count), flags);
+        if self.fits_unsigned(self.bits - count) {
+            flags |= Flags::NUW;
+        }
+        let (shifted, flags) = self.wrapped((min << count, max << count), flags);
         (shifted.within(self.ones << count), flags)
     }
 
@@ -199,7 +208,7 @@ impl Fact {
         Self::between(self.bits, min >> count, max >> count).within(ones as u64)
     }
 
-    /// The fact for a bitwise operation's result, which has no more sign bits to lose than its operands.
+    /// The fact for a bitwise operation's result, which has at least as many sign bits as both operands.
     pub(super) fn bitwise(self, other: Self, ones: u64) -> Self {
         let both = self.union(other);
         let magnitude = low_mask(64 - (both.max.max(!both.min)).leading_zeros());

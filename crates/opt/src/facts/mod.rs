@@ -1,8 +1,9 @@
-//! Known bits and ranges of integers, and the alignment of pointers.
+//! Value range and known-bits analysis, for integers and for the alignment of pointers. LLVM's counterparts are
+//! `computeKnownBits` and `computeConstantRange` in `ValueTracking`.
 //!
-//! The simplifier finds them on its walk. A phi in a loop header learns from the loop's counter
-//! alone, so nothing is iterated. A fact holds for every value that is not poison: it relies on the
-//! `nsw` flags.
+//! This is a forward abstract interpretation, done during the simplifier's walk: the [`Fact`] of a value follows
+//! from those of its operands. A phi in a loop header gets its range from induction variable analysis alone, so
+//! nothing is iterated. A fact relies on the `nsw` flags, so it holds for every value that is not poison.
 
 mod fact;
 
@@ -13,12 +14,19 @@ use wavelift_ir::{Flags, Function, GlobalId, Inst, IntPred, Intrinsic, Op, Type,
 
 use crate::Globals;
 use crate::context::room_for_values;
-use crate::loops::Counter;
+use crate::loops::InductionVariable;
 
 /// What is known about each value of a function.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     known: Vec<Fact>,
+}
+
+/// Whether a visit changed the fact for a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Unchanged,
+    Changed,
 }
 
 /// The width of a scalar integer or pointer that facts can describe.
@@ -35,7 +43,7 @@ fn is_tracked(inst: &Inst) -> bool {
 }
 
 impl Facts {
-    /// Takes in the values that `func` has gained, as yet without looking at their operands.
+    /// Gives a first fact to each value that `func` has gained, without looking at its operands.
     pub(crate) fn extend(&mut self, func: &Function, globals: &Globals) {
         if self.known.is_empty() {
             self.known.reserve(room_for_values(func));
@@ -48,40 +56,43 @@ impl Facts {
     /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
     /// Anything but a scalar of up to 64 bits reads as an unknown `i64`.
     pub fn of(&self, func: &Function, value: Value) -> Fact {
-        self.known.get(value.index()).copied().unwrap_or_else(|| at_a_glance(func, value))
+        self.known.get(value.index()).copied().unwrap_or_else(|| constant_or_unknown(func, value))
     }
 
-    /// Finds the fact for `phi`, which may be a `counter`, and tells whether that is news. Facts about values
-    /// that are not `is_current` may rest on the phi's own old one, so they do not count.
+    /// Updates the fact for `phi`, which may be the induction variable `induction`. The fact for an input that is not
+    /// `is_current` may rely on the phi's own old one, so it is ignored.
     pub(crate) fn visit_phi(
         &mut self,
         func: &Function,
-        counter: Option<Counter>,
+        induction: Option<InductionVariable>,
         phi: Value,
         is_current: impl Fn(Value) -> bool,
-    ) -> bool {
-        let of = |value| if is_current(value) { self.of(func, value) } else { at_a_glance(func, value) };
-        let fact = match counter {
+    ) -> Change {
+        let of =
+            |value| if is_current(value) { self.of(func, value) } else { constant_or_unknown(func, value) };
+        let fact = match induction {
             _ if tracked_width(func[phi].ty).is_none() => None,
-            Some(counter) => Some(counter.fact(func, of)),
+            Some(induction) => Some(induction.fact(func, of)),
             None => func.args(phi).iter().map(|&input| of(input)).reduce(Fact::union),
         };
-        self.learn(phi, fact.unwrap_or_else(|| at_a_glance(func, phi)))
+        self.update(phi, fact.unwrap_or_else(|| constant_or_unknown(func, phi)))
     }
 
-    /// Finds the fact for `value` from those of its operands. Tells whether that is news, and gives the
-    /// value's flags, with those that the facts prove.
-    pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (bool, Flags) {
+    /// Updates the fact for `value` from those of its operands. Also returns its flags, with those
+    /// that the facts prove.
+    pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Change, Flags) {
         let inst = &func[value];
         let (fact, flags) =
             if is_tracked(inst) { self.derive(func, value) } else { (unknown(inst.ty), inst.flags) };
-        (self.learn(value, fact), flags)
+        (self.update(value, fact), flags)
     }
 
-    fn learn(&mut self, value: Value, fact: Fact) -> bool {
-        std::mem::replace(&mut self.known[value.index()], fact) != fact
+    fn update(&mut self, value: Value, fact: Fact) -> Change {
+        let old = std::mem::replace(&mut self.known[value.index()], fact);
+        if old == fact { Change::Unchanged } else { Change::Changed }
     }
 
+    /// The transfer function.
     fn derive(&self, func: &Function, value: Value) -> (Fact, Flags) {
         let inst = &func[value];
         let bits = inst.ty.element_bits();
@@ -90,22 +101,30 @@ impl Facts {
             (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
             (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
             (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),
-            (Op::Select, &[condition, a, b]) => (
-                self.of_arm(func, a, condition, true).union(self.of_arm(func, b, condition, false)),
-                inst.flags,
-            ),
-            (Op::Pack16, &[a, b]) => {
-                (Fact::any(32).within(of(a).ones & 0xffff | of(b).ones << 16), inst.flags)
+            (Op::Select, &[condition, a, b]) => {
+                let if_true = self.of_arm(func, a, condition, |pred| pred);
+                let if_false = self.of_arm(func, b, condition, IntPred::inverse);
+                (if_true.union(if_false), inst.flags)
             }
-            (Op::Pack32, &[a, b]) => (Fact::any(64).within(of(a).ones | of(b).ones << 32), inst.flags),
+            (Op::Pack16, &[a, b]) => {
+                (Fact::any(32).within((of(a).ones & 0xffff) | (of(b).ones << 16)), inst.flags)
+            }
+            (Op::Pack32, &[a, b]) => (Fact::any(64).within(of(a).ones | (of(b).ones << 32)), inst.flags),
             (op, &[a]) if tracked_width(func[a].ty).is_some() => (unary(op, of(a), bits), inst.flags),
             (op, &[a, b]) if func[a].ty == inst.ty => binary(op, of(a), of(b), inst.flags),
             _ => (Fact::any(bits), inst.flags),
         }
     }
 
-    /// What is known about `arm` where `condition` has this `truth`, as in `x >= 3 ? x - 3 : 0`.
-    fn of_arm(&self, func: &Function, arm: Value, condition: Value, truth: bool) -> Fact {
+    /// What is known about one `arm` of a select, given that it is chosen, as in `x >= 3 ? x - 3 : 0`.
+    /// `holding` turns the predicate of `condition` into the one that holds then.
+    fn of_arm(
+        &self,
+        func: &Function,
+        arm: Value,
+        condition: Value,
+        holding: impl Fn(IntPred) -> IntPred,
+    ) -> Fact {
         let whole = self.of(func, arm);
         let narrowed = || {
             let (Op::ICmp(pred), &[tested, bound]) = (func[condition].op, func.args(condition)) else {
@@ -120,14 +139,17 @@ impl Facts {
             let before = self.of(func, tested);
             let min = i128::from(before.min);
             let max = i128::from(before.max);
-            let (min, max) = match if truth { pred } else { pred.inverse() } {
+            let (min, max) = match holding(pred) {
                 IntPred::Slt => (min, max.min(bound - 1)),
                 IntPred::Sle => (min, max.min(bound)),
                 IntPred::Sgt => (min.max(bound + 1), max),
                 IntPred::Sge => (min.max(bound), max),
                 _ => return None,
             };
-            (min <= max).then(|| Fact::between(whole.bits, min + offset, max + offset).within(whole.ones))
+            if min > max {
+                return None;
+            }
+            Some(Fact::between(whole.bits, min + offset, max + offset).within(whole.ones))
         };
         narrowed().unwrap_or(whole)
     }
@@ -139,15 +161,17 @@ fn unknown(ty: Type) -> Fact {
     Fact::any(if ty.is_vector() || !(1..=64).contains(&bits) { 64 } else { bits })
 }
 
-fn at_a_glance(func: &Function, value: Value) -> Fact {
+/// The exact fact for a scalar constant. For any other value, what its type says.
+fn constant_or_unknown(func: &Function, value: Value) -> Fact {
     let ty = func[value].ty;
-    let any = unknown(func[value].ty);
-    func.as_const(value)
-        .filter(|_| ty.bits() == any.bits && !ty.is_vector())
-        .map_or(any, |number| Fact::exactly(any.bits, number as u64))
+    let any = unknown(ty);
+    match func.as_const(value) {
+        Some(number) if ty.bits() == any.bits && !ty.is_vector() => Fact::exactly(any.bits, number as u64),
+        _ => any,
+    }
 }
 
-/// The same, and how a parameter or the address of a global is aligned.
+/// What is known without looking at operands: a constant's bits, and the alignment of a parameter or a global.
 fn of_leaf(func: &Function, globals: &Globals, value: Value) -> Fact {
     let inst = &func[value];
     let align = match inst.op {
@@ -156,7 +180,7 @@ fn of_leaf(func: &Function, globals: &Globals, value: Value) -> Fact {
             let param = &func.params[inst.imm as usize];
             if param.pointee.is_none() { param.align } else { 1 }
         }
-        Op::Const => return at_a_glance(func, value),
+        Op::Const => return constant_or_unknown(func, value),
         _ => return unknown(inst.ty),
     };
     unknown(inst.ty).aligned(align.max(1).trailing_zeros())
@@ -195,8 +219,10 @@ fn unary(op: Op, a: Fact, bits: u32) -> Fact {
     }
 }
 
+/// The fact for a binary operation, and its flags with those that the operands prove.
 fn binary(op: Op, a: Fact, b: Fact, flags: Flags) -> (Fact, Flags) {
     let bits = a.bits;
+    // The right operand, if it is a constant that would do as a shift count.
     let count = (b.min == b.max && (0..bits.into()).contains(&b.min)).then_some(b.min as u32);
     let between = |min: i64, max: i64| Fact::between(bits, min.into(), max.into());
     let either = a.ones | b.ones;

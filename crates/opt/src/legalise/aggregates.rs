@@ -1,4 +1,8 @@
-//! Splits struct and array values into their leaves: the scalars and vectors inside them.
+//! Splits struct and array values into their *leaves*: the scalars and vectors inside them. LLVM does the same
+//! while it builds the SelectionDAG (`ComputeValueVTs`).
+//!
+//! A load, store, phi or select of an aggregate becomes one for each leaf. `extractvalue` and `insertvalue` only
+//! pick among the leaves, and emit nothing. Afterwards no instruction has an aggregate type.
 
 use std::rc::Rc;
 
@@ -21,8 +25,11 @@ struct Leaf {
 }
 
 struct Splitter {
+    /// The layout of each aggregate type.
     leaves: Lookup<Type, Rc<[Leaf]>>,
+    /// The value of each leaf of each aggregate value.
     parts: Lookup<Value, Vec<Value>>,
+    /// Each original phi, with its block and the phis that replace it. These get their operands last.
     phis: Vec<(Block, Value, Vec<Value>)>,
 }
 
@@ -75,6 +82,7 @@ impl Splitter {
         self.leaves.get_or_insert_with(ty, || leaves_of(module, ty).unwrap_or_default().into()).clone()
     }
 
+    /// The value of each leaf of `whole`.
     fn parts_of<'e>(&mut self, module: &Module, whole: Term<'e>) -> Terms<'e> {
         let emitter = whole.emitter;
         if !whole.ty.is_aggregate() {
@@ -133,6 +141,7 @@ impl Splitter {
         Outcome::Drop
     }
 
+    /// The leaves of the result of an `extractvalue` or `insertvalue`.
     fn access_member<'e>(&mut self, module: &Module, term: Term<'e>) -> Terms<'e> {
         let inst = term.inst();
         let whole = term.arg(0);
@@ -152,5 +161,5 @@ impl Splitter {
 fn frexp(number: Term, exponent_type: Type) -> [Term; 2] {
     let wide = if number.width() < 32 { number.convert(number.ty.with_element(Type::F32)) } else { number };
     let exponent = number.emitter.intrinsic(Intrinsic::FrexpExp, wide.ty.with_element(Type::I32), &[wide]);
-    [wide.hardware(Intrinsic::FrexpMant).convert(number.ty), exponent.resize_signed(exponent_type)]
+    [wide.intrinsic(Intrinsic::FrexpMant).convert(number.ty), exponent.resize_signed(exponent_type)]
 }

@@ -1,12 +1,13 @@
-//! Rules for `bfloat`, which is moved as 16 bits and computed as `float`.
+//! Legalises `bfloat`, which is moved as 16 bits and computed as `float`. LLVM calls this *soft promotion*.
 //!
 //! `float` has more than twice its precision, so a sum, product, quotient or root that is rounded
 //! to `float` first still comes out right (Figueroa, *When is Double Rounding Innocuous?*). Wider
-//! results are rounded to odd on the way.
+//! results are *rounded to odd* on the way: cut towards zero, with the last bit set if they are inexact.
 
 use wavelift_ir::{Flags, Op, Type};
 
-use super::scalars::{Fill, Scalars};
+use super::scalars::{Extension, Scalars};
+use crate::expand::Signedness;
 use crate::expand::convert::{float_rounded_to_odd, int_to_double_with_sticky};
 use crate::rewrite::{Outcome, Term, Terms};
 
@@ -14,11 +15,12 @@ const SIGN: u32 = 0x8000;
 const QUIET: u32 = 1 << 22;
 
 impl Scalars {
+    /// Rewrites an instruction with a `bfloat` operand or result. `None` means that it is not supported.
     pub(super) fn bfloat(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
         let emitter = term.emitter;
         let mut inst = term.inst();
-        let bits = |index| self.widened(term.arg(index), Fill::Garbage);
+        let bits = |index| self.promoted(term.arg(index), Extension::Any);
         let float = |index| (bits(index) << 16).bitcast(Type::F32);
         let result = match inst.op {
             Load => emitter.load_part(inst, term.arg(0), 0, Type::I16).resize(Type::I32),
@@ -32,11 +34,11 @@ impl Scalars {
             Select => term.arg(0).select(bits(1), bits(2)),
             FNeg => bits(0) ^ SIGN,
             FAbs => bits(0) & !SIGN,
-            CopySign => bits(0) & !SIGN | bits(1) & SIGN,
+            CopySign => (bits(0) & !SIGN) | (bits(1) & SIGN),
             FPExt => return Some(float(0).convert(term.ty).into()),
             FPTrunc => round(term.arg(0)),
             UIToFP | SIToFP if term.arg(0).width() <= 24 => round(term.arg(0).cast(inst.op, Type::F32)),
-            UIToFP | SIToFP => round(int_to_double_with_sticky(term.arg(0), inst.op == SIToFP)),
+            UIToFP | SIToFP => round(int_to_double_with_sticky(term.arg(0), Signedness::of(inst.op))),
             FMulAdd => return Some((term.arg(0) * term.arg(1) + term.arg(2)).into()),
             Fma => round(fma_rounded_to_odd([0, 1, 2].map(|index| float(index).convert(Type::F64)))),
             Intrinsic(_) => return None,
@@ -60,11 +62,12 @@ impl Scalars {
 fn round(number: Term) -> Term {
     let number = if number.ty == Type::F64 { float_rounded_to_odd(number) } else { number };
     let bits = number.to_dword();
-    number.unordered(number).select(bits | QUIET, bits + (bits >> 16 & 1) + 0x7fff) >> 16
+    let rounded = number.unordered(number).select(bits | QUIET, bits + ((bits >> 16) & 1) + 0x7fff);
+    rounded >> 16
 }
 
-/// The product is exact, and Knuth's two-sum finds what the sum loses. If that is anything, the sum
-/// moves off an even value towards it.
+/// `a * b + addend` in `double`, rounded to odd. The product is exact, and Knuth's two-sum finds the error of the
+/// sum. If there is one, an even sum moves one step towards it.
 fn fma_rounded_to_odd([a, b, addend]: [Term; 3]) -> Term {
     let product = a * b;
     let sum = product + addend;

@@ -1,4 +1,5 @@
-//! Legal IR: the contract between the middle end and instruction selection.
+//! The definition of *legal* IR, and its verifier. This is the contract between the middle end and instruction
+//! selection, which LLVM's targets state through `setOperationAction`.
 //!
 //! **Types** are `i1`, `i32`, `i64`, `half`, `float`, `double` and pointers. There are no calls,
 //! switches or memory intrinsics.
@@ -40,10 +41,10 @@ pub fn check_legal(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), E
             if kernel[value].op == Op::Alloca && block != Block::ENTRY {
                 return Err(Error::new(kernel[value].loc, "an `alloca` in a loop is not supported"));
             }
-            if !has_legal_types(kernel, value)
-                || !is_legal_operation(kernel, value) && !is_native(kernel[value].op)
-                || any_unusable && kernel.args(value).iter().any(unusable)
-            {
+            let is_supported = has_legal_types(kernel, value)
+                && (is_legal_operation(kernel, value) || is_native(kernel[value].op));
+            let reads_unusable_param = any_unusable && kernel.args(value).iter().any(unusable);
+            if !is_supported || reads_unusable_param {
                 return Err(describe(kernel, value));
             }
         }
@@ -65,7 +66,7 @@ pub(super) fn describe(func: &Function, value: Value) -> Error {
 /// Whether every operation may have this type.
 fn is_register(ty: Type) -> bool {
     matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F16 | Type::F64 | Type::VOID)
-        || ty.space().is_some() && !ty.is_vector()
+        || (ty.space().is_some() && !ty.is_vector())
 }
 
 fn is_tuple(ty: Type) -> bool {
@@ -87,10 +88,13 @@ pub(super) fn is_carrier(func: &Function, value: Value) -> bool {
 #[inline(always)]
 pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
     use Op::*;
-    // The commonest operations have one type throughout.
-    let is_even =
+    // A fast path: the commonest operations have one type throughout.
+    let has_one_type =
         matches!(func[value].op, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | FAdd | FMul | Fma);
-    is_even && matches!(func[value].ty, Type::I32 | Type::F32 | Type::I64) || has_legal_operands(func, value)
+    if has_one_type && matches!(func[value].ty, Type::I32 | Type::F32 | Type::I64) {
+        return true;
+    }
+    has_legal_operands(func, value)
 }
 
 fn has_legal_operands(func: &Function, value: Value) -> bool {

@@ -1,5 +1,7 @@
-//! Lowers the memory operations that no target has: copies, fills, and atomics on types that are
-//! not a 32- or 64-bit scalar.
+//! Lowers the memory operations that no target has.
+//!
+//! `memcpy`, `memmove` and `memset` become loads and stores, in a loop if they are long, as in LLVM's
+//! `LowerMemIntrinsics`. An atomic on a vector, or on less than 32 bits, becomes one on a whole word.
 
 use wavelift_ir::{Access, AddrSpace, AtomicOp, Function, Inst, Op, Type};
 
@@ -8,7 +10,7 @@ use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
 /// A copy or fill of up to this many bytes is done without a loop.
 const UNROLL_LIMIT: u128 = 256;
-/// The bytes that each trip of a loop handles.
+/// The bytes that each iteration of a loop handles.
 const STRIDE: u32 = 16;
 
 pub(super) fn lower(func: &mut Function) {
@@ -52,7 +54,7 @@ fn add_packed(term: Term, op: AtomicOp) -> Outcome {
     term.emitter.emit(inst, &[term.arg(0), term.arg(1).bitcast(Type::I32)]).bitcast(term.ty).into()
 }
 
-/// Moves whole strides in a loop, and then the rest.
+/// Lowers a copy or a fill: whole strides in a loop, and then the rest.
 fn transfer(term: Term) {
     let emitter = term.emitter;
     let mut inst = term.inst();
@@ -62,20 +64,24 @@ fn transfer(term: Term) {
     if let Some(bytes) = length.as_const().filter(|&bytes| bytes <= UNROLL_LIMIT) {
         return transfer_run(inst, target, source, bytes as u32);
     }
-    let backwards = (inst.op == Op::MemMove).then(|| generic(source).below(generic(target)));
+    // A `memmove` to a higher address starts at the end, so that it reads each byte before overwriting it.
+    let backwards = if inst.op == Op::MemMove { Some(generic(source).below(generic(target))) } else { None };
     let align = if backwards.is_some() { 1 } else { inst.access().align().min(STRIDE.into()) };
     inst.imm = Access::aligned(align).to_imm();
 
     let small = length.width() <= 32 || length.as_const().is_some_and(|bytes| bytes <= u32::MAX.into());
     let length = length.resize(if small { Type::I32 } else { Type::I64 });
     let step = |inst: Inst, done: Term, bytes: u32| {
-        let offset = backwards.map_or(done, |backwards| backwards.select(length - done - bytes, done));
+        let offset = match backwards {
+            Some(backwards) => backwards.select(length - done - bytes, done),
+            None => done,
+        };
         let at = |pointer| Term::offset(pointer, offset.resize(Type::int(Term::width(pointer))));
         transfer_run(inst, at(target), if inst.op == Op::MemSet { source } else { at(source) }, bytes);
     };
     let in_loop = |inst: Inst, start: Term, end: Term, bytes: u32| {
-        emitter.only_if(start.below(end), || {
-            emitter.repeat([start], |[done]| {
+        emitter.if_then(start.below(end), || {
+            emitter.do_while([start], |[done]| {
                 step(inst, done, bytes);
                 let next = done + bytes;
                 ([next], next.below(end))
@@ -94,7 +100,7 @@ fn generic(pointer: Term) -> Term {
     pointer.cast(Op::AddrSpaceCast, Type::ptr(AddrSpace::GENERIC))
 }
 
-/// Reads everything before it writes, so the two sides may overlap.
+/// Copies or fills so many bytes without a loop. It reads everything before it writes, so the two sides may overlap.
 fn transfer_run(inst: Inst, target: Term, source: Term, bytes: u32) {
     let words = if inst.op == Op::MemSet {
         Terms::from_elem(source.resize(Type::I32) * 0x0101_0101, bytes.div_ceil(4) as usize)

@@ -1,19 +1,21 @@
-//! Rewrites a kernel into the types that the hardware has, which [`check`] lists.
+//! Type legalisation: rewrites a kernel into the types that the hardware has, which [`check`] lists. LLVM does
+//! this on the SelectionDAG (`LegalizeTypes`), and calls the steps scalarising, promoting and expanding.
 //!
-//! Each stage takes away one kind of type and may use all that later stages remove:
+//! Needs a kernel whose calls are inlined. Each stage removes one kind of type, and may emit any that a later
+//! stage removes:
 //!
-//! 1. `params`: parameters that fit no register become loads from the argument segment.
-//! 2. `memory`: copies and fills become loads and stores, and odd atomics compare-and-swap loops.
-//! 3. `aggregates`: structs and arrays become their members.
-//! 4. `vectors`: vectors become lanes, or dwords while their lanes are only moved about.
-//! 5. `scalars`: narrow integers and `bfloat` are widened, and `i128` is split in two.
+//! 1. [`params`]: parameters that fit no register become loads from the argument segment.
+//! 2. [`memory`]: copies and fills become loads and stores, and narrow atomics become compare-and-swap loops.
+//! 3. [`aggregates`]: structs and arrays become their members.
+//! 4. [`vectors`]: vectors become their elements, or dwords while those are only moved about.
+//! 5. [`scalars`]: narrow integers and `bfloat` are promoted, and `i128` is expanded into two halves.
 //!
-//! A survey decides which stages have work. Legal IR passes through unchanged.
+//! A first scan decides which stages have work. Legal IR passes through unchanged.
 
 mod aggregates;
 mod bfloat;
 mod check;
-mod lanes;
+mod elements;
 mod memory;
 mod narrow;
 mod params;
@@ -73,6 +75,7 @@ struct Work {
 }
 
 impl Work {
+    /// Notes the stages that `value`, which is not legal, needs.
     fn note(&mut self, func: &Function, value: Value) {
         use Op::*;
         let op = func[value].op;

@@ -1,27 +1,33 @@
-//! Rules for integers that are narrower than their container, `i1` in arithmetic among them.
+//! Integer promotion, as in LLVM's `PromoteIntegerResult`: an operation on a width that no register has is done in
+//! the next wider type, its *container*. That includes arithmetic on `i1`.
+//!
+//! ```text
+//! udiv i8 a, b    =>    udiv i32 (a & 0xff), (b & 0xff)
+//! ```
 
 use wavelift_ir::{Flags, Inst, IntPred, Intrinsic, Op, Type};
 
-use super::scalars::{Fill, Scalars, container};
+use super::scalars::{Extension, Scalars, container};
 use crate::expand::{convert, integer};
 use crate::rewrite::{Outcome, Term, Terms};
 
 impl Scalars {
+    /// Rewrites an instruction with a narrow operand or result. `None` means that it is not supported.
     pub(super) fn narrow(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
         let emitter = term.emitter;
         let op = term.op();
         let spare = container(term.ty).bits() - term.width();
-        let operand = |index, fill| self.widened(term.arg(index), fill);
-        let at_top = |index| operand(index, Fill::Garbage) << spare;
+        let operand = |index, extension| self.promoted(term.arg(index), extension);
+        let at_top = |index| operand(index, Extension::Any) << spare;
         let whole = match op {
-            Trunc => operand(0, Fill::Garbage),
-            ZExt => operand(0, Fill::Zeros),
-            SExt => operand(0, Fill::Sign).resize_signed(container(term.ty)),
+            Trunc => operand(0, Extension::Any),
+            ZExt => operand(0, Extension::Zero),
+            SExt => operand(0, Extension::Sign).resize_signed(container(term.ty)),
             Bitcast if term.ty == Type::F16 => {
-                return Some(operand(0, Fill::Garbage).dword_to(term.ty).into());
+                return Some(operand(0, Extension::Any).dword_to(term.ty).into());
             }
-            Select => term.arg(0).select(operand(1, Fill::Garbage), operand(2, Fill::Garbage)),
+            Select => term.arg(0).select(operand(1, Extension::Any), operand(2, Extension::Any)),
             Load => {
                 let bytes = term.ty.bytes();
                 let words = emitter.load_dwords(term.inst(), term.arg(0), bytes);
@@ -29,7 +35,8 @@ impl Scalars {
             }
             Store => {
                 let ty = term.arg(1).ty;
-                let value = operand(1, if ty.bits().is_multiple_of(8) { Fill::Garbage } else { Fill::Zeros });
+                let value =
+                    operand(1, if ty.bits().is_multiple_of(8) { Extension::Any } else { Extension::Zero });
                 emitter.store_dwords(term.inst(), term.arg(0), ty.bytes(), &value.to_dwords());
                 return Some(Outcome::Drop);
             }
@@ -42,12 +49,12 @@ impl Scalars {
 
             // With the value at the top of its container, it overflows when the container does.
             UAddSat | SAddSat | USubSat | SSubSat => at_top(0).binary(op, at_top(1)) >> spare,
-            UShlSat | SShlSat => at_top(0).binary(op, operand(1, Fill::Zeros)) >> spare,
-            UMulHi => at_top(0).binary(op, operand(1, Fill::Zeros)),
-            SMulHi => at_top(0).binary(op, operand(1, Fill::Sign)),
-            Ctlz => operand(0, Fill::Zeros).unary(op) - spare,
-            Cttz => (operand(0, Fill::Garbage) | 1u128 << term.width()).unary(op),
-            BSwap | BitReverse => operand(0, Fill::Garbage).unary(op) >> spare,
+            UShlSat | SShlSat => at_top(0).binary(op, operand(1, Extension::Zero)) >> spare,
+            UMulHi => at_top(0).binary(op, operand(1, Extension::Zero)),
+            SMulHi => at_top(0).binary(op, operand(1, Extension::Sign)),
+            Ctlz => operand(0, Extension::Zero).unary(op) - spare,
+            Cttz => (operand(0, Extension::Any) | (1u128 << term.width())).unary(op),
+            BSwap | BitReverse => operand(0, Extension::Any).unary(op) >> spare,
             FShl | FShr | UCmp | SCmp => return Some(integer::from_simpler(term)?.into()),
             FPToUISat | FPToSISat => convert::saturate_in(term, container(term.ty)),
             Intrinsic(self::Intrinsic::FrexpExp) => {
@@ -58,16 +65,16 @@ impl Scalars {
         Some(self.define(term, whole))
     }
 
-    /// The same operation on containers, which gives the same low bits if the operands are filled right.
+    /// The same operation on containers, which gives the same low bits if the operands are extended as it needs.
     fn in_container(&mut self, term: Term) -> Option<Outcome> {
         let inst = term.inst();
-        let widen = |(index, arg): (usize, Term<'_>)| {
+        let mut args = Vec::new();
+        for (index, arg) in term.args().into_iter().enumerate() {
             // A negative constant is cheaper to encode than its zero extension.
             let is_addend = matches!(inst.op, Op::Add | Op::Sub | Op::Mul) && arg.op() == Op::Const;
-            Some(self.widened(arg, if is_addend { Fill::Sign } else { fill_for(inst.op, index)? }).value)
-        };
-        let args: Option<Vec<_>> = term.args().into_iter().enumerate().map(widen).collect();
-        let args = args?;
+            let extension = if is_addend { Extension::Sign } else { extension_for(inst.op, index)? };
+            args.push(self.promoted(arg, extension).value);
+        }
         if matches!(inst.op, Op::ICmp(_) | Op::Switch) && term.emitter.term(args[0]).ty != Type::I128 {
             term.emitter.func_mut().set_args(term.value, &args);
             return Some(Outcome::Keep);
@@ -82,16 +89,16 @@ impl Scalars {
     }
 }
 
-/// What `op` needs above the bits of operand `index`.
-fn fill_for(op: Op, index: usize) -> Option<Fill> {
+/// How `op` needs its operand `index` to be extended.
+fn extension_for(op: Op, index: usize) -> Option<Extension> {
     use Op::*;
     Some(match op {
-        Shl | LShr | AShr if index == 1 => Fill::Zeros,
-        Add | Sub | Mul | And | Or | Xor | Shl | FPToUI | FPToSI => Fill::Garbage,
-        LShr | UDiv | URem | UMin | UMax | CtPop | UIToFP | Switch => Fill::Zeros,
-        AShr | SDiv | SRem | SMin | SMax | Abs | SIToFP | Ldexp | Powi => Fill::Sign,
-        ICmp(predicate) if predicate.is_signed() => Fill::Sign,
-        ICmp(_) => Fill::Zeros,
+        Shl | LShr | AShr if index == 1 => Extension::Zero,
+        Add | Sub | Mul | And | Or | Xor | Shl | FPToUI | FPToSI => Extension::Any,
+        LShr | UDiv | URem | UMin | UMax | CtPop | UIToFP | Switch => Extension::Zero,
+        AShr | SDiv | SRem | SMin | SMax | Abs | SIToFP | Ldexp | Powi => Extension::Sign,
+        ICmp(predicate) if predicate.is_signed() => Extension::Sign,
+        ICmp(_) => Extension::Zero,
         _ => return None,
     })
 }

@@ -1,8 +1,10 @@
-//! Legalises scalar types. This file keeps the books; `narrow`, `bfloat` and `wide` have the rules.
+//! Legalises scalar types. This file maps each illegal value to the legal ones that hold it; the rules are in
+//! [`narrow`](super::narrow), [`bfloat`](super::bfloat) and [`wide`](super::wide).
 //!
-//! An integer of an odd width lives in the low bits of its *container*, the next of `i32`, `i64` and
-//! `i128`, with garbage above, and a `bfloat` does the same in an `i32`. An `i128` lives in two
-//! `i64`s. A rule may emit any type that is simpler than its own, since what it emits is visited too.
+//! An integer of an illegal width is *promoted*: it lives in the low bits of its *container*, the next of `i32`,
+//! `i64` and `i128`, and the bits above are unspecified. A `bfloat` does the same in an `i32`. An `i128` is
+//! *expanded* into two `i64`s. A rule may emit any type that is simpler than its own, since what it emits is
+//! visited too.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -12,19 +14,21 @@ use super::check::{describe, has_legal_types, is_carrier};
 use super::types_of;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
-/// What the bits of a container above its value are to be.
+/// What the bits of a container above its value must be, like LLVM's `anyext`, `zext` and `sext`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fill {
-    Garbage,
-    Zeros,
+pub(super) enum Extension {
+    Any,
+    Zero,
     Sign,
 }
 
 #[derive(Default)]
 pub(super) struct Scalars {
-    /// The container of each odd value, or the low and high half of each `i128`.
-    homes: SecondaryMap<Value, [PackedOption<Value>; 2]>,
+    /// The container of each promoted value, or the low and high half of each `i128`.
+    legal_values: SecondaryMap<Value, [PackedOption<Value>; 2]>,
+    /// Each original phi, with its block and the phis that replace it. These get their operands last.
     phis: Vec<(Block, Value, Vec<Value>)>,
+    /// The error for the first instruction that no rule takes.
     refusal: Option<Error>,
 }
 
@@ -38,6 +42,7 @@ pub(crate) fn legalise(func: &mut Function) -> Result<(), Error> {
     scalars.refusal.map_or(Ok(()), Err)
 }
 
+/// The type that `ty` is promoted to, which is `ty` itself if it needs no promotion.
 pub(super) fn container(ty: Type) -> Type {
     if ty.is_int() || ty == Type::BF16 { Type::int(ty.bits().next_power_of_two().max(32)) } else { ty }
 }
@@ -60,10 +65,10 @@ impl Scalars {
             _ if any_type(|ty| ty == Type::I128) => self.wide(term),
             _ => self.narrow(term),
         };
-        outcome.unwrap_or_else(|| {
-            self.refusal.get_or_insert_with(|| describe(&emitter.func(), term.value));
-            Outcome::Keep
-        })
+        if outcome.is_none() && self.refusal.is_none() {
+            self.refusal = Some(describe(&emitter.func(), term.value));
+        }
+        outcome.unwrap_or(Outcome::Keep)
     }
 
     /// A freeze stays, since what flags promise about its operand need not hold for its result.
@@ -83,7 +88,7 @@ impl Scalars {
         match phis[..] {
             [low, high] if term.ty == ty => self.define_halves(term, low, high),
             [low, high] => {
-                // A name for the container, which no block lists.
+                // A placeholder for the container, which is in no block.
                 let name = emitter.func_mut().create(Inst::new(Op::Phi, ty), &[]);
                 self.define_halves(emitter.term(name), low, high);
                 self.define(term, emitter.term(name))
@@ -94,7 +99,7 @@ impl Scalars {
 
     /// The legal values that hold `term`.
     fn registers<'e>(&self, term: Term<'e>) -> Terms<'e> {
-        let whole = self.widened(term, Fill::Garbage);
+        let whole = self.promoted(term, Extension::Any);
         if whole.ty == Type::I128 {
             Terms::from_slice(&self.halves(whole))
         } else {
@@ -102,38 +107,38 @@ impl Scalars {
         }
     }
 
-    /// `term` in its container. A value of any other type is its own.
-    pub fn widened<'e>(&self, term: Term<'e>, fill: Fill) -> Term<'e> {
+    /// `term` in its container, extended as `extension` says. A value that needs no promotion is returned as it is.
+    pub fn promoted<'e>(&self, term: Term<'e>, extension: Extension) -> Term<'e> {
         let emitter = term.emitter;
         let ty = container(term.ty);
         let spare = ty.bits() - term.width();
         if spare == 0 {
             return term;
         }
-        let extend = || term.cast(if fill == Fill::Sign { Op::SExt } else { Op::ZExt }, ty);
-        let whole = match (self.homes[term.value][0].expand(), term.op()) {
-            (Some(home), _) => emitter.term(home),
+        let extend = || term.cast(if extension == Extension::Sign { Op::SExt } else { Op::ZExt }, ty);
+        let whole = match (self.legal_values[term.value][0].expand(), term.op()) {
+            (Some(promoted), _) => emitter.term(promoted),
             (None, Op::Const) => {
                 let bits = term.as_const().unwrap_or(0);
                 let unused = 128 - term.width();
                 let signed = ((bits << unused) as i128 >> unused) as u128;
-                return emitter.constant(ty, if fill == Fill::Sign { signed } else { bits });
+                return emitter.constant(ty, if extension == Extension::Sign { signed } else { bits });
             }
             (None, Op::Undef) => {
-                return if fill == Fill::Garbage { emitter.undef(ty) } else { emitter.int(ty, 0) };
+                return if extension == Extension::Any { emitter.undef(ty) } else { emitter.int(ty, 0) };
             }
             (None, Op::Trunc) if is_carrier(&emitter.func(), term.value) => term.arg(0),
-            (None, Op::Bitcast) if fill == Fill::Sign && term.ty == Type::I16 => term.resize(ty),
+            (None, Op::Bitcast) if extension == Extension::Sign && term.ty == Type::I16 => term.resize(ty),
             (None, _) => return extend(),
         };
-        match fill {
-            Fill::Garbage => whole,
-            Fill::Zeros => whole & (u128::MAX >> (128 - term.width())),
-            Fill::Sign => (whole << spare).ashr(spare),
+        match extension {
+            Extension::Any => whole,
+            Extension::Zero => whole & (u128::MAX >> (128 - term.width())),
+            Extension::Sign => (whole << spare).ashr(spare),
         }
     }
 
-    /// Says that the low bits of `whole`, of any container type, are the value of `term`.
+    /// Records that the low bits of `whole`, of any container type, are the value of `term`.
     pub fn define(&mut self, term: Term, whole: Term) -> Outcome {
         let whole = whole.resize(container(term.ty));
         if term.ty == Type::I1 {
@@ -142,21 +147,22 @@ impl Scalars {
         if term.ty == whole.ty {
             return whole.into();
         }
-        self.homes[term.value][0] = whole.value.into();
+        self.legal_values[term.value][0] = whole.value.into();
         Outcome::Drop
     }
 
     /// The low and high half of an `i128`.
     pub fn halves<'e>(&self, term: Term<'e>) -> [Term<'e>; 2] {
-        match self.homes[term.value].map(PackedOption::expand) {
+        match self.legal_values[term.value].map(PackedOption::expand) {
             [Some(low), Some(high)] => [term.emitter.term(low), term.emitter.term(high)],
             _ if term.op() == Op::Const => term.halves().into(),
             _ => [term.emitter.undef(Type::I64); 2],
         }
     }
 
+    /// Records the halves of the `i128` `term`.
     pub fn define_halves(&mut self, term: Term, low: Term, high: Term) -> Outcome {
-        self.homes[term.value] = [low.value.into(), high.value.into()];
+        self.legal_values[term.value] = [low.value.into(), high.value.into()];
         Outcome::Drop
     }
 }

@@ -1,22 +1,24 @@
-//! Splits vectors into scalars.
+//! Vector scalarisation, like LLVM's `scalarizer`: an operation on a vector becomes one for each element. Lanes
+//! already supply a GPU's parallelism, and a vector is only several registers of one lane.
 //!
-//! A vector is remembered as its lanes or, if those are 8 or 16 bits wide and it came from memory,
-//! a phi, a select or a bit cast, as its dwords. The other form is made where it is asked for, so
-//! data that is only moved is never unpacked, and building a vector lane by lane emits nothing.
+//! A vector is recorded as its elements or, if those are 8 or 16 bits wide and it came from memory, a phi, a
+//! select or a bit cast, as packed dwords. The other form is made where it is asked for. So data that is only
+//! moved is never unpacked, and building a vector element by element emits nothing.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{Block, Function, Inst, Intrinsic, Op, Reduction, Type, Value};
+use wavelift_ir::{Block, Flags, Function, Inst, Intrinsic, Op, Reduction, Type, Value};
 
-use super::lanes::{change_one, choose, is_packable, locate, pack, unpack};
+use super::elements::{change_one, choose, is_packable, locate, pack, unpack};
 use super::types_of;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
+/// How a value is recorded.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Form {
     /// A scalar, or a constant.
     #[default]
     Whole,
-    Lanes,
+    Elements,
     Dwords,
 }
 
@@ -40,9 +42,10 @@ pub(super) fn split(func: &mut Function) {
 
 /// Reading and recording split values.
 impl Splitter {
+    /// The recorded parts of `vector`, whose type is `ty`.
     fn stored(&self, vector: Value, ty: Type) -> &[Value] {
         let (form, start) = self.vectors[vector];
-        let count = if form == Form::Lanes { ty.lanes() } else { ty.bits().div_ceil(32) };
+        let count = if form == Form::Elements { ty.lanes() } else { ty.bits().div_ceil(32) };
         &self.pool[start as usize..][..count as usize]
     }
 
@@ -50,8 +53,8 @@ impl Splitter {
         self.vectors[term.value].0
     }
 
-    /// Lane `index` of a vector. A scalar is every lane.
-    fn lane<'e>(&self, term: Term<'e>, index: u32) -> Term<'e> {
+    /// Element `index` of a vector. A scalar stands for every element.
+    fn element<'e>(&self, term: Term<'e>, index: u32) -> Term<'e> {
         let emitter = term.emitter;
         let ty = term.ty.element();
         let (form, start) = self.vectors[term.value];
@@ -59,7 +62,7 @@ impl Splitter {
         match form {
             Form::Whole if !term.ty.is_vector() => term,
             _ if index >= term.ty.lanes() => emitter.undef(ty),
-            Form::Lanes => part(index as usize),
+            Form::Elements => part(index as usize),
             Form::Dwords => unpack(part, ty, index),
             Form::Whole if term.op() == Op::ConstList => term.arg(index as usize),
             Form::Whole if term.op() == Op::Const => emitter.constant(ty, 0),
@@ -67,8 +70,8 @@ impl Splitter {
         }
     }
 
-    fn lanes<'e>(&self, term: Term<'e>) -> Terms<'e> {
-        (0..term.ty.lanes()).map(|index| self.lane(term, index)).collect()
+    fn elements<'e>(&self, term: Term<'e>) -> Terms<'e> {
+        (0..term.ty.lanes()).map(|index| self.element(term, index)).collect()
     }
 
     fn dwords<'e>(&self, term: Term<'e>) -> Terms<'e> {
@@ -76,14 +79,14 @@ impl Splitter {
             Form::Dwords => {
                 self.stored(term.value, term.ty).iter().map(|&word| term.emitter.term(word)).collect()
             }
-            _ if term.ty.is_vector() => pack(&self.lanes(term)),
+            _ if term.ty.is_vector() => pack(&self.elements(term)),
             _ => term.to_dwords(),
         }
     }
 
-    /// The form in which values of this type are moved.
+    /// `term` in the form in which its type is moved: dwords if it is packable, and otherwise elements.
     fn parts<'e>(&self, term: Term<'e>) -> Terms<'e> {
-        if is_packable(term.ty) { self.dwords(term) } else { self.lanes(term) }
+        if is_packable(term.ty) { self.dwords(term) } else { self.elements(term) }
     }
 
     fn record(&mut self, term: Term, form: Form, parts: &[Term]) -> Outcome {
@@ -93,7 +96,7 @@ impl Splitter {
     }
 
     fn define_parts(&mut self, term: Term, parts: &[Term]) -> Outcome {
-        self.record(term, if is_packable(term.ty) { Form::Dwords } else { Form::Lanes }, parts)
+        self.record(term, if is_packable(term.ty) { Form::Dwords } else { Form::Elements }, parts)
     }
 
     fn define_dwords(&mut self, term: Term, words: &[Term]) -> Outcome {
@@ -103,8 +106,8 @@ impl Splitter {
         if is_packable(term.ty) {
             return self.record(term, Form::Dwords, words);
         }
-        let lane = |index| unpack(|word| words[word], term.ty.element(), index);
-        self.record(term, Form::Lanes, &(0..term.ty.lanes()).map(lane).collect::<Terms>())
+        let element = |index| unpack(|word| words[word], term.ty.element(), index);
+        self.record(term, Form::Elements, &(0..term.ty.lanes()).map(element).collect::<Terms>())
     }
 }
 
@@ -131,7 +134,7 @@ impl Splitter {
             Op::ExtractElement => self.extract(term.arg(0), term.arg(1)).into(),
             Op::InsertElement => self.insert(term),
             Op::ShuffleVector => self.shuffle(term),
-            Op::BuildVector => self.record(term, Form::Lanes, &term.args()),
+            Op::BuildVector => self.record(term, Form::Elements, &term.args()),
             Op::Bitcast if self.is_regrouped(term) => self.define_dwords(term, &self.dwords(term.arg(0))),
             Op::Reduce(reduction) => self.reduce(term, reduction).into(),
             Op::Phi => self.phi(term),
@@ -139,9 +142,9 @@ impl Splitter {
             Op::And | Op::Or | Op::Xor | Op::Freeze if self.form(term.arg(0)) == Form::Dwords => {
                 self.by_parts(term)
             }
-            Op::Intrinsic(Intrinsic::FrexpMant | Intrinsic::FrexpExp) => self.by_lanes(term),
+            Op::Intrinsic(Intrinsic::FrexpMant | Intrinsic::FrexpExp) => self.by_elements(term),
             Op::Intrinsic(_) => self.on_tuples(term),
-            _ => self.by_lanes(term),
+            _ => self.by_elements(term),
         }
     }
 
@@ -151,36 +154,37 @@ impl Splitter {
         self.form(from) == Form::Dwords || !from.ty.is_vector() || from.width() != cast.width()
     }
 
-    fn by_lanes(&mut self, term: Term) -> Outcome {
+    /// Emits the operation once for each element.
+    fn by_elements(&mut self, term: Term) -> Outcome {
         let mut inst = term.inst();
         let args = term.args();
         inst.ty = inst.ty.element();
-        let lane = |index| {
-            let operands: Terms = args.iter().map(|&arg| self.lane(arg, index)).collect();
+        let element = |index| {
+            let operands: Terms = args.iter().map(|&arg| self.element(arg, index)).collect();
             term.emitter.emit(inst, &operands)
         };
-        let lanes: Terms = (0..term.ty.lanes()).map(lane).collect();
-        if term.ty.is_vector() { self.record(term, Form::Lanes, &lanes) } else { lanes[0].into() }
+        let elements: Terms = (0..term.ty.lanes()).map(element).collect();
+        if term.ty.is_vector() { self.record(term, Form::Elements, &elements) } else { elements[0].into() }
     }
 
-    /// For operations that do not care where lanes end.
+    /// Emits the operation once for each part. Only for operations that do not care where elements end.
     fn by_parts(&mut self, term: Term) -> Outcome {
         let args: Vec<Terms> = term.args().into_iter().map(|arg| self.parts(arg)).collect();
         let inst = term.inst();
         let part = |(index, last): (usize, &Term)| {
             let operands: Terms = args.iter().map(|parts| *parts.get(index).unwrap_or(&parts[0])).collect();
-            let part = Inst::new(inst.op, last.ty);
-            term.emitter
-                .emit(if is_packable(inst.ty) { part } else { part.with_flags(inst.flags) }, &operands)
+            let flags = if is_packable(inst.ty) { Flags::empty() } else { inst.flags };
+            term.emitter.emit(Inst::new(inst.op, last.ty).with_flags(flags), &operands)
         };
         let parts: Terms = args[args.len() - 1].iter().enumerate().map(part).collect();
         self.define_parts(term, &parts)
     }
 
     fn phi(&mut self, term: Term) -> Outcome {
-        let (ty, count) = match is_packable(term.ty) {
-            true => (Type::I32, term.ty.bits().div_ceil(32)),
-            false => (term.ty.element(), term.ty.lanes()),
+        let (ty, count) = if is_packable(term.ty) {
+            (Type::I32, term.ty.bits().div_ceil(32))
+        } else {
+            (term.ty.element(), term.ty.lanes())
         };
         let phis: Terms = (0..count).map(|_| term.emitter.op(Op::Phi, ty, &[])).collect();
         self.phis.push((term.emitter.block(), term.value));
@@ -189,7 +193,7 @@ impl Splitter {
 
     fn extract<'e>(&self, vector: Term<'e>, index: Term<'e>) -> Term<'e> {
         if let Some(index) = index.as_const() {
-            return self.lane(vector, index.try_into().unwrap_or(u32::MAX));
+            return self.element(vector, index.try_into().unwrap_or(u32::MAX));
         }
         let parts = self.parts(vector);
         let index = index.resize(Type::I32);
@@ -206,12 +210,12 @@ impl Splitter {
         let index = term.arg(2);
         if let Some(index) = index.as_const() {
             let start = self.pool.len();
-            if self.form(vector) == Form::Lanes {
+            if self.form(vector) == Form::Elements {
                 let old = self.vectors[vector.value].1 as usize;
                 self.pool.extend_from_within(old..old + vector.ty.lanes() as usize);
-                self.vectors[term.value] = (Form::Lanes, start as u32);
+                self.vectors[term.value] = (Form::Elements, start as u32);
             } else {
-                self.record(term, Form::Lanes, &self.lanes(vector));
+                self.record(term, Form::Elements, &self.elements(vector));
             }
             if index < vector.ty.lanes().into() {
                 self.pool[start + index as usize] = value.value;
@@ -224,7 +228,7 @@ impl Splitter {
             let (word, shift) = locate(index, vector.width());
             let kept = !(index.like(u32::MAX >> (32 - vector.width())) << shift);
             let field = value.to_dword() << shift;
-            change_one(&mut parts, word, |old| old & kept | field);
+            change_one(&mut parts, word, |old| (old & kept) | field);
         } else {
             change_one(&mut parts, index, |_| value);
         }
@@ -236,22 +240,26 @@ impl Splitter {
         let second = term.arg(1);
         let count = term.arg(0).ty.lanes();
         let pick = |choice: Term| match choice.as_const().map(|index| index as u32) {
-            Some(index) if index < count => self.lane(first, index),
-            Some(index) => self.lane(second, index - count),
+            Some(index) if index < count => self.element(first, index),
+            Some(index) => self.element(second, index - count),
             None => term.emitter.undef(term.ty.element()),
         };
-        let lanes: Terms = self.lanes(term.arg(2)).into_iter().map(pick).collect();
-        self.record(term, Form::Lanes, &lanes)
+        let elements: Terms = self.elements(term.arg(2)).into_iter().map(pick).collect();
+        self.record(term, Form::Elements, &elements)
     }
 
-    /// From left to right, which is the order that sums and products of floats must have.
+    /// Combines the elements from left to right, which is the order that sums and products of floats must have.
     fn reduce<'e>(&self, term: Term<'e>, reduction: Reduction) -> Term<'e> {
         let inst = Inst::new(combiner(reduction), term.ty).with_flags(term.inst().flags);
-        let lanes: Terms = term.args().into_iter().flat_map(|arg| self.lanes(arg)).collect();
-        lanes[1..].iter().fold(lanes[0], |sum, &lane| term.emitter.emit(inst, &[sum, lane]))
+        let elements: Terms = term.args().into_iter().flat_map(|arg| self.elements(arg)).collect();
+        let mut result = elements[0];
+        for &element in &elements[1..] {
+            result = term.emitter.emit(inst, &[result, element]);
+        }
+        result
     }
 
-    /// Matrix and dot-product intrinsics take and give registers, whatever lanes those hold.
+    /// Matrix and dot-product intrinsics take and give tuples of registers, whatever elements those hold.
     fn on_tuples(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
         let mut inst = term.inst();
@@ -267,22 +275,25 @@ impl Splitter {
         self.define_dwords(term, &emitter.untuple(emitter.emit(inst, &args)))
     }
 
-    /// The hardware moves one dword at a time between lanes.
+    /// Splits an intrinsic that moves data between the lanes of a wave, since the hardware moves one dword at a time.
     fn move_across_lanes(&mut self, term: Term, intrinsic: Intrinsic) -> Outcome {
         let mut inst = term.inst();
         let mut args = term.args();
         inst.ty = Type::I32;
         let moved: Vec<_> =
             intrinsic.moved_operands().map(|index| (index, self.dwords(args[index]))).collect();
-        let mut word = |number: usize| {
-            moved.iter().for_each(|(index, words)| args[*index] = words[number]);
-            term.emitter.emit(inst, &args)
-        };
-        let words: Terms = (0..moved[0].1.len()).map(&mut word).collect();
-        self.define_dwords(term, &words)
+        let mut results = Terms::new();
+        for number in 0..moved[0].1.len() {
+            for (index, words) in &moved {
+                args[*index] = words[number];
+            }
+            results.push(term.emitter.emit(inst, &args));
+        }
+        self.define_dwords(term, &results)
     }
 }
 
+/// The operation that `reduction` applies to each pair.
 fn combiner(reduction: Reduction) -> Op {
     macro_rules! same_name {
         ($($name:ident)*) => { match reduction { $(Reduction::$name => Op::$name,)* } };

@@ -1,4 +1,5 @@
-//! Rules for `i128`, which is held as two `i64`s.
+//! Integer expansion, as in LLVM's `ExpandIntegerResult`: an `i128` is held as two `i64`s, low half first, and each
+//! operation is done on those.
 
 use wavelift_ir::{IntPred, Op, Type};
 
@@ -7,6 +8,7 @@ use crate::expand::{convert, integer};
 use crate::rewrite::{Outcome, Term, Terms};
 
 impl Scalars {
+    /// Rewrites an instruction with an `i128` operand or result. `None` means that it is not supported.
     pub(super) fn wide(&mut self, term: Term) -> Option<Outcome> {
         use Op::*;
         let emitter = term.emitter;
@@ -39,6 +41,7 @@ impl Scalars {
     }
 }
 
+/// Schoolbook arithmetic in two digits. A sum carries if it is less than an operand.
 fn arithmetic<'e>(op: Op, [a0, a1]: [Term<'e>; 2], [b0, b1]: [Term<'e>; 2]) -> [Term<'e>; 2] {
     let low = a0.binary(op, b0);
     let high = match op {
@@ -50,9 +53,13 @@ fn arithmetic<'e>(op: Op, [a0, a1]: [Term<'e>; 2], [b0, b1]: [Term<'e>; 2]) -> [
     [low, high]
 }
 
+/// A *near* shift, by less than 64, moves bits between the halves. A *far* one moves one half into the other.
 fn shift<'e>(op: Op, [low, high]: [Term<'e>; 2], count: Term<'e>) -> [Term<'e>; 2] {
     let known = count.as_const();
-    let within = known.map_or_else(|| count & 63, |count| low.like(count % 64));
+    let within = match known {
+        Some(count) => low.like(count % 64),
+        None => count & 63,
+    };
     let funnel = |op| low.emitter.op(op, Type::I64, &[high, low, within]);
     let near = || {
         if op == Op::Shl {
@@ -78,10 +85,11 @@ fn shift<'e>(op: Op, [low, high]: [Term<'e>; 2], count: Term<'e>) -> [Term<'e>; 
     }
 }
 
+/// The high halves decide, unless they are equal. The low ones have no sign.
 fn compare<'e>(predicate: IntPred, [a0, a1]: [Term<'e>; 2], [b0, b1]: [Term<'e>; 2]) -> Term<'e> {
     use IntPred::*;
     let unsigned = match predicate {
-        Eq | Ne => return (a0 ^ b0 | a1 ^ b1).compare(Op::ICmp(predicate), 0),
+        Eq | Ne => return ((a0 ^ b0) | (a1 ^ b1)).compare(Op::ICmp(predicate), 0),
         Slt | Ult => Ult,
         Sle | Ule => Ule,
         Sgt | Ugt => Ugt,
@@ -90,7 +98,7 @@ fn compare<'e>(predicate: IntPred, [a0, a1]: [Term<'e>; 2], [b0, b1]: [Term<'e>;
     a1.equals(b1).select(a0.compare(Op::ICmp(unsigned), b0), a1.compare(Op::ICmp(predicate), b1))
 }
 
-/// Switches on the number of the case that matches.
+/// Switches on the index of the case that matches, in place of the wide value.
 fn switch(term: Term) -> Outcome {
     let emitter = term.emitter;
     let mut args = term.args();

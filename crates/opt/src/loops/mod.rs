@@ -1,11 +1,14 @@
-//! Passes that change the shape of loops.
+//! Loop transformations, and the analyses that they share.
+//!
+//! The terms are LLVM's. A loop is entered at its *header*, a *latch* has a back edge to that, and an *exit* is
+//! an edge that leaves the loop. The *trip count* is how often the header runs.
 
-mod counter;
+mod induction;
 mod rotate;
 mod unroll;
 
-pub(crate) use counter::Counter;
 use cranelift_entity::EntityRef;
+pub(crate) use induction::InductionVariable;
 pub use rotate::rotate_loops;
 pub use unroll::unroll;
 use wavelift_ir::cfg::{Cfg, Loop};
@@ -20,8 +23,9 @@ fn entry_and_latch(func: &Function, cfg: &Cfg, id: Loop) -> Option<(Block, Block
     }
 }
 
-/// The edges by which lanes can leave each loop.
+/// The exit edges of each loop.
 pub(crate) struct Exits {
+    /// Where each loop's edges start in `edges`, which is sorted by loop.
     starts: Vec<u32>,
     edges: Vec<(Loop, Block, Block)>,
 }
@@ -39,7 +43,7 @@ impl Exits {
         Self { starts, edges }
     }
 
-    /// Each as the block inside and the block outside.
+    /// The exits of loop `id`, each as the block inside and the block outside.
     pub fn of(&self, id: Loop) -> impl Iterator<Item = (Block, Block)> {
         let range = self.starts[id.index()] as usize..self.starts[id.index() + 1] as usize;
         self.edges[range].iter().map(|&(_, from, to)| (from, to))
@@ -51,10 +55,15 @@ impl Exits {
     }
 }
 
-/// How often the header of a loop runs, if a counter's test at the end of `block` fixes that.
+/// The trip count of a loop, if the test of an induction variable at the end of `block` fixes it.
 fn trip_count(func: &Function, cfg: &Cfg, id: Loop, block: Block) -> Option<u64> {
-    let counters = func.phis(cfg.loops[id].header).iter().filter_map(|&phi| Counter::of(func, cfg, id, phi));
-    counters
-        .filter(|counter| counter.test.is_some_and(|test| test.block == block))
-        .find_map(|counter| counter.trips(func))
+    for &phi in func.phis(cfg.loops[id].header) {
+        if let Some(induction) = InductionVariable::of(func, cfg, id, phi)
+            && induction.test.is_some_and(|test| test.block == block)
+            && let Some(count) = induction.trip_count(func)
+        {
+            return Some(count);
+        }
+    }
+    None
 }

@@ -1,8 +1,13 @@
-//! Turns `while (test) body` into `if (test) do body while (test)`, which has one branch a trip.
+//! Loop rotation, LLVM's `loop-rotate`: moves a loop's test from its top to its bottom, so that an iteration takes
+//! one branch and not two.
 //!
-//! Takes loops that are left only from a small header without side effects. A copy of the header
-//! goes in front as a guard, and the header itself becomes the end of the loop. Each of its values
-//! then has two definitions, so it gets a stand-in at the top of the body and another at the exit.
+//! ```text
+//! while (test) body    =>    if (test) do body while (test)
+//! ```
+//!
+//! Takes loops that are left only from a small header without side effects. A copy of the header goes in front
+//! as the *guard*, and the header itself becomes the latch. Each of its values then has two definitions. To
+//! restore SSA form, it gets one replacement at the top of the body and another at the exit.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::{Cfg, Loop};
@@ -15,15 +20,15 @@ use crate::{Context, simplify_cfg};
 /// The most instructions that a header may have beside its phis.
 const HEADER_LIMIT: usize = 16;
 
-/// What takes the place of one of a header's values.
+/// What replaces one of a header's values in loop `id`, and after it.
 #[derive(Clone, Copy)]
-struct StandIns {
+struct Replacement {
     id: Loop,
     inside: Value,
     outside: Value,
 }
 
-type StandInTable = SecondaryMap<Value, Option<StandIns>>;
+type ReplacementTable = SecondaryMap<Value, Option<Replacement>>;
 
 struct Rotation {
     id: Loop,
@@ -41,11 +46,11 @@ pub fn rotate_loops(func: &mut Function, context: &mut Context) {
     if rotations.is_empty() {
         return;
     }
-    let mut table = StandInTable::new();
+    let mut table = ReplacementTable::new();
     for rotation in &rotations {
-        make_stand_ins(func, cfg.loops[rotation.id].header, rotation, &mut table);
+        create_replacements(func, cfg.loops[rotation.id].header, rotation, &mut table);
     }
-    use_stand_ins(func, &cfg, &table);
+    rewrite_uses(func, &cfg, &table);
     // Rewiring one loop may put a new block before another's header, but keeps the order of its edges.
     let entry_side = |rotation: &Rotation| {
         usize::from(cfg.contains(rotation.id, func.blocks[cfg.loops[rotation.id].header].preds[0]))
@@ -57,6 +62,7 @@ pub fn rotate_loops(func: &mut Function, context: &mut Context) {
     simplify_cfg(func);
 }
 
+/// How to rotate loop `id`, if it can be.
 fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop) -> Option<Rotation> {
     let header = cfg.loops[id].header;
     let (_, latch) = entry_and_latch(func, cfg, id)?;
@@ -67,35 +73,47 @@ fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop) -> Option<Rotation>
         && work.len() <= HEADER_LIMIT
         && work.iter().all(is_copyable)
         && exits.are_all_from(id, header);
-    is_fit.then(|| Rotation {
+    if !is_fit {
+        return None;
+    }
+    Some(Rotation {
         id,
         body_side: usize::from(cfg.contains(id, func.blocks[header].succs[1])),
         needs_guard: trip_count(func, cfg, id, header).is_none_or(|trips| trips == 1),
     })
 }
 
-/// Inside, a pure value is computed again and not carried round, so that a counter stays one phi.
-fn make_stand_ins(func: &mut Function, header: Block, rotation: &Rotation, table: &mut StandInTable) {
-    for place in 0..func.blocks[header].insts.len() - 1 {
-        let value = func.blocks[header].insts[place];
+/// Creates the replacements, as yet without operands. Inside the loop a pure value is recomputed and gets no phi,
+/// so that an induction variable stays a single phi.
+fn create_replacements(
+    func: &mut Function,
+    header: Block,
+    rotation: &Rotation,
+    table: &mut ReplacementTable,
+) {
+    for position in 0..func.blocks[header].insts.len() - 1 {
+        let value = func.blocks[header].insts[position];
         let inst = func[value];
         let phi = Inst::new(Op::Phi, inst.ty).at(inst.loc);
         let inside = func.create(if inst.effect() == Effect::Pure { inst } else { phi }, &[]);
         let outside = if rotation.needs_guard { func.create(phi, &[]) } else { value };
-        table[value] = Some(StandIns { id: rotation.id, inside, outside });
+        table[value] = Some(Replacement { id: rotation.id, inside, outside });
     }
 }
 
-fn use_stand_ins(func: &mut Function, cfg: &Cfg, table: &StandInTable) {
+/// Rewrites the uses of header values outside their headers.
+fn rewrite_uses(func: &mut Function, cfg: &Cfg, table: &ReplacementTable) {
     for &block in &cfg.order {
-        for place in 0..func.blocks[block].insts.len() {
-            let user = func.blocks[block].insts[place];
+        for position in 0..func.blocks[block].insts.len() {
+            let user = func.blocks[block].insts[position];
             for index in 0..func.args(user).len() {
-                let Some(StandIns { id, inside, outside }) = table[func.arg(user, index)] else { continue };
+                let Some(Replacement { id, inside, outside }) = table[func.arg(user, index)] else {
+                    continue;
+                };
                 let header = cfg.loops[id].header;
                 // A phi reads its input on the edge, and an edge from the header is already past it.
-                let pred = (func[user].op == Op::Phi).then(|| func.blocks[block].preds[index]);
-                let site = pred.filter(|&pred| pred != header).unwrap_or(block);
+                let is_read_in_pred = func[user].op == Op::Phi && func.blocks[block].preds[index] != header;
+                let site = if is_read_in_pred { func.blocks[block].preds[index] } else { block };
                 if site != header {
                     func.args_mut(user)[index] = if cfg.contains(id, site) { inside } else { outside };
                 }
@@ -104,7 +122,14 @@ fn use_stand_ins(func: &mut Function, cfg: &Cfg, table: &StandInTable) {
     }
 }
 
-fn rewire(func: &mut Function, header: Block, entry_side: usize, rotation: &Rotation, table: &StandInTable) {
+/// Builds the guard, and completes the replacements. `entry_side` is the header's predecessor outside the loop.
+fn rewire(
+    func: &mut Function,
+    header: Block,
+    entry_side: usize,
+    rotation: &Rotation,
+    table: &ReplacementTable,
+) {
     let entry = func.blocks[header].preds[entry_side];
     let succs = func.blocks[header].succs.clone();
     let targets = [0, 1].map(|side| edit::split_edge(func, header, succs[side]));
@@ -112,15 +137,16 @@ fn rewire(func: &mut Function, header: Block, entry_side: usize, rotation: &Rota
     let exit = targets[1 - rotation.body_side];
     let guard = func.new_block();
     let values = func.blocks[header].insts.clone();
-    let stand_ins = |value: Value| table[value].filter(|stand_ins| stand_ins.id == rotation.id);
+    let replacement = |value: Value| table[value].filter(|replacement| replacement.id == rotation.id);
 
     // The guard's copy of each of the header's values, the branch last.
     let mut copies = Vec::with_capacity(values.len());
     for &value in &values {
         let copy_of = |&arg: &Value| {
-            stand_ins(arg)
-                .and_then(|_| values.iter().position(|&v| v == arg))
-                .map_or(arg, |place| copies[place])
+            if replacement(arg).is_none() {
+                return arg;
+            }
+            values.iter().position(|&other| other == arg).map_or(arg, |position| copies[position])
         };
         let copy = if func[value].op == Op::Phi {
             func.arg(value, entry_side)
@@ -131,15 +157,19 @@ fn rewire(func: &mut Function, header: Block, entry_side: usize, rotation: &Rota
         copies.push(copy);
     }
     edit::redirect(func, entry, header, guard, &[]);
-    targets.iter().for_each(|&target| func.add_edge(guard, target));
+    for target in targets {
+        func.add_edge(guard, target);
+    }
 
     let mut at_top = Vec::new();
     let mut at_exit = Vec::new();
     for (&value, &copy) in values.iter().zip(&copies) {
-        let Some(StandIns { inside, outside, .. }) = stand_ins(value) else { continue };
-        let again = func.args(value).iter().map(|&arg| stand_ins(arg).map_or(arg, |other| other.inside));
-        let args: Values =
-            if func[inside].op == Op::Phi { [value, copy].into_iter().collect() } else { again.collect() };
+        let Some(Replacement { inside, outside, .. }) = replacement(value) else { continue };
+        let args: Values = if func[inside].op == Op::Phi {
+            Values::from_slice(&[value, copy])
+        } else {
+            func.args(value).iter().map(|&arg| replacement(arg).map_or(arg, |other| other.inside)).collect()
+        };
         func.set_args(inside, &args);
         at_top.push(inside);
         if rotation.needs_guard {

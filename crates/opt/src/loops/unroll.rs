@@ -1,9 +1,13 @@
-//! Unrolls innermost loops whose trip count is a constant.
+//! Loop unrolling, LLVM's `loop-unroll`, for innermost loops whose trip count is a constant.
 //!
-//! Needs rotated loops. A loop is unrolled fully if the result is small, and otherwise by a divisor of
-//! its trip count. Where there is none, a few trips are peeled first, so no remainder loop is needed.
-//! The copies go in front and the original runs last; thus what follows the loop keeps its operands.
-//! The limits are close to LLVM's for AMDGPU.
+//! ```text
+//! for i in 0..7 { f(i) }    =>    f(0); for i in (1..7).step_by(3) { f(i); f(i + 1); f(i + 2) }
+//! ```
+//!
+//! Needs rotated loops, and simplifies what it copies. A loop is unrolled fully if the result is small, and
+//! otherwise by a divisor of its trip count. Where there is none, a few iterations are *peeled* off in front, so no
+//! remainder loop is needed. The copies go first and the original runs last, so the code after the loop keeps its
+//! operands. The limits are close to LLVM's for AMDGPU.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -17,7 +21,7 @@ use crate::{Context, cost, simplify, simplify_cfg};
 /// The greatest [cost](cost::of) of a fully unrolled loop.
 const FULL_LIMIT: u64 = 300;
 
-/// A loop of more trips gains little from losing the last of its branches.
+/// A loop of more iterations gains little from losing the last of its branches.
 const MANY_TRIPS: u64 = 32;
 
 /// The most copies, peeled ones included, of a body whose trip count has no small divisor.
@@ -27,16 +31,16 @@ const UNEVEN_COPIES: u64 = 8;
 const FULL_LIMIT_WITH_FEW_TRIPS: u64 = 800;
 const FEW_TRIPS: u64 = 10;
 
-/// The same if the loop indexes LDS, whose accesses can then be paired.
+/// The limit for a loop that indexes LDS, whose accesses can then be paired.
 const FULL_LIMIT_WITH_LDS: u64 = 1000;
 
-/// The same if it indexes a stack slot, which may then become registers.
+/// The limit for a loop that indexes a stack slot, which may then be promoted to registers.
 const FULL_LIMIT_WITH_SLOT: u64 = 2700;
 
 /// The greatest cost of a partly unrolled body.
 const PARTIAL_LIMIT: u64 = 150;
 
-/// The cost of the counter and its branch, which copies do not repeat.
+/// The cost of the induction variable and its branch, which copies do not repeat.
 const OVERHEAD: u64 = 5;
 
 /// How many levels of a nest may be unrolled.
@@ -52,21 +56,25 @@ pub fn unroll(func: &mut Function, context: &mut Context) -> bool {
     let mut changed = false;
     for _ in 0..ROUND_LIMIT {
         let cfg = context.cfg(func);
+        if !cfg.is_reducible() {
+            break;
+        }
         let exits = Exits::new(func, &cfg);
-        let plans: Vec<_> = cfg
-            .loops
-            .keys()
-            .filter(|_| cfg.is_reducible())
-            .filter_map(|id| plan(func, &cfg, &exits, id, &mut budget))
-            .collect();
+        let mut plans = Vec::new();
+        for id in cfg.loops.keys() {
+            plans.extend(plan(func, &cfg, &exits, id, &mut budget));
+        }
         if plans.is_empty() {
             break;
         }
         let mut copier = Copier::default();
-        plans.iter().for_each(|plan| copier.unroll(func, cfg.blocks_of(plan.id), plan));
+        for plan in &plans {
+            copier.unroll(func, cfg.blocks_of(plan.id), plan);
+        }
         simplify_cfg(func);
         simplify(func, context);
         changed = true;
+        // Only a loop that is gone can have made its parent innermost.
         if !plans.iter().any(|plan| plan.is_full && cfg.loops[plan.id].parent.is_some()) {
             break;
         }
@@ -79,14 +87,21 @@ struct Plan {
     latch: Block,
     /// How many times the body will appear.
     factor: u64,
-    /// How many trips run before the loop.
+    /// How many iterations are peeled off in front of the loop.
     peeled: u64,
     is_full: bool,
 }
 
+/// How to unroll loop `id`, if that is worth it. Takes the instructions that it would add out of `budget`.
 fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -> Option<Plan> {
-    let (_, latch) = entry_and_latch(func, cfg, id).filter(|_| cfg.loops[id].innermost)?;
-    let trips = trip_count(func, cfg, id, latch).filter(|_| exits.are_all_from(id, latch))?;
+    if !cfg.loops[id].innermost {
+        return None;
+    }
+    let (_, latch) = entry_and_latch(func, cfg, id)?;
+    let trips = trip_count(func, cfg, id, latch)?;
+    if !exits.are_all_from(id, latch) {
+        return None;
+    }
     let mut size = 0;
     let mut cost = 0;
     let mut full_limit = match trips {
@@ -95,11 +110,13 @@ fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -
         _ => PARTIAL_LIMIT,
     };
     for &value in cfg.blocks_of(id).iter().flat_map(|&block| &func.blocks[block].insts) {
+        if func[value].op == Op::Alloca {
+            return None;
+        }
         size += 1;
         cost += u64::from(cost::of(func, value));
         let is_indexing = func[value].op == Op::PtrAdd && func.as_const(func.arg(value, 1)).is_none();
         full_limit = full_limit.max(match func[value].ty.space() {
-            _ if func[value].op == Op::Alloca => return None,
             Some(AddrSpace::LOCAL) if is_indexing => FULL_LIMIT_WITH_LDS,
             Some(AddrSpace::PRIVATE) if is_indexing => FULL_LIMIT_WITH_SLOT,
             _ => 0,
@@ -112,14 +129,15 @@ fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -
     Some(Plan { id, latch, factor, peeled: trips % factor, is_full })
 }
 
+/// The greatest factor that divides `trips`, or else one that leaves few iterations to peel.
 fn partial_factor(trips: u64, most_copies: u64) -> Option<u64> {
     let uneven =
         || (2..=UNEVEN_COPIES).rfind(|factor| factor + trips % factor <= most_copies.min(UNEVEN_COPIES));
     (2..=most_copies).rfind(|&factor| trips.is_multiple_of(factor)).or_else(uneven)
 }
 
-/// The code of one trip round a loop.
-struct Trip<'a> {
+/// The code of one iteration.
+struct Iteration<'a> {
     /// Its blocks, header first.
     body: &'a [Block],
     latch: Block,
@@ -153,56 +171,64 @@ impl Copier {
         let first = edit::phi_inputs(func, header, entry);
         let carried = edit::phi_inputs(func, header, latch);
         func.blocks[header].preds.clear();
-        let trip = Trip { body, latch, phis: &phis, carried: &carried };
+        let iteration = Iteration { body, latch, phis: &phis, carried: &carried };
 
         let start = func.new_block();
         edit::rename_succ(func, entry, header, start);
         func.blocks[start].preds.push(entry);
-        let (end, inputs) = self.repeat(func, &trip, plan.peeled, start, first);
+        let (end, inputs) = self.repeat(func, &iteration, plan.peeled, start, first);
 
         // The phis move to a block of their own, and the header gets its values from the last copy.
         let top = func.new_block();
-        let moved = (0..phis.len())
-            .map(|index| func.append(top, func[phis[index]], &[inputs[index], carried[index]]));
-        let inputs = moved.collect();
+        let mut new_phis = Values::new();
+        for (index, &phi) in phis.iter().enumerate() {
+            new_phis.push(func.append(top, func[phi], &[inputs[index], carried[index]]));
+        }
         edit::append_jump(func, end, top);
         edit::rename_succ(func, latch, header, top);
         func.blocks[top].preds.push(latch);
-        let (end, inputs) = self.repeat(func, &trip, plan.factor - 1, top, inputs);
+        let (end, inputs) = self.repeat(func, &iteration, plan.factor - 1, top, new_phis);
         edit::append_jump(func, end, header);
-        phis.iter().zip(&inputs).for_each(|(&phi, &input)| func.set_args(phi, &[input]));
+        for (&phi, &input) in phis.iter().zip(&inputs) {
+            func.set_args(phi, &[input]);
+        }
 
         if plan.is_full {
             let exit = func.blocks[latch].succs.iter().copied().find(|&succ| succ != top);
             edit::keep_only_edge(func, latch, exit.expect("the latch leaves the loop"));
         }
         // A later loop reads this one's originals.
-        body.iter()
-            .flat_map(|&block| &func.blocks[block].insts)
-            .for_each(|&value| self.values[value] = None.into());
+        for &block in body {
+            for &value in &func.blocks[block].insts {
+                self.values[value] = None.into();
+            }
+        }
     }
 
-    /// Appends `count` trips to the open block `end`. Gives the new end, and the next trip's inputs.
+    /// Appends `count` iterations to the unterminated block `end`. Returns the new end, and the
+    /// next iteration's inputs.
     fn repeat(
         &mut self,
         func: &mut Function,
-        trip: &Trip,
+        iteration: &Iteration,
         count: u64,
         mut end: Block,
         mut inputs: Values,
     ) -> (Block, Values) {
         for _ in 0..count {
-            trip.phis.iter().zip(&inputs).for_each(|(&phi, &input)| self.values[phi] = input.into());
-            self.copy(func, trip);
-            edit::append_jump(func, end, self.block(trip.body[0]));
-            end = self.block(trip.latch);
-            inputs = trip.carried.iter().map(|&value| self.value(value)).collect();
+            for (&phi, &input) in iteration.phis.iter().zip(&inputs) {
+                self.values[phi] = input.into();
+            }
+            self.copy(func, iteration);
+            edit::append_jump(func, end, self.block(iteration.body[0]));
+            end = self.block(iteration.latch);
+            inputs = iteration.carried.iter().map(|&value| self.value(value)).collect();
         }
         (end, inputs)
     }
 
-    /// Copies one trip, without the header's phis and the latch's branch.
-    fn copy(&mut self, func: &mut Function, &Trip { body, latch, phis, .. }: &Trip) {
+    /// Copies one iteration, without the header's phis and the latch's branch.
+    fn copy(&mut self, func: &mut Function, &Iteration { body, latch, phis, .. }: &Iteration) {
         for &block in body {
             self.blocks[block] = func.new_block().into();
         }
@@ -212,10 +238,14 @@ impl Copier {
             let start = if block == body[0] { phis.len() } else { 0 };
             let end = data.insts.len() - usize::from(block == latch);
             let preds = data.preds.iter().map(|&pred| self.block(pred)).collect();
-            let succs = data.succs.iter().filter(|_| block != latch).map(|&succ| self.block(succ)).collect();
+            let succs = if block == latch {
+                Default::default()
+            } else {
+                data.succs.iter().map(|&succ| self.block(succ)).collect()
+            };
             func.blocks[copy] = BlockData { insts: Vec::with_capacity(end - start + 1), succs, preds };
-            for place in start..end {
-                let value = func.blocks[block].insts[place];
+            for position in start..end {
+                let value = func.blocks[block].insts[position];
                 let args: Values = func.args(value).iter().map(|&arg| self.value(arg)).collect();
                 self.values[value] = func.append(copy, func[value], &args).into();
             }

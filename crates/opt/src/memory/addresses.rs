@@ -1,87 +1,98 @@
-//! Rebuilds each address in the form that the hardware adds up by itself.
+//! Address reassociation, the pass `shape-addresses`: rebuilds each address to fit the hardware's addressing modes.
+//! LLVM spreads this over `separate-const-offset-from-gep`, `nary-reassociate` and `codegenprepare`.
 //!
-//! Needs legal IR. A 64-bit address becomes `base + zext(offset) + constant`, where the base is
-//! uniform if it can be, and the offset is an `i32` that cannot wrap. A 32-bit address becomes
-//! `root + offset + constant`. What changes in fewer loops is summed first, so that it can be hoisted,
-//! and neighbouring accesses share everything but the constant. This takes the place of strength
-//! reduction: a loop's counter costs each array one multiply-add a trip.
+//! ```text
+//! p + 4 * sext(first + lane + 1)    =>    (p + 4 * sext(first)) + zext(4 * lane) + 4
+//! ```
 //!
-//! The pass rides on a walk of the [simplifier](mod@crate::simplify), which folds and shares what it builds.
+//! Needs legal IR. A 64-bit address becomes `base + zext(offset) + constant`, where the base is uniform if it can
+//! be, and the offset is an `i32` that cannot wrap. A 32-bit address becomes `root + offset + constant`. What
+//! changes in fewer loops is summed first, so that it can be hoisted, and neighbouring accesses share everything
+//! but the constant. There is no loop strength reduction: an induction variable costs each array one multiply-add
+//! in each iteration.
+//!
+//! The offset is unsigned. If its addends may be negative, a *bias* is added to it and taken off the constant.
+//!
+//! The pass runs inside a walk of the [simplifier](mod@crate::simplify), which folds and numbers what it builds.
+
+use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 use wavelift_ir::collections::OrderedMap;
 use wavelift_ir::{AddrSpace, Block, Flags, Function, Op, Type, Value};
 
-use super::linear::{BOUND, Linear, Term, Terms, Widening};
+use super::linear::{Addend, Addends, BOUND, Extension, LinearAddress};
 use crate::Context;
-use crate::guess::{Guess, Guesses};
 use crate::simplify::{self, Folder};
+use crate::variance::{Variance, Variances};
 
 /// Shapes the address of every access, and simplifies `func` on the way. May leave dead code.
 pub fn shape_addresses(func: &mut Function, context: &mut Context) {
     let mut shaper =
-        Shaper { guesses: Guesses::default(), seen: (Block::ENTRY, 0), shaped: OrderedMap::default() };
-    let decided = simplify::walk(func, context, |folder, value| {
+        Shaper { variances: Variances::default(), seen: (Block::ENTRY, 0), shaped: OrderedMap::default() };
+    let has_constant_branch = simplify::walk(func, context, |folder, value| {
         let op = folder.func[value].op;
         if op.is_terminator() {
-            shaper.catch_up(folder);
+            shaper.update_variances(folder);
         } else if matches!(op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg) {
-            shaper.catch_up(folder);
+            shaper.update_variances(folder);
             let address = shaper.shape(folder, folder.func.arg(value, 0));
             folder.func.args_mut(value)[0] = address;
         }
     });
-    context.guesses = shaper.guesses;
-    if decided {
+    context.variances = shaper.variances;
+    if has_constant_branch {
         simplify::simplify(func, context);
     }
 }
 
 struct Shaper {
-    guesses: Guesses,
-    /// How much of which block has been guessed about.
+    variances: Variances,
+    /// The block, and the count of its instructions, up to which `variances` is complete.
     seen: (Block, usize),
-    /// For a root and its terms, a pointer to their sum plus the given bias.
+    /// For a root and its addends, a pointer to their sum plus the given bias.
     /// The keys are large, and this kind of map keeps them out of its table.
-    shaped: OrderedMap<(Value, Terms), (Value, i64)>,
+    shaped: OrderedMap<(Value, Addends), (Value, i64)>,
 }
 
-/// A term, and what decides where it goes.
+/// An addend, and what decides which part of the address it goes into.
 #[derive(Clone, Copy)]
 struct Part {
-    term: Term,
-    guess: Guess,
+    addend: Addend,
+    variance: Variance,
     bounds: Option<(i64, i64)>,
 }
 
 type Parts = SmallVec<[Part; 6]>;
 
 impl Shaper {
-    fn catch_up(&mut self, folder: &Folder) {
+    /// Estimates the instructions that the folder has built since the last call.
+    fn update_variances(&mut self, folder: &Folder) {
         let (block, built) = folder.built_so_far();
         let start = if self.seen.0 == block { self.seen.1 } else { 0 };
-        self.guesses.visit(folder.func, folder.cfg, block, &built[start..]);
+        self.variances.visit(folder.func, folder.cfg, block, &built[start..]);
         self.seen = (block, built.len());
     }
 
+    /// The reassociated form of `address`.
     fn shape(&mut self, folder: &mut Folder, address: Value) -> Value {
-        // Only a sum that stays inside its object may leave its constant to a flat access.
+        // A flat access may take a constant offset only if the rest stays inside its object, which is not known.
         if folder.ty(address).space() == Some(AddrSpace::GENERIC) {
             return address;
         }
-        let Linear { root, terms, constant } = Linear::of(folder, &self.guesses, address);
-        let key = (root, terms);
+        let LinearAddress { root, addends, constant } = LinearAddress::of(folder, &self.variances, address);
+        let key = (root, addends);
         let (pointer, bias) = match self.shaped.get(&key) {
             _ if key.1.is_empty() => (root, 0),
             Some(&known) if folder.is_available(known.0) => known,
             _ => {
-                let part = |&term: &Term| Part {
-                    term,
-                    guess: self.guesses.of(term.value),
-                    bounds: term.bounds(folder),
+                let part = |&addend: &Addend| Part {
+                    addend,
+                    variance: self.variances.of(addend.value),
+                    bounds: addend.bounds(folder),
                 };
                 let parts = key.1.iter().map(part).collect();
-                let built = build(folder, root, self.guesses.of(root), parts, constant);
+                let built = build(folder, root, self.variances.of(root), parts, constant);
                 self.shaped.insert(key, built);
                 built
             }
@@ -90,50 +101,52 @@ impl Shaper {
     }
 }
 
-/// A pointer to `root` plus the parts plus a bias, and that bias.
+/// Builds `root + parts + bias`, and returns it with the bias that it chose.
 fn build(
     folder: &mut Folder,
     root: Value,
-    root_guess: Guess,
+    root_variance: Variance,
     mut parts: Parts,
     constant: i64,
 ) -> (Value, i64) {
-    folder.share_across_branches = true;
+    folder.hoists_equal_values = true;
     let built = if folder.ty(root).bits() == 32 {
         // With all of the constant in it, the offset is the address itself, and so is not negative.
         let bias = bias_for(&parts).min(constant.max(0));
         let offset = narrow_sum(folder, &mut parts, bias);
         (folder.binary(Op::PtrAdd, Flags::empty(), root, offset), bias)
     } else {
-        let (mut narrow, mut wide) = divide(parts);
+        let (mut narrow, mut wide) = split_by_width(parts);
         // The hardware adds an offset only to a uniform base; otherwise invariant parts go first.
-        let offset_is_free = !root_guess.divergent && wide.iter().all(|part| !part.guess.divergent);
-        let offset_depth = narrow.iter().map(|part| part.guess.depth).max().filter(|_| !offset_is_free);
-        wide.sort_by_key(|part| (part.guess.depth, part.guess.divergent));
-        let early = wide.partition_point(|part| offset_depth.is_none_or(|depth| part.guess.depth <= depth));
+        let offset_is_free = !root_variance.divergent && wide.iter().all(|part| !part.variance.divergent);
+        let offset_depth =
+            if offset_is_free { None } else { narrow.iter().map(|part| part.variance.depth).max() };
+        wide.sort_by_key(|part| (part.variance.depth, part.variance.divergent));
+        let early =
+            wide.partition_point(|part| offset_depth.is_none_or(|depth| part.variance.depth <= depth));
         let mut pointer = add_wide(folder, root, &wide[..early]);
         let bias = bias_for(&narrow);
         if !narrow.is_empty() {
             let offset = narrow_sum(folder, &mut narrow, bias);
             // Selection folds these two into each access, so they are not worth moving up.
-            folder.share_across_branches = !offset_is_free;
+            folder.hoists_equal_values = !offset_is_free;
             let offset = folder.cast(Op::ZExt, Type::I64, offset);
             pointer = folder.binary(Op::PtrAdd, Flags::empty(), pointer, offset);
         }
         (add_wide(folder, pointer, &wide[early..]), bias)
     };
-    folder.share_across_branches = false;
+    folder.hoists_equal_values = false;
     built
 }
 
-/// Picks the parts that fit into a 32-bit offset together. Divergent ones have the first claim.
-fn divide(mut parts: Parts) -> (Parts, Parts) {
-    parts.sort_by_key(|part| !part.guess.divergent);
+/// Splits `parts` into those that fit a 32-bit offset together, and the rest. Divergent ones are taken first.
+fn split_by_width(mut parts: Parts) -> (Parts, Parts) {
+    parts.sort_by_key(|part| Reverse(part.variance.divergent));
     let mut narrow = Parts::new();
     let mut wide = Parts::new();
     let mut span = 0;
     for part in parts {
-        let wanted = part.bounds.filter(|&(min, _)| min >= 0 || part.guess.divergent);
+        let wanted = part.bounds.filter(|&(min, _)| min >= 0 || part.variance.divergent);
         match wanted.map(|(min, max)| span + i128::from(max.max(0) - min.min(0))) {
             Some(total) if total < BOUND => {
                 span = total;
@@ -145,19 +158,20 @@ fn divide(mut parts: Parts) -> (Parts, Parts) {
     (narrow, wide)
 }
 
+/// Adds `parts` to `pointer` in 64 bits. Neighbours with the same factor share one multiplication.
 fn add_wide(folder: &mut Folder, mut pointer: Value, parts: &[Part]) -> Value {
     let flags = Flags::empty();
-    for alike in parts.chunk_by(|a, b| a.term.factor == b.term.factor && a.guess == b.guess) {
+    for alike in parts.chunk_by(|a, b| a.addend.factor == b.addend.factor && a.variance == b.variance) {
         let mut sum = folder.func.int(Type::I64, 0);
-        for Part { term, .. } in alike {
-            let wide = match term.widening {
-                Widening::None => term.value,
-                Widening::Signed => folder.cast(Op::SExt, Type::I64, term.value),
-                Widening::Unsigned => folder.cast(Op::ZExt, Type::I64, term.value),
+        for Part { addend, .. } in alike {
+            let wide = match addend.extension {
+                Extension::None => addend.value,
+                Extension::Signed => folder.cast(Op::SExt, Type::I64, addend.value),
+                Extension::Unsigned => folder.cast(Op::ZExt, Type::I64, addend.value),
             };
             sum = folder.binary(Op::Add, flags, sum, wide);
         }
-        let bytes = folder.with_const(Op::Mul, flags, sum, alike[0].term.factor);
+        let bytes = folder.with_const(Op::Mul, flags, sum, alike[0].addend.factor);
         pointer = folder.binary(Op::PtrAdd, flags, pointer, bytes);
     }
     pointer
@@ -171,17 +185,17 @@ fn bias_for(parts: &[Part]) -> i64 {
 /// The sum of `parts` and `bias`, as an `i32`.
 fn narrow_sum(folder: &mut Folder, parts: &mut [Part], bias: i64) -> Value {
     let flags = Flags::empty();
-    let group = |part: &Part| (part.guess.depth, part.guess.divergent, part.term.factor);
-    parts.sort_by_key(|part| (group(part), part.term.value));
+    let group = |part: &Part| (part.variance.depth, part.variance.divergent, part.addend.factor);
+    parts.sort_by_key(|part| (group(part), part.addend.value));
     let mut total = folder.func.int(Type::I32, bias);
     for alike in parts.chunk_by(|a, b| group(a) == group(b)) {
         let mut sum = folder.func.int(Type::I32, 0);
-        for Part { term, .. } in alike {
-            let is_wide = folder.ty(term.value) == Type::I64;
-            let value = if is_wide { folder.cast(Op::Trunc, Type::I32, term.value) } else { term.value };
+        for Part { addend, .. } in alike {
+            let is_wide = folder.ty(addend.value) == Type::I64;
+            let value = if is_wide { folder.cast(Op::Trunc, Type::I32, addend.value) } else { addend.value };
             sum = folder.binary(Op::Add, flags, sum, value);
         }
-        let factor = alike[0].term.factor;
+        let factor = alike[0].addend.factor;
         let bytes = folder.with_const(Op::Mul, flags, sum, factor.wrapping_abs());
         total = folder.binary(if factor < 0 { Op::Sub } else { Op::Add }, flags, total, bytes);
     }

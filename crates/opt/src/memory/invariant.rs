@@ -1,7 +1,10 @@
-//! Finds the loads from device memory that no write of the kernel can reach.
+//! Finds the loads from device memory that no write of the kernel can clobber. LLVM's counterpart is
+//! `amdgpu-annotate-uniform`, which asks MemorySSA.
 //!
-//! A load is `INVARIANT` if nothing in the kernel writes its object, and `UNCLOBBERED` if such writes
-//! only follow it. Either may go through the scalar cache; the first may also move freely.
+//! Needs a kernel whose calls are inlined. One walk records the first write to each object, as
+//! [alias analysis](crate::alias) names them. A load is then flagged `INVARIANT` if nothing in the kernel writes its
+//! object, and `UNCLOBBERED` if such writes only follow it. Either may go through the scalar cache, which does not
+//! see stores. The first kind may also be moved and numbered like a pure instruction.
 
 use wavelift_ir::{AddrSpace, Effect, Flags, Function, Op, Scope, Value};
 
@@ -12,15 +15,16 @@ use crate::{Context, Globals};
 /// Writes to more objects than this count as writes to anything.
 const OBJECT_LIMIT: usize = 32;
 
-/// Where in the order of the blocks something can first have happened: a block's position, then a place in it.
-type Moment = (u32, usize);
+/// A program point: the position of a block in the order, and an index into its instructions.
+type Point = (u32, usize);
 
+/// A summary of the kernel's side effects.
 #[derive(Default)]
 struct Writes {
     /// The first write to each object.
-    objects: Vec<(Object, Moment)>,
+    objects: Vec<(Object, Point)>,
     /// The first point at which the writes of other work-items may become visible.
-    synchronised: Option<Moment>,
+    synchronised: Option<Point>,
     /// Whether the host or another kernel may hand over data while this one runs.
     acquires_from_outside: bool,
 }
@@ -35,28 +39,29 @@ pub fn mark_loads(func: &mut Function, context: &mut Context) {
         // What happens in a loop may precede anything in it.
         let outermost = cfg.outermost_loop(block).map(|id| cfg.loops[id].span.start);
         let cycle_start = if cfg.is_reducible() { outermost } else { Some(0) };
-        for (place, &value) in func.blocks[block].insts.iter().enumerate() {
-            let moment = (cfg.position(block), place);
+        for (index, &value) in func.blocks[block].insts.iter().enumerate() {
+            let point = (cfg.position(block), index);
             match func[value].effect() {
-                Effect::Reads if is_plain_access(&func[value]) => loads.push((value, moment)),
+                Effect::Reads if is_plain_access(&func[value]) => loads.push((value, point)),
                 Effect::Writes if !func[value].op.is_terminator() => {
-                    writes.note(func, globals, value, cycle_start.map_or(moment, |start| (start, 0)));
+                    writes.note(func, globals, value, cycle_start.map_or(point, |start| (start, 0)));
                 }
                 _ => {}
             }
         }
     }
-    for (load, moment) in loads {
-        let flags = writes.flags_for(func, globals, func.arg(load, 0), moment);
+    for (load, point) in loads {
+        let flags = writes.flags_for(func, globals, func.arg(load, 0), point);
         func[load].flags |= flags;
     }
 }
 
 impl Writes {
-    fn note(&mut self, func: &Function, globals: &Globals, write: Value, moment: Moment) {
+    /// Records the instruction `write`, which can first take effect at `point`.
+    fn note(&mut self, func: &Function, globals: &Globals, write: Value, point: Point) {
         let inst = &func[write];
         if !is_plain_access(inst) {
-            self.synchronised.get_or_insert(moment);
+            self.synchronised.get_or_insert(point);
         }
         if matches!(inst.op, Op::Load | Op::AtomicRmw(_) | Op::CmpXchg | Op::Fence) {
             self.acquires_from_outside |=
@@ -73,11 +78,12 @@ impl Writes {
             _ => Object::Unknown,
         };
         if self.objects.iter().all(|&(known, _)| known != object) {
-            self.objects.push((object, moment));
+            self.objects.push((object, point));
         }
     }
 
-    fn flags_for(&self, func: &Function, globals: &Globals, pointer: Value, moment: Moment) -> Flags {
+    /// The flags for a load from `pointer` at `point`.
+    fn flags_for(&self, func: &Function, globals: &Globals, pointer: Value, point: Point) -> Flags {
         match func[pointer].ty.space() {
             Some(AddrSpace::CONSTANT) => return Flags::INVARIANT | Flags::UNCLOBBERED,
             Some(AddrSpace::GLOBAL) => {}
@@ -87,11 +93,11 @@ impl Writes {
         let is_read_only = matches!(object, Object::Exclusive(root)
             if func[root].op == Op::Param && func.params[func[root].imm as usize].readonly);
         let writes = self.objects.iter().filter(|(written, _)| written.may_overlap(object));
-        let first_write = writes.map(|&(_, moment)| moment).min();
-        if is_read_only || first_write.is_none() && !self.acquires_from_outside {
+        let first_write = writes.map(|&(_, point)| point).min();
+        if is_read_only || (first_write.is_none() && !self.acquires_from_outside) {
             return Flags::INVARIANT | Flags::UNCLOBBERED;
         }
-        let comes_first = [first_write, self.synchronised].into_iter().flatten().all(|other| moment < other);
+        let comes_first = [first_write, self.synchronised].into_iter().flatten().all(|other| point < other);
         if comes_first { Flags::UNCLOBBERED } else { Flags::empty() }
     }
 }

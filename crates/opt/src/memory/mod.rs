@@ -1,4 +1,8 @@
-//! Passes that improve loads and stores.
+//! Passes that improve loads and stores. For amdgcn they run in this order:
+//!
+//! - [`invariant`] finds the loads that nothing can clobber.
+//! - [`addresses`] reassociates each address to fit the addressing modes.
+//! - [`merge`] vectorises neighbouring accesses.
 
 mod addresses;
 mod invariant;

@@ -1,4 +1,4 @@
-//! Builds one wide access in place of several narrow ones, out of 32-bit words.
+//! Builds the code around a merged access: extracts the original values from its 32-bit words, or packs them in.
 
 use wavelift_ir::{Function, Inst, Loc, Op, Type, Value};
 
@@ -15,7 +15,7 @@ pub(super) fn words_type(count: u32) -> Type {
     if count == 1 { Type::I32 } else { Type::I32.vector(count) }
 }
 
-/// Makes instructions and lists them in order.
+/// Creates instructions, and collects them in order.
 pub(super) struct Sequence<'a> {
     pub func: &'a mut Function,
     pub loc: Loc,
@@ -51,7 +51,7 @@ impl Sequence<'_> {
     }
 
     /// The value of type `ty` that starts `offset` bytes into `words`.
-    pub fn cut(&mut self, words: Value, offset: u32, ty: Type) -> Value {
+    pub fn extract(&mut self, words: Value, offset: u32, ty: Type) -> Value {
         let parts: Values =
             (0..ty.bytes().div_ceil(4)).map(|index| self.word(words, offset / 4 + index)).collect();
         let bits = match ty.bytes() {
@@ -67,8 +67,9 @@ impl Sequence<'_> {
     }
 
     /// The words that `values` fill when they lie end to end.
-    pub fn join(&mut self, values: &[Value]) -> Value {
+    pub fn pack(&mut self, values: &[Value]) -> Value {
         let mut words = Values::new();
+        // A byte and a half word that still wait for their upper neighbours.
         let mut byte = None;
         let mut half = None;
         for &value in values {
@@ -109,6 +110,8 @@ impl Sequence<'_> {
 /// Gives the value that was waiting for a partner, or lets `value` wait.
 fn pair_up(waiting: &mut Option<Value>, value: Value) -> Option<Value> {
     let partner = waiting.take();
-    *waiting = partner.is_none().then_some(value);
+    if partner.is_none() {
+        *waiting = Some(value);
+    }
     partner
 }

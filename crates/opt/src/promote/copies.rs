@@ -1,11 +1,11 @@
-//! Turns the copies and fills of promotable slots into loads and stores.
+//! Splits each `memcpy`, `memmove` and `memset` of a promotable slot into loads and stores.
 //!
-//! They take the types that the slots are accessed with elsewhere, so that a pointer that is
-//! copied along with its struct stays a pointer.
+//! These take the types with which the slot is accessed elsewhere, so that a pointer that is copied along with
+//! its struct stays a pointer.
 
 use wavelift_ir::{Function, Op, Type, Value};
 
-use super::pieces::{reinterpret, starting_types};
+use super::partitions::{reinterpret, starting_types};
 use super::slots::Slots;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count};
 
@@ -19,7 +19,10 @@ pub(super) fn split(func: &mut Function, slots: &Slots) {
         }
         let sides = (0..address_count(inst.op)).filter_map(|side| slots.byte_at(copy.arg(side).value));
         let sides: Vec<_> = sides.map(|first_byte| &types[first_byte as usize..]).collect();
-        let Some(length) = copy.arg(2).as_const().filter(|_| !sides.is_empty()) else { return Outcome::Keep };
+        if sides.is_empty() {
+            return Outcome::Keep;
+        }
+        let Some(length) = copy.arg(2).as_const() else { return Outcome::Keep };
 
         let parts = parts(&sides, length as usize);
         let source = copy.arg(1);
@@ -36,7 +39,7 @@ pub(super) fn split(func: &mut Function, slots: &Slots) {
     });
 }
 
-/// The starting types, passed along chains of copies between slots: first back, then forward.
+/// The type that is accessed at each byte, propagated along chains of copies between slots: backwards, then forwards.
 fn shared_types(func: &Function, slots: &Slots) -> Vec<Type> {
     let between_slots = |&copy: &Value| {
         let byte = |side| slots.byte_at(func.arg(copy, side)).map(|byte| byte as usize);
@@ -65,10 +68,13 @@ fn parts(sides: &[&[Type]], length: usize) -> Vec<(u64, Type)> {
     while offset < length {
         let fits = |bytes: u32| offset + bytes as usize <= length;
         let unclaimed = |bytes: u32| (1..bytes as usize).all(|inner| known_at(offset + inner).is_none());
-        let ty = known_at(offset).filter(|ty| fits(ty.bytes()) && ty.bits() % 8 == 0).unwrap_or_else(|| {
-            let bytes = [4, 2].into_iter().find(|&bytes| fits(bytes) && unclaimed(bytes));
-            Type::int(8 * bytes.unwrap_or(1))
-        });
+        let ty = match known_at(offset) {
+            Some(ty) if fits(ty.bytes()) && ty.bits() % 8 == 0 => ty,
+            _ => {
+                let bytes = [4, 2].into_iter().find(|&bytes| fits(bytes) && unclaimed(bytes));
+                Type::int(8 * bytes.unwrap_or(1))
+            }
+        };
         parts.push((offset as u64, ty));
         offset += ty.bytes() as usize;
     }

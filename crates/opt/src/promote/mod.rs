@@ -1,14 +1,22 @@
-//! Turns stack slots into SSA values.
+//! Turns stack slots into SSA values. This is scalar replacement of aggregates (SROA) with SSA construction:
+//! LLVM's `sroa` and `mem2reg`.
 //!
-//! A slot can go if its address is only used to access it at constant offsets. It is cut wherever
-//! an access starts or ends, and each piece becomes a variable. An access that covers several
-//! pieces, or reads one as another type, is put together with bit casts and vector lanes, which
-//! type legalisation and folding clear away.
+//! ```text
+//! p = alloca 8;  store a, p;  store b, p + 4;  x = load p + 4    =>    x = b
+//! ```
 //!
-//! The slots that remain are in the entry block afterwards, unless they may be allocated in a loop.
+//! 1. [`slots`] finds the slots whose address does not *escape*: it is only used to access them, at constant offsets.
+//! 2. [`copies`] splits the memory intrinsics on those into loads and stores.
+//! 3. [`partitions`] cuts each slot wherever an access starts or ends. Each partition is a variable.
+//! 4. [`ssa`] replaces the loads and stores of those variables by values and phis.
+//!
+//! An access that covers several partitions, or reads one as another type, is put together with bit casts and
+//! vectors, which type legalisation and the simplifier clear away.
+//!
+//! Takes any function. The slots that remain are in the entry block afterwards, unless they may be allocated in a loop.
 
 mod copies;
-mod pieces;
+mod partitions;
 mod slots;
 mod ssa;
 
@@ -17,10 +25,10 @@ use wavelift_ir::{Block, Function, Op};
 
 use crate::edit::detach_unreachable;
 use crate::rewrite::instructions;
-use pieces::Pieces;
+use partitions::Partitions;
 use slots::Slots;
 
-/// A slot whose address was kept in another can go one round after that one. This many are tried.
+/// The most rounds. A slot whose address was stored in another can be promoted one round after that one.
 const ROUND_LIMIT: usize = 8;
 
 /// Promotes what it can, and says whether it promoted anything.
@@ -44,7 +52,7 @@ pub fn promote(func: &mut Function) -> bool {
         if !slots.any_promotable() {
             break;
         }
-        ssa::construct(func, &cfg, &frontiers, &slots, &Pieces::cut(&slots));
+        ssa::construct(func, &cfg, &frontiers, &slots, &Partitions::cut(&slots));
         changed = true;
         if !slots.any_escaped() {
             return true;
@@ -59,9 +67,13 @@ pub fn has_slots(func: &Function) -> bool {
     instructions(func).any(|value| func[value].op == Op::Alloca)
 }
 
+/// Moves the slots that are outside all loops to the entry block.
 fn hoist_remaining(func: &mut Function, cfg: &Cfg) {
+    if !cfg.is_reducible() {
+        return;
+    }
     let mut hoisted = Vec::new();
-    for &block in cfg.order[1..].iter().filter(|&&block| cfg.is_reducible() && cfg.depth(block) == 0) {
+    for &block in cfg.order[1..].iter().filter(|&&block| cfg.depth(block) == 0) {
         let mut insts = std::mem::take(&mut func.blocks[block].insts);
         hoisted.extend(insts.extract_if(.., |value| func[*value].op == Op::Alloca));
         func.blocks[block].insts = insts;

@@ -1,4 +1,7 @@
-//! Finds out which stack slots can be promoted, and where each is accessed.
+//! Escape analysis for stack slots: finds out which can be promoted, and where each is accessed.
+//!
+//! One forward walk follows each slot's address through casts and constant offsets. Any other use of it, and any
+//! access that is volatile or out of bounds, makes the slot *escape*, and it then stays in memory.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
@@ -8,14 +11,14 @@ use crate::rewrite::address_count;
 
 /// Larger slots stay in memory.
 const SLOT_LIMIT: u128 = 16 << 10;
-/// So do those past this many bytes in one function.
+/// Slots past this many bytes in one function stay in memory.
 const TOTAL_LIMIT: u32 = 4 << 20;
-/// And those that are copied or filled more than this many bytes at a time.
+/// The longest copy or fill, in bytes, that is split. A slot with a longer one stays in memory.
 const COPY_LIMIT: u128 = 1024;
 
 /// A constant offset into a slot.
 #[derive(Clone, Copy)]
-struct Place {
+struct SlotOffset {
     slot: u32,
     offset: i32,
 }
@@ -40,7 +43,7 @@ pub(super) struct SlotAccess {
 
 pub(super) struct Slots {
     slots: Vec<Slot>,
-    places: SecondaryMap<Value, Option<Place>>,
+    pointers: SecondaryMap<Value, Option<SlotOffset>>,
     /// In program order within each block.
     pub accesses: Vec<SlotAccess>,
     /// The memory intrinsics that touch any slot, in program order.
@@ -52,12 +55,12 @@ impl Slots {
     pub fn find(func: &Function, cfg: &Cfg) -> Self {
         let mut found = Self {
             slots: Vec::new(),
-            places: SecondaryMap::new(),
+            pointers: SecondaryMap::new(),
             accesses: Vec::new(),
             copies: Vec::new(),
             byte_count: 0,
         };
-        found.places.resize(func.value_count());
+        found.pointers.resize(func.value_count());
         for &block in &cfg.order {
             for &value in &func.blocks[block].insts {
                 found.visit(func, block, value);
@@ -87,50 +90,58 @@ impl Slots {
     /// The byte that `address` names, if it is into a slot that can be promoted. Only for an
     /// address that is accessed does the number mean anything.
     pub fn byte_at(&self, address: Value) -> Option<u32> {
-        let place = self.places[address]?;
-        let slot = &self.slots[place.slot as usize];
-        (!slot.escapes).then(|| slot.first_byte.wrapping_add_signed(place.offset))
+        let pointer = self.pointers[address]?;
+        let slot = &self.slots[pointer.slot as usize];
+        if slot.escapes { None } else { Some(slot.first_byte.wrapping_add_signed(pointer.offset)) }
     }
 
     fn visit(&mut self, func: &Function, block: Block, value: Value) {
         if func[value].op == Op::Alloca {
-            return self.add_slot(value, func.as_const(func.arg(value, 0)));
+            self.add_slot(value, func.as_const(func.arg(value, 0)));
+            return;
         }
         for (index, &arg) in func.args(value).iter().enumerate() {
-            if let Some(place) = self.places[arg] {
+            if let Some(pointer) = self.pointers[arg] {
                 let understood = if index < address_count(func[value].op) {
-                    self.add_access(func, block, value, place)
+                    self.add_access(func, block, value, pointer)
                 } else {
-                    self.derive(func, value, place)
+                    self.derive(func, value, pointer)
                 };
-                self.slots[place.slot as usize].escapes |= understood.is_none();
+                self.slots[pointer.slot as usize].escapes |= understood.is_none();
             }
         }
     }
 
     fn add_slot(&mut self, alloca: Value, size: Option<u128>) {
-        let size = size.filter(|&size| size <= SLOT_LIMIT && self.byte_count < TOTAL_LIMIT);
-        let (size, escapes) = (size.unwrap_or(0) as u32, size.is_none());
-        self.places[alloca] = Some(Place { slot: self.slots.len() as u32, offset: 0 });
+        let (size, escapes) = match size {
+            Some(size) if size <= SLOT_LIMIT && self.byte_count < TOTAL_LIMIT => (size as u32, false),
+            _ => (0, true),
+        };
+        self.pointers[alloca] = Some(SlotOffset { slot: self.slots.len() as u32, offset: 0 });
         self.slots.push(Slot { first_byte: self.byte_count, size, escapes, copied: false });
         self.byte_count += size;
     }
 
-    fn derive(&mut self, func: &Function, value: Value, from: Place) -> Option<()> {
+    /// Records `value` as a pointer at a constant offset from `from`. `None` means that it is no such pointer.
+    fn derive(&mut self, func: &Function, value: Value, from: SlotOffset) -> Option<()> {
         let step = match func[value].op {
             _ if func[value].ty.is_vector() => return None,
             Op::AddrSpaceCast | Op::Bitcast => 0,
             Op::PtrAdd => i32::try_from(func.as_signed(func.arg(value, 1))?).ok()?,
             _ => return None,
         };
-        self.places[value] = Some(Place { offset: from.offset.checked_add(step)?, ..from });
+        self.pointers[value] = Some(SlotOffset { offset: from.offset.checked_add(step)?, ..from });
         Some(())
     }
 
-    fn add_access(&mut self, func: &Function, block: Block, value: Value, place: Place) -> Option<()> {
+    /// Records the access `value` to `pointer`. `None` means that it cannot be promoted.
+    fn add_access(&mut self, func: &Function, block: Block, value: Value, pointer: SlotOffset) -> Option<()> {
         let inst = &func[value];
-        let slot = &mut self.slots[place.slot as usize];
-        let offset = u32::try_from(place.offset).ok().filter(|_| !inst.flags.contains(Flags::VOLATILE))?;
+        let slot = &mut self.slots[pointer.slot as usize];
+        if inst.flags.contains(Flags::VOLATILE) {
+            return None;
+        }
+        let offset = u32::try_from(pointer.offset).ok()?;
         let ty = match inst.op {
             Op::Load => inst.ty,
             Op::Store => func[func.arg(value, 1)].ty,
@@ -149,7 +160,7 @@ impl Slots {
         }
         let first_byte = slot.first_byte + offset;
         let is_store = inst.op == Op::Store;
-        self.accesses.push(SlotAccess { slot: place.slot, first_byte, ty, block, is_store });
+        self.accesses.push(SlotAccess { slot: pointer.slot, first_byte, ty, block, is_store });
         Some(())
     }
 }

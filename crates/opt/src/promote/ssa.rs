@@ -1,16 +1,18 @@
-//! Builds SSA form for the pieces of slots, after Cytron and others, *Efficiently Computing Static
-//! Single Assignment Form and the Control Dependence Graph*.
+//! SSA construction for the partitions of slots, LLVM's `mem2reg`, after Cytron and others, *Efficiently Computing
+//! Static Single Assignment Form and the Control Dependence Graph*.
 //!
-//! Only a piece that some block reads before it writes gets phis, and only the phis that a load
-//! depends on are ever listed in a block.
+//! Phis are placed on the iterated dominance frontier of each partition's stores. A walk down the dominator tree
+//! then renames: it replaces each load by the value that reaches it.
+//!
+//! Only a partition that some block reads before it writes gets phis, which gives *semi-pruned* SSA. At the end,
+//! only the phis that a load depends on are put into their blocks.
 
 use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Inst, Op, Value};
 
-use super::pieces::{Pieces, assemble, scatter};
+use super::partitions::{Partitions, assemble, scatter};
 use super::slots::Slots;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
@@ -18,24 +20,26 @@ use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 const FRONTIER_LIMIT: usize = 4 << 20;
 
 type BlockLists = SecondaryMap<Block, SmallVec<[Block; 4]>>;
-/// For each block, its new phis and the piece that each is for.
+/// For each block, its new phis and the partition that each is for.
 type Phis = SecondaryMap<Block, Vec<(usize, Value)>>;
 
+/// Replaces every access to a promotable slot.
 pub(super) fn construct(
     func: &mut Function,
     cfg: &Cfg,
     frontiers: &BlockLists,
     slots: &Slots,
-    pieces: &Pieces,
+    partitions: &Partitions,
 ) {
-    let phis = place_phis(func, frontiers, slots, pieces);
-    let contents = pieces.pieces.iter().map(|piece| func.undef(piece.ty)).collect();
-    let mut renamer = Renamer { slots, pieces, contents, overwritten: Vec::new(), loaded: Vec::new() };
+    let phis = place_phis(func, frontiers, slots, partitions);
+    let contents = partitions.all.iter().map(|partition| func.undef(partition.ty)).collect();
+    let mut renamer = Renamer { slots, partitions, contents, overwritten: Vec::new(), loaded: Vec::new() };
     renamer.walk(func, cfg, &phis);
-    list_needed_phis(func, &phis, renamer.loaded);
+    insert_needed_phis(func, &phis, renamer.loaded);
 }
 
-/// The dominance frontier of each block, unless they are too large together.
+/// The dominance frontier of each block, unless they are too large together. The method is from Cooper, Harvey
+/// and Kennedy, *A Simple, Fast Dominance Algorithm*.
 pub(super) fn dominance_frontiers(func: &Function, cfg: &Cfg) -> Option<BlockLists> {
     let mut frontiers = BlockLists::new();
     let mut room = FRONTIER_LIMIT;
@@ -51,31 +55,39 @@ pub(super) fn dominance_frontiers(func: &Function, cfg: &Cfg) -> Option<BlockLis
     Some(frontiers)
 }
 
-fn place_phis(func: &mut Function, frontiers: &BlockLists, slots: &Slots, pieces: &Pieces) -> Phis {
-    let mut writers = vec![SmallVec::<[Block; 4]>::new(); pieces.pieces.len()];
-    let mut crosses_blocks = vec![false; pieces.pieces.len()];
+/// Creates the phis, with undefined operands and as yet in no block.
+fn place_phis(func: &mut Function, frontiers: &BlockLists, slots: &Slots, partitions: &Partitions) -> Phis {
+    let mut writers = vec![SmallVec::<[Block; 4]>::new(); partitions.all.len()];
+    let mut crosses_blocks = vec![false; partitions.all.len()];
     for access in &slots.accesses {
-        for piece in pieces.covered(access.first_byte, access.ty) {
-            match (access.is_store, writers[piece].last() == Some(&access.block)) {
-                (true, false) => writers[piece].push(access.block),
-                (false, false) => crosses_blocks[piece] = true,
-                (_, true) => {}
+        for partition in partitions.covered(access.first_byte, access.ty) {
+            // After a store in the same block, an access tells nothing new.
+            if writers[partition].last() == Some(&access.block) {
+                continue;
+            }
+            if access.is_store {
+                writers[partition].push(access.block);
+            } else {
+                crosses_blocks[partition] = true;
             }
         }
     }
 
     let mut phis = Phis::new();
     let mut operands = Vec::new();
-    for (piece, mut work) in writers.into_iter().enumerate().filter(|&(piece, _)| crosses_blocks[piece]) {
-        let ty = pieces.pieces[piece].ty;
+    for (partition, mut work) in writers.into_iter().enumerate() {
+        if !crosses_blocks[partition] {
+            continue;
+        }
+        let ty = partitions.all[partition].ty;
         let undefined = func.undef(ty);
         while let Some(block) = work.pop() {
             for &join in &frontiers[block] {
-                if phis[join].last().is_none_or(|&(last, _)| last != piece) {
+                if phis[join].last().is_none_or(|&(last, _)| last != partition) {
                     operands.clear();
                     operands.resize(func.blocks[join].preds.len(), undefined);
                     let loc = func[func.blocks[join].insts[0]].loc;
-                    phis[join].push((piece, func.create(Inst::new(Op::Phi, ty).at(loc), &operands)));
+                    phis[join].push((partition, func.create(Inst::new(Op::Phi, ty).at(loc), &operands)));
                     work.push(join);
                 }
             }
@@ -84,10 +96,11 @@ fn place_phis(func: &mut Function, frontiers: &BlockLists, slots: &Slots, pieces
     phis
 }
 
-/// Walks down the dominator tree, knowing what each piece holds.
+/// The renaming walk down the dominator tree.
 struct Renamer<'a> {
     slots: &'a Slots,
-    pieces: &'a Pieces,
+    partitions: &'a Partitions,
+    /// The reaching definition of each partition.
     contents: Vec<Value>,
     /// What the blocks on the path from the entry overwrote, to be put back on the way up.
     overwritten: Vec<(usize, Value)>,
@@ -102,13 +115,14 @@ impl Renamer<'_> {
             children[cfg.idom(block)].push(block);
         }
         let mut rewriter = Rewriter::new(func);
+        // Each block to visit, and the length that `overwritten` had at the end of its immediate dominator.
         let mut work = vec![(Block::ENTRY, 0)];
         while let Some((block, inherited)) = work.pop() {
-            for (piece, value) in self.overwritten.drain(inherited..).rev() {
-                self.contents[piece] = value;
+            for (partition, value) in self.overwritten.drain(inherited..).rev() {
+                self.contents[partition] = value;
             }
-            for &(piece, phi) in &phis[block] {
-                self.write(piece, phi);
+            for &(partition, phi) in &phis[block] {
+                self.write(partition, phi);
             }
             rewriter.block(block, |term| self.rename(term));
             self.feed_successors(&mut rewriter.emitter().func_mut(), block, phis);
@@ -116,8 +130,9 @@ impl Renamer<'_> {
         }
     }
 
-    fn write(&mut self, piece: usize, value: Value) {
-        self.overwritten.push((piece, std::mem::replace(&mut self.contents[piece], value)));
+    fn write(&mut self, partition: usize, value: Value) {
+        self.overwritten.push((partition, self.contents[partition]));
+        self.contents[partition] = value;
     }
 
     fn rename(&mut self, term: Term) -> Outcome {
@@ -127,45 +142,48 @@ impl Renamer<'_> {
         }
         let Some(first_byte) = self.slots.byte_at(term.arg(0).value) else { return Outcome::Keep };
         if op == Op::Load {
-            let contents = &self.contents[self.pieces.covered(first_byte, term.ty)];
+            let contents = &self.contents[self.partitions.covered(first_byte, term.ty)];
             self.loaded.extend_from_slice(contents);
             let parts: Terms = contents.iter().map(|&value| term.emitter.term(value)).collect();
             return assemble(&parts, term.ty).into();
         }
         let stored = term.arg(1);
-        let covered = self.pieces.covered(first_byte, stored.ty);
-        for (piece, part) in covered.clone().zip(scatter(stored, &self.pieces.pieces[covered])) {
-            self.write(piece, part.value);
+        let covered = self.partitions.covered(first_byte, stored.ty);
+        for (partition, part) in covered.clone().zip(scatter(stored, &self.partitions.all[covered])) {
+            self.write(partition, part.value);
         }
         Outcome::Drop
     }
 
+    /// Gives the phis of each successor their operands from `block`.
     fn feed_successors(&self, func: &mut Function, block: Block, phis: &Phis) {
         for index in 0..func.blocks[block].succs.len() {
             let succ = func.blocks[block].succs[index];
             if !phis[succ].is_empty()
                 && let Some(edge) = func.blocks[succ].preds.iter().position(|&pred| pred == block)
             {
-                for &(piece, phi) in &phis[succ] {
-                    func.args_mut(phi)[edge] = self.contents[piece];
+                for &(partition, phi) in &phis[succ] {
+                    func.args_mut(phi)[edge] = self.contents[partition];
                 }
             }
         }
     }
 }
 
-fn list_needed_phis(func: &mut Function, phis: &Phis, mut needed: Vec<Value>) {
-    let mut unlisted = SecondaryMap::<Value, PackedOption<Block>>::new();
-    for (block, phis) in phis.iter() {
-        phis.iter().for_each(|&(_, phi)| unlisted[phi] = block.into());
+/// Puts into their blocks the phis that the values `needed` depend on. The others are dropped.
+fn insert_needed_phis(func: &mut Function, phis: &Phis, mut needed: Vec<Value>) {
+    let mut unneeded = SecondaryMap::<Value, bool>::new();
+    for &(_, phi) in phis.values().flatten() {
+        unneeded[phi] = true;
     }
     while let Some(value) = needed.pop() {
-        if unlisted.get(value).is_some() && unlisted[value].take().is_some() {
+        if unneeded.get(value) == Some(&true) {
+            unneeded[value] = false;
             needed.extend_from_slice(func.args(value));
         }
     }
     for (block, phis) in phis.iter().filter(|(_, phis)| !phis.is_empty()) {
-        let needed = phis.iter().map(|&(_, phi)| phi).filter(|&phi| unlisted[phi].is_none());
+        let needed = phis.iter().map(|&(_, phi)| phi).filter(|&phi| !unneeded[phi]);
         func.blocks[block].insts.splice(0..0, needed);
     }
 }

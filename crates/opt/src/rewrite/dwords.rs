@@ -1,6 +1,6 @@
-//! Values as the registers and memory hold them: runs of 32-bit words, lowest first.
+//! Splits values into 32-bit words (*dwords*), lowest first, as registers and memory hold them, and joins them again.
 //!
-//! A run may end in a word that is only partly used. The bits above that part are garbage.
+//! The last word may be only partly used. The bits above that part are unspecified.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Access, Inst, Op, Type};
@@ -25,7 +25,7 @@ impl<'e> Term<'e> {
         if ty.space().is_some() { self.cast(Op::IntToPtr, ty) } else { self.bitcast(ty) }
     }
 
-    /// The words of a scalar. Here the bits above its own are zero.
+    /// The words of a scalar, which is zero-extended to fill them.
     pub fn to_dwords(self) -> Terms<'e> {
         let count = self.width().div_ceil(32);
         if self.op() == Op::Undef {
@@ -77,15 +77,16 @@ impl Emitter {
         self.op(Op::BuildVector, Type::I32.vector(words.len() as u32), words)
     }
 
-    /// The lanes of `vector`; a scalar is its only lane.
+    /// The elements of `vector`. A scalar is its own only element.
     pub fn untuple<'e>(&'e self, vector: Term<'e>) -> Terms<'e> {
         if !vector.ty.is_vector() {
             return smallvec![vector];
         }
-        let lane = |index| [vector, self.constant(Type::I32, u128::from(index))];
-        (0..vector.ty.lanes())
-            .map(|index| self.op(Op::ExtractElement, vector.ty.element(), &lane(index)))
-            .collect()
+        let element = |index| {
+            let index = self.constant(Type::I32, u128::from(index));
+            self.op(Op::ExtractElement, vector.ty.element(), &[vector, index])
+        };
+        (0..vector.ty.lanes()).map(element).collect()
     }
 
     /// Loads a `ty` from `offset` bytes past `address`, as part of the access `whole`.
@@ -104,7 +105,7 @@ impl Emitter {
         for (offset, size) in chunks(bytes) {
             let part = self.load_part(whole, address, offset.into(), chunk_type(size));
             match words.last_mut() {
-                Some(last) if offset % 4 != 0 => *last = *last | part.resize(Type::I32) << 16,
+                Some(last) if offset % 4 != 0 => *last = *last | (part.resize(Type::I32) << 16),
                 _ if size < 4 => words.push(part.resize(Type::I32)),
                 _ => words.extend(self.untuple(part)),
             }
@@ -139,6 +140,7 @@ fn chunk_type(bytes: u32) -> Type {
     if bytes > 4 { Type::I32.vector(bytes / 4) } else { Type::int(bytes * 8) }
 }
 
+/// An access like `whole`, with the alignment that is left at `offset` bytes into it.
 fn part_of(whole: Inst, op: Op, ty: Type, offset: u64) -> Inst {
     let access = whole.access();
     let align_log2 = access.align_log2.min(offset.trailing_zeros() as u8);

@@ -1,7 +1,8 @@
-//! Writes instructions, constants and small loops at the point that a rewrite has reached.
+//! The instruction builder of the lowering passes, like LLVM's `IRBuilder`. It writes instructions, constants,
+//! branches and loops at the point that a rewrite has reached.
 
 use std::cell::{Ref, RefCell, RefMut};
-use std::mem::{replace, take};
+use std::mem::take;
 
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Value};
@@ -16,22 +17,24 @@ pub(crate) struct Emitter {
 
 pub(super) struct State {
     pub func: Function,
-    /// The block being written, whose instructions are in `listed` meanwhile.
+    /// The block being written, whose instructions are in `insts` meanwhile.
     block: Block,
-    pub listed: Vec<Value>,
+    pub insts: Vec<Value>,
     /// What new instructions are attributed to.
     pub loc: Loc,
     pub replacements: Replacements,
 }
 
 impl State {
+    /// Starts to write `block`.
     pub fn open(&mut self, block: Block) {
         self.block = block;
-        self.listed = take(&mut self.func.blocks[block].insts);
+        self.insts = take(&mut self.func.blocks[block].insts);
     }
 
+    /// Puts the instructions back into the current block.
     pub fn close(&mut self) {
-        self.func.blocks[self.block].insts = take(&mut self.listed);
+        self.func.blocks[self.block].insts = take(&mut self.insts);
     }
 
     pub fn update_args(&mut self, value: Value) {
@@ -49,7 +52,7 @@ impl State {
 impl Emitter {
     pub(super) fn new(func: Function) -> Self {
         let replacements = Replacements::for_values(func.value_count());
-        let state = State { func, block: Block::ENTRY, listed: Vec::new(), loc: Loc::NONE, replacements };
+        let state = State { func, block: Block::ENTRY, insts: Vec::new(), loc: Loc::NONE, replacements };
         Self { state: RefCell::new(state) }
     }
 
@@ -89,7 +92,7 @@ impl Emitter {
         let args: SmallVec<[Value; 8]> = args.iter().map(|arg| arg.value).collect();
         let state = &mut *self.state.borrow_mut();
         let value = state.func.create(inst.at(state.loc), &args);
-        state.listed.push(value);
+        state.insts.push(value);
         Term { emitter: self, value, ty: inst.ty }
     }
 
@@ -103,7 +106,7 @@ impl Emitter {
         self.op(Op::Intrinsic(intrinsic), ty, args)
     }
 
-    /// The constant with these bits, in every lane if `ty` is a vector.
+    /// The constant with these bits, in every element if `ty` is a vector.
     pub fn constant(&self, ty: Type, bits: u128) -> Term<'_> {
         let func = &mut *self.func_mut();
         let mut value = func.constant(ty.element(), bits);
@@ -139,18 +142,18 @@ impl Emitter {
         let terminator = {
             let mut state = self.state.borrow_mut();
             state.open(block);
-            state.listed.pop()
+            state.insts.pop()
         };
         let result = emit();
         let mut state = self.state.borrow_mut();
-        state.listed.extend(terminator);
+        state.insts.extend(terminator);
         state.close();
         result
     }
 
-    /// Emits a loop that runs at least once. `body` maps the values that it carries to their next
-    /// values, and says whether to go round again. Gives the last of those.
-    pub fn repeat<'e, const N: usize>(
+    /// Emits a loop that runs at least once, with a phi for each of the values `first`. From those phis, `body`
+    /// computes their next values and whether to repeat. Returns the values after the last iteration.
+    pub fn do_while<'e, const N: usize>(
         &'e self,
         first: [Term<'e>; N],
         body: impl FnOnce([Term<'e>; N]) -> ([Term<'e>; N], Term<'e>),
@@ -168,7 +171,7 @@ impl Emitter {
     }
 
     /// Emits what `body` does, to run only if `condition` holds.
-    pub fn only_if(&self, condition: Term, body: impl FnOnce()) {
+    pub fn if_then(&self, condition: Term, body: impl FnOnce()) {
         let then = self.func_mut().new_block();
         let join = self.state.borrow_mut().new_continuation();
         self.end_block(Some(condition), &[then, join]);
@@ -177,14 +180,15 @@ impl Emitter {
         self.end_block(None, &[join]);
     }
 
-    /// Emits both arms of a branch, and gives the values of the one that ran.
-    pub fn either<'e, const N: usize>(
+    /// Emits both arms of a branch, and returns phis of their results.
+    pub fn if_else<'e, const N: usize>(
         &'e self,
         condition: Term,
         if_true: impl FnOnce() -> [Term<'e>; N],
         if_false: impl FnOnce() -> [Term<'e>; N],
     ) -> [Term<'e>; N] {
-        let [first, second] = [(); 2].map(|()| self.func_mut().new_block());
+        let first = self.func_mut().new_block();
+        let second = self.func_mut().new_block();
         let join = self.state.borrow_mut().new_continuation();
         self.end_block(Some(condition), &[first, second]);
         self.move_to(first);
@@ -198,7 +202,8 @@ impl Emitter {
 
     /// Ends the current block with a jump or a branch, and carries on in the last of its targets.
     fn end_block(&self, condition: Option<Term>, targets: &[Block]) {
-        self.op(if condition.is_some() { Op::Branch } else { Op::Jump }, Type::VOID, condition.as_slice());
+        let op = if condition.is_some() { Op::Branch } else { Op::Jump };
+        self.op(op, Type::VOID, condition.as_slice());
         let block = self.block();
         for &target in targets {
             self.func_mut().add_edge(block, target);
@@ -208,9 +213,9 @@ impl Emitter {
 
     fn move_to(&self, block: Block) {
         let state = &mut *self.state.borrow_mut();
-        let next = take(&mut state.func.blocks[block].insts);
         if state.block != block {
-            state.func.blocks[replace(&mut state.block, block)].insts = replace(&mut state.listed, next);
+            state.close();
+            state.open(block);
         }
     }
 }

@@ -1,5 +1,5 @@
-//! The walk that lowering passes share: visit each instruction after its operands, and let a rule
-//! keep it, drop it or write something in its place.
+//! The rewriting framework that the lowering passes share: it visits each instruction after its operands, and lets
+//! a *rule* keep it, drop it or replace it. MLIR's `PatternRewriter` plays the same part.
 //!
 //! A rule writes through an [`Emitter`], in [`Term`]s, so that it reads like the formula it implements.
 
@@ -17,11 +17,11 @@ use crate::edit::detach_unreachable;
 
 /// What a rule did with an instruction.
 pub(crate) enum Outcome {
-    /// It stays, after whatever the rule emitted.
+    /// It stays, after any instructions that the rule emitted.
     Keep,
-    /// It goes, and its users read this value.
+    /// It is removed, and its users read this value.
     Replace(Value),
-    /// It goes. It has no users, or the rule will see to them.
+    /// It is removed. It has no users, or the rule will rewrite them too.
     Drop,
 }
 
@@ -37,9 +37,9 @@ impl From<Option<Term<'_>>> for Outcome {
     }
 }
 
-/// One rewrite of a function, which is whole again once this is dropped.
+/// One rewrite of a function. It takes the function's contents, and puts them back when it is dropped.
 pub(crate) struct Rewriter<'f> {
-    home: &'f mut Function,
+    original: &'f mut Function,
     emitter: Emitter,
     /// The instructions of the current block that no rule has seen, last first.
     unvisited: Vec<Value>,
@@ -50,7 +50,7 @@ impl<'f> Rewriter<'f> {
     /// A rewrite in which what a rule emits is final. Its rules may emit control flow.
     pub fn new(func: &'f mut Function) -> Self {
         let owned = std::mem::replace(func, Function::new(String::new(), Vec::new(), Type::VOID));
-        Self { home: func, emitter: Emitter::new(owned), unvisited: Vec::new(), revisit: false }
+        Self { original: func, emitter: Emitter::new(owned), unvisited: Vec::new(), revisit: false }
     }
 
     /// Shows the rule its own replacements too, so that it can lower an operation in small steps.
@@ -78,33 +78,33 @@ impl<'f> Rewriter<'f> {
     pub fn block(&mut self, block: Block, mut rule: impl FnMut(Term) -> Outcome) {
         let state = self.emitter.state.get_mut();
         state.open(block);
-        self.unvisited.extend(state.listed.drain(..).rev());
+        self.unvisited.extend(state.insts.drain(..).rev());
         while let Some(value) = self.unvisited.pop() {
             let state = self.emitter.state.get_mut();
             state.update_args(value);
             let inst = state.func[value];
-            let mark = state.listed.len();
+            let mark = state.insts.len();
             state.loc = inst.loc;
             let outcome = rule(Term { emitter: &self.emitter, value, ty: inst.ty });
 
             let state = self.emitter.state.get_mut();
             match outcome {
                 Outcome::Keep => {
-                    state.listed.push(value);
+                    state.insts.push(value);
                     continue;
                 }
                 Outcome::Replace(other) => state.replacements.insert(value, other),
                 Outcome::Drop => {}
             }
             if self.revisit {
-                self.unvisited.extend(state.listed.drain(mark..).rev());
+                self.unvisited.extend(state.insts.drain(mark..).rev());
             }
         }
         self.emitter.state.get_mut().close();
     }
 
-    /// Gives operands to `phis`, which stand in `block` for the one phi `original`. `split` turns
-    /// an operand of that into one of each, emitting at the end of the predecessor.
+    /// Fills in the operands of `phis`, which replace the one phi `original` in `block`. `split` turns each of its
+    /// operands into one for each new phi, and may emit code at the end of the predecessor.
     pub fn complete_phis(
         &mut self,
         (block, original): (Block, Value),
@@ -128,7 +128,7 @@ impl<'f> Rewriter<'f> {
 }
 
 impl Drop for Rewriter<'_> {
-    /// A phi may read values that were replaced after its own turn.
+    /// Updates the phis, which may read values that were replaced after their own turn.
     fn drop(&mut self) {
         let state = self.emitter.state.get_mut();
         for block in state.func.blocks.keys() {
@@ -136,16 +136,16 @@ impl Drop for Rewriter<'_> {
                 state.update_args(state.func.blocks[block].insts[index]);
             }
         }
-        std::mem::swap(self.home, &mut state.func);
+        std::mem::swap(self.original, &mut state.func);
     }
 }
 
-/// Every instruction that a block lists.
+/// Every instruction in the blocks of `func`.
 pub(crate) fn instructions(func: &Function) -> impl Iterator<Item = Value> {
     func.blocks.values().flat_map(|block| &block.insts).copied()
 }
 
-/// Which operands of `op` are addresses that it accesses: the first so many.
+/// How many operands of `op`, from the first, are addresses that it accesses.
 pub(crate) fn address_count(op: Op) -> usize {
     match op {
         Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg | Op::MemSet => 1,

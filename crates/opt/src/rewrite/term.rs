@@ -1,5 +1,8 @@
-//! A value with operators. `x * y + 1` emits two instructions, integer or floating-point as the
-//! type says, without flags: nothing emitted this way may be fused or regrouped.
+//! An IR value with overloaded operators, so that a lowering can be written as its formula.
+//!
+//! `x * y + 1` emits two instructions, integer or floating-point as the type says. They have no flags, so they
+//! will be neither fused nor reassociated. On integers, `/` and `>>` are unsigned. Instructions are emitted in
+//! the order in which Rust evaluates the expression.
 
 use wavelift_ir::{FloatPred, Inst, IntPred, Intrinsic, Op, Type, Value};
 
@@ -15,6 +18,7 @@ pub(crate) struct Term<'e> {
 
 /// A term, or a number that takes the type of the term beside it.
 pub(crate) trait Operand<'e> {
+    /// This operand as a term. A number becomes a constant of the type of `other`.
     fn beside(self, other: Term<'e>) -> Term<'e>;
 }
 
@@ -101,7 +105,7 @@ comparisons! {
     at_least Uge OGE;
 }
 
-/// Looking at the instruction.
+/// Inspecting the instruction.
 impl<'e> Term<'e> {
     pub fn inst(self) -> Inst {
         self.emitter.func()[self.value]
@@ -139,7 +143,7 @@ impl<'e> Term<'e> {
         }
     }
 
-    /// The width of the type, or of each of its lanes.
+    /// The width of the type, or of each of its elements.
     pub fn width(self) -> u32 {
         self.ty.element_bits()
     }
@@ -167,8 +171,8 @@ impl<'e> Term<'e> {
         }
     }
 
-    /// The hardware's own instruction, on this one operand.
-    pub fn hardware(self, intrinsic: Intrinsic) -> Self {
+    /// An intrinsic with this one operand, and a result of the same type.
+    pub fn intrinsic(self, intrinsic: Intrinsic) -> Self {
         self.unary(Op::Intrinsic(intrinsic))
     }
 
@@ -263,7 +267,7 @@ impl<'e> Term<'e> {
         if self.ty == Type::I32 {
             self.emitter.op(Op::Pack32, Type::I64, &[self, high])
         } else {
-            self.resize(Type::I128) | high.resize(Type::I128) << 64
+            self.resize(Type::I128) | (high.resize(Type::I128) << 64)
         }
     }
 

@@ -1,4 +1,6 @@
-//! Rules for integer sums, products, quotients and bounds.
+//! Peephole rules for integer sums, products, quotients, minima and maxima.
+//!
+//! A *wrap flag* is `nsw` or `nuw`. A rule that reassociates keeps one only if it still holds.
 
 use wavelift_ir::{Flags, Inst, IntPred, Op, Value};
 
@@ -8,20 +10,19 @@ use crate::facts::{Fact, low_mask};
 impl Folder<'_> {
     /// The wrap flags that survive when `outer` and `inner` become one operation with the constant
     /// `exact`, which must itself not wrap.
-    fn regrouped_flags(&self, outer: Inst, inner: Value, exact: i128) -> Flags {
+    fn reassociated_flags(&self, outer: Inst, inner: Value, exact: i128) -> Flags {
         let any = Fact::any(outer.ty.bits());
         let fits = (any.min.into()..=any.max.into()).contains(&exact);
         if fits { outer.flags & self.func[inner].flags & Flags::NSW } else { NO_FLAGS }
     }
 
-    /// `(x, c)`, if `value` is `x + c` in any spelling.
+    /// `(x, c)`, if `value` is `x + c`, or `x | c` with no bit in common.
     pub(super) fn const_sum(&self, value: Value) -> Option<(Value, i64)> {
-        let is_disjoint = self.func[value].flags.contains(NO_WRAP);
-        self.const_operands(Op::Add, value)
-            .or_else(|| self.const_operands(Op::Or, value).filter(|_| is_disjoint))
+        let is_disjoint_or = self.func[value].op == Op::Or && self.func[value].flags.contains(NO_WRAP);
+        self.const_operands(if is_disjoint_or { Op::Or } else { Op::Add }, value)
     }
 
-    /// `(x, c)`, if `value` is `x * c` in any spelling.
+    /// `(x, c)`, if `value` is `x * c`, or the equivalent left shift.
     fn const_product(&self, value: Value) -> Option<(Value, i128)> {
         let shifted = || self.shift_operands(Op::Shl, value).map(|(x, count)| (x, 1 << count));
         self.const_operands(Op::Mul, value).map(|(x, factor)| (x, factor.into())).or_else(shifted)
@@ -32,49 +33,56 @@ impl Folder<'_> {
             if number == 0 {
                 return Some(a);
             }
-            if let Some((minuend, x)) =
-                self.operands(Op::Sub, a).filter(|&(minuend, _)| self.is_const(minuend))
+            // (c - x) + d => (c + d) - x
+            if let Some((minuend, x)) = self.operands(Op::Sub, a)
+                && self.is_const(minuend)
             {
                 let minuend = self.binary(Op::Add, NO_FLAGS, minuend, b);
                 return Some(self.binary(Op::Sub, NO_FLAGS, minuend, x));
             }
+            // (x + c) + d => x + (c + d)
             let (x, inner) = self.const_sum(a)?;
             let sum = i128::from(inner) + i128::from(number);
-            return Some(self.with_const(Op::Add, self.regrouped_flags(inst, a, sum), x, sum as i64));
+            return Some(self.with_const(Op::Add, self.reassociated_flags(inst, a, sum), x, sum as i64));
         }
         for (x, y) in [(a, b), (b, a)] {
+            // x + (0 - z) => x - z
             if let Some(subtrahend) = self.negated(y) {
-                return Some(self.binary(
-                    Op::Sub,
-                    inst.flags & self.func[y].flags & Flags::NSW,
-                    x,
-                    subtrahend,
-                ));
+                let flags = inst.flags & self.func[y].flags & Flags::NSW;
+                return Some(self.binary(Op::Sub, flags, x, subtrahend));
             }
-            if let Some((minuend, _)) = self.operands(Op::Sub, y).filter(|&(_, subtrahend)| subtrahend == x) {
+            // x + (z - x) => z
+            if let Some((minuend, subtrahend)) = self.operands(Op::Sub, y)
+                && subtrahend == x
+            {
                 return Some(minuend);
             }
         }
-        self.join_fields(a, b)
+        self.fold_disjoint_sum(a, b)
     }
 
     pub(super) fn fold_sub(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         if a == b {
             return Some(self.func.int(inst.ty, 0));
         }
+        // a - c => a + -c, so that other rules need to know only sums.
         if let Some(number) = self.func.as_signed(b) {
             let negates_exactly = number != Fact::any(inst.ty.bits()).min;
             let flags = if negates_exactly { inst.flags & Flags::NSW } else { NO_FLAGS };
             return Some(self.with_const(Op::Add, flags, a, number.wrapping_neg()));
         }
+        // a - (0 - x) => a + x
         if let Some(addend) = self.negated(b) {
             return Some(self.binary(Op::Add, inst.flags & self.func[b].flags & Flags::NSW, a, addend));
         }
         match (self.operands(Op::Add, a), self.operands(Op::Sub, b)) {
+            // (x + y) - x => y
             (Some((x, y)), _) if x == b => Some(y),
             (Some((x, y)), _) if y == b => Some(x),
+            // x - (x - y) => y
             (_, Some((x, y))) if x == a => Some(y),
-            (_, Some((x, y))) if self.func.as_const(a) == Some(0) && self.used_once(b) => {
+            // 0 - (x - y) => y - x
+            (_, Some((x, y))) if self.func.as_const(a) == Some(0) && self.has_one_use(b) => {
                 Some(self.binary(Op::Sub, NO_FLAGS, y, x))
             }
             _ => None,
@@ -82,15 +90,15 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_mul(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let zero = |folder: &mut Self| folder.func.int(inst.ty, 0);
         let Some(factor) = self.func.as_signed(b) else {
-            let bit_and_other = |(x, y)| Some((self.widened_bit(Op::ZExt, x)?, y));
+            // zext(bit) * y => select bit, y, 0
+            let bit_and_other = |(x, y)| Some((self.extended_bool(Op::ZExt, x)?, y));
             let (condition, other) = [(a, b), (b, a)].into_iter().find_map(bit_and_other)?;
-            let zero = zero(self);
+            let zero = self.func.int(inst.ty, 0);
             return Some(self.select(condition, other, zero));
         };
         if factor == -1 {
-            let zero = zero(self);
+            let zero = self.func.int(inst.ty, 0);
             return Some(self.binary(Op::Sub, inst.flags & Flags::NSW, zero, a));
         }
         if factor > 0 && factor.count_ones() == 1 {
@@ -99,19 +107,23 @@ impl Folder<'_> {
         self.fold_scaling(inst, a, factor.into())
     }
 
-    /// Joins `a * factor` with a multiplication inside `a`.
+    /// `(x * c) * factor => x * (c * factor)`, where `a` is the inner product and either may be a shift.
     pub(super) fn fold_scaling(&mut self, inst: Inst, a: Value, factor: i128) -> Option<Value> {
         // A shift of a shared product is cheaper than a second product.
-        let stays_cheap = inst.op == Op::Mul || self.func[a].op == Op::Shl || self.used_once(a);
-        let (x, inner) = self.const_product(a).filter(|_| stays_cheap)?;
+        let stays_cheap = inst.op == Op::Mul || self.func[a].op == Op::Shl || self.has_one_use(a);
+        if !stays_cheap {
+            return None;
+        }
+        let (x, inner) = self.const_product(a)?;
         let product = inner * factor;
-        let mut flags = self.regrouped_flags(inst, a, product);
+        let mut flags = self.reassociated_flags(inst, a, product);
         if inner > 0 && factor > 0 && product <= Fact::any(inst.ty.bits()).max.into() {
             flags |= inst.flags & self.func[a].flags & Flags::NUW;
         }
         Some(self.with_const(Op::Mul, flags, x, product as i64))
     }
 
+    /// Strength reduction: signed division to unsigned, and that by a power of two to a shift or a mask.
     pub(super) fn fold_division(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         let dividend = self.fact(a);
         let divisor = self.fact(b);
@@ -129,6 +141,7 @@ impl Folder<'_> {
         })
     }
 
+    /// Picks an operand if the ranges show that it always wins.
     pub(super) fn fold_min_max(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         let first_wins = match inst.op {
             Op::SMin => IntPred::Sle,
@@ -141,6 +154,7 @@ impl Folder<'_> {
         [(a, b), (b, a)].into_iter().find(wins).map(|(winner, _)| winner)
     }
 
+    /// `p + 0 => p`, and `(p + c) + d => p + (c + d)`.
     pub(super) fn fold_ptr_add(&mut self, inst: Inst, pointer: Value, offset: Value) -> Option<Value> {
         let offset = self.func.as_signed(offset)?;
         if offset == 0 {
@@ -148,6 +162,6 @@ impl Folder<'_> {
         }
         let (base, inner) = self.const_operands(Op::PtrAdd, pointer)?;
         let sum = i128::from(inner) + i128::from(offset);
-        Some(self.with_const(Op::PtrAdd, self.regrouped_flags(inst, pointer, sum), base, sum as i64))
+        Some(self.with_const(Op::PtrAdd, self.reassociated_flags(inst, pointer, sum), base, sum as i64))
     }
 }

@@ -1,4 +1,6 @@
-//! Rules for masks, shifts and packing.
+//! Peephole rules for bitwise logic, shifts and packing.
+//!
+//! `Pack16` joins the low 16 bits of two `i32`s into one, and `Pack32` two `i32`s into an `i64`.
 
 use wavelift_ir::{Flags, Inst, Op, Type, Value};
 
@@ -16,8 +18,9 @@ impl Folder<'_> {
         self.operands(op, outer).is_some_and(|(x, y)| x == operand || y == operand)
     }
 
-    /// The laws that `and` and `or` share. `dual` is the other of the two.
-    fn fold_lattice(&mut self, inst: Inst, dual: Op, a: Value, b: Value) -> Option<Value> {
+    /// The laws that `and` and `or` share: idempotence, absorption, complements and De Morgan's. `dual` is the
+    /// other of the two operations.
+    fn fold_and_or(&mut self, inst: Inst, dual: Op, a: Value, b: Value) -> Option<Value> {
         for (x, y) in [(a, b), (b, a)] {
             if x == y || self.includes(inst.op, x, y) || self.includes(dual, y, x) {
                 return Some(x);
@@ -27,27 +30,32 @@ impl Folder<'_> {
             }
         }
         if let (Some(x), Some(y)) = (self.inverted(a), self.inverted(b))
-            && self.used_once(a)
-            && self.used_once(b)
+            && self.has_one_use(a)
+            && self.has_one_use(b)
         {
             let inner = self.binary(dual, NO_FLAGS, x, y);
             return Some(self.not(inner));
         }
-        self.fold_two_constants(inst, a, b).or_else(|| self.fold_widened_bits(inst, a, b))
+        self.fold_two_constants(inst, a, b).or_else(|| self.fold_extended_bools(inst, a, b))
     }
 
     /// `(x op c) op d` is `x op (c op d)`.
     fn fold_two_constants(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let (x, inner) =
-            self.operands(inst.op, a).filter(|&(_, inner)| self.is_const(inner) && self.is_const(b))?;
+        let (x, inner) = self.operands(inst.op, a)?;
+        if !self.is_const(inner) || !self.is_const(b) {
+            return None;
+        }
         let both = self.binary(inst.op, NO_FLAGS, inner, b);
         Some(self.binary(inst.op, inst.flags & self.func[a].flags, x, both))
     }
 
-    /// Logic on widened `i1`s is done before widening.
-    fn fold_widened_bits(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let x = self.widened_bit(Op::ZExt, a).filter(|_| self.used_once(a))?;
-        let y = self.widened_bit(Op::ZExt, b).filter(|_| self.used_once(b))?;
+    /// `zext(x) op zext(y) => zext(x op y)`, for `i1`s.
+    fn fold_extended_bools(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
+        let x = self.extended_bool(Op::ZExt, a)?;
+        let y = self.extended_bool(Op::ZExt, b)?;
+        if !self.has_one_use(a) || !self.has_one_use(b) {
+            return None;
+        }
         let bit = self.binary(inst.op, NO_FLAGS, x, y);
         Some(self.cast(Op::ZExt, inst.ty, bit))
     }
@@ -58,30 +66,33 @@ impl Folder<'_> {
 
     pub(super) fn fold_and(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         if let Some(mask) = self.func.as_const(b).map(|mask| mask as u64) {
+            // The mask clears no bit that could be set.
             if self.fact(a).ones & !mask == 0 {
                 return Some(a);
             }
-            let source = self.trim(a, mask);
+            let source = self.simplify_demanded(a, mask);
             if source != a {
                 return Some(self.binary(Op::And, NO_FLAGS, source, b));
             }
+            // If the mask drops every copy of the sign, a logical shift will do.
             if let Some((x, count)) = self.shift_operands(Op::AShr, a)
                 && mask <= self.mask(x) >> count
-                && self.used_once(a)
+                && self.has_one_use(a)
             {
                 let shifted = self.with_const(Op::LShr, NO_FLAGS, x, count.into());
                 return Some(self.binary(Op::And, NO_FLAGS, shifted, b));
             }
         }
-        let in_range = |folder: &mut Self| folder.join_bounds(a, b).or_else(|| folder.join_bounds(b, a));
-        self.fold_lattice(inst, Op::Or, a, b).or_else(|| in_range(self))
+        self.fold_and_or(inst, Op::Or, a, b)
+            .or_else(|| self.fold_range_check(a, b))
+            .or_else(|| self.fold_range_check(b, a))
     }
 
     pub(super) fn fold_or(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         match self.func.as_const(b).map(|mask| mask as u64) {
             Some(0) => Some(a),
             Some(mask) if self.fact(a).ones & !mask == 0 => Some(b),
-            _ => self.fold_lattice(inst, Op::And, a, b).or_else(|| self.join_fields(a, b)),
+            _ => self.fold_and_or(inst, Op::And, a, b).or_else(|| self.fold_disjoint_sum(a, b)),
         }
     }
 
@@ -89,11 +100,12 @@ impl Folder<'_> {
         if a == b {
             return Some(self.func.int(inst.ty, 0));
         }
+        // not(x < y) => x >= y
         let opposite = match (self.func.as_signed(b), self.func[a].op) {
             (Some(0), _) => return Some(a),
-            (Some(-1), Op::ICmp(pred)) if self.used_once(a) => Op::ICmp(pred.inverse()),
-            (Some(-1), Op::FCmp(pred)) if self.used_once(a) => Op::FCmp(pred.inverse()),
-            _ => return self.fold_two_constants(inst, a, b).or_else(|| self.fold_widened_bits(inst, a, b)),
+            (Some(-1), Op::ICmp(pred)) if self.has_one_use(a) => Op::ICmp(pred.inverse()),
+            (Some(-1), Op::FCmp(pred)) if self.has_one_use(a) => Op::FCmp(pred.inverse()),
+            _ => return self.fold_two_constants(inst, a, b).or_else(|| self.fold_extended_bools(inst, a, b)),
         };
         let operands = [self.func.arg(a, 0), self.func.arg(a, 1)];
         Some(self.emit(Inst::new(opposite, Type::I1).with_flags(self.func[a].flags), &operands))
@@ -108,7 +120,8 @@ impl Folder<'_> {
             return Some(a);
         }
         let all = self.mask(a);
-        let source = self.trim(a, if inst.op == Op::Shl { all >> count } else { all << count & all });
+        let demanded = if inst.op == Op::Shl { all >> count } else { (all << count) & all };
+        let source = self.simplify_demanded(a, demanded);
         if source != a {
             return Some(self.binary(inst.op, NO_FLAGS, source, b));
         }
@@ -120,15 +133,17 @@ impl Folder<'_> {
     }
 
     fn fold_left_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
+        // Only the low half survives, as the high half.
         if inst.ty == Type::I64 && count >= 32 {
             let zero = self.func.int(Type::I32, 0);
             let low = self.low_half(a);
             let high = self.with_const(Op::Shl, NO_FLAGS, low, (count - 32).into());
             return Some(self.pack32(zero, high));
         }
-        // A field that is shifted back to where it came from.
+        // ((x >> c) & mask) << c => x & (mask << c)
         if let Some((field, mask)) = self.const_operands(Op::And, a)
-            && let Some((x, _)) = self.shift_operands(Op::LShr, field).filter(|&(_, right)| right == count)
+            && let Some((x, right)) = self.shift_operands(Op::LShr, field)
+            && right == count
         {
             return Some(self.with_const(Op::And, NO_FLAGS, x, mask << count));
         }
@@ -142,11 +157,13 @@ impl Folder<'_> {
     fn fold_right_shift(&mut self, inst: Inst, a: Value, count: u32) -> Option<Value> {
         let bits = inst.ty.bits();
         let is_signed = inst.op == Op::AShr;
-        if let Some((x, inner)) =
-            self.shift_operands(inst.op, a).filter(|&(_, inner)| is_signed || inner + count < bits)
+        // (x >> c) >> d => x >> (c + d)
+        if let Some((x, inner)) = self.shift_operands(inst.op, a)
+            && (is_signed || inner + count < bits)
         {
             return Some(self.with_const(inst.op, NO_FLAGS, x, (inner + count).min(bits - 1).into()));
         }
+        // (x << c) >> d is one shift if the first loses nothing, or else a mask if c = d.
         if let Some((x, left)) = self.shift_operands(Op::Shl, a) {
             let lossless = if is_signed { Flags::NSW } else { Flags::NUW };
             if self.func[a].flags.contains(lossless) {
@@ -157,12 +174,14 @@ impl Folder<'_> {
                 return Some(self.with_const(Op::And, NO_FLAGS, x, low_mask(bits - count) as i64));
             }
         }
-        if let Some((_, high)) = self.operands(Op::Pack16, a).filter(|_| count >= 16) {
+        if count >= 16
+            && let Some((_, high)) = self.operands(Op::Pack16, a)
+        {
             let in_place = self.with_const(Op::Shl, NO_FLAGS, high, 16);
             return Some(self.with_const(inst.op, NO_FLAGS, in_place, count.into()));
         }
         // A shift by exactly 32 is how the upper half of an `i64` is named.
-        if bits == 64 && (count > 32 || count == 32 && self.func[a].op == Op::Pack32) {
+        if bits == 64 && (count > 32 || (count == 32 && self.func[a].op == Op::Pack32)) {
             let high = self.high_half(a);
             let shifted = self.with_const(inst.op, NO_FLAGS, high, (count - 32).into());
             return Some(self.cast(if is_signed { Op::SExt } else { Op::ZExt }, Type::I64, shifted));
@@ -171,14 +190,14 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_pack16(&mut self, low: Value, high: Value) -> Option<Value> {
-        let halves = [self.trim(low, 0xffff), self.trim(high, 0xffff)];
+        let halves = [self.simplify_demanded(low, 0xffff), self.simplify_demanded(high, 0xffff)];
         if halves != [low, high] {
             return Some(self.emit(Inst::new(Op::Pack16, Type::I32), &halves));
         }
         let upper_half_of =
             self.const_operands(Op::LShr, high).or_else(|| self.const_operands(Op::AShr, high));
         match upper_half_of {
-            Some((whole, 16)) if self.demand(whole, 0xffff) == low => Some(whole),
+            Some((whole, 16)) if self.skip_undemanded(whole, 0xffff) == low => Some(whole),
             _ if self.func[high].op == Op::Undef => Some(low),
             _ if self.fact(high).ones & 0xffff == 0 => Some(self.with_const(Op::And, NO_FLAGS, low, 0xffff)),
             _ if self.fact(low).ones & 0xffff == 0 => Some(self.with_const(Op::Shl, NO_FLAGS, high, 16)),
@@ -190,37 +209,55 @@ impl Folder<'_> {
         if self.func.as_const(high) == Some(0) {
             return Some(self.cast(Op::ZExt, Type::I64, low));
         }
-        let whole = self.operand(Op::Trunc, low).filter(|&whole| self.ty(whole) == Type::I64)?;
-        (self.const_operands(Op::LShr, self.operand(Op::Trunc, high)?)? == (whole, 32)).then_some(whole)
+        // pack(trunc x, trunc(x >> 32)) => x
+        let whole = self.operand(Op::Trunc, low)?;
+        let shifted = self.operand(Op::Trunc, high)?;
+        let is_reassembled =
+            self.ty(whole) == Type::I64 && self.const_operands(Op::LShr, shifted) == Some((whole, 32));
+        is_reassembled.then_some(whole)
     }
 
-    /// The sum of two values that have no bit in common.
-    pub(super) fn join_fields(&mut self, a: Value, b: Value) -> Option<Value> {
+    /// The sum, or equally the `or`, of two values that have no bit in common.
+    pub(super) fn fold_disjoint_sum(&mut self, a: Value, b: Value) -> Option<Value> {
+        // (x & m) | (x & n) => x & (m | n)
         if let (Some((x, first)), Some((y, second))) =
             (self.const_operands(Op::And, a), self.const_operands(Op::And, b))
         {
-            return (x == y && first & second == 0)
-                .then(|| self.with_const(Op::And, NO_FLAGS, x, first | second));
+            if x != y || first & second != 0 {
+                return None;
+            }
+            return Some(self.with_const(Op::And, NO_FLAGS, x, first | second));
         }
-        if self.ty(a) != Type::I32 {
-            return self.join_halves(a, b);
+        for (upper, lower) in [(a, b), (b, a)] {
+            let joined = if self.ty(a) == Type::I32 {
+                self.fold_rotation(upper, lower)
+            } else {
+                self.join_halves(upper, lower)
+            };
+            if joined.is_some() {
+                return joined;
+            }
         }
-        let (x, count) = [(a, b), (b, a)].into_iter().find_map(|(upper, lower)| {
-            let (x, count) = self.shift_operands(Op::LShr, lower)?;
-            (self.shift_operands(Op::Shl, upper)? == (x, 32 - count)).then_some((x, count))
-        })?;
+        None
+    }
+
+    /// `(x << (32 - c)) | (x >> c)` is a rotation.
+    fn fold_rotation(&mut self, upper: Value, lower: Value) -> Option<Value> {
+        let (x, count) = self.shift_operands(Op::LShr, lower)?;
+        if self.shift_operands(Op::Shl, upper)? != (x, 32 - count) {
+            return None;
+        }
         let count = self.func.int(Type::I32, count.into());
         Some(self.emit(Inst::new(Op::FShr, Type::I32), &[x, x, count]))
     }
 
     /// The sum of an `i64` that has only an upper half and one that has only a lower half.
-    fn join_halves(&mut self, a: Value, b: Value) -> Option<Value> {
-        let (low, high) = [(a, b), (b, a)].into_iter().find_map(|(upper, lower)| {
-            let (zero, high) = self.operands(Op::Pack32, upper)?;
-            (self.func.as_const(zero) == Some(0) && self.fact(lower).fits_unsigned(32))
-                .then_some((lower, high))
-        })?;
-        let low = self.low_half(low);
+    fn join_halves(&mut self, upper: Value, lower: Value) -> Option<Value> {
+        let (zero, high) = self.operands(Op::Pack32, upper)?;
+        if self.func.as_const(zero) != Some(0) || !self.fact(lower).fits_unsigned(32) {
+            return None;
+        }
+        let low = self.low_half(lower);
         Some(self.pack32(low, high))
     }
 

@@ -1,4 +1,4 @@
-//! Rules for comparisons.
+//! Peephole rules for comparisons.
 
 use wavelift_ir::{Flags, FloatPred, Inst, IntPred, Op, Type, Value};
 
@@ -15,8 +15,13 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_icmp(&mut self, pred: IntPred, a: Value, b: Value) -> Option<Value> {
-        let (left, right) =
-            if a == b { (Fact::exactly(1, 0), Fact::exactly(1, 0)) } else { (self.fact(a), self.fact(b)) };
+        if a == b {
+            // Any number compares with itself as zero does.
+            let zero = Fact::exactly(1, 0);
+            return zero.compare(pred, zero).map(|outcome| self.boolean(outcome));
+        }
+        let left = self.fact(a);
+        let right = self.fact(b);
         if let Some(outcome) = left.compare(pred, right) {
             return Some(self.boolean(outcome));
         }
@@ -29,35 +34,41 @@ impl Folder<'_> {
             }
         }
         let is_equality = matches!(pred, IntPred::Eq | IntPred::Ne);
+        // zext(x) != zext(y) => x ^ y, for `i1`s.
         if is_equality
-            && let (Some(x), Some(y)) = (self.widened_bit(Op::ZExt, a), self.widened_bit(Op::ZExt, b))
+            && let (Some(x), Some(y)) = (self.extended_bool(Op::ZExt, a), self.extended_bool(Op::ZExt, b))
         {
             let differ = self.binary(Op::Xor, NO_FLAGS, x, y);
             return Some(if pred == IntPred::Ne { differ } else { self.not(differ) });
         }
         let bound = self.func.as_signed(b)?;
+        // x - y == 0 => x == y
         if is_equality
             && bound == 0
-            && self.used_once(a)
+            && self.has_one_use(a)
             && let Some((x, y)) = self.operands(Op::Sub, a).or_else(|| self.operands(Op::Xor, a))
         {
             return Some(self.icmp(pred, x, y));
         }
-        // A loop's test keeps reading the incremented counter, so that the old one can die.
-        let (x, addend) =
-            self.const_sum(a).filter(|&(x, _)| self.used_once(a) || self.func[x].op != Op::Phi)?;
+        // x + c < bound => x < bound - c
+        let (x, addend) = self.const_sum(a)?;
+        // A loop's test keeps reading the incremented induction variable, so that the old value can die.
+        if !self.has_one_use(a) && self.func[x].op == Op::Phi {
+            return None;
+        }
         let moved = i128::from(bound) - i128::from(addend);
         let any = Fact::any(left.bits);
         let is_exact =
             self.func[a].flags.contains(Flags::NSW) && (any.min.into()..=any.max.into()).contains(&moved);
-        (is_equality || pred.is_signed() && is_exact).then(|| {
+        if is_equality || (pred.is_signed() && is_exact) {
             let moved = self.func.int(self.ty(a), moved as i64);
-            self.icmp(pred, x, moved)
-        })
+            return Some(self.icmp(pred, x, moved));
+        }
+        None
     }
 
     /// `0 <= x && x < bound` is one unsigned comparison, if the bound is not negative.
-    pub(super) fn join_bounds(&mut self, lower: Value, upper: Value) -> Option<Value> {
+    pub(super) fn fold_range_check(&mut self, lower: Value, upper: Value) -> Option<Value> {
         let (Op::ICmp(above), Op::ICmp(below @ (IntPred::Slt | IntPred::Sle))) =
             (self.func[lower].op, self.func[upper].op)
         else {
@@ -66,14 +77,18 @@ impl Folder<'_> {
         let (x, least) = self.const_operands(Op::ICmp(above), lower)?;
         let (y, bound) = self.operands(Op::ICmp(below), upper)?;
         let starts_at_zero = matches!((above, least), (IntPred::Sge, 0) | (IntPred::Sgt, -1));
-        (starts_at_zero && x == y && self.fact(bound).is_non_negative())
-            .then(|| self.icmp(unsigned(below), x, bound))
+        if starts_at_zero && x == y && self.fact(bound).is_non_negative() {
+            return Some(self.icmp(unsigned(below), x, bound));
+        }
+        None
     }
 
     pub(super) fn fold_fcmp(&mut self, inst: Inst, pred: FloatPred, a: Value, b: Value) -> Option<Value> {
+        // The predicates `false` and `true`.
         if pred.0 == 0 || pred.inverse().0 == 0 {
             return Some(self.boolean(pred.0 != 0));
         }
+        // -x < -y => x > y
         let x = self.operand(Op::FNeg, a)?;
         let y = self.free_negation(b)?;
         Some(self.emit(Inst::new(Op::FCmp(pred.swapped()), Type::I1).with_flags(inst.flags), &[x, y]))

@@ -1,4 +1,4 @@
-//! Evaluates operations on constants.
+//! Constant folding: evaluates operations whose operands are all constants, like LLVM's `ConstantFolding`.
 //!
 //! Floating point is done in software, so that the result is the same on every host. What the
 //! hardware might do differently is left to it: anything with a NaN, or with a denormal that it flushes.
@@ -16,8 +16,8 @@ pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     let mut operands = [0; 3];
     let args = func.args(value);
     let source = func[*args.first()?].ty;
-    for (place, &arg) in args.iter().enumerate() {
-        *operands.get_mut(place)? = func.as_const(arg)?;
+    for (position, &arg) in args.iter().enumerate() {
+        *operands.get_mut(position)? = func.as_const(arg)?;
     }
     let op = func[value].op;
     let ty = func[value].ty;
@@ -29,7 +29,7 @@ pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
         Op::Bitcast => operands[0],
         Op::FNeg => operands[0] ^ sign,
         Op::FAbs => operands[0] & !sign,
-        Op::CopySign => operands[0] & !sign | operands[1] & sign,
+        Op::CopySign => (operands[0] & !sign) | (operands[1] & sign),
         _ if source.is_float() || ty.is_float() => float(&func.attributes, op, source, ty, operands)?,
         _ if source.is_int() && ty.is_int() => {
             integer(op, source.bits(), operands.map(|bits| bits as u64))?.into()
@@ -39,7 +39,7 @@ pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     Some(func.constant(ty, bits))
 }
 
-/// The bits above the result's width are left as they fall.
+/// Folds an operation on integers of so many `bits`. The caller drops the bits above the result's width.
 fn integer(op: Op, bits: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
     let x = sign_extend(a, bits);
     let y = sign_extend(b, bits);
@@ -78,8 +78,8 @@ fn integer(op: Op, bits: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
         Op::ICmp(pred) => Fact::exactly(bits, a).compare(pred, Fact::exactly(bits, b))?.into(),
         Op::Trunc | Op::ZExt => a,
         Op::SExt => x as u64,
-        Op::Pack16 => a & 0xffff | b << 16,
-        Op::Pack32 => a | b << 32,
+        Op::Pack16 => (a & 0xffff) | (b << 16),
+        Op::Pack32 => a | (b << 32),
         _ => return None,
     })
 }
@@ -105,12 +105,15 @@ macro_rules! in_format {
     };
 }
 
+/// Folds an operation from type `source` to type `ty`, of which at least one is floating-point.
 fn float(attributes: &Attributes, op: Op, source: Type, ty: Type, operands: [u128; 3]) -> Option<u128> {
     let is_portable = |ty: Type, bits: u128| {
         let flushes = if ty == Type::F32 { attributes.flush_f32 } else { attributes.flush_f16_f64 };
-        let is_odd =
-            in_format!(ty, F => Some(F::from_bits(bits)).map(|x| x.is_nan() || flushes && x.is_denormal()));
-        is_odd != Some(true)
+        let is_target_dependent = in_format!(ty, F => {
+            let number = F::from_bits(bits);
+            Some(number.is_nan() || flushes && number.is_denormal())
+        });
+        is_target_dependent != Some(true)
     };
     if !operands.iter().all(|&bits| is_portable(source, bits)) {
         return None;
@@ -166,7 +169,8 @@ fn convert(from: Type, to: Type, bits: u128) -> Option<(u128, bool)> {
 
 /// The same number in type `to`, if it has one.
 pub(super) fn exact_conversion(from: Type, to: Type, bits: u128) -> Option<u128> {
-    convert(from, to, bits).filter(|&(_, differs)| !differs && !is_nan(from, bits)).map(|(bits, _)| bits)
+    let (converted, differs) = convert(from, to, bits)?;
+    if differs || is_nan(from, bits) { None } else { Some(converted) }
 }
 
 pub(super) fn is_nan(ty: Type, bits: u128) -> bool {

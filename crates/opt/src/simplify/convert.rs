@@ -1,4 +1,7 @@
-//! Rules for conversions and register tuples, and the narrowing of 64-bit arithmetic.
+//! Peephole rules for casts and vectors, and the narrowing of 64-bit arithmetic to 32 bits.
+//!
+//! Registers have 32 bits, so a 64-bit operation takes two instructions or more. LLVM narrows in `instcombine`
+//! and `aggressive-instcombine`.
 
 use wavelift_ir::{Flags, Inst, Op, Type, Value};
 
@@ -18,27 +21,38 @@ impl Folder<'_> {
             Op::PtrToInt if inst.ty.bits() == self.ty(a).bits() => undone_by(Op::IntToPtr),
             Op::Abs if self.fact(a).is_non_negative() => Some(a),
             Op::UIToFP | Op::SIToFP if self.ty(a) == Type::I64 && inst.ty.bits() >= 32 => {
-                let fact = self.fact(a);
-                let is_signed = inst.op == Op::SIToFP;
-                let op = if fact.fits_unsigned(32) { Op::UIToFP } else { Op::SIToFP };
-                (fact.fits_unsigned(32) || is_signed && fact.fits_signed(32)).then(|| {
-                    let low = self.low_half(a);
-                    self.cast(op, inst.ty, low)
-                })
+                self.narrow_int_to_float(inst, a)
             }
             _ => self.fold_float_unary(inst, a),
         }
+    }
+
+    /// Converts only the low half of an `i64` that fits in it.
+    fn narrow_int_to_float(&mut self, inst: Inst, a: Value) -> Option<Value> {
+        let fact = self.fact(a);
+        let op = if fact.fits_unsigned(32) {
+            Op::UIToFP
+        } else if inst.op == Op::SIToFP && fact.fits_signed(32) {
+            Op::SIToFP
+        } else {
+            return None;
+        };
+        let low = self.low_half(a);
+        Some(self.cast(op, inst.ty, low))
     }
 
     fn fold_extension(&mut self, inst: Inst, a: Value) -> Option<Value> {
         let from = self.ty(a).bits();
         let is_signed = inst.op == Op::SExt;
         if inst.ty == Type::I64 {
-            return (is_signed && self.fact(a).is_non_negative()).then(|| self.cast(Op::ZExt, inst.ty, a));
+            if is_signed && self.fact(a).is_non_negative() {
+                return Some(self.cast(Op::ZExt, inst.ty, a));
+            }
+            return None;
         }
         // Only a load is extended for free; anything else narrow already sits in a 32-bit register.
         let register = match self.func[a].op {
-            Op::Trunc => Some(self.func.arg(a, 0)).filter(|&x| self.ty(x) == inst.ty)?,
+            Op::Trunc if self.ty(self.func.arg(a, 0)) == inst.ty => self.func.arg(a, 0),
             Op::Bitcast if is_signed => self.cast(Op::ZExt, inst.ty, a),
             _ => return None,
         };
@@ -50,15 +64,16 @@ impl Folder<'_> {
         Some(self.with_const(Op::AShr, NO_FLAGS, at_top, spare))
     }
 
+    /// Cancels an extension, or moves the truncation of an `i64` up to the operands.
     fn fold_trunc(&mut self, inst: Inst, a: Value) -> Option<Value> {
-        let source = self.trim(a, low_mask(inst.ty.bits()));
+        let source = self.simplify_demanded(a, low_mask(inst.ty.bits()));
         if source != a {
             return Some(self.cast(Op::Trunc, inst.ty, source));
         }
         let op = self.func[a].op;
         match (op, self.func.args(a)) {
             (Op::ZExt | Op::SExt | Op::Pack32, &[x, ..]) if self.ty(x) == inst.ty => Some(x),
-            _ if (self.ty(a), inst.ty) != (Type::I64, Type::I32) || !self.used_once(a) => None,
+            _ if (self.ty(a), inst.ty) != (Type::I64, Type::I32) || !self.has_one_use(a) => None,
             (Op::Select, &[condition, yes, no]) => {
                 let yes = self.low_half(yes);
                 let no = self.low_half(no);
@@ -72,7 +87,7 @@ impl Folder<'_> {
     /// Whether the lower half of a 64-bit result depends on nothing but its operands' lower halves.
     fn needs_only_low_halves(&self, op: Op, right: Value) -> bool {
         matches!(op, Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor)
-            || op == Op::Shl && self.fact(right).unsigned_max() < 32
+            || (op == Op::Shl && self.fact(right).unsigned_max() < 32)
     }
 
     fn on_low_halves(&mut self, op: Op, flags: Flags, a: Value, b: Value) -> Value {
@@ -81,7 +96,7 @@ impl Folder<'_> {
         self.binary(op, flags, a, b)
     }
 
-    /// Does a 64-bit operation in 32 bits, if its upper half is known to be a mere extension.
+    /// Does a 64-bit operation in 32 bits, if its ranges show that the upper half only extends the lower.
     pub(super) fn narrow(&mut self, value: Value, a: Value, b: Value) -> Option<Value> {
         let Inst { op, ty: Type::I64, .. } = self.func[value] else { return None };
         let result = self.fact(value);
@@ -111,7 +126,8 @@ impl Folder<'_> {
     pub(super) fn fold_extract(&mut self, inst: Inst, vector: Value, index: Value) -> Option<Value> {
         match self.func[vector].op {
             Op::BuildVector | Op::ConstList => {
-                self.func.args(vector).get(usize::try_from(self.func.as_const(index)?).ok()?).copied()
+                let index = usize::try_from(self.func.as_const(index)?).ok()?;
+                self.func.args(vector).get(index).copied()
             }
             Op::Const => Some(self.func.constant(inst.ty, 0)),
             Op::Undef => Some(self.func.undef(inst.ty)),
@@ -119,13 +135,13 @@ impl Folder<'_> {
         }
     }
 
-    /// A vector that is taken apart and put together again.
+    /// A vector that is built from all the elements of another, in order, is that other.
     pub(super) fn fold_build_vector(&mut self, value: Value) -> Option<Value> {
-        let lanes = self.func.args(value);
+        let elements = self.func.args(value);
         let source =
-            self.operand(Op::ExtractElement, *lanes.first()?).filter(|&x| self.ty(x) == self.ty(value))?;
+            self.operand(Op::ExtractElement, *elements.first()?).filter(|&x| self.ty(x) == self.ty(value))?;
         let in_place =
-            |(&lane, index)| self.const_operands(Op::ExtractElement, lane) == Some((source, index));
-        lanes.iter().zip(0..).all(in_place).then_some(source)
+            |(&element, index)| self.const_operands(Op::ExtractElement, element) == Some((source, index));
+        elements.iter().zip(0..).all(in_place).then_some(source)
     }
 }

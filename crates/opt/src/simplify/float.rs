@@ -1,4 +1,4 @@
-//! Rules for floating point. Each gives the same number as before, unless a flag allows otherwise.
+//! Peephole rules for floating point. Each gives the same number as before, unless a fast-math flag allows otherwise.
 
 use wavelift_ir::{Flags, Inst, Op, Type, Value};
 
@@ -15,13 +15,14 @@ impl Folder<'_> {
         if self.is_const(value) { Some(self.fneg(value)) } else { self.operand(Op::FNeg, value) }
     }
 
+    /// Drops identity operands, and folds negations into the operation.
     pub(super) fn fold_float(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
         let sign = 1 << (inst.ty.bits() - 1);
         let one = one(inst.ty)?;
         let is = |value, bits| self.func.as_const(value) == Some(bits);
         // Adding -0 changes nothing; adding +0 changes only -0.
         let is_neutral =
-            |value, zero| is(value, zero) || is(value, zero ^ sign) && inst.flags.contains(Flags::NSZ);
+            |value, zero| is(value, zero) || (is(value, zero ^ sign) && inst.flags.contains(Flags::NSZ));
         let minus_a = self.operand(Op::FNeg, a);
         let minus_b = self.operand(Op::FNeg, b);
         Some(match (inst.op, minus_a, minus_b) {
@@ -45,11 +46,11 @@ impl Folder<'_> {
         let inner = self.func[a];
         match (inst.op, inner.op, self.func.args(a)) {
             (Op::FNeg, Op::FNeg, &[x]) => Some(x),
-            (Op::FNeg, Op::FMul, &[x, y]) if self.used_once(a) => {
+            (Op::FNeg, Op::FMul, &[x, y]) if self.has_one_use(a) => {
                 let y = self.free_negation(y)?;
                 Some(self.binary(Op::FMul, inner.flags, x, y))
             }
-            (Op::FNeg, Op::FSub, &[x, y]) if self.used_once(a) && inner.flags.contains(Flags::NSZ) => {
+            (Op::FNeg, Op::FSub, &[x, y]) if self.has_one_use(a) && inner.flags.contains(Flags::NSZ) => {
                 Some(self.binary(Op::FSub, inner.flags, y, x))
             }
             (Op::FAbs, Op::FNeg | Op::FAbs, &[x]) => Some(self.cast(Op::FAbs, inst.ty, x)),
@@ -61,11 +62,14 @@ impl Folder<'_> {
             (Op::FPTrunc, Op::FPExt, &[x]) if self.ty(x) == inst.ty => Some(x),
             // A float has over twice a half's digits, so rounding twice gives what rounding once does.
             (Op::FPTrunc, Op::FAdd | Op::FSub | Op::FMul, &[x, y])
-                if inst.ty == Type::F16 && self.used_once(a) =>
+                if inst.ty == Type::F16 && self.has_one_use(a) =>
             {
                 let x = self.as_half(x)?;
                 let y = self.as_half(y)?;
-                (!self.func.attributes.flush_f16_f64).then(|| self.binary(inner.op, inner.flags, x, y))
+                if self.func.attributes.flush_f16_f64 {
+                    return None;
+                }
+                Some(self.binary(inner.op, inner.flags, x, y))
             }
             _ => None,
         }

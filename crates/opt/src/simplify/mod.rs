@@ -1,41 +1,56 @@
-//! Folds instructions and numbers values, in one walk.
+//! The simplifier: constant folding, peephole rules and global value numbering (GVN), in one walk. It does the
+//! work of LLVM's `instcombine` and `early-cse`.
 //!
-//! Needs legal types, and keeps legal operations legal. Each block is rebuilt in [`Cfg::order`]
-//! through a [`Folder`], so an instruction's operands are already as simple as they get and their
-//! [facts](crate::facts) are known. What a rule builds passes through the same folder. This is
-//! dominator-based value numbering (Briggs, Cooper and Simpson, *Value Numbering*), with the
-//! peephole rules applied during construction, as in Click's *Combining Analyses, Combining
-//! Optimizations*. A later walk folds only what has changed, which the [`memo`] tells it.
+//! ```text
+//! a = x * 4;  b = x << 2;  c = a - b    =>    c = 0
+//! ```
+//!
+//! Needs legal types and no unreachable blocks, and keeps legal operations legal. Blocks are rebuilt in
+//! [`Cfg::order`], so the operands of an instruction are simplified before it. The [`Folder`] takes each pure
+//! instruction through these steps, and stops at the first that finds a replacement:
+//!
+//! 1. Fold it, if its operands are [`constants`].
+//! 2. Work out its range and known bits ([`facts`](crate::facts)), which may show that it is a constant.
+//! 3. Try the peephole rules. What a rule builds goes through the same steps.
+//! 4. Look for an equal value that dominates it ([`value_numbering`]).
+//!
+//! This is dominator-based value numbering (Briggs, Cooper and Simpson, *Value Numbering*), with the rules
+//! applied during construction, as in Click's *Combining Analyses, Combining Optimizations*. There is no
+//! worklist and no fixed point, and a later walk folds only what has changed.
 
 mod arithmetic;
 mod bits;
+mod builder;
 mod compare;
 mod constants;
 mod convert;
-mod demand;
+mod demanded_bits;
 mod float;
-mod forward;
-mod memo;
+mod load_forwarding;
+mod patterns;
 mod select;
-mod toolkit;
+mod value_numbering;
 
 use cranelift_entity::EntityRef;
-pub(crate) use memo::Memo;
+pub(crate) use value_numbering::ValueTable;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Effect, Flags, Function, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements};
-use crate::facts::Facts;
-use crate::loops::Counter;
-use crate::simplify_cfg::{only_input, only_target};
+use crate::facts::{Change, Facts};
+use crate::loops::InductionVariable;
+use crate::simplify_cfg::{constant_target, unique_input};
 use crate::{Context, Globals, simplify_cfg};
 
 /// How deeply rules may build on each other's results.
 const MAX_DEPTH: u32 = 12;
 
-/// How often a decided branch may cause another walk.
+/// The most walks in one run. Another follows whenever a branch has become constant.
 const MAX_WALKS: usize = 3;
+
+const NO_FLAGS: Flags = Flags::empty();
+const NO_WRAP: Flags = Flags::NSW.union(Flags::NUW);
 
 /// Simplifies `func`, which must have no unreachable block. May leave dead code.
 pub fn simplify(func: &mut Function, context: &mut Context) {
@@ -46,8 +61,8 @@ pub fn simplify(func: &mut Function, context: &mut Context) {
     }
 }
 
-/// Rebuilds every block, and shows `prepare` each instruction with an effect before it is folded.
-/// Tells whether a branch was decided, after which there may be more to fold.
+/// Rebuilds every block, and calls `prepare` on each instruction with an effect before it is folded.
+/// Tells whether a branch became constant, after which there may be more to fold.
 pub(crate) fn walk(
     func: &mut Function,
     context: &mut Context,
@@ -59,72 +74,75 @@ pub(crate) fn walk(
         folder.rebuild(block, &mut prepare);
     }
     folder.finish();
-    let decided = cfg.order.iter().any(|&block| only_target(func, block).is_some());
-    if decided {
+    let has_constant_branch = cfg.order.iter().any(|&block| constant_target(func, block).is_some());
+    if has_constant_branch {
         simplify_cfg(func);
     }
-    decided
+    has_constant_branch
 }
 
-/// Builds instructions at the end of a block, unless something simpler or older will do.
+/// An instruction builder that folds: it appends an instruction only if no simpler or existing value will do.
 pub(crate) struct Folder<'a> {
     pub func: &'a mut Function,
     pub cfg: &'a Cfg,
-    /// While set, an equal value that does not dominate is moved up until it does.
-    pub share_across_branches: bool,
+    /// While set, an equal value that does not dominate is hoisted until it does, as in LLVM's `gvn-hoist`.
+    pub hoists_equal_values: bool,
     globals: &'a Globals,
     facts: &'a mut Facts,
-    memo: &'a mut Memo,
+    table: &'a mut ValueTable,
     /// A guide to what is profitable, and no more: rules do not keep the counts exact.
     uses: UseCounts,
     replacements: Replacements,
-    in_memory: Vec<forward::Content>,
+    known_memory: Vec<load_forwarding::Content>,
+    /// The block being rebuilt, and its new instructions so far.
     block: Block,
     built: Vec<Value>,
+    /// The source location that new instructions get.
     loc: Loc,
+    /// How many rules are running, one inside another.
     depth: u32,
-    moved_any: bool,
+    hoisted_any: bool,
 }
 
 impl<'a> Folder<'a> {
     fn new(func: &'a mut Function, cfg: &'a Cfg, context: &'a mut Context) -> Self {
-        let Context { globals, facts, memo, .. } = context;
+        let Context { globals, facts, table, .. } = context;
         let uses = dead_code::sweep(func);
         let count = func.value_count();
-        let listed: usize = func.blocks.values().map(|block| block.insts.len()).sum();
-        memo.start(func, listed, &uses);
+        let inst_count: usize = func.blocks.values().map(|block| block.insts.len()).sum();
+        table.start(func, inst_count, &uses);
         facts.extend(func, globals);
         Self {
             func,
             cfg,
-            share_across_branches: false,
+            hoists_equal_values: false,
             globals,
             facts,
-            memo,
+            table,
             uses,
             replacements: Replacements::for_values(count),
-            in_memory: Vec::new(),
+            known_memory: Vec::new(),
             block: Block::ENTRY,
             built: Vec::new(),
             loc: Loc::NONE,
             depth: 0,
-            moved_any: false,
+            hoisted_any: false,
         }
     }
 
     fn rebuild(&mut self, block: Block, prepare: &mut impl FnMut(&mut Self, Value)) {
         if self.func.blocks[block].preds[..] != [self.block] {
-            self.in_memory.clear();
+            self.known_memory.clear();
         }
         self.block = block;
         self.built.reserve(self.func.blocks[block].insts.len());
-        // The old list stays in place meanwhile, since a loop's counter is recognised by its branch.
-        for place in 0..self.func.blocks[block].insts.len() {
-            let value = self.func.blocks[block].insts[place];
+        // The old instructions stay in the block meanwhile, since induction variable analysis reads its branch.
+        for position in 0..self.func.blocks[block].insts.len() {
+            let value = self.func.blocks[block].insts[position];
             self.replacements.rewrite(self.func, value);
             let inst = &self.func[value];
-            if inst.effect() == Effect::Pure && self.memo.is_settled(self.func, value) {
-                self.memo.list_settled(value, block);
+            if inst.effect() == Effect::Pure && self.table.is_clean(self.func, value) {
+                self.table.record_clean(value, block);
                 self.built.push(value);
                 continue;
             }
@@ -143,42 +161,45 @@ impl<'a> Folder<'a> {
     /// Completes the phis, whose inputs from back edges had not been visited.
     fn finish(mut self) {
         for &block in &self.cfg.order {
-            for place in 0..self.func.phis(block).len() {
-                let phi = self.func.blocks[block].insts[place];
+            for position in 0..self.func.phis(block).len() {
+                let phi = self.func.blocks[block].insts[position];
                 self.replacements.rewrite(self.func, phi);
             }
-            if self.moved_any {
-                self.func.blocks[block].insts.retain(|&value| self.memo.home(value) == block);
+            if self.hoisted_any {
+                self.func.blocks[block].insts.retain(|&value| self.table.def_block(value) == block);
             }
         }
-        self.memo.finish(self.uses);
+        self.table.finish(self.uses);
     }
 
     fn add_phi(&mut self, phi: Value) -> Value {
-        if let Some(input) = only_input(self.func, phi) {
+        if let Some(input) = unique_input(self.func, phi) {
             return input;
         }
         let func = &*self.func;
         let cfg = self.cfg;
-        let memo = &*self.memo;
-        let counter = cfg.loop_headed_by(self.block).and_then(|id| Counter::of(func, cfg, id, phi));
-        let is_current = |value| memo.is_listed(value) || func[value].op.is_floating();
-        let is_news = self.facts.visit_phi(func, counter, phi, is_current);
-        self.list(phi, is_news)
+        let table = &*self.table;
+        let induction =
+            cfg.loop_headed_by(self.block).and_then(|id| InductionVariable::of(func, cfg, id, phi));
+        let is_current = |value| table.is_placed(value) || func[value].op.is_floating();
+        let change = self.facts.visit_phi(func, induction, phi, is_current);
+        self.append(phi, change)
     }
 
-    /// Gives the value that stands for the instruction `value`, and lists that if it is new.
+    /// Simplifies the instruction `value`. Returns its replacement, or itself after appending it.
     fn add(&mut self, value: Value, prepare: &mut impl FnMut(&mut Self, Value)) -> Value {
         let inst = self.func[value];
-        match inst.effect() {
-            Effect::Pure => return self.add_pure(value),
-            _ if inst.op == Op::Phi => return self.add_phi(value),
-            _ => prepare(self, value),
+        if inst.effect() == Effect::Pure {
+            return self.add_pure(value);
         }
+        if inst.op == Op::Phi {
+            return self.add_phi(value);
+        }
+        prepare(self, value);
         match (inst.effect(), inst.op) {
             (Effect::Reads, Op::Load) if inst.flags.contains(Flags::INVARIANT) => {
-                let (is_news, _) = self.facts.visit(self.func, value);
-                self.number(value, is_news)
+                let (change, _) = self.facts.visit(self.func, value);
+                self.number(value, change)
             }
             (Effect::Reads, Op::Load) => self.add_load(value),
             (Effect::Writes, Op::Branch) => self.add_branch(value),
@@ -187,6 +208,7 @@ impl<'a> Folder<'a> {
         }
     }
 
+    /// Takes a pure instruction through the four steps.
     fn add_pure(&mut self, value: Value) -> Value {
         if self.func.args(value).first().is_some_and(|&first| self.is_const(first)) {
             self.order_operands(value);
@@ -194,7 +216,7 @@ impl<'a> Folder<'a> {
                 return constant;
             }
         }
-        let (is_news, flags) = self.facts.visit(self.func, value);
+        let (change, flags) = self.facts.visit(self.func, value);
         let ty = self.ty(value);
         let fact = self.fact(value);
         if fact.min == fact.max && ty.is_int() {
@@ -209,10 +231,10 @@ impl<'a> Folder<'a> {
                 return simpler;
             }
         }
-        self.number(value, is_news)
+        self.number(value, change)
     }
 
-    /// Constants go to the right, where the rules look for them.
+    /// Canonicalises: constants go to the right, where the rules look for them.
     fn order_operands(&mut self, value: Value) {
         let [left, right, ..] = *self.func.args(value) else { return };
         if !self.is_const(left) || self.is_const(right) {
@@ -227,6 +249,7 @@ impl<'a> Folder<'a> {
         self.func.args_mut(value).swap(0, 1);
     }
 
+    /// Tries the peephole rules for `value`. All but those for vectors need scalars of at most 64 bits.
     fn apply_rules(&mut self, value: Value) -> Option<Value> {
         let inst = self.func[value];
         let is_plain = |ty: Type| !ty.is_vector() && ty.element_bits() <= 64;
@@ -236,8 +259,8 @@ impl<'a> Folder<'a> {
             _ if !is_plain(inst.ty) => None,
             (Op::Select, &[condition, yes, no]) => self.fold_select(inst, condition, yes, no),
             (_, &[a, ..]) if self.ty(a) != inst.ty && !is_plain(self.ty(a)) => None,
-            (_, &[a]) => self.fold_unary(inst, a).or_else(|| self.fold_into_choice(inst, a, None)),
-            (_, &[a, b]) => self.fold_binary(value, a, b).or_else(|| self.fold_into_choice(inst, a, Some(b))),
+            (_, &[a]) => self.fold_unary(inst, a).or_else(|| self.fold_into_select(inst, a, None)),
+            (_, &[a, b]) => self.fold_binary(value, a, b).or_else(|| self.fold_into_select(inst, a, Some(b))),
             _ => None,
         }
     }
@@ -265,44 +288,51 @@ impl<'a> Folder<'a> {
         simpler.or_else(|| self.narrow(value, a, b))
     }
 
-    /// Gives an available value that computes the same as `value`, or else lists `value`.
-    fn number(&mut self, value: Value, is_news: bool) -> Value {
+    /// Value numbering: returns an available value that computes the same as `value`, or else appends `value`.
+    fn number(&mut self, value: Value, change: Change) -> Value {
         let cfg = self.cfg;
         let block = self.block;
-        let shares = self.share_across_branches;
+        let hoists = self.hoists_equal_values;
         let enters_no_loop = |upper: Block| cfg.loop_of(upper).is_none_or(|id| cfg.contains(id, block));
-        let usable =
-            |home| cfg.dominates(home, block) || shares && enters_no_loop(cfg.common_dominator(home, block));
-        let Some(old) = self.memo.find_twin(self.func, value, usable) else {
-            return self.list(value, is_news);
+        let usable = |def_block| {
+            cfg.dominates(def_block, block)
+                || (hoists && enters_no_loop(cfg.common_dominator(def_block, block)))
+        };
+        let Some(old) = self.table.find_equivalent(self.func, value, usable) else {
+            return self.append(value, change);
         };
         if !self.is_available(old) {
-            let upper = cfg.common_dominator(self.memo.home(old), block);
+            let upper = cfg.common_dominator(self.table.def_block(old), block);
             edit::insert_before_terminator(self.func, upper, old);
-            self.memo.move_to(old, upper);
-            self.moved_any = true;
+            self.table.move_to(old, upper);
+            self.hoisted_any = true;
         }
-        // The survivor may promise only what both did, and its fact may have rested on more.
+        // The survivor keeps only the flags that both had, and its fact may have relied on the others.
         let flags = self.func[value].flags;
         self.func[old].flags &= flags;
-        if self.facts.visit(self.func, old).0 {
-            self.memo.list(self.func, old, self.memo.home(old), true);
+        let (change, _) = self.facts.visit(self.func, old);
+        if change == Change::Changed {
+            self.table.record(self.func, old, self.table.def_block(old), change);
         }
         old
     }
 
-    /// Lists an instruction that is neither folded nor numbered.
+    /// Appends an instruction that is neither folded nor numbered.
     fn keep(&mut self, value: Value) -> Value {
-        let is_news = self.ty(value) != Type::VOID && self.facts.visit(self.func, value).0;
-        self.list(value, is_news)
+        if self.ty(value) == Type::VOID {
+            return self.append(value, Change::Unchanged);
+        }
+        let (change, _) = self.facts.visit(self.func, value);
+        self.append(value, change)
     }
 
-    fn list(&mut self, value: Value, is_news: bool) -> Value {
-        self.memo.list(self.func, value, self.block, is_news);
+    fn append(&mut self, value: Value, change: Change) -> Value {
+        self.table.record(self.func, value, self.block, change);
         self.built.push(value);
         value
     }
 
+    /// A branch on `not c` becomes a branch on `c` with its targets swapped.
     fn add_branch(&mut self, branch: Value) -> Value {
         if let Some(condition) = self.inverted(self.func.arg(branch, 0)) {
             self.func.set_args(branch, &[condition]);
@@ -311,6 +341,3 @@ impl<'a> Folder<'a> {
         self.keep(branch)
     }
 }
-
-const NO_FLAGS: Flags = Flags::empty();
-const NO_WRAP: Flags = Flags::NSW.union(Flags::NUW);

@@ -1,4 +1,4 @@
-//! Rules for selects, and for operations on a choice between two constants.
+//! Peephole rules for selects, and for operations on a select between two constants.
 
 use wavelift_ir::{Flags, FloatPred, Inst, IntPred, Op, Type, Value};
 
@@ -7,35 +7,40 @@ use super::{Folder, NO_FLAGS};
 
 impl Folder<'_> {
     /// The `i1` that `value` extends with `extension`.
-    pub(super) fn widened_bit(&self, extension: Op, value: Value) -> Option<Value> {
+    pub(super) fn extended_bool(&self, extension: Op, value: Value) -> Option<Value> {
         self.operand(extension, value).filter(|&bit| self.ty(bit) == Type::I1)
     }
 
     /// The condition and arms of a select.
     fn arms(&self, value: Value) -> Option<[Value; 3]> {
-        self.func.args(value).try_into().ok().filter(|_| self.func[value].op == Op::Select)
+        if self.func[value].op != Op::Select {
+            return None;
+        }
+        self.func.args(value).try_into().ok()
     }
 
-    /// The same, if both arms are constants. An extended `i1` is such a choice too.
+    /// The condition and arms of a select between two constants. An extended `i1` counts as one.
     fn constant_arms(&mut self, value: Value) -> Option<[Value; 3]> {
         let Inst { op, ty, .. } = self.func[value];
         if matches!(op, Op::ZExt | Op::SExt) {
-            let bit = self.widened_bit(op, value)?;
-            return Some([bit, self.func.int(ty, if op == Op::ZExt { 1 } else { -1 }), self.func.int(ty, 0)]);
+            let bit = self.extended_bool(op, value)?;
+            let if_set = self.func.int(ty, if op == Op::ZExt { 1 } else { -1 });
+            let if_clear = self.func.int(ty, 0);
+            return Some([bit, if_set, if_clear]);
         }
         self.arms(value).filter(|&[_, yes, no]| self.is_const(yes) && self.is_const(no))
     }
 
-    /// Works out `inst` for each of the two constants that `choice` may be.
+    /// `op(select(c, k, l), other) => select(c, op(k, other), op(l, other))`, if all but `c` are constants.
     #[inline(always)]
-    pub(super) fn fold_into_choice(
+    pub(super) fn fold_into_select(
         &mut self,
         inst: Inst,
         choice: Value,
         other: Option<Value>,
     ) -> Option<Value> {
         let may_be_choice = matches!(self.func[choice].op, Op::Select | Op::ZExt | Op::SExt);
-        may_be_choice.then(|| self.evaluate_arms(inst, choice, other))?
+        if may_be_choice { self.evaluate_arms(inst, choice, other) } else { None }
     }
 
     fn evaluate_arms(&mut self, inst: Inst, choice: Value, other: Option<Value>) -> Option<Value> {
@@ -44,12 +49,14 @@ impl Folder<'_> {
             return None;
         }
         let [condition, yes, no] = self.constant_arms(choice)?;
-        if inst.ty != Type::I1 && self.func[choice].op == Op::Select && !self.used_once(choice) {
+        if inst.ty != Type::I1 && self.func[choice].op == Op::Select && !self.has_one_use(choice) {
             return None;
         }
         let mut evaluate = |arm| {
-            let operands = [arm, other.unwrap_or(arm)];
-            let trial = self.func.create(inst, &operands[..1 + usize::from(other.is_some())]);
+            let trial = match other {
+                Some(other) => self.func.create(inst, &[arm, other]),
+                None => self.func.create(inst, &[arm]),
+            };
             constants::evaluate(self.func, trial)
         };
         let yes = evaluate(yes)?;
@@ -83,19 +90,20 @@ impl Folder<'_> {
         if let Some(converted) = self.select_before_conversion(condition, yes, no) {
             return Some(converted);
         }
-        match (self.func.as_signed(yes), self.func.as_signed(no)) {
-            (Some(1), Some(0)) if inst.ty == Type::I32 => Some(self.cast(Op::ZExt, inst.ty, condition)),
-            _ => {
-                self.fold_nested_selects(inst, condition, yes, no).or_else(|| match self.func[condition].op {
-                    Op::ICmp(pred) => self.select_to_integer_op(pred, condition, yes, no),
-                    Op::FCmp(pred) => self.select_to_float_bound(inst, pred, condition, yes, no),
-                    _ => None,
-                })
-            }
+        if inst.ty == Type::I32 && self.func.as_signed(yes) == Some(1) && self.func.as_signed(no) == Some(0) {
+            return Some(self.cast(Op::ZExt, inst.ty, condition));
+        }
+        if let Some(merged) = self.fold_nested_selects(inst, condition, yes, no) {
+            return Some(merged);
+        }
+        match self.func[condition].op {
+            Op::ICmp(pred) => self.select_to_integer_op(pred, condition, yes, no),
+            Op::FCmp(pred) => self.select_to_float_bound(inst, pred, condition, yes, no),
+            _ => None,
         }
     }
 
-    /// Converting what was chosen takes one conversion, and choosing what was converted two.
+    /// `select(c, convert(x), convert(y)) => convert(select(c, x, y))`, which saves a conversion.
     fn select_before_conversion(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
         use Op::*;
         let Inst { op, ty, .. } = self.func[yes];
@@ -104,35 +112,38 @@ impl Folder<'_> {
         }
         let x = self.func.arg(yes, 0);
         let y = self.operand(op, no)?;
-        (self.ty(x) == self.ty(y) && self.used_once(yes) && self.used_once(no)).then(|| {
-            let chosen = self.select(condition, x, y);
-            self.cast(op, ty, chosen)
-        })
+        if self.ty(x) != self.ty(y) || !self.has_one_use(yes) || !self.has_one_use(no) {
+            return None;
+        }
+        let chosen = self.select(condition, x, y);
+        Some(self.cast(op, ty, chosen))
     }
 
+    /// A select of `i1`s with a known arm is an `and` or an `or`.
     fn select_to_logic(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        let truth = |arm, if_condition| {
-            if arm == condition { Some(if_condition) } else { self.func.as_const(arm).map(|bit| bit != 0) }
-        };
-        let (op, inverts, other) = match (truth(yes, true), truth(no, false)) {
-            (Some(true), _) => (Op::Or, false, no),
-            (_, Some(false)) => (Op::And, false, yes),
-            (Some(false), _) => (Op::And, true, no),
-            (_, Some(true)) => (Op::Or, true, yes),
+        // An arm that is the condition itself is known too, since that decided for it.
+        let as_bool = |arm| self.func.as_const(arm).map(|bit| bit != 0);
+        let known_yes = if yes == condition { Some(true) } else { as_bool(yes) };
+        let known_no = if no == condition { Some(false) } else { as_bool(no) };
+        let (op, condition, other) = match (known_yes, known_no) {
+            (Some(true), _) => (Op::Or, condition, no),
+            (_, Some(false)) => (Op::And, condition, yes),
+            (Some(false), _) => (Op::And, self.not(condition), no),
+            (_, Some(true)) => (Op::Or, self.not(condition), yes),
             (None, None) => return None,
         };
-        let condition = if inverts { self.not(condition) } else { condition };
         Some(self.binary(op, NO_FLAGS, condition, other))
     }
 
+    /// Merges two selects that share their condition or an arm.
     fn fold_nested_selects(&mut self, inst: Inst, condition: Value, yes: Value, no: Value) -> Option<Value> {
         let operands = match (self.arms(yes), self.arms(no)) {
             (Some([inner, x, _]), _) if inner == condition => [condition, x, no],
             (_, Some([inner, _, y])) if inner == condition => [condition, yes, y],
-            (Some([inner, x, y]), _) if y == no && self.used_once(yes) => {
+            (Some([inner, x, y]), _) if y == no && self.has_one_use(yes) => {
                 [self.binary(Op::And, NO_FLAGS, condition, inner), x, no]
             }
-            (_, Some([inner, x, y])) if x == yes && self.used_once(no) => {
+            (_, Some([inner, x, y])) if x == yes && self.has_one_use(no) => {
                 [self.binary(Op::Or, NO_FLAGS, condition, inner), yes, y]
             }
             _ => return None,
@@ -140,6 +151,7 @@ impl Folder<'_> {
         Some(self.emit(inst, &operands))
     }
 
+    /// Recognises `abs`, minima and maxima.
     fn select_to_integer_op(
         &mut self,
         pred: IntPred,
@@ -150,7 +162,13 @@ impl Folder<'_> {
         let a = self.func.arg(compare, 0);
         let b = self.func.arg(compare, 1);
         // From here on the select gives `a` if `a pred b`, and `other` if not.
-        let (pred, other) = if yes == a { (pred, no) } else { (no == a).then(|| (pred.inverse(), yes))? };
+        let (pred, other) = if yes == a {
+            (pred, no)
+        } else if no == a {
+            (pred.inverse(), yes)
+        } else {
+            return None;
+        };
         if self.ty(a) != Type::I32 {
             return None;
         }
@@ -160,7 +178,10 @@ impl Folder<'_> {
         {
             return Some(self.cast(Op::Abs, Type::I32, a));
         }
-        (other == b).then(|| match pred {
+        if other != b {
+            return None;
+        }
+        Some(match pred {
             IntPred::Eq => b,
             IntPred::Ne => a,
             IntPred::Slt | IntPred::Sle => self.binary(Op::SMin, NO_FLAGS, a, b),
@@ -182,7 +203,13 @@ impl Folder<'_> {
     ) -> Option<Value> {
         let a = self.func.arg(compare, 0);
         let b = self.func.arg(compare, 1);
-        let pred = if (yes, no) == (a, b) { pred } else { ((yes, no) == (b, a)).then(|| pred.inverse())? };
+        let pred = if yes == a && no == b {
+            pred
+        } else if yes == b && no == a {
+            pred.inverse()
+        } else {
+            return None;
+        };
         let op = match pred.0 & (FloatPred::GREATER | FloatPred::LESS) {
             FloatPred::GREATER => Op::MaxNum,
             FloatPred::LESS => Op::MinNum,
@@ -191,14 +218,15 @@ impl Folder<'_> {
         let compare_flags = self.func[compare].flags;
         let bound = self.func.as_const(b);
         let nan_agrees = compare_flags.contains(Flags::NNAN)
-            || pred.0 & FloatPred::UNORDERED == 0 && bound.is_some_and(|bits| !is_nan(inst.ty, bits));
-        let zero_agrees = inst.flags.contains(Flags::NSZ)
-            || bound.is_some_and(|bits| bits << (129 - inst.ty.bits()) != 0)
-            // The greater of two zeros is the positive one.
-            || (op, bound) == (Op::MaxNum, Some(0)) && pred.0 & FloatPred::EQUAL == 0;
+            || (pred.0 & FloatPred::UNORDERED == 0 && bound.is_some_and(|bits| !is_nan(inst.ty, bits)));
+        // Shifting the sign bit out leaves nothing of either zero.
+        let bound_is_nonzero = bound.is_some_and(|bits| bits << (129 - inst.ty.bits()) != 0);
+        // Of two zeros, `maxnum` gives the positive one, as `a > +0 ? a : +0` does.
+        let picks_positive_zero = op == Op::MaxNum && bound == Some(0) && pred.0 & FloatPred::EQUAL == 0;
+        let zero_agrees = inst.flags.contains(Flags::NSZ) || bound_is_nonzero || picks_positive_zero;
         // Given a signalling NaN, `maxnum` may answer with a NaN.
         let is_quiet = compare_flags.contains(Flags::NNAN) || self.never_signals(a, 3);
-        (nan_agrees && zero_agrees && is_quiet).then(|| self.binary(op, inst.flags, a, b))
+        if nan_agrees && zero_agrees && is_quiet { Some(self.binary(op, inst.flags, a, b)) } else { None }
     }
 
     /// Whether `value` is known, within `depth` steps, to be no signalling NaN. Arithmetic gives none.

@@ -1,4 +1,5 @@
-//! Gives every cycle a single entry.
+//! Makes irreducible control flow reducible, like LLVM's `fix-irreducible`: afterwards every cycle has a single
+//! entry, and so is a natural loop. Needs a function without unreachable blocks.
 //!
 //! A cycle with several entries gets a new header, the *hub*. Each edge into an entry goes to the hub
 //! instead, with the entry's number, and the hub switches on that number. No code is duplicated, and
@@ -11,9 +12,10 @@ use wavelift_ir::{Block, Error, Function, Inst, Op, Type};
 
 use super::lower_switches;
 use crate::Context;
+use crate::edit::rename_succ;
 use crate::limits::{NESTING, check_nesting, nests_too_deeply};
 
-/// Makes `func` reducible. It must have no unreachable block.
+/// Makes `func` reducible, and refuses it if its loops then nest too deeply.
 pub fn fix_irreducible(func: &mut Function, context: &mut Context) -> Result<(), Error> {
     let cfg = context.cfg(func);
     if cfg.is_reducible() {
@@ -43,6 +45,7 @@ pub fn fix_irreducible(func: &mut Function, context: &mut Context) -> Result<(),
     check_nesting(func, context)
 }
 
+/// Sends every edge into one of `entries` to a new hub, which switches to the entry that was meant.
 fn route_through_hub(func: &mut Function, entries: &[Block]) {
     let hub = func.new_block();
     let edge_count = entries.iter().map(|&entry| func.blocks[entry].preds.len()).sum();
@@ -56,7 +59,7 @@ fn route_through_hub(func: &mut Function, entries: &[Block]) {
             // One block may lead to two entries, so each edge needs a block to tell the hub's phis apart.
             let edge = func.new_block();
             func.append(edge, Inst::new(Op::Jump, Type::VOID), &[]);
-            func.blocks[pred].succs.iter_mut().filter(|succ| **succ == entry).for_each(|succ| *succ = edge);
+            rename_succ(func, pred, entry, edge);
             func.blocks[edge].preds.push(pred);
             func.add_edge(edge, hub);
             numbers.push(key);
@@ -84,6 +87,7 @@ enum Visit {
     Open(usize),
 }
 
+/// Tarjan's algorithm, with an explicit stack so that a deep graph cannot overflow the real one.
 #[derive(Default)]
 struct CycleFinder {
     visits: SecondaryMap<Block, Visit>,
@@ -97,7 +101,7 @@ impl CycleFinder {
         }
         let mut cycles = Vec::new();
         let mut open = Vec::new();
-        // The search's own stack: unvisited successors, the block's height, and the lowest that it reaches.
+        // Each frame of the search: unvisited successors, the block's height in `open`, and its low link.
         let mut path = vec![(region, 0, 0)];
         loop {
             let (unvisited, height, lowest) = path.last_mut().expect("the region is at the bottom");
@@ -116,12 +120,16 @@ impl CycleFinder {
             let height = *height;
             let lowest = *lowest;
             path.pop();
-            let Some(parent) = path.last_mut() else { return cycles };
-            parent.2 = parent.2.min(lowest);
+            let Some((_, _, parent_lowest)) = path.last_mut() else { return cycles };
+            *parent_lowest = lowest.min(*parent_lowest);
             if lowest == height {
                 let component = open.split_off(height);
-                component.iter().for_each(|&block| self.visits[block] = Visit::Ignored);
-                cycles.extend((component.len() > 1).then_some(component));
+                for &block in &component {
+                    self.visits[block] = Visit::Ignored;
+                }
+                if component.len() > 1 {
+                    cycles.push(component);
+                }
             }
         }
     }

@@ -1,9 +1,15 @@
-//! Prepares any control-flow graph for a wave, whose lanes share one program counter.
+//! Structurization: prepares any control-flow graph for a wave, whose lanes share one program counter.
 //!
-//! [`lower_switches`] and [`fix_irreducible`] leave a reducible graph of two-way branches.
-//! [`structure`] then gives it the last few regularities, and finds out what is divergent and which
-//! way the wave goes. The branches themselves stay as they are: vector registers are allocated along
-//! the edges that a lane takes, and only then is the wave's way written out.
+//! At a *divergent* branch the lanes go different ways. The wave then runs one side after the other, with the
+//! lanes of the other side switched off, until they *reconverge* at a block that they all reach.
+//!
+//! [`lower_switches`] and [`fix_irreducible`] leave a reducible graph of two-way branches. [`structure`] gives it
+//! one return and canonical loops, like LLVM's `mergereturn` and `loop-simplify`. It then finds the divergent
+//! branches and where their lanes reconverge.
+//!
+//! LLVM's `structurizecfg` rewrites the branches at this point. Here they stay, as in ACO's *logical* CFG: vector
+//! registers are allocated along the edges that a lane takes. The wave's own path, ACO's *linear* CFG, is only
+//! planned here, and `linearize` writes it out later.
 
 mod irreducible;
 mod per_lane;
@@ -19,7 +25,7 @@ use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Error, Function, Inst, Op, Type};
 
 use crate::Context;
-use crate::edit::{Values, add_pred, funnel, insert_before_terminator, return_to};
+use crate::edit::{Values, add_pred, insert_before_terminator, return_to, split_predecessors};
 use crate::loops::Exits;
 
 /// Needs a reducible kernel without switches or unreachable blocks. Guarantees that
@@ -37,10 +43,10 @@ pub fn structure(func: &mut Function, context: &mut Context) -> Result<(Rc<Cfg>,
         let (latches, entries): (Vec<_>, Vec<_>) =
             func.blocks[header].preds.iter().partition(|&&pred| cfg.contains(id, pred));
         if entries.len() > 1 || func.blocks[entries[0]].succs.len() > 1 {
-            funnel(func, &entries, header);
+            split_predecessors(func, &entries, header);
         }
         if latches.len() > 1 || cfg.loop_of(latches[0]) != Some(id) || is_endless {
-            let latch = funnel(func, &latches, header);
+            let latch = split_predecessors(func, &latches, header);
             if is_endless {
                 add_untaken_exit(func, latch, exit);
             }
@@ -57,8 +63,8 @@ pub fn structure(func: &mut Function, context: &mut Context) -> Result<(Rc<Cfg>,
     Ok((cfg, uniformity))
 }
 
-/// Lanes wait for one side of a branch while the other runs. In a chain of branches whose long sides all
-/// came first, they would wait at every link.
+/// Swaps the targets of a branch whose first side is long. Lanes wait for one side while the other runs, so in a
+/// chain of branches whose long sides all came first, the points of reconvergence would pile up.
 fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
     /// A side that dominates so many blocks is long.
     const LONG: u32 = 256;
@@ -67,9 +73,9 @@ fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
         let are_sides = [first, second].iter().all(|&side| func.blocks[side].preds.len() == 1);
         if are_sides && cfg.dominated_count(first) > LONG.max(cfg.dominated_count(second)) {
             let branch = func.terminator(block);
-            let all = func.int(Type::I1, 1);
-            let opposite =
-                func.create(Inst::new(Op::Xor, Type::I1).at(func[branch].loc), &[func.arg(branch, 0), all]);
+            let one = func.int(Type::I1, 1);
+            let not = Inst::new(Op::Xor, Type::I1).at(func[branch].loc);
+            let opposite = func.create(not, &[func.arg(branch, 0), one]);
             insert_before_terminator(func, block, opposite);
             func.set_args(branch, &[opposite]);
             func.blocks[block].succs.swap(0, 1);
@@ -77,7 +83,7 @@ fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
     }
 }
 
-/// Makes every path end in one block. What is unreachable may as well end there too.
+/// Makes every path end in one returning block, those that end in `unreachable` included.
 fn merge_returns(func: &mut Function) -> Block {
     let mut ends = Vec::new();
     for block in func.blocks.keys() {
@@ -99,11 +105,14 @@ fn merge_returns(func: &mut Function) -> Block {
     }
     let exit = func.new_block();
     func.append(exit, Inst::new(Op::Return, Type::VOID), &[]);
-    ends.into_iter().for_each(|block| return_to(func, block, exit));
+    for block in ends {
+        return_to(func, block, exit);
+    }
     exit
 }
 
-/// A wave without lanes skips forward to where lanes wait, so even an endless loop needs such a place.
+/// Gives an endless loop an exit that is never taken. A wave without active lanes skips forward to where lanes
+/// wait, so every loop needs such a block.
 fn add_untaken_exit(func: &mut Function, latch: Block, exit: Block) {
     let jump = func.terminator(latch);
     let always = func.int(Type::I1, 1);

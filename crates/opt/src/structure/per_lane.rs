@@ -1,9 +1,14 @@
-//! Moves into per-lane storage the values that a scalar register could not carry.
+//! Moves into vector registers the values that a scalar register cannot carry through divergent control flow.
 //!
-//! A scalar register holds one value for the wave. That is not enough for a value that lanes carry
-//! out of a loop at different times, nor for a lane mask that lanes bring to a block by different
-//! edges. A vector register needs no help in either case: a lane that does not run keeps what it
-//! has. So the first kind passes through `PerLane` inside its loop, and the second becomes an `i32`.
+//! A scalar register holds one value for the whole wave, which is not enough in two cases:
+//!
+//! - *Temporal divergence*: a value is uniform inside a loop, but lanes leave the loop in different iterations.
+//!   It passes through a `PerLane` copy inside the loop. ACO gets the same from the phis of loop-closed SSA
+//!   form (LCSSA).
+//! - An `i1` phi where lanes reconverge: an `i1` is a lane mask in a scalar register, and lanes bring their bits by
+//!   different edges. It becomes an `i32` phi. LLVM's `si-i1-copies` merges the masks instead.
+//!
+//! A vector register needs no help in either case, since an inactive lane keeps what it has.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -14,11 +19,12 @@ use wavelift_ir::{Block, Function, Inst, IntPred, Op, Type, Value};
 use super::Uniformity;
 use crate::edit::insert_before_terminator;
 
-type Twins = SecondaryMap<Value, PackedOption<Value>>;
+/// For each value, the copy that has been made of it.
+type Copies = SecondaryMap<Value, PackedOption<Value>>;
 
-/// Turns each `i1` phi at which lanes meet into an `i32` phi and a comparison.
+/// Turns each `i1` phi at which lanes reconverge into an `i32` phi and a comparison.
 pub(super) fn widen_mask_phis(func: &mut Function, cfg: &Cfg, uniformity: &Uniformity) {
-    let mut widened = Twins::new();
+    let mut widened = Copies::new();
     for (&block, stop) in cfg.order.iter().zip(&uniformity.plan) {
         if stop.arrival == Arrival::Direct {
             continue;
@@ -55,50 +61,51 @@ pub(super) fn widen_mask_phis(func: &mut Function, cfg: &Cfg, uniformity: &Unifo
 
 /// Makes every use outside a divergent loop of a value from inside it read a `PerLane` copy.
 pub(super) fn copy_loop_results(func: &mut Function, cfg: &Cfg, uniformity: &Uniformity) {
-    let homes = func.value_blocks();
-    let mut copies = Twins::new();
+    let def_blocks = func.value_blocks();
+    let mut copies = Copies::new();
     let mut pending = Vec::new();
     for &block in &cfg.order {
         for &user in &func.blocks[block].insts {
             for (index, &arg) in func.args(user).iter().enumerate() {
                 let is_phi = func[user].op == Op::Phi;
-                let place = if is_phi { func.blocks[block].preds[index] } else { block };
-                if let Some(home) = homes[arg].expand()
-                    && uniformity.leaves_divergent_loop(cfg, home, place)
+                let use_block = if is_phi { func.blocks[block].preds[index] } else { block };
+                if let Some(def_block) = def_blocks[arg].expand()
+                    && uniformity.leaves_divergent_loop(cfg, def_block, use_block)
                 {
-                    pending.push((user, index, home, place));
+                    pending.push((user, index, def_block, use_block));
                 }
             }
         }
     }
-    for (user, index, home, place) in pending {
+    for (user, index, def_block, use_block) in pending {
         let value = func.arg(user, index);
-        let copy = copies[value].expand().unwrap_or_else(|| copy_in(func, home, value));
+        let copy = copies[value].expand().unwrap_or_else(|| copy_in(func, def_block, value));
         copies[value] = copy.into();
         func.args_mut(user)[index] =
-            if func[value].ty == Type::I1 { narrow_for(func, user, place, copy) } else { copy };
+            if func[value].ty == Type::I1 { narrow_for(func, user, use_block, copy) } else { copy };
     }
 }
 
-fn copy_in(func: &mut Function, home: Block, mut value: Value) -> Value {
+/// Makes the `PerLane` copy of `value` at the end of its block. A mask is widened first.
+fn copy_in(func: &mut Function, def_block: Block, mut value: Value) -> Value {
     let loc = func[value].loc;
     if func[value].ty == Type::I1 {
         value = func.create(Inst::new(Op::ZExt, Type::I32).at(loc), &[value]);
-        insert_before_terminator(func, home, value);
+        insert_before_terminator(func, def_block, value);
     }
     let copy = func.create(Inst::new(Op::PerLane, func[value].ty).at(loc), &[value]);
-    insert_before_terminator(func, home, copy);
+    insert_before_terminator(func, def_block, copy);
     copy
 }
 
-/// Makes a mask from `wide` just before `user` reads it in the block `place`.
-fn narrow_for(func: &mut Function, user: Value, place: Block, wide: Value) -> Value {
+/// Makes a mask from `wide` just before `user` reads it in the block `use_block`.
+fn narrow_for(func: &mut Function, user: Value, use_block: Block, wide: Value) -> Value {
     let zero = func.int(Type::I32, 0);
     let mask = func.create(Inst::new(Op::ICmp(IntPred::Ne), Type::I1).at(func[user].loc), &[wide, zero]);
     if func[user].op == Op::Phi {
-        insert_before_terminator(func, place, mask);
+        insert_before_terminator(func, use_block, mask);
     } else {
-        let insts = &mut func.blocks[place].insts;
+        let insts = &mut func.blocks[use_block].insts;
         let at = insts.iter().position(|&inst| inst == user).expect("the user is in its block");
         insts.insert(at, mask);
     }

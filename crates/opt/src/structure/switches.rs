@@ -1,4 +1,7 @@
-//! Turns each switch into two-way branches: a binary search down to a few cases, then a chain.
+//! Switch lowering, like LLVM's `lower-switch`: turns each switch into two-way branches.
+//!
+//! Takes any function. The cases are sorted and halved by a binary search down to a few, which are then tested
+//! in a chain. There are no jump tables, since the lanes of a wave may want different targets.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{Block, Function, Inst, IntPred, Loc, Op, Type, Value};
@@ -61,6 +64,7 @@ fn replace_pred(func: &mut Function, target: Block, old: Block, sources: &[Block
 }
 
 impl Lowering<'_> {
+    /// Ends `block` with a binary search of the sorted `cases`.
     fn search(&mut self, block: Block, cases: &[(Value, Block)]) {
         if cases.len() <= LONGEST_CHAIN {
             return self.chain(block, cases);
@@ -85,7 +89,10 @@ impl Lowering<'_> {
             let mut taken = None;
             for (key, _) in cases.extract_if(.., |case| case.1 == target) {
                 let equal = self.emit(block, Op::ICmp(IntPred::Eq), &[self.selector, key]);
-                taken = Some(taken.map_or(equal, |other| self.emit(block, Op::Or, &[other, equal])));
+                taken = Some(match taken {
+                    Some(earlier) => self.emit(block, Op::Or, &[earlier, equal]),
+                    None => equal,
+                });
             }
             self.emit(block, Op::Branch, taken.as_slice());
             self.leave(block, target);

@@ -1,14 +1,17 @@
-//! Uniformity: which values are the same in all the lanes that compute them.
+//! Uniformity analysis, or divergence analysis: which values are the same in all the lanes that compute them.
+//! LLVM's counterpart is `UniformityAnalysis`.
 //!
 //! Needs canonical loops, no switches, and one returning block. A value is divergent if
 //!
-//! - it comes from a divergent source, such as the work-item id, or has a divergent operand;
-//! - it is a phi in a block at which lanes wait for each other, since they came by different edges;
-//! - it reads a value from a loop that lanes leave at different times.
+//! - it comes from a divergent source, such as the work-item id, or has a divergent operand (*data dependence*);
+//! - it is a phi in a block where lanes reconverge, having come by different edges (*sync dependence*);
+//! - it reads a value from a loop that lanes leave in different iterations (*temporal divergence*).
 //!
-//! The last two depend on the wave's way through the graph, and that way depends on which branches
-//! are divergent. So one walk finds both, and goes round a loop again when it learns something new
-//! about it. Thus no separate analysis of joins is needed, and none can disagree with the code.
+//! The last two depend on the wave's path through the graph, and that path depends on which branches are
+//! divergent. So one walk finds both. It visits the blocks in order, and keeps for each the later blocks at which
+//! lanes are *waiting*; the wave always goes to the earliest of those next. This is Moll and Hack's *Partial
+//! Control-Flow Linearization* in outline. When the walk learns something new about a loop it repeats the loop, up
+//! to a fixed point. Blocks are named by their *position* in [`Cfg::order`].
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -17,12 +20,12 @@ use wavelift_ir::wave::{Arrival, Stop, Waiting, WavePlan, add_waiting};
 use wavelift_ir::{AddrSpace, Block, Divergence, Error, Function, Op, Value};
 
 use crate::limits::NESTING;
-use crate::loops::{Counter, Exits};
+use crate::loops::{Exits, InductionVariable};
 
-/// How many rounds a nest of loops gets. A ring of phis could otherwise take one for each.
-const PATIENCE: u32 = 32;
+/// How often the walk repeats a loop nest before it gives up. A cycle of phis could take one round for each phi.
+const MAX_ROUNDS: u32 = 32;
 
-/// What differs between the lanes of a wave, and how the wave copes.
+/// Which values differ between the lanes of a wave, and the path that the wave takes.
 #[derive(Clone, Debug)]
 pub struct Uniformity {
     /// The wave's state at each block of the order.
@@ -33,17 +36,17 @@ pub struct Uniformity {
 }
 
 impl Uniformity {
-    /// Analyses `func`, whose shape is `cfg`.
+    /// Analyses `func`. Refuses it if divergent branches nest too deeply.
     pub(super) fn new(func: &Function, cfg: &Cfg) -> Result<Self, Error> {
         let result = Self {
             plan: Vec::new(),
             divergent: vec![false; func.value_count()],
             divergent_loops: vec![false; cfg.loops.len()],
         };
-        let homes = func.value_blocks();
+        let def_blocks = func.value_blocks();
         let exits = Exits::new(func, cfg);
-        let mut walk = Walk { func, cfg, homes, exits, result, stale_from: None };
-        // Going round again leaves stale lanes in the plan, so finish with a walk that did not.
+        let mut walk = Walk { func, cfg, def_blocks, exits, result, stale_from: None };
+        // Repeating a loop leaves stale entries in the plan, so finish with a walk that repeats none.
         while walk.run()? {}
         Ok(walk.result)
     }
@@ -53,9 +56,9 @@ impl Uniformity {
         self.divergent.get(value.index()).is_none_or(|&divergent| divergent)
     }
 
-    /// Whether lanes at `user` may last have run `home` at different times.
-    pub(super) fn leaves_divergent_loop(&self, cfg: &Cfg, home: Block, user: Block) -> bool {
-        let mut left = cfg.loops_left(home, user);
+    /// Whether lanes at `user` may last have run `def_block` at different times.
+    pub(super) fn leaves_divergent_loop(&self, cfg: &Cfg, def_block: Block, user: Block) -> bool {
+        let mut left = cfg.loops_left(def_block, user);
         left.any(|id| self.divergent_loops[id.index()])
     }
 
@@ -68,7 +71,7 @@ impl Uniformity {
 struct Walk<'a> {
     func: &'a Function,
     cfg: &'a Cfg,
-    homes: SecondaryMap<Value, PackedOption<Block>>,
+    def_blocks: SecondaryMap<Value, PackedOption<Block>>,
     exits: Exits,
     result: Uniformity,
     /// The position of the first loop header about which this round has learnt something.
@@ -95,60 +98,79 @@ impl Walk<'_> {
             self.leave(position, block);
             position += 1;
             // One more round serves all the loops of a nest.
-            if self.cfg.outermost_loop(block).is_none_or(|id| self.cfg.loops[id].span.end == position) {
-                repeated |= self.stale_from.is_some();
-                rounds = if self.stale_from.is_some() { rounds + 1 } else { 0 };
-                if let Some(id) = self.cfg.outermost_loop(block).filter(|_| rounds == PATIENCE) {
-                    self.assume_the_worst(id);
-                }
-                position = self.stale_from.take().unwrap_or(position);
+            let outermost = self.cfg.outermost_loop(block);
+            if outermost.is_some_and(|id| self.cfg.loops[id].span.end != position) {
+                continue;
             }
+            if self.stale_from.is_none() {
+                rounds = 0;
+                continue;
+            }
+            repeated = true;
+            rounds += 1;
+            if rounds == MAX_ROUNDS
+                && let Some(id) = outermost
+            {
+                self.mark_phis_divergent(id);
+            }
+            position = self.stale_from.take().unwrap_or(position);
         }
         Ok(repeated)
     }
 
-    /// Takes the phis of a nest to be divergent. Counters cannot be part of a ring, so they are spared.
-    fn assume_the_worst(&mut self, id: Loop) {
+    /// Gives up on a loop nest, and marks its phis divergent. Induction variables cannot be part of a cycle of phis,
+    /// and are spared.
+    fn mark_phis_divergent(&mut self, id: Loop) {
         let func = self.func;
         let cfg = self.cfg;
         for &block in cfg.blocks_of(id) {
-            let counter = |phi| Counter::of(func, cfg, cfg.loop_headed_by(block)?, phi);
-            let others = func.phis(block).iter().filter(|&&phi| counter(phi).is_none());
-            others.for_each(|phi| self.result.divergent[phi.index()] = true);
+            let headed = cfg.loop_headed_by(block);
+            for &phi in func.phis(block) {
+                if headed.and_then(|id| InductionVariable::of(func, cfg, id, phi)).is_none() {
+                    self.result.divergent[phi.index()] = true;
+                }
+            }
         }
         self.stale_from = Some(self.cfg.loops[id].span.start);
     }
 
+    /// Plans how the wave enters `block`: how it gets its lanes there, and where it skips to if it has none.
     fn arrive(&mut self, position: u32, block: Block) {
         let innermost = self.cfg.loop_of(block);
         let in_uniform_loop = innermost.filter(|id| !self.result.divergent_loops[id.index()]);
-        if let Some(id) = self.cfg.loop_headed_by(block).filter(|_| in_uniform_loop.is_none()) {
+        if in_uniform_loop.is_none()
+            && let Some(id) = self.cfg.loop_headed_by(block)
+        {
             self.wait_at_exits(position, id);
         }
         if self.result.plan[position as usize].arrival == Arrival::Direct {
             return;
         }
-        let anchor = self.block_with_same_lanes(position, block);
+        let anchor = self.control_equivalent_block(position, block);
         let stop = &mut self.result.plan[position as usize];
         stop.arrival = anchor.map_or(Arrival::Gather, Arrival::Restore);
-        // The block can be empty only if its lanes can be elsewhere. None leave a uniform loop alone.
+        // The wave can have no lanes here only if they can be elsewhere. They all leave a uniform loop together.
         let may_hold_lanes =
             |other: &u32| in_uniform_loop.is_none_or(|id| self.cfg.loops[id].span.contains(other));
-        stop.skip_to = stop.waiting.first().copied().filter(may_hold_lanes).filter(|_| anchor.is_none());
+        stop.skip_to = match anchor {
+            Some(_) => None,
+            None => stop.waiting.first().copied().filter(may_hold_lanes),
+        };
         if let Some(next) = stop.skip_to {
-            self.pass_on(position, next, &[]);
+            self.add_wave_edge(position, next, &[]);
         }
     }
 
-    /// Lanes that left in an earlier round wait at the exits all through the loop.
+    /// Lanes that left in an earlier iteration wait at the exits all through the loop.
     fn wait_at_exits(&mut self, header: u32, id: Loop) {
         for (_, exit) in self.exits.of(id) {
             add_waiting(&mut self.result.plan[header as usize].waiting, self.cfg.position(exit));
         }
     }
 
-    /// The nearest dominator in the same loop, if no edge from it or a block in between passes `block`.
-    fn block_with_same_lanes(&self, position: u32, block: Block) -> Option<u32> {
+    /// The position of a control-equivalent block, which the same lanes run: the nearest dominator in the same loop,
+    /// if no edge from it or from a block in between bypasses `block`.
+    fn control_equivalent_block(&self, position: u32, block: Block) -> Option<u32> {
         let mut anchor = self.cfg.idom(block);
         while self.cfg.loop_of(anchor) != self.cfg.loop_of(block) {
             anchor = self.cfg.idom(self.cfg.loops[self.cfg.loop_of(anchor)?].header);
@@ -159,26 +181,23 @@ impl Walk<'_> {
         targets.all(|&target| (start + 1..=position).contains(&self.cfg.position(target))).then_some(start)
     }
 
+    /// Marks the divergent values of `block`.
     fn visit_values(&mut self, position: u32, block: Block) {
-        let lanes_meet = self.result.plan[position as usize].arrival != Arrival::Direct;
+        let reconverges = self.result.plan[position as usize].arrival != Arrival::Direct;
         for &value in &self.func.blocks[block].insts {
             let args = self.func.args(value);
             let divergence = match self.func[value].op {
                 Op::Phi => {
                     self.result.divergent[value.index()] |=
-                        lanes_meet || self.has_divergent_input(block, value);
+                        reconverges || self.has_divergent_input(block, value);
                     continue;
                 }
                 Op::AtomicRmw(_) | Op::CmpXchg | Op::PerLane => Divergence::Divergent,
                 // One private address names different memory in each lane, and a generic one may be private.
-                Op::Load
-                    if matches!(
-                        self.func[args[0]].ty.space(),
-                        Some(AddrSpace::PRIVATE | AddrSpace::GENERIC)
-                    ) =>
-                {
-                    Divergence::Divergent
-                }
+                Op::Load => match self.func[args[0]].ty.space() {
+                    Some(AddrSpace::PRIVATE | AddrSpace::GENERIC) => Divergence::Divergent,
+                    _ => Divergence::Inherited,
+                },
                 Op::Intrinsic(intrinsic) => intrinsic.divergence(),
                 _ => Divergence::Inherited,
             };
@@ -195,13 +214,15 @@ impl Walk<'_> {
         inputs.any(|(&input, &pred)| self.is_divergent_at(input, pred))
     }
 
+    /// Whether `value` is divergent as the block `user` sees it, which includes temporal divergence.
     fn is_divergent_at(&self, value: Value, user: Block) -> bool {
         self.result.divergent[value.index()]
-            || self.homes[value]
-                .expand()
-                .is_some_and(|home| home != user && self.result.leaves_divergent_loop(self.cfg, home, user))
+            || self.def_blocks[value].expand().is_some_and(|def_block| {
+                def_block != user && self.result.leaves_divergent_loop(self.cfg, def_block, user)
+            })
     }
 
+    /// Plans how the wave leaves `block`, and where that leaves lanes waiting.
     fn leave(&mut self, position: u32, block: Block) {
         let succs = &self.func.blocks[block].succs;
         let diverges = succs.len() > 1 && self.result.divergent[self.func.terminator(block).index()];
@@ -219,11 +240,8 @@ impl Walk<'_> {
         if !diverges {
             for &target in &later {
                 let next = self.result.plan[position as usize].next(target);
-                self.pass_on(
-                    position,
-                    next,
-                    if next == target { &[] } else { std::slice::from_ref(&target) },
-                );
+                let deferred = if next == target { &[] } else { std::slice::from_ref(&target) };
+                self.add_wave_edge(position, next, deferred);
             }
             return;
         }
@@ -234,15 +252,15 @@ impl Walk<'_> {
             && next == near
             && self.func.blocks[self.cfg.order[near as usize]].preds.len() == 1
         {
-            self.pass_on(position, near, &later[1..]);
-            self.pass_on(position, self.result.plan[position as usize].next(later[1]), &later[1..]);
+            self.add_wave_edge(position, near, &later[1..]);
+            self.add_wave_edge(position, self.result.plan[position as usize].next(later[1]), &later[1..]);
         } else {
-            self.pass_on(position, next, &later);
+            self.add_wave_edge(position, next, &later);
         }
     }
 
-    /// The wave goes from one block to `next`, after lanes have begun to wait at `deferred`.
-    fn pass_on(&mut self, from: u32, next: u32, deferred: &[u32]) {
+    /// Adds an edge to the wave's path. `next` inherits the waiting lanes of `from`, and those now at `deferred`.
+    fn add_wave_edge(&mut self, from: u32, next: u32, deferred: &[u32]) {
         let (before, after) = self.result.plan.split_at_mut(next as usize);
         let stop = &mut after[0];
         let mut earlier = &before[from as usize].waiting[..];
@@ -272,12 +290,14 @@ impl Walk<'_> {
         for id in self.cfg.loops_left(block, exit) {
             let span = &self.cfg.loops[id].span;
             let others_stay = stop.diverges || stop.waiting.first().is_some_and(|first| span.contains(first));
-            if others_stay && !std::mem::replace(&mut self.result.divergent_loops[id.index()], true) {
+            if others_stay && !self.result.divergent_loops[id.index()] {
+                self.result.divergent_loops[id.index()] = true;
                 self.stale_from = Some(self.stale_from.map_or(span.start, |other| other.min(span.start)));
             }
         }
     }
 
+    /// At a back edge: if a phi of `header` has turned out divergent, the loop must be walked again.
     fn recheck_header(&mut self, header: Block) {
         for &phi in self.func.phis(header) {
             if !self.result.divergent[phi.index()] && self.has_divergent_input(header, phi) {

@@ -56,7 +56,7 @@ fn inlining_joins_returns_and_hoists_slots() {
                   store i32 %r, ptr %out
                   ret void
                 }";
-    insta::assert_snapshot!(after(|module, kernel| _ = inline(module, kernel).unwrap(), text));
+    insta::assert_snapshot!(after(|module, kernel| assert!(inline(module, kernel).unwrap() > 0), text));
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn floats_fold_only_where_the_result_is_the_same() {
 }
 
 #[test]
-fn a_shared_value_keeps_only_shared_promises() {
+fn value_numbering_keeps_only_common_flags() {
     let body = "%low = and i32 %x, 2147483647
                 %promised = add nsw i32 %low, 1
                 store i32 %promised, ptr1 %out
@@ -180,7 +180,7 @@ fn summing_loop(bound: &str) -> String {
 }
 
 #[test]
-fn dead_cycles_go() {
+fn dead_phi_cycles_are_removed() {
     assert_eq!(after(|_, _| {}, &summing_loop("%x")).matches("phi").count(), 2);
 }
 
@@ -327,7 +327,7 @@ fn instructions(kernel: &Function, op: Op) -> Vec<wavelift_ir::Value> {
 }
 
 #[test]
-fn counters_are_bounded_by_their_tests() {
+fn induction_variables_are_bounded_by_their_tests() {
     for (bound, range) in [("8", 0..=8), ("%lane", 0..=63), ("%x", i32::MIN.into()..=i32::MAX.into())] {
         let check = |kernel: &mut Function, context: &mut Context| {
             simplify(kernel, context);
@@ -362,7 +362,8 @@ fn distinct_objects_do_not_alias() {
         );
         let check = |kernel: &mut Function, context: &mut Context| {
             let stores = instructions(kernel, Op::Store);
-            let [a, b] = [0, 1].map(|index| Location::of(kernel, context.globals, stores[index]).unwrap());
+            let a = Location::of(kernel, context.globals, stores[0]).unwrap();
+            let b = Location::of(kernel, context.globals, stores[1]).unwrap();
             assert_eq!(a.may_alias(&b), expected, "{first} and {second}");
         };
         after(check, &body);
@@ -390,7 +391,7 @@ fn a_later_walk_sees_what_other_passes_changed() {
 }
 
 #[test]
-fn twins_that_come_to_share_a_block_become_one() {
+fn equal_values_that_come_to_share_a_block_become_one() {
     let body = "%c = icmp ult i32 %lane, 9
                 br i1 %c, label %yes, label %no
                 yes: %a = mul i32 %x, %y

@@ -1,5 +1,7 @@
-//! VOPD pairs. The automaton knows which halves and write ports two instructions can share; what depends
-//! on their sources is settled afterwards, by exchanging operands until the read ports suffice.
+//! Dual issue on RDNA (VOPD), like LLVM's `GCNCreateVOPD`: two operations, the *halves* X and Y, in one instruction.
+//!
+//! The automaton knows which halves and write ports two instructions can share. What depends on their sources is
+//! checked afterwards, and operands are commuted until the register banks can supply them all.
 
 use wavelift_isa::{Encoding, File, Hazards, Inst, Target, check_ports};
 
@@ -13,6 +15,7 @@ const CLASSES: [[Class; 2]; 2] = [
     [VOPD.class("either.even"), VOPD.class("either.odd")],
 ];
 
+/// Pairing by dual issue, for one target.
 pub struct Dual(pub Target);
 
 impl Pairing for Dual {
@@ -20,7 +23,10 @@ impl Pairing for Dual {
 
     fn half(&self, inst: &Inst) -> Option<Class> {
         let fits = inst.encoding == Encoding::E32 && inst.opcode.fits_dual(Encoding::DualY);
-        let result = inst.defs[0].reg().filter(|_| fits)?;
+        if !fits {
+            return None;
+        }
+        let result = inst.defs[0].reg()?;
         Some(CLASSES[usize::from(inst.opcode.fits_dual(Encoding::DualX))][usize::from(result.index % 2)])
     }
 
@@ -31,7 +37,7 @@ impl Pairing for Dual {
     fn join(&self, first: (&Inst, Class), second: (&Inst, Class)) -> Option<(Inst, Option<Inst>)> {
         let (x, y) =
             if first.0.opcode.fits_dual(Encoding::DualX) { (first.0, second.0) } else { (second.0, first.0) };
-        // gfx12 forbids this, and later passes take the halves to run in their order.
+        // gfx12 forbids Y to read what X writes, and later passes take the halves to run in their order.
         if x.written().any(|result| y.reads(result)) {
             return None;
         }
@@ -50,10 +56,10 @@ impl Pairing for Dual {
 impl Dual {
     /// `inst` with its sources exchanged, if it can then be this half of a pair.
     fn commuted(&self, inst: &Inst, half: Encoding) -> Option<Inst> {
-        inst.srcs[0]
-            .is_in(File::Vector)
-            .then(|| inst.commuted(self.0))?
-            .filter(|other| other.opcode.fits_dual(half))
+        if !inst.srcs[0].is_in(File::Vector) {
+            return None;
+        }
+        inst.commuted(self.0).filter(|other| other.opcode.fits_dual(half))
     }
 }
 

@@ -1,25 +1,28 @@
-//! Joins independent vector instructions in pairs: VOPD on RDNA, packed arithmetic on CDNA.
+//! Joins independent vector instructions in pairs: dual issue (VOPD) on RDNA, and packed arithmetic on CDNA.
 //!
-//! Needs registers allocated and encodings shrunk, and no waits yet. Each instruction looks a short way
-//! ahead for a partner, across arithmetic only, and one of the two moves next to the other. The scheduler has
-//! interleaved independent work and the allocator has picked suitable registers, so one is usually near.
+//! Needs registers allocated and encodings shrunk, and no waits yet. The search is greedy. Each instruction looks a
+//! short way ahead for a partner, across arithmetic only. One of the two then moves next to the other, if it has no
+//! dependence on what lies between. The scheduler has interleaved independent work and the allocator has picked
+//! suitable registers, so a partner is usually near.
 
 mod dual;
+mod footprint;
 mod packed;
 
-use std::ops::BitOrAssign;
-
-use wavelift_isa::{Encoding, File, Flags, Hazards, Inst, Operand, Target, Unit};
+use wavelift_isa::{Encoding, Flags, Hazards, Inst, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
+use footprint::Footprint;
+
 /// How many instructions apart the two may be.
-const REACH: usize = 16;
+const WINDOW: usize = 16;
 
 /// A way for two instructions to take one issue slot.
 trait Pairing {
     /// What the search needs to know about an instruction that could be half of a pair.
     type Half: Copy;
 
+    /// `None` if `inst` can be part of no pair.
     fn half(&self, inst: &Inst) -> Option<Self::Half>;
 
     /// A quick test that two must pass before anything else is found out about them.
@@ -40,63 +43,29 @@ pub fn pair(kernel: &mut Kernel, target: Target) {
             target.suffers(Hazards::VOPD_AFTER_DPP)
                 && insts.iter().any(|other| other.inst.encoding == Encoding::Dpp)
         };
-        blocks.filter(|insts| !needs_nops(insts)).for_each(|insts| search.run(insts));
+        for insts in blocks {
+            if !needs_nops(insts) {
+                search.run(insts);
+            }
+        }
     } else if target.has(wavelift_isa::Opcode::VPkFmaF32) {
         // Plain arithmetic runs in the shadow of a matrix instruction, and packed arithmetic does not.
         let has_matrix =
             |insts: &[Instruction]| insts.iter().any(|other| other.inst.opcode.info().is(Flags::MFMA));
         let mut search = Search::new(packed::Packed(target), target);
-        blocks.filter(|insts| !has_matrix(insts)).for_each(|insts| search.run(insts));
-    }
-}
-
-/// A set of registers. An AGPR shares its bit with a VGPR, which can only make two sets meet needlessly.
-#[derive(Clone, Copy, Default)]
-struct Registers([u64; 8]);
-
-impl Registers {
-    fn add(&mut self, operands: &[Operand]) {
-        for reg in operands.iter().filter_map(|operand| operand.reg()) {
-            let first = usize::from(reg.index) + if reg.file == File::Scalar { 0 } else { 256 };
-            self.0[first / 64 % 8] |= 1 << (first % 64);
-            for bit in first + 1..first + usize::from(reg.count) {
-                self.0[bit / 64 % 8] |= 1 << (bit % 64);
+        for insts in blocks {
+            if !has_matrix(insts) {
+                search.run(insts);
             }
         }
     }
-
-    fn meets(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |common, (a, b)| common | a & b) != 0
-    }
 }
 
-/// What some instructions read and write.
-#[derive(Clone, Copy, Default)]
-struct Footprint {
-    touched: Registers,
-    written: Registers,
-}
-
-impl Footprint {
-    fn of(inst: &Inst) -> Self {
-        let mut this = Self::default();
-        this.written.add(&inst.defs);
-        this.touched = this.written;
-        this.touched.add(&inst.srcs);
-        this
-    }
-
-    fn conflicts(&self, other: &Self) -> bool {
-        self.written.meets(&other.touched) || other.written.meets(&self.touched)
-    }
-}
-
-impl BitOrAssign<&Footprint> for Footprint {
-    fn bitor_assign(&mut self, other: &Self) {
-        for (own, more) in [(&mut self.touched, &other.touched), (&mut self.written, &other.written)] {
-            own.0.iter_mut().zip(more.0).for_each(|(bits, more)| *bits |= more);
-        }
-    }
+/// Which instruction of a pair moves next to the other.
+#[derive(Clone, Copy)]
+enum Motion {
+    HoistSecond,
+    SinkFirst,
 }
 
 /// One instruction of a run of arithmetic.
@@ -104,10 +73,11 @@ impl BitOrAssign<&Footprint> for Footprint {
 struct Entry<H> {
     /// `None` once it is part of a pair, or if it never can be.
     half: Option<H>,
-    /// Whether its partner does its work.
+    /// Whether it is to be deleted, because its partner now does the work of both.
     is_absorbed: bool,
 }
 
+/// The search for pairs. It keeps its buffers from one block to the next.
 struct Search<P: Pairing> {
     pairing: P,
     entries: Vec<Entry<P::Half>>,
@@ -122,6 +92,7 @@ impl<P: Pairing> Search<P> {
         Self { pairing, entries: Vec::new(), footprints: Vec::new(), first_measured: 0, target }
     }
 
+    /// Forms the pairs of one block.
     fn run(&mut self, insts: &mut Vec<Instruction>) {
         let mut start = 0;
         let mut absorbed = Vec::new();
@@ -134,20 +105,26 @@ impl<P: Pairing> Search<P> {
         };
         for run in insts.split_mut(|instruction| !is_arithmetic(instruction)) {
             if self.pair_within(run) {
-                absorbed.extend(
-                    (start..).zip(&self.entries).filter(|(_, entry)| entry.is_absorbed).map(|(at, _)| at),
-                );
+                for (index, entry) in self.entries.iter().enumerate() {
+                    if entry.is_absorbed {
+                        absorbed.push(start + index);
+                    }
+                }
             }
             start += run.len() + 1;
         }
         if !absorbed.is_empty() {
             let mut absorbed = absorbed.into_iter().peekable();
-            let mut places = 0..;
-            insts.retain(|_| absorbed.next_if_eq(&places.next().unwrap_or_default()).is_none());
+            let mut index = 0;
+            insts.retain(|_| {
+                let is_absorbed = absorbed.next_if_eq(&index).is_some();
+                index += 1;
+                !is_absorbed
+            });
         }
     }
 
-    /// Tells whether there was anything to try.
+    /// Forms the pairs of one run of arithmetic. Tells whether it has filled in `entries` for that.
     fn pair_within(&mut self, run: &mut [Instruction]) -> bool {
         if run.len() < 2 {
             return false;
@@ -163,42 +140,51 @@ impl<P: Pairing> Search<P> {
         let mut first = 0;
         while first < run.len() {
             // If the instruction has sunk to its partner, another now stands in its place.
-            if self.find_partner(run, first).is_none() {
+            if !self.pair_with_later(run, first) {
                 first += 1;
             }
         }
         true
     }
 
-    fn find_partner(&mut self, run: &mut [Instruction], first: usize) -> Option<()> {
-        let own = self.entries[first].half?;
+    /// Pairs the instruction at `first` with the nearest later one that will do, and tells whether there was one.
+    fn pair_with_later(&mut self, run: &mut [Instruction], first: usize) -> bool {
+        let Some(own) = self.entries[first].half else { return false };
         // What lies between the two, gathered only as far as a likely partner asks for it.
         let mut passed = Footprint::default();
         let mut gathered = 1;
-        for second in first + 1..run.len().min(first + REACH) {
-            let half = self.entries[second].half.filter(|&other| self.pairing.may_join(own, other));
-            let Some(other) = half else { continue };
+        for second in first + 1..run.len().min(first + WINDOW) {
+            let Some(other) = self.entries[second].half else { continue };
+            if !self.pairing.may_join(own, other) {
+                continue;
+            }
             let footprints = self.measure(run, first, second);
             let early = &footprints[0];
             let late = &footprints[second - first];
             // A pair reads before it writes, so the later may overwrite a source of the earlier.
-            if early.written.meets(&late.touched) {
+            if early.writes_operand_of(late) {
                 continue;
             }
-            footprints[gathered..second - first].iter().for_each(|between| passed |= between);
+            for between in &footprints[gathered..second - first] {
+                passed |= between;
+            }
             gathered = second - first;
-            let rises = !late.conflicts(&passed);
-            if (rises || !early.conflicts(&passed))
-                && let Some(joined) = self.pairing.join((&run[first].inst, own), (&run[second].inst, other))
-            {
-                self.bring_together(run, first, second, rises, joined);
-                return Some(());
+            let motion = if !late.conflicts(&passed) {
+                Motion::HoistSecond
+            } else if !early.conflicts(&passed) {
+                Motion::SinkFirst
+            } else {
+                continue;
+            };
+            if let Some(joined) = self.pairing.join((&run[first].inst, own), (&run[second].inst, other)) {
+                self.bring_together(run, first, second, motion, joined);
+                return true;
             }
         }
-        None
+        false
     }
 
-    /// The footprints from `first` to `last`.
+    /// The footprints from `first` to `last`, which are computed when first asked for.
     fn measure(&mut self, run: &[Instruction], first: usize, last: usize) -> &mut [Footprint] {
         let mut end = self.first_measured + self.footprints.len();
         if end <= first {
@@ -210,26 +196,30 @@ impl<P: Pairing> Search<P> {
         &mut self.footprints[first - self.first_measured..=last - self.first_measured]
     }
 
+    /// Makes `first` and `second` neighbours, and replaces them by `x` and `y`.
     fn bring_together(
         &mut self,
         run: &mut [Instruction],
         first: usize,
         second: usize,
-        rises: bool,
+        motion: Motion,
         (x, y): (Inst, Option<Inst>),
     ) {
         let footprints = &mut self.footprints[first - self.first_measured..=second - self.first_measured];
         let distance = second - first;
-        let at = if rises {
-            run[first + 1..=second].rotate_right(1);
-            self.entries[first + 1..=second].rotate_right(1);
-            footprints[1..].rotate_right(1);
-            first
-        } else {
-            run[first..second].rotate_left(1);
-            self.entries[first..second].rotate_left(1);
-            footprints[..distance].rotate_left(1);
-            second - 1
+        let at = match motion {
+            Motion::HoistSecond => {
+                run[first + 1..=second].rotate_right(1);
+                self.entries[first + 1..=second].rotate_right(1);
+                footprints[1..].rotate_right(1);
+                first
+            }
+            Motion::SinkFirst => {
+                run[first..second].rotate_left(1);
+                self.entries[first..second].rotate_left(1);
+                footprints[..distance].rotate_left(1);
+                second - 1
+            }
         };
         // The two may have changed places, so each stands for both from now on.
         let mut both = footprints[at - first];

@@ -1,5 +1,5 @@
-//! From a description of units to the smallest automaton: subset construction (Rabin and Scott),
-//! Moore's minimisation, and a canonical numbering.
+//! Builds the minimal automaton for a description of units: subset construction (Rabin and Scott), Moore's
+//! minimisation, and a canonical numbering. LLVM's TableGen does the first step in `DFAPacketizerEmitter`.
 //!
 //! A minimal automaton is unique but for the names of its states. Here columns are sorted by name and
 //! states are numbered breadth first, so the table depends only on which bundles are legal: not on
@@ -14,7 +14,7 @@ use super::{Dfa, REJECT};
 pub struct Description<'a> {
     /// An identifier, which in capitals names the machine's table.
     pub name: &'a str,
-    /// What only one operation of a bundle can have. At most 64.
+    /// The resources, each of which only one operation of a bundle can have. At most 64.
     pub units: &'a [&'a str],
     /// The kinds of operations. At most 256.
     pub classes: &'a [Needs<'a>],
@@ -56,8 +56,8 @@ pub fn generate<'a>(description: &Description<'a>) -> Result<Table<'a>, String> 
     if description.units.len() > Units::BITS as usize || !(1..=256).contains(&classes.len()) {
         return Err("a machine has at most 64 units, and from 1 to 256 classes".into());
     }
-    if let Some(twins) = classes.windows(2).find(|pair| pair[0].class.eq_ignore_ascii_case(pair[1].class)) {
-        return Err(format!("two classes are called `{}`", twins[0].class));
+    if let Some(same) = classes.windows(2).find(|pair| pair[0].class.eq_ignore_ascii_case(pair[1].class)) {
+        return Err(format!("two classes are called `{}`", same[0].class));
     }
     let ways = classes.iter().map(|needs| ways_to_issue(description.units, needs));
     let rows = subsets(&ways.collect::<Result<Vec<_>, _>>()?)?;
@@ -80,8 +80,15 @@ fn ways_to_issue(units: &[&str], needs: &Needs) -> Result<BTreeSet<Units>, Strin
 
 /// The union of each pair that has no unit in common.
 fn combine(taken: &BTreeSet<Units>, wanted: &BTreeSet<Units>) -> BTreeSet<Units> {
-    let pairs = taken.iter().flat_map(|taken| wanted.iter().map(move |wanted| (taken, wanted)));
-    pairs.filter(|&(taken, wanted)| taken & wanted == 0).map(|(taken, wanted)| taken | wanted).collect()
+    let mut unions = BTreeSet::new();
+    for taken in taken {
+        for wanted in wanted {
+            if taken & wanted == 0 {
+                unions.insert(taken | wanted);
+            }
+        }
+    }
+    unions
 }
 
 /// Subset construction. A state is the set of all sets of units that the bundle may be using.
@@ -90,14 +97,20 @@ fn subsets(classes: &[BTreeSet<Units>]) -> Result<Rows, String> {
     let mut numbers = BTreeMap::from([(states[0].clone(), 0)]);
     let mut rows = Rows::new();
     while let Some(state) = states.get(rows.len()).cloned() {
-        let step = |ways| {
-            let next = Some(combine(&state, ways)).filter(|next| !next.is_empty())?;
-            Some(*numbers.entry(next).or_insert_with_key(|next| {
+        let mut row = Vec::new();
+        for ways in classes {
+            let next = combine(&state, ways);
+            if next.is_empty() {
+                row.push(None);
+                continue;
+            }
+            if !numbers.contains_key(&next) {
+                numbers.insert(next.clone(), states.len());
                 states.push(next.clone());
-                states.len() - 1
-            }))
-        };
-        rows.push(classes.iter().map(step).collect());
+            }
+            row.push(Some(numbers[&next]));
+        }
+        rows.push(row);
         if states.len() > usize::from(REJECT) {
             return Err(format!("the automaton has more than {REJECT} states"));
         }
@@ -105,22 +118,24 @@ fn subsets(classes: &[BTreeSet<Units>]) -> Result<Rows, String> {
     Ok(rows)
 }
 
-/// Gives states one number if the same operations can follow them. All start in one group, and a
-/// group splits while some class takes its members to different groups.
+/// Moore's partition refinement: gives states one number if the same operations can follow them. All start in one
+/// group, and a group splits while some class takes its members to different groups.
 fn equivalent_states(rows: &Rows) -> Vec<usize> {
     let mut groups = vec![0; rows.len()];
     let mut count = 1;
     loop {
         let mut numbers = BTreeMap::new();
-        let regroup = |(row, &group): (&Vec<Option<usize>>, &usize)| {
+        let mut refined = Vec::new();
+        for (row, &group) in rows.iter().zip(&groups) {
             let followers: Vec<_> = row.iter().map(|next| next.map(|next| groups[next])).collect();
             let unused = numbers.len();
-            *numbers.entry((group, followers)).or_insert(unused)
-        };
-        groups = rows.iter().zip(&groups).map(regroup).collect();
-        if std::mem::replace(&mut count, numbers.len()) == numbers.len() {
+            refined.push(*numbers.entry((group, followers)).or_insert(unused));
+        }
+        groups = refined;
+        if numbers.len() == count {
             return groups;
         }
+        count = numbers.len();
     }
 }
 

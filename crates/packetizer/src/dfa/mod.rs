@@ -1,4 +1,4 @@
-//! An automaton that knows which operations fit into one bundle.
+//! A deterministic finite automaton (DFA) that knows which operations fit into one bundle.
 //!
 //! A state stands for every way in which the operations so far could have been given units, so
 //! adding one more is a single look-up, and no choice ever has to be undone (Bala and Rubin,
@@ -16,7 +16,8 @@
 //!     ],
 //! })?;
 //! let dfa = table.dfa();
-//! let (add, load) = (dfa.class("add"), dfa.class("load"));
+//! let add = dfa.class("add");
+//! let load = dfa.class("load");
 //! // The addition makes way for the load.
 //! assert!(dfa.run(State::EMPTY, [add, load]).is_some());
 //! assert!(dfa.run(State::EMPTY, [load, load]).is_none());

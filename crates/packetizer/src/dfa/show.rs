@@ -1,4 +1,4 @@
-//! An automaton for people to look at.
+//! Prints an automaton as a table or as a graph, for `wavelift dfa`.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};

@@ -1,23 +1,25 @@
-//! One bundle while it fills.
+//! One bundle while it fills: checks that each new instruction fits the slots, the constants and the read ports.
 //!
-//! The automaton decides whether there is a slot for another instruction. It commits to no slot, and nor
-//! does this module: vector slots all read alike, so the ports only need to know which instruction is
-//! in t, and that is chosen afresh whenever the bundle needs it. Slots are given out at the end.
+//! The automaton decides whether there is a slot for another instruction. It commits to no slot, and nor does this
+//! module. The vector slots x, y, z and w all read their sources alike, so the ports only need to know which
+//! instruction is in the transcendental slot t, and that is chosen afresh whenever the bundle needs it. Slots are
+//! assigned at the end.
 
 use std::cmp::Reverse;
 
+use cranelift_bitset::ScalarBitSet;
 use smallvec::SmallVec;
 use wavelift_isa::r600::{Channel, Chip, Slot, Slots, Value, limits};
 use wavelift_mir::r600::{Operand, Src};
 
-use super::ports::{Ports, Read, Reads};
+use super::ports::{Ports, Read, Reads, SlotKind};
 use crate::dfa::{Class, Dfa, State};
 use crate::tables;
 
 /// The most instructions in a bundle.
-pub(super) const WIDEST: usize = 5;
+pub(super) const MAX_SLOTS: usize = 5;
 
-/// A chip's automaton, and its classes. Those in arrays are for each channel, and then for any.
+/// A chip's automaton, and its classes. Each array has the class for x, y, z and w, and then for any channel.
 pub(super) struct Automaton {
     pub dfa: Dfa<'static>,
     any: [Class; 5],
@@ -67,7 +69,7 @@ pub(super) struct Demand {
 
 /// Where an instruction ends up.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seat {
+pub(super) struct Assignment {
     pub slot: Slot,
     pub channel: Channel,
     pub swizzle: u8,
@@ -78,8 +80,17 @@ pub(super) struct Seat {
 struct Pool<const SIZE: usize>([Option<Operand>; SIZE]);
 
 impl<const SIZE: usize> Pool<SIZE> {
+    /// Adds `constant` unless it is there already, and tells whether there was room.
     fn add(&mut self, constant: Operand) -> bool {
-        self.0.iter_mut().any(|place| *place.get_or_insert(constant) == constant)
+        for entry in &mut self.0 {
+            if entry.is_none() {
+                *entry = Some(constant);
+            }
+            if *entry == Some(constant) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -87,13 +98,14 @@ pub(super) struct Bundle {
     automaton: &'static Automaton,
     has_trans: bool,
     state: State,
-    demands: SmallVec<[Demand; WIDEST]>,
-    reads: [Reads; WIDEST],
+    demands: SmallVec<[Demand; MAX_SLOTS]>,
+    reads: [Reads; MAX_SLOTS],
     literals: Pool<{ limits::LITERALS }>,
+    /// The halves of the constant cache's lines, of two dwords each, that the bundle reads.
     halves: Pool<{ limits::CONSTANT_HALVES }>,
-    /// One way in which all that is here can read: who is in t, the swizzles, and the ports that those take.
+    /// One way in which all the instructions can read: which of them is in t, their swizzles, and the ports taken.
     trans: Option<usize>,
-    swizzles: [u8; WIDEST],
+    swizzles: [u8; MAX_SLOTS],
     ports: Ports,
 }
 
@@ -108,7 +120,7 @@ impl Bundle {
             literals: Pool([None; limits::LITERALS]),
             halves: Pool([None; limits::CONSTANT_HALVES]),
             trans: None,
-            swizzles: [0; WIDEST],
+            swizzles: [0; MAX_SLOTS],
             ports: Ports::FREE,
         }
     }
@@ -137,7 +149,8 @@ impl Bundle {
         }
         self.reads[self.demands.len()] = reads;
         self.demands.push(demand);
-        if !(self.extend_solution() || self.ports.has_room_for(&reads) && self.solve_afresh()) {
+        let is_solved = self.extend_solution() || (self.ports.has_room_for(&reads) && self.solve_afresh());
+        if !is_solved {
             self.demands.pop();
             return false;
         }
@@ -150,74 +163,99 @@ impl Bundle {
     /// Finds room for the newest instruction without disturbing the others, which mostly works.
     fn extend_solution(&mut self) -> bool {
         let newest = self.demands.len() - 1;
-        let choices = [Some(self.trans), self.trans.is_none().then_some(Some(newest))];
-        let found = choices.into_iter().flatten().filter(|&trans| self.can_seat(trans)).find_map(|trans| {
-            Some((trans, self.ports.first_way_to_read(&self.reads[newest], trans == Some(newest))?))
-        });
-        let Some((trans, (swizzle, ports))) = found else { return false };
+        if self.extend_with(newest, self.trans) {
+            return true;
+        }
+        self.trans.is_none() && self.extend_with(newest, Some(newest))
+    }
+
+    /// Tries to find a swizzle for `newest`, with the instruction at `trans` in t.
+    fn extend_with(&mut self, newest: usize, trans: Option<usize>) -> bool {
+        if !self.can_assign_slots(trans) {
+            return false;
+        }
+        let kind = SlotKind::of(newest, trans);
+        let Some((swizzle, ports)) = self.ports.first_way_to_read(&self.reads[newest], kind) else {
+            return false;
+        };
         self.trans = trans;
         self.swizzles[newest] = swizzle;
         self.ports = ports;
         true
     }
 
+    /// Searches for the swizzles of all instructions again: with t empty, and then with each of them in t.
     fn solve_afresh(&mut self) -> bool {
         let count = self.demands.len();
-        let mut swizzles = [0; WIDEST];
-        let choices = [None].into_iter().chain((0..count).map(Some));
-        let found = choices.filter(|&trans| self.can_seat(trans)).find_map(|trans| {
-            // Those with the least choice go first, so that a dead end shows early.
+        let mut swizzles = [0; MAX_SLOTS];
+        for trans in [None].into_iter().chain((0..count).map(Some)) {
+            if !self.can_assign_slots(trans) {
+                continue;
+            }
+            // The most constrained go first, so that a dead end shows early.
             let ports_of =
                 |index: usize| self.reads[index].iter().filter(|read| matches!(read, Read::Port(..))).count();
             let order = &mut [0, 1, 2, 3, 4][..count];
             order.sort_unstable_by_key(|&index| (Some(index) != trans, Reverse(ports_of(index)), index));
-            Some((trans, Ports::FREE.solve(&self.reads, order, trans, &mut swizzles)?))
-        });
-        let Some((trans, ports)) = found else { return false };
-        self.trans = trans;
-        self.swizzles = swizzles;
-        self.ports = ports;
-        true
+            if let Some(ports) = Ports::FREE.solve(&self.reads, order, trans, &mut swizzles) {
+                self.trans = trans;
+                self.swizzles = swizzles;
+                self.ports = ports;
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the others fit the vector slots while the instruction at `trans` is in t.
-    fn can_seat(&self, trans: Option<usize>) -> bool {
+    fn can_assign_slots(&self, trans: Option<usize>) -> bool {
         if !self.has_trans {
             return trans.is_none();
         }
-        let mut taken = 0u32;
+        // The slots that are asked for by name, and how many instructions will take any.
+        let mut taken = ScalarBitSet::<u8>::new();
         let mut open = 0;
-        for (_, demand) in self.demands.iter().enumerate().filter(|&(index, _)| Some(index) != trans) {
-            let bit = demand.channel.map_or(0, |channel| 1 << channel as u32);
-            if demand.slots == Slots::Trans || taken & bit != 0 {
+        for (index, demand) in self.demands.iter().enumerate() {
+            if Some(index) == trans {
+                continue;
+            }
+            if demand.slots == Slots::Trans {
                 return false;
             }
-            taken |= bit;
-            open += u32::from(bit == 0);
+            match demand.channel {
+                Some(channel) if taken.contains(channel as u8) => return false,
+                Some(channel) => {
+                    taken.insert(channel as u8);
+                }
+                None => open += 1,
+            }
         }
         // Slots are not encoded: the hardware moves an instruction to t only if it finds its own slot filled.
         let lands_in_trans = trans.is_none_or(|index| match self.demands[index] {
             Demand { slots: Slots::Trans, .. } => true,
-            Demand { slots: Slots::Any, channel: Some(channel) } => {
-                open > 0 || taken >> channel as u32 & 1 == 1
-            }
-            Demand { slots: Slots::Any, channel: None } => open > 0 || taken != 0,
+            Demand { slots: Slots::Any, channel: Some(channel) } => open > 0 || taken.contains(channel as u8),
+            Demand { slots: Slots::Any, channel: None } => open > 0 || !taken.is_empty(),
             _ => false,
         });
-        lands_in_trans && taken.count_ones() + open <= 4
+        lands_in_trans && taken.len() + open <= 4
     }
 
-    /// Seats every instruction. One that may write any channel gets the first free one of `preferred`.
-    pub fn seats(&self, preferred: [Channel; 4]) -> SmallVec<[Seat; WIDEST]> {
+    /// Assigns every instruction its slot. One that may write any channel gets the first free one of `preferred`.
+    pub fn assignments(&self, preferred: [Channel; 4]) -> SmallVec<[Assignment; MAX_SLOTS]> {
         let in_vector = || self.demands.iter().enumerate().filter(|&(index, _)| Some(index) != self.trans);
         let mut filled = [false; 4];
         for (_, demand) in in_vector() {
-            demand.channel.into_iter().for_each(|channel| filled[channel as usize] = true);
-            filled[..3].iter_mut().for_each(|slot| *slot |= demand.slots == Slots::Three);
+            if let Some(channel) = demand.channel {
+                filled[channel as usize] = true;
+            }
+            if demand.slots == Slots::Three {
+                filled[..3].fill(true);
+            }
         }
+        // An instruction that could take a vector slot lands in t only if the slot of its channel is filled.
         let pushed_out =
             self.trans.map(|index| self.demands[index]).filter(|demand| demand.slots == Slots::Any);
-        let mut channels = [Channel::X; WIDEST];
+        let mut channels = [Channel::X; MAX_SLOTS];
         for (index, demand) in in_vector() {
             let mut choices = pushed_out.and_then(|demand| demand.channel).into_iter().chain(preferred);
             let is_free = |&channel: &Channel| match demand.slots {
@@ -233,11 +271,11 @@ impl Bundle {
                 preferred.into_iter().find(|&channel| pushed_out.is_none() || filled[channel as usize]);
             channels[index] = self.demands[index].channel.or(allowed).expect("a vector slot is filled");
         }
-        let seat = |index: usize| {
+        let assignment = |index: usize| {
             let slot = if Some(index) == self.trans { Slot::Trans } else { Slot::Vector(channels[index]) };
-            Seat { slot, channel: channels[index], swizzle: self.swizzles[index] }
+            Assignment { slot, channel: channels[index], swizzle: self.swizzles[index] }
         };
-        (0..self.demands.len()).map(seat).collect()
+        (0..self.demands.len()).map(assignment).collect()
     }
 
     /// The most words of a clause that this bundle takes.

@@ -1,8 +1,14 @@
-//! R600's packetizer: a list scheduler that fills one bundle at a time.
+//! R600's packetizer: a top-down list scheduler that fills one VLIW bundle at a time. It does the work of LLVM's
+//! `R600MachineScheduler` and `R600Packetizer` together.
 //!
-//! Needs structured code without phis. Afterwards every ALU instruction has its bundle, slot and swizzle,
-//! every register its channel, and whatever can be read from PV or PS is. Fetches and stores go between
-//! bundles, where they end the clause, so they gather until the ALU has run out of work.
+//! Each block's dependence graph gives the instructions that are *ready*. They are offered to the current bundle
+//! by priority, which is mostly their *height*: the length of the critical path from them to the block's end.
+//! `fill` makes the offers, `bundle` and `ports` say what fits, and `pressure` holds back what would need too many
+//! registers. Only a window of instructions past the oldest unissued one is considered.
+//!
+//! Needs structured code without phis. Afterwards every ALU instruction has its bundle, slot and bank swizzle, and
+//! every register its channel. A result of the previous bundle is read from `PV` or `PS` where it can be. Fetches and
+//! stores go between bundles, where they end the clause, so they gather until the ALU has run out of work.
 
 mod bundle;
 mod fill;
@@ -18,8 +24,8 @@ use wavelift_mir::{LiveSet, Liveness, VReg};
 use wavelift_sched::r600::Graph;
 
 use crate::dfa::{Dfa, State};
-use bundle::{Automaton, WIDEST};
-use fill::Clause;
+use bundle::{Automaton, MAX_SLOTS};
+use fill::{Clause, ClauseEnd};
 use pressure::Pressure;
 
 /// The automaton that forms the bundles of `chip`.
@@ -30,11 +36,11 @@ pub fn automaton(chip: &Chip) -> Dfa<'static> {
 /// How far the packetizer may stray from the order of the source, which tends to need the fewest registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Freedom {
-    /// How far past the oldest waiting instruction it looks.
+    /// How many instructions, from the oldest unissued one, it considers.
     window: u32,
-    /// How far, for one that takes a register when they are short.
+    /// The smaller window for an instruction that takes a register while pressure is high.
     near: u32,
-    /// How many registers of a channel a block may add before they count as short.
+    /// How many registers of a channel a block may add before pressure counts as high.
     spare: u32,
 }
 
@@ -50,7 +56,7 @@ impl Freedom {
 /// Forms the bundles of every block, for a kernel that may have so many GPRs.
 pub fn packetize(func: &mut Function, liveness: &Liveness, freedom: Freedom, gprs: u8, chip: &Chip) {
     let order: Vec<_> = func.laid_out().collect();
-    let mut packer = Packer {
+    let mut packetizer = Packetizer {
         chip,
         freedom,
         gprs,
@@ -64,31 +70,31 @@ pub fn packetize(func: &mut Function, liveness: &Liveness, freedom: Freedom, gpr
         released: Vec::new(),
         accesses: Vec::new(),
         oldest: 0,
-        horizon: 0,
+        window_end: 0,
         cycle: 0,
-        crowded_from: 0,
+        pressure_limit: 0,
         forwards: true,
         clause: Clause::default(),
     };
     for block in order {
         let data = &mut func.blocks[block];
-        packer.insts = std::mem::take(&mut data.insts);
-        packer.forwards = !data.is_predicable;
-        data.insts = packer.pack(liveness.live_in(block), liveness.live_out(block));
+        packetizer.insts = std::mem::take(&mut data.insts);
+        packetizer.forwards = !data.is_predicable;
+        data.insts = packetizer.pack(liveness.live_in(block), liveness.live_out(block));
     }
 }
 
 /// What the packetizer keeps for each instruction.
 #[derive(Clone, Copy)]
 struct Progress {
-    /// How many of those that it follows have not issued. Lying past the horizon counts as one.
-    awaited: u32,
+    /// How many of its predecessors in the dependence graph have not issued. Lying past the window counts as one.
+    unissued_preds: u32,
     /// The first cycle in which it may issue.
     earliest: u32,
     issued: bool,
 }
 
-/// Of the instructions that could issue, the least goes first.
+/// An entry of the ready list. The order is its priority: the least goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     rank: Rank,
@@ -96,6 +102,7 @@ struct Candidate {
     node: u32,
 }
 
+/// What counts for more than height, most urgent first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     /// It takes a bundle whenever it goes, and meanwhile more of the others become ready.
@@ -103,11 +110,11 @@ enum Rank {
     /// It has only one slot to go to, which should not be left empty.
     Narrow,
     Ordinary,
-    /// The test of a branch.
+    /// The test of a branch, which must be in the block's last bundle.
     Last,
 }
 
-struct Packer<'a> {
+struct Packetizer<'a> {
     chip: &'a Chip,
     freedom: Freedom,
     gprs: u8,
@@ -118,86 +125,105 @@ struct Packer<'a> {
     insts: Vec<Inst>,
     packed: Vec<Inst>,
     progress: Vec<Progress>,
-    /// The ALU instructions that await nothing, sorted, and those that have yet to be sorted in.
+    /// The ready list of ALU instructions, sorted, and those that have yet to be sorted in.
     ready: Vec<Candidate>,
     released: Vec<Candidate>,
-    /// The fetches, stores and fences that await nothing.
+    /// The fetches, stores and fences that are ready.
     accesses: Vec<u32>,
-    /// The first instruction that has not issued, and the first that is too far from it.
+    /// The window: the first instruction that has not issued, and the first that is too far from it.
     oldest: u32,
-    horizon: u32,
+    window_end: u32,
     /// The number of the bundle being filled.
     cycle: u32,
-    /// The pressure in a channel from which registers are short.
-    crowded_from: u32,
+    /// The number of live registers in a channel from which pressure is high.
+    pressure_limit: u32,
     /// Whether PV and PS may be used.
     forwards: bool,
     clause: Clause,
 }
 
-impl Packer<'_> {
+impl Packetizer<'_> {
+    /// Schedules the block in `insts`, and returns its new instructions.
     fn pack(&mut self, live_in: LiveSet, live_out: LiveSet) -> Vec<Inst> {
         self.graph.build(&self.insts);
         self.progress.clear();
         let nodes = self.graph.nodes.iter();
         self.progress.extend(nodes.map(|node| Progress {
-            awaited: node.preds + 1,
+            unissued_preds: node.preds + 1,
             earliest: 0,
             issued: false,
         }));
-        live_out.iter().for_each(|reg| self.pressure.expect(reg));
-        self.insts.iter().for_each(|inst| inst.for_each_use(|reg| self.pressure.expect(reg)));
-        live_in.iter().for_each(|reg| self.define(reg));
+        for reg in live_out.iter() {
+            self.pressure.expect(reg);
+        }
+        for inst in &self.insts {
+            inst.for_each_use(|reg| self.pressure.expect(reg));
+        }
+        for reg in live_in.iter() {
+            self.define(reg);
+        }
         let most = u32::from(self.gprs) * 3 / 4;
-        self.crowded_from = most.min(self.pressure.in_channel(None) + self.freedom.spare);
+        self.pressure_limit = most.min(self.pressure.in_channel(None) + self.freedom.spare);
         self.oldest = 0;
-        self.horizon = 0;
+        self.window_end = 0;
         self.cycle = 0;
         self.clause = Clause::default();
         self.packed.reserve(self.insts.len());
 
-        while self.advance_horizon() || self.clause.owes_pop() {
-            let wants_memory = self.wants_memory();
-            let owes_pop = self.clause.owes_pop();
-            if wants_memory && !owes_pop || !self.fill_bundle(wants_memory) {
+        while self.advance_window() || self.clause.owes_pop() {
+            let end = if self.wants_memory() { ClauseEnd::Now } else { ClauseEnd::Later };
+            if end == ClauseEnd::Now && !self.clause.owes_pop() {
+                self.issue_accesses();
+                continue;
+            }
+            let made_progress = self.fill_bundle(end);
+            if !made_progress {
                 self.issue_accesses();
             }
         }
-        live_out.iter().for_each(|reg| self.pressure.read(reg));
+        for reg in live_out.iter() {
+            self.pressure.read(reg);
+        }
+        // The block's old buffer serves the next block.
         self.insts.clear();
-        std::mem::replace(&mut self.packed, std::mem::take(&mut self.insts))
+        std::mem::swap(&mut self.packed, &mut self.insts);
+        std::mem::take(&mut self.insts)
     }
 
     /// Moves the window on, and tells whether anything is left to issue.
-    fn advance_horizon(&mut self) -> bool {
+    fn advance_window(&mut self) -> bool {
         let count = self.insts.len() as u32;
         while self.oldest < count && self.progress[self.oldest as usize].issued {
             self.oldest += 1;
         }
-        while self.horizon < count.min(self.oldest + self.freedom.window) {
-            self.release(self.horizon, 0);
-            self.horizon += 1;
+        while self.window_end < count.min(self.oldest + self.freedom.window) {
+            self.release(self.window_end, 0);
+            self.window_end += 1;
         }
         for candidate in self.released.drain(..) {
-            let place = self.ready.partition_point(|other| *other < candidate);
-            self.ready.insert(place, candidate);
+            let position = self.ready.partition_point(|other| *other < candidate);
+            self.ready.insert(position, candidate);
         }
         self.oldest < count
     }
 
-    /// One thing that `node` awaited has happened, and lets it issue from `cycle` on.
+    /// Satisfies one dependence of `node`, which lets it issue from `cycle` on.
     fn release(&mut self, node: u32, cycle: u32) {
         let progress = &mut self.progress[node as usize];
         progress.earliest = progress.earliest.max(cycle);
-        progress.awaited -= 1;
-        if progress.awaited == 0 {
+        progress.unissued_preds -= 1;
+        if progress.unissued_preds == 0 {
             self.enqueue(node);
         }
     }
 
+    /// Makes `node` ready.
     fn enqueue(&mut self, node: u32) {
         let inst = &self.insts[node as usize];
-        let Some(op) = inst.alu_op() else { return self.accesses.push(node) };
+        let Some(op) = inst.alu_op() else {
+            self.accesses.push(node);
+            return;
+        };
         let demand = self.demand(inst, op);
         let rank = match demand.slots {
             _ if op.is_pred_set() => Rank::Last,
@@ -227,7 +253,7 @@ impl Packer<'_> {
 
     /// Whether there are registers to spare for `node`, which writes `channel`.
     fn can_afford(&self, node: u32, channel: Option<Channel>) -> bool {
-        self.pressure.in_channel(channel) < self.crowded_from
+        self.pressure.in_channel(channel) < self.pressure_limit
             || node < self.oldest + self.freedom.near
             || self.pressure.is_neutral(&self.insts[node as usize])
     }
@@ -235,21 +261,22 @@ impl Packer<'_> {
     /// Whether it is time to end the clause for the sake of an access that something waits for.
     fn wants_memory(&self) -> bool {
         let heights = self.accesses.iter().filter(|&&node| self.can_afford(node, None)).map(|&node| {
-            let holds_window_back = node == self.oldest && (self.horizon as usize) < self.insts.len();
+            let holds_window_back = node == self.oldest && (self.window_end as usize) < self.insts.len();
             self.graph.nodes[node as usize].height.max(holds_window_back.into())
         });
         let Some(height @ 1..) = heights.max() else { return false };
-        self.ready.len() < WIDEST || self.ready.iter().all(|candidate| candidate.height.0 < height)
+        self.ready.len() < MAX_SLOTS || self.ready.iter().all(|candidate| candidate.height.0 < height)
     }
 
     /// Issues every fetch and store that can go, and those that can then. Fetches come first, to share a clause.
     fn issue_accesses(&mut self) {
         loop {
-            let urgency = |node: u32| (!matches!(self.insts[node as usize].op, Op::Fetch { .. }), node);
+            let is_fetch = |node: u32| matches!(self.insts[node as usize].op, Op::Fetch { .. });
+            let urgency = |node: u32| (Reverse(is_fetch(node)), node);
             let affordable =
                 self.accesses.iter().enumerate().filter(|&(_, &node)| self.can_afford(node, None));
-            let Some((place, _)) = affordable.min_by_key(|&(_, &node)| urgency(node)) else { return };
-            let node = self.accesses.swap_remove(place);
+            let Some((position, _)) = affordable.min_by_key(|&(_, &node)| urgency(node)) else { return };
+            let node = self.accesses.swap_remove(position);
             let inst = self.insts[node as usize];
             self.issue(node);
             inst.for_each_def(|reg| self.define(reg));
@@ -280,10 +307,14 @@ fn demand(inst: &Inst, op: AluOp, regs: &PrimaryMap<VReg, Home>, chip: &Chip) ->
 /// The automaton's state after each instruction of a finished bundle of `func`, for showing it.
 pub fn replay(func: &Function, bundle: &[Inst], chip: &Chip) -> Vec<State> {
     let automaton = Automaton::of(chip);
-    let step = |state: &mut State, inst: &Inst| {
-        let class = automaton.class(demand(inst, inst.alu_op()?, &func.regs, chip));
-        *state = automaton.dfa.step(*state, class)?;
-        Some(*state)
-    };
-    bundle.iter().scan(State::EMPTY, step).collect()
+    let mut states = Vec::new();
+    let mut state = State::EMPTY;
+    for inst in bundle {
+        let Some(op) = inst.alu_op() else { break };
+        let class = automaton.class(demand(inst, op, &func.regs, chip));
+        let Some(next) = automaton.dfa.step(state, class) else { break };
+        state = next;
+        states.push(state);
+    }
+    states
 }

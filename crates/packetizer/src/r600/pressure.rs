@@ -1,12 +1,13 @@
-//! A running count of the registers that are live in each channel.
+//! Register pressure while a block is scheduled: a running count of the live registers in each channel. LLVM's
+//! counterpart is `RegPressureTracker`. A register is live from its definition until its last expected read.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_isa::r600::Channel;
 use wavelift_mir::VReg;
 use wavelift_mir::r600::{Frame, Inst};
 
-/// Stores and LDS can only use channel x, so other results keep out of it for a while.
-const HANDICAP_OF_X: u32 = 2;
+/// Stores and LDS can only use channel x, so it counts as fuller by this many when other results pick a channel.
+const PENALTY_OF_X: u32 = 2;
 
 #[derive(Clone, Copy, Default)]
 struct Use {
@@ -26,9 +27,9 @@ impl Pressure {
         let mut uses = SecondaryMap::new();
         let mut live = [0; 4];
         uses.resize(registers);
-        Frame::CHANNELS[..frame.width.into()]
-            .iter()
-            .for_each(|&channel| live[channel as usize] = frame.rows.into());
+        for &channel in &Frame::CHANNELS[..frame.width.into()] {
+            live[channel as usize] = frame.rows.into();
+        }
         Self { uses, live }
     }
 
@@ -40,16 +41,22 @@ impl Pressure {
     /// Notes that `reg` holds a value.
     pub fn define(&mut self, reg: VReg, channel: Channel) {
         let entry = &mut self.uses[reg];
-        if entry.reads > 0 && entry.counted_in.replace(channel).is_none() {
+        if entry.reads == 0 {
+            return;
+        }
+        if entry.counted_in.is_none() {
             self.live[channel as usize] += 1;
         }
+        entry.counted_in = Some(channel);
     }
 
     /// Notes that an expected read has happened.
     pub fn read(&mut self, reg: VReg) {
         let entry = &mut self.uses[reg];
         entry.reads -= 1;
-        if let Some(channel) = entry.counted_in.take_if(|_| entry.reads == 0) {
+        if entry.reads == 0
+            && let Some(channel) = entry.counted_in.take()
+        {
             self.live[channel as usize] -= 1;
         }
     }
@@ -67,11 +74,11 @@ impl Pressure {
         channel.map_or(self.live.iter().sum::<u32>() / 4, |channel| self.live[channel as usize])
     }
 
-    /// The channels, emptiest first. An even spread needs the fewest GPRs, and crowds the ports least.
+    /// The channels, emptiest first. An even spread needs the fewest GPRs, and has the fewest conflicts over ports.
     pub fn preferred_channels(&self) -> [Channel; 4] {
         let mut channels = Channel::ALL;
-        let handicap = |channel| if channel == Channel::X { HANDICAP_OF_X } else { 0 };
-        channels.sort_unstable_by_key(|&channel| (self.live[channel as usize] + handicap(channel), channel));
+        let penalty = |channel| if channel == Channel::X { PENALTY_OF_X } else { 0 };
+        channels.sort_unstable_by_key(|&channel| (self.live[channel as usize] + penalty(channel), channel));
         channels
     }
 }

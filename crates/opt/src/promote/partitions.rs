@@ -1,4 +1,4 @@
-//! Cuts slots into pieces, and converts between a value and the pieces that it covers.
+//! Cuts slots into partitions, as SROA does, and converts between a value and the partitions that it covers.
 
 use std::ops::Range;
 
@@ -9,14 +9,15 @@ use crate::rewrite::{Term, Terms};
 
 /// Bytes of a slot that every access covers either wholly or not at all.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct Partition {
     pub ty: Type,
     size: u32,
 }
 
-pub(super) struct Pieces {
-    pub pieces: Vec<Piece>,
-    /// For each byte at which a piece starts or ends, the number of the piece that starts there.
+/// The partitions of all slots. Bytes are numbered through all slots in one run.
+pub(super) struct Partitions {
+    pub all: Vec<Partition>,
+    /// For each byte at which a partition starts or ends, the number of the partition that starts there.
     numbers: Vec<u32>,
 }
 
@@ -32,7 +33,8 @@ pub(super) fn starting_types(slots: &Slots) -> Vec<Type> {
     types
 }
 
-impl Pieces {
+impl Partitions {
+    /// Cuts wherever an access starts or ends.
     pub fn cut(slots: &Slots) -> Self {
         const CUT: u32 = 1;
         let types = starting_types(slots);
@@ -41,41 +43,42 @@ impl Pieces {
             numbers[access.first_byte as usize] = CUT;
             numbers[(access.first_byte + access.ty.bytes()) as usize] = CUT;
         }
-        let mut pieces = Vec::new();
-        let mut start = None;
+        let mut partitions = Vec::new();
+        let mut previous_cut: Option<usize> = None;
         for (end, number) in numbers.iter_mut().enumerate().filter(|(_, number)| **number == CUT) {
-            if let Some(start) = start.replace(end) {
+            if let Some(start) = previous_cut {
                 let size = (end - start) as u32;
                 let ty =
                     if types[start].bytes() == size { types[start] } else { units_type(size, unit_of(size)) };
-                pieces.push(Piece { ty, size });
+                partitions.push(Partition { ty, size });
             }
-            *number = pieces.len() as u32;
+            previous_cut = Some(end);
+            *number = partitions.len() as u32;
         }
-        let mut cut = Self { pieces, numbers };
+        let mut cut = Self { all: partitions, numbers };
         cut.keep_whole_bytes(slots);
         cut
     }
 
-    /// A piece of a type such as `i1` would lose some bits of what is stored there as another type.
+    /// Widens a partition of a type such as `i1`, which would lose bits of what is stored there as another type.
     fn keep_whole_bytes(&mut self, slots: &Slots) {
         for access in &slots.accesses {
             let covered = self.covered(access.first_byte, access.ty);
-            for piece in &mut self.pieces[covered] {
-                if piece.ty != access.ty && piece.ty.bits() % 8 != 0 {
-                    piece.ty = units_type(piece.size, unit_of(piece.size));
+            for partition in &mut self.all[covered] {
+                if partition.ty != access.ty && partition.ty.bits() % 8 != 0 {
+                    partition.ty = units_type(partition.size, unit_of(partition.size));
                 }
             }
         }
     }
 
-    /// The pieces that an access of type `ty` covers.
+    /// The partitions that an access of type `ty` covers.
     pub fn covered(&self, first_byte: u32, ty: Type) -> Range<usize> {
         self.numbers[first_byte as usize] as usize..self.numbers[(first_byte + ty.bytes()) as usize] as usize
     }
 }
 
-/// The value of type `ty` that these pieces hold together.
+/// The value of type `ty` that the contents of several partitions make up.
 pub(super) fn assemble<'e>(parts: &[Term<'e>], ty: Type) -> Term<'e> {
     if let [whole] = *parts {
         return reinterpret(whole, ty);
@@ -85,15 +88,16 @@ pub(super) fn assemble<'e>(parts: &[Term<'e>], ty: Type) -> Term<'e> {
     from_units(&units, ty)
 }
 
-/// What storing `value` puts in each of `pieces`.
-pub(super) fn scatter<'e>(value: Term<'e>, pieces: &[Piece]) -> Terms<'e> {
-    if let [whole] = pieces {
+/// What storing `value` puts in each of `partitions`.
+pub(super) fn scatter<'e>(value: Term<'e>, partitions: &[Partition]) -> Terms<'e> {
+    if let [whole] = partitions {
         return Terms::from_slice(&[reinterpret(value, whole.ty)]);
     }
-    let unit = unit_of(pieces.iter().fold(0, |sizes, piece| sizes | piece.size));
+    let unit = unit_of(partitions.iter().fold(0, |sizes, partition| sizes | partition.size));
     let mut units = to_units(value, unit).into_iter();
-    let mut take = |piece: &Piece| units.by_ref().take((piece.size / unit) as usize).collect::<Terms>();
-    pieces.iter().map(|piece| from_units(&take(piece), piece.ty)).collect()
+    let mut take =
+        |partition: &Partition| units.by_ref().take((partition.size / unit) as usize).collect::<Terms>();
+    partitions.iter().map(|partition| from_units(&take(partition), partition.ty)).collect()
 }
 
 /// The most bytes, up to a dword, that divide `size`.
@@ -101,6 +105,7 @@ fn unit_of(size: u32) -> u32 {
     1 << size.trailing_zeros().min(2)
 }
 
+/// The integer, or vector of integers, that holds `size` bytes in elements of `unit` bytes.
 fn units_type(size: u32, unit: u32) -> Type {
     if size == unit { Type::int(unit * 8) } else { Type::int(unit * 8).vector(size / unit) }
 }
