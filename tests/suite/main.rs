@@ -32,6 +32,7 @@ mod ptx;
 mod r600;
 mod random;
 mod regressions;
+mod released_files;
 mod runtime;
 mod scheduler;
 mod shrinking;
