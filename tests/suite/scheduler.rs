@@ -7,6 +7,7 @@ use wavelift_sim::Launch;
 
 use crate::everywhere::{buffer, listing, results, target};
 use crate::harness::execute::simulate;
+use crate::machine_ir::stopped;
 
 /// Two passes of a GEMM, each with a panel of one factor held in registers. The first also holds values
 /// that are cheap to compute again; the second holds so many loaded ones.
@@ -108,10 +109,22 @@ fn assert_reverted_twice(output: &Output) {
     assert!(positions[0].is_some() && positions.is_sorted(), "{remarks:#?}");
 }
 
-/// The instructions of each block of machine IR, whatever their order.
-fn contents(text: &str) -> Vec<Vec<&str>> {
-    let blocks = text.split("\nb").skip(1).map(|block| block.lines().skip(1).collect::<Vec<_>>());
-    blocks.map(|mut lines| (lines.sort_unstable(), lines).1).collect()
+/// Reverting must leave every instruction of machine IR where it was. The only proposals that are kept are those of
+/// the last stage, which move the counter of each loop up.
+fn assert_order_is_kept(before: &str, after: &str) {
+    let blocks_of = |text: &str| -> Vec<Vec<String>> {
+        text.split("\nb").skip(1).map(|block| block.lines().map(String::from).collect()).collect()
+    };
+    let mut before = blocks_of(before);
+    let mut after = blocks_of(after);
+    for block in [1, 3] {
+        let counter_in = |lines: &[String]| lines.iter().position(|line| line.contains("s_add_i32")).unwrap();
+        let old_place = counter_in(&before[block]);
+        let new_place = counter_in(&after[block]);
+        assert!(new_place < old_place);
+        assert_eq!(before[block].remove(old_place), after[block].remove(new_place));
+    }
+    assert_eq!(after, before);
 }
 
 fn assert_gemm_is_right(output: &Output) {
@@ -135,8 +148,11 @@ fn assert_gemm_is_right(output: &Output) {
 
 #[test]
 fn a_region_that_is_reverted_twice_keeps_its_order_liveness_and_pressure() {
-    let output = compile(&gemm(CROWDED_PANEL), |_| {});
+    let text = gemm(CROWDED_PANEL);
+    let output = compile(&text, |_| {});
     assert_reverted_twice(&output);
+    let options = Options::new(target("gfx908"));
+    assert_order_is_kept(&stopped(&text, &options, "select"), &stopped(&text, &options, "schedule"));
     assert_gemm_is_right(&output);
 }
 
@@ -149,7 +165,7 @@ fn the_same_holds_of_the_scheduler_alone_on_machine_ir() {
     });
     assert_reverted_twice(&output);
     let after = String::from_utf8(output.bytes).unwrap();
-    assert_eq!(contents(&after), contents(before));
+    assert_order_is_kept(before, &after);
     assert_gemm_is_right(&compile(before, |_| {}));
 }
 
@@ -204,7 +220,8 @@ fn each_strategy_spends_registers_as_it_says() {
             let output = compile(&text, |options| options.strategy = strategy);
             assert_eq!(simulate(&output.bytes, &launch).unwrap().buffer(0).unwrap(), expected);
             let assembly = compile(&text, |options| {
-                (options.strategy, options.file_type) = (strategy, wavelift::FileType::Assembly)
+                options.strategy = strategy;
+                options.file_type = wavelift::FileType::Assembly;
             });
             let assembly = String::from_utf8(assembly.bytes).unwrap();
             let loads: Vec<_> = assembly
