@@ -25,6 +25,7 @@ mod linking;
 mod machine_ir;
 mod manual;
 mod memory_model;
+mod opaque;
 mod operations;
 mod pairs;
 mod passes;

@@ -1,9 +1,10 @@
 //! Instruction selection: from legal IR to machine IR.
 
 pub mod amdgcn;
+mod dead_code;
 pub mod ptx;
 pub mod r600;
-mod sweep;
+mod uses;
 
 use wavelift_ir::{Error, Function, Loc};
 

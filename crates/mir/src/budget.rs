@@ -1,30 +1,43 @@
-//! How many registers a kernel may use, and how many it can use for free.
+//! The register budget: how many registers a function may use, and what each number costs in occupancy.
+//!
+//! *Occupancy* is the number of waves that fit on a SIMD at once. They share its registers, so the fewer a wave
+//! needs, the more waves can hide each other's latency.
 
 use wavelift_isa::{Features, Target};
 
-use crate::program::Interface;
 use crate::{Bank, Pressure};
 
-/// A kernel's register limits.
+/// What bounds a function's occupancy, apart from its registers.
+#[derive(Clone, Copy, Debug)]
+pub struct OccupancyLimits {
+    /// The fewest and the most waves that it wants on a SIMD, if it says.
+    pub waves_per_simd: Option<(u32, u32)>,
+    /// The most work-items in a workgroup that runs it.
+    pub workgroup_size: u32,
+    /// The bytes of LDS that such a workgroup takes.
+    pub lds_bytes: u32,
+}
+
+/// A function's register limits.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// Beyond this, values are spilled.
     pub most: Pressure,
     target: Target,
-    /// The occupancy that the kernel's LDS, its workgroup size and its own wish allow.
+    /// The occupancy that its [`OccupancyLimits`] allow.
     pub most_waves: u32,
 }
 
 impl Budget {
-    /// The budget of a kernel. A whole workgroup always fits.
-    pub fn new(interface: &Interface, target: Target) -> Self {
-        let (least, most) = interface.waves_per_simd.unwrap_or((1, u32::MAX));
-        let possible = target.waves_for_workgroup(interface.max_workgroup_size, interface.lds_bytes).max(1);
-        let waves = least.min(possible).max(target.min_waves(interface.max_workgroup_size));
+    /// The budget of a function with these limits. A whole workgroup always fits.
+    pub fn new(limits: OccupancyLimits, target: Target) -> Self {
+        let (least, most) = limits.waves_per_simd.unwrap_or((1, u32::MAX));
+        let possible = target.waves_for_workgroup(limits.workgroup_size, limits.lds_bytes).max(1);
+        let waves = least.min(possible).max(target.min_waves(limits.workgroup_size));
         Self { most: registers_for(waves, target), target, most_waves: possible.min(most.max(waves)) }
     }
 
-    /// The waves on each SIMD if a kernel has this pressure, and spills what it must.
+    /// The waves on each SIMD if the function has this pressure, and spills what it must.
     pub fn waves(&self, needed: Pressure) -> u32 {
         let needed = needed.min(self.most);
         let by_vectors = self

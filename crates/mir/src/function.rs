@@ -1,4 +1,7 @@
-//! A kernel as blocks of machine instructions over virtual registers.
+//! A function as a control-flow graph of machine instructions over virtual registers.
+//!
+//! LLVM's counterpart is `MachineFunction`. Nothing here says how the function is called: what a kernel
+//! agrees on with the runtime is its [`Interface`](crate::program::Interface).
 
 use std::ops::Range;
 
@@ -8,9 +11,9 @@ use wavelift_ir::cfg::{EdgeIndices, Graph};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::Opcode;
 
-use crate::{Bank, Inst, Op, Pressure, Reg, VReg, Word};
+use crate::{Bank, Inst, Op, Pressure, Reg, Signature, SignatureId, VReg, Word};
 
-/// Gives one word the value that belongs to the edge by which its block was entered.
+/// An SSA phi for one word: its result is the input of the edge by which its block was entered.
 #[derive(Clone, Debug)]
 pub struct Phi {
     /// The result.
@@ -53,7 +56,18 @@ impl BlockData {
     }
 }
 
-/// A kernel's code.
+/// A function's stack frame, and how many spills it has. LLVM's counterpart is `MachineFrameInfo`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    /// Bytes of scratch memory for each lane.
+    pub bytes: u32,
+    /// How many SGPRs were spilled.
+    pub sgpr_spills: u32,
+    /// How many VGPRs were spilled.
+    pub vgpr_spills: u32,
+}
+
+/// A function's code.
 ///
 /// Selection defines each register once. Lane masks and reloaded values are later defined in several
 /// places; the allocator only asks that every path to a use passes a definition.
@@ -67,6 +81,10 @@ pub struct Function {
     pub banks: PrimaryMap<VReg, Bank>,
     /// For each bank, whether it has been allocated.
     pub allocated: [bool; Bank::ALL.len()],
+    /// The signatures of its opaque instructions. Most functions have none.
+    pub signatures: PrimaryMap<SignatureId, Signature>,
+    /// Its stack frame, which spilling enlarges.
+    pub frame: Frame,
 }
 
 impl Function {
@@ -98,9 +116,13 @@ impl Function {
     pub fn registers_used(&self) -> Pressure {
         let mut used = Pressure::default();
         let insts = self.blocks.values().flat_map(|data| &data.insts);
-        let regs = insts.flat_map(|inst| self.regs(inst.words()));
-        regs.filter(|reg| reg.bank != Bank::Scalar || reg.at < Reg::VCC)
-            .for_each(|reg| used[reg.bank] = used[reg.bank].max(u32::from(reg.at) + 1));
+        for inst in insts {
+            for reg in self.regs(inst.words()) {
+                if reg.bank != Bank::Scalar || reg.at < Reg::VCC {
+                    used[reg.bank] = used[reg.bank].max(u32::from(reg.at) + 1);
+                }
+            }
+        }
         used
     }
 
@@ -110,7 +132,7 @@ impl Function {
         self.blocks[to].preds.push(from);
     }
 
-    /// Puts a new block on every edge whose copies could stand at neither of its ends.
+    /// Puts a new block on every critical edge: one whose copies could stand at neither of its ends.
     pub fn split_critical_edges(&mut self) {
         let edges = EdgeIndices::new(self);
         for from in self.blocks.keys() {

@@ -1,12 +1,16 @@
-//! One instruction over virtual registers, and how it is made.
+//! One instruction over virtual registers, and how it is made. LLVM's counterpart is `MachineInstr`.
+//!
+//! The operands of all instructions lie in one pool of [`Word`]s. A hardware instruction divides its words
+//! among a few *slots*, which follow the operands of its opcode. One that needs more operands, or constraints
+//! that no opcode implies, is [opaque](Op::Opaque).
 
 use std::ops::Range;
 
 use wavelift_ir::Loc;
-use wavelift_isa::{Encoding, Modifiers, Opcode, OperandType};
+use wavelift_isa::{Encoding, Modifiers, Opcode, OperandType, Target, Unit};
 
 use crate::program::Note;
-use crate::{Bank, Banks, Function, Reg, Word};
+use crate::{Bank, Banks, Function, Reg, Signature, SignatureId, Word};
 
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,9 +32,13 @@ pub enum Op {
     /// source is a copy of EXEC. It gives each lane what the running lanes before it in its row come
     /// to, and then a tuple with the total of each row.
     RowScan(Opcode),
-    /// Saves a register in this slot.
+    /// An instruction of which only the [`Signature`] is known, as with a call or inline assembly. It also
+    /// clobbers SCC. It has no body, so like an empty `asm` statement it constrains the allocator and is
+    /// lowered to nothing.
+    Opaque(SignatureId),
+    /// Saves a register in this spill slot.
     Spill(u32),
-    /// Fetches a register from this slot.
+    /// Fetches a register from this spill slot.
     Reload(u32),
     /// Copies one physical register to another, for the allocator.
     Move,
@@ -52,10 +60,8 @@ pub enum Order {
     Fence,
 }
 
-/// The most results of an instruction.
-pub const MAX_DEFS: usize = 2;
-/// The source that shares its registers with the first result, which is its new value.
-pub const TIED_SOURCE: usize = 4;
+/// The slots of the results, of the sources, and of the tied source.
+const SLOTS: usize = Inst::DEF_SLOTS + Inst::SRC_SLOTS + 1;
 
 /// An instruction. Its operands are words in the function's pool: results first, then sources. A pass may
 /// put another register in a word's place, but only one of the same bank.
@@ -74,14 +80,24 @@ pub struct Inst {
     /// Where it came from.
     pub loc: Loc,
     first_word: u32,
-    /// Where each operand ends, counted from the first word.
-    ends: [u8; MAX_DEFS + TIED_SOURCE + 1],
+    def_words: u16,
+    all_words: u16,
+    /// Where each slot ends, counted from the first word. Those of an opaque instruction are all empty.
+    slot_ends: [u8; SLOTS],
     banks: Banks,
     has_tuple_source: bool,
 }
 
 impl Inst {
-    /// The banks of its registers. A pass over one bank skips the other instructions by this.
+    /// How many results a hardware instruction can have.
+    pub const DEF_SLOTS: usize = 2;
+    /// How many sources a hardware instruction can have, apart from a tied one.
+    pub const SRC_SLOTS: usize = 4;
+    /// The most words in one operand.
+    pub const MAX_TUPLE_WORDS: usize = 32;
+    /// The most words in an opaque instruction, which is several times what all registers hold.
+    pub const MAX_WORDS: usize = 4096;
+    /// The banks of its registers and clobbers. A pass over one bank skips the other instructions by this.
     #[inline]
     pub fn banks(&self) -> Banks {
         self.banks
@@ -93,8 +109,8 @@ impl Inst {
         if let Op::Machine(opcode) | Op::Masked(opcode) = self.op { Some(opcode) } else { None }
     }
 
-    fn span(&self, start: u8, end: u8) -> Range<usize> {
-        self.first_word as usize + usize::from(start)..self.first_word as usize + usize::from(end)
+    fn span(&self, start: impl Into<usize>, end: impl Into<usize>) -> Range<usize> {
+        self.first_word as usize + start.into()..self.first_word as usize + end.into()
     }
 
     /// Whether it reads SCC.
@@ -108,44 +124,68 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.op {
             Op::Machine(opcode) => opcode.info().defs.last() == Some(&OperandType::Scc),
-            op => matches!(op, Op::VariableAddress(_) | Op::Masked(_)),
+            op => matches!(op, Op::VariableAddress(_) | Op::Masked(_) | Op::Opaque(_)),
         }
     }
 
-    /// The words of operand number `index`, in the pool. Results count first.
-    #[inline]
-    pub fn operand(&self, index: usize) -> Range<usize> {
-        self.span(if index == 0 { 0 } else { self.ends[index - 1] }, self.ends[index])
+    /// Whether this hardware instruction may write its results before it has read its sources.
+    pub fn is_early_clobber(&self, target: Target) -> bool {
+        self.opcode().is_some_and(|opcode| {
+            // A scalar load that is replayed after a page fault reads its address again.
+            let may_replay = opcode.info().unit == Unit::Smem && target.xnack.may_be_on();
+            may_replay || target.is_early_clobber(opcode)
+        })
     }
 
-    /// The words of result number `index`, in the pool.
-    #[inline]
+    /// The slot of the source that can only be VCC, if there is one.
+    pub fn vcc_source(&self) -> Option<usize> {
+        let types = self.opcode()?.info().srcs;
+        if types.last() == Some(&OperandType::Vcc) { Some(types.len() - 1) } else { None }
+    }
+
+    fn slot(&self, index: usize) -> Range<usize> {
+        let start = if index == 0 { 0 } else { self.slot_ends[index - 1] };
+        self.span(start, self.slot_ends[index])
+    }
+
+    /// The words in each slot: the results, the sources and the tied source.
+    pub fn slots(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        (0..SLOTS).map(|index| self.slot(index))
+    }
+
+    /// The words in each slot of a source, with the tied source last.
+    pub fn source_slots(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        (Self::DEF_SLOTS..SLOTS).map(|index| self.slot(index))
+    }
+
+    /// The words of the result in slot number `index`, in the pool.
     pub fn def(&self, index: usize) -> Range<usize> {
-        self.operand(index)
+        self.slot(index)
     }
 
-    /// The words of source number `index`, in the pool.
-    #[inline]
+    /// The words of the source in slot number `index`, in the pool. The tied source follows the others.
     pub fn src(&self, index: usize) -> Range<usize> {
-        self.operand(MAX_DEFS + index)
+        self.slot(Self::DEF_SLOTS + index)
+    }
+
+    /// The words of the source that shares its registers with the first result. Empty if there is none.
+    pub fn tied_source(&self) -> Range<usize> {
+        self.src(Self::SRC_SLOTS)
     }
 
     /// The words of all its results.
-    #[inline]
     pub fn defs(&self) -> Range<usize> {
-        self.span(0, self.ends[MAX_DEFS - 1])
+        self.span(0_u16, self.def_words)
     }
 
     /// The words of all its sources.
-    #[inline]
     pub fn srcs(&self) -> Range<usize> {
-        self.span(self.ends[MAX_DEFS - 1], self.ends[MAX_DEFS + TIED_SOURCE])
+        self.span(self.def_words, self.all_words)
     }
 
     /// The words of all its operands.
-    #[inline]
     pub fn words(&self) -> Range<usize> {
-        self.span(0, self.ends[MAX_DEFS + TIED_SOURCE])
+        self.span(0_u16, self.all_words)
     }
 
     /// Whether some source has more than one word.
@@ -160,8 +200,8 @@ impl Function {
     #[inline]
     pub fn create(&mut self, op: Op, defs: &[&[Word]], srcs: &[&[Word]], loc: Loc) -> Inst {
         let first_word = self.words.len();
-        let mut ends = [0; MAX_DEFS + TIED_SOURCE + 1];
-        let (def_ends, src_ends) = ends.split_at_mut(MAX_DEFS);
+        let mut slot_ends = [0; SLOTS];
+        let (def_ends, src_ends) = slot_ends.split_at_mut(Inst::DEF_SLOTS);
         let mut banks = Banks::default();
         for (operands, ends) in [(defs, def_ends), (srcs, src_ends)] {
             for (index, end) in ends.iter_mut().enumerate() {
@@ -184,10 +224,29 @@ impl Function {
             order: Order::Free,
             loc,
             first_word: first_word as u32,
-            ends,
+            def_words: slot_ends[Inst::DEF_SLOTS - 1].into(),
+            all_words: slot_ends[SLOTS - 1].into(),
+            slot_ends,
             banks,
             has_tuple_source: srcs.iter().any(|src| src.len() > 1),
         }
+    }
+
+    /// Makes an opaque instruction that is in no block yet. `words` holds its results and then its sources,
+    /// as `signature` divides them, and is no longer than [`Inst::MAX_WORDS`].
+    pub fn create_opaque(&mut self, signature: Signature, words: &[Word], loc: Loc) -> Inst {
+        let mut inst = self.create(Op::Opaque(self.signatures.next_key()), &[], &[], loc);
+        inst.def_words = signature.defs.last().map_or(0, |last| last.words.end as u16);
+        inst.all_words = words.len() as u16;
+        inst.has_tuple_source = signature.srcs.iter().any(|src| src.words.len() > 1);
+        inst.banks = self.push_tuple(words, inst.banks);
+        for bank in Bank::ALL {
+            if !signature.clobbers[bank as usize].is_empty() {
+                inst.banks = inst.banks.with_bank(bank);
+            }
+        }
+        self.signatures.push(signature);
+        inst
     }
 
     #[inline(never)]
@@ -203,11 +262,12 @@ impl Function {
         Inst { first_word, ..*inst }
     }
 
-    /// Makes an instruction like `inst` whose one-word result takes the place of `old`, which must die there.
+    /// Makes a hardware instruction like `inst` whose one-word result is tied to `old`, which must die there.
     pub fn tie(&mut self, inst: &Inst, old: Word) -> Inst {
         let mut tied = self.duplicate(inst);
         self.words.push(old);
-        tied.ends[MAX_DEFS + TIED_SOURCE] += 1;
+        tied.slot_ends[SLOTS - 1] += 1;
+        tied.all_words += 1;
         tied.banks = tied.banks.with(old);
         tied
     }

@@ -80,7 +80,7 @@ pub struct Inst {
     pub operands: Range<u32>,
     /// How many of those, from the first, it writes.
     pub results: u8,
-    /// Whether it must run even if nothing reads its results.
+    /// Whether it must stay even if no later instruction reads its results.
     pub has_effect: bool,
     /// Where it came from.
     pub loc: Loc,

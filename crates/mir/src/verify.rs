@@ -1,4 +1,7 @@
-//! Checks that machine IR is well formed, whether a pass made it or a person wrote it.
+//! The machine verifier: checks that machine IR is well formed, whether a pass made it or a person wrote it.
+//!
+//! LLVM's counterpart is `MachineVerifier`, and ACO's is `validate_ir`. Whether registers were allocated
+//! correctly is a question for the allocator's own checker.
 
 use std::ops::Range;
 
@@ -8,7 +11,10 @@ use wavelift_ir::{Block, Error, Loc};
 use wavelift_isa::{Encoding, Flags, Opcode, OperandType, Target, Unit, check_operands, check_pair};
 
 use crate::program::{Instruction, Kernel, Note};
-use crate::{Bank, BlockData, Function, Inst, Liveness, MAX_DEFS, Op, TIED_SOURCE, Word};
+use crate::{
+    BANK_SIZE, Bank, BlockData, Constraint, Function, Inst, Liveness, Op, Operand, Reg, RegSet, Signature,
+    Word,
+};
 
 type Verdict = Result<(), &'static str>;
 
@@ -32,11 +38,14 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
         check_edges(func, &cfg, block, data).map_err(|fault| fail(end, fault))?;
         let mut scc_is_set = false;
         for inst in &data.insts {
+            let signature = func.constrained_operands(inst, target);
             require(scc_is_set || !inst.reads_scc(), "SCC is read before it is set")
-                .and_then(|()| check_words(func, inst))
-                .and_then(|()| check_signature(func, inst, target))
+                .and_then(|()| check_words(func, inst, &signature))
+                .and_then(|()| check_operation(func, inst, &signature, target))
                 .map_err(|fault| fail(inst.loc, fault))?;
-            scc_is_set |= inst.writes_scc();
+            if inst.writes_scc() {
+                scc_is_set = !matches!(inst.op, Op::Opaque(_));
+            }
         }
         let results = data.insts.iter().flat_map(|inst| func.regs(inst.defs()).map(|def| (def, inst.loc)));
         for (def, loc) in data.phis.iter().map(|phi| (phi.def, Loc::NONE)).chain(results) {
@@ -46,13 +55,14 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
         }
     }
     // Per-lane values follow the lanes' edges, which are gone soon after those values are allocated.
-    let traceable =
-        Bank::ALL.into_iter().filter(|&bank| bank == Bank::Scalar || !func.allocated[bank as usize]);
-    let mut undefined =
-        traceable.filter_map(|bank| Liveness::new(func, Some(bank)).live_in(Block::ENTRY).iter().next());
-    undefined
-        .next()
-        .map_or(Ok(()), |reg| Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined"))))
+    for bank in Bank::ALL {
+        if (bank == Bank::Scalar || !func.allocated[bank as usize])
+            && let Some(reg) = Liveness::new(func, Some(bank)).live_in(Block::ENTRY).iter().next()
+        {
+            return Err(Error::new(Loc::NONE, format!("{reg} can be read before it is defined")));
+        }
+    }
+    Ok(())
 }
 
 /// How many successors the block of `inst` has, if that ends it.
@@ -61,7 +71,7 @@ fn successors_after(inst: &Inst) -> Option<usize> {
         Op::Diverge { .. } => Some(2),
         Op::Machine(Opcode::SBranch) => Some(1),
         Op::Machine(opcode) if opcode.info().unit == Unit::Branch => {
-            Some(2 * usize::from(opcode.info().is(Flags::BRANCH)))
+            Some(if opcode.info().is(Flags::BRANCH) { 2 } else { 0 })
         }
         _ => None,
     }
@@ -87,16 +97,18 @@ fn check_edges(func: &Function, cfg: &Cfg, block: Block, data: &BlockData) -> Ve
     let listed_both_ways = data.succs.iter().all(|&succ| func.blocks[succ].preds.contains(&block))
         && data.preds.iter().all(|&pred| func.blocks[pred].succs.contains(&block));
     require(listed_both_ways, "predecessors and successors disagree")?;
-    data.phis.iter().try_for_each(|phi| {
+    for phi in &data.phis {
         let suits = |input: &Word| *input == Word::Undef || input.in_bank(phi.def.bank).is_some();
         let is_whole = phi.inputs.len() == data.preds.len() && phi.inputs.iter().all(suits);
-        require(is_whole && block != Block::ENTRY, "a phi lacks an input of its own bank for some edge")
-    })
+        require(is_whole && block != Block::ENTRY, "a phi lacks an input of its own bank for some edge")?;
+    }
+    Ok(())
 }
 
 /// What holds for the operands of any operation.
-fn check_words(func: &Function, inst: &Inst) -> Verdict {
-    for words in (0..=MAX_DEFS + TIED_SOURCE).map(|index| &func.words[inst.operand(index)]) {
+fn check_words(func: &Function, inst: &Inst, signature: &Signature) -> Verdict {
+    for operand in signature.operands() {
+        let words = &func.words[operand.words.clone()];
         let kind = |word: &Word| (std::mem::discriminant(word), word.reg().map(|reg| reg.bank));
         require(words.iter().all(|word| kind(word) == kind(&words[0])), "a tuple mixes kinds of words")?;
         let is_repeated = |(index, word): (usize, &Word)| {
@@ -109,10 +121,10 @@ fn check_words(func: &Function, inst: &Inst) -> Verdict {
             .first()
             .and_then(|first| first.reg())
             .map_or(0, |first| usize::from(first.at) + words.len());
-        require(end <= 256, "a tuple runs past the last register")?;
+        require(end <= BANK_SIZE, "a tuple runs past the last register")?;
     }
     // The allocator cannot hold one value in two places at once.
-    let tuples = (0..=TIED_SOURCE).map(|index| inst.src(index)).filter(|words| words.len() > 1);
+    let tuples = signature.srcs.iter().map(|src| src.words.clone()).filter(|words| words.len() > 1);
     let ids = |words: &Range<usize>| func.regs(words.clone()).map(|reg| reg.id);
     let clash =
         |a: &Range<usize>, b| !ids(a).eq(ids(&b)) && ids(a).any(|id| ids(&b).any(|other| other == id));
@@ -131,11 +143,12 @@ fn check_words(func: &Function, inst: &Inst) -> Verdict {
     )
 }
 
-fn check_signature(func: &Function, inst: &Inst, target: Target) -> Verdict {
+/// Whether the operands are those that the operation takes.
+fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: Target) -> Verdict {
     let width_in = |bank, words: Range<usize>| func.regs_in(bank, words).count();
     let is_mask = |words| width_in(Bank::Scalar, words) == usize::from(target.mask_words());
     let regs = |words| func.regs(words).count();
-    let shape = [inst.defs(), inst.srcs()].map(|words| words.len());
+    let shape = [inst.defs().len(), inst.srcs().len()];
     let is_allocated = |words| func.regs(words).all(|reg| func.allocated[reg.bank as usize]);
     let fits = match inst.op {
         Op::Machine(opcode) => return check_machine(func, inst, opcode, target),
@@ -143,9 +156,11 @@ fn check_signature(func: &Function, inst: &Inst, target: Target) -> Verdict {
             return require(is_mask(inst.src(3)), "the mask is missing")
                 .and(check_machine(func, inst, opcode, target));
         }
+        Op::Opaque(_) => return check_constraints(func, signature, target),
         Op::RowScan(opcode) => {
             let rows = target.wave_size() as usize / 16;
-            [inst.def(0), inst.src(0)].map(|words| width_in(Bank::Vector, words)) == [1, 1]
+            width_in(Bank::Vector, inst.def(0)) == 1
+                && width_in(Bank::Vector, inst.src(0)) == 1
                 && width_in(Bank::Scalar, inst.def(1)) == rows
                 && is_mask(inst.src(1))
                 && opcode.info().srcs == [OperandType::B32; 2]
@@ -161,12 +176,70 @@ fn check_signature(func: &Function, inst: &Inst, target: Target) -> Verdict {
     require(fits, "the operands do not fit the operation")
 }
 
+/// Whether some allocation could satisfy all the constraints of an opaque instruction.
+fn check_constraints(func: &Function, signature: &Signature, target: Target) -> Verdict {
+    for operand in signature.operands() {
+        let is_immediate = matches!(func.words[operand.words.clone()], [Word::Const(_), ..])
+            && operand.constraint == Constraint::Any;
+        require(is_immediate || func.bank_of(operand).is_some(), "an operand is not a virtual register")?;
+    }
+    for src in &signature.srcs {
+        let is_plain = !src.is_early_clobber && !matches!(src.constraint, Constraint::Tied(_));
+        require(is_plain, "only a result can be tied or early-clobber")?;
+    }
+    let mut is_tied = vec![false; signature.srcs.len()];
+    for def in &signature.defs {
+        let Constraint::Tied(index) = def.constraint else { continue };
+        let src = signature.srcs.get(usize::from(index)).ok_or("a result is tied to no source")?;
+        let fits = src.words.len() == def.words.len() && func.bank_of(src) == func.bank_of(def);
+        require(fits, "a tied source does not fit its result")?;
+        require(!is_tied[usize::from(index)], "two results are tied to one source")?;
+        is_tied[usize::from(index)] = true;
+    }
+    for bank in Bank::ALL {
+        check_fixed_registers(func, signature, bank, target)?;
+    }
+    Ok(())
+}
+
+fn check_fixed_registers(func: &Function, signature: &Signature, bank: Bank, target: Target) -> Verdict {
+    let is_allocatable = |reg: usize| reg < if bank == Bank::Scalar { Reg::VCC_PAIR.end } else { BANK_SIZE };
+    let clobbers = signature.clobbers[bank as usize];
+    require(clobbers.iter().all(is_allocatable), "a clobbered register is never allocated")?;
+    let claim = |operand: &Operand, taken: &mut RegSet| {
+        let Some(regs) = operand.fixed_registers() else { return Ok(()) };
+        require(regs.clone().all(is_allocatable), "a fixed register is never allocated")?;
+        require(regs.start % bank.alignment(regs.len(), target) == 0, "a fixed tuple is not aligned")?;
+        require(!regs.clone().any(|reg| taken.contains(reg)), "two operands are fixed to one register")?;
+        taken.extend(regs);
+        Ok(())
+    };
+    // The registers that are taken when the instruction starts, and when it ends.
+    let mut at_start = RegSet::default();
+    let mut at_end = RegSet::default();
+    for src in signature.srcs.iter().filter(|src| func.bank_of(src) == Some(bank)) {
+        claim(src, &mut at_start)?;
+    }
+    for def in signature.defs.iter().filter(|def| func.bank_of(def) == Some(bank)) {
+        match def.constraint {
+            Constraint::Tied(index) => claim(&signature.srcs[usize::from(index)], &mut at_end)?,
+            _ => claim(def, &mut at_end)?,
+        }
+        if def.is_early_clobber {
+            claim(def, &mut at_start)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the operands of a hardware instruction have the widths and banks that its opcode takes.
 fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -> Verdict {
     let info = opcode.info();
-    let named_sources = info.srcs.len().max(if inst.op == Op::Masked(opcode) { TIED_SOURCE } else { 0 });
-    let mut beyond = (info.defs.len()..MAX_DEFS).chain(MAX_DEFS + named_sources..MAX_DEFS + TIED_SOURCE);
-    require(beyond.all(|index| inst.operand(index).is_empty()), "there are too many operands")?;
-    let defs = info.defs.iter().take(MAX_DEFS).enumerate().map(|(index, ty)| (inst.def(index), ty));
+    let named_sources = if inst.op == Op::Masked(opcode) { Inst::SRC_SLOTS } else { info.srcs.len() };
+    let spare_defs = (info.defs.len()..Inst::DEF_SLOTS).map(|slot| inst.def(slot));
+    let spare_srcs = (named_sources..Inst::SRC_SLOTS).map(|slot| inst.src(slot));
+    require(spare_defs.chain(spare_srcs).all(|words| words.is_empty()), "there are too many operands")?;
+    let defs = info.defs.iter().take(Inst::DEF_SLOTS).enumerate().map(|(index, ty)| (inst.def(index), ty));
     for (words, &ty) in defs.chain(info.srcs.iter().enumerate().map(|(index, ty)| (inst.src(index), ty))) {
         let words = &func.words[words];
         let Some(first) = words.first().filter(|first| !matches!(first, Word::Fixed(_))) else { continue };
@@ -181,7 +254,7 @@ fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -
             || matches!(ty, OperandType::Mask | OperandType::Vcc | OperandType::Sgpr | OperandType::Base);
         require(!(is_scalar && first.is_vector()), "a scalar operand is in a vector register")?;
     }
-    let tied = inst.src(TIED_SOURCE);
+    let tied = inst.tied_source();
     require(
         tied.is_empty()
             || func.regs_in(Bank::Vector, inst.def(0)).count() == func.regs_in(Bank::Vector, tied).count(),

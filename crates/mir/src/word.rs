@@ -4,7 +4,10 @@
 //! allocator's job to make its words neighbours. So there is no instruction to build or split a
 //! tuple, and liveness and pressure are exact to the word.
 
+use std::ops::Range;
+
 use cranelift_entity::entity_impl;
+use wavelift_isa::{File, Target};
 
 /// Names a virtual register.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,6 +34,20 @@ impl Bank {
         ['s', 'v', 'a'][self as usize]
     }
 
+    /// The hardware's name for it.
+    pub fn file(self) -> File {
+        match self {
+            Self::Scalar => File::Scalar,
+            Self::Vector => File::Vector,
+            Self::Accumulator => File::Accumulator,
+        }
+    }
+
+    /// What the first register of a tuple of `width` words must be a multiple of.
+    pub fn alignment(self, width: usize, target: Target) -> usize {
+        target.alignment(self.file(), width as u8).into()
+    }
+
     /// The set of one bank, or of all.
     #[inline]
     pub fn set_of(only: Option<Self>) -> Banks {
@@ -55,6 +72,10 @@ impl Banks {
         self.0 & other.0 != 0
     }
 
+    pub(crate) fn with_bank(self, bank: Bank) -> Self {
+        Self(self.0 | 1 << bank as u8)
+    }
+
     pub(crate) fn with(self, word: Word) -> Self {
         Self(self.0 | word.reg().map_or(0, |reg| 1 << reg.bank as u8))
     }
@@ -76,6 +97,8 @@ pub struct Reg {
 impl Reg {
     /// The number under which VCC is allocated, like any other scalar register.
     pub const VCC: u8 = 106;
+    /// The numbers of both halves of VCC.
+    pub const VCC_PAIR: Range<usize> = Self::VCC as usize..Self::VCC as usize + 2;
 }
 
 /// A 32-bit part of an operand.
@@ -85,7 +108,7 @@ pub enum Word {
     Reg(Reg),
     /// These bits.
     Const(u32),
-    /// A register that is never allocated, such as EXEC. It stands for its whole operand.
+    /// A physical register that is never allocated, such as EXEC. It stands for its whole operand.
     Fixed(wavelift_isa::Reg),
     /// Any bits; only as a phi's input.
     Undef,

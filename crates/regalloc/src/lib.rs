@@ -1,4 +1,4 @@
-//! Register allocation.
+//! Register allocation, decoupled as SSA form allows: first spill until the values fit, then assign registers.
 //!
 //! A kernel has two control-flow graphs. A vector value follows the edges that one lane takes: a copy
 //! or a spill moves only the lanes that run it, and two values may share a register if no lane needs
@@ -18,47 +18,55 @@ mod check;
 mod constraints;
 mod linearize;
 mod lower;
+mod opaque;
 pub mod r600;
 mod spill;
 mod storage;
 
 pub use check::check;
 pub use linearize::linearize;
-pub use lower::lower;
+pub use lower::{kernel_prologue, lower};
 pub use storage::store_spills;
 use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 
-use self::assign::Room;
-
-/// There were registers enough for the live values, but not for what else is needed.
-#[derive(Clone, Copy, Debug)]
-pub enum Crowded {
-    /// The tuples of this bank do not fit the gaps.
-    Gaps(Bank),
-    /// Spilled scalar values and scans need all the lanes of so many vector registers.
-    Lanes(u32),
+/// How many registers of one bank a pass may use.
+#[derive(Clone, Copy)]
+struct Limits {
+    /// It adds spills or moves rather than use more than this.
+    wanted: u32,
+    /// It fails rather than use more than this.
+    most: u32,
 }
 
-/// Registers that allocation must leave over. None at first; a [`Crowded`] attempt asks for more.
+/// Why an attempt at allocation failed. Another, with more [`Headroom`], may succeed.
+#[derive(Clone, Copy, Debug)]
+pub enum OutOfRegisters {
+    /// In this bank, the free registers are not where some instruction's operands need them.
+    Fragmented(Bank),
+    /// Spilled scalar values and scans need all the lanes of so many vector registers.
+    WholeWave(u32),
+}
+
+/// Registers that allocation must leave over. None at first; each failed attempt asks for more.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Headroom {
     /// Left over by spilling, so that there are gaps.
     gaps: Pressure,
     /// Vector registers that are not assigned at all.
-    lanes: u32,
+    whole_wave: u32,
 }
 
 impl Headroom {
-    /// What to try after `crowded`, unless `budget` leaves nothing to try.
-    pub fn after(mut self, crowded: Crowded, budget: &Budget) -> Option<Self> {
-        let bank = match crowded {
-            Crowded::Gaps(bank) => {
+    /// What to try after `shortage`, unless `budget` leaves nothing to try.
+    pub fn after(mut self, shortage: OutOfRegisters, budget: &Budget) -> Option<Self> {
+        let bank = match shortage {
+            OutOfRegisters::Fragmented(bank) => {
                 self.gaps[bank] = (2 * self.gaps[bank]).max(2);
                 bank
             }
-            Crowded::Lanes(count) => {
-                self.lanes = count.max(self.lanes + 1);
+            OutOfRegisters::WholeWave(count) => {
+                self.whole_wave = count.max(self.whole_wave + 1);
                 Bank::Vector
             }
         };
@@ -66,7 +74,7 @@ impl Headroom {
     }
 
     fn unassigned(self, bank: Bank) -> u32 {
-        if bank == Bank::Vector { self.lanes } else { 0 }
+        if bank == Bank::Vector { self.whole_wave } else { 0 }
     }
 }
 
@@ -89,26 +97,40 @@ pub fn allocate(
     budget: &Budget,
     headroom: Headroom,
     target: Target,
-) -> Result<Allocation, Crowded> {
+) -> Result<Allocation, OutOfRegisters> {
     let most = budget.most[bank] - headroom.unassigned(bank);
     let gaps = headroom.gaps[bank];
     let highest =
         |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
-    let mut peaks = liveness.mark_deaths(func);
+    let has_opaque = !func.signatures.is_empty();
+    if has_opaque {
+        liveness.mark_deaths(func);
+        opaque::isolate_sources(func, bank, target);
+        liveness = Liveness::new(func, None);
+    }
+    // Marks the deaths, and gives the peak pressure of each block.
+    let measure = |func: &mut Function, liveness: &Liveness| {
+        let mut peaks = liveness.mark_deaths(func);
+        if has_opaque {
+            opaque::raise_peaks(&mut peaks, func, liveness, bank, most, target);
+        }
+        peaks
+    };
+    let mut peaks = measure(func, &liveness);
     let mut slots = 0;
     if highest(&peaks)[bank] + gaps > most {
-        if spill::untangle_phis(func, bank) {
+        if spill::isolate_phi_inputs(func, bank) {
             liveness = Liveness::new(func, Some(bank));
-            peaks = liveness.mark_deaths(func);
+            peaks = measure(func, &liveness);
         }
         // A phi that lives in memory passes through one more register on its way there.
-        let registers = most.saturating_sub(gaps + 1);
-        slots = spill::spill(func, &cfg, &liveness, &peaks, bank, registers, target)?;
+        let limits = Limits { wanted: most.saturating_sub(gaps + 1), most };
+        slots = spill::spill(func, &cfg, &liveness, &peaks, bank, limits, target)?;
         liveness = Liveness::new(func, Some(bank));
-        peaks = liveness.mark_deaths(func);
+        peaks = measure(func, &liveness);
     }
     let wanted = budget.registers(budget.waves(highest(&peaks)))[bank].min(most);
-    assign::assign(func, &cfg, &liveness, bank, Room { wanted, most }, target)?;
+    assign::assign(func, &cfg, &liveness, bank, Limits { wanted, most }, target)?;
     func.allocated[bank as usize] = true;
     Ok(Allocation { bank, limit: most, slots })
 }

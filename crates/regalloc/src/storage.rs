@@ -1,4 +1,5 @@
-//! Gives the spills of per-lane values somewhere to go: spare accumulator registers, then scratch.
+//! Spill lowering for vector values: gives their slots a place in spare accumulator registers, and then in the
+//! stack frame. LLVM's counterpart is `SIRegisterInfo::eliminateFrameIndex`.
 //!
 //! This runs between the allocations of two banks, since it needs registers of the later ones. An
 //! accumulator reaches memory, or another accumulator, only through a vector register. A distant slot
@@ -6,7 +7,7 @@
 
 use wavelift_ir::Loc;
 use wavelift_isa::{Features, Opcode, Target};
-use wavelift_mir::program::Interface;
+
 use wavelift_mir::{Bank, Budget, Function, Inst, Op, Reg, Word};
 
 use crate::Allocation;
@@ -16,22 +17,22 @@ pub fn store_spills(
     func: &mut Function,
     allocation: Allocation,
     budget: &Budget,
-    interface: &mut Interface,
+
     target: Target,
 ) -> Result<(), String> {
     if allocation.slots == 0 && allocation.bank == Bank::Vector {
         return Ok(());
     }
-    let first_spare = func.registers_used()[Bank::Accumulator];
+    let first_spare = func.registers_used().max(func.registers_clobbered())[Bank::Accumulator];
     let spare = if allocation.bank == Bank::Vector {
         budget.most[Bank::Accumulator].saturating_sub(first_spare)
     } else {
         0
     };
-    let first_byte = interface.scratch_bytes;
-    interface.scratch_bytes += 4 * allocation.slots.saturating_sub(spare);
-    if interface.scratch_bytes > target.max_scratch_bytes() {
-        let needed = interface.scratch_bytes;
+    let first_byte = func.frame.bytes;
+    func.frame.bytes += 4 * allocation.slots.saturating_sub(spare);
+    if func.frame.bytes > target.max_scratch_bytes() {
+        let needed = func.frame.bytes;
         let room = target.max_scratch_bytes();
         return Err(format!(
             "with its spills the kernel needs {needed} bytes of stack, and the limit is {room}"
@@ -43,7 +44,7 @@ pub fn store_spills(
         Rewriter { func, target, first_spare, spare, first_byte, output: Vec::new(), loc: Loc::NONE };
     for block in rewriter.func.blocks.keys() {
         for inst in std::mem::take(&mut rewriter.func.blocks[block].insts) {
-            interface.vgpr_spills += u32::from(matches!(inst.op, Op::Spill(_)));
+            rewriter.func.frame.vgpr_spills += u32::from(matches!(inst.op, Op::Spill(_)));
             rewriter.rewrite(inst);
         }
         rewriter.func.blocks[block].insts = std::mem::take(&mut rewriter.output);
@@ -66,7 +67,8 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn rewrite(&mut self, inst: Inst) {
         self.loc = inst.loc;
-        let [def, src] = [inst.defs(), inst.srcs()].map(|words| self.func.regs(words).next());
+        let def = self.func.regs(inst.defs()).next();
+        let src = self.func.regs(inst.srcs()).next();
         let is_accumulator = |reg: Reg| reg.bank == Bank::Accumulator;
         match (inst.op, def, src) {
             (Op::Spill(slot), _, Some(src)) if slot < self.spare => {
@@ -88,11 +90,14 @@ impl Rewriter<'_> {
                     self.copy(def, data);
                 }
             }
+            (Op::Opaque(_), ..) => self.output.push(inst),
             (_, Some(def), Some(src)) if is_accumulator(def) && is_accumulator(src) => {
-                let [defs, srcs] =
-                    [inst.defs(), inst.srcs()].map(|words| self.func.regs(words).collect::<Vec<_>>());
+                let defs: Vec<_> = self.func.regs(inst.defs()).collect();
+                let srcs: Vec<_> = self.func.regs(inst.srcs()).collect();
                 let values: Vec<_> = srcs.into_iter().map(|src| self.read(src)).collect();
-                defs.into_iter().zip(values).for_each(|(def, value)| self.copy(def, value));
+                for (def, value) in defs.into_iter().zip(values) {
+                    self.copy(def, value);
+                }
             }
             _ => self.output.push(inst),
         }
@@ -116,12 +121,13 @@ impl Rewriter<'_> {
     fn access(&mut self, opcode: Opcode, slot: u32, result: &[Word], data: &[Word]) {
         let address = self.first_byte + 4 * (slot - self.spare);
         let reach = *self.target.offsets(opcode).end() as u32 + 1;
-        let base = (address >= reach || !self.target.supports(Features::SCRATCH_NO_BASE)).then(|| {
-            let base = self.func.new_reg(Bank::Scalar);
-            let copy = self.func.create_copy(base, Word::Const(address - address % reach), self.loc);
+        let mut base = None;
+        if address >= reach || !self.target.supports(Features::SCRATCH_NO_BASE) {
+            let reg = self.func.new_reg(Bank::Scalar);
+            let copy = self.func.create_copy(reg, Word::Const(address - address % reach), self.loc);
             self.output.push(copy);
-            Word::Reg(base)
-        });
+            base = Some(Word::Reg(reg));
+        }
         let mut inst =
             self.func.create(Op::Machine(opcode), &[result], &[&[], data, base.as_slice()], self.loc);
         inst.mods.offset = (address % reach) as i32;

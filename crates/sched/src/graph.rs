@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
-use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, TIED_SOURCE, VReg};
+use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, VReg};
 
 use crate::memory::Memory;
 use crate::timing::{Model, Timing};
@@ -87,6 +87,8 @@ pub struct Graph {
     /// For each input of a phi, the phi.
     feeds_phi: Vec<Option<VReg>>,
     memory: Memory,
+    /// The latest node that clobbers registers.
+    last_barrier: Option<NodeId>,
 }
 
 impl Graph {
@@ -112,6 +114,7 @@ impl Graph {
             local_regs: Vec::new(),
             feeds_phi,
             memory: Memory::default(),
+            last_barrier: None,
         }
     }
 
@@ -146,6 +149,7 @@ impl Graph {
         self.pred_links.clear();
         self.reads.clear();
         self.memory.clear();
+        self.last_barrier = None;
         self.cycles = 0;
         self.now = 0;
         self.make_room(insts.len());
@@ -214,6 +218,9 @@ impl Graph {
                     .extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
             });
         }
+        if !func.signatures.is_empty() {
+            self.add_barrier_edges(func, &insts[run.start as usize..run.end as usize], node);
+        }
         let preds = first_pred..self.pred_links.len() as u32;
         let reads = first_read..self.reads.len() as u32;
         let done = self.now.saturating_add(timing.latency);
@@ -221,6 +228,19 @@ impl Graph {
         self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });
         let (births, growth) = Default::default();
         self.nodes.push(Node { insts: run, timing, births, growth, done, preds, succs: 0..0, reads });
+    }
+
+    /// Nothing crosses an instruction that clobbers registers, as nothing crosses a call in LLVM. A value that
+    /// came to live across it might have to be spilled.
+    #[cold]
+    fn add_barrier_edges(&mut self, func: &Function, insts: &[Inst], node: NodeId) {
+        let ordering = |node| Link { node, carries_value: false };
+        if insts.iter().any(|inst| func.has_clobbers(inst)) {
+            self.pred_links.extend((self.last_barrier.unwrap_or(0)..node).map(ordering));
+            self.last_barrier = Some(node);
+        } else {
+            self.pred_links.extend(self.last_barrier.map(ordering));
+        }
     }
 
     fn local(&mut self, reg: VReg, bank: Bank) -> usize {
@@ -282,7 +302,7 @@ impl Graph {
 }
 
 fn completes_load(inst: &Inst) -> bool {
-    !inst.src(TIED_SOURCE).is_empty() && inst.opcode().is_some_and(|opcode| opcode.info().is_memory())
+    !inst.tied_source().is_empty() && inst.opcode().is_some_and(|opcode| opcode.info().is_memory())
 }
 
 /// Cuts `insts[first..]` into nodes. One that reads SCC joins all since the last that wrote it.

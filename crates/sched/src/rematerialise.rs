@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::Block;
 use wavelift_ir::collections::Lookup;
 use wavelift_isa::{Flags, OperandType, Unit};
-use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, TIED_SOURCE, VReg, Word};
+use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, VReg, Word};
 
 /// How many values must share an operand that is not live anyway.
 const SHARERS: u32 = 3;
@@ -75,7 +75,7 @@ fn is_cheap(func: &Function, inst: &Inst) -> bool {
     };
     is_plain
         && inst.encoding.is_none()
-        && inst.src(TIED_SOURCE).is_empty()
+        && inst.tied_source().is_empty()
         && matches!(func.words[inst.defs()], [Word::Reg(Reg { bank: Bank::Vector, .. })])
         && func.words[inst.srcs()].iter().all(is_steady)
 }

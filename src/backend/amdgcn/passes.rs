@@ -12,7 +12,7 @@ use wavelift_mir::program::Kernel;
 use wavelift_mir::text::{Draft, Form};
 use wavelift_mir::{self as mir, Analysis, Bank, Budget};
 use wavelift_opt::{self as opt, Uniformity};
-use wavelift_regalloc::{self as regalloc, Allocation, Crowded, Headroom};
+use wavelift_regalloc::{self as regalloc, Allocation, Headroom, OutOfRegisters};
 use wavelift_sched as sched;
 
 use crate::Remark;
@@ -154,11 +154,11 @@ fn allocate_per_lane(c: &mut Compilation, bank: Bank) -> PassResult {
     let budget = budget(c);
     let headroom = c.machine.headroom;
     let analysis = c.machine.analysis.take();
-    let Draft { code, interface, loc, .. } = c.machine.draft();
+    let Draft { code, loc, .. } = c.machine.draft();
     let analysis = analysis.unwrap_or_else(|| Analysis::new(code, None));
     let allocation = match regalloc::allocate(code, analysis, bank, &budget, headroom, c.target) {
         Ok(allocation) => allocation,
-        Err(crowded) => return retry(c, crowded),
+        Err(shortage) => return retry(c, shortage),
     };
     // The checker follows values through spill slots, so it must see them before they become memory.
     if c.options.verify {
@@ -166,7 +166,7 @@ fn allocate_per_lane(c: &mut Compilation, bank: Bank) -> PassResult {
             Error::internal(error.loc, format!("after allocating the {bank:?} bank: {error}"))
         })?;
     }
-    regalloc::store_spills(code, allocation, &budget, interface, c.target)
+    regalloc::store_spills(code, allocation, &budget, c.target)
         .map_err(|message| Error::new(*loc, message))?;
     Ok(Outcome::Done)
 }
@@ -184,7 +184,7 @@ pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
     let analysis = Analysis::new(code, Some(Bank::Scalar));
     let allocation = match regalloc::allocate(code, analysis, Bank::Scalar, &budget, headroom, c.target) {
         Ok(allocation) => allocation,
-        Err(crowded) => return retry(c, crowded),
+        Err(shortage) => return retry(c, shortage),
     };
     if allocation.slots > MAX_SCALAR_SPILLS {
         let message =
@@ -198,10 +198,13 @@ pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
 pub fn lower(c: &mut Compilation) -> PassResult {
     let budget = budget(c);
     let Draft { code, interface, .. } = c.machine.draft();
-    match regalloc::lower(code, interface, &budget, c.target) {
-        Ok(kernel) => c.machine.form = Some(Form::Hardware(kernel)),
-        Err(crowded) => return retry(c, crowded),
-    }
+    let mut blocks = match regalloc::lower(code, &budget, c.target) {
+        Ok(blocks) => blocks,
+        Err(shortage) => return retry(c, shortage),
+    };
+    let interface = interface.with_frame(code.frame);
+    blocks[0].insts.splice(0..0, regalloc::kernel_prologue(&interface, c.target));
+    c.machine.form = Some(Form::Hardware(Kernel { interface, blocks }));
     Ok(Outcome::Done)
 }
 
@@ -262,7 +265,7 @@ pub fn encode(c: &mut Compilation) -> PassResult {
 
 /// The registers that the kernel may use.
 fn budget(c: &mut Compilation) -> Budget {
-    let mut budget = Budget::new(&c.machine.draft().interface, c.target);
+    let mut budget = Budget::new(c.machine.draft().interface.occupancy_limits(), c.target);
     let limits = c.options.limits;
     for (bank, limit) in [(Bank::Scalar, limits.sgprs), (Bank::Vector, limits.vgprs)] {
         budget.most[bank] = budget.most[bank].min(limit.unwrap_or(u32::MAX));
@@ -272,11 +275,11 @@ fn budget(c: &mut Compilation) -> Budget {
 
 /// Prepares another attempt that spills more, or refuses the kernel if nothing is left to try. The first attempt
 /// nearly always succeeds, so selecting again is cheaper than keeping a copy.
-fn retry(c: &mut Compilation, crowded: Crowded) -> PassResult {
+fn retry(c: &mut Compilation, shortage: OutOfRegisters) -> PassResult {
     let budget = budget(c);
     c.report.remarks.clear();
     c.machine.form = c.machine.input.clone();
-    if let Some(more) = c.machine.headroom.after(crowded, &budget) {
+    if let Some(more) = c.machine.headroom.after(shortage, &budget) {
         c.machine.headroom = more;
         return Ok(Outcome::Retry);
     }
@@ -284,14 +287,15 @@ fn retry(c: &mut Compilation, crowded: Crowded) -> PassResult {
     if c.machine.form.is_none() {
         select(c)?;
     }
-    Err(out_of_registers(c.machine.draft(), crowded, &budget))
+    Err(out_of_registers(c.machine.draft(), shortage, &budget, c.target))
 }
 
-fn out_of_registers(draft: &Draft, crowded: Crowded, budget: &Budget) -> Error {
-    let (bank, needed) = match crowded {
-        Crowded::Lanes(count) => (Bank::Vector, count + widest_operand(&draft.code, Bank::Vector)),
-        Crowded::Gaps(bank) => (bank, widest_operand(&draft.code, bank)),
+fn out_of_registers(draft: &Draft, shortage: OutOfRegisters, budget: &Budget, target: Target) -> Error {
+    let (bank, whole_wave) = match shortage {
+        OutOfRegisters::WholeWave(count) => (Bank::Vector, count),
+        OutOfRegisters::Fragmented(bank) => (bank, 0),
     };
+    let needed = whole_wave + widest_operand(&draft.code, bank, target);
     let most = budget.most[bank];
     let letter = bank.letter().to_ascii_uppercase();
     let excess = needed.saturating_sub(most).max(1);
@@ -302,9 +306,12 @@ fn out_of_registers(draft: &Draft, crowded: Crowded, budget: &Budget) -> Error {
 }
 
 /// The most registers of `bank` that one operand takes, which no spill can lessen.
-fn widest_operand(code: &mir::Function, bank: Bank) -> u32 {
-    let insts = code.blocks.values().flat_map(|data| &data.insts);
-    let operands =
-        insts.flat_map(|inst| (0..mir::MAX_DEFS + mir::TIED_SOURCE).map(|index| inst.operand(index)));
-    operands.map(|words| code.regs_in(bank, words).count() as u32).max().unwrap_or(0)
+fn widest_operand(code: &mir::Function, bank: Bank, target: Target) -> u32 {
+    let mut widest = 0;
+    for inst in code.blocks.values().flat_map(|data| &data.insts) {
+        for operand in code.constrained_operands(inst, target).operands() {
+            widest = widest.max(code.regs_in(bank, operand.words.clone()).count() as u32);
+        }
+    }
+    widest
 }

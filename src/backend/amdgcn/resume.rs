@@ -4,7 +4,7 @@ use wavelift_ir::{Block, Error, Lines, Loc, Module, Type};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
-use wavelift_mir::{Bank, Function, Liveness, Op, TIED_SOURCE};
+use wavelift_mir::{Bank, Function, Liveness, Op};
 
 use super::PASSES;
 use super::span::{self, Span};
@@ -133,7 +133,7 @@ fn prepare(mut draft: Draft, done: Done, target: Target) -> Result<Draft, Error>
 
 /// The allocator leaves inputs where the hardware put them.
 fn check_inputs(code: &Function) -> Result<(), Error> {
-    let mut is_taken = [[false; 256]; Bank::ALL.len()];
+    let mut is_taken = [[false; wavelift_mir::BANK_SIZE]; Bank::ALL.len()];
     for inst in code.blocks[Block::ENTRY].insts.iter().filter(|inst| inst.op == Op::Input) {
         for reg in code.regs(inst.defs()) {
             if std::mem::replace(&mut is_taken[reg.bank as usize][usize::from(reg.at)], true) {
@@ -148,7 +148,7 @@ fn check_inputs(code: &Function) -> Result<(), Error> {
 fn check_ties(mut code: Function) -> Result<(), Error> {
     Liveness::new(&code, None).mark_deaths(&mut code);
     let mut insts = code.blocks.values().flat_map(|data| &data.insts);
-    match insts.find(|inst| code.regs(inst.src(TIED_SOURCE)).any(|reg| !reg.dies)) {
+    match insts.find(|inst| code.regs(inst.tied_source()).any(|reg| !reg.dies)) {
         Some(inst) => Err(Error::new(inst.loc, "a tied source is read again later; tie a copy of it")),
         None => Ok(()),
     }

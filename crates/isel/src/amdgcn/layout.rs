@@ -159,12 +159,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn stack_slot(&mut self, slot: Value, size: Value) -> Val {
-        let start =
-            u64::from(self.interface.scratch_bytes).next_multiple_of(self.func[slot].access().align());
+        let start = u64::from(self.code.frame.bytes).next_multiple_of(self.func[slot].access().align());
         let end = start + u64::from(self.immediate(size));
         let room = self.target.max_scratch_bytes();
         match u32::try_from(end.next_multiple_of(4)) {
-            Ok(end) if end <= room => self.interface.scratch_bytes = end,
+            Ok(end) if end <= room => self.code.frame.bytes = end,
             _ => self.refuse(format!("a stack of {end} bytes, where the limit is {room},")),
         }
         (start as u32).into()

@@ -15,6 +15,7 @@ mod buffer;
 mod classes;
 mod conditions;
 mod control;
+mod dead_code;
 mod float;
 mod halves;
 mod hidden;
@@ -27,7 +28,6 @@ mod matrix;
 mod memory;
 mod memory_model;
 mod operands;
-mod uses;
 mod value;
 mod wave_atomics;
 mod wide;
@@ -47,8 +47,8 @@ use wavelift_opt::facts::{Fact, Facts};
 use self::classes::MemoryClasses;
 use self::launch::LaunchValues;
 use self::operands::Reusable;
-use self::uses::Uses;
 use self::value::Val;
+use crate::uses::Uses;
 
 /// Selects the instructions of `kernel`, a function of `module` with the shape `cfg`.
 pub fn select(
@@ -91,7 +91,7 @@ pub fn select(
     cfg.order.iter().for_each(|&block| selector.connect_phis(block));
 
     let Selector { mut code, interface, .. } = selector;
-    crate::sweep::sweep(&mut code);
+    dead_code::eliminate(&mut code);
     lds_pairs::pair_loads(&mut code);
     code.split_critical_edges();
     Ok((code, interface))
@@ -146,7 +146,7 @@ impl<'a> Selector<'a> {
 
     /// Whether `value` is computed in the current block.
     fn is_local(&self, value: Value) -> bool {
-        self.uses[value].home == Some(self.block)
+        self.uses[value].defined_in == Some(self.block)
     }
 
     /// The operation and operands of `value`, if its only user, the current one, may do its work too.

@@ -8,7 +8,7 @@ use wavelift_ir::Block;
 use wavelift_isa::{
     Encoding, Features, Format, Modifiers, Opcode, OperandType, Select, ShortForm, is_inline,
 };
-use wavelift_mir::{Bank, Inst, Op, TIED_SOURCE, Word};
+use wavelift_mir::{Bank, Inst, Op, Word};
 
 use super::Selector;
 use super::value::{Src, Val};
@@ -80,11 +80,11 @@ impl Selector<'_> {
             return;
         }
         let words = &self.code.words;
-        let twins: [_; TIED_SOURCE + 1] = std::array::from_fn(|index| {
+        let twins: [_; Inst::SRC_SLOTS + 1] = std::array::from_fn(|index| {
             (0..index).find(|&earlier| words[inst.src(earlier)] == words[inst.src(index)])
         });
         let mut seen = SmallVec::<[Word; 32]>::new();
-        for index in (0..=TIED_SOURCE).filter(|&index| inst.src(index).len() > 1) {
+        for index in (0..=Inst::SRC_SLOTS).filter(|&index| inst.src(index).len() > 1) {
             // Equal tuples stay equal, since they count as one read of the constant bus.
             if let Some(twin) = twins[index] {
                 let start = inst.src(index).start;

@@ -125,7 +125,7 @@ impl Selector<'_> {
         let number = self.func.as_const(self.func.arg(value, 0))? as u32;
         self.func.params.get(number as usize)?;
         let address = self.address_of(Symbol::Param(number), Class::B64);
-        if !self.uses[value].escapes {
+        if !self.escapes.includes(value) {
             return Some(address.into());
         }
         self.require(Version::GENERIC_PARAMS);

@@ -20,13 +20,14 @@ impl Selector<'_> {
             let inst = &self.func[value];
             let class = class_of(self.ty(value));
             self.vals[value.index()] = match inst.op {
+                Op::Intrinsic(_) => continue,
                 Op::Param => {
                     let address = [Operand::At(0), Operand::Symbol(Symbol::Param(inst.imm))];
                     self.emit(class, &["ld.param", untyped(class)], &address).into()
                 }
                 Op::GlobalAddr => {
                     let id = GlobalId::from_u32(inst.imm);
-                    self.note_global(id, self.uses[value].escapes)?;
+                    self.note_global(id, self.escapes.includes(value))?;
                     self.address_of(Symbol::Global(id), class).into()
                 }
                 _ => Val::Bits(self.func.as_const(value).unwrap_or(0) as u64),

@@ -69,16 +69,16 @@ fn vector_of(words: &[Operand]) -> Operands {
 impl Selector<'_> {
     fn place(&mut self, pointer: Value, is_invariant: bool) -> Place {
         let func = self.func;
-        let root = self.uses.root(pointer);
+        let root = self.escapes.root(pointer);
         let (base, offset) = wavelift_opt::alias::split_constant(func, pointer);
         let global = (func[root].op == Op::GlobalAddr).then(|| GlobalId::from_u32(func[root].imm));
-        let is_param = func[root].op == Op::Intrinsic(Intrinsic::ParamPtr) && !self.uses[root].escapes;
+        let is_param = func[root].op == Op::Intrinsic(Intrinsic::ParamPtr) && !self.escapes.includes(root);
         let (space, variable) = match func[pointer].ty.space() {
             Some(AddrSpace::LOCAL) => (".shared", None),
             Some(AddrSpace::PRIVATE) => (".local", None),
             Some(AddrSpace::CONSTANT) if is_param => (".param", None),
             Some(AddrSpace::CONSTANT) if global.is_some() && is_invariant => ("", global),
-            Some(AddrSpace::CONSTANT) if self.uses.param_escapes => ("", None),
+            Some(AddrSpace::CONSTANT) if self.escapes.any_param => ("", None),
             Some(AddrSpace::CONSTANT | AddrSpace::GLOBAL) if is_invariant => (".global.nc", None),
             Some(AddrSpace::CONSTANT | AddrSpace::GLOBAL) => (".global", None),
             _ => ("", None),
@@ -100,7 +100,7 @@ impl Selector<'_> {
             AddrSpace::PRIVATE => Some(".local.u64"),
             _ => None,
         };
-        let may_be_null = !matches!(self.func[self.uses.root(pointer)].op, Op::Alloca | Op::GlobalAddr);
+        let may_be_null = !matches!(self.func[self.escapes.root(pointer)].op, Op::Alloca | Op::GlobalAddr);
         // Offset 0 is a real place in a window, so there a null pointer is all ones.
         let keep_null = |this: &mut Self, old, new, (from, to): (Type, Type)| {
             if !may_be_null {

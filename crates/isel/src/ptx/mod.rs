@@ -5,13 +5,13 @@
 //! an access does a constant offset; a sweep then drops what nobody reads.
 
 mod control;
+mod dead_code;
+mod escapes;
 mod float;
 mod integer;
 mod intrinsics;
 mod layout;
 mod memory;
-mod sweep;
-mod uses;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::{Cfg, EdgeIndices};
@@ -19,7 +19,8 @@ use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
 use wavelift_isa::ptx::{Processor, Version};
 use wavelift_mir::ptx::{Class, Inst, Kernel, Operand, Prefix, Reg};
 
-use uses::Uses;
+use crate::uses::Uses;
+use escapes::Escapes;
 
 /// Translates a kernel of `module`, whose shape is `cfg`.
 pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor) -> Result<Kernel, Error> {
@@ -45,6 +46,7 @@ pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor)
         edges: EdgeIndices::new(func),
         processor,
         uses,
+        escapes: Escapes::new(func, cfg),
         kernel,
         vals,
         tuples: vec![],
@@ -55,7 +57,7 @@ pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor)
     for &block in &cfg.order {
         selector.block(block)?;
     }
-    sweep::sweep(&mut selector.kernel, selector.labels);
+    dead_code::eliminate(&mut selector.kernel, selector.labels);
     Ok(selector.kernel)
 }
 
@@ -78,6 +80,7 @@ struct Selector<'a> {
     edges: EdgeIndices,
     processor: Processor,
     uses: Uses,
+    escapes: Escapes,
     kernel: Kernel,
     vals: Vec<Val>,
     tuples: Vec<Val>,

@@ -6,6 +6,7 @@
 
 mod address;
 mod builder;
+mod dead_code;
 mod float;
 mod fold;
 mod frame;
@@ -13,7 +14,6 @@ mod integer;
 mod launch;
 mod memory;
 mod structurize;
-mod sweep;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
@@ -94,7 +94,7 @@ pub fn select(
     let regs = selector.b.into_homes();
     let mut code =
         mir::Function { name, loc: func.loc, blocks, regs, frame, lds_bytes, ..Default::default() };
-    sweep::sweep(&mut code);
+    dead_code::eliminate(&mut code);
     Ok(code)
 }
 

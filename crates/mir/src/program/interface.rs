@@ -8,7 +8,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wavelift_ir::Services;
 use wavelift_isa::{Features, Reg, Target};
 
+use crate::{Frame, OccupancyLimits};
+
 /// A kernel's arguments, resources and modes.
+///
+/// Until the kernel is lowered, its scratch size and spill counts are in its function's [`Frame`] instead.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Interface {
@@ -50,6 +54,28 @@ pub struct Interface {
     pub sgpr_spills: u32,
     /// How many VGPRs were spilled.
     pub vgpr_spills: u32,
+}
+
+impl Interface {
+    /// What the launch means for the kernel's register budget.
+    pub fn occupancy_limits(&self) -> OccupancyLimits {
+        OccupancyLimits {
+            waves_per_simd: self.waves_per_simd,
+            workgroup_size: self.max_workgroup_size,
+            lds_bytes: self.lds_bytes,
+        }
+    }
+
+    /// The frame that it describes.
+    pub fn frame(&self) -> Frame {
+        Frame { bytes: self.scratch_bytes, sgpr_spills: self.sgpr_spills, vgpr_spills: self.vgpr_spills }
+    }
+
+    /// A copy that describes `frame`.
+    pub fn with_frame(&self, frame: Frame) -> Self {
+        let Frame { bytes, sgpr_spills, vgpr_spills } = frame;
+        Self { scratch_bytes: bytes, sgpr_spills, vgpr_spills, ..self.clone() }
+    }
 }
 
 /// A field of the argument segment.

@@ -4,6 +4,7 @@
 //! which become those of the new text.
 
 mod attributes;
+mod constraints;
 mod line;
 mod read;
 mod read_hardware;
@@ -51,7 +52,8 @@ pub struct Draft {
     pub interface: Interface,
     /// Its code.
     pub code: Function,
-    /// The wave's way through its blocks, but for those on split edges. Empty once that is written out.
+    /// How the wave visits its blocks and where lanes reconverge. It leaves out the blocks on split edges, and
+    /// is empty after `linearize`.
     pub plan: WavePlan,
     /// Where it came from.
     pub loc: Loc,

@@ -4,21 +4,23 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::wave::{Arrival, Stop, add_waiting};
 use wavelift_ir::{Block, Error, Loc};
 
-use super::Draft;
 use super::line::{Line, Operand, Parts, number};
 use super::read::{BlockText, Scope};
+use super::{Draft, constraints};
 use crate::program::Interface;
-use crate::{Bank, BlockData, Function, MAX_DEFS, Op, Phi, Reg, TIED_SOURCE, VReg, Word};
-
-/// The most words in an operand.
-const WIDEST: usize = 32;
+use crate::{Bank, BlockData, Function, Inst, Op, Phi, Reg, Signature, VReg, Word};
 
 pub fn draft(interface: Interface, loc: Loc, blocks: &[BlockText], scope: &Scope) -> Result<Draft, Error> {
     let mut reader =
         Reader { scope, code: Function::default(), banks: SecondaryMap::new(), phis: Vec::new() };
-    blocks.iter().for_each(|_| _ = reader.code.blocks.push(BlockData::default()));
+    reader.code.frame = interface.frame();
+    for _ in blocks {
+        reader.code.blocks.push(BlockData::default());
+    }
     for (&(_, lines), block) in blocks.iter().zip(reader.code.blocks.keys()) {
-        lines.iter().try_for_each(|&line| reader.line(line, block))?;
+        for &line in lines {
+            reader.line(line, block)?;
+        }
     }
     // Only now are the predecessors known.
     for (block, line) in std::mem::take(&mut reader.phis) {
@@ -35,7 +37,7 @@ pub fn draft(interface: Interface, loc: Loc, blocks: &[BlockText], scope: &Scope
     Ok(Draft { interface, code: reader.code, plan, loc })
 }
 
-/// The wave's state at a block, from the words after its label.
+/// A block's entry in the wave plan, from the words after its label.
 fn stop(label: Line, position: u32, count: usize) -> Result<Stop, Error> {
     let mut stop = Stop::default();
     for word in label.text.split_whitespace() {
@@ -71,26 +73,59 @@ impl<'a> Reader<'a> {
             self.phis.push((block, line));
             return Ok(());
         }
-        let defs = self.operands(line, &parts.defs)?;
-        let srcs = self.operands(line, &parts.srcs)?;
-        if defs.len() > MAX_DEFS || srcs.len() > TIED_SOURCE {
-            return Err(line.fault("there are too many operands"));
-        }
-        let [defs, srcs] =
-            [&defs, &srcs].map(|operands| operands.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let mut inst = self.code.create(self.operation(line, parts.operation)?, &defs, &srcs, line.loc);
-        if let Some(old) = parts.tied {
-            let old = self.word(line, old)?;
-            inst = self.code.tie(&inst, old);
-        }
+        let mut inst = if parts.operation == "opaque" {
+            self.opaque(line, &parts)?
+        } else {
+            self.with_slots(line, &parts)?
+        };
         let attributes = parts.attributes;
         inst.mods = attributes.mods;
         inst.encoding = attributes.encoding;
         inst.order = attributes.order;
         inst.note = attributes.note;
         self.code.blocks[block].insts.push(inst);
-        parts.targets.iter().for_each(|&target| self.code.add_edge(block, target));
+        for &target in &parts.targets {
+            self.code.add_edge(block, target);
+        }
         Ok(())
+    }
+
+    /// Any instruction but a phi or an opaque one.
+    fn with_slots(&mut self, line: Line, parts: &Parts) -> Result<Inst, Error> {
+        let defs = self.operands(line, &parts.defs)?;
+        let srcs = self.operands(line, &parts.srcs)?;
+        if defs.len() > Inst::DEF_SLOTS || srcs.len() > Inst::SRC_SLOTS {
+            return Err(line.fault("there are too many operands"));
+        }
+        let defs: Vec<_> = defs.iter().map(Vec::as_slice).collect();
+        let srcs: Vec<_> = srcs.iter().map(Vec::as_slice).collect();
+        let inst = self.code.create(self.operation(line, parts.operation)?, &defs, &srcs, line.loc);
+        let Some(tied) = parts.tied else { return Ok(inst) };
+        let tied = self.word(line, tied)?;
+        Ok(self.code.tie(&inst, tied))
+    }
+
+    fn opaque(&mut self, line: Line, parts: &Parts) -> Result<Inst, Error> {
+        let is_constraint =
+            |operand: &Operand| matches!(operand[..], [word] if constraints::is_constraint(word));
+        let (constraints, srcs): (Vec<_>, Vec<_>) = parts.srcs.iter().cloned().partition(is_constraint);
+        let defs = self.operands(line, &parts.defs)?;
+        let srcs = self.operands(line, &srcs)?;
+        if parts.tied.is_some() || defs.iter().chain(&srcs).any(Vec::is_empty) {
+            return Err(line.fault("an opaque instruction has no `_` and no `tied:`"));
+        }
+        let words = [defs.concat(), srcs.concat()].concat();
+        if words.len() > Inst::MAX_WORDS {
+            return Err(line.fault(format!("the operands have more than {} words", Inst::MAX_WORDS)));
+        }
+        let widths = |operands: &[Vec<Word>]| operands.iter().map(Vec::len).collect::<Vec<_>>();
+        let mut signature = Signature::new(&widths(&defs), &widths(&srcs));
+        for word in constraints.concat() {
+            constraints::read(word, &mut signature, &words, self.scope.names).ok_or_else(|| {
+                line.expected("a clobber, or the one constraint that fits an operand", word)
+            })?;
+        }
+        Ok(self.code.create_opaque(signature, &words, line.loc))
     }
 
     fn operation(&self, line: Line, word: &str) -> Result<Op, Error> {
@@ -129,34 +164,34 @@ impl<'a> Reader<'a> {
         }
         let data = &mut self.code.blocks[block];
         given.sort_by_key(|&(pred, _)| pred);
-        let input = |pred: &Block| {
-            given
-                .get(given.partition_point(|input| input.0 < *pred))
-                .filter(|input| input.0 == *pred)
-                .map(|input| input.1)
+        let input_from = |pred: &Block| {
+            let (from, word) = given.get(given.partition_point(|(from, _)| from < pred))?;
+            (from == pred).then_some(*word)
         };
-        let inputs =
-            data.preds.iter().map(input).collect::<Option<_>>().filter(|_| given.len() == data.preds.len());
-        data.phis.push(Phi {
-            def,
-            inputs: inputs.ok_or_else(|| line.fault("a phi needs one input for each predecessor"))?,
-        });
+        match data.preds.iter().map(input_from).collect() {
+            Some(inputs) if given.len() == data.preds.len() => data.phis.push(Phi { def, inputs }),
+            _ => return Err(line.fault("a phi needs one input for each predecessor")),
+        }
         Ok(())
     }
 
     fn operands(&mut self, line: Line, operands: &[Operand]) -> Result<Vec<Vec<Word>>, Error> {
-        if operands.iter().any(|words| words.len() > WIDEST) {
-            return Err(line.fault(format!("a tuple has more than {WIDEST} words")));
+        if operands.iter().any(|words| words.len() > Inst::MAX_TUPLE_WORDS) {
+            return Err(line.fault(format!("a tuple has more than {} words", Inst::MAX_TUPLE_WORDS)));
         }
         operands.iter().map(|words| words.iter().map(|word| self.word(line, word)).collect()).collect()
     }
 
     fn word(&mut self, line: Line, word: &str) -> Result<Word, Error> {
         let Some(name) = word.strip_prefix('%') else {
-            let fixed = || self.scope.names.register(word).map(Word::Fixed);
-            let found =
-                number(word).map(Word::Const).or_else(fixed).or((word == "undef").then_some(Word::Undef));
-            return found.ok_or_else(|| line.expected("a register, a constant or an attribute", word));
+            if word == "undef" {
+                return Ok(Word::Undef);
+            }
+            if let Some(bits) = number(word) {
+                return Ok(Word::Const(bits));
+            }
+            let fixed = self.scope.names.register(word).map(Word::Fixed);
+            return fixed.ok_or_else(|| line.expected("a register, a constant or an attribute", word));
         };
         let reg = self.register(name).ok_or_else(|| line.expected("a virtual register", word))?;
         if reg.id.as_u32() >= self.scope.register_limit {

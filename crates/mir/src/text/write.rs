@@ -2,6 +2,7 @@
 //! the register that holds it follows an `@`.
 
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 
 use serde::Serialize;
 use wavelift_ir::Block;
@@ -9,29 +10,40 @@ use wavelift_ir::wave::{Arrival, Stop};
 use wavelift_isa::{Operand, Target};
 
 use super::attributes::Attributes;
-use super::{Draft, Form, MAGIC, Module, VERSION};
+use super::{Draft, Form, MAGIC, Module, VERSION, constraints};
 use crate::program::{Instruction, Interface, Kernel};
-use crate::{BlockData, Inst, MAX_DEFS, Op, TIED_SOURCE, Word};
+use crate::{BlockData, Inst, Op, Reg, Word};
 
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let target = self.target;
         let usual = Target::new(target.processor);
         let mut features = Vec::new();
-        features.extend((target.wave64 != usual.wave64).then_some("+wavefrontsize64"));
-        features.extend((target.cu_mode != usual.cu_mode).then_some("+cumode"));
+        if target.wave64 != usual.wave64 {
+            features.push("+wavefrontsize64");
+        }
+        if target.cu_mode != usual.cu_mode {
+            features.push("+cumode");
+        }
         writeln!(out, "{MAGIC} {VERSION}")?;
         writeln!(out, "{}", format!("target {target} {}", features.join(",")).trim_end())?;
         writeln!(out, "after {}", self.after.0)?;
-        self.data.variables.iter().try_for_each(|variable| write_object(out, "variable", variable))?;
-        self.data.printf_formats.iter().try_for_each(|format| write_object(out, "printf", format))?;
-        self.kernels.iter().try_for_each(|kernel| match kernel {
-            Form::Virtual(draft) => {
-                write_interface(out, &draft.interface)?;
-                draft.display(target).fmt(out)
+        for variable in &self.data.variables {
+            write_object(out, "variable", variable)?;
+        }
+        for format in &self.data.printf_formats {
+            write_object(out, "printf", format)?;
+        }
+        for kernel in &self.kernels {
+            match kernel {
+                Form::Virtual(draft) => {
+                    write_interface(out, &draft.interface.with_frame(draft.code.frame))?;
+                    draft.display(target).fmt(out)?;
+                }
+                Form::Hardware(kernel) => write_lowered(out, kernel, target)?,
             }
-            Form::Hardware(kernel) => write_lowered(out, kernel, target),
-        })
+        }
+        Ok(())
     }
 }
 
@@ -41,15 +53,20 @@ fn write_object(out: &mut Formatter, keyword: &str, object: &impl Serialize) -> 
 
 fn write_interface(out: &mut Formatter, interface: &Interface) -> fmt::Result {
     write_object(out, "\nkernel", interface)?;
-    interface.arguments.iter().try_for_each(|argument| write_object(out, "argument", argument))
+    for argument in &interface.arguments {
+        write_object(out, "argument", argument)?;
+    }
+    Ok(())
 }
 
 /// An absent operand is `_`, or nothing if only absent ones follow.
 fn write_operation(out: &mut Formatter, defs: &[String], operation: &str, srcs: &[String]) -> fmt::Result {
-    let [defs, srcs] = [defs, srcs].map(|operands| {
+    let list = |operands: &[String]| {
         let count = operands.iter().rposition(|operand| operand != "_").map_or(0, |last| last + 1);
         operands[..count].join(", ")
-    });
+    };
+    let defs = list(defs);
+    let srcs = list(srcs);
     let equals = if defs.is_empty() { "" } else { " = " };
     let gap = if srcs.is_empty() { "" } else { " " };
     write!(out, "    {defs}{equals}{operation}{gap}{srcs}")
@@ -57,7 +74,9 @@ fn write_operation(out: &mut Formatter, defs: &[String], operation: &str, srcs: 
 
 fn end_line(out: &mut Formatter, targets: &[Block]) -> fmt::Result {
     out.write_str(if targets.is_empty() { "" } else { " ->" })?;
-    targets.iter().try_for_each(|target| write!(out, " {target}"))?;
+    for target in targets {
+        write!(out, " {target}")?;
+    }
     writeln!(out)
 }
 
@@ -110,9 +129,11 @@ impl Draft {
 
     fn write_block(&self, out: &mut Formatter, data: &BlockData, target: Target) -> fmt::Result {
         for phi in &data.phis {
-            let input = |(&word, pred)| format!("[{} {pred}]", self.word(word, Some(false), target));
+            let input = |(&word, pred)| format!("[{} {pred}]", word_text(word, target));
             let inputs: Vec<_> = phi.inputs.iter().zip(&data.preds).map(input).collect();
-            write_operation(out, &[self.word(Word::Reg(phi.def), None, target)], "phi", &inputs)?;
+            let def =
+                if self.is_allocated(phi.def) { assigned_text(phi.def) } else { register_text(phi.def) };
+            write_operation(out, &[def], "phi", &inputs)?;
             writeln!(out)?;
         }
         for (index, inst) in data.insts.iter().enumerate() {
@@ -128,6 +149,7 @@ impl Draft {
             Op::Masked(opcode) => format!("masked:{}", opcode.info().mnemonic(target)),
             Op::RowScan(opcode) => format!("row_scan:{}", opcode.info().mnemonic(target)),
             Op::Input => "input".into(),
+            Op::Opaque(_) => "opaque".into(),
             Op::VariableAddress(index) => format!("address_of:{index}"),
             Op::Diverge { taken } => format!("diverge:{taken}"),
             Op::Spill(slot) => format!("spill:{slot}"),
@@ -135,47 +157,69 @@ impl Draft {
             Op::Move => "move".into(),
             Op::Swap => "swap".into(),
         };
-        let operands: [_; MAX_DEFS + TIED_SOURCE + 1] = std::array::from_fn(|index| {
-            let has_place = (inst.op == Op::Input).then_some(true);
-            let words =
-                self.code.words[inst.operand(index)].iter().map(|&word| self.word(word, has_place, target));
-            match &words.collect::<Vec<_>>()[..] {
-                [] => "_".into(),
-                [word] => word.clone(),
-                words => format!("[{}]", words.join(" ")),
+        let signature = self.code.constrained_operands(inst, target);
+        let text = |operand: &crate::Operand| self.operand_text(inst, operand.words.clone(), target);
+        let defs: Vec<_> = signature.defs.iter().map(text).collect();
+        let srcs: Vec<_> = signature.srcs.iter().map(text).collect();
+        if let Op::Opaque(_) = inst.op {
+            write_operation(out, &defs, &operation, &srcs)?;
+            constraints::write(out, &self.code, &signature, target)?;
+        } else {
+            write_operation(out, &defs, &operation, &srcs[..Inst::SRC_SLOTS])?;
+            if !inst.tied_source().is_empty() {
+                write!(out, " tied:{}", srcs[Inst::SRC_SLOTS])?;
             }
-        });
-        write_operation(out, &operands[..MAX_DEFS], &operation, &operands[MAX_DEFS..][..TIED_SOURCE])?;
-        if !inst.src(TIED_SOURCE).is_empty() {
-            write!(out, " tied:{}", operands[MAX_DEFS + TIED_SOURCE])?;
         }
         Attributes { mods: inst.mods, encoding: inst.encoding, order: inst.order, note: inst.note }.write(out)
     }
 
-    /// A register shows its place if its bank has been allocated, unless `has_place` knows better.
-    fn word(&self, word: Word, has_place: Option<bool>, target: Target) -> String {
-        match word {
-            Word::Reg(reg) => {
-                let name = format!("%{}{}", reg.bank.letter(), reg.id.as_u32());
-                if has_place.unwrap_or(self.code.allocated[reg.bank as usize]) {
-                    format!("{name}@{}", reg.at)
-                } else {
-                    name
-                }
-            }
-            Word::Const(bits) => constant(bits.into()),
-            Word::Fixed(reg) => reg.display(target).to_string(),
-            Word::Undef => "undef".into(),
+    /// A register shows its physical register once its bank is allocated. An input has one from the start.
+    fn operand_text(&self, inst: &Inst, words: Range<usize>, target: Target) -> String {
+        let text = |&word: &Word| match word {
+            Word::Reg(reg) if inst.op == Op::Input || self.is_allocated(reg) => assigned_text(reg),
+            _ => word_text(word, target),
+        };
+        match &self.code.words[words] {
+            [] => "_".into(),
+            [word] => text(word),
+            words => format!("[{}]", words.iter().map(text).collect::<Vec<_>>().join(" ")),
         }
+    }
+
+    fn is_allocated(&self, reg: Reg) -> bool {
+        self.code.allocated[reg.bank as usize]
     }
 }
 
+fn register_text(reg: Reg) -> String {
+    format!("%{}{}", reg.bank.letter(), reg.id.as_u32())
+}
+
+fn assigned_text(reg: Reg) -> String {
+    format!("{}@{}", register_text(reg), reg.at)
+}
+
+fn word_text(word: Word, target: Target) -> String {
+    match word {
+        Word::Reg(reg) => register_text(reg),
+        Word::Const(bits) => constant(bits.into()),
+        Word::Fixed(reg) => reg.display(target).to_string(),
+        Word::Undef => "undef".into(),
+    }
+}
+
+/// Writes a block's entry in the wave plan.
 fn write_stop(out: &mut Formatter, stop: &Stop) -> fmt::Result {
     match stop.arrival {
-        Arrival::Direct => Ok(()),
-        Arrival::Gather => out.write_str(" gather"),
-        Arrival::Restore(earlier) => write!(out, " restore:b{earlier}"),
-    }?;
-    stop.waiting.iter().try_for_each(|later| write!(out, " waiting:b{later}"))?;
-    stop.skip_to.iter().try_for_each(|later| write!(out, " skip:b{later}"))
+        Arrival::Direct => {}
+        Arrival::Gather => out.write_str(" gather")?,
+        Arrival::Restore(earlier) => write!(out, " restore:b{earlier}")?,
+    }
+    for later in &stop.waiting {
+        write!(out, " waiting:b{later}")?;
+    }
+    if let Some(later) = stop.skip_to {
+        write!(out, " skip:b{later}")?;
+    }
+    Ok(())
 }

@@ -1,14 +1,18 @@
-//! What the assignment would like to know about the future: which values want to share a register,
-//! which want to be neighbours, and when each is born and dies.
+//! Register hints, for coalescing by biased colouring.
 //!
-//! All of it is advice. A wish that cannot be met costs a move, never correctness.
+//! Values that phis and accumulators join form a *web*. If all of a web gets one register, no copy is needed, so
+//! each value prefers the register of the others. One walk ahead of the assignment finds the webs, the tuples
+//! and fixed registers that they will be needed in, and a rough live interval for each value. ACO calls these
+//! hints *affinities*.
+//!
+//! A hint that cannot be followed costs a move, never correctness.
 
 use std::ops::{Index, IndexMut, Range};
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
 use wavelift_isa::Target;
-use wavelift_mir::{Bank, Function, Inst, Liveness, MAX_DEFS, TIED_SOURCE, VReg};
+use wavelift_mir::{Bank, Function, Inst, Liveness, Op, VReg};
 
 use super::choose::members;
 use crate::constraints::{accumulator_of, lane_masks_of};
@@ -18,85 +22,85 @@ pub const NEVER: u32 = u32::MAX;
 
 /// A place in a tuple.
 #[derive(Clone, Copy, Default)]
-pub struct Slot {
+pub struct TuplePlace {
     first_word: u32,
     pub width: u8,
     pub index: u8,
 }
 
-impl Slot {
+impl TuplePlace {
     /// The whole tuple, in the function's pool.
     pub fn words(self) -> Range<usize> {
         self.first_word as usize..self.first_word as usize + usize::from(self.width)
     }
 }
 
-/// The advice about one value. Times count blocks and instructions in the order of assignment.
+/// The hints about one value. Times count blocks and instructions in the order of assignment.
 #[derive(Clone, Copy)]
-pub struct Advice {
+pub struct Hints {
     /// The representative of its *web*: the values joined to it by phis and accumulators.
     pub web: VReg,
     /// When it is first defined.
-    pub born: u32,
+    pub start: u32,
     /// When it is last live.
-    pub dies: u32,
-    /// When the next value of its web is born.
+    pub end: u32,
+    /// When the next value of its web is defined.
     pub next_in_web: u32,
     /// It is a lane mask, and in VCC its instructions would have shorter encodings.
     pub wants_vcc: bool,
     /// For a representative: the widest tuple that holds a value of the web.
-    pub slot: Slot,
+    pub tuple: TuplePlace,
     /// For a representative: the register that the web has settled on.
-    pub home: Option<u8>,
+    pub preferred_reg: Option<u8>,
     /// For a representative: where its latest value went, if not there.
-    pub refuge: Option<u8>,
+    pub fallback_reg: Option<u8>,
 }
 
-/// The advice about every value of one bank.
+/// The hints about every value of one bank.
 pub struct Affinity {
-    advice: Vec<Advice>,
+    hints: Vec<Hints>,
 }
 
 impl Index<VReg> for Affinity {
-    type Output = Advice;
+    type Output = Hints;
 
-    fn index(&self, value: VReg) -> &Advice {
-        &self.advice[value.index()]
+    fn index(&self, value: VReg) -> &Hints {
+        &self.hints[value.index()]
     }
 }
 
 impl IndexMut<VReg> for Affinity {
-    fn index_mut(&mut self, value: VReg) -> &mut Advice {
-        &mut self.advice[value.index()]
+    fn index_mut(&mut self, value: VReg) -> &mut Hints {
+        &mut self.hints[value.index()]
     }
 }
 
 impl Affinity {
     pub fn new(func: &Function, cfg: &Cfg, liveness: &Liveness, bank: Bank, target: Target) -> Self {
-        let blank = |web| Advice {
+        let blank = |web| Hints {
             web,
-            born: NEVER,
-            dies: 0,
+            start: NEVER,
+            end: 0,
             next_in_web: NEVER,
             wants_vcc: false,
-            slot: Slot::default(),
-            home: None,
-            refuge: None,
+            tuple: TuplePlace::default(),
+            preferred_reg: None,
+            fallback_reg: None,
         };
-        let mut this = Self { advice: func.banks.keys().map(blank).collect() };
+        let mut this = Self { hints: func.banks.keys().map(blank).collect() };
         let mut block_ends = Vec::with_capacity(cfg.order.len());
-        let mut births = Vec::with_capacity(func.banks.len());
+        let mut definitions = Vec::with_capacity(func.banks.len());
         let mut masks = Vec::new();
+        let mut fixed = Vec::new();
         let mut now = 0;
         for &block in &cfg.order {
             let data = &func.blocks[block];
             let block_start = now;
             for phi in data.phis.iter().filter(|phi| phi.def.bank == bank) {
-                this.define(phi.def.id, now, &mut births);
-                phi.inputs
-                    .iter()
-                    .filter_map(|input| input.reg())
-                    .for_each(|input| this.join(phi.def.id, input.id));
+                this.define(phi.def.id, now, &mut definitions);
+                for input in phi.inputs.iter().filter_map(|input| input.reg()) {
+                    this.join(phi.def.id, input.id);
+                }
             }
             for inst in &data.insts {
                 now += 1;
@@ -104,15 +108,20 @@ impl Affinity {
                     continue;
                 }
                 let (defs, srcs) = func.operands(inst);
-                members(srcs).for_each(|src| this[src].dies = now);
-                for def in defs.iter().filter_map(|word| word.in_bank(bank)) {
-                    this.define(def.id, now, &mut births);
+                for src in members(srcs) {
+                    this[src].end = now;
                 }
-                this.note_tuples(func, inst, bank);
+                for def in defs.iter().filter_map(|word| word.in_bank(bank)) {
+                    this.define(def.id, now, &mut definitions);
+                }
+                if let Op::Opaque(_) = inst.op {
+                    this.note_opaque(func, inst, bank, target, &mut fixed);
+                } else {
+                    this.note_hardware(func, inst, bank);
+                }
                 if bank == Bank::Scalar {
-                    masks.extend(
-                        lane_masks_of(func, inst, target).filter(|&mask| this[mask].born > block_start),
-                    );
+                    let own_masks = lane_masks_of(func, inst, target).into_iter().flatten();
+                    masks.extend(own_masks.filter(|&mask| this[mask].start > block_start));
                 }
             }
             now += 1;
@@ -122,43 +131,68 @@ impl Affinity {
             block_ends.push((now, live_out));
         }
         liveness.first_sightings(bank, block_ends.into_iter().rev(), |value, end| {
-            this[value].dies = this[value].dies.max(end);
+            this[value].end = this[value].end.max(end);
         });
-        this.finish_webs(&births);
+        this.finish_webs(&definitions);
+        for (value, reg) in fixed {
+            this.web_mut(value).preferred_reg.get_or_insert(reg);
+        }
         this
     }
 
-    /// The advice about the web of `value`.
-    pub fn web(&self, value: VReg) -> &Advice {
+    /// The hints about the web of `value`.
+    pub fn web(&self, value: VReg) -> &Hints {
         &self[self[value].web]
     }
 
     /// The same, to change.
-    pub fn web_mut(&mut self, value: VReg) -> &mut Advice {
+    pub fn web_mut(&mut self, value: VReg) -> &mut Hints {
         let web = self[value].web;
         &mut self[web]
     }
 
-    fn define(&mut self, value: VReg, now: u32, births: &mut Vec<VReg>) {
-        self[value].dies = now;
-        if self[value].born == NEVER {
-            self[value].born = now;
-            births.push(value);
+    fn define(&mut self, value: VReg, now: u32, definitions: &mut Vec<VReg>) {
+        self[value].end = now;
+        if self[value].start == NEVER {
+            self[value].start = now;
+            definitions.push(value);
         }
     }
 
-    fn note_tuples(&mut self, func: &Function, inst: &Inst, bank: Bank) {
+    /// Remembers, for each word of an operand, the widest tuple that it is in.
+    fn note_tuple(&mut self, func: &Function, words: Range<usize>, bank: Bank) {
+        let first_word = words.start as u32;
+        let width = words.len() as u8;
+        for (reg, index) in func.regs_in(bank, words).zip(0..) {
+            if width > self[reg.id].tuple.width {
+                self[reg.id].tuple = TuplePlace { first_word, width, index };
+            }
+        }
+    }
+
+    /// Adds to `fixed` each word of a fixed source, with its register.
+    #[cold]
+    fn note_opaque(
+        &mut self,
+        func: &Function,
+        inst: &Inst,
+        bank: Bank,
+        target: Target,
+        fixed: &mut Vec<(VReg, u8)>,
+    ) {
+        for src in func.constrained_operands(inst, target).srcs {
+            if let Some(regs) = src.fixed_registers() {
+                fixed.extend(func.regs_in(bank, src.words).zip(regs).map(|(src, reg)| (src.id, reg as u8)));
+            } else if src.words.len() > 1 {
+                self.note_tuple(func, src.words, bank);
+            }
+        }
+    }
+
+    fn note_hardware(&mut self, func: &Function, inst: &Inst, bank: Bank) {
         if inst.defs().len() > 1 || inst.has_tuple_source() {
-            for words in
-                (0..=MAX_DEFS + TIED_SOURCE).map(|index| inst.operand(index)).filter(|words| words.len() > 1)
-            {
-                let first_word = words.start as u32;
-                let width = words.len() as u8;
-                for (reg, index) in func.regs_in(bank, words).zip(0..) {
-                    if width > self[reg.id].slot.width {
-                        self[reg.id].slot = Slot { first_word, width, index };
-                    }
-                }
+            for words in inst.slots().filter(|words| words.len() > 1) {
+                self.note_tuple(func, words, bank);
             }
         }
         if let Some(words) = accumulator_of(inst) {
@@ -170,20 +204,22 @@ impl Affinity {
         }
     }
 
-    /// Fits as many of the masks that stay within a block into VCC as it can: always the one that dies first.
+    /// Fits as many of the masks that stay within a block into VCC as it can. This is interval scheduling:
+    /// always take the one that ends first.
     fn choose_masks_for_vcc(&mut self, masks: &mut Vec<VReg>) {
-        masks.sort_unstable_by_key(|&mask| (self[mask].dies, mask));
+        masks.sort_unstable_by_key(|&mask| (self[mask].end, mask));
         masks.dedup();
         let mut free_from = 0;
         for mask in masks.drain(..) {
-            let Advice { born, dies, .. } = self[mask];
-            if born >= free_from {
+            let Hints { start, end, .. } = self[mask];
+            if start >= free_from {
                 self[mask].wants_vcc = true;
-                free_from = dies;
+                free_from = end;
             }
         }
     }
 
+    /// Union-find, with path halving.
     fn find(&mut self, mut value: VReg) -> VReg {
         while self[value].web != value {
             self[value].web = self.web(value).web;
@@ -199,14 +235,14 @@ impl Affinity {
     }
 
     /// Points each value straight at its representative, and gathers there what the web wants.
-    fn finish_webs(&mut self, births: &[VReg]) {
-        let mut next_birth = vec![NEVER; self.advice.len()];
-        for &value in births.iter().rev() {
+    fn finish_webs(&mut self, definitions: &[VReg]) {
+        let mut next_start = vec![NEVER; self.hints.len()];
+        for &value in definitions.iter().rev() {
             let web = self.find(value);
             self[value].web = web;
-            self[value].next_in_web = std::mem::replace(&mut next_birth[web.index()], self[value].born);
-            if self[value].slot.width >= self[web].slot.width {
-                self[web].slot = self[value].slot;
+            self[value].next_in_web = std::mem::replace(&mut next_start[web.index()], self[value].start);
+            if self[value].tuple.width >= self[web].tuple.width {
+                self[web].tuple = self[value].tuple;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Where the values are between blocks.
+//! Which register holds each live value at the entry and the exit of each block.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 use wavelift_mir::{LiveSet, VReg};
 
-use super::file::RegFile;
+use super::register_file::RegFile;
 
 /// Values and their registers, sorted by value. Some of the values may have died.
 pub type Places<'a> = &'a [(VReg, u8)];
@@ -23,16 +23,18 @@ impl Boundaries {
         Self { places: Vec::new(), entries: vec![0..0; block_count], exits: vec![0..0; block_count] }
     }
 
-    /// Lets `block` start as `model` ends, and end that way too unless it is changed.
-    pub fn inherit(&mut self, block: Block, model: Option<Block>) {
-        let list = model.map_or(0..0, |model| self.exits[model.index()].clone());
+    /// Lets `block` start as `leader` ends, and end that way too unless it is changed.
+    pub fn inherit(&mut self, block: Block, leader: Option<Block>) {
+        let list = leader.map_or(0..0, |leader| self.exits[leader.index()].clone());
         self.entries[block.index()] = list.clone();
         self.exits[block.index()] = list;
     }
 
     pub fn record_exit(&mut self, block: Block, live: LiveSet, file: &RegFile) {
         let start = self.places.len() as u32;
-        live.iter().for_each(|value| self.places.push((value, file.place(value) as u8)));
+        for value in live.iter() {
+            self.places.push((value, file.place(value) as u8));
+        }
         self.exits[block.index()] = start..self.places.len() as u32;
     }
 

@@ -1,25 +1,17 @@
-//! Makes the registers at the end of each edge's source agree with those at the start of its target.
+//! Edge resolution: makes the registers at the end of each predecessor agree with those at the start of its
+//! successor. This also takes the function out of SSA form, since a phi's input is copied to the phi's register.
 
-use wavelift_ir::Loc;
 use wavelift_ir::cfg::Cfg;
-use wavelift_mir::{Bank, Function, Inst, Liveness, VReg};
+use wavelift_ir::{Block, Loc};
+use wavelift_mir::{Bank, Function, Liveness};
 
-use super::file::FILE_SIZE;
-use super::{Boundaries, create_move, create_swap};
+use super::Boundaries;
+use super::parallel_copy::{self, Move};
 
-/// One of several copies that happen at the same instant.
-#[derive(Clone, Copy)]
-struct Copy {
-    value: VReg,
-    from: usize,
-    to: usize,
-}
-
-/// Adds the copies of each edge to its source. An edge whose source has other edges needs none.
-pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, liveness: &Liveness, ends: &Boundaries, bank: Bank) {
-    let mut copies = Vec::new();
-    let copy =
-        |value, from: u8, to: u8| (from != to).then_some(Copy { value, from: from.into(), to: to.into() });
+/// Adds the parallel copy of each edge to the end of its predecessor. A predecessor with several successors
+/// needs none: critical edges are split, so those all start from its state.
+pub(super) fn resolve(func: &mut Function, cfg: &Cfg, liveness: &Liveness, ends: &Boundaries, bank: Bank) {
+    let mut moves = Vec::new();
     for &block in &cfg.order {
         for edge in 0..func.blocks[block].preds.len() {
             let pred = func.blocks[block].preds[edge];
@@ -27,57 +19,42 @@ pub(super) fn reconcile(func: &mut Function, cfg: &Cfg, liveness: &Liveness, end
                 continue;
             }
             if !ends.agree(pred, block) {
-                let live = liveness.live_in(block);
-                let mut exit = ends.at_exit(pred).iter().peekable();
-                for &(value, to) in ends.at_entry(block) {
-                    while exit.next_if(|place| place.0 < value).is_some() {}
-                    let from = exit.next_if(|place| place.0 == value).map(|place| place.1);
-                    copies
-                        .extend(from.and_then(|from| copy(value, from, to)).filter(|_| live.contains(value)));
-                }
+                move_live_values(pred, block, liveness, ends, &mut moves);
             }
             for phi in &func.blocks[block].phis {
-                if let Some(input) = phi.inputs[edge].in_bank(bank) {
-                    copies.extend(copy(input.id, ends.exit_place(pred, input.id), phi.def.at));
+                let Some(input) = phi.inputs[edge].in_bank(bank) else { continue };
+                let from = ends.exit_place(pred, input.id);
+                if from != phi.def.at {
+                    moves.push(Move { value: input.id, from: from.into(), to: phi.def.at.into() });
                 }
             }
-            if !copies.is_empty() {
-                let insts = sequence(func, bank, &mut copies);
+            if !moves.is_empty() {
+                let insts = parallel_copy::sequentialize(func, bank, &moves, Loc::NONE);
                 func.blocks[pred].insert_before_exit(insts);
+                moves.clear();
             }
         }
     }
 }
 
-/// Orders simultaneous copies. One is safe when nothing still reads its destination; what is left
-/// when none is safe forms cycles, which exchanges undo.
-fn sequence(func: &mut Function, bank: Bank, copies: &mut Vec<Copy>) -> Vec<Inst> {
-    let mut readers = [0_u16; FILE_SIZE];
-    // For each register, the place in `copies` of the one that writes it.
-    let mut writer = [None::<u8>; FILE_SIZE];
-    for (index, copy) in copies.iter().enumerate() {
-        readers[copy.from] += 1;
-        writer[copy.to] = Some(index as u8);
-    }
-    let copy_at = |index: u8| copies[usize::from(index)];
-    let mut insts = Vec::new();
-    for copy in copies.iter() {
-        let mut to = copy.to;
-        while let Some(Copy { value, from, .. }) = writer[to].take_if(|_| readers[to] == 0).map(copy_at) {
-            insts.push(create_move(func, bank, value, from, to, Loc::NONE));
-            readers[from] -= 1;
-            to = from;
+/// Adds a move for each value that `block` expects in another register than `pred` leaves it in.
+fn move_live_values(
+    pred: Block,
+    block: Block,
+    liveness: &Liveness,
+    ends: &Boundaries,
+    moves: &mut Vec<Move>,
+) {
+    let live = liveness.live_in(block);
+    // Both lists are sorted by value.
+    let mut at_exit = ends.at_exit(pred).iter().peekable();
+    for &(value, to) in ends.at_entry(block) {
+        while at_exit.next_if(|&&(other, _)| other < value).is_some() {}
+        if let Some(&(_, from)) = at_exit.next_if(|&&(other, _)| other == value)
+            && from != to
+            && live.contains(value)
+        {
+            moves.push(Move { value, from: from.into(), to: to.into() });
         }
     }
-    for start in copies.iter().map(|copy| copy.to) {
-        // The value that was in `start` travels round the cycle until it reaches its own destination.
-        let mut take = |reg: usize| writer[reg].take().map(copy_at);
-        let cycle: Vec<_> = std::iter::successors(take(start), |copy| take(copy.from)).collect();
-        let Some((last, others)) = cycle.split_last() else { continue };
-        for copy in others {
-            insts.push(create_swap(func, bank, (copy.value, copy.from), (last.value, copy.to), Loc::NONE));
-        }
-    }
-    copies.clear();
-    insts
 }

@@ -1,17 +1,17 @@
-//! What an instruction's result would do well to be, given the instructions just before it.
+//! Register hints from the instructions just before the current one.
 //!
-//! Two instructions can become one, later, only if their registers suit each other. And with xnack, a
-//! load that overwrites an address of its run of loads costs a nop. All of this is advice.
+//! The `pair` pass can later join two instructions only if their registers suit each other. And with xnack, which
+//! replays loads after a page fault, a load that overwrites an address of its clause costs a nop.
 
 use wavelift_isa::{Opcode, Target};
 use wavelift_mir::{Bank, Function, Inst};
 
-use super::file::RegSet;
 use super::parity::may_be_dual;
+use wavelift_mir::RegSet;
 
 /// Which registers a result would like.
 #[derive(Clone, Copy)]
-pub enum Wish {
+pub enum Preference {
     /// An odd one if this is even, and the reverse, as the halves of a VOPD pair must have.
     OtherBankThan(usize),
     /// The other one of this one's aligned pair, which packed arithmetic writes together.
@@ -20,12 +20,12 @@ pub enum Wish {
     ClearOf(RegSet),
 }
 
-impl Wish {
+impl Preference {
     pub fn is_met_by(&self, base: usize, width: usize) -> bool {
         match *self {
-            Wish::OtherBankThan(other) => base % 2 != other % 2,
-            Wish::PairWith(other) => base == other ^ 1,
-            Wish::ClearOf(ref taken) => !(base..base + width).any(|reg| taken.contains(reg)),
+            Preference::OtherBankThan(other) => base % 2 != other % 2,
+            Preference::PairWith(other) => base == other ^ 1,
+            Preference::ClearOf(ref taken) => !(base..base + width).any(|reg| taken.contains(reg)),
         }
     }
 }
@@ -39,7 +39,7 @@ pub struct Neighbours {
     single: Option<(Opcode, usize)>,
     /// What the current run of memory instructions has read.
     run_sources: RegSet,
-    wish: Option<Wish>,
+    preference: Option<Preference>,
 }
 
 impl Neighbours {
@@ -51,13 +51,13 @@ impl Neighbours {
             replays: is_vector && target.xnack.may_be_on(),
             single: None,
             run_sources: RegSet::default(),
-            wish: None,
+            preference: None,
         }
     }
 
-    /// The wish of the current instruction.
-    pub fn wish(&self) -> Option<&Wish> {
-        self.wish.as_ref()
+    /// The preference of the current instruction.
+    pub fn preference(&self) -> Option<&Preference> {
+        self.preference.as_ref()
     }
 
     fn can_pair(&self, opcode: Opcode) -> bool {
@@ -66,30 +66,33 @@ impl Neighbours {
         self.packed_floats && is_float || self.dual_issue && may_be_dual(opcode)
     }
 
-    /// Turns to `inst`, whose sources have their registers.
+    /// Works out the preference of `inst`, whose sources have their registers.
     pub fn start(&mut self, func: &Function, inst: &Inst) {
-        self.wish = None;
+        self.preference = None;
         let Some(opcode) = inst.opcode() else { return };
         if self.replays && opcode.info().is_vmem() {
-            func.regs_in(Bank::Vector, inst.srcs()).for_each(|src| self.run_sources.insert(src.at.into()));
-            self.wish = Some(Wish::ClearOf(self.run_sources));
+            self.run_sources.extend(func.regs_in(Bank::Vector, inst.srcs()).map(|src| usize::from(src.at)));
+            self.preference = Some(Preference::ClearOf(self.run_sources));
             return;
         }
         self.run_sources = RegSet::default();
-        self.wish = match self.single {
-            Some((_, reg)) if self.dual_issue && self.can_pair(opcode) => Some(Wish::OtherBankThan(reg)),
-            Some((other, reg)) if other == opcode => Some(Wish::PairWith(reg)),
+        self.preference = match self.single {
+            Some((_, reg)) if self.dual_issue && self.can_pair(opcode) => {
+                Some(Preference::OtherBankThan(reg))
+            }
+            Some((other, reg)) if other == opcode => Some(Preference::PairWith(reg)),
             _ => None,
         };
     }
 
-    /// Leaves `inst`, whose results have their registers.
+    /// Remembers `inst`, whose results have their registers.
     pub fn finish(&mut self, func: &Function, inst: &Inst) {
         if let Some(opcode) = inst.opcode().filter(|&opcode| self.can_pair(opcode))
             && let Some(result) = func.regs(inst.def(0)).next().map(|def| usize::from(def.at))
         {
-            let is_paired = matches!(self.wish, Some(Wish::PairWith(other)) if result == other ^ 1);
-            self.single = (!is_paired).then_some((opcode, result));
+            let is_paired =
+                matches!(self.preference, Some(Preference::PairWith(other)) if result == other ^ 1);
+            self.single = if is_paired { None } else { Some((opcode, result)) };
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Advice for gfx11's parity rule: the halves of a VOPD pair must not read one source slot from two even
+//! Register hints for gfx11's parity rule: the halves of a VOPD pair must not read one source slot from two even
 //! registers, or from two odd ones.
 //!
 //! An operation with one even and one odd source can pair with any other, once its sources are exchanged. One with

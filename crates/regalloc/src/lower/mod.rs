@@ -1,30 +1,29 @@
-//! Writes an allocated function as hardware instructions.
+//! Pseudo-instruction expansion: writes an allocated function as hardware instructions.
+//!
+//! LLVM's counterpart is `ExpandPostRAPseudos`, and ACO's is `lower_to_hw_instr`.
 //!
 //! Some vector registers, above all the others, belong to the whole wave: their lanes are written whatever
 //! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, and
 //! spilled scalar values live in the rest.
 
+mod prologue;
 mod scalar_spills;
 mod scan;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Loc;
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Generation, Hazards, Operand, Reg, Target};
-use wavelift_mir::program::{Block, Instruction, Interface, Kernel, Note, Place};
-use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MAX_DEFS, MaskOps, Op, TIED_SOURCE, Word};
+use wavelift_isa::{Hazards, Operand, Reg, Target};
+use wavelift_mir::program::{Block, Instruction, Note, Place};
+use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MaskOps, Op, Word};
 
+pub use self::prologue::kernel_prologue;
 use self::scalar_spills::Slots;
-use crate::Crowded;
-use crate::constraints::file_of;
+use crate::OutOfRegisters;
 
-/// Needs every bank allocated, and blocks in their final order. Success uses the blocks up.
-pub fn lower(
-    func: &mut Function,
-    interface: &Interface,
-    budget: &Budget,
-    target: Target,
-) -> Result<Kernel, Crowded> {
+/// Needs every bank allocated, and blocks in their final order. Success takes the blocks out of `func`, and
+/// leaves its frame complete.
+pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec<Block>, OutOfRegisters> {
     let mut slots = 0;
     let mut scan_vgprs = 0;
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
@@ -35,36 +34,35 @@ pub fn lower(
         }
     }
     let used = func.registers_used();
-    let first_spill_vgpr = used[Bank::Vector] + scan_vgprs;
-    let slots =
-        Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], interface.scratch_bytes, target);
+    let mut first_whole_wave_vgpr = used[Bank::Vector];
+    if slots > 0 {
+        // Spilled values must outlive every clobber.
+        first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered()[Bank::Vector]);
+    }
+    let first_spill_vgpr = first_whole_wave_vgpr + scan_vgprs;
+    let slots = Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], func.frame.bytes, target);
     let whole_wave_vgprs = scan_vgprs + slots.vgprs();
-    if used[Bank::Vector] + whole_wave_vgprs > budget.most[Bank::Vector] {
-        return Err(Crowded::Lanes(whole_wave_vgprs));
+    if first_whole_wave_vgpr + whole_wave_vgprs > budget.most[Bank::Vector] {
+        return Err(OutOfRegisters::WholeWave(whole_wave_vgprs));
     }
     let numbers = number_blocks(func);
     let mut lowering = Lowering {
         words: &func.words,
         target,
-        first_scan_vgpr: used[Bank::Vector] as u16,
+        first_scan_vgpr: first_whole_wave_vgpr as u16,
         slots,
         spare_sgpr: Reg::sgpr(used[Bank::Scalar] as u16).into(),
         output: Vec::new(),
         loc: Loc::NONE,
         spills: 0,
     };
-    let scratch_bytes = slots.stack_bytes();
-    if scratch_bytes > 0 {
-        lowering.set_up_scratch(interface);
-    }
     // Each block's memory is free for the next as soon as it is done.
     let kept =
         std::mem::take(&mut func.blocks).into_iter().filter(|(block, _)| numbers[block.index()].is_kept);
     let blocks = kept.zip(1..).map(|((_, data), next)| lowering.block(&data, &numbers, next)).collect();
-    Ok(Kernel {
-        interface: Interface { sgpr_spills: lowering.spills, scratch_bytes, ..interface.clone() },
-        blocks,
-    })
+    func.frame.bytes = slots.stack_bytes();
+    func.frame.sgpr_spills = lowering.spills;
+    Ok(blocks)
 }
 
 /// Whether a block stands on an edge of a branch, and was given no copies.
@@ -115,8 +113,10 @@ impl Lowering<'_> {
         let insts = &data.insts[..data.insts.len() - usize::from(falls_through)];
         // Most of the waits and hints to come then fit without a copy.
         self.output.reserve_exact(insts.len() + insts.len() / 2 + data.succs.len().saturating_sub(1));
-        insts.iter().for_each(|inst| self.inst(inst));
-        if let (Some(first), Some(branch)) = (number(0).filter(|_| !falls_through), self.output.last_mut()) {
+        for inst in insts {
+            self.inst(inst);
+        }
+        if !falls_through && let (Some(first), Some(branch)) = (number(0), self.output.last_mut()) {
             branch.note = Note::Target(first);
         }
         if let Some(second) = number(1).filter(|&second| second != next) {
@@ -128,11 +128,11 @@ impl Lowering<'_> {
     fn inst(&mut self, inst: &Inst) {
         self.loc = inst.loc;
         if let Op::Machine(opcode) = inst.op {
-            return self.machine(opcode, inst, TIED_SOURCE);
+            return self.machine(opcode, inst, Inst::SRC_SLOTS);
         }
         let whole = |words: std::ops::Range<usize>| operand(&self.words[words]).unwrap_or_default();
-        let defs: [_; MAX_DEFS] = std::array::from_fn(|index| whole(inst.def(index)));
-        let srcs: [_; TIED_SOURCE] = std::array::from_fn(|index| whole(inst.src(index)));
+        let defs: [_; Inst::DEF_SLOTS] = std::array::from_fn(|index| whole(inst.def(index)));
+        let srcs: [_; Inst::SRC_SLOTS] = std::array::from_fn(|index| whole(inst.src(index)));
         let is_vector = defs[0].is_in(wavelift_isa::File::Vector);
         match inst.op {
             Op::Masked(opcode) => {
@@ -143,8 +143,12 @@ impl Lowering<'_> {
                 self.emit(toggle, &[exec], &[exec, srcs[3]]);
             }
             Op::RowScan(opcode) => self.scan_rows(opcode, defs, srcs[0], srcs[1]),
-            Op::Move => _ = self.emit(if is_vector { VMovB32 } else { SMovB32 }, &defs[..1], &srcs[..1]),
-            Op::Swap if is_vector => _ = self.emit(VSwapB32, &defs, &[defs[1], defs[0]]),
+            Op::Move => {
+                self.emit(if is_vector { VMovB32 } else { SMovB32 }, &defs[..1], &srcs[..1]);
+            }
+            Op::Swap if is_vector => {
+                self.emit(VSwapB32, &defs, &[defs[1], defs[0]]);
+            }
             Op::Swap => {
                 for (to, from) in [(self.spare_sgpr, defs[0]), (defs[0], defs[1]), (defs[1], self.spare_sgpr)]
                 {
@@ -154,9 +158,11 @@ impl Lowering<'_> {
             Op::Spill(slot) => self.spill(slot, srcs[0]),
             Op::Reload(slot) => self.reload(slot, defs[0]),
             Op::VariableAddress(index) => {
-                defs[0].reg().into_iter().for_each(|pair| self.address_of(index, pair))
+                if let Some(pair) = defs[0].reg() {
+                    self.address_of(index, pair);
+                }
             }
-            Op::Input | Op::Machine(_) => {}
+            Op::Input | Op::Opaque(_) | Op::Machine(_) => {}
             Op::Diverge { .. } => unreachable!("linearisation leaves no divergent branch"),
         }
     }
@@ -175,7 +181,7 @@ impl Lowering<'_> {
         let lowered = &mut self.output.last_mut().expect("one was just added").inst;
         lowered.encoding = inst.encoding.unwrap_or(lowered.encoding);
         for (index, (def, ty)) in lowered.defs.iter_mut().zip(info.defs).enumerate() {
-            let words = if index < MAX_DEFS { &pool[inst.def(index)] } else { &[] };
+            let words = if index < Inst::DEF_SLOTS { &pool[inst.def(index)] } else { &[] };
             *def = operand(words).or_else(|| ty.fixed(self.target).map(Operand::Reg)).unwrap_or_default();
         }
         for (index, (src, ty)) in lowered.srcs.iter_mut().zip(info.srcs).enumerate() {
@@ -183,7 +189,7 @@ impl Lowering<'_> {
             *src = operand(words).or_else(|| ty.fixed(self.target).map(Operand::Reg)).unwrap_or_default();
         }
         if let Some(tied) = info.tied.map(usize::from)
-            && (lowered.srcs[tied] == Operand::None || !inst.src(TIED_SOURCE).is_empty())
+            && (lowered.srcs[tied] == Operand::None || !inst.tied_source().is_empty())
         {
             lowered.srcs[tied] = lowered.defs[0];
         }
@@ -192,7 +198,8 @@ impl Lowering<'_> {
 
     fn address_of(&mut self, index: u32, pair: Reg) {
         let place = Place::Variable { index, offset: 0 };
-        let [low, high] = [0, 1].map(|word| pair.word(word).into());
+        let low = pair.word(0).into();
+        let high = pair.word(1).into();
         self.emit(SGetpcB64, &[pair.into()], &[]);
         if self.target.suffers(Hazards::GETPC_ZERO_EXTENDS) {
             self.emit(SSextI32I16, &[high], &[high]);
@@ -206,22 +213,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// Tells the hardware where this wave's scratch is, unless it knows.
-    fn set_up_scratch(&mut self, interface: &Interface) {
-        /// All 32 bits of `HW_REG_FLAT_SCR_LO`; the next register is its upper half.
-        const FLAT_SCRATCH_LOW: u16 = 31 << 11 | 20;
-        let inputs = interface.inputs.registers(self.target);
-        let Some((base, offset)) = inputs.flat_scratch_init.zip(inputs.scratch_wave_offset) else { return };
-        let is_named = self.target.generation() == Generation::Gfx9;
-        let sum = if is_named { Reg::FLAT_SCRATCH } else { base };
-        self.emit(SAddU32, &[sum.word(0).into()], &[base.word(0).into(), offset.into()]);
-        self.emit(SAddcU32, &[sum.word(1).into()], &[base.word(1).into(), Operand::Const(0)]);
-        for word in (0..2).filter(|_| !is_named) {
-            self.emit(SSetregB32, &[], &[sum.word(word).into()]).inst.mods.imm =
-                FLAT_SCRATCH_LOW + u16::from(word);
-        }
-    }
-
     fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> &mut Instruction {
         self.output
             .push(Instruction::new(wavelift_isa::Inst::new(opcode, defs, srcs, self.target), self.loc));
@@ -232,7 +223,7 @@ impl Lowering<'_> {
 fn operand(words: &[Word]) -> Option<Operand> {
     Some(match *words {
         [Word::Reg(first), ..] => {
-            Operand::Reg(Reg::new(file_of(first.bank), first.at.into(), words.len() as u8))
+            Operand::Reg(Reg::new(first.bank.file(), first.at.into(), words.len() as u8))
         }
         [Word::Const(bits)] => Operand::Const(bits.into()),
         [Word::Const(low), Word::Const(high)] => Operand::Const(u64::from(high) << 32 | u64::from(low)),

@@ -1,10 +1,12 @@
 //! Spilling: brings the number of live values of one bank down to a budget.
 //!
-//! Needs split critical edges and deaths marked. This is Braun and Hack's *Register Spilling and
-//! Live-Range Splitting for SSA-Form Programs*: walk the blocks in order, and when registers run
-//! out give up the value whose next use is furthest away. Two things differ from the paper. A value
-//! is saved once, where it is defined. And a reload defines the same virtual register again, which
-//! the assignment does not mind, so SSA form needs no repair. A constant is made anew, not saved.
+//! Needs split critical edges and deaths marked. This is Belady's MIN rule, extended to a control-flow graph by
+//! Braun and Hack (*Register Spilling and Live-Range Splitting for SSA-Form Programs*): walk the blocks in order,
+//! and when registers run out, evict the value whose next use is furthest away. ACO's `spill` follows the same paper.
+//!
+//! Three things differ from the paper. A value is saved once, where it is defined. A reload defines the same
+//! virtual register again, which the assignment does not mind, so SSA form needs no repair. And a constant is
+//! rematerialised, not saved.
 
 mod next_use;
 mod residents;
@@ -21,8 +23,7 @@ use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, Reg, VReg, Word
 
 use self::next_use::NextUse;
 use self::residents::Residents;
-use crate::Crowded;
-use crate::constraints::is_early_clobber;
+use crate::{Limits, OutOfRegisters, opaque};
 
 /// The bits of each value that is a constant wherever it is defined.
 type Constants = SecondaryMap<VReg, Option<u32>>;
@@ -30,7 +31,7 @@ type Constants = SecondaryMap<VReg, Option<u32>>;
 /// A block, and a time in it.
 type Point = (Block, u32);
 
-/// Spills until `budget` registers of `bank` suffice, and returns how many slots that takes.
+/// Spills until the wanted number of registers of `bank` suffice, and returns how many slots that takes.
 /// `peaks` holds each block's pressure.
 pub fn spill(
     func: &mut Function,
@@ -38,9 +39,9 @@ pub fn spill(
     liveness: &Liveness,
     peaks: &[Pressure],
     bank: Bank,
-    budget: u32,
+    limits: Limits,
     target: Target,
-) -> Result<u32, Crowded> {
+) -> Result<u32, OutOfRegisters> {
     let mut spiller = Spiller {
         next_use: NextUse::new(func, cfg, bank),
         constants: find_constants(func, bank),
@@ -51,16 +52,17 @@ pub fn spill(
         liveness,
         bank,
         target,
-        budget: budget as usize,
+        budget: limits.wanted as usize,
+        most: limits.most,
         at_entry: SecondaryMap::new(),
         at_exit: SecondaryMap::new(),
     };
     for &block in &cfg.order {
-        spiller.at_entry[block] = spiller.starters(block, peaks).into();
+        spiller.at_entry[block] = spiller.values_at_entry(block, peaks).into();
         spiller.spill_block(block)?;
     }
     for &block in &cfg.order {
-        spiller.connect(block);
+        spiller.resolve_edges(block);
     }
     let saved = spiller.saved;
     Ok(slots::save_and_number(func, cfg, liveness, bank, &saved))
@@ -75,7 +77,7 @@ fn find_constants(func: &Function, bank: Bank) -> Constants {
             _ => None,
         };
         for def in func.regs_in(bank, inst.defs()) {
-            constants[def.id] = bits.filter(|_| !defined[def.id.index()]);
+            constants[def.id] = if defined[def.id.index()] { None } else { bits };
             defined[def.id.index()] = true;
         }
     }
@@ -88,7 +90,10 @@ struct Spiller<'a> {
     liveness: &'a Liveness,
     next_use: NextUse<'a>,
     bank: Bank,
+    /// How many values may be in registers at once.
     budget: usize,
+    /// How many registers there are. A clobber beyond them costs nothing.
+    most: u32,
     target: Target,
     constants: Constants,
     /// The values that are reloaded somewhere, and so must be saved.
@@ -101,7 +106,7 @@ struct Spiller<'a> {
 
 impl Spiller<'_> {
     /// Decides which values are in registers when `block` starts.
-    fn starters(&self, block: Block, peaks: &[Pressure]) -> Vec<VReg> {
+    fn values_at_entry(&self, block: Block, peaks: &[Pressure]) -> Vec<VReg> {
         let data = &self.func.blocks[block];
         let live_in = self.liveness.live_in(block).only(self.bank);
         let earlier = data.preds.iter().filter(|&&pred| self.cfg.position(pred) < self.cfg.position(block));
@@ -138,25 +143,27 @@ impl Spiller<'_> {
             candidates.extend(arrivals);
         }
         keep_first(&mut candidates, self.budget, by_need);
-        let mut starters: Vec<_> = candidates.into_iter().map(|(_, value)| value).collect();
-        starters.sort();
-        starters
+        let mut values_at_entry: Vec<_> = candidates.into_iter().map(|(_, value)| value).collect();
+        values_at_entry.sort();
+        values_at_entry
     }
 
-    fn spill_block(&mut self, block: Block) -> Result<(), Crowded> {
+    fn spill_block(&mut self, block: Block) -> Result<(), OutOfRegisters> {
         let data = &self.func.blocks[block];
         if data.ignores(self.bank) {
             self.at_exit[block] = self.at_entry[block].clone();
             return Ok(());
         }
         self.residents.reset(&self.at_entry[block]);
-        data.phis.iter().filter(|phi| phi.def.dies).for_each(|phi| self.residents.remove(phi.def.id));
+        for phi in data.phis.iter().filter(|phi| phi.def.dies) {
+            self.residents.remove(phi.def.id);
+        }
 
         let insts = std::mem::take(&mut self.func.blocks[block].insts);
         let mut output = Vec::with_capacity(insts.len());
         for (inst, now) in insts.into_iter().zip(self.next_use.start_of(block)..) {
             if inst.banks().has(self.bank) {
-                self.make_way(&inst, (block, now), &mut output)?;
+                self.spill_for(&inst, (block, now), &mut output)?;
             }
             output.push(inst);
         }
@@ -166,9 +173,14 @@ impl Spiller<'_> {
     }
 
     /// Reloads the sources of `inst` into `output`, and finds room for its results.
-    fn make_way(&mut self, inst: &Inst, (block, now): Point, output: &mut Vec<Inst>) -> Result<(), Crowded> {
-        let [srcs, defs]: [SmallVec<[Reg; 8]>; 2] =
-            [inst.srcs(), inst.defs()].map(|words| self.func.regs_in(self.bank, words).collect());
+    fn spill_for(
+        &mut self,
+        inst: &Inst,
+        (block, now): Point,
+        output: &mut Vec<Inst>,
+    ) -> Result<(), OutOfRegisters> {
+        let srcs: SmallVec<[Reg; 8]> = self.func.regs_in(self.bank, inst.srcs()).collect();
+        let defs: SmallVec<[Reg; 8]> = self.func.regs_in(self.bank, inst.defs()).collect();
         for src in &srcs {
             if !self.residents.contains(src.id) {
                 self.make_room(1, &srcs, (block, now))?;
@@ -176,25 +188,46 @@ impl Spiller<'_> {
                 self.residents.put(src.id, || 0);
             }
         }
-        let is_reusable = |src: &&Reg| src.dies && !is_early_clobber(inst, self.target);
-        let growth = defs.len().saturating_sub(srcs.iter().filter(is_reusable).count());
-        self.make_room(growth, &srcs, (block, now))?;
+        if let Op::Opaque(_) = inst.op {
+            // A call may clobber every register, and then the most that can be done is to evict everything.
+            let extra = opaque::extra_pressure(self.func, inst, self.bank, self.most, self.target);
+            let room = self.budget.saturating_sub(extra);
+            while self.residents.count() > room && self.evict(&srcs, (block, now)) {}
+        } else {
+            let is_reusable = |src: &&Reg| src.dies && !inst.is_early_clobber(self.target);
+            let growth = defs.len().saturating_sub(srcs.iter().filter(is_reusable).count());
+            self.make_room(growth, &srcs, (block, now))?;
+        }
 
         let rank = |value| rank(&self.next_use, &self.constants, value, (block, now + 1));
-        srcs.iter().filter(|src| !src.dies).for_each(|src| self.residents.put(src.id, || rank(src.id)));
-        srcs.iter().filter(|src| src.dies).for_each(|src| self.residents.remove(src.id));
-        defs.iter().filter(|def| !def.dies).for_each(|def| self.residents.put(def.id, || rank(def.id)));
+        for src in srcs.iter().filter(|src| !src.dies) {
+            self.residents.put(src.id, || rank(src.id));
+        }
+        for src in srcs.iter().filter(|src| src.dies) {
+            self.residents.remove(src.id);
+        }
+        for def in defs.iter().filter(|def| !def.dies) {
+            self.residents.put(def.id, || rank(def.id));
+        }
         Ok(())
     }
 
-    /// Gives up values other than `needed` until `count` registers are free.
-    fn make_room(&mut self, count: usize, needed: &[Reg], point: Point) -> Result<(), Crowded> {
+    /// Evicts values other than `needed` until `count` registers are free.
+    fn make_room(&mut self, count: usize, needed: &[Reg], point: Point) -> Result<(), OutOfRegisters> {
         while self.residents.count() + count > self.budget {
-            let victim =
-                self.residents.victim(needed, |value| rank(&self.next_use, &self.constants, value, point));
-            self.residents.remove(victim.ok_or(Crowded::Gaps(self.bank))?);
+            if !self.evict(needed, point) {
+                return Err(OutOfRegisters::Fragmented(self.bank));
+            }
         }
         Ok(())
+    }
+
+    /// Evicts the value whose next use is furthest away. Fails if only `needed` values are left.
+    fn evict(&mut self, needed: &[Reg], point: Point) -> bool {
+        let rank = |value| rank(&self.next_use, &self.constants, value, point);
+        let Some(victim) = self.residents.victim(needed, rank) else { return false };
+        self.residents.remove(victim);
+        true
     }
 
     fn reload(&mut self, id: VReg, loc: Loc) -> Inst {
@@ -206,8 +239,8 @@ impl Spiller<'_> {
         self.func.create(Op::Reload(0), &[&[Word::Reg(def)]], &[], loc)
     }
 
-    /// Adds to each edge into `block` what its start needs and the edge's source does not have.
-    fn connect(&mut self, block: Block) {
+    /// Reloads, on each edge into `block`, what its entry expects in a register and the predecessor has evicted.
+    fn resolve_edges(&mut self, block: Block) {
         if self.func.blocks[block].preds.len() <= 1 && self.func.blocks[block].phis.is_empty() {
             return;
         }
@@ -225,14 +258,13 @@ impl Spiller<'_> {
             // A phi without a register becomes a copy on each edge, which is then saved like any definition.
             for phi in in_memory.iter().filter(|phi| !phi.def.dies) {
                 let input = phi.inputs[edge].reg();
-                insts.extend(
-                    input.map(|input| input.id).filter(is_absent).map(|id| self.reload(id, Loc::NONE)),
-                );
-                insts.push(self.func.create_copy(
-                    phi.def,
-                    input.map_or(Word::Const(0), Word::Reg),
-                    Loc::NONE,
-                ));
+                if let Some(input) = input
+                    && is_absent(&input.id)
+                {
+                    insts.push(self.reload(input.id, Loc::NONE));
+                }
+                let source = input.map_or(Word::Const(0), Word::Reg);
+                insts.push(self.func.create_copy(phi.def, source, Loc::NONE));
             }
             let inputs =
                 phis.iter().filter_map(|phi| phi.inputs[edge].in_bank(self.bank)).map(|input| input.id);
@@ -247,7 +279,7 @@ impl Spiller<'_> {
     }
 }
 
-/// How gladly `value` is given up. Constants go first, since they need not be saved.
+/// The value of the highest rank is evicted first. Constants rank highest, since they need not be saved.
 fn rank(next_use: &NextUse, constants: &Constants, value: VReg, (block, now): Point) -> u64 {
     u64::from(constants[value].is_some()) << 63 | next_use.rank(value, block, now).min(u64::MAX >> 1)
 }
@@ -271,14 +303,16 @@ fn difference(first: &[VReg], second: &[VReg]) -> impl Iterator<Item = VReg> {
 
 /// Copies every phi input that is a phi of the same block. Phis that live in memory are written one
 /// after another, so none may need another's old value. Tells whether there was any.
-pub fn untangle_phis(func: &mut Function, bank: Bank) -> bool {
+pub fn isolate_phi_inputs(func: &mut Function, bank: Bank) -> bool {
     let value_count = func.banks.len();
-    let mut homes = SecondaryMap::<VReg, Option<Block>>::new();
+    let mut phi_blocks = SecondaryMap::<VReg, Option<Block>>::new();
     for block in func.blocks.keys() {
         let mut phis = std::mem::take(&mut func.blocks[block].phis);
-        phis.iter().for_each(|phi| homes[phi.def.id] = Some(block));
+        for phi in &phis {
+            phi_blocks[phi.def.id] = Some(block);
+        }
         for (edge, input) in phis.iter_mut().flat_map(|phi| phi.inputs.iter_mut().enumerate()) {
-            if input.in_bank(bank).is_some_and(|reg| homes[reg.id] == Some(block)) {
+            if input.in_bank(bank).is_some_and(|reg| phi_blocks[reg.id] == Some(block)) {
                 let copy = func.new_reg(bank);
                 let pred = func.blocks[block].preds[edge];
                 let inst = func.create_copy(copy, std::mem::replace(input, Word::Reg(copy)), Loc::NONE);
