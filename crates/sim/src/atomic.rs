@@ -1,4 +1,6 @@
-//! What the read-modify-write instructions compute, in LDS and in global memory alike.
+//! What the atomic read-modify-write instructions compute, in LDS and in global memory alike.
+//!
+//! The table is keyed by amdgcn's mnemonics. The R600 simulator uses it too, since its atomics mean the same.
 
 use crate::float::{Format, max_num, min_num};
 
@@ -12,6 +14,7 @@ pub struct Atomic {
     function: fn(Args) -> u64,
 }
 
+/// The inputs of one operation: what memory holds, the data operands, and the float format of their size.
 #[derive(Clone, Copy)]
 struct Args {
     old: u64,
@@ -53,10 +56,11 @@ impl Atomic {
             _ => return None,
         };
         let operands = if matches!(stem, "cmpswap" | "cmpstore" | "mskor") { 2 } else { 1 };
-        Some(Self { bytes: if suffix.ends_with("64") { 8 } else { 4 }, operands, function })
+        let bytes = if suffix.ends_with("64") { 8 } else { 4 };
+        Some(Self { bytes, operands, function })
     }
 
-    /// An f32 addition that takes denormals for zero, and gives none.
+    /// An f32 addition that flushes denormal inputs and results to zero.
     pub fn flushing_add() -> Self {
         let function = |x: Args| {
             let flushed = Args { old: x.format.flush(x.old), data: x.format.flush(x.data), ..x };
@@ -77,6 +81,7 @@ impl Args {
         self.format.encode(f(self.format.decode(self.old), self.format.decode(self.data)))
     }
 
+    /// Adds two pairs of 16-bit floats, element by element.
     fn add_halves(self, format: Format) -> u64 {
         let half =
             |at: u32| format.encode(format.decode(self.old >> at) + format.decode(self.data >> at)) << at;

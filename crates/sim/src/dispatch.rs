@@ -1,5 +1,8 @@
-//! What a runtime does before a kernel starts: place the buffers, fill the kernel arguments, and write the
-//! dispatch packet.
+//! What an HSA runtime does before a kernel starts: place the buffers, fill the kernel argument (*kernarg*)
+//! segment, and write the dispatch packet.
+//!
+//! LLVM's `AMDGPUUsage` gives the layout of the hidden arguments. The amdgcn simulator and the two interpreters
+//! all start their launches here.
 
 use crate::memory::{Access, Block, Global};
 use crate::{Arg, Error, Launch};
@@ -58,7 +61,10 @@ impl ParamKind {
     /// The meaning of a `.value_kind` in a code object's metadata.
     pub fn named(value_kind: &str) -> Self {
         let Some(name) = value_kind.strip_prefix("hidden_") else { return ParamKind::Explicit };
-        ParamKind::Hidden(HIDDEN.iter().find(|row| row.0 == name).map_or(Hidden::Zero, |row| row.3))
+        match HIDDEN.iter().find(|&&(known, ..)| known == name) {
+            Some(&(.., hidden)) => ParamKind::Hidden(hidden),
+            None => ParamKind::Hidden(Hidden::Zero),
+        }
     }
 }
 
@@ -125,11 +131,12 @@ impl Dispatch {
     /// Copies the buffers of `launch` into `global`, with an argument segment and a dispatch packet.
     pub fn new(launch: &Launch, signature: &Signature, global: &mut Global) -> Result<Self, Error> {
         let explicit = || signature.params.iter().filter(|param| param.kind == ParamKind::Explicit);
-        let shared = launch.args.get(explicit().count()).filter(|arg| matches!(arg, Arg::Local(_)));
-        if explicit().count() + usize::from(shared.is_some()) != launch.args.len() {
+        let wanted = explicit().count();
+        let given = launch.args.len();
+        // One more argument than the kernel declares gives the size of its dynamic LDS.
+        let dynamic_lds = launch.args.get(wanted).filter(|arg| matches!(arg, Arg::Local(_)));
+        if wanted + usize::from(dynamic_lds.is_some()) != given {
             let kernel = &launch.kernel;
-            let wanted = explicit().count();
-            let given = launch.args.len();
             return Err(Error::Launch(format!("kernel {kernel} takes {wanted} arguments, but got {given}")));
         }
         if u64::from(signature.kernarg_size.max(signature.lds_size)) > MAX_SEGMENT {
@@ -144,9 +151,10 @@ impl Dispatch {
             })
         };
         for (index, (param, arg)) in explicit().zip(&launch.args).enumerate() {
-            fill(param, &dispatch.place(index, arg, param.size as usize, global)?)?;
+            let bytes = dispatch.place(index, arg, param.size as usize, global)?;
+            fill(param, &bytes)?;
         }
-        if let Some(arg) = shared {
+        if let Some(arg) = dynamic_lds {
             dispatch.place(launch.args.len() - 1, arg, 4, global)?;
         }
         for param in &signature.params {
@@ -214,10 +222,11 @@ impl Dispatch {
         let halves = [KERNEL_DISPATCH, launch.dimensions().into(), x, y, z, 0];
         let words = launch.grid().into_iter().chain([scratch_size, self.lds_size]);
         let pointers = [0, self.kernarg, 0, 0];
-        (halves.into_iter().flat_map(u16::to_le_bytes))
-            .chain(words.flat_map(u32::to_le_bytes))
-            .chain(pointers.into_iter().flat_map(u64::to_le_bytes))
-            .collect()
+        let mut bytes = Vec::new();
+        bytes.extend(halves.into_iter().flat_map(u16::to_le_bytes));
+        bytes.extend(words.flat_map(u32::to_le_bytes));
+        bytes.extend(pointers.into_iter().flat_map(u64::to_le_bytes));
+        bytes
     }
 }
 

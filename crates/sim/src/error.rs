@@ -1,4 +1,4 @@
-//! Why a run did not finish.
+//! The errors of a run. A [`Fault`] is a broken [`Rule`], with the [`Site`] where the kernel broke it.
 
 use std::fmt;
 
@@ -89,7 +89,7 @@ pub struct Site {
     pub lane: Option<u32>,
     /// The instruction, after its address or line.
     pub instruction: String,
-    /// The earlier instruction that set the trap, in the same form.
+    /// The earlier instruction that is involved, such as a load that is still pending, in the same form.
     pub earlier: Option<String>,
     /// Where the instruction came from, if the code object has line tables.
     pub source: Option<SourceLine>,
@@ -110,7 +110,10 @@ pub struct SourceLine {
 impl fmt::Display for SourceLine {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}:{}", self.path.display(), self.line)?;
-        if self.column == 0 { Ok(()) } else { write!(out, ":{}", self.column) }
+        if self.column != 0 {
+            write!(out, ":{}", self.column)?;
+        }
+        Ok(())
     }
 }
 
@@ -176,8 +179,13 @@ impl fmt::Display for Fault {
         if let Some(lane) = site.lane {
             write!(out, ", lane {lane}")?;
         }
-        cure.iter().try_for_each(|cure| write!(out, "\n     cure: {cure}"))?;
-        site.source.iter().try_for_each(|source| write!(out, "\n   source: {source}"))
+        if let Some(cure) = cure {
+            write!(out, "\n     cure: {cure}")?;
+        }
+        if let Some(source) = &site.source {
+            write!(out, "\n   source: {source}")?;
+        }
+        Ok(())
     }
 }
 

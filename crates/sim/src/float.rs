@@ -89,7 +89,8 @@ impl Format {
     /// `value` rounded toward zero.
     pub fn encode_toward_zero(self, value: f64) -> u64 {
         let nearest = self.encode(value);
-        nearest - u64::from(self.decode(nearest).abs() > value.abs())
+        let rounded_away = self.decode(nearest).abs() > value.abs();
+        nearest - u64::from(rounded_away)
     }
 
     /// `bits`, or a zero of the same sign if it is subnormal.
@@ -102,7 +103,8 @@ impl Format {
         let a = self.decode(a);
         let b = self.decode(b);
         let c = self.decode(c);
-        self.encode(if self == Format::F64 { libm::fma(a, b, c) } else { add_to_odd(a * b, c) })
+        let sum = if self == Format::F64 { libm::fma(a, b, c) } else { add_to_odd(a * b, c) };
+        self.encode(sum)
     }
 
     /// The integer of this sign and magnitude, rounded once.
@@ -116,16 +118,29 @@ impl Format {
 
     /// The one bit that describes `bits` in the mask of `llvm.is.fpclass` and `v_cmp_class`.
     pub fn class(self, bits: u64) -> u32 {
+        const SIGNALING_NAN: u32 = 1 << 0;
+        const QUIET_NAN: u32 = 1 << 1;
+        const NEGATIVE_ZERO: u32 = 1 << 5;
+        const POSITIVE_ZERO: u32 = 1 << 6;
         let magnitude = bits & (self.sign() - 1);
-        let distance_from_zero = match magnitude {
-            _ if magnitude >= self.nan() => return 1 << 1,
-            _ if magnitude > self.infinity() => return 1 << 0,
-            _ if magnitude == self.infinity() => 3,
-            0 => 0,
-            _ if self.exponent(bits) == 0 => 1,
-            _ => 2,
+        if magnitude > self.infinity() {
+            return if magnitude >= self.nan() { QUIET_NAN } else { SIGNALING_NAN };
+        }
+        // The other classes are in the order of the number line: zero, subnormal, normal and infinite, each way.
+        let distance_from_zero = if magnitude == 0 {
+            0
+        } else if self.exponent(bits) == 0 {
+            1
+        } else if magnitude < self.infinity() {
+            2
+        } else {
+            3
         };
-        1 << if bits & self.sign() == 0 { 6 + distance_from_zero } else { 5 - distance_from_zero }
+        if bits & self.sign() == 0 {
+            POSITIVE_ZERO << distance_from_zero
+        } else {
+            NEGATIVE_ZERO >> distance_from_zero
+        }
     }
 
     /// Rounds to a 16-bit format by letting the host's addition drop the bits that do not fit.
@@ -156,7 +171,8 @@ fn decode_half(bits: u16) -> f32 {
     f32::from_bits(magnitude.to_bits() | u32::from(bits & 0x8000) << 16)
 }
 
-/// `a + b`, with the last bit set if the sum is inexact, so that it can be rounded again without harm.
+/// `a + b`, rounded to odd: the last bit is set if the sum is inexact, so that it can be rounded again without
+/// harm. The error of the sum comes from Knuth's TwoSum.
 pub fn add_to_odd(a: f64, b: f64) -> f64 {
     let sum = a + b;
     let b_part = sum - a;
@@ -181,10 +197,13 @@ pub fn max_num(a: f64, b: f64) -> f64 {
 pub fn sin_turns(turns: f64) -> f64 {
     let halves = libm::rint(2.0 * turns);
     let sine = libm::sin((turns - halves / 2.0) * std::f64::consts::TAU);
-    match () {
-        _ if turns == 0.0 => turns,
-        _ if libm::fmod(halves, 2.0) == 0.0 => sine,
-        _ => 0.0 - sine,
+    if turns == 0.0 {
+        turns
+    } else if libm::fmod(halves, 2.0) == 0.0 {
+        sine
+    } else {
+        // Unlike a negation, this leaves a zero positive.
+        0.0 - sine
     }
 }
 
@@ -216,14 +235,17 @@ const TWO_OVER_PI: [u64; 19] = [
     0x5603_3046_fc7b_6bab,
 ];
 
-/// 53 bits of 2/π, starting where they matter for an angle whose `f64` bits these are.
+/// 53 bits of 2/π, starting where they matter for an angle whose `f64` bits these are. This is the table lookup
+/// of Payne and Hanek's range reduction.
 pub fn two_over_pi_segment(angle: u64, segment: u32) -> f64 {
     const KNOWN_BITS: i32 = 1201;
     let exponent = Format::F64.exponent(angle);
     let skipped = 53 * (segment & 31) as i32 + (exponent - 1077).max(0);
     let bit = |n: i32| if n < KNOWN_BITS { TWO_OVER_PI[n as usize / 64] >> (63 - n % 64) & 1 } else { 0 };
     let bits = (skipped..skipped + 53).fold(0, |bits, n| bits << 1 | bit(n));
-    libm::scalbn(bits as f64, -53 - skipped + if exponent >= 1968 { 128 } else { 0 })
+    // For the largest angles the result is scaled up, so that it does not underflow.
+    let scale = if exponent >= 1968 { 128 } else { 0 };
+    libm::scalbn(bits as f64, scale - 53 - skipped)
 }
 
 #[cfg(test)]

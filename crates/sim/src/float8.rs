@@ -1,8 +1,10 @@
-//! The 8-bit floats: OCP's two formats, and the two FNUZ ones of gfx942.
+//! The 8-bit floats, E4M3 (`fp8`) and E5M2 (`bf8`), each in two encodings: that of the Open Compute Project
+//! (OCP), and gfx942's FNUZ, which has no infinities and no negative zero.
 //!
 //! They are not among the [`Format`](crate::float::Format)s, since only one of them has IEEE's special values.
 
 use wavelift_ir::Float8;
+use wavelift_isa::{Features, Target};
 
 const SIGN: u8 = 0x80;
 
@@ -18,23 +20,37 @@ pub struct Format8 {
     nan: u8,
 }
 
+/// Which pair of 8-bit formats a processor has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Variant {
+    #[default]
+    Ocp,
+    Fnuz,
+}
+
+impl Variant {
+    pub fn of(target: Target) -> Self {
+        if target.supports(Features::FP8_FNUZ) { Variant::Fnuz } else { Variant::Ocp }
+    }
+}
+
 impl Format8 {
-    pub fn new(kind: Float8, fnuz: bool) -> Self {
+    pub fn new(kind: Float8, variant: Variant) -> Self {
         #[rustfmt::skip]
-        let (fraction_bits, bias, largest, infinity, nan) = match (kind, fnuz) {
-            (Float8::Fp8, false) => (3,  7, 0x7e, None,       0x7f),
-            (Float8::Bf8, false) => (2, 15, 0x7b, Some(0x7c), 0x7e),
-            (Float8::Fp8, true)  => (3,  8, 0x7f, None,       SIGN),
-            (Float8::Bf8, true)  => (2, 16, 0x7f, None,       SIGN),
+        let (fraction_bits, bias, largest, infinity, nan) = match (kind, variant) {
+            (Float8::Fp8, Variant::Ocp)  => (3,  7, 0x7e, None,       0x7f),
+            (Float8::Bf8, Variant::Ocp)  => (2, 15, 0x7b, Some(0x7c), 0x7e),
+            (Float8::Fp8, Variant::Fnuz) => (3,  8, 0x7f, None,       SIGN),
+            (Float8::Bf8, Variant::Fnuz) => (2, 16, 0x7f, None,       SIGN),
         };
         Self { fraction_bits, bias, largest, infinity, nan }
     }
 
     /// The format that a mnemonic calls `name`.
-    pub fn named(name: &str, fnuz: bool) -> Option<Self> {
+    pub fn named(name: &str, variant: Variant) -> Option<Self> {
         match name {
-            "fp8" => Some(Self::new(Float8::Fp8, fnuz)),
-            "bf8" => Some(Self::new(Float8::Bf8, fnuz)),
+            "fp8" => Some(Self::new(Float8::Fp8, variant)),
+            "bf8" => Some(Self::new(Float8::Bf8, variant)),
             _ => None,
         }
     }
@@ -61,11 +77,15 @@ impl Format8 {
         let significand = libm::rint(libm::scalbn(value.abs(), self.fraction_bits - exponent));
         // The significand's leading one, or its carry, adds itself to the exponent field.
         let field = f64::from((exponent + self.bias - 1) << self.fraction_bits) + significand;
-        match () {
-            _ if value.is_nan() => self.nan,
-            _ if field > self.largest.into() => self.infinity.map_or(self.nan, |infinity| sign | infinity),
-            _ if field == 0.0 && self.nan == SIGN => 0,
-            _ => sign | field as u8,
+        if value.is_nan() {
+            self.nan
+        } else if field > self.largest.into() {
+            self.infinity.map_or(self.nan, |infinity| sign | infinity)
+        } else if field == 0.0 && self.nan == SIGN {
+            // FNUZ has no negative zero.
+            0
+        } else {
+            sign | field as u8
         }
     }
 }

@@ -1,7 +1,11 @@
-//! The memory that a kernel sees: bounded, and aware of which bits nothing has written.
+//! The memory that a kernel sees: allocations with bounds, and a shadow memory of the bits that nothing has
+//! written.
 //!
-//! Each byte travels with an *unwritten* mask, in which a set bit says that no store or argument ever gave
-//! that bit a value. Such bits may be copied freely; the executors decide where using them is a fault.
+//! Each byte travels with an *unwritten* mask, in which a set bit says that no store or argument ever gave that
+//! bit a value. Such bits may be copied freely; the executors decide where using them is a fault.
+//!
+//! A *flat* (or generic) address can point into global memory, LDS or scratch. The last two each have an
+//! *aperture*, a range of flat addresses that stands for them.
 
 use crate::{Fault, Rule};
 
@@ -25,7 +29,7 @@ pub enum Flat {
 }
 
 impl Flat {
-    /// Sorts `address` by its aperture.
+    /// Where `address` points, by its aperture.
     pub fn of(address: u64) -> Self {
         match (address >> 32) as u32 {
             LDS_APERTURE => Flat::Lds(address as u32),
@@ -52,7 +56,7 @@ pub(crate) fn zero_padded(start: &[u8], size: usize) -> Vec<u8> {
     bytes
 }
 
-/// A run of bytes with bounds: a buffer, a workgroup's LDS or a work-item's scratch.
+/// One allocation, with bounds: a buffer, a workgroup's LDS or a work-item's scratch.
 #[derive(Clone, Debug)]
 pub struct Block {
     name: std::borrow::Cow<'static, str>,
@@ -177,7 +181,7 @@ pub struct Global {
 impl Global {
     const FIRST_SLOT: u64 = 1 << 44;
     const SLOT_BITS: u32 = 34;
-    /// Each block straddles a 4 GiB boundary, so that address arithmetic which drops a carry goes astray.
+    /// Each block straddles a 4 GiB boundary, so that address arithmetic which drops a carry faults.
     const BOUNDARY: u64 = 1 << 33;
     /// What every block's address is a multiple of.
     const LEAST_ALIGN: u64 = 256;
@@ -229,12 +233,16 @@ impl Global {
         self.blocks[slot].0.write(offset, bytes)
     }
 
+    /// The number of the block in whose slot `address` lies, and the offset from that block's start, which may
+    /// have wrapped.
     fn locate(&self, address: u64) -> Result<(usize, u64), Fault> {
         let slot = address.wrapping_sub(Self::FIRST_SLOT) >> Self::SLOT_BITS;
         if slot >= self.blocks.len() as u64 {
             return Err(unmapped(address));
         }
-        Ok((slot as usize, (address % (1 << Self::SLOT_BITS)).wrapping_sub(self.starts[slot as usize])))
+        let slot = slot as usize;
+        let within_slot = address % (1 << Self::SLOT_BITS);
+        Ok((slot, within_slot.wrapping_sub(self.starts[slot])))
     }
 }
 

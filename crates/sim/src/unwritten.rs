@@ -1,9 +1,12 @@
-//! Follows values that nothing wrote, bit by bit.
+//! Tracks uninitialized values bit by bit. Reports call them *unwritten*.
+//!
+//! Each value has a mask of shadow bits, as in Valgrind's Memcheck and LLVM's MemorySanitizer. Those tools
+//! propagate the shadow bits with a rule for each operation, and this module finds them by experiment.
 //!
 //! Correct code computes with unwritten bits all the time: it masks them off, selects the other input, or
 //! ignores the high half of a sum. So which bits of a result are unwritten is measured, not tabulated. The
 //! instruction is run again with the unwritten input bits set to each of a few patterns, and the result bits
-//! that change are the ones that depend on them. That needs no rule per opcode and never accuses a bit wrongly.
+//! that change are the ones that depend on them. That needs no rule per opcode and has no false positives.
 //!
 //! Patterns would rarely hit the one value that flips an equality, so a comparison of unwritten bits is simply
 //! unwritten.
@@ -21,6 +24,7 @@ pub struct Bits {
 }
 
 impl Bits {
+    /// `value`, with every bit written.
     pub fn known(value: u64) -> Self {
         Self { value, unwritten: 0 }
     }
@@ -39,7 +43,7 @@ impl Bits {
     pub fn hex(self, digits: u32) -> String {
         let digit = |n: u32| {
             let Bits { value, unwritten } = self.map(|word| word >> (4 * n) & 15);
-            char::from_digit(value as u32, 16).filter(|_| unwritten == 0).unwrap_or('?')
+            if unwritten == 0 { char::from_digit(value as u32, 16).unwrap_or('?') } else { '?' }
         };
         (0..digits).rev().map(digit).collect()
     }
@@ -48,15 +52,6 @@ impl Bits {
     pub fn require(self, role: &str) -> Result<u64, Fault> {
         if self.unwritten == 0 { Ok(self.value) } else { Err(fault(role)) }
     }
-}
-
-/// The numbers of the set bits of `mask`, in rising order.
-pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % u64::BITS as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
 }
 
 /// The report of an unwritten value that was used as `role`.
@@ -77,7 +72,8 @@ pub fn pattern(trial: usize, input: usize) -> u64 {
         _ => {
             let seed = (1 + trial / 2 * 8 + input) as u64;
             let mixed = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) ^ 0u64.wrapping_sub(trial as u64 % 2)
+            let scrambled = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            if trial.is_multiple_of(2) { scrambled } else { !scrambled }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What ran.
+//! Dynamic instruction counts: how many instructions each execution unit ran in a launch.
 
 use std::fmt;
 
@@ -31,7 +31,7 @@ pub struct Counts {
 impl Counts {
     /// All instructions.
     pub fn instructions(&self) -> u64 {
-        self.by_unit().iter().map(|row| row.1).sum()
+        self.by_unit().iter().map(|&(_, count)| count).sum()
     }
 
     fn by_unit(&self) -> [(&'static str, u64); 8] {
@@ -48,7 +48,7 @@ impl Counts {
     }
 
     pub(super) fn count(&mut self, unit: Unit) {
-        *match unit {
+        let count = match unit {
             Unit::Salu => &mut self.scalar,
             Unit::Valu | Unit::Trans => &mut self.vector,
             Unit::Matrix => &mut self.matrix,
@@ -57,13 +57,14 @@ impl Counts {
             Unit::Ds => &mut self.lds,
             Unit::Branch => &mut self.branch,
             Unit::Control => &mut self.control,
-        } += 1;
+        };
+        *count += 1;
     }
 }
 
 impl fmt::Display for Counts {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let used = self.by_unit().into_iter().filter(|row| row.1 > 0);
+        let used = self.by_unit().into_iter().filter(|&(_, count)| count > 0);
         let parts: Vec<_> = used.map(|(unit, count)| format!("{count} {unit}")).collect();
         let plural = if self.waves == 1 { "" } else { "s" };
         write!(

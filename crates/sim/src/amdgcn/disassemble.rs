@@ -1,4 +1,7 @@
-//! A code object as text.
+//! The disassembler: a code object as text, for `wavelift disasm`, traces and reports.
+//!
+//! It makes a linear sweep through each function, as `llvm-objdump -d` does. A word that cannot be decoded is
+//! shown as `.long`.
 
 use std::fmt;
 
@@ -27,29 +30,53 @@ fn instruction(image: &Image, address: u64, target: Target) -> (String, usize) {
     }
 }
 
+struct Function<'a> {
+    name: &'a str,
+    start: u64,
+    /// In bytes; 0 if it is not known.
+    size: u64,
+}
+
 impl CodeObject {
     /// Each kernel's resources and the code of each function, with the addresses that reports use.
     pub fn disassembly(&self) -> impl fmt::Display {
         fmt::from_fn(|out| {
             writeln!(out, "; code object for {}", self.target)?;
-            let functions = self.image.symbols.iter().filter(|symbol| symbol.is_function);
-            let named = functions.map(|symbol| (symbol.address, symbol.name.as_str(), symbol.size));
-            let entries = self.kernels.iter().map(|kernel| (kernel.entry, kernel.metadata.name.as_str(), 0));
-            let mut starts: Vec<_> = named.chain(entries).collect();
-            starts.sort_by_key(|start| start.0);
-            starts.dedup_by_key(|start| start.0);
-            for (n, &(start, name, size)) in starts.iter().enumerate() {
-                writeln!(out, "\n{}:", name.escape_debug())?;
-                let kernel = self.kernels.iter().find(|kernel| kernel.entry == start);
-                kernel.into_iter().try_for_each(|kernel| describe(kernel, out))?;
-                let room = self.image.code_at(start).map_or(0, |code| code.len() as u64);
-                let room = starts.get(n + 1).map_or(room, |next| room.min(next.0 - start));
+            let functions = self.functions();
+            for (n, function) in functions.iter().enumerate() {
+                writeln!(out, "\n{}:", function.name.escape_debug())?;
+                let kernel = self.kernels.iter().find(|kernel| kernel.entry == function.start);
+                if let Some(kernel) = kernel {
+                    describe(kernel, out)?;
+                }
+                let mut size = self.image.code_at(function.start).map_or(0, |code| code.len() as u64);
+                if let Some(next) = functions.get(n + 1) {
+                    size = size.min(next.start - function.start);
+                }
+                if function.size != 0 {
+                    size = size.min(function.size);
+                }
+                // Only a kernel's descriptor tells the wave size, so other functions borrow the first kernel's.
                 let target =
                     kernel.or(self.kernels.first()).map_or(self.target, |kernel| kernel.descriptor.target);
-                self.list(start..start + if size == 0 { room } else { size.min(room) }, target, out)?;
+                self.list(function.start..function.start + size, target, out)?;
             }
             Ok(())
         })
+    }
+
+    /// The function symbols, and the kernels that have none, by address.
+    fn functions(&self) -> Vec<Function<'_>> {
+        let mut functions = Vec::new();
+        for symbol in self.image.symbols.iter().filter(|symbol| symbol.is_function) {
+            functions.push(Function { name: &symbol.name, start: symbol.address, size: symbol.size });
+        }
+        for kernel in &self.kernels {
+            functions.push(Function { name: &kernel.metadata.name, start: kernel.entry, size: 0 });
+        }
+        functions.sort_by_key(|function| function.start);
+        functions.dedup_by_key(|function| function.start);
+        functions
     }
 
     fn list(&self, code: std::ops::Range<u64>, target: Target, out: &mut fmt::Formatter) -> fmt::Result {
@@ -65,6 +92,7 @@ impl CodeObject {
     }
 }
 
+/// Writes the resources that the kernel's descriptor asks for.
 fn describe(kernel: &Kernel, out: &mut fmt::Formatter) -> fmt::Result {
     let descriptor = &kernel.descriptor;
     write!(out, "  ; wave{}, room for {} SGPRs", descriptor.target.wave_size(), descriptor.sgprs)?;

@@ -1,4 +1,5 @@
-//! Runs a launch: one workgroup after another, whose waves take turns.
+//! The simulator's main loop. Workgroups run one after another. The waves of one run round-robin, each for a
+//! time slice or until it reaches a barrier.
 
 use wavelift_isa::Hazards;
 
@@ -7,17 +8,17 @@ use super::execute::{Buffers, Shared};
 use super::object::descriptor::Descriptor;
 use super::object::{CodeObject, Kernel};
 use super::program::Program;
-use super::registers::lanes_of;
 use super::strict::{SKIPPABLE_RULES, Visibility};
 use super::wave::{Status, Wave};
-use super::{Counts, Options, Stop, trace, unwritten};
+use super::{Counts, Options, WaveFault, trace};
 use crate::dispatch::Dispatch;
 use crate::launch::Workgroup;
-use crate::memory::Global;
-use crate::{Error, Fault, Launch, Rule};
+use crate::mask::lanes_of;
+use crate::memory::{Block, Global};
+use crate::{Error, Fault, Launch, Rule, unwritten};
 
-/// How many instructions a wave runs before the next has a turn, so that one may spin on another's flag.
-const TURN: usize = 4096;
+/// How many instructions a wave runs before the next one does, so that a spin loop cannot starve it.
+const TIME_SLICE: usize = 4096;
 
 struct Machine<'a, 'b> {
     object: &'a CodeObject,
@@ -41,8 +42,14 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
     let image_base = object.image.load(&mut global);
     let dispatch = Dispatch::new(launch, &kernel.metadata.signature(), &mut global)?;
     kernel.check_fit(launch, dispatch.lds_size)?;
-    let shared =
-        Shared::new(kernel.descriptor.target, global, image_base, dispatch.lds_size, options.defined_stores);
+    let shared = Shared {
+        target: kernel.descriptor.target,
+        global,
+        image_base,
+        lds: Block::unwritten("LDS", dispatch.lds_size as usize),
+        visibility: Visibility::default(),
+        defined_stores: options.defined_stores,
+    };
     let mut machine = Machine {
         object,
         kernel,
@@ -56,11 +63,14 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
         counts: Counts::default(),
         steps: 0,
     };
-    launch.workgroups().try_for_each(|group| machine.run_workgroup(group))?;
+    for group in launch.workgroups() {
+        machine.run_workgroup(group)?;
+    }
     dispatch.finish(&machine.shared.global, launch);
     Ok(machine.counts)
 }
 
+/// The hazards that the skippable rules with these `names` look for.
 fn hazards_named(names: &[String]) -> Result<Hazards, Error> {
     let hazard = |name: &String| match SKIPPABLE_RULES.iter().find(|(known, _)| known == name) {
         Some(&(_, hazards)) => Ok(hazards),
@@ -88,7 +98,9 @@ impl Machine<'_, '_> {
         self.shared.visibility = Visibility::default();
 
         while !waves.iter().all(|wave| matches!(wave.status, Status::Ended(_))) {
-            waves.iter_mut().try_for_each(|wave| self.take_turn(wave))?;
+            for wave in &mut waves {
+                self.run_time_slice(wave)?;
+            }
             if waves.iter().all(|wave| wave.status != Status::Running) {
                 self.release_barrier(&mut waves)?;
             }
@@ -96,18 +108,19 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    fn take_turn(&mut self, wave: &mut Wave) -> Result<(), Fault> {
-        for _ in 0..TURN {
+    fn run_time_slice(&mut self, wave: &mut Wave) -> Result<(), Fault> {
+        for _ in 0..TIME_SLICE {
             if wave.status != Status::Running {
                 break;
             }
             let address = wave.pc;
-            self.step(wave).map_err(|stop| self.report(stop, wave, address))?;
+            self.step(wave).map_err(|fault| self.report(fault, wave, address))?;
         }
         Ok(())
     }
 
-    fn step(&mut self, wave: &mut Wave) -> Result<(), Stop> {
+    /// Checks and executes one instruction of `wave`.
+    fn step(&mut self, wave: &mut Wave) -> Result<(), WaveFault> {
         if self.steps >= self.options.step_limit {
             let fault = Fault::new(
                 Rule::StepLimit,
@@ -153,7 +166,7 @@ impl Machine<'_, '_> {
             };
             let fault = Fault::new(Rule::Barrier, format!("wave {} {what} this barrier", absent.number))
                 .with_cure("let every wave of the workgroup pass the same number of barriers");
-            return Err(self.report(Stop { fault, earlier }, waiter, address));
+            return Err(self.report(WaveFault { fault, earlier }, waiter, address));
         }
         self.shared.visibility.pass_barrier(waves);
         for wave in waves {
@@ -165,8 +178,9 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Fills in the site of a fault.
     #[cold]
-    fn report(&self, Stop { mut fault, earlier }: Stop, wave: &Wave, address: u64) -> Fault {
+    fn report(&self, WaveFault { mut fault, earlier }: WaveFault, wave: &Wave, address: u64) -> Fault {
         let text = |address| located(&self.object.image, address, self.shared.target);
         let site = fault.site_mut();
         site.kernel.clone_from(&self.kernel.metadata.name);

@@ -1,4 +1,4 @@
-//! A simulator of amdgcn machine code that is stricter than the hardware.
+//! A functional simulator of amdgcn machine code that is stricter than the hardware.
 //!
 //! It starts from the bytes of a code object, from any compiler. What a GPU gets wrong only now and then, such as
 //! reading a register before its load has arrived, is a [`Fault`] here every time.
@@ -7,7 +7,8 @@
 //! |---|---|
 //! | `object` | load the ELF file, descriptors and metadata |
 //! | `program` | decode and plan each instruction once |
-//! | `machine` | start workgroups, take turns among waves, release barriers |
+//! | `machine` | start workgroups, schedule waves round-robin, release barriers |
+//! | `wave`, `registers` | the state of one wave |
 //! | `execute` | move operands to and from registers and memory |
 //! | `semantics` | what each instruction computes |
 //! | `strict` | wait counters, hazards and visibility, as checks of the executed trace |
@@ -29,7 +30,7 @@ use wavelift_isa::{Opcode, Target};
 pub use self::counts::Counts;
 pub use self::object::CodeObject;
 pub use self::strict::SKIPPABLE_RULES;
-use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch, unwritten};
+use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
 
 /// How to simulate.
 #[non_exhaustive]
@@ -66,18 +67,18 @@ pub fn simulates(opcode: Opcode, target: Target) -> bool {
 }
 
 /// A fault on its way out of a wave, with the address of the earlier instruction that it involves.
-struct Stop {
+struct WaveFault {
     fault: Fault,
     earlier: Option<u64>,
 }
 
-impl Stop {
+impl WaveFault {
     fn after(earlier: u64, fault: Fault) -> Self {
         Self { fault, earlier: Some(earlier) }
     }
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for WaveFault {
     fn from(fault: Fault) -> Self {
         Self { fault, earlier: None }
     }

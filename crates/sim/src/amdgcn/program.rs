@@ -1,4 +1,8 @@
-//! The code of a kernel as [`Step`]s: decoded, checked and planned once, when a wave first gets there.
+//! The decode cache: the code of a kernel as [`Step`]s, each decoded, checked and planned when a wave first
+//! gets there.
+//!
+//! An instruction that indexes registers by M0 means different registers each time, so it is planned again
+//! whenever it runs.
 
 use std::rc::Rc;
 
@@ -22,6 +26,7 @@ pub struct Step {
     is_relative: bool,
 }
 
+/// The instructions of a code object that waves have reached.
 pub struct Program<'a> {
     image: &'a Image,
     descriptor: &'a Descriptor,
@@ -47,7 +52,8 @@ impl<'a> Program<'a> {
             self.steps[word] = Some(Box::new(step));
         }
         let step = self.steps[word].as_deref().expect("the step has just been planned");
-        if step.is_relative || wave.indexing && step.decoded.inst.opcode.info().is_valu() {
+        let is_indexed = wave.indexing && step.decoded.inst.opcode.info().is_valu();
+        if step.is_relative || is_indexed {
             let decoded = Decoded { inst: resolve(&step.decoded.inst, wave)?, ..step.decoded };
             return Ok(self.relative.insert(plan(decoded, wave.pc, self.descriptor)?));
         }
@@ -57,8 +63,10 @@ impl<'a> Program<'a> {
     #[cold]
     fn decode(&self, address: u64) -> Result<Step, Fault> {
         let target = self.descriptor.target;
-        let bytes = self.image.code_at(address).filter(|_| address.is_multiple_of(4));
-        let bytes = bytes.ok_or_else(|| Fault::new(Rule::OutOfBounds, "the wave has left the code"))?;
+        let bytes = match self.image.code_at(address) {
+            Some(bytes) if address.is_multiple_of(4) => bytes,
+            _ => return Err(Fault::new(Rule::OutOfBounds, "the wave has left the code")),
+        };
         let decoded =
             decode(bytes, target).map_err(|error| Fault::new(Rule::UnknownInstruction, error.to_string()))?;
         let legal = match &decoded.second {
@@ -67,11 +75,10 @@ impl<'a> Program<'a> {
         };
         legal.map_err(|why| Fault::new(Rule::IllegalOperands, why.to_string()))?;
         match as_plain_move(&decoded.inst) {
-            Some((inst, _)) => Ok(Step {
-                decoded,
-                is_relative: true,
-                ..plan(Decoded { inst, ..decoded }, address, self.descriptor)?
-            }),
+            Some((inst, _)) => {
+                let plain = plan(Decoded { inst, ..decoded }, address, self.descriptor)?;
+                Ok(Step { decoded, is_relative: true, ..plain })
+            }
             None => plan(decoded, address, self.descriptor),
         }
     }
@@ -80,10 +87,11 @@ impl<'a> Program<'a> {
 fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step, Fault> {
     let target = descriptor.target;
     let insts: Vec<Inst> = std::iter::once(decoded.inst).chain(decoded.second).collect();
-    insts
-        .iter()
-        .flat_map(|inst| inst.read().chain(inst.written()))
-        .try_for_each(|reg| check_count(reg, descriptor))?;
+    for inst in &insts {
+        for reg in inst.read().chain(inst.written()) {
+            check_count(reg, descriptor)?;
+        }
+    }
     let usage = Rc::new(Usage::of(&insts, address, descriptor)?);
     let action = Action::plan(&insts, target, Mode(descriptor.mode)).ok_or_else(|| {
         let name = decoded.inst.opcode.info().mnemonic(target);
@@ -92,12 +100,14 @@ fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step,
     Ok(Step { decoded, action, usage, is_relative: false })
 }
 
+/// Whether an instruction with this opcode and no modifiers can be planned.
 pub fn is_known(opcode: Opcode, target: Target) -> bool {
     let anywhere = [Reg::vgpr(0).into(); 4];
     let inst = Inst::new(opcode, &anywhere[..3], &anywhere, target);
     as_plain_move(&inst).is_some() || Action::plan(&[inst], target, Mode(0)).is_some()
 }
 
+/// Checks that the descriptor grants `reg`. The special registers above the SGPRs are always there.
 fn check_count(reg: Reg, descriptor: &Descriptor) -> Result<(), Fault> {
     let (count, file) = match reg.file {
         File::Scalar if u32::from(reg.index) >= descriptor.target.sgprs => return Ok(()),
@@ -131,10 +141,8 @@ fn as_plain_move(inst: &Inst) -> Option<(Inst, Indexed)> {
         _ => return None,
     };
     // M0 stays among the sources, so that the checks see it being read.
-    Some((
-        Inst { opcode, srcs: [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()], ..*inst },
-        indexed,
-    ))
+    let srcs = [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()];
+    Some((Inst { opcode, srcs, ..*inst }, indexed))
 }
 
 /// `inst` with the index in M0 added to its registers.
@@ -150,8 +158,11 @@ fn resolve(inst: &Inst, wave: &Wave) -> Result<Inst, Fault> {
     };
     let (file, limit) =
         if inst.encoding == Encoding::Only { (File::Scalar, Reg::VCC_LO.index) } else { (File::Vector, 256) };
-    let operands = inst.srcs[..3].iter_mut().chain(&mut inst.defs[..1]).zip(0..);
-    for (operand, _) in operands.filter(|(operand, n)| indexed >> n & 1 == 1 && operand.is_in(file)) {
+    let operands = inst.srcs[..3].iter_mut().chain(&mut inst.defs[..1]);
+    for (n, operand) in operands.enumerate() {
+        if indexed >> n & 1 == 0 || !operand.is_in(file) {
+            continue;
+        }
         let Operand::Reg(reg) = operand else { continue };
         if u64::from(reg.end()) + index > limit.into() {
             return Err(Fault::new(

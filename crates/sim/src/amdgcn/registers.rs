@@ -1,11 +1,12 @@
-//! The registers of one wave, each with a mask of the bits that nothing has written.
+//! The register files of one wave. Each register has a shadow mask of the bits that nothing has written; see
+//! [`crate::unwritten`].
 
 use wavelift_isa::{File, Operand, Reg};
 
 use super::semantics::lane::{MAX_LANES, Plane};
-use super::unwritten::Bits;
+use crate::mask::lanes_of;
 use crate::memory::{LDS_APERTURE, POISON, SCRATCH_APERTURE};
-pub use crate::unwritten::lanes_of;
+use crate::unwritten::Bits;
 
 const POISON_WORD: u32 = u32::from_ne_bytes([POISON; 4]);
 /// The scalar file, counting the special registers above the SGPRs.
@@ -16,7 +17,7 @@ const SCALARS: usize = 256;
 pub struct Vector {
     pub value: Plane,
     unwritten: Plane,
-    /// The lanes in which `unwritten` is not zero. While that is no active lane, nobody need look there.
+    /// The lanes in which `unwritten` is not zero. If no active lane is among them, `unwritten` need not be read.
     tainted: u64,
 }
 
@@ -48,11 +49,19 @@ impl Vector {
         match lanes {
             u64::MAX => self.value = *value,
             WAVE32 => self.value[..32].copy_from_slice(&value[..32]),
-            _ => lanes_of(lanes).for_each(|lane| self.value[lane] = value[lane]),
+            _ => {
+                for lane in lanes_of(lanes) {
+                    self.value[lane] = value[lane];
+                }
+            }
         }
         match self.tainted & lanes {
             u64::MAX => self.unwritten = [0; MAX_LANES],
-            cleared => lanes_of(cleared).for_each(|lane| self.unwritten[lane] = 0),
+            cleared => {
+                for lane in lanes_of(cleared) {
+                    self.unwritten[lane] = 0;
+                }
+            }
         }
         self.tainted &= !lanes;
     }
@@ -85,7 +94,8 @@ pub fn vector_index(reg: Reg) -> usize {
 impl Registers {
     /// Registers that nothing has written.
     pub fn new(vgprs: usize, agprs: usize, lanes: usize) -> Self {
-        let vector = vec![Vector::FRESH; if agprs > 0 { 256 + agprs } else { vgprs }];
+        let count = if agprs > 0 { 256 + agprs } else { vgprs };
+        let vector = vec![Vector::FRESH; count];
         Self { scalar: [POISON_WORD; SCALARS], scalar_unwritten: [!0; SCALARS], vector, lanes }
     }
 
@@ -99,7 +109,7 @@ impl Registers {
         self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).value & self.all_lanes()
     }
 
-    /// The active lanes that were decided by unwritten bits.
+    /// The lanes whose bit of EXEC is unwritten.
     pub fn unwritten_exec(&self) -> u64 {
         self.scalar(Reg { count: 2, ..Reg::EXEC_LO }).unwritten & self.all_lanes()
     }

@@ -1,9 +1,11 @@
-//! One line for each executed instruction.
+//! Formats the lines of `--trace`: each executed instruction, with the new contents of the registers that it
+//! wrote.
 
 use wavelift_isa::{File, Reg, Target};
 
 use super::program::Step;
-use super::registers::{Registers, lanes_of};
+use super::registers::Registers;
+use crate::mask::lanes_of;
 
 /// How many lanes of a vector result are shown.
 const SHOWN_LANES: usize = 4;
@@ -22,5 +24,6 @@ fn contents(reg: Reg, registers: &Registers) -> String {
     }
     let mut active = lanes_of(registers.exec()).map(|lane| registers.in_lane(reg.into(), lane).hex(8));
     let shown: Vec<_> = active.by_ref().take(SHOWN_LANES).collect();
-    format!("[{}{}]", shown.join(" "), if active.next().is_some() { " .." } else { "" })
+    let more = if active.next().is_some() { " .." } else { "" };
+    format!("[{}{more}]", shown.join(" "))
 }

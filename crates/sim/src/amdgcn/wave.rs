@@ -1,15 +1,19 @@
-//! One wave: its state, and what that is when it starts.
+//! The architectural state of one wave, and how the hardware initializes it.
+//!
+//! A wave starts with the *user SGPRs* that its descriptor asks for, then the *system SGPRs* with the
+//! workgroup's id, and the work-item ids in its first VGPRs. See *Initial Kernel Execution State* in LLVM's
+//! `AMDGPUUsage`.
 
 use wavelift_isa::{Features, Generation, Reg, Target};
 
 use super::object::descriptor::{Descriptor, UserSgpr};
 use super::registers::Registers;
 use super::strict::Monitor;
-use super::unwritten::Bits;
 use crate::dispatch::Dispatch;
 use crate::float::Format;
 use crate::launch::Workgroup;
 use crate::memory::{Block, Global};
+use crate::unwritten::Bits;
 
 /// The stack that a kernel gets on top of its fixed scratch if it says that it needs an unknown amount.
 const DYNAMIC_STACK: u32 = 16 << 10;
@@ -18,6 +22,13 @@ const DYNAMIC_STACK: u32 = 16 << 10;
 const QUEUE_SCRATCH: u64 = 0x0fff_ffff_f000;
 /// The bit of a buffer descriptor's second word that interleaves lanes.
 pub const SWIZZLE_BIT: u64 = 1 << 31;
+
+/// Which subnormal numbers are flushed to zero.
+#[derive(Clone, Copy)]
+pub struct Flush {
+    pub inputs: bool,
+    pub results: bool,
+}
 
 /// The MODE register.
 #[derive(Clone, Copy)]
@@ -28,10 +39,9 @@ impl Mode {
         self.0 & 0xf == 0
     }
 
-    /// Whether subnormal inputs and results, in that order, are flushed to zero.
-    pub fn flushes(self, format: Format) -> [bool; 2] {
-        let field = self.0 >> if format == Format::F32 { 4 } else { 6 };
-        [field & 1 == 0, field & 2 == 0]
+    pub fn flush(self, format: Format) -> Flush {
+        let field = if format == Format::F32 { self.0 >> 4 } else { self.0 >> 6 };
+        Flush { inputs: field & 1 == 0, results: field & 2 == 0 }
     }
 
     /// Whether the `clamp` modifier turns NaN into zero.
@@ -76,7 +86,8 @@ impl Wave {
     pub fn start(descriptor: &Descriptor, entry: u64, group: Workgroup, number: u32) -> Self {
         let target = descriptor.target;
         let lanes = target.wave_size();
-        let scratch = descriptor.scratch_size + if descriptor.dynamic_stack { DYNAMIC_STACK } else { 0 };
+        let stack = if descriptor.dynamic_stack { DYNAMIC_STACK } else { 0 };
+        let scratch = descriptor.scratch_size + stack;
         let mut wave = Wave {
             number,
             pc: entry,
@@ -110,6 +121,7 @@ impl Wave {
         if target.generation() == Generation::Gfx9 { Reg::FLAT_SCRATCH } else { Reg::sgprs(200, 2) }
     }
 
+    /// Fills the user SGPRs, and after them those that hold preloaded arguments.
     pub fn set_user_sgprs(&mut self, descriptor: &Descriptor, dispatch: &Dispatch, global: &Global) {
         let mut next = 0;
         for &(content, count) in &descriptor.user_sgprs {
@@ -127,13 +139,13 @@ impl Wave {
             self.registers.set_scalar(Reg::sgprs(next, count), Bits::known(value));
             next += u16::from(count);
         }
-        let (count, first) = descriptor.preload;
-        for n in 0..count {
+        for n in 0..descriptor.preload_count {
             let mut value = [0; 4];
             let mut unwritten = [0; 4];
-            let place = global.block(dispatch.kernarg + 4 * u64::from(first + n));
+            let place = global.block(dispatch.kernarg + 4 * u64::from(descriptor.preload_offset + n));
             if place.and_then(|(block, offset)| block.load(offset, &mut value, &mut unwritten)).is_ok() {
-                let [value, unwritten] = [value, unwritten].map(|word| u32::from_le_bytes(word).into());
+                let value = u32::from_le_bytes(value).into();
+                let unwritten = u32::from_le_bytes(unwritten).into();
                 self.registers.set_scalar(Reg::sgpr(next + n as u16), Bits { value, unwritten });
             }
         }
@@ -141,23 +153,35 @@ impl Wave {
 
     fn set_system_sgprs(&mut self, descriptor: &Descriptor, group: Workgroup) {
         let target = descriptor.target;
-        let enabled = |axis: usize| descriptor.workgroup_ids[axis].then(|| u64::from(group.id[axis]));
         if target.supports(Features::WORKGROUP_IDS_IN_TTMPS) {
-            // With no z, all of ttmp7 is y; with no y either, it is not set up.
-            let [x, y, z] = [0, 1, 2].map(enabled);
-            let y_and_z = z.map(|z| z << 16 | u64::from(group.id[1] & 0xffff)).or(y);
-            for (number, value) in [(9, x), (7, y_and_z), (8, Some(u64::from(self.number) << 25))] {
-                value
-                    .into_iter()
-                    .for_each(|value| self.registers.set_scalar(Reg::ttmp(number), Bits::known(value)));
-            }
+            self.set_trap_temporaries(descriptor, group);
             return;
         }
-        let has_offset = descriptor.scratch_enabled && !target.supports(Features::ARCHITECTED_SCRATCH);
-        let values = (0..3).filter_map(enabled).chain(has_offset.then_some(self.scratch_offset()));
-        for (value, index) in values.zip(descriptor.user_sgpr_count as u16..) {
-            self.registers.set_scalar(Reg::sgpr(index), Bits::known(value));
+        let mut next = descriptor.user_sgpr_count as u16;
+        for (id, is_enabled) in group.id.into_iter().zip(descriptor.workgroup_ids) {
+            if is_enabled {
+                self.registers.set_scalar(Reg::sgpr(next), Bits::known(id.into()));
+                next += 1;
+            }
         }
+        if descriptor.scratch_enabled && !target.supports(Features::ARCHITECTED_SCRATCH) {
+            self.registers.set_scalar(Reg::sgpr(next), Bits::known(self.scratch_offset()));
+        }
+    }
+
+    /// Puts the workgroup's id and the wave's number where gfx12 has them, in the `ttmp` registers.
+    fn set_trap_temporaries(&mut self, descriptor: &Descriptor, group: Workgroup) {
+        let [x, y, z] = group.id.map(u64::from);
+        let [has_x, has_y, has_z] = descriptor.workgroup_ids;
+        if has_x {
+            self.registers.set_scalar(Reg::ttmp(9), Bits::known(x));
+        }
+        if has_z {
+            self.registers.set_scalar(Reg::ttmp(7), Bits::known(z << 16 | y & 0xffff));
+        } else if has_y {
+            self.registers.set_scalar(Reg::ttmp(7), Bits::known(y));
+        }
+        self.registers.set_scalar(Reg::ttmp(8), Bits::known(u64::from(self.number) << 25));
     }
 
     fn set_item_ids(&mut self, descriptor: &Descriptor, group: Workgroup, live: u32) {

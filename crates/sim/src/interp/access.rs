@@ -1,12 +1,15 @@
-//! Loads, stores, atomics and copies. Each happens whole and at once, so orderings need no work.
+//! Interprets loads, stores, atomics and memory intrinsics, for one lane.
+//!
+//! Each access happens whole and at once, so memory is sequentially consistent, and orderings and fences need
+//! no work.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{AddrSpace, AtomicOp, Flags, Op, Type, Value};
 
-use super::cell::{Cell, any_undefined, for_each_leaf, regroup};
+use super::cell::{Cell, any_undefined, for_each_leaf, repack};
 use super::frame::Frame;
 use super::setup::{Machine, Program};
-use super::{integer, real};
+use super::{fp, integer};
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
 
@@ -35,10 +38,10 @@ impl<'a> Memory<'a> {
 
     /// Where a pointer into `space` points.
     pub fn resolve(space: AddrSpace, pointer: Cell) -> Result<Flat, Fault> {
+        if !pointer.is_defined() {
+            return Err(Fault::new(Rule::Unwritten, "an undefined value is used as an address"));
+        }
         match space {
-            _ if !pointer.is_defined() => {
-                Err(Fault::new(Rule::Unwritten, "an undefined value is used as an address"))
-            }
             AddrSpace::GENERIC => Ok(Flat::of(pointer.bits as u64)),
             AddrSpace::LOCAL => Ok(Flat::Lds(pointer.bits as u32)),
             AddrSpace::PRIVATE => Ok(Flat::Scratch(pointer.bits as u32)),
@@ -46,6 +49,7 @@ impl<'a> Memory<'a> {
         }
     }
 
+    /// Runs the memory instruction `value` in `lane`, and appends what it gives to `results`.
     pub fn execute(
         &mut self,
         frame: &Frame,
@@ -53,7 +57,7 @@ impl<'a> Memory<'a> {
         lane: usize,
         results: &mut Vec<Cell>,
     ) -> Result<(), Fault> {
-        let func = frame.plan.func;
+        let func = frame.layout.func;
         let inst = &func[value];
         let args = func.args(value);
         let pointer = |arg: Value| {
@@ -71,40 +75,53 @@ impl<'a> Memory<'a> {
             Op::MemSet => {
                 let start = pointer(args[0])?;
                 let byte = frame.get(args[1], lane);
-                (0..length()?).try_for_each(|offset| self.write(advanced(start, offset), byte))
-            }
-            _ => {
-                let address = pointer(args[0])?;
-                let first = results.len();
-                if !address.address().is_multiple_of(inst.ty.bytes().into()) {
-                    return Err(Fault::new(
-                        Rule::Misaligned,
-                        "an atomic's address is not a multiple of its size",
-                    ));
+                for offset in 0..length()? {
+                    self.write(advanced(start, offset), byte)?;
                 }
-                self.load(address, inst.ty, results)?;
-                let operands = results[first..].iter().zip(frame.get(args[1], lane));
-                let new = operands.map(|(&old, &operand)| match inst.op {
-                    Op::AtomicRmw(op) => modified(op, inst.ty.element(), old, operand),
-                    _ => if old.bits == operand.bits { frame.scalar(args[2], lane) } else { old }
-                        .spoiled_if(any_undefined(&[old, operand])),
-                });
-                self.store(
-                    address,
-                    inst.ty,
-                    &new.map(|cell| cell.cut(inst.ty.element_bits())).collect::<Vec<_>>(),
-                )
+                Ok(())
             }
+            _ => self.atomic(pointer(args[0])?, frame, value, lane, results),
         }
     }
 
+    /// Runs an `atomicrmw` or a `cmpxchg`, and appends the old contents of memory to `results`.
+    fn atomic(
+        &mut self,
+        address: Flat,
+        frame: &Frame,
+        value: Value,
+        lane: usize,
+        results: &mut Vec<Cell>,
+    ) -> Result<(), Fault> {
+        let inst = &frame.layout.func[value];
+        let args = frame.layout.func.args(value);
+        if !address.address().is_multiple_of(inst.ty.bytes().into()) {
+            return Err(Fault::new(Rule::Misaligned, "an atomic's address is not a multiple of its size"));
+        }
+        let first = results.len();
+        self.load(address, inst.ty, results)?;
+        let mut stored = Vec::new();
+        for (&old, &operand) in results[first..].iter().zip(frame.get(args[1], lane)) {
+            let new = if let Op::AtomicRmw(op) = inst.op {
+                modified(op, inst.ty.element(), old, operand)
+            } else {
+                let chosen = if old.bits == operand.bits { frame.scalar(args[2], lane) } else { old };
+                chosen.undefined_if(any_undefined(&[old, operand]))
+            };
+            stored.push(new.truncate(inst.ty.element_bits()));
+        }
+        self.store(address, inst.ty, &stored)
+    }
+
+    /// Appends the cells of the value of type `ty` at `address`.
     pub fn load(&self, address: Flat, ty: Type, results: &mut Vec<Cell>) -> Result<(), Fault> {
         let mut outcome = Ok(());
-        for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| match self
-            .read(advanced(address, offset), leaf.bytes().into())
-        {
-            Ok(bytes) => results.extend(regroup(&bytes, 8, leaf.element_bits(), leaf.lanes() as usize)),
-            Err(fault) => outcome = Err(fault),
+        for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| {
+            let loaded = self.read(advanced(address, offset), leaf.bytes().into());
+            match loaded {
+                Ok(bytes) => results.extend(repack(&bytes, 8, leaf.element_bits(), leaf.lanes() as usize)),
+                Err(fault) => outcome = Err(fault),
+            }
         });
         outcome
     }
@@ -113,7 +130,7 @@ impl<'a> Memory<'a> {
         let mut outcome = Ok(());
         for_each_leaf(self.program.module, ty, 0, &mut |leaf, offset| {
             let own = cells.split_off(..leaf.lanes() as usize).unwrap_or_default();
-            let bytes: PerByte<_> = regroup(own, leaf.element_bits(), 8, leaf.bytes() as usize).collect();
+            let bytes: PerByte<_> = repack(own, leaf.element_bits(), 8, leaf.bytes() as usize).collect();
             if outcome.is_ok() {
                 outcome = self.write(advanced(address, offset), &bytes);
             }
@@ -121,7 +138,7 @@ impl<'a> Memory<'a> {
         outcome
     }
 
-    /// The two ranges may overlap.
+    /// Copies `length` bytes. As with `memmove`, the two ranges may overlap.
     pub fn copy(&mut self, to: Flat, from: Flat, length: u64) -> Result<(), Fault> {
         let (block, offset) = self.block(from)?;
         if offset.saturating_add(length) > block.bytes().len() as u64 {
@@ -146,14 +163,12 @@ impl<'a> Memory<'a> {
 
     /// A cell for each byte.
     fn read(&self, address: Flat, length: u64) -> Result<PerByte<Cell>, Fault> {
-        let [bytes, unknown]: &mut [PerByte<u8>; 2] = &mut [(); 2].map(|()| smallvec![0; length as usize]);
+        let mut bytes: PerByte<u8> = smallvec![0; length as usize];
+        let mut masks = bytes.clone();
         let (block, offset) = self.block(address)?;
-        block.load(offset, bytes, unknown)?;
-        Ok(bytes
-            .iter()
-            .zip(unknown)
-            .map(|(&bits, unknown)| Cell { bits: bits.into(), unknown: (*unknown).into() })
-            .collect())
+        block.load(offset, &mut bytes, &mut masks)?;
+        let cell = |(&byte, &mask): (&u8, &u8)| Cell { bits: byte.into(), undefined: mask.into() };
+        Ok(bytes.iter().zip(&masks).map(cell).collect())
     }
 
     fn write(&mut self, address: Flat, bytes: &[Cell]) -> Result<(), Fault> {
@@ -165,9 +180,9 @@ impl<'a> Memory<'a> {
             Flat::Lds(offset) => (&mut self.machine.lds, offset.into()),
             Flat::Scratch(offset) => (&mut *self.scratch, offset.into()),
         };
-        let (bits, unknown): (PerByte<u8>, PerByte<u8>) =
-            bytes.iter().map(|byte| (byte.bits as u8, byte.unknown as u8)).unzip();
-        block.store(offset, &bits, &unknown)
+        let (bits, undefined): (PerByte<u8>, PerByte<u8>) =
+            bytes.iter().map(|byte| (byte.bits as u8, byte.undefined as u8)).unzip();
+        block.store(offset, &bits, &undefined)
     }
 }
 
@@ -176,8 +191,8 @@ fn modified(op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Cell {
     use AtomicOp::*;
     let both = [old, operand];
     let int = |op| integer::compute(op, Flags::empty(), ty.bits(), &both);
-    let float = |op| real::compute(op, real::Mode::of(ty, false), &both);
-    let number = |bits| Cell::of(bits).spoiled_if(any_undefined(&both));
+    let float = |op| fp::compute(op, fp::Mode::of(ty), &both);
+    let number = |bits| Cell::of(bits).undefined_if(any_undefined(&both));
     let a = old.bits;
     let b = operand.bits;
     match op {
@@ -210,8 +225,8 @@ fn modified(op: AtomicOp, ty: Type, old: Cell, operand: Cell) -> Cell {
 /// Adds two words that each hold a pair of the 16-bit type `element`.
 fn add_pairs(element: Type, a: Cell, b: Cell) -> Cell {
     let sum_at = |shift: u32| {
-        let terms = [a, b].map(|word| Cell::of(word.bits >> shift).cut(16));
-        real::compute(Op::FAdd, real::Mode::of(element, false), &terms).bits << shift
+        let terms = [a, b].map(|word| Cell::of(word.bits >> shift).truncate(16));
+        fp::compute(Op::FAdd, fp::Mode::of(element), &terms).bits << shift
     };
-    Cell::of(sum_at(0) | sum_at(16)).spoiled_if(any_undefined(&[a, b]))
+    Cell::of(sum_at(0) | sum_at(16)).undefined_if(any_undefined(&[a, b]))
 }

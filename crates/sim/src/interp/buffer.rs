@@ -1,4 +1,5 @@
-//! Loads and stores through a buffer descriptor. Out of range, a load gives zero and a store does nothing.
+//! Interprets the `llvm.amdgcn.*.buffer.*` loads and stores, which address memory through a buffer descriptor.
+//! Out of range, a load gives zero and a store does nothing.
 
 use wavelift_ir::{BufferAccess, Type, Value};
 
@@ -8,10 +9,12 @@ use super::frame::Frame;
 use crate::memory::Flat;
 use crate::{Fault, Rule};
 
-/// The bits of a descriptor's second word that interleave records, and of its fourth that add the lane number.
+/// The bits of a descriptor's second word that interleave records.
 const SWIZZLE: u64 = 3 << 30;
+/// The bit of its fourth word that adds the lane's number to the index.
 const ADD_LANE: u64 = 1 << 23;
 
+/// Runs `access` in `lane`, and appends what it loads to `results`.
 pub(super) fn execute(
     memory: &mut Memory,
     frame: &Frame,
@@ -19,11 +22,15 @@ pub(super) fn execute(
     lane: usize,
     results: &mut Vec<Cell>,
 ) -> Result<(), Fault> {
-    let number = |value: Value, word: usize| match frame.get(value, lane) {
-        cells if any_undefined(cells) => {
-            Err(Fault::new(Rule::Unwritten, "an undefined value is used in the address of a buffer access"))
+    let number = |value: Value, word: usize| {
+        let cells = frame.get(value, lane);
+        if any_undefined(cells) {
+            return Err(Fault::new(
+                Rule::Unwritten,
+                "an undefined value is used in the address of a buffer access",
+            ));
         }
-        cells => Ok(cells[word].bits as u64),
+        Ok(cells[word].bits as u64)
     };
     let word = |index| number(access.descriptor, index);
     let base = word(0)? | (word(1)? & 0xffff) << 32;
@@ -48,7 +55,9 @@ pub(super) fn execute(
         match (access.data, in_range) {
             (None, true) => memory.load(address, ty, results)?,
             (None, false) => results.push(Cell::default()),
-            (Some(data), true) => memory.store(address, ty, &[frame.get(data, lane)[part].cut(ty.bits())])?,
+            (Some(data), true) => {
+                memory.store(address, ty, &[frame.get(data, lane)[part].truncate(ty.bits())])?
+            }
             (Some(_), false) => {}
         }
     }

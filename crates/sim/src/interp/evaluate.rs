@@ -1,12 +1,15 @@
-//! The operations that depend on their operands alone, for one lane.
+//! Evaluates the pure operations, whose result depends on their operands alone, for one lane.
+//!
+//! [`evaluate`] handles those that rearrange vectors and aggregates. The rest work element by element, through
+//! [`scalar`].
 
 use wavelift_ir::{AddrSpace, Flags, Inst, Kind, Op, Reduction, Type, Value};
 
-use super::cell::{Cell, any_undefined, cell_count, regroup, sign_extend};
+use super::cell::{Cell, any_undefined, cell_count, repack, sign_extend};
+use super::fp::Mode;
 use super::frame::Frame;
-use super::real::Mode;
 use super::setup::Program;
-use super::{integer, real};
+use super::{fp, integer};
 use crate::memory::Flat;
 
 impl Program<'_> {
@@ -14,13 +17,14 @@ impl Program<'_> {
     pub(super) fn mode(&self, ty: Type) -> Mode {
         let attributes = &self.module.functions[self.kernel].attributes;
         let is_single = matches!(ty.kind(), Kind::F32 | Kind::BF16);
-        Mode::of(ty, if is_single { attributes.flush_f32 } else { attributes.flush_f16_f64 })
+        let flushes = if is_single { attributes.flush_f32 } else { attributes.flush_f16_f64 };
+        if flushes { Mode::flushing(ty) } else { Mode::of(ty) }
     }
 }
 
 /// Appends the cells of `value`.
 pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usize, results: &mut Vec<Cell>) {
-    let func = frame.plan.func;
+    let func = frame.layout.func;
     let inst = &func[value];
     let args = func.args(value);
     let arg = |index: usize| frame.get(args[index], lane);
@@ -38,36 +42,31 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
         Op::PerLane => results.extend(arg(0)),
         Op::Freeze => results.extend(arg(0).iter().map(|cell| Cell::of(cell.bits))),
         Op::BuildVector => results.extend(args.iter().map(|&member| frame.scalar(member, lane))),
-        Op::Bitcast => {
-            results.extend(regroup(arg(0), source.element_bits(), width, inst.ty.lanes() as usize))
-        }
+        Op::Bitcast => results.extend(repack(arg(0), source.element_bits(), width, inst.ty.lanes() as usize)),
         Op::Select => {
-            results.extend(arg(1).iter().zip(arg(2)).zip(arg(0).iter().cycle()).map(|((yes, no), test)| {
-                let chosen = if test.bits == 1 { *yes } else { *no };
-                let differing =
-                    if test.is_defined() { 0 } else { yes.bits ^ no.bits | yes.unknown | no.unknown };
-                Cell { unknown: chosen.unknown | differing, ..chosen }
-            }))
+            // A scalar condition serves every element.
+            let conditions = arg(0).iter().cycle();
+            for ((&if_true, &if_false), &condition) in arg(1).iter().zip(arg(2)).zip(conditions) {
+                results.push(select(condition, if_true, if_false));
+            }
         }
         Op::ExtractElement => {
-            results.push(index_in(arg(0), arg(1)[0]).map_or(Cell::UNDEFINED.cut(width), |at| arg(0)[at]))
+            results.push(index_in(arg(0), arg(1)[0]).map_or(Cell::UNDEFINED.truncate(width), |at| arg(0)[at]))
         }
         Op::InsertElement => {
             results.extend(arg(0));
             match index_in(arg(0), arg(2)[0]) {
                 Some(at) => results[first + at] = arg(1)[0],
-                None => results[first..].fill(Cell::UNDEFINED.cut(width)),
+                None => results[first..].fill(Cell::UNDEFINED.truncate(width)),
             }
         }
         Op::ShuffleVector => {
             let both = [arg(0), arg(1)].concat();
-            results.extend(
-                arg(2)
-                    .iter()
-                    .map(|&at| index_in(&both, at).map_or(Cell::UNDEFINED.cut(width), |at| both[at])),
-            );
+            for &index in arg(2) {
+                results.push(index_in(&both, index).map_or(Cell::UNDEFINED.truncate(width), |at| both[at]));
+            }
         }
-        Op::ExtractValue => results.extend(&arg(0)[member_start()..][..frame.plan.slot(value).cells]),
+        Op::ExtractValue => results.extend(&arg(0)[member_start()..][..frame.layout.slot(value).cells]),
         Op::InsertValue => {
             results.extend(arg(0));
             results[first + member_start()..][..arg(1).len()].copy_from_slice(arg(1));
@@ -75,19 +74,24 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
         Op::Reduce(how) => {
             let step = Inst::new(combining(how), inst.ty);
             let terms = args.iter().flat_map(|&operand| frame.get(operand, lane)).copied();
-            results.extend(
-                terms.reduce(|sum, term| scalar(program, &step, [inst.ty; 2], &[sum, term]).cut(width)),
-            );
+            let total =
+                terms.reduce(|sum, term| scalar(program, &step, [inst.ty; 2], &[sum, term]).truncate(width));
+            results.extend(total);
         }
         Op::Frexp => {
             let mode = program.mode(source);
             let power = program.module.member(inst.ty, 1);
             let width = power.map_or(0, |(ty, _)| ty.element_bits());
-            let parts = arg(0).iter().map(|&cell| (real::split(mode.decode(cell)), !cell.is_defined()));
-            results.extend(parts.clone().map(|((fraction, _), bad)| {
-                mode.encode(fraction).spoiled_if(bad).cut(source.element_bits())
-            }));
-            results.extend(parts.map(|((_, power), bad)| Cell::of(power as u128).spoiled_if(bad).cut(width)));
+            for &cell in arg(0) {
+                let (fraction, _) = fp::split(mode.decode(cell));
+                results.push(
+                    mode.encode(fraction).undefined_if(!cell.is_defined()).truncate(source.element_bits()),
+                );
+            }
+            for &cell in arg(0) {
+                let (_, power) = fp::split(mode.decode(cell));
+                results.push(Cell::of(power as u128).undefined_if(!cell.is_defined()).truncate(width));
+            }
         }
         Op::UAddOverflow | Op::SAddOverflow => {
             with_overflow(Op::Add, inst, source, [arg(0), arg(1)], results)
@@ -103,28 +107,40 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
             for element in 0..inst.ty.lanes() as usize {
                 let mut cells = [Cell::default(); 3];
                 for (index, cell) in cells[..args.len()].iter_mut().enumerate() {
+                    // A scalar operand serves every element.
                     *cell = *arg(index).get(element).unwrap_or(&arg(index)[0]);
                 }
-                results.push(scalar(program, inst, types, &cells[..args.len()]).cut(width));
+                results.push(scalar(program, inst, types, &cells[..args.len()]).truncate(width));
             }
         }
     }
 }
 
-fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], results: &mut Vec<Cell>) {
-    let width = ty.element_bits();
-    let pairs = left.iter().zip(right);
-    let is_signed = matches!(inst.op, Op::SAddOverflow | Op::SSubOverflow | Op::SMulOverflow);
-    results.extend(
-        pairs.clone().map(|(&a, &b)| integer::compute(op, Flags::empty(), width, &[a, b]).cut(width)),
-    );
-    results.extend(pairs.map(|(&a, &b)| {
-        let (_, unsigned, signed) = integer::with_overflow(op, width, a, b);
-        Cell::of(if is_signed { signed } else { unsigned }).spoiled_if(any_undefined(&[a, b])).cut(1)
-    }));
+/// With an undefined condition, the bits on which both choices agree are still defined.
+fn select(condition: Cell, if_true: Cell, if_false: Cell) -> Cell {
+    let chosen = if condition.bits == 1 { if_true } else { if_false };
+    if condition.is_defined() {
+        return chosen;
+    }
+    let differing = if_true.bits ^ if_false.bits;
+    Cell { bits: chosen.bits, undefined: differing | if_true.undefined | if_false.undefined }
 }
 
-/// One lane of an operation that works lane by lane, given the types of its first and last operands.
+/// Appends the results of an `llvm.*.with.overflow`, and then its overflow flags.
+fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], results: &mut Vec<Cell>) {
+    let width = ty.element_bits();
+    let is_signed = matches!(inst.op, Op::SAddOverflow | Op::SSubOverflow | Op::SMulOverflow);
+    for (&a, &b) in left.iter().zip(right) {
+        results.push(integer::compute(op, Flags::empty(), width, &[a, b]).truncate(width));
+    }
+    for (&a, &b) in left.iter().zip(right) {
+        let result = integer::with_overflow(op, width, a, b);
+        let overflows = if is_signed { result.signed_overflow } else { result.unsigned_overflow };
+        results.push(Cell::of(overflows).undefined_if(any_undefined(&[a, b])).truncate(1));
+    }
+}
+
+/// One element of an elementwise operation, given the types of its first and last operands.
 fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]) -> Cell {
     let a = args[0];
     let b = args[args.len() - 1];
@@ -134,44 +150,50 @@ fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]
     let number = |cell| program.mode(from).decode(cell);
     let power = || b.signed(last.bits()).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     let is_negative = || a.is_defined() && a.signed(from.bits()) < 0;
-    let whole = match inst.op {
+    // The arms that return early track undefined bits themselves. In the rest, any such bit affects them all.
+    let result = match inst.op {
         Op::ICmp(pred) => return integer::compare(pred, from.bits(), a, b),
         Op::PtrAdd => return integer::compute(Op::Add, Flags::empty(), to.bits(), args),
         Op::PtrToInt | Op::IntToPtr => return a,
-        Op::ZExt => return a.spoiled_if(nuw && is_negative()),
+        Op::ZExt => return a.undefined_if(nuw && is_negative()),
         Op::SExt => return a.map(|bits| sign_extend(bits, from.bits()) as u128),
         Op::Trunc => {
-            let broken = nuw && a.cut(to.bits()) != a || nsw && a.signed(to.bits()) != a.signed(from.bits());
-            return a.spoiled_if(broken && a.is_defined());
+            let broken =
+                nuw && a.truncate(to.bits()) != a || nsw && a.signed(to.bits()) != a.signed(from.bits());
+            return a.undefined_if(broken && a.is_defined());
         }
         Op::Pack16 | Op::Pack32 => {
-            return a.cut(to.bits() / 2).join(b, |low, high| low | high << (to.bits() / 2));
+            return a.truncate(to.bits() / 2).join(b, |low, high| low | high << (to.bits() / 2));
         }
 
-        Op::UCmp | Op::SCmp => {
-            Cell::of(integer::order(inst.op == Op::SCmp, from.bits(), a, b) as i128 as u128)
-        }
-        Op::FCmp(pred) => Cell::of(real::compare(pred, number(a), number(b))),
+        Op::UCmp => Cell::of(a.bits.cmp(&b.bits) as i128 as u128),
+        Op::SCmp => Cell::of(a.signed(from.bits()).cmp(&b.signed(from.bits())) as i128 as u128),
+        Op::FCmp(pred) => Cell::of(fp::compare(pred, number(a), number(b))),
         Op::IsFpClass => Cell::of(program.mode(from).format.class(a.bits as u64) & inst.imm != 0),
         Op::Ldexp => program.mode(to).encode(libm::scalbn(number(a), power())),
         Op::Powi => program.mode(to).encode(libm::pow(number(a), power().into())),
         Op::FPTrunc | Op::FPExt => program.mode(to).encode(number(a)),
-        Op::FPToUISat | Op::FPToSISat => real::to_integer(number(a), inst.op == Op::FPToSISat, to.bits()).0,
-        Op::FPToUI | Op::FPToSI => {
-            let (cell, fits) = real::to_integer(number(a), inst.op == Op::FPToSI, to.bits());
-            cell.spoiled_if(!fits)
+        Op::FPToUISat => fp::to_unsigned(number(a), to.bits()).0,
+        Op::FPToSISat => fp::to_signed(number(a), to.bits()).0,
+        Op::FPToUI => {
+            let (cell, fits) = fp::to_unsigned(number(a), to.bits());
+            cell.undefined_if(!fits)
+        }
+        Op::FPToSI => {
+            let (cell, fits) = fp::to_signed(number(a), to.bits());
+            cell.undefined_if(!fits)
         }
         Op::UIToFP => {
-            Cell::of(program.mode(to).format.of_integer(false, a.bits)).spoiled_if(nuw && is_negative())
+            Cell::of(program.mode(to).format.of_integer(false, a.bits)).undefined_if(nuw && is_negative())
         }
         Op::SIToFP => {
             Cell::of(program.mode(to).format.of_integer(is_negative(), a.signed(from.bits()).unsigned_abs()))
         }
         Op::AddrSpaceCast => Cell::of(cast_pointer(a.bits as u64, from, to)),
-        op if to.is_float() => return real::compute(op, program.mode(to), args),
+        op if to.is_float() => return fp::compute(op, program.mode(to), args),
         op => return integer::compute(op, inst.flags, to.bits(), args),
     };
-    whole.spoiled_if(any_undefined(args))
+    result.undefined_if(any_undefined(args))
 }
 
 /// Offset 0 is a real place in local and private memory, so there a null pointer becomes all ones.
@@ -185,6 +207,7 @@ fn cast_pointer(pointer: u64, from: Type, to: Type) -> u64 {
     if generic == 0 && to.bits() == 32 { u32::MAX.into() } else { generic }
 }
 
+/// The operation that a reduction applies to two elements.
 fn combining(how: Reduction) -> Op {
     match how {
         Reduction::Add => Op::Add,

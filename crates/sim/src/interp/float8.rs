@@ -1,12 +1,13 @@
-//! Conversions of 8-bit floats. Each reads or writes part of a word, whose rest may well be undefined.
+//! Interprets the intrinsics that convert from and to 8-bit floats. Each reads or writes part of a word, whose
+//! other bytes may be undefined.
 
 use wavelift_ir::{Float8, Intrinsic, Value};
 
 use super::cell::Cell;
-use super::each_lane;
 use super::frame::Frame;
 use crate::float::Format;
-use crate::float8::Format8;
+use crate::float8::{Format8, Variant};
+use crate::mask::lanes_of;
 
 /// The format that `intrinsic` converts from or to.
 pub(super) fn converted_by(intrinsic: Intrinsic) -> Option<Float8> {
@@ -23,19 +24,23 @@ pub(super) fn convert(
     intrinsic: Intrinsic,
     frame: &Frame,
     value: Value,
-    fnuz: bool,
+    variant: Variant,
     results: &mut Vec<Cell>,
 ) {
-    let func = frame.plan.func;
-    let format = Format8::new(converted_by(intrinsic).expect("this is a conversion"), fnuz);
+    let func = frame.layout.func;
+    let format = Format8::new(converted_by(intrinsic).expect("this is a conversion"), variant);
     let widen = |word: Cell, byte: u128| {
-        let byte = word.map(|bits| bits >> (8 * byte.min(4))).cut(8).spoiled_if(byte > 3);
-        Cell::of(Format::F32.encode(format.decode(byte.bits as u8))).spoiled_if(!byte.is_defined()).cut(32)
+        let byte = word.map(|bits| bits >> (8 * byte.min(4))).truncate(8).undefined_if(byte > 3);
+        Cell::of(Format::F32.encode(format.decode(byte.bits as u8)))
+            .undefined_if(!byte.is_defined())
+            .truncate(32)
     };
     let narrow = |float: Cell| {
-        Cell::of(format.encode(Format::F32.decode(float.bits as u64))).spoiled_if(!float.is_defined()).cut(8)
+        Cell::of(format.encode(Format::F32.decode(float.bits as u64)))
+            .undefined_if(!float.is_defined())
+            .truncate(8)
     };
-    for lane in each_lane(frame.active) {
+    for lane in lanes_of(frame.active) {
         let arg = |index| frame.scalar(func.arg(value, index), lane);
         if matches!(intrinsic, Intrinsic::CvtPkFp8F32 | Intrinsic::CvtPkBf8F32) {
             let pair = narrow(arg(0)).join(narrow(arg(1)), |low, high| low | high << 8);

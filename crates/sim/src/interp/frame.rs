@@ -1,23 +1,32 @@
-//! One call of a function by some lanes of a wave: their values, and where each lane has got to.
+//! The activation record of one call by some lanes of a wave: their values, and where each lane has got to.
+//! This is where divergent lanes reconverge.
 //!
 //! The blocks are in an order where every edge but a loop's back edge leads forward, and each loop is
-//! contiguous. Of the lanes that wait, those at the earliest block run next. So lanes meet at the
-//! first block that they share, and leave a loop together. Lanes that take a back edge wait as if
-//! at the end of their loop, so that every lane of a turn finishes it before the next one starts.
+//! contiguous. Of the lanes that wait, those at the earliest block run next. This is known as *min-PC*
+//! scheduling, and needs no post-dominators: lanes reconverge at the first block that they share, and leave a
+//! loop together. Lanes that take a back edge wait as if at the end of their loop, so that every lane finishes
+//! an iteration before the next one starts.
 
 use std::cmp::Reverse;
 
 use wavelift_ir::{Block, Value};
 
 use super::cell::Cell;
-use super::each_lane;
-use super::plan::Plan;
+use super::layout::Layout;
+use crate::mask::lanes_of;
 
-/// The least goes first: a place in the order of blocks, and then the inner loop before the outer.
-type Turn = (u32, Reverse<u32>);
+/// The least runs first: a place in the order of blocks, and then the inner loop before the outer.
+type Priority = (u32, Reverse<u32>);
+
+/// Lanes that wait to run a block.
+struct Waiting {
+    priority: Priority,
+    block: Block,
+    lanes: u64,
+}
 
 pub(super) struct Frame<'a> {
-    pub plan: &'a Plan<'a>,
+    pub layout: &'a Layout<'a>,
     /// For each value, for each lane, its cells.
     pub cells: Vec<Cell>,
     lanes: usize,
@@ -28,20 +37,29 @@ pub(super) struct Frame<'a> {
     pub block: Block,
     /// How many of the block's instructions they have started.
     pub started: usize,
-    waiting: Vec<(Turn, Block, u64)>,
+    waiting: Vec<Waiting>,
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(plan: &'a Plan, active: u64, stack_base: u64, mut cells: Vec<Cell>) -> Self {
+    pub fn new(layout: &'a Layout, active: u64, stack_base: u64, mut cells: Vec<Cell>) -> Self {
         let lanes = (u64::BITS - active.leading_zeros()) as usize;
         cells.clear();
-        cells.resize(plan.cells_per_lane * lanes, Cell::UNDEFINED);
-        Self { plan, cells, lanes, stack_base, active, block: Block::ENTRY, started: 0, waiting: Vec::new() }
+        cells.resize(layout.cells_per_lane * lanes, Cell::UNDEFINED);
+        Self {
+            layout,
+            cells,
+            lanes,
+            stack_base,
+            active,
+            block: Block::ENTRY,
+            started: 0,
+            waiting: Vec::new(),
+        }
     }
 
     /// The instruction that was started last.
     pub fn current(&self) -> Value {
-        self.plan.func.blocks[self.block].insts[self.started.saturating_sub(1)]
+        self.layout.func.blocks[self.block].insts[self.started.saturating_sub(1)]
     }
 
     pub fn is_active(&self, lane: usize) -> bool {
@@ -50,9 +68,9 @@ impl<'a> Frame<'a> {
 
     /// `lane` must be one that entered the function.
     pub fn get(&self, value: Value, lane: usize) -> &[Cell] {
-        let slot = self.plan.slot(value);
+        let slot = self.layout.slot(value);
         if slot.is_constant {
-            &self.plan.constants[slot.start..][..slot.cells]
+            &self.layout.constants[slot.start..][..slot.cells]
         } else {
             &self.cells[slot.start * self.lanes + lane * slot.cells..][..slot.cells]
         }
@@ -64,8 +82,8 @@ impl<'a> Frame<'a> {
 
     /// Gives `value` to `lanes`, each taking its cells from the front of `cells`. Returns the rest.
     pub fn set<'c>(&mut self, value: Value, lanes: u64, mut cells: &'c [Cell]) -> &'c [Cell] {
-        let slot = self.plan.slot(value);
-        for lane in each_lane(lanes) {
+        let slot = self.layout.slot(value);
+        for lane in lanes_of(lanes) {
             let (own, rest) = cells.split_at(slot.cells);
             self.cells[slot.start * self.lanes + lane * slot.cells..][..slot.cells].copy_from_slice(own);
             cells = rest;
@@ -73,39 +91,47 @@ impl<'a> Frame<'a> {
         cells
     }
 
-    /// Takes `lanes` along the edge to `target`, where they wait for their turn.
+    /// Takes `lanes` along the edge to `target`, where they wait. `buffer` is temporary storage.
     pub fn send(&mut self, lanes: u64, target: Block, buffer: &mut Vec<Cell>) {
-        let Plan { func, cfg, .. } = self.plan;
-        if let phis @ [_, ..] = func.phis(target) {
+        let Layout { func, cfg, .. } = self.layout;
+        let phis = func.phis(target);
+        if !phis.is_empty() {
             let edge = func.blocks[target].preds.iter().position(|&pred| pred == self.block);
             let edge = edge.expect("the verifier checks edges");
-            // All phis read before any writes.
+            // The phis are a parallel copy: all read before any writes.
             buffer.clear();
             for &phi in phis {
-                each_lane(lanes)
-                    .for_each(|lane| buffer.extend_from_slice(self.get(func.arg(phi, edge), lane)));
+                for lane in lanes_of(lanes) {
+                    buffer.extend_from_slice(self.get(func.arg(phi, edge), lane));
+                }
             }
-            phis.iter().fold(&buffer[..], |cells, &phi| self.set(phi, lanes, cells));
+            let mut cells = &buffer[..];
+            for &phi in phis {
+                cells = self.set(phi, lanes, cells);
+            }
         }
 
+        // Blocks have the odd places, which leaves an even one just past the last block of each loop.
         let place = match cfg.loop_headed_by(target) {
             Some(id) if cfg.contains(id, self.block) => 2 * cfg.loops[id].span.end,
             _ => 2 * cfg.position(target) + 1,
         };
-        let turn = (place, Reverse(cfg.position(target)));
-        match self.waiting.iter_mut().find(|(other, ..)| *other == turn) {
-            Some((.., others)) => *others |= lanes,
-            None => self.waiting.push((turn, target, lanes)),
+        let priority = (place, Reverse(cfg.position(target)));
+        match self.waiting.iter_mut().find(|others| others.priority == priority) {
+            Some(others) => others.lanes |= lanes,
+            None => self.waiting.push(Waiting { priority, block: target, lanes }),
         }
     }
 
-    /// Starts the lanes whose turn it is. There are none once all have returned.
+    /// Starts the waiting lanes that come first. False if there are none, since all have returned.
     pub fn resume(&mut self) -> bool {
-        let Some(next) = (0..self.waiting.len()).min_by_key(|&index| self.waiting[index].0) else {
+        let Some(next) = (0..self.waiting.len()).min_by_key(|&index| self.waiting[index].priority) else {
             return false;
         };
-        (_, self.block, self.active) = self.waiting.swap_remove(next);
-        self.started = self.plan.func.phis(self.block).len();
+        let Waiting { block, lanes, .. } = self.waiting.swap_remove(next);
+        self.block = block;
+        self.active = lanes;
+        self.started = self.layout.func.phis(self.block).len();
         true
     }
 }

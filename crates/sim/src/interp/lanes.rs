@@ -1,18 +1,20 @@
-//! The intrinsics that tell a work-item where it is, or move values between the lanes of a wave.
+//! Interprets the intrinsics that tell a work-item where it is, and the cross-lane ones, which move values
+//! between the lanes of a wave: `readlane`, `ballot`, DPP, swizzles and permutations.
 //!
 //! The IR gives an inactive lane no value, so reading one is undefined unless the instruction says otherwise.
 
 use wavelift_ir::{Intrinsic, Value};
 
-use super::cell::{Cell, any_undefined, ones, regroup};
+use super::cell::{Cell, any_undefined, ones, repack};
 use super::frame::Frame;
 use super::setup::Program;
-use super::{each_lane, hardware, warp};
+use super::{hardware, warp};
 use crate::launch::Workgroup;
+use crate::mask::lanes_of;
 use crate::{Fault, Rule};
 
 /// Where a wave is in its launch.
-pub(super) struct Place<'a> {
+pub(super) struct WavePosition<'a> {
     pub program: &'a Program<'a>,
     pub workgroup: Workgroup,
     pub wave: u32,
@@ -26,7 +28,7 @@ enum Source {
     Undefined,
 }
 
-impl Place<'_> {
+impl WavePosition<'_> {
     /// Appends the cells that `lane` gets from any intrinsic that gives a value, matrices aside.
     pub fn execute(
         &self,
@@ -36,12 +38,12 @@ impl Place<'_> {
         lane: usize,
         results: &mut Vec<Cell>,
     ) -> Result<(), Fault> {
-        let func = frame.plan.func;
+        let func = frame.layout.func;
         let ty = func[value].ty;
         let args = func.args(value);
         let width = ty.element_bits();
         let count = ty.lanes() as usize;
-        let whole = match self.source(intrinsic, frame, args, lane)? {
+        let every_element = match self.source(intrinsic, frame, args, lane)? {
             Some(Source::Argument(index, holder)) if frame.is_active(holder) => {
                 results.extend(frame.get(args[index], holder));
                 return Ok(());
@@ -50,11 +52,11 @@ impl Place<'_> {
             Some(_) => Some(Cell::UNDEFINED),
             None => warp::execute(intrinsic, frame, args, lane, self.present_lanes())?,
         };
-        if let Some(cell) = whole {
-            results.extend((0..count).map(|_| cell.cut(width)));
+        if let Some(cell) = every_element {
+            results.extend((0..count).map(|_| cell.truncate(width)));
         } else {
-            let cell = self.compute(intrinsic, frame, value, lane)?.cut(ty.bits());
-            results.extend(regroup(&[cell], ty.bits(), width, count));
+            let cell = self.compute(intrinsic, frame, value, lane)?.truncate(ty.bits());
+            results.extend(repack(&[cell], ty.bits(), width, count));
         }
         Ok(())
     }
@@ -69,12 +71,12 @@ impl Place<'_> {
     fn compute(&self, intrinsic: Intrinsic, frame: &Frame, value: Value, lane: usize) -> Result<Cell, Fault> {
         use Intrinsic::*;
         let program = self.program;
-        let func = frame.plan.func;
+        let func = frame.layout.func;
         let args = func.args(value);
         let wave_size = program.wave_size;
         let item = |axis: usize| self.workgroup.item_id(self.wave * wave_size + lane as u32)[axis].into();
         let packed =
-            args.iter().flat_map(|&arg| regroup(frame.get(arg, lane), func[arg].ty.element_bits(), 64, 1));
+            args.iter().flat_map(|&arg| repack(frame.get(arg, lane), func[arg].ty.element_bits(), 64, 1));
         let cells: Vec<Cell> = packed.collect();
         let bits: Vec<u64> = cells.iter().map(|cell| cell.bits as u64).collect();
         let below = (1u64 << lane) - 1;
@@ -110,23 +112,25 @@ impl Place<'_> {
             MbcntLo => (u64::from((bits[0] & below).count_ones()) + bits[1]).into(),
             MbcntHi => (u64::from((bits[0] & below >> 32).count_ones()) + bits[1]).into(),
             Ballot => {
-                let vote = |votes: Cell, voter| {
-                    votes.join(frame.scalar(args[0], voter), |all, own| all | own << voter)
-                };
-                return Ok(each_lane(frame.active).fold(Cell::default(), vote));
+                let mut votes = Cell::default();
+                for voter in lanes_of(frame.active) {
+                    votes = votes.join(frame.scalar(args[0], voter), |all, own| all | own << voter);
+                }
+                return Ok(votes);
             }
-            _ => hardware::compute(program, intrinsic, func[value].ty, func[args[0]].ty, &bits).ok_or_else(
-                || {
-                    Fault::new(
-                        Rule::UnknownInstruction,
-                        format!("`llvm.{}` cannot be interpreted", intrinsic.name()),
-                    )
-                },
-            )?,
+            _ => {
+                let Some(result) =
+                    hardware::compute(program, intrinsic, func[value].ty, func[args[0]].ty, &bits)
+                else {
+                    let message = format!("`llvm.{}` cannot be interpreted", intrinsic.name());
+                    return Err(Fault::new(Rule::UnknownInstruction, message));
+                };
+                result
+            }
         };
         // These read some bits of their operands only.
         let used = if matches!(intrinsic, MulU24 | MulI24) { ones(24) } else { u128::MAX };
-        Ok(Cell::of(result).spoiled_if(cells.iter().any(|cell| cell.unknown & used != 0)))
+        Ok(Cell::of(result).undefined_if(cells.iter().any(|cell| cell.undefined & used != 0)))
     }
 
     /// `None` if the intrinsic does not move values.
@@ -152,32 +156,39 @@ impl Place<'_> {
             WriteLane => Source::Argument(2, lane),
             DsBpermute if is_undefined(0, lane) => Source::Undefined,
             DsBpermute => or_zero(1, number(0, lane) / 4 % size),
+            DsPermute if lanes_of(frame.active).any(|from| is_undefined(0, from)) => Source::Undefined,
             DsPermute => {
-                match each_lane(frame.active).filter(|&from| number(0, from) / 4 % size == lane).last() {
-                    _ if each_lane(frame.active).any(|from| is_undefined(0, from)) => Source::Undefined,
-                    Some(from) => Source::Argument(1, from),
-                    None => Source::Zero,
-                }
+                // Of several lanes that send to this one, the highest wins.
+                let senders = lanes_of(frame.active).filter(|&from| number(0, from) / 4 % size == lane);
+                senders.last().map_or(Source::Zero, |from| Source::Argument(1, from))
             }
             DsSwizzle => or_zero(0, swizzled(number(1, lane), lane)),
             UpdateDpp | MovDpp => {
                 let data = usize::from(intrinsic == UpdateDpp);
-                let [control, rows, banks, zero_fill] = [1, 2, 3, 4].map(|index| number(data + index, lane));
+                let control = number(data + 1, lane);
+                let row_mask = number(data + 2, lane);
+                let bank_mask = number(data + 3, lane);
+                let reads_zero = number(data + 4, lane) == 1;
+                let is_enabled = row_mask >> (lane / 16) & 1 == 1 && bank_mask >> (lane / 4 % 4) & 1 == 1;
                 let old = if intrinsic == UpdateDpp { Source::Argument(0, lane) } else { Source::Undefined };
                 match dpp_source(control, lane)?.filter(|&from| frame.is_active(from)) {
-                    _ if rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 0 => old,
-                    Some(from) => Source::Argument(data, from),
-                    None if zero_fill == 1 => Source::Zero,
-                    None => old,
+                    Some(from) if is_enabled => Source::Argument(data, from),
+                    None if is_enabled && reads_zero => Source::Zero,
+                    _ => old,
                 }
             }
             Permlane16 | PermlaneX16 => {
-                let row = lane & !15 ^ if intrinsic == PermlaneX16 { 16 } else { 0 };
+                let own_row = lane & !15;
+                let row = if intrinsic == PermlaneX16 { own_row ^ 16 } else { own_row };
                 let from = row + (number(2 + lane / 8 % 2, first) >> (4 * (lane % 8)) & 15);
-                match (frame.is_active(from) || number(4, lane) == 1, number(5, lane) == 1) {
-                    (true, _) => Source::Argument(1, from),
-                    (false, true) => Source::Zero,
-                    (false, false) => Source::Argument(0, lane),
+                let fetches_inactive = number(4, lane) == 1;
+                let reads_zero = number(5, lane) == 1;
+                if frame.is_active(from) || fetches_inactive {
+                    Source::Argument(1, from)
+                } else if reads_zero {
+                    Source::Zero
+                } else {
+                    Source::Argument(0, lane)
                 }
             }
             Permlane64 => Source::Argument(0, (lane ^ 32) % size),
@@ -201,7 +212,8 @@ fn swizzled(pattern: usize, lane: usize) -> usize {
     lane & 32 | within_half & 31
 }
 
-/// The lane that a DPP control reads, if it has one.
+/// The lane that a DPP control reads, if it has one. The amdgcn simulator has its own table, so that each
+/// checks the other.
 fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Fault> {
     let row = lane & !15;
     let column = lane & 15;

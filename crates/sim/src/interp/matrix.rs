@@ -1,13 +1,15 @@
-//! WMMA and MFMA: matrix products whose operands are spread over the lanes of a wave.
+//! Interprets the WMMA and MFMA intrinsics: `D = A × B + C`, for matrices that are spread over the lanes of a
+//! wave. A and B are the *factors*, and each lane holds a *fragment* of each matrix.
 //!
 //! Each sum is taken in double precision and rounded once. The hardware may round more often.
 
 use wavelift_ir::{Float8, Intrinsic, MfmaShape, Module, Op, Type, Value};
 
-use super::cell::{Cell, any_undefined, regroup};
+use super::cell::{Cell, Signedness, any_undefined, repack};
+use super::fp::Mode;
 use super::frame::Frame;
-use super::real::Mode;
-use crate::float8::Format8;
+use crate::float8::{Format8, Variant};
+use crate::mask::lanes_of;
 use crate::{Fault, Rule};
 
 pub(super) fn is_matrix(intrinsic: Intrinsic) -> bool {
@@ -23,7 +25,8 @@ pub(super) fn implied_wave_size(module: &Module) -> Option<u32> {
         let Op::Intrinsic(intrinsic) = func[value].op else { return None };
         let (_, sum) = wmma_types(intrinsic)?;
         let is_padded = sum.bits() == 16 && func[func.arg(value, 0)].ty.bits() == 256;
-        let sums = func[value].ty.bits() / if is_padded { 32 } else { sum.bits() };
+        let bits_per_sum = if is_padded { 32 } else { sum.bits() };
+        let sums = func[value].ty.bits() / bits_per_sum;
         Some(if sums == 8 { 32 } else { 64 })
     })
 }
@@ -45,44 +48,44 @@ fn wmma_types(intrinsic: Intrinsic) -> Option<(Type, Type)> {
 }
 
 /// One operand: for each lane, its elements.
-struct Spread {
+struct Fragments {
     lanes: Vec<Vec<Cell>>,
     element: Type,
-    signed: bool,
+    signedness: Signedness,
     /// The format of the elements, if they are 8-bit floats.
     float8: Option<Format8>,
 }
 
-impl Spread {
-    fn new(frame: &Frame, value: Value, element: Type, signed: bool) -> Self {
-        let ty = frame.plan.func[value].ty;
+impl Fragments {
+    fn new(frame: &Frame, value: Value, element: Type, signedness: Signedness) -> Self {
+        let ty = frame.layout.func[value].ty;
         let count = (ty.bits() / element.bits()) as usize;
         let elements =
-            |lane| regroup(frame.get(value, lane), ty.element_bits(), element.bits(), count).collect();
-        Self { lanes: super::each_lane(frame.active).map(elements).collect(), element, signed, float8: None }
+            |lane| repack(frame.get(value, lane), ty.element_bits(), element.bits(), count).collect();
+        Self { lanes: lanes_of(frame.active).map(elements).collect(), element, signedness, float8: None }
     }
 
     fn per_lane(&self) -> usize {
         self.lanes[0].len()
     }
 
-    /// Exact, for the integers too.
+    /// The value of one element. It is exact, for the integers too.
     fn number(&self, cell: Cell) -> f64 {
         if let Some(format) = self.float8 {
             return format.decode(cell.bits as u8);
         }
-        match self.element {
-            ty if ty.is_float() => Mode::of(ty, false).decode(cell),
-            ty if self.signed => cell.signed(ty.bits()) as f64,
-            _ => cell.bits as f64,
+        if self.element.is_float() {
+            Mode::of(self.element).decode(cell)
+        } else {
+            self.signedness.extend(cell.bits, self.element.bits()) as f64
         }
     }
 }
 
 struct Product {
-    a: Spread,
-    b: Spread,
-    c: Spread,
+    a: Fragments,
+    b: Fragments,
+    c: Fragments,
     saturate: bool,
 }
 
@@ -90,26 +93,27 @@ impl Product {
     /// `addend` plus the dot product of what each pair of lanes holds of A and of B.
     fn sum(&self, addend: Cell, holders: impl Iterator<Item = (usize, usize)>) -> Cell {
         let mut sum = self.c.number(addend);
-        let mut spoiled = !addend.is_defined();
+        let mut is_undefined = !addend.is_defined();
         for (row, column) in holders.map(|(row, column)| (&self.a.lanes[row], &self.b.lanes[column])) {
             sum += row.iter().zip(column).map(|(&a, &b)| self.a.number(a) * self.b.number(b)).sum::<f64>();
-            spoiled |= any_undefined(row) || any_undefined(column);
+            is_undefined |= any_undefined(row) || any_undefined(column);
         }
         let cell = match self.c.element {
-            ty if ty.is_float() => Mode::of(ty, false).encode(sum),
+            ty if ty.is_float() => Mode::of(ty).encode(sum),
             _ if self.saturate => Cell::of(sum as i32 as u32),
             _ => Cell::of(sum as i64 as u32),
         };
-        cell.spoiled_if(spoiled).cut(self.c.element.bits())
+        cell.undefined_if(is_undefined).truncate(self.c.element.bits())
     }
 
-    /// What `lane` gets from a WMMA. Lanes come in groups of 16, and each has one column of the result.
-    fn wmma(&self, lane: usize, upper_half: bool) -> Vec<Cell> {
+    /// What `lane` gets from a WMMA. Lanes come in groups of 16, and each has one column of the result. On RDNA 3,
+    /// `op_sel` says which half of its register a 16-bit sum takes.
+    fn wmma(&self, lane: usize, op_sel: usize) -> Vec<Cell> {
         let groups = self.a.lanes.len() / 16;
         let group = lane / 16;
         let column = lane % 16;
         let stride = self.c.per_lane() * groups / 16;
-        let mut sums = vec![Cell::UNDEFINED.cut(self.c.element.bits()); self.c.per_lane()];
+        let mut sums = vec![Cell::UNDEFINED.truncate(self.c.element.bits()); self.c.per_lane()];
         for number in 0..16 / groups {
             // RDNA 3 repeats the factors in each group, and gives a 16-bit sum half a register.
             // RDNA 4 shares the factors out.
@@ -117,7 +121,7 @@ impl Product {
                 16 => (number * groups + group, 1),
                 _ => (group % 2 * 8 + group / 2 * 4 + number, groups),
             };
-            let at = number * stride + usize::from(upper_half && stride == 2);
+            let at = number * stride + usize::from(op_sel == 1 && stride == 2);
             let holders = (0..sharing).map(|group| (16 * group + row, 16 * group + column));
             sums[at] = self.sum(self.c.lanes[lane][at], holders);
         }
@@ -132,7 +136,8 @@ impl Product {
         }
     }
 
-    /// What `lane` gets from an MFMA: one column, in runs of four rows.
+    /// What `lane` gets from an MFMA: one column, in runs of four rows. The last argument is its `cbsz`, `abid`
+    /// and `blgp`.
     fn mfma(&self, lane: usize, shape: MfmaShape, [broadcast, chosen, pattern]: [usize; 3]) -> Vec<Cell> {
         let size = shape.size as usize;
         let blocks = shape.blocks as usize;
@@ -171,7 +176,7 @@ pub(super) fn multiply(
     frame: &Frame,
     value: Value,
     wave_size: usize,
-    fnuz: bool,
+    variant: Variant,
     results: &mut Vec<Cell>,
 ) -> Result<(), Fault> {
     if frame.active.count_ones() as usize != wave_size {
@@ -180,7 +185,7 @@ pub(super) fn multiply(
             Fault::new(Rule::UndefinedBehavior, message).with_cure("check the wave size and the workgroup")
         );
     }
-    let func = frame.plan.func;
+    let func = frame.layout.func;
     let ty = func[value].ty;
     let args = func.args(value);
     let shape = intrinsic.mfma_shape();
@@ -193,24 +198,28 @@ pub(super) fn multiply(
             format!("`llvm.{}` with {what} cannot be interpreted", intrinsic.name()),
         )
     })?;
-    let float8 = |index: usize| formats.map(|formats| Format8::new(formats[index], fnuz));
-    let spread = |index: usize, element, signed| Spread::new(frame, args[index], element, signed);
+    let float8 = |index: usize| formats.map(|formats| Format8::new(formats[index], variant));
+    let fragments =
+        |index: usize, element, signedness| Fragments::new(frame, args[index], element, signedness);
     let product = if intrinsic == Intrinsic::WmmaI32Iu8 {
-        let a = spread(1, factor, field(0) == 1);
-        let b = spread(3, factor, field(2) == 1);
-        Product { a, b, c: spread(4, sum, true), saturate: field(5) == 1 }
+        Product {
+            a: fragments(1, factor, Signedness::of_flag(field(0) as u64)),
+            b: fragments(3, factor, Signedness::of_flag(field(2) as u64)),
+            c: fragments(4, sum, Signedness::Signed),
+            saturate: field(5) == 1,
+        }
     } else {
         Product {
-            a: Spread { float8: float8(0), ..spread(0, factor, true) },
-            b: Spread { float8: float8(1), ..spread(1, factor, true) },
-            c: spread(2, sum, true),
+            a: Fragments { float8: float8(0), ..fragments(0, factor, Signedness::Signed) },
+            b: Fragments { float8: float8(1), ..fragments(1, factor, Signedness::Signed) },
+            c: fragments(2, sum, Signedness::Signed),
             saturate: false,
         }
     };
     let fits = match shape {
         Some(shape) => {
-            wave_size == 64
-                && [&product.a, &product.b].map(Spread::per_lane) == [shape.factor_lanes() as usize; 2]
+            let elements = shape.factor_lanes() as usize;
+            wave_size == 64 && product.a.per_lane() == elements && product.b.per_lane() == elements
         }
         None => product.fits_wmma(),
     };
@@ -222,9 +231,9 @@ pub(super) fn multiply(
         let sums = match shape {
             Some(shape) if intrinsic.is_scaled_mfma() => product.mfma(lane, shape, [0; 3]),
             Some(shape) => product.mfma(lane, shape, [3, 4, 5].map(field)),
-            None => product.wmma(lane, field(3) == 1),
+            None => product.wmma(lane, field(3)),
         };
-        results.extend(regroup(&sums, sum.bits(), ty.element_bits(), ty.lanes() as usize));
+        results.extend(repack(&sums, sum.bits(), ty.element_bits(), ty.lanes() as usize));
     }
     Ok(())
 }

@@ -1,27 +1,37 @@
-//! The IR interpreter: the meaning of a kernel, against which compiled code is judged.
+//! The IR interpreter: the reference semantics of a kernel, against which compiled code is tested. It plays the
+//! part of LLVM's `lli` or Cranelift's interpreter.
 //!
 //! It runs the IR as read, or after any pass, and shares no arithmetic with the compiler.
 //!
-//! Work-items run in waves, so that cross-lane operations mean something. Lanes that part at a
-//! branch meet again as early as they can; see `frame.rs`. Workgroups run one after another, and
-//! the waves of one take turns.
+//! Work-items run in waves, in lockstep, so that cross-lane operations mean something. Lanes that diverge at a
+//! branch reconverge as early as they can. Workgroups run one after another, and the waves of one run
+//! round-robin.
 //!
-//! Every bit of every value knows whether it is undefined. `undef`, `poison`, memory that nothing
-//! wrote, a broken `nsw` promise and a division by zero all give such bits. They may be computed
-//! with and stored, but it is a fault for one to decide a branch or an address.
+//! Every bit of every value knows whether it is undefined. `undef`, `poison`, memory that nothing wrote, a
+//! broken `nsw` promise and a division by zero all give such bits. They may be computed with and stored, but it
+//! is a fault for one to decide a branch or an address.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `setup`, `layout` | place the globals, the arguments and each function's values |
+//! | `wave`, `frame` | the main loop, calls, divergence and reconvergence |
+//! | `cell` | values, with their undefined bits |
+//! | `evaluate`, `integer`, `fp` | operations that depend only on their operands |
+//! | `access`, `buffer` | loads, stores and atomics |
+//! | `lanes`, `warp`, `matrix`, `hardware`, `float8` | intrinsics |
 
 mod access;
 mod buffer;
 mod cell;
 mod evaluate;
 mod float8;
+mod fp;
 mod frame;
 mod hardware;
 mod integer;
 mod lanes;
+mod layout;
 mod matrix;
-mod plan;
-mod real;
 mod setup;
 #[cfg(test)]
 mod tests;
@@ -30,6 +40,7 @@ mod wave;
 
 use wavelift_ir::{Loc, Module};
 
+use crate::float8::Variant;
 use crate::{DEFAULT_STEP_LIMIT, Error, Launch};
 use setup::Machine;
 
@@ -62,6 +73,12 @@ impl Default for Options<'_> {
     }
 }
 
+impl Options<'_> {
+    fn float8(&self) -> Variant {
+        if self.fnuz { Variant::Fnuz } else { Variant::Ocp }
+    }
+}
+
 /// Runs `launch` on a verified module, and leaves the results in its buffers.
 ///
 /// Returns how many instructions the work-items executed.
@@ -84,13 +101,4 @@ fn quote(source: &[u8], loc: Loc) -> Option<String> {
     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
     let text = after.split(|&byte| byte == b'\n').next()?;
     Some(format!("line {line}: {}", String::from_utf8_lossy(&text[..text.len().min(200)]).trim_end()))
-}
-
-/// The lanes whose bits are set in `mask`, lowest first.
-fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
 }

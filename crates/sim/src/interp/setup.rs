@@ -1,17 +1,18 @@
-//! Lays a module and a launch out in memory.
+//! Prepares a launch for the interpreter, as a loader and a runtime would: finds the kernel, places the
+//! module's globals and the arguments in memory, and lays out each function.
 
 use std::ops::Range;
 
 use wavelift_ir::{AddrSpace, Dialect, FuncId, Module};
 
 use super::cell::Cell;
-use super::plan::Plan;
+use super::layout::Layout;
 use super::{Options, matrix};
 use crate::dispatch::{Dispatch, Signature};
 use crate::memory::{Access, Block, Global, zero_padded};
 use crate::{Error, Launch};
 
-/// Where local memory of a size that the launch gives starts: as the launch's first such argument does.
+/// The alignment of dynamic LDS, which starts where the launch's first LDS argument does.
 const DYNAMIC_LDS_ALIGN: u64 = 128;
 
 /// What stays the same throughout a launch.
@@ -23,7 +24,7 @@ pub(super) struct Program<'a> {
     pub workgroup_count: [u32; 3],
     pub kernel: FuncId,
     /// For each function, if it has a body.
-    plans: Vec<Option<Plan<'a>>>,
+    layouts: Vec<Option<Layout<'a>>>,
     /// The address of each of the kernel's arguments.
     pub arguments: Vec<u64>,
     pub kernarg: u64,
@@ -34,8 +35,8 @@ pub(super) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn plan(&self, id: FuncId) -> Option<&Plan<'a>> {
-        self.plans[id.as_u32() as usize].as_ref()
+    pub fn layout(&self, id: FuncId) -> Option<&Layout<'a>> {
+        self.layouts[id.as_u32() as usize].as_ref()
     }
 }
 
@@ -45,7 +46,7 @@ pub(super) struct Machine {
     pub lds: Block,
     pub steps: u64,
     /// The storage of frames that have ended, to be used again.
-    pub spare: Vec<Vec<Cell>>,
+    pub frame_pool: Vec<Vec<Cell>>,
 }
 
 pub(super) fn load<'a>(
@@ -67,19 +68,20 @@ pub(super) fn load<'a>(
 
     let clamp = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
     let mut signature = Signature { lds_size: clamp(lds_size), ..Signature::default() };
-    let offsets = module.functions[kernel].params.iter().map(|param| {
+    let mut offsets = Vec::new();
+    for param in &module.functions[kernel].params {
         let ty = param.pointee.unwrap_or(param.ty);
         let align = if param.pointee.is_some() { param.align } else { module.align_of(ty) };
-        signature.push_explicit(clamp(module.size_of(ty)), clamp(align))
-    });
-    let offsets: Vec<u32> = offsets.collect();
+        offsets.push(signature.push_explicit(clamp(module.size_of(ty)), clamp(align)));
+    }
     let hidden_offset = signature.push_hidden_block();
     let dispatch = Dispatch::new(launch, &signature, &mut global)?;
 
-    let plans = module.functions.values().map(|func| match func.blocks.is_empty() {
-        true => Ok(None),
-        false => Plan::new(module, func, &addresses).map(Some),
-    });
+    let mut layouts = Vec::new();
+    for func in module.functions.values() {
+        let is_declaration = func.blocks.is_empty();
+        layouts.push(if is_declaration { None } else { Some(Layout::new(module, func, &addresses)?) });
+    }
     let usual_wave_size = if module.dialect == Dialect::Nvptx { 32 } else { 64 };
     let program = Program {
         module,
@@ -88,7 +90,7 @@ pub(super) fn load<'a>(
         workgroup_size: launch.workgroup(),
         workgroup_count: launch.workgroup_count(),
         kernel,
-        plans: plans.collect::<Result<_, _>>()?,
+        layouts,
         arguments: offsets.into_iter().map(|offset| dispatch.kernarg + u64::from(offset)).collect(),
         kernarg: dispatch.kernarg,
         hidden_arguments: dispatch.kernarg + u64::from(hidden_offset),
@@ -96,7 +98,7 @@ pub(super) fn load<'a>(
         zeroed_lds,
     };
     let lds = Block::unwritten("the workgroup's LDS", dispatch.lds_size as usize);
-    Ok((program, Machine { global, lds, steps: 0, spare: Vec::new() }, dispatch))
+    Ok((program, Machine { global, lds, steps: 0, frame_pool: Vec::new() }, dispatch))
 }
 
 fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
@@ -112,18 +114,17 @@ fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {
     };
     let attributes = &kernel.attributes;
     let shape = launch.workgroup();
-    match attributes.required_workgroup {
-        Some(required) if required != shape => {
-            Err(Error::Launch(format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")))
-        }
-        _ if shape.iter().product::<u32>() > attributes.workgroup_limit() => {
-            let limit = attributes.workgroup_limit();
-            Err(Error::Launch(format!(
-                "kernel {name} allows {limit} work-items in a workgroup, not {shape:?}"
-            )))
-        }
-        _ => Ok(id),
+    if let Some(required) = attributes.required_workgroup
+        && required != shape
+    {
+        return Err(Error::Launch(format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")));
     }
+    let limit = attributes.workgroup_limit();
+    if shape.iter().product::<u32>() > limit {
+        let message = format!("kernel {name} allows {limit} work-items in a workgroup, not {shape:?}");
+        return Err(Error::Launch(message));
+    }
+    Ok(id)
 }
 
 /// Returns the address of each global, and the bytes of LDS that they take.
@@ -131,7 +132,7 @@ fn place_globals(module: &Module, reserved_lds: u64, memory: &mut Global) -> Res
     let mut addresses = Vec::new();
     let mut lds_size = reserved_lds;
     for global in module.globals.values() {
-        addresses.push(if global.space == AddrSpace::LOCAL {
+        let address = if global.space == AddrSpace::LOCAL {
             let start = lds_size.next_multiple_of(global.align);
             lds_size = start + global.size;
             start
@@ -141,7 +142,8 @@ fn place_globals(module: &Module, reserved_lds: u64, memory: &mut Global) -> Res
             let bytes = zero_padded(global.data.as_deref().unwrap_or_default(), size);
             let access = if global.constant { Access::ReadOnly } else { Access::ReadWrite };
             memory.map_aligned(Block::holding(format!("@{}", global.name), bytes), access, global.align)
-        });
+        };
+        addresses.push(address);
     }
     for (index, global) in module.globals.values().enumerate() {
         if global.space == AddrSpace::LOCAL && global.size == 0 {

@@ -1,3 +1,5 @@
+//! Small kernels whose results are known, run on the interpreter alone.
+
 use super::*;
 use crate::{Arg, Rule};
 
@@ -91,8 +93,8 @@ fn a_fault_quotes_its_line() {
 }
 
 #[test]
-fn lanes_meet_again_after_a_branch_and_in_each_turn_of_a_loop() {
-    // Lane n leaves after n + 1 turns. Odd lanes take a back edge of their own.
+fn lanes_reconverge_after_a_branch_and_in_each_iteration_of_a_loop() {
+    // Lane n leaves after n + 1 iterations. Odd lanes take a back edge of their own.
     let body = "br label %loop
         loop:
             %i = phi i32 [ 0, %entry ], [ %next, %test ], [ %next, %odd ]

@@ -1,12 +1,13 @@
-//! NVIDIA's intrinsics that take a mask of lanes: shuffles, votes and reductions.
+//! Interprets NVIDIA's warp-level intrinsics, which take a mask of lanes: shuffles, votes and reductions.
 //!
-//! The lanes of a wave run in step here, so all that the mask names must be active together.
+//! The lanes of a wave run in lockstep here, so all that the mask names must be active together. The PTX
+//! interpreter has no such limit.
 
 use wavelift_ir::{Intrinsic, Value};
 
 use super::cell::{Cell, any_undefined};
-use super::each_lane;
 use super::frame::Frame;
+use crate::mask::{lanes_of, mask_of};
 use crate::{Fault, Rule};
 
 /// What `lane` gets, if `intrinsic` is one of these. `present` has a bit for each lane of the wave.
@@ -32,13 +33,12 @@ pub(super) fn execute(
         let fault = Fault::new(Rule::UnknownInstruction, "the lanes of this mask are not all here together");
         return Err(fault.with_cure("compile the kernel, and run its PTX"));
     }
-    let cells: Vec<_> = each_lane(members).map(|member| frame.scalar(data, member)).collect();
+    let cells: Vec<_> = lanes_of(members).map(|member| frame.scalar(data, member)).collect();
     let words = cells.iter().map(|cell| cell.bits as u32);
     let own = frame.scalar(data, lane).bits;
     let lanes_with = |bits| {
-        each_lane(members)
-            .filter(|&member| frame.scalar(data, member).bits == bits)
-            .fold(0, |mask, member| mask | 1 << member)
+        let holders = lanes_of(members).filter(|&member| frame.scalar(data, member).bits == bits);
+        mask_of(holders) as u32
     };
     let result: u32 = match intrinsic {
         WarpSync => 0,
@@ -60,7 +60,7 @@ pub(super) fn execute(
             return Ok(Some(if is_known { frame.scalar(data, source) } else { Cell::UNDEFINED }));
         }
     };
-    Ok(Some(Cell::of(result).spoiled_if(any_undefined(&cells))))
+    Ok(Some(Cell::of(result).undefined_if(any_undefined(&cells))))
 }
 
 /// The lane that `lane` reads; itself if the other is past the bound of its segment.

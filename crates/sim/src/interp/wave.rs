@@ -1,19 +1,21 @@
-//! Waves: taking turns, stepping, branching and calling.
+//! The interpreter's main loop: runs the waves of a workgroup round-robin, and steps each through its
+//! instructions, branches and calls. All the active lanes of a wave execute an instruction together.
 
 use wavelift_ir::{AddrSpace, BufferAccess, FuncId, Intrinsic, Op, Value};
 
 use super::access::Memory;
 use super::cell::Cell;
 use super::frame::Frame;
-use super::plan::Plan;
+use super::layout::Layout;
 use super::setup::{Machine, Program};
-use super::{buffer, each_lane, evaluate, float8, lanes, matrix, quote};
+use super::{buffer, evaluate, float8, lanes, matrix, quote};
 use crate::launch::Workgroup;
+use crate::mask::{lanes_of, mask_of};
 use crate::memory::{Block, Flat};
 use crate::{Fault, Rule};
 
-/// How many instructions a wave runs in one turn, so that one which spins on memory lets others write it.
-const TURN_LENGTH: u32 = 4096;
+/// How many instructions a wave runs before the next one does, so that a spin loop cannot starve the others.
+const TIME_SLICE: u32 = 4096;
 const MAX_CALL_DEPTH: usize = 256;
 /// The bytes of stack slots that one work-item may hold at once.
 const MAX_STACK: u64 = 1 << 20;
@@ -53,8 +55,8 @@ pub(super) fn run_workgroup(
     let mut waves = Vec::new();
     for number in 0..count {
         let mut wave = Wave::new(program, machine, workgroup, number);
-        let started = wave.receive_arguments(machine).and_then(|()| wave.take_turn(machine));
-        started.map_err(|fault| wave.locate(fault))?;
+        wave.receive_arguments(machine).map_err(|fault| wave.locate(fault))?;
+        wave.run_time_slice(machine).map_err(|fault| wave.locate(fault))?;
         waves.push(wave);
     }
     while waves.iter().any(|wave| wave.state != State::Ended) {
@@ -63,7 +65,7 @@ pub(super) fn run_workgroup(
             if opens && wave.state == State::AtBarrier {
                 wave.state = State::Running;
             }
-            wave.take_turn(machine).map_err(|fault| wave.locate(fault))?;
+            wave.run_time_slice(machine).map_err(|fault| wave.locate(fault))?;
         }
     }
     Ok(())
@@ -73,22 +75,28 @@ impl<'a> Wave<'a> {
     fn new(program: &'a Program, machine: &mut Machine, workgroup: Workgroup, number: u32) -> Self {
         let size = program.wave_size;
         let lanes = size.min(workgroup.items() - number * size);
-        let plan = program.plan(program.kernel).expect("the kernel has a body");
+        let layout = program.layout(program.kernel).expect("the kernel has a body");
         Self {
             program,
             workgroup,
             number,
             state: State::Running,
-            frame: Frame::new(plan, u64::MAX >> (64 - lanes), 0, machine.spare.pop().unwrap_or_default()),
+            frame: Frame::new(
+                layout,
+                u64::MAX >> (64 - lanes),
+                0,
+                machine.frame_pool.pop().unwrap_or_default(),
+            ),
             callers: Vec::new(),
             scratch: vec![Block::unwritten("the work-item's stack slots", 0); lanes as usize],
             results: Vec::new(),
         }
     }
 
+    /// Fills in the site of a fault.
     fn locate(&self, mut fault: Fault) -> Fault {
         let module = self.program.module;
-        let func = self.frame.plan.func;
+        let func = self.frame.layout.func;
         let inst = &func[self.frame.current()];
         let site = fault.site_mut();
         site.kernel = module.functions[self.program.kernel].name.clone();
@@ -101,11 +109,11 @@ impl<'a> Wave<'a> {
 
     fn receive_arguments(&mut self, machine: &mut Machine) -> Result<(), Fault> {
         let program = self.program;
-        let plan = self.frame.plan;
-        self.push_stack(plan.stack_size, plan.stack_align)?;
-        for (number, (param, &address)) in plan.func.params.iter().zip(&program.arguments).enumerate() {
+        let layout = self.frame.layout;
+        self.push_stack(layout.stack_size, layout.stack_align)?;
+        for (number, (param, &address)) in layout.func.params.iter().zip(&program.arguments).enumerate() {
             self.results.clear();
-            for lane in each_lane(self.frame.active) {
+            for lane in lanes_of(self.frame.active) {
                 if param.pointee.is_none() {
                     let memory = Memory::new(program, machine, &mut self.scratch[lane]);
                     memory.load(Flat::Global(address), param.ty, &mut self.results)?;
@@ -115,24 +123,26 @@ impl<'a> Wave<'a> {
             }
             self.frame.set(Value::from_u32(number as u32), self.frame.active, &self.results);
         }
-        self.copy_by_value_arguments(machine, true)
+        self.copy_by_value_arguments(machine)
     }
 
     /// Gives the function its own copy of each `byval` argument.
-    fn copy_by_value_arguments(&mut self, machine: &mut Machine, is_kernel: bool) -> Result<(), Fault> {
+    fn copy_by_value_arguments(&mut self, machine: &mut Machine) -> Result<(), Fault> {
         let module = self.program.module;
-        for (param, value) in self.frame.plan.func.params.iter().zip((0..).map(Value::from_u32)) {
-            let Some((pointee, space)) = param.pointee.zip(param.ty.space()).filter(|_| param.copied) else {
+        let is_kernel = self.callers.is_empty();
+        for (param, value) in self.frame.layout.func.params.iter().zip((0..).map(Value::from_u32)) {
+            if !param.copied {
                 continue;
-            };
+            }
+            let Some((pointee, space)) = param.pointee.zip(param.ty.space()) else { continue };
             let size = module.size_of(pointee);
             let copy =
                 Flat::Scratch(self.push_stack(size, param.align.max(module.align_of(pointee)))? as u32);
-            for lane in each_lane(self.frame.active) {
+            for lane in lanes_of(self.frame.active) {
                 let source_space = if is_kernel { AddrSpace::CONSTANT } else { space };
                 let source = Memory::resolve(source_space, self.frame.scalar(value, lane))?;
                 Memory::new(self.program, machine, &mut self.scratch[lane]).copy(copy, source, size)?;
-                self.frame.set(value, 1 << lane, &[Cell::of(copy.address()).cut(param.ty.bits())]);
+                self.frame.set(value, 1 << lane, &[Cell::of(copy.address()).truncate(param.ty.bits())]);
             }
         }
         Ok(())
@@ -148,12 +158,18 @@ impl<'a> Wave<'a> {
         if start + size > MAX_STACK {
             return Err(Fault::new(Rule::OutOfBounds, format!("the stack grows beyond {MAX_STACK} bytes")));
         }
-        self.scratch.iter_mut().for_each(|block| block.resize((start + size) as usize));
+        self.resize_stack(start + size);
         Ok(start)
     }
 
-    fn take_turn(&mut self, machine: &mut Machine) -> Result<(), Fault> {
-        for _ in 0..TURN_LENGTH {
+    fn resize_stack(&mut self, size: u64) {
+        for stack in &mut self.scratch {
+            stack.resize(size as usize);
+        }
+    }
+
+    fn run_time_slice(&mut self, machine: &mut Machine) -> Result<(), Fault> {
+        for _ in 0..TIME_SLICE {
             if self.state != State::Running {
                 break;
             }
@@ -170,11 +186,12 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
+    /// Executes the instruction `value` in the active lanes.
     fn step(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
         let program = self.program;
         let frame = &self.frame;
         let results = &mut self.results;
-        let inst = &frame.plan.func[value];
+        let inst = &frame.layout.func[value];
         let wave_size = program.wave_size as usize;
         results.clear();
         match inst.op {
@@ -191,8 +208,8 @@ impl<'a> Wave<'a> {
             Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier | Intrinsic::WaitCount) => {}
             Op::Intrinsic(intrinsic) if intrinsic.is_hint() => {}
             Op::Alloca => {
-                let address = frame.stack_base + frame.plan.slot(value).stack_offset;
-                results.extend(each_lane(frame.active).map(|_| Cell::of(address)));
+                let address = frame.stack_base + frame.layout.slot(value).stack_offset;
+                results.extend(lanes_of(frame.active).map(|_| Cell::of(address)));
             }
             Op::Load
             | Op::Store
@@ -201,35 +218,38 @@ impl<'a> Wave<'a> {
             | Op::MemCopy
             | Op::MemMove
             | Op::MemSet => {
-                for lane in each_lane(frame.active) {
+                for lane in lanes_of(frame.active) {
                     let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
                     memory.execute(frame, value, lane, results).map_err(|fault| fault.in_lane(lane))?;
                 }
             }
             Op::Intrinsic(intrinsic) if intrinsic.is_buffer_access() => {
-                let access = BufferAccess::of(frame.plan.func, value).expect("the module is verified");
-                for lane in each_lane(frame.active) {
+                let access = BufferAccess::of(frame.layout.func, value).expect("the module is verified");
+                for lane in lanes_of(frame.active) {
                     let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
                     buffer::execute(&mut memory, frame, access, lane, results)
                         .map_err(|fault| fault.in_lane(lane))?;
                 }
             }
             Op::Intrinsic(intrinsic) if matrix::is_matrix(intrinsic) => {
-                matrix::multiply(intrinsic, frame, value, wave_size, program.options.fnuz, results)?;
+                matrix::multiply(intrinsic, frame, value, wave_size, program.options.float8(), results)?;
             }
             Op::Intrinsic(intrinsic) if float8::converted_by(intrinsic).is_some() => {
-                float8::convert(intrinsic, frame, value, program.options.fnuz, results);
+                float8::convert(intrinsic, frame, value, program.options.float8(), results);
             }
             Op::Intrinsic(intrinsic) => {
-                let place = lanes::Place { program, workgroup: self.workgroup, wave: self.number };
-                for lane in each_lane(frame.active) {
+                let place = lanes::WavePosition { program, workgroup: self.workgroup, wave: self.number };
+                for lane in lanes_of(frame.active) {
                     place
                         .execute(intrinsic, frame, value, lane, results)
                         .map_err(|fault| fault.in_lane(lane))?;
                 }
             }
-            _ => each_lane(frame.active)
-                .for_each(|lane| evaluate::evaluate(program, frame, value, lane, results)),
+            _ => {
+                for lane in lanes_of(frame.active) {
+                    evaluate::evaluate(program, frame, value, lane, results);
+                }
+            }
         }
         if inst.op != Op::Return {
             self.frame.set(value, self.frame.active, &self.results);
@@ -237,12 +257,13 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
+    /// Sends each active lane to the successor that it chooses, and goes on with the lanes that come first.
     fn branch(&mut self, value: Value) -> Result<(), Fault> {
-        let func = self.frame.plan.func;
+        let func = self.frame.layout.func;
         let succs = &func.blocks[self.frame.block].succs;
         let args = func.args(value);
         let mut choices = [0; 64];
-        for lane in each_lane(self.frame.active) {
+        for lane in lanes_of(self.frame.active) {
             let Some((&tested, cases)) = args.split_first() else { break };
             let tested = self.frame.scalar(tested, lane);
             if !tested.is_defined() {
@@ -257,9 +278,8 @@ impl<'a> Wave<'a> {
             };
         }
         let mut rest = self.frame.active;
-        while let Some(first) = each_lane(rest).next() {
-            let alike = each_lane(rest).filter(|&lane| choices[lane] == choices[first]);
-            let lanes = alike.fold(0, |lanes, lane| lanes | 1 << lane);
+        while let Some(first) = lanes_of(rest).next() {
+            let lanes = mask_of(lanes_of(rest).filter(|&lane| choices[lane] == choices[first]));
             self.frame.send(lanes, succs[choices[first]], &mut self.results);
             rest &= !lanes;
         }
@@ -267,33 +287,35 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    fn callee(&self, id: FuncId) -> Result<&'a Plan<'a>, Fault> {
+    fn callee(&self, id: FuncId) -> Result<&'a Layout<'a>, Fault> {
         let name = &self.program.module.functions[id].name;
         if self.callers.len() == MAX_CALL_DEPTH {
             return Err(Fault::new(Rule::StepLimit, format!("calls nest more than {MAX_CALL_DEPTH} deep")));
         }
         let missing =
             || Fault::new(Rule::UnknownInstruction, format!("`@{name}` is declared, but has no body"));
-        self.program.plan(id).ok_or_else(missing)
+        self.program.layout(id).ok_or_else(missing)
     }
 
     fn call(&mut self, machine: &mut Machine, value: Value) -> Result<(), Fault> {
-        let func = self.frame.plan.func;
+        let func = self.frame.layout.func;
         let active = self.frame.active;
-        let plan = self.callee(FuncId::from_u32(func[value].imm))?;
-        let stack_base = self.push_stack(plan.stack_size, plan.stack_align)?;
-        let mut callee = Frame::new(plan, active, stack_base, machine.spare.pop().unwrap_or_default());
+        let layout = self.callee(FuncId::from_u32(func[value].imm))?;
+        let stack_base = self.push_stack(layout.stack_size, layout.stack_align)?;
+        let mut callee = Frame::new(layout, active, stack_base, machine.frame_pool.pop().unwrap_or_default());
         for (&arg, param) in func.args(value).iter().zip((0..).map(Value::from_u32)) {
-            each_lane(active).for_each(|lane| _ = callee.set(param, 1 << lane, self.frame.get(arg, lane)));
+            for lane in lanes_of(active) {
+                callee.set(param, 1 << lane, self.frame.get(arg, lane));
+            }
         }
         self.callers.push(std::mem::replace(&mut self.frame, callee));
-        self.copy_by_value_arguments(machine, false)
+        self.copy_by_value_arguments(machine)
     }
 
     /// The active lanes return. The caller goes on once all have.
     fn leave(&mut self, machine: &mut Machine, value: Value) {
-        if let (Some(caller), &[result]) = (self.callers.last_mut(), self.frame.plan.func.args(value)) {
-            for lane in each_lane(self.frame.active) {
+        if let (Some(caller), &[result]) = (self.callers.last_mut(), self.frame.layout.func.args(value)) {
+            for lane in lanes_of(self.frame.active) {
                 caller.set(caller.current(), 1 << lane, self.frame.get(result, lane));
             }
         }
@@ -311,8 +333,8 @@ impl<'a> Wave<'a> {
     /// Goes on with the lanes that wait in this function, or else with the nearest caller that has lanes left.
     fn run_other_lanes(&mut self, machine: &mut Machine) {
         while !self.frame.resume() {
-            machine.spare.push(std::mem::take(&mut self.frame.cells));
-            self.scratch.iter_mut().for_each(|block| block.resize(self.frame.stack_base as usize));
+            machine.frame_pool.push(std::mem::take(&mut self.frame.cells));
+            self.resize_stack(self.frame.stack_base);
             let Some(caller) = self.callers.pop() else {
                 self.state = State::Ended;
                 return;

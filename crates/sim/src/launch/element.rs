@@ -1,4 +1,5 @@
-//! The number types that people write arguments in and read results in.
+//! The types in which a launch's arguments are written and its results are printed, such as `f32` or `u8`:
+//! their names, and the conversion between text and bytes.
 
 use crate::float::Format;
 
@@ -32,14 +33,16 @@ const NAMES: [(&str, Element); 12] = [
 impl Element {
     /// The type called `name`, such as `f32` or `u8`.
     pub fn named(name: &str) -> Result<Self, String> {
-        NAMES.iter().find(|row| row.0 == name).map(|row| row.1).ok_or_else(|| {
-            format!("`{name}` is not a type; the types are {}", NAMES.map(|row| row.0).join(", "))
-        })
+        if let Some(&(_, element)) = NAMES.iter().find(|&&(known, _)| known == name) {
+            return Ok(element);
+        }
+        let known = NAMES.map(|(known, _)| known).join(", ");
+        Err(format!("`{name}` is not a type; the types are {known}"))
     }
 
     /// The inverse of [`Element::named`].
     pub fn name(self) -> &'static str {
-        NAMES.iter().find(|row| row.1 == self).map_or("?", |row| row.0)
+        NAMES.iter().find(|&&(_, element)| element == self).map_or("?", |&(name, _)| name)
     }
 
     /// The size in bytes.

@@ -1,4 +1,5 @@
-//! Launches as people write them: in a JSON file, or as words on a command line.
+//! Parses launches as people write them, in a JSON launch file or as words on a command line. Both have the
+//! same forms of argument; `docs/simulator.md` lists them.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -22,12 +23,14 @@ pub struct Request {
     notes: Vec<Note>,
 }
 
+/// What is known of an argument besides its bytes: its type and shape, and the file to save it to.
 #[derive(Debug, Default)]
 struct Note {
     layout: Option<Layout>,
     save: Option<PathBuf>,
 }
 
+/// One launch of a launch file.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
@@ -43,9 +46,9 @@ struct Entry {
 pub fn read_launch_file(path: &Path) -> Result<impl Iterator<Item = Result<Request, Error>>, Error> {
     let invalid = move |why: String| Error::Launch(format!("{}: {why}", path.display()));
     let text = read_at_most(path, limits::TEXT_BYTES).map_err(|error| invalid(error.to_string()))?;
+    let json = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
     let entries: Vec<Entry> =
-        serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
-            .map_err(|error| invalid(format!("not a list of launches: {error}")))?;
+        serde_json::from_slice(json).map_err(|error| invalid(format!("not a list of launches: {error}")))?;
     let folder = path.parent().unwrap_or(Path::new(""));
     Ok(entries.into_iter().enumerate().map(move |(number, entry)| {
         let args = entry.args.iter().map(|fields| json_arg(fields, folder));
@@ -80,18 +83,19 @@ impl Request {
         kernel: &str,
         grid: &[u32],
         workgroup: &[u32],
-        args: impl Iterator<Item = Result<(Arg, Note), String>>,
+        parsed: impl Iterator<Item = Result<(Arg, Note), String>>,
     ) -> Result<Self, Error> {
-        let checked = args.enumerate().map(|(index, arg)| {
-            arg.and_then(|(arg, note)| match arg {
-                Arg::Bytes(_) | Arg::Local(_) if note.save.is_some() => {
-                    Err("only a buffer can be saved".into())
-                }
-                _ => Ok((arg, note)),
-            })
-            .map_err(|why| Error::Launch(format!("argument {index}: {why}")))
-        });
-        let (args, notes) = checked.collect::<Result<_, _>>()?;
+        let mut args = Vec::new();
+        let mut notes = Vec::new();
+        for (index, outcome) in parsed.enumerate() {
+            let invalid = |why: &str| Error::Launch(format!("argument {index}: {why}"));
+            let (arg, note) = outcome.map_err(|why| invalid(&why))?;
+            if note.save.is_some() && !matches!(arg, Arg::Buffer(_)) {
+                return Err(invalid("only a buffer can be saved"));
+            }
+            args.push(arg);
+            notes.push(note);
+        }
         Ok(Self { launch: Launch::new(kernel, grid, workgroup, args)?, notes })
     }
 
@@ -137,8 +141,10 @@ fn json_text(value: &Value) -> String {
 }
 
 fn word_arg(word: &str) -> Result<(Arg, Note), String> {
-    let (source, save) =
-        word.split_once('=').map_or((word, None), |(source, save)| (source, Some(save.into())));
+    let (source, save) = match word.split_once('=') {
+        Some((source, save)) => (source, Some(save.into())),
+        None => (word, None),
+    };
     let (arg, layout) = match (source.strip_prefix('@'), source.split_once(':')) {
         (Some(path), _) => file_arg(Path::new(path))?,
         (None, Some((kind, values))) => typed_arg(kind, Some(values))?,
@@ -147,7 +153,7 @@ fn word_arg(word: &str) -> Result<(Arg, Note), String> {
     Ok((arg, Note { layout, save }))
 }
 
-/// A pipe tells its length only by ending.
+/// Reads a file of at most `limit` bytes. A pipe has no length to check first, so the read is bounded too.
 fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let mut contents = Vec::new();
@@ -206,13 +212,18 @@ fn buffer_arg(element: Element, count: &str, values: Option<&str>) -> Result<(Ar
 
 fn elements(element: Element, values: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    values.split(',').try_for_each(|value| element.parse_into(value, &mut bytes))?;
+    for value in values.split(',') {
+        element.parse_into(value, &mut bytes)?;
+    }
     Ok(bytes)
 }
 
 fn from_hex(text: &str) -> Option<Vec<u8>> {
     let digits: Vec<u8> = text.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
-    digits.len().is_multiple_of(2).then(|| digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect())
+    if !digits.len().is_multiple_of(2) {
+        return None;
+    }
+    Some(digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect())
 }
 
 fn is_npy(path: &Path) -> bool {

@@ -1,4 +1,7 @@
-//! What to run: a kernel's name, a grid and arguments.
+//! A launch: the name of a kernel, its arguments, and the grid of work-items to run it for.
+//!
+//! The grid counts work-items, as OpenCL's global size and HSA's grid size do, and not workgroups as CUDA's
+//! does.
 
 mod element;
 mod file;
@@ -117,6 +120,7 @@ impl Workgroup {
     }
 }
 
+/// The sizes along all three axes, where those that are not given are 1.
 fn extent(what: &str, given: &[u32]) -> Result<[u32; 3], Error> {
     if !(1..=3).contains(&given.len()) || given.contains(&0) {
         return Err(Error::Launch(format!("the {what} needs one to three sizes above zero, not {given:?}")));

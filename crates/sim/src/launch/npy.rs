@@ -1,4 +1,6 @@
-//! NumPy's `.npy` files, for arrays of plain little-endian numbers in C order.
+//! Reads and writes NumPy's `.npy` files, for arrays of plain little-endian numbers in C order.
+//!
+//! A file is a magic string, a version, a header that is a Python dictionary as text, and then the data.
 
 use super::Element;
 use crate::float::Format;
@@ -27,7 +29,8 @@ pub(super) fn read(file: &[u8]) -> Result<(Layout, &[u8]), String> {
     if header.contains("'fortran_order': True") {
         return Err("it is in Fortran order; save numpy.ascontiguousarray of it".into());
     }
-    if shape.iter().try_fold(element.size(), |bytes, &size| bytes.checked_mul(size)) != Some(data.len()) {
+    let expected = shape.iter().try_fold(element.size(), |bytes, &size| bytes.checked_mul(size));
+    if expected != Some(data.len()) {
         return Err(format!("its {} bytes of data do not match its shape {shape:?}", data.len()));
     }
     Ok((Layout { element, shape }, data))
@@ -43,12 +46,14 @@ pub(super) fn write(layout: &Layout, data: &[u8]) -> Vec<u8> {
     let shape: String = layout.shape.iter().map(|size| format!("{size},")).collect();
     let size = layout.element.size();
     let header = format!("{{'descr': '<{kind}{size}', 'fortran_order': False, 'shape': ({shape}), }}");
+    // The header is padded with spaces, so that the data starts at a multiple of 64.
     let prefix = MAGIC.len() + 4;
     let width = (prefix + header.len() + 1).next_multiple_of(64) - prefix - 1;
     let header = format!("{header:width$}\n");
     [MAGIC, &[1, 0], &(header.len() as u16).to_le_bytes(), header.as_bytes(), data].concat()
 }
 
+/// The header and the data.
 fn split(file: &[u8]) -> Option<(&str, &[u8])> {
     let (length, rest) = match file.strip_prefix(MAGIC)? {
         [1, _, a, b, rest @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), rest),

@@ -1,11 +1,12 @@
-//! A function's body: its scopes, its labels and the operands of its instructions.
+//! Parses a PTX function's body by recursive descent, and resolves its names: registers and variables through a
+//! stack of scopes, and labels once the whole body has been read.
 
 use wavelift_ir::collections::{Lookup, OrderedMap};
 use wavelift_isa::ptx::{LOCAL_BYTES, WARP_SIZE};
 
 use super::decode::{Argument, decode};
 use super::lex::Tokens;
-use super::parse::{Declaration, Parser, Symbol, declaration, type_directive};
+use super::parse::{Declaration, Linkage, Parser, Symbol, declaration, type_directive};
 use super::program::{Function, Instruction, Operand, Operation, Slot, Special};
 use super::thread::UNWRITTEN;
 use crate::Error;
@@ -18,7 +19,7 @@ const MAX_DEPTH: usize = 64;
 
 /// What a name in a scope stands for.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Binding {
     One(Operand),
     /// `%r<8>`: so many registers, from this one on.
     Numbered {
@@ -38,17 +39,18 @@ enum Label {
 pub(super) struct Body<'a, 'p> {
     parser: &'p mut Parser<'a>,
     function: Function,
-    scopes: Vec<Lookup<&'a str, Meaning>>,
+    scopes: Vec<Lookup<&'a str, Binding>>,
     labels: OrderedMap<&'a str, Label>,
 }
 
+/// The special register called `name`, such as `%tid.x`.
 fn special(name: &str) -> Option<Special> {
     let (stem, axis) = name.split_once('.').unwrap_or((name, ""));
     Some(match (stem, ["x", "y", "z"].iter().position(|&letter| letter == axis)) {
         ("%tid", Some(axis)) => Special::ThreadId(axis),
-        ("%ntid", Some(axis)) => Special::BlockSize(axis),
-        ("%ctaid", Some(axis)) => Special::BlockId(axis),
-        ("%nctaid", Some(axis)) => Special::BlockCount(axis),
+        ("%ntid", Some(axis)) => Special::WorkgroupSize(axis),
+        ("%ctaid", Some(axis)) => Special::WorkgroupId(axis),
+        ("%nctaid", Some(axis)) => Special::WorkgroupCount(axis),
         _ => match name {
             "WARP_SZ" => Special::OfLane(|_| WARP_SIZE),
             "%laneid" => Special::OfLane(|lane| lane),
@@ -63,9 +65,11 @@ fn special(name: &str) -> Option<Special> {
     })
 }
 
-/// PTX has no `undef`, so compilers say "any value" with a register that no instruction writes. Reading
-/// that is no mistake, as reading another one too early is.
-fn first_values(function: &Function) -> Vec<Bits> {
+/// What each register holds when the function starts.
+///
+/// PTX has no `undef`, so compilers say "any value" with a register that no instruction writes. Such a register
+/// counts as written. Any other is unwritten until an instruction writes it.
+fn initial_values(function: &Function) -> Vec<Bits> {
     let mut values: Vec<_> =
         function.registers.iter().map(|mask| Bits::known(UNWRITTEN.value & mask)).collect();
     for result in function.instructions.iter().flat_map(|instruction| &instruction.results) {
@@ -102,7 +106,7 @@ impl<'a, 'p> Body<'a, 'p> {
         for param in params {
             let slot = if self.function.is_kernel {
                 let slot = append(&mut param_bytes, param, tokens)?;
-                self.define(param.name, Meaning::One(Operand::Param(slot.offset)));
+                self.define(param.name, Binding::One(Operand::Param(slot.offset)));
                 slot
             } else {
                 self.add_to_frame(param, tokens)?
@@ -132,13 +136,17 @@ impl<'a, 'p> Body<'a, 'p> {
             _ => place(index).map(|place| vec![place]),
         };
         self.function.labels = self.labels.values().enumerate().map(targets).collect::<Result<_, _>>()?;
-        let results = Vec::new();
-        let sources = Vec::new();
-        let operation = Operation::Return;
-        let end =
-            Instruction { guard: None, operation, results, sources, line: tokens.line, text: "}".into() };
+        // Running past the last instruction returns.
+        let end = Instruction {
+            guard: None,
+            operation: Operation::Return,
+            results: Vec::new(),
+            sources: Vec::new(),
+            line: tokens.line,
+            text: "}".into(),
+        };
         self.function.instructions.push(end);
-        self.function.first_values = first_values(&self.function);
+        self.function.initial_values = initial_values(&self.function);
         Ok(self.function)
     }
 
@@ -147,17 +155,21 @@ impl<'a, 'p> Body<'a, 'p> {
         match ahead.next() {
             "{" if self.scopes.len() == MAX_DEPTH => return tokens.refuse("the braces nest too deeply"),
             "{" => self.scopes.push(Lookup::default()),
-            "}" => _ = self.scopes.pop(),
+            "}" => {
+                self.scopes.pop();
+            }
             ".loc" => ahead.skip_line(),
-            ".pragma" => _ = ahead.list(";", |tokens| Ok(tokens.next()))?,
+            ".pragma" => {
+                ahead.list(";", |tokens| Ok(tokens.next()))?;
+            }
             ".reg" => self.declare_registers(&mut ahead)?,
             ".local" | ".param" => {
                 self.add_to_frame(&declaration(&mut ahead)?, tokens)?;
                 ahead.expect(";")?;
             }
             ".shared" | ".global" | ".const" => {
-                let (name, index) = self.parser.variable(tokens, false)?;
-                self.define(name, Meaning::One(Operand::Variable(index)));
+                let (name, index) = self.parser.variable(tokens, Linkage::Defined)?;
+                self.define(name, Binding::One(Operand::Variable(index)));
                 return Ok(());
             }
             name if ahead.eat(":") => self.define_label(name, &mut ahead)?,
@@ -167,14 +179,14 @@ impl<'a, 'p> Body<'a, 'p> {
         Ok(())
     }
 
-    fn define(&mut self, name: &'a str, meaning: Meaning) {
-        self.scopes.last_mut().expect("a scope is open").insert(name, meaning);
+    fn define(&mut self, name: &'a str, binding: Binding) {
+        self.scopes.last_mut().expect("a scope is open").insert(name, binding);
     }
 
     fn add_to_frame(&mut self, variable: &Declaration<'a>, tokens: &Tokens) -> Result<Slot, Error> {
         let slot = append(&mut self.function.frame_size, variable, tokens)?;
         self.function.frame_align = self.function.frame_align.max(variable.align as u32);
-        self.define(variable.name, Meaning::Slot(slot));
+        self.define(variable.name, Binding::Slot(slot));
         Ok(slot)
     }
 
@@ -189,13 +201,19 @@ impl<'a, 'p> Body<'a, 'p> {
                 return tokens.refuse(format_args!("a function may have {MAX_REGISTERS} registers"));
             }
             self.function.registers.resize(first + count as usize, mask);
-            let numbered = Meaning::Numbered { first, count: count as usize };
-            self.define(name, if is_numbered { numbered } else { Meaning::One(Operand::Register(first)) });
-            if is_numbered { tokens.expect(">") } else { Ok(()) }
+            if is_numbered {
+                tokens.expect(">")?;
+                self.define(name, Binding::Numbered { first, count: count as usize });
+            } else {
+                self.define(name, Binding::One(Operand::Register(first)));
+            }
+            Ok(())
         };
-        tokens.list(";", declare).map(drop)
+        tokens.list(";", declare)?;
+        Ok(())
     }
 
+    /// The number of the label called `name`, which need not be defined yet.
     fn label(&mut self, name: &'a str) -> usize {
         let entry = self.labels.entry(name);
         let index = entry.index();
@@ -204,9 +222,10 @@ impl<'a, 'p> Body<'a, 'p> {
     }
 
     fn define_label(&mut self, name: &'a str, tokens: &mut Tokens<'a>) -> Result<(), Error> {
-        let label = match tokens.eat(".branchtargets") {
-            true => Label::Table(tokens.list(";", |tokens| Ok(self.label(tokens.name()?)))?),
-            false => Label::At(self.function.instructions.len()),
+        let label = if tokens.eat(".branchtargets") {
+            Label::Table(tokens.list(";", |tokens| Ok(self.label(tokens.name()?)))?)
+        } else {
+            Label::At(self.function.instructions.len())
         };
         match self.labels.insert(name, label) {
             None | Some(Label::Mentioned) => Ok(()),
@@ -216,12 +235,11 @@ impl<'a, 'p> Body<'a, 'p> {
 
     fn instruction(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {
         let start = *tokens;
-        let guard = tokens.eat("@").then(|| self.operand(tokens)).transpose()?;
+        let guard = if tokens.eat("@") { Some(self.operand(tokens)?) } else { None };
         let mnemonic = tokens.name()?;
-        let arguments = tokens.list(";", |tokens| self.argument(tokens, true))?;
+        let arguments = tokens.list(";", |tokens| self.argument(tokens))?;
         let text = start.statement().split_whitespace().collect::<Vec<_>>().join(" ");
-        let Some((operation, results, sources)) = decode(mnemonic, &arguments, self.function.is_kernel)
-        else {
+        let Some((operation, results, sources)) = decode(mnemonic, &arguments, &self.function) else {
             return start.refuse(format_args!(
                 "the instruction `{text:.200}` is not known, or has the wrong operands"
             ));
@@ -232,19 +250,25 @@ impl<'a, 'p> Body<'a, 'p> {
         Ok(())
     }
 
-    fn argument(&mut self, tokens: &mut Tokens<'a>, may_nest: bool) -> Result<Argument, Error> {
+    fn argument(&mut self, tokens: &mut Tokens<'a>) -> Result<Argument, Error> {
+        if tokens.eat("{") {
+            tokens.list("}", |tokens| self.simple_argument(tokens)).map(Argument::Vector)
+        } else if tokens.eat("(") {
+            tokens.list(")", |tokens| self.slot(tokens)).map(Argument::Slots)
+        } else if tokens.eat("[") {
+            let base = self.operand(tokens)?;
+            let offset = tokens.displacement()?;
+            tokens.expect("]")?;
+            Ok(Argument::Address(base, offset))
+        } else {
+            self.simple_argument(tokens)
+        }
+    }
+
+    /// An argument with no brackets of any kind.
+    fn simple_argument(&mut self, tokens: &mut Tokens<'a>) -> Result<Argument, Error> {
         if tokens.at_literal() {
             return tokens.literal().map(Argument::Literal);
-        }
-        if may_nest && tokens.eat("{") {
-            return tokens.list("}", |tokens| self.argument(tokens, false)).map(Argument::Vector);
-        }
-        if may_nest && tokens.eat("(") {
-            return tokens.list(")", |tokens| self.slot(tokens)).map(Argument::Slots);
-        }
-        if may_nest && tokens.eat("[") {
-            let address = Argument::Address(self.operand(tokens)?, tokens.displacement()?);
-            return tokens.expect("]").map(|()| address);
         }
         let name = tokens.peek();
         if name.starts_with(['%', '!']) || self.resolve(name).is_some() {
@@ -262,7 +286,7 @@ impl<'a, 'p> Body<'a, 'p> {
     }
 
     fn slot(&mut self, tokens: &mut Tokens<'a>) -> Result<Slot, Error> {
-        let Some(Meaning::Slot(slot)) = self.resolve(tokens.peek()) else {
+        let Some(Binding::Slot(slot)) = self.resolve(tokens.peek()) else {
             return tokens.expected("a `.param` variable");
         };
         tokens.next();
@@ -272,9 +296,9 @@ impl<'a, 'p> Body<'a, 'p> {
     fn operand(&mut self, tokens: &mut Tokens<'a>) -> Result<Operand, Error> {
         let is_negated = tokens.eat("!");
         let operand = match self.resolve(tokens.peek()) {
-            Some(Meaning::One(Operand::Register(register))) if is_negated => Operand::Not(register),
-            Some(Meaning::One(operand)) if !is_negated => operand,
-            Some(Meaning::Slot(slot)) if !is_negated => Operand::Frame(slot.offset),
+            Some(Binding::One(Operand::Register(register))) if is_negated => Operand::Not(register),
+            Some(Binding::One(operand)) if !is_negated => operand,
+            Some(Binding::Slot(slot)) if !is_negated => Operand::Frame(slot.offset),
             _ => return tokens.expected("a register or variable that is declared"),
         };
         if let Operand::Variable(index) = operand {
@@ -284,13 +308,14 @@ impl<'a, 'p> Body<'a, 'p> {
         Ok(operand)
     }
 
-    fn resolve(&self, name: &str) -> Option<Meaning> {
+    /// What `name` stands for, looking from the innermost scope outwards.
+    fn resolve(&self, name: &str) -> Option<Binding> {
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
         let number = name[stem.len()..].parse::<usize>().ok();
-        let in_scope = |scope: &Lookup<&str, Meaning>| match (scope.get(name), scope.get(stem), number) {
-            (Some(&meaning @ (Meaning::One(_) | Meaning::Slot(_))), ..) => Some(meaning),
-            (_, Some(&Meaning::Numbered { first, count }), Some(number)) if number < count => {
-                Some(Meaning::One(Operand::Register(first + number)))
+        let in_scope = |scope: &Lookup<&str, Binding>| match (scope.get(name), scope.get(stem), number) {
+            (Some(&binding @ (Binding::One(_) | Binding::Slot(_))), ..) => Some(binding),
+            (_, Some(&Binding::Numbered { first, count }), Some(number)) if number < count => {
+                Some(Binding::One(Operand::Register(first + number)))
             }
             _ => None,
         };
@@ -299,6 +324,6 @@ impl<'a, 'p> Body<'a, 'p> {
             _ if name == "_" => Some(Operand::Sink),
             _ => special(name).map(Operand::Special),
         };
-        self.scopes.iter().rev().find_map(in_scope).or_else(|| outside().map(Meaning::One))
+        self.scopes.iter().rev().find_map(in_scope).or_else(|| outside().map(Binding::One))
     }
 }

@@ -1,9 +1,14 @@
-//! From a mnemonic and its operands to an operation. `None` is anything that is not known.
+//! Decodes one PTX instruction: from its mnemonic and operands to an [`Operation`].
+//!
+//! Each function takes the modifiers that it understands off the mnemonic. An instruction with any left over,
+//! or with the wrong operands, gives `None`, so nothing unknown is silently ignored.
 
 use super::lex::Literal;
 use super::mnemonic::{Mnemonic, Type};
-use super::program::{Address, Collective, Formula, Operand, Operation, Reduction, Shuffle, Slot, Space};
-use super::{integer, real};
+use super::program::{
+    Address, Collective, Formula, Function, Operand, Operation, Reduction, Shuffle, Slot, Space,
+};
+use super::{fp, integer};
 use crate::memory::{Flat, LDS_APERTURE, SCRATCH_APERTURE};
 
 /// An operand as it is written.
@@ -46,10 +51,11 @@ impl Argument {
         Some(operand)
     }
 
-    /// The `count` members of a vector; anything else is its own only member.
-    fn members(&self, count: usize) -> Option<&[Argument]> {
-        let members = if let Argument::Vector(members) = self { members } else { std::slice::from_ref(self) };
-        (members.len() == count).then_some(members)
+    /// The `count` elements of a vector; anything else is its own only element.
+    fn elements(&self, count: usize) -> Option<&[Argument]> {
+        let elements =
+            if let Argument::Vector(elements) = self { elements } else { std::slice::from_ref(self) };
+        (elements.len() == count).then_some(elements)
     }
 }
 
@@ -67,22 +73,23 @@ fn ordinary(operation: Operation, arguments: &[Argument], count: usize, ty: Type
     Some((operation, vec![result.result()?], sources(rest, ty)?))
 }
 
-pub(super) fn decode(text: &str, arguments: &[Argument], in_kernel: bool) -> Option<Decoded> {
+/// Decodes an instruction of `function`.
+pub(super) fn decode(text: &str, arguments: &[Argument], function: &Function) -> Option<Decoded> {
     let mnemonic = &mut Mnemonic::new(text);
     let name = mnemonic.name;
     let decoded = match name {
-        "ld" | "st" | "atom" | "red" => access(mnemonic, arguments, in_kernel),
+        "ld" | "st" | "atom" | "red" => access(mnemonic, arguments, function),
         "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" | "fence" | "membar" => {
             control(mnemonic, arguments)
         }
-        "bar" | "barrier" if !mnemonic.has("warp") => barrier(mnemonic, arguments),
+        "bar" | "barrier" if !mnemonic.take("warp") => barrier(mnemonic, arguments),
         "bar" | "shfl" | "vote" | "match" | "redux" => collective(mnemonic, arguments),
-        "activemask" if mnemonic.has("b32") => ordinary(Operation::ActiveMask, arguments, 0, WORD),
-        "mov" => copy(mnemonic.ty()?, arguments),
+        "activemask" if mnemonic.take("b32") => ordinary(Operation::ActiveMask, arguments, 0, WORD),
+        "mov" => copy(mnemonic.take_type()?, arguments),
         "setp" => {
-            let ty = mnemonic.ty()?;
+            let ty = mnemonic.take_type()?;
             let formula = if ty.format.is_some() {
-                real::comparison(mnemonic, ty)
+                fp::comparison(mnemonic, ty)
             } else {
                 integer::comparison(mnemonic, ty)
             };
@@ -93,21 +100,21 @@ pub(super) fn decode(text: &str, arguments: &[Argument], in_kernel: bool) -> Opt
             ordinary(Operation::Compute(formula), arguments, count, ty)
         }
     };
-    decoded.filter(|_| mnemonic.is_used_up())
+    if mnemonic.is_used_up() { decoded } else { None }
 }
 
 fn arithmetic(mnemonic: &mut Mnemonic) -> Option<Arithmetic> {
     if matches!(mnemonic.name, "cvta" | "isspacep") {
         return windows(mnemonic).map(|formula| Arithmetic(formula, 1, Type::unsigned(64)));
     }
-    let ty = mnemonic.ty()?;
+    let ty = mnemonic.take_type()?;
     match mnemonic.name {
         "selp" => Some(Arithmetic(Box::new(|[yes, no, test, _]| if test == 0 { no } else { yes }), 3, ty)),
-        "cvt" => match mnemonic.ty()? {
-            from if from.format.or(ty.format).is_some() => real::conversion(mnemonic, ty, from),
+        "cvt" => match mnemonic.take_type()? {
+            from if from.format.or(ty.format).is_some() => fp::conversion(mnemonic, ty, from),
             from => Some(Arithmetic(integer::conversion(mnemonic, ty, from), 1, from)),
         },
-        _ if ty.format.is_some() => real::arithmetic(mnemonic, ty),
+        _ if ty.format.is_some() => fp::arithmetic(mnemonic, ty),
         _ => integer::arithmetic(mnemonic, ty),
     }
 }
@@ -115,7 +122,8 @@ fn arithmetic(mnemonic: &mut Mnemonic) -> Option<Arithmetic> {
 /// `mov`, which also packs a vector into a register, and unpacks one.
 fn copy(ty: Type, arguments: &[Argument]) -> Option<Decoded> {
     let part = |count: usize| {
-        matches!(count, 2 | 4).then(|| Type::unsigned(ty.bits / count as u32)).filter(|part| part.bits >= 8)
+        let is_valid = matches!(count, 2 | 4) && ty.bits / count as u32 >= 8;
+        if is_valid { Some(Type::unsigned(ty.bits / count as u32)) } else { None }
     };
     match arguments {
         [Argument::Vector(parts), whole] => {
@@ -135,7 +143,7 @@ fn copy(ty: Type, arguments: &[Argument]) -> Option<Decoded> {
 
 /// `cvta` and `isspacep`. Shared and local memory are windows in the generic space; the rest is global.
 fn windows(mnemonic: &mut Mnemonic) -> Option<Formula> {
-    let space = mnemonic.one_of(&["global", "const", "param", "shared", "local"])?;
+    let space = mnemonic.take_one_of(&["global", "const", "param", "shared", "local"])?;
     let aperture = match space {
         "shared" => LDS_APERTURE,
         "local" => SCRATCH_APERTURE,
@@ -149,19 +157,21 @@ fn windows(mnemonic: &mut Mnemonic) -> Option<Formula> {
         ("isspacep", "shared" | "local") => {
             Box::new(move |[address, ..]| (address >> 32 == base >> 32).into())
         }
-        _ if mnemonic.name != "cvta" || !mnemonic.has("u64") => return None,
-        _ if mnemonic.has("to") => Box::new(move |[address, ..]| address.wrapping_sub(base)),
+        _ if mnemonic.name != "cvta" || !mnemonic.take("u64") => return None,
+        _ if mnemonic.take("to") => Box::new(move |[address, ..]| address.wrapping_sub(base)),
         _ => Box::new(move |[address, ..]| address.wrapping_add(base)),
     })
 }
 
-fn access(mnemonic: &mut Mnemonic, arguments: &[Argument], in_kernel: bool) -> Option<Decoded> {
-    let (results, rest) = arguments.split_at_checked(matches!(mnemonic.name, "ld" | "atom").into())?;
+/// `ld`, `st`, `atom` and `red`.
+fn access(mnemonic: &mut Mnemonic, arguments: &[Argument], function: &Function) -> Option<Decoded> {
+    let result_count = if matches!(mnemonic.name, "ld" | "atom") { 1 } else { 0 };
+    let (results, rest) = arguments.split_at_checked(result_count)?;
     let (&Argument::Address(base, offset), data) = rest.split_first()? else { return None };
-    let space = match mnemonic.one_of(&["global", "const", "param", "shared", "local"]) {
-        Some("global") if mnemonic.name == "ld" && mnemonic.has("nc") => Space::Constant,
+    let space = match mnemonic.take_one_of(&["global", "const", "param", "shared", "local"]) {
+        Some("global") if mnemonic.name == "ld" && mnemonic.take("nc") => Space::Constant,
         Some("global") => Space::Global,
-        Some("param") if in_kernel && !matches!(base, Operand::Frame(_)) => Space::Constant,
+        Some("param") if function.is_kernel && !matches!(base, Operand::Frame(_)) => Space::Constant,
         Some("const") => Space::Constant,
         Some("shared") => Space::Shared,
         Some(_) => Space::Local,
@@ -169,21 +179,26 @@ fn access(mnemonic: &mut Mnemonic, arguments: &[Argument], in_kernel: bool) -> O
         None => return None,
     };
     // One thread runs at a time and there is no cache, so every ordering holds by itself.
-    _ = (mnemonic.one_of(SEMANTICS), mnemonic.one_of(SCOPES));
+    mnemonic.take_one_of(SEMANTICS);
+    mnemonic.take_one_of(SCOPES);
     let address = Address { space, base, offset };
-    let ty = mnemonic.ty()?;
-    let count = mnemonic.one_of(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
+    let ty = mnemonic.take_type()?;
+    let count = match mnemonic.take_one_of(&["v2", "v4"]) {
+        Some("v2") => 2,
+        Some(_) => 4,
+        None => 1,
+    };
     match (mnemonic.name, results, data) {
         ("ld", [loaded], []) => {
-            Some((Operation::Load(address, ty), self::results(loaded.members(count)?)?, vec![]))
+            Some((Operation::Load(address, ty), self::results(loaded.elements(count)?)?, vec![]))
         }
         _ if space == Space::Constant => None,
         ("st", [], [stored]) => {
-            Some((Operation::Store(address, ty), vec![], sources(stored.members(count)?, ty)?))
+            Some((Operation::Store(address, ty), vec![], sources(stored.elements(count)?, ty)?))
         }
         ("atom" | "red", ..) if count == 1 => {
             let formula = if ty.format.is_some() {
-                real::atomic(mnemonic, ty, data.len())
+                fp::atomic(mnemonic, ty, data.len())
             } else {
                 integer::atomic(mnemonic, ty, data.len())
             };
@@ -200,10 +215,10 @@ fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
         arguments: arguments.into(),
         results: results.into(),
     };
-    mnemonic.has("uni");
+    mnemonic.take("uni");
     let operation = match (mnemonic.name, arguments) {
         ("bra", &[Label(label)]) => Operation::Branch(label),
-        ("brx", [index, Label(table)]) if mnemonic.has("idx") => {
+        ("brx", [index, Label(table)]) if mnemonic.take("idx") => {
             return Some((Operation::Branch(*table), vec![], vec![index.source(WORD)?]));
         }
         ("call", [Slots(results), Function(callee), Slots(arguments)]) => call(callee, results, arguments),
@@ -215,10 +230,10 @@ fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
         ("trap", []) => Operation::Trap,
         // No debugger is attached, so like a fence it does nothing here.
         ("brkpt", []) => Operation::Fence,
-        ("membar", []) => mnemonic.one_of(&["cta", "gl", "sys"]).map(|_| Operation::Fence)?,
+        ("membar", []) => mnemonic.take_one_of(&["cta", "gl", "sys"]).map(|_| Operation::Fence)?,
         ("fence", []) => {
-            mnemonic.one_of(&["sc", "acq_rel", "acquire", "release"]);
-            mnemonic.one_of(SCOPES).map(|_| Operation::Fence)?
+            mnemonic.take_one_of(&["sc", "acq_rel", "acquire", "release"]);
+            mnemonic.take_one_of(SCOPES).map(|_| Operation::Fence)?
         }
         _ => return None,
     };
@@ -226,10 +241,12 @@ fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
 }
 
 fn barrier(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
-    mnemonic.has("cta");
-    let is_aligned = mnemonic.name == "bar" || mnemonic.has("aligned");
-    let kind = mnemonic.one_of(&["sync", "arrive", "red"])?;
-    let reduction = match (kind, mnemonic.one_of(&["popc", "and", "or"]), mnemonic.one_of(&["u32", "pred"])) {
+    mnemonic.take("cta");
+    let is_aligned = mnemonic.name == "bar" || mnemonic.take("aligned");
+    let kind = mnemonic.take_one_of(&["sync", "arrive", "red"])?;
+    let operator = mnemonic.take_one_of(&["popc", "and", "or"]);
+    let result_type = mnemonic.take_one_of(&["u32", "pred"]);
+    let reduction = match (kind, operator, result_type) {
         ("sync" | "arrive", None, None) => None,
         ("red", Some("popc"), Some("u32")) => Some(Reduction::Add),
         ("red", Some("and"), Some("pred")) => Some(Reduction::All),
@@ -240,21 +257,26 @@ fn barrier(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
     let (written, read) = arguments.split_at_checked(votes)?;
     let mut sources = sources(read, WORD)?;
     if sources.len() == 1 + votes && kind != "arrive" {
+        // With no count of threads, all take part.
         sources.insert(1, Operand::Constant(0));
     }
     let operation = Operation::Barrier { waits: kind != "arrive", is_aligned, reduction };
-    (sources.len() == 2 + votes).then_some((operation, results(written)?, sources))
+    if sources.len() != 2 + votes {
+        return None;
+    }
+    Some((operation, results(written)?, sources))
 }
 
+/// The warp-level instructions: `bar.warp`, `shfl`, `vote`, `match` and `redux`.
 fn collective(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
-    if !mnemonic.has("sync") {
+    if !mnemonic.take("sync") {
         return None;
     }
     if let ("bar", [mask]) = (mnemonic.name, arguments) {
         return Some((Operation::Warp(Collective::Sync), vec![], vec![mask.source(WORD)?]));
     }
-    let ty = mnemonic.ty()?;
-    let collective = match (mnemonic.name, mnemonic.find(Some)?, ty.bits) {
+    let ty = mnemonic.take_type()?;
+    let collective = match (mnemonic.name, mnemonic.take_first()?, ty.bits) {
         ("shfl", "up", 32) => Collective::Shuffle(Shuffle::Up),
         ("shfl", "down", 32) => Collective::Shuffle(Shuffle::Down),
         ("shfl", "bfly", 32) => Collective::Shuffle(Shuffle::Butterfly),
@@ -271,8 +293,8 @@ fn collective(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded
         _ => return None,
     };
     let is_shuffle = mnemonic.name == "shfl";
-    let (first, rest) =
-        arguments.split_first().filter(|(_, rest)| rest.len() == if is_shuffle { 4 } else { 2 })?;
+    let source_count = if is_shuffle { 4 } else { 2 };
+    let (first, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == source_count)?;
     let written = match *first {
         Argument::Pair(value, is_in_range) if is_shuffle => {
             results(&[value, is_in_range].map(Argument::One))?

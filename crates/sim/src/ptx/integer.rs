@@ -1,4 +1,5 @@
-//! What the instructions on integers, bits and predicates compute.
+//! What PTX's instructions on integers, bits and predicates compute. Decoding turns each into a closure, its
+//! [`Formula`].
 //!
 //! A formula may leave anything above its result's width, since no register of that type is wider.
 
@@ -34,8 +35,8 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
         "xor" => bits(ty, |[a, b]| a ^ b),
         "not" => bits(ty, |[a]| !a),
         _ if width < 16 => return None,
-        "add" if is_word && mnemonic.has("sat") => numbers(ty, move |[a, b]| ty.saturate(a + b).into()),
-        "sub" if is_word && mnemonic.has("sat") => numbers(ty, move |[a, b]| ty.saturate(a - b).into()),
+        "add" if is_word && mnemonic.take("sat") => numbers(ty, move |[a, b]| ty.saturate(a + b).into()),
+        "sub" if is_word && mnemonic.take("sat") => numbers(ty, move |[a, b]| ty.saturate(a - b).into()),
         "add" => bits(ty, |[a, b]| a.wrapping_add(b)),
         "sub" => bits(ty, |[a, b]| a.wrapping_sub(b)),
         "mul" | "mad" | "mul24" | "mad24" => product(mnemonic, ty)?,
@@ -53,13 +54,14 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
         "brev" => bits(ty, move |[a]| a.reverse_bits() >> unused),
         "bfe" => bits(ty, move |[a, start, length]| extract(ty, a, start as u8, length as u8)),
         "bfi" => bits(ty, move |[field, into, start, length]| {
-            let [start, length] = [start, length].map(|word| count(word & 0xff));
+            let start = count(start & 0xff);
+            let length = count(length & 0xff);
             let mask = (((1u128 << length) - 1) << start) as u64;
             into & !mask | (u128::from(field) << start) as u64 & mask
         }),
         "shf" if is_word => {
-            let is_left = mnemonic.one_of(&["l", "r"])? == "l";
-            let wraps = mnemonic.one_of(&["wrap", "clamp"])? == "wrap";
+            let is_left = mnemonic.take_one_of(&["l", "r"])? == "l";
+            let wraps = mnemonic.take_one_of(&["wrap", "clamp"])? == "wrap";
             bits(ty, move |[low, high, by]| {
                 let both = high << 32 | low & ty.mask();
                 let by = if wraps { by as u32 % 32 } else { count(by) };
@@ -73,10 +75,11 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
     })
 }
 
+/// `mul` and `mad`, in their `.lo`, `.hi` and `.wide` forms.
 fn product(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic> {
     let is_short = mnemonic.name.ends_with("24");
     let factor = if is_short { Type { bits: 24, ..ty } } else { ty };
-    let dropped = match mnemonic.one_of(&["lo", "hi", "wide"])? {
+    let dropped = match mnemonic.take_one_of(&["lo", "hi", "wide"])? {
         "hi" if is_short => 16,
         "hi" => ty.bits,
         _ => 0,
@@ -88,13 +91,13 @@ fn product(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic> {
     })
 }
 
-/// A field that runs past the top is filled as the number would be extended.
+/// `bfe`. A field that runs past the top is filled as the number would be extended.
 fn extract(ty: Type, word: u64, start: u8, length: u8) -> u64 {
     let rest = (ty.number(word) >> start.min(64)) as u64;
     if length == 0 { 0 } else { Type { bits: length.min(64).into(), ..ty }.extend(rest) }
 }
 
-/// Each digit of `choice` picks a byte, or with its top bit that byte's sign.
+/// `prmt`. Each digit of `choice` picks a byte, or with its top bit that byte's sign.
 fn permute(bytes: u64, choice: u64) -> u64 {
     let pick = |digit: u64| {
         let byte = bytes >> (8 * (digit & 7)) & 0xff;
@@ -104,7 +107,7 @@ fn permute(bytes: u64, choice: u64) -> u64 {
 }
 
 pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
-    let holds: fn(Ordering) -> bool = match (mnemonic.find(Some)?, ty.is_signed) {
+    let holds: fn(Ordering) -> bool = match (mnemonic.take_first()?, ty.is_signed) {
         ("eq", _) => Ordering::is_eq,
         ("ne", _) => Ordering::is_ne,
         ("lt", _) | ("lo", false) => Ordering::is_lt,
@@ -118,7 +121,7 @@ pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
 
 /// The registers of a `cvt` may be wider than its types.
 pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Formula {
-    let saturates = mnemonic.has("sat");
+    let saturates = mnemonic.take("sat");
     Box::new(
         move |[word, ..]| {
             if saturates { to.saturate(from.number(word)) } else { to.extend(from.extend(word)) }
@@ -128,7 +131,7 @@ pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Formu
 
 /// What an atomic with so many sources leaves in memory.
 pub(super) fn atomic(mnemonic: &mut Mnemonic, ty: Type, sources: usize) -> Option<Formula> {
-    let update: fn([i128; 3]) -> i128 = match (mnemonic.find(Some)?, sources) {
+    let update: fn([i128; 3]) -> i128 = match (mnemonic.take_first()?, sources) {
         ("cas", 2) => |[old, expected, new]| if old == expected { new } else { old },
         ("exch", 1) => |[_, new, _]| new,
         ("add", 1) => |[old, b, _]| old + b,

@@ -1,4 +1,7 @@
-//! Tokens. One is a word, which may hold dots, a string, or any other single character.
+//! The lexer of PTX text. It cuts tokens from the text on demand, and a copy of it serves for looking ahead.
+//!
+//! A token is a word, a string, or any other single character. A word may hold dots, so `ld.global.u32` is one
+//! token.
 
 use crate::Error;
 
@@ -59,6 +62,7 @@ impl<'a> Tokens<'a> {
         token
     }
 
+    /// Passes the next token if it is `token`, and says whether it was.
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.peek() == token;
         if found {
@@ -67,10 +71,18 @@ impl<'a> Tokens<'a> {
         found
     }
 
+    /// Passes the next token if it is one of `choices`.
+    pub fn skip_one_of(&mut self, choices: &[&str]) {
+        if choices.contains(&self.peek()) {
+            self.next();
+        }
+    }
+
     pub fn expect(&mut self, token: &str) -> Result<(), Error> {
         if self.eat(token) { Ok(()) } else { self.expected(&format!("`{token}`")) }
     }
 
+    /// The error that the next token is not `what`.
     pub fn expected<T>(&self, what: &str) -> Result<T, Error> {
         self.refuse(match self.peek() {
             "" => format!("expected {what}, found the end of the text"),
@@ -78,6 +90,7 @@ impl<'a> Tokens<'a> {
         })
     }
 
+    /// An error at the current line.
     pub fn refuse<T>(&self, message: impl std::fmt::Display) -> Result<T, Error> {
         Err(Error::Program(format!("line {}: {message}", self.line)))
     }

@@ -1,8 +1,12 @@
-//! Lays a launch out in memory, and takes turns among the threads of each block.
+//! The PTX interpreter's main loop: places a launch in memory, and runs the threads of each workgroup
+//! round-robin.
+//!
+//! PTX calls a workgroup a *thread block* or CTA, a wave a *warp*, LDS *shared* memory, and scratch *local*
+//! memory.
 
 use super::program::{Function, Operation, Program, Space};
 use super::thread::{State, Thread};
-use super::{Options, together};
+use super::{Options, sync};
 use crate::dispatch::{Dispatch, Param, ParamKind, Signature};
 use crate::launch::Workgroup;
 use crate::memory::{Access, Block, Global, zero_padded};
@@ -11,18 +15,20 @@ use crate::{Error, Fault, Launch, Rule};
 /// Where shared memory that the launch sizes starts, as [`Dispatch`] places it.
 const DYNAMIC_ALIGN: u64 = 128;
 
-/// What the threads of a block share.
+/// What the threads of a workgroup share.
 pub(super) struct Machine<'a, 'o> {
     pub program: &'a Program,
     pub options: &'a mut Options<'o>,
     pub global: Global,
     pub shared: Block,
-    /// For each variable.
+    /// The address of each variable.
     pub addresses: Vec<u64>,
+    /// The address of the kernel's parameters.
     pub params: u64,
     pub dynamic_shared_size: u32,
-    pub block_count: [u32; 3],
-    pub block: Workgroup,
+    pub workgroup_count: [u32; 3],
+    /// The workgroup that is running.
+    pub workgroup: Workgroup,
     pub steps: u64,
 }
 
@@ -52,15 +58,15 @@ pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options)
         dynamic_shared_size: dispatch
             .lds_size
             .saturating_sub(static_size.next_multiple_of(DYNAMIC_ALIGN) as u32),
-        block_count: launch.workgroup_count(),
-        block: Workgroup { id: [0; 3], size: launch.workgroup() },
+        workgroup_count: launch.workgroup_count(),
+        workgroup: Workgroup { id: [0; 3], size: launch.workgroup() },
         steps: 0,
     };
-    for block in launch.workgroups() {
-        machine.block = block;
-        run_block(&mut machine, kernel).map_err(|mut fault| {
+    for workgroup in launch.workgroups() {
+        machine.workgroup = workgroup;
+        run_workgroup(&mut machine, kernel).map_err(|mut fault| {
             fault.site_mut().kernel = kernel.name.clone();
-            fault.site_mut().workgroup = block.id;
+            fault.site_mut().workgroup = workgroup.id;
             fault
         })?;
     }
@@ -80,18 +86,20 @@ fn find_kernel<'a>(program: &'a Program, launch: &Launch) -> Result<&'a Function
         )));
     };
     let threads = |shape: [u32; 3]| shape.into_iter().fold(1, u32::saturating_mul);
-    Err(Error::Launch(match (kernel.required_threads, kernel.most_threads.map(threads)) {
-        (Some(required), _) if required != shape => {
-            format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")
-        }
-        (_, Some(most)) if threads(shape) > most => {
-            format!("kernel {name} allows {most} work-items in a workgroup, not {shape:?}")
-        }
-        _ if launch.grid().into_iter().zip(shape).any(|(all, each)| all % each != 0) => {
-            format!("PTX has no partial workgroups, so the grid must be a multiple of {shape:?}")
-        }
-        _ => return Ok(kernel),
-    }))
+    let message = if let Some(required) = kernel.required_threads
+        && required != shape
+    {
+        format!("kernel {name} needs workgroups of {required:?}, not {shape:?}")
+    } else if let Some(most) = kernel.max_threads.map(threads)
+        && threads(shape) > most
+    {
+        format!("kernel {name} allows {most} work-items in a workgroup, not {shape:?}")
+    } else if launch.grid().into_iter().zip(shape).any(|(all, each)| all % each != 0) {
+        format!("PTX has no partial workgroups, so the grid must be a multiple of {shape:?}")
+    } else {
+        return Ok(kernel);
+    };
+    Err(Error::Launch(message))
 }
 
 /// Whether `kernel`, or a function that it may call, names each variable.
@@ -100,11 +108,14 @@ fn named_variables(program: &Program, kernel: &Function) -> Vec<bool> {
     let mut is_called = vec![false; program.functions.len()];
     let mut work = vec![kernel];
     while let Some(function) = work.pop() {
-        function.variables.iter().for_each(|&index| is_named[index] = true);
+        for &index in &function.variables {
+            is_named[index] = true;
+        }
         for instruction in &function.instructions {
             if let Operation::Call { callee, .. } = instruction.operation
-                && !std::mem::replace(&mut is_called[callee], true)
+                && !is_called[callee]
             {
+                is_called[callee] = true;
                 work.push(&program.functions[callee]);
             }
         }
@@ -124,7 +135,9 @@ fn place_variables(
         if variable.space == Space::Shared {
             let start = shared_size.next_multiple_of(variable.align);
             addresses.push(start);
-            shared_size = if is_named { start + variable.size } else { shared_size };
+            if is_named {
+                shared_size = start + variable.size;
+            }
             continue;
         }
         let mut bytes = zero_padded(&variable.bytes, variable.size as usize);
@@ -147,15 +160,16 @@ fn place_variables(
     Ok((addresses, shared_size))
 }
 
-fn run_block<'a>(machine: &mut Machine<'a, '_>, kernel: &'a Function) -> Result<(), Fault> {
+fn run_workgroup<'a>(machine: &mut Machine<'a, '_>, kernel: &'a Function) -> Result<(), Fault> {
     machine.shared.forget();
-    let mut threads: Vec<_> = (0..machine.block.items()).map(|index| Thread::new(kernel, index)).collect();
-    let mut barriers = together::Barriers::default();
+    let mut threads: Vec<_> =
+        (0..machine.workgroup.items()).map(|index| Thread::new(kernel, index)).collect();
+    let mut barriers = sync::Barriers::default();
     loop {
         for thread in threads.iter_mut().filter(|thread| thread.state == State::Running) {
-            thread.take_turn(machine).map_err(|fault| thread.locate(fault))?;
+            thread.run_time_slice(machine).map_err(|fault| thread.locate(fault))?;
         }
-        together::release(&mut threads, &mut barriers, machine)?;
+        sync::release(&mut threads, &mut barriers, machine)?;
         if threads.iter().any(|thread| thread.state == State::Running) {
             continue;
         }

@@ -1,4 +1,6 @@
-//! A mnemonic's parts. Decoding takes those that it understands; if any is left, it has failed.
+//! The parts of a PTX mnemonic, such as `ld.global.v2.f32`: a name, and modifiers among which are its types.
+//!
+//! Decoding takes the modifiers that it understands. If any is left, the instruction is not known.
 
 use super::lex::Literal;
 use crate::float::Format;
@@ -24,11 +26,10 @@ impl Type {
             "f32" => float(Format::F32, 32),
             "f64" => float(Format::F64, 64),
             _ => {
-                let bits = name
-                    .strip_prefix(['b', 'u', 's'])?
-                    .parse()
-                    .ok()
-                    .filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?;
+                let bits = name.strip_prefix(['b', 'u', 's'])?.parse().ok()?;
+                if !matches!(bits, 8 | 16 | 32 | 64) {
+                    return None;
+                }
                 Self { is_signed: name.starts_with('s'), ..Self::unsigned(bits) }
             }
         })
@@ -60,7 +61,7 @@ impl Type {
     /// The integer of this type that is nearest to `number`.
     pub fn saturate(self, number: i128) -> u64 {
         let most = i128::from(self.mask() >> u32::from(self.is_signed));
-        number.clamp(if self.is_signed { !most } else { 0 }, most) as u64
+        number.clamp(if self.is_signed { -most - 1 } else { 0 }, most) as u64
     }
 
     /// The bits of `literal` as an operand of this type.
@@ -88,7 +89,7 @@ impl<'a> Mnemonic<'a> {
     }
 
     /// Takes the first modifier to which `meaning` gives one.
-    pub fn find<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
+    pub fn take_with<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
         let mut meanings = self.modifiers.iter().enumerate();
         let (index, found) = meanings.find_map(|(index, &modifier)| Some((index, meaning(modifier)?)))?;
         self.modifiers.remove(index);
@@ -96,16 +97,23 @@ impl<'a> Mnemonic<'a> {
     }
 
     /// Takes one of the `choices`.
-    pub fn one_of(&mut self, choices: &[&str]) -> Option<&'a str> {
-        self.find(|modifier| choices.contains(&modifier).then_some(modifier))
+    pub fn take_one_of(&mut self, choices: &[&str]) -> Option<&'a str> {
+        self.take_with(|modifier| choices.contains(&modifier).then_some(modifier))
     }
 
-    pub fn has(&mut self, modifier: &str) -> bool {
-        self.one_of(&[modifier]).is_some()
+    /// Takes `modifier`, and says whether it was there.
+    pub fn take(&mut self, modifier: &str) -> bool {
+        self.take_one_of(&[modifier]).is_some()
     }
 
-    pub fn ty(&mut self) -> Option<Type> {
-        self.find(Type::named)
+    /// Takes the first type.
+    pub fn take_type(&mut self) -> Option<Type> {
+        self.take_with(Type::named)
+    }
+
+    /// Takes the first modifier, whatever it is.
+    pub fn take_first(&mut self) -> Option<&'a str> {
+        self.take_with(Some)
     }
 
     pub fn is_used_up(&self) -> bool {

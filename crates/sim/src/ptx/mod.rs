@@ -1,28 +1,29 @@
 //! An interpreter of PTX text, from any compiler, written from the definitions in NVIDIA's *PTX ISA*.
 //!
-//! Threads run one at a time, as independent scheduling allows, and meet only where an instruction says
-//! that they must. Code that counts on a warp moving in step therefore goes wrong here.
+//! Threads run one at a time, as the *independent thread scheduling* of Volta and later allows, and synchronize only
+//! where an instruction says that they must. Warp-synchronous code, which counts on a warp running in lockstep,
+//! therefore goes wrong here.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `lex`, `parse`, `body` | read declarations, and resolve the names in a function |
 //! | `decode` | turn a mnemonic and its operands into an operation; refuse what is not known |
-//! | `integer`, `real` | what each arithmetic instruction computes |
-//! | `machine` | lay out a launch, and take turns among threads |
+//! | `integer`, `fp` | what each arithmetic instruction computes |
+//! | `machine` | lay out a launch, and run its threads round-robin |
 //! | `thread` | run one thread: registers, memory, branches and calls |
-//! | `together` | shuffles, votes and barriers |
+//! | `sync` | shuffles, votes and barriers |
 
 mod body;
 mod decode;
+mod fp;
 mod integer;
 mod lex;
 mod machine;
 mod mnemonic;
 mod parse;
 mod program;
-mod real;
+mod sync;
 mod thread;
-mod together;
 
 pub use self::program::Program;
 use crate::{DEFAULT_STEP_LIMIT, Error, Launch};
@@ -66,7 +67,7 @@ impl Program {
     }
 
     /// Runs `launch` and leaves the results in its buffers, which a fault leaves as they were. Every launch
-    /// starts from the variables' first contents. Returns how many instructions the threads executed.
+    /// starts from the variables' initial contents. Returns how many instructions the threads executed.
     pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<u64, Error> {
         machine::run(self, launch, options)
     }

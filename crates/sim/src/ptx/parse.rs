@@ -1,4 +1,7 @@
-//! The top level of a module: variables and the headers of functions.
+//! Parses the top level of a PTX module by recursive descent: its header, its variables and their initializers,
+//! and the headers of its functions. `body` parses what is between a function's braces.
+
+use std::ops::Range;
 
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::limits;
@@ -25,6 +28,13 @@ pub(super) struct Parser<'a> {
     data_bytes: u64,
 }
 
+/// Whether a variable is declared `.extern`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Linkage {
+    Defined,
+    External,
+}
+
 /// What follows a state space: `.align 4 .b8 name[16]`.
 pub(super) struct Declaration<'a> {
     pub name: &'a str,
@@ -48,13 +58,13 @@ pub(super) fn module(text: &str) -> Result<Program, Error> {
         return tokens.expected("`.address_size 64`");
     }
     while !tokens.peek().is_empty() {
-        let is_external = tokens.eat(".extern");
-        _ = tokens.eat(".visible") || tokens.eat(".weak") || tokens.eat(".common");
+        let linkage = if tokens.eat(".extern") { Linkage::External } else { Linkage::Defined };
+        tokens.skip_one_of(&[".visible", ".weak", ".common"]);
         match tokens.peek() {
             ".file" | ".pragma" => tokens.skip_line(),
             ".entry" | ".func" => parser.function(tokens)?,
             _ => {
-                let (name, index) = parser.variable(tokens, is_external)?;
+                let (name, index) = parser.variable(tokens, linkage)?;
                 if parser.symbols.insert(name, Symbol::Variable(index)).is_some() {
                     return tokens.refuse(format_args!("`{name}` is declared twice"));
                 }
@@ -72,13 +82,18 @@ pub(super) fn type_directive(tokens: &mut Tokens) -> Result<Type, Error> {
     Ok(ty)
 }
 
+/// The number after `.align`, or 1 if that does not come next.
+fn alignment(tokens: &mut Tokens) -> Result<u64, Error> {
+    if tokens.eat(".align") { tokens.integer() } else { Ok(1) }
+}
+
 pub(super) fn declaration<'a>(tokens: &mut Tokens<'a>) -> Result<Declaration<'a>, Error> {
-    let align = tokens.eat(".align").then(|| tokens.integer()).transpose()?;
+    let align = alignment(tokens)?;
     let ty = type_directive(tokens)?;
     // These say what a parameter points to, which changes nothing.
     if tokens.eat(".ptr") {
-        _ = [".global", ".const", ".shared", ".local"].iter().any(|space| tokens.eat(space));
-        tokens.eat(".align").then(|| tokens.integer()).transpose()?;
+        tokens.skip_one_of(&[".global", ".const", ".shared", ".local"]);
+        alignment(tokens)?;
     }
     let name = tokens.name()?;
     let mut size = u64::from(ty.bytes());
@@ -86,7 +101,7 @@ pub(super) fn declaration<'a>(tokens: &mut Tokens<'a>) -> Result<Declaration<'a>
         size = if tokens.peek() == "]" { 0 } else { size.saturating_mul(tokens.integer()?) };
         tokens.expect("]")?;
     }
-    let align = align.unwrap_or(1).max(ty.bytes().into());
+    let align = align.max(ty.bytes().into());
     if !align.is_power_of_two() || align > MAX_ALIGN {
         return tokens.refuse(format_args!("an alignment must be a power of two, at most {MAX_ALIGN}"));
     }
@@ -95,11 +110,7 @@ pub(super) fn declaration<'a>(tokens: &mut Tokens<'a>) -> Result<Declaration<'a>
 
 impl<'a> Parser<'a> {
     /// Reads a variable outside local memory, and gives its name and index.
-    pub fn variable(
-        &mut self,
-        tokens: &mut Tokens<'a>,
-        is_external: bool,
-    ) -> Result<(&'a str, usize), Error> {
+    pub fn variable(&mut self, tokens: &mut Tokens<'a>, linkage: Linkage) -> Result<(&'a str, usize), Error> {
         let space = match tokens.peek() {
             ".global" => Space::Global,
             ".const" => Space::Constant,
@@ -112,14 +123,18 @@ impl<'a> Parser<'a> {
         if self.data_bytes > limits::DATA_BYTES {
             return tokens.refuse(format_args!("the variables take over {} MiB", limits::DATA_BYTES >> 20));
         }
-        if is_external && (space, size) != (Space::Shared, 0) {
+        let is_dynamic_shared = space == Space::Shared && size == 0;
+        if linkage == Linkage::External && !is_dynamic_shared {
             return tokens.refuse(format_args!("`{name}` is declared but not defined"));
         }
         let mut variable =
             Variable { name: name.into(), space, size, align, bytes: vec![], addresses: vec![] };
         if space != Space::Shared && tokens.eat("=") {
-            let mut element = |tokens: &mut Tokens<'a>| self.element(tokens, ty, &mut variable);
-            if tokens.eat("{") { tokens.list("}", element).map(drop) } else { element(tokens) }?;
+            if tokens.eat("{") {
+                tokens.list("}", |tokens| self.element(tokens, ty, &mut variable))?;
+            } else {
+                self.element(tokens, ty, &mut variable)?;
+            }
             if size == 0 {
                 variable.size = variable.bytes.len() as u64;
             } else if variable.bytes.len() as u64 > size {
@@ -135,40 +150,47 @@ impl<'a> Parser<'a> {
     fn element(&self, tokens: &mut Tokens<'a>, ty: Type, owner: &mut Variable) -> Result<(), Error> {
         let size = ty.bytes() as usize;
         let offset = owner.bytes.len() as u64;
-        let literal = tokens.at_literal().then(|| tokens.literal()).transpose()?;
-        let bits = literal.map_or(0, |literal| ty.constant(literal));
-        owner.bytes.extend(&bits.to_le_bytes()[..size]);
-        if literal.is_some() && !tokens.eat("(") {
+        if !tokens.at_literal() {
+            owner.bytes.resize(owner.bytes.len() + size, 0);
+            owner.addresses.push(self.address(tokens, offset, 0..size)?);
             return Ok(());
         }
-        let first = literal.map_or(0, |_| bits.trailing_zeros() as usize / 8);
-        if literal.is_some() && (size != 1 || first == 8 || bits != 0xff << (8 * first)) {
-            return tokens.refuse("a mask must pick one byte");
+        let bits = ty.constant(tokens.literal()?);
+        owner.bytes.extend(&bits.to_le_bytes()[..size]);
+        if tokens.eat("(") {
+            let byte = bits.trailing_zeros() as usize / 8;
+            if size != 1 || byte == 8 || bits != 0xff << (8 * byte) {
+                return tokens.refuse("a mask must pick one byte");
+            }
+            owner.addresses.push(self.address(tokens, offset, byte..byte + 1)?);
+            tokens.expect(")")?;
         }
+        Ok(())
+    }
+
+    /// Reads an address such as `generic(table)+4`, whose bytes `part` go to `offset` in a variable.
+    fn address(
+        &self,
+        tokens: &mut Tokens<'a>,
+        offset: u64,
+        part: Range<usize>,
+    ) -> Result<AddressBytes, Error> {
         let is_generic = tokens.eat("generic") && tokens.eat("(");
         let Some(&Symbol::Variable(variable)) = self.symbols.get(tokens.peek()) else {
             return tokens.expected("a number, or an earlier variable");
         };
         tokens.next();
-        is_generic.then(|| tokens.expect(")")).transpose()?;
-        owner.addresses.push(AddressBytes {
-            offset,
-            variable,
-            addend: tokens.displacement()?,
-            part: first..first + size,
-        });
-        literal.map_or(Ok(()), |_| tokens.expect(")"))
+        if is_generic {
+            tokens.expect(")")?;
+        }
+        Ok(AddressBytes { offset, variable, addend: tokens.displacement()?, part })
     }
 
     fn function(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {
-        let params = |tokens: &mut Tokens<'a>| match tokens.eat("(") {
-            true => tokens.list(")", |tokens| tokens.expect(".param").and_then(|()| declaration(tokens))),
-            false => Ok(Vec::new()),
-        };
         let is_kernel = tokens.next() == ".entry";
-        let results = params(tokens)?;
+        let results = parameters(tokens)?;
         let name = tokens.name()?;
-        let params = params(tokens)?;
+        let params = parameters(tokens)?;
         let functions = &mut self.program.functions;
         let index = match *self.symbols.get_or_insert_with(name, || Symbol::Function(functions.len())) {
             Symbol::Function(index) if functions.get(index).is_none_or(|old| old.instructions.is_empty()) => {
@@ -181,9 +203,13 @@ impl<'a> Parser<'a> {
         loop {
             match tokens.peek() {
                 ".reqntid" => function.required_threads = Some(shape(tokens)?),
-                ".maxntid" => function.most_threads = Some(shape(tokens)?),
-                ".minnctapersm" | ".maxnreg" => _ = shape(tokens)?,
-                ".noreturn" => _ = tokens.next(),
+                ".maxntid" => function.max_threads = Some(shape(tokens)?),
+                ".minnctapersm" | ".maxnreg" => {
+                    shape(tokens)?;
+                }
+                ".noreturn" => {
+                    tokens.next();
+                }
                 _ => break,
             }
         }
@@ -193,6 +219,17 @@ impl<'a> Parser<'a> {
         self.program.functions[index] = function;
         Ok(())
     }
+}
+
+/// A list of `.param` declarations in parentheses, if one comes next.
+fn parameters<'a>(tokens: &mut Tokens<'a>) -> Result<Vec<Declaration<'a>>, Error> {
+    if !tokens.eat("(") {
+        return Ok(Vec::new());
+    }
+    tokens.list(")", |tokens| {
+        tokens.expect(".param")?;
+        declaration(tokens)
+    })
 }
 
 /// A directive and its one to three sizes.

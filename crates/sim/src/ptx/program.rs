@@ -1,4 +1,5 @@
-//! A module as the interpreter keeps it.
+//! A PTX module as the interpreter keeps it: every name is resolved to an index, and every instruction is
+//! decoded to an [`Operation`].
 
 use super::mnemonic::Type;
 use crate::unwritten::Bits;
@@ -11,6 +12,7 @@ pub struct Program {
     pub(super) functions: Vec<Function>,
 }
 
+/// A state space, which is PTX's term for an address space.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Space {
     Generic,
@@ -29,12 +31,12 @@ pub(super) struct Variable {
     /// In shared memory, 0 means that the launch gives the size.
     pub size: u64,
     pub align: u64,
-    /// Its first contents; zeros follow.
+    /// Its initial contents; zeros follow.
     pub bytes: Vec<u8>,
     pub addresses: Vec<AddressBytes>,
 }
 
-/// Some bytes of an address in a variable's first contents.
+/// Some bytes of an address in a variable's initial contents.
 pub(super) struct AddressBytes {
     pub offset: u64,
     pub variable: usize,
@@ -59,13 +61,13 @@ pub(super) struct Function {
     /// `.reqntid`
     pub required_threads: Option<[u32; 3]>,
     /// `.maxntid`
-    pub most_threads: Option<[u32; 3]>,
+    pub max_threads: Option<[u32; 3]>,
     pub frame_size: u32,
     pub frame_align: u32,
     /// For each register, a mask of the bits that it has.
     pub registers: Vec<u64>,
     /// For each register, what it holds at first.
-    pub first_values: Vec<Bits>,
+    pub initial_values: Vec<Bits>,
     /// Empty if it is only declared.
     pub instructions: Vec<Instruction>,
     /// For each label, where it leads: one place, or several for `.branchtargets`.
@@ -74,12 +76,13 @@ pub(super) struct Function {
     pub variables: Vec<usize>,
 }
 
+/// A special register, such as `%tid.x`.
 #[derive(Clone, Copy)]
 pub(super) enum Special {
     ThreadId(usize),
-    BlockSize(usize),
-    BlockId(usize),
-    BlockCount(usize),
+    WorkgroupSize(usize),
+    WorkgroupId(usize),
+    WorkgroupCount(usize),
     /// Something that follows from the thread's lane.
     OfLane(fn(u32) -> u32),
     DynamicSharedSize,
@@ -176,6 +179,7 @@ pub(super) enum Operation {
 }
 
 pub(super) struct Instruction {
+    /// The predicate after `@`, which must be true for it to run.
     pub guard: Option<Operand>,
     pub operation: Operation,
     pub results: Vec<Operand>,

@@ -1,4 +1,6 @@
-//! One thread: its registers, its accesses to memory, its branches and its calls.
+//! Executes PTX in one thread: its registers, its accesses to memory, its branches and its calls.
+//!
+//! At an instruction that involves other threads, it records its operands and waits for `sync` to resume it.
 
 use wavelift_isa::ptx::{LOCAL_BYTES, WARP_SIZE};
 
@@ -9,8 +11,8 @@ use crate::memory::{Block, Flat, POISON};
 use crate::unwritten::{self, Bits};
 use crate::{Fault, Rule};
 
-/// How many instructions a thread runs in one turn, so that one which spins on memory lets others write it.
-const TURN_LENGTH: u32 = 1 << 12;
+/// How many instructions a thread runs before the next one does, so that a spin loop cannot starve the others.
+const TIME_SLICE: u32 = 1 << 12;
 const MAX_CALL_DEPTH: usize = 256;
 
 /// What a register holds before anything writes it.
@@ -37,10 +39,10 @@ struct Frame<'a> {
 
 pub(super) struct Thread<'a> {
     pub state: State,
-    /// Its position in its block.
+    /// Its position in its workgroup.
     pub index: u32,
     /// The sources of the instruction at which it waits.
-    pub offered: [Bits; 4],
+    pub sync_operands: [Bits; 4],
     frame: Frame<'a>,
     callers: Vec<Frame<'a>>,
     local: Block,
@@ -48,7 +50,7 @@ pub(super) struct Thread<'a> {
 
 impl<'a> Frame<'a> {
     fn new(function: &'a Function, base: u64) -> Self {
-        Self { function, next: 0, registers: function.first_values.clone(), base }
+        Self { function, next: 0, registers: function.initial_values.clone(), base }
     }
 
     fn instruction(&self) -> &'a Instruction {
@@ -64,8 +66,8 @@ impl<'a> Thread<'a> {
     pub fn new(kernel: &'a Function, index: u32) -> Self {
         let local = Block::unwritten("the thread's local memory", kernel.frame_size as usize);
         let frame = Frame::new(kernel, 0);
-        let offered = [Bits::default(); 4];
-        Self { state: State::Running, index, offered, frame, callers: Vec::new(), local }
+        let sync_operands = [Bits::default(); 4];
+        Self { state: State::Running, index, sync_operands, frame, callers: Vec::new(), local }
     }
 
     /// The instruction that it is running, or waits at.
@@ -73,6 +75,7 @@ impl<'a> Thread<'a> {
         self.frame.instruction()
     }
 
+    /// Fills in the site of a fault.
     pub fn locate(&self, mut fault: Fault) -> Fault {
         let site = fault.site_mut();
         let Instruction { line, text, .. } = self.instruction();
@@ -81,10 +84,10 @@ impl<'a> Thread<'a> {
         fault.in_lane((self.index % WARP_SIZE) as usize)
     }
 
-    pub fn take_turn(&mut self, machine: &mut Machine<'a, '_>) -> Result<(), Fault> {
-        for _ in 0..TURN_LENGTH {
-            self.frame.next = self.frame.next + 1;
-            machine.steps = machine.steps + 1;
+    pub fn run_time_slice(&mut self, machine: &mut Machine<'a, '_>) -> Result<(), Fault> {
+        for _ in 0..TIME_SLICE {
+            self.frame.next += 1;
+            machine.steps += 1;
             if machine.steps > machine.options.step_limit {
                 let message = format!("the launch ran over {} instructions", machine.options.step_limit);
                 return Err(
@@ -111,7 +114,9 @@ impl<'a> Thread<'a> {
     /// Gives the instruction at which it waits its results, and lets it go on.
     pub fn resume(&mut self, results: [Bits; 2], machine: &mut Machine) {
         let instruction = self.instruction();
-        instruction.results.iter().zip(results).for_each(|(&result, bits)| self.write(result, bits));
+        for (&result, bits) in instruction.results.iter().zip(results) {
+            self.write(result, bits);
+        }
         self.state = State::Running;
         self.trace(instruction, machine);
     }
@@ -141,10 +146,10 @@ impl<'a> Thread<'a> {
             Operand::Frame(offset) => self.frame.base + u64::from(offset),
             Operand::Param(offset) => machine.params + u64::from(offset),
             Operand::Special(special) => u64::from(match special {
-                Special::ThreadId(axis) => machine.block.item_id(self.index)[axis],
-                Special::BlockSize(axis) => machine.block.size[axis],
-                Special::BlockId(axis) => machine.block.id[axis],
-                Special::BlockCount(axis) => machine.block_count[axis],
+                Special::ThreadId(axis) => machine.workgroup.item_id(self.index)[axis],
+                Special::WorkgroupSize(axis) => machine.workgroup.size[axis],
+                Special::WorkgroupId(axis) => machine.workgroup.id[axis],
+                Special::WorkgroupCount(axis) => machine.workgroup_count[axis],
                 Special::OfLane(function) => function(self.index % WARP_SIZE),
                 Special::DynamicSharedSize => machine.dynamic_shared_size,
             }),
@@ -161,13 +166,13 @@ impl<'a> Thread<'a> {
     fn execute(&mut self, instruction: &Instruction, machine: &mut Machine<'a, '_>) -> Result<(), Fault> {
         let Instruction { operation, results, .. } = instruction;
         let mut sources = [Bits::default(); 4];
-        sources
-            .iter_mut()
-            .zip(&instruction.sources)
-            .for_each(|(bits, &source)| *bits = self.read(source, machine));
+        for (bits, &source) in sources.iter_mut().zip(&instruction.sources) {
+            *bits = self.read(source, machine);
+        }
         match *operation {
             Operation::Compute(ref formula) => {
-                self.write(results[0], unwritten::evaluate(sources, |words| [formula(words)])[0])
+                let [result] = unwritten::evaluate(sources, |words| [formula(words)]);
+                self.write(results[0], result);
             }
             Operation::Compare(ref formula, mask) => {
                 let unwritten = ((sources[0].unwritten | sources[1].unwritten) & mask != 0).into();
@@ -188,8 +193,9 @@ impl<'a> Thread<'a> {
             Operation::Store(address, ty) => {
                 let count = instruction.sources.len() as u32;
                 let first = self.resolve(address, ty.bytes() * count, machine)?;
-                (0..count)
-                    .try_for_each(|index| self.store(first, index, ty, sources[index as usize], machine))?;
+                for index in 0..count {
+                    self.store(first, index, ty, sources[index as usize], machine)?;
+                }
             }
             Operation::Atomic(address, ty, ref formula) => {
                 let place = self.resolve(address, ty.bytes(), machine)?;
@@ -199,25 +205,32 @@ impl<'a> Thread<'a> {
                 let old = self.load(place, 0, ty, machine)?;
                 let is_global = matches!(place, Flat::Global(_));
                 let inputs = [old, sources[0], sources[1], Bits::known(is_global.into())];
-                self.store(place, 0, ty, unwritten::evaluate(inputs, |words| [formula(words)])[0], machine)?;
-                results.iter().for_each(|&result| self.write(result, old));
+                let [new] = unwritten::evaluate(inputs, |words| [formula(words)]);
+                self.store(place, 0, ty, new, machine)?;
+                for &result in results {
+                    self.write(result, old);
+                }
             }
             Operation::Fence => {}
             Operation::Branch(label) => {
-                let target = self.frame.function.labels[label].get(sources[0].require("a branch")? as usize);
-                self.frame.next = *target
-                    .ok_or_else(|| Fault::new(Rule::OutOfBounds, "the index is past the list of targets"))?;
+                let index = sources[0].require("a branch")? as usize;
+                let Some(&target) = self.frame.function.labels[label].get(index) else {
+                    return Err(Fault::new(Rule::OutOfBounds, "the index is past the list of targets"));
+                };
+                self.frame.next = target;
             }
             Operation::Call { callee, ref arguments, .. } => {
                 self.call(&machine.program.functions[callee], arguments)?
             }
             Operation::Return if !self.callers.is_empty() => self.leave()?,
             Operation::Return | Operation::Exit => {
-                (self.state, self.frame.registers) = (State::Ended, Vec::new())
+                self.state = State::Ended;
+                self.frame.registers = Vec::new();
             }
             Operation::Trap => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
             Operation::ActiveMask | Operation::Warp(_) | Operation::Barrier { .. } => {
-                (self.state, self.offered) = (State::Waiting, sources)
+                self.state = State::Waiting;
+                self.sync_operands = sources;
             }
         }
         Ok(())
@@ -258,17 +271,14 @@ impl Thread<'_> {
         let mut bytes = [0; 8];
         let mut unwritten = [0; 8];
         let size = ty.bytes() as usize;
-        match block.load(
-            start.wrapping_add((index * ty.bytes()).into()),
-            &mut bytes[..size],
-            &mut unwritten[..size],
-        ) {
-            // Compilers widen loads, so one that starts inside its block may run past the end.
+        let offset = start.wrapping_add((index * ty.bytes()).into());
+        match block.load(offset, &mut bytes[..size], &mut unwritten[..size]) {
+            // Compilers widen loads, so one that starts inside its allocation may run past the end.
             Err(_) if index > 0 => return Ok(UNWRITTEN),
             outcome => outcome?,
         }
-        Ok(Bits { value: u64::from_le_bytes(bytes), unwritten: u64::from_le_bytes(unwritten) }
-            .map(|word| ty.extend(word)))
+        let bits = Bits { value: u64::from_le_bytes(bytes), unwritten: u64::from_le_bytes(unwritten) };
+        Ok(bits.map(|word| ty.extend(word)))
     }
 
     fn store(
@@ -322,6 +332,7 @@ impl<'a> Thread<'a> {
         Ok(())
     }
 
+    /// Copies arguments or results. Each side is the base of a frame, and slots in it.
     fn pass(&mut self, (from, sources): (u64, &[Slot]), (to, targets): (u64, &[Slot])) -> Result<(), Fault> {
         if !sources.iter().map(|slot| slot.size).eq(targets.iter().map(|slot| slot.size)) {
             return Err(Fault::new(
@@ -329,11 +340,12 @@ impl<'a> Thread<'a> {
                 "the call does not match the function's parameters",
             ));
         }
-        sources.iter().zip(targets).try_for_each(|(source, target)| {
+        for (source, target) in sources.iter().zip(targets) {
             let mut bytes = vec![0; source.size as usize];
             let mut unwritten = vec![0; source.size as usize];
             self.local.load(from + u64::from(source.offset), &mut bytes, &mut unwritten)?;
-            self.local.store(to + u64::from(target.offset), &bytes, &unwritten)
-        })
+            self.local.store(to + u64::from(target.offset), &bytes, &unwritten)?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Runs a launch: one workgroup after another, whose waves take turns.
+//! The R600 simulator's main loop. It checks the kernel, and then runs one workgroup after another. The waves
+//! of one run round-robin, each for a time slice or until it reaches a barrier.
 
 use wavelift_isa::r600::{Kernel, limits};
 
@@ -12,8 +13,8 @@ use super::{Counts, Object, Options, Strictness};
 use crate::launch::Workgroup;
 use crate::{Error, Fault, Launch, Rule};
 
-/// How many control-flow instructions a wave runs before the next has a turn, so that one may spin on another's flag.
-const TURN: usize = 256;
+/// How many control-flow instructions a wave runs before the next one does, so that a spin loop cannot starve it.
+const TIME_SLICE: usize = 256;
 
 struct Machine<'a, 'b> {
     kernel: &'a Kernel,
@@ -33,7 +34,9 @@ pub fn run(object: &Object, launch: &mut Launch, options: &mut Options) -> Resul
     };
     let mut machine = Machine { kernel: &kernel, executor };
     machine.executor.rules.check(&kernel).map_err(|(place, fault)| machine.report(fault, place, 0))?;
-    launch.workgroups().try_for_each(|group| machine.run_workgroup(group))?;
+    for group in launch.workgroups() {
+        machine.run_workgroup(group)?;
+    }
     machine.executor.memory.pool.finish(launch);
     Ok(machine.executor.counts)
 }
@@ -47,10 +50,14 @@ impl Machine<'_, '_> {
         executor.counts.waves += u64::from(count);
         executor.group = group.id;
         executor.memory.lds.forget();
-        executor.pending = (executor.rules.strictness == Strictness::Pedantic).then(PendingStores::default);
+        if executor.rules.strictness == Strictness::Pedantic {
+            executor.pending = Some(PendingStores::default());
+        }
 
         while !waves.iter().all(|wave| matches!(wave.status, Status::Ended(_))) {
-            waves.iter_mut().try_for_each(|wave| self.take_turn(wave))?;
+            for wave in &mut waves {
+                self.run_time_slice(wave)?;
+            }
             if waves.iter().all(|wave| wave.status != Status::Running) {
                 self.release_barrier(&mut waves)?;
             }
@@ -58,8 +65,8 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    fn take_turn(&mut self, wave: &mut Wave) -> Result<(), Fault> {
-        for _ in 0..TURN {
+    fn run_time_slice(&mut self, wave: &mut Wave) -> Result<(), Fault> {
+        for _ in 0..TIME_SLICE {
             if wave.status != Status::Running {
                 break;
             }
@@ -80,23 +87,22 @@ impl Machine<'_, '_> {
                 Status::Running => {}
             }
         }
-        match (waiting, ended) {
-            (Some((waiter, barrier)), Some((absent, end))) => {
-                let fault = Fault::new(
-                    Rule::Barrier,
-                    format!("wave {absent} has ended without reaching the barrier of this clause"),
-                )
-                .with_cure("let every wave of the workgroup pass the same number of barriers");
-                let mut fault = self.report(fault, Place::of(barrier), waiter);
-                fault.site_mut().earlier = Some(Place::of(end).text(self.kernel, self.executor.rules.chip));
-                return Err(fault);
-            }
-            (Some(_), None) => waves.iter_mut().for_each(|wave| wave.status = Status::Running),
-            (None, _) => {}
+        let Some((waiter, barrier)) = waiting else { return Ok(()) };
+        if let Some((absent, end)) = ended {
+            let message = format!("wave {absent} has ended without reaching the barrier of this clause");
+            let cure = "let every wave of the workgroup pass the same number of barriers";
+            let mut fault =
+                self.report(Fault::new(Rule::Barrier, message).with_cure(cure), Place::of(barrier), waiter);
+            fault.site_mut().earlier = Some(Place::of(end).text(self.kernel, self.executor.rules.chip));
+            return Err(fault);
+        }
+        for wave in waves {
+            wave.status = Status::Running;
         }
         Ok(())
     }
 
+    /// Fills in the site of a fault.
     #[cold]
     fn report(&self, mut fault: Fault, place: Place, wave: u32) -> Fault {
         let site = fault.site_mut();

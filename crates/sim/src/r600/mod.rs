@@ -1,4 +1,4 @@
-//! A simulator of R600 machine code, for `cypress` and `cayman`, that is stricter than the hardware.
+//! A functional simulator of R600 machine code, for `cypress` and `cayman`, that is stricter than the hardware.
 //!
 //! It starts from the bytes of an object, from any compiler. The hardware never checks a bundle: one that asks for
 //! too many ports just reads the wrong register. Here every bundle, clause and jump of a kernel is checked before it
@@ -9,7 +9,7 @@
 //! | `object` | load the ELF file and its config section |
 //! | `check` | the rules of bundles, clauses and control flow |
 //! | `setup` | lay out the buffers and parameters |
-//! | `machine` | start workgroups, take turns among waves, release barriers |
+//! | `machine` | start workgroups, schedule waves round-robin, release barriers |
 //! | `wave`, `stack` | registers, and which lanes are active |
 //! | `execute` | move operands to and from registers and memory |
 //! | `semantics` | what each operation computes |
@@ -31,7 +31,7 @@ use std::fmt;
 pub use self::object::Object;
 use crate::{DEFAULT_STEP_LIMIT, Error, Launch};
 
-/// Which rules apply. The sources on this hardware do not all agree, and LLVM's code breaks some of their rules.
+/// Which rules apply. What is written about this hardware does not all agree, and LLVM's code breaks some of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strictness {
     /// Overlooks too low a count of GPRs or stack entries, misalignment, and what shares a clause with a barrier.

@@ -1,4 +1,7 @@
-//! Loading an object as Mesa's compute runtime does, and showing it as text.
+//! Loads an R600 object as Mesa's compute runtime does, and disassembles it.
+//!
+//! The object is a relocatable ELF32 file. Each global symbol in `.text` is a kernel, and a config section has
+//! the GPRs, stack entries and LDS that each one needs.
 
 use std::fmt;
 use std::ops::Range;
@@ -53,12 +56,12 @@ impl Object {
         let config = file.section_by_name(abi::CONFIG_SECTION).map_or(Ok(&[][..]), |section| section.data());
         let config = config.map_err(|error| error.to_string())?;
 
-        // The runtime takes every global symbol for a kernel, and deals out the config section among them.
+        // The runtime takes every global symbol for a kernel, and gives each the next part of the config section.
         let mut symbols: Vec<_> =
             file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()).collect();
         symbols.sort_by_key(ObjectSymbol::address);
         let mut entries = Vec::new();
-        let mut free = 0;
+        let mut previous_end = 0;
         for symbol in symbols {
             let name = symbol.name().map_err(|error| error.to_string())?;
             let refuse = |why: &str| Err(format!("the global symbol `{}` {why}", name.escape_debug()));
@@ -68,10 +71,10 @@ impl Object {
                 return refuse("is no function in .text, but the runtime would take it for a kernel");
             } else if start % abi::KERNEL_ALIGN as u64 != 0 {
                 return refuse(&format!("is not aligned to {} bytes", abi::KERNEL_ALIGN));
-            } else if start < free || end > code.len() as u64 {
+            } else if start < previous_end || end > code.len() as u64 {
                 return refuse("overlaps another, or ends beyond .text");
             }
-            free = end;
+            previous_end = end;
             entries.push(Entry {
                 name: name.into(),
                 code: start as usize..end as usize,
@@ -119,16 +122,20 @@ impl Object {
     pub fn disassembly(&self) -> impl fmt::Display {
         fmt::from_fn(|out| {
             writeln!(out, "; object for {}", self.chip.name)?;
-            self.entries.iter().try_for_each(|entry| match self.decode(entry) {
-                Ok(kernel) => write!(out, "\n{}", kernel.listing(self.chip)),
-                Err(error) => {
-                    writeln!(out, "\n{}:\n  ; cannot be decoded: {error}", entry.name.escape_debug())
+            for entry in &self.entries {
+                match self.decode(entry) {
+                    Ok(kernel) => write!(out, "\n{}", kernel.listing(self.chip))?,
+                    Err(error) => {
+                        writeln!(out, "\n{}:\n  ; cannot be decoded: {error}", entry.name.escape_debug())?
+                    }
                 }
-            })
+            }
+            Ok(())
         })
     }
 }
 
+/// Reads one kernel's part of the config section.
 fn resources(config: &[u8; CONFIG_BYTES]) -> Result<Resources, String> {
     let words: Vec<u32> = config.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     let value = |register: u32| {

@@ -1,9 +1,11 @@
-//! Which stores a load may rely on.
+//! Checks R600's memory ordering: that a load does not rely on a store which may not have arrived.
 //!
-//! Stores and fetches take different ways to memory. A fetch is sure to see a store only if that asked for an
+//! Stores and fetches take different paths to memory. A fetch is sure to see a store only if that asked for an
 //! acknowledgement and its wave has since waited for it. LLVM does neither, so only a pedantic run checks this.
 
 use std::collections::BTreeMap;
+
+use wavelift_isa::r600::Rat;
 
 use crate::{Fault, Rule};
 
@@ -29,14 +31,18 @@ impl PendingStores {
         self.waits.get(&wave).copied().unwrap_or(0)
     }
 
-    pub fn store(&mut self, address: u64, wave: u32, acknowledged: bool, cf: usize) {
-        self.bytes.insert(address, Store { wave, waits: acknowledged.then(|| self.waits(wave)), cf });
+    /// Records that `rat`, which is control-flow instruction `cf`, stores to the byte at `address`.
+    pub fn store(&mut self, address: u64, wave: u32, rat: &Rat, cf: usize) {
+        let waits = if rat.acknowledged { Some(self.waits(wave)) } else { None };
+        self.bytes.insert(address, Store { wave, waits, cf });
     }
 
+    /// Records a `WAIT_ACK`.
     pub fn wait(&mut self, wave: u32) {
         *self.waits.entry(wave).or_default() += 1;
     }
 
+    /// Checks a load of `size` bytes.
     pub fn load(&self, address: u64, size: usize) -> Result<(), Fault> {
         let has_arrived = |store: &Store| store.waits.is_some_and(|before| before < self.waits(store.wave));
         match self.bytes.range(address..address + size as u64).find(|(_, store)| !has_arrived(store)) {

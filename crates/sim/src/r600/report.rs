@@ -1,4 +1,4 @@
-//! Places in a kernel, and how reports show them.
+//! Reports of R600's faults: a position in a kernel, how it is shown, and the faults that several checks share.
 
 use std::fmt;
 
@@ -39,20 +39,24 @@ impl Place {
             (Cf::Fetch(fetches), Some(item)) => vec![fetches[item].to_string()],
             (inst, _) => vec![inst.to_string()],
         };
-        format!("{label}{}", lines.join(&format!("\n{}", " ".repeat(MARGIN + label.len()))))
+        let line_break = format!("\n{}", " ".repeat(MARGIN + label.len()));
+        format!("{label}{}", lines.join(&line_break))
     }
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", self.cf)?;
-        self.item.iter().try_for_each(|item| write!(out, ".{item}"))
+        if let Some(item) = self.item {
+            write!(out, ".{item}")?;
+        }
+        Ok(())
     }
 }
 
-/// A breach of the rule called `name`.
+/// A violation of the rule called `name`.
 #[cold]
-pub fn breach<T>(
+pub fn violation<T>(
     name: &'static str,
     message: impl Into<String>,
     cure: impl Into<String>,
@@ -62,5 +66,5 @@ pub fn breach<T>(
 
 /// Two slots write `gpr`. With a relative destination, that shows only when the bundle runs.
 pub fn write_conflict<T>(gpr: Gpr) -> Result<T, Fault> {
-    breach("write-conflict", format!("two slots write {gpr}"), "put the later write in a later bundle")
+    violation("write-conflict", format!("two slots write {gpr}"), "put the later write in a later bundle")
 }

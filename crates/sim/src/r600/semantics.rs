@@ -1,4 +1,7 @@
-//! What each operation computes in one lane.
+//! What each R600 operation computes in one lane, as a table from the opcode to a function.
+//!
+//! Floats are computed in `f64` and rounded, as [`crate::float`] explains. Nothing here comes from the
+//! compiler's tables.
 
 use wavelift_isa::r600::{AluOp, RatOp};
 
@@ -10,7 +13,7 @@ pub type Function = fn([u32; 3]) -> u32;
 
 /// What an ALU operation does.
 #[derive(Clone, Copy)]
-pub enum Meaning {
+pub enum Semantics {
     /// Computes a value.
     Value(Function),
     /// Compares its two sources, and gives this value or zero.
@@ -25,7 +28,7 @@ pub enum Meaning {
     Nothing,
 }
 
-fn real(bits: u32) -> f64 {
+fn float(bits: u32) -> f64 {
     Format::F32.decode(bits.into())
 }
 
@@ -35,20 +38,34 @@ fn round(value: f64) -> u32 {
 
 /// The product of Direct3D 9, in which zero times anything is zero.
 fn legacy_product(a: u32, b: u32) -> u32 {
-    if real(a) == 0.0 || real(b) == 0.0 { 0 } else { round(real(a) * real(b)) }
+    if float(a) == 0.0 || float(b) == 0.0 { 0 } else { round(float(a) * float(b)) }
 }
 
-fn product24(a: u32, b: u32, signed: bool) -> i64 {
-    let [a, b] =
-        [a, b].map(|n| if signed { i64::from((n << 8) as i32 >> 8) } else { i64::from(n & 0xff_ffff) });
-    a * b
+/// The product of the low 24 bits of two words, as signed numbers.
+fn signed_product24(a: u32, b: u32) -> i64 {
+    let extend = |word: u32| i64::from((word << 8) as i32 >> 8);
+    extend(a) * extend(b)
 }
 
-/// `width` bits of `value` from `offset` up, extended as `value` itself is.
-fn field(value: i64, offset: u32, width: u32, signed: bool) -> u32 {
-    let Some(unused) = (width % 32).checked_sub(1).map(|top| 31 - top) else { return 0 };
-    let high = ((value >> (offset % 32)) as u32) << unused;
-    if signed { (high as i32 >> unused) as u32 } else { high >> unused }
+/// The same, as unsigned numbers.
+fn unsigned_product24(a: u32, b: u32) -> u64 {
+    u64::from(a & 0xff_ffff) * u64::from(b & 0xff_ffff)
+}
+
+/// `width` bits of `value` from `offset` up, sign-extended.
+fn signed_field(value: u32, offset: u32, width: u32) -> u32 {
+    match width % 32 {
+        0 => 0,
+        width => {
+            let unused = 32 - width;
+            ((value as i32).wrapping_shr(offset) << unused >> unused) as u32
+        }
+    }
+}
+
+/// The same, zero-extended.
+fn unsigned_field(value: u32, offset: u32, width: u32) -> u32 {
+    value.wrapping_shr(offset) & (1u32.wrapping_shl(width) - 1)
 }
 
 /// A count of zeros, or -1 if there was nothing but zeros.
@@ -58,44 +75,46 @@ fn position(zeros: u32) -> u32 {
 
 /// `bits` brought within 0.0 and 1.0. NaN becomes 0.0.
 pub fn clamp(bits: u32) -> u32 {
-    round(min_num(max_num(real(bits), 0.0), 1.0))
+    round(min_num(max_num(float(bits), 0.0), 1.0))
 }
 
-pub fn meaning(op: AluOp) -> Meaning {
+/// What `op` does.
+pub fn semantics(op: AluOp) -> Semantics {
     use AluOp::*;
     const ONE: u32 = 1f32.to_bits();
-    let test =
-        |holds| Meaning::Test(holds, if matches!(op, Sete | Setgt | Setge | Setne) { ONE } else { u32::MAX });
-    Meaning::Value(match op {
-        Add => |[a, b, _]| round(real(a) + real(b)),
+    let test = |holds| {
+        Semantics::Test(holds, if matches!(op, Sete | Setgt | Setge | Setne) { ONE } else { u32::MAX })
+    };
+    Semantics::Value(match op {
+        Add => |[a, b, _]| round(float(a) + float(b)),
         Mul => |[a, b, _]| legacy_product(a, b),
-        MulIeee => |[a, b, _]| round(real(a) * real(b)),
-        Muladd => |[a, b, c]| round(real(legacy_product(a, b)) + real(c)),
-        MuladdIeee => |[a, b, c]| round(real(round(real(a) * real(b))) + real(c)),
+        MulIeee => |[a, b, _]| round(float(a) * float(b)),
+        Muladd => |[a, b, c]| round(float(legacy_product(a, b)) + float(c)),
+        MuladdIeee => |[a, b, c]| round(float(round(float(a) * float(b))) + float(c)),
         Fma => |[a, b, c]| Format::F32.fma(a.into(), b.into(), c.into()) as u32,
-        Max => |[a, b, _]| if real(a) >= real(b) { a } else { b },
-        Min => |[a, b, _]| if real(a) < real(b) { a } else { b },
-        MaxDx10 => |[a, b, _]| round(max_num(real(a), real(b))),
-        MinDx10 => |[a, b, _]| round(min_num(real(a), real(b))),
-        Fract => |[a, ..]| round(real(a) - libm::floor(real(a))),
-        Trunc => |[a, ..]| round(libm::trunc(real(a))),
-        Ceil => |[a, ..]| round(libm::ceil(real(a))),
-        Rndne => |[a, ..]| round(libm::rint(real(a))),
-        Floor => |[a, ..]| round(libm::floor(real(a))),
+        Max => |[a, b, _]| if float(a) >= float(b) { a } else { b },
+        Min => |[a, b, _]| if float(a) < float(b) { a } else { b },
+        MaxDx10 => |[a, b, _]| round(max_num(float(a), float(b))),
+        MinDx10 => |[a, b, _]| round(min_num(float(a), float(b))),
+        Fract => |[a, ..]| round(float(a) - libm::floor(float(a))),
+        Trunc => |[a, ..]| round(libm::trunc(float(a))),
+        Ceil => |[a, ..]| round(libm::ceil(float(a))),
+        Rndne => |[a, ..]| round(libm::rint(float(a))),
+        Floor => |[a, ..]| round(libm::floor(float(a))),
 
-        Sete | SeteDx10 | PredSete => return test(|a, b| real(a) == real(b)),
-        Setgt | SetgtDx10 | PredSetgt => return test(|a, b| real(a) > real(b)),
-        Setge | SetgeDx10 | PredSetge => return test(|a, b| real(a) >= real(b)),
-        Setne | SetneDx10 | PredSetne => return test(|a, b| real(a) != real(b)),
+        Sete | SeteDx10 | PredSete => return test(|a, b| float(a) == float(b)),
+        Setgt | SetgtDx10 | PredSetgt => return test(|a, b| float(a) > float(b)),
+        Setge | SetgeDx10 | PredSetge => return test(|a, b| float(a) >= float(b)),
+        Setne | SetneDx10 | PredSetne => return test(|a, b| float(a) != float(b)),
         SeteInt | PredSeteInt => return test(|a, b| a == b),
         SetgtInt | PredSetgtInt => return test(|a, b| a as i32 > b as i32),
         SetgeInt | PredSetgeInt => return test(|a, b| a as i32 >= b as i32),
         SetneInt | PredSetneInt => return test(|a, b| a != b),
         SetgtUint | PredSetgtUint => return test(|a, b| a > b),
         SetgeUint | PredSetgeUint => return test(|a, b| a >= b),
-        Cnde => |[a, b, c]| if real(a) == 0.0 { b } else { c },
-        Cndgt => |[a, b, c]| if real(a) > 0.0 { b } else { c },
-        Cndge => |[a, b, c]| if real(a) >= 0.0 { b } else { c },
+        Cnde => |[a, b, c]| if float(a) == 0.0 { b } else { c },
+        Cndgt => |[a, b, c]| if float(a) > 0.0 { b } else { c },
+        Cndge => |[a, b, c]| if float(a) >= 0.0 { b } else { c },
         CndeInt => |[a, b, c]| if a == 0 { b } else { c },
         CndgtInt => |[a, b, c]| if a as i32 > 0 { b } else { c },
         CndgeInt => |[a, b, c]| if a as i32 >= 0 { b } else { c },
@@ -123,8 +142,8 @@ pub fn meaning(op: AluOp) -> Meaning {
         FfblInt => |[a, ..]| position(a.trailing_zeros()),
         FfbhInt => |[a, ..]| position(a.leading_zeros().max(a.leading_ones())),
         BfmInt => |[width, offset, _]| (1u32.wrapping_shl(width) - 1).wrapping_shl(offset),
-        BfeUint => |[a, offset, width]| field(a.into(), offset, width, false),
-        BfeInt => |[a, offset, width]| field((a as i32).into(), offset, width, true),
+        BfeUint => |[a, offset, width]| unsigned_field(a, offset, width),
+        BfeInt => |[a, offset, width]| signed_field(a, offset, width),
         BfiInt => |[mask, a, b]| a & mask | b & !mask,
         BitAlignInt => |[high, low, count]| ((u64::from(high) << 32 | u64::from(low)) >> (count % 32)) as u32,
         ByteAlignInt => {
@@ -134,45 +153,47 @@ pub fn meaning(op: AluOp) -> Meaning {
         MulloInt | MulloUint => |[a, b, _]| a.wrapping_mul(b),
         MulhiInt => |[a, b, _]| ((i64::from(a as i32) * i64::from(b as i32)) >> 32) as u32,
         MulhiUint => |[a, b, _]| ((u64::from(a) * u64::from(b)) >> 32) as u32,
-        MulInt24 => |[a, b, _]| product24(a, b, true) as u32,
-        MulUint24 => |[a, b, _]| product24(a, b, false) as u32,
-        MulhiInt24 => |[a, b, _]| (product24(a, b, true) >> 32) as u32,
-        MulhiUint24 => |[a, b, _]| (product24(a, b, false) >> 32) as u32,
-        MuladdInt24 => |[a, b, c]| c.wrapping_add(product24(a, b, true) as u32),
-        MuladdUint24 => |[a, b, c]| c.wrapping_add(product24(a, b, false) as u32),
+        MulInt24 => |[a, b, _]| signed_product24(a, b) as u32,
+        MulUint24 => |[a, b, _]| unsigned_product24(a, b) as u32,
+        MulhiInt24 => |[a, b, _]| (signed_product24(a, b) >> 32) as u32,
+        MulhiUint24 => |[a, b, _]| (unsigned_product24(a, b) >> 32) as u32,
+        MuladdInt24 => |[a, b, c]| c.wrapping_add(signed_product24(a, b) as u32),
+        MuladdUint24 => |[a, b, c]| c.wrapping_add(unsigned_product24(a, b) as u32),
         RecipUint => |[a, ..]| if a < 2 { u32::MAX } else { ((1 << 32) / u64::from(a)) as u32 },
 
-        ExpIeee => |[a, ..]| round(libm::exp2(real(a))),
-        LogIeee => |[a, ..]| round(libm::log2(real(a))),
-        RecipIeee => |[a, ..]| round(1.0 / real(a)),
-        RecipsqrtIeee => |[a, ..]| round(1.0 / libm::sqrt(real(a))),
+        ExpIeee => |[a, ..]| round(libm::exp2(float(a))),
+        LogIeee => |[a, ..]| round(libm::log2(float(a))),
+        RecipIeee => |[a, ..]| round(1.0 / float(a)),
+        RecipsqrtIeee => |[a, ..]| round(1.0 / libm::sqrt(float(a))),
         RecipsqrtClamped => {
-            |[a, ..]| round((1.0 / libm::sqrt(real(a))).clamp(f32::MIN.into(), f32::MAX.into()))
+            |[a, ..]| round((1.0 / libm::sqrt(float(a))).clamp(f32::MIN.into(), f32::MAX.into()))
         }
-        SqrtIeee => |[a, ..]| round(libm::sqrt(real(a))),
-        Sin => |[a, ..]| round(sin_turns(real(a))),
-        Cos => |[a, ..]| round(cos_turns(real(a))),
+        SqrtIeee => |[a, ..]| round(libm::sqrt(float(a))),
+        Sin => |[a, ..]| round(sin_turns(float(a))),
+        Cos => |[a, ..]| round(cos_turns(float(a))),
 
-        FltToInt => |[a, ..]| real(a) as i32 as u32,
-        FltToUint => |[a, ..]| real(a) as u32,
+        FltToInt => |[a, ..]| float(a) as i32 as u32,
+        FltToUint => |[a, ..]| float(a) as u32,
         IntToFlt => |[a, ..]| round((a as i32).into()),
         UintToFlt => |[a, ..]| round(a.into()),
-        Flt32ToFlt16 => |[a, ..]| Format::F16.encode(real(a)) as u32,
+        Flt32ToFlt16 => |[a, ..]| Format::F16.encode(float(a)) as u32,
         Flt16ToFlt32 => |[a, ..]| round(Format::F16.decode(a.into())),
         Ubyte0Flt => |[a, ..]| round(a.to_le_bytes()[0].into()),
         Ubyte1Flt => |[a, ..]| round(a.to_le_bytes()[1].into()),
         Ubyte2Flt => |[a, ..]| round(a.to_le_bytes()[2].into()),
         Ubyte3Flt => |[a, ..]| round(a.to_le_bytes()[3].into()),
 
-        Nop | GroupBarrier => return Meaning::Nothing,
-        LdsReadRet => return Meaning::Load { bytes: 4, signed: false },
-        LdsByteReadRet | LdsUbyteReadRet => return Meaning::Load { bytes: 1, signed: op == LdsByteReadRet },
-        LdsShortReadRet | LdsUshortReadRet => {
-            return Meaning::Load { bytes: 2, signed: op == LdsShortReadRet };
+        Nop | GroupBarrier => return Semantics::Nothing,
+        LdsReadRet => return Semantics::Load { bytes: 4, signed: false },
+        LdsByteReadRet | LdsUbyteReadRet => {
+            return Semantics::Load { bytes: 1, signed: op == LdsByteReadRet };
         }
-        LdsWrite | LdsWriteRel => return Meaning::Store(4),
-        LdsShortWrite => return Meaning::Store(2),
-        LdsByteWrite => return Meaning::Store(1),
+        LdsShortReadRet | LdsUshortReadRet => {
+            return Semantics::Load { bytes: 2, signed: op == LdsShortReadRet };
+        }
+        LdsWrite | LdsWriteRel => return Semantics::Store(4),
+        LdsShortWrite => return Semantics::Store(2),
+        LdsByteWrite => return Semantics::Store(1),
         LdsAdd | LdsAddRet => return update(RatOp::Add),
         LdsSub | LdsSubRet => return update(RatOp::Sub),
         LdsInc | LdsIncRet => return update(RatOp::IncUint),
@@ -190,8 +211,8 @@ pub fn meaning(op: AluOp) -> Meaning {
     })
 }
 
-fn update(op: RatOp) -> Meaning {
-    Meaning::Update(atomic(op))
+fn update(op: RatOp) -> Semantics {
+    Semantics::Update(atomic(op))
 }
 
 /// What `op` does to one dword of memory.

@@ -1,4 +1,5 @@
-//! What the runtime does before a kernel starts: place the buffers in one pool, and fill the parameters.
+//! What Mesa's compute runtime does before an R600 kernel starts: place the buffers in one pool of global
+//! memory, and fill the constant buffer of parameters.
 //!
 //! An object does not describe its arguments, so their places follow from the sizes that the launch gives.
 
@@ -42,10 +43,10 @@ impl Buffer {
 
 impl Pool {
     fn map(&mut self, argument: usize, bytes: &[u8]) -> Result<u32, Error> {
-        let address = self
-            .buffers
-            .last()
-            .map_or(FIRST_ADDRESS, |last| last.end().next_multiple_of(MARGIN) + 2 * MARGIN);
+        let address = match self.buffers.last() {
+            Some(last) => last.end().next_multiple_of(MARGIN) + 2 * MARGIN,
+            None => FIRST_ADDRESS,
+        };
         if address + bytes.len() as u64 > u32::MAX.into() {
             return Err(Error::Launch(format!("argument {argument} does not fit in 32-bit addresses")));
         }
@@ -59,13 +60,12 @@ impl Pool {
         let at = self.buffers.partition_point(|buffer| buffer.end() + MARGIN <= address);
         match self.buffers.get_mut(at).filter(|buffer| buffer.address - MARGIN <= address) {
             Some(buffer) => Ok((&mut buffer.block, address.wrapping_sub(buffer.address))),
-            None => Err(Fault::new(
-                Rule::OutOfBounds,
-                format!("address {address:#x} is not in or near any buffer"),
-            )
-            .with_cure(
-                "check how it is computed: a fetch takes a byte address, but a store or atomic counts dwords",
-            )),
+            None => {
+                let message = format!("address {address:#x} is not in or near any buffer");
+                let cure = "check how it is computed: a fetch takes a byte address, but a store or atomic \
+                            counts dwords";
+                Err(Fault::new(Rule::OutOfBounds, message).with_cure(cure))
+            }
         }
     }
 
@@ -81,7 +81,7 @@ impl Memory {
     pub fn new(launch: &Launch, kernel: &Kernel, text: &[u8], chip: &Chip) -> Result<Self, Error> {
         let grid = launch.grid();
         let workgroup = launch.workgroup();
-        if (0..3).any(|axis| grid[axis] % workgroup[axis] != 0) {
+        if (0..3).any(|axis| !grid[axis].is_multiple_of(workgroup[axis])) {
             let why = format!(
                 "{} starts only whole workgroups, and {workgroup:?} does not divide {grid:?}",
                 chip.name
@@ -94,7 +94,7 @@ impl Memory {
             let too_many = |_| Error::Launch(format!("the arguments take more than {MAX_PARAMETERS} bytes"));
             parameters.write(offset as u64, bytes).map_err(too_many)
         };
-        fill(abi::GROUP_COUNT as usize, &words(&[0, 1, 2].map(|axis| grid[axis] / workgroup[axis])))?;
+        fill(abi::GROUP_COUNT as usize, &words(&launch.workgroup_count()))?;
         fill(abi::GLOBAL_SIZE as usize, &words(&grid))?;
         fill(abi::LOCAL_SIZE as usize, &words(&workgroup))?;
 

@@ -1,4 +1,7 @@
-//! Which lanes are active, and how the control-flow instructions change that.
+//! R600's reconvergence stack: which lanes are active, and how the control-flow instructions change that.
+//!
+//! A push saves the active lanes before a branch narrows them, and a pop restores them. A loop also keeps the
+//! lanes that have left its body by `break` or `continue`.
 //!
 //! The program's nesting has been checked, so each instruction finds on the stack what it needs.
 
@@ -13,9 +16,11 @@ pub struct Stack {
 }
 
 struct Loop {
+    /// The lanes that were active at its start.
     entered: u64,
-    /// The lanes that have broken or continued. A pop does not wake them.
-    absent: u64,
+    /// The lanes that have left the body by `break` or `continue`. A pop does not make them active.
+    exited: u64,
+    /// Those of them that come back for the next iteration.
     continued: u64,
     /// How many pushes were open outside it.
     pushes: usize,
@@ -39,7 +44,7 @@ impl Stack {
 
     /// The lanes that the latest push would give back.
     fn saved(&self) -> u64 {
-        self.pushes.last().expect("a checked program") & !self.loops.last().map_or(0, |inner| inner.absent)
+        self.pushes.last().expect("a checked program") & !self.loops.last().map_or(0, |inner| inner.exited)
     }
 
     /// Carries out `op`, and says whether it jumps.
@@ -57,40 +62,46 @@ impl Stack {
             FlowOp::LoopStart => {
                 self.loops.push(Loop {
                     entered: self.active,
-                    absent: 0,
+                    exited: 0,
                     continued: 0,
                     pushes: self.pushes.len(),
                 });
             }
-            FlowOp::LoopBreak | FlowOp::LoopContinue => return self.leave_body(op == FlowOp::LoopContinue),
+            FlowOp::LoopBreak => return self.leave_body(),
+            FlowOp::LoopContinue => {
+                self.loops.last_mut().expect("a checked program").continued |= self.active;
+                return self.leave_body();
+            }
             FlowOp::LoopEnd => return self.repeat(),
         }
         false
     }
 
+    /// With no lane active, the wave pops and jumps. Says whether it does.
     fn skip_if_idle(&mut self, pops: u8) -> bool {
         let is_idle = self.active == 0;
-        self.pop(if is_idle { pops } else { 0 });
+        if is_idle {
+            self.pop(pops);
+        }
         is_idle
     }
 
     /// The wave goes straight to the loop's end once no lane is left in the body.
-    fn leave_body(&mut self, continues: bool) -> bool {
+    fn leave_body(&mut self) -> bool {
         let inner = self.loops.last_mut().expect("a checked program");
-        let leaving = std::mem::take(&mut self.active);
-        inner.absent |= leaving;
-        inner.continued |= if continues { leaving } else { 0 };
-        let is_empty = inner.absent == inner.entered;
+        inner.exited |= std::mem::take(&mut self.active);
+        let is_empty = inner.exited == inner.entered;
         if is_empty {
             self.pushes.truncate(inner.pushes);
         }
         is_empty
     }
 
+    /// Ends an iteration, and says whether any lane goes round again.
     fn repeat(&mut self) -> bool {
         let inner = self.loops.last_mut().expect("a checked program");
         self.active |= std::mem::take(&mut inner.continued);
-        inner.absent = inner.entered & !self.active;
+        inner.exited = inner.entered & !self.active;
         if self.active != 0 {
             return true;
         }

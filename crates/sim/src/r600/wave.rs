@@ -1,15 +1,21 @@
-//! The state of one wave.
+//! The state of one R600 wave: its registers, its position and its active lanes.
+//!
+//! A GPR has four channels, x to w. A [`Row`] is one channel in all 64 lanes, with a shadow mask of the bits
+//! that nothing has written.
 
 use wavelift_isa::r600::Channel;
 use wavelift_isa::r600::limits::LANES;
 
 use super::stack::Stack;
 use crate::launch::Workgroup;
+use crate::mask::lanes_of;
 use crate::memory::POISON;
-use crate::unwritten::{Bits, lanes_of};
+use crate::unwritten::Bits;
 
 /// How many lanes of a result a trace shows.
 const SHOWN_LANES: usize = 4;
+/// The sign bit of a float.
+const SIGN: u32 = 1 << 31;
 
 /// A 32-bit value in each lane.
 #[derive(Clone)]
@@ -37,18 +43,26 @@ impl Row {
         self.unwritten[lane] = bits.unwritten as u32;
     }
 
-    /// Clears the sign bits if `abs`, and then flips them if `neg`.
-    pub fn change_sign(&mut self, abs: bool, neg: bool) {
-        let kept = !(u32::from(abs) << 31);
-        let flipped = u32::from(neg) << 31;
-        self.value.iter_mut().for_each(|value| *value = *value & kept ^ flipped);
-        self.unwritten.iter_mut().for_each(|unwritten| *unwritten &= kept);
+    /// The `abs` modifier. The sign bits count as written afterwards.
+    pub fn clear_signs(&mut self) {
+        for lane in 0..LANES {
+            self.value[lane] &= !SIGN;
+            self.unwritten[lane] &= !SIGN;
+        }
+    }
+
+    /// The `neg` modifier.
+    pub fn flip_signs(&mut self) {
+        for value in &mut self.value {
+            *value ^= SIGN;
+        }
     }
 
     /// The first few of `lanes`, for a trace.
     pub fn show(&self, lanes: u64) -> String {
         let shown: Vec<_> = lanes_of(lanes).take(SHOWN_LANES).map(|lane| self.get(lane).hex(8)).collect();
-        format!("[{}{}]", shown.join(" "), if lanes.count_ones() as usize > SHOWN_LANES { " .." } else { "" })
+        let more = if lanes.count_ones() as usize > SHOWN_LANES { " .." } else { "" };
+        format!("[{}{more}]", shown.join(" "))
     }
 }
 
@@ -77,7 +91,9 @@ impl Wave {
         let mut registers = vec![[Row::UNWRITTEN; 4]; usize::from(gprs).max(2)];
         for lane in lanes_of(lanes) {
             for (register, id) in registers.iter_mut().zip([group.item_id(first + lane as u32), group.id]) {
-                register.iter_mut().zip(id).for_each(|(row, id)| row.set(lane, Bits::known(id.into())));
+                for (row, along_axis) in register.iter_mut().zip(id) {
+                    row.set(lane, Bits::known(along_axis.into()));
+                }
             }
         }
         Wave { number, status: Status::Running, next: 0, stack: Stack::new(lanes), registers }

@@ -69,7 +69,8 @@ fn control(line: &str, chip: &Chip) -> Cf {
         // `STORE R2 R3` stores R3.x at the index in R2.x.
         let named = || *RatOp::ALL.iter().find(|op| op.mnemonic() == name).expect(name);
         let op = if name == "STORE" { chip.dword_store } else { named() };
-        let [index, data] = [0, 1].map(|n| words[n][1..].parse().unwrap());
+        let index = words[0][1..].parse().unwrap();
+        let data = words[1][1..].parse().unwrap();
         let mask = setting(&words, "mask:").unwrap_or(if op.is_store() { 1 } else { 15 }) as u8;
         Cf::Rat(Rat { op, data, index, mask, acknowledged: words.contains(&"ack"), ends: false })
     }
@@ -113,8 +114,9 @@ fn instruction(text: &str) -> Alu {
     inst.write &= !words[1].starts_with('_');
     inst.swizzle = setting(&words, "swizzle:").unwrap_or(0) as u8;
     inst.lds_offset = setting(&words, "offset:").unwrap_or(0) as u8;
-    [inst.update_exec, inst.update_predicate, inst.clamp] =
-        ["exec", "pred", "clamp"].map(|flag| words.contains(&flag));
+    inst.update_exec = words.contains(&"exec");
+    inst.update_predicate = words.contains(&"pred");
+    inst.clamp = words.contains(&"clamp");
     inst.predicate = match words.last() {
         Some(&"if_true") => Predicate::IfTrue,
         Some(&"if_false") => Predicate::IfFalse,
@@ -148,6 +150,12 @@ fn source(word: &str) -> Source {
 
 /// The bits of a decimal or hexadecimal integer, or of a float.
 pub fn number(word: &str) -> u32 {
-    let integer = word.strip_prefix("0x").map_or_else(|| word.parse(), |hex| i64::from_str_radix(hex, 16));
-    integer.map_or_else(|_| word.parse::<f32>().expect(word).to_bits(), |integer| integer as u32)
+    let integer = match word.strip_prefix("0x") {
+        Some(hex) => i64::from_str_radix(hex, 16),
+        None => word.parse(),
+    };
+    match integer {
+        Ok(integer) => integer as u32,
+        Err(_) => word.parse::<f32>().expect(word).to_bits(),
+    }
 }

@@ -1,4 +1,4 @@
-//! The encoder, the decoder and the listing.
+//! R600's encoder, decoder and listing, tested against LLVM's words and against each other.
 
 use wavelift_isa::r600::{
     Alu, AluClause, AluOp, CAYMAN, CHIPS, CYPRESS, Cf, Channel, Gpr, Slots, Source, Value, decode, encode,

@@ -1,4 +1,4 @@
-//! Objects, launches, and what is wrong with them.
+//! Loading R600 objects and laying out their launches, and the refusal of those that are damaged or do not fit.
 
 use wavelift_emit::r600 as emit;
 use wavelift_isa::r600::{CAYMAN, CHIPS, CYPRESS, Cf, Kernel, Value};

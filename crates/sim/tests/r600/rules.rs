@@ -9,7 +9,8 @@ use crate::assemble::run;
 #[track_caller]
 fn trips_at(level: Strictness, chip: &Chip, rule: &str, cases: &[(&str, &str, &str)]) {
     for (template, right, wrong) in cases {
-        let [right, wrong] = [right, wrong].map(|part| template.replace('$', part));
+        let right = template.replace('$', right);
+        let wrong = template.replace('$', wrong);
         run(chip, &right, 128, level).unwrap_or_else(|fault| panic!("{right}\n{fault}"));
         let fault = run(chip, &wrong, 128, level).expect_err(&wrong);
         assert_eq!(fault.rule().name(), rule, "{wrong}\n{fault}");

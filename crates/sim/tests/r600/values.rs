@@ -1,4 +1,4 @@
-//! What correct programs compute.
+//! Correct R600 programs, and the values that they must compute.
 
 use wavelift_isa::r600::{CAYMAN, CHIPS, CYPRESS, Chip};
 use wavelift_sim::r600::Strictness::Normal;

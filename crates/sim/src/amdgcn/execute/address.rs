@@ -1,17 +1,22 @@
-//! Where each lane of a memory instruction points. Every address comes out as a flat one.
+//! Address generation: where each lane of a memory instruction points.
+//!
+//! DS, scratch, global, flat and buffer instructions each form their address differently. Every result is a
+//! flat address, so that the code which loads and stores need not tell them apart.
 
 use wavelift_isa::{Features, Format, Generation, Hazards, Inst, Operand, Target};
 
-use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
+use crate::amdgcn::registers::{Registers, vector_index};
 use crate::amdgcn::semantics::lane::{MAX_LANES, Plane};
-use crate::amdgcn::unwritten;
 use crate::amdgcn::wave::{SWIZZLE_BIT, Wave};
+use crate::mask::lanes_of;
 use crate::memory::Flat;
+use crate::unwritten;
 use crate::{Fault, Rule};
 
+/// The flat address of each lane's access.
 pub struct Addresses {
     pub of_lane: [u64; MAX_LANES],
-    /// The active lanes, less those that a buffer's range check turns away.
+    /// The active lanes, less those that fail a buffer's range check.
     pub lanes: u64,
 }
 
@@ -37,6 +42,7 @@ impl Buffer {
         let low = word(0)?;
         let high = word(1)?;
         let records = word(2)?;
+        // The last word changes nothing that is simulated, but it must have been written.
         word(3)?;
         Ok(Self {
             base: low | (high & 0xffff) << 32,
@@ -87,15 +93,19 @@ pub fn compute(
 }
 
 fn fill(addresses: &mut [u64], of_lane: impl Fn(usize) -> u64) {
-    addresses.iter_mut().take(MAX_LANES).enumerate().for_each(|(lane, address)| *address = of_lane(lane));
+    // The bound spares `of_lane` its checks of the index, so that the loop vectorises.
+    let lanes = addresses.len().min(MAX_LANES);
+    for (address, lane) in addresses[..lanes].iter_mut().zip(0..lanes) {
+        *address = of_lane(lane);
+    }
 }
 
 /// The low and high words of the VGPR part of an address, which are zero where absent.
 fn vector_part(operand: Operand, registers: &Registers) -> Result<[&Plane; 2], Fault> {
     let mut planes = [&[0; MAX_LANES]; 2];
     let Operand::Reg(reg) = operand else { return Ok(planes) };
-    for (plane, register) in planes.iter_mut().zip(&registers.vector[vector_index(reg)..][..reg.count.into()])
-    {
+    let words = &registers.vector[vector_index(reg)..][..reg.count.into()];
+    for (plane, register) in planes.iter_mut().zip(words) {
         if let Some(lane) = lanes_of(register.tainted() & registers.exec()).next() {
             return Err(unwritten::fault("the address").in_lane(lane));
         }
@@ -113,7 +123,10 @@ fn check_apertures(
     target: Target,
 ) -> Result<(), Fault> {
     let is_global = |&address: &u64| matches!(Flat::of(address), Flat::Global(_));
-    if addresses.of_lane[..wave.registers.lanes].iter().fold(true, |all, address| all & is_global(address)) {
+    // Unlike `all`, a loop with no early exit vectorises.
+    let are_global =
+        addresses.of_lane[..wave.registers.lanes].iter().fold(true, |all, address| all & is_global(address));
+    if are_global {
         return Ok(());
     }
     for lane in lanes_of(addresses.lanes) {
@@ -139,9 +152,8 @@ fn check_apertures(
 
 fn check_flat_scratch(wave: &Wave, target: Target) -> Result<(), Fault> {
     let base = wave.registers.scalar(Wave::flat_scratch(target));
-    if target.supports(Features::ARCHITECTED_SCRATCH)
-        || base.unwritten == 0 && base.value == wave.scratch_base()
-    {
+    let is_set_up = base.unwritten == 0 && base.value == wave.scratch_base();
+    if is_set_up || target.supports(Features::ARCHITECTED_SCRATCH) {
         return Ok(());
     }
     Err(Fault::new(Rule::OutOfBounds, "FLAT_SCRATCH does not point to this wave's scratch")
@@ -151,17 +163,16 @@ fn check_flat_scratch(wave: &Wave, target: Target) -> Result<(), Fault> {
 /// Scratch addresses that add up correctly, but that some processors still get wrong.
 fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Target) -> Result<(), Fault> {
     let offset = inst.mods.offset;
-    let [has_vector, has_base] = [0, 2].map(|n| inst.srcs[n] != Operand::None);
+    let has_both_registers = inst.srcs[0] != Operand::None && inst.srcs[2] != Operand::None;
     for lane in lanes_of(wave.registers.exec()) {
         let carries = (vector[lane] & 3) + (base.wrapping_add_signed(offset) & 3) > 3;
-        let (name, message) = match () {
-            _ if target.generation() < Generation::Gfx12 && ((vector[lane] | base) as i32) < 0 => {
-                ("negative-scratch-base", "a register in a scratch address is negative")
-            }
-            _ if target.suffers(Hazards::SCRATCH_SWIZZLE) && has_vector && has_base && carries => {
-                ("scratch-swizzle", "the low two bits of the VGPR and the SGPR carry")
-            }
-            _ => continue,
+        let is_negative = ((vector[lane] | base) as i32) < 0;
+        let (name, message) = if is_negative && target.generation() < Generation::Gfx12 {
+            ("negative-scratch-base", "a register in a scratch address is negative")
+        } else if has_both_registers && carries && target.suffers(Hazards::SCRATCH_SWIZZLE) {
+            ("scratch-swizzle", "the low two bits of the VGPR and the SGPR carry")
+        } else {
+            continue;
         };
         return Err(Fault::new(Rule::Hazard(name), message)
             .in_lane(lane)
@@ -170,6 +181,7 @@ fn check_scratch(inst: &Inst, vector: &Plane, base: u32, wave: &Wave, target: Ta
     if wave.registers.exec() == 0 { Ok(()) } else { check_flat_scratch(wave, target) }
 }
 
+/// The addresses of a buffer instruction. Lanes that are out of range are taken out of `addresses.lanes`.
 fn in_buffer(
     inst: &Inst,
     [first, second]: [&Plane; 2],
@@ -199,7 +211,9 @@ fn in_buffer(
             } else {
                 position + bytes as u64 <= buffer.size()
             };
-            addresses.lanes &= !(u64::from(!in_range) << lane);
+            if !in_range {
+                addresses.lanes &= !(1 << lane);
+            }
             buffer.base + position
         };
     }

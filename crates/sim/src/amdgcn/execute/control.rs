@@ -1,10 +1,13 @@
-//! Branches, calls, barriers, modes, and the instructions that change no value.
+//! Program control: branches, calls, barriers, traps, messages and hardware registers.
+//!
+//! Waits, nops and cache controls are here too. They change no value, so only the checks in `strict` look at
+//! them.
 
 use wavelift_isa::{Generation, Hazards, Inst, Opcode, Reg};
 
 use super::Shared;
-use crate::amdgcn::unwritten::{Bits, evaluate};
 use crate::amdgcn::wave::{Mode, Status, Wave};
+use crate::unwritten::{Bits, evaluate};
 use crate::{Fault, Rule};
 
 /// The numbers that `s_getreg` and `s_setreg` know registers by.
@@ -25,9 +28,10 @@ const GET_DOORBELL: u16 = 128;
 const TRAP_ABORT: u16 = 2;
 const TRAP_DEBUG: u16 = 3;
 
+/// What a program control instruction does.
 #[derive(Clone, Copy)]
 pub enum Control {
-    /// A wait, a hint or cache control. What these promise is the business of the strictness checks.
+    /// A wait, a hint or cache control.
     Nothing,
     Jump,
     /// Jumps if its source is zero, or if it is not.
@@ -50,6 +54,7 @@ pub enum Control {
     SetMode {
         at: u32,
     },
+    /// Turns VGPR indexing (`s_set_gpr_idx_*`) on or off, or changes the operands that it applies to.
     Indexing,
 }
 
@@ -93,9 +98,10 @@ impl Control {
             Control::Nothing => {}
             Control::Jump => wave.pc = destination,
             Control::Branch { on_zero } => {
-                let [is_zero] =
-                    evaluate([wave.registers.uniform(inst.srcs[0])], |[bits]| [(bits == 0).into()]);
-                if (is_zero.require("the branch")? == 1) == on_zero {
+                let tested = wave.registers.uniform(inst.srcs[0]);
+                let [is_zero] = evaluate([tested], |[bits]| [(bits == 0).into()]);
+                let is_zero = is_zero.require("the branch")? == 1;
+                if is_zero == on_zero {
                     wave.pc = destination;
                 }
             }
@@ -136,7 +142,8 @@ impl Control {
             Control::GetRegister => get_register(inst, wave)?,
             Control::SetRegister => set_register(inst, wave, shared)?,
             Control::SetMode { at } => {
-                set_mode(wave, Mode(wave.mode.0 & !(15 << at) | u32::from(imm & 15) << at))?
+                let kept = wave.mode.0 & !(15 << at);
+                set_mode(wave, Mode(kept | u32::from(imm & 15) << at))?;
             }
             Control::Indexing => set_indexing(inst, wave),
         }

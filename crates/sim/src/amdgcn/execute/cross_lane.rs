@@ -1,20 +1,25 @@
-//! Instructions that move whole words between lanes, or between a lane and an SGPR.
+//! Cross-lane instructions, which move whole words between lanes, or between a lane and an SGPR: `v_readlane`,
+//! `v_writelane`, `v_permlane*`, `ds_permute`, `ds_bpermute` and `ds_swizzle`.
+//!
+//! DPP also crosses lanes, but it modifies an operand, and is in `dpp`.
 
 use wavelift_isa::{Generation, Inst, Opcode, Operand, Target};
 
-use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
+use crate::amdgcn::registers::{Registers, vector_index};
 use crate::amdgcn::semantics::lane::MAX_LANES;
 use crate::amdgcn::semantics::shuffle::swizzle_source;
-use crate::amdgcn::unwritten::Bits;
+use crate::mask::lanes_of;
+use crate::unwritten::Bits;
 
+/// How an instruction moves words.
 #[derive(Clone, Copy)]
 pub enum CrossLane {
     ReadLane,
     ReadFirstLane,
     WriteLane,
-    /// Each lane sends its word to a lane of its choice.
+    /// A scatter: each lane sends its word to a lane of its choice.
     Push,
-    /// Each lane fetches a word from a lane of its choice.
+    /// A gather: each lane fetches a word from a lane of its choice.
     Pull {
         fetch_inactive: bool,
     },
@@ -29,6 +34,7 @@ pub enum CrossLane {
     SwapGroups(usize),
 }
 
+/// The word that each lane receives. A lane with `None` keeps its old one.
 type Words = [Option<Bits>; MAX_LANES];
 
 const UNWRITTEN: Bits = Bits { value: 0, unwritten: u64::MAX };
@@ -72,18 +78,26 @@ impl CrossLane {
             CrossLane::WriteLane => {
                 let lane = selected();
                 let word = registers.uniform(first);
-                let mut words = [(lane.unwritten != 0).then_some(UNWRITTEN); MAX_LANES];
-                words[lane.value as usize].get_or_insert(word);
+                let mut words = [None; MAX_LANES];
+                if lane.unwritten == 0 {
+                    words[lane.value as usize] = Some(word);
+                } else {
+                    // Any lane may have been the one.
+                    words.fill(Some(UNWRITTEN));
+                }
                 write(inst.defs[0], &words, registers.all_lanes(), registers);
             }
             CrossLane::SwapGroups(size) => {
-                let take = |from: Operand, odd: bool| -> Words {
-                    std::array::from_fn(|lane| {
-                        ((lane & size != 0) == odd).then(|| registers.in_lane(from, lane ^ size))
-                    })
-                };
-                let into_first = take(inst.defs[1], true);
-                let into_second = take(inst.defs[0], false);
+                let mut into_first = [None; MAX_LANES];
+                let mut into_second = [None; MAX_LANES];
+                for lane in 0..MAX_LANES {
+                    let is_in_odd_group = lane & size != 0;
+                    if is_in_odd_group {
+                        into_first[lane] = Some(registers.in_lane(inst.defs[1], lane ^ size));
+                    } else {
+                        into_second[lane] = Some(registers.in_lane(inst.defs[0], lane ^ size));
+                    }
+                }
                 write(inst.defs[0], &into_first, exec, registers);
                 write(inst.defs[1], &into_second, exec, registers);
             }
@@ -96,7 +110,8 @@ impl CrossLane {
         let [first, second, third, _] = inst.srcs;
         let exec = registers.exec();
         let fetch = |operand, lane: usize, fetch_inactive: bool| {
-            (fetch_inactive || exec >> lane & 1 == 1).then(|| registers.in_lane(operand, lane))
+            let is_readable = fetch_inactive || exec >> lane & 1 == 1;
+            if is_readable { Some(registers.in_lane(operand, lane)) } else { None }
         };
         // From gfx10 on, the LDS crossbar spans only half of a 64-lane wave, until gfx12 widens it again.
         let is_narrow = matches!(target.generation(), Generation::Gfx10 | Generation::Gfx11);
@@ -112,13 +127,17 @@ impl CrossLane {
         for lane in lanes_of(exec) {
             match self {
                 CrossLane::Push if addressed(lane).unwritten != 0 => return [Some(UNWRITTEN); MAX_LANES],
-                CrossLane::Push => words[addressed(lane).value as usize] = fetch(second, lane, true),
+                CrossLane::Push => {
+                    words[addressed(lane).value as usize] = Some(registers.in_lane(second, lane))
+                }
                 CrossLane::Pull { fetch_inactive } => {
                     words[lane] =
                         chosen(addressed(lane), |from| fetch(second, from, fetch_inactive)).or(zero);
                 }
                 CrossLane::Swizzle => {
-                    words[lane] = fetch(first, swizzle_source(inst.mods.offset as u16, lane), false).or(zero);
+                    let from = swizzle_source(inst.mods.offset as u16, lane);
+                    words[lane] =
+                        if exec >> from & 1 == 1 { Some(registers.in_lane(first, from)) } else { zero };
                 }
                 CrossLane::WithinRows { crossed, per_lane } => {
                     let table = || {
@@ -129,23 +148,27 @@ impl CrossLane {
                     } else {
                         table().map(|all| all >> (4 * (lane % 16)))
                     };
-                    let row = (lane & !15) ^ if crossed { 16 } else { 0 };
+                    let own_row = lane & !15;
+                    let row = if crossed { own_row ^ 16 } else { own_row };
                     let fetch_inactive = inst.mods.op_sel & 1 != 0;
                     let bound_ctrl = inst.mods.op_sel & 2 != 0;
-                    words[lane] = chosen(place.map(|place| place & 15), |place| {
+                    let word = chosen(place.map(|place| place & 15), |place| {
                         fetch(first, row + place, fetch_inactive)
-                    })
-                    .or(zero.filter(|_| bound_ctrl));
+                    });
+                    words[lane] = if bound_ctrl { word.or(zero) } else { word };
+                }
+                CrossLane::SwapHalves if target.wave64 => {
+                    words[lane] = Some(registers.in_lane(first, lane ^ 32))
                 }
                 // Swapping halves does nothing at all in wave32.
-                _ => words[lane] = fetch(first, lane ^ 32, true).filter(|_| target.wave64),
+                _ => {}
             }
         }
         words
     }
 }
 
-/// What `read` gives for `lane`, which is wholly unwritten if the choice of lane is in doubt.
+/// What `read` gives for `lane`, or a wholly unwritten word if the lane's number has an unwritten bit.
 fn chosen(lane: Bits, read: impl Fn(usize) -> Option<Bits>) -> Option<Bits> {
     if lane.unwritten == 0 { read(lane.value as usize) } else { Some(UNWRITTEN) }
 }

@@ -1,26 +1,33 @@
-//! WMMA and MFMA.
+//! Runs the matrix multiply-accumulate instructions, `D = A × B + C`: RDNA's WMMA and CDNA's MFMA.
+//! `semantics::matrix` says which lane and register holds each element.
 //!
 //! AMD does not specify the order or precision of the inner sums. Products of f32 or f64 are accumulated by a
 //! chain of fused multiply-adds; narrower ones are summed in double precision and rounded once.
 
-use wavelift_isa::{Features, File, Flags, Generation, Inst, InstructionSet, Operand, Target};
+use wavelift_isa::{File, Flags, Generation, Inst, InstructionSet, Operand, Target};
 
 use super::operands::Field;
-use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
-use crate::amdgcn::semantics::matrix::{Layout, Number, Shape, Slot};
-use crate::amdgcn::unwritten::Bits;
+use crate::amdgcn::registers::{Registers, vector_index};
+use crate::amdgcn::semantics::matrix::{ElementType, Layout, Shape, Slot};
 use crate::float::Format;
-use crate::float8::Format8;
+use crate::float8::{Format8, Variant};
+use crate::mask::lanes_of;
+use crate::unwritten::Bits;
 use crate::{Fault, Rule};
 
+/// A matrix instruction, with its modifiers resolved.
 pub struct Matrix {
     shape: Shape,
+    /// Whether an integer sum saturates.
+    clamp: bool,
     /// A and B.
     factors: [Factor; 2],
     /// The bit of its register at which a 16-bit element of C and D starts.
     half: usize,
-    /// The bits of each element of C that are cleared, then those that are flipped.
-    accumulator_signs: [u64; 2],
+    /// The sign bit of an element of C if `abs` clears it, and otherwise 0.
+    accumulator_abs: u64,
+    /// The same, if `neg` then flips it.
+    accumulator_neg: u64,
 }
 
 /// How A or B is modified on its way in.
@@ -71,11 +78,12 @@ impl Matrix {
         };
         let shape = Shape::named(info.name, layout, target.wave_size() as usize)?;
         let is_set = |mask: u8, n: usize| mask >> n & 1 == 1;
-        let [mut a, mut b] = [Factor { signed: true, ..Factor::default() }; 2];
+        let mut a = Factor { signed: true, ..Factor::default() };
+        let mut b = a;
         let mut neg = 0;
         let mut neg_hi = 0;
         let mut abs_c = false;
-        let format = |name: &str| Format8::named(name, target.supports(Features::FP8_FNUZ));
+        let format = |name: &str| Format8::named(name, Variant::of(target));
         let mut suffixes = info.name.rsplit('_').map(format);
         b.float8 = suffixes.next()?;
         a.float8 = suffixes.next()?;
@@ -87,7 +95,7 @@ impl Matrix {
                 b.float8 = Some(numbered(mods.imm >> 7)?);
             }
             // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
-            (Layout::Mfma, Number::Float(Format::F64))
+            (Layout::Mfma, ElementType::Float(Format::F64))
                 if target.instruction_set >= InstructionSet::Gfx94x =>
             {
                 neg = (mods.imm >> 7) as u8;
@@ -98,17 +106,31 @@ impl Matrix {
                 a.source_block = usize::from(mods.imm >> 3 & 15);
                 b.lane_pattern = usize::from(mods.imm >> 7 & 7);
             }
-            (_, Number::Integer(_)) => (a.signed, b.signed) = (is_set(mods.neg, 0), is_set(mods.neg, 1)),
-            (_, Number::Float8) => (neg, abs_c) = (mods.neg & 0b100, is_set(mods.neg_hi, 2)),
-            (_, Number::Float(_)) => (neg, neg_hi, abs_c) = (mods.neg, mods.neg_hi, is_set(mods.neg_hi, 2)),
+            (_, ElementType::Integer(_)) => {
+                a.signed = is_set(mods.neg, 0);
+                b.signed = is_set(mods.neg, 1);
+            }
+            (_, ElementType::Float8) => {
+                neg = mods.neg & 0b100;
+                abs_c = is_set(mods.neg_hi, 2);
+            }
+            (_, ElementType::Float(_)) => {
+                neg = mods.neg;
+                neg_hi = mods.neg_hi;
+                abs_c = is_set(mods.neg_hi, 2);
+            }
         }
-        [a.negated, b.negated] = [0, 1].map(|n| [is_set(neg, n), is_set(neg_hi, n)]);
+        a.negated = [is_set(neg, 0), is_set(neg_hi, 0)];
+        b.negated = [is_set(neg, 1), is_set(neg_hi, 1)];
+        let sign = 1 << (shape.output.bits() - 1);
         let takes_high = layout == Layout::Replicated && shape.output.bits() == 16 && is_set(mods.op_sel, 2);
         Some(Self {
             shape,
+            clamp: mods.clamp,
             factors: [a, b],
             half: if takes_high { 16 } else { 0 },
-            accumulator_signs: [abs_c, is_set(neg, 2)].map(|on| u64::from(on) << (shape.output.bits() - 1)),
+            accumulator_abs: if abs_c { sign } else { 0 },
+            accumulator_neg: if is_set(neg, 2) { sign } else { 0 },
         })
     }
 
@@ -117,21 +139,21 @@ impl Matrix {
         if layout == Layout::Replicated {
             check_copies(inst, registers)?;
         }
-        let [a, b] = [0, 1].map(|n| self.lines(inst.srcs[n], self.factors[n], registers));
+        let a = self.lines(inst.srcs[0], self.factors[0], registers);
+        let b = self.lines(inst.srcs[1], self.factors[1], registers);
+        // D may overlap C, so nothing is written until all is computed.
         let mut results = Vec::with_capacity(blocks * m * m);
-        for (block, row, column) in (0..blocks * m * m).map(|n| (n / (m * m), n / m % m, n % m)) {
+        for n in 0..blocks * m * m {
+            let block = n / (m * m);
+            let row = n / m % m;
+            let column = n % m;
             let (lane, at) = self.shape.output_slot(block, row, column);
             let slot = (lane, at + self.half);
             let mut c = element(inst.srcs[2], slot, output, registers);
-            c.value = c.value & !self.accumulator_signs[0] ^ self.accumulator_signs[1];
+            c.value = c.value & !self.accumulator_abs ^ self.accumulator_neg;
             let row = block * m + row;
             let column = block * m + column;
-            let value = self.accumulate(
-                &a.values[row * k..][..k],
-                &b.values[column * k..][..k],
-                c.value,
-                inst.mods.clamp,
-            );
+            let value = self.accumulate(&a.values[row * k..][..k], &b.values[column * k..][..k], c.value);
             let is_unwritten = a.unwritten[row] || b.unwritten[column] || c.unwritten != 0;
             results.push((slot, Bits { value, unwritten: if is_unwritten { u64::MAX } else { 0 } }));
         }
@@ -142,6 +164,7 @@ impl Matrix {
         Ok(())
     }
 
+    /// Collects A by rows, or B by columns, from the lanes that hold it.
     fn lines(&self, operand: Operand, factor: Factor, registers: &Registers) -> Lines {
         let Shape { m, k, blocks, input, .. } = self.shape;
         let mut lines =
@@ -152,32 +175,34 @@ impl Matrix {
                     element(operand, factor.slot(&self.shape, line / m, line % m, step), input, registers);
                 lines.unwritten[line] |= bits.unwritten != 0;
                 lines.values.push(match input {
-                    Number::Float(format) if factor.negated[step % 2] => -format.decode(bits.value),
-                    Number::Float(format) => format.decode(bits.value),
-                    Number::Float8 => {
+                    ElementType::Float(format) if factor.negated[step % 2] => -format.decode(bits.value),
+                    ElementType::Float(format) => format.decode(bits.value),
+                    ElementType::Float8 => {
                         factor.float8.map_or(f64::NAN, |format| format.decode(bits.value as u8))
                     }
-                    Number::Integer(width) => (Field { at: 0, bits: width, signed: factor.signed }
-                        .extract(bits.value as u32) as i32)
-                        .into(),
+                    ElementType::Integer(width) => {
+                        let field = Field { at: 0, bits: width, signed: factor.signed };
+                        f64::from(field.extract(bits.value as u32) as i32)
+                    }
                 });
             }
         }
         lines
     }
 
-    fn accumulate(&self, a: &[f64], b: &[f64], c: u64, clamp: bool) -> u64 {
+    /// One element of D: `c` plus the dot product of a row of A and a column of B.
+    fn accumulate(&self, a: &[f64], b: &[f64], c: u64) -> u64 {
         let pairs = a.iter().zip(b);
         match (self.shape.input, self.shape.output) {
-            (Number::Float(format @ (Format::F32 | Format::F64)), _) => {
+            (ElementType::Float(format @ (Format::F32 | Format::F64)), _) => {
                 pairs.fold(c, |sum, (&a, &b)| format.fma(format.encode(a), format.encode(b), sum))
             }
-            (_, Number::Float(format)) => {
+            (_, ElementType::Float(format)) => {
                 format.encode(pairs.fold(format.decode(c), |sum, (a, b)| sum + a * b))
             }
             _ => {
                 let sum = pairs.fold(f64::from(c as i32), |sum, (a, b)| sum + a * b);
-                if clamp { sum as i32 as u64 } else { sum as i64 as u64 }
+                if self.clamp { sum as i32 as u64 } else { sum as i64 as u64 }
             }
         }
     }
@@ -185,8 +210,8 @@ impl Matrix {
 
 /// On gfx11 every group of 16 lanes must hold the same A and B, since the hardware reads whichever it likes.
 fn check_copies(inst: &Inst, registers: &Registers) -> Result<(), Fault> {
-    for reg in inst.srcs[..2].iter().filter_map(|factor| factor.reg()).filter(|reg| reg.file != File::Scalar)
-    {
+    let factors = inst.srcs[..2].iter().filter_map(|factor| factor.reg());
+    for reg in factors.filter(|reg| reg.file != File::Scalar) {
         for register in &registers.vector[vector_index(reg)..][..reg.count.into()] {
             let differs = |&lane: &usize| register.value[lane] != register.value[lane % 16];
             if let Some(lane) = lanes_of(registers.all_lanes()).find(differs) {
@@ -202,8 +227,8 @@ fn check_copies(inst: &Inst, registers: &Registers) -> Result<(), Fault> {
 }
 
 /// One element of a matrix. A constant fills every element.
-fn element(operand: Operand, (lane, at): Slot, number: Number, registers: &Registers) -> Bits {
-    let width = number.bits();
+fn element(operand: Operand, (lane, at): Slot, ty: ElementType, registers: &Registers) -> Bits {
+    let width = ty.bits();
     let bits = match operand {
         Operand::Reg(reg) if reg.file != File::Scalar => {
             let word = |n: usize| registers.vector[vector_index(reg) + at / 32 + n].lane(lane);
@@ -214,10 +239,10 @@ fn element(operand: Operand, (lane, at): Slot, number: Number, registers: &Regis
     bits.map(|bits| bits & u64::MAX >> (64 - width))
 }
 
-fn set_element(operand: Operand, (lane, at): Slot, number: Number, bits: Bits, registers: &mut Registers) {
+fn set_element(operand: Operand, (lane, at): Slot, ty: ElementType, bits: Bits, registers: &mut Registers) {
     let Operand::Reg(reg) = operand else { return };
-    let field = u64::from(Field { at: at as u32 % 32, bits: number.bits().min(32), signed: false }.mask());
-    for n in 0..number.bits().div_ceil(32) as usize {
+    let field = u64::from(Field { at: at as u32 % 32, bits: ty.bits().min(32), signed: false }.mask());
+    for n in 0..ty.bits().div_ceil(32) as usize {
         let register = &mut registers.vector[vector_index(reg) + at / 32 + n];
         let old = register.lane(lane).map(|old| old & !field);
         let new = bits.map(|new| new >> (32 * n) << (at % 32) & field);

@@ -1,23 +1,24 @@
 //! Vector loads, stores and atomics, in every address space.
 //!
-//! An access takes effect at once. That a real one would not is for the strictness checks to enforce.
+//! An access takes effect at once. A real one takes time, and the checks in `strict` see that the code waits for it.
 
 use wavelift_isa::{Features, Format, Hazards, Inst, Operand, Reg, Target};
 
 use super::Shared;
 use super::address::{self, Addresses};
 use super::operands::Field;
-use crate::amdgcn::Stop;
-use crate::amdgcn::registers::{lanes_of, vector_index};
+use crate::amdgcn::WaveFault;
+use crate::amdgcn::registers::vector_index;
 use crate::amdgcn::semantics::lane::MAX_LANES;
-use crate::amdgcn::unwritten::{self, Bits, evaluate};
 use crate::amdgcn::wave::Wave;
 use crate::atomic::Atomic;
+use crate::mask::lanes_of;
 use crate::memory::{Block, Flat};
+use crate::unwritten::{self, Bits, evaluate};
 use crate::{Fault, Rule};
 
 /// A memory instruction, as accesses of at most 16 bytes.
-pub struct Transfer {
+pub struct MemoryAccess {
     kind: Kind,
     pieces: Vec<Piece>,
     /// The size of each piece.
@@ -36,6 +37,7 @@ enum Kind {
     Atomic(Atomic),
 }
 
+/// One access of every lane. `ds_*_2addr` makes two, and a wide buffer instruction one for each word.
 struct Piece {
     offset: i32,
     /// The first register that it stores from, or else loads into.
@@ -45,10 +47,10 @@ struct Piece {
 /// The largest piece, in words.
 const MAX_WORDS: usize = 4;
 
-/// Room for the addresses of every piece of one instruction.
-pub type Room = [Addresses; MAX_WORDS];
+/// The addresses of every piece of one instruction.
+pub type PieceAddresses = [Addresses; MAX_WORDS];
 
-impl Transfer {
+impl MemoryAccess {
     pub fn plan(inst: &Inst, target: Target) -> Option<Self> {
         let info = inst.opcode.info();
         let name = info.name.split_once('_')?.1;
@@ -62,37 +64,37 @@ impl Transfer {
             _ if name == "atomic_add_f32" && !target.supports(Features::ATOMIC_ADD_KEEPS_DENORMALS) => {
                 (Kind::Atomic(Atomic::flushing_add()), inst.srcs[1].reg()?)
             }
-            _ => (
-                Kind::Atomic(Atomic::named(&name.trim_start_matches("atomic_").replace("_rtn", ""))?),
-                inst.srcs[1].reg()?,
-            ),
+            _ => {
+                let operation = name.trim_start_matches("atomic_").replace("_rtn", "");
+                (Kind::Atomic(Atomic::named(&operation)?), inst.srcs[1].reg()?)
+            }
         };
         let (letter, bytes) = match kind {
             Kind::Atomic(atomic) => ("b", atomic.bytes),
             _ => name.split('_').find_map(element_type)?,
         };
         let field = if has("d16") { Field::half(has("hi")) } else { Field::WHOLE };
-        let keeps_rest = has("d16") && !(target.supports(Features::SRAMECC) && target.sramecc.may_be_on());
-        let mut transfer = Self { kind, pieces: Vec::new(), bytes, field, keeps_rest, signed: letter == "i" };
+        // With ECC, a load into half a register destroys the other half.
+        let has_ecc = target.supports(Features::SRAMECC) && target.sramecc.may_be_on();
+        let keeps_rest = has("d16") && !has_ecc;
+        let mut access = Self { kind, pieces: Vec::new(), bytes, field, keeps_rest, signed: letter == "i" };
 
         let offset = inst.mods.offset;
         if has("2addr") {
-            let unit = bytes as i32 * if has("stride64") { 64 } else { 1 };
+            let unit = if has("stride64") { 64 * bytes as i32 } else { bytes as i32 };
             let second = inst.srcs[2].reg().unwrap_or(data.word(bytes as u8 / 4));
-            let offsets = [offset, inst.mods.offset1.into()].map(|elements| elements * unit);
-            transfer
-                .pieces
-                .extend(offsets.into_iter().zip([data, second]).map(|(offset, data)| Piece { offset, data }));
+            access.pieces.push(Piece { offset: offset * unit, data });
+            access.pieces.push(Piece { offset: i32::from(inst.mods.offset1) * unit, data: second });
         } else if info.format == Format::Buffer && bytes > 4 && !matches!(kind, Kind::Atomic(_)) {
             // A buffer checks the range of each word by itself.
-            transfer.pieces.extend(
-                (0..data.count).map(|n| Piece { offset: offset + 4 * i32::from(n), data: data.word(n) }),
-            );
-            transfer.bytes = 4;
+            for n in 0..data.count {
+                access.pieces.push(Piece { offset: offset + 4 * i32::from(n), data: data.word(n) });
+            }
+            access.bytes = 4;
         } else {
-            transfer.pieces.push(Piece { offset, data });
+            access.pieces.push(Piece { offset, data });
         }
-        Some(transfer)
+        Some(access)
     }
 
     pub fn run(
@@ -101,13 +103,13 @@ impl Transfer {
         at: u64,
         wave: &mut Wave,
         shared: &mut Shared,
-        room: &mut Room,
-    ) -> Result<(), Stop> {
+        piece_addresses: &mut PieceAddresses,
+    ) -> Result<(), WaveFault> {
         // A load may overwrite its own address, so all addresses come first.
-        for (piece, addresses) in self.pieces.iter().zip(room.iter_mut()) {
+        for (piece, addresses) in self.pieces.iter().zip(piece_addresses.iter_mut()) {
             address::compute(inst, piece.offset, self.bytes, wave, shared.target, addresses)?;
         }
-        for (piece, addresses) in self.pieces.iter().zip(room.iter()) {
+        for (piece, addresses) in self.pieces.iter().zip(piece_addresses.iter()) {
             self.check_alignment(inst, addresses, shared.target)?;
             let accessed = lanes_of(addresses.lanes).map(|lane| (lane, addresses.of_lane[lane]));
             self.check_wide_atomic(addresses)?;
@@ -115,7 +117,7 @@ impl Transfer {
                 shared.visibility.check_load(accessed.clone(), self.bytes, wave.number, shared.target)?;
             }
             match (self.kind, self.bytes) {
-                (Kind::Atomic(atomic), _) => modify(atomic, inst, piece.data, addresses, wave, shared),
+                (Kind::Atomic(atomic), _) => run_atomic(atomic, inst, piece.data, addresses, wave, shared),
                 (_, 1) => self.copy::<1>(piece, addresses, wave, shared),
                 (_, 2) => self.copy::<2>(piece, addresses, wave, shared),
                 (_, 4) => self.copy::<4>(piece, addresses, wave, shared),
@@ -173,7 +175,9 @@ impl Transfer {
     ) -> Result<(), Fault> {
         match self.kind {
             Kind::Store => self.store::<BYTES>(piece, addresses, wave, shared),
-            _ if BYTES >= 4 && load_written::<BYTES>(piece.data, addresses, wave, shared).is_some() => Ok(()),
+            _ if BYTES >= 4 && try_fast_load::<BYTES>(piece.data, addresses, wave, shared).is_some() => {
+                Ok(())
+            }
             _ => self.load::<BYTES>(piece, addresses, wave, shared),
         }
     }
@@ -186,34 +190,41 @@ impl Transfer {
         shared: &Shared,
     ) -> Result<(), Fault> {
         let words = BYTES.div_ceil(4);
-        let [mut values, mut masks] = [[[0; MAX_LANES]; MAX_WORDS]; 2];
+        let mut values = [[0; MAX_LANES]; MAX_WORDS];
+        let mut masks = [[0; MAX_LANES]; MAX_WORDS];
         let mut is_tainted = false;
         for lane in lanes_of(addresses.lanes) {
-            let [mut value, mut mask] = [[0; 4 * MAX_WORDS]; 2];
+            let mut value = [0; 4 * MAX_WORDS];
+            let mut mask = [0; 4 * MAX_WORDS];
             block(addresses.of_lane[lane], &wave.scratch[lane], shared)
                 .and_then(|(block, offset)| block.load(offset, &mut value[..BYTES], &mut mask[..BYTES]))
                 .map_err(|fault| fault.in_lane(lane))?;
-            (0..words).for_each(|n| values[n][lane] = u32::from_le_bytes(value.as_chunks().0[n]));
+            for (plane, &word) in values[..words].iter_mut().zip(value.as_chunks().0) {
+                plane[lane] = u32::from_le_bytes(word);
+            }
             if mask[..BYTES] != [0; BYTES] {
-                (0..words).for_each(|n| masks[n][lane] = u32::from_le_bytes(mask.as_chunks().0[n]));
+                for (plane, &word) in masks[..words].iter_mut().zip(mask.as_chunks().0) {
+                    plane[lane] = u32::from_le_bytes(word);
+                }
                 is_tainted = true;
             }
         }
         if BYTES < 4 {
             let loaded = Field { at: 0, bits: 8 * BYTES as u32, signed: self.signed };
-            values[0]
-                .iter_mut()
-                .chain(&mut masks[0])
-                .for_each(|word| *word = self.field.place(loaded.extract(*word)));
+            for word in values[0].iter_mut().chain(&mut masks[0]) {
+                *word = self.field.place(loaded.extract(*word));
+            }
             if self.field != Field::WHOLE && !self.keeps_rest {
-                masks[0].iter_mut().for_each(|mask| *mask |= !self.field.mask());
+                for mask in &mut masks[0] {
+                    *mask |= !self.field.mask();
+                }
                 is_tainted = true;
             }
         }
         let exec = wave.registers.exec();
         let written_bits = if self.keeps_rest { self.field.mask() } else { u32::MAX };
-        for (n, register) in wave.registers.vector[vector_index(piece.data)..][..words].iter_mut().enumerate()
-        {
+        let registers = &mut wave.registers.vector[vector_index(piece.data)..][..words];
+        for (n, register) in registers.iter_mut().enumerate() {
             if is_tainted || self.keeps_rest {
                 register.merge(&values[n], Some(&masks[n]), exec, written_bits);
             } else {
@@ -232,23 +243,25 @@ impl Transfer {
     ) -> Result<(), Fault> {
         let data = &wave.registers.vector[vector_index(piece.data)..][..BYTES.div_ceil(4)];
         for lane in lanes_of(addresses.lanes) {
-            let [mut value, mut mask] = [[[0; 4]; MAX_WORDS]; 2];
+            let mut value = [[0; 4]; MAX_WORDS];
+            let mut mask = [[0; 4]; MAX_WORDS];
             for (n, register) in data.iter().enumerate() {
                 value[n] = (register.value[lane] >> self.field.at).to_le_bytes();
                 mask[n] = (register.unwritten()[lane] >> self.field.at).to_le_bytes();
             }
             let value = &value.as_flattened()[..BYTES];
             let mask = &mask.as_flattened()[..BYTES];
-            put(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared)
+            store_bytes(addresses.of_lane[lane], value, mask, &mut wave.scratch[lane], shared)
                 .map_err(|fault| fault.in_lane(lane))?;
         }
         Ok(())
     }
 }
 
-/// The usual load: whole words, all written, from one block of LDS or global memory. Any other changes nothing.
+/// The fast path for the usual load: whole words, all written, from one allocation in LDS or global memory. For
+/// any other load it changes nothing and gives `None`.
 #[inline(never)]
-fn load_written<const BYTES: usize>(
+fn try_fast_load<const BYTES: usize>(
     data: Reg,
     addresses: &Addresses,
     wave: &mut Wave,
@@ -265,7 +278,7 @@ fn load_written<const BYTES: usize>(
     let last = bytes.len().checked_sub(BYTES)?;
     let mut values = [[0; MAX_LANES]; MAX_WORDS];
     let mut unwritten = 0;
-    let read = |lane: usize| {
+    let mut read = |lane: usize| {
         let at =
             usize::try_from(addresses.of_lane[lane].wrapping_sub(start)).ok().filter(|&at| at <= last)?;
         let words = bytes[at..at + BYTES].as_chunks().0;
@@ -278,17 +291,30 @@ fn load_written<const BYTES: usize>(
     };
     // Counting through a whole wave is much quicker than finding each lane in a mask.
     match addresses.lanes {
-        u64::MAX => (0..64).try_for_each(read),
-        0xffff_ffff => (0..32).try_for_each(read),
-        lanes => lanes_of(lanes).try_for_each(read),
-    }?;
+        u64::MAX => {
+            for lane in 0..64 {
+                read(lane)?;
+            }
+        }
+        0xffff_ffff => {
+            for lane in 0..32 {
+                read(lane)?;
+            }
+        }
+        lanes => {
+            for lane in lanes_of(lanes) {
+                read(lane)?;
+            }
+        }
+    }
+    if unwritten != 0 {
+        return None;
+    }
     let registers = &mut wave.registers.vector[vector_index(data)..][..BYTES / 4];
-    (unwritten == 0).then(|| {
-        registers
-            .iter_mut()
-            .zip(&values)
-            .for_each(|(register, plane)| register.write(plane, addresses.lanes));
-    })
+    for (register, plane) in registers.iter_mut().zip(&values) {
+        register.write(plane, addresses.lanes);
+    }
+    Some(())
 }
 
 /// The letter and the size in bytes of a part of a mnemonic such as `u16` or `b128`.
@@ -297,8 +323,8 @@ fn element_type(part: &str) -> Option<(&str, usize)> {
     Some((letter, bits.parse::<usize>().ok()? / 8))
 }
 
-/// Lanes take their turns in rising order.
-fn modify(
+/// Runs an atomic instruction, one lane after another from the lowest up.
+fn run_atomic(
     atomic: Atomic,
     inst: &Inst,
     data: Reg,
@@ -318,13 +344,12 @@ fn modify(
         let mut old = Bits::known(0);
         if addresses.lanes >> lane & 1 == 1 {
             let scratch = &mut wave.scratch[lane];
-            old = exchange(atomic, addresses.of_lane[lane], operands, scratch, shared)
+            old = run_atomic_in_lane(atomic, addresses.of_lane[lane], operands, scratch, shared)
                 .map_err(|fault| fault.in_lane(lane))?;
         }
         if let Operand::Reg(result) = inst.defs[0] {
-            for (n, register) in
-                wave.registers.vector[vector_index(result)..][..words.into()].iter_mut().enumerate()
-            {
+            let registers = &mut wave.registers.vector[vector_index(result)..][..words.into()];
+            for (n, register) in registers.iter_mut().enumerate() {
                 register.set_lane(lane, old.map(|bits| bits >> (32 * n)));
             }
         }
@@ -333,22 +358,26 @@ fn modify(
 }
 
 /// One lane's atomic operation. Returns what memory held before.
-fn exchange(
+fn run_atomic_in_lane(
     atomic: Atomic,
     address: u64,
     [data, second]: [Bits; 2],
     scratch: &mut Block,
     shared: &mut Shared,
 ) -> Result<Bits, Fault> {
-    let [mut value, mut mask] = [[0; 8]; 2];
+    let mut value = [0; 8];
+    let mut mask = [0; 8];
     let (block, offset) = block(address, scratch, shared)?;
     block.load(offset, &mut value[..atomic.bytes], &mut mask[..atomic.bytes])?;
     let old = Bits { value: u64::from_le_bytes(value), unwritten: u64::from_le_bytes(mask) };
     let [new] = evaluate([old, data, second], |inputs| [atomic.apply(inputs)]);
-    let [value, mask] = [new.value, new.unwritten].map(u64::to_le_bytes);
-    put(address, &value[..atomic.bytes], &mask[..atomic.bytes], scratch, shared).map(|()| old)
+    let value = &new.value.to_le_bytes()[..atomic.bytes];
+    let mask = &new.unwritten.to_le_bytes()[..atomic.bytes];
+    store_bytes(address, value, mask, scratch, shared)?;
+    Ok(old)
 }
 
+/// The allocation that a flat address points into, and the offset in it.
 fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'a Block, u64), Fault> {
     match Flat::of(address) {
         Flat::Global(address) => shared.global.block(address),
@@ -357,9 +386,10 @@ fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'
     }
 }
 
-/// LDS and scratch take unwritten bits, since saving a register is no use of it. Global memory does not.
+/// Stores one lane's bytes. LDS and scratch accept unwritten bits, since spilling a register is not a use of
+/// its value. Global memory does not.
 #[inline(always)]
-fn put(
+fn store_bytes(
     address: u64,
     value: &[u8],
     unwritten: &[u8],

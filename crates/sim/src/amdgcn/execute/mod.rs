@@ -1,16 +1,19 @@
-//! Carrying instructions out.
+//! Executes instructions: moves operands between registers, memory and the functions of `semantics`.
 //!
-//! An instruction is planned once, the first time any wave reaches it: its [`Action`] has every name looked up
-//! and every modifier resolved, so that running it is only moving and computing.
+//! This is a predecoding interpreter. An instruction is *planned* once, the first time any wave reaches it: its
+//! [`Action`] has the mnemonic looked up and every modifier resolved, so that running it only moves and
+//! computes.
 
 mod address;
 mod control;
 mod cross_lane;
+mod dpp;
 mod matrix;
 mod memory;
 mod operands;
 mod scalar;
 mod vector;
+mod vector_plan;
 
 use wavelift_isa::{Inst, Target, Unit};
 
@@ -18,10 +21,10 @@ use self::control::Control;
 pub use self::control::DEALLOC_VGPRS;
 use self::cross_lane::CrossLane;
 use self::matrix::Matrix;
-use self::memory::Transfer;
+use self::memory::MemoryAccess;
 use self::scalar::{Scalar, ScalarLoad};
 use self::vector::{Computation, Workspace};
-use super::Stop;
+use super::WaveFault;
 use super::strict::Visibility;
 use super::wave::{Mode, Wave};
 use crate::memory::{Block, Global};
@@ -39,22 +42,15 @@ pub struct Shared {
     pub defined_stores: bool,
 }
 
-/// Room for the values of one instruction on their way through.
+/// Temporary storage for the operands and addresses of one instruction, reused by the next.
 pub struct Buffers {
     values: Box<Workspace>,
-    addresses: Box<memory::Room>,
+    addresses: Box<memory::PieceAddresses>,
 }
 
 impl Buffers {
     pub fn new() -> Self {
         Self { values: Workspace::new(), addresses: Box::new([address::Addresses::NONE; _]) }
-    }
-}
-
-impl Shared {
-    pub fn new(target: Target, global: Global, image_base: u64, lds_size: u32, defined_stores: bool) -> Self {
-        let lds = Block::unwritten("LDS", lds_size as usize);
-        Self { target, global, image_base, lds, visibility: Visibility::default(), defined_stores }
     }
 }
 
@@ -67,27 +63,33 @@ pub enum Action {
     Vector(Vec<Computation>),
     CrossLane(CrossLane),
     Matrix(Matrix),
-    Memory(Transfer),
+    Memory(MemoryAccess),
 }
 
 impl Action {
     /// The plan for one instruction or a VOPD pair, if the simulator knows its meaning.
     pub fn plan(insts: &[Inst], target: Target, mode: Mode) -> Option<Self> {
         let inst = insts.first()?;
-        let by_unit = || match inst.opcode.info().unit {
+        if let Some(control) = Control::plan(inst) {
+            return Some(Action::Control(control));
+        }
+        if let Some(movement) = CrossLane::plan(inst) {
+            return Some(Action::CrossLane(movement));
+        }
+        match inst.opcode.info().unit {
             Unit::Salu => Scalar::plan(inst).map(Action::Scalar),
             Unit::Smem => ScalarLoad::plan(inst).map(Action::ScalarLoad),
             Unit::Valu | Unit::Trans => {
-                let parts = insts.iter().map(|inst| Computation::plan(inst, target, mode));
-                Some(Action::Vector(parts.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect()))
+                let mut parts = Vec::new();
+                for inst in insts {
+                    parts.extend(Computation::plan(inst, target, mode)?);
+                }
+                Some(Action::Vector(parts))
             }
             Unit::Matrix => Matrix::plan(inst, target).map(Action::Matrix),
-            Unit::Vmem | Unit::Ds | Unit::Flat => Transfer::plan(inst, target).map(Action::Memory),
+            Unit::Vmem | Unit::Ds | Unit::Flat => MemoryAccess::plan(inst, target).map(Action::Memory),
             Unit::Branch | Unit::Control => None,
-        };
-        (Control::plan(inst).map(Action::Control))
-            .or_else(|| CrossLane::plan(inst).map(Action::CrossLane))
-            .or_else(by_unit)
+        }
     }
 
     /// Runs `inst`, which is at `address`. The wave's program counter is already past it.
@@ -98,7 +100,7 @@ impl Action {
         wave: &mut Wave,
         shared: &mut Shared,
         buffers: &mut Buffers,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), WaveFault> {
         match self {
             Action::Scalar(scalar) => scalar.run(inst, &mut wave.registers),
             Action::ScalarLoad(load) => load.run(inst, wave, shared)?,
@@ -106,7 +108,7 @@ impl Action {
             Action::Vector(parts) => vector::run(parts, wave, &mut buffers.values)?,
             Action::CrossLane(movement) => movement.run(inst, &mut wave.registers, shared.target),
             Action::Matrix(matrix) => matrix.run(inst, &mut wave.registers)?,
-            Action::Memory(transfer) => transfer.run(inst, address, wave, shared, &mut buffers.addresses)?,
+            Action::Memory(access) => access.run(inst, address, wave, shared, &mut buffers.addresses)?,
         }
         Ok(())
     }

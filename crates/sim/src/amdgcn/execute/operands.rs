@@ -1,13 +1,13 @@
-//! The way from registers to an operation's inputs, and from its result back: halves and bytes, `abs` and
-//! `neg`, and DPP.
+//! The operands of a vector ALU instruction: reading a source through its modifiers (byte and half selects,
+//! `abs` and `neg`), and writing a result to all or part of a register.
 
-use wavelift_isa::{Dpp, File, Generation, Operand, Select, Target};
+use wavelift_isa::{File, Operand, Select};
 
-use crate::amdgcn::registers::{Registers, lanes_of, vector_index};
-use crate::amdgcn::semantics::lane::{Input, Kind, MAX_LANES, Plane};
-use crate::amdgcn::semantics::shuffle::dpp_source;
-use crate::amdgcn::unwritten::Bits;
+use crate::amdgcn::registers::{Registers, vector_index};
+use crate::amdgcn::semantics::lane::{Input, Kind, Plane};
+use crate::amdgcn::wave::Flush;
 use crate::float::Format;
+use crate::unwritten::Bits;
 
 /// Some consecutive bits of a register.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,10 +20,14 @@ pub struct Field {
 impl Field {
     pub const WHOLE: Field = Field { at: 0, bits: 32, signed: false };
 
+    pub const HIGH_HALF: Field = Field { at: 16, bits: 16, signed: false };
+
+    /// The half that a select bit, such as one of `op_sel`, picks.
     pub fn half(high: bool) -> Self {
         Field { at: 16 * u32::from(high), bits: 16, signed: false }
     }
 
+    /// The byte or half that an SDWA select picks.
     pub fn selected(select: Select, signed: bool) -> Self {
         match select as u32 {
             byte @ 0..4 => Field { at: 8 * byte, bits: 8, signed },
@@ -47,6 +51,14 @@ impl Field {
     pub fn place(self, value: u32) -> u32 {
         Field { at: 0, ..self }.extract(value) << self.at
     }
+}
+
+/// Which of a register's two sets of bits is meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Value,
+    /// The mask of unwritten bits.
+    Unwritten,
 }
 
 /// One input of an operation.
@@ -80,15 +92,17 @@ impl Source {
         self.kind.bits().div_ceil(32) as usize
     }
 
+    /// The index of its first register in [`Registers::vector`], unless it is a scalar or a constant.
     fn vector(&self) -> Option<usize> {
         self.operand.reg().filter(|reg| reg.file != File::Scalar).map(vector_index)
     }
 
     /// The registers themselves, if the operation can read them as they are.
     pub fn direct<'a>(&self, registers: &'a Registers) -> Option<Input<'a>> {
-        let first = self
-            .vector()
-            .filter(|_| self.field == Field::WHOLE && !(self.abs || self.neg) && self.halves.is_none())?;
+        if self.field != Field::WHOLE || self.abs || self.neg || self.halves.is_some() {
+            return None;
+        }
+        let first = self.vector()?;
         Some([&registers.vector[first].value, &registers.vector[first + self.planes() - 1].value])
     }
 
@@ -96,65 +110,87 @@ impl Source {
     pub fn may_be_unwritten(&self, registers: &Registers, lanes: u64) -> bool {
         match self.vector() {
             Some(first) => {
-                (registers.vector[first].tainted() | registers.vector[first + self.planes() - 1].tainted())
-                    & lanes
-                    != 0
+                let last = first + self.planes() - 1;
+                let tainted = registers.vector[first].tainted() | registers.vector[last].tainted();
+                tainted & lanes != 0
             }
             None => registers.uniform(self.operand).unwritten != 0,
         }
     }
 
-    /// Copies out the operand's values, or with `unwritten` their masks, and extracts the field.
-    pub fn gather(&self, registers: &Registers, unwritten: bool, planes: &mut [Plane; 2]) {
+    /// Copies one `layer` of the operand to `planes`, and extracts the field.
+    pub fn gather(&self, registers: &Registers, layer: Layer, planes: &mut [Plane; 2]) {
         let lanes = registers.lanes;
         let uniform = || {
             let bits = registers.uniform(self.operand);
-            if unwritten { bits.unwritten } else { bits.value }
+            match layer {
+                Layer::Value => bits.value,
+                Layer::Unwritten => bits.unwritten,
+            }
         };
         for (n, plane) in planes.iter_mut().enumerate().take(self.planes()) {
             let plane = &mut plane[..lanes];
             match (self.kind, self.vector()) {
+                (Kind::LaneId, _) if layer == Layer::Unwritten => plane.fill(0),
                 (Kind::LaneId, _) => {
-                    plane.iter_mut().zip(0..).for_each(|(id, lane)| *id = if unwritten { 0 } else { lane })
+                    for (lane, id) in plane.iter_mut().enumerate() {
+                        *id = lane as u32;
+                    }
                 }
-                (Kind::Flag, _) => spread(uniform(), plane),
+                (Kind::Flag, _) => expand_mask(uniform(), plane),
                 (_, None) => plane.fill(self.field.extract((uniform() >> (32 * n)) as u32)),
                 (_, Some(first)) => {
                     let register = &registers.vector[first + n];
-                    let words = if unwritten { register.unwritten() } else { &register.value };
-                    plane.iter_mut().zip(words).for_each(|(out, &word)| *out = self.field.extract(word));
+                    let words = match layer {
+                        Layer::Value => &register.value,
+                        Layer::Unwritten => register.unwritten(),
+                    };
+                    for (out, &word) in plane.iter_mut().zip(words) {
+                        *out = self.field.extract(word);
+                    }
                 }
             }
             if let Some(Halves { from_high, .. }) = self.halves {
                 let [low, high] = from_high.map(Field::half);
-                plane.iter_mut().for_each(|word| *word = low.extract(*word) | high.extract(*word) << 16);
+                for word in plane {
+                    *word = low.extract(*word) | high.extract(*word) << 16;
+                }
             }
         }
     }
 
-    /// Applies the modifiers to gathered values, and flushes subnormals if `flush`.
-    pub fn modify(&self, planes: &mut [Plane; 2], lanes: usize, flush: bool) {
+    /// Applies the modifiers to gathered values.
+    pub fn modify(&self, planes: &mut [Plane; 2], lanes: usize, flush: Flush) {
         if self.widened {
-            let widen = |half: u32| Format::F32.encode(Format::F16.decode(half.into())) as u32;
-            planes[0][..lanes].iter_mut().for_each(|word| *word = widen(*word));
+            for word in &mut planes[0][..lanes] {
+                *word = Format::F32.encode(Format::F16.decode((*word).into())) as u32;
+            }
         }
         if let Some(Halves { neg: [low, high], .. }) = self.halves {
-            planes[0].iter_mut().for_each(|word| *word ^= u32::from(low) << 15 | u32::from(high) << 31);
+            let flipped = u32::from(low) << 15 | u32::from(high) << 31;
+            for word in &mut planes[0] {
+                *word ^= flipped;
+            }
         }
         if self.abs || self.neg {
             let sign = 1 << ((self.kind.bits() - 1) % 32);
             let cleared = if self.abs { sign } else { 0 };
             let flipped = if self.neg { sign } else { 0 };
-            planes[self.planes() - 1][..lanes].iter_mut().for_each(|word| *word = *word & !cleared ^ flipped);
+            for word in &mut planes[self.planes() - 1][..lanes] {
+                *word = *word & !cleared ^ flipped;
+            }
         }
-        if let (true, Kind::Float(format)) = (flush, self.kind) {
+        if flush.inputs
+            && let Kind::Float(format) = self.kind
+        {
             update(planes, lanes, |bits| format.flush(bits));
         }
     }
 }
 
-/// Gives each element of `plane` its bit of `mask`.
-fn spread(mask: u64, plane: &mut [u32]) {
+/// Gives each lane of `plane` its bit of `mask`.
+fn expand_mask(mask: u64, plane: &mut [u32]) {
+    // Testing against a table vectorises, where a shift by the lane's number does not.
     const LANE_BITS: [u32; 32] = {
         let mut bits = [0; 32];
         let mut lane = 0;
@@ -165,11 +201,13 @@ fn spread(mask: u64, plane: &mut [u32]) {
         bits
     };
     for (half, word) in plane.chunks_exact_mut(32).zip([mask as u32, (mask >> 32) as u32]) {
-        half.iter_mut().zip(LANE_BITS).for_each(|(out, bit)| *out = u32::from(word & bit != 0));
+        for (out, bit) in half.iter_mut().zip(LANE_BITS) {
+            *out = u32::from(word & bit != 0);
+        }
     }
 }
 
-/// The inverse of [`spread`].
+/// The inverse of [`expand_mask`].
 pub fn collect_mask(plane: &[u32]) -> u64 {
     plane.iter().rev().fold(0, |mask, &bit| mask << 1 | u64::from(bit))
 }
@@ -198,7 +236,7 @@ impl Destination {
         Self { operand, field: Field::WHOLE, keeps_rest: false }
     }
 
-    /// Writes a result of type `kind` to `lanes`, using up the planes.
+    /// Writes a result of type `kind` to `lanes`. It may change the planes.
     pub fn write(
         &self,
         kind: Kind,
@@ -211,77 +249,25 @@ impl Destination {
         if self.field != Field::WHOLE || kind.bits() < 32 {
             let result_bits = u32::MAX >> (32 - kind.bits().min(32));
             for [plane, _] in std::iter::once(&mut *value).chain(unwritten.as_deref_mut()) {
-                plane[..registers.lanes]
-                    .iter_mut()
-                    .for_each(|word| *word = self.field.place(*word & result_bits));
+                for word in &mut plane[..registers.lanes] {
+                    *word = self.field.place(*word & result_bits);
+                }
             }
         }
         if reg.file == File::Scalar {
             let unwritten = unwritten.map_or(0, |planes| planes[0][0]);
-            return registers
-                .set_scalar(reg, Bits { value: value[0][0].into(), unwritten: unwritten.into() });
+            registers.set_scalar(reg, Bits { value: value[0][0].into(), unwritten: unwritten.into() });
+            return;
         }
         let written_bits = if self.keeps_rest { self.field.mask() } else { u32::MAX };
         for n in 0..kind.bits().div_ceil(32) as usize {
             let register = &mut registers.vector[vector_index(reg) + n];
-            match (&unwritten, written_bits) {
-                (None, u32::MAX) => register.write(&value[n], lanes),
-                _ => register.merge(
-                    &value[n],
-                    unwritten.as_ref().map(|planes| &planes[n]),
-                    lanes,
-                    written_bits,
-                ),
-            }
-        }
-    }
-}
-
-/// A DPP control word, worked out for every lane.
-pub struct LaneShuffle {
-    from: [Option<u8>; MAX_LANES],
-    /// The lanes that the row and bank masks let be written.
-    enabled: u64,
-    reads_zero: bool,
-    fetch_inactive: bool,
-}
-
-impl LaneShuffle {
-    pub fn plan(dpp: Dpp, target: Target) -> Option<Self> {
-        let mut shuffle = LaneShuffle {
-            from: [None; MAX_LANES],
-            enabled: 0,
-            reads_zero: dpp.bound_ctrl || dpp.eight_lanes,
-            fetch_inactive: dpp.fetch_inactive,
-        };
-        for lane in 0..target.wave_size() as usize {
-            let from = if dpp.eight_lanes {
-                Some(lane & !7 | (dpp.control >> (3 * (lane & 7)) & 7) as usize)
+            let unwritten = unwritten.as_ref().map(|planes| &planes[n]);
+            if unwritten.is_none() && written_bits == u32::MAX {
+                register.write(&value[n], lanes);
             } else {
-                dpp_source(dpp.control as u16, lane, target.generation() == Generation::Gfx9)?
-            };
-            let enabled =
-                dpp.eight_lanes || dpp.row_mask >> (lane / 16) & dpp.bank_mask >> (lane / 4 % 4) & 1 == 1;
-            shuffle.from[lane] = from.map(|lane| lane as u8);
-            shuffle.enabled |= u64::from(enabled) << lane;
-        }
-        Some(shuffle)
-    }
-
-    fn source(&self, lane: usize, exec: u64) -> Option<usize> {
-        self.from[lane].map(usize::from).filter(|from| self.fetch_inactive || exec >> from & 1 == 1)
-    }
-
-    /// The lanes that get a result.
-    pub fn written(&self, exec: u64) -> u64 {
-        let has_input = |&lane: &usize| self.reads_zero || self.source(lane, exec).is_some();
-        lanes_of(exec & self.enabled).filter(has_input).map(|lane| 1 << lane).sum()
-    }
-
-    pub fn apply(&self, planes: &mut [Plane; 2], exec: u64) {
-        for plane in planes {
-            let before = *plane;
-            *plane = std::array::from_fn(|lane| self.source(lane, exec).map_or(0, |from| before[from]));
+                register.merge(&value[n], unwritten, lanes, written_bits);
+            }
         }
     }
 }

@@ -1,16 +1,18 @@
-//! The scalar ALU and scalar loads.
+//! Runs the instructions that act once for a whole wave: those of the scalar ALU (SALU), and scalar loads
+//! (SMEM).
 
 use wavelift_isa::{Flags, Inst, Operand, Reg};
 
 use super::Shared;
 use super::address::Buffer;
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::registers::Registers;
 use crate::amdgcn::semantics::scalar::{self, ScalarOperation};
-use crate::amdgcn::unwritten::{Bits, evaluate};
 use crate::amdgcn::wave::Wave;
+use crate::unwritten::{Bits, evaluate};
 use crate::{Fault, Rule};
 
+/// An instruction of the scalar ALU.
 pub enum Scalar {
     Plain(ScalarOperation),
     /// Combines a source with EXEC into EXEC, and also gives the old EXEC or the new.
@@ -23,15 +25,19 @@ pub enum Scalar {
 impl Scalar {
     pub fn plan(inst: &Inst) -> Option<Self> {
         let name = inst.opcode.info().name.strip_prefix("s_")?;
-        match (name.split_once("_saveexec"), name.split_once("_wrexec")) {
-            (Some((stem, _)), _) => Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: true }),
-            (_, Some((stem, _))) => Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: false }),
-            _ => scalar::operation(name).map(Scalar::Plain),
+        if let Some((stem, _)) = name.split_once("_saveexec") {
+            Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: true })
+        } else if let Some((stem, _)) = name.split_once("_wrexec") {
+            Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: false })
+        } else {
+            scalar::operation(name).map(Scalar::Plain)
         }
     }
 
     pub fn run(&self, inst: &Inst, registers: &mut Registers) {
-        let [a, b, c] = [0, 1, 2].map(|n| registers.uniform(inst.srcs[n]));
+        let a = registers.uniform(inst.srcs[0]);
+        let b = registers.uniform(inst.srcs[1]);
+        let c = registers.uniform(inst.srcs[2]);
         match self {
             Scalar::Plain(operation) => {
                 let scc = registers.scalar(Reg::SCC);
@@ -44,7 +50,9 @@ impl Scalar {
                         [value, new_scc.unwrap_or(false).into()]
                     });
                     let compared = (a.unwritten | b.unwritten) << (64 - operation.kind.bits());
-                    flag.unwritten |= u64::from(operation.is_comparison && compared != 0);
+                    if operation.is_comparison && compared != 0 {
+                        flag.unwritten |= 1;
+                    }
                 }
                 registers.set_scalar(inst.defs[0], result);
                 if new_scc.is_some() {
@@ -65,6 +73,7 @@ impl Scalar {
     }
 }
 
+/// An `s_load` or `s_buffer_load`.
 pub struct ScalarLoad {
     bytes: usize,
     signed: bool,
@@ -74,18 +83,22 @@ pub struct ScalarLoad {
 impl ScalarLoad {
     pub fn plan(inst: &Inst) -> Option<Self> {
         let info = inst.opcode.info();
-        let suffix = info.name.rsplit('_').next().filter(|_| info.is(Flags::LOAD))?;
+        if !info.is(Flags::LOAD) {
+            return None;
+        }
+        let suffix = info.name.rsplit('_').next()?;
         let bytes = suffix.get(1..)?.parse::<usize>().ok()? / 8;
         Some(Self { bytes, signed: suffix.starts_with('i'), from_buffer: info.name.starts_with("s_buffer") })
     }
 
-    pub fn run(&self, inst: &Inst, wave: &mut Wave, shared: &Shared) -> Result<(), Stop> {
+    pub fn run(&self, inst: &Inst, wave: &mut Wave, shared: &Shared) -> Result<(), WaveFault> {
         let registers = &mut wave.registers;
         let offset = registers.uniform(inst.srcs[1]).require("the offset")? as u32;
         let offset = i64::from(offset) + i64::from(inst.mods.offset);
         let (base, in_range) = if self.from_buffer {
             let buffer = Buffer::read(inst.srcs[0], registers)?;
-            (buffer.base, buffer.size().saturating_sub(offset as u64).min(self.bytes as u64) as usize)
+            let to_end = buffer.size().saturating_sub(offset as u64);
+            (buffer.base, to_end.min(self.bytes as u64) as usize)
         } else {
             (registers.uniform(inst.srcs[0]).require("the address")?, self.bytes)
         };

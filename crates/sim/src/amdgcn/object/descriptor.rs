@@ -1,4 +1,7 @@
-//! The 64 bytes that tell the hardware how to start a kernel.
+//! Reads and checks a kernel descriptor: the 64 bytes that tell the hardware how to start a kernel.
+//!
+//! The fields are those of *Kernel Descriptor* in LLVM's `AMDGPUUsage`, and `rsrc1` to `rsrc3` are its
+//! `COMPUTE_PGM_RSRC` words. This reader is written apart from the compiler's writer, so that it checks that.
 
 use wavelift_isa::{Features, Generation, Hazards, Target};
 
@@ -45,8 +48,10 @@ pub struct Descriptor {
     pub agprs: u32,
     /// The requested user SGPRs and their sizes.
     pub user_sgprs: Vec<(UserSgpr, u8)>,
-    /// How many dwords of the arguments follow those, and the first one's position.
-    pub preload: (u32, u32),
+    /// How many dwords of the arguments are preloaded into the SGPRs after those.
+    pub preload_count: u32,
+    /// The position of the first of them among the arguments, in dwords.
+    pub preload_offset: u32,
     /// Where the system SGPRs start.
     pub user_sgpr_count: u32,
     pub workgroup_ids: [bool; 3],
@@ -94,14 +99,16 @@ impl Descriptor {
             vgprs,
             agprs,
             user_sgprs: requested.map(|(&row, _)| row).collect(),
-            preload: (field(properties, 16, 7), field(properties, 23, 9)),
+            preload_count: field(properties, 16, 7),
+            preload_offset: field(properties, 23, 9),
             user_sgpr_count: field(rsrc2, 1, 5),
             workgroup_ids: [7, 8, 9].map(|bit| is_set(rsrc2, bit)),
             item_id_axes: 1 + field(rsrc2, 11, 2).min(2) as usize,
             mode: initial_mode(rsrc1, target)?,
             skipped: Hazards::empty(),
         };
-        descriptor.check().map(|()| descriptor)
+        descriptor.check()?;
+        Ok(descriptor)
     }
 
     /// Whether the run looks for any of `hazards`.
@@ -111,7 +118,8 @@ impl Descriptor {
 
     fn check(&self) -> Result<(), String> {
         let target = self.target;
-        let requested = self.preload.0 + self.user_sgprs.iter().map(|row| u32::from(row.1)).sum::<u32>();
+        let requested =
+            self.preload_count + self.user_sgprs.iter().map(|&(_, size)| u32::from(size)).sum::<u32>();
         let initial = self.user_sgpr_count + self.workgroup_ids.iter().filter(|&&on| on).count() as u32;
         let sets_up_scratch =
             |row: &(UserSgpr, u8)| matches!(row.0, UserSgpr::ScratchBuffer | UserSgpr::FlatScratchInit);
@@ -139,6 +147,7 @@ impl Descriptor {
     }
 }
 
+/// How many VGPRs and AGPRs the descriptor grants.
 fn vector_registers(rsrc1: u32, rsrc3: u32, target: Target) -> Result<(u32, u32), String> {
     let halved = target.supports(Features::WAVE32) && target.wave64;
     let total = (field(rsrc1, 0, 6) + 1) * (target.vgpr_encoding_granule >> u32::from(halved));
@@ -155,11 +164,15 @@ fn vector_registers(rsrc1: u32, rsrc3: u32, target: Target) -> Result<(u32, u32)
 
 /// On gfx9 the count includes registers that the hardware keeps at the top of the allocation.
 fn scalar_registers(rsrc1: u32, target: Target) -> u32 {
-    let reserved = match () {
-        _ if target.generation() > Generation::Gfx9 => return target.sgprs,
-        _ if target.supports(Features::ARCHITECTED_SCRATCH) => 6,
-        _ if target.xnack.may_be_on() => 4,
-        _ => 0,
+    if target.generation() > Generation::Gfx9 {
+        return target.sgprs;
+    }
+    let reserved = if target.supports(Features::ARCHITECTED_SCRATCH) {
+        6
+    } else if target.xnack.may_be_on() {
+        4
+    } else {
+        0
     };
     ((field(rsrc1, 6, 4) + 1) * 8 - reserved).min(target.sgprs)
 }

@@ -1,4 +1,6 @@
-//! Turns an ELF file into a memory image, asking of it what the ROCm loader asks.
+//! The ELF loader: copies a code object's segments into a memory image, and applies its dynamic relocations.
+//!
+//! It refuses what the ROCm loader would refuse, so an object that runs here should also load there.
 
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64};
@@ -38,10 +40,11 @@ struct Relocation {
 /// The loadable contents of a code object. Addresses count from the start of the image.
 #[derive(Debug)]
 pub struct Image {
+    /// The ELF header's `e_flags`, which name the processor.
     pub flags: u32,
-    /// As far as the file gives any.
+    /// The contents, up to the last byte that the file gives.
     pub bytes: Vec<u8>,
-    /// With the zeros that follow.
+    /// The size once loaded, with the zeros that follow `bytes`.
     size: u64,
     /// The executable segments.
     pub code: Vec<std::ops::Range<u64>>,
@@ -109,7 +112,8 @@ impl Image {
             self.size = end;
             if data.is_empty() {
                 continue;
-            } else if start + data.len() as u64 > MAX_STORED {
+            }
+            if start + data.len() as u64 > MAX_STORED {
                 return Err(format!("it has contents past its first {} MiB", MAX_STORED >> 20));
             }
             self.bytes.resize(start as usize, 0);
@@ -125,11 +129,13 @@ impl Image {
         for section in sections.iter().filter(|section| section.sh_info(LE) == 0) {
             let Some((entries, link)) = section.rela(LE, file).map_err(damaged)? else { continue };
             for entry in entries {
-                let symbol = entry.symbol(LE, false).map(|index| {
-                    let table = sections.symbol_table_by_index(LE, file, link)?;
-                    Ok(table.symbol(index)?.st_value(LE))
-                });
-                let symbol = symbol.transpose().map_err(damaged)?.unwrap_or(0);
+                let symbol = match entry.symbol(LE, false) {
+                    Some(index) => {
+                        let table = sections.symbol_table_by_index(LE, file, link).map_err(damaged)?;
+                        table.symbol(index).map_err(damaged)?.st_value(LE)
+                    }
+                    None => 0,
+                };
                 let (target, bytes) = match entry.r_type(LE, false) {
                     1 | 6 => (symbol, 0..4), // ABS32_LO, ABS32
                     2 => (symbol, 4..8),     // ABS32_HI

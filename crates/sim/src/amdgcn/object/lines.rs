@@ -1,4 +1,4 @@
-//! The source line of an address, from a code object's DWARF.
+//! Finds the source line of an address in a code object's DWARF line tables, as `addr2line` does.
 
 use gimli::{ColumnType, Dwarf, EndianSlice, LittleEndian, SectionId};
 use object::read::elf::ElfFile64;
@@ -25,6 +25,7 @@ pub fn find(file: &[u8], address: u64) -> Option<SourceLine> {
     None
 }
 
+/// A row of a line table covers the addresses up to the next row of its sequence.
 fn find_in_unit<'a>(
     dwarf: &Dwarf<Bytes<'a>>,
     unit: &gimli::Unit<Bytes<'a>>,
@@ -34,7 +35,7 @@ fn find_in_unit<'a>(
     let mut last = None::<gimli::LineRow>;
     while let Some((header, next)) = rows.next_row().ok()? {
         let Some(row) = last.filter(|last| (last.address()..next.address()).contains(&address)) else {
-            last = (!next.end_sequence()).then_some(*next);
+            last = if next.end_sequence() { None } else { Some(*next) };
             continue;
         };
         let text = |value| Some(dwarf.attr_string(unit, value).ok()?.to_string_lossy().into_owned());

@@ -1,4 +1,5 @@
-//! The note from which HIP learns about a code object's kernels.
+//! Reads a code object's metadata: the MessagePack note from which HIP learns each kernel's name, arguments and
+//! resources. LLVM's `AMDGPUUsage` lists the fields.
 
 use serde::Deserialize;
 use wavelift_isa::Features;
@@ -67,8 +68,10 @@ impl Metadata {
     /// HIP sizes a launch from the metadata and plain HSA from the descriptor, so the two must agree.
     pub fn check_against(&self, descriptor: &Descriptor) -> Result<(), String> {
         let target = descriptor.target;
-        let unified = target.supports(Features::UNIFIED_AGPRS);
-        let vector_registers = descriptor.vgprs + if unified { descriptor.agprs } else { 0 };
+        let mut vector_registers = descriptor.vgprs;
+        if target.supports(Features::UNIFIED_AGPRS) {
+            vector_registers += descriptor.agprs;
+        }
         // The metadata's count includes VCC and the other reserved registers.
         let scalar_registers = descriptor.sgprs + 6;
         let pairs = [
@@ -92,6 +95,7 @@ impl Metadata {
         Ok(())
     }
 
+    /// What the kernel asks of the runtime.
     pub fn signature(&self) -> Signature {
         let param =
             |arg: &Argument| Param { offset: arg.offset, size: arg.size, kind: ParamKind::named(&arg.kind) };

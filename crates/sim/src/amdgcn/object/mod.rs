@@ -1,4 +1,7 @@
-//! Loading a code object.
+//! Loads an amdgcn code object, and checks that a launch fits its kernel.
+//!
+//! An object has three parts that must agree: the ELF `image`, a `descriptor` for each kernel, and the
+//! `metadata`.
 
 pub mod descriptor;
 pub mod image;
@@ -81,14 +84,18 @@ impl Kernel {
         let name = &metadata.symbol;
         let mut symbols =
             image.symbols.iter().filter(|symbol| symbol.is_global_object && symbol.name == *name);
-        let (Some(symbol), None, true) = (symbols.next(), symbols.next(), name.ends_with(".kd")) else {
-            return Err(format!("its descriptor `{name}` must be one global object whose name ends in .kd"));
+        let symbol = match (symbols.next(), symbols.next()) {
+            (Some(only), None) if name.ends_with(".kd") => only,
+            _ => {
+                return Err(format!(
+                    "its descriptor `{name}` must be one global object whose name ends in .kd"
+                ));
+            }
         };
         let bytes = usize::try_from(symbol.address).ok().and_then(|at| image.bytes.get(at..)?.first_chunk());
-        let Some(bytes) =
-            bytes.filter(|_| symbol.address % 64 == 0 && symbol.size == descriptor::SIZE as u64)
-        else {
-            return Err("its descriptor must be 64 bytes, aligned to 64, in a loaded segment".into());
+        let bytes = match bytes {
+            Some(bytes) if symbol.address % 64 == 0 && symbol.size == descriptor::SIZE as u64 => bytes,
+            _ => return Err("its descriptor must be 64 bytes, aligned to 64, in a loaded segment".into()),
         };
         let descriptor = Descriptor::parse(bytes, target).map_err(|why| format!("bad descriptor: {why}"))?;
         metadata.check_against(&descriptor)?;
@@ -105,20 +112,18 @@ impl Kernel {
         let target = self.descriptor.target;
         let size = launch.workgroup();
         let items = size.iter().product::<u32>();
-        let why = match required_workgroup {
-            Some(required) if *required != size => {
-                format!("was compiled for workgroups of {required:?}, not {size:?}")
-            }
-            _ if items > *max_workgroup_size => {
-                format!("was compiled for workgroups of at most {max_workgroup_size} work-items, not {items}")
-            }
-            _ if lds_size > target.lds_bytes => {
-                format!("needs {lds_size} bytes of LDS, but {} has {}", target.name, target.lds_bytes)
-            }
-            _ if items.div_ceil(target.wave_size()) > self.resident_waves() => {
-                format!("uses too many vector registers for {items} work-items to run together")
-            }
-            _ => return Ok(()),
+        let why = if let Some(required) = required_workgroup
+            && *required != size
+        {
+            format!("was compiled for workgroups of {required:?}, not {size:?}")
+        } else if items > *max_workgroup_size {
+            format!("was compiled for workgroups of at most {max_workgroup_size} work-items, not {items}")
+        } else if lds_size > target.lds_bytes {
+            format!("needs {lds_size} bytes of LDS, but {} has {}", target.name, target.lds_bytes)
+        } else if items.div_ceil(target.wave_size()) > self.resident_waves() {
+            format!("uses too many vector registers for {items} work-items to run together")
+        } else {
+            return Ok(());
         };
         Err(Error::Launch(format!("kernel {name} {why}")))
     }
@@ -128,8 +133,10 @@ impl Kernel {
         let Descriptor { target, vgprs, agprs, .. } = self.descriptor;
         let is_rdna = target.generation() > Generation::Gfx9;
         let halved = u32::from(is_rdna && target.wave64);
-        let used = vgprs + if target.supports(Features::UNIFIED_AGPRS) { agprs } else { 0 };
+        let used = if target.supports(Features::UNIFIED_AGPRS) { vgprs + agprs } else { vgprs };
         let simds = if is_rdna && target.cu_mode { 2 } else { 4 };
-        simds * ((target.vgpr_file >> halved) / used.next_multiple_of(target.vgpr_granule >> halved))
+        let allocated = used.next_multiple_of(target.vgpr_granule >> halved);
+        let per_simd = (target.vgpr_file >> halved) / allocated;
+        simds * per_simd
     }
 }

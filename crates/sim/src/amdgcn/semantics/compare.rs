@@ -1,8 +1,11 @@
-//! Comparisons, scalar and vector.
+//! What the comparisons compute, scalar and vector.
+//!
+//! Two numbers are less, equal, greater or, if one is NaN, unordered. A condition is a set of those four
+//! outcomes, as LLVM's `fcmp` predicates are.
 
 use std::cmp::Ordering;
 
-use super::lane::{Denormals, Float, Lane, Operation, op2};
+use super::lane::{Denormals, Float, LaneValue, Operation, op2};
 
 /// The outcomes of a comparison for which a condition holds.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +33,12 @@ impl Condition {
             "t" | "tru" => Some(ALL),
             _ => None,
         };
-        ordered(name).or_else(|| Some(ALL ^ ordered(name.strip_prefix('n')?)?)).map(Self)
+        if let Some(outcomes) = ordered(name) {
+            return Some(Self(outcomes));
+        }
+        // An `n` in front negates a condition: `nlt` is "not less than".
+        let negated = ordered(name.strip_prefix('n')?)?;
+        Some(Self(ALL ^ negated))
     }
 
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
@@ -46,9 +54,10 @@ impl Condition {
 
 /// The vector comparison whose mnemonic ends in `name`, such as `lt_f32`.
 pub fn operation(name: &str) -> Option<Operation> {
-    fn integer<T: Lane + Ord>(test: &str) -> Option<Operation> {
+    fn integer<T: LaneValue + Ord>(test: &str) -> Option<Operation> {
         Condition::named(test).map(|condition| op2(move |a: T, b: T| condition.holds(a, b)))
     }
+
     fn float<const B: u32>(test: &str) -> Option<Operation> {
         if test == "class" {
             let has_class = |a: Float<B>, classes: u32| Float::<B>::FORMAT.class(a.0) & classes != 0;

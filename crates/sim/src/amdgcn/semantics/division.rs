@@ -1,10 +1,10 @@
 //! The helper instructions behind IEEE division and the reduction of large angles.
 //!
-//! A division is `v_div_scale` on both operands, Newton steps from `v_rcp`, `v_div_fmas` to undo the scaling,
+//! A division is `v_div_scale` on both operands, Newton-Raphson steps from `v_rcp`, `v_div_fmas` to undo the scaling,
 //! and `v_div_fixup` for zeros, infinities and NaNs. The manuals' pseudo-code for the first two does not
 //! compose to a division; the directions of scaling here are the ones that do, which the tests check.
 
-use super::lane::{F64, Float};
+use super::lane::{F64, Flag, Float};
 use crate::float::add_to_odd;
 
 /// The power of two by which extreme operands are brought into range.
@@ -12,13 +12,14 @@ const fn scale_step(bits: u32) -> i32 {
     2 * bits as i32
 }
 
-/// Scales `value`, which is one of the other two, and says whether the quotient must be scaled back.
+/// `v_div_scale`: scales `value`, which is one of the other two, and says whether the quotient must be scaled back.
 pub fn scale<const B: u32>(value: Float<B>, denominator: Float<B>, numerator: Float<B>) -> (Float<B>, bool) {
     let format = Float::<B>::FORMAT;
     let x = value.get();
     let d = denominator.get();
     let n = numerator.get();
-    let scaled = |wanted: bool, by: i32| if wanted { Float::of(libm::scalbn(x, by)) } else { value };
+    let scaled = |by: i32| Float::of(libm::scalbn(x, by));
+    let scaled_if = |condition: bool, by: i32| if condition { scaled(by) } else { value };
     let is_tiny = |quotient: f64| quotient.abs() < format.decode(1 << format.fraction_bits());
     let step = scale_step(B);
     let (huge_gap, tiny_exponent) = if B == 64 { (768, 53) } else { (96, 23) };
@@ -26,22 +27,22 @@ pub fn scale<const B: u32>(value: Float<B>, denominator: Float<B>, numerator: Fl
     if d == 0.0 || n == 0.0 {
         (Float::of(f64::NAN), false)
     } else if format.exponent(numerator.0) - format.exponent(denominator.0) >= huge_gap {
-        (scaled(x == d, step), true)
+        (scaled_if(x == d, step), true)
     } else if format.exponent(denominator.0) == 0 {
-        (scaled(true, step), false)
+        (scaled(step), false)
     } else if is_tiny(1.0 / d) && is_tiny(n / d) {
-        (scaled(x == d, -step), true)
+        (scaled_if(x == d, -step), true)
     } else if is_tiny(1.0 / d) {
-        (scaled(true, -step), false)
+        (scaled(-step), false)
     } else if is_tiny(n / d) {
-        (scaled(x == n, step), true)
+        (scaled_if(x == n, step), true)
     } else {
-        (scaled(format.exponent(numerator.0) <= tiny_exponent, step), false)
+        (scaled_if(format.exponent(numerator.0) <= tiny_exponent, step), false)
     }
 }
 
-/// `a * b + c`, scaled back if asked, and rounded once. `c` is the quotient so far.
-pub fn fmas<const B: u32>(a: Float<B>, b: Float<B>, c: Float<B>, scaled: bool) -> Float<B> {
+/// `v_div_fmas`: `a * b + c`, scaled back if the flag is set, and rounded once. `c` is the quotient so far.
+pub fn fmas<const B: u32>(a: Float<B>, b: Float<B>, c: Float<B>, Flag(scaled): Flag) -> Float<B> {
     let format = Float::<B>::FORMAT;
     if !scaled {
         return Float(format.fma(a.0, b.0, c.0));
@@ -63,7 +64,7 @@ pub fn fmas<const B: u32>(a: Float<B>, b: Float<B>, c: Float<B>, scaled: bool) -
     Float::of(if beyond_tie { result + f64::from_bits(1).copysign(dropped) } else { result })
 }
 
-/// `quotient` with the right sign, or the special value that the operands call for.
+/// `v_div_fixup`: `quotient` with the right sign, or the special value that the operands call for.
 pub fn fixup<const B: u32>(quotient: Float<B>, denominator: Float<B>, numerator: Float<B>) -> Float<B> {
     let format = Float::<B>::FORMAT;
     let d = denominator.get();
@@ -101,7 +102,7 @@ mod tests {
         let reciprocal = fma(fma(minus_d, rough, one), rough, rough);
         let first = Float::of(scaled_n.get() * reciprocal.get());
         let second = fma(fma(minus_d, first, scaled_n), reciprocal, first);
-        fixup(fmas(fma(minus_d, second, scaled_n), reciprocal, second, rescale), d, n)
+        fixup(fmas(fma(minus_d, second, scaled_n), reciprocal, second, Flag(rescale)), d, n)
     }
 
     fn check_random_quotients<const B: u32>() {

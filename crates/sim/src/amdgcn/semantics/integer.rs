@@ -1,4 +1,6 @@
-//! What the vector integer and bit instructions compute.
+//! What the vector integer and bit instructions compute, as tables from a mnemonic to the function of one lane.
+//!
+//! Sums and products are taken exactly in `i64`, and then wrapped or, under the `clamp` modifier, saturated.
 
 use super::Options;
 use super::lane::{Flag, Integer, LaneId, Operation, op1, op2, op3};
@@ -6,20 +8,18 @@ use super::lane::{Flag, Integer, LaneId, Operation, op1, op2, op3};
 /// The operation called `name`, which lacks its `v_`.
 pub fn operation(name: &str, options: Options) -> Option<Operation> {
     let by_type = || match name.rsplit_once('_')? {
-        (stem, "u16") => ordered::<u16>(stem, options.clamp),
-        (stem, "i16") => ordered::<i16>(stem, options.clamp),
-        (stem, "u32") => ordered::<u32>(stem, options.clamp),
-        (stem, "i32") => ordered::<i32>(stem, options.clamp),
+        (stem, "u16") => of_any_type::<u16>(stem, options),
+        (stem, "i16") => of_any_type::<i16>(stem, options),
+        (stem, "u32") => of_any_type::<u32>(stem, options),
+        (stem, "i32") => of_any_type::<i32>(stem, options),
         _ => None,
     };
-    bitwise(name, options)
-        .or_else(|| shift(name))
-        .or_else(|| arithmetic(name, options.clamp))
-        .or_else(by_type)
+    bitwise(name, options).or_else(|| shift(name)).or_else(|| arithmetic(name, options)).or_else(by_type)
 }
 
 /// The operations that exist for both widths and both signs.
-fn ordered<T: Integer>(stem: &str, clamp: bool) -> Option<Operation> {
+fn of_any_type<T: Integer>(stem: &str, options: Options) -> Option<Operation> {
+    let clamp = options.clamp;
     Some(match stem {
         "add" | "add_nc" => exact2(clamp, |a: T, b: T| a.into() + b.into()),
         "sub" | "sub_nc" => exact2(clamp, |a: T, b: T| a.into() - b.into()),
@@ -38,14 +38,17 @@ fn ordered<T: Integer>(stem: &str, clamp: bool) -> Option<Operation> {
 
 /// `value` wrapped to fit `T`, or saturated under the `clamp` modifier.
 fn fit<T: Integer>(value: i64, clamp: bool) -> T {
-    T::of_bits(if clamp { value.clamp(T::RANGE.0, T::RANGE.1) } else { value } as u64)
+    let value = if clamp { value.clamp(T::MIN, T::MAX) } else { value };
+    T::of_bits(value as u64)
 }
 
+/// An operation of two sources whose exact result `f` is then wrapped or saturated.
 fn exact2<T: Integer>(clamp: bool, f: impl Fn(T, T) -> i64 + 'static) -> Operation {
     op2(move |a, b| fit::<T>(f(a, b), clamp))
 }
 
-fn arithmetic(name: &str, clamp: bool) -> Option<Operation> {
+fn arithmetic(name: &str, options: Options) -> Option<Operation> {
+    let clamp = options.clamp;
     let carried = move |sum: i64| (fit::<u32>(sum, clamp), sum >> 32 != 0);
     let wide = i64::from;
     let unsigned24 = |a: u32| i64::from(a & 0xff_ffff);
@@ -131,7 +134,8 @@ fn sliding(a: u64, b: u32, c: u64, f: fn(i64, i64) -> i64) -> u64 {
 }
 
 /// A dot product of `width`-bit fields, added to a 32-bit accumulator of type `T`.
-pub fn dot<T: Integer>(width: u32, [a_signed, b_signed]: [bool; 2], clamp: bool) -> Operation {
+pub fn dot<T: Integer>(width: u32, [a_signed, b_signed]: [bool; 2], options: Options) -> Operation {
+    let clamp = options.clamp;
     let extend = move |field: i64, signed| if signed { field << (64 - width) >> (64 - width) } else { field };
     op3(move |a, b, c: T| {
         fit::<T>(pairwise(a, b, width, |a, b| extend(a, a_signed) * extend(b, b_signed)) + c.into(), clamp)
@@ -162,9 +166,9 @@ fn bitwise(name: &str, options: Options) -> Option<Operation> {
         "and_or_b32" => op3(|a: u32, b: u32, c: u32| a & b | c),
         "bfi_b32" => op3(|mask: u32, a: u32, b: u32| mask & a | !mask & b),
         "bitop3_b16" => {
-            op3(move |a: u16, b: u16, c: u16| look_up(table, a.into(), b.into(), c.into()) as u16)
+            op3(move |a: u16, b: u16, c: u16| apply_truth_table(table, a.into(), b.into(), c.into()) as u16)
         }
-        "bitop3_b32" => op3(move |a, b, c| look_up(table, a, b, c)),
+        "bitop3_b32" => op3(move |a, b, c| apply_truth_table(table, a, b, c)),
         "bfrev_b32" => op1(u32::reverse_bits),
         "bcnt_u32_b32" => op2(|a: u32, b: u32| b.wrapping_add(a.count_ones())),
         "clz_i32_u32" => op1(move |a: u32| position(a.leading_zeros())),
@@ -223,12 +227,13 @@ fn join(high: u32, low: u32) -> u64 {
 }
 
 /// The function of three bits whose truth table is `table`, applied to each bit position.
-fn look_up(table: u8, a: u32, b: u32, c: u32) -> u32 {
+fn apply_truth_table(table: u8, a: u32, b: u32, c: u32) -> u32 {
     let literal = |word: u32, wanted: u8| if wanted != 0 { word } else { !word };
     let rows = (0..8).filter(|row| table >> row & 1 != 0);
     rows.fold(0, |sum, row| sum | literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1))
 }
 
+/// One byte of `v_perm_b32`: a byte of `bytes`, the sign of one of its halfwords, or a constant.
 fn select_byte(bytes: u64, selector: u8) -> u8 {
     match selector {
         0..8 => (bytes >> (8 * selector)) as u8,

@@ -1,4 +1,7 @@
-//! Turns a function of one lane into an operation on a whole wave.
+//! Lifts a function of one lane to an operation on a whole wave.
+//!
+//! Operands are laid out as a structure of arrays. A [`Plane`] is one 32-bit word of every lane, and a 64-bit
+//! operand takes two.
 //!
 //! The tables write each instruction as a closure, such as `|a: u32, b: u32| a & b`. Its types say how wide
 //! each operand is and whether it is a float, and the loop that [`op2`] wraps around it vectorises.
@@ -63,8 +66,11 @@ impl Kind {
 /// What an operation does with subnormal inputs and results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Denormals {
+    /// Both follow the MODE register.
     ByMode,
+    /// Both are flushed to zero, whatever the mode.
     Flushed,
+    /// Inputs are kept, whatever the mode.
     Kept,
 }
 
@@ -91,20 +97,21 @@ impl Operation {
 }
 
 /// A type that an operation takes or gives.
-pub trait Lane: Copy + 'static {
+pub trait LaneValue: Copy + 'static {
     const KIND: Option<Kind>;
     fn of_bits(bits: u64) -> Self;
     fn bits(self) -> u64;
 }
 
 /// An integer narrow enough for `i64` to hold its sums exactly.
-pub trait Integer: Lane + Ord + Into<i64> {
-    const RANGE: (i64, i64);
+pub trait Integer: LaneValue + Ord + Into<i64> {
+    const MIN: i64;
+    const MAX: i64;
 }
 
 macro_rules! integers {
     ($($type:ty: $kind:ident),*) => {$(
-        impl Lane for $type {
+        impl LaneValue for $type {
             const KIND: Option<Kind> = Some(Kind::$kind(<$type>::BITS));
             fn of_bits(bits: u64) -> Self {
                 bits as Self
@@ -120,7 +127,8 @@ integers!(u16: Unsigned, i16: Signed, u32: Unsigned, i32: Signed, u64: Unsigned,
 macro_rules! narrow_integers {
     ($($type:ty),*) => {$(
         impl Integer for $type {
-            const RANGE: (i64, i64) = (<$type>::MIN as i64, <$type>::MAX as i64);
+            const MIN: i64 = <$type>::MIN as i64;
+            const MAX: i64 = <$type>::MAX as i64;
         }
     )*};
 }
@@ -152,11 +160,12 @@ impl<const BITS: u32> Float<BITS> {
     }
 }
 
-impl<const BITS: u32> Lane for Float<BITS> {
+impl<const BITS: u32> LaneValue for Float<BITS> {
     const KIND: Option<Kind> = Some(Kind::Float(Self::FORMAT));
     fn of_bits(bits: u64) -> Self {
         Self(bits & u64::MAX >> (64 - BITS))
     }
+
     fn bits(self) -> u64 {
         self.0
     }
@@ -166,11 +175,12 @@ impl<const BITS: u32> Lane for Float<BITS> {
 #[derive(Clone, Copy)]
 pub struct Flag(pub bool);
 
-impl Lane for Flag {
+impl LaneValue for Flag {
     const KIND: Option<Kind> = Some(Kind::Flag);
     fn of_bits(bits: u64) -> Self {
         Self(bits & 1 != 0)
     }
+
     fn bits(self) -> u64 {
         self.0.into()
     }
@@ -180,18 +190,19 @@ impl Lane for Flag {
 #[derive(Clone, Copy)]
 pub struct LaneId(pub u32);
 
-impl Lane for LaneId {
+impl LaneValue for LaneId {
     const KIND: Option<Kind> = Some(Kind::LaneId);
     fn of_bits(bits: u64) -> Self {
         Self(bits as u32)
     }
+
     fn bits(self) -> u64 {
         self.0.into()
     }
 }
 
 /// An input or a result that an operation lacks.
-impl Lane for () {
+impl LaneValue for () {
     const KIND: Option<Kind> = None;
     fn of_bits(_: u64) -> Self {}
     fn bits(self) -> u64 {
@@ -201,12 +212,12 @@ impl Lane for () {
 
 /// What a closure returns: a value, a `bool` for a lane mask, or both.
 pub trait Outcome {
-    type Value: Lane;
+    type Value: LaneValue;
     const GIVES_FLAG: bool;
     fn split(self) -> (Self::Value, bool);
 }
 
-impl<T: Lane> Outcome for T {
+impl<T: LaneValue> Outcome for T {
     type Value = T;
     const GIVES_FLAG: bool = false;
     fn split(self) -> (T, bool) {
@@ -222,7 +233,7 @@ impl Outcome for bool {
     }
 }
 
-impl<T: Lane> Outcome for (T, bool) {
+impl<T: LaneValue> Outcome for (T, bool) {
     type Value = T;
     const GIVES_FLAG: bool = true;
     fn split(self) -> (T, bool) {
@@ -230,23 +241,26 @@ impl<T: Lane> Outcome for (T, bool) {
     }
 }
 
-pub fn op1<A: Lane, R: Outcome>(f: impl Fn(A) -> R + 'static) -> Operation {
+pub fn op1<A: LaneValue, R: Outcome>(f: impl Fn(A) -> R + 'static) -> Operation {
     op4(move |a, (), (), ()| f(a))
 }
 
-pub fn op2<A: Lane, B: Lane, R: Outcome>(f: impl Fn(A, B) -> R + 'static) -> Operation {
+pub fn op2<A: LaneValue, B: LaneValue, R: Outcome>(f: impl Fn(A, B) -> R + 'static) -> Operation {
     op4(move |a, b, (), ()| f(a, b))
 }
 
-pub fn op3<A: Lane, B: Lane, C: Lane, R: Outcome>(f: impl Fn(A, B, C) -> R + 'static) -> Operation {
+pub fn op3<A: LaneValue, B: LaneValue, C: LaneValue, R: Outcome>(
+    f: impl Fn(A, B, C) -> R + 'static,
+) -> Operation {
     op4(move |a, b, c, ()| f(a, b, c))
 }
 
-pub fn op4<A: Lane, B: Lane, C: Lane, D: Lane, R: Outcome>(
+/// The operation that applies `f` in every lane. [`op1`] to [`op3`] are the same for fewer inputs.
+pub fn op4<A: LaneValue, B: LaneValue, C: LaneValue, D: LaneValue, R: Outcome>(
     f: impl Fn(A, B, C, D) -> R + 'static,
 ) -> Operation {
     #[inline(always)]
-    fn at<T: Lane>([low, high]: Input, lane: usize) -> T {
+    fn at<T: LaneValue>([low, high]: Input, lane: usize) -> T {
         T::of_bits(u64::from(low[lane]) | u64::from(high[lane]) << 32)
     }
     let run = move |&[a, b, c, d]: &[Input; MAX_INPUTS], output: &mut Output, lanes: usize| {

@@ -1,4 +1,5 @@
-//! The shapes of WMMA and MFMA, and where each matrix element lives in the registers of a wave.
+//! The shapes of WMMA and MFMA, and their fragment layouts: where each matrix element lives in the registers of
+//! a wave.
 //!
 //! The layouts are those that AMD's matrix instruction calculator prints.
 
@@ -6,7 +7,7 @@ use crate::float::Format;
 
 /// The type of a matrix's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Number {
+pub enum ElementType {
     Float(Format),
     /// An 8-bit float, whose format may differ between A and B.
     Float8,
@@ -14,25 +15,25 @@ pub enum Number {
     Integer(u32),
 }
 
-impl Number {
+impl ElementType {
     pub fn bits(self) -> u32 {
         match self {
-            Number::Float(format) => format.bits(),
-            Number::Float8 => 8,
-            Number::Integer(bits) => bits,
+            ElementType::Float(format) => format.bits(),
+            ElementType::Float8 => 8,
+            ElementType::Integer(bits) => bits,
         }
     }
 
     fn named(name: &str) -> Option<Self> {
         Some(match name {
-            "f16" => Number::Float(Format::F16),
-            "bf16" => Number::Float(Format::Bf16),
-            "f32" => Number::Float(Format::F32),
-            "f64" => Number::Float(Format::F64),
-            "fp8" | "bf8" | "f8f6f4" => Number::Float8,
-            "i32" => Number::Integer(32),
-            "i8" | "iu8" => Number::Integer(8),
-            "iu4" => Number::Integer(4),
+            "f16" => ElementType::Float(Format::F16),
+            "bf16" => ElementType::Float(Format::Bf16),
+            "f32" => ElementType::Float(Format::F32),
+            "f64" => ElementType::Float(Format::F64),
+            "fp8" | "bf8" | "f8f6f4" => ElementType::Float8,
+            "i32" => ElementType::Integer(32),
+            "i8" | "iu8" => ElementType::Integer(8),
+            "iu4" => ElementType::Integer(4),
             _ => return None,
         })
     }
@@ -49,14 +50,15 @@ pub enum Layout {
     Split,
 }
 
-/// `D = A × B + C`, for `blocks` independent sets of an m×k matrix A and a k×m matrix B.
+/// `D = A × B + C`, for an m×k matrix A and a k×m matrix B. An MFMA may do several such products at once, which
+/// AMD's manuals call `blocks`.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub m: usize,
     pub k: usize,
     pub blocks: usize,
-    pub input: Number,
-    pub output: Number,
+    pub input: ElementType,
+    pub output: ElementType,
     pub layout: Layout,
     lanes: usize,
 }
@@ -72,12 +74,12 @@ impl Shape {
         let mut dimensions = rest[..sizes].split('x').map(str::parse::<usize>);
         let m = dimensions.next()?.ok()?;
         let k = dimensions.nth(1)?.ok()?;
-        let input = Number::named(rest[sizes..].trim_end_matches("_1k").rsplit('_').next()?)?;
-        let output = Number::named(output)?;
+        let input = ElementType::named(rest[sizes..].trim_end_matches("_1k").rsplit('_').next()?)?;
+        let output = ElementType::named(output)?;
         // An MFMA whose k is too small to fill the wave with one A takes several instead.
         let per_lane = match input {
-            Number::Float(Format::F32 | Format::F64) => 1,
-            Number::Float(Format::Bf16) if !rest.contains('_') => 2,
+            ElementType::Float(Format::F32 | Format::F64) => 1,
+            ElementType::Float(Format::Bf16) if !rest.contains('_') => 2,
             _ => 4,
         };
         let blocks = if layout == Layout::Mfma { (lanes * per_lane / (m * k)).max(1) } else { 1 };

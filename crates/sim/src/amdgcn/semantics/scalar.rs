@@ -1,8 +1,11 @@
-//! What the scalar ALU instructions compute, SCC included.
+//! What the scalar ALU instructions compute, as tables from a mnemonic to a function.
+//!
+//! Most also set SCC, the scalar condition code: to the carry, to the outcome of a comparison, or to whether
+//! the result is not zero.
 
 use super::compare::Condition;
 use super::lane::{Input, Kind, MAX_LANES, Operation, Output};
-use super::{Options, compare, real};
+use super::{Options, compare, fp};
 
 /// The result, and the new SCC if the instruction sets it.
 pub type Outcome = (u64, Option<bool>);
@@ -74,6 +77,7 @@ impl Function {
     }
 }
 
+/// The inputs of one instruction: the bits of two sources, SCC, and the type that the mnemonic names.
 #[derive(Clone, Copy)]
 struct Args {
     a: u64,
@@ -109,7 +113,10 @@ impl Args {
 
     /// `value`, with SCC saying whether it does not fit: the carry, borrow or overflow.
     fn checked(self, value: i128) -> Outcome {
-        (value as u64, (self.width() < 64).then(|| extend(value as u64, self.kind) != value))
+        let bits = value as u64;
+        // The 64-bit sums leave SCC alone.
+        let scc = if self.width() < 64 { Some(extend(bits, self.kind) != value) } else { None };
+        (bits, scc)
     }
 
     /// A count of leading or trailing bits, or -1 if they are all there is.
@@ -118,6 +125,7 @@ impl Args {
     }
 }
 
+/// The number that the low bits of `bits` are, as a value of type `kind`.
 fn extend(bits: u64, kind: Kind) -> i128 {
     let unused = 64 - kind.bits();
     match kind {
@@ -186,16 +194,18 @@ fn float(name: &str) -> Option<ScalarOperation> {
     let high_half = name == "cvt_hi_f32_f16";
     let operation: Operation = match name.strip_prefix("cmp_") {
         Some(test) => compare::operation(test)?,
-        None => real::operation(&name.replace("cvt_hi", "cvt"), Options::default())?,
+        None => fp::operation(&name.replace("cvt_hi", "cvt"), Options::default())?,
     };
     let kind = *operation.inputs.first()?;
     let is_comparison = operation.gives_flag;
     let run = move |[a, b, c]: [u64; 3], _| {
-        let planes = [if high_half { a >> 16 } else { a }, b, c, 0].map(|word| [word as u32; MAX_LANES]);
+        let a = if high_half { a >> 16 } else { a };
+        let planes = [a, b, c, 0].map(|word| [word as u32; MAX_LANES]);
         let inputs: [Input; 4] = planes.each_ref().map(|plane| [plane; 2]);
         let mut output = Output::ZERO;
         operation.run(&inputs, &mut output, 32);
-        (output.value[0][0].into(), is_comparison.then_some(output.flag[0] != 0))
+        let scc = if is_comparison { Some(output.flag[0] != 0) } else { None };
+        (output.value[0][0].into(), scc)
     };
     Some(ScalarOperation { kind, is_comparison, run: Box::new(run) })
 }

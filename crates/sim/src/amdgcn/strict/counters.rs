@@ -1,17 +1,20 @@
-//! The wait counters.
+//! Checks `s_waitcnt`: no instruction may touch a register while a load into it may be in flight. The
+//! compiler's wait pass, like LLVM's `SIInsertWaitcnts`, exists to satisfy this rule.
 //!
-//! The simulated memory answers at once, so the check is one of knowledge: has the wave executed a wait that
-//! *proves* a load complete? An operation takes a numbered ticket from each counter that it raises. Where
-//! operations complete in order, waiting until at most N remain retires all tickets but the last N. While one
-//! that may overtake the others is in flight, only a wait for zero proves anything.
+//! The simulated memory answers at once, so the check asks whether the wave has executed a wait that *proves*
+//! the load complete. It keeps a scoreboard. An operation takes a sequence number, its [`Ticket`], from each
+//! counter that it raises. Where operations complete in order, waiting until at most N remain retires all
+//! tickets but the last N. While one that may overtake the others is in flight, only a wait for zero proves
+//! anything.
 
 use std::rc::Rc;
 
 use wavelift_isa::{Features, Flags, Format, Generation, Hazards, Inst, Opcode, Operand, Target, Unit};
 
 use super::hazard;
-use super::usage::{RegSet, Usage};
-use crate::amdgcn::Stop;
+use super::reg_set::RegSet;
+use super::usage::Usage;
+use crate::amdgcn::WaveFault;
 use crate::{Fault, Rule};
 
 /// The counters of gfx12. Earlier generations lack some, and count those operations in another.
@@ -94,6 +97,7 @@ impl Effect {
     }
 }
 
+/// The counters that `inst` has a field for, and the value of each field.
 fn wait_fields(inst: &Inst, target: Target) -> Vec<(Counter, u16)> {
     use Counter::*;
     let bits = |high: u16, low: u16| inst.mods.imm >> low & u16::MAX >> (15 - high + low);
@@ -123,14 +127,17 @@ pub struct Ticket {
     number: u64,
 }
 
+/// The state of one counter, as ticket numbers.
 #[derive(Clone, Copy, Default)]
 struct Queue {
     issued: u64,
     /// The tickets up to this one are known to be complete.
     retired: u64,
+    /// The latest operation that may complete out of order.
     last_unordered: u64,
 }
 
+/// The scoreboard of one wave.
 pub struct Counters {
     target: Target,
     queues: [Queue; 4],
@@ -159,9 +166,10 @@ impl Counters {
         self.queues[ticket.counter as usize].issued - ticket.number
     }
 
-    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+    /// Checks the wave's next instruction, and then records what it waits for and raises.
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), WaveFault> {
         if !self.loads.is_empty()
-            && (self.in_flight.meets(&usage.read_set) || self.in_flight.meets(&usage.write_set))
+            && (self.in_flight.intersects(&usage.read_set) || self.in_flight.intersects(&usage.write_set))
         {
             self.check(usage)?;
         }
@@ -181,7 +189,7 @@ impl Counters {
                 // A loop may repeat a load for ever without waiting; only its latest ticket matters.
                 self.loads.retain(|(ticket, load)| ticket.counter != counter || !Rc::ptr_eq(load, usage));
                 self.loads.push((self.latest(counter), usage.clone()));
-                self.in_flight |= &usage.write_set;
+                self.in_flight.add(&usage.write_set);
             }
         }
         Ok(())
@@ -196,11 +204,13 @@ impl Counters {
         }
         let queues = &self.queues;
         self.loads.retain(|(ticket, _)| ticket.number > queues[ticket.counter as usize].retired);
-        self.in_flight = RegSet::default();
-        self.loads.iter().for_each(|(_, load)| self.in_flight |= &load.write_set);
+        self.in_flight.clear();
+        for (_, load) in &self.loads {
+            self.in_flight.add(&load.write_set);
+        }
     }
 
-    fn check(&self, usage: &Usage) -> Result<(), Stop> {
+    fn check(&self, usage: &Usage) -> Result<(), WaveFault> {
         let is_plain_vmem =
             |usage: &Usage| usage.is_vmem() && !(usage.counters.unordered && usage.has_format(Format::Flat));
         for (ticket, load) in self.loads.iter().rev() {
@@ -208,21 +218,19 @@ impl Counters {
                 && ticket.counter == Counter::Load
                 && is_plain_vmem(load)
                 && usage.is_vmem();
-            let (verb, touched) = match () {
-                _ if load.write_set.meets(&usage.read_set) => ("read", &usage.reads),
-                _ if load.write_set.meets(&usage.write_set) && !arrives_in_order => {
-                    ("overwritten", &usage.writes)
-                }
-                _ => continue,
+            let (verb, touched) = if load.write_set.intersects(&usage.read_set) {
+                ("read", &usage.reads)
+            } else if load.write_set.intersects(&usage.write_set) && !arrives_in_order {
+                ("overwritten", &usage.writes)
+            } else {
+                continue;
             };
             let mut words = touched.iter().flat_map(|&reg| (0..reg.count).map(move |n| reg.word(n)));
             let reg = words.find(|&reg| load.overwrites(reg.into())).unwrap_or(load.writes[0]);
             let message =
                 format!("{} is {verb} while a load into it may be pending", reg.display(self.target));
-            return Err(Stop::after(
-                load.address,
-                Fault::new(Rule::PendingLoad, message).with_cure(self.cure(*ticket)),
-            ));
+            let fault = Fault::new(Rule::PendingLoad, message).with_cure(self.cure(*ticket));
+            return Err(WaveFault::after(load.address, fault));
         }
         Ok(())
     }

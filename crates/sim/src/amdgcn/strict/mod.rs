@@ -1,10 +1,21 @@
-//! The rules that real hardware needs obeyed and does not enforce.
+//! The rules that real hardware needs obeyed and does not enforce: wait counts, pipeline hazards and the
+//! visibility of stores.
 //!
 //! Each is a check of the instructions that a wave actually executes. None shares code with the compiler's wait
 //! and hazard passes, which reason about all paths at once, so that one mistake cannot hide in both.
+//!
+//! | Module | Checks |
+//! |---|---|
+//! | `counters` | that loads are waited for |
+//! | `single` | hazards within one instruction or VOPD pair |
+//! | `pairs` | hazards between a producer and a consumer |
+//! | `scalar_reuse` | hazards of reading, rewriting and reading an SGPR again |
+//! | `replay` | clauses that XNACK may replay |
+//! | `visibility` | stores that another wave or the scalar cache may not see |
 
 mod counters;
 mod pairs;
+mod reg_set;
 mod replay;
 mod scalar_reuse;
 mod single;
@@ -21,7 +32,7 @@ use self::replay::Replay;
 use self::scalar_reuse::ScalarReuse;
 pub use self::usage::Usage;
 pub use self::visibility::Visibility;
-use super::Stop;
+use super::WaveFault;
 use super::object::descriptor::Descriptor;
 use crate::{Fault, Rule};
 
@@ -37,7 +48,7 @@ pub const SKIPPABLE_RULES: [(&str, Hazards); 8] = [
     ("mask-rewrite", Hazards::MASK_REWRITE),
 ];
 
-/// Watches one wave.
+/// Runs every check over the instructions of one wave.
 pub struct Monitor {
     counters: Counters,
     hazards: OpenHazards,
@@ -60,14 +71,20 @@ impl Monitor {
     }
 
     /// Checks the wave's next instruction against those before it.
-    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), WaveFault> {
         self.counters.observe(usage)?;
         self.hazards.observe(usage)?;
-        self.replay.iter_mut().try_for_each(|replay| replay.observe(usage))?;
-        self.scalar_reuse.iter_mut().try_for_each(|reuse| reuse.observe(usage))?;
+        if let Some(replay) = &mut self.replay {
+            replay.observe(usage)?;
+        }
+        if let Some(scalar_reuse) = &mut self.scalar_reuse {
+            scalar_reuse.observe(usage)?;
+        }
         if usage.signals_barrier {
             self.stores.retain(|store| !self.counters.has_retired(store.ticket));
-            self.stores.iter_mut().for_each(|store| store.crosses_barrier = true);
+            for store in &mut self.stores {
+                store.crosses_barrier = true;
+            }
         }
         Ok(())
     }

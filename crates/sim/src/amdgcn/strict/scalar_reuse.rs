@@ -1,11 +1,14 @@
-//! Hazards of three steps: the vector ALU reads an SGPR, something rewrites it, and a later read gets the old
-//! value. gfx11 has this for lane masks in wave64, and gfx12 for every SGPR.
+//! Checks the hazards of three steps: the vector ALU reads an SGPR, something rewrites it, and a later read
+//! gets the old value.
+//!
+//! gfx11 has this for lane masks in wave64, which LLVM calls the *VALU mask write hazard*. gfx12 has it for
+//! every SGPR, the *VALU read SGPR hazard*.
 
 use wavelift_isa::{Format, Hazards, Reg, Target, Unit};
 
 use super::hazard;
 use super::usage::{Dependency, Usage};
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::object::descriptor::Descriptor;
 
 /// A bit for each scalar register.
@@ -16,10 +19,12 @@ const VCC: Scalars = 3 << Reg::VCC_LO.index;
 const AFFECTED: Scalars = (1 << (Reg::VCC_HI.index + 1)) - 1;
 /// The SGPRs and the trap registers.
 const INTERLOCKED: Scalars = ((1 << Reg::M0.index) - 1) & !VCC;
+/// The registers with even numbers.
 const EVEN: Scalars = Scalars::MAX / 3;
 
 pub struct ScalarReuse {
     target: Target,
+    /// Whether only lane masks are at risk, as on gfx11.
     masks_only: bool,
     /// The registers of which the vector ALU may hold a copy.
     cached: Scalars,
@@ -37,7 +42,10 @@ pub struct ScalarReuse {
 impl ScalarReuse {
     pub fn new(descriptor: &Descriptor) -> Option<Self> {
         let target = descriptor.target;
-        target.suffers(Hazards::MASK_WRITE | Hazards::SGPR_READ).then(|| Self {
+        if !target.suffers(Hazards::MASK_WRITE | Hazards::SGPR_READ) {
+            return None;
+        }
+        Some(Self {
             target,
             masks_only: target.suffers(Hazards::MASK_WRITE),
             cached: 0,
@@ -49,11 +57,13 @@ impl ScalarReuse {
         })
     }
 
-    pub fn observe(&mut self, usage: &Usage) -> Result<(), Stop> {
-        self.settle(usage);
+    pub fn observe(&mut self, usage: &Usage) -> Result<(), WaveFault> {
+        self.retire_writes(usage);
         if !usage.is_valu() && !usage.is_salu() {
             // What a load writes is waited for anyway.
-            self.cached &= if self.masks_only { !usage.write_set.scalars() } else { !0 };
+            if self.masks_only {
+                self.cached &= !usage.write_set.scalars();
+            }
             return Ok(());
         }
         let reads = usage.read_set.scalars() & AFFECTED;
@@ -72,16 +82,18 @@ impl ScalarReuse {
         };
         if rewritten & VCC != 0 && !self.masks_only {
             // Only the latest write of VCC counts.
-            (self.by_salu, self.by_valu) = (self.by_salu & !VCC, self.by_valu & !VCC);
+            self.by_salu &= !VCC;
+            self.by_valu &= !VCC;
         }
-        *if usage.is_valu() { &mut self.by_valu } else { &mut self.by_salu } |= rewritten;
-        for index in usage
-            .writes
-            .iter()
-            .flat_map(|reg| reg.slots())
-            .filter(|&slot| slot < 128 && rewritten >> slot & 1 == 1)
-        {
-            self.writers[index] = usage.address;
+        if usage.is_valu() {
+            self.by_valu |= rewritten;
+        } else {
+            self.by_salu |= rewritten;
+        }
+        for slot in usage.writes.iter().flat_map(|reg| reg.slots()) {
+            if slot < self.writers.len() && rewritten >> slot & 1 == 1 {
+                self.writers[slot] = usage.address;
+            }
         }
         Ok(())
     }
@@ -96,6 +108,7 @@ impl ScalarReuse {
         *mask
     }
 
+    /// On gfx12, the vector ALU keeps a copy of both registers of each pair that it reads from.
     fn follow_reads(&mut self, usage: &Usage) {
         let reads = usage.read_set.scalars();
         if usage.is_valu() {
@@ -112,7 +125,8 @@ impl ScalarReuse {
         }
     }
 
-    fn settle(&mut self, usage: &Usage) {
+    /// Forgets the writes that `usage` waits for.
+    fn retire_writes(&mut self, usage: &Usage) {
         let flushes = !self.masks_only && (usage.unit == Unit::Smem || usage.has_format(Format::Buffer));
         if flushes || usage.drains(Dependency::SaSdst) {
             self.by_salu = 0;
@@ -125,7 +139,7 @@ impl ScalarReuse {
         }
     }
 
-    fn check(&self, reads: Scalars, usage: &Usage) -> Result<(), Stop> {
+    fn check(&self, reads: Scalars, usage: &Usage) -> Result<(), WaveFault> {
         let by_valu = if usage.is_valu() { self.by_valu & reads } else { 0 };
         let (stale, field) = match self.by_salu & reads {
             0 if by_valu == 0 => return Ok(()),
@@ -134,14 +148,16 @@ impl ScalarReuse {
             by_salu => (by_salu, "sa_sdst"),
         };
         let index = stale.trailing_zeros() as u16;
-        let (name, wait) = match self.masks_only {
-            true if self.rewritten_again >> index & 1 == 1 => ("mask-rewrite", "s_waitcnt_depctr"),
-            true => ("mask-write", "s_waitcnt_depctr"),
-            false => ("sgpr-read", "s_wait_alu"),
+        let (name, wait) = if !self.masks_only {
+            ("sgpr-read", "s_wait_alu")
+        } else if self.rewritten_again >> index & 1 == 1 {
+            ("mask-rewrite", "s_waitcnt_depctr")
+        } else {
+            ("mask-write", "s_waitcnt_depctr")
         };
         let reg = Reg::sgpr(index).display(self.target);
         let message = format!("{reg} may be stale: the vector ALU read it, and then it was rewritten");
         let cure = format!("put `{wait} depctr_{field}(0)` after the write");
-        Err(Stop::after(self.writers[usize::from(index)], hazard(name, message, cure)))
+        Err(WaveFault::after(self.writers[usize::from(index)], hazard(name, message, cure)))
     }
 }

@@ -1,4 +1,6 @@
-//! Hazards that one instruction, or one VOPD pair, is all by itself.
+//! Checks the hardware errata that one instruction, or one VOPD pair, triggers all by itself.
+//!
+//! They depend on nothing that ran before, so each instruction is checked once, when it is decoded.
 
 use wavelift_isa::{Encoding, File, Flags, Hazards, Inst, Opcode, Operand, Unit};
 
@@ -70,6 +72,7 @@ pub fn check(inst: &Inst, descriptor: &Descriptor) -> Result<(), Fault> {
     Err(fault)
 }
 
+/// The erratum, if any, by which DPP applies to the wrong source of `opcode`.
 fn reversed_dpp_hazard(opcode: Opcode) -> Hazards {
     use Opcode::*;
     match opcode {
@@ -81,10 +84,11 @@ fn reversed_dpp_hazard(opcode: Opcode) -> Hazards {
     }
 }
 
+/// Checks the two halves of a VOPD pair against each other.
 pub fn check_pair(x: &Inst, y: &Inst, descriptor: &Descriptor) -> Result<(), Fault> {
     let same_parity = |slot: usize| match (x.srcs[slot], y.srcs[slot]) {
         (Operand::Reg(a), Operand::Reg(b)) => {
-            [a.file, b.file] == [File::Vector; 2] && (a.index ^ b.index) & 1 == 0
+            a.file == File::Vector && b.file == File::Vector && a.index % 2 == b.index % 2
         }
         _ => false,
     };

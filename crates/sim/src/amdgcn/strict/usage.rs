@@ -1,57 +1,15 @@
-//! What the checks need to know about an instruction, worked out once.
-
-use std::ops::{BitOr, BitOrAssign};
+//! What the checks need to know about an instruction: the registers that it reads and writes, its unit, and its
+//! part in each rule. It is worked out once, when the instruction is decoded.
 
 use wavelift_isa::{Encoding, File, Flags, Format, Inst, Opcode, Operand, Reg, Select, Unit};
 
 use super::counters::Effect;
+use super::reg_set::RegSet;
 use super::{pairs, single};
 use crate::Fault;
 use crate::amdgcn::object::descriptor::Descriptor;
 
-/// A set of registers of all files.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct RegSet([u64; Reg::SLOTS / 64]);
-
-impl RegSet {
-    pub fn of(regs: impl IntoIterator<Item = Reg>) -> Self {
-        let mut set = Self::default();
-        for slot in regs.into_iter().filter(|&reg| is_storage(reg)).flat_map(Reg::slots) {
-            set.0[slot / 64 % set.0.len()] |= 1 << (slot % 64);
-        }
-        set
-    }
-
-    pub fn meets(&self, other: &RegSet) -> bool {
-        self.0.iter().zip(&other.0).fold(0, |common, (a, b)| common | a & b) != 0
-    }
-
-    /// A bit for each SGPR and for VCC, M0 and EXEC.
-    pub fn scalars(&self) -> u128 {
-        u128::from(self.0[0]) | u128::from(self.0[1]) << 64
-    }
-}
-
-impl BitOrAssign<&RegSet> for RegSet {
-    fn bitor_assign(&mut self, other: &RegSet) {
-        self.0.iter_mut().zip(&other.0).for_each(|(a, b)| *a |= b);
-    }
-}
-
-impl BitOr for RegSet {
-    type Output = RegSet;
-
-    fn bitor(mut self, other: RegSet) -> RegSet {
-        self |= &other;
-        self
-    }
-}
-
-/// SCC has no hazards, and null and the apertures hold nothing.
-fn is_storage(reg: Reg) -> bool {
-    !reg.has_any_width()
-}
-
+/// One instruction or VOPD pair, as the checks see it.
 pub struct Usage {
     pub address: u64,
     /// The instruction, or the first half of a pair.
@@ -76,10 +34,15 @@ pub struct Usage {
 /// The fields of `s_waitcnt_depctr`, which gfx12 calls `s_wait_alu`.
 #[derive(Clone, Copy)]
 pub enum Dependency {
+    /// The scalar ALU's writes of SGPRs.
     SaSdst = 0x0001,
+    /// The vector ALU's writes of VCC.
     VaVcc = 0x0002,
+    /// Vector memory instructions that have yet to read their sources.
     VmVsrc = 0x001c,
+    /// The vector ALU's writes of SGPRs.
     VaSdst = 0x0e00,
+    /// The vector ALU's writes of VGPRs.
     VaVdst = 0xf000,
 }
 
@@ -94,13 +57,7 @@ impl Usage {
         }
         let reads: Vec<Reg> = insts.iter().flat_map(true_sources).collect();
         let writes: Vec<Reg> = insts.iter().flat_map(Inst::written).filter(|&reg| reg != Reg::NULL).collect();
-        let mask = |inst: &Inst| match inst.opcode.info().name {
-            name if name.starts_with("v_cndmask") || name.contains("_co_ci_") && name.starts_with("v_") => {
-                inst.srcs[2].reg()
-            }
-            name if name.starts_with("v_div_fmas") => inst.srcs[3].reg(),
-            _ => None,
-        };
+        let idle_states = if inst.opcode == Opcode::SNop { u32::from(inst.mods.imm & 15) } else { 0 };
         let mut usage = Usage {
             address,
             inst,
@@ -109,8 +66,8 @@ impl Usage {
             write_set: RegSet::of(writes.iter().copied()),
             reads,
             writes,
-            masks: RegSet::of(insts.iter().filter_map(mask)),
-            wait_states: 1 + if inst.opcode == Opcode::SNop { u32::from(inst.mods.imm & 15) } else { 0 },
+            masks: RegSet::of(insts.iter().filter_map(mask_source)),
+            wait_states: 1 + idle_states,
             passes: inst.opcode.info().passes(target),
             signals_barrier: matches!(inst.opcode, Opcode::SBarrier | Opcode::SBarrierSignal),
             counters: Effect::of(&inst, target),
@@ -189,9 +146,22 @@ impl Usage {
         }
     }
 
-    /// Whether it waits until no instruction is behind on `dependency`.
+    /// Whether it waits until the count of `dependency` is zero.
     pub fn drains(&self, dependency: Dependency) -> bool {
         self.inst.opcode == Opcode::SWaitcntDepctr && self.inst.mods.imm & dependency as u16 == 0
+    }
+}
+
+/// The lane mask that `inst` selects by or carries in, if it has one.
+fn mask_source(inst: &Inst) -> Option<Reg> {
+    let name = inst.opcode.info().name;
+    let has_carry_in = name.starts_with("v_") && name.contains("_co_ci_");
+    if has_carry_in || name.starts_with("v_cndmask") {
+        inst.srcs[2].reg()
+    } else if name.starts_with("v_div_fmas") {
+        inst.srcs[3].reg()
+    } else {
+        None
     }
 }
 

@@ -1,4 +1,9 @@
-//! When a store is sure to be seen: by another wave after a barrier, and by the scalar cache, which is never.
+//! Checks memory ordering within a workgroup: that a load does not rely on a store which it may not see.
+//!
+//! - A barrier does not wait for memory. Another wave is sure to see a store only if it was waited for before
+//!   the barrier (`pending-store`).
+//! - The scalar cache is not coherent with vector stores, so a scalar load must not read what the kernel has
+//!   written (`stale-scalar-load`).
 
 use std::ops::Range;
 
@@ -6,7 +11,7 @@ use wavelift_ir::collections::Lookup;
 use wavelift_isa::{Generation, Inst, Operand, Target};
 
 use super::counters::{Counter, Ticket};
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::wave::Wave;
 use crate::memory::Flat;
 use crate::{Fault, Rule};
@@ -29,7 +34,7 @@ pub struct Store {
 
 /// The latest store to a word of global memory.
 #[derive(Clone, Copy)]
-struct Change {
+struct LatestStore {
     wave: u32,
     instruction: u64,
     barriers_before: u64,
@@ -39,9 +44,10 @@ struct Change {
 #[derive(Default)]
 pub struct Visibility {
     /// The stores that were in flight at the last barrier, by address.
-    unsettled: Vec<Store>,
-    /// By address, over 4.
-    changes: Lookup<u64, Change>,
+    pending: Vec<Store>,
+    /// For each word of global memory that has been stored to, by its address divided by 4.
+    latest_stores: Lookup<u64, LatestStore>,
+    /// How many barriers the workgroup has passed.
     barriers: u64,
 }
 
@@ -58,12 +64,11 @@ impl Visibility {
     ) {
         let counters = &wave.monitor.counters;
         let stores = &mut wave.monitor.stores;
+        // Dropping completed stores only when the list is full keeps the cost for each store constant.
         if stores.len() == stores.capacity() {
-            stores.retain(|store| {
-                store.crosses_barrier
-                    || !counters.has_retired(store.ticket)
-                        && counters.issued_since(store.ticket) < COUNTER_CAPACITY
-            });
+            let may_be_pending =
+                |ticket| !counters.has_retired(ticket) && counters.issued_since(ticket) < COUNTER_CAPACITY;
+            stores.retain(|store| store.crosses_barrier || may_be_pending(store.ticket));
             stores.reserve(stores.len());
         }
         for address in addresses {
@@ -72,18 +77,17 @@ impl Visibility {
                 Flat::Scratch(_) => continue,
                 Flat::Lds(_) => Counter::Lds,
                 Flat::Global(_) => {
+                    let latest =
+                        LatestStore { wave: wave.number, instruction: at, barriers_before: self.barriers };
                     for word in bytes.start.div_ceil(4)..bytes.end / 4 {
-                        self.changes.insert(
-                            word,
-                            Change { wave: wave.number, instruction: at, barriers_before: self.barriers },
-                        );
+                        self.latest_stores.insert(word, latest);
                     }
                     // On gfx9 the waves of a workgroup share one vector cache, which keeps their order.
-                    match inst.defs[0] {
-                        _ if target.generation() == Generation::Gfx9 => continue,
-                        Operand::None => Counter::Store,
-                        _ => Counter::Load,
+                    if target.generation() == Generation::Gfx9 {
+                        continue;
                     }
+                    // An atomic that returns a value counts as a load.
+                    if inst.defs[0] == Operand::None { Counter::Store } else { Counter::Load }
                 }
             };
             let ticket = counters.latest(counter);
@@ -106,15 +110,16 @@ impl Visibility {
         }
     }
 
+    /// Collects the stores that were in flight when `waves` arrived at the barrier that they are leaving.
     pub fn pass_barrier(&mut self, waves: &mut [Wave]) {
         self.barriers += 1;
-        self.unsettled.clear();
+        self.pending.clear();
         for store in waves.iter_mut().flat_map(|wave| &mut wave.monitor.stores) {
             if std::mem::take(&mut store.crosses_barrier) {
-                self.unsettled.push(store.clone());
+                self.pending.push(store.clone());
             }
         }
-        self.unsettled.sort_by_key(|store| store.bytes.start);
+        self.pending.sort_by_key(|store| store.bytes.start);
     }
 
     /// Checks loads of `size` bytes by `wave`, given as lanes and addresses.
@@ -124,13 +129,13 @@ impl Visibility {
         size: usize,
         wave: u32,
         target: Target,
-    ) -> Result<(), Stop> {
-        if self.unsettled.is_empty() {
+    ) -> Result<(), WaveFault> {
+        if self.pending.is_empty() {
             return Ok(());
         }
         for (lane, address) in loads {
-            let first = self.unsettled.partition_point(|store| store.bytes.start + LONGEST_STORE <= address);
-            let mut near = self.unsettled[first..]
+            let first = self.pending.partition_point(|store| store.bytes.start + LONGEST_STORE <= address);
+            let mut near = self.pending[first..]
                 .iter()
                 .take_while(|store| store.bytes.start < address.saturating_add(size as u64));
             if let Some(store) = near.find(|store| store.wave != wave && address < store.bytes.end) {
@@ -144,7 +149,7 @@ impl Visibility {
                 );
                 let wait = store.ticket.counter.wait_text(0, target);
                 let fault = Fault::new(Rule::PendingStore, message).in_lane(lane);
-                return Err(Stop::after(
+                return Err(WaveFault::after(
                     store.instruction,
                     fault.with_cure(format!("put `{wait}` before the barrier")),
                 ));
@@ -156,17 +161,17 @@ impl Visibility {
     /// Checks that a scalar load reads nothing that was stored before it, by its wave or across a barrier.
     ///
     /// The last word of a wide load is exempt, since a compiler may have added it only to round the size up.
-    pub fn check_scalar_load(&self, address: u64, size: usize, wave: u32) -> Result<(), Stop> {
+    pub fn check_scalar_load(&self, address: u64, size: usize, wave: u32) -> Result<(), WaveFault> {
         let words = size.div_ceil(4) as u64;
-        let mut changes =
-            (0..words - u64::from(words > 2)).filter_map(|n| self.changes.get(&(address / 4 + n)));
-        match changes.find(|change| change.wave == wave || change.barriers_before < self.barriers) {
-            Some(change) => {
+        let checked_words = if words > 2 { words - 1 } else { words };
+        let mut earlier = (0..checked_words).filter_map(|n| self.latest_stores.get(&(address / 4 + n)));
+        match earlier.find(|latest| latest.wave == wave || latest.barriers_before < self.barriers) {
+            Some(latest) => {
                 let message =
                     format!("a scalar load at {address:#x} reads memory that the kernel has changed");
                 let fault = Fault::new(Rule::StaleScalarLoad, message);
-                Err(Stop::after(
-                    change.instruction,
+                Err(WaveFault::after(
+                    latest.instruction,
                     fault.with_cure("use a vector load; the scalar cache does not see stores"),
                 ))
             }

@@ -1,10 +1,11 @@
-//! What may stand together in one bundle.
+//! Checks the structural hazards within one VLIW bundle: which slot may run which operation, and that no two
+//! instructions need the same register or unit.
 
 use wavelift_isa::r600::{Alu, AluOp, Channel, Gpr, Slot, Slots, Value, slots};
 
 use super::{Outcome, Rules};
 use crate::r600::Strictness;
-use crate::r600::report::{breach, write_conflict};
+use crate::r600::report::{violation, write_conflict};
 
 /// A bundle's instructions, each with the slot that the hardware gives it.
 pub type Placed<'a> = [(&'a Alu, Slot)];
@@ -24,11 +25,12 @@ impl Rules {
         single_units(placed)
     }
 
+    /// Slots must be filled in order, each once, and by an operation that they can run.
     fn slots(self, placed: &Placed) -> Outcome {
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].1 >= pair[1].1) {
             let (_, before) = pair[0];
             let (inst, slot) = pair[1];
-            return breach(
+            return violation(
                 "slot",
                 format!("{} falls in slot {slot}, after slot {before} is filled", inst.op.info().mnemonic),
                 "use each slot once, in the order x, y, z, w, t; an instruction takes the slot of its destination's \
@@ -47,12 +49,12 @@ impl Rules {
                 _ => continue,
             };
             let message = format!("{} {why}", inst.op.info().mnemonic);
-            return breach("slot", message, "give it another destination channel, or a bundle of its own");
+            return violation("slot", message, "give it another destination channel, or a bundle of its own");
         }
         Ok(())
     }
 
-    /// Without slot t, the vector slots work together on what it used to do.
+    /// Cayman has no slot t. An operation that needs it elsewhere must be repeated in three or four vector slots.
     fn replication(self, inst: &Alu, placed: &Placed) -> Outcome {
         let (needed, names) = match inst.op.slots(self.chip) {
             Slots::Three => (3, "x, y and z"),
@@ -65,13 +67,14 @@ impl Rules {
         if placed.iter().filter(|&&(other, slot)| slot.index() < needed && is_copy(other)).count() == needed {
             return Ok(());
         }
-        breach(
+        violation(
             "replication",
             format!("on {}, {} needs slots {names}", self.chip.name, inst.op.info().mnemonic),
             "repeat it in each of them with the same sources, and let one copy write",
         )
     }
 
+    /// An instruction may have only the flags and modifiers that its operation honours.
     fn settings(self, inst: &Alu) -> Outcome {
         let name = inst.op.info().mnemonic;
         let is_integer = name.contains("INT") && !name.starts_with("FLT_");
@@ -87,9 +90,10 @@ impl Rules {
         } else {
             return Ok(());
         };
-        breach("setting", format!("{name} {why}"), "clear the setting")
+        violation("setting", format!("{name} {why}"), "clear the setting")
     }
 
+    /// Every GPR must exist, and no two slots may write the same one.
     fn registers(self, placed: &Placed) -> Outcome {
         for (n, &(inst, _)) in placed.iter().enumerate() {
             for gpr in registers(inst).filter(|gpr| !gpr.relative) {
@@ -114,13 +118,16 @@ pub fn registers(inst: &Alu) -> impl Iterator<Item = Gpr> {
     read.chain(inst.written())
 }
 
-/// A wave has one predicate and one AR. That it has one way into LDS follows from the slots.
+/// A wave has one predicate and one address register (AR), so one instruction of a bundle may write each. The
+/// single port to LDS needs no check here, since only slot x reaches it.
 fn single_units(placed: &Placed) -> Outcome {
     let count = |is: fn(AluOp) -> bool| placed.iter().filter(|(inst, _)| is(inst.op)).count();
-    let what = match () {
-        _ if count(AluOp::is_pred_set) > 1 => "PRED_SET",
-        _ if count(|op| op == AluOp::MovaInt) > 1 => "MOVA_INT",
-        _ => return Ok(()),
+    let what = if count(AluOp::is_pred_set) > 1 {
+        "PRED_SET"
+    } else if count(|op| op == AluOp::MovaInt) > 1 {
+        "MOVA_INT"
+    } else {
+        return Ok(());
     };
-    breach("one-per-bundle", format!("the bundle has more than one {what}"), "move one to another bundle")
+    violation("one-per-bundle", format!("the bundle has more than one {what}"), "move one to another bundle")
 }

@@ -1,4 +1,5 @@
-//! Whether pushes and loops nest, jumps respect them, and the stack is large enough.
+//! Checks that an R600 kernel's control flow is structured: pushes and loops nest, jumps respect them, and the
+//! hardware's stack is large enough.
 //!
 //! One walk down the program opens a *region* at each push or loop, and closes it at the pop or loop end. A jump
 //! must land in the region that is left after its own pops, so every path sees the same stack at each instruction.
@@ -8,7 +9,7 @@ use wavelift_isa::r600::{Cf, FlowOp, StackAction};
 use super::{Outcome, Rules};
 use crate::Fault;
 use crate::r600::Strictness;
-use crate::r600::report::breach;
+use crate::r600::report::violation;
 
 #[derive(Clone, Copy)]
 struct Region {
@@ -25,12 +26,18 @@ struct Region {
 struct Walk {
     rules: Rules,
     open: Vec<Region>,
-    /// Each jump, its target, and the start of the region that it expects there.
-    jumps: Vec<(usize, usize, Option<usize>)>,
+    jumps: Vec<Jump>,
+}
+
+struct Jump {
+    at: usize,
+    target: usize,
+    /// The start of the region that it expects at its target.
+    region: Option<usize>,
 }
 
 fn misplaced(message: impl Into<String>) -> Outcome {
-    breach("control-flow", message, "nest pushes and loops properly; docs/simulator.md shows the shapes")
+    violation("control-flow", message, "nest pushes and loops properly; docs/simulator.md shows the shapes")
 }
 
 impl Rules {
@@ -45,13 +52,13 @@ impl Rules {
         if let Some(region) = walk.open.last() {
             return misplaced("nothing closes what this opens").map_err(|fault| (region.start, fault));
         }
-        match walk.jumps.into_iter().find(|&(at, target, region)| target <= at || regions[target] != region) {
-            Some((at, ..)) => {
-                misplaced("the jump goes backward, or its pops do not match the stack at its target")
-                    .map_err(|fault| (at, fault))
+        for jump in walk.jumps {
+            if jump.target <= jump.at || regions[jump.target] != jump.region {
+                let message = "the jump goes backward, or its pops do not match the stack at its target";
+                return misplaced(message).map_err(|fault| (jump.at, fault));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 }
 
@@ -76,7 +83,7 @@ impl Walk {
             FlowOp::Jump | FlowOp::Else => {
                 self.check_pushes(pops.max(usize::from(op == FlowOp::Else)))?;
                 let region = self.open[..self.open.len() - pops].last();
-                self.jumps.push((at, target, region.map(|region| region.start)));
+                self.jumps.push(Jump { at, target, region: region.map(|region| region.start) });
                 Ok(())
             }
             FlowOp::Pop | FlowOp::Push if target != at + 1 => {
@@ -111,7 +118,7 @@ impl Walk {
         if chip.split_push_from_depth.is_some_and(|depth| self.loops() >= depth) {
             let message =
                 format!("on {}, ALU_PUSH_BEFORE is unreliable inside {} loops", chip.name, self.loops());
-            return breach("push-in-nested-loop", message, "use PUSH and then a plain ALU clause");
+            return violation("push-in-nested-loop", message, "use PUSH and then a plain ALU clause");
         }
         self.open(at, None)
     }
@@ -124,7 +131,7 @@ impl Walk {
         let needed = self.rules.chip.stack_entries(loops, pushes);
         let given = self.rules.resources.stack_entries;
         if needed > given.into() && self.rules.strictness > Strictness::Lenient {
-            return breach(
+            return violation(
                 "stack-size",
                 format!(
                     "the stack needs {needed} entries (loops: {loops}, pushes: {pushes}), but has {given}"
@@ -135,6 +142,7 @@ impl Walk {
         Ok(())
     }
 
+    /// Checks that the innermost `count` regions are pushes, and not loops.
     fn check_pushes(&self, count: usize) -> Outcome {
         let pushes = self.open.iter().rev().take(count).take_while(|region| region.end.is_none()).count();
         if pushes < count {
@@ -144,6 +152,8 @@ impl Walk {
     }
 
     fn pop(&mut self, count: usize) -> Outcome {
-        self.check_pushes(count).map(|()| self.open.truncate(self.open.len() - count))
+        self.check_pushes(count)?;
+        self.open.truncate(self.open.len() - count);
+        Ok(())
     }
 }

@@ -1,4 +1,14 @@
-//! The rules that hold or fail whatever the data. The executor relies on them.
+//! A static verifier of R600 code: the rules that hold or fail whatever the data. It runs before the kernel
+//! does, and the executor relies on it.
+//!
+//! | Module | Checks |
+//! |---|---|
+//! | `bundle` | the slots and destinations of one bundle |
+//! | `ports` | that a bundle's sources can all be read |
+//! | `clause` | what one bundle leaves for the next |
+//! | `control` | the nesting of pushes, loops and jumps |
+//!
+//! Fetches and stores to global memory, which R600 calls RAT instructions, are checked here.
 
 mod bundle;
 mod clause;
@@ -8,12 +18,12 @@ mod ports;
 use wavelift_isa::r600::{Cf, Chip, Fetch, Kernel, Rat, Resources, abi, limits};
 
 use super::Strictness;
-use super::report::{Place, breach};
+use super::report::{Place, violation};
 use crate::{Fault, Rule};
 
 type Outcome = Result<(), Fault>;
 
-/// What a kernel is held against.
+/// What a kernel is checked against.
 #[derive(Clone, Copy)]
 pub struct Rules {
     pub chip: &'static Chip,
@@ -79,7 +89,7 @@ impl Rules {
         let channel = fetch.address_channel;
         if earlier.iter().any(|other| other.dst == fetch.address && other.selects[channel as usize].is_some())
         {
-            return breach(
+            return violation(
                 "fetch-dependence",
                 format!("the address R{}.{channel} is loaded earlier in the same clause", fetch.address),
                 "start a new clause here: the fetches of one clause are all in flight together",
@@ -94,14 +104,16 @@ impl Rules {
         let chip = self.chip.name;
         let store = self.chip.dword_store;
         if rat.op.is_store() && rat.op != store {
-            return breach(
+            return violation(
                 "store-form",
                 format!("{chip} has no such store"),
                 format!("use {}", store.mnemonic()),
             );
-        } else if rat.mask != 0xf && !(rat.op.is_store() && matches!(rat.mask, 1 | 3)) {
+        }
+        let is_narrow_store = rat.op.is_store() && matches!(rat.mask, 0b1 | 0b11);
+        if rat.mask != 0b1111 && !is_narrow_store {
             let message = format!("this operation cannot have the channel mask {:#x}", rat.mask);
-            return breach(
+            return violation(
                 "store-form",
                 message,
                 "store x, xy or xyzw, and give any other operation all four",

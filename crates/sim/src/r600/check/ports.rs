@@ -1,4 +1,4 @@
-//! Whether the sources of a bundle can all be read in time.
+//! Checks a bundle for register port conflicts: whether its sources can all be read in time.
 //!
 //! A bundle reads its operands over three cycles. In each, the register file gives one GPR for each channel, and the
 //! bank swizzle of an instruction says in which cycle each of its sources is due.
@@ -8,9 +8,10 @@ use wavelift_isa::r600::{Alu, Gpr, Lock, Slot, TRANS_CYCLES, VECTOR_CYCLES, Valu
 use super::Outcome;
 use super::bundle::Placed;
 use crate::Fault;
-use crate::r600::report::breach;
+use crate::r600::report::violation;
 
 pub fn check(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
+    // For each cycle and channel, the GPR that is read and the first slot that reads it.
     let mut ports: [[Option<(Gpr, Slot)>; 4]; 3] = Default::default();
     for &(inst, slot) in placed {
         let cycles = cycles(inst, slot)?;
@@ -24,7 +25,7 @@ pub fn check(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
                     let &mut (other, reader) =
                         ports[usize::from(cycle)][gpr.channel as usize].get_or_insert((gpr, slot));
                     if other != gpr {
-                        return breach(
+                        return violation(
                             "read-port",
                             format!(
                                 "in cycle {cycle}, slot {reader} reads {other} and slot {slot} reads {gpr}"
@@ -36,7 +37,7 @@ pub fn check(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
                 }
                 Value::Pop if slot == Slot::Trans || cycle != 0 => {
                     let message = format!("slot {slot} reads the LDS queue in cycle {cycle}");
-                    return breach("lds-queue", message, "read it in a vector slot, in cycle 0");
+                    return violation("lds-queue", message, "read it in a vector slot, in cycle 0");
                 }
                 _ => {}
             }
@@ -45,11 +46,12 @@ pub fn check(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
     constants(placed, locks)
 }
 
+/// The cycle in which each source of `inst` is read.
 fn cycles(inst: &Alu, slot: Slot) -> Result<[u8; 3], Fault> {
     let rows = if slot == Slot::Trans { &TRANS_CYCLES[..] } else { &VECTOR_CYCLES };
     match rows.get(usize::from(inst.swizzle)) {
         Some(&cycles) => Ok(cycles),
-        None => breach(
+        None => violation(
             "read-port",
             format!("slot {slot} has no bank swizzle {}", inst.swizzle),
             format!("choose one below {}", rows.len()),
@@ -62,14 +64,14 @@ fn trans_constants(inst: &Alu, cycles: [u8; 3]) -> Outcome {
     let constants = inst.reads().iter().filter(|source| source.value.is_constant()).count();
     let mut others = inst.reads().iter().zip(cycles).filter(|(source, _)| !source.value.is_constant());
     if constants > limits::TRANS_CONSTANTS {
-        return breach(
+        return violation(
             "trans-constants",
             "slot t reads three constants",
             "use a vector slot, or a register for one",
         );
     }
     match others.find(|&(_, cycle)| usize::from(cycle) < constants) {
-        Some((source, cycle)) => breach(
+        Some((source, cycle)) => violation(
             "trans-constants",
             format!("slot t reads {} in cycle {cycle}, which one of its constants takes", source.value),
             format!("choose a bank swizzle that reads it in cycle {constants} or later"),
@@ -78,13 +80,14 @@ fn trans_constants(inst: &Alu, cycles: [u8; 3]) -> Outcome {
     }
 }
 
+/// Each kcache constant must be in a locked line, and a bundle can read only so many pairs of them.
 fn constants(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
     let mut halves = Vec::new();
     for source in placed.iter().flat_map(|(inst, _)| inst.reads()) {
         let Value::Kcache { window, index, channel } = source.value else { continue };
         let covers = |lock: &Lock| u32::from(index) < u32::from(lock.lines) * limits::KCACHE_LINE;
         let Some(lock) = locks[usize::from(window)].filter(covers).filter(|lock| lock.bank == 0) else {
-            return breach(
+            return violation(
                 "kcache-lock",
                 format!("{} is not in a line of the parameters that the clause has locked", source.value),
                 "lock its line of bank 0 in the clause's control-flow instruction",
@@ -96,7 +99,7 @@ fn constants(placed: &Placed, locks: &[Option<Lock>; 2]) -> Outcome {
         }
     }
     if halves.len() > limits::CONSTANT_HALVES {
-        return breach(
+        return violation(
             "constant-port",
             format!("the bundle reads {} different halves (xy or zw) of kcache constants", halves.len()),
             format!("it may read {}: split it, or copy a constant to a GPR first", limits::CONSTANT_HALVES),

@@ -1,4 +1,6 @@
-//! Runs an ALU clause. In each bundle, every slot reads before any slot writes.
+//! Runs an ALU clause, one VLIW bundle at a time. In each bundle, every slot reads before any slot writes.
+//!
+//! PV and PS forward the results of the previous bundle. AR is the address register, which indexes GPRs.
 
 use std::collections::VecDeque;
 
@@ -8,10 +10,11 @@ use wavelift_isa::r600::{
 
 use super::{Executor, load};
 use crate::Fault;
+use crate::mask::lanes_of;
 use crate::r600::report::write_conflict;
-use crate::r600::semantics::{Meaning, clamp, meaning};
+use crate::r600::semantics::{Semantics, clamp, semantics};
 use crate::r600::wave::{Row, Status, Wave};
-use crate::unwritten::{Bits, evaluate, lanes_of};
+use crate::unwritten::{Bits, evaluate};
 
 const SLOTS: usize = 5;
 
@@ -20,8 +23,10 @@ struct State {
     locks: [Option<Lock>; 2],
     /// PV and PS.
     previous: [Row; SLOTS],
+    /// AR.
     address: Row,
     predicate: u64,
+    /// The results of LDS instructions that have yet to be read.
     queue: VecDeque<Row>,
     /// The lanes that are active after the clause.
     remaining: u64,
@@ -85,10 +90,11 @@ impl Executor<'_, '_> {
             state.update(inst, result, lanes(inst))?;
             if let Some(gpr) = inst.written() {
                 // Only slot t can write the same channel as another.
-                let rival =
-                    placed().find(|&(_, other)| slot == Slot::Trans && other == Slot::Vector(gpr.channel));
-                if let Some((other, rival)) = rival.and_then(|(other, _)| Some((other, other.written()?))) {
-                    self.check_apart([gpr, rival], lanes(inst) & lanes(other), state)?;
+                if slot == Slot::Trans
+                    && let Some((other, _)) = placed().find(|&(_, other)| other == Slot::Vector(gpr.channel))
+                    && let Some(other_gpr) = other.written()
+                {
+                    self.check_apart([gpr, other_gpr], lanes(inst) & lanes(other), state)?;
                 }
                 self.write(wave, gpr, result, lanes(inst), state)?;
             }
@@ -139,14 +145,22 @@ impl Executor<'_, '_> {
             Value::Ps => row.clone_from(&state.previous[Slot::Trans.index()]),
             Value::Pop => *row = state.queue.pop_front().expect("a checked clause"),
         }
-        if source.abs || source.neg {
-            row.change_sign(source.abs, source.neg);
+        if source.abs {
+            row.clear_signs();
+        }
+        if source.neg {
+            row.flip_signs();
         }
         Ok(())
     }
 
+    /// Checks that two destinations differ in each of `lanes`. If neither uses AR, that was checked before the
+    /// run.
     fn check_apart(&self, [first, second]: [Gpr; 2], lanes: u64, state: &State) -> Result<(), Fault> {
-        for lane in lanes_of(if first.relative || second.relative { lanes } else { 0 }) {
+        if !first.relative && !second.relative {
+            return Ok(());
+        }
+        for lane in lanes_of(lanes) {
             let index = self.index(first, lane, state)?;
             if index == self.index(second, lane, state)? {
                 return write_conflict(Gpr::new(index, first.channel)).map_err(|fault| fault.in_lane(lane));
@@ -167,7 +181,9 @@ impl State {
     /// Takes the effects of `inst` on AR, the queue, the predicate and the active lanes.
     fn update(&mut self, inst: &Alu, result: &mut Row, lanes: u64) -> Result<(), Fault> {
         if inst.op == AluOp::MovaInt {
-            lanes_of(lanes).for_each(|lane| self.address.set(lane, result.get(lane)));
+            for lane in lanes_of(lanes) {
+                self.address.set(lane, result.get(lane));
+            }
         } else if inst.op.pushes_queue() {
             self.queue.push_back(result.clone());
         } else if inst.update_exec || inst.update_predicate {
@@ -177,13 +193,15 @@ impl State {
                     result.get(lane).require("a branch or predicate").map_err(|fault| fault.in_lane(lane))?;
                 holds |= (outcome & 1) << lane;
             }
-            let merge =
-                |mask: &mut u64, updates: bool| *mask = if updates { *mask & !lanes | holds } else { *mask };
-            merge(&mut self.predicate, inst.update_predicate);
-            merge(&mut self.remaining, inst.update_exec);
+            if inst.update_predicate {
+                self.predicate = self.predicate & !lanes | holds;
+            }
+            if inst.update_exec {
+                self.remaining = self.remaining & !lanes | holds;
+            }
         }
         if !inst.op.has_result() {
-            // No source says what such an instruction writes to a register.
+            // It is not documented what such an instruction writes to a register.
             *result = Row::UNWRITTEN;
         }
         Ok(())
@@ -191,14 +209,14 @@ impl State {
 }
 
 fn compute(inst: &Alu, sources: &[Row; 3], lanes: u64, result: &mut Row) {
-    let meaning = meaning(inst.op);
+    let semantics = semantics(inst.op);
     for lane in lanes_of(lanes) {
         let inputs = [sources[0].get(lane), sources[1].get(lane), sources[2].get(lane)];
-        let [mut bits] = match meaning {
-            Meaning::Value(function) => {
+        let [mut bits] = match semantics {
+            Semantics::Value(function) => {
                 evaluate(inputs, |inputs| [function(inputs.map(|n| n as u32)).into()])
             }
-            Meaning::Test(holds, truth) => {
+            Semantics::Test(holds, truth) => {
                 let [a, b, _] = inputs;
                 let truth_if = |condition: bool| if condition { truth.into() } else { 0 };
                 let value = truth_if(holds(a.value as u32, b.value as u32));
@@ -213,6 +231,7 @@ fn compute(inst: &Alu, sources: &[Row; 3], lanes: u64, result: &mut Row) {
     }
 }
 
+/// The result of `inst` as a trace shows it.
 fn shown(inst: &Alu, result: &Row, lanes: u64) -> String {
     let op = inst.op;
     let computes = op.has_result() || op.is_pred_set() || op.pushes_queue() || op == AluOp::MovaInt;

@@ -1,12 +1,14 @@
-//! Fetches, and the stores and atomic operations on global memory.
+//! Runs R600's accesses to global memory. Loads are *fetches*, through the vertex cache. Stores and atomics are
+//! *RAT* (random access target) instructions, and take their address in dwords.
 
 use wavelift_isa::r600::{Channel, Fetch, Rat, RatOp, abi};
 
 use super::{Executor, load, store};
 use crate::Fault;
+use crate::mask::lanes_of;
 use crate::r600::semantics::atomic;
 use crate::r600::wave::{Row, Wave};
-use crate::unwritten::{Bits, evaluate, lanes_of};
+use crate::unwritten::{Bits, evaluate};
 
 impl Executor<'_, '_> {
     pub(super) fn fetch(&mut self, wave: &mut Wave, fetch: &Fetch) -> Result<(), Fault> {
@@ -17,7 +19,9 @@ impl Executor<'_, '_> {
         for lane in lanes_of(lanes) {
             let address = wave.row(fetch.address, fetch.address_channel).get(lane);
             let elements = self.elements(fetch, address).map_err(|fault| fault.in_lane(lane))?;
-            written().for_each(|(to, from)| wave.row_mut(fetch.dst, to).set(lane, elements[from as usize]));
+            for (to, from) in written() {
+                wave.row_mut(fetch.dst, to).set(lane, elements[from as usize]);
+            }
         }
         let results = || written().map(|(to, _)| wave.row(fetch.dst, to).show(lanes)).collect::<Vec<_>>();
         self.trace(wave, || (fetch, results().join(" ")));
@@ -34,7 +38,9 @@ impl Executor<'_, '_> {
             abi::TEXT_BUFFER => (&mut self.memory.text, address),
             abi::PARAMETER_BUFFER => (&mut self.memory.parameters, address),
             _ => {
-                self.pending.iter().try_for_each(|stores| stores.load(address, size))?;
+                if let Some(stores) = &self.pending {
+                    stores.load(address, size)?;
+                }
                 self.memory.pool.block(address)?
             }
         };
@@ -42,24 +48,30 @@ impl Executor<'_, '_> {
         let mut unwritten = [0; 16];
         block.load(offset, &mut value[..size], &mut unwritten[..size])?;
         let dword = |bytes: &[u8; 16], n: usize| u32::from_le_bytes(bytes.as_chunks().0[n]).into();
-        Ok(std::array::from_fn(|n| match 4 * n < size {
-            true => Bits { value: dword(&value, n), unwritten: dword(&unwritten, n) },
-            false => Row::UNWRITTEN.get(0),
-        }))
+        let mut elements = [Row::UNWRITTEN.get(0); 4];
+        for (n, element) in elements.iter_mut().enumerate().take(size.div_ceil(4)) {
+            *element = Bits { value: dword(&value, n), unwritten: dword(&unwritten, n) };
+        }
+        Ok(elements)
     }
 
     pub(super) fn rat(&mut self, wave: &Wave, rat: &Rat) -> Result<(), Fault> {
-        lanes_of(wave.stack.active)
-            .try_for_each(|lane| self.rat_in_lane(wave, rat, lane).map_err(|fault| fault.in_lane(lane)))
+        for lane in lanes_of(wave.stack.active) {
+            self.rat_in_lane(wave, rat, lane).map_err(|fault| fault.in_lane(lane))?;
+        }
+        Ok(())
     }
 
     fn rat_in_lane(&mut self, wave: &Wave, rat: &Rat, lane: usize) -> Result<(), Fault> {
         let address = 4 * wave.row(rat.index, Channel::X).get(lane).require("the address of a store")?;
         let data = Channel::ALL.map(|channel| wave.row(rat.data, channel).get(lane));
         if rat.op.is_store() {
-            let mut dwords = (address..).step_by(4).zip(data).take(rat.mask.count_ones() as usize);
-            return dwords.try_for_each(|(address, bits)| self.store(wave, rat, address, 4, bits));
-        } else if rat.op == RatOp::Mskor {
+            for (n, &bits) in data.iter().enumerate().take(rat.mask.count_ones() as usize) {
+                self.store(wave, rat, address + 4 * n as u64, 4, bits)?;
+            }
+            return Ok(());
+        }
+        if rat.op == RatOp::Mskor {
             return self.masked_store(wave, rat, address, data);
         }
         let (block, offset) = self.memory.pool.block(address)?;
@@ -103,9 +115,9 @@ impl Executor<'_, '_> {
             bits.require("a store to global memory")?;
         }
         if let Some(stores) = &mut self.pending {
-            (address..)
-                .take(size)
-                .for_each(|byte| stores.store(byte, wave.number, rat.acknowledged, self.place.cf));
+            for byte in address..address + size as u64 {
+                stores.store(byte, wave.number, rat, self.place.cf);
+            }
         }
         let (block, offset) = self.memory.pool.block(address)?;
         store(block, offset, size, bits)

@@ -1,4 +1,7 @@
-//! Runs one control-flow instruction of one wave, with its clause.
+//! Executes R600 code, one control-flow instruction of one wave at a time.
+//!
+//! An R600 program has two levels. A control-flow instruction changes the active lanes, jumps, stores, or
+//! starts a *clause*: a run of ALU bundles or of fetches.
 
 mod alu;
 mod global;
@@ -71,7 +74,9 @@ impl Executor<'_, '_> {
                 }
             }
             Cf::Flow { op: FlowOp::WaitAck, .. } => {
-                self.pending.iter_mut().for_each(|stores| stores.wait(wave.number))
+                if let Some(stores) = &mut self.pending {
+                    stores.wait(wave.number);
+                }
             }
             &Cf::Flow { op, target, pops } => {
                 if wave.stack.flow(op, pops) {
@@ -89,7 +94,8 @@ impl Executor<'_, '_> {
             let [x, y, z] = self.group;
             let (inst, results) = line();
             let text = format!("({x},{y},{z}) wave {}  {:<7} {inst}", wave.number, self.place.to_string());
-            sink(&if results.is_empty() { text } else { format!("{text:<80} ; {results}") });
+            let line = if results.is_empty() { text } else { format!("{text:<80} ; {results}") };
+            sink(&line);
         }
     }
 }

@@ -1,10 +1,13 @@
-//! The wait states of gfx9, apart from those of its matrix cores.
+//! The hazards of gfx9, apart from those of its matrix cores.
+//!
+//! Where the pipeline has no interlock, two dependent instructions need some *wait states*, other instructions
+//! or nops, between them. AMD's manuals list these under *Manually Inserted Wait States*.
 
 use wavelift_isa::Opcode::*;
 use wavelift_isa::{Format, Hazards, Operand, Reg, Target, Unit};
 
 use super::{Gap, Rule, always, overwrites_result, reads_result, reads_scalar_result, reads_vector_result};
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::strict::hazard;
 use crate::amdgcn::strict::usage::Usage;
 
@@ -41,7 +44,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_scalar,
         consumer: |usage| usage.is_vmem() && !usage.reads.is_empty(),
-        link: |producer, consumer| reads_scalar_result(producer, consumer) || producer.writes_exec(),
+        depends: |producer, consumer| reads_scalar_result(producer, consumer) || producer.writes_exec(),
         gap: Gap::States(5),
     },
     Rule {
@@ -50,7 +53,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_scalar,
         consumer: |usage| usage.is(&[VReadlaneB32, VWritelaneB32]),
-        link: |producer, consumer| producer.overwrites(consumer.inst.srcs[1]),
+        depends: |producer, consumer| producer.overwrites(consumer.inst.srcs[1]),
         gap: Gap::States(4),
     },
     Rule {
@@ -59,7 +62,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_scalar,
         consumer: |usage| usage.named("v_div_fmas"),
-        link: |producer, consumer| producer.write_set.meets(&consumer.masks),
+        depends: |producer, consumer| producer.write_set.intersects(&consumer.masks),
         gap: Gap::States(4),
     },
     Rule {
@@ -68,7 +71,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: valu_writes_scalar,
         consumer: |usage| usage.is_valu() && usage.read_set.scalars() != 0,
-        link: reads_scalar_result,
+        depends: reads_scalar_result,
         gap: Gap::States(2),
     },
     Rule {
@@ -77,7 +80,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_vector,
         consumer: Usage::is_dpp,
-        link: |producer, dpp| {
+        depends: |producer, dpp| {
             reads_vector_result(producer, dpp) || dpp.writes_vector() && producer.overwrites(dpp.inst.defs[0])
         },
         gap: Gap::States(2),
@@ -88,7 +91,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_exec,
         consumer: Usage::is_dpp,
-        link: always,
+        depends: always,
         gap: Gap::States(5),
     },
     Rule {
@@ -97,7 +100,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: valu_writes_exec,
         consumer: |usage| usage.is(&[VReadlaneB32, VReadfirstlaneB32, VWritelaneB32]) || swaps_lanes(usage),
-        link: always,
+        depends: always,
         gap: Gap::States(4),
     },
     Rule {
@@ -106,7 +109,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: valu_writes_vector,
         consumer: |usage| usage.is(&[VReadlaneB32, VReadfirstlaneB32]),
-        link: reads_vector_result,
+        depends: reads_vector_result,
         gap: Gap::States(1),
     },
     Rule {
@@ -115,7 +118,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: valu_writes_vector,
         consumer: swaps_lanes,
-        link: reads_vector_result,
+        depends: reads_vector_result,
         gap: Gap::States(2),
     },
     Rule {
@@ -126,7 +129,7 @@ pub const RULES: &[Rule] = &[
             usage.is_vmem() && usage.is_store() && usage.inst.srcs[1].reg().is_some_and(|data| data.count > 2)
         },
         consumer: Usage::is_valu,
-        link: |store, consumer| consumer.overwrites(store.inst.srcs[1]),
+        depends: |store, consumer| consumer.overwrites(store.inst.srcs[1]),
         gap: Gap::StatesBy(store_data_states),
     },
     Rule {
@@ -135,7 +138,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: |usage| usage.unit == Unit::Trans,
         consumer: |usage| usage.is_valu() && usage.unit != Unit::Trans,
-        link: reads_result,
+        depends: reads_result,
         gap: Gap::States(1),
     },
     Rule {
@@ -144,7 +147,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::FORWARDING,
         producer: Usage::writes_part,
         consumer: Usage::is_valu,
-        link: |producer, consumer| {
+        depends: |producer, consumer| {
             reads_vector_result(producer, consumer) || consumer.overwrites(producer.inst.defs[0])
         },
         gap: Gap::States(1),
@@ -155,9 +158,12 @@ pub const RULES: &[Rule] = &[
         on: Hazards::DOT_RESULT,
         producer: is_dot,
         consumer: |usage| usage.is_valu() || usage.is_vmem_or_lds(),
-        link: |dot, consumer| match consumer.inst.opcode == dot.inst.opcode {
-            true => super::multiplies_result(dot, consumer),
-            false => reads_result(dot, consumer) || overwrites_result(dot, consumer),
+        depends: |dot, consumer| {
+            if consumer.inst.opcode == dot.inst.opcode {
+                super::multiplies_result(dot, consumer)
+            } else {
+                reads_result(dot, consumer) || overwrites_result(dot, consumer)
+            }
         },
         gap: Gap::States(3),
     },
@@ -167,7 +173,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: |usage| usage.named("s_setreg"),
         consumer: |usage| usage.named("s_setreg") || usage.named("s_getreg"),
-        link: |producer, consumer| (producer.inst.mods.imm ^ consumer.inst.mods.imm) & 63 == 0,
+        depends: |producer, consumer| (producer.inst.mods.imm ^ consumer.inst.mods.imm) & 63 == 0,
         gap: Gap::States(2),
     },
     Rule {
@@ -177,25 +183,26 @@ pub const RULES: &[Rule] = &[
         producer: |usage| usage.is_salu() && usage.overwrites(Reg::M0.into()),
         // A resolved `s_movrel` is a move with M0 as its last source.
         consumer: |usage| usage.is(&[SSendmsg]) || usage.is_salu() && usage.inst.srcs[3] == Reg::M0.into(),
-        link: always,
+        depends: always,
         gap: Gap::States(1),
     },
 ];
 
-/// The flag that VCC is zero follows only writes of the whole of VCC.
+/// Checks for a stale VCCZ. That flag says that VCC is zero, and only a write of the whole of VCC updates it.
 #[derive(Default)]
 pub struct SplitVcc {
     half_written_at: Option<u64>,
 }
 
 impl SplitVcc {
-    pub fn observe(&mut self, usage: &Usage) -> Result<(), Stop> {
-        match (usage.write_set.scalars() >> Reg::VCC_LO.index & 3, self.half_written_at) {
-            (3, _) => self.half_written_at = None,
-            (1 | 2, _) => self.half_written_at = Some(usage.address),
+    pub fn observe(&mut self, usage: &Usage) -> Result<(), WaveFault> {
+        let written_halves = usage.write_set.scalars() >> Reg::VCC_LO.index & 0b11;
+        match (written_halves, self.half_written_at) {
+            (0b11, _) => self.half_written_at = None,
+            (0b01 | 0b10, _) => self.half_written_at = Some(usage.address),
             (_, Some(write)) if usage.is(&[SCbranchVccz, SCbranchVccnz]) => {
                 let problem = "a branch tests VCC after it was written in halves";
-                return Err(Stop::after(
+                return Err(WaveFault::after(
                     write,
                     hazard("vccz-after-half-write", problem, "put `s_mov_b64 vcc, vcc` first"),
                 ));

@@ -1,4 +1,8 @@
-//! The wait states of CDNA's matrix cores, which have no interlocks at all.
+//! The hazards of CDNA's matrix cores, which have no interlocks at all.
+//!
+//! An MFMA computes `D = A × B + C` in some number of *passes*. A and B are its *factors*, and C its
+//! *accumulator*. The wait states that must follow it depend on its passes, on the processor, and on how the
+//! next instruction uses its registers.
 
 use wavelift_isa::MatrixCore::{Cdna1, Cdna2, Cdna3, Cdna4};
 use wavelift_isa::Opcode::*;
@@ -20,8 +24,9 @@ struct Latency {
 }
 
 fn latency(mfma: &Usage, target: Target) -> Latency {
+    // The manuals give the wait states by the number of passes.
     let p = mfma.passes;
-    let uniform = |result: u32, as_overlapping_accumulator: u32, accumulator_overwrite: u32| Latency {
+    let usual = |result: u32, as_overlapping_accumulator: u32, accumulator_overwrite: u32| Latency {
         valu_read: result,
         memory_read: result,
         overwrite: result,
@@ -33,17 +38,17 @@ fn latency(mfma: &Usage, target: Target) -> Latency {
     let has_f32_inputs = mfma.inst.opcode.info().name.ends_with("_f32");
     match target.matrix_core {
         _ if mfma.named("v_mfma_f64_4x4") => {
-            Latency { memory_read: 9, as_same_accumulator: 4, ..uniform(6, 4, 0) }
+            Latency { memory_read: 9, as_same_accumulator: 4, ..usual(6, 4, 0) }
         }
         Some(Cdna4) if mfma.named("v_mfma_f64") => {
-            Latency { memory_read: 18, overwrite: 11, ..uniform(19, 17, 0) }
+            Latency { memory_read: 18, overwrite: 11, ..usual(19, 17, 0) }
         }
-        _ if mfma.named("v_mfma_f64") => Latency { memory_read: 18, ..uniform(11, 9, 0) },
-        Some(Cdna1) => Latency { overwrite: p - 1, as_factor: 4, ..uniform(p + 2, 2, p.saturating_sub(3)) },
-        Some(Cdna2) => uniform(p + 3, p, p - 1),
-        _ if has_f32_inputs => uniform(p + 2, p, 0),
-        Some(Cdna4) => uniform(if p == 2 { 5 } else { p + 4 }, p + 2, p - 1),
-        _ => uniform(p + 3, p + 1, p - 1),
+        _ if mfma.named("v_mfma_f64") => Latency { memory_read: 18, ..usual(11, 9, 0) },
+        Some(Cdna1) => Latency { overwrite: p - 1, as_factor: 4, ..usual(p + 2, 2, p.saturating_sub(3)) },
+        Some(Cdna2) => usual(p + 3, p, p - 1),
+        _ if has_f32_inputs => usual(p + 2, p, 0),
+        Some(Cdna4) => usual(if p == 2 { 5 } else { p + 4 }, p + 2, p - 1),
+        _ => usual(p + 3, p + 1, p - 1),
     }
 }
 
@@ -70,7 +75,7 @@ const AFTER_MFMA: Rule = Rule {
     on: Hazards::WAIT_STATES,
     producer: Usage::is_mfma,
     consumer: is_other_valu,
-    link: reads_result,
+    depends: reads_result,
     gap: Gap::StatesBy(|mfma, target| latency(mfma, target).valu_read),
 };
 
@@ -80,7 +85,7 @@ const ACCVGPR_MOVE: Rule = Rule {
     on: Hazards::WAIT_STATES,
     producer: |usage| usage.is(&[VAccvgprWriteB32]),
     consumer: |usage| usage.is(&[VAccvgprReadB32]),
-    link: reads_vector_result,
+    depends: reads_vector_result,
     gap: Gap::StatesBy(on_gfx908::<3>),
 };
 
@@ -95,7 +100,7 @@ pub const RULES: &[Rule] = &[
         name: "mfma-result-overwritten",
         problem: "the result of an MFMA is overwritten before it is complete",
         consumer: writes_vector_registers,
-        link: overwrites_result,
+        depends: overwrites_result,
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).overwrite),
         ..AFTER_MFMA
     },
@@ -103,7 +108,7 @@ pub const RULES: &[Rule] = &[
         name: "mfma-result-as-factor",
         problem: "the result of an MFMA is the A or B of another before it is complete",
         consumer: Usage::is_mfma,
-        link: multiplies_result,
+        depends: multiplies_result,
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_factor),
         ..AFTER_MFMA
     },
@@ -111,7 +116,7 @@ pub const RULES: &[Rule] = &[
         name: "mfma-result-as-accumulator",
         problem: "the result of a short MFMA is the C of another too soon",
         consumer: Usage::is_mfma,
-        link: has_same_accumulator,
+        depends: has_same_accumulator,
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_same_accumulator),
         ..AFTER_MFMA
     },
@@ -120,7 +125,7 @@ pub const RULES: &[Rule] = &[
         problem: "the result of an MFMA is the C of one with another opcode before it is complete",
         on: Hazards::MIXED_ACCUMULATOR,
         consumer: Usage::is_mfma,
-        link: |producer, consumer| {
+        depends: |producer, consumer| {
             has_same_accumulator(producer, consumer) && producer.inst.opcode != consumer.inst.opcode
         },
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_overlapping_accumulator),
@@ -130,7 +135,7 @@ pub const RULES: &[Rule] = &[
         name: "mfma-result-overlaps-accumulator",
         problem: "the result of an MFMA is part of the C of another before it is complete",
         consumer: Usage::is_mfma,
-        link: |producer, consumer| {
+        depends: |producer, consumer| {
             producer.overwrites(consumer.inst.srcs[2]) && !has_same_accumulator(producer, consumer)
         },
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).as_overlapping_accumulator),
@@ -140,7 +145,7 @@ pub const RULES: &[Rule] = &[
         name: "mfma-accumulator-overwritten",
         problem: "the C of an MFMA is overwritten before it has been read",
         consumer: writes_vector_registers,
-        link: |mfma, consumer| consumer.overwrites(mfma.inst.srcs[2]),
+        depends: |mfma, consumer| consumer.overwrites(mfma.inst.srcs[2]),
         gap: Gap::StatesBy(|mfma, target| latency(mfma, target).accumulator_overwrite),
         ..AFTER_MFMA
     },
@@ -149,7 +154,7 @@ pub const RULES: &[Rule] = &[
         problem: "a double-precision FMA runs too soon after a double-precision MFMA",
         producer: |usage| usage.named("v_mfma_f64"),
         consumer: |usage| usage.is(&[VFmaF64, VFmacF64]),
-        link: always,
+        depends: always,
         gap: Gap::States(2),
         ..AFTER_MFMA
     },
@@ -159,7 +164,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: valu_writes_vector,
         consumer: Usage::is_mfma,
-        link: reads_vector_result,
+        depends: reads_vector_result,
         gap: Gap::StatesBy(|usage, target| {
             if usage.is(&[VAccvgprWriteB32]) && target.matrix_core == Some(Cdna1) { 1 } else { 2 }
         }),
@@ -170,11 +175,11 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WAIT_STATES,
         producer: |usage| usage.is_valu() && usage.writes_exec(),
         consumer: Usage::is_mfma,
-        link: always,
+        depends: always,
         gap: Gap::States(4),
     },
     ACCVGPR_MOVE,
-    Rule { consumer: Usage::is_mfma, link: multiplies_result, ..ACCVGPR_MOVE },
+    Rule { consumer: Usage::is_mfma, depends: multiplies_result, ..ACCVGPR_MOVE },
     Rule {
         producer: valu_writes_vector,
         consumer: |usage| usage.is(&[VAccvgprWriteB32]),

@@ -1,7 +1,9 @@
-//! Hazards between two instructions.
+//! Checks pipeline hazards between two instructions. The compiler's hazard pass, like LLVM's
+//! `GCNHazardRecognizer`, exists to satisfy these rules.
 //!
 //! A [`Rule`] names a kind of producer, a kind of consumer, and what must come between them. An executed
-//! producer stays *open* until enough has come. A consumer that meets an open producer is a fault.
+//! producer stays *open* until enough has come. A consumer that depends on an open producer is a fault. The
+//! rules are tables, in `gfx9`, `matrix` and `rdna`.
 
 mod gfx9;
 mod matrix;
@@ -13,9 +15,9 @@ use wavelift_isa::{File, Hazards, Target, Unit};
 
 use super::hazard;
 use super::usage::Usage;
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::object::descriptor::Descriptor;
-use crate::amdgcn::registers::lanes_of;
+use crate::mask::set_bits;
 
 type Test = fn(&Usage) -> bool;
 
@@ -28,8 +30,8 @@ struct Rule {
     on: Hazards,
     producer: Test,
     consumer: Test,
-    /// Whether these two touch the same registers in the way that matters.
-    link: fn(&Usage, &Usage) -> bool,
+    /// Whether this consumer depends on this producer, usually by touching the same register.
+    depends: fn(&Usage, &Usage) -> bool,
     gap: Gap,
 }
 
@@ -39,7 +41,7 @@ enum Gap {
     States(u32),
     /// A number of wait states that depends on the producer and the processor.
     StatesBy(fn(&Usage, Target) -> u32),
-    /// Something other than time.
+    /// An event, such as a certain instruction. `closed` says whether the latest instruction is that event.
     Until { cure: &'static str, closed: fn(&Usage, &Between) -> bool },
 }
 
@@ -52,6 +54,7 @@ struct Between {
     branches: u32,
 }
 
+/// The rules that this run checks. A rule's position among them is its bit in the masks below.
 fn rules(descriptor: &Descriptor) -> impl Iterator<Item = &'static Rule> {
     gfx9::RULES.iter().chain(matrix::RULES).chain(rdna::RULES).filter(|rule| descriptor.checks(rule.on))
 }
@@ -61,9 +64,9 @@ fn rules(descriptor: &Descriptor) -> impl Iterator<Item = &'static Rule> {
 pub struct Roles {
     produces: u64,
     consumes: u64,
-    /// The rules among `produces` that time does not end.
-    lasting: u64,
-    /// After so many wait states the others have ended.
+    /// The rules among `produces` that wait for an event, which no number of wait states satisfies.
+    until_event: u64,
+    /// After so many wait states all the other rules are satisfied.
     longest: u32,
 }
 
@@ -72,17 +75,31 @@ impl Roles {
         let target = descriptor.target;
         let mut roles = Roles::default();
         for (number, rule) in rules(descriptor).enumerate() {
-            roles.consumes |= u64::from((rule.consumer)(usage)) << number;
-            let states = if (rule.producer)(usage) { rule.states(usage, target) } else { Some(0) };
-            roles.produces |= u64::from(states != Some(0)) << number;
-            roles.lasting |= u64::from(states.is_none()) << number;
-            roles.longest = roles.longest.max(states.unwrap_or(0));
+            let bit = 1 << number;
+            if (rule.consumer)(usage) {
+                roles.consumes |= bit;
+            }
+            if !(rule.producer)(usage) {
+                continue;
+            }
+            match rule.states(usage, target) {
+                Some(0) => {}
+                Some(states) => {
+                    roles.produces |= bit;
+                    roles.longest = roles.longest.max(states);
+                }
+                None => {
+                    roles.produces |= bit;
+                    roles.until_event |= bit;
+                }
+            }
         }
         roles
     }
 }
 
 impl Rule {
+    /// The wait states that must follow `producer`; `None` if the rule waits for an event.
     fn states(&self, producer: &Usage, target: Target) -> Option<u32> {
         match self.gap {
             Gap::States(states) => Some(states),
@@ -92,7 +109,8 @@ impl Rule {
     }
 }
 
-struct Open {
+/// An executed instruction that a later one may still be too close to.
+struct OpenProducer {
     producer: Rc<Usage>,
     /// The rules by which it may still be a hazard.
     rules: u64,
@@ -103,7 +121,7 @@ struct Open {
 pub struct OpenHazards {
     target: Target,
     rules: Vec<&'static Rule>,
-    open: Vec<Open>,
+    open: Vec<OpenProducer>,
     forwarding: Option<rdna::PartialForwarding>,
     split_vcc: Option<gfx9::SplitVcc>,
 }
@@ -111,18 +129,25 @@ pub struct OpenHazards {
 impl OpenHazards {
     pub fn new(descriptor: &Descriptor) -> Self {
         let target = descriptor.target;
-        Self {
+        let mut hazards = Self {
             target,
             rules: rules(descriptor).collect(),
             open: Vec::new(),
-            forwarding: target.suffers(Hazards::PARTIAL_FORWARDING).then(Default::default),
-            split_vcc: target.suffers(Hazards::WAIT_STATES).then(Default::default),
+            forwarding: None,
+            split_vcc: None,
+        };
+        if target.suffers(Hazards::PARTIAL_FORWARDING) {
+            hazards.forwarding = Some(rdna::PartialForwarding::default());
         }
+        if target.suffers(Hazards::WAIT_STATES) {
+            hazards.split_vcc = Some(gfx9::SplitVcc::default());
+        }
+        hazards
     }
 
-    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), WaveFault> {
         for open in self.open.iter().rev() {
-            for number in lanes_of(open.rules & usage.hazards.consumes) {
+            for number in set_bits(open.rules & usage.hazards.consumes) {
                 self.check(self.rules[number], open, usage)?;
             }
         }
@@ -132,20 +157,26 @@ impl OpenHazards {
             open.rules != 0 && !Rc::ptr_eq(&open.producer, usage)
         });
         if usage.hazards.produces != 0 {
-            self.open.push(Open {
+            self.open.push(OpenProducer {
                 producer: usage.clone(),
                 rules: usage.hazards.produces,
                 between: Between::default(),
             });
         }
-        self.split_vcc.iter_mut().try_for_each(|vcc| vcc.observe(usage))?;
-        self.forwarding.iter_mut().try_for_each(|forwarding| forwarding.observe(usage))
+        if let Some(split_vcc) = &mut self.split_vcc {
+            split_vcc.observe(usage)?;
+        }
+        if let Some(forwarding) = &mut self.forwarding {
+            forwarding.observe(usage)?;
+        }
+        Ok(())
     }
 
-    fn check(&self, rule: &Rule, open: &Open, consumer: &Usage) -> Result<(), Stop> {
-        if !(rule.link)(&open.producer, consumer)
-            || rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0
-        {
+    fn check(&self, rule: &Rule, open: &OpenProducer, consumer: &Usage) -> Result<(), WaveFault> {
+        if !(rule.depends)(&open.producer, consumer) {
+            return Ok(());
+        }
+        if rule.name == rdna::LDS_BRANCH_VMEM && open.between.branches == 0 {
             return Ok(());
         }
         let had = open.between.wait_states;
@@ -161,26 +192,29 @@ impl OpenHazards {
             }
             _ => return Ok(()),
         };
-        Err(Stop::after(open.producer.address, hazard(rule.name, rule.problem, cure)))
+        Err(WaveFault::after(open.producer.address, hazard(rule.name, rule.problem, cure)))
     }
 }
 
-impl Open {
+impl OpenProducer {
+    /// Counts `usage` as having come after the producer, and drops the rules that this satisfies.
     fn advance(&mut self, usage: &Usage, rules: &[&Rule]) {
         let between = &mut self.between;
         let roles = &self.producer.hazards;
         between.wait_states = between.wait_states.saturating_add(usage.wait_states);
         if between.wait_states >= roles.longest {
-            self.rules &= roles.lasting;
+            self.rules &= roles.until_event;
         }
-        if roles.lasting != 0 {
+        if roles.until_event != 0 {
             between.valu = between.valu.saturating_add(usage.is_valu().into());
             between.transcendental =
                 between.transcendental.saturating_add((usage.unit == Unit::Trans).into());
             between.branches = between.branches.saturating_add((usage.unit == Unit::Branch).into());
         }
-        for number in lanes_of(self.rules & roles.lasting) {
-            if matches!(rules[number].gap, Gap::Until { closed, .. } if closed(usage, between)) {
+        for number in set_bits(self.rules & roles.until_event) {
+            if let Gap::Until { closed, .. } = rules[number].gap
+                && closed(usage, between)
+            {
                 self.rules &= !(1 << number);
             }
         }
@@ -189,7 +223,7 @@ impl Open {
 
 /// The consumer reads a register that the producer writes.
 fn reads_result(producer: &Usage, consumer: &Usage) -> bool {
-    producer.write_set.meets(&consumer.read_set)
+    producer.write_set.intersects(&consumer.read_set)
 }
 
 /// The consumer reads a scalar register that the producer writes.
@@ -205,7 +239,7 @@ fn reads_vector_result(producer: &Usage, consumer: &Usage) -> bool {
 
 /// Both write one register.
 fn overwrites_result(producer: &Usage, consumer: &Usage) -> bool {
-    producer.write_set.meets(&consumer.write_set)
+    producer.write_set.intersects(&consumer.write_set)
 }
 
 /// The consumer's A or B is the producer's result.

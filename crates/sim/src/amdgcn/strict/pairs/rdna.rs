@@ -1,13 +1,16 @@
-//! The hazards of gfx10 and later, which nops mostly do not cure.
+//! The hazards of RDNA, which is gfx10 and later.
+//!
+//! These pipelines have interlocks, and the hazards are the gaps in them. Nops cure few of those. Most need a
+//! certain instruction in between, often `s_waitcnt_depctr`.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Encoding, Flags, Format, Hazards, Reg, Unit};
+use wavelift_isa::{Encoding, File, Flags, Format, Hazards, Reg, Unit};
 
 use super::{Between, Gap, Rule, always, multiplies_result, reads_vector_result};
-use crate::amdgcn::Stop;
+use crate::amdgcn::WaveFault;
 use crate::amdgcn::execute::DEALLOC_VGPRS;
 use crate::amdgcn::strict::counters::Counter;
 use crate::amdgcn::strict::hazard;
@@ -42,11 +45,12 @@ fn names_exec_as_result(usage: &Usage) -> bool {
     usage.inst.defs[0].overlaps(Reg { count: 2, ..Reg::EXEC_LO })
 }
 
+/// A global, scratch or buffer instruction, as opposed to a flat one.
 fn is_segment_vmem(usage: &Usage) -> bool {
     usage.unit == Unit::Vmem
 }
 
-/// Another access takes over as the one that matters.
+/// A wait for stores ends the hazard. So does another access, which becomes the producer in its turn.
 fn orders_lds_and_vmem(usage: &Usage, _: &Between) -> bool {
     empties(usage, Counter::Store) || usage.unit == Unit::Ds || is_segment_vmem(usage)
 }
@@ -57,7 +61,7 @@ const LDS_THEN_VMEM: Rule = Rule {
     on: Hazards::LDS_BRANCH_VMEM,
     producer: |usage| usage.unit == Unit::Ds,
     consumer: is_segment_vmem,
-    link: always,
+    depends: always,
     gap: Gap::Until { cure: "`s_waitcnt_vscnt null, 0`", closed: orders_lds_and_vmem },
 };
 
@@ -68,7 +72,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::VMEM_TO_SCALAR_WRITE,
         producer: Usage::is_vmem_or_lds,
         consumer: |usage| (usage.is_salu() || usage.unit == Unit::Smem) && usage.writes_scalar(),
-        link: |access, consumer| {
+        depends: |access, consumer| {
             overwrites_scalar_source(access, consumer)
                 || names_exec_as_result(consumer) && !access.reads.is_empty()
         },
@@ -87,7 +91,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::SMEM_TO_VECTOR_WRITE,
         producer: |usage| usage.unit == Unit::Smem,
         consumer: |usage| usage.is_valu() && usage.writes_scalar(),
-        link: overwrites_scalar_source,
+        depends: overwrites_scalar_source,
         gap: Gap::Until {
             cure: "`s_mov_b32 null, 0`",
             closed: |usage, _| {
@@ -102,7 +106,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::EXEC_WRITE_AFTER_READ,
         producer: |usage| !usage.is_valu() && usage.read_set.scalars() >> Reg::EXEC_LO.index != 0,
         consumer: |usage| usage.is_valu() && usage.writes_exec(),
-        link: always,
+        depends: always,
         gap: Gap::Until {
             cure: "`s_waitcnt_depctr depctr_sa_sdst(0)`",
             closed: |usage, _| usage.drains(Dependency::SaSdst) || usage.is_valu() && usage.writes_scalar(),
@@ -120,7 +124,7 @@ pub const RULES: &[Rule] = &[
                 && usage.inst.opcode.info().name.contains("_f")
         },
         consumer: |usage| usage.is(&[SDenormMode]),
-        link: always,
+        depends: always,
         gap: Gap::Until {
             cure: "`s_nop 2`",
             closed: |usage, between| {
@@ -134,7 +138,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::CMPX_TO_PERMLANE,
         producer: |usage| usage.named("v_cmpx"),
         consumer: |usage| usage.named("v_permlane"),
-        link: always,
+        depends: always,
         gap: Gap::Until {
             cure: "a VALU instruction other than `v_nop`",
             closed: |usage, _| usage.is_valu() && !usage.is(&[VNop]),
@@ -146,7 +150,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::TRANS_USE,
         producer: |usage| usage.unit == Unit::Trans,
         consumer: Usage::is_valu,
-        link: |trans, consumer| {
+        depends: |trans, consumer| {
             reads_vector_result(trans, consumer) && !reads_only_other_half(trans, consumer)
         },
         gap: Gap::Until {
@@ -160,7 +164,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::WMMA_RESULT,
         producer: |usage| usage.named("v_wmma"),
         consumer: |usage| usage.named("v_wmma"),
-        link: multiplies_result,
+        depends: multiplies_result,
         gap: Gap::Until { cure: "`v_nop`", closed: |usage, _| usage.is_valu() },
     },
     Rule {
@@ -169,7 +173,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::TRANS_USE,
         producer: |usage| !usage.is(&[SNop]),
         consumer: |usage| usage.is(&[SSendmsg]) && usage.inst.mods.imm == DEALLOC_VGPRS,
-        link: always,
+        depends: always,
         gap: Gap::States(1),
     },
     Rule {
@@ -178,7 +182,7 @@ pub const RULES: &[Rule] = &[
         on: Hazards::VOPD_AFTER_DPP,
         producer: Usage::is_dpp,
         consumer: |usage| usage.inst.encoding == Encoding::DualX,
-        link: reads_vector_result,
+        depends: reads_vector_result,
         gap: Gap::States(26),
     },
 ];
@@ -192,8 +196,14 @@ fn drains_valu(usage: &Usage) -> bool {
 /// after it.
 #[derive(Default)]
 pub struct PartialForwarding {
-    /// The latest VALU instructions, newest first, each with the number of writes of EXEC before it.
-    recent: VecDeque<(Rc<Usage>, u64)>,
+    /// The latest VALU instructions, newest first.
+    recent: VecDeque<Writer>,
+    exec_writes: u64,
+}
+
+struct Writer {
+    usage: Rc<Usage>,
+    /// How many writes of EXEC came before it.
     exec_writes: u64,
 }
 
@@ -202,12 +212,12 @@ impl PartialForwarding {
     const BETWEEN: usize = 2;
     const AFTER: usize = 4;
 
-    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), Stop> {
+    pub fn observe(&mut self, usage: &Rc<Usage>) -> Result<(), WaveFault> {
         if drains_valu(usage) {
             self.recent.clear();
         } else if usage.is_valu() {
             self.check(usage)?;
-            self.recent.push_front((usage.clone(), self.exec_writes));
+            self.recent.push_front(Writer { usage: usage.clone(), exec_writes: self.exec_writes });
             self.recent.truncate(Self::BETWEEN + Self::AFTER + 2);
         } else if usage.writes_exec() {
             self.exec_writes += 1;
@@ -215,24 +225,28 @@ impl PartialForwarding {
         Ok(())
     }
 
-    fn check(&self, reader: &Usage) -> Result<(), Stop> {
-        if self.recent.back().is_none_or(|oldest| oldest.1 == self.exec_writes) {
+    fn check(&self, reader: &Usage) -> Result<(), WaveFault> {
+        let precedes_exec_write = |writer: &Writer| writer.exec_writes != self.exec_writes;
+        if !self.recent.back().is_some_and(precedes_exec_write) {
             return Ok(());
         }
-        let sources = reader.reads.iter().filter(|reg| reg.file != wavelift_isa::File::Scalar);
-        let ages = sources
-            .filter_map(|&reg| self.recent.iter().position(|(writer, _)| writer.overwrites(reg.into())));
-        let ages: Vec<usize> = ages.collect();
-        for (&newer, &older) in ages.iter().flat_map(|newer| ages.iter().map(move |older| (newer, older))) {
-            let is_close = newer <= Self::AFTER && newer < older && older - newer - 1 <= Self::BETWEEN;
-            if is_close
-                && self.recent[newer].1 == self.exec_writes
-                && self.recent[older].1 != self.exec_writes
-            {
-                let problem = "results from before and after a write of EXEC are read together too soon";
-                let fault =
-                    hazard("partial-forwarding", problem, "put `s_waitcnt_depctr depctr_va_vdst(0)` first");
-                return Err(Stop::after(self.recent[older].0.address, fault));
+        // For each source with a recent writer, how many VALU instructions ago that ran.
+        let mut ages = Vec::new();
+        for &reg in reader.reads.iter().filter(|reg| reg.file != File::Scalar) {
+            ages.extend(self.recent.iter().position(|writer| writer.usage.overwrites(reg.into())));
+        }
+        for &newer in &ages {
+            for &older in &ages {
+                let is_close = newer <= Self::AFTER && newer < older && older - newer - 1 <= Self::BETWEEN;
+                if is_close
+                    && !precedes_exec_write(&self.recent[newer])
+                    && precedes_exec_write(&self.recent[older])
+                {
+                    let problem = "results from before and after a write of EXEC are read together too soon";
+                    let cure = "put `s_waitcnt_depctr depctr_va_vdst(0)` first";
+                    let fault = hazard("partial-forwarding", problem, cure);
+                    return Err(WaveFault::after(self.recent[older].usage.address, fault));
+                }
             }
         }
         Ok(())

@@ -1,4 +1,7 @@
-//! What is worked out once for each function: where its values and stack slots live.
+//! The frame layout of a function: where each of its values and stack slots lives. It is worked out once,
+//! before the launch starts.
+//!
+//! Every SSA value gets cells of its own in each lane. Constants are evaluated here, and all lanes share them.
 
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Function, Module, Op, Type, Value};
@@ -9,6 +12,7 @@ use crate::Error;
 /// The most cells that one work-item's values may take in one function.
 const MAX_CELLS: usize = 1 << 20;
 
+/// Where the cells of one value are.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
     /// Among the constants, or among each lane's cells.
@@ -19,7 +23,8 @@ pub(super) struct Slot {
     pub stack_offset: u64,
 }
 
-pub(super) struct Plan<'a> {
+/// A function, with a slot for each of its values.
+pub(super) struct Layout<'a> {
     pub func: &'a Function,
     pub cfg: Cfg,
     slots: Vec<Slot>,
@@ -29,10 +34,10 @@ pub(super) struct Plan<'a> {
     pub stack_align: u64,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Layout<'a> {
     /// `addresses` has the address of each global.
     pub fn new(module: &Module, func: &'a Function, addresses: &[u64]) -> Result<Self, Error> {
-        let mut plan = Self {
+        let mut layout = Self {
             func,
             cfg: Cfg::new(func),
             slots: vec![Slot::default(); func.value_count()],
@@ -42,20 +47,20 @@ impl<'a> Plan<'a> {
             stack_align: 1,
         };
         let params = (0..func.params.len() as u32).map(Value::from_u32);
-        let listed = plan.cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
+        let listed = layout.cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
         for value in params.chain(listed).collect::<Vec<_>>() {
-            plan.place(module, value);
+            layout.place(module, value);
             for &arg in func.args(value) {
-                plan.place_constant(module, arg, addresses);
+                layout.place_constant(module, arg, addresses);
             }
-            if plan.cells_per_lane + plan.constants.len() > MAX_CELLS {
+            if layout.cells_per_lane + layout.constants.len() > MAX_CELLS {
                 let name = &func.name;
                 return Err(Error::Program(format!(
                     "{name} has over {MAX_CELLS} scalars, too many to interpret"
                 )));
             }
         }
-        Ok(plan)
+        Ok(layout)
     }
 
     pub fn slot(&self, value: Value) -> Slot {
@@ -69,8 +74,8 @@ impl<'a> Plan<'a> {
         self.cells_per_lane += slot.cells;
         if inst.op == Op::Alloca {
             slot.stack_offset = self.stack_size.next_multiple_of(inst.access().align());
-            self.stack_size =
-                slot.stack_offset + self.func.as_const(self.func.arg(value, 0)).unwrap_or(0) as u64;
+            let size = self.func.as_const(self.func.arg(value, 0)).unwrap_or(0) as u64;
+            self.stack_size = slot.stack_offset + size;
             self.stack_align = self.stack_align.max(inst.access().align());
         }
         self.slots[value.as_u32() as usize] = slot;
@@ -91,16 +96,16 @@ impl<'a> Plan<'a> {
         let inst = &self.func[value];
         let cell = match inst.op {
             Op::ConstList => {
-                return func
-                    .args(value)
-                    .iter()
-                    .for_each(|&member| self.push_constant(module, member, addresses));
+                for &member in func.args(value) {
+                    self.push_constant(module, member, addresses);
+                }
+                return;
             }
             Op::GlobalAddr => Cell::of(addresses[inst.imm as usize]),
             _ => func.as_const(value).map_or(Cell::UNDEFINED, Cell::of),
         };
         for_each_leaf(module, inst.ty, 0, &mut |leaf: Type, _| {
-            self.constants.extend((0..leaf.lanes()).map(|_| cell.cut(leaf.element_bits())));
+            self.constants.extend((0..leaf.lanes()).map(|_| cell.truncate(leaf.element_bits())));
         });
     }
 }

@@ -1,4 +1,6 @@
-//! Floating-point arithmetic. Fast-math flags only allow other results, so the exact one is always given.
+//! The IR's floating-point arithmetic, computed in `f64` and rounded as [`crate::float`] explains.
+//!
+//! Fast-math flags allow other results but require none, so they are ignored.
 
 use wavelift_ir::{FloatPred, Kind, Op, Type};
 
@@ -13,14 +15,20 @@ pub(super) struct Mode {
 }
 
 impl Mode {
-    pub fn of(ty: Type, flush: bool) -> Self {
+    /// The mode of `ty` that keeps denormals.
+    pub fn of(ty: Type) -> Self {
         let format = match ty.kind() {
             Kind::F16 => Format::F16,
             Kind::BF16 => Format::Bf16,
             Kind::F64 => Format::F64,
             _ => Format::F32,
         };
-        Self { format, flush }
+        Self { format, flush: false }
+    }
+
+    /// The mode of `ty` that flushes denormals to zero.
+    pub fn flushing(ty: Type) -> Self {
+        Self { flush: true, ..Self::of(ty) }
     }
 
     fn flushed(self, bits: u64) -> u64 {
@@ -48,8 +56,8 @@ pub(super) fn compute(op: Op, mode: Mode, args: &[Cell]) -> Cell {
         Op::FAbs => return a.map(|bits| bits & !sign),
         Op::CopySign => return a.join(b, |magnitude, signed| magnitude & !sign | signed & sign),
         Op::Fma | Op::FMulAdd => {
-            let [a, b, c] = [a, b, args[2]].map(|cell| mode.flushed(cell.bits as u64));
-            mode.format.decode(mode.format.fma(a, b, c))
+            let bits = |cell: Cell| mode.flushed(cell.bits as u64);
+            mode.format.decode(mode.format.fma(bits(a), bits(b), bits(args[2])))
         }
         Op::FAdd => x + y,
         Op::FSub => x - y,
@@ -77,7 +85,7 @@ pub(super) fn compute(op: Op, mode: Mode, args: &[Cell]) -> Cell {
         Op::Canonicalize => x,
         _ => unreachable!("{op:?} is not floating-point arithmetic"),
     };
-    mode.encode(number).spoiled_if(any_undefined(args))
+    mode.encode(number).undefined_if(any_undefined(args))
 }
 
 pub(super) fn compare(pred: FloatPred, x: f64, y: f64) -> bool {
@@ -90,16 +98,21 @@ pub(super) fn compare(pred: FloatPred, x: f64, y: f64) -> bool {
     pred.0 & outcome != 0
 }
 
-/// The nearest `width`-bit integer to `number` rounded toward zero, and whether it is that number.
-pub(super) fn to_integer(number: f64, signed: bool, width: u32) -> (Cell, bool) {
+/// `number` rounded toward zero and saturated to a signed integer of `width` bits, and whether it was in range.
+pub(super) fn to_signed(number: f64, width: u32) -> (Cell, bool) {
     let whole = libm::trunc(number);
-    if signed {
-        let most = ones(width - 1) as i128;
-        let bound = libm::scalbn(1.0, width as i32 - 1);
-        (Cell::of((whole as i128).clamp(!most, most) as u128), -bound <= whole && whole < bound)
-    } else {
-        (Cell::of((whole as u128).min(ones(width))), 0.0 <= whole && whole < libm::scalbn(1.0, width as i32))
-    }
+    let most = ones(width - 1) as i128;
+    let bound = libm::scalbn(1.0, width as i32 - 1);
+    let saturated = (whole as i128).clamp(-most - 1, most);
+    (Cell::of(saturated as u128), (-bound..bound).contains(&whole))
+}
+
+/// As [`to_signed`], for an unsigned integer.
+pub(super) fn to_unsigned(number: f64, width: u32) -> (Cell, bool) {
+    let whole = libm::trunc(number);
+    let bound = libm::scalbn(1.0, width as i32);
+    let saturated = (whole as u128).min(ones(width));
+    (Cell::of(saturated), (0.0..bound).contains(&whole))
 }
 
 /// The fraction and the power of two. An infinity or NaN keeps its value, with a power of zero.

@@ -1,15 +1,18 @@
-//! What threads do together. Each stops at such an instruction, and goes on once the others have come.
-//! Threads that have ended are not waited for.
+//! Synchronization between threads: barriers, and the warp-level shuffles, votes and reductions.
+//!
+//! A thread stops at such an instruction, and goes on once all the others that take part have arrived. Threads
+//! that have ended are not waited for.
 
 use wavelift_isa::ptx::{BARRIERS, WARP_SIZE};
 
 use super::machine::Machine;
 use super::program::{Collective, Operation, Reduction, Shuffle};
 use super::thread::{State, Thread, UNWRITTEN};
-use crate::unwritten::{Bits, lanes_of};
+use crate::mask::{lanes_of, mask_of};
+use crate::unwritten::Bits;
 use crate::{Fault, Rule};
 
-/// The state of a block's barriers.
+/// The state of a workgroup's barriers.
 #[derive(Default)]
 pub(super) struct Barriers([Barrier; BARRIERS as usize]);
 
@@ -34,14 +37,15 @@ pub(super) fn release(
         let warp = &mut threads[first..count.min(first + size)];
         for lane in 0..warp.len() {
             if warp[lane].state == State::Waiting {
-                meet(warp, lane, barriers, machine).map_err(|fault| warp[lane].locate(fault))?;
+                try_complete(warp, lane, barriers, machine).map_err(|fault| warp[lane].locate(fault))?;
             }
         }
         // Checking after each warp keeps a later one out of a barrier that is already full.
-        for (number, barrier) in barriers.0.iter_mut().enumerate().filter(|(_, barrier)| barrier.warps > 0) {
-            if barrier.warps >= if barrier.wanted == 0 { live_warps } else { barrier.wanted } {
+        for (number, barrier) in barriers.0.iter_mut().enumerate() {
+            let wanted = if barrier.wanted == 0 { live_warps } else { barrier.wanted };
+            if barrier.warps > 0 && barrier.warps >= wanted {
                 barrier.warps = 0;
-                open(threads, number, machine);
+                release_barrier(threads, number, machine);
             }
         }
     }
@@ -49,7 +53,7 @@ pub(super) fn release(
 }
 
 fn lanes_where(warp: &[Thread], test: impl Fn(&Thread) -> bool) -> u64 {
-    warp.iter().rfold(0, |mask, thread| mask << 1 | u64::from(test(thread)))
+    mask_of((0..warp.len()).filter(|&lane| test(&warp[lane])))
 }
 
 fn live_lanes(warp: &[Thread]) -> u64 {
@@ -57,14 +61,14 @@ fn live_lanes(warp: &[Thread]) -> u64 {
 }
 
 /// Does what `lane` waits for, if all the threads that it needs are there.
-fn meet(
+fn try_complete(
     warp: &mut [Thread],
     lane: usize,
     barriers: &mut Barriers,
     machine: &mut Machine,
 ) -> Result<(), Fault> {
     let instruction = warp[lane].instruction();
-    let offered = warp[lane].offered;
+    let sync_operands = warp[lane].sync_operands;
     let live = live_lanes(warp);
     let waiting = |test: &dyn Fn(&Thread) -> bool| {
         lanes_where(warp, |other| other.state == State::Waiting && test(other))
@@ -73,7 +77,7 @@ fn meet(
     match instruction.operation {
         Operation::Warp(collective) => {
             let last = instruction.sources.len() - 1;
-            let mask = offered[last].require("a mask of threads")? as u32;
+            let mask = sync_operands[last].require("a mask of threads")? as u32;
             if mask >> lane & 1 == 0 {
                 return Err(Fault::new(
                     Rule::UndefinedBehavior,
@@ -83,20 +87,20 @@ fn meet(
             let members = u64::from(mask) & live;
             let agrees = |other: &Thread| {
                 matches!(other.instruction().operation, Operation::Warp(theirs) if theirs == collective)
-                    && other.offered[last].value as u32 == mask
+                    && other.sync_operands[last].value as u32 == mask
             };
             if members & !waiting(&agrees) == 0 {
                 let results: Vec<_> =
                     lanes_of(members).map(|lane| outcome(collective, warp, members, lane)).collect();
-                lanes_of(members)
-                    .zip(results)
-                    .for_each(|(lane, results)| warp[lane].resume(results, machine));
+                for (lane, results) in lanes_of(members).zip(results) {
+                    warp[lane].resume(results, machine);
+                }
             }
         }
         Operation::Barrier { is_aligned, .. } => {
             let agrees = |other: &Thread| {
                 matches!(other.instruction().operation, Operation::Barrier { .. })
-                    && other.offered[0].value == offered[0].value
+                    && other.sync_operands[0].value == sync_operands[0].value
             };
             if waiting(&agrees) != live {
                 return Ok(());
@@ -107,14 +111,19 @@ fn meet(
                     "the threads of a warp are at different aligned barriers",
                 ));
             }
-            arrive(warp, offered, barriers, machine)?;
+            arrive(warp, sync_operands, barriers, machine)?;
         }
-        // Any set of threads may be the active ones. Here it is all that came in the same round of turns.
-        _ => lanes_of(here).for_each(|lane| warp[lane].resume([Bits::known(here); 2], machine)),
+        // `activemask` may report any set of threads. Here it is all that arrived in the same round.
+        _ => {
+            for lane in lanes_of(here) {
+                warp[lane].resume([Bits::known(here); 2], machine);
+            }
+        }
     }
     Ok(())
 }
 
+/// Counts a whole warp as having arrived at a barrier.
 fn arrive(
     warp: &mut [Thread],
     [number, count, ..]: [Bits; 4],
@@ -123,13 +132,13 @@ fn arrive(
 ) -> Result<(), Fault> {
     let number = number.require("a barrier's number")? as usize;
     let count = count.require("a barrier's count")?;
-    let Some(barrier) = barriers.0.get_mut(number).filter(|_| count % u64::from(WARP_SIZE) == 0) else {
-        return Err(Fault::new(
-            Rule::IllegalOperands,
-            format!("there is no barrier {number} for {count} threads"),
-        ));
-    };
-    *barrier = Barrier { warps: barrier.warps + 1, wanted: (count / u64::from(WARP_SIZE)) as usize };
+    if number >= barriers.0.len() || count % u64::from(WARP_SIZE) != 0 {
+        let message = format!("there is no barrier {number} for {count} threads");
+        return Err(Fault::new(Rule::IllegalOperands, message));
+    }
+    let barrier = &mut barriers.0[number];
+    barrier.warps += 1;
+    barrier.wanted = (count / u64::from(WARP_SIZE)) as usize;
     for thread in warp.iter_mut().filter(|thread| thread.state != State::Ended) {
         match thread.instruction().operation {
             Operation::Barrier { waits: true, .. } => thread.state = State::AtBarrier(number),
@@ -139,24 +148,26 @@ fn arrive(
     Ok(())
 }
 
-fn open(threads: &mut [Thread], number: usize, machine: &mut Machine) {
+/// Resumes the threads that wait at barrier `number`, with the result of its reduction if it has one.
+fn release_barrier(threads: &mut [Thread], number: usize, machine: &mut Machine) {
     let is_held = |thread: &Thread| thread.state == State::AtBarrier(number);
-    let votes = threads.iter().filter(|thread| is_held(thread)).map(|thread| (0, thread.offered[2]));
-    let result =
-        match threads.iter().find(|thread| is_held(thread)).map(|first| &first.instruction().operation) {
-            Some(&Operation::Barrier { reduction: Some(reduction), .. }) => reduce(reduction, votes),
-            _ => UNWRITTEN,
-        };
-    threads
-        .iter_mut()
-        .filter(|thread| is_held(thread))
-        .for_each(|thread| thread.resume([result; 2], machine));
+    let votes = threads.iter().filter(|thread| is_held(thread)).map(|thread| (0, thread.sync_operands[2]));
+    let first = threads.iter().find(|thread| is_held(thread));
+    let result = match first.map(|thread| &thread.instruction().operation) {
+        Some(&Operation::Barrier { reduction: Some(reduction), .. }) => reduce(reduction, votes),
+        _ => UNWRITTEN,
+    };
+    for thread in threads {
+        if is_held(thread) {
+            thread.resume([result; 2], machine);
+        }
+    }
 }
 
 /// What `lane` receives.
 fn outcome(collective: Collective, warp: &[Thread], members: u64, lane: usize) -> [Bits; 2] {
-    let values = lanes_of(members).map(|member| (member, warp[member].offered[0]));
-    let own = warp[lane].offered;
+    let values = lanes_of(members).map(|member| (member, warp[member].sync_operands[0]));
+    let own = warp[lane].sync_operands;
     let result = match collective {
         Collective::Sync => UNWRITTEN,
         Collective::Reduce(reduction) => reduce(reduction, values),
@@ -168,7 +179,7 @@ fn outcome(collective: Collective, warp: &[Thread], members: u64, lane: usize) -
         Collective::Shuffle(mode) => {
             let source = shuffled(mode, lane as i64, own[1].value as i64, own[2].value as i64);
             let holder = source.unwrap_or(lane);
-            let value = if members >> holder & 1 == 1 { warp[holder].offered[0] } else { UNWRITTEN };
+            let value = if members >> holder & 1 == 1 { warp[holder].sync_operands[0] } else { UNWRITTEN };
             return [value, Bits::known(source.is_some().into())];
         }
     };
@@ -188,7 +199,8 @@ fn shuffled(mode: Shuffle, lane: i64, operand: i64, bounds: i64) -> Option<usize
         Shuffle::Butterfly => lane ^ operand,
         Shuffle::Index => first | operand & !segment,
     };
-    if mode == Shuffle::Up { source >= bound } else { source <= bound }.then_some(source as usize)
+    let is_in_range = if mode == Shuffle::Up { source >= bound } else { source <= bound };
+    if is_in_range { Some(source as usize) } else { None }
 }
 
 /// Combines the value of each lane. The result is unwritten if any part of any of them is.
@@ -204,6 +216,6 @@ fn reduce(reduction: Reduction, values: impl Iterator<Item = (usize, Bits)> + Cl
         Reduction::Min(ty) => words.min_by_key(|&word| ty.number(word)).unwrap_or(0),
         Reduction::Max(ty) => words.max_by_key(|&word| ty.number(word)).unwrap_or(0),
     };
-    let is_spoiled = values.into_iter().any(|(_, bits)| bits.unwritten != 0);
-    Bits { value, unwritten: if is_spoiled { u64::MAX } else { 0 } }
+    let is_unwritten = values.into_iter().any(|(_, bits)| bits.unwritten != 0);
+    Bits { value, unwritten: if is_unwritten { u64::MAX } else { 0 } }
 }

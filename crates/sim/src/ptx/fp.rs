@@ -1,5 +1,7 @@
-//! What the floating-point instructions compute. Approximations are exact here, and of the directed
-//! roundings only those to a whole number are known.
+//! What PTX's floating-point instructions compute, in `f64` and rounded as [`crate::float`] explains.
+//!
+//! So the `.approx` instructions are more exact here than on a GPU. Of the directed roundings, only those to a
+//! whole number are known.
 
 use std::cmp::Ordering;
 
@@ -41,9 +43,9 @@ impl Mode {
 
 pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic> {
     let format = ty.format?;
-    let mode = Mode { format, flushes: mnemonic.has("ftz"), saturates: mnemonic.has("sat") };
-    let rounding = mnemonic.one_of(&["rn", "approx", "full"]);
-    let keeps_nan = matches!(mnemonic.name, "min" | "max") && mnemonic.has("NaN");
+    let mode = Mode { format, flushes: mnemonic.take("ftz"), saturates: mnemonic.take("sat") };
+    let rounding = mnemonic.take_one_of(&["rn", "approx", "full"]);
+    let keeps_nan = matches!(mnemonic.name, "min" | "max") && mnemonic.take("NaN");
     let (count, function): (usize, Exact) = match (mnemonic.name, rounding) {
         ("add", None | Some("rn")) => (2, |[a, b, _], _| a + b),
         ("sub", None | Some("rn")) => (2, |[a, b, _], _| a - b),
@@ -71,26 +73,26 @@ pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic
         }
         _ => return None,
     };
-    let lane = move |words: [u64; 4], start: u32| {
+    // A packed type such as `f16x2` has a second element at bit 16.
+    let element = move |words: [u64; 4], start: u32| {
         let numbers = [0, 1, 2].map(|index| mode.read(words[index] >> start));
         let is_nan = keeps_nan && numbers.iter().any(|number| number.is_nan());
         mode.write(if is_nan { f64::NAN } else { function(numbers, format) }) << start
     };
     let is_pair = ty.bits != format.bits();
-    Some(Arithmetic(
-        Box::new(move |words| lane(words, 0) | if is_pair { lane(words, 16) } else { 0 }),
-        count,
-        ty,
-    ))
+    let formula =
+        move |words| if is_pair { element(words, 0) | element(words, 16) } else { element(words, 0) };
+    Some(Arithmetic(Box::new(formula), count, ty))
 }
 
+/// The format of `ty`, if it is one float and not a pair.
 fn single(ty: Type) -> Option<Format> {
     ty.format.filter(|format| format.bits() == ty.bits)
 }
 
 pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
-    let mode = Mode { format: single(ty)?, flushes: mnemonic.has("ftz"), saturates: false };
-    let name = mnemonic.find(Some)?;
+    let mode = Mode { format: single(ty)?, flushes: mnemonic.take("ftz"), saturates: false };
+    let name = mnemonic.take_first()?;
     let holds: fn(Ordering) -> bool = match name {
         "eq" | "equ" => Ordering::is_eq,
         "ne" | "neu" => Ordering::is_ne,
@@ -110,11 +112,11 @@ pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
 
 /// A `cvt` from or to a floating-point type.
 pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Option<Arithmetic> {
-    let flushes = mnemonic.has("ftz");
-    let saturates = mnemonic.has("sat");
-    let is_nearest = mnemonic.has("rn");
+    let flushes = mnemonic.take("ftz");
+    let saturates = mnemonic.take("sat");
+    let is_nearest = mnemonic.take("rn");
     let mode = |format| Mode { format, flushes: flushes && format == Format::F32, saturates };
-    let to_whole = mnemonic.find::<fn(f64) -> f64>(|modifier| match modifier {
+    let to_whole = mnemonic.take_with::<fn(f64) -> f64>(|modifier| match modifier {
         "rni" => Some(libm::rint),
         "rzi" => Some(libm::trunc),
         "rmi" => Some(libm::floor),
@@ -125,8 +127,8 @@ pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Optio
         (Some(result), None) if is_nearest && from.format.is_none() && single(to).is_some() => {
             Box::new(move |[word, ..]| {
                 let number = from.number(word);
-                result
-                    .write(result.format.decode(result.format.of_integer(number < 0, number.unsigned_abs())))
+                let rounded = result.format.of_integer(number < 0, number.unsigned_abs());
+                result.write(result.format.decode(rounded))
             })
         }
         (None, Some(source)) => {
@@ -142,7 +144,7 @@ pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Optio
             let pair = move |[high, low, ..]: [u64; 4]| {
                 result.write(source.read(high)) << 16 | result.write(source.read(low))
             };
-            return is_nearest.then(|| Arithmetic(Box::new(pair), 2, from));
+            return if is_nearest { Some(Arithmetic(Box::new(pair), 2, from)) } else { None };
         }
         (Some(result), Some(source)) if is_nearest || to.bits >= from.bits => {
             let to_whole = to_whole.unwrap_or(|number| number);
@@ -155,8 +157,11 @@ pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Optio
 
 /// `atom.add`. On a `float` in global memory it flushes denormals.
 pub(super) fn atomic(mnemonic: &mut Mnemonic, ty: Type, sources: usize) -> Option<Formula> {
-    let format = single(ty).filter(|_| mnemonic.has("add") && sources == 1)?;
-    mnemonic.has("noftz");
+    let format = single(ty)?;
+    if !mnemonic.take("add") || sources != 1 {
+        return None;
+    }
+    mnemonic.take("noftz");
     Some(Box::new(move |[old, addend, _, is_global]| {
         let mode = Mode { format, flushes: format == Format::F32 && is_global != 0, saturates: false };
         mode.write(mode.read(old) + mode.read(addend))

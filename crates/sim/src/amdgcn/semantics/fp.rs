@@ -1,9 +1,12 @@
-//! What the vector floating-point instructions compute.
+//! What the vector floating-point instructions compute, as tables from a mnemonic to the function of one lane.
+//!
+//! Each is computed in `f64` and rounded to its format, as [`crate::float`] explains. So the approximate
+//! instructions, such as `v_rcp` and `v_sin`, are more exact here than on a GPU.
 
-use super::lane::{Denormals, F16, F32, F64, Flag, Float, Operation, op1, op2, op3, op4};
+use super::lane::{Denormals, F16, F32, F64, Float, Operation, op1, op2, op3, op4};
 use super::{Options, division};
 use crate::float::{Format, add_to_odd, cos_turns, max_num, min_num, sin_turns};
-use crate::float8::Format8;
+use crate::float8::{Format8, Variant};
 
 /// The operation called `name`, which lacks its `v_`.
 pub fn operation(name: &str, options: Options) -> Option<Operation> {
@@ -17,7 +20,7 @@ pub fn operation(name: &str, options: Options) -> Option<Operation> {
         .or_else(|| packing(name))
         .or_else(|| dot(name))
         .or_else(by_type)
-        .or_else(|| float8_conversion(name, options.fnuz))
+        .or_else(|| float8_conversion(name, options.float8))
 }
 
 /// The operations that exist for every width.
@@ -54,7 +57,8 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "rndne" => unary::<B>(libm::rint),
         "fract" => op1(move |a: Float<B>| {
             let fraction = Float::<B>::of(a.get() - libm::floor(a.get()));
-            Float::<B>(fraction.0 - u64::from(fraction.get() == 1.0))
+            // The fraction of a tiny negative number rounds up to 1, and must stay just below.
+            if fraction.get() == 1.0 { Float::<B>(fraction.0 - 1) } else { fraction }
         }),
         "frexp_mant" => unary::<B>(|a| libm::frexp(a).0),
         "frexp_exp_i32" => op1(|a: Float<B>| libm::frexp(a.get()).1),
@@ -77,9 +81,7 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "cubema" => op3(|x: F32, y: F32, z: F32| F32::of(cube([x, y, z])[3])),
 
         "div_scale" => op3(division::scale::<B>),
-        "div_fmas" => {
-            op4(|a, b, c, scaled: Flag| division::fmas::<B>(a, b, c, scaled.0)).with(Denormals::Kept)
-        }
+        "div_fmas" => op4(division::fmas::<B>).with(Denormals::Kept),
         "div_fixup" => op3(division::fixup::<B>),
         _ => return extremum::<B>(stem, options),
     })
@@ -107,19 +109,22 @@ fn transcendental<const B: u32>(f: fn(f64) -> f64) -> Operation {
     unary::<B>(f).with(if B == 32 { Denormals::Flushed } else { Denormals::ByMode })
 }
 
+/// The minimum, maximum and median instructions.
 fn extremum<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
     const SIGNALING: u32 = 0b01;
     const ANY_NAN: u32 = 0b11;
     // The classes of input that make the result a NaN instead of losing to the other input.
-    let contagious = match () {
-        _ if stem.contains("imum") => ANY_NAN,
-        _ if options.ieee => SIGNALING,
-        _ => 0,
+    let propagated = if stem.contains("imum") {
+        ANY_NAN
+    } else if options.ieee {
+        SIGNALING
+    } else {
+        0
     };
     let picking = |pick: fn(f64, f64) -> f64| {
         move |a: Float<B>, b: Float<B>| {
             let classes = Float::<B>::FORMAT.class(a.0) | Float::<B>::FORMAT.class(b.0);
-            Float::<B>::of(if classes & contagious != 0 { f64::NAN } else { pick(a.get(), b.get()) })
+            Float::<B>::of(if classes & propagated != 0 { f64::NAN } else { pick(a.get(), b.get()) })
         }
     };
     let min = picking(min_num);
@@ -176,10 +181,10 @@ fn conversion(name: &str) -> Option<Operation> {
     })
 }
 
-fn float8_conversion(name: &str, fnuz: bool) -> Option<Operation> {
+fn float8_conversion(name: &str, variant: Variant) -> Option<Operation> {
     let (stem, from) = name.rsplit_once('_')?;
     let (stem, to) = stem.rsplit_once('_')?;
-    let format = Format8::named(from, fnuz).or(Format8::named(to, fnuz))?;
+    let format = Format8::named(from, variant).or(Format8::named(to, variant))?;
     let widen = move |byte: u16| F32::of(format.decode(byte as u8));
     let narrow = move |a: F32| u16::from(format.encode(a.get()));
     Some(match (stem, to, from) {
@@ -237,17 +242,31 @@ fn dot(name: &str) -> Option<Operation> {
     })
 }
 
-/// `v_fma_mix*` and `v_mad_mix*`, once every input has been widened to single precision.
-pub fn mixed_fma(half_result: bool, fused: bool) -> Operation {
-    let value = move |a: F32, b: F32, c: F32| {
+/// How a multiply-add rounds.
+#[derive(Clone, Copy)]
+pub enum Rounding {
+    /// Only the sum.
+    Fused,
+    /// The product, and then the sum.
+    Twice,
+}
+
+/// `v_fma_mix*` and `v_mad_mix*`, once every input has been widened to single precision. The sum is rounded to
+/// single precision even if `to_result` then makes a half of it.
+pub fn mixed_fma<const B: u32>(
+    rounding: Rounding,
+    to_result: impl Fn(f64) -> Float<B> + 'static,
+) -> Operation {
+    let operation = op3(move |a: F32, b: F32, c: F32| {
         let product = a.get() * b.get();
-        if fused { add_to_odd(product, c.get()) } else { F32::of(F32::of(product).get() + c.get()).get() }
-    };
-    // The sum is rounded to single precision first even when the result is a half.
-    let operation = if half_result {
-        op3(move |a, b, c| F16::of(F32::of(value(a, b, c)).get()))
-    } else {
-        op3(move |a, b, c| F32::of(value(a, b, c)))
-    };
-    operation.with(if fused { Denormals::ByMode } else { Denormals::Flushed })
+        let sum = match rounding {
+            Rounding::Fused => add_to_odd(product, c.get()),
+            Rounding::Twice => F32::of(product).get() + c.get(),
+        };
+        to_result(F32::of(sum).get())
+    });
+    match rounding {
+        Rounding::Fused => operation,
+        Rounding::Twice => operation.with(Denormals::Flushed),
+    }
 }
