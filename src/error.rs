@@ -1,4 +1,7 @@
-//! The error that callers see: a refusal with its place in the text.
+//! The error that callers see: a diagnostic with its place in the text.
+//!
+//! The compiler's own errors carry only a byte offset. Here that becomes a line, a column and an excerpt, which
+//! `annotate-snippets` renders in the style of rustc.
 
 use std::ops::Range;
 
@@ -27,6 +30,7 @@ pub struct Position {
     pub column: usize,
 }
 
+/// The line of text that is at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Excerpt {
     position: Position,
@@ -39,7 +43,10 @@ struct Excerpt {
 
 impl Excerpt {
     fn new(source: &[u8], offset: usize) -> Option<Self> {
-        let (before, after) = source.split_at_checked(offset).filter(|_| !source.is_empty())?;
+        if source.is_empty() {
+            return None;
+        }
+        let (before, after) = source.split_at_checked(offset)?;
         let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let head = before.rsplit(is_break).next()?;
@@ -101,7 +108,9 @@ impl Error {
                     report =
                         report.element(Origin::path(path).line(position.line).char_column(position.column));
                 }
-                let snippet = Snippet::source(line).line_start(position.line).path((!is_cut).then_some(path));
+                // The snippet of a cut line would show a wrong column, so only the origin above names the place.
+                let origin = if *is_cut { None } else { Some(path) };
+                let snippet = Snippet::source(line).line_start(position.line).path(origin);
                 report = report.element(snippet.annotation(AnnotationKind::Primary.span(span.clone())));
             }
         }
@@ -112,7 +121,9 @@ impl Error {
 /// One line: the library and the position, if there are any, and the message.
 impl std::fmt::Display for Error {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.library.iter().try_for_each(|library| write!(out, "{library}:"))?;
+        if let Some(library) = &self.library {
+            write!(out, "{library}:")?;
+        }
         if let Some(Position { line, column }) = self.position() {
             write!(out, "{line}:{column}: ")?;
         }

@@ -1,4 +1,4 @@
-//! The `wavelift` command.
+//! The `wavelift` command. Each subcommand is a module of `cli`, with its flags and a function `run`.
 
 mod cli {
     pub mod compile;
@@ -57,5 +57,6 @@ fn main() -> ExitCode {
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode, String> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "wavelift", &mut script);
-    cli::files::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+    cli::files::print(&String::from_utf8_lossy(&script))?;
+    Ok(ExitCode::SUCCESS)
 }

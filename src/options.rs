@@ -1,4 +1,4 @@
-//! What to compile for, and how.
+//! The compiler's [`Options`]: the target, the form of the output, and the switches for looking inside.
 
 use wavelift_ir::{Error, Function};
 
@@ -95,13 +95,10 @@ impl Options {
             }
             None => Target::parse(&attributes.target_cpu, given),
         };
-        target.and_then(|target| target.with_ir_features(&attributes.target_features, given)).map_err(
-            |error| {
-                Error::options(
-                    kernel.loc,
-                    format!("in this kernel's attributes: {error}; `--mattr` overrides them"),
-                )
-            },
-        )
+        let target = target.and_then(|target| target.with_ir_features(&attributes.target_features, given));
+        target.map_err(|error| {
+            let message = format!("in this kernel's attributes: {error}; `--mattr` overrides them");
+            Error::options(kernel.loc, message)
+        })
     }
 }

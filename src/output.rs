@@ -1,4 +1,5 @@
-//! What compiling gives.
+//! The result of compiling: the bytes, each kernel's statistics, and on request the passes' times and
+//! optimization remarks.
 
 use std::time::Duration;
 

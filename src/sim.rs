@@ -38,12 +38,10 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        let step_limit = DEFAULT_STEP_LIMIT;
-        let strictness = Strictness::Normal;
         Self {
-            step_limit,
+            step_limit: DEFAULT_STEP_LIMIT,
             allow_unwritten_stores: false,
-            strictness,
+            strictness: Strictness::Normal,
             skipped_rules: Vec::new(),
             wave_size: None,
             trace: None,
@@ -92,13 +90,14 @@ impl Program {
 
     /// The same, where errors call the contents `name`.
     pub fn load_named(name: &str, contents: &[u8]) -> Result<Self, Error> {
-        let form = match contents {
-            _ if CodeObject::is_elf(contents) && r600::Object::is_elf32(contents) => {
-                r600::Object::parse(contents).map(Form::R600)
-            }
-            _ if CodeObject::is_elf(contents) => CodeObject::parse(contents).map(Form::Amdgcn),
-            _ if ptx::Program::is_ptx(contents) => ptx::Program::parse(contents).map(Form::Ptx),
-            text => return read_ir(Source { name, text }).map(Self),
+        let form = if r600::Object::is_elf32(contents) {
+            r600::Object::parse(contents).map(Form::R600)
+        } else if CodeObject::is_elf(contents) {
+            CodeObject::parse(contents).map(Form::Amdgcn)
+        } else if ptx::Program::is_ptx(contents) {
+            ptx::Program::parse(contents).map(Form::Ptx)
+        } else {
+            return read_ir(Source { name, text: contents }).map(Self);
         };
         form.map(Self).map_err(|error| Error::Program(format!("{name}: {error}")))
     }

@@ -1,4 +1,5 @@
-//! The processors of every family, behind one type.
+//! [`Target`]: a processor of any family, with its modes. It does the job of LLVM's triple, `-mcpu` and
+//! `-mattr` together.
 
 use std::fmt;
 

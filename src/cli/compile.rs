@@ -1,4 +1,5 @@
-//! `wavelift compile`.
+//! `wavelift compile`: turns its flags into [`Options`], compiles the inputs on a pool of threads, and writes
+//! the outputs and any statistics.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -97,7 +98,9 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let progress = args.progress();
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
         let outcome = compile_file(input, destination, args, &compiler, text);
-        progress.iter().for_each(|progress| progress.advance());
+        if let Some(progress) = &progress {
+            progress.advance();
+        }
         outcome
     };
     let outcomes: Vec<_> = if options.parallel {
@@ -117,13 +120,15 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
                 for Remark { kernel, pass, message, .. } in remarks {
                     report::note(&format!("remark: {}: {pass}: {message}\n", kernel.escape_debug()));
                 }
-                own.into_iter().for_each(|time| time.add_to(&mut times));
+                for time in own {
+                    time.add_to(&mut times);
+                }
                 compiled.push(Compiled { input: files::shown(input), target: target.to_string(), kernels });
             }
             Err(report) => report::note(&format!("{report}\n")),
         }
     }
-    args.report(&compiled, &times, destinations.contains(&Destination::Stdout))?;
+    args.report(&compiled, &times, &destinations)?;
     Ok(if compiled.len() == args.inputs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -169,10 +174,8 @@ impl Args {
         if self.jobs.is_none() && matches!(&self.inputs[..], [only] if only.metadata().is_ok_and(is_small)) {
             return 1;
         }
-        self.jobs
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, usize::from)
-            .min(Self::MAX_THREADS)
+        let wanted = self.jobs.or_else(|| std::thread::available_parallelism().ok());
+        wanted.map_or(1, usize::from).min(Self::MAX_THREADS)
     }
 
     fn options(&self, threads: usize) -> Result<Options, String> {
@@ -196,7 +199,11 @@ impl Args {
     }
 
     fn progress(&self) -> Option<Progress> {
-        (self.inputs.len() > 1 && self.print_after.is_empty()).then(|| Progress::new(self.inputs.len()))?
+        if self.inputs.len() > 1 && self.print_after.is_empty() {
+            Progress::new(self.inputs.len())
+        } else {
+            None
+        }
     }
 
     /// Whether an output's name depends on a family that only its input tells.
@@ -208,6 +215,7 @@ impl Args {
         self.filetype == Form::Obj && self.stop_after.is_none() && self.run_pass.is_none()
     }
 
+    /// Where the output of each input goes.
     fn destinations(&self, options: &Options) -> Result<Vec<Destination>, String> {
         let family = options.target.map_or(Family::Amdgcn, Target::family);
         let stopped = options.stop_after.as_ref().map(|pass| format!("{pass}.mir"));
@@ -232,13 +240,18 @@ impl Args {
     }
 
     /// Statistics go to standard output, unless the code does.
-    fn report(&self, compiled: &[Compiled], times: &[PassTime], stdout_is_taken: bool) -> Result<(), String> {
+    fn report(
+        &self,
+        compiled: &[Compiled],
+        times: &[PassTime],
+        destinations: &[Destination],
+    ) -> Result<(), String> {
         if let Some(format) = self.stats {
             let text = match format {
                 StatsFormat::Table => report::stats_table(compiled),
                 StatsFormat::Json => report::stats_json(compiled),
             };
-            if stdout_is_taken {
+            if destinations.contains(&Destination::Stdout) {
                 report::note(&text);
             } else {
                 files::print(&text)?;
@@ -248,8 +261,11 @@ impl Args {
             report::note(&report::times_table(times));
         }
         let passes: Vec<_> = times.iter().map(|time| time.pass).collect();
-        for wanted in self.print_after.iter().filter(|&wanted| wanted != "all" && !passes.is_empty()) {
-            if !passes.contains(&wanted.as_str()) {
+        if passes.is_empty() {
+            return Ok(());
+        }
+        for wanted in &self.print_after {
+            if wanted != "all" && !passes.contains(&wanted.as_str()) {
                 report::note(&format!(
                     "warning: no pass named `{wanted}` ran; these did: {}\n",
                     passes.join(", ")

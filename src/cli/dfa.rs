@@ -1,4 +1,5 @@
-//! `wavelift dfa`.
+//! `wavelift dfa`: prints the deterministic finite automaton with which the packetizer fills a VLIW processor's
+//! bundles.
 
 use std::process::ExitCode;
 
@@ -39,5 +40,6 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
         Format::Hash => format!("{:016x}\n", dfa.hash()),
         Format::Graphviz => dfa.graphviz(),
     };
-    files::print(&text).map(|()| ExitCode::SUCCESS)
+    files::print(&text)?;
+    Ok(ExitCode::SUCCESS)
 }

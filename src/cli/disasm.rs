@@ -1,4 +1,5 @@
-//! `wavelift disasm`.
+//! `wavelift disasm`: disassembles an amdgcn or R600 object, with the addresses that the simulator's reports
+//! use.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,5 +24,7 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     } else {
         CodeObject::parse(&contents).map(|object| object.disassembly().to_string())
     };
-    files::print(&text.map_err(|error| format!("{name}: {error}"))?).map(|()| ExitCode::SUCCESS)
+    let text = text.map_err(|error| format!("{name}: {error}"))?;
+    files::print(&text)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,4 @@
-//! `wavelift explain`.
+//! `wavelift explain`: compiles one input, and writes the HTML page that shows each pass.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

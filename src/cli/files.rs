@@ -1,4 +1,7 @@
-//! Reading inputs and writing outputs. A failure leaves no partial file and spoils no existing one.
+//! The command's inputs and outputs.
+//!
+//! A file is written atomically: under a temporary name first, and then renamed. So a failure leaves no partial
+//! file, and damages no existing one.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -23,11 +26,13 @@ pub fn read(input: &Path, text: &mut Vec<u8>) -> io::Result<()> {
     let limit = limits::TEXT_BYTES as u64 + 1;
     text.clear();
     if is_stream(input) {
-        return io::stdin().take(limit).read_to_end(text).map(drop);
+        io::stdin().take(limit).read_to_end(text)?;
+        return Ok(());
     }
     let file = File::open(input)?;
     text.reserve(file.metadata()?.len().min(limit) as usize + 1);
-    file.take(limit).read_to_end(text).map(drop)
+    file.take(limit).read_to_end(text)?;
+    Ok(())
 }
 
 /// The whole of an object or a text to run or print.
@@ -82,22 +87,24 @@ impl Destination {
             Self::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Self::Device(path) => fs::write(path, bytes),
             Self::File(path) => {
-                let draft = draft_beside(path);
-                let written = File::create_new(&draft)?.write_all(bytes);
-                written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+                let temporary = temporary_beside(path);
+                let written = File::create_new(&temporary)?.write_all(bytes);
+                let outcome = written.and_then(|()| fs::rename(&temporary, path));
+                if outcome.is_err() {
+                    // The first error is the one to report.
+                    fs::remove_file(&temporary).ok();
+                }
+                outcome
             }
         }
     }
 }
 
 /// A path that no other write uses. It does not extend the name of `path`, which may be as long as a name can be.
-fn draft_beside(path: &Path) -> PathBuf {
-    static DRAFTS: AtomicU32 = AtomicU32::new(0);
-    path.with_file_name(format!(
-        ".wavelift.{}.{}.tmp",
-        std::process::id(),
-        DRAFTS.fetch_add(1, Ordering::Relaxed)
-    ))
+fn temporary_beside(path: &Path) -> PathBuf {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    let number = COUNT.fetch_add(1, Ordering::Relaxed);
+    path.with_file_name(format!(".wavelift.{}.{number}.tmp", std::process::id()))
 }
 
 impl std::fmt::Display for Destination {
@@ -131,6 +138,7 @@ pub fn in_folder(
         }
         destinations.push(Destination::File(output));
     }
+    // No output may overwrite an input.
     for input in inputs {
         if let Some(name) = input.file_name().filter(|&name| sources.get(name).is_some()) {
             Destination::chosen(&folder.join(name), input)?;

@@ -1,4 +1,4 @@
-//! Lets a command line that was written for `llc` be parsed as one of ours.
+//! Parses the command line, so that one which was written for LLVM's `llc` works too.
 
 use std::ffi::{OsStr, OsString};
 use std::process;
@@ -42,25 +42,31 @@ fn try_parse<T: clap::Parser>(words: impl Iterator<Item = OsString>) -> Result<T
         return T::try_parse_from(words);
     }
     let has_form = ["--filetype", "--stop-after", "--run-pass"].into_iter().any(has);
-    let added = ["compile"].into_iter().chain((!has_form).then_some("--filetype=asm"));
-    words.splice(1..1, added.map(OsString::from));
+    if !has_form {
+        words.insert(1, "--filetype=asm".into());
+    }
+    words.insert(1, "compile".into());
     T::try_parse_from(&words).or_else(|error| match error.kind() {
         ErrorKind::MissingRequiredArgument => T::try_parse_from(words.into_iter().chain(["-".into()])),
         _ => Err(error),
     })
 }
 
+/// Gives each of the [`LONG_OPTIONS`] its second dash. The words after `--` are files, and stay as they are.
 fn respell(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut are_files = false;
-    let respelled = words.map(|word| {
+    let mut respelled = Vec::new();
+    for word in words {
         are_files |= word == "--";
         if are_files || !is_long_option(&word) {
-            word
+            respelled.push(word);
         } else {
-            [OsStr::new("-"), &word].into_iter().collect()
+            let mut option = OsString::from("-");
+            option.push(word);
+            respelled.push(option);
         }
-    });
-    respelled.collect()
+    }
+    respelled
 }
 
 fn is_long_option(word: &OsStr) -> bool {

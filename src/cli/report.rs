@@ -1,4 +1,5 @@
-//! Tables and notes for the person at the terminal.
+//! What the command prints for people: tables of statistics and times, a progress count, and messages on
+//! standard error.
 
 use std::io::{IsTerminal, Write};
 use std::sync::Mutex;
@@ -22,17 +23,21 @@ pub struct Progress {
 }
 
 impl Progress {
-    const PATIENCE: Duration = Duration::from_millis(300);
+    /// How long a batch runs before the count appears.
+    const DELAY: Duration = Duration::from_millis(300);
 
     /// `None` if standard error is no terminal.
     pub fn new(total: usize) -> Option<Self> {
-        std::io::stderr().is_terminal().then(|| Self { done: Mutex::new(0), total, start: Instant::now() })
+        if !std::io::stderr().is_terminal() {
+            return None;
+        }
+        Some(Self { done: Mutex::new(0), total, start: Instant::now() })
     }
 
     pub fn advance(&self) {
         let Ok(mut done) = self.done.lock() else { return };
         *done += 1;
-        if self.start.elapsed() > Self::PATIENCE {
+        if self.start.elapsed() > Self::DELAY {
             let count = format!("{done}/{}", self.total);
             let shown = if *done == self.total { " ".repeat(count.len()) } else { count };
             note(&format!("{shown}\r"));
@@ -40,9 +45,9 @@ impl Progress {
     }
 }
 
-/// Writes to standard error. If nobody reads that, there is nobody to tell.
+/// Writes to standard error. A failure is ignored, since there is nowhere left to report it.
 pub fn note(text: &str) {
-    _ = std::io::stderr().write_all(text.as_bytes());
+    std::io::stderr().write_all(text.as_bytes()).ok();
 }
 
 /// Lines up the cells of `rows`: the first `names` columns to the left, and the rest to the right.
@@ -89,6 +94,7 @@ pub fn stats_json(compiled: &[Compiled]) -> String {
 
 pub fn times_table(times: &[PassTime]) -> String {
     let seconds = times.iter().map(|time| (time.pass, time.time.as_secs_f64()));
+    // Starting above zero keeps the shares from being 0/0.
     let total = seconds.clone().fold(f64::MIN_POSITIVE, |total, (_, seconds)| total + seconds);
     let rows = seconds.chain([("total", total)]).map(|(pass, seconds)| {
         [pass.to_owned(), format!("{:.3}", seconds * 1e3), format!("{:.1}%", 100.0 * seconds / total)]

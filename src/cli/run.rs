@@ -1,4 +1,5 @@
-//! `wavelift run`.
+//! `wavelift run`: runs a launch from the command line, or those of a launch file, on the simulator or
+//! interpreter that suits the input. It then saves or prints the buffers.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
@@ -94,19 +95,22 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     let runner = Runner::new(args)?;
     if let Some(path) = &args.launch {
         for request in read_launch_file(path).map_err(|error| error.to_string())? {
-            runner.serve(&mut request.map_err(|error| error.to_string())?)?;
+            runner.run_and_save(&mut request.map_err(|error| error.to_string())?)?;
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let kernel = args.kernel.as_deref().map_or_else(|| runner.program.only_kernel(), Ok);
-    let kernel = kernel.map_err(|error| error.to_string())?;
+    let kernel = match &args.kernel {
+        Some(name) => name,
+        None => runner.program.only_kernel().map_err(|error| error.to_string())?,
+    };
     let default = [args.grid[0].clamp(1, DEFAULT_WORKGROUP)];
     let workgroup = if args.workgroup.is_empty() { &default } else { &args.workgroup[..] };
     let mut request = Request::from_words(kernel, &args.grid, workgroup, &args.arguments)
         .map_err(|error| error.to_string())?;
-    runner.serve(&mut request)?;
-    files::print(&buffers(&request, if args.all { usize::MAX } else { SHOWN_ELEMENTS }))
-        .map(|()| ExitCode::SUCCESS)
+    runner.run_and_save(&mut request)?;
+    let limit = if args.all { usize::MAX } else { SHOWN_ELEMENTS };
+    files::print(&buffers(&request, limit))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 struct Runner<'a> {
@@ -132,18 +136,20 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs one launch and saves its buffers.
-    fn serve(&self, request: &mut Request) -> Result<(), String> {
+    fn run_and_save(&self, request: &mut Request) -> Result<(), String> {
         let counts = self.execute(&mut request.launch)?;
         if self.args.counts {
             report::note(&format!("{}: {counts}\n", request.launch.kernel));
         }
-        request.files().try_for_each(|(path, bytes)| {
+        for (path, bytes) in request.files() {
+            // A buffer may overwrite neither the launch file nor the program.
             if let Some(launch_file) = &self.args.launch {
                 Destination::chosen(path, launch_file)?;
             }
             let destination = Destination::chosen(path, &self.args.file)?;
-            destination.write(&bytes).map_err(|error| format!("cannot write {destination}: {error}"))
-        })
+            destination.write(&bytes).map_err(|error| format!("cannot write {destination}: {error}"))?;
+        }
+        Ok(())
     }
 
     fn execute(&self, launch: &mut sim::Launch) -> Result<sim::Counts, String> {
@@ -171,7 +177,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// The error, and the text of the source line that it ends with, if that file is at hand.
+/// The error, and the text of the source line that it ends with, if that file can be read.
 fn describe(error: &sim::Error) -> String {
     let source = if let sim::Error::Fault(fault) = error { fault.site().source.as_ref() } else { None };
     match source.and_then(text_of) {
@@ -182,7 +188,10 @@ fn describe(error: &sim::Error) -> String {
 
 fn text_of(SourceLine { path, line, .. }: &SourceLine) -> Option<String> {
     // A code object may name any path, and opening a pipe would wait for ever.
-    let file = path.is_file().then(|| File::open(path))?.ok()?.take(limits::TEXT_BYTES as u64);
+    if !path.is_file() {
+        return None;
+    }
+    let file = File::open(path).ok()?.take(limits::TEXT_BYTES as u64);
     let bytes = BufReader::new(file).split(b'\n').nth(*line as usize - 1)?.ok()?;
     Some(String::from_utf8_lossy(&bytes).trim().replace(char::is_control, " "))
 }

@@ -1,4 +1,5 @@
-//! The options that `compile` and `explain` share.
+//! The flags that `compile` and `explain` share: the target, the libraries to link, and limits for the back
+//! end.
 
 use std::path::{Path, PathBuf};
 
@@ -97,7 +98,9 @@ impl Setup {
 
     /// The destination that the user named, unless it is `input` or a library.
     pub fn destination(&self, output: &Path, input: &Path) -> Result<Destination, String> {
-        self.link.iter().try_for_each(|library| Destination::chosen(output, library).map(drop))?;
+        for library in &self.link {
+            Destination::chosen(output, library)?;
+        }
         Destination::chosen(output, input)
     }
 

@@ -1,4 +1,4 @@
-//! `wavelift targets`.
+//! `wavelift targets`: prints a table of the processors.
 
 use std::process::ExitCode;
 
@@ -20,5 +20,6 @@ pub fn run() -> Result<ExitCode, String> {
         ]
     });
     let text = report::table(["processor", "features", "wave", "LDS"], 2, rows);
-    files::print(&text).map(|()| ExitCode::SUCCESS)
+    files::print(&text)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,4 @@
-//! Setting up a compiler, and compiling.
+//! The C functions that make a compiler, set its options and compile a module.
 
 use std::ffi::{c_char, c_void};
 
@@ -19,10 +19,15 @@ pub unsafe extern "C" fn wavelift_compiler_new(
     features: *const c_char,
     error: Option<&mut *mut WaveliftError>,
 ) -> Option<Box<WaveliftCompiler>> {
-    let (cpu, features) = unsafe { ((!cpu.is_null()).then(|| string(cpu)), string(features)) };
-    let refuse = |reason| WaveliftError::new(WaveliftErrorKind::Options, reason).store(error);
-    let options = Options::with_defaults_from_ir(cpu.as_deref(), &features).map_err(refuse).ok()?;
-    Some(Box::new(WaveliftCompiler(Compiler::new(options))))
+    let cpu = if cpu.is_null() { None } else { Some(unsafe { string(cpu) }) };
+    let features = unsafe { string(features) };
+    match Options::with_defaults_from_ir(cpu.as_deref(), &features) {
+        Ok(options) => Some(Box::new(WaveliftCompiler(Compiler::new(options)))),
+        Err(reason) => {
+            WaveliftError::new(WaveliftErrorKind::Options, reason).store(error);
+            None
+        }
+    }
 }
 
 /// Chooses assembly text as the output, in place of a code object.
@@ -57,9 +62,15 @@ pub unsafe extern "C" fn wavelift_compile(
     size: usize,
     error: Option<&mut *mut WaveliftError>,
 ) -> Option<Box<WaveliftOutput>> {
-    let (name, text) = unsafe { (string(name), bytes(text, size)) };
-    let refuse = |reason| WaveliftError::of_compiler(&reason, &name).store(error);
-    Some(Box::new(WaveliftOutput::new(compiler.0.compile(&name, text).map_err(refuse).ok()?)))
+    let name = unsafe { string(name) };
+    let text = unsafe { bytes(text, size) };
+    match compiler.0.compile(&name, text) {
+        Ok(output) => Some(Box::new(WaveliftOutput::new(output))),
+        Err(reason) => {
+            WaveliftError::of_compiler(&reason, &name).store(error);
+            None
+        }
+    }
 }
 
 /// Frees a compiler, or does nothing for NULL. Its outputs live on.

@@ -1,4 +1,5 @@
-//! Errors.
+//! The error object of the C interface. A call that fails stores one through its last argument, and the caller
+//! frees it.
 
 use std::ffi::{CString, c_char};
 
@@ -47,6 +48,7 @@ impl WaveliftError {
         }
     }
 
+    /// Hands the error to the caller, unless the caller passed NULL for it.
     pub(crate) fn store(self, slot: Option<&mut *mut Self>) {
         if let Some(slot) = slot {
             *slot = Box::into_raw(Box::new(self));

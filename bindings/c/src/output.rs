@@ -1,4 +1,4 @@
-//! What compiling gives.
+//! The result of compiling, for C: the bytes of the output, and each kernel's statistics.
 
 use std::ffi::{CString, c_char, c_void};
 

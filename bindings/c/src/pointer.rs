@@ -1,4 +1,4 @@
-//! C's pointers as Rust's types.
+//! Conversions between C's pointers and Rust's strings and slices. NULL always stands for an empty one.
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_void};

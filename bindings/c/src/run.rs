@@ -1,4 +1,5 @@
-//! Running a kernel without a GPU.
+//! The C function that runs a kernel without a GPU. It copies the caller's buffers in, and the bytes that
+//! changed back out.
 
 use std::ffi::{c_char, c_void};
 
@@ -89,6 +90,8 @@ unsafe fn copy(arg: &WaveliftArg) -> Result<Arg, sim::Error> {
     }
 }
 
+/// `sizes` without the zeros at its end.
 fn used_axes(sizes: &[u32; 3]) -> &[u32] {
-    &sizes[..sizes.iter().rposition(|&size| size > 0).map_or(0, |last| last + 1)]
+    let count = sizes.iter().rposition(|&size| size > 0).map_or(0, |last| last + 1);
+    &sizes[..count]
 }

@@ -1,4 +1,5 @@
-//! `wavelift._native`. The package around it gives these calls their Python form.
+//! `wavelift._native`, the PyO3 extension module behind the Python package, which gives these calls their
+//! Python form. Compiling and running release the GIL.
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -28,7 +29,9 @@ impl Compiler {
         options.file_type = if assembly { FileType::Assembly } else { FileType::Object };
         options.debug_info = debug_info;
         let mut compiler = wavelift::Compiler::new(options);
-        libraries.iter().for_each(|(name, text)| compiler.link(name, &text[..]));
+        for (name, text) in &libraries {
+            compiler.link(name, &text[..]);
+        }
         Ok(Self(compiler))
     }
 
@@ -48,6 +51,7 @@ impl Compiler {
     }
 }
 
+/// The `CompileError` for `error`, in an input called `name`.
 fn refusal(error: &wavelift::Error, name: &str) -> PyErr {
     let kind = match error.kind() {
         ErrorKind::Input => "input",
@@ -60,6 +64,7 @@ fn refusal(error: &wavelift::Error, name: &str) -> PyErr {
     CompileError::new_err((report, kind, position.map(|at| at.line), position.map(|at| at.column)))
 }
 
+/// A kernel's statistics as a dictionary.
 fn fields<'py>(py: Python<'py>, kernel: &KernelStats) -> PyResult<Bound<'py, PyDict>> {
     let fields = PyDict::new(py);
     fields.set_item("name", &kernel.name)?;
@@ -104,7 +109,10 @@ fn run<'py>(
     let args = arguments.iter().map(copy).collect();
     let finished = py.detach(|| {
         let program = Program::load(program)?;
-        let kernel = kernel.map_or_else(|| program.only_kernel(), Ok)?;
+        let kernel = match kernel {
+            Some(name) => name,
+            None => program.only_kernel()?,
+        };
         let mut launch = Launch::new(kernel, &grid, &workgroup, args)?;
         program.run(&mut launch, &mut sim::Options::default()).map(|_| launch)
     });
