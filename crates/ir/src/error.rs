@@ -1,22 +1,18 @@
-//! Source locations, and the error that every stage of the compiler reports.
+//! The error that every stage of the compiler reports.
 
-/// Where an instruction came from: the byte offset of its text, so that carrying one costs nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Loc(u32);
+use crate::Loc;
 
-impl Loc {
-    /// For what has no text.
-    pub const NONE: Self = Self(0);
+/// The result of reading or lowering. The error is boxed, so that results stay in registers.
+pub(crate) type Fallible<T> = Result<T, Box<Error>>;
 
-    /// The location `offset` bytes into the source.
-    pub fn at(offset: usize) -> Self {
-        u32::try_from(offset + 1).map_or(Self::NONE, Self)
-    }
+#[cold]
+pub(crate) fn refuse<T>(loc: Loc, message: impl Into<String>) -> Fallible<T> {
+    Err(Box::new(Error::new(loc, message)))
+}
 
-    /// The byte offset into the source, if there is one.
-    pub fn offset(self) -> Option<usize> {
-        (self.0 as usize).checked_sub(1)
-    }
+/// A name or string from the input, cut to a length that suits a message.
+pub(crate) fn shown(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(120)]).into_owned()
 }
 
 /// Whose fault a refusal is.

@@ -327,10 +327,6 @@ impl Module {
         self.entry(ty).map_or(0, |(_, layout)| layout.depth)
     }
 
-    pub(crate) fn aggregate_count(&self) -> usize {
-        self.aggregates.len()
-    }
-
     /// How many steps a walk over every member and lane of `ty` takes.
     #[doc(hidden)]
     pub fn parts_of(&self, ty: Type) -> u64 {

@@ -1,10 +1,6 @@
-//! The texts that a module is read from.
-//!
-//! A [`Loc`] counts bytes as if they lay end to end, with one byte between each two.
+//! The inputs that a module is read from, and locations in them.
 
-use crate::Loc;
-
-/// One text of LLVM IR.
+/// One input of LLVM IR.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
     /// What messages and line tables call it.
@@ -13,16 +9,46 @@ pub struct Source<'a> {
     pub text: &'a [u8],
 }
 
-/// The offset at which each source starts.
-pub(crate) fn starts(sources: &[Source]) -> impl Iterator<Item = usize> {
-    sources.iter().scan(0, |next, source| Some(std::mem::replace(next, *next + source.text.len() + 1)))
-}
+/// Where an instruction came from: an id that its reader hands out, and that every pass only copies.
+///
+/// Each source owns a range of ids: one for each of its bytes, and one more for its end. What an id stands for is up
+/// to the reader. The reader of text uses byte offsets, which cost nothing to make. A reader of another format can use
+/// indices into a table of its own. Either way, a [`LineTable`](crate::LineTable) turns an id into a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Loc(u32);
 
 impl Loc {
-    /// The index of the source that this lies in, and the offset into that.
+    /// For what comes from no source.
+    pub const NONE: Self = Self(0);
+
+    /// The id at `offset` from the start of the first source's range.
+    pub fn at(offset: usize) -> Self {
+        u32::try_from(offset + 1).map_or(Self::NONE, Self)
+    }
+
+    /// The inverse of [`Loc::at`]; `None` for [`Loc::NONE`].
+    pub fn offset(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(1)
+    }
+
+    /// The index of the source that owns this id, and the offset into that source's range.
     pub fn within(self, sources: &[Source]) -> Option<(usize, usize)> {
         let offset = self.offset()?;
-        let (index, start) = starts(sources).enumerate().take_while(|&(_, start)| start <= offset).last()?;
-        (offset - start <= sources[index].text.len()).then_some((index, offset - start))
+        for (index, (source, start)) in sources.iter().zip(starts(sources)).enumerate() {
+            if offset <= start + source.text.len() {
+                return Some((index, offset - start));
+            }
+        }
+        None
     }
+}
+
+/// The offset at which each source's range of ids starts.
+pub(crate) fn starts(sources: &[Source]) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    sources.iter().map(move |source| {
+        let start = next;
+        next += source.text.len() + 1;
+        start
+    })
 }

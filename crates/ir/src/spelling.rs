@@ -292,6 +292,29 @@ spellings! {
     }
 }
 
+/// Whether `word` names an instruction that may also stand as a constant expression.
+pub(crate) fn starts_expression(word: &[u8]) -> bool {
+    matches!(word, b"getelementptr" | b"icmp" | b"fcmp")
+        || cast::parse(word).is_some()
+        || binary::parse(word).is_some()
+        || listed::parse(word).is_some()
+}
+
+static WORD_BYTES: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+/// Whether `byte` may stand in a name that has no quotes.
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    WORD_BYTES[usize::from(byte)]
+}
+
 impl Op {
     /// What the text calls this operation, for messages.
     pub fn name(self) -> String {

@@ -1,7 +1,7 @@
 //! Constants, arithmetic, and where a work-item stands in its launch.
 
 use super::Builder;
-use crate::read::narrow;
+use crate::rounding::narrow;
 use crate::{Flags, FloatPred, FuncId, Inst, IntPred, Intrinsic, Op, Type, Value};
 
 /// One of the three directions of a launch.

@@ -7,7 +7,7 @@ mod instruction;
 
 use std::fmt::{Display, Formatter, Result, Write};
 
-use crate::read::is_word_byte;
+use crate::spelling::is_word_byte;
 use crate::{AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Module, Param, Type, spelling};
 use instruction::BodyText;
 

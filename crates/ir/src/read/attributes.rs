@@ -1,185 +1,78 @@
-//! The attributes of functions and parameters. Each is honoured, known to be harmless, or refused.
-//!
-//! An attribute is *harmless* if it only promises, allows or advises, or concerns a calling convention, which
-//! inlining does away with. The attributes of calls and results are all of that kind. LLVM gives no meaning to a
-//! quoted attribute that it does not know, and neither does this reader; an unknown keyword is refused.
+//! Parses the attributes of functions. [`lower::attributes`](attributes) says what each means.
 
-use super::Reader;
-use super::cursor::{Parsed, refuse, shown, unescape};
-use super::denormals::DenormalModes;
-use super::nvvm::LaunchBounds;
-use crate::{Attributes, Loc, Promises, spelling};
-
-/// What becomes of an attribute that is not honoured.
-#[derive(Clone, Copy)]
-enum Verdict {
-    Harmless,
-    /// With what it asks for.
-    Refused(&'static str),
-}
-
-/// The keyword attributes of LLVM's language reference, from version 15 on.
-#[rustfmt::skip]
-fn verdict_on_keyword(word: &[u8]) -> Option<Verdict> {
-    Some(match word {
-        // Promises about values and memory.
-        b"align" | b"allocalign" | b"allockind" | b"allocptr" | b"allocsize" | b"argmemonly" | b"captures"
-        | b"dead_on_return" | b"dead_on_unwind" | b"dereferenceable" | b"dereferenceable_or_null" | b"elementtype"
-        | b"immarg" | b"inaccessiblemem_or_argmemonly" | b"inaccessiblememonly" | b"initializes" | b"memory"
-        | b"noalias" | b"nocapture" | b"nocreateundeforpoison" | b"nofpclass" | b"nofree" | b"nonnull" | b"noundef"
-        | b"range" | b"readnone" | b"readonly" | b"returned" | b"vscale_range" | b"writable" | b"writeonly"
-        // Promises about control.
-        | b"mustprogress" | b"nocallback" | b"nodivergencesource" | b"norecurse" | b"noreturn" | b"nosync"
-        | b"nounwind" | b"speculatable" | b"willreturn"
-        // Advice to optimisers.
-        | b"alwaysinline" | b"builtin" | b"cold" | b"flatten" | b"hot" | b"inlinehint" | b"jumptable" | b"minsize"
-        | b"noinline" | b"nomerge" | b"nonlazybind" | b"nooutline" | b"optdebug" | b"optforfuzzing" | b"optnone"
-        | b"optsize"
-        // Liberties withheld, which this compiler never takes. All that could change the floating-point
-        // environment is refused, so `strictfp` has nothing to protect.
-        | b"convergent" | b"nobuiltin" | b"noduplicate" | b"noimplicitfloat" | b"noipa" | b"null_pointer_is_valid"
-        | b"returns_twice" | b"strictfp"
-        // Calling conventions.
-        | b"alignstack" | b"byref" | b"byval" | b"inreg" | b"nest" | b"noext" | b"noredzone" | b"signext" | b"sret"
-        | b"swiftasync" | b"swifterror" | b"swiftself" | b"uwtable" | b"zeroext"
-        // For instrumentation, which runs before a back end, and for defences that only CPUs have.
-        | b"disable_sanitizer_instrumentation" | b"fn_ret_thunk_extern" | b"hybrid_patchable" | b"nocf_check"
-        | b"noprofile" | b"safestack" | b"shadowcallstack" | b"skipprofile" | b"speculative_load_hardening"
-        | b"ssp" | b"sspreq" | b"sspstrong"
-        // For coroutines that have been split, and what `denormals.rs` honours on a definition.
-        | b"coro_elide_safe" | b"coro_only_destroy_when_complete" | b"denormal_fpenv" => Verdict::Harmless,
-        _ if word.starts_with(b"sanitize_") || word.starts_with(b"nosanitize_") => Verdict::Harmless,
-
-        b"naked" => Verdict::Refused("a function without a prologue"),
-        b"presplitcoroutine" => Verdict::Refused("a coroutine"),
-        b"inalloca" | b"preallocated" => Verdict::Refused("arguments on the caller's stack"),
-        _ => return None,
-    })
-}
-
-/// The quoted attributes that change what LLVM 22 makes of a function, but for those that are honoured.
-fn verdict_on_quoted(key: &[u8], value: &[u8]) -> Verdict {
-    Verdict::Refused(match key {
-        b"device-init" | b"device-fini" => "a kernel that the runtime launches by itself",
-        b"runtime-handle" | b"enqueued-block" => "a kernel that other kernels launch",
-        b"amdgpu-hidden-argument" => "a hidden argument among the explicit ones",
-        b"amdgpu-dynamic-vgpr-block-size" if value != b"0" => "dynamic allocation of VGPRs",
-        b"amdgpu-cluster-dims" if !matches!(value, b"0,0,0" | b"1,1,1") => "clusters of workgroups",
-        b"nvvm.cluster_dim" | b"nvvm.blocksareclusters" => "clusters of workgroups",
-        b"trap-func-name" => "a call in place of each trap",
-        _ if key.starts_with(b"instrument-function-") => "a call on entry or exit",
-        _ => return Verdict::Harmless,
-    })
-}
-
-/// Whether `word` is an attribute that LLVM has.
-pub(super) fn is_keyword_attribute(word: &[u8]) -> bool {
-    verdict_on_keyword(word).is_some()
-}
-
-fn enforce(verdict: Verdict, loc: Loc, name: &[u8]) -> Parsed<()> {
-    match verdict {
-        Verdict::Harmless => Ok(()),
-        Verdict::Refused(what) => {
-            refuse(loc, format!("`{}` asks for {what}, which is not supported", shown(name)))
-        }
-    }
-}
-
-/// A function's attributes as they are gathered.
-#[derive(Default)]
-pub(super) struct Gathered {
-    pub attributes: Attributes,
-    pub denormals: DenormalModes,
-    pub bounds: LaunchBounds,
-    /// What holds for each floating-point atomic in the body.
-    pub float_atomic_promises: Promises,
-}
+use super::cursor::unescape;
+use super::reader::Reader;
+use crate::error::Fallible;
+use crate::lower::attributes::{self, FunctionAttributes};
+use crate::lower::denormals::{DenormalMode, DenormalModes, Treatment};
 
 impl<'a> Reader<'a> {
-    /// Passes an attribute that is not honoured, unless it has to be refused.
-    pub(super) fn harmless_attribute(&mut self) -> Parsed<()> {
-        let loc = self.text.loc();
-        let word = self.text.peek_word();
-        if self.text.peek() == b'"' {
-            let (key, value) = self.quoted_attribute()?;
-            return enforce(verdict_on_quoted(key, value), loc, key);
-        }
-        match verdict_on_keyword(word) {
-            Some(verdict) => enforce(verdict, loc, word)?,
-            None if word.is_empty() => return self.text.expected("an attribute"),
-            None => return refuse(loc, format!("unknown attribute `{}`", shown(word))),
-        }
-        self.text.skip_attribute()
-    }
-
-    /// `"key"="value"`, or `"key"` alone.
-    fn quoted_attribute(&mut self) -> Parsed<(&'a [u8], &'a [u8])> {
-        let key = self.text.string()?;
-        Ok((key, if self.text.eat(b'=') { self.text.string()? } else { b"" }))
-    }
-
-    /// One attribute of a function, or `#7` for a group of them.
-    pub(super) fn function_attribute(&mut self, gathered: &mut Gathered) -> Parsed<()> {
+    /// One attribute, or `#7` for a group of them.
+    pub fn function_attribute(&mut self, collected: &mut FunctionAttributes) -> Fallible<()> {
         if !self.text.eat(b'#') {
-            return self.single_attribute(gathered);
+            return self.single_attribute(collected);
         }
+        let number = self.text.number()?;
         // As in LLVM, a group that is never defined is empty.
-        let Some(&offset) = self.outline.attribute_groups.get(&self.text.number()?) else { return Ok(()) };
-        self.elsewhere(offset, |this| {
+        let Some(&offset) = self.outline.attribute_groups.get(&number) else { return Ok(()) };
+        self.at_offset(offset, |this| {
             this.text.expect(b'{')?;
             while this.text.peek() != b'}' {
-                this.single_attribute(gathered)?;
+                this.single_attribute(collected)?;
             }
             Ok(())
         })
     }
 
-    fn single_attribute(&mut self, gathered: &mut Gathered) -> Parsed<()> {
-        if self.text.at_word("denormal_fpenv") {
-            return gathered.denormals.read_environment(&mut self.text);
-        } else if self.text.peek() != b'"' {
-            return self.harmless_attribute();
-        }
+    fn single_attribute(&mut self, collected: &mut FunctionAttributes) -> Fallible<()> {
         let loc = self.text.loc();
-        let (key, value) = self.quoted_attribute()?;
-        let text = || String::from_utf8_lossy(&unescape(value)).into_owned();
-        let attributes = &mut gathered.attributes;
-        match key {
-            b"amdgpu-flat-work-group-size" => attributes.max_workgroup_size = Some(range(loc, value)?.1),
-            b"amdgpu-waves-per-eu" => attributes.waves_per_simd = Some(range(loc, value)?),
-            b"amdgpu-lds-size" => attributes.reserved_lds = range(loc, value)?.0,
-            b"amdgpu-ieee" => attributes.ieee_mode_off = value == b"false",
-            b"amdgpu-dx10-clamp" => attributes.dx10_clamp_off = value == b"false",
-            b"uniform-work-group-size" => attributes.whole_workgroups = value != b"false",
-            b"target-cpu" => attributes.target_cpu = text(),
-            b"target-features" => attributes.target_features = text(),
-            b"denormal-fp-math" => gathered.denormals.set_general(loc, value)?,
-            b"denormal-fp-math-f32" => gathered.denormals.set_f32(loc, value)?,
-            // The older way to give every floating-point atomic its metadata.
-            b"amdgpu-unsafe-fp-atomics" if value == b"true" => {
-                gathered.float_atomic_promises = Promises::all() - Promises::NOT_PRIVATE;
-            }
-            b"nvvm.maxntid" | b"nvvm.reqntid" | b"nvvm.minctasm" | b"nvvm.maxnreg" => {
-                gathered.bounds.attribute(loc, &key[b"nvvm.".len()..], value)?;
-            }
-            _ => match spelling::unused_service::parse(key) {
-                Some(service) => attributes.unused_services |= service,
-                None => enforce(verdict_on_quoted(key, value), loc, key)?,
+        match self.text.peek_word() {
+            b"" if self.text.peek() == b'"' => match self.string_attribute()? {
+                // Only these hold free text, for which LLVM may write escapes.
+                (key @ (b"target-cpu" | b"target-features"), value) => {
+                    collected.add_string(loc, key, &unescape(value))
+                }
+                (key, value) => collected.add_string(loc, key, value),
             },
+            b"" => self.text.expected("an attribute"),
+            b"denormal_fpenv" => self.denormal_environment(&mut collected.denormals),
+            keyword => {
+                attributes::check_keyword(loc, keyword)?;
+                self.text.skip_attribute()
+            }
         }
-        Ok(())
     }
-}
 
-/// `least,most`, or `least` alone.
-fn range(loc: Loc, value: &[u8]) -> Parsed<(u32, u32)> {
-    let numbers = str::from_utf8(value).ok().and_then(|text| match text.split_once(',') {
-        Some((least, most)) => least.trim().parse().ok().zip(most.trim().parse().ok()),
-        None => text.trim().parse().ok().zip(Some(u32::MAX)),
-    });
-    numbers.map_or_else(
-        || refuse(loc, format!("expected a range such as \"1,256\", found \"{}\"", shown(value))),
-        Ok,
-    )
+    /// `"key"="value"`, or `"key"` alone.
+    pub fn string_attribute(&mut self) -> Fallible<(&'a [u8], &'a [u8])> {
+        let key = self.text.string()?;
+        let value = if self.text.eat(b'=') { self.text.string()? } else { b"" };
+        Ok((key, value))
+    }
+
+    /// `denormal_fpenv(ieee, float: preservesign)`.
+    fn denormal_environment(&mut self, modes: &mut DenormalModes) -> Fallible<()> {
+        self.text.word();
+        self.text.expect(b'(')?;
+        loop {
+            if self.text.eat_word("float") {
+                self.text.expect(b':')?;
+                modes.f32 = Some(self.denormal_mode()?);
+            } else {
+                modes.general = Some(self.denormal_mode()?);
+            }
+            if !self.text.eat(b',') {
+                return self.text.expect(b')');
+            }
+        }
+    }
+
+    /// `results|operands`, or one word for both.
+    fn denormal_mode(&mut self) -> Fallible<DenormalMode> {
+        const WHAT: &str = "a denormal mode such as `ieee`";
+        let loc = self.text.loc();
+        let results = self.text.keyword(WHAT, Treatment::named)?;
+        let operands = if self.text.eat(b'|') { self.text.keyword(WHAT, Treatment::named)? } else { results };
+        Ok(DenormalMode { results, operands, loc })
+    }
 }

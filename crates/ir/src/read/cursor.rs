@@ -1,21 +1,12 @@
 //! The lexer: a position in the text that always rests on the start of a token.
 //!
 //! There is no token type. The parser looks at the next byte and asks for what it expects there.
+//! The methods are named by what they do to the position: `peek` and `at` leave it, `eat` moves it if the token is
+//! there, `expect` moves it or fails, and `skip` moves it without decoding. `scan` may leave it inside a token.
 
-use crate::{Error, Loc};
-
-/// Boxed, so that results stay in registers.
-pub(super) type Parsed<T> = Result<T, Box<Error>>;
-
-#[cold]
-pub(super) fn refuse<T>(loc: Loc, message: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(Error::new(loc, message)))
-}
-
-/// A piece of the text, cut to a length that suits a message.
-pub(super) fn shown(text: &[u8]) -> String {
-    String::from_utf8_lossy(&text[..text.len().min(120)]).into_owned()
-}
+use crate::Loc;
+use crate::error::{Fallible, refuse, shown};
+use crate::spelling::is_word_byte;
 
 /// What follows a `%` or `@`, or stands before a label's colon.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,8 +42,8 @@ pub(super) fn unescape(mut text: &[u8]) -> Vec<u8> {
     while let Some(&first) = text.first() {
         let (byte, length) = match *text {
             [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] => {
-                digit(high).zip(digit(low)).map_or((first, 1), |(high, low)| ((high << 4 | low) as u8, 3))
+            [b'\\', high, low, ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => {
+                ((high << 4 | low) as u8, 3)
             }
             _ => (first, 1),
         };
@@ -62,33 +53,19 @@ pub(super) fn unescape(mut text: &[u8]) -> Vec<u8> {
     bytes
 }
 
-static WORD_BYTES: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
-        byte += 1;
-    }
-    table
-};
-
-/// Whether `byte` may stand in a name that has no quotes.
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    WORD_BYTES[usize::from(byte)]
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: &'a [u8],
     offset: usize,
-    /// Where the text starts among all that are read together.
+    /// The first [`Loc`] of this text, among all that are read together.
     start: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a [u8], start: usize) -> Self {
         let mut cursor = Self { text, offset: 0, start };
-        cursor.advance(if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        let byte_order_mark = "\u{feff}".as_bytes();
+        cursor.advance(if text.starts_with(byte_order_mark) { byte_order_mark.len() } else { 0 });
         cursor
     }
 
@@ -122,9 +99,10 @@ impl<'a> Cursor<'a> {
         self.text.get(self.offset..).unwrap_or_default()
     }
 
-    /// Passes `length` bytes, and the space and comments after them.
+    /// Skips `length` bytes, and the space and comments after them.
     pub fn advance(&mut self, length: usize) {
         self.offset += length;
+        // Most tokens have one space behind them, or none. This skips it without a branch.
         self.offset += usize::from(self.peek() == b' ');
         if self.peek() <= b' ' || matches!(self.peek(), b';' | b'/') {
             self.skip_space();
@@ -162,13 +140,13 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub fn expect(&mut self, byte: u8) -> Parsed<()> {
+    pub fn expect(&mut self, byte: u8) -> Fallible<()> {
         if self.eat(byte) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(byte))) }
     }
 
     /// The error for a token that is not `what` it should be.
     #[cold]
-    pub fn expected<T>(&self, what: impl std::fmt::Display) -> Parsed<T> {
+    pub fn expected<T>(&self, what: impl std::fmt::Display) -> Fallible<T> {
         let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
         let length = sigil + Self { offset: self.offset + sigil, ..*self }.peek_word().len();
         let found = match self.peek() {
@@ -203,12 +181,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
+    pub fn expect_word(&mut self, word: &str) -> Fallible<()> {
         if self.eat_word(word) { Ok(()) } else { self.expected(format_args!("`{word}`")) }
     }
 
     /// The meaning that `table` gives to the next word.
-    pub fn keyword<T>(&mut self, what: &str, table: impl FnOnce(&[u8]) -> Option<T>) -> Parsed<T> {
+    pub fn keyword<T>(&mut self, what: &str, table: impl FnOnce(&[u8]) -> Option<T>) -> Fallible<T> {
         let word = self.peek_word();
         let Some(meaning) = table(word) else { return self.expected(what) };
         self.advance(word.len());
@@ -223,11 +201,14 @@ impl<'a> Cursor<'a> {
             number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             length += 1;
         }
-        (if length > 19 { u64::MAX } else { number }, length)
+        if length > 19 {
+            number = u64::MAX;
+        }
+        (number, length)
     }
 
     /// An unsigned number. One of more than 19 digits is read as the largest.
-    pub fn number(&mut self) -> Parsed<u64> {
+    pub fn number(&mut self) -> Fallible<u64> {
         let (number, length) = self.peek_digits(0);
         if length == 0 {
             return self.expected("a number");
@@ -237,7 +218,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// What stands between two quotes.
-    pub fn string(&mut self) -> Parsed<&'a [u8]> {
+    pub fn string(&mut self) -> Fallible<&'a [u8]> {
         if self.peek() != b'"' {
             return self.expected("a string");
         }
@@ -250,7 +231,7 @@ impl<'a> Cursor<'a> {
 
     /// A name behind `sigil`.
     #[inline(always)]
-    pub fn name(&mut self, sigil: u8) -> Parsed<Name<'a>> {
+    pub fn name(&mut self, sigil: u8) -> Fallible<Name<'a>> {
         if self.peek() != sigil {
             return self.expected(format_args!("a name that starts with `{}`", char::from(sigil)));
         }
@@ -258,8 +239,9 @@ impl<'a> Cursor<'a> {
         self.bare_name()
     }
 
+    /// A name without a sigil. Only one of up to nine digits counts as a number, so that it fits.
     #[inline(always)]
-    pub fn bare_name(&mut self) -> Parsed<Name<'a>> {
+    pub fn bare_name(&mut self) -> Fallible<Name<'a>> {
         if let (number, length @ 1..10) = self.peek_digits(0)
             && !is_word_byte(self.peek_at(length))
         {
@@ -273,12 +255,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Passes the bracket that comes next, and everything up to its partner `close`.
-    pub fn skip_group(&mut self, close: u8) -> Parsed<()> {
+    /// Skips the bracket that comes next, and everything up to its partner `close`.
+    pub fn skip_group(&mut self, close: u8) -> Fallible<()> {
         let start = self.loc();
         let open = self.peek();
         let mut depth = 0usize;
         loop {
+            // `|` in place of `||` keeps the test free of branches.
             self.scan_to(|byte| {
                 (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/')
             });
@@ -288,7 +271,9 @@ impl<'a> Cursor<'a> {
                 }
                 b'"' => self.scan_string()?,
                 b';' => self.scan_to_line_end(),
-                b'/' => _ = self.scan_block_comment(),
+                b'/' => {
+                    self.scan_block_comment();
+                }
                 byte if byte == open => depth += 1,
                 _ if depth == 1 => break,
                 _ => depth -= 1,
@@ -299,17 +284,21 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Passes one token, or one pair of brackets with what they hold.
-    pub fn skip_item(&mut self) -> Parsed<()> {
+    /// Skips one token, or one pair of brackets with what they hold.
+    pub fn skip_item(&mut self) -> Fallible<()> {
         match self.peek() {
             // The name behind a sigil is no keyword, whatever it spells.
-            b'@' | b'%' | b'$' if is_word_byte(self.peek_at(1)) => _ = self.name(self.peek())?,
+            b'@' | b'%' | b'$' if is_word_byte(self.peek_at(1)) => {
+                self.name(self.peek())?;
+            }
             _ if self.at_end() => return self.expected("more"),
             b'(' => self.skip_group(b')')?,
             b'[' => self.skip_group(b']')?,
             b'{' => self.skip_group(b'}')?,
             b'<' => self.skip_group(b'>')?,
-            b'"' => _ = self.string()?,
+            b'"' => {
+                self.string()?;
+            }
             _ => self.advance(self.peek_word().len().max(1)),
         }
         Ok(())
@@ -325,7 +314,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// From an opening quote to the closing one.
-    fn scan_string(&mut self) -> Parsed<()> {
+    fn scan_string(&mut self) -> Fallible<()> {
         let start = self.loc();
         self.offset += 1;
         self.scan_to(|byte| byte == b'"');

@@ -1,40 +1,117 @@
-//! The source line of each location, for debug info.
+//! The [`LineTable`] of LLVM IR text.
 //!
-//! The reader skips debug metadata, and a [`Loc`] is only a place in the IR's text. So whoever wants lines
-//! comes back to that place, and follows its `!dbg`. Asking for them cannot change the code.
+//! The reader skips debug metadata, and its [`Loc`]s are byte offsets. So this table goes back to the instruction at
+//! that offset, and follows its `!dbg`. A text without debug metadata gets its own line numbers.
 
-use super::Reader;
-use super::cursor::{Name, Parsed, refuse, unescape};
-use crate::collections::{Lookup, OrderedMap};
-use crate::{Loc, Source};
+use super::cursor::{Name, unescape};
+use super::reader::Reader;
+use crate::collections::Lookup;
+use crate::error::{Fallible, refuse};
+use crate::{Line, LineTable, Lines, Loc, Source};
 
-/// A place in a source file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Line {
-    /// An index into [`Lines::files`].
-    pub file: u32,
-    /// Counted from 1.
-    pub line: u32,
-    /// Counted from 1; 0 if it is not known.
-    pub column: u32,
+impl<'a> Lines<'a> {
+    /// The lines that the debug metadata of each text gives, or else the text's own. `prefixes` are as for
+    /// [`Lines::of_table`].
+    pub fn new(sources: &'a [Source<'a>], prefixes: &'a [(String, String)]) -> Self {
+        let table = TextLines { reader: Reader::outlined(sources).ok(), ..TextLines::new(sources) };
+        Self::of_table(table, prefixes)
+    }
+
+    /// The texts' own lines, whatever their metadata says.
+    pub fn of_text(sources: &'a [Source<'a>]) -> Self {
+        Self::of_table(TextLines::new(sources), &[])
+    }
 }
 
-/// Finds lines: those that a text's debug metadata gives, or else the text's own.
-pub struct Lines<'a> {
+struct TextLines<'a> {
     sources: &'a [Source<'a>],
-    /// Pairs of a path's start and its replacement.
-    prefixes: &'a [(String, String)],
+    /// For each source, the offset of each of its lines.
+    line_starts: Vec<Vec<usize>>,
     /// `None` if the sources are not LLVM IR, or their metadata is not wanted.
     reader: Option<Reader<'a>>,
-    line_starts: Vec<Vec<usize>>,
-    files: OrderedMap<String, ()>,
-    /// The file that each `!DIFile` node of each source stands for.
+    /// The path of each file: first the sources themselves, and then the `!DIFile`s found so far.
+    paths: Vec<String>,
+    /// The file that a `!DIFile` stands for, by its source and its name.
     file_nodes: Lookup<(usize, Name<'a>), u32>,
+}
+
+impl LineTable for TextLines<'_> {
+    fn line(&mut self, loc: Loc) -> Option<Line> {
+        let (unit, offset) = loc.within(self.sources)?;
+        if let Some(reader) = &mut self.reader {
+            reader.enter_unit(unit);
+            if reader.named_metadata("llvm.dbg.cu").is_some() {
+                return self.line_from_metadata(unit, offset);
+            }
+        }
+        let line = self.line_starts[unit].partition_point(|&start| start <= offset);
+        Some(Line { file: unit as u32, line: line as u32, column: 0 })
+    }
+
+    fn path(&self, file: u32) -> &str {
+        &self.paths[file as usize]
+    }
+}
+
+impl<'a> TextLines<'a> {
+    fn new(sources: &'a [Source<'a>]) -> Self {
+        Self {
+            sources,
+            line_starts: sources.iter().map(|source| line_starts(source.text)).collect(),
+            reader: None,
+            paths: sources.iter().map(|source| source.name.to_owned()).collect(),
+            file_nodes: Lookup::default(),
+        }
+    }
+
+    /// Follows the `!dbg` of the statement at `offset`. Malformed metadata gives no line.
+    fn line_from_metadata(&mut self, unit: usize, offset: usize) -> Option<Line> {
+        let reader = self.reader.as_mut()?;
+        let name = reader.debug_attachment(offset).ok()?;
+        let location = reader.debug_node(name).ok()?;
+        let file_node = match location.file {
+            Some(file_node) => file_node,
+            None => reader.debug_node(location.scope?).ok()?.file?,
+        };
+        let line = u32::try_from(location.line).ok()?;
+        if line == 0 {
+            return None;
+        }
+        let column = u32::try_from(location.column).unwrap_or(0);
+        Some(Line { file: self.file_of_node(unit, file_node)?, line, column })
+    }
+
+    fn file_of_node(&mut self, unit: usize, name: Name<'a>) -> Option<u32> {
+        if let Some(&file) = self.file_nodes.get(&(unit, name)) {
+            return Some(file);
+        }
+        let DebugNode { filename, directory, .. } = self.reader.as_mut()?.debug_node(name).ok()?;
+        let is_absolute = matches!(filename, [b'/' | b'\\', ..] | [_, b':', ..]);
+        let path = if is_absolute || directory.is_empty() {
+            filename.to_vec()
+        } else {
+            [directory, b"/", filename].concat()
+        };
+        let file = self.paths.len() as u32;
+        self.paths.push(String::from_utf8_lossy(&unescape(&path)).into_owned());
+        self.file_nodes.insert((unit, name), file);
+        Some(file)
+    }
+}
+
+fn line_starts(text: &[u8]) -> Vec<usize> {
+    let mut starts = vec![0];
+    for (offset, &byte) in text.iter().enumerate() {
+        if byte == b'\n' {
+            starts.push(offset + 1);
+        }
+    }
+    starts
 }
 
 /// The fields of a debug node that bear on lines.
 #[derive(Default)]
-struct Node<'a> {
+struct DebugNode<'a> {
     line: u64,
     column: u64,
     scope: Option<Name<'a>>,
@@ -43,72 +120,9 @@ struct Node<'a> {
     directory: &'a [u8],
 }
 
-impl<'a> Lines<'a> {
-    /// Where several of `prefixes` fit a path, the last counts.
-    pub fn new(sources: &'a [Source<'a>], prefixes: &'a [(String, String)]) -> Self {
-        Self { reader: Reader::outlined(sources).ok(), prefixes, ..Self::of_text(sources) }
-    }
-
-    /// The texts' own lines, whatever their metadata says.
-    pub fn of_text(sources: &'a [Source<'a>]) -> Self {
-        let line_starts = |source: &Source| {
-            let breaks = source.text.iter().enumerate().filter(|&(_, &byte)| byte == b'\n');
-            std::iter::once(0).chain(breaks.map(|(offset, _)| offset + 1)).collect()
-        };
-        let line_starts = sources.iter().map(line_starts).collect();
-        let files = OrderedMap::default();
-        let file_nodes = Lookup::default();
-        Self { sources, prefixes: &[], reader: None, line_starts, files, file_nodes }
-    }
-
-    /// The paths of the lines found so far.
-    pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().map(String::as_str)
-    }
-
-    /// The line of the instruction or function at `loc`. Malformed metadata gives none.
-    pub fn find(&mut self, loc: Loc) -> Option<Line> {
-        let (unit, offset) = loc.within(self.sources)?;
-        if let Some(reader) = &mut self.reader {
-            reader.enter(unit);
-            if reader.outline.metadata.get(&Name::Text(b"llvm.dbg.cu")).is_some() {
-                return self.follow_metadata(unit, offset);
-            }
-        }
-        let line = self.line_starts[unit].partition_point(|&start| start <= offset) as u32;
-        Some(Line { file: self.file(self.sources[unit].name), line, column: 0 })
-    }
-
-    fn follow_metadata(&mut self, unit: usize, offset: usize) -> Option<Line> {
-        let reader = self.reader.as_mut()?;
-        let name = reader.attachment(offset).ok()?;
-        let place = reader.debug_node(name).ok()?;
-        let file = place.file.or_else(|| reader.debug_node(place.scope?).ok()?.file)?;
-        let line = u32::try_from(place.line).ok().filter(|&line| line != 0)?;
-        let column = u32::try_from(place.column).unwrap_or(0);
-        if let Some(&file) = self.file_nodes.get(&(unit, file)) {
-            return Some(Line { file, line, column });
-        }
-        let Node { filename, directory, .. } = reader.debug_node(file).ok()?;
-        let is_whole = directory.is_empty() || matches!(filename, [b'/' | b'\\', ..] | [_, b':', ..]);
-        let path = if is_whole { filename.to_vec() } else { [directory, b"/", filename].concat() };
-        let index = self.file(&String::from_utf8_lossy(&unescape(&path)));
-        self.file_nodes.insert((unit, file), index);
-        Some(Line { file: index, line, column })
-    }
-
-    fn file(&mut self, path: &str) -> u32 {
-        let remapped = |(from, to): &(String, String)| Some(format!("{to}{}", path.strip_prefix(from)?));
-        let path = self.prefixes.iter().rev().find_map(remapped).unwrap_or_else(|| path.to_owned());
-        // Line tables end a path at a zero, and have no room for an empty one.
-        let path = if path.is_empty() { "<unnamed>".into() } else { path.replace(char::is_control, "?") };
-        self.files.insert_full(path, ()).0 as u32
-    }
-}
-
 impl<'a> Reader<'a> {
     /// The node that `!dbg` names in the statement at `offset`.
-    fn attachment(&mut self, offset: usize) -> Parsed<Name<'a>> {
+    fn debug_attachment(&mut self, offset: usize) -> Fallible<Name<'a>> {
         self.text.seek(offset);
         self.text.skip_item()?;
         // A line that ends in a comma goes on.
@@ -123,14 +137,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `!DIThing(key: value, ...)`.
-    fn debug_node(&mut self, name: Name<'a>) -> Parsed<Node<'a>> {
+    fn debug_node(&mut self, name: Name<'a>) -> Fallible<DebugNode<'a>> {
         let Some(&offset) = self.outline.metadata.get(&name) else {
             return refuse(Loc::NONE, "there is no such node");
         };
         self.text.seek(offset);
         self.text.name(b'!')?;
         self.text.expect(b'(')?;
-        let mut node = Node::default();
+        let mut node = DebugNode::default();
         self.list(b')', |Reader { text, .. }| {
             let key = text.word();
             text.expect(b':')?;

@@ -1,7 +1,10 @@
-//! Numbers. They are read leniently: an integer wraps to its type, and a decimal rounds to it.
+//! The part of the lexer that reads numbers. It is lenient: an integer wraps to its type, and a decimal rounds to it.
 
-use super::cursor::{Cursor, Parsed, is_word_byte};
+use super::cursor::Cursor;
 use crate::Type;
+use crate::error::Fallible;
+use crate::rounding::narrow;
+use crate::spelling::is_word_byte;
 
 impl<'a> Cursor<'a> {
     /// Whether an integer in digits comes next.
@@ -16,12 +19,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// An integer of so many bits, as 64-bit limbs in two's complement, lowest first.
-    pub fn limbs(&mut self, bits: u32) -> Parsed<Vec<u64>> {
+    pub fn limbs(&mut self, bits: u32) -> Fallible<Vec<u64>> {
         self.keyword("an integer", |word| parse_limbs(word, bits.div_ceil(64) as usize))
     }
 
     /// The bits of an integer, in two's complement.
-    pub fn integer(&mut self) -> Parsed<u128> {
+    pub fn integer(&mut self) -> Fallible<u128> {
         let sign = usize::from(self.peek() == b'-');
         if let (magnitude, digits @ 1..20) = self.peek_digits(sign)
             && !is_word_byte(self.peek_at(sign + digits))
@@ -37,7 +40,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The bits of a floating-point number of type `ty`.
-    pub fn float(&mut self, ty: Type) -> Parsed<u128> {
+    pub fn float(&mut self, ty: Type) -> Fallible<u128> {
         let token = self.peek_number();
         let sized = |digits, bits: u32| unsigned(digits, 16).filter(|number| number >> bits == 0);
         let bits = match token {
@@ -61,8 +64,10 @@ fn parse_limbs(word: &[u8], count: usize) -> Option<Vec<u64>> {
         [b'u' | b's', b'0', b'x', digits @ ..] => (digits, 16),
         [b'-', digits @ ..] | digits => (digits, 10),
     };
+    if digits.is_empty() {
+        return None;
+    }
     let mut limbs = vec![0; count];
-    digits.first()?;
     for &digit in digits {
         let mut carry = u128::from(char::from(digit).to_digit(radix)?);
         for limb in &mut limbs {
@@ -96,50 +101,4 @@ fn extend_highest_one(limbs: &mut [u64]) {
 
 fn unsigned(digits: &[u8], radix: u32) -> Option<u128> {
     u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
-}
-
-/// Rounds the bits of a `double` to `ty`, ties to even. A NaN keeps the top of its payload.
-pub(crate) fn narrow(double: u64, ty: Type) -> u64 {
-    let fraction_bits = match ty {
-        Type::F16 => 10,
-        Type::BF16 => 7,
-        Type::F32 => 23,
-        _ => return double,
-    };
-    let sign = double >> 63 << (ty.bits() - 1);
-    let infinity = (1 << (ty.bits() - 1)) - (1 << fraction_bits);
-    let exponent = (double >> 52 & 0x7ff) as i64;
-    let fraction = double & ((1 << 52) - 1);
-    if exponent == 0x7ff && fraction != 0 {
-        let payload = fraction >> (52 - fraction_bits);
-        return sign | infinity | if payload == 0 { 1 << (fraction_bits - 1) } else { payload };
-    }
-
-    let field = exponent - 1023 + (infinity >> fraction_bits >> 1) as i64;
-    let dropped = (52 - fraction_bits + (1 - field).max(0)).min(63);
-    let significand = fraction | 1 << 52;
-    let rounded = (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
-    // The significand's leading one, or its carry, adds itself to the exponent field.
-    sign | ((((field.max(1) - 1) as u64) << fraction_bits) + rounded).min(infinity)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn narrowing_rounds_to_nearest_even() {
-        for double in
-            [0.0, -0.0, 0.1, -1.5, 1e-45, 7e-46, 1e-40, 16777217.0, 3.4028235e38, 1e39, f64::INFINITY]
-        {
-            assert_eq!(narrow(f64::to_bits(double), Type::F32), u64::from((double as f32).to_bits()));
-        }
-        let half = |double: f64| narrow(double.to_bits(), Type::F16);
-        assert_eq!(
-            [1.0, 2049.0, 2051.0, 65519.0, 65520.0, 6e-8].map(half),
-            [0x3c00, 0x6800, 0x6802, 0x7bff, 0x7c00, 1]
-        );
-        assert_eq!(narrow(0xfff4_0000_0000_0000, Type::F32), 0xffa0_0000);
-        assert_eq!(narrow(1f64.to_bits(), Type::BF16), 0x3f80);
-    }
 }

@@ -1,259 +1,114 @@
-//! Addresses, stack slots, loads, stores and atomics.
+//! Parses the instructions for memory: addresses, stack slots, loads, stores, atomics and fences.
 
-use super::Reader;
-use super::cursor::{Parsed, refuse, shown};
-use crate::print::TypeText;
-use crate::{Access, AddrSpace, Aggregate, Flags, Inst, IntPred, Loc, Op, Ordering, Scope, Type, Value};
-use crate::{limits, spelling};
+use super::reader::Reader;
+use crate::error::Fallible;
+use crate::lower::memory::{StatedAccess, StatedSlot, check_alignment, merged_ordering, scope_named};
+use crate::{AddrSpace, Flags, Ordering, Scope, Value, spelling};
 
 impl Reader<'_> {
-    /// `getelementptr`: a `PtrAdd` for each variable index, then one for all the constant ones.
-    pub(super) fn element_address(&mut self, flags: Flags) -> Parsed<Value> {
-        let mut indexed = self.ty()?;
+    /// `[4 x i32], ptr %base, i64 0, i64 %index`.
+    pub fn get_element_ptr(&mut self, flags: Flags) -> Fallible<Value> {
+        let indexed = self.ty()?;
         self.text.expect(b',')?;
         let loc = self.text.loc();
         let base = self.typed_operand()?;
-        if self.type_of(base).space().is_none() {
-            return refuse(loc, "`getelementptr` needs a pointer here");
-        }
-        let offset_type = Type::int(self.type_of(base).element_bits());
-        let mut address = base;
-        let mut constant_offset = 0u64;
-        let mut add_flags = flags;
-        let mut is_first = true;
+        let mut gep = self.lower.start_gep(loc, indexed, base, flags)?;
         while self.another_operand() {
             self.text.eat_word("inrange");
             let loc = self.text.loc();
-            let mut index = self.typed_operand()?;
-            if self.module.wide_bits(self.type_of(index)).is_some() {
-                index = self.arithmetic(Inst::new(Op::Trunc, offset_type), &[index])?;
-            }
-            if !self.type_of(index).is_int() {
-                return refuse(loc, "an index must be an integer");
-            }
-            address = self.shaped_like(address, index);
-            let number = self.uniform_number(index);
-            if !std::mem::take(&mut is_first) {
-                let field_offset;
-                (indexed, field_offset) = self.step_into(loc, indexed, number)?;
-                if let Some(offset) = field_offset {
-                    constant_offset = constant_offset.wrapping_add(offset);
-                    continue;
-                }
-            }
-            let stride = self.module.size_of(indexed);
-            if let Some(number) = number {
-                constant_offset = constant_offset.wrapping_add(stride.wrapping_mul(number as u64));
-                continue;
-            }
-            // This index overtakes a constant one, so the address between them may leave the object.
-            if constant_offset != 0 && !flags.contains(Flags::NUW) {
-                add_flags = Flags::empty();
-            }
-            let offset = self.scaled_index(index, stride, offset_type, flags);
-            address = self.add_offset(address, offset, add_flags);
+            let index = self.typed_operand()?;
+            self.lower.add_index(&mut gep, loc, index)?;
         }
-        if constant_offset != 0 {
-            let offset = self.body.func.constant(offset_type, constant_offset.into());
-            address = self.add_offset(address, offset, add_flags);
-        }
-        Ok(self.body.copy_of(address))
+        Ok(self.lower.finish_gep(gep))
     }
 
-    /// The number that `index` is, in each of its lanes.
-    fn uniform_number(&self, index: Value) -> Option<i64> {
-        let func = &self.body.func;
-        match func.args(index) {
-            [first, rest @ ..]
-                if func[index].op == Op::ConstList && rest.iter().all(|lane| lane == first) =>
-            {
-                func.as_signed(*first)
-            }
-            _ => func.as_signed(index),
-        }
-    }
-
-    /// The type that an index into `whole` selects, and the offset if that is a struct's field.
-    fn step_into(&self, loc: Loc, whole: Type, index: Option<i64>) -> Parsed<(Type, Option<u64>)> {
-        match self.module.aggregate(whole) {
-            Some(&Aggregate::Array { element, .. }) => Ok((element, None)),
-            None if whole.is_vector() => Ok((whole.element(), None)),
-            _ => match index.and_then(|index| self.module.member(whole, index as u64)) {
-                Some((field, offset)) => Ok((field, Some(offset))),
-                None => {
-                    refuse(loc, format!("this index names no member of `{}`", TypeText(&self.module, whole)))
-                }
-            },
-        }
-    }
-
-    /// `index * stride`, as wide as `offset_type`.
-    fn scaled_index(&mut self, mut index: Value, stride: u64, offset_type: Type, flags: Flags) -> Value {
-        let ty = self.type_of(index).with_element(offset_type);
-        if ty != self.type_of(index) {
-            let op = if ty.bits() > self.type_of(index).bits() { Op::SExt } else { Op::Trunc };
-            index = self.body.emit(Inst::new(op, ty), &[index]);
-        }
-        let (op, factor) = match stride {
-            1 => return index,
-            _ if stride.is_power_of_two() && stride.ilog2() < offset_type.bits() - 1 => {
-                (Op::Shl, stride.ilog2().into())
-            }
-            _ => (Op::Mul, stride),
-        };
-        let factor = self.body.func.constant(offset_type, factor.into());
-        let factor = self.shaped_like(factor, index);
-        self.body.emit(Inst::new(op, ty).with_flags(flags), &[index, factor])
-    }
-
-    fn add_offset(&mut self, address: Value, offset: Value, flags: Flags) -> Value {
-        let offset = self.shaped_like(offset, address);
-        self.body.emit(Inst::new(Op::PtrAdd, self.type_of(address)).with_flags(flags), &[address, offset])
-    }
-
-    /// `value`, repeated in each lane if it is a scalar and `model` is a vector.
-    fn shaped_like(&mut self, value: Value, model: Value) -> Value {
-        let shape = self.type_of(model);
-        if shape.is_vector() && !self.type_of(value).is_vector() {
-            self.body.broadcast(value, shape.lanes())
-        } else {
-            value
-        }
-    }
-
-    /// A slot is always in private memory. One in the generic space is read as a slot and a cast.
-    pub(super) fn alloca(&mut self) -> Parsed<Value> {
+    /// `float, i32 16, align 4, addrspace(5)`, of which only the type must be there.
+    pub fn alloca(&mut self) -> Fallible<Value> {
         self.text.eat_word("swifterror");
-        let ty = self.ty()?;
-        let mut count = 1;
-        let mut align = self.module.align_of(ty);
-        let mut space = AddrSpace::GENERIC;
+        let mut slot = StatedSlot { ty: self.ty()?, count: 1, align: None, space: AddrSpace::GENERIC };
         while self.another_operand() {
             if self.text.eat_word("align") {
-                align = self.alignment()?;
+                slot.align = Some(self.alignment()?);
             } else if self.text.at_word("addrspace") {
-                space = self.address_space()?;
+                slot.space = self.address_space()?;
             } else {
-                count = self.constant_number("an `alloca` whose size is not a constant is not supported")?;
+                let loc = self.text.loc();
+                let count = self.typed_operand()?;
+                slot.count = self.lower.slot_count(loc, count)?;
             }
         }
-        let size = count.saturating_mul(self.module.size_of(ty).into());
-        if size > limits::SLOT_BYTES.into() {
-            let limit = limits::SLOT_BYTES >> 20;
-            return refuse(self.body.loc, format!("this `alloca` is larger than the limit of {limit} MiB"));
-        }
-        let size = self.body.func.constant(Type::I32, size);
-        let inst =
-            Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(Access::aligned(align).to_imm());
-        let slot = self.body.emit(inst, &[size]);
-        match space {
-            AddrSpace::PRIVATE => Ok(slot),
-            AddrSpace::GENERIC => {
-                Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, self.module.pointer_type(space)), &[slot]))
-            }
-            _ => refuse(self.body.loc, "an `alloca` must be in address space 5 or 0"),
-        }
+        self.lower.alloca(slot)
     }
 
-    /// The number behind `align`, which may stand in parentheses.
-    pub(super) fn alignment(&mut self) -> Parsed<u64> {
-        if !self.text.eat(b'(') {
-            return self.bare_alignment();
-        }
-        let align = self.bare_alignment()?;
-        self.text.expect(b')')?;
-        Ok(align)
-    }
-
-    fn bare_alignment(&mut self) -> Parsed<u64> {
-        let loc = self.text.loc();
-        match self.text.number()? {
-            align if align.is_power_of_two() && align <= limits::ALIGNMENT => Ok(align),
-            _ => refuse(loc, format!("an alignment must be a power of two, at most {}", limits::ALIGNMENT)),
-        }
-    }
-
-    pub(super) fn load(&mut self) -> Parsed<Value> {
-        let atomic = self.text.eat_word("atomic");
+    /// `atomic volatile i32, ptr %p syncscope("agent") acquire, align 4`.
+    pub fn load(&mut self) -> Fallible<Value> {
+        let is_atomic = self.text.eat_word("atomic");
         let flags = self.volatility();
         let ty = self.ty()?;
         let address = self.next_operand()?;
-        let access = self.access(ty, atomic)?;
-        let load = Inst::new(Op::Load, self.module.stored_type(ty)).with_flags(flags);
-        let loaded = self.body.emit(load.with_imm(access.to_imm()), &[address]);
-        Ok(self.converted(Op::IntToPtr, loaded, ty))
+        let access = if is_atomic { self.atomic_access(flags)? } else { self.plain_access(flags)? };
+        self.lower.load(ty, address, access)
     }
 
-    pub(super) fn store(&mut self) -> Parsed<Value> {
-        let atomic = self.text.eat_word("atomic");
+    /// `atomic volatile i32 %a, ptr %p syncscope("agent") release, align 4`.
+    pub fn store(&mut self) -> Fallible<Value> {
+        let is_atomic = self.text.eat_word("atomic");
         let flags = self.volatility();
         let value = self.typed_operand()?;
         let address = self.next_operand()?;
-        let access = self.access(self.type_of(value), atomic)?;
-        let value = self.converted(Op::PtrToInt, value, self.module.stored_type(self.type_of(value)));
-        let inst = Inst::new(Op::Store, Type::VOID).with_flags(flags).with_imm(access.to_imm());
-        Ok(self.body.emit(inst, &[address, value]))
+        let access = if is_atomic { self.atomic_access(flags)? } else { self.plain_access(flags)? };
+        self.lower.store(address, value, access)
     }
 
-    pub(super) fn atomic_rmw(&mut self) -> Parsed<Value> {
+    /// `volatile add ptr %p, i32 %a monotonic, align 4`, and its metadata.
+    pub fn atomic_rmw(&mut self) -> Fallible<Value> {
         let flags = self.volatility();
         let op = self.text.keyword("an atomic operation such as `add`", spelling::atomic_op::parse)?;
-        let args = [self.typed_operand()?, self.next_operand()?];
-        let ty = self.type_of(args[1]);
-        let mut access = self.access(ty, true)?;
+        let address = self.typed_operand()?;
+        let operand = self.next_operand()?;
+        let mut access = self.atomic_access(flags)?;
         access.promises = self.attachments()?.promises;
-        if ty.is_float() {
-            access.promises |= self.body.float_atomic_promises;
-        }
-        let inst = Inst::new(Op::AtomicRmw(op), ty).with_flags(flags).with_imm(access.to_imm());
-        Ok(self.body.emit(inst, &args))
+        self.lower.atomic_rmw(op, address, operand, access)
     }
 
-    /// The IR's own form, which gives the old value alone.
-    pub(super) fn compare_exchange(&mut self) -> Parsed<Value> {
+    /// `weak volatile ptr %p, i32 %expected, i32 %new acq_rel monotonic, align 4`, and its metadata.
+    pub fn compare_exchange(&mut self) -> Fallible<([Value; 3], StatedAccess)> {
         self.text.eat_word("weak");
         let flags = self.volatility();
         let args = [self.typed_operand()?, self.next_operand()?, self.next_operand()?];
-        let ty = self.type_of(args[1]);
-        let mut access = self.access(ty, true)?;
+        let mut access = self.atomic_access(flags)?;
         access.promises = self.attachments()?.promises;
-        Ok(self.body.emit(Inst::new(Op::CmpXchg, ty).with_flags(flags).with_imm(access.to_imm()), &args))
+        Ok((args, access))
     }
 
-    /// LLVM's form, which also tells whether the exchange happened.
-    pub(super) fn compare_exchange_pair(&mut self) -> Parsed<Value> {
-        let old = self.compare_exchange()?;
-        let expected = self.body.func.arg(old, 1);
-        let happened = self.body.emit(Inst::new(Op::ICmp(IntPred::Eq), Type::I1), &[old, expected]);
-        let pair = self
-            .module
-            .intern(Aggregate::Struct { fields: vec![self.type_of(old), Type::I1], packed: false });
-        Ok(self.body.compound(pair, &[old, happened]))
-    }
-
-    pub(super) fn fence(&mut self) -> Parsed<Value> {
-        let access = self.access(Type::I8, true)?;
-        Ok(self.body.emit(Inst::new(Op::Fence, Type::VOID).with_imm(access.to_imm()), &[]))
+    /// `syncscope("workgroup") release`.
+    pub fn fence(&mut self) -> Fallible<Value> {
+        let access = self.atomic_access(Flags::empty())?;
+        self.lower.fence(access)
     }
 
     fn volatility(&mut self) -> Flags {
         if self.text.eat_word("volatile") { Flags::VOLATILE } else { Flags::empty() }
     }
 
-    /// What follows the operands of an access to a `ty`: the scope, orderings and alignment.
-    fn access(&mut self, ty: Type, atomic: bool) -> Parsed<Access> {
-        self.check_storable(self.body.loc, ty)?;
-        let (scope, ordering) = if atomic { (self.scope()?, self.ordering()?) } else { Default::default() };
-        let align = if self.another_operand() {
+    /// What follows the operands of an ordinary access: its alignment, or nothing.
+    fn plain_access(&mut self, flags: Flags) -> Fallible<StatedAccess> {
+        let mut access = StatedAccess { flags, ..StatedAccess::default() };
+        if self.another_operand() {
             self.text.expect_word("align")?;
-            self.alignment()?
-        } else {
-            self.module.align_of(ty)
-        };
-        Ok(Access { ordering, scope, ..Access::aligned(align) })
+            access.align = Some(self.alignment()?);
+        }
+        Ok(access)
     }
 
-    fn scope(&mut self) -> Parsed<Scope> {
+    /// What follows the operands of an atomic access: its scope, its orderings and its alignment.
+    fn atomic_access(&mut self, flags: Flags) -> Fallible<StatedAccess> {
+        let scope = self.scope()?;
+        let ordering = self.ordering()?;
+        Ok(StatedAccess { scope, ordering, ..self.plain_access(flags)? })
+    }
+
+    fn scope(&mut self) -> Fallible<Scope> {
         if !self.text.eat_word("syncscope") {
             return Ok(Scope::System);
         }
@@ -261,20 +116,26 @@ impl Reader<'_> {
         let loc = self.text.loc();
         let name = self.text.string()?;
         self.text.expect(b')')?;
-        spelling::scope::parse(name)
-            .map_or_else(|| refuse(loc, format!("unknown scope `{}`", shown(name))), Ok)
+        scope_named(loc, name)
     }
 
-    /// One ordering, or what the two of a compare-and-swap ask for together.
-    fn ordering(&mut self) -> Parsed<Ordering> {
+    /// One ordering, or the two of a `cmpxchg`.
+    fn ordering(&mut self) -> Fallible<Ordering> {
         let success = self.text.keyword("an ordering such as `monotonic`", spelling::ordering::parse)?;
-        let failure = spelling::ordering::parse(self.text.peek_word());
-        let Some(failure) = failure else { return Ok(success) };
+        let Some(failure) = spelling::ordering::parse(self.text.peek_word()) else { return Ok(success) };
         self.text.word();
-        Ok(match (success, failure) {
-            (_, Ordering::SeqCst) | (Ordering::Monotonic, _) => failure,
-            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
-            _ => success,
-        })
+        Ok(merged_ordering(success, failure))
+    }
+
+    /// The number behind `align`, which may stand in parentheses.
+    pub fn alignment(&mut self) -> Fallible<u64> {
+        let is_enclosed = self.text.eat(b'(');
+        let loc = self.text.loc();
+        let align = self.text.number()?;
+        check_alignment(loc, align)?;
+        if is_enclosed {
+            self.text.expect(b')')?;
+        }
+        Ok(align)
     }
 }

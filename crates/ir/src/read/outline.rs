@@ -1,105 +1,36 @@
-//! The first pass: where everything at the top level starts.
+//! The first pass: finds where everything at the top level starts, and skips its contents.
+//!
+//! This makes parsing lazy, as LLVM's bitcode reader is. It also lets a name be used before its definition.
 
-use super::Reader;
-use super::call::Callee;
-use super::cursor::{Name, Parsed, refuse, unescape};
-use super::link::{Export, Linkage};
-use super::nvvm::LaunchBounds;
-use super::target::StatedTarget;
-use super::types::NamedType;
-use crate::collections::Lookup;
-use crate::{Dialect, FuncId, GlobalId, Type, limits};
-
-/// The calling conventions of kernels, by name and by LLVM's number.
-const KERNEL_CONVENTIONS: [(&[u8], u64); 3] =
-    [(b"amdgpu_kernel", 91), (b"spir_kernel", 76), (b"ptx_kernel", PTX_KERNEL)];
-const PTX_KERNEL: u64 = 71;
-
-/// The calling conventions of shaders, which only a graphics driver can launch.
-const SHADER_CONVENTIONS: [(&[u8], u64); 9] = [
-    (b"amdgpu_vs", 87),
-    (b"amdgpu_gs", 88),
-    (b"amdgpu_ps", 89),
-    (b"amdgpu_cs", 90),
-    (b"amdgpu_hs", 93),
-    (b"amdgpu_ls", 95),
-    (b"amdgpu_es", 96),
-    (b"amdgpu_cs_chain", 104),
-    (b"amdgpu_cs_chain_preserve", 105),
-];
-
-#[derive(Clone, Default)]
-pub(super) struct Outline<'a> {
-    pub symbols: Lookup<Name<'a>, Symbol<'a>>,
-    /// The symbols that other texts may mean too, in order. Empty if there is only one text.
-    pub exports: Vec<Export<'a>>,
-    pub types: Lookup<Name<'a>, NamedType>,
-    /// Where the `{` of each attribute group stands.
-    pub attribute_groups: Lookup<u64, usize>,
-    /// Where the contents of each metadata node start.
-    pub metadata: Lookup<Name<'a>, usize>,
-    /// The aliases that code outside the module can name, in order.
-    pub exported_aliases: Vec<Export<'a>>,
-    pub target: StatedTarget<'a>,
-}
-
-/// What a name that starts with `@` means.
-#[derive(Clone, Copy)]
-pub(super) enum Symbol<'a> {
-    /// An index into [`Reader::globals`].
-    Global(usize),
-    /// An index into [`Reader::functions`].
-    Function(usize),
-    Intrinsic(Callee),
-    Alias(Name<'a>),
-    /// An alias of the constant expression that starts at `offset`.
-    Expression {
-        unit: usize,
-        offset: usize,
-    },
-}
-
-/// What the second pass has yet to read.
-#[derive(Clone)]
-pub(super) enum Wanted {
-    Contents { id: GlobalId, ty: Type, unit: usize, offset: usize },
-    Body(FuncId, usize),
-}
-
-#[derive(Clone)]
-pub(super) struct GlobalPlace {
-    pub unit: usize,
-    /// Where its name stands.
-    pub start: usize,
-    /// Whether its name has come to mean a definition in another text.
-    pub superseded: bool,
-    pub id: Option<GlobalId>,
-    /// Where the node of its `!absolute_symbol` is named.
-    pub absolute_symbol: Option<usize>,
-    /// The address in LDS that the node gives. Such a variable is only that number, and no global of the module.
-    pub fixed_address: Option<u32>,
-}
-
-#[derive(Clone)]
-pub(super) struct FunctionPlace<'a> {
-    pub unit: usize,
-    pub name: Name<'a>,
-    pub linkage: Linkage,
-    /// Whether its name has come to mean a definition in another text.
-    pub superseded: bool,
-    pub id: Option<FuncId>,
-    /// Where `define` or `declare` stands.
-    pub start: usize,
-    /// The bytes of its body; 0 for a declaration.
-    pub body_length: usize,
-    pub kernel: bool,
-    pub reached: bool,
-    /// What annotations say about it.
-    pub bounds: LaunchBounds,
-}
+use super::cursor::{Name, unescape};
+use super::index::{Export, FunctionEntry, GlobalEntry, NamedType, Symbol};
+use super::reader::Reader;
+use crate::error::{Fallible, refuse};
+use crate::lower::launch_bounds::LaunchBounds;
+use crate::lower::linkage::{Linkage, is_reserved};
+use crate::lower::{function, global};
+use crate::{Loc, Source, limits};
 
 impl<'a> Reader<'a> {
-    pub(super) fn read_outline(&mut self) -> Parsed<()> {
+    /// A reader that has made its first pass over each source.
+    pub fn outlined(sources: &[Source<'a>]) -> Fallible<Self> {
+        let mut reader = Reader::new(sources)?;
+        for unit in 0..sources.len() {
+            reader.enter_unit(unit);
+            reader.outline_unit()?;
+            reader.nvvm_annotations()?;
+            reader.printf_formats()?;
+        }
+        for unit in 0..sources.len() {
+            reader.enter_unit(unit);
+            if let Some((loc, description)) = reader.outline.data_layout {
+                reader.lower.set_data_layout(loc, description)?;
+            }
+        }
+        Ok(reader)
+    }
+
+    fn outline_unit(&mut self) -> Fallible<()> {
         while !self.text.at_end() {
             match self.text.peek() {
                 b'@' => self.outline_global()?,
@@ -121,7 +52,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `$name = comdat any`, or `^0 = module: (...)`.
-    fn skip_comdat_or_summary(&mut self) -> Parsed<()> {
+    fn skip_comdat_or_summary(&mut self) -> Fallible<()> {
         self.text.name(self.text.peek())?;
         self.text.expect(b'=')?;
         self.text.word();
@@ -129,7 +60,8 @@ impl<'a> Reader<'a> {
         self.text.skip_item()
     }
 
-    fn module_assembly(&mut self) -> Parsed<()> {
+    /// `module asm "..."`.
+    fn module_assembly(&mut self) -> Fallible<()> {
         let loc = self.text.loc();
         self.text.word();
         self.text.expect_word("asm")?;
@@ -137,24 +69,32 @@ impl<'a> Reader<'a> {
         if is_blank { Ok(()) } else { refuse(loc, "inline assembly is not supported") }
     }
 
-    /// What `name` means, behind any aliases. It means nothing if those go round in a circle.
-    pub(super) fn symbol(&self, mut name: Name<'a>) -> Option<Symbol<'a>> {
-        for _ in 0..=limits::NESTING {
-            match *self.outline.symbols.get(&name)? {
-                Symbol::Alias(target) => name = target,
-                symbol => return Some(symbol),
-            }
+    /// `target triple = "..."` or `target datalayout = "..."`.
+    fn target_statement(&mut self) -> Fallible<()> {
+        self.text.word();
+        let is_triple = self.text.word() == b"triple";
+        self.text.expect(b'=')?;
+        let loc = self.text.loc();
+        let value = self.text.string()?;
+        if value.is_empty() {
+            return Ok(());
         }
-        None
+        if is_triple {
+            return self.lower.set_triple(loc, value);
+        }
+        self.outline.data_layout = Some((loc, value));
+        Ok(())
     }
 
-    fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Parsed<()> {
+    fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Fallible<()> {
         let Export { loc, name, linkage } = export;
         if self.functions.len() + self.globals.len() + self.alias_count > limits::SYMBOLS {
             let limit = limits::SYMBOLS;
             return refuse(loc, format!("there are more functions and globals than the limit of {limit}"));
         }
-        self.name_bytes += if let Name::Text(text) = name { text.len() } else { 0 };
+        if let Name::Text(text) = name {
+            self.name_bytes += text.len();
+        }
         if self.name_bytes > limits::NAME_BYTES {
             let limit = limits::NAME_BYTES >> 20;
             return refuse(loc, format!("the names so far are longer than the limit of {limit} MiB"));
@@ -168,30 +108,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn outline_function(&mut self) -> Parsed<()> {
+    /// `define ... @name(...) ... { ... }`, or `declare` without the body.
+    fn outline_function(&mut self) -> Fallible<()> {
         let start = self.text.offset();
-        let first = self.text.loc();
+        let start_loc = self.text.loc();
         let defined = self.text.word() == b"define";
-        let linkage = if defined { Linkage::named(self.text.peek_word()) } else { Linkage::Declared };
+        let linkage = if defined { linkage_named(self.text.peek_word()) } else { Linkage::Declared };
         let mut kernel = false;
-        while self.text.peek() != b'@' {
-            if self.text.at_end() || self.text.at_word("define") {
-                return refuse(first, "this function has no name");
-            }
-            match self.calling_convention()? {
-                Some(number) if SHADER_CONVENTIONS.iter().any(|shader| shader.1 == number) && defined => {
-                    return refuse(
-                        first,
-                        "this is a shader, which needs a graphics driver; only kernels are supported",
-                    );
-                }
-                Some(number) => {
-                    kernel |= KERNEL_CONVENTIONS.iter().any(|kernel| kernel.1 == number);
-                    if number == PTX_KERNEL {
-                        self.module.dialect = Dialect::Nvptx;
-                    }
-                }
-                None => self.text.skip_item()?,
+        if let Some(convention) = self.skip_to_function_name(start_loc)? {
+            self.lower.note_convention(convention);
+            if defined {
+                function::check_is_no_shader(start_loc, convention)?;
+                kernel = function::is_kernel_convention(convention);
             }
         }
         let loc = self.text.loc();
@@ -199,17 +127,16 @@ impl<'a> Reader<'a> {
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
-        let body_length = if defined {
-            self.skip_to_end_of_body()?
+        let mut body_length = 0;
+        if defined {
+            body_length = self.skip_to_end_of_body()?;
         } else {
-            self.skip_rest_of_declaration().map(|()| 0)?
-        };
-        if is_reserved(name) {
+            self.skip_rest_of_declaration()?;
+        }
+        if matches!(name, Name::Text(text) if is_reserved(text)) {
             return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
         }
-        let kernel = kernel && defined;
-        let bounds = LaunchBounds::default();
-        self.functions.push(FunctionPlace {
+        self.functions.push(FunctionEntry {
             unit: self.unit,
             name,
             linkage,
@@ -219,26 +146,31 @@ impl<'a> Reader<'a> {
             body_length,
             kernel,
             reached: false,
-            bounds,
+            bounds: LaunchBounds::default(),
         });
         self.define_symbol(Export { loc, name, linkage }, Symbol::Function(self.functions.len() - 1))
     }
 
-    /// Reads a calling convention, if it is given by its number or is that of an entry point.
-    fn calling_convention(&mut self) -> Parsed<Option<u64>> {
-        let word = self.text.peek_word();
-        if matches!(word, b"cc" | [b'c', b'c', b'0'..=b'9', ..]) {
-            self.text.advance(2);
-            return self.text.number().map(Some);
+    /// Returns the number of the calling convention, if it is written as one or is that of an entry point.
+    fn skip_to_function_name(&mut self, start: Loc) -> Fallible<Option<u64>> {
+        let mut convention = None;
+        while self.text.peek() != b'@' {
+            if self.text.at_end() || self.text.at_word("define") {
+                return refuse(start, "this function has no name");
+            }
+            let word = self.text.peek_word();
+            if matches!(word, b"cc" | [b'c', b'c', b'0'..=b'9', ..]) {
+                self.text.advance(2);
+                convention = Some(self.text.number()?);
+            } else {
+                convention = entry_convention(word).or(convention);
+                self.text.skip_item()?;
+            }
         }
-        let known = KERNEL_CONVENTIONS.iter().chain(&SHADER_CONVENTIONS).find(|known| known.0 == word);
-        if known.is_some() {
-            self.text.word();
-        }
-        Ok(known.map(|known| known.1))
+        Ok(convention)
     }
 
-    fn skip_rest_of_declaration(&mut self) -> Parsed<()> {
+    fn skip_rest_of_declaration(&mut self) -> Fallible<()> {
         self.text.skip_item()?;
         loop {
             self.text.skip_attributes()?;
@@ -249,7 +181,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns the length of the body.
-    fn skip_to_end_of_body(&mut self) -> Parsed<usize> {
+    fn skip_to_end_of_body(&mut self) -> Fallible<usize> {
         while self.text.peek() != b'{' {
             if self.text.at_end() || self.text.peek() == b'}' {
                 return self.text.expected("the `{` of a function's body");
@@ -264,12 +196,13 @@ impl<'a> Reader<'a> {
         Ok(self.text.offset() - start)
     }
 
-    fn outline_global(&mut self) -> Parsed<()> {
+    /// `@name = ... global ...`, or the same with `constant` or `alias`.
+    fn outline_global(&mut self) -> Fallible<()> {
         let start = self.text.offset();
         let loc = self.text.loc();
         let name = self.text.name(b'@')?;
         self.text.expect(b'=')?;
-        let export = Export { loc, name, linkage: Linkage::named(self.text.peek_word()) };
+        let export = Export { loc, name, linkage: linkage_named(self.text.peek_word()) };
         while !matches!(self.text.peek_word(), b"global" | b"constant" | b"alias") {
             if matches!(self.text.peek(), 0 | b'@' | b',' | b'{') {
                 return refuse(loc, format!("`@{name}` must be a `global`, a `constant` or an `alias`"));
@@ -285,30 +218,25 @@ impl<'a> Reader<'a> {
             self.text.skip_constant()?;
         }
         let absolute_symbol = self.global_properties()?.absolute_symbol;
-        match name {
-            Name::Text(b"llvm.global_ctors" | b"llvm.global_dtors") if !is_empty_array => {
-                refuse(loc, "global constructors and destructors are not supported")
-            }
-            // Link-time optimisation gives such names to the variables that it makes for LDS.
-            Name::Text(text) if is_reserved(name) && !text.starts_with(b"llvm.amdgcn.") => Ok(()),
-            _ => {
-                let unit = self.unit;
-                let place = GlobalPlace {
-                    unit,
-                    start,
-                    superseded: false,
-                    id: None,
-                    absolute_symbol,
-                    fixed_address: None,
-                };
-                self.globals.push(place);
-                self.define_symbol(export, Symbol::Global(self.globals.len() - 1))
-            }
+        if let Name::Text(text) = name
+            && global::is_directive(text)
+        {
+            return if is_empty_array { Ok(()) } else { global::check_directive(loc, text) };
         }
+        let unit = self.unit;
+        self.globals.push(GlobalEntry {
+            unit,
+            start,
+            superseded: false,
+            id: None,
+            absolute_symbol,
+            fixed_address: None,
+        });
+        self.define_symbol(export, Symbol::Global(self.globals.len() - 1))
     }
 
     /// What follows `alias`.
-    fn outline_alias(&mut self, export: Export<'a>) -> Parsed<()> {
+    fn outline_alias(&mut self, export: Export<'a>) -> Fallible<()> {
         self.text.skip_type()?;
         self.text.expect(b',')?;
         // An expression may stand without its type.
@@ -316,21 +244,22 @@ impl<'a> Reader<'a> {
             self.text.skip_type()?;
         }
         let offset = self.text.offset();
-        let target = self.elsewhere(offset, Self::name_behind_bitcasts)?;
+        let target = self.at_offset(offset, Self::name_behind_bitcasts)?;
         self.text.skip_constant()?;
         self.global_properties()?;
         self.alias_count += 1;
         if export.linkage != Linkage::Local {
             self.outline.exported_aliases.push(export);
         }
-        self.define_symbol(
-            export,
-            target.map_or(Symbol::Expression { unit: self.unit, offset }, Symbol::Alias),
-        )
+        let symbol = match target {
+            Some(name) => Symbol::Alias(name),
+            None => Symbol::Expression { unit: self.unit, offset },
+        };
+        self.define_symbol(export, symbol)
     }
 
     /// The name that comes next, if only casts between typed pointers stand before it.
-    pub(super) fn name_behind_bitcasts(&mut self) -> Parsed<Option<Name<'a>>> {
+    pub fn name_behind_bitcasts(&mut self) -> Fallible<Option<Name<'a>>> {
         while self.text.eat_word("bitcast") {
             self.text.expect(b'(')?;
             self.text.skip_type()?;
@@ -338,18 +267,20 @@ impl<'a> Reader<'a> {
         if self.text.peek() == b'@' { self.text.name(b'@').map(Some) } else { Ok(None) }
     }
 
-    fn outline_type(&mut self) -> Parsed<()> {
+    /// `%name = type ...`.
+    fn outline_type(&mut self) -> Fallible<()> {
         let loc = self.text.loc();
         let name = self.text.name(b'%')?;
         self.text.expect(b'=')?;
         self.text.expect_word("type")?;
-        if self.outline.types.insert(name, NamedType::Unread(self.text.offset())).is_some() {
+        if self.outline.types.insert(name, NamedType::Unread { offset: self.text.offset() }).is_some() {
             return refuse(loc, format!("the type `%{name}` is defined twice"));
         }
         self.text.skip_type()
     }
 
-    fn outline_attribute_group(&mut self) -> Parsed<()> {
+    /// `attributes #0 = { ... }`.
+    fn outline_attribute_group(&mut self) -> Fallible<()> {
         self.text.word();
         self.text.expect(b'#')?;
         let number = self.text.number()?;
@@ -358,57 +289,44 @@ impl<'a> Reader<'a> {
         self.text.skip_item()
     }
 
-    fn outline_metadata(&mut self) -> Parsed<()> {
+    /// `!name = ...`.
+    fn outline_metadata(&mut self) -> Fallible<()> {
         let name = self.text.name(b'!')?;
         self.text.expect(b'=')?;
         self.text.eat_word("distinct");
         self.outline.metadata.insert(name, self.text.offset());
         self.text.skip_metadata()
     }
+}
 
-    /// Adds the formats that the text in hand lists in `!llvm.printf.fmts` to the module's.
-    pub(super) fn read_printf_formats(&mut self) -> Parsed<()> {
-        let Some(&list) = self.outline.metadata.get(&Name::Text(b"llvm.printf.fmts")) else { return Ok(()) };
-        let mut total_bytes = 0;
-        let mut format = |this: &mut Self| {
-            this.text.expect(b'!')?;
-            let loc = this.text.loc();
-            let bytes = unescape(this.text.string()?);
-            total_bytes += bytes.len();
-            if total_bytes > limits::NAME_BYTES {
-                return refuse(
-                    loc,
-                    format!("the formats are longer than the limit of {} MiB", limits::NAME_BYTES >> 20),
-                );
-            }
-            let format =
-                String::from_utf8(bytes).or_else(|_| refuse(loc, "a format of `printf` must be UTF-8"))?;
-            this.module.printf_formats.push(format);
-            Ok(())
-        };
-        self.elsewhere(list, |this| this.metadata_members(|this| this.metadata_members(&mut format)))
-    }
-
-    /// Parses the members of the node `!{...}` that comes next or is named next.
-    pub(super) fn metadata_members(&mut self, member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let members = |this: &mut Self| {
-            this.text.expect(b'!')?;
-            this.text.expect(b'{')?;
-            this.list(b'}', member)
-        };
-        if self.text.peek_at(1) == b'{' {
-            return members(self);
-        }
-        let loc = self.text.loc();
-        let name = self.text.name(b'!')?;
-        match self.outline.metadata.get(&name) {
-            Some(&offset) => self.elsewhere(offset, members),
-            None => refuse(loc, format!("the metadata `!{name}` is not defined")),
-        }
+/// The linkage of a definition whose first word is `word`. That need not be a linkage.
+fn linkage_named(word: &[u8]) -> Linkage {
+    match word {
+        b"private" | b"internal" => Linkage::Local,
+        b"external" | b"extern_weak" => Linkage::Declared,
+        b"available_externally" => Linkage::AvailableExternally,
+        b"linkonce" | b"linkonce_odr" => Linkage::LinkOnce,
+        b"weak" | b"weak_odr" => Linkage::Weak,
+        b"common" => Linkage::Common,
+        _ => Linkage::Strong,
     }
 }
 
-/// Whether `name` belongs to an intrinsic or another of the compiler's own symbols.
-pub(super) fn is_reserved(name: Name) -> bool {
-    matches!(name, Name::Text(text) if text.starts_with(b"llvm.") || text.starts_with(b"wavelift."))
+/// LLVM's number for the calling convention of a kernel or a shader.
+fn entry_convention(word: &[u8]) -> Option<u64> {
+    Some(match word {
+        b"amdgpu_kernel" => function::AMDGPU_KERNEL,
+        b"spir_kernel" => function::SPIR_KERNEL,
+        b"ptx_kernel" => function::PTX_KERNEL,
+        b"amdgpu_vs" => 87,
+        b"amdgpu_gs" => 88,
+        b"amdgpu_ps" => 89,
+        b"amdgpu_cs" => 90,
+        b"amdgpu_hs" => 93,
+        b"amdgpu_ls" => 95,
+        b"amdgpu_es" => 96,
+        b"amdgpu_cs_chain" => 104,
+        b"amdgpu_cs_chain_preserve" => 105,
+        _ => return None,
+    })
 }

@@ -1,12 +1,15 @@
-//! Passes over whole parts of the grammar without reading them. Line ends mean nothing in it.
+//! Skips whole parts of the grammar without decoding them.
+//!
+//! Line ends mean nothing in LLVM IR, so even to skip a statement takes knowing its shape.
 
-use super::attributes::is_keyword_attribute;
-use super::cursor::{Cursor, Parsed, is_word_byte};
-use crate::spelling;
+use super::cursor::Cursor;
+use crate::error::Fallible;
+use crate::lower::attributes;
+use crate::spelling::{self, is_word_byte};
 
 impl Cursor<'_> {
-    /// Passes a type.
-    pub fn skip_type(&mut self) -> Parsed<()> {
+    /// Skips a type.
+    pub fn skip_type(&mut self) -> Fallible<()> {
         self.skip_name_or_item()?;
         // Address spaces, the stars of typed pointers, and the parameters of function and target types.
         while matches!(self.peek(), b'*' | b'(') || self.at_word("addrspace") {
@@ -15,15 +18,15 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    /// Passes a constant, without its type.
-    pub fn skip_constant(&mut self) -> Parsed<()> {
+    /// Skips a constant, without its type.
+    pub fn skip_constant(&mut self) -> Fallible<()> {
         let word = self.peek_word();
         match word {
             b"c" | b"dso_local_equivalent" | b"no_cfi" => {
                 self.word();
                 self.skip_name_or_item()
             }
-            _ if starts_expression(word) => {
+            _ if takes_operands(word) => {
                 while self.peek() != b'(' {
                     if self.eat_word("inrange") || is_word_byte(self.peek()) {
                         self.skip_item()?;
@@ -41,15 +44,15 @@ impl Cursor<'_> {
         }
     }
 
-    /// Passes `word`, `word(...)`, `word=4`, `align 4` or `"key"="value"`.
-    pub fn skip_attribute(&mut self) -> Parsed<()> {
+    /// Skips `word`, `word(...)`, `word=4`, `align 4` or `"key"="value"`.
+    pub fn skip_attribute(&mut self) -> Fallible<()> {
         let takes_number = self.at_word("align");
         self.skip_item()?;
         if self.eat(b'=') || self.peek() == b'(' || takes_number { self.skip_item() } else { Ok(()) }
     }
 
-    /// Passes the attributes of a call or a global.
-    pub fn skip_attributes(&mut self) -> Parsed<()> {
+    /// Skips the attributes of a call or a global.
+    pub fn skip_attributes(&mut self) -> Fallible<()> {
         loop {
             match self.peek() {
                 b'#' if self.peek_at(1).is_ascii_digit() => {
@@ -57,14 +60,14 @@ impl Cursor<'_> {
                     self.number()?;
                 }
                 b'"' => self.skip_attribute()?,
-                b'a'..=b'z' if is_keyword_attribute(self.peek_word()) => self.skip_attribute()?,
+                b'a'..=b'z' if attributes::is_keyword(self.peek_word()) => self.skip_attribute()?,
                 _ => return Ok(()),
             }
         }
     }
 
-    /// Passes one of the things beside attributes that may follow a function's parameters, if one comes next.
-    pub fn skip_function_property(&mut self) -> Parsed<bool> {
+    /// Skips one of the things beside attributes that may follow a function's parameters, if one comes next.
+    pub fn skip_function_property(&mut self) -> Fallible<bool> {
         match self.peek_word() {
             b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" | b"comdat" | b"prefalign" => {
                 self.skip_attribute()?
@@ -83,15 +86,15 @@ impl Cursor<'_> {
         Ok(true)
     }
 
-    /// Passes `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
-    pub fn skip_metadata(&mut self) -> Parsed<()> {
+    /// Skips `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
+    pub fn skip_metadata(&mut self) -> Fallible<()> {
         self.expect(b'!')?;
         self.skip_item()?;
         if self.peek() == b'(' { self.skip_item() } else { Ok(()) }
     }
 
-    /// Passes a `uselistorder` directive, which ends in a list between braces.
-    pub fn skip_use_list_order(&mut self) -> Parsed<()> {
+    /// Skips a `uselistorder` directive, which ends in a list between braces.
+    pub fn skip_use_list_order(&mut self) -> Fallible<()> {
         loop {
             let is_last = self.eat(b',') && self.peek() == b'{';
             self.skip_item()?;
@@ -101,7 +104,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn skip_name_or_item(&mut self) -> Parsed<()> {
+    fn skip_name_or_item(&mut self) -> Fallible<()> {
         match self.peek() {
             sigil @ (b'@' | b'%') => self.name(sigil).map(drop),
             _ => self.skip_item(),
@@ -110,10 +113,6 @@ impl Cursor<'_> {
 }
 
 /// Whether `word` is the first of a constant whose operands follow in parentheses.
-fn starts_expression(word: &[u8]) -> bool {
-    matches!(word, b"getelementptr" | b"icmp" | b"fcmp" | b"splat" | b"blockaddress" | b"ptrauth")
-        || spelling::cast::parse(word)
-            .or(spelling::binary::parse(word))
-            .or(spelling::listed::parse(word))
-            .is_some()
+fn takes_operands(word: &[u8]) -> bool {
+    matches!(word, b"splat" | b"blockaddress" | b"ptrauth") || spelling::starts_expression(word)
 }

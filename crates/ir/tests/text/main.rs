@@ -1,5 +1,6 @@
 //! Tests of the reader, the printer and the verifier.
 
+mod lines;
 mod refusals;
 
 use wavelift_ir::{Block, Inst, Op, Type, Value, read, verify_function};

@@ -1,6 +1,8 @@
 //! Multi-precision arithmetic, by the classical algorithms (Knuth, *The Art of Computer Programming*, 4.3.1).
+//!
+//! A number is a list of 64-bit values, its *limbs*. Each function emits straight-line code, with selects for choices.
 
-use crate::read::body::Body;
+use crate::lower::body::Body;
 use crate::{Inst, IntPred, Op, Type, Value};
 
 /// The `i64`s of a number, lowest first.
@@ -14,7 +16,8 @@ pub(super) enum Sign {
 }
 
 /// Single instructions.
-impl Body<'_> {
+impl Body {
+    /// A constant limb.
     pub(super) fn limb(&mut self, number: u64) -> Value {
         self.func.constant(Type::I64, number.into())
     }
@@ -23,7 +26,8 @@ impl Body<'_> {
         self.emit(Inst::new(op, self.func[a].ty), &[a, b])
     }
 
-    pub(super) fn with_number(&mut self, op: Op, a: Value, number: u64) -> Value {
+    /// A binary operation whose second operand is a constant.
+    pub(super) fn binary_imm(&mut self, op: Op, a: Value, number: u64) -> Value {
         let number = self.func.constant(self.func[a].ty, number.into());
         self.binary(op, a, number)
     }
@@ -37,14 +41,13 @@ impl Body<'_> {
     }
 
     /// The scalar integer `value`, cut or extended to `ty`.
-    pub(super) fn fit(&mut self, value: Value, ty: Type, sign: Sign) -> Value {
+    pub(super) fn int_cast(&mut self, value: Value, ty: Type, sign: Sign) -> Value {
         let from = self.func[value].ty;
-        let op = match sign {
-            _ if ty == from => return value,
-            _ if ty.bits() < from.bits() => Op::Trunc,
-            Sign::Unsigned => Op::ZExt,
-            Sign::Signed => Op::SExt,
-        };
+        if ty == from {
+            return value;
+        }
+        let extension = if sign == Sign::Signed { Op::SExt } else { Op::ZExt };
+        let op = if ty.bits() < from.bits() { Op::Trunc } else { extension };
         match self.func.as_const(value) {
             Some(bits) if op != Op::SExt => self.func.constant(ty, bits),
             _ => self.emit(Inst::new(op, ty), &[value]),
@@ -53,28 +56,29 @@ impl Body<'_> {
 
     /// The limbs of an integer of up to 128 bits.
     pub(super) fn split_scalar(&mut self, value: Value, sign: Sign) -> Limbs {
-        let mut limbs = vec![self.fit(value, Type::I64, sign)];
+        let mut limbs = vec![self.int_cast(value, Type::I64, sign)];
         if self.func[value].ty.bits() > 64 {
-            let high = self.with_number(if sign == Sign::Signed { Op::AShr } else { Op::LShr }, value, 64);
-            limbs.push(self.fit(high, Type::I64, sign));
+            let high = self.binary_imm(if sign == Sign::Signed { Op::AShr } else { Op::LShr }, value, 64);
+            limbs.push(self.int_cast(high, Type::I64, sign));
         }
         limbs
     }
 
     /// The integer of type `ty`, of up to 128 bits, that is the low end of `limbs`.
     pub(super) fn join_scalar(&mut self, ty: Type, limbs: &[Value]) -> Value {
-        let low = self.fit(limbs[0], ty, Sign::Unsigned);
+        let low = self.int_cast(limbs[0], ty, Sign::Unsigned);
         if ty.bits() <= 64 {
             return low;
         }
-        let high = self.fit(limbs[1], ty, Sign::Unsigned);
-        let high = self.with_number(Op::Shl, high, 64);
+        let high = self.int_cast(limbs[1], ty, Sign::Unsigned);
+        let high = self.binary_imm(Op::Shl, high, 64);
         self.binary(Op::Or, low, high)
     }
 }
 
 /// Whole numbers. The operands of each have equally many limbs.
-impl Body<'_> {
+impl Body {
+    /// `op` of two numbers; `None` if it has no expansion here.
     pub(super) fn binary_limbs(&mut self, op: Op, a: &[Value], b: &[Value]) -> Option<Limbs> {
         let mut first_if = |predicate| {
             let holds = self.compare_limbs(predicate, a, b);
@@ -93,7 +97,7 @@ impl Body<'_> {
         })
     }
 
-    /// `bits` is the width of the type.
+    /// `op` of one number, whose type has `bits` bits; `None` if it has no expansion here.
     pub(super) fn unary_limbs(&mut self, op: Op, a: &[Value], bits: u32) -> Option<Limbs> {
         let spare_bits = self.limb((bits.next_multiple_of(64) - bits).into());
         let count = match op {
@@ -114,7 +118,7 @@ impl Body<'_> {
             }
             Op::Cttz => {
                 let zeros = self.count_zeros(op, a);
-                self.with_number(Op::UMin, zeros, bits.into())
+                self.binary_imm(Op::UMin, zeros, bits.into())
             }
             _ => return None,
         };
@@ -124,15 +128,15 @@ impl Body<'_> {
     /// `a`, cut or extended to `count` limbs.
     pub(super) fn resize(&mut self, a: &[Value], count: usize, sign: Sign) -> Limbs {
         let mut limbs = a.to_vec();
-        limbs.resize(count, self.fill_of(a, sign));
+        limbs.resize(count, self.extension_limb(a, sign));
         limbs
     }
 
-    /// The limb that would stand above `a`.
-    fn fill_of(&mut self, a: &[Value], sign: Sign) -> Value {
+    /// The limb that extends `a`: zero, or copies of its sign bit.
+    fn extension_limb(&mut self, a: &[Value], sign: Sign) -> Value {
         match sign {
             Sign::Unsigned => self.limb(0),
-            Sign::Signed => self.with_number(Op::AShr, a[a.len() - 1], 63),
+            Sign::Signed => self.binary_imm(Op::AShr, a[a.len() - 1], 63),
         }
     }
 
@@ -149,14 +153,14 @@ impl Body<'_> {
             IntPred::Sge => IntPred::Uge,
             other => other,
         };
-        let mut verdict = self.compare(unsigned, a[0], b[0]);
+        let mut result = self.compare(unsigned, a[0], b[0]);
         for index in 1..a.len() {
             let own =
                 self.compare(if index + 1 == a.len() { predicate } else { unsigned }, a[index], b[index]);
             let is_tie = self.compare(IntPred::Eq, a[index], b[index]);
-            verdict = self.select(is_tie, verdict, own);
+            result = self.select(is_tie, result, own);
         }
-        verdict
+        result
     }
 
     /// `a + b` or `a - b` of single limbs, and the carry or borrow as a limb.
@@ -167,10 +171,10 @@ impl Body<'_> {
         } else {
             self.compare(IntPred::Ult, a, b)
         };
-        (result, self.fit(wraps, Type::I64, Sign::Unsigned))
+        (result, self.int_cast(wraps, Type::I64, Sign::Unsigned))
     }
 
-    /// Adds or subtracts.
+    /// Adds or subtracts, as a ripple-carry adder does.
     pub(super) fn carry_chain(&mut self, op: Op, a: &[Value], b: &[Value]) -> Limbs {
         let mut limbs = Limbs::new();
         let mut carry = self.limb(0);
@@ -184,18 +188,21 @@ impl Body<'_> {
     }
 
     /// `-a` if `mask` is all ones, and `a` if it is zero.
-    pub(super) fn negate_by(&mut self, a: &[Value], mask: Value) -> Limbs {
+    pub(super) fn negate_if(&mut self, a: &[Value], mask: Value) -> Limbs {
         let flipped: Limbs = a.iter().map(|&limb| self.binary(Op::Xor, limb, mask)).collect();
         self.carry_chain(Op::Sub, &flipped, &vec![mask; a.len()])
     }
 
     /// The absolute value of `a`, and a mask that is all ones if `a` is negative.
     pub(super) fn magnitude(&mut self, a: &[Value], sign: Sign) -> (Limbs, Value) {
-        let mask = self.fill_of(a, sign);
-        (if sign == Sign::Signed { self.negate_by(a, mask) } else { a.to_vec() }, mask)
+        let mask = self.extension_limb(a, sign);
+        match sign {
+            Sign::Signed => (self.negate_if(a, mask), mask),
+            Sign::Unsigned => (a.to_vec(), mask),
+        }
     }
 
-    /// The low half of the product. A limb's product and two more limbs always fit two limbs.
+    /// The low half of the product, by long multiplication. The product of two limbs, plus two more, fits two limbs.
     fn multiply(&mut self, a: &[Value], b: &[Value]) -> Limbs {
         let mut product = vec![self.limb(0); a.len()];
         for (row, &factor) in a.iter().enumerate() {
@@ -215,14 +222,14 @@ impl Body<'_> {
 
     /// Moves whole limbs first, and then the bits that are left, each limb taking some from its neighbour.
     pub(super) fn shift(&mut self, op: Op, a: &[Value], count: Value) -> Limbs {
-        let fill = self.fill_of(a, if op == Op::AShr { Sign::Signed } else { Sign::Unsigned });
+        let fill = self.extension_limb(a, if op == Op::AShr { Sign::Signed } else { Sign::Unsigned });
         // In this order, bits always move towards the front.
         let mut limbs = a.to_vec();
         if op == Op::Shl {
             limbs.reverse();
         }
         limbs = self.drop_limbs(limbs, count, fill);
-        let within = self.with_number(Op::And, count, 63);
+        let within = self.binary_imm(Op::And, count, 63);
         for index in 0..limbs.len() {
             let own = limbs[index];
             let next = limbs.get(index + 1).copied().unwrap_or(fill);
@@ -248,7 +255,7 @@ impl Body<'_> {
         let mut step = 1;
         let zero = self.limb(0);
         while step < limbs.len() {
-            let bit = self.with_number(Op::And, count, 64 * step as u64);
+            let bit = self.binary_imm(Op::And, count, 64 * step as u64);
             let is_set = self.compare(IntPred::Ne, bit, zero);
             limbs = self.select_limbs(is_set, &without(&limbs, step), &limbs);
             step *= 2;
@@ -266,7 +273,8 @@ impl Body<'_> {
         bits: u32,
     ) -> Limbs {
         let width = self.limb(bits.into());
-        let [high, low] = [high, low].map(|limbs| self.resize(limbs, 2 * limbs.len(), Sign::Unsigned));
+        let high = self.resize(high, 2 * high.len(), Sign::Unsigned);
+        let low = self.resize(low, 2 * low.len(), Sign::Unsigned);
         let raised = self.shift(Op::Shl, &high, width);
         let both: Limbs =
             raised.into_iter().zip(low).map(|(high, low)| self.binary(Op::Or, high, low)).collect();
@@ -281,7 +289,7 @@ impl Body<'_> {
         for index in 0..a.len() {
             let limb = if op == Op::Ctlz { a[index] } else { a[a.len() - 1 - index] };
             let own = self.emit(Inst::new(op, Type::I64), &[limb]);
-            let beyond = self.with_number(Op::Add, zeros, 64);
+            let beyond = self.binary_imm(Op::Add, zeros, 64);
             let is_zero = self.compare(IntPred::Eq, limb, zero);
             zeros = self.select(is_zero, beyond, own);
         }

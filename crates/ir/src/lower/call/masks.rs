@@ -1,7 +1,9 @@
-//! The intrinsics on lane masks that simpler ones can stand for.
+//! Expands the intrinsics on lane masks that simpler ones can stand for.
+//!
+//! A *lane mask* has one bit for each lane of a wave. A *ballot* makes one from each lane's own `i1`.
 
-use super::Reader;
-use super::cursor::{Parsed, refuse};
+use crate::error::{Fallible, refuse};
+use crate::lower::Lowering;
 use crate::{FloatPred, Inst, IntPred, Intrinsic, Op, Type, Value};
 
 /// The comparison that LLVM gives this number.
@@ -15,9 +17,15 @@ fn comparison(number: u128) -> Option<Op> {
     }
 }
 
-impl Reader<'_> {
+impl Lowering {
     /// `llvm.amdgcn.icmp` and `fcmp`: the ballot of a comparison.
-    pub(super) fn compare_lanes(&mut self, ty: Type, [left, right, predicate]: [Value; 3]) -> Parsed<Value> {
+    pub(super) fn compare_lanes(
+        &mut self,
+        ty: Type,
+        left: Value,
+        right: Value,
+        predicate: Value,
+    ) -> Fallible<Value> {
         let Some(op) = self.body.func.as_const(predicate).and_then(comparison) else {
             return refuse(self.body.loc, "the last argument must be the number of a comparison");
         };
@@ -26,14 +34,15 @@ impl Reader<'_> {
     }
 
     /// `llvm.amdgcn.inverse.ballot`: each lane's own bit of `mask`.
-    pub(super) fn own_bit(&mut self, mask: Value) -> Value {
+    pub(super) fn inverse_ballot(&mut self, mask: Value) -> Value {
         let ty = self.type_of(mask);
-        let everyone = self.body.func.int(Type::I32, -1);
+        // A lane finds its number by counting the lanes below it.
+        let all_lanes = self.body.func.int(Type::I32, -1);
         let mut lane = self.body.func.int(Type::I32, 0);
         for count in [Intrinsic::MbcntLo, Intrinsic::MbcntHi] {
-            lane = self.body.emit(Inst::new(Op::Intrinsic(count), Type::I32), &[everyone, lane]);
+            lane = self.body.emit(Inst::new(Op::Intrinsic(count), Type::I32), &[all_lanes, lane]);
         }
-        let lane = self.converted(Op::ZExt, lane, ty);
+        let lane = self.body.converted(Op::ZExt, lane, ty);
         let shifted = self.body.emit(Inst::new(Op::LShr, ty), &[mask, lane]);
         self.body.emit(Inst::new(Op::Trunc, Type::I1), &[shifted])
     }

@@ -1,0 +1,77 @@
+//! What a call can turn into. The tables in [`names`](super::names) give one of these for each intrinsic.
+
+use crate::{FuncId, Intrinsic, Op, Scope};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    /// A call of a function of the module.
+    Function(FuncId),
+    /// One operation of the IR.
+    Op(Op),
+    /// Nothing: the call only advises an optimiser or a debugger. Its arguments need not be decoded.
+    Hint,
+    /// Its first argument.
+    Identity,
+    /// The constant `false`.
+    False,
+    /// A null pointer, in place of a frame's address. A kernel has no caller, and all that it calls is inlined.
+    NullPointer,
+    /// A trap, whose argument is dropped.
+    NumberedTrap,
+    /// The answer of `llvm.objectsize` for an object whose size is not known.
+    UnknownSize,
+    /// This rounding, then a conversion to an integer.
+    RoundToInteger(Op),
+    /// This minimum or maximum, of operands whose NaNs are made quiet first.
+    QuietMinMax(Op),
+    /// A pointer with some bits cleared.
+    PointerMask,
+    /// A load through a buffer descriptor.
+    BufferLoad(BufferKind),
+    /// A store through one.
+    BufferStore(BufferKind),
+    /// The four words of a descriptor.
+    BufferDescriptor,
+    /// The ballot of a comparison.
+    CompareLanes,
+    /// Each lane's own bit of a lane mask.
+    InverseBallot,
+    /// What one of NVIDIA's intrinsics stands for.
+    Nvvm(Nvvm),
+}
+
+impl Callee {
+    /// Whether it gives the address of the hidden arguments, whose layout depends on the code object version.
+    pub fn exposes_hidden_arguments(self) -> bool {
+        matches!(self, Self::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr)))
+    }
+}
+
+/// How a buffer intrinsic addresses its data.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BufferKind {
+    /// By an offset in bytes.
+    Raw,
+    /// By the index of a record, and an offset into that.
+    Structured,
+}
+
+/// An `llvm.nvvm` intrinsic that other operations stand for.
+#[derive(Clone, Copy)]
+pub(crate) enum Nvvm {
+    /// This operation, which may be neither fused nor approximated.
+    Exact(Op),
+    /// This operation, which may be approximated.
+    Approximate(Op),
+    /// An approximation of one over the square root.
+    ReciprocalSqrt,
+    /// `__syncthreads`, or the barrier whose number is given.
+    Barrier,
+    /// This reducing barrier, in the older form that takes and gives an `i32`.
+    OldReduction(Intrinsic),
+    Fence(Scope),
+    /// A relaxed read-modify-write or compare-and-swap.
+    Atomic(Op, Scope),
+    /// A load from memory that does not change.
+    ReadOnlyLoad,
+}

@@ -1,0 +1,127 @@
+//! Calls, of functions and of intrinsics.
+//!
+//! A reader asks once for the [`Callee`] that an intrinsic's name means, and then lowers each call of it. Most
+//! intrinsics are one operation of the IR. The others are expanded into a few, or dropped, as LLVM's
+//! `IntrinsicLowering` and `lower-constant-intrinsics` do.
+
+mod buffer;
+mod callee;
+mod masks;
+mod names;
+mod nvvm;
+mod nvvm_names;
+
+pub(crate) use self::callee::Callee;
+use super::Lowering;
+use crate::error::{Fallible, refuse, shown};
+use crate::{Access, BufferAccess, Flags, Inst, Intrinsic, Loc, Op, Type, Value};
+
+/// What the input says about one call.
+pub(crate) struct StatedCall<'a> {
+    pub callee: Callee,
+    pub result: Type,
+    pub flags: Flags,
+    pub args: &'a [Value],
+    /// The least `align` attribute among the arguments that are pointers; 1 for a pointer that has none.
+    pub pointer_align: u64,
+}
+
+impl Lowering {
+    /// The intrinsic that the current unit calls `name`.
+    pub fn intrinsic(&self, loc: Loc, name: &[u8]) -> Fallible<Callee> {
+        let Some(callee) = str::from_utf8(name).ok().and_then(names::find_intrinsic) else {
+            return refuse(loc, format!("unknown or unsupported intrinsic `@{}`", shown(name)));
+        };
+        if let Callee::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr | Intrinsic::KernargPtr)) = callee {
+            self.check_argument_layout(loc)?;
+        }
+        Ok(callee)
+    }
+
+    /// Lowers a call, and returns its result.
+    pub fn call(&mut self, call: StatedCall) -> Fallible<Value> {
+        let StatedCall { callee, result: ty, flags, args, pointer_align } = call;
+        let inst = |op| Inst::new(op, ty).with_flags(flags);
+        Ok(match (callee, args) {
+            (Callee::Function(id), _) => self.body.emit(inst(Op::Call).with_imm(id.as_u32()), args),
+            (Callee::Op(op), _) => self.single_operation(inst(op), args, pointer_align)?,
+            (Callee::Hint, _) => self.body.func.undef(ty),
+            (Callee::Identity, &[first, ..]) if self.type_of(first) == ty => self.body.copy_of(first),
+            (Callee::False, _) if ty == Type::I1 => self.body.func.int(ty, 0),
+            (Callee::NullPointer, _) if ty.space().is_some() => self.body.func.int(ty, 0),
+            (Callee::NumberedTrap, _) => self.body.emit(inst(Op::Intrinsic(Intrinsic::Trap)), &[]),
+            (Callee::UnknownSize, &[_, wants_least, ..]) if matches!(ty, Type::I32 | Type::I64) => {
+                let size = if self.body.func.as_const(wants_least) == Some(0) { -1 } else { 0 };
+                self.body.func.int(ty, size)
+            }
+            (Callee::RoundToInteger(op), &[number]) => {
+                let rounded = self.body.emit(Inst::new(op, self.type_of(number)), &[number]);
+                self.body.emit(Inst::new(Op::FPToSI, ty), &[rounded])
+            }
+            (Callee::QuietMinMax(op), &[left, right]) => {
+                let left = self.body.emit(inst(Op::Canonicalize), &[left]);
+                let right = self.body.emit(inst(Op::Canonicalize), &[right]);
+                self.body.emit(inst(op), &[left, right])
+            }
+            (Callee::PointerMask, &[pointer, mask]) => self.pointer_mask(ty, pointer, mask),
+            (Callee::BufferLoad(kind), _) => self.buffer_load(kind, ty, args)?,
+            (Callee::BufferStore(kind), &[data, ref rest @ ..]) if ty == Type::VOID => {
+                self.buffer_store(kind, data, rest)?
+            }
+            (Callee::BufferDescriptor, &[base, stride, records, flags]) if ty == BufferAccess::DESCRIPTOR => {
+                self.buffer_descriptor(base, stride, records, flags)
+            }
+            (Callee::CompareLanes, &[left, right, predicate]) => {
+                self.compare_lanes(ty, left, right, predicate)?
+            }
+            (Callee::InverseBallot, &[mask]) if ty == Type::I1 => self.inverse_ballot(mask),
+            (Callee::Nvvm(nvvm), _) if let Some(result) = self.nvvm_call(nvvm, ty, args) => result,
+            _ => return self.wrong_types(),
+        })
+    }
+
+    fn wrong_types<T>(&self) -> Fallible<T> {
+        refuse(self.body.loc, "this intrinsic is called with the wrong types")
+    }
+
+    /// An intrinsic that is one operation. Some have a constant last argument that is no operand in the IR.
+    fn single_operation(
+        &mut self,
+        mut inst: Inst,
+        mut args: &[Value],
+        pointer_align: u64,
+    ) -> Fallible<Value> {
+        match inst.op {
+            Op::MemCopy | Op::MemMove | Op::MemSet => {
+                let is_volatile = self.take_last_constant(inst.op, &mut args)? != 0;
+                inst.flags.set(Flags::VOLATILE, is_volatile);
+                inst.imm = Access::aligned(pointer_align).to_imm();
+            }
+            Op::IsFpClass => inst.imm = self.take_last_constant(inst.op, &mut args)? as u32,
+            // It says whether one operand value gives poison. The IR defines the result for all.
+            Op::Abs | Op::Ctlz | Op::Cttz => {
+                self.take_last_constant(inst.op, &mut args)?;
+            }
+            _ => {}
+        }
+        self.arithmetic(inst, args)
+    }
+
+    fn take_last_constant(&self, op: Op, args: &mut &[Value]) -> Fallible<u128> {
+        match args.split_off_last().and_then(|&last| self.body.func.as_const(last)) {
+            Some(bits) => Ok(bits),
+            None => refuse(self.body.loc, format!("the last argument of `{}` must be a constant", op.name())),
+        }
+    }
+
+    /// `llvm.ptrmask`, as an offset from `pointer`, so that alias analysis still sees where the result points.
+    fn pointer_mask(&mut self, ty: Type, pointer: Value, mask: Value) -> Value {
+        let integer = self.type_of(mask);
+        let address = self.body.emit(Inst::new(Op::PtrToInt, integer), &[pointer]);
+        let masked = self.body.emit(Inst::new(Op::And, integer), &[address, mask]);
+        let offset = self.body.emit(Inst::new(Op::Sub, integer), &[masked, address]);
+        // The input may give a pointer into LDS or the stack 64 bits, where the IR has 32.
+        let offset = self.body.converted(Op::Trunc, offset, ty.with_element(Type::int(ty.element_bits())));
+        self.body.emit(Inst::new(Op::PtrAdd, ty), &[pointer, offset])
+    }
+}

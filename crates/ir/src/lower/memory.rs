@@ -1,0 +1,145 @@
+//! Stack slots, loads, stores, atomics and fences.
+//!
+//! A pointer into LDS or the stack has 32 bits in the IR. Where the data layout gives it 64 bits of memory, it is
+//! loaded and stored as an integer; see [`Module::stored_type`](crate::Module::stored_type).
+
+use super::Lowering;
+use crate::error::{Fallible, refuse, shown};
+use crate::{
+    Access, AddrSpace, Aggregate, AtomicOp, Flags, Inst, IntPred, Loc, Op, Ordering, Promises, Scope,
+};
+use crate::{Type, Value, limits, spelling};
+
+/// What the input says about an access, beside its operands.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StatedAccess {
+    /// [`Flags::VOLATILE`], or none.
+    pub flags: Flags,
+    pub ordering: Ordering,
+    pub scope: Scope,
+    pub align: Option<u64>,
+    pub promises: Promises,
+}
+
+/// What an `alloca` asks for.
+pub(crate) struct StatedSlot {
+    pub ty: Type,
+    pub count: u128,
+    pub align: Option<u64>,
+    pub space: AddrSpace,
+}
+
+pub(crate) fn check_alignment(loc: Loc, align: u64) -> Fallible<()> {
+    if !align.is_power_of_two() || align > limits::ALIGNMENT {
+        return refuse(loc, format!("an alignment must be a power of two, at most {}", limits::ALIGNMENT));
+    }
+    Ok(())
+}
+
+/// The scope that `syncscope` names.
+pub(crate) fn scope_named(loc: Loc, name: &[u8]) -> Fallible<Scope> {
+    match spelling::scope::parse(name) {
+        Some(scope) => Ok(scope),
+        None => refuse(loc, format!("unknown scope `{}`", shown(name))),
+    }
+}
+
+/// The weakest ordering that serves both orderings of a `cmpxchg`.
+pub(crate) fn merged_ordering(success: Ordering, failure: Ordering) -> Ordering {
+    match (success, failure) {
+        (_, Ordering::SeqCst) | (Ordering::Monotonic, _) => failure,
+        (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
+        _ => success,
+    }
+}
+
+impl Lowering {
+    /// The number that the count operand of an `alloca` is.
+    pub fn slot_count(&self, loc: Loc, count: Value) -> Fallible<u128> {
+        match self.body.func.as_const(count) {
+            Some(bits) if self.type_of(count).is_int() => Ok(bits),
+            _ => refuse(loc, "an `alloca` whose size is not a constant is not supported"),
+        }
+    }
+
+    /// A slot is always in private memory. One in the generic space becomes a slot and a cast.
+    pub fn alloca(&mut self, stated: StatedSlot) -> Fallible<Value> {
+        let size = stated.count.saturating_mul(self.module.size_of(stated.ty).into());
+        if size > limits::SLOT_BYTES.into() {
+            let limit = limits::SLOT_BYTES >> 20;
+            return refuse(self.body.loc, format!("this `alloca` is larger than the limit of {limit} MiB"));
+        }
+        let size = self.body.func.constant(Type::I32, size);
+        let access = Access::aligned(stated.align.unwrap_or_else(|| self.module.align_of(stated.ty)));
+        let alloca = Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(access.to_imm());
+        let slot = self.body.emit(alloca, &[size]);
+        match stated.space {
+            AddrSpace::PRIVATE => Ok(slot),
+            AddrSpace::GENERIC => {
+                let generic = self.module.pointer_type(AddrSpace::GENERIC);
+                Ok(self.body.emit(Inst::new(Op::AddrSpaceCast, generic), &[slot]))
+            }
+            _ => refuse(self.body.loc, "an `alloca` must be in address space 5 or 0"),
+        }
+    }
+
+    pub fn load(&mut self, ty: Type, address: Value, stated: StatedAccess) -> Fallible<Value> {
+        let load = self.with_access(Inst::new(Op::Load, self.module.stored_type(ty)), ty, stated)?;
+        let loaded = self.body.emit(load, &[address]);
+        Ok(self.body.converted(Op::IntToPtr, loaded, ty))
+    }
+
+    pub fn store(&mut self, address: Value, value: Value, stated: StatedAccess) -> Fallible<Value> {
+        let ty = self.type_of(value);
+        let store = self.with_access(Inst::new(Op::Store, Type::VOID), ty, stated)?;
+        let stored = self.body.converted(Op::PtrToInt, value, self.module.stored_type(ty));
+        Ok(self.body.emit(store, &[address, stored]))
+    }
+
+    pub fn atomic_rmw(
+        &mut self,
+        op: AtomicOp,
+        address: Value,
+        operand: Value,
+        mut stated: StatedAccess,
+    ) -> Fallible<Value> {
+        let ty = self.type_of(operand);
+        if ty.is_float() {
+            stated.promises |= self.body.float_atomic_promises;
+        }
+        let atomic = self.with_access(Inst::new(Op::AtomicRmw(op), ty), ty, stated)?;
+        Ok(self.body.emit(atomic, &[address, operand]))
+    }
+
+    /// The IR's compare-and-swap, which gives the old value alone. `args` are the address, the expected value and
+    /// the new one.
+    pub fn compare_exchange(&mut self, args: [Value; 3], stated: StatedAccess) -> Fallible<Value> {
+        let ty = self.type_of(args[1]);
+        let exchange = self.with_access(Inst::new(Op::CmpXchg, ty), ty, stated)?;
+        Ok(self.body.emit(exchange, &args))
+    }
+
+    /// LLVM's `cmpxchg`, which gives a pair of the old value and whether the exchange happened.
+    pub fn compare_exchange_pair(&mut self, args: [Value; 3], stated: StatedAccess) -> Fallible<Value> {
+        let [_, expected, _] = args;
+        let old = self.compare_exchange(args, stated)?;
+        let happened = self.body.emit(Inst::new(Op::ICmp(IntPred::Eq), Type::I1), &[old, expected]);
+        let fields = vec![self.type_of(old), Type::I1];
+        let pair = self.module.intern(Aggregate::Struct { fields, packed: false });
+        Ok(self.body.compound(pair, &[old, happened]))
+    }
+
+    pub fn fence(&mut self, stated: StatedAccess) -> Fallible<Value> {
+        let fence = self.with_access(Inst::new(Op::Fence, Type::VOID), Type::I8, stated)?;
+        Ok(self.body.emit(fence, &[]))
+    }
+
+    /// `inst`, with the flags and the immediate of an access to a value of type `ty`.
+    fn with_access(&self, inst: Inst, ty: Type, stated: StatedAccess) -> Fallible<Inst> {
+        self.check_storable(self.body.loc, ty)?;
+        let StatedAccess { flags, ordering, scope, align, promises } = stated;
+        let align = align.unwrap_or_else(|| self.module.align_of(ty));
+        let access = Access { ordering, scope, promises, ..Access::aligned(align) };
+        Ok(inst.with_flags(flags).with_imm(access.to_imm()))
+    }
+}

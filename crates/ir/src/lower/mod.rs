@@ -1,0 +1,135 @@
+//! Lowering: what LLVM's constructs mean, in terms of this IR.
+//!
+//! Reading has two halves. A *reader* decodes one format, as [`read`](mod@crate::read) does for text, and calls this
+//! module for each construct as it meets it. No syntax tree lies between them. LLVM's `LLParser` and `BitcodeReader`
+//! share the constructors of its IR in the same way.
+//!
+//! **The boundary.** This module is given decoded types, values, numbers and names, and a [`Loc`] that it only stores
+//! and compares. It never sees the text or a position in it, and imports nothing from a reader. It decides what is
+//! supported, and makes every instruction.
+//!
+//! The IR is smaller than LLVM's, so some constructs change on the way in:
+//!
+//! | Construct | Becomes | In |
+//! |---|---|---|
+//! | `getelementptr` | Arithmetic on bytes | [`address`] |
+//! | Casts and aggregate operations | The same, with one index each; some casts fold | [`operation`] |
+//! | `alloca`, `cmpxchg` | A slot of bytes; the old value and a comparison | [`memory`] |
+//! | A call of an intrinsic | An operation, a few, or none | [`call`] |
+//! | An integer of over 128 bits | Arithmetic on 64-bit limbs | [`wide`] |
+//! | An initialiser | Bytes and relocations | [`global`] |
+//! | Attributes and metadata | Flags and modes, a refusal, or nothing | [`attributes`], [`metadata`] |
+
+mod address;
+pub(crate) mod attributes;
+pub(crate) mod blocks;
+mod body;
+pub(crate) mod call;
+mod constant;
+pub(crate) mod denormals;
+pub(crate) mod function;
+pub(crate) mod global;
+pub(crate) mod launch_bounds;
+pub(crate) mod linkage;
+pub(crate) mod memory;
+pub(crate) mod metadata;
+mod operation;
+pub(crate) mod target;
+pub(crate) mod types;
+mod wide;
+
+use std::fmt::Display;
+
+use self::body::Body;
+use crate::collections::Lookup;
+use crate::data_layout::DataLayout;
+use crate::error::{Fallible, refuse};
+use crate::print::TypeText;
+use crate::{FuncId, Loc, Module, Type, Value, limits};
+
+/// A module under construction.
+pub(crate) struct Lowering {
+    pub module: Module,
+    /// The function being lowered. Between functions, it is scratch space for the constants in initialisers.
+    pub body: Body,
+    units: Vec<UnitInfo>,
+    /// The index of the unit that constructs are coming from.
+    unit: usize,
+    /// The functions that divide wide integers, by their number of limbs.
+    dividers: Lookup<usize, FuncId>,
+    /// The end of the last variable that has a fixed address in LDS.
+    fixed_lds_bytes: u32,
+    /// The size of the globals so far.
+    data_bytes: u64,
+    /// The size of those that have contents.
+    stored_bytes: u64,
+    /// The sum of [`Body::size`] over the finished functions.
+    finished_size: usize,
+}
+
+/// What is known about a *unit*: one of the LLVM modules that are linked together. Unit 0 is the program, and the
+/// others are its libraries.
+#[derive(Clone, Default)]
+struct UnitInfo {
+    has_triple: bool,
+    /// Its triple is `amdgcn` with no runtime, for which LLVM lays out the arguments as Mesa once did.
+    lacks_runtime: bool,
+    /// Its data layout, if it is a library and that differs from the module's.
+    foreign_layout: Option<DataLayout>,
+    /// The length of its `printf` formats so far.
+    format_bytes: usize,
+}
+
+impl Lowering {
+    /// An empty module, which `unit_count` units will fill.
+    pub fn new(unit_count: usize) -> Self {
+        Self {
+            module: Module::default(),
+            body: Body::default(),
+            units: vec![UnitInfo::default(); unit_count],
+            unit: 0,
+            dividers: Lookup::default(),
+            fixed_lds_bytes: 0,
+            data_bytes: 0,
+            stored_bytes: 0,
+            finished_size: 0,
+        }
+    }
+
+    /// Says which unit the next constructs come from.
+    pub fn enter_unit(&mut self, unit: usize) {
+        self.unit = unit;
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.body.func[value].ty
+    }
+
+    /// Refuses a value of another type than is `wanted`. `what` names the value.
+    pub fn check_type(&self, loc: Loc, what: impl Display, found: Type, wanted: Type) -> Fallible<()> {
+        if found == wanted {
+            return Ok(());
+        }
+        let found = TypeText(&self.module, found);
+        let wanted = TypeText(&self.module, wanted);
+        refuse(loc, format!("{what} has type `{found}`, but `{wanted}` is expected"))
+    }
+
+    /// Counts one more instruction, block or compound constant against [`limits::INSTRUCTIONS`].
+    pub fn count_against_limit(&mut self, loc: Loc) -> Fallible<()> {
+        self.body.size += 1;
+        if self.finished_size + self.body.size > limits::INSTRUCTIONS {
+            return too_many_instructions(loc);
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_many_instructions(loc: Loc) -> Fallible<()> {
+    let limit = limits::INSTRUCTIONS;
+    refuse(
+        loc,
+        format!("there are more instructions, blocks and lanes of constants than the limit of {limit}"),
+    )
+}

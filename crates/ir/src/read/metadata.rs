@@ -1,0 +1,172 @@
+//! Parses metadata, as far as lowering asks for it. [`lower::metadata`](crate::lower::metadata) says what it means.
+//!
+//! A *node* is a list such as `!{i32 1, !"name"}`, written in place or named as `!7`.
+
+use super::cursor::{Name, unescape};
+use super::index::Symbol;
+use super::reader::Reader;
+use crate::error::{Fallible, refuse};
+use crate::lower::launch_bounds::{check_annotation_key, marks_kernel};
+use crate::lower::metadata::{Attachments, Node};
+use crate::lower::target::VERSION_FLAGS;
+use crate::{Loc, Type};
+
+/// The node that comes next in the text.
+pub(super) struct NextNode<'r, 'a>(pub &'r mut Reader<'a>);
+
+impl Node for NextNode<'_, '_> {
+    fn loc(&self) -> Loc {
+        self.0.text.loc()
+    }
+
+    fn integers(self) -> Fallible<Vec<u128>> {
+        let mut numbers = Vec::new();
+        self.0.node_members(|this| {
+            this.ty()?;
+            numbers.push(this.text.integer()?);
+            Ok(())
+        })?;
+        Ok(numbers)
+    }
+
+    fn float(self) -> Fallible<f32> {
+        let mut number = 0.0;
+        self.0.node_members(|this| {
+            this.text.expect_word("float")?;
+            number = f32::from_bits(this.text.float(Type::F32)? as u32);
+            Ok(())
+        })?;
+        Ok(number)
+    }
+
+    fn strings(self, mut visit: impl FnMut(Loc, &[u8]) -> Fallible<()>) -> Fallible<()> {
+        self.0.node_members(|this| {
+            let (loc, string) = this.metadata_string()?;
+            visit(loc, string)
+        })
+    }
+
+    fn skip(self) -> Fallible<()> {
+        self.0.text.skip_metadata()
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads `, !kind !node` behind an instruction, for as long as that comes next.
+    pub fn attachments(&mut self) -> Fallible<Attachments> {
+        let mut attached = Attachments::default();
+        while self.text.eat(b',') {
+            self.text.expect(b'!')?;
+            let kind = self.text.word();
+            attached.add(kind, NextNode(self))?;
+        }
+        Ok(attached)
+    }
+
+    /// Reads `!llvm.printf.fmts = !{!0, ...}`, where each node holds a format.
+    pub fn printf_formats(&mut self) -> Fallible<()> {
+        let Some(list) = self.named_metadata("llvm.printf.fmts") else { return Ok(()) };
+        let mut format = |this: &mut Self| {
+            let (loc, string) = this.metadata_string()?;
+            this.lower.add_printf_format(loc, unescape(string))
+        };
+        self.at_offset(list, |this| this.node_members(|this| this.node_members(&mut format)))
+    }
+
+    /// Reads `!nvvm.annotations = !{!0, ...}`, with which older front ends mark kernels and give their bounds.
+    pub fn nvvm_annotations(&mut self) -> Fallible<()> {
+        let Some(list) = self.named_metadata("nvvm.annotations") else { return Ok(()) };
+        self.lower.note_nvvm_annotations();
+        self.at_offset(list, |this| this.node_members(Self::annotation))
+    }
+
+    /// `!{ptr @function, !"key", i32 1, ...}`.
+    fn annotation(&mut self) -> Fallible<()> {
+        let mut function: Option<usize> = None;
+        let mut key: &[u8] = b"";
+        self.node_members(|this| {
+            if this.at_metadata_string() {
+                let (loc, string) = this.metadata_string()?;
+                check_annotation_key(loc, string)?;
+                key = string;
+            } else if let Some(index) = function
+                && this.text.eat_word("i32")
+            {
+                let loc = this.text.loc();
+                let number = this.text.number()?;
+                let entry = &mut this.functions[index];
+                entry.bounds.add_annotation(loc, key, number)?;
+                entry.kernel |= marks_kernel(key, number) && entry.body_length != 0;
+            }
+            function = this.skip_member()?.or(function);
+            Ok(())
+        })
+    }
+
+    /// The module flag for the code object version, which is a node `!{i32 1, !"key", i32 500}`.
+    pub fn code_object_version(&mut self) -> Fallible<Option<u64>> {
+        let Some(list) = self.named_metadata("llvm.module.flags") else { return Ok(None) };
+        let mut follows_key = false;
+        let mut version = None;
+        let mut member = |this: &mut Self| {
+            if follows_key && this.text.eat_word("i32") {
+                version = Some(this.text.number()?);
+            }
+            follows_key = this.at_metadata_string() && VERSION_FLAGS.contains(&this.metadata_string()?.1);
+            this.skip_member()?;
+            Ok(())
+        };
+        self.at_offset(list, |this| this.node_members(|this| this.node_members(&mut member)))?;
+        Ok(version)
+    }
+
+    /// The offset of the node `!name` in the current unit.
+    pub fn named_metadata(&self, name: &'static str) -> Option<usize> {
+        self.outline.metadata.get(&Name::Text(name.as_bytes())).copied()
+    }
+
+    /// Calls `member` for each member of the node that comes next, or is named next.
+    fn node_members(&mut self, member: impl FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let members = |this: &mut Self| {
+            this.text.expect(b'!')?;
+            this.text.expect(b'{')?;
+            this.list(b'}', member)
+        };
+        if self.text.peek_at(1) == b'{' {
+            return members(self);
+        }
+        let loc = self.text.loc();
+        let name = self.text.name(b'!')?;
+        match self.outline.metadata.get(&name) {
+            Some(&offset) => self.at_offset(offset, members),
+            None => refuse(loc, format!("the metadata `!{name}` is not defined")),
+        }
+    }
+
+    /// Skips the rest of a node's member. If a function is named in it, returns the index of that.
+    fn skip_member(&mut self) -> Fallible<Option<usize>> {
+        let mut function = None;
+        while !matches!(self.text.peek(), b',' | b'}') {
+            if self.text.peek() != b'@' {
+                self.text.skip_item()?;
+                continue;
+            }
+            let name = self.text.name(b'@')?;
+            if let Some(Symbol::Function(index)) = self.symbol(name) {
+                function = Some(index);
+            }
+        }
+        Ok(function)
+    }
+
+    fn at_metadata_string(&self) -> bool {
+        self.text.rest().starts_with(b"!\"")
+    }
+
+    /// `!"text"`.
+    fn metadata_string(&mut self) -> Fallible<(Loc, &'a [u8])> {
+        self.text.expect(b'!')?;
+        let loc = self.text.loc();
+        Ok((loc, self.text.string()?))
+    }
+}
