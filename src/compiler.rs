@@ -1,4 +1,4 @@
-//! The entry points.
+//! The entry points of the library. Each reads or verifies its input, and hands the module to [`pipeline::run`].
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -58,7 +58,7 @@ impl Compiler {
     /// `name` is what line tables call it.
     pub fn compile(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Output, Error> {
         let sources = self.sources(name, text.as_ref());
-        guarded(&sources, || compile_sources(&sources, &self.options))
+        catching_panics(&sources, || compile_sources(&sources, &self.options))
     }
 
     /// Compiles LLVM IR text, and gives a self-contained HTML page that shows how.
@@ -66,12 +66,13 @@ impl Compiler {
         let sources = self.sources(name, text.as_ref());
         let options =
             Options { record: true, remarks: true, file_type: FileType::Object, ..self.options.clone() };
-        guarded(&sources, || {
+        catching_panics(&sources, || {
             let output = pipeline::run(ir::link(&sources)?, Job::new(&options, Timer::new(&options), None))?;
             Ok(explain::page(&output, &sources, &options.path_prefixes))
         })
     }
 
+    /// The text to compile, and then the libraries.
     fn sources<'a>(&'a self, name: &'a str, text: &'a [u8]) -> Vec<Source<'a>> {
         let libraries = self.libraries.iter().map(|(name, text)| Source { name, text });
         std::iter::once(Source { name, text }).chain(libraries).collect()
@@ -81,12 +82,12 @@ impl Compiler {
 /// Compiles the kernels in one text, as [`Compiler::compile`] does.
 pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Output, Error> {
     let sources = [Source { name: UNNAMED, text: text.as_ref() }];
-    guarded(&sources, || compile_sources(&sources, options))
+    catching_panics(&sources, || compile_sources(&sources, options))
 }
 
 /// Verifies a module from [`ir::Builder`](crate::ir::Builder), and compiles its kernels.
 pub fn compile_module(module: Module, options: &Options) -> Result<Output, Error> {
-    guarded(&[], || {
+    catching_panics(&[], || {
         let mut timer = Timer::new(options);
         ir::verify(&module).map_err(ir::Error::of_input)?;
         timer.lap("verify");
@@ -96,18 +97,26 @@ pub fn compile_module(module: Module, options: &Options) -> Result<Output, Error
 
 fn compile_sources(sources: &[Source], options: &Options) -> Result<Output, ir::Error> {
     let mut timer = Timer::new(options);
-    let lines = || options.debug_info.then(|| Lines::new(sources, &options.path_prefixes));
     if machine_text::is_machine_ir(sources[0].text) {
         let module = machine_text::read(sources[0].text).map_err(ir::Error::of_input)?;
-        return backend::amdgcn::resume(module, options, timer, lines());
+        return backend::amdgcn::resume(module, options, timer, lines(sources, options));
     }
-    let module = if options.parallel { ir::link_in_parallel(sources) } else { ir::link(sources) }?;
+    let module = if options.parallel { ir::link_in_parallel(sources)? } else { ir::link(sources)? };
     timer.lap("read");
-    pipeline::run(module, Job::new(options, timer, lines()))
+    pipeline::run(module, Job::new(options, timer, lines(sources, options)))
 }
 
-/// A bug of ours must not take the caller's program down. `work` changes nothing that outlives it.
-fn guarded<T>(sources: &[Source], work: impl FnOnce() -> Result<T, ir::Error>) -> Result<T, Error> {
-    let stopped = |_| Err(ir::Error::internal(Loc::NONE, "a bug in wavelift stopped the compilation"));
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(stopped).map_err(|error| Error::new(error, sources))
+/// The source lines for debug info, if the options ask for that.
+fn lines<'a>(sources: &'a [Source<'a>], options: &'a Options) -> Option<Lines<'a>> {
+    if options.debug_info { Some(Lines::new(sources, &options.path_prefixes)) } else { None }
+}
+
+/// Runs `work`, and turns a panic into an error: a bug here must not end the caller's program. Unwinding is safe,
+/// because `work` changes nothing that outlives it.
+fn catching_panics<T>(sources: &[Source], work: impl FnOnce() -> Result<T, ir::Error>) -> Result<T, Error> {
+    let result = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result,
+        Err(_) => Err(ir::Error::internal(Loc::NONE, "a bug in wavelift stopped the compilation")),
+    };
+    result.map_err(|error| Error::new(error, sources))
 }

@@ -1,4 +1,5 @@
-//! Accesses through a buffer descriptor.
+//! Accesses through a *buffer descriptor*, AMD's "buffer resource": four words that give the address and the size of
+//! some memory, so that the hardware can check each access against its bounds.
 //!
 //! LLVM has eight intrinsics for them, over any type of data. The IR has one form, on whole words:
 //!
@@ -44,16 +45,11 @@ impl BufferAccess {
         let data = rest.first().copied();
         let policy = func.as_const(policy)? as u32;
         let bytes = func.as_const(bytes)? as u32;
-        let index = (func.as_const(is_indexed)? != 0).then_some(index);
-        (Self::words_for(bytes)? == func[data.unwrap_or(value)].ty).then_some(Self {
-            descriptor,
-            index,
-            offset,
-            scalar_offset,
-            policy,
-            bytes,
-            data,
-        })
+        let index = if func.as_const(is_indexed)? != 0 { Some(index) } else { None };
+        if Self::words_for(bytes)? != func[data.unwrap_or(value)].ty {
+            return None;
+        }
+        Some(Self { descriptor, index, offset, scalar_offset, policy, bytes, data })
     }
 
     /// The type that carries so many bytes, if one instruction can move them.

@@ -1,4 +1,4 @@
-//! The only hash containers in the compiler.
+//! The only hash containers in the compiler, and a counting sort.
 //!
 //! Output must never follow a hash. [`Lookup`] and [`Interner`] cannot be iterated at all, and
 //! [`OrderedMap`] iterates in the order of insertion. Clippy bans every other kind.
@@ -63,7 +63,7 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
     }
 }
 
-/// A set of ids whose keys are stored elsewhere, such as instructions by what they compute.
+/// A set of ids whose keys are stored elsewhere, such as instructions by what they compute (*hash consing*).
 #[derive(Clone)]
 pub struct Interner<Id>(hashbrown::HashTable<(u32, Id)>);
 
@@ -100,7 +100,7 @@ impl<Id: Copy + Ord> Interner<Id> {
     #[inline]
     pub fn find(&mut self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<&mut Id> {
         let candidates = self.0.iter_hash_mut(hash.widened());
-        candidates.filter_map(|(stored, id)| (*stored == hash.0 && has_key(*id)).then_some(id)).min()
+        candidates.filter(|(stored, id)| *stored == hash.0 && has_key(*id)).map(|(_, id)| id).min()
     }
 
     /// Adds an id whose key is not in the set.
@@ -122,9 +122,17 @@ pub fn group_by<'a, T: Copy + 'a>(
 ) -> (Vec<u32>, Vec<T>) {
     let items = items.into_iter();
     let mut starts = vec![0; count + 1];
-    items.clone().for_each(|item| starts[key(item)] += 1);
-    (1..=count).for_each(|index| starts[index] += starts[index - 1]);
-    let mut sorted = items.clone().next().map_or(Vec::new(), |&first| vec![first; starts[count] as usize]);
+    for item in items.clone() {
+        starts[key(item)] += 1;
+    }
+    // After this, each entry is where its key ends. Placing the items from the back moves it to where the key starts.
+    for index in 1..=count {
+        starts[index] += starts[index - 1];
+    }
+    let mut sorted = match items.clone().next() {
+        Some(&first) => vec![first; starts[count] as usize],
+        None => Vec::new(),
+    };
     for item in items.rev() {
         let start = &mut starts[key(item)];
         *start -= 1;

@@ -1,16 +1,30 @@
 //! The data layout: how wide pointers are in memory, and how each type is aligned.
+//!
+//! This is LLVM's `DataLayout`. Its string, such as `e-p:64:64-i64:64`, lists widths and alignments in bits.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use crate::{AddrSpace, Dialect, Kind, Type};
 
-/// A width in bits, and the alignment in bytes of the types that have it.
-type Entry = (u32, u64);
+/// A width, and the alignment in bytes of the types that have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Entry {
+    bits: u32,
+    align: u64,
+}
 
-/// The address spaces that the IR has.
-const SPACES: [AddrSpace; 5] =
-    [AddrSpace::GENERIC, AddrSpace::GLOBAL, AddrSpace::LOCAL, AddrSpace::CONSTANT, AddrSpace::PRIVATE];
+impl Entry {
+    /// Aligned to its size, rounded up to a power of two.
+    const fn natural(bits: u32) -> Self {
+        Self { bits, align: bits.div_ceil(8).next_power_of_two() as u64 }
+    }
+
+    /// From a layout's string, which counts the alignment in bits too.
+    fn stated(bits: u32, align_bits: u32) -> Option<Self> {
+        Some(Self { bits, align: align_in_bytes(align_bits)? })
+    }
+}
 
 /// What LLVM's `target datalayout` says about the types that the IR has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +41,8 @@ pub(crate) struct DataLayout {
     pub struct_align: u64,
 }
 
-const LONG: Entry = (64, 8);
-const SHORT: Entry = (32, 4);
+const LONG: Entry = Entry::natural(64);
+const SHORT: Entry = Entry::natural(32);
 
 const fn usual(pointers: [Entry; 6], integers: &'static [Entry]) -> DataLayout {
     let integers = Cow::Borrowed(integers);
@@ -41,9 +55,21 @@ const fn usual(pointers: [Entry; 6], integers: &'static [Entry]) -> DataLayout {
     }
 }
 
-const UP_TO_I64: &[Entry] = &[(8, 1), (16, 2), (32, 4), (64, 8)];
+const UP_TO_I64: &[Entry] = &[Entry::natural(8), Entry::natural(16), Entry::natural(32), Entry::natural(64)];
+const UP_TO_I256: &[Entry] = &[
+    Entry::natural(8),
+    Entry::natural(16),
+    Entry::natural(32),
+    Entry::natural(64),
+    Entry::natural(128),
+    Entry::natural(256),
+];
+/// What LLVM assumes where a layout is silent.
+const LLVM_INTEGERS: &[Entry] =
+    &[Entry::natural(8), Entry::natural(16), Entry::natural(32), Entry { bits: 64, align: 4 }];
+
 static AMDGCN: DataLayout = usual([LONG, LONG, LONG, SHORT, LONG, SHORT], UP_TO_I64);
-static NVPTX: DataLayout = usual([LONG; 6], &[(8, 1), (16, 2), (32, 4), (64, 8), (128, 16), (256, 32)]);
+static NVPTX: DataLayout = usual([LONG; 6], UP_TO_I256);
 static R600: DataLayout = usual([SHORT; 6], UP_TO_I64);
 
 impl DataLayout {
@@ -58,8 +84,7 @@ impl DataLayout {
 
     /// Reads the text of a layout, or gives the part of it that cannot be honoured.
     pub fn parse(text: &str) -> Result<Self, &str> {
-        // LLVM's defaults, for all that the text leaves out.
-        let mut layout = usual([LONG; 6], &[(8, 1), (16, 2), (32, 4), (64, 4)]);
+        let mut layout = usual([LONG; 6], LLVM_INTEGERS);
         // A pointer with no entry of its own is like a generic one, so that must be read first.
         let (generic, others): (Vec<_>, Vec<_>) =
             text.split('-').partition(|part| part.starts_with("p:") || part.starts_with("p0:"));
@@ -69,6 +94,7 @@ impl DataLayout {
         Ok(layout)
     }
 
+    /// Takes one part, such as `i64:64`. `None` if it cannot be honoured.
     fn apply(&mut self, part: &str) -> Option<()> {
         let (letter, rest) = part.split_at_checked(1)?;
         // The first number of `p` and `a` may be left out.
@@ -79,27 +105,27 @@ impl DataLayout {
             ("e" | "m" | "n" | "S" | "F" | "A" | "G" | "P", _) => {}
             ("p", Some(&[space, bits, align, ref more @ ..])) => {
                 let index_bits = more.get(1).copied().unwrap_or(bits);
-                self.set_pointer(space, (bits, bytes(align)?), index_bits)?;
+                self.set_pointer(space, Entry::stated(bits, align)?, index_bits)?;
             }
             ("i", Some(&[1, 8, ..])) => {}
-            ("i", Some(&[bits, align, ..])) => set(self.integers.to_mut(), (bits, bytes(align)?)),
+            ("i", Some(&[bits, align, ..])) => set(self.integers.to_mut(), Entry::stated(bits, align)?),
             ("f", Some(&[bits, align, ..])) => {
-                set_unless_natural(self.floats.to_mut(), (bits, bytes(align)?))
+                set_unless_natural(self.floats.to_mut(), Entry::stated(bits, align)?)
             }
             ("v", Some(&[bits, align, ..])) => {
-                set_unless_natural(self.vectors.to_mut(), (bits, bytes(align)?))
+                set_unless_natural(self.vectors.to_mut(), Entry::stated(bits, align)?)
             }
-            ("a", Some(&[0, align, ..])) => self.struct_align = bytes(align.max(8))?,
+            ("a", Some(&[0, align, ..])) => self.struct_align = align_in_bytes(align.max(8))?,
             _ => return None,
         }
         Some(())
     }
 
     fn set_pointer(&mut self, space: u32, entry: Entry, index_bits: u32) -> Option<()> {
-        if !SPACES.iter().any(|known| u32::from(known.0) == space) {
+        if !AddrSpace::ALL.iter().any(|known| u32::from(known.0) == space) {
             return Some(());
         }
-        if !matches!(entry.0, 32 | 64) || index_bits != entry.0 {
+        if !matches!(entry.bits, 32 | 64) || index_bits != entry.bits {
             return None;
         }
         match space {
@@ -111,7 +137,7 @@ impl DataLayout {
 
     /// The bits of memory that a pointer into `space` takes.
     pub fn pointer_bits(&self, space: AddrSpace) -> u32 {
-        self.pointer(space).0
+        self.pointer(space).bits
     }
 
     fn pointer(&self, space: AddrSpace) -> Entry {
@@ -120,21 +146,24 @@ impl DataLayout {
 
     /// The alignment of an integer of any width.
     pub fn integer_align(&self, bits: u32) -> u64 {
-        let entry = self.integers.iter().find(|entry| entry.0 >= bits).or(self.integers.last());
-        entry.map_or(1, |entry| entry.1)
+        let entry = self.integers.iter().find(|entry| entry.bits >= bits).or(self.integers.last());
+        entry.map_or(1, |entry| entry.align)
     }
 
     /// The alignment of a scalar or vector.
     pub fn align_of(&self, ty: Type) -> u64 {
         let listed = |entries: &[Entry], bits: u32| {
-            entries.iter().find(|entry| entry.0 == bits).map_or(natural_align(bits), |entry| entry.1)
+            entries
+                .iter()
+                .find(|entry| entry.bits == bits)
+                .map_or(Entry::natural(bits).align, |entry| entry.align)
         };
         match ty.kind() {
             Kind::Ptr(space) if ty.is_vector() => {
                 listed(&self.vectors, self.pointer_bits(space) * ty.lanes())
             }
             _ if ty.is_vector() => listed(&self.vectors, ty.bits()),
-            Kind::Ptr(space) => self.pointer(space).1,
+            Kind::Ptr(space) => self.pointer(space).align,
             Kind::Int(bits) => self.integer_align(bits),
             _ => listed(&self.floats, ty.bits()),
         }
@@ -142,24 +171,21 @@ impl DataLayout {
 }
 
 /// An alignment in bits, as one in bytes.
-fn bytes(bits: u32) -> Option<u64> {
-    (bits >= 8 && bits.is_power_of_two()).then_some(u64::from(bits / 8))
+fn align_in_bytes(bits: u32) -> Option<u64> {
+    if bits >= 8 && bits.is_power_of_two() { Some(u64::from(bits / 8)) } else { None }
 }
 
-fn natural_align(bits: u32) -> u64 {
-    bits.div_ceil(8).next_power_of_two().into()
-}
-
+/// Adds or replaces an entry of a list that is sorted by width.
 fn set(entries: &mut Vec<Entry>, entry: Entry) {
-    match entries.binary_search_by_key(&entry.0, |other| other.0) {
+    match entries.binary_search_by_key(&entry.bits, |other| other.bits) {
         Ok(index) => entries[index] = entry,
         Err(index) => entries.insert(index, entry),
     }
 }
 
 fn set_unless_natural(entries: &mut Vec<Entry>, entry: Entry) {
-    entries.retain(|other| other.0 != entry.0);
-    if entry.1 != natural_align(entry.0) {
+    entries.retain(|other| other.bits != entry.bits);
+    if entry != Entry::natural(entry.bits) {
         set(entries, entry);
     }
 }
@@ -168,12 +194,12 @@ fn set_unless_natural(entries: &mut Vec<Entry>, entry: Entry) {
 impl fmt::Display for DataLayout {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("e")?;
-        for space in SPACES {
-            let (bits, align) = self.pointer(space);
+        for space in AddrSpace::ALL {
+            let Entry { bits, align } = self.pointer(space);
             write!(out, "-p{}:{bits}:{}", space.0, 8 * align)?;
         }
         for (letter, entries) in [('i', &self.integers), ('f', &self.floats), ('v', &self.vectors)] {
-            for (bits, align) in entries.iter() {
+            for Entry { bits, align } in entries.iter() {
                 write!(out, "-{letter}{bits}:{}", 8 * align)?;
             }
         }

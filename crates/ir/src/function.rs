@@ -1,7 +1,11 @@
 //! A function: one dense array of instructions, and blocks that list them in order.
 //!
 //! An instruction that no block lists is dead, and simply stays in the array. So a pass edits a
-//! block by building a new list, and a side table is a vector indexed by [`Value`].
+//! block by building a new list, and a side table is a vector indexed by [`Value`]. Cranelift's
+//! `DataFlowGraph` is the model. Unlike LLVM, there are no use lists; a pass that needs uses counts them.
+//!
+//! Parameters, constants and addresses of globals are *floating* values: no block lists them, and they are available
+//! everywhere.
 
 use std::ops::{Index, IndexMut};
 
@@ -28,6 +32,7 @@ impl Block {
     pub const ENTRY: Self = Self(0);
 }
 
+/// How many operands an [`Inst`] holds itself.
 const INLINE_ARGS: usize = 3;
 
 /// An instruction: 32 bytes, whatever it is. [`Function::args`] gives its operands.
@@ -74,6 +79,7 @@ impl Inst {
     /// Whether the two do the same, as far as can be told without the function's pool of operands.
     #[doc(hidden)]
     pub fn is_sure_to_equal(&self, other: &Self) -> bool {
+        // `&` in place of `&&` saves branches.
         self.inline == other.inline
             && (self.arg_count == other.arg_count) & (self.ty == other.ty) & (self.imm == other.imm)
             && (self.flags == other.flags) & (self.arg_count as usize <= INLINE_ARGS)
@@ -123,10 +129,12 @@ pub struct Function {
     /// Its blocks. Some may be unreachable.
     pub blocks: PrimaryMap<Block, BlockData>,
     insts: PrimaryMap<Value, Inst>,
+    /// The operands of the instructions that have more than [`INLINE_ARGS`].
     arg_pool: Vec<Value>,
+    /// The bits of each `Op::Const`, by its immediate.
     constant_bits: Vec<u128>,
     /// Scalar constants, undefined values and addresses of globals, so that equal ones are one value.
-    leaves: Interner<Value>,
+    interned: Interner<Value>,
 }
 
 impl Function {
@@ -144,7 +152,7 @@ impl Function {
             insts,
             arg_pool: Vec::new(),
             constant_bits: Vec::new(),
-            leaves: Interner::default(),
+            interned: Interner::default(),
         }
     }
 
@@ -220,18 +228,19 @@ impl Function {
 
     /// The constant of type `ty` with these bits, cut to the type's width.
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
-        let bits = bits & u128::MAX.checked_shr(128 - ty.element_bits()).unwrap_or(0);
+        let mask = u128::MAX.checked_shr(128 - ty.element_bits()).unwrap_or(0);
+        let bits = bits & mask;
         let hash = KeyHash::of((ty, bits));
         let insts = &self.insts;
         let pool = &self.constant_bits;
         let same =
             |v: Value| insts[v].op == Op::Const && insts[v].ty == ty && pool[insts[v].imm as usize] == bits;
-        if let Some(&mut value) = self.leaves.find(hash, same) {
+        if let Some(&mut value) = self.interned.find(hash, same) {
             return value;
         }
         let value = self.insts.push(Inst::new(Op::Const, ty).with_imm(self.constant_bits.len() as u32));
         self.constant_bits.push(bits);
-        self.leaves.insert(hash, value);
+        self.interned.insert(hash, value);
         value
     }
 
@@ -242,24 +251,24 @@ impl Function {
 
     /// An undefined value of type `ty`.
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.leaf(Op::Undef, ty, 0)
+        self.intern(Op::Undef, ty, 0)
     }
 
     /// The address of `global`, as a pointer of type `ty`.
     pub fn global_addr(&mut self, ty: Type, global: GlobalId) -> Value {
-        self.leaf(Op::GlobalAddr, ty, global.as_u32())
+        self.intern(Op::GlobalAddr, ty, global.as_u32())
     }
 
-    fn leaf(&mut self, op: Op, ty: Type, imm: u32) -> Value {
+    /// The one floating value with this operation, type and immediate.
+    fn intern(&mut self, op: Op, ty: Type, imm: u32) -> Value {
         let hash = KeyHash::of((op, ty, imm));
         let insts = &self.insts;
-        if let Some(&mut value) =
-            self.leaves.find(hash, |v| (insts[v].op, insts[v].ty, insts[v].imm) == (op, ty, imm))
-        {
+        let same = |v: Value| insts[v].op == op && insts[v].ty == ty && insts[v].imm == imm;
+        if let Some(&mut value) = self.interned.find(hash, same) {
             return value;
         }
         let value = self.insts.push(Inst::new(op, ty).with_imm(imm));
-        self.leaves.insert(hash, value);
+        self.interned.insert(hash, value);
         value
     }
 
@@ -267,14 +276,15 @@ impl Function {
     #[inline]
     pub fn as_const(&self, value: Value) -> Option<u128> {
         let inst = &self.insts[value];
-        (inst.op == Op::Const).then(|| self.constant_bits[inst.imm as usize])
+        if inst.op == Op::Const { Some(self.constant_bits[inst.imm as usize]) } else { None }
     }
 
     /// `value` as a signed number, if it is an `Op::Const` that fits 64 bits.
     #[inline]
     pub fn as_signed(&self, value: Value) -> Option<i64> {
         let unused = 128 - self.insts[value].ty.element_bits().max(1);
-        i64::try_from((self.as_const(value)? << unused) as i128 >> unused).ok()
+        let sign_extended = (self.as_const(value)? << unused) as i128 >> unused;
+        i64::try_from(sign_extended).ok()
     }
 
     /// Makes an empty block.
@@ -293,7 +303,8 @@ impl Function {
     /// The phis of `block`.
     pub fn phis(&self, block: Block) -> &[Value] {
         let insts = &self.blocks[block].insts;
-        &insts[..insts.iter().take_while(|&&value| self.insts[value].op == Op::Phi).count()]
+        let count = insts.iter().take_while(|&&value| self.insts[value].op == Op::Phi).count();
+        &insts[..count]
     }
 
     /// The last instruction of a finished block.
@@ -304,14 +315,14 @@ impl Function {
 
     /// The block that lists each value; none for floating and dead ones.
     pub fn value_blocks(&self) -> SecondaryMap<Value, PackedOption<Block>> {
-        let mut homes = SecondaryMap::new();
-        homes.resize(self.value_count());
+        let mut block_of = SecondaryMap::new();
+        block_of.resize(self.value_count());
         for (block, data) in self.blocks.iter() {
             for &value in &data.insts {
-                homes[value] = block.into();
+                block_of[value] = block.into();
             }
         }
-        homes
+        block_of
     }
 }
 

@@ -1,7 +1,15 @@
 //! The SSA IR, from which every back end starts.
 //!
-//! A [`Module`] holds [`Function`]s and [`Global`]s. A function is a graph of [`Block`]s over one
-//! dense array of [`Inst`]s, and a [`Value`] is an index into that array.
+//! It is a smaller relative of LLVM IR, in static single assignment form, and is stored as Cranelift stores its own.
+//! A [`Module`] holds [`Function`]s and [`Global`]s. A function is a graph of [`Block`]s over one dense array of
+//! [`Inst`]s, and a [`Value`] is an index into that array.
+//!
+//! | To | See |
+//! |---|---|
+//! | Learn the IR | `function.rs`, `op.rs`, `types.rs` and `module.rs` |
+//! | Make a module | [`read()`], whose halves are `read/` and `lower/`; or [`Builder`] |
+//! | Check or show one | [`verify()`] and [`print()`] |
+//! | Analyse control flow | [`cfg`](mod@cfg) for dominators and loops, and [`wave`] for divergence |
 
 mod buffer;
 mod builder;
@@ -23,6 +31,7 @@ mod read;
 mod rounding;
 mod source;
 mod spelling;
+mod type_layout;
 mod types;
 mod verify;
 pub mod wave;

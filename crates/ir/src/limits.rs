@@ -1,4 +1,5 @@
-//! The largest input that is accepted. Anything beyond gets a quick refusal.
+//! The largest input that is accepted. Anything beyond gets a quick refusal, which bounds the time, memory and stack
+//! that a compilation can take. `docs/ir.md` lists these with the limits of later passes.
 
 /// Bytes of text in one module, with its libraries.
 pub const TEXT_BYTES: usize = 64 << 20;
@@ -8,17 +9,17 @@ pub const SYMBOLS: usize = 1 << 18;
 pub const NAME_BYTES: usize = 16 << 20;
 /// Parameters of a function.
 pub const PARAMETERS: usize = 1 << 16;
-/// Instructions that are read for one module. Each block counts as one, and so does each member or lane of a constant.
+/// Instructions that are read for one module. Each block counts as one, and so does each member or element of a constant.
 pub const INSTRUCTIONS: usize = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;
-/// Lanes of a vector.
+/// Elements of a vector.
 pub const VECTOR_LANES: u32 = 1024;
 /// Bits of an integer.
 pub const INTEGER_BITS: u32 = 4096;
 /// Bits of an integer that is a scalar of the IR, and so may be a vector's element. A wider one is an aggregate.
 pub const SCALAR_BITS: u32 = 128;
-/// Members and lanes, at all levels, of a struct or array that is used as a value.
+/// Members and elements, at all levels, of a struct or array that is used as a value.
 pub const VALUE_PARTS: u64 = 1 << 16;
 /// Bytes of one stack slot.
 pub const SLOT_BYTES: u64 = 1 << 24;

@@ -1,4 +1,7 @@
 //! The shapes of CDNA's matrix intrinsics, and the formats of 8-bit factors.
+//!
+//! MFMA (matrix fused multiply-add) and RDNA's WMMA (wave matrix multiply-accumulate) compute `A × B + C`. The
+//! *factors* A and B, the addend and the result are each spread over the lanes of a wave.
 
 use crate::{Function, Intrinsic, Op, Type, Value};
 
@@ -16,7 +19,14 @@ impl Float8 {
     ///
     /// The error names what makes a scaled MFMA more than such a product.
     pub fn factors_of(func: &Function, value: Value) -> Result<Option<[Self; 2]>, &'static str> {
+        // The positions of a scaled MFMA's operands.
+        const FORMAT_A: usize = 3;
+        const FORMAT_B: usize = 4;
+        const SCALE_A: usize = 6;
+        const SCALE_B: usize = 8;
+        // A scale is an exponent with this bias.
         const SCALE_OF_ONE: u128 = 127;
+
         let Op::Intrinsic(intrinsic) = func[value].op else { return Ok(None) };
         if !intrinsic.is_scaled_mfma() {
             return Ok(intrinsic.float8_factors());
@@ -27,11 +37,13 @@ impl Float8 {
             Some(1) => Ok(Self::Bf8),
             _ => Err("factors other than fp8 and bf8"),
         };
-        let formats = [format(3)?, format(4)?];
-        // Each scale is one byte of a word, and follows the number of that byte.
-        let scale = |index| Some(constant(index)? >> (8 * (constant(index - 1)? & 3)) & 0xff);
+        let formats = [format(FORMAT_A)?, format(FORMAT_B)?];
+        // Each scale is one byte of a word. The operand before that word says which.
+        let scale = |index| Some((constant(index)? >> (8 * (constant(index - 1)? & 3))) & 0xff);
+        let scales_are_one = scale(SCALE_A) == Some(SCALE_OF_ONE) && scale(SCALE_B) == Some(SCALE_OF_ONE);
         // LLVM takes two words of zero to ask for no scaling.
-        if [6, 8].map(constant) == [Some(0); 2] || [6, 8].map(scale) == [Some(SCALE_OF_ONE); 2] {
+        let is_unscaled = constant(SCALE_A) == Some(0) && constant(SCALE_B) == Some(0);
+        if is_unscaled || scales_are_one {
             Ok(Some(formats))
         } else {
             Err("scales that are not both the constant 127 or both 0")
@@ -108,7 +120,8 @@ impl Intrinsic {
             _ => return None,
         };
         let is_float = element.is_float() || self.is_scaled_mfma() || self.float8_factors().is_some();
-        Some(MfmaShape { size, depth, blocks, element, sum: if is_float { Type::F32 } else { Type::I32 } })
+        let sum = if is_float { Type::F32 } else { Type::I32 };
+        Some(MfmaShape { size, depth, blocks, element, sum })
     }
 
     /// Whether this is an MFMA whose operands give the formats of its factors, and scales for them.

@@ -1,4 +1,6 @@
 //! What a memory instruction says beyond its address: alignment, ordering and scope.
+//!
+//! The orderings are those of the C++11 memory model, and the scopes are LLVM's `syncscope`s.
 
 /// How an atomic access orders the accesses around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,10 +1,13 @@
-//! A module: functions, globals and the aggregate types that they use.
+//! A module, which is the unit of compilation: its functions with their parameters and attributes, and its globals.
+//!
+//! `type_layout.rs` has the methods that give the sizes and members of its types.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::collections::OrderedMap;
 use crate::data_layout::DataLayout;
-use crate::{AddrSpace, Aggregate, AggregateId, Function, Kind, Loc, Type};
+use crate::type_layout::Layout;
+use crate::{AddrSpace, Aggregate, Function, Loc, Type, limits};
 
 /// Names a function in its module.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -126,7 +129,7 @@ impl Attributes {
     /// The most work-items that any launch may put in a workgroup.
     pub fn workgroup_limit(&self) -> u32 {
         let required = self.required_workgroup.map(|size| size.into_iter().fold(1, u32::saturating_mul));
-        required.or(self.max_workgroup_size).unwrap_or(1024)
+        required.or(self.max_workgroup_size).unwrap_or(limits::WORKGROUP_SIZE)
     }
 
     /// How many values the work-item id can take along `axis` (0 to 2).
@@ -135,7 +138,7 @@ impl Attributes {
     }
 }
 
-/// A place in a global's first contents that holds the address of a global.
+/// A place in a global's initial contents that holds the address of a global.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Relocation {
     /// Where the pointer stands.
@@ -165,9 +168,9 @@ pub struct Global {
     pub aliases: Vec<String>,
     /// Whether this module defines it, rather than only declaring it.
     pub defined: bool,
-    /// Its first contents; bytes past the end of these are zero. `None` if they are undefined.
+    /// Its initial contents; bytes past the end of these are zero. `None` if they are undefined.
     pub data: Option<Vec<u8>>,
-    /// The pointers in its first contents.
+    /// The pointers in its initial contents.
     pub relocations: Vec<Relocation>,
     /// Where it is defined.
     pub loc: Loc,
@@ -180,7 +183,7 @@ impl Global {
     }
 }
 
-/// The target that a front end wrote a module for, which decides how types lie in memory unless it says.
+/// The target that a front end wrote a module for, which gives the data layout if the module states none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
@@ -196,7 +199,7 @@ pub enum Dialect {
 /// A unit of compilation.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
-    /// Whose layout it has. This must not change once a struct or array type exists.
+    /// The target that it was written for. This must not change once a struct or array type exists.
     #[doc(hidden)]
     pub dialect: Dialect,
     /// Its functions, in the order of the source.
@@ -210,156 +213,6 @@ pub struct Module {
     pub printf_formats: Vec<String>,
     /// Its data layout, if that is not the usual one of its dialect.
     pub(crate) own_layout: Option<DataLayout>,
-    aggregates: OrderedMap<Aggregate, Layout>,
-}
-
-/// Where the members of an aggregate lie.
-#[derive(Clone, Debug)]
-struct Layout {
-    size: u64,
-    align: u64,
-    field_offsets: Vec<u64>,
-    depth: u32,
-    parts: u64,
-}
-
-#[doc(hidden)]
-impl Module {
-    /// The type of `aggregate`. Equal aggregates have equal types. Sizes saturate.
-    pub fn intern(&mut self, aggregate: Aggregate) -> Type {
-        let index = self.aggregates.get_index_of(&aggregate).unwrap_or_else(|| {
-            let layout = self.lay_out(&aggregate);
-            self.aggregates.insert_full(aggregate, layout).0
-        });
-        Type::aggregate(AggregateId::from_u32(index as u32))
-    }
-
-    fn lay_out(&self, aggregate: &Aggregate) -> Layout {
-        let round_up = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        match aggregate {
-            &Aggregate::Array { element, count } => Layout {
-                size: self.size_of(element).saturating_mul(count),
-                align: self.align_of(element),
-                field_offsets: Vec::new(),
-                depth: self.depth_of(element) + 1,
-                parts: self.parts_of(element).saturating_mul(count.max(1)).saturating_add(1),
-            },
-            &Aggregate::Integer { bits } => {
-                let align = self.data_layout().integer_align(bits);
-                let size = round_up(bits.div_ceil(8).into(), align);
-                Layout {
-                    size,
-                    align,
-                    field_offsets: Vec::new(),
-                    depth: 1,
-                    parts: u64::from(bits.div_ceil(64)) + 1,
-                }
-            }
-            Aggregate::Struct { fields, packed } => {
-                let align = if *packed { 1 } else { self.data_layout().struct_align };
-                let mut layout = Layout { size: 0, align, field_offsets: Vec::new(), depth: 1, parts: 1 };
-                for &field in fields {
-                    let align = if *packed { 1 } else { self.align_of(field) };
-                    let offset = round_up(layout.size, align);
-                    layout.field_offsets.push(offset);
-                    layout.size = offset.saturating_add(self.size_of(field));
-                    layout.align = layout.align.max(align);
-                    layout.depth = layout.depth.max(self.depth_of(field) + 1);
-                    layout.parts = layout.parts.saturating_add(self.parts_of(field));
-                }
-                layout.size = round_up(layout.size, layout.align);
-                layout
-            }
-        }
-    }
-
-    fn entry(&self, ty: Type) -> Option<(&Aggregate, &Layout)> {
-        let Kind::Aggregate(id) = ty.kind() else { return None };
-        self.aggregates.get_index(id.as_u32() as usize)
-    }
-
-    /// The members of `ty`, if it is a struct or an array.
-    pub fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
-        self.entry(ty).map(|(aggregate, _)| aggregate)
-    }
-
-    /// The type and byte offset of member `index` of an aggregate, if it has that many.
-    pub fn member(&self, ty: Type, index: u64) -> Option<(Type, u64)> {
-        match self.entry(ty)? {
-            (&Aggregate::Array { element, count }, _) => {
-                (index < count).then(|| (element, self.size_of(element).saturating_mul(index)))
-            }
-            (&Aggregate::Integer { bits }, _) => {
-                let left = u64::from(bits).saturating_sub(index.saturating_mul(64));
-                (left > 0).then(|| (Type::int(left.min(64) as u32), 8 * index))
-            }
-            (Aggregate::Struct { fields, .. }, layout) => {
-                let index = usize::try_from(index).ok()?;
-                Some((*fields.get(index)?, layout.field_offsets[index]))
-            }
-        }
-    }
-
-    /// How many direct members an aggregate has; 0 for any other type.
-    pub fn member_count(&self, ty: Type) -> u64 {
-        match self.aggregate(ty) {
-            Some(Aggregate::Array { count, .. }) => *count,
-            Some(Aggregate::Struct { fields, .. }) => fields.len() as u64,
-            Some(Aggregate::Integer { bits }) => bits.div_ceil(64).into(),
-            None => 0,
-        }
-    }
-
-    /// The width of `ty`, if it is an integer that is too wide to be a scalar.
-    pub(crate) fn wide_bits(&self, ty: Type) -> Option<u32> {
-        match self.aggregate(ty)? {
-            &Aggregate::Integer { bits } => Some(bits),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn data_layout(&self) -> &DataLayout {
-        self.own_layout.as_ref().unwrap_or(DataLayout::of(self.dialect))
-    }
-
-    /// How deeply aggregates nest in `ty`.
-    pub(crate) fn depth_of(&self, ty: Type) -> u32 {
-        self.entry(ty).map_or(0, |(_, layout)| layout.depth)
-    }
-
-    /// How many steps a walk over every member and lane of `ty` takes.
-    #[doc(hidden)]
-    pub fn parts_of(&self, ty: Type) -> u64 {
-        self.entry(ty).map_or(ty.lanes().into(), |(_, layout)| layout.parts)
-    }
-
-    /// The type of a pointer into `space`.
-    pub fn pointer_type(&self, space: AddrSpace) -> Type {
-        if self.dialect == Dialect::R600 { Type::short_ptr(space) } else { Type::ptr(space) }
-    }
-
-    /// The type whose bytes stand for a scalar or vector `ty` in memory. Addresses in local and private
-    /// memory are computed in 32 bits, even where the front end gave them 64.
-    pub fn stored_type(&self, ty: Type) -> Type {
-        match ty.space().map(|space| self.data_layout().pointer_bits(space)) {
-            Some(bits) if bits != ty.element_bits() => ty.with_element(Type::int(bits)),
-            _ => ty,
-        }
-    }
-
-    /// The distance between two values of `ty` in an array.
-    pub fn size_of(&self, ty: Type) -> u64 {
-        match self.entry(ty) {
-            Some((_, layout)) => layout.size,
-            None => u64::from(self.stored_type(ty).bytes()).next_multiple_of(self.align_of(ty)),
-        }
-    }
-
-    /// The alignment of `ty` where the text states none.
-    pub fn align_of(&self, ty: Type) -> u64 {
-        match self.entry(ty) {
-            Some((_, layout)) => layout.align,
-            None => self.data_layout().align_of(ty),
-        }
-    }
+    /// Its struct, array and wide integer types. An [`AggregateId`](crate::AggregateId) is an index into this.
+    pub(crate) aggregates: OrderedMap<Aggregate, Layout>,
 }

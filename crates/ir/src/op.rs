@@ -1,5 +1,7 @@
-//! The operations. Unless its comment says otherwise, each means what LLVM's of that name means,
-//! takes the same operands in the same order, and works lane by lane on vectors.
+//! The instruction set of the IR: its operations, comparison predicates, flags and effects.
+//!
+//! Unless its comment says otherwise, each operation means what LLVM's of that name means, takes the same operands in
+//! the same order, and works element by element on vectors.
 
 use crate::{AtomicOp, Intrinsic};
 
@@ -22,14 +24,34 @@ pub enum IntPred {
 impl IntPred {
     /// The comparison that gives the opposite answer.
     pub fn inverse(self) -> Self {
-        use IntPred::*;
-        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Ult => Self::Uge,
+            Self::Ule => Self::Ugt,
+            Self::Ugt => Self::Ule,
+            Self::Uge => Self::Ult,
+            Self::Slt => Self::Sge,
+            Self::Sle => Self::Sgt,
+            Self::Sgt => Self::Sle,
+            Self::Sge => Self::Slt,
+        }
     }
 
     /// The comparison that gives the same answer with its operands exchanged.
     pub fn swapped(self) -> Self {
-        use IntPred::*;
-        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
+        match self {
+            Self::Eq => Self::Eq,
+            Self::Ne => Self::Ne,
+            Self::Ult => Self::Ugt,
+            Self::Ule => Self::Uge,
+            Self::Ugt => Self::Ult,
+            Self::Uge => Self::Ule,
+            Self::Slt => Self::Sgt,
+            Self::Sle => Self::Sge,
+            Self::Sgt => Self::Slt,
+            Self::Sge => Self::Sle,
+        }
     }
 
     /// Whether the operands are read as signed.
@@ -72,11 +94,10 @@ impl FloatPred {
 
     /// The comparison that gives the same answer with its operands exchanged.
     pub fn swapped(self) -> Self {
-        Self(
-            self.0 & (Self::EQUAL | Self::UNORDERED)
-                | (self.0 & Self::GREATER) << 1
-                | (self.0 & Self::LESS) >> 1,
-        )
+        let symmetric = self.0 & (Self::EQUAL | Self::UNORDERED);
+        let less = (self.0 & Self::GREATER) << 1;
+        let greater = (self.0 & Self::LESS) >> 1;
+        Self(symmetric | less | greater)
     }
 }
 
@@ -102,7 +123,7 @@ bitflags::bitflags! {
         const CONTRACT = 1 << 7;
         /// May be approximated.
         const AFN = 1 << 8;
-        /// May be regrouped.
+        /// May be reassociated.
         const REASSOC = 1 << 9;
         /// `!fpmath` allows an error of 2.5 ulp or more.
         const LOOSE_ULP = 1 << 10;
@@ -123,7 +144,7 @@ pub enum Effect {
     /// Depends on its operands alone, and never traps; not even a division does.
     Pure,
     /// May be dropped if unused, but belongs to its block: a phi, a stack slot, or an operation
-    /// whose result depends on which lanes run it.
+    /// whose result depends on which lanes run it (LLVM's `convergent`).
     Pinned,
     /// Reads memory.
     Reads,
@@ -135,7 +156,7 @@ pub enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Op {
-    // Values that stand in no block.
+    // Floating values, which stand in no block.
     /// Parameter number `imm`.
     Param,
     /// The bits of a scalar. Of a vector or aggregate type, only zero: `zeroinitializer`.
@@ -252,7 +273,7 @@ pub enum Op {
     Bitcast,
     AddrSpaceCast,
 
-    // Choosing and regrouping.
+    // Choices, vectors and aggregates.
     Select,
     Freeze,
     /// One operand for each of its block's predecessors, in their order.
@@ -265,7 +286,7 @@ pub enum Op {
     ExtractValue,
     /// The first operand, with the second as member number `imm`.
     InsertValue,
-    /// A vector whose lanes are the operands.
+    /// A vector whose elements are the operands.
     BuildVector,
     /// An `i32` from the low 16 bits of two `i32`s; the first operand is the low half.
     Pack16,
@@ -274,7 +295,7 @@ pub enum Op {
     /// `llvm.vector.reduce.*`. Those that take a start value have it first.
     Reduce(Reduction),
     /// Its operand, held by each lane for itself. A value leaves a loop through this when lanes
-    /// leave that loop at different times.
+    /// leave that loop at different times (*temporal divergence*), much as through a phi of LCSSA form.
     PerLane,
 
     // Memory. `imm` is an `Access` unless stated.
@@ -313,7 +334,7 @@ pub enum Op {
     Unreachable,
 }
 
-/// How `Op::Reduce` combines the lanes of a vector.
+/// How `Op::Reduce` combines the elements of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Reduction {
@@ -335,7 +356,8 @@ pub enum Reduction {
 }
 
 impl Op {
-    /// Whether values of this operation stand in no block and are available everywhere.
+    /// Whether values of this operation *float*, which has nothing to do with floating point: they stand in no block,
+    /// and are available everywhere.
     #[inline]
     pub fn is_floating(self) -> bool {
         matches!(self, Self::Param | Self::Const | Self::ConstList | Self::Undef | Self::GlobalAddr)

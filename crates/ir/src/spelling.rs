@@ -1,4 +1,4 @@
-//! How the text spells things. The reader and the printer share each table.
+//! The keywords of LLVM IR. Reading and printing share each table, so the two cannot disagree.
 
 use crate::{AtomicOp, Flags, IntPred, Op, Ordering, Promises, Reduction, Scope, Services};
 
@@ -188,6 +188,7 @@ spellings! {
     }
 }
 
+/// All the fast-math flags.
 pub(crate) const FAST: Flags = Flags::REASSOC
     .union(Flags::NNAN)
     .union(Flags::NINF)
@@ -229,6 +230,7 @@ spellings! {
 }
 
 spellings! {
+    /// The predicates of `icmp`.
     int_pred: IntPred {
         b"eq" => IntPred::Eq,
         b"ne" => IntPred::Ne,
@@ -244,6 +246,7 @@ spellings! {
 }
 
 spellings! {
+    /// The operations of `atomicrmw`.
     atomic_op: AtomicOp {
         b"xchg" => AtomicOp::Xchg,
         b"add" => AtomicOp::Add,
@@ -272,6 +275,7 @@ spellings! {
 }
 
 spellings! {
+    /// The orderings of atomic accesses.
     ordering: Ordering {
         b"monotonic" | b"unordered" => Ordering::Monotonic,
         b"acquire" => Ordering::Acquire,

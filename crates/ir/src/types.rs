@@ -1,4 +1,6 @@
 //! Types. Each fits in 32 bits; only structs and arrays need a table, which the module owns.
+//!
+//! A vector has *elements*. Only [`Type::lanes`] calls them lanes, a word that otherwise means the threads of a wave.
 
 use cranelift_entity::entity_impl;
 
@@ -17,6 +19,10 @@ impl AddrSpace {
     pub const CONSTANT: Self = Self(4);
     /// Memory of one work-item (scratch).
     pub const PRIVATE: Self = Self(5);
+
+    /// The address spaces that the IR has.
+    pub(crate) const ALL: [Self; 5] =
+        [Self::GENERIC, Self::GLOBAL, Self::LOCAL, Self::CONSTANT, Self::PRIVATE];
 
     /// The width of a pointer into this space, unless it is [short](Type::short_ptr).
     pub const fn pointer_bits(self) -> u32 {
@@ -46,7 +52,7 @@ pub enum Aggregate {
         /// How many there are.
         count: u64,
     },
-    /// An integer of over 128 bits. Its members are its *limbs*, lowest first: each an `i64`, but for a last one
+    /// An integer of over 128 bits. Its members are its *limbs*, lowest first: each an `i64`, except for a last one
     /// that holds what is left.
     Integer {
         /// Its width.
@@ -54,7 +60,7 @@ pub enum Aggregate {
     },
 }
 
-/// What a type, or each lane of a vector type, is.
+/// What a type, or each element of a vector type, is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// No value.
@@ -75,7 +81,7 @@ pub enum Kind {
     Aggregate(AggregateId),
 }
 
-/// A type. Bits 2:0 are a tag, 10:3 a width or address space, and the rest count lanes. An
+/// A type. Bits 2:0 are a tag, 10:3 a width or address space, and the rest count elements. An
 /// aggregate has its id above the tag.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -89,16 +95,24 @@ impl Type {
     pub const I32: Self = Self::int(32);
     pub const I64: Self = Self::int(64);
     pub const I128: Self = Self::int(128);
-    pub const F16: Self = Self::tagged(2, 16);
-    pub const BF16: Self = Self::tagged(3, 16);
-    pub const F32: Self = Self::tagged(4, 32);
-    pub const F64: Self = Self::tagged(5, 64);
+    pub const F16: Self = Self::tagged(Self::HALF, 16);
+    pub const BF16: Self = Self::tagged(Self::BFLOAT, 16);
+    pub const F32: Self = Self::tagged(Self::FLOAT, 32);
+    pub const F64: Self = Self::tagged(Self::DOUBLE, 64);
 }
 
 impl Type {
-    const LANES_SHIFT: u32 = 11;
+    const COUNT_SHIFT: u32 = 11;
+
+    // The tags. That of `void` is 0.
+    const INT: u32 = 1;
+    const HALF: u32 = 2;
+    const BFLOAT: u32 = 3;
+    const FLOAT: u32 = 4;
+    const DOUBLE: u32 = 5;
     const POINTER: u32 = 6;
     const AGGREGATE: u32 = 7;
+
     /// Beside a pointer's address space: it has 32 bits, though others into that space have 64.
     const SHORT: u32 = 0x80;
 
@@ -106,9 +120,18 @@ impl Type {
         Self(tag | detail << 3)
     }
 
+    const fn tag(self) -> u32 {
+        self.0 & 7
+    }
+
+    /// The width of a number, or the address space of a pointer.
+    const fn detail(self) -> u32 {
+        self.0 >> 3 & 0xff
+    }
+
     /// The integer type of 1 to 128 bits.
     pub const fn int(bits: u32) -> Self {
-        Self::tagged(1, bits)
+        Self::tagged(Self::INT, bits)
     }
 
     /// A pointer into `space`.
@@ -129,9 +152,9 @@ impl Type {
         Self::tagged(Self::AGGREGATE, id.as_u32())
     }
 
-    /// A vector of `lanes` of this type's element.
-    pub const fn vector(self, lanes: u32) -> Self {
-        Self(self.element().0 | lanes << Self::LANES_SHIFT)
+    /// A vector of `count` of this type's element.
+    pub const fn vector(self, count: u32) -> Self {
+        Self(self.element().0 | count << Self::COUNT_SHIFT)
     }
 
     /// `element` in this type's shape: a vector of it if this is a vector.
@@ -139,22 +162,22 @@ impl Type {
         if self.is_vector() { element.vector(self.lanes()) } else { element }
     }
 
-    /// The type of each lane; any other type is its own element.
+    /// The type of each element; any other type is its own element.
     pub const fn element(self) -> Self {
-        if self.is_aggregate() { self } else { Self(self.0 & ((1 << Self::LANES_SHIFT) - 1)) }
+        if self.is_aggregate() { self } else { Self(self.0 & ((1 << Self::COUNT_SHIFT) - 1)) }
     }
 
-    /// What this type, or each of its lanes, is.
+    /// What this type, or each of its elements, is.
     #[doc(hidden)]
     pub fn kind(self) -> Kind {
-        let detail = self.0 >> 3 & 0xff;
-        match self.0 & 7 {
+        let detail = self.detail();
+        match self.tag() {
             0 => Kind::Void,
-            1 => Kind::Int(detail),
-            2 => Kind::F16,
-            3 => Kind::BF16,
-            4 => Kind::F32,
-            5 => Kind::F64,
+            Self::INT => Kind::Int(detail),
+            Self::HALF => Kind::F16,
+            Self::BFLOAT => Kind::BF16,
+            Self::FLOAT => Kind::F32,
+            Self::DOUBLE => Kind::F64,
             Self::POINTER => Kind::Ptr(AddrSpace((detail & !Self::SHORT) as u8)),
             _ => Kind::Aggregate(AggregateId::from_u32(self.0 >> 3)),
         }
@@ -163,22 +186,22 @@ impl Type {
     /// Whether this is a struct or an array.
     #[doc(hidden)]
     pub const fn is_aggregate(self) -> bool {
-        self.0 & 7 == Self::AGGREGATE
+        self.tag() == Self::AGGREGATE
     }
 
-    /// Whether this is a vector, even of one lane.
+    /// Whether this is a vector, even of one element.
     pub const fn is_vector(self) -> bool {
-        !self.is_aggregate() && self.0 >> Self::LANES_SHIFT != 0
+        !self.is_aggregate() && self.0 >> Self::COUNT_SHIFT != 0
     }
 
     /// Whether this is an integer or a vector of them.
     pub const fn is_int(self) -> bool {
-        self.0 & 7 == 1
+        self.tag() == Self::INT
     }
 
     /// Whether this is a floating-point type or a vector of one.
     pub const fn is_float(self) -> bool {
-        matches!(self.0 & 7, 2..=5)
+        matches!(self.tag(), Self::HALF..=Self::DOUBLE)
     }
 
     /// The address space, if this is a pointer or a vector of them.
@@ -187,16 +210,16 @@ impl Type {
         if let Kind::Ptr(space) = self.kind() { Some(space) } else { None }
     }
 
-    /// The lanes of a vector; 1 for any other type.
+    /// How many elements a vector has; 1 for any other type.
     pub const fn lanes(self) -> u32 {
-        if self.is_vector() { self.0 >> Self::LANES_SHIFT } else { 1 }
+        if self.is_vector() { self.0 >> Self::COUNT_SHIFT } else { 1 }
     }
 
-    /// The width of one lane; 0 for `void` and aggregates.
+    /// The width of one element; 0 for `void` and aggregates.
     #[inline]
     pub const fn element_bits(self) -> u32 {
-        let detail = self.0 >> 3 & 0xff;
-        match self.0 & 7 {
+        let detail = self.detail();
+        match self.tag() {
             Self::POINTER if detail & Self::SHORT != 0 => 32,
             Self::POINTER => AddrSpace(detail as u8).pointer_bits(),
             Self::AGGREGATE => 0,
@@ -204,7 +227,7 @@ impl Type {
         }
     }
 
-    /// The width of all lanes together; 0 for `void` and aggregates.
+    /// The width of all elements together; 0 for `void` and aggregates.
     #[inline]
     pub const fn bits(self) -> u32 {
         self.element_bits() * self.lanes()

@@ -1,10 +1,12 @@
-//! The way that a whole wave takes through a control-flow graph whose lanes disagree.
+//! The plan of divergence and reconvergence: in what order a wave runs the blocks when its lanes disagree.
 //!
 //! A wave has one program counter. When its lanes want different blocks, it goes to the earliest in
-//! [`Cfg::order`](crate::cfg::Cfg::order), and the other lanes *wait* at theirs. So the wave never
-//! passes a block at which lanes may be waiting, and a branch on which all lanes agree stays a real
-//! branch. This is Moll and Hack's *Partial Control-Flow Linearization*.
+//! [`Cfg::order`](crate::cfg::Cfg::order), and the other lanes *wait* at theirs, where they *reconverge* with those
+//! that come later. So the wave never passes a block at which lanes may be waiting, and a branch on which all lanes
+//! agree stays a real branch. This is Moll and Hack's *Partial Control-Flow Linearization*. LLVM gets the same effect
+//! from `StructurizeCFG` and `SIAnnotateControlFlow`.
 //!
+//! This file has only the plan's types. The optimiser makes a plan, and instruction selection follows it.
 //! Blocks are named here by their position in that order.
 
 use smallvec::SmallVec;
@@ -19,7 +21,7 @@ pub fn add_waiting(set: &mut Waiting, position: u32) {
     }
 }
 
-/// How a block learns which lanes run it.
+/// How a block gets its execution mask: the set of lanes that run it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Arrival {
     /// The lanes of one predecessor come straight here. Only such a block can have uniform phis.
@@ -34,7 +36,7 @@ pub enum Arrival {
 /// The wave's state at one block.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stop {
-    /// How the block learns its lanes.
+    /// How the block gets its execution mask.
     pub arrival: Arrival,
     /// The later blocks at which lanes may be waiting while this one runs.
     pub waiting: Waiting,

@@ -1,4 +1,4 @@
-//! Constants, arithmetic, and where a work-item stands in its launch.
+//! The builder's methods for constants, arithmetic, and where a work-item stands in its launch.
 
 use super::Builder;
 use crate::rounding::narrow;
@@ -25,13 +25,13 @@ macro_rules! operations {
 
 /// Values and arithmetic.
 impl Builder<'_> {
-    /// An integer constant. A vector has it in each lane.
+    /// An integer constant. A vector has it in each element.
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
         self.require(ty.is_int(), format_args!("an integer constant cannot have the type `{ty}`"));
         self.constant(ty, i128::from(number) as u128)
     }
 
-    /// The floating-point constant nearest to `number`. A vector has it in each lane.
+    /// The floating-point constant nearest to `number`. A vector has it in each element.
     pub fn float(&mut self, ty: Type, number: f64) -> Value {
         if !self.require(ty.is_float(), format_args!("a floating-point constant cannot have the type `{ty}`"))
         {
@@ -42,13 +42,14 @@ impl Builder<'_> {
 
     fn constant(&mut self, ty: Type, bits: u128) -> Value {
         let ty = self.checked(ty);
-        let lane = self.func.constant(ty.element(), bits);
+        let element = self.func.constant(ty.element(), bits);
         if !ty.is_vector() {
-            return lane;
+            return element;
         }
-        self.func.create(Inst::new(Op::ConstList, ty), &vec![lane; ty.lanes() as usize])
+        self.func.create(Inst::new(Op::ConstList, ty), &vec![element; ty.lanes() as usize])
     }
 
+    /// An operation, with the floating-point flags if they apply.
     pub(super) fn op(&mut self, op: Op, result: Type, args: &[Value]) -> Value {
         let is_float = args.first().is_some_and(|&first| self.type_of(first).is_float());
         let flags = if is_float { self.float_flags } else { Flags::empty() };
@@ -92,19 +93,21 @@ impl Builder<'_> {
 
     /// The number `value` in the type `ty`. Integers on either side are signed.
     pub fn convert_signed(&mut self, value: Value, ty: Type) -> Value {
-        self.convert(value, ty, [Op::SExt, Op::SIToFP, Op::FPToSI])
+        self.convert(value, ty, Op::SExt, Op::SIToFP, Op::FPToSI)
     }
 
     /// The number `value` in the type `ty`. Integers on either side are unsigned.
     pub fn convert_unsigned(&mut self, value: Value, ty: Type) -> Value {
-        self.convert(value, ty, [Op::ZExt, Op::UIToFP, Op::FPToUI])
+        self.convert(value, ty, Op::ZExt, Op::UIToFP, Op::FPToUI)
     }
 
-    fn convert(&mut self, value: Value, to: Type, [extend, to_float, to_integer]: [Op; 3]) -> Value {
+    fn convert(&mut self, value: Value, to: Type, extend: Op, to_float: Op, to_integer: Op) -> Value {
         let from = self.type_of(value);
+        if from == to {
+            return value;
+        }
         let widens = to.element_bits() > from.element_bits();
         let op = match (from.is_float(), to.is_float()) {
-            _ if from == to => return value,
             (false, false) if widens => extend,
             (false, false) => Op::Trunc,
             (false, true) => to_float,
@@ -120,14 +123,14 @@ impl Builder<'_> {
         self.inst(Inst::new(Op::Bitcast, ty), &[value])
     }
 
-    /// Lane `index` of `vector`.
+    /// Element `index` of `vector`.
     pub fn extract(&mut self, vector: Value, index: Value) -> Value {
         self.inst(Inst::new(Op::ExtractElement, self.type_of(vector).element()), &[vector, index])
     }
 
-    /// `vector` with `lane` in place of lane `index`.
-    pub fn insert(&mut self, vector: Value, index: Value, lane: Value) -> Value {
-        self.inst(Inst::new(Op::InsertElement, self.type_of(vector)), &[vector, lane, index])
+    /// `vector` with `element` in place of element `index`.
+    pub fn insert(&mut self, vector: Value, index: Value, element: Value) -> Value {
+        self.inst(Inst::new(Op::InsertElement, self.type_of(vector)), &[vector, element, index])
     }
 
     /// Compares integers or pointers.

@@ -1,4 +1,4 @@
-//! Blocks, branches and loops.
+//! The builder's methods for control flow: blocks, phis and branches, and conditionals and loops made of those.
 
 use super::Builder;
 use crate::{Block, Inst, IntPred, Op, Type, Value};
@@ -86,7 +86,9 @@ impl Builder<'_> {
 
     /// Runs what `yes` makes if `condition` holds, and else what `no` makes.
     pub fn either(&mut self, condition: Value, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
-        let [first, second, after] = [(); 3].map(|()| self.new_block());
+        let first = self.new_block();
+        let second = self.new_block();
+        let after = self.new_block();
         self.branch(condition, first, second);
         self.switch_to(first);
         yes(self);
@@ -99,7 +101,9 @@ impl Builder<'_> {
 
     /// Runs what `body` makes for as long as what `condition` makes holds.
     pub fn repeat_while(&mut self, condition: impl FnOnce(&mut Self) -> Value, body: impl FnOnce(&mut Self)) {
-        let [header, inside, after] = [(); 3].map(|()| self.new_block());
+        let header = self.new_block();
+        let inside = self.new_block();
+        let after = self.new_block();
         self.jump(header);
         self.switch_to(header);
         let goes_on = condition(self);
@@ -112,8 +116,8 @@ impl Builder<'_> {
 
     /// Runs what `body` makes for each index below the unsigned `count`.
     ///
-    /// `body` takes the index and the values carried from the turn before, which start as `first`,
-    /// and gives those for the next turn. The result is what the last turn gave.
+    /// `body` takes the index and the values carried from the iteration before, which start as `first`,
+    /// and gives those for the next iteration. The result is what the last one gave.
     pub fn repeat<const N: usize>(
         &mut self,
         count: Value,
@@ -121,8 +125,11 @@ impl Builder<'_> {
         body: impl FnOnce(&mut Self, Value, [Value; N]) -> [Value; N],
     ) -> [Value; N] {
         let before = self.block;
-        let [header, inside, after] = [(); 3].map(|()| self.new_block());
-        let [zero, one] = [0, 1].map(|number| self.int(self.type_of(count), number));
+        let header = self.new_block();
+        let inside = self.new_block();
+        let after = self.new_block();
+        let zero = self.int(self.type_of(count), 0);
+        let one = self.int(self.type_of(count), 1);
         self.jump(header);
 
         self.switch_to(header);
@@ -134,11 +141,12 @@ impl Builder<'_> {
         self.switch_to(inside);
         let next = body(self, index, carried);
         let next_index = self.add(index, one);
-        let turns = (0..N).map(|at| (carried[at], first[at], next[at]));
-        for (phi, first, next) in turns.chain([(index, zero, next_index)]) {
-            self.incoming(phi, before, first);
-            self.incoming(phi, self.block, next);
+        for at in 0..N {
+            self.incoming(carried[at], before, first[at]);
+            self.incoming(carried[at], self.block, next[at]);
         }
+        self.incoming(index, before, zero);
+        self.incoming(index, self.block, next_index);
         self.jump(header);
         self.switch_to(after);
         carried

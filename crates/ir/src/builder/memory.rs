@@ -1,4 +1,4 @@
-//! Arrays, variables, and accesses to them.
+//! The builder's methods for memory: variables, arrays, loads, stores, atomics and the barrier.
 
 use super::Builder;
 use crate::{
@@ -31,12 +31,22 @@ pub enum Atomic {
 
 impl Atomic {
     fn op(self) -> AtomicOp {
-        use AtomicOp::*;
-        [Xchg, Add, And, Or, Xor, SMin, SMax, UMin, UMax, FAdd][self as usize]
+        match self {
+            Self::Exchange => AtomicOp::Xchg,
+            Self::Add => AtomicOp::Add,
+            Self::And => AtomicOp::And,
+            Self::Or => AtomicOp::Or,
+            Self::Xor => AtomicOp::Xor,
+            Self::SMin => AtomicOp::SMin,
+            Self::SMax => AtomicOp::SMax,
+            Self::UMin => AtomicOp::UMin,
+            Self::UMax => AtomicOp::UMax,
+            Self::FAdd => AtomicOp::FAdd,
+        }
     }
 }
 
-/// Variables. Each is a stack slot, which the compiler always turns into SSA values.
+/// Variables. Each is a stack slot, which the compiler always turns into SSA values (mem2reg).
 impl Builder<'_> {
     /// A new variable, which holds `value` from here on.
     pub fn variable(&mut self, value: Value) -> Variable {
@@ -86,8 +96,8 @@ impl Builder<'_> {
         let element = self.checked(element);
         let size = self.module.size_of(element).saturating_mul(count.into()).min(u32::MAX.into());
         let size = self.func.constant(Type::I32, size.into());
-        let inst =
-            Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(self.natural(element).to_imm());
+        let inst = Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE))
+            .with_imm(self.natural_access(element).to_imm());
         let slot = self.func.create(inst, &[size]);
         self.func.blocks[Block::ENTRY].insts.insert(0, slot);
         slot
@@ -100,11 +110,8 @@ impl Builder<'_> {
         let index_bits = self.type_of(index).bits();
         let offset_type = Type::int(pointer.space().map_or(64, AddrSpace::pointer_bits));
         if index_bits != offset_type.bits() {
-            index = self.op(
-                if index_bits < offset_type.bits() { Op::ZExt } else { Op::Trunc },
-                offset_type,
-                &[index],
-            );
+            let resize = if index_bits < offset_type.bits() { Op::ZExt } else { Op::Trunc };
+            index = self.op(resize, offset_type, &[index]);
         }
         let stride = self.func.constant(offset_type, self.module.size_of(element).into());
         let in_bounds = Flags::NSW | Flags::NUW;
@@ -114,12 +121,12 @@ impl Builder<'_> {
 
     /// The `ty` at `address`.
     pub fn load(&mut self, ty: Type, address: Value) -> Value {
-        self.inst(Inst::new(Op::Load, ty).with_imm(self.natural(ty).to_imm()), &[address])
+        self.inst(Inst::new(Op::Load, ty).with_imm(self.natural_access(ty).to_imm()), &[address])
     }
 
     /// Puts `value` at `address`.
     pub fn store(&mut self, address: Value, value: Value) {
-        let access = self.natural(self.type_of(value));
+        let access = self.natural_access(self.type_of(value));
         self.inst(Inst::new(Op::Store, Type::VOID).with_imm(access.to_imm()), &[address, value]);
     }
 
@@ -127,26 +134,23 @@ impl Builder<'_> {
     /// It orders no other access.
     pub fn atomic(&mut self, how: Atomic, address: Value, value: Value) -> Value {
         let ty = self.type_of(value);
-        let access = Access { ordering: Ordering::Monotonic, scope: Scope::Agent, ..self.natural(ty) };
+        let access = Access { ordering: Ordering::Monotonic, scope: Scope::Agent, ..self.natural_access(ty) };
         self.inst(Inst::new(Op::AtomicRmw(how.op()), ty).with_imm(access.to_imm()), &[address, value])
     }
 
     /// Waits for the whole workgroup, and shows each work-item what the others have stored.
     pub fn barrier(&mut self) {
-        let fence = |ordering| {
-            Inst::new(Op::Fence, Type::VOID)
-                .with_imm(Access { ordering, scope: Scope::Workgroup, ..Access::default() }.to_imm())
-        };
-        for inst in [
-            fence(Ordering::Release),
-            Inst::new(Op::Intrinsic(Intrinsic::Barrier), Type::VOID),
-            fence(Ordering::Acquire),
-        ] {
-            self.inst(inst, &[]);
-        }
+        self.workgroup_fence(Ordering::Release);
+        self.inst(Inst::new(Op::Intrinsic(Intrinsic::Barrier), Type::VOID), &[]);
+        self.workgroup_fence(Ordering::Acquire);
     }
 
-    fn natural(&self, ty: Type) -> Access {
+    fn workgroup_fence(&mut self, ordering: Ordering) {
+        let access = Access { ordering, scope: Scope::Workgroup, ..Access::default() };
+        self.inst(Inst::new(Op::Fence, Type::VOID).with_imm(access.to_imm()), &[]);
+    }
+
+    fn natural_access(&self, ty: Type) -> Access {
         Access::aligned(self.module.align_of(ty))
     }
 }

@@ -1,4 +1,4 @@
-//! Makes functions without text.
+//! The builder, with which a front end makes functions without text: the counterpart of LLVM's `IRBuilder`.
 
 mod arithmetic;
 mod control;
@@ -35,7 +35,9 @@ use crate::{limits, verify_function};
 pub struct Builder<'a> {
     module: &'a mut Module,
     func: Function,
+    /// The block that instructions go to.
     block: Block,
+    /// The flags that floating-point operations get.
     float_flags: Flags,
     /// Each phi's block and what it was given. Predecessors are known only at the end.
     phis: OrderedMap<Value, (Block, Vec<(Block, Value)>)>,
@@ -50,10 +52,17 @@ impl<'a> Builder<'a> {
         let mut func = Function::new(name.to_owned(), params, result);
         let block = func.new_block();
         let types: Vec<_> = func.params.iter().map(|param| param.ty).chain([result]).collect();
-        let float_flags = Flags::empty();
-        let phis = OrderedMap::default();
-        let mut builder = Self { module, func, block, float_flags, phis, mistake: None };
-        types.into_iter().for_each(|ty| _ = builder.checked(ty));
+        let mut builder = Self {
+            module,
+            func,
+            block,
+            float_flags: Flags::empty(),
+            phis: OrderedMap::default(),
+            mistake: None,
+        };
+        for ty in types {
+            builder.checked(ty);
+        }
         builder
     }
 
@@ -124,6 +133,7 @@ impl Builder<'_> {
         if self.owns(value) { self.func[value].ty } else { Type::I32 }
     }
 
+    /// Records `mistake` unless the condition `holds`, and returns that condition.
     fn require(&mut self, holds: bool, mistake: impl Display) -> bool {
         if !holds {
             self.mistake.get_or_insert_with(|| mistake.to_string());
@@ -145,16 +155,12 @@ impl Builder<'_> {
 
     /// `ty`, or a harmless type in place of one that cannot exist.
     fn checked(&mut self, ty: Type) -> Type {
-        use AddrSpace as Space;
         let is_sound = match ty.kind() {
             Kind::Void => !ty.is_vector(),
             Kind::Aggregate(_) => self.module.aggregate(ty).is_some(),
             _ if ty.lanes() > limits::VECTOR_LANES => false,
-            _ => match ty.space() {
-                Some(space) => [Space::GENERIC, Space::GLOBAL, Space::LOCAL, Space::CONSTANT, Space::PRIVATE]
-                    .contains(&space),
-                None => (1..=limits::SCALAR_BITS).contains(&ty.element_bits()),
-            },
+            Kind::Ptr(space) => AddrSpace::ALL.contains(&space),
+            _ => (1..=limits::SCALAR_BITS).contains(&ty.element_bits()),
         };
         if self.require(is_sound, "a type has a width, a length or an address space that is not supported") {
             return ty;

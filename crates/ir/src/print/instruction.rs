@@ -1,4 +1,4 @@
-//! Blocks, instructions and operands.
+//! Prints a function's body: its blocks, instructions and operands.
 
 use std::fmt::{Display, Formatter, Result};
 
@@ -14,6 +14,7 @@ pub(super) struct BodyText<'a> {
     module: &'a Module,
     func: &'a Function,
     cfg: Cfg,
+    /// The number by which the text calls each value.
     numbers: SecondaryMap<Value, Option<u32>>,
     /// The source of each edge into a block, in the order of printing, with its place among the
     /// block's predecessors. A phi lists a value for each edge.
@@ -30,18 +31,22 @@ struct Operand<'a> {
 impl<'a> BodyText<'a> {
     pub fn new(module: &'a Module, func: &'a Function) -> Self {
         let cfg = Cfg::new(func);
-        let nameless =
-            (0..func.params.len()).filter(|&index| func.params[index].name.is_empty()).map(Value::new);
-        let listed = cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
+        let params = (0..func.params.len()).map(Value::new);
+        let nameless_params = params.filter(|param| func.params[param.index()].name.is_empty());
+        let insts = cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
+        let results = insts.filter(|&value| func[value].ty != Type::VOID);
         let mut numbers = SecondaryMap::new();
-        for (value, number) in nameless.chain(listed.filter(|&value| func[value].ty != Type::VOID)).zip(0..) {
+        for (value, number) in nameless_params.chain(results).zip(0..) {
             numbers[value] = Some(number);
         }
         let mut incoming = SecondaryMap::<Block, Vec<_>>::new();
         for &from in &cfg.order {
-            for &to in func.blocks[from].succs.iter().filter(|&&to| !func.phis(to).is_empty()) {
-                incoming[to]
-                    .extend(func.blocks[to].preds.iter().position(|&pred| pred == from).map(|at| (from, at)));
+            for &to in &func.blocks[from].succs {
+                if !func.phis(to).is_empty()
+                    && let Some(position) = func.blocks[to].preds.iter().position(|&pred| pred == from)
+                {
+                    incoming[to].push((from, position));
+                }
             }
         }
         Self { module, func, cfg, numbers, incoming }
@@ -146,7 +151,9 @@ impl<'a> BodyText<'a> {
             Op::Return if args.is_empty() => out.write_str("ret void"),
             Op::Switch => {
                 write_list(out, "switch ", operands.next().into_iter().chain(labels.next()), " [\n")?;
-                operands.zip(labels).try_for_each(|(case, label)| writeln!(out, "    {case}, {label}"))?;
+                for (case, label) in operands.zip(labels) {
+                    writeln!(out, "    {case}, {label}")?;
+                }
                 out.write_str("  ]")
             }
             _ => write_list(out, &format!("{} ", op.name()), operands.chain(labels), ""),
@@ -165,6 +172,7 @@ impl<'a> BodyText<'a> {
             }
             _ => self.typed(arg).to_string(),
         });
+        // LLVM's form of these has one more argument.
         let close = match inst.op {
             Op::Abs | Op::Ctlz | Op::Cttz => ", i1 false)".to_owned(),
             Op::IsFpClass => format!(", i32 {})", inst.imm),
@@ -238,7 +246,7 @@ impl Display for Operand<'_> {
                     Some(Aggregate::Array { .. }) => ("[", members, "]"),
                     Some(Aggregate::Struct { packed: true, .. }) => ("<{ ", members, " }>"),
                     Some(_) => ("{ ", members, " }"),
-                    None if members.len() > 1 && members.iter().all(|&lane| lane == members[0]) => {
+                    None if members.len() > 1 && members.iter().all(|&element| element == members[0]) => {
                         ("splat (", &members[..1], ")")
                     }
                     None => ("<", members, ">"),
@@ -257,9 +265,12 @@ fn write_constant(out: &mut Formatter, ty: Type, bits: u128) -> Result {
         Type::F16 => write!(out, "0xH{bits:04X}"),
         Type::BF16 => write!(out, "0xR{bits:04X}"),
         Type::F32 => match f32::from_bits(bits as u32) {
-            // Moved by hand, because a conversion may change the payload.
+            // The text has it as a `double`. A conversion might change the payload, so the bits are moved by hand.
             nan if nan.is_nan() => {
-                write!(out, "0x{:X}", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29)
+                let sign = bits >> 31 << 63;
+                let exponent = 0x7ff << 52;
+                let payload = (bits & 0x7f_ffff) << 29;
+                write!(out, "0x{:X}", sign | exponent | payload)
             }
             number => write_double(out, number.into()),
         },
@@ -275,28 +286,28 @@ fn write_constant(out: &mut Formatter, ty: Type, bits: u128) -> Result {
 
 /// LLVM takes a decimal only if it has a point.
 fn write_double(out: &mut Formatter, number: f64) -> Result {
-    match format!("{number:?}") {
-        decimal if decimal.contains('.') => out.write_str(&decimal),
-        _ => write!(out, "0x{:016X}", number.to_bits()),
-    }
+    let decimal = format!("{number:?}");
+    if decimal.contains('.') { out.write_str(&decimal) } else { write!(out, "0x{:016X}", number.to_bits()) }
 }
 
 /// The flags that stand behind the instruction's name, each with a space in front.
 fn flag_words(inst: &Inst) -> String {
     let mut flags = inst.flags - Flags::VOLATILE;
-    let special = match inst.op {
+    // Some operations have a word of their own for a set of flags.
+    let (special_flags, special_word) = match inst.op {
         Op::Or => (Flags::NSW | Flags::NUW, " disjoint"),
         Op::ZExt | Op::UIToFP => (Flags::NUW, " nneg"),
         Op::PtrAdd => (Flags::NSW, " nusw"),
         _ => (FAST, " fast"),
     };
     let mut words = String::new();
-    if flags.contains(special.0) {
-        flags -= special.0;
-        words.push_str(special.1);
+    if flags.contains(special_flags) {
+        flags -= special_flags;
+        words.push_str(special_word);
     }
     for word in flags.iter().filter_map(spelling::flag::spell) {
-        words.extend([" ", word]);
+        words.push(' ');
+        words.push_str(word);
     }
     words
 }

@@ -1,4 +1,6 @@
-//! The printer. It writes LLVM's text wherever LLVM has the operation, and the reader takes all of it back.
+//! The printer, the counterpart of LLVM's `AsmWriter`.
+//!
+//! It writes LLVM's text wherever LLVM has the operation, and the reader takes all of it back.
 //!
 //! Values and blocks are numbered afresh, in the order of `Cfg::order`, so the text shows what a
 //! function does and not how passes came to it. Unreachable blocks are left out.
@@ -71,6 +73,7 @@ impl Display for TypeText<'_> {
     }
 }
 
+/// Writes `items` with commas between them.
 fn write_list(
     out: &mut Formatter,
     open: &str,
@@ -79,7 +82,8 @@ fn write_list(
 ) -> Result {
     out.write_str(open)?;
     for (index, item) in items.into_iter().enumerate() {
-        write!(out, "{}{item}", if index == 0 { "" } else { ", " })?;
+        let separator = if index == 0 { "" } else { ", " };
+        write!(out, "{separator}{item}")?;
     }
     out.write_str(close)
 }
@@ -145,27 +149,33 @@ fn write_global(out: &mut Formatter, module: &Module, global: &Global) -> Result
 
 /// The type and text of each run of bytes, and of each pointer, in a global's contents.
 fn pieces(module: &Module, global: &Global, data: &[u8]) -> Vec<(String, String)> {
-    let bytes = |start: u64, end: u64| {
-        let stored = data.get(start as usize..data.len().min(end as usize)).unwrap_or_default();
-        let zeros = (end - start) as usize - stored.len();
-        let text = match stored.iter().all(|&byte| byte == 0) {
-            true => "zeroinitializer".to_owned(),
-            false => format!("c{}", Quoted(&[stored, &vec![0; zeros]].concat())),
-        };
-        (start < end).then(|| (format!("[{} x i8]", end - start), text))
-    };
     let mut pieces = Vec::new();
     let mut done = 0;
     for relocation in &global.relocations {
-        pieces.extend(bytes(done, relocation.offset));
+        pieces.extend(byte_run(data, done, relocation.offset));
         let target = &module.globals[relocation.target];
         let ty = module.pointer_type(target.space);
         let name = Named('@', &target.name);
         pieces.push((ty.to_string(), format!("getelementptr (i8, {ty} {name}, i64 {})", relocation.addend)));
         done = relocation.offset + u64::from(ty.bytes());
     }
-    pieces.extend(bytes(done, global.size));
+    pieces.extend(byte_run(data, done, global.size));
     pieces
+}
+
+/// The type and text of the bytes from `start` to `end`, if there are any. Those past the end of `data` are zero.
+fn byte_run(data: &[u8], start: u64, end: u64) -> Option<(String, String)> {
+    if start >= end {
+        return None;
+    }
+    let ty = format!("[{} x i8]", end - start);
+    let stored = data.get(start as usize..data.len().min(end as usize)).unwrap_or_default();
+    if stored.iter().all(|&byte| byte == 0) {
+        return Some((ty, "zeroinitializer".to_owned()));
+    }
+    let mut bytes = stored.to_vec();
+    bytes.resize((end - start) as usize, 0);
+    Some((ty, format!("c{}", Quoted(&bytes))))
 }
 
 struct FunctionText<'a>(&'a Module, &'a Function);
@@ -180,17 +190,20 @@ impl Display for FunctionText<'_> {
             _ => "amdgpu_kernel ",
         };
         write!(out, "{keyword} {convention}{} {}(", TypeText(module, func.result), Named('@', &func.name))?;
-        let mut nameless = 0..;
+        let mut next_number = 0;
         for (index, param) in func.params.iter().enumerate() {
             out.write_str(if index == 0 { "" } else { ", " })?;
             write_param(out, module, param)?;
+            // Without `align`, such an argument would be read back with the alignment of its type.
             let places_argument = func.attributes.kernel && param.pointee.is_some();
             if param.align > 1 || places_argument {
                 write!(out, " align {}", param.align)?;
             }
-            match param.name.as_str() {
-                "" => write!(out, " %{}", nameless.next().unwrap_or(0))?,
-                name => write!(out, " {}", Named('%', name))?,
+            if param.name.is_empty() {
+                write!(out, " %{next_number}")?;
+                next_number += 1;
+            } else {
+                write!(out, " {}", Named('%', &param.name))?;
             }
         }
         out.write_char(')')?;
@@ -204,8 +217,12 @@ impl Display for FunctionText<'_> {
 
 fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
     write!(out, "{}", TypeText(module, param.ty))?;
-    out.write_str(if param.noalias { " noalias" } else { "" })?;
-    out.write_str(if param.readonly { " readonly" } else { "" })?;
+    if param.noalias {
+        out.write_str(" noalias")?;
+    }
+    if param.readonly {
+        out.write_str(" readonly")?;
+    }
     if let Some(pointee) = param.pointee {
         write!(out, " {}({})", if param.copied { "byval" } else { "byref" }, TypeText(module, pointee))?;
     }
@@ -214,7 +231,6 @@ fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
 
 fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
     let mut pair = |key: &str, value: &str| write!(out, " \"{key}\"={}", Quoted(value.as_bytes()));
-    let denormals = |flush| if flush { "preserve-sign" } else { "ieee" };
     if let Some(most) = attributes.max_workgroup_size {
         pair("amdgpu-flat-work-group-size", &format!("1,{most}"))?;
     }
@@ -223,26 +239,26 @@ fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
         Some((least, most)) => pair("amdgpu-waves-per-eu", &format!("{least},{most}"))?,
         None => {}
     }
-    for (key, bound) in
-        [("nvvm.minctasm", attributes.min_workgroups), ("nvvm.maxnreg", attributes.max_registers)]
-    {
-        bound.map_or(Ok(()), |bound| pair(key, &bound.to_string()))?;
+    if let Some(workgroups) = attributes.min_workgroups {
+        pair("nvvm.minctasm", &workgroups.to_string())?;
+    }
+    if let Some(registers) = attributes.max_registers {
+        pair("nvvm.maxnreg", &registers.to_string())?;
     }
     if attributes.whole_workgroups {
         pair("uniform-work-group-size", "true")?;
     }
     if attributes.flush_f16_f64 {
-        pair("denormal-fp-math", denormals(true))?;
+        pair("denormal-fp-math", "preserve-sign")?;
     }
     if attributes.flush_f32 != attributes.flush_f16_f64 {
-        pair("denormal-fp-math-f32", denormals(attributes.flush_f32))?;
+        pair("denormal-fp-math-f32", if attributes.flush_f32 { "preserve-sign" } else { "ieee" })?;
     }
-    for (key, is_off) in
-        [("amdgpu-ieee", attributes.ieee_mode_off), ("amdgpu-dx10-clamp", attributes.dx10_clamp_off)]
-    {
-        if is_off {
-            pair(key, "false")?;
-        }
+    if attributes.ieee_mode_off {
+        pair("amdgpu-ieee", "false")?;
+    }
+    if attributes.dx10_clamp_off {
+        pair("amdgpu-dx10-clamp", "false")?;
     }
     for key in attributes.unused_services.iter().filter_map(spelling::unused_service::spell) {
         pair(key, "")?;
@@ -250,12 +266,11 @@ fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
     if attributes.reserved_lds > 0 {
         pair("amdgpu-lds-size", &attributes.reserved_lds.to_string())?;
     }
-    for (key, value) in
-        [("target-cpu", &attributes.target_cpu), ("target-features", &attributes.target_features)]
-    {
-        if !value.is_empty() {
-            pair(key, value)?;
-        }
+    if !attributes.target_cpu.is_empty() {
+        pair("target-cpu", &attributes.target_cpu)?;
+    }
+    if !attributes.target_features.is_empty() {
+        pair("target-features", &attributes.target_features)?;
     }
     if let Some(id) = attributes.lds_kernel_id {
         write!(out, " !llvm.amdgcn.lds.kernel.id !{{i32 {id}}}")?;

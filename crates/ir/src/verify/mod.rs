@@ -1,10 +1,10 @@
-//! The verifier. What passes it, every later stage may rely on:
+//! The verifier, the counterpart of LLVM's `Verifier`. Every later stage may rely on what it checks:
 //!
 //! - each block is phis, other instructions and one terminator, and its edges agree at both ends;
 //! - each operation has the operands that it takes, and constants where it needs them;
 //! - each definition dominates its uses.
 //!
-//! It runs on all input, so it is one walk over the instructions that allocates nothing for each.
+//! It runs on all input, so it is one walk over the instructions and allocates nothing for each one.
 
 mod types;
 
@@ -19,10 +19,20 @@ const PARALLEL_FUNCTIONS: usize = 16;
 
 type Verdict = Result<(), Error>;
 
+/// Which blocks are checked. Passes may leave unreachable ones in any state, but the input may not.
+#[derive(Clone, Copy, PartialEq)]
+enum Coverage {
+    AllBlocks,
+    ReachableBlocks,
+}
+
 /// Checks every global and function of `module`, unreachable blocks included.
 pub fn verify(module: &Module) -> Verdict {
     check_globals(module)?;
-    module.functions.values().try_for_each(|func| check(module, func, true))
+    for func in module.functions.values() {
+        check(module, func, Coverage::AllBlocks)?;
+    }
+    Ok(())
 }
 
 /// The same, with the same verdict, on the threads of the current `rayon` pool.
@@ -32,7 +42,10 @@ pub(crate) fn verify_in_parallel(module: &Module) -> Verdict {
     }
     check_globals(module)?;
     let functions = module.functions.values().as_slice().par_iter();
-    functions.find_map_first(|func| check(module, func, true).err()).map_or(Ok(()), Err)
+    match functions.find_map_first(|func| check(module, func, Coverage::AllBlocks).err()) {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
 fn check_globals(module: &Module) -> Verdict {
@@ -41,9 +54,9 @@ fn check_globals(module: &Module) -> Verdict {
             return refuse(global.loc, "a global in private memory is not supported");
         }
         // CUDA's front ends write zeros for shared variables.
-        let is_cleared = module.dialect == Dialect::Nvptx && global.relocations.is_empty();
-        let has_contents = global.data.as_ref().is_some_and(|bytes| !is_cleared || !bytes.is_empty());
-        if global.space == AddrSpace::LOCAL && has_contents {
+        let is_zero = global.data.as_ref().is_some_and(Vec::is_empty) && global.relocations.is_empty();
+        let is_cleared = module.dialect == Dialect::Nvptx && is_zero;
+        if global.space == AddrSpace::LOCAL && global.data.is_some() && !is_cleared {
             return refuse(global.loc, "a global in local memory cannot have first contents; write `undef`");
         }
     }
@@ -52,7 +65,7 @@ fn check_globals(module: &Module) -> Verdict {
 
 /// Checks the reachable blocks of a function that uses the types, globals and functions of `module`.
 pub fn verify_function(module: &Module, func: &Function) -> Verdict {
-    check(module, func, false)
+    check(module, func, Coverage::ReachableBlocks)
 }
 
 #[cold]
@@ -64,7 +77,7 @@ pub(crate) fn too_many_parts() -> String {
     format!("this value has more than the limit of {} members", limits::VALUE_PARTS)
 }
 
-fn check(module: &Module, func: &Function, unreachable_too: bool) -> Verdict {
+fn check(module: &Module, func: &Function, coverage: Coverage) -> Verdict {
     if func.blocks.is_empty() {
         return Ok(());
     }
@@ -72,10 +85,17 @@ fn check(module: &Module, func: &Function, unreachable_too: bool) -> Verdict {
     check_edges(func)?;
     let mut verifier =
         Verifier { module, func, cfg: Cfg::new(func), places: vec![Place::NOWHERE; func.value_count()] };
-    let blocks = func.blocks.keys().filter(|&block| unreachable_too || verifier.cfg.is_reachable(block));
-    let blocks: Vec<Block> = blocks.collect();
-    blocks.iter().try_for_each(|&block| verifier.place_values(block))?;
-    blocks.iter().try_for_each(|&block| verifier.check_block(block))
+    let mut blocks: Vec<Block> = func.blocks.keys().collect();
+    if coverage == Coverage::ReachableBlocks {
+        blocks.retain(|&block| verifier.cfg.is_reachable(block));
+    }
+    for &block in &blocks {
+        verifier.record_definitions(block)?;
+    }
+    for &block in &blocks {
+        verifier.check_block(block)?;
+    }
+    Ok(())
 }
 
 fn check_header(module: &Module, func: &Function) -> Verdict {
@@ -117,7 +137,8 @@ fn check_edges(func: &Function) -> Verdict {
                 );
             }
             forward.push((block, succ));
-            if !std::mem::replace(&mut reached[succ.index()], true) {
+            if !reached[succ.index()] {
+                reached[succ.index()] = true;
                 work.push(succ);
             }
         }
@@ -132,13 +153,14 @@ fn check_edges(func: &Function) -> Verdict {
     if forward == backward {
         return Ok(());
     }
+    // Name the least edge that only one list has.
     let agreeing = forward.iter().zip(&backward).take_while(|(a, b)| a == b).count();
     let (from, to) =
         forward.get(agreeing).into_iter().chain(backward.get(agreeing)).min().expect("they differ");
     refuse(loc_of(*to), format!("the successors of {from} and the predecessors of {to} disagree"))
 }
 
-/// Where a value is defined.
+/// A position in a function: where a value is defined, or is needed.
 #[derive(Clone, Copy, PartialEq)]
 struct Place {
     block: Block,
@@ -153,15 +175,18 @@ struct Verifier<'a> {
     module: &'a Module,
     func: &'a Function,
     cfg: Cfg,
+    /// Where each value is defined.
     places: Vec<Place>,
 }
 
 impl Verifier<'_> {
-    fn place_values(&mut self, block: Block) -> Verdict {
+    fn record_definitions(&mut self, block: Block) -> Verdict {
         for (&value, index) in self.func.blocks[block].insts.iter().zip(0..) {
-            if std::mem::replace(&mut self.places[value.index()], Place { block, index }) != Place::NOWHERE {
+            let place = &mut self.places[value.index()];
+            if *place != Place::NOWHERE {
                 return refuse(self.func[value].loc, "this instruction is listed twice");
             }
+            *place = Place { block, index };
         }
         Ok(())
     }
@@ -178,6 +203,7 @@ impl Verifier<'_> {
                 return refuse(func[phi].loc, "a phi needs predecessors, and one value for each");
             }
             for (&arg, &pred) in func.args(phi).iter().zip(&data.preds) {
+                // A phi needs each operand at the end of that predecessor.
                 self.check_use(phi, arg, Place { block: pred, index: u32::MAX })?;
             }
             self.check_types(phi)?;
@@ -217,8 +243,9 @@ impl Verifier<'_> {
 
     #[cold]
     fn refuse_use(&self, user: Value, arg: Value) -> Verdict {
-        let (user, position) =
-            (&self.func[user], self.func.args(user).iter().position(|&other| other == arg));
+        let position = self.func.args(user).iter().position(|&other| other == arg);
+        let user = &self.func[user];
+        // The input orders the operands of some instructions in another way, so a number would mislead.
         let which = match position {
             Some(position) if !matches!(user.op, Op::Phi | Op::Store | Op::PtrAdd) => {
                 format!("operand {}", position + 1)

@@ -1,4 +1,4 @@
-//! The types that each operation takes and gives.
+//! The type checker: the types that each operation takes and gives, and the operands that must be constants.
 
 use smallvec::SmallVec;
 
@@ -8,7 +8,7 @@ use crate::{
     AddrSpace, Aggregate, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
 };
 
-pub(super) fn is_scalar_int(ty: Type) -> bool {
+fn is_scalar_int(ty: Type) -> bool {
     ty.is_int() && !ty.is_vector()
 }
 
@@ -16,7 +16,7 @@ fn is_pointer(ty: Type) -> bool {
     ty.space().is_some() && !ty.is_vector()
 }
 
-/// Whether both are scalars, or vectors of as many lanes.
+/// Whether both are scalars, or vectors of as many elements.
 fn same_shape(first: Type, second: Type) -> bool {
     first.is_vector() == second.is_vector() && first.lanes() == second.lanes()
 }
@@ -25,13 +25,17 @@ impl Verifier<'_> {
     pub(super) fn check_types(&self, value: Value) -> Verdict {
         let func = self.func;
         let inst = &self.func[value];
-        let (mut few, many);
-        let types: &[Type] = if let args @ ([] | [_] | [_, _] | [_, _, _]) = func.args(value) {
-            few = [Type::VOID; 3];
-            few.iter_mut().zip(args).for_each(|(ty, &arg)| *ty = func[arg].ty);
+        let args = func.args(value);
+        // Nearly every instruction has at most three operands, and a plain array is the quickest to fill.
+        let mut few = [Type::VOID; 3];
+        let many: SmallVec<[Type; 16]>;
+        let types = if args.len() <= few.len() {
+            for (ty, &arg) in few.iter_mut().zip(args) {
+                *ty = func[arg].ty;
+            }
             &few[..args.len()]
         } else {
-            many = func.args(value).iter().map(|&arg| func[arg].ty).collect::<SmallVec<[Type; 16]>>();
+            many = args.iter().map(|&arg| func[arg].ty).collect();
             &many
         };
         if inst.ty.is_aggregate() && self.module.parts_of(inst.ty) > limits::VALUE_PARTS {
@@ -62,15 +66,18 @@ impl Verifier<'_> {
     fn is_well_typed(&self, inst: &Inst, types: &[Type]) -> bool {
         use Op::*;
         let ty = inst.ty;
-        let uniform = |count: usize| types.len() == count && types.iter().all(|&operand| operand == ty);
-        let compares = |operand: Type| ty == operand.with_element(Type::I1);
+        let all_of_result_type =
+            |count: usize| types.len() == count && types.iter().all(|&operand| operand == ty);
+        let is_test_of = |operand: Type| ty == operand.with_element(Type::I1);
         match (inst.op, types) {
             (Add | Sub | Mul | UDiv | SDiv | URem | SRem | And | Or | Xor | Shl | LShr | AShr, _)
             | (SMin | SMax | UMin | UMax | UMulHi | SMulHi, _)
-            | (UAddSat | SAddSat | USubSat | SSubSat | UShlSat | SShlSat, _) => ty.is_int() && uniform(2),
-            (FShl | FShr, _) => ty.is_int() && uniform(3),
-            (Abs | CtPop | Ctlz | Cttz | BitReverse, _) => ty.is_int() && uniform(1),
-            (BSwap, _) => ty.is_int() && uniform(1) && ty.element_bits().is_multiple_of(16),
+            | (UAddSat | SAddSat | USubSat | SSubSat | UShlSat | SShlSat, _) => {
+                ty.is_int() && all_of_result_type(2)
+            }
+            (FShl | FShr, _) => ty.is_int() && all_of_result_type(3),
+            (Abs | CtPop | Ctlz | Cttz | BitReverse, _) => ty.is_int() && all_of_result_type(1),
+            (BSwap, _) => ty.is_int() && all_of_result_type(1) && ty.element_bits().is_multiple_of(16),
             (
                 UAddOverflow | SAddOverflow | USubOverflow | SSubOverflow | UMulOverflow | SMulOverflow,
                 &[a, b],
@@ -78,26 +85,28 @@ impl Verifier<'_> {
             (UCmp | SCmp, &[a, b]) => {
                 a.is_int() && a == b && ty.is_int() && ty.element_bits() > 1 && same_shape(a, ty)
             }
-            (ICmp(_), &[a, b]) => (a.is_int() || a.space().is_some()) && a == b && compares(a),
+            (ICmp(_), &[a, b]) => (a.is_int() || a.space().is_some()) && a == b && is_test_of(a),
 
             (FAdd | FSub | FMul | FDiv | FRem | CopySign | MinNum | MaxNum | Minimum | Maximum | Pow, _) => {
-                ty.is_float() && uniform(2)
+                ty.is_float() && all_of_result_type(2)
             }
             (FNeg | FAbs | Sqrt | Floor | Ceil | FTrunc | RoundEven | Round | Canonicalize, _)
-            | (Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos, _) => ty.is_float() && uniform(1),
-            (Fma | FMulAdd, _) => ty.is_float() && uniform(3),
+            | (Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos, _) => {
+                ty.is_float() && all_of_result_type(1)
+            }
+            (Fma | FMulAdd, _) => ty.is_float() && all_of_result_type(3),
             (Powi, &[base, power]) => ty.is_float() && base == ty && is_scalar_int(power),
             (Ldexp, &[base, power]) => ty.is_float() && base == ty && power.is_int() && same_shape(power, ty),
             (Frexp, &[a]) => {
                 a.is_float()
                     && self.second_of_pair(ty, a).is_some_and(|power| power.is_int() && same_shape(power, a))
             }
-            (IsFpClass, &[a]) => a.is_float() && compares(a),
-            (FCmp(pred), &[a, b]) => pred.0 < 16 && a.is_float() && a == b && compares(a),
+            (IsFpClass, &[a]) => a.is_float() && is_test_of(a),
+            (FCmp(pred), &[a, b]) => pred.0 < 16 && a.is_float() && a == b && is_test_of(a),
 
             (Trunc | ZExt | SExt | FPTrunc | FPExt | FPToUI | FPToSI | FPToUISat | FPToSISat, &[from])
             | (UIToFP | SIToFP | PtrToInt | IntToPtr | Bitcast | AddrSpaceCast, &[from]) => {
-                converts(inst.op, from, ty)
+                is_valid_cast(inst.op, from, ty)
             }
 
             (
@@ -115,12 +124,12 @@ impl Verifier<'_> {
             }
             (Return, []) => self.func.result == Type::VOID,
             (Return, &[result]) => self.func.result == result,
-            _ => ty != Type::VOID && self.is_well_typed_regrouping(inst, types),
+            _ => ty != Type::VOID && self.is_well_typed_data_movement(inst, types),
         }
     }
 
     /// The operations that choose between values, take them apart or put them together.
-    fn is_well_typed_regrouping(&self, inst: &Inst, types: &[Type]) -> bool {
+    fn is_well_typed_data_movement(&self, inst: &Inst, types: &[Type]) -> bool {
         use Op::*;
         let ty = inst.ty;
         let member = |whole| self.module.member(whole, inst.imm.into()).map(|(member, _)| member);
@@ -133,8 +142,8 @@ impl Verifier<'_> {
             (ExtractElement, &[vector, index]) => {
                 vector.is_vector() && vector.element() == ty && is_scalar_int(index)
             }
-            (InsertElement, &[vector, lane, index]) => {
-                ty.is_vector() && vector == ty && lane == ty.element() && is_scalar_int(index)
+            (InsertElement, &[vector, element, index]) => {
+                ty.is_vector() && vector == ty && element == ty.element() && is_scalar_int(index)
             }
             (ShuffleVector, &[a, b, mask]) => {
                 a.is_vector()
@@ -147,7 +156,7 @@ impl Verifier<'_> {
             (BuildVector, _) => {
                 ty.is_vector()
                     && types.len() == ty.lanes() as usize
-                    && types.iter().all(|&lane| lane == ty.element())
+                    && types.iter().all(|&element| element == ty.element())
             }
             (Pack16, [Type::I32, Type::I32]) => ty == Type::I32,
             (Pack32, [Type::I32, Type::I32]) => ty == Type::I64,
@@ -213,16 +222,17 @@ impl Verifier<'_> {
         refuse(inst.loc, problem)
     }
 
-    fn is_mask(&self, mask: Value, lanes: u32) -> bool {
+    /// Whether each element of `mask` is undefined, or a constant below `limit`.
+    fn is_mask(&self, mask: Value, limit: u32) -> bool {
         let func = self.func;
-        let is_lane = |&lane: &Value| {
-            func[lane].op == Op::Undef || func.as_const(lane).is_some_and(|at| at < lanes.into())
+        let is_index = |&index: &Value| {
+            func[index].op == Op::Undef || func.as_const(index).is_some_and(|number| number < limit.into())
         };
-        is_lane(&mask) || func[mask].op == Op::ConstList && func.args(mask).iter().all(is_lane)
+        is_index(&mask) || (func[mask].op == Op::ConstList && func.args(mask).iter().all(is_index))
     }
 }
 
-fn converts(op: Op, from: Type, to: Type) -> bool {
+fn is_valid_cast(op: Op, from: Type, to: Type) -> bool {
     let narrows = from.bits() > to.bits();
     let widens = from.bits() < to.bits();
     let kinds_fit = match op {
@@ -244,7 +254,7 @@ fn is_well_typed_access(inst: &Inst, types: &[Type]) -> bool {
     use AtomicOp::*;
     let ty = inst.ty;
     let is_atomic_size = |ty: Type| matches!(ty.bits(), 8 | 16 | 32 | 64);
-    let may_move = |ty: Type| ty != Type::VOID && (!inst.access().is_atomic() || is_atomic_size(ty));
+    let is_accessible = |ty: Type| ty != Type::VOID && (!inst.access().is_atomic() || is_atomic_size(ty));
     match (inst.op, types) {
         (Op::PtrAdd, &[base, offset]) => {
             base == ty && ty.space().is_some() && offset == ty.with_element(Type::int(ty.element_bits()))
@@ -252,8 +262,8 @@ fn is_well_typed_access(inst: &Inst, types: &[Type]) -> bool {
         (Op::Alloca, [Type::I32]) => ty == Type::ptr(AddrSpace::PRIVATE),
         (Op::Fence, []) => ty == Type::VOID && inst.access().is_atomic(),
         (_, [address, ..]) if !is_pointer(*address) => false,
-        (Op::Load, [_]) => may_move(ty),
-        (Op::Store, &[_, stored]) => ty == Type::VOID && may_move(stored),
+        (Op::Load, [_]) => is_accessible(ty),
+        (Op::Store, &[_, stored]) => ty == Type::VOID && is_accessible(stored),
         (Op::AtomicRmw(op), &[_, operand]) if operand == ty && is_atomic_size(ty) => match op {
             Xchg => !ty.is_vector(),
             FAdd | FSub | FMax | FMin | FMaximum | FMinimum => ty.is_float(),

@@ -94,7 +94,7 @@ fn the_verifier_finds_what_a_pass_may_break() {
         damage(&mut func);
         verify_function(&module, &func).unwrap_err().message
     };
-    assert!(complaint(|func| _ = func.blocks[Block::from_u32(2)].preds.pop()).contains("disagree"));
+    assert!(complaint(|func| func.blocks[Block::from_u32(2)].preds.truncate(1)).contains("disagree"));
     assert!(complaint(|func| func.blocks[Block::from_u32(1)].insts.clear()).contains("terminator"));
     let use_dead_value = |func: &mut wavelift_ir::Function| {
         let dead = func.create(Inst::new(Op::Freeze, Type::I1), &[Value::from_u32(0)]);
