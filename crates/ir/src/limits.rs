@@ -9,7 +9,8 @@ pub const SYMBOLS: usize = 1 << 18;
 pub const NAME_BYTES: usize = 16 << 20;
 /// Parameters of a function.
 pub const PARAMETERS: usize = 1 << 16;
-/// Instructions that are read for one module. Each block counts as one, and so does each member or element of a constant.
+/// Instructions that are read for one module. Each block counts as one, and so does each member or
+/// element of a constant.
 pub const INSTRUCTIONS: usize = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;

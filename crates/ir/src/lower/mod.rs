@@ -5,8 +5,8 @@
 //! share the constructors of its IR in the same way.
 //!
 //! **The boundary.** This module is given decoded types, values, numbers and names, and a [`Loc`] that it only stores
-//! and compares. It never sees the text or a position in it, and imports nothing from a reader. It decides what is
-//! supported, and makes every instruction.
+//! and compares. It never sees the text or a position in it, and imports nothing from a reader. It makes every
+//! instruction, and refuses the types, attributes, intrinsics and targets that are not supported.
 //!
 //! The IR is smaller than LLVM's, so some constructs change on the way in:
 //!

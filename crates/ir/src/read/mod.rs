@@ -1,8 +1,9 @@
 //! The reader of LLVM IR text: a recursive-descent parser, like LLVM's `LLParser`.
 //!
 //! **The boundary.** This module only decodes. It knows the grammar, finds what each name refers to, and passes
-//! types, values and a [`Loc`](crate::Loc) for each construct to [`lower`](crate::lower), which decides what they mean and makes
-//! the instructions. There are no tokens and no syntax tree.
+//! types, values and a [`Loc`](crate::Loc) for each construct to [`lower`](crate::lower), which decides what they mean
+//! and makes the instructions. There are no tokens and no syntax tree. A construct for which lowering has no entry at
+//! all, such as inline assembly or an indirect call, is refused here.
 //!
 //! It goes over the text twice. The [outline] finds where each function, global, type, attribute group and metadata
 //! node starts, and skips their contents at the speed of a search. Several texts, or *units*, are then

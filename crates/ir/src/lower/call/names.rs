@@ -1,7 +1,7 @@
 //! Finds an intrinsic by its name.
 //!
-//! Four tables hold the names: the IR's own [`Intrinsic`]s, the operations that are [written as calls](spelling::called),
-//! [NVIDIA's](nvvm_names), and the one here. A test holds them against the list in `docs/ir.md`.
+//! Four tables hold the names: the IR's own [`Intrinsic`]s, the operations [written as calls](spelling::called),
+//! [NVIDIA's](nvvm_names), and the one here. A test compares them with the list in `docs/ir.md`.
 
 use super::callee::{BufferKind, Callee, Nvvm};
 use super::nvvm_names;
