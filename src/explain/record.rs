@@ -1,4 +1,5 @@
-//! What is kept of one kernel's way through the compiler.
+//! What `explain` records while one kernel is compiled: its text after each pass, its control-flow graph, its
+//! register pressure, and its final code.
 
 use serde::Serialize;
 use wavelift_ir::{Function, Loc, Module, print_function};
@@ -125,8 +126,10 @@ impl Record {
                     .zip(joints)
                     .map(|(inst, joint)| (inst.loc, format!("{joint}{}", func.text_of(inst))));
                 self.code.extend(lines);
-                self.bundles
-                    .extend(Some(placements(func, bundle, chip)).filter(|placements| !placements.is_empty()));
+                let placements = placements(func, bundle, chip);
+                if !placements.is_empty() {
+                    self.bundles.push(placements);
+                }
             }
         }
     }
@@ -142,8 +145,11 @@ fn placements(func: &r600::Function, bundle: &[r600::Inst], chip: &Chip) -> Vec<
             Slots::Four => (0, 4),
             Slots::Three => (0, 3.max(channel + 1)),
             Slots::Trans => (TRANS, 1),
-            _ if std::mem::replace(&mut taken[channel], true) => (TRANS, 1),
-            _ => (channel, 1),
+            _ if taken[channel] => (TRANS, 1),
+            _ => {
+                taken[channel] = true;
+                (channel, 1)
+            }
         };
         Some(Placement { slot, width, text: func.text_of(inst), state: state.number() })
     };

@@ -1,7 +1,8 @@
-//! Machine IR: kernels between instruction selection and emission.
+//! Machine IR: code between instruction selection and emission. LLVM's counterpart is MIR.
 //!
-//! Selection makes a [`Function`], whose registers are virtual. Allocation turns it into a
-//! [`program::Kernel`], whose instructions are the hardware's own. Both have a [`text`] form.
+//! For amdgcn, selection makes a [`Function`], whose registers are virtual. Allocation and lowering turn it into a
+//! [`program::Kernel`], whose instructions are the hardware's own. Both have a [`text`] form. The other two
+//! families have forms of their own, in [`r600`] and [`ptx`].
 
 mod budget;
 mod function;

@@ -1,4 +1,4 @@
-//! A count of registers in each bank.
+//! Register pressure: how many registers of each bank are live at once. Limits on it have the same type.
 
 use std::ops::{Index, IndexMut};
 

@@ -1,4 +1,7 @@
-//! The allocated form: hardware instructions in their final order, ready to be finalised and emitted.
+//! The lowered form: hardware instructions with physical registers, ready to be finalised and emitted.
+//!
+//! LLVM's counterpart is a `MachineFunction` after pseudo-instructions are expanded, whose instructions are about
+//! to become `MCInst`s.
 
 mod interface;
 
@@ -170,13 +173,14 @@ impl Kernel {
     /// The registers that the code names or the hardware fills, with the other resources that limit occupancy.
     pub fn usage(&self, target: Target) -> Usage {
         let initial = self.interface.inputs.registers(target);
+        // For each register file, one more than the highest register.
         let mut ends = [initial.sgprs, initial.vgprs, 0];
         for Instruction { inst, .. } in self.instructions() {
-            inst.written().chain(inst.read()).for_each(|reg| {
+            for reg in inst.written().chain(inst.read()) {
                 if reg.file != File::Scalar || u32::from(reg.index) < target.sgprs {
                     ends[reg.file as usize] = ends[reg.file as usize].max(reg.end());
                 }
-            });
+            }
         }
         let [sgprs, vgprs, agprs] = ends.map(u32::from);
         let Interface { lds_bytes, max_workgroup_size: workgroup_size, .. } = self.interface;

@@ -1,7 +1,7 @@
 //! A kernel as a list of PTX instructions.
 //!
 //! `ptxas` allocates and schedules, so nothing here needs to know what an instruction does. Its
-//! mnemonic is text, and only its operands have structure.
+//! mnemonic is text that nothing searches, and only its operands have structure.
 
 use std::ops::Range;
 

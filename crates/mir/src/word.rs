@@ -1,8 +1,8 @@
 //! Virtual registers, and the words that operands are made of.
 //!
 //! Every virtual register is one 32-bit word. A wider operand is a *tuple* of them, and it is the
-//! allocator's job to make its words neighbours. So there is no instruction to build or split a
-//! tuple, and liveness and pressure are exact to the word.
+//! allocator's job to give its words consecutive registers. So there are no subregisters, and nothing like LLVM's
+//! `REG_SEQUENCE` to build a tuple, and liveness and pressure are exact to the word.
 
 use std::ops::Range;
 
@@ -68,7 +68,7 @@ impl Banks {
 
     /// Whether the two have a bank in common.
     #[inline]
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
@@ -88,7 +88,8 @@ pub struct Reg {
     pub id: VReg,
     /// Its register file.
     pub bank: Bank,
-    /// Whether it is dead after this instruction. [`Liveness`](crate::Liveness) sets this.
+    /// Whether it is dead after this instruction: LLVM's `killed` and `dead` flags. [`Liveness`](crate::Liveness)
+    /// sets this.
     pub dies: bool,
     /// The register that holds it here. The allocator sets this.
     pub at: u8,

@@ -1,11 +1,11 @@
-//! Writes out the way that the whole wave takes, with the lane masks that go with it.
+//! Control-flow linearization: turns divergent branches into operations on EXEC, and makes lanes reconverge.
 //!
-//! This pass is the hinge between the two control-flow graphs. Before it, edges are those that a lane
-//! takes, and vector registers have been allocated along them. After it, edges are those that the
-//! wave takes, for allocating scalar registers; no `Diverge` is left, and blocks are in their final
-//! order. Which way the wave goes is in the [`WavePlan`].
+//! LLVM's counterpart is `SILowerControlFlow`, and ACO's is `insert_exec_mask`. Before this pass, edges are those
+//! that a lane takes, which ACO calls the *logical* graph, and vector registers have been allocated along them.
+//! After it, edges are those that the wave takes, the *linear* graph, for allocating scalar registers. No `Diverge`
+//! is left, and blocks are in their final order. Which way the wave goes is in the [`WavePlan`].
 //!
-//! Each block at which lanes wait has a mask. An edge to that block adds its lanes to the mask, and
+//! Each block at which lanes reconverge has a mask. An edge to that block adds its lanes to the mask, and
 //! the block starts by making the mask its EXEC. The masks are ordinary virtual registers.
 
 use cranelift_entity::EntityRef;
@@ -129,10 +129,11 @@ impl Writer<'_> {
                 let condition = Mask::from_slice(&self.func.words[exit.src(0)]);
                 self.diverge(position, &condition, usize::from(taken), edges);
             }
-            _ => self.branch_together(position, exit, edges),
+            _ => self.uniform_branch(position, exit, edges),
         }
     }
 
+    /// Successor number `index` of the block at `position`, looking through a block that only splits the edge.
     fn take_edge(&mut self, position: u32, index: usize) -> LaneEdge {
         let mut from = Block::from_u32(position);
         let mut to = self.lane_blocks[from.index()].succs[index];
@@ -147,7 +148,7 @@ impl Writer<'_> {
     }
 
     /// A jump, a return, or a branch on which the lanes agree.
-    fn branch_together(&mut self, position: u32, exit: Inst, edges: SmallVec<[LaneEdge; 2]>) {
+    fn uniform_branch(&mut self, position: u32, exit: Inst, edges: SmallVec<[LaneEdge; 2]>) {
         self.save_exec(position, 0);
         let from = self.current;
         let forks = edges.len() > 1;
@@ -167,6 +168,7 @@ impl Writer<'_> {
         }
     }
 
+    /// A divergent branch. The lanes of the edge to the earlier block go on, and the others wait at their target.
     fn diverge(
         &mut self,
         position: u32,
@@ -177,35 +179,35 @@ impl Writer<'_> {
         let stop = &self.plan[position as usize];
         let exec = self.exec;
         let mut waiting = stop.waiting.clone();
-        // The operation that picks an edge's lanes out of EXEC, with the near edge first.
-        let mut picks = [self.ops.and_not; 2];
-        picks[taken] = self.ops.and;
+        // The operation that selects an edge's lanes out of EXEC, with the near edge first.
+        let mut selectors = [self.ops.and_not; 2];
+        selectors[taken] = self.ops.and;
         if edges[0].target > edges[1].target {
             edges.swap(0, 1);
-            picks.swap(0, 1);
+            selectors.swap(0, 1);
         }
         let Ok([near, far]) = edges.into_inner() else { unreachable!("a branch has two edges") };
-        self.copy_for_lanes(picks[1], condition, far.copies);
+        self.copy_for_lanes(selectors[1], condition, far.copies);
 
         let is_back_edge = near.target <= position;
         if !is_back_edge && self.plan[near.target as usize].arrival != Arrival::Direct {
-            self.copy_for_lanes(picks[0], condition, near.copies);
+            self.copy_for_lanes(selectors[0], condition, near.copies);
             self.save_exec(position, 0);
-            self.add_lanes(near.target, Some((picks[0], condition)), &mut waiting);
-            self.add_lanes(far.target, Some((picks[1], condition)), &mut waiting);
+            self.add_lanes(near.target, Some((selectors[0], condition)), &mut waiting);
+            self.add_lanes(far.target, Some((selectors[1], condition)), &mut waiting);
             return self.jump(stop.next(near.target), 0, &waiting);
         }
 
-        self.add_lanes(far.target, Some((picks[1], condition)), &mut waiting);
+        self.add_lanes(far.target, Some((selectors[1], condition)), &mut waiting);
         match self.restorers[position as usize].first() {
-            Some(&restorer) if picks[0] == self.ops.and => {
+            Some(&restorer) if selectors[0] == self.ops.and => {
                 self.save_exec(position, 1);
                 let saved = self.masks[restorer as usize].clone();
                 self.emit(self.ops.and_saveexec, &saved, &[condition]);
             }
             _ => {
                 self.save_exec(position, 0);
-                self.emit(picks[0], &exec, &[&exec, condition]);
+                self.emit(selectors[0], &exec, &[&exec, condition]);
             }
         }
         self.func.blocks[self.current].insts.extend(near.copies);
@@ -233,23 +235,24 @@ impl Writer<'_> {
     }
 
     /// Runs `copies` for the lanes of one edge. They are harmless if it has none, so no branch is needed.
-    fn copy_for_lanes(&mut self, pick: Opcode, condition: &[Word], copies: Vec<Inst>) {
+    fn copy_for_lanes(&mut self, selector: Opcode, condition: &[Word], copies: Vec<Inst>) {
         if copies.is_empty() {
             return;
         }
         let saved = self.new_mask_like(condition);
         let exec = self.exec;
         self.emit(self.ops.mov, &saved, &[&exec]);
-        self.emit(pick, &exec, &[&exec, condition]);
+        self.emit(selector, &exec, &[&exec, condition]);
         self.func.blocks[self.current].insts.extend(copies);
         self.emit(self.ops.mov, &exec, &[&saved]);
     }
 
+    /// Whether the edges into `position` collect their lanes in its mask.
     fn gathers(&self, position: u32) -> bool {
         self.plan[position as usize].arrival == Arrival::Gather && !self.masks[position as usize].is_empty()
     }
 
-    /// Makes the running lanes, or those of them that a condition picks, wait at `target`.
+    /// Makes the running lanes, or those of them that a condition selects, wait at `target`.
     fn add_lanes(&mut self, target: u32, only: Option<(Opcode, &[Word])>, waiting: &mut Waiting) {
         if !self.gathers(target) {
             return;
@@ -259,10 +262,10 @@ impl Writer<'_> {
         match (only, waiting.contains(&target)) {
             (None, false) => self.emit(self.ops.mov, &mask, &[&exec]),
             (None, true) => self.emit(self.ops.or, &mask, &[&mask, &exec]),
-            (Some((pick, condition)), false) => self.emit(pick, &mask, &[&exec, condition]),
-            (Some((pick, condition)), true) => {
+            (Some((selector, condition)), false) => self.emit(selector, &mask, &[&exec, condition]),
+            (Some((selector, condition)), true) => {
                 let lanes = self.new_mask_like(condition);
-                self.emit(pick, &lanes, &[&exec, condition]);
+                self.emit(selector, &lanes, &[&exec, condition]);
                 self.emit(self.ops.or, &mask, &[&mask, &lanes]);
             }
         }
@@ -289,8 +292,8 @@ impl Writer<'_> {
     /// Ends the current block. Masks that `target` expects, but that no lane has joined, start empty.
     fn jump(&mut self, target: u32, input: usize, waiting: &Waiting) {
         let expected = &self.plan[target as usize].waiting[..];
-        let doubtful = if waiting.ends_with(expected) { &[] } else { expected };
-        for position in doubtful.iter().copied().chain([target]) {
+        let maybe_unset = if waiting.ends_with(expected) { &[] } else { expected };
+        for position in maybe_unset.iter().copied().chain([target]) {
             if self.gathers(position) && waiting.binary_search(&position).is_err() {
                 let mask = self.masks[position as usize].clone();
                 self.emit(self.ops.mov, &mask, &[&[Word::Const(0); 2][..mask.len()]]);

@@ -1,16 +1,17 @@
-//! The dependence graph of one block.
+//! The dependence graph of one block. LLVM's counterpart is `ScheduleDAGInstrs`.
 //!
-//! A node is one instruction, or a run that passes a value through SCC: there is only one SCC, so
-//! such a run is never broken up. Nor are two loads into the halves of one register. Nodes are numbered in the block's present order, and every edge
-//! points forwards.
+//! A node is one instruction, or a run that must stay together: one that passes a value through SCC, of which there
+//! is only one, or two loads into the halves of one register. An edge is a true dependence, along which a value
+//! flows, or only keeps two nodes in order. Nodes are numbered in the block's present order, and every edge points
+//! forwards.
 
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
-use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, VReg};
+use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Pressure, VReg};
 
-use crate::memory::Memory;
+use crate::memory::MemoryOrder;
 use crate::timing::{Model, Timing};
 
 /// A node's number.
@@ -27,8 +28,8 @@ pub struct Node {
     pub insts: Range<u32>,
     pub timing: Timing,
     /// How many live registers it creates in each bank.
-    pub births: Growth,
-    /// What it adds to each bank in the present order: its births, less what it is the last to read.
+    pub defined: Growth,
+    /// What it adds to each bank in the present order: those that it defines, less what it is the last to read.
     pub growth: Growth,
     /// When its results are there, in the present order.
     done: u32,
@@ -39,7 +40,7 @@ pub struct Node {
 
 /// One end of an edge.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Link {
+pub struct Edge {
     pub node: NodeId,
     /// Whether a value flows along the edge, so that the later node must wait for it.
     pub carries_value: bool,
@@ -47,7 +48,7 @@ pub struct Link {
 
 /// A register that the block reads or defines.
 #[derive(Clone, Copy, Debug)]
-pub struct Local {
+pub struct Value {
     pub bank: Bank,
     /// The node that defines it, unless it is live on entry.
     pub def: Option<NodeId>,
@@ -56,12 +57,12 @@ pub struct Local {
     /// Its last entry in the graph's list of reads.
     last_read: u32,
     /// Whether the block's branch reads it.
-    outlives: bool,
+    is_read_by_branch: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Read {
-    local: u32,
+    value: u32,
     node: NodeId,
     previous: u32,
 }
@@ -76,17 +77,17 @@ pub struct Graph {
     /// When its next node could issue.
     now: u32,
     pub nodes: Vec<Node>,
-    pub locals: Vec<Local>,
+    pub values: Vec<Value>,
     /// The block's instructions that may move; inputs before them and the branch after them may not.
     pub movable: Range<usize>,
-    pred_links: Vec<Link>,
-    succ_links: Vec<Link>,
+    pred_edges: Vec<Edge>,
+    succ_edges: Vec<Edge>,
     reads: Vec<Read>,
-    local_of: Vec<u32>,
-    local_regs: Vec<VReg>,
+    value_of: Vec<u32>,
+    value_regs: Vec<VReg>,
     /// For each input of a phi, the phi.
     feeds_phi: Vec<Option<VReg>>,
-    memory: Memory,
+    memory: MemoryOrder,
     /// The latest node that clobbers registers.
     last_barrier: Option<NodeId>,
 }
@@ -105,59 +106,63 @@ impl Graph {
             cycles: 0,
             now: 0,
             nodes: Vec::new(),
-            locals: Vec::new(),
+            values: Vec::new(),
             movable: 0..0,
-            pred_links: Vec::new(),
-            succ_links: Vec::new(),
+            pred_edges: Vec::new(),
+            succ_edges: Vec::new(),
             reads: Vec::new(),
-            local_of: vec![NONE; func.banks.len()],
-            local_regs: Vec::new(),
+            value_of: vec![NONE; func.banks.len()],
+            value_regs: Vec::new(),
             feeds_phi,
-            memory: Memory::default(),
+            memory: MemoryOrder::default(),
             last_barrier: None,
         }
     }
 
-    pub fn preds(&self, node: NodeId) -> &[Link] {
-        let links = &self.nodes[node as usize].preds;
-        &self.pred_links[links.start as usize..links.end as usize]
+    pub fn preds(&self, node: NodeId) -> &[Edge] {
+        let edges = &self.nodes[node as usize].preds;
+        &self.pred_edges[edges.start as usize..edges.end as usize]
     }
 
-    pub fn succs(&self, node: NodeId) -> &[Link] {
-        let links = &self.nodes[node as usize].succs;
-        &self.succ_links[links.start as usize..links.end as usize]
+    pub fn succs(&self, node: NodeId) -> &[Edge] {
+        let edges = &self.nodes[node as usize].succs;
+        &self.succ_edges[edges.start as usize..edges.end as usize]
     }
 
-    /// The locals that `node` reads, each once.
+    /// The values that `node` reads, each once.
     pub fn reads(&self, node: NodeId) -> impl Iterator<Item = usize> {
         let reads = &self.nodes[node as usize].reads;
-        self.reads[reads.start as usize..reads.end as usize].iter().map(|read| read.local as usize)
+        self.reads[reads.start as usize..reads.end as usize].iter().map(|read| read.value as usize)
     }
 
-    /// The last node that reads `local`.
-    pub fn last_reader(&self, local: usize) -> NodeId {
-        self.reads[self.locals[local].last_read as usize].node
+    /// The last node that reads `value`.
+    pub fn last_reader(&self, value: usize) -> NodeId {
+        self.reads[self.values[value].last_read as usize].node
     }
 
-    /// Makes this the graph of `block`.
+    /// Builds the dependence graph of `block`.
     pub fn build(&mut self, func: &Function, liveness: &Liveness, block: Block) {
         let phis = &func.blocks[block].phis;
         let insts = &func.blocks[block].insts;
-        self.local_regs.drain(..).for_each(|reg| self.local_of[reg.index()] = NONE);
+        for reg in self.value_regs.drain(..) {
+            self.value_of[reg.index()] = NONE;
+        }
         self.nodes.clear();
-        self.locals.clear();
-        self.pred_links.clear();
+        self.values.clear();
+        self.pred_edges.clear();
         self.reads.clear();
         self.memory.clear();
         self.last_barrier = None;
         self.cycles = 0;
         self.now = 0;
-        self.make_room(insts.len());
+        self.reserve(insts.len());
 
         let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
         let inputs = insts[..first].iter().flat_map(|inst| func.regs(inst.defs()));
         self.live_in = liveness.live_in(block).pressure();
-        inputs.chain(phis.iter().map(|phi| phi.def)).for_each(|reg| self.live_in[reg.bank] += 1);
+        for reg in inputs.chain(phis.iter().map(|phi| phi.def)) {
+            self.live_in[reg.bank] += 1;
+        }
 
         let runs = runs_of(insts, first);
         let (exit, runs) = runs.split_last().expect("a block ends in a branch");
@@ -167,39 +172,45 @@ impl Graph {
         }
         let read_by_exit = insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs()));
         for reg in read_by_exit {
-            if let Some(local) = self.locals.get_mut(self.local_of[reg.id.index()] as usize) {
-                local.outlives = true;
+            if let Some(value) = self.values.get_mut(self.value_of[reg.id.index()] as usize) {
+                value.is_read_by_branch = true;
             }
         }
-        let live_out = liveness.live_out(block);
-        for (local, &reg) in self.locals.iter_mut().zip(&self.local_regs) {
-            let bank = local.bank as usize;
-            if local.outlives || live_out.contains(reg) {
-                local.readers += 1;
-            } else if let Some(last) = self.reads.get(local.last_read as usize) {
+        self.count_growth(liveness.live_out(block));
+        self.find_successors();
+    }
+
+    /// Works out what each node adds to the pressure, in the present order.
+    fn count_growth(&mut self, live_out: LiveSet) {
+        for (value, &reg) in self.values.iter_mut().zip(&self.value_regs) {
+            let bank = value.bank as usize;
+            if value.is_read_by_branch || live_out.contains(reg) {
+                value.readers += 1;
+            } else if let Some(last) = self.reads.get(value.last_read as usize) {
                 self.nodes[last.node as usize].growth[bank] -= 1;
             }
-            if let Some(def) = local.def.filter(|_| local.readers > 0) {
+            if value.readers > 0
+                && let Some(def) = value.def
+            {
                 let node = &mut self.nodes[def as usize];
-                node.births[bank] += 1;
+                node.defined[bank] += 1;
                 node.growth[bank] += 1;
             }
         }
-        self.invert_links();
     }
 
     /// Saves growing the lists step by step: an instruction has about one result and two sources.
-    fn make_room(&mut self, insts: usize) {
+    fn reserve(&mut self, insts: usize) {
         self.nodes.reserve(insts);
-        self.locals.reserve(2 * insts);
-        self.local_regs.reserve(2 * insts);
-        self.pred_links.reserve(3 * insts);
+        self.values.reserve(2 * insts);
+        self.value_regs.reserve(2 * insts);
+        self.pred_edges.reserve(3 * insts);
         self.reads.reserve(3 * insts);
     }
 
     fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>) {
         let node = self.nodes.len() as NodeId;
-        let first_pred = self.pred_links.len() as u32;
+        let first_pred = self.pred_edges.len() as u32;
         let first_read = self.reads.len() as u32;
         let mut timing = Timing::default();
         for inst in &insts[run.start as usize..run.end as usize] {
@@ -209,79 +220,99 @@ impl Graph {
                 self.add_read(node, src.id, src.bank);
             }
             for def in defs.iter().filter_map(|word| word.reg()) {
-                let local = self.local(def.id, def.bank);
-                self.locals[local].def = Some(node);
+                let value = self.value(def.id, def.bank);
+                self.values[value].def = Some(node);
                 self.follow_readers_of_phi(node, def.id);
             }
             self.memory.add(func, inst, node, |earlier| {
-                self.pred_links
-                    .extend((earlier != node).then_some(Link { node: earlier, carries_value: false }));
+                if earlier != node {
+                    self.pred_edges.push(Edge { node: earlier, carries_value: false });
+                }
             });
         }
         if !func.signatures.is_empty() {
             self.add_barrier_edges(func, &insts[run.start as usize..run.end as usize], node);
         }
-        let preds = first_pred..self.pred_links.len() as u32;
+        let preds = first_pred..self.pred_edges.len() as u32;
         let reads = first_read..self.reads.len() as u32;
         let done = self.now.saturating_add(timing.latency);
         self.now = self.now.saturating_add(timing.issue);
         self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });
-        let (births, growth) = Default::default();
-        self.nodes.push(Node { insts: run, timing, births, growth, done, preds, succs: 0..0, reads });
+        self.nodes.push(Node {
+            insts: run,
+            timing,
+            defined: Growth::default(),
+            growth: Growth::default(),
+            done,
+            preds,
+            succs: 0..0,
+            reads,
+        });
     }
 
     /// Nothing crosses an instruction that clobbers registers, as nothing crosses a call in LLVM. A value that
     /// came to live across it might have to be spilled.
     #[cold]
     fn add_barrier_edges(&mut self, func: &Function, insts: &[Inst], node: NodeId) {
-        let ordering = |node| Link { node, carries_value: false };
+        let ordering = |node| Edge { node, carries_value: false };
         if insts.iter().any(|inst| func.has_clobbers(inst)) {
-            self.pred_links.extend((self.last_barrier.unwrap_or(0)..node).map(ordering));
+            self.pred_edges.extend((self.last_barrier.unwrap_or(0)..node).map(ordering));
             self.last_barrier = Some(node);
         } else {
-            self.pred_links.extend(self.last_barrier.map(ordering));
+            self.pred_edges.extend(self.last_barrier.map(ordering));
         }
     }
 
-    fn local(&mut self, reg: VReg, bank: Bank) -> usize {
-        if self.local_of[reg.index()] == NONE {
-            self.local_of[reg.index()] = self.locals.len() as u32;
-            self.locals.push(Local { bank, def: None, readers: 0, last_read: NONE, outlives: false });
-            self.local_regs.push(reg);
+    /// The index of `reg` among the block's values, to which it is added if it is new.
+    fn value(&mut self, reg: VReg, bank: Bank) -> usize {
+        if self.value_of[reg.index()] == NONE {
+            self.value_of[reg.index()] = self.values.len() as u32;
+            self.values.push(Value {
+                bank,
+                def: None,
+                readers: 0,
+                last_read: NONE,
+                is_read_by_branch: false,
+            });
+            self.value_regs.push(reg);
         }
-        self.local_of[reg.index()] as usize
+        self.value_of[reg.index()] as usize
     }
 
     fn add_read(&mut self, node: NodeId, reg: VReg, bank: Bank) {
-        let index = self.local(reg, bank);
-        let local = &mut self.locals[index];
-        let read_already = self.reads.get(local.last_read as usize).is_some_and(|read| read.node == node);
-        if read_already || local.def == Some(node) {
+        let index = self.value(reg, bank);
+        let value = &mut self.values[index];
+        let read_already = self.reads.get(value.last_read as usize).is_some_and(|read| read.node == node);
+        if read_already || value.def == Some(node) {
             return;
         }
-        local.readers += 1;
-        let previous = std::mem::replace(&mut local.last_read, self.reads.len() as u32);
-        self.reads.push(Read { local: index as u32, node, previous });
-        if let Some(def) = local.def {
-            self.pred_links.push(Link { node: def, carries_value: true });
+        value.readers += 1;
+        let previous = std::mem::replace(&mut value.last_read, self.reads.len() as u32);
+        self.reads.push(Read { value: index as u32, node, previous });
+        if let Some(def) = value.def {
+            self.pred_edges.push(Edge { node: def, carries_value: true });
             self.now = self.now.max(self.nodes[def as usize].done);
         }
     }
 
-    /// A phi's next value can have its register only if the present one has been read for the last time.
+    /// Adds anti-dependences. A phi's next value can have its register only if the present one has been
+    /// read for the last time.
     fn follow_readers_of_phi(&mut self, node: NodeId, def: VReg) {
         let Some(phi) = self.feeds_phi[def.index()] else { return };
         let mut read =
-            self.locals.get(self.local_of[phi.index()] as usize).map_or(NONE, |local| local.last_read);
+            self.values.get(self.value_of[phi.index()] as usize).map_or(NONE, |value| value.last_read);
         while let Some(&Read { node: reader, previous, .. }) = self.reads.get(read as usize) {
-            self.pred_links.extend((reader != node).then_some(Link { node: reader, carries_value: false }));
+            if reader != node {
+                self.pred_edges.push(Edge { node: reader, carries_value: false });
+            }
             read = previous;
         }
     }
 
-    fn invert_links(&mut self) {
-        for link in &self.pred_links {
-            self.nodes[link.node as usize].succs.end += 1;
+    /// Lists each edge at its source too, by a counting sort.
+    fn find_successors(&mut self) {
+        for edge in &self.pred_edges {
+            self.nodes[edge.node as usize].succs.end += 1;
         }
         let mut start = 0;
         for node in &mut self.nodes {
@@ -289,18 +320,19 @@ impl Graph {
             node.succs = start..start;
             start += count;
         }
-        self.succ_links.resize(self.pred_links.len(), Link::default());
+        self.succ_edges.resize(self.pred_edges.len(), Edge::default());
         for node in 0..self.nodes.len() {
             for index in self.nodes[node].preds.clone() {
-                let link = self.pred_links[index as usize];
-                let succs = &mut self.nodes[link.node as usize].succs;
-                self.succ_links[succs.end as usize] = Link { node: node as NodeId, ..link };
+                let edge = self.pred_edges[index as usize];
+                let succs = &mut self.nodes[edge.node as usize].succs;
+                self.succ_edges[succs.end as usize] = Edge { node: node as NodeId, ..edge };
                 succs.end += 1;
             }
         }
     }
 }
 
+/// Whether `inst` loads the second half of a register.
 fn completes_load(inst: &Inst) -> bool {
     !inst.tied_source().is_empty() && inst.opcode().is_some_and(|opcode| opcode.info().is_memory())
 }
@@ -313,7 +345,9 @@ fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
         if inst.reads_scc() && run_of_scc < runs.len() {
             runs.truncate(run_of_scc + 1);
             runs[run_of_scc].end = index + 1;
-        } else if let Some(last) = runs.last_mut().filter(|_| completes_load(inst)) {
+        } else if completes_load(inst)
+            && let Some(last) = runs.last_mut()
+        {
             last.end = index + 1;
         } else {
             runs.push(index..index + 1);

@@ -1,25 +1,26 @@
-//! The stage that spends spare registers on time: a top-down list scheduler that starts loads early.
+//! List scheduling for latency: a top-down scheduler that spends spare registers on starting loads early.
 //!
-//! The block's present order is known to fit, so it is the fallback at every step. A node may jump
-//! the queue only if its results fit under the limit all the way to its old place. So the limit holds
-//! by construction, and the scheduler can never paint itself into a corner.
+//! The block's present order is known to fit, so it is the fallback at every step. A node may move ahead of
+//! older ones only if its results fit under the limit all the way to its old place. So the limit holds by
+//! construction, and the scheduler never has to backtrack. LLVM's counterpart is `GenericScheduler`.
 
+use cranelift_bitset::ScalarBitSet;
 use wavelift_mir::{Bank, Pressure};
 
 use crate::Strategy;
 use crate::graph::{Graph, Node, NodeId};
-use crate::schedule::{Clock, Schedule, Tracker};
+use crate::schedule::{Clock, PressureTracker, Schedule};
 
-/// How far a node may jump, and how many candidates one step looks at. They keep the stage linear.
-const REACH: usize = 1024;
+/// How far a node may move up, and how many candidates one step looks at. They keep the stage linear.
+const WINDOW: usize = 1024;
 const CANDIDATES: usize = 12;
 
 /// An order whose pressure is within `limit` wherever the present one's is.
 pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
     let count = graph.nodes.len();
-    let mut stage = Lister {
+    let mut scheduler = ListScheduler {
         graph,
-        tracker: Tracker::new(graph),
+        tracker: PressureTracker::new(graph),
         limit,
         spare: spare_registers(graph, limit),
         leads_to_load: leads_to_load(graph),
@@ -29,17 +30,21 @@ pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
         clock: Clock::new(graph),
         after_load: false,
     };
-    (0..count).filter(|&node| graph.preds(node as NodeId).is_empty()).for_each(|node| stage.make_ready(node));
+    for node in 0..count {
+        if graph.preds(node as NodeId).is_empty() {
+            scheduler.make_ready(node);
+        }
+    }
     let mut order = Vec::with_capacity(count);
     let mut oldest = 0;
     let mut peak = graph.live_in;
-    while let Some(next) = stage.ready.first_from(oldest, count) {
+    while let Some(next) = scheduler.ready.first_from(oldest, count) {
         oldest = next;
-        let node = stage.pick(oldest);
-        peak = peak.max(stage.issue(node, oldest));
+        let node = scheduler.pick(oldest);
+        peak = peak.max(scheduler.issue(node, oldest));
         order.push(node as NodeId);
     }
-    Schedule { order, peak, cycles: stage.clock.cycles() }
+    Schedule { order, peak, cycles: scheduler.clock.cycles() }
 }
 
 /// For each bank, how many registers are left after each node of the present order.
@@ -54,60 +59,72 @@ fn spare_registers(graph: &Graph, limit: Pressure) -> [Vec<i16>; Bank::ALL.len()
     })
 }
 
+/// For each node, whether it is a load or some load depends on it.
 fn leads_to_load(graph: &Graph) -> Vec<bool> {
     let mut leads = vec![false; graph.nodes.len()];
     for (node, data) in graph.nodes.iter().enumerate().rev() {
         if data.timing.is_load || leads[node] {
             leads[node] = true;
-            graph.preds(node as NodeId).iter().for_each(|link| leads[link.node as usize] = true);
+            for edge in graph.preds(node as NodeId) {
+                leads[edge.node as usize] = true;
+            }
         }
     }
     leads
 }
 
+/// A ready list, as a set that can be searched from any node on.
 struct NodeSet {
-    chunks: Vec<u64>,
+    chunks: Vec<ScalarBitSet<u64>>,
     count: usize,
 }
 
 impl NodeSet {
     fn new(node_count: usize) -> Self {
-        Self { chunks: vec![0; node_count.div_ceil(64)], count: 0 }
+        Self { chunks: vec![ScalarBitSet::new(); node_count.div_ceil(64)], count: 0 }
     }
 
     fn insert(&mut self, node: usize) {
-        self.chunks[node / 64] |= 1 << (node % 64);
+        self.chunks[node / 64].insert((node % 64) as u8);
         self.count += 1;
     }
 
     fn remove(&mut self, node: usize) {
-        self.chunks[node / 64] &= !(1 << (node % 64));
+        self.chunks[node / 64].remove((node % 64) as u8);
         self.count -= 1;
     }
 
     /// The lowest member in `start..end`.
     fn first_from(&self, start: usize, end: usize) -> Option<usize> {
         let mut chunk = start / 64;
-        let mut bits = self.chunks.get(chunk)? & u64::MAX << (start % 64);
+        let mut bits = self.chunks.get(chunk)?.0 & u64::MAX << (start % 64);
         while bits == 0 {
             chunk += 1;
-            bits = *self.chunks.get(chunk).filter(|_| chunk * 64 < end)?;
+            if chunk * 64 >= end {
+                return None;
+            }
+            bits = self.chunks.get(chunk)?.0;
         }
         Some(chunk * 64 + bits.trailing_zeros() as usize).filter(|&node| node < end)
     }
 
-    /// The first few members that are within reach of `oldest`.
+    /// The first few members that are within the window of `oldest`.
     fn candidates(&self, oldest: usize) -> impl Iterator<Item = usize> {
         let mut from = oldest;
-        std::iter::from_fn(move || self.first_from(from, oldest + REACH).inspect(|node| from = node + 1))
-            .take(CANDIDATES.min(self.count))
+        let next = move || {
+            let node = self.first_from(from, oldest + WINDOW)?;
+            from = node + 1;
+            Some(node)
+        };
+        std::iter::from_fn(next).take(CANDIDATES.min(self.count))
     }
 }
 
-struct Lister<'a> {
+struct ListScheduler<'a> {
     graph: &'a Graph,
-    tracker: Tracker<'a>,
+    tracker: PressureTracker<'a>,
     limit: Pressure,
+    /// For each bank, the registers that would be left after each node if the rest kept their present order.
     spare: [Vec<i16>; Bank::ALL.len()],
     leads_to_load: Vec<bool>,
     unissued_preds: Vec<u32>,
@@ -119,7 +136,7 @@ struct Lister<'a> {
     after_load: bool,
 }
 
-impl Lister<'_> {
+impl ListScheduler<'_> {
     fn make_ready(&mut self, node: usize) {
         self.ready.insert(node);
         if self.leads_to_load[node] {
@@ -161,6 +178,7 @@ impl Lister<'_> {
         Some(prompt.find(is_preferred).filter(|&node| self.fits(node, oldest)).unwrap_or(first))
     }
 
+    /// Whether the results of `node` fit now, and at every node that it would overtake.
     fn fits(&self, node: usize, oldest: usize) -> bool {
         let growth = self.tracker.growth(node as NodeId);
         Bank::ALL.into_iter().zip(growth).filter(|&(_, growth)| growth > 0).all(|(bank, growth)| {
@@ -175,14 +193,20 @@ impl Lister<'_> {
         let graph = self.graph;
         let data = &self.graph.nodes[node];
         if node > oldest {
-            for (spare, births) in self.spare.iter_mut().zip(data.births).filter(|&(_, births)| births > 0) {
-                spare[oldest..node].iter_mut().for_each(|spare| *spare -= births);
+            for (spare, defined) in
+                self.spare.iter_mut().zip(data.defined).filter(|&(_, defined)| defined > 0)
+            {
+                for spare in &mut spare[oldest..node] {
+                    *spare -= defined;
+                }
             }
         }
-        let live = self.tracker.issue(node as NodeId, |local| {
-            let early = oldest..graph.last_reader(local) as usize;
+        let live = self.tracker.issue(node as NodeId, |value| {
+            let early = oldest..graph.last_reader(value) as usize;
             if !early.is_empty() {
-                self.spare[graph.locals[local].bank as usize][early].iter_mut().for_each(|spare| *spare += 1);
+                for spare in &mut self.spare[graph.values[value].bank as usize][early] {
+                    *spare += 1;
+                }
             }
         });
         self.ready.remove(node);
@@ -192,8 +216,8 @@ impl Lister<'_> {
 
         self.clock.issue(node as NodeId);
         self.after_load = data.timing.is_load;
-        for link in graph.succs(node as NodeId) {
-            let succ = link.node as usize;
+        for edge in graph.succs(node as NodeId) {
+            let succ = edge.node as usize;
             self.unissued_preds[succ] -= 1;
             if self.unissued_preds[succ] == 0 {
                 self.make_ready(succ);

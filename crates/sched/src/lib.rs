@@ -1,8 +1,10 @@
-//! Orders the instructions of each block, before registers are allocated.
+//! Instruction scheduling before register allocation: orders the instructions of each block.
+//!
+//! LLVM's counterpart is `GCNSchedStrategy`, whose stages these follow, and ACO's is `schedule_program`.
 //!
 //! A GPU hides latency in two ways: by switching to another wave, and by starting loads long before
-//! their results are needed. Both cost registers, and the hungriest *region*, a block without its
-//! branch, decides how many waves the whole kernel gets. So scheduling goes in stages:
+//! their results are needed. Both cost registers, and the *region* (a block without its
+//! branch) with the highest pressure decides how many waves the whole kernel gets. So scheduling goes in stages:
 //!
 //! | Stage | Regions | What it tries |
 //! |---|---|---|
@@ -13,10 +15,10 @@
 //!
 //! A stage only ever proposes. What it proposes is a value, and is dropped unless it is better.
 
-mod frugal;
 mod graph;
 mod latency;
 mod memory;
+mod min_pressure;
 pub mod r600;
 mod rematerialise;
 mod schedule;

@@ -1,23 +1,23 @@
-//! Which memory accesses of a block must stay in order.
+//! Memory dependences: which accesses of a block must stay in order.
 //!
-//! Selection has sorted them into classes that cannot overlap. Within a class, stores keep their order,
-//! and a load may pass those that have its very address with other offsets.
+//! Selection's alias analysis has sorted them into classes that cannot overlap. Within a class, stores keep their
+//! order, and a load may pass those that have the same address registers and other offsets.
 
 use wavelift_isa::{Flags, Format};
 use wavelift_mir::{Function, Inst, Order, VReg};
 
 use crate::graph::NodeId;
 
-/// The bytes that a plain load or store reaches, or that several do together.
+/// The bytes that a plain load or store touches, or that several do together.
 #[derive(Clone, Copy)]
-struct Reach {
+struct Footprint {
     /// The kind of memory, and the registers that the offsets are added to.
     address: (Format, [Option<VReg>; 4]),
     start: i32,
     end: i32,
 }
 
-impl Reach {
+impl Footprint {
     fn of(func: &Function, inst: &Inst) -> Option<Self> {
         let info = inst.opcode()?.info();
         let is_plain = matches!(info.format, Format::Global | Format::Scratch | Format::Flat | Format::Ds)
@@ -34,34 +34,38 @@ impl Reach {
 struct Class {
     last_write: Option<NodeId>,
     reads_since: Vec<NodeId>,
-    /// What the latest stores reach, for as long as they share an address, and the write before them.
-    run: Option<(Reach, Option<NodeId>)>,
+    /// What the latest stores touch, for as long as they share an address, and the write before them.
+    run: Option<(Footprint, Option<NodeId>)>,
 }
 
 #[derive(Default)]
-pub struct Memory {
+pub struct MemoryOrder {
     classes: Vec<Class>,
     last_fence: Option<NodeId>,
 }
 
-impl Memory {
+impl MemoryOrder {
     pub fn clear(&mut self) {
         self.classes.clear();
         self.last_fence = None;
     }
 
-    /// Takes in `inst`, a part of `node`, and tells `follow` each earlier node that it must come after.
+    /// Adds `inst`, a part of `node`, and tells `follow` each earlier node that it must come after.
     pub fn add(&mut self, func: &Function, inst: &Inst, node: NodeId, mut follow: impl FnMut(NodeId)) {
         if inst.order == Order::Free {
             return;
         }
-        self.last_fence.into_iter().for_each(&mut follow);
+        if let Some(fence) = self.last_fence {
+            follow(fence);
+        }
         match inst.order {
-            Order::Reads(class) => self.class(class).read(Reach::of(func, inst), node, follow),
-            Order::Writes(class) => self.class(class).write(Reach::of(func, inst), node, follow),
+            Order::Reads(class) => self.class(class).read(Footprint::of(func, inst), node, follow),
+            Order::Writes(class) => self.class(class).write(Footprint::of(func, inst), node, follow),
             _ => {
                 for class in self.classes.drain(..) {
-                    class.last_write.into_iter().chain(class.reads_since).for_each(&mut follow);
+                    for earlier in class.last_write.into_iter().chain(class.reads_since) {
+                        follow(earlier);
+                    }
                 }
                 self.last_fence = Some(node);
             }
@@ -76,8 +80,8 @@ impl Memory {
 }
 
 impl Class {
-    fn read(&mut self, reach: Option<Reach>, node: NodeId, follow: impl FnMut(NodeId)) {
-        let writer = match (self.run, reach) {
+    fn read(&mut self, footprint: Option<Footprint>, node: NodeId, mut follow: impl FnMut(NodeId)) {
+        let writer = match (self.run, footprint) {
             (Some((run, before)), Some(own))
                 if own.address == run.address && (own.end <= run.start || run.end <= own.start) =>
             {
@@ -85,17 +89,24 @@ impl Class {
             }
             _ => self.last_write,
         };
-        writer.into_iter().for_each(follow);
+        if let Some(writer) = writer {
+            follow(writer);
+        }
         self.reads_since.push(node);
     }
 
-    fn write(&mut self, reach: Option<Reach>, node: NodeId, follow: impl FnMut(NodeId)) {
-        self.run = reach.map(|own| match self.run {
+    fn write(&mut self, footprint: Option<Footprint>, node: NodeId, mut follow: impl FnMut(NodeId)) {
+        self.run = footprint.map(|own| match self.run {
             Some((run, before)) if run.address == own.address => {
-                (Reach { start: run.start.min(own.start), end: run.end.max(own.end), ..run }, before)
+                (Footprint { start: run.start.min(own.start), end: run.end.max(own.end), ..run }, before)
             }
             _ => (own, self.last_write),
         });
-        self.last_write.replace(node).into_iter().chain(self.reads_since.drain(..)).for_each(follow);
+        if let Some(writer) = self.last_write.replace(node) {
+            follow(writer);
+        }
+        for reader in self.reads_since.drain(..) {
+            follow(reader);
+        }
     }
 }

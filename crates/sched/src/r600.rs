@@ -1,7 +1,7 @@
 //! The dependence graph of an R600 block, from which the packetizer forms bundles.
 //!
 //! Registers may be written more than once. A bundle reads before it writes, so a write may share the
-//! bundle of an earlier read: that edge has no latency.
+//! bundle of an earlier read: an anti-dependence has no latency. LLVM's counterpart is `ScheduleDAGInstrs`.
 
 use cranelift_entity::EntityRef;
 use wavelift_mir::r600::{Effect, Inst, Memory, Op};
@@ -27,7 +27,7 @@ pub struct Edge {
 pub struct Node {
     /// How many edges lead to it.
     pub preds: u32,
-    /// The longest way from it to the end of the block, in bundles.
+    /// The length in bundles of the critical path from it to the end of the block.
     pub height: u32,
     first_edge: u32,
 }
@@ -108,7 +108,7 @@ impl Graph {
         self.edges.get(edge.next as usize).copied()
     }
 
-    fn link(&mut self, from: u32, to: u32, latency: u32) {
+    fn add_edge(&mut self, from: u32, to: u32, latency: u32) {
         if from != to {
             let next = std::mem::replace(&mut self.nodes[from as usize].first_edge, self.edges.len() as u32);
             self.edges.push(Edge { to, latency, next });
@@ -124,7 +124,7 @@ impl Graph {
     fn read(&mut self, place: usize, node: u32, latency: impl Fn(usize) -> u32) {
         let write = self.histories[place].write;
         if write != NONE {
-            self.link(write, node, latency(write as usize));
+            self.add_edge(write, node, latency(write as usize));
         }
         self.note_read(place, node);
     }
@@ -133,10 +133,10 @@ impl Graph {
         let History { write, mut read } =
             std::mem::replace(&mut self.histories[place], History { write: node, read: NONE });
         if write != NONE {
-            self.link(write, node, latency(write as usize));
+            self.add_edge(write, node, latency(write as usize));
         }
         while let Some(&(reader, earlier)) = self.reads.get(read as usize) {
-            self.link(reader, node, 0);
+            self.add_edge(reader, node, 0);
             read = earlier;
         }
     }

@@ -1,4 +1,5 @@
-//! Computes cheap values again in each block that uses them, so that they need no register on the way.
+//! Rematerialization: computes cheap values again in each block that uses them, so that they need no register on
+//! the way. LLVM's counterpart is `PreRARematStage`.
 //!
 //! A value qualifies if one plain vector instruction makes it. Its operands then stay live instead, which
 //! pays only if they are scalar, are live anyway, or serve several such values (Briggs, Cooper and
@@ -11,22 +12,22 @@ use wavelift_isa::{Flags, OperandType, Unit};
 use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, VReg, Word};
 
 /// How many values must share an operand that is not live anyway.
-const SHARERS: u32 = 3;
+const MIN_SHARERS: u32 = 3;
 
 /// A value that can be computed again.
 #[derive(Clone, Copy)]
-pub struct Recipe {
+pub struct Candidate {
     value: VReg,
     inst: Inst,
-    home: Block,
+    defined_in: Block,
     /// The most loops around a use that are not around the definition.
     extra_loops: u32,
-    is_used_at_home: bool,
+    is_used_locally: bool,
 }
 
 /// What to compute again.
 pub struct Plan {
-    pub values: Vec<Recipe>,
+    pub values: Vec<Candidate>,
     /// How many fewer vector registers are then live into the block in question.
     pub freed: u32,
 }
@@ -37,27 +38,36 @@ pub fn plan(func: &Function, analysis: &Analysis, block: Block, wanted: u32) -> 
     if wanted == 0 || live.iter().next().is_none() {
         return Plan { values: Vec::new(), freed: 0 };
     }
-    let mut candidates = recipes(func, analysis, live);
-    candidates.sort_by_key(|recipe| recipe.extra_loops);
+    let mut candidates = find_candidates(func, analysis, live);
+    candidates.sort_by_key(|candidate| candidate.extra_loops);
 
-    let operands = |recipe: &Recipe| func.regs_in(Bank::Vector, recipe.inst.srcs()).map(|src| src.id);
+    let operands =
+        |candidate: &Candidate| func.regs_in(Bank::Vector, candidate.inst.srcs()).map(|src| src.id);
     let mut sharers = SecondaryMap::<VReg, u32>::new();
-    candidates.iter().flat_map(operands).for_each(|operand| sharers[operand] += 1);
+    for operand in candidates.iter().flat_map(operands) {
+        sharers[operand] += 1;
+    }
     // An operand of one value must stay where it is, so it is never a value of the plan itself.
-    candidates.retain(|recipe| sharers[recipe.value] == 0);
+    candidates.retain(|candidate| sharers[candidate.value] == 0);
 
     let mut is_live = SecondaryMap::<VReg, bool>::new();
-    live.iter().for_each(|value| is_live[value] = true);
+    for value in live.iter() {
+        is_live[value] = true;
+    }
     let mut values = Vec::new();
     let mut freed = 0_i64;
-    for recipe in candidates {
+    for candidate in candidates {
         if freed < wanted.into()
-            && operands(&recipe).all(|operand| is_live[operand] || sharers[operand] >= SHARERS)
+            && operands(&candidate).all(|operand| is_live[operand] || sharers[operand] >= MIN_SHARERS)
         {
-            let newly_live =
-                operands(&recipe).filter(|&operand| !std::mem::replace(&mut is_live[operand], true));
-            freed += 1 - newly_live.count() as i64;
-            values.push(recipe);
+            freed += 1;
+            for operand in operands(&candidate) {
+                if !is_live[operand] {
+                    is_live[operand] = true;
+                    freed -= 1;
+                }
+            }
+            values.push(candidate);
         }
     }
     Plan { values, freed: freed.max(0) as u32 }
@@ -70,66 +80,82 @@ fn is_cheap(func: &Function, inst: &Inst) -> bool {
             && !info.is(Flags::CROSS_LANE | Flags::EFFECTS)
             && !info.srcs.iter().any(|ty| matches!(ty, OperandType::Mask | OperandType::Vcc))
     });
-    let is_steady = |word: &Word| {
+    let is_value = |word: &Word| {
         matches!(word, Word::Const(_)) || word.reg().is_some_and(|reg| reg.bank != Bank::Accumulator)
     };
     is_plain
         && inst.encoding.is_none()
         && inst.tied_source().is_empty()
         && matches!(func.words[inst.defs()], [Word::Reg(Reg { bank: Bank::Vector, .. })])
-        && func.words[inst.srcs()].iter().all(is_steady)
+        && func.words[inst.srcs()].iter().all(is_value)
 }
 
-/// The recipes of those of `live` that can be computed again at each of their uses.
-fn recipes(func: &Function, analysis: &Analysis, live: LiveSet) -> Vec<Recipe> {
+/// Those of `live` that can be computed again at each of their uses.
+fn find_candidates(func: &Function, analysis: &Analysis, live: LiveSet) -> Vec<Candidate> {
     let cfg = &analysis.cfg;
-    let mut found = Lookup::<VReg, Recipe>::default();
+    let mut found = Lookup::<VReg, Candidate>::default();
     for &block in &cfg.order {
         for inst in &func.blocks[block].insts {
             for src in func.regs_in(Bank::Vector, inst.srcs()).filter(|src| live.contains(src.id)) {
-                let Some(recipe) = found.get_mut(&src.id) else { continue };
+                let Some(candidate) = found.get_mut(&src.id) else { continue };
                 // After a loop, a scalar operand holds what the last lanes to leave it saw.
-                if cfg.loop_of(recipe.home).is_some_and(|id| !cfg.contains(id, block)) {
+                if cfg.loop_of(candidate.defined_in).is_some_and(|id| !cfg.contains(id, block)) {
                     found.remove(&src.id);
                     continue;
                 }
-                recipe.extra_loops = recipe.extra_loops.max(cfg.depth(block) - cfg.depth(recipe.home));
-                recipe.is_used_at_home |= block == recipe.home;
+                candidate.extra_loops =
+                    candidate.extra_loops.max(cfg.depth(block) - cfg.depth(candidate.defined_in));
+                candidate.is_used_locally |= block == candidate.defined_in;
             }
             let value = func.regs(inst.defs()).next().map(|def| def.id);
             if let Some(value) = value.filter(|&value| live.contains(value) && is_cheap(func, inst)) {
                 found.insert(
                     value,
-                    Recipe { value, inst: *inst, home: block, extra_loops: 0, is_used_at_home: false },
+                    Candidate {
+                        value,
+                        inst: *inst,
+                        defined_in: block,
+                        extra_loops: 0,
+                        is_used_locally: false,
+                    },
                 );
             }
         }
     }
     let phi_inputs = func.blocks.values().flat_map(|data| &data.phis).flat_map(|phi| &phi.inputs);
-    phi_inputs.filter_map(|input| input.reg()).for_each(|input| _ = found.remove(&input.id));
+    for input in phi_inputs.filter_map(|input| input.reg()) {
+        found.remove(&input.id);
+    }
     live.iter().filter_map(|value| found.get(&value).copied()).collect()
 }
 
 impl Plan {
     /// A copy of `original` in which each block makes the values that it uses, just before it first does.
-    pub fn carry_out(&self, original: &Function) -> Function {
+    pub fn apply(&self, original: &Function) -> Function {
         let mut func = original.clone();
-        let mut recipes = SecondaryMap::<VReg, Option<&Recipe>>::new();
-        self.values.iter().for_each(|recipe| recipes[recipe.value] = Some(recipe));
+        let mut by_value = SecondaryMap::<VReg, Option<&Candidate>>::new();
+        for candidate in &self.values {
+            by_value[candidate.value] = Some(candidate);
+        }
         let mut copies = SecondaryMap::<VReg, Option<(Block, Word)>>::new();
         for (block, data) in original.blocks.iter() {
             let mut insts = Vec::with_capacity(data.insts.len());
             for inst in &data.insts {
                 for place in inst.srcs() {
-                    let recipe = func.words[place].reg().and_then(|src| recipes[src.id]);
-                    let Some(recipe) = recipe.filter(|recipe| recipe.home != block) else { continue };
-                    let known = copies[recipe.value].filter(|&(home, _)| home == block);
-                    func.words[place] =
-                        known.map_or_else(|| make(&mut func, recipe, &mut insts), |(_, copy)| copy);
-                    copies[recipe.value] = Some((block, func.words[place]));
+                    let candidate = func.words[place].reg().and_then(|src| by_value[src.id]);
+                    let Some(candidate) = candidate.filter(|candidate| candidate.defined_in != block) else {
+                        continue;
+                    };
+                    func.words[place] = match copies[candidate.value] {
+                        Some((made_in, copy)) if made_in == block => copy,
+                        _ => recompute(&mut func, candidate, &mut insts),
+                    };
+                    copies[candidate.value] = Some((block, func.words[place]));
                 }
-                let recipe = func.regs(inst.defs()).next().and_then(|def| recipes[def.id]);
-                insts.extend(recipe.is_none_or(|recipe| recipe.is_used_at_home).then_some(*inst));
+                let candidate = func.regs(inst.defs()).next().and_then(|def| by_value[def.id]);
+                if candidate.is_none_or(|candidate| candidate.is_used_locally) {
+                    insts.push(*inst);
+                }
             }
             func.blocks[block].insts = insts;
         }
@@ -137,8 +163,8 @@ impl Plan {
     }
 }
 
-fn make(func: &mut Function, recipe: &Recipe, insts: &mut Vec<Inst>) -> Word {
-    let inst = func.duplicate(&recipe.inst);
+fn recompute(func: &mut Function, candidate: &Candidate, insts: &mut Vec<Inst>) -> Word {
+    let inst = func.duplicate(&candidate.inst);
     let value = Word::Reg(func.new_reg(Bank::Vector));
     func.words[inst.defs().start] = value;
     insts.push(inst);

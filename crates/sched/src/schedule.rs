@@ -17,9 +17,14 @@ pub struct Schedule {
 impl Schedule {
     /// Measures `order`.
     pub fn new(graph: &Graph, order: Vec<NodeId>) -> Self {
-        let mut tracker = Tracker::new(graph);
-        let peak = order.iter().fold(graph.live_in, |peak, &node| peak.max(tracker.issue(node, |_| {})));
-        Self { cycles: Clock::new(graph).time(order.iter().copied()), order, peak }
+        let mut tracker = PressureTracker::new(graph);
+        let mut clock = Clock::new(graph);
+        let mut peak = graph.live_in;
+        for &node in &order {
+            peak = peak.max(tracker.issue(node, |_| {}));
+            clock.issue(node);
+        }
+        Self { order, peak, cycles: clock.cycles() }
     }
 
     /// Puts `insts`, from which `graph` was built, in this order.
@@ -66,57 +71,54 @@ impl<'a> Clock<'a> {
         if timing.is_load {
             self.last_arrival = self.last_arrival.max(done);
         }
-        for link in self.graph.succs(node).iter().filter(|link| link.carries_value) {
-            self.arrivals[link.node as usize] = self.arrivals[link.node as usize].max(done);
+        for edge in self.graph.succs(node).iter().filter(|edge| edge.carries_value) {
+            self.arrivals[edge.node as usize] = self.arrivals[edge.node as usize].max(done);
         }
     }
 
     pub fn cycles(&self) -> u32 {
         self.now.max(self.last_arrival)
     }
-
-    fn time(mut self, order: impl Iterator<Item = NodeId>) -> u32 {
-        order.for_each(|node| self.issue(node));
-        self.cycles()
-    }
 }
 
-/// Counts the live registers while nodes are issued one by one.
-pub struct Tracker<'a> {
+/// Counts the live registers while nodes are issued one by one, like LLVM's `RegPressureTracker`.
+pub struct PressureTracker<'a> {
     graph: &'a Graph,
     readers_left: Vec<u32>,
     pub live: Pressure,
 }
 
-impl<'a> Tracker<'a> {
+impl<'a> PressureTracker<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let readers_left = graph.locals.iter().map(|local| local.readers).collect();
+        let readers_left = graph.values.iter().map(|value| value.readers).collect();
         Self { graph, readers_left, live: graph.live_in }
     }
 
-    /// The locals that would die if `node` were issued next.
+    /// The values that would die if `node` were issued next.
     pub fn deaths(&self, node: NodeId) -> impl Iterator<Item = usize> {
-        self.graph.reads(node).filter(|&local| self.readers_left[local] == 1)
+        self.graph.reads(node).filter(|&value| self.readers_left[value] == 1)
     }
 
     /// What issuing `node` next would add to each bank.
     pub fn growth(&self, node: NodeId) -> Growth {
-        let mut growth = self.graph.nodes[node as usize].births;
-        self.deaths(node).for_each(|local| growth[self.graph.locals[local].bank as usize] -= 1);
+        let mut growth = self.graph.nodes[node as usize].defined;
+        for value in self.deaths(node) {
+            growth[self.graph.values[value].bank as usize] -= 1;
+        }
         growth
     }
 
-    /// Issues `node`, reports each local that dies, and returns what is live afterwards.
+    /// Issues `node`, reports each value that dies, and returns what is live afterwards.
     pub fn issue(&mut self, node: NodeId, mut on_death: impl FnMut(usize)) -> Pressure {
-        for local in self.graph.reads(node) {
-            self.readers_left[local] -= 1;
-            if self.readers_left[local] == 0 {
-                self.live[self.graph.locals[local].bank] -= 1;
-                on_death(local);
+        for value in self.graph.reads(node) {
+            self.readers_left[value] -= 1;
+            if self.readers_left[value] == 0 {
+                self.live[self.graph.values[value].bank] -= 1;
+                on_death(value);
             }
         }
-        let births = self.graph.nodes[node as usize].births;
-        self.live = Pressure::from_fn(|bank| self.live[bank] + births[bank as usize] as u32);
+        let defined = self.graph.nodes[node as usize].defined;
+        self.live = Pressure::from_fn(|bank| self.live[bank] + defined[bank as usize] as u32);
         self.live
     }
 }

@@ -1,4 +1,6 @@
-//! Runs the stages, and decides which of their proposals to keep.
+//! The scheduler's driver: runs the stages, and decides which of their proposals to keep.
+//!
+//! The aim is occupancy first, and then latency. LLVM's counterpart is `GCNScheduleDAGMILive`.
 
 use std::cmp::Reverse;
 use std::fmt::{self, Display};
@@ -8,8 +10,8 @@ use wavelift_ir::Block;
 use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 
-use crate::frugal::{self, Demand};
 use crate::graph::Graph;
+use crate::min_pressure::{self, Demand};
 use crate::schedule::Schedule;
 use crate::timing::Model;
 use crate::{latency, rematerialise};
@@ -54,38 +56,49 @@ pub fn schedule(
     let goal =
         budget.waves(if strategy == Strategy::MaxOccupancy { Pressure::default() } else { budget.most });
     let mut stages = Stages { budget, goal, model: Model::new(strategy, target), report };
-    stages.plot("select", func, &analysis.liveness);
+    stages.record_pressure("select", func, &analysis.liveness);
     stages.remark(format_args!("aiming at {goal} waves, which leave {}", Registers(budget.registers(goal))));
 
     let mut regions = Regions::new(func, &analysis.liveness, stages.model);
-    let room = stages.room(goal);
-    let (roomy, crowded): (Vec<_>, Vec<_>) =
-        func.blocks.keys().partition(|&block| regions.peak(block).fits(room));
-    for &block in &roomy {
-        stages.hide_latency("clustered", &mut regions, func, &analysis.liveness, block, room);
+    let limit = stages.limit(goal);
+    let (fitting, over_limit): (Vec<_>, Vec<_>) =
+        func.blocks.keys().partition(|&block| regions.peak(block).fits(limit));
+    for &block in &fitting {
+        stages.hide_latency("clustered", &mut regions, func, &analysis.liveness, block, limit);
     }
-    stages.plot("clustered", func, &analysis.liveness);
-    if crowded.is_empty() {
+    stages.record_pressure("clustered", func, &analysis.liveness);
+    if over_limit.is_empty() {
         return;
     }
 
     let mut needed = stages.save_registers("unclustered", &mut regions, func, &analysis.liveness);
-    stages.plot("unclustered", func, &analysis.liveness);
+    stages.record_pressure("unclustered", func, &analysis.liveness);
     if let Some(better) = stages.rematerialise(func, analysis, &regions, needed) {
-        (*func, analysis.liveness, regions, needed) = better;
-        stages.plot("rematerialise", func, &analysis.liveness);
+        *func = better.func;
+        analysis.liveness = better.liveness;
+        regions = better.regions;
+        needed = better.needed;
+        stages.record_pressure("rematerialise", func, &analysis.liveness);
     }
 
     let waves = budget.waves(needed).min(goal);
     stages.remark(format_args!("settled for {waves} waves, with {}", Registers(needed)));
-    let also_roomy = if waves < goal { &roomy[..] } else { &[] };
-    for &block in crowded.iter().chain(also_roomy) {
-        stages.hide_latency("latency", &mut regions, func, &analysis.liveness, block, stages.room(waves));
+    let revisited = if waves < goal { &fitting[..] } else { &[] };
+    for &block in over_limit.iter().chain(revisited) {
+        stages.hide_latency("latency", &mut regions, func, &analysis.liveness, block, stages.limit(waves));
     }
-    stages.plot("latency", func, &analysis.liveness);
+    stages.record_pressure("latency", func, &analysis.liveness);
 }
 
-/// The pressure of each region in its present order, and the graph of the one in hand.
+/// A copy of the function in which values are rematerialised, and what is known about it.
+struct Rematerialised {
+    func: Function,
+    liveness: Liveness,
+    regions: Regions,
+    needed: Pressure,
+}
+
+/// The pressure of each region in its present order, and the dependence graph of the one being scheduled.
 pub(crate) struct Regions {
     peaks: Vec<Pressure>,
     graph: Graph,
@@ -100,13 +113,13 @@ impl Regions {
         self.peaks[block.index()]
     }
 
-    /// Takes `block` in hand.
-    pub fn open(&mut self, func: &Function, liveness: &Liveness, block: Block) -> &Graph {
+    /// Builds the dependence graph of `block`.
+    pub fn build_graph(&mut self, func: &Function, liveness: &Liveness, block: Block) -> &Graph {
         self.graph.build(func, liveness, block);
         &self.graph
     }
 
-    /// The one step that changes a region: the block in hand takes the order of `schedule`.
+    /// The one step that changes a region: `block`, whose graph was built last, takes the order of `schedule`.
     pub fn keep(&mut self, schedule: &Schedule, func: &mut Function, block: Block) {
         schedule.apply(&self.graph, &mut func.blocks[block].insts);
         self.peaks[block.index()] = schedule.peak;
@@ -128,19 +141,22 @@ impl Stages<'_> {
         }
     }
 
-    fn plot(&mut self, stage: &'static str, func: &Function, liveness: &Liveness) {
+    fn record_pressure(&mut self, stage: &'static str, func: &Function, liveness: &Liveness) {
         if let Some(report) = &mut self.report {
             report.profiles.push((stage, liveness.profile(func)));
         }
     }
 
     /// The registers that a schedule may fill, if so many waves are to fit.
-    fn room(&self, waves: u32) -> Pressure {
-        let mut room = self.budget.registers(waves);
-        SLACK.into_iter().for_each(|(bank, slack)| room[bank] = room[bank].saturating_sub(slack));
-        room
+    fn limit(&self, waves: u32) -> Pressure {
+        let mut limit = self.budget.registers(waves);
+        for (bank, slack) in SLACK {
+            limit[bank] = limit[bank].saturating_sub(slack);
+        }
+        limit
     }
 
+    /// Keeps the list scheduler's order for `block` if it is faster.
     fn hide_latency(
         &mut self,
         stage: &str,
@@ -148,15 +164,15 @@ impl Stages<'_> {
         func: &mut Function,
         liveness: &Liveness,
         block: Block,
-        room: Pressure,
+        limit: Pressure,
     ) {
         let insts = &func.blocks[block].insts;
         if insts.len() < SMALLEST_REGION || !insts.iter().any(|inst| self.model.timing(inst).is_slow()) {
             return;
         }
-        let graph = regions.open(func, liveness, block);
+        let graph = regions.build_graph(func, liveness, block);
         let before = graph.cycles;
-        let proposal = latency::propose(graph, room);
+        let proposal = latency::propose(graph, limit);
         let cycles = proposal.cycles;
         let registers = Registers(proposal.peak);
         if cycles < before {
@@ -185,9 +201,9 @@ impl Stages<'_> {
         let mut needed = Pressure::default();
         for block in blocks {
             let before = regions.peak(block);
-            let enough = self.room(self.budget.waves(needed).min(self.goal));
+            let enough = self.limit(self.budget.waves(needed).min(self.goal));
             if !before.fits(enough) && func.blocks[block].insts.len() >= SMALLEST_REGION {
-                let proposal = most_frugal(regions.open(func, liveness, block), enough);
+                let proposal = lowest_pressure(regions.build_graph(func, liveness, block), enough);
                 let old = Registers(before);
                 let new = Registers(proposal.peak);
                 if rank(proposal.peak) < rank(before) {
@@ -209,11 +225,14 @@ impl Stages<'_> {
         analysis: &Analysis,
         regions: &Regions,
         needed: Pressure,
-    ) -> Option<(Function, Liveness, Regions, Pressure)> {
+    ) -> Option<Rematerialised> {
         let waves = self.budget.waves(needed);
         let vectors = needed[Bank::Vector];
         let spills = vectors > self.budget.most[Bank::Vector];
-        let wanted = if spills { waves } else { Some(waves + 1).filter(|&more| more <= self.goal)? };
+        if !spills && waves >= self.goal {
+            return None;
+        }
+        let wanted = if spills { waves } else { waves + 1 };
         let excess = vectors.saturating_sub(self.budget.registers(wanted)[Bank::Vector]);
         let fullest =
             func.blocks.keys().max_by_key(|&block| (regions.peak(block)[Bank::Vector], Reverse(block)))?;
@@ -221,7 +240,7 @@ impl Stages<'_> {
             func,
             analysis,
             fullest,
-            vectors.saturating_sub(self.room(wanted)[Bank::Vector]),
+            vectors.saturating_sub(self.limit(wanted)[Bank::Vector]),
         );
         let count = plan.values.len();
         let freed = plan.freed;
@@ -230,7 +249,7 @@ impl Stages<'_> {
             return None;
         }
 
-        let mut trial = plan.carry_out(func);
+        let mut trial = plan.apply(func);
         let liveness = Liveness::new(&trial, None);
         let mut regions = Regions::new(&mut trial, &liveness, self.model);
         let after = self.save_registers("rematerialise", &mut regions, &mut trial, &liveness);
@@ -246,7 +265,7 @@ impl Stages<'_> {
         self.remark(format_args!(
             "rematerialise: {verdict}: moving {count} values gives {new} for {old}, {aim}"
         ));
-        is_better.then_some((trial, liveness, regions, after))
+        is_better.then_some(Rematerialised { func: trial, liveness, regions, needed: after })
     }
 }
 
@@ -256,13 +275,14 @@ fn rank(peak: Pressure) -> (u32, u32, u32) {
 }
 
 /// Tries orders until one fits `enough`.
-fn most_frugal(graph: &Graph, enough: Pressure) -> Schedule {
-    let mut best = frugal::propose(graph, Demand::Progress);
-    for demand in [Demand::Abreast, Demand::Outcomes] {
+fn lowest_pressure(graph: &Graph, enough: Pressure) -> Schedule {
+    let mut best = min_pressure::propose(graph, Demand::SourceOrder);
+    for demand in [Demand::CriticalPath, Demand::Roots] {
         if best.peak.fits(enough) {
             break;
         }
-        best = std::cmp::min_by_key(best, frugal::propose(graph, demand), |schedule| rank(schedule.peak));
+        best =
+            std::cmp::min_by_key(best, min_pressure::propose(graph, demand), |schedule| rank(schedule.peak));
     }
     best
 }

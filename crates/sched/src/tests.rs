@@ -7,7 +7,7 @@ use wavelift_isa::Target;
 use wavelift_mir::text::{self, Form};
 use wavelift_mir::{Analysis, Bank, Function, Liveness, Order, Pressure, verify};
 
-use crate::frugal::{self, Demand};
+use crate::min_pressure::{self, Demand};
 use crate::stages::Regions;
 use crate::timing::Model;
 use crate::{Strategy, latency, rematerialise};
@@ -31,7 +31,8 @@ fn random_function(dice: &mut Dice) -> (Function, Target) {
     for block in 0..BLOCKS {
         writeln!(lines, "b{block}:{}", if block == 0 { "\n%v0@0 = input" } else { "" }).unwrap();
         for _ in 0..5 + dice.below(30) {
-            let [a, b] = [dice.below(count), dice.below(count)];
+            let a = dice.below(count);
+            let b = dice.below(count);
             let (line, read): (_, &[u32]) = match dice.below(5) {
                 0 => (format!("%v{count} = v_mov_b32 {a}"), &[]),
                 1 => (format!("%v{count} = ds_read_b32 %v{a} reads:1"), &[a]),
@@ -49,7 +50,9 @@ fn random_function(dice: &mut Dice) -> (Function, Target) {
             writeln!(lines, "s_branch -> b{}", block + 1).unwrap();
         }
     }
-    unread.iter().for_each(|value| writeln!(lines, "ds_write_b32 %v{value}, %v{value} writes:1").unwrap());
+    for value in unread {
+        writeln!(lines, "ds_write_b32 %v{value}, %v{value} writes:1").unwrap();
+    }
     let mut module = text::read(format!("{lines}s_endpgm").as_bytes()).unwrap();
     let Some(Form::Virtual(draft)) = module.kernels.pop() else { panic!("there is one kernel") };
     (draft.code, module.target)
@@ -79,7 +82,9 @@ fn assert_positions_rise(func: &Function) {
                 src.id
             );
         }
-        func.regs(inst.defs()).for_each(|def| defined_at[def.id.as_u32() as usize] = Some(position));
+        for def in func.regs(inst.defs()) {
+            defined_at[def.id.as_u32() as usize] = Some(position);
+        }
     }
 }
 
@@ -97,15 +102,16 @@ fn keeps_and_reverts_leave_order_liveness_and_pressure_true() {
         for _ in 0..25 {
             let block = Block::from_u32(dice.below(BLOCKS));
             let keeps = dice.below(2) == 0;
-            let graph = regions.open(&func, &analysis.liveness, block);
+            let graph = regions.build_graph(&func, &analysis.liveness, block);
             let proposal = match dice.below(5) as usize {
-                demand @ ..3 => {
-                    frugal::propose(graph, [Demand::Progress, Demand::Outcomes, Demand::Abreast][demand])
-                }
+                demand @ ..3 => min_pressure::propose(
+                    graph,
+                    [Demand::SourceOrder, Demand::Roots, Demand::CriticalPath][demand],
+                ),
                 3 => latency::propose(graph, Pressure::from_fn(|_| dice.below(40))),
                 _ => {
                     let plan = rematerialise::plan(&func, &analysis, block, dice.below(6));
-                    let trial = plan.carry_out(&func);
+                    let trial = plan.apply(&func);
                     if keeps {
                         analysis.liveness = Liveness::new(&trial, None);
                         func = trial;

@@ -1,4 +1,6 @@
-//! A rough model of time, in issue slots of one wave. Only the order that it leads to matters.
+//! The machine model: rough latencies, in issue slots of one wave. Only the order that they lead to matters.
+//!
+//! LLVM's counterpart is `SISchedule.td`.
 
 use wavelift_isa::{Features, Flags, Format, Hazards, Opcode, OperandType, Target, Unit};
 use wavelift_mir::Inst;

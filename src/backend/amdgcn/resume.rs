@@ -1,4 +1,4 @@
-//! Takes up a compilation from machine IR text.
+//! Resumes a compilation from machine IR text, after checking all that the passes would take for granted.
 
 use wavelift_ir::{Block, Error, Lines, Loc, Module, Type};
 use wavelift_isa::Target;
@@ -61,14 +61,14 @@ pub(crate) fn resume(
         Ok((span.run(&mut compilation)?, compilation.report))
     };
     let mut job = Job::new(options, timer, lines);
-    let compiled = job.for_each_kernel(kernels, compile).map_err(blame_the_text)?;
+    let compiled = job.for_each_kernel(kernels, compile).map_err(as_input_error)?;
     let linked = super::link::link(compiled, data, options.file_type, job.lines.as_mut(), machine)?;
     Ok(job.finish(linked, target))
 }
 
-/// Some faults of a text show late: those of the wave's way once it is written out, and those of an operand once it
-/// is lowered or encoded. These checks blame no pass here.
-fn blame_the_text(error: Error) -> Error {
+/// Some faults of a text show late: those of the wave plan once it is linearized, and those of an operand once it
+/// is lowered or encoded. They are errors in the input, and not in the pass that finds them.
+fn as_input_error(error: Error) -> Error {
     let message = error.message.trim_start_matches("internal error: ");
     let fault = if let Some(fault) = message.strip_prefix("after the pass `linearize`: ") {
         &format!("the words after the labels do not fit the branches: once they are written out, {fault}")
@@ -136,9 +136,11 @@ fn check_inputs(code: &Function) -> Result<(), Error> {
     let mut is_taken = [[false; wavelift_mir::BANK_SIZE]; Bank::ALL.len()];
     for inst in code.blocks[Block::ENTRY].insts.iter().filter(|inst| inst.op == Op::Input) {
         for reg in code.regs(inst.defs()) {
-            if std::mem::replace(&mut is_taken[reg.bank as usize][usize::from(reg.at)], true) {
+            let is_taken = &mut is_taken[reg.bank as usize][usize::from(reg.at)];
+            if *is_taken {
                 return Err(Error::new(inst.loc, "two inputs are in one register"));
             }
+            *is_taken = true;
         }
     }
     Ok(())
@@ -156,9 +158,12 @@ fn check_ties(mut code: Function) -> Result<(), Error> {
 
 fn check_lowered(kernel: &Kernel, span: Span, target: Target) -> Result<(), Error> {
     wavelift_mir::verify_kernel(kernel, target)?;
+    if PASSES[span.first].name != "tidy" {
+        return Ok(());
+    }
     let is_misplaced = |pair: &&[Instruction]| pair[0].target().is_some() && pair[1].target().is_none();
     let misplaced = kernel.blocks.iter().flat_map(|block| block.insts.windows(2)).find(is_misplaced);
-    match misplaced.filter(|_| PASSES[span.first].name == "tidy") {
+    match misplaced {
         Some(pair) => Err(Error::new(pair[0].loc, "`tidy` needs branches to come last in their blocks")),
         None => Ok(()),
     }

@@ -55,7 +55,8 @@ impl Span {
         }
         // The instructions take twenty times the room of their bytes.
         let is_shown = c.options.debug_info || c.options.file_type == FileType::Assembly;
-        Ok(Compiled::Encoded(is_shown.then(|| kernel.into()), code))
+        let kernel = if is_shown { Some(Box::new(kernel)) } else { None };
+        Ok(Compiled::Encoded(kernel, code))
     }
 
     /// Only the text of an attempt that succeeds can be resumed, so each goes on until registers cannot run short.

@@ -53,8 +53,10 @@ impl Machine {
     pub fn verify(&self, chip: &Chip) -> Option<Result<(), Error>> {
         match &self.form {
             Form::Unselected => None,
-            Form::Virtual(code) => Some(regalloc::check(code, false)),
-            Form::Allocated(code) => Some(regalloc::check(code, true)),
+            Form::Virtual(code) => Some(regalloc::check_definitions(code)),
+            Form::Allocated(code) => {
+                Some(regalloc::check_definitions(code).and_then(|()| regalloc::check_allocation(code)))
+            }
             Form::Clauses(kernel) => Some(emit::encode(kernel.clone(), chip).map(drop)),
             Form::Encoded(_) => Some(Ok(())),
         }
@@ -104,9 +106,9 @@ pub fn check_legal(c: &mut Compilation) -> PassResult {
 pub fn select(c: &mut Compilation) -> PassResult {
     let cfg = c.context.cfg(&c.kernel);
     let facts = c.context.facts(&c.kernel);
-    let saves_registers = !c.machine.shortfalls.is_empty();
-    c.machine.form =
-        Form::Virtual(isel::select(c.module, &c.kernel, &cfg, facts, c.target, saves_registers)?);
+    let goal =
+        if c.machine.shortfalls.is_empty() { isel::Goal::FewInstructions } else { isel::Goal::FewRegisters };
+    c.machine.form = Form::Virtual(isel::select(c.module, &c.kernel, &cfg, facts, c.target, goal)?);
     Ok(Outcome::Done)
 }
 

@@ -1,4 +1,5 @@
-//! Splits a pointer into the parts that a memory instruction adds up by itself.
+//! Addressing mode selection: splits a pointer into the base, index and offset that a memory instruction adds up
+//! by itself. LLVM does this in `AMDGPUDAGToDAGISel`, with `SelectGlobalSAddr` and its like.
 
 use std::ops::RangeInclusive;
 
@@ -42,7 +43,10 @@ impl Selector<'_> {
         let (Op::PtrAdd, &[base, offset]) = (self.func[pointer].op, self.func.args(pointer)) else {
             return None;
         };
-        (!self.val(base).is_vector() && self.fact(offset).fits_unsigned(32)).then(|| (self.val(base), offset))
+        if self.val(base).is_vector() || !self.fact(offset).fits_unsigned(32) {
+            return None;
+        }
+        Some((self.val(base), offset))
     }
 
     /// `val + rest`, computed once in a block.
@@ -62,10 +66,10 @@ impl Selector<'_> {
         let offset = offset.wrapping_add(extra.into());
         let range = self.target.offsets(opcode);
         let upwards = 0..=*range.end();
+        if opcode.info().unit == wavelift_isa::Unit::Smem {
+            return self.scalar_address(root, offset, &upwards);
+        }
         match self.func[pointer].ty.space() {
-            _ if opcode.info().unit == wavelift_isa::Unit::Smem => {
-                self.scalar_address(root, offset, &upwards)
-            }
             Some(AddrSpace::LOCAL) => self.local_address(root, offset),
             Some(AddrSpace::PRIVATE) => self.private_address(root, offset, &upwards),
             Some(AddrSpace::GENERIC) => {

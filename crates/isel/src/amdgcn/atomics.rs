@@ -1,4 +1,4 @@
-//! Read-modify-write operations.
+//! Selects atomic read-modify-write operations and compare-and-swap.
 
 use wavelift_ir::{AddrSpace, AtomicOp, Op, Value};
 use wavelift_isa::Opcode::{self, *};
@@ -12,45 +12,43 @@ use super::value::Val;
 
 /// An operation's opcodes for global memory, generic pointers, LDS, and LDS with a result.
 /// Compare-and-swap has no `AtomicOp`.
-fn opcodes(op: Option<AtomicOp>, wide: bool) -> Option<[Opcode; 4]> {
+fn opcodes(op: Option<AtomicOp>, words: usize) -> Option<[Opcode; 4]> {
     use AtomicOp::*;
-    Some(match (op, wide) {
-        (None, false) => [GlobalAtomicCmpswapB32, FlatAtomicCmpswapB32, DsCmpstoreB32, DsCmpstoreRtnB32],
-        (None, true) => [GlobalAtomicCmpswapB64, FlatAtomicCmpswapB64, DsCmpstoreB64, DsCmpstoreRtnB64],
-        (Some(Xchg), false) => [GlobalAtomicSwapB32, FlatAtomicSwapB32, DsStorexchgRtnB32, DsStorexchgRtnB32],
-        (Some(Xchg), true) => [GlobalAtomicSwapB64, FlatAtomicSwapB64, DsStorexchgRtnB64, DsStorexchgRtnB64],
-        (Some(Add), false) => [GlobalAtomicAddU32, FlatAtomicAddU32, DsAddU32, DsAddRtnU32],
-        (Some(Add), true) => [GlobalAtomicAddU64, FlatAtomicAddU64, DsAddU64, DsAddRtnU64],
-        (Some(Sub), false) => [GlobalAtomicSubU32, FlatAtomicSubU32, DsSubU32, DsSubRtnU32],
-        (Some(Sub), true) => [GlobalAtomicSubU64, FlatAtomicSubU64, DsSubU64, DsSubRtnU64],
-        (Some(And), false) => [GlobalAtomicAndB32, FlatAtomicAndB32, DsAndB32, DsAndRtnB32],
-        (Some(And), true) => [GlobalAtomicAndB64, FlatAtomicAndB64, DsAndB64, DsAndRtnB64],
-        (Some(Or), false) => [GlobalAtomicOrB32, FlatAtomicOrB32, DsOrB32, DsOrRtnB32],
-        (Some(Or), true) => [GlobalAtomicOrB64, FlatAtomicOrB64, DsOrB64, DsOrRtnB64],
-        (Some(Xor), false) => [GlobalAtomicXorB32, FlatAtomicXorB32, DsXorB32, DsXorRtnB32],
-        (Some(Xor), true) => [GlobalAtomicXorB64, FlatAtomicXorB64, DsXorB64, DsXorRtnB64],
-        (Some(SMin), false) => [GlobalAtomicMinI32, FlatAtomicMinI32, DsMinI32, DsMinRtnI32],
-        (Some(SMin), true) => [GlobalAtomicMinI64, FlatAtomicMinI64, DsMinI64, DsMinRtnI64],
-        (Some(SMax), false) => [GlobalAtomicMaxI32, FlatAtomicMaxI32, DsMaxI32, DsMaxRtnI32],
-        (Some(SMax), true) => [GlobalAtomicMaxI64, FlatAtomicMaxI64, DsMaxI64, DsMaxRtnI64],
-        (Some(UMin), false) => [GlobalAtomicMinU32, FlatAtomicMinU32, DsMinU32, DsMinRtnU32],
-        (Some(UMin), true) => [GlobalAtomicMinU64, FlatAtomicMinU64, DsMinU64, DsMinRtnU64],
-        (Some(UMax), false) => [GlobalAtomicMaxU32, FlatAtomicMaxU32, DsMaxU32, DsMaxRtnU32],
-        (Some(UMax), true) => [GlobalAtomicMaxU64, FlatAtomicMaxU64, DsMaxU64, DsMaxRtnU64],
-        (Some(UIncWrap), false) => [GlobalAtomicIncU32, FlatAtomicIncU32, DsIncU32, DsIncRtnU32],
-        (Some(UIncWrap), true) => [GlobalAtomicIncU64, FlatAtomicIncU64, DsIncU64, DsIncRtnU64],
-        (Some(UDecWrap), false) => [GlobalAtomicDecU32, FlatAtomicDecU32, DsDecU32, DsDecRtnU32],
-        (Some(UDecWrap), true) => [GlobalAtomicDecU64, FlatAtomicDecU64, DsDecU64, DsDecRtnU64],
-        (Some(FAdd), false) => [GlobalAtomicAddF32, FlatAtomicAddF32, DsAddF32, DsAddRtnF32],
-        (Some(FAdd), true) => [GlobalAtomicAddF64, FlatAtomicAddF64, DsAddF64, DsAddRtnF64],
-        (Some(FMin), false) => [GlobalAtomicMinF32, FlatAtomicMinF32, DsMinF32, DsMinRtnF32],
-        (Some(FMin), true) => [GlobalAtomicMinF64, FlatAtomicMinF64, DsMinF64, DsMinRtnF64],
-        (Some(FMax), false) => [GlobalAtomicMaxF32, FlatAtomicMaxF32, DsMaxF32, DsMaxRtnF32],
-        (Some(FMax), true) => [GlobalAtomicMaxF64, FlatAtomicMaxF64, DsMaxF64, DsMaxRtnF64],
-        (Some(FAddHalves), false) => [GlobalAtomicPkAddF16, FlatAtomicPkAddF16, DsPkAddF16, DsPkAddRtnF16],
-        (Some(FAddBfloats), false) => {
-            [GlobalAtomicPkAddBf16, FlatAtomicPkAddBf16, DsPkAddBf16, DsPkAddRtnBf16]
-        }
+    Some(match (op, words) {
+        (None, 1) => [GlobalAtomicCmpswapB32, FlatAtomicCmpswapB32, DsCmpstoreB32, DsCmpstoreRtnB32],
+        (None, 2) => [GlobalAtomicCmpswapB64, FlatAtomicCmpswapB64, DsCmpstoreB64, DsCmpstoreRtnB64],
+        (Some(Xchg), 1) => [GlobalAtomicSwapB32, FlatAtomicSwapB32, DsStorexchgRtnB32, DsStorexchgRtnB32],
+        (Some(Xchg), 2) => [GlobalAtomicSwapB64, FlatAtomicSwapB64, DsStorexchgRtnB64, DsStorexchgRtnB64],
+        (Some(Add), 1) => [GlobalAtomicAddU32, FlatAtomicAddU32, DsAddU32, DsAddRtnU32],
+        (Some(Add), 2) => [GlobalAtomicAddU64, FlatAtomicAddU64, DsAddU64, DsAddRtnU64],
+        (Some(Sub), 1) => [GlobalAtomicSubU32, FlatAtomicSubU32, DsSubU32, DsSubRtnU32],
+        (Some(Sub), 2) => [GlobalAtomicSubU64, FlatAtomicSubU64, DsSubU64, DsSubRtnU64],
+        (Some(And), 1) => [GlobalAtomicAndB32, FlatAtomicAndB32, DsAndB32, DsAndRtnB32],
+        (Some(And), 2) => [GlobalAtomicAndB64, FlatAtomicAndB64, DsAndB64, DsAndRtnB64],
+        (Some(Or), 1) => [GlobalAtomicOrB32, FlatAtomicOrB32, DsOrB32, DsOrRtnB32],
+        (Some(Or), 2) => [GlobalAtomicOrB64, FlatAtomicOrB64, DsOrB64, DsOrRtnB64],
+        (Some(Xor), 1) => [GlobalAtomicXorB32, FlatAtomicXorB32, DsXorB32, DsXorRtnB32],
+        (Some(Xor), 2) => [GlobalAtomicXorB64, FlatAtomicXorB64, DsXorB64, DsXorRtnB64],
+        (Some(SMin), 1) => [GlobalAtomicMinI32, FlatAtomicMinI32, DsMinI32, DsMinRtnI32],
+        (Some(SMin), 2) => [GlobalAtomicMinI64, FlatAtomicMinI64, DsMinI64, DsMinRtnI64],
+        (Some(SMax), 1) => [GlobalAtomicMaxI32, FlatAtomicMaxI32, DsMaxI32, DsMaxRtnI32],
+        (Some(SMax), 2) => [GlobalAtomicMaxI64, FlatAtomicMaxI64, DsMaxI64, DsMaxRtnI64],
+        (Some(UMin), 1) => [GlobalAtomicMinU32, FlatAtomicMinU32, DsMinU32, DsMinRtnU32],
+        (Some(UMin), 2) => [GlobalAtomicMinU64, FlatAtomicMinU64, DsMinU64, DsMinRtnU64],
+        (Some(UMax), 1) => [GlobalAtomicMaxU32, FlatAtomicMaxU32, DsMaxU32, DsMaxRtnU32],
+        (Some(UMax), 2) => [GlobalAtomicMaxU64, FlatAtomicMaxU64, DsMaxU64, DsMaxRtnU64],
+        (Some(UIncWrap), 1) => [GlobalAtomicIncU32, FlatAtomicIncU32, DsIncU32, DsIncRtnU32],
+        (Some(UIncWrap), 2) => [GlobalAtomicIncU64, FlatAtomicIncU64, DsIncU64, DsIncRtnU64],
+        (Some(UDecWrap), 1) => [GlobalAtomicDecU32, FlatAtomicDecU32, DsDecU32, DsDecRtnU32],
+        (Some(UDecWrap), 2) => [GlobalAtomicDecU64, FlatAtomicDecU64, DsDecU64, DsDecRtnU64],
+        (Some(FAdd), 1) => [GlobalAtomicAddF32, FlatAtomicAddF32, DsAddF32, DsAddRtnF32],
+        (Some(FAdd), 2) => [GlobalAtomicAddF64, FlatAtomicAddF64, DsAddF64, DsAddRtnF64],
+        (Some(FMin), 1) => [GlobalAtomicMinF32, FlatAtomicMinF32, DsMinF32, DsMinRtnF32],
+        (Some(FMin), 2) => [GlobalAtomicMinF64, FlatAtomicMinF64, DsMinF64, DsMinRtnF64],
+        (Some(FMax), 1) => [GlobalAtomicMaxF32, FlatAtomicMaxF32, DsMaxF32, DsMaxRtnF32],
+        (Some(FMax), 2) => [GlobalAtomicMaxF64, FlatAtomicMaxF64, DsMaxF64, DsMaxRtnF64],
+        (Some(FAddHalves), 1) => [GlobalAtomicPkAddF16, FlatAtomicPkAddF16, DsPkAddF16, DsPkAddRtnF16],
+        (Some(FAddBfloats), 1) => [GlobalAtomicPkAddBf16, FlatAtomicPkAddBf16, DsPkAddBf16, DsPkAddRtnBf16],
         _ => return None,
     })
 }
@@ -58,14 +56,14 @@ fn opcodes(op: Option<AtomicOp>, wide: bool) -> Option<[Opcode; 4]> {
 /// The floating-point atomics that `target` has, and the memory that its atomics work on.
 pub fn atomic_support(target: Target) -> AtomicSupport {
     let in_memory = |column: usize| {
-        let has = |op, wide| opcodes(Some(op), wide).is_some_and(|opcodes| target.has(opcodes[column]));
+        let has = |op, words| opcodes(Some(op), words).is_some_and(|opcodes| target.has(opcodes[column]));
         let mut atomics = FloatAtomics::empty();
-        atomics.set(FloatAtomics::ADD_F32, has(AtomicOp::FAdd, false));
-        atomics.set(FloatAtomics::ADD_F64, has(AtomicOp::FAdd, true));
-        atomics.set(FloatAtomics::MIN_MAX_F32, has(AtomicOp::FMin, false));
-        atomics.set(FloatAtomics::MIN_MAX_F64, has(AtomicOp::FMin, true));
-        atomics.set(FloatAtomics::ADD_HALVES, has(AtomicOp::FAddHalves, false));
-        atomics.set(FloatAtomics::ADD_BFLOATS, has(AtomicOp::FAddBfloats, false));
+        atomics.set(FloatAtomics::ADD_F32, has(AtomicOp::FAdd, 1));
+        atomics.set(FloatAtomics::ADD_F64, has(AtomicOp::FAdd, 2));
+        atomics.set(FloatAtomics::MIN_MAX_F32, has(AtomicOp::FMin, 1));
+        atomics.set(FloatAtomics::MIN_MAX_F64, has(AtomicOp::FMin, 2));
+        atomics.set(FloatAtomics::ADD_HALVES, has(AtomicOp::FAddHalves, 1));
+        atomics.set(FloatAtomics::ADD_BFLOATS, has(AtomicOp::FAddBfloats, 1));
         atomics
     };
     AtomicSupport {
@@ -89,22 +87,22 @@ impl Selector<'_> {
             // The hardware wants the new value first, and then the one to compare with.
             let data: Words =
                 args[1..].iter().rev().flat_map(|&operand| Words::from_slice(&self.val(operand))).collect();
-            self.atomic_without(Val::NONE, atomic, &data)
+            self.masked_atomic(Val::NONE, atomic, &data)
         })
     }
 
     /// Does `atomic` with `data` in the running lanes but those of `idle`, a mask that may be absent. It
     /// asks for the old value only if something uses it.
-    pub(super) fn atomic_without(&mut self, idle: Val, atomic: Value, data: &[Word]) -> Val {
+    pub(super) fn masked_atomic(&mut self, idle: Val, atomic: Value, data: &[Word]) -> Val {
         let inst = self.func[atomic];
         let pointer = self.func.arg(atomic, 0);
         let op = if let Op::AtomicRmw(op) = inst.op { Some(op) } else { None };
         let space = self.space_of(pointer);
         let words = inst.ty.bits() as usize / 32;
         let old = self.fresh(Bank::Vector, words);
-        let Some([global, flat, local, local_returning]) =
-            opcodes(op, words == 2).filter(|_| space != AddrSpace::PRIVATE)
-        else {
+        let choices =
+            if space == AddrSpace::PRIVATE { None } else { opcodes(op, if words == 2 { 2 } else { 1 }) };
+        let Some([global, flat, local, local_returning]) = choices else {
             self.refuse("this atomic operation".into());
             return old;
         };

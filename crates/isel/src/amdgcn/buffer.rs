@@ -1,4 +1,4 @@
-//! Loads and stores through a buffer descriptor.
+//! Selects loads and stores through a buffer descriptor: four scalar words that give a base, a size and a format.
 
 use wavelift_ir::{BufferAccess, Flags, Op, Value};
 use wavelift_isa::Opcode::{self, *};
@@ -31,7 +31,8 @@ impl Selector<'_> {
                 return Val::NONE;
             }
         }
-        let opcode = opcodes(access.bytes)[usize::from(access.data.is_some())];
+        let [load, store] = opcodes(access.bytes);
+        let opcode = if access.data.is_some() { store } else { load };
         let descriptor: Words = self
             .words_of(access.descriptor)
             .into_iter()

@@ -1,7 +1,9 @@
-//! Sorts a kernel's memory accesses into classes that cannot overlap, and finds what never changes.
+//! Alias analysis for machine code: sorts a kernel's memory accesses into classes that cannot overlap, and finds
+//! what never changes.
 //!
 //! The scheduler keeps the order only within a class. The scalar cache does not see the kernel's own
-//! stores, so a scalar load must be of memory that nothing has written yet.
+//! stores, so a scalar load must be of memory that nothing has written yet. LLVM asks that question in
+//! `AMDGPUAnnotateUniformValues`.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
@@ -9,7 +11,7 @@ use wavelift_ir::{AddrSpace, BufferAccess, Effect, Flags, Function, Module, Op, 
 use wavelift_mir::Order;
 use wavelift_opt::alias::Object;
 
-/// Device memory, LDS and scratch each have a class for what is not known to be a thing apart.
+/// Device memory, LDS and scratch each have a class for the accesses that may alias others.
 const SHARED_CLASSES: usize = 3;
 const MOST_CLASSES: usize = 64;
 
@@ -41,7 +43,7 @@ impl MemoryClasses {
         let mut found = Vec::new();
         let mut roots = Vec::new();
         // Which kinds of memory have an access that could be to anything in them.
-        let mut is_opaque = [false; SHARED_CLASSES];
+        let mut has_unknown = [false; SHARED_CLASSES];
         let mut has_generic = false;
         let mut now = 0;
         let mut loop_start = 0;
@@ -56,24 +58,27 @@ impl MemoryClasses {
                 let inst = &func[value];
                 let since = if cfg.depth(block) > 0 { loop_start } else { now };
                 if BufferAccess::of(func, value).is_some() {
-                    is_opaque[0] = true;
+                    has_unknown[0] = true;
                     found.push((value, AddrSpace::GLOBAL, 0, now, since));
                     continue;
                 }
                 let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
-                if if is_access { inst.access().is_atomic() } else { !inst.op.is_terminator() } {
+                let synchronises =
+                    if is_access { inst.access().is_atomic() } else { !inst.op.is_terminator() };
+                if synchronises {
                     this.first_synchronisation = this.first_synchronisation.min(since);
                 }
-                let Some(space) = is_access.then(|| func[func.arg(value, 0)].ty.space()).flatten() else {
+                if !is_access {
                     continue;
-                };
+                }
+                let Some(space) = func[func.arg(value, 0)].ty.space() else { continue };
                 let mut class = shared_class(space);
                 has_generic |= space == AddrSpace::GENERIC;
                 match Object::of(func, &module.globals, func.arg(value, 0)) {
-                    Object::Unknown => is_opaque[usize::from(class)] |= space != AddrSpace::CONSTANT,
+                    Object::Unknown => has_unknown[usize::from(class)] |= space != AddrSpace::CONSTANT,
                     Object::Exclusive(root) => match own_class(&mut roots, root) {
                         Some(own) => class = own,
-                        None => is_opaque[usize::from(class)] = true,
+                        None => has_unknown[usize::from(class)] = true,
                     },
                     _ => {}
                 }
@@ -85,7 +90,7 @@ impl MemoryClasses {
             let shared = shared_class(space);
             let class = if has_generic {
                 0
-            } else if is_opaque[usize::from(shared)] {
+            } else if has_unknown[usize::from(shared)] {
                 shared
             } else {
                 class
@@ -126,10 +131,10 @@ impl MemoryClasses {
         let inst = &func[access];
         let class = self.accesses[access].0;
         let ordering = inst.access().ordering;
+        if inst.flags.contains(Flags::VOLATILE) || ordering.acquires() || ordering.releases() {
+            return Order::Fence;
+        }
         match inst.effect() {
-            _ if inst.flags.contains(Flags::VOLATILE) || ordering.acquires() || ordering.releases() => {
-                Order::Fence
-            }
             Effect::Reads if self.is_invariant(func, access) => Order::Free,
             Effect::Reads => Order::Reads(class),
             _ => Order::Writes(class),
@@ -137,6 +142,7 @@ impl MemoryClasses {
     }
 }
 
+/// The class of the object `root`, which aliases nothing else, unless the classes have run out.
 fn own_class(roots: &mut Vec<Value>, root: Value) -> Option<u8> {
     if !roots.contains(&root) && SHARED_CLASSES + roots.len() < MOST_CLASSES {
         roots.push(root);

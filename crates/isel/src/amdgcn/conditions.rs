@@ -1,4 +1,4 @@
-//! Comparisons, and the selects and logic that use them.
+//! Selects comparisons, and the selects and logic that use them.
 //!
 //! Every `i1` is a lane mask. A comparison of scalar values is cheap to repeat, so a uniform select or
 //! branch repeats it and reads SCC; the mask is then usually dead.
@@ -53,7 +53,8 @@ impl Selector<'_> {
             Op::FCmp(FloatPred(outcomes @ 1..15)) => {
                 self.apply(for_type(FLOAT[usize::from(outcomes) - 1], self.func[args[0]].ty), args)
             }
-            _ => self.uniform_mask(op != Op::FCmp(FloatPred(0))),
+            Op::FCmp(FloatPred(0)) => self.no_lanes(),
+            _ => self.all_lanes(),
         }
     }
 
@@ -64,7 +65,7 @@ impl Selector<'_> {
 
     pub(super) fn compare_integers(&mut self, pred: IntPred, first: Val, second: Val) -> Val {
         if self.compare_to_scc(pred, first, second) {
-            return self.salu(self.masks.select, srcs![self.uniform_mask(true), self.uniform_mask(false)]);
+            return self.salu(self.masks.select, srcs![self.all_lanes(), self.no_lanes()]);
         }
         self.valu(INTEGER[pred as usize][first.len()], srcs![first, second])
     }
@@ -95,7 +96,7 @@ impl Selector<'_> {
 
     /// The mask of the lanes in which `condition` is false, if that costs no more than its own.
     pub(super) fn inverted(&mut self, condition: Value) -> Option<Val> {
-        match self.absorbable(condition)? {
+        match self.foldable(condition)? {
             (Op::ICmp(pred), args) => Some(self.compare(Op::ICmp(pred.inverse()), args)),
             (Op::FCmp(pred), args) => Some(self.compare(Op::FCmp(pred.inverse()), args)),
             _ => self.negation_of(condition),
@@ -106,9 +107,10 @@ impl Selector<'_> {
         let (Op::Xor, &[source, constant]) = (self.func[value].op, self.func.args(value)) else {
             return None;
         };
-        (self.func.as_const(constant) == Some(1)).then(|| self.val(source))
+        if self.func.as_const(constant) == Some(1) { Some(self.val(source)) } else { None }
     }
 
+    /// `and`, `or` or `xor` of two lane masks, which can fold in the negation of one.
     pub(super) fn mask_logic(&mut self, op: Op, first: Value, second: Value) -> Val {
         let (plain, with_negation) = match op {
             Op::And => (self.masks.and, self.masks.and_not),
@@ -159,6 +161,7 @@ impl Selector<'_> {
         self.blend(self.val(condition), yes, no)
     }
 
+    /// `yes` in the lanes of `mask`, and `no` in the others.
     pub(super) fn blend(&mut self, mask: Val, yes: Val, no: Val) -> Val {
         self.pick_words(yes, no, |this, yes, no| this.valu(VCndmaskB32, srcs![no, yes, mask]).low())
     }

@@ -1,4 +1,4 @@
-//! Phis and branches.
+//! Selects phis and branches. A divergent branch becomes a `Diverge`, which linearization later spells out.
 
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Op, Type, Value};
@@ -29,7 +29,7 @@ impl Selector<'_> {
         self.fresh(if is_scalar { Bank::Scalar } else { Bank::Vector }, self.words_in(ty))
     }
 
-    /// A guess about a value that has not been selected yet, from a glance at what it is made of.
+    /// A guess about a value that has not been selected yet, from its own operation and those of its operands.
     fn needs_vector_alu(&self, value: Value) -> bool {
         let suggests = |value: Value| {
             let inst = &self.func[value];
@@ -85,7 +85,7 @@ impl Selector<'_> {
     fn diverge(&mut self, condition: Value) {
         let succs = &self.func.blocks[self.block].succs;
         let second_is_earlier = self.cfg.position(succs[1]) < self.cfg.position(succs[0]);
-        let inverted = second_is_earlier.then(|| self.inverted(condition)).flatten();
+        let inverted = if second_is_earlier { self.inverted(condition) } else { None };
         let mask = self.in_scalar(inverted.unwrap_or(self.val(condition)));
         let op = wavelift_mir::Op::Diverge { taken: inverted.is_some().into() };
         let inst = self.code.create(op, &[], &[&mask], self.loc);

@@ -1,4 +1,5 @@
-//! Floating-point arithmetic and conversions.
+//! Selects floating-point arithmetic and conversions. Negations and magnitudes are folded into source modifiers,
+//! and products are contracted into fused multiply-adds where the IR's flags allow.
 
 use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{Flags, Op, Type, Value};
@@ -141,7 +142,7 @@ impl Selector<'_> {
             _ => return None,
         };
         for (term, addend) in [(second, first), (first, second)] {
-            if let Some((Op::FMul, &[left, right])) = self.absorbable(term.value)
+            if let Some((Op::FMul, &[left, right])) = self.foldable(term.value)
                 && (inst.flags & self.func[term.value].flags).contains(Flags::CONTRACT)
             {
                 let operands = smallvec![Signed { value: left, ..term }, plain(right), addend];
@@ -161,7 +162,8 @@ impl Selector<'_> {
         if ty == Type::F32 && self.reads_halves(arithmetic) {
             return self.mixed(VFmaMixF32, arithmetic).into();
         }
-        let [a, b] = [0, 1].map(|index| self.signed_src(arithmetic.operands[index]));
+        let a = self.signed_src(arithmetic.operands[0]);
+        let b = self.signed_src(arithmetic.operands[1]);
         match (arithmetic.op, ty) {
             (Op::Fma, _) => self.valu(for_type(FMA, ty), [a, b, self.signed_src(arithmetic.operands[2])]),
             (Op::FMul, _) => self.valu(for_type(MUL, ty), [a, b]),
@@ -180,9 +182,10 @@ impl Selector<'_> {
 
     /// The least or greatest of three `float`s.
     fn extremum(&mut self, value: Value, op: Op, arithmetic: &Arithmetic) -> Option<Val> {
-        let [first, second] = [0, 1].map(|index| arithmetic.operands[index].value);
+        let first = arithmetic.operands[0].value;
+        let second = arithmetic.operands[1].value;
         let three = [(first, second), (second, first)].into_iter().find_map(|(inner, last)| {
-            let (inner_op, &[a, b]) = self.absorbable(inner)? else { return None };
+            let (inner_op, &[a, b]) = self.foldable(inner)? else { return None };
             (inner_op == op && self.func[value].ty == Type::F32).then_some([a, b, last])
         })?;
         self.mark_as_fused(value);
@@ -208,7 +211,8 @@ impl Selector<'_> {
         let minus_denominator = denominator.negated();
 
         let mut reciprocal = self.valu(rcp, [denominator]);
-        for _ in 0..1 + u32::from(double) {
+        let refinements = if double { 2 } else { 1 };
+        for _ in 0..refinements {
             let error = self.valu(fma, srcs![minus_denominator, reciprocal, one(ty)]);
             reciprocal = self.valu(fma, srcs![error, reciprocal, reciprocal]);
         }

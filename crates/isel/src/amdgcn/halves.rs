@@ -1,7 +1,7 @@
 //! Two 16-bit values in one register: packing them, and arithmetic that needs no unpacking.
 //!
-//! The middle end splits every vector, so pairs are found again here. Where two halves are packed, their
-//! expressions are walked side by side for as long as they agree (Larsen and Amarasinghe, *Exploiting
+//! The middle end splits every vector, so a small SLP vectorizer finds the pairs again. Where two halves are packed,
+//! their expressions are walked side by side for as long as they agree (Larsen and Amarasinghe, *Exploiting
 //! Superword Level Parallelism with Multimedia Instruction Sets*).
 
 use smallvec::SmallVec;
@@ -59,9 +59,9 @@ impl Selector<'_> {
     }
 
     /// What computes the low 16 bits of `value`, if nothing but the current instruction wants that.
-    fn sole_origin(&self, mut value: Value) -> Option<Value> {
+    fn single_use_source(&self, mut value: Value) -> Option<Value> {
         loop {
-            self.absorbable(value)?;
+            self.foldable(value)?;
             let Some(source) = self.same_low_half(value) else { return Some(value) };
             value = source;
         }
@@ -69,15 +69,16 @@ impl Selector<'_> {
 
     /// The word that has these two halves.
     pub(super) fn pack_halves(&mut self, low: Value, high: Value) -> Word {
-        let origins = [low, high].map(|half| self.sole_origin(half));
-        if let [Some(first), Some(second)] = origins
+        let high_source = self.single_use_source(high);
+        if let (Some(first), Some(second)) = (self.single_use_source(low), high_source)
             && let Some(word) =
                 self.compute_both(first, second, DEPTH).or_else(|| self.load_both(first, second))
         {
             return word;
         }
         let low = self.half(low);
-        match origins[1].and_then(|high| self.rounded_to_half(high)).filter(|_| !low.high) {
+        let rounded = if low.high { None } else { high_source.and_then(|high| self.rounded_to_half(high)) };
+        match rounded {
             Some(arithmetic) => {
                 let old = self.copy(Bank::Vector, low.val.low());
                 let word = self.mixed(VFmaMixhiF16, &arithmetic);
@@ -132,16 +133,20 @@ impl Selector<'_> {
 impl Selector<'_> {
     /// Both operations, if they are of one kind and doing them at once is no worse than packing their
     /// results, with the instructions that this saves.
-    fn twins(&self, low: Value, high: Value, depth: u32) -> Option<([Arithmetic; 2], i32)> {
-        let of = |value| self.absorbable(value).and_then(|_| self.arithmetic(value));
+    fn isomorphic(&self, low: Value, high: Value, depth: u32) -> Option<([Arithmetic; 2], i32)> {
+        let of = |value| self.foldable(value).and_then(|_| self.arithmetic(value));
         if depth == 0 || self.func[low].ty != Type::F16 || self.func[high].ty != Type::F16 {
             return None;
         }
-        let twins = Some([of(low)?, of(high)?]).filter(|[first, second]| first.op == second.op)?;
+        let isomorphic = [of(low)?, of(high)?];
+        if isomorphic[0].op != isomorphic[1].op {
+            return None;
+        }
         let mut saved = 1;
-        for (first, second) in twins[0].operands.iter().zip(&twins[1].operands) {
-            let [a, b] = [first, second].map(|operand| self.float_src(operand.value));
-            saved += match self.twins(first.value, second.value, depth - 1) {
+        for (first, second) in isomorphic[0].operands.iter().zip(&isomorphic[1].operands) {
+            let a = self.float_src(first.value);
+            let b = self.float_src(second.value);
+            saved += match self.isomorphic(first.value, second.value, depth - 1) {
                 Some((_, saved)) => saved,
                 // Packed operands have no magnitude.
                 None if a.abs || b.abs => return None,
@@ -149,11 +154,11 @@ impl Selector<'_> {
                 None => SAVED_BY_PACKING,
             };
         }
-        (saved > SAVED_BY_PACKING).then_some((twins, saved))
+        (saved > SAVED_BY_PACKING).then_some((isomorphic, saved))
     }
 
     fn compute_both(&mut self, low: Value, high: Value, depth: u32) -> Option<Word> {
-        let ([first, second], _) = self.twins(low, high, depth)?;
+        let ([first, second], _) = self.isomorphic(low, high, depth)?;
         let mut mods = Modifiers::default();
         let mut sources = SmallVec::<[Src; 3]>::new();
         for (index, (&low, &high)) in first.operands.iter().zip(&second.operands).enumerate() {
@@ -187,7 +192,7 @@ impl Selector<'_> {
 
     /// Whether mixing precisions would spare `arithmetic` the conversion of an operand.
     pub(super) fn reads_halves(&self, arithmetic: &Arithmetic) -> bool {
-        let is_converted = |operand: &Signed| matches!(self.absorbable(operand.value), Some((Op::FPExt, _)));
+        let is_converted = |operand: &Signed| matches!(self.foldable(operand.value), Some((Op::FPExt, _)));
         arithmetic.operands.iter().any(is_converted) && self.can_mix(arithmetic)
     }
 
@@ -198,7 +203,9 @@ impl Selector<'_> {
         else {
             return None;
         };
-        self.absorbable(source).filter(|_| self.func[source].flags.contains(Flags::CONTRACT))?;
+        if self.foldable(source).is_none() || !self.func[source].flags.contains(Flags::CONTRACT) {
+            return None;
+        }
         self.arithmetic(source).filter(|arithmetic| self.can_mix(arithmetic))
     }
 

@@ -1,7 +1,8 @@
 //! Finds the hidden arguments that a kernel may read. A runtime fills only those that are listed.
 //!
 //! This follows the pointer to their block through the kernel, with the range of offsets that it may have. If it
-//! goes where it cannot be followed, such as into a phi or to memory, any of them may be read.
+//! goes where it cannot be followed, such as into a phi or to memory, it has escaped, and any of them may be
+//! read. LLVM does the same in `AMDGPUAttributor`.
 
 use std::ops::Range;
 
@@ -90,7 +91,7 @@ impl Selector<'_> {
             let first = args.first().and_then(|first| pointers.get(first)).copied();
             match (func[value].op, first) {
                 (Op::Intrinsic(Intrinsic::ImplicitArgPtr), _) => {
-                    _ = pointers.insert(value, Offsets { min: 0, max: 0 })
+                    pointers.insert(value, Offsets { min: 0, max: 0 });
                 }
                 (Op::PtrAdd, Some(Offsets { min, max })) => {
                     let step = self.fact(args[1]);
@@ -100,7 +101,7 @@ impl Selector<'_> {
                     );
                 }
                 (Op::AddrSpaceCast | Op::Freeze | Op::PerLane, Some(offsets)) => {
-                    _ = pointers.insert(value, offsets)
+                    pointers.insert(value, offsets);
                 }
                 (Op::Load, Some(Offsets { min, max })) => {
                     let list = if min == max { &mut reads.certain } else { &mut reads.possible };

@@ -1,4 +1,5 @@
-//! 32-bit integer arithmetic: on the scalar ALU if every operand is there, else on the vector ALU.
+//! Selects 32-bit integer arithmetic: on the scalar ALU if every operand is there, and else on the vector ALU,
+//! which can fuse two operations into one instruction.
 
 use wavelift_ir::{Op, Value};
 use wavelift_isa::Modifiers;
@@ -7,6 +8,7 @@ use wavelift_mir::Word;
 
 use super::Selector;
 use super::value::{Val, srcs};
+use crate::Extension;
 
 /// The scalar and the vector instruction for an operation.
 fn opcodes(op: Op) -> (Opcode, Opcode) {
@@ -119,10 +121,12 @@ impl Selector<'_> {
         }
     }
 
+    /// `outer(inner, other)` as one instruction with three sources, if there is one.
     fn fuse(&mut self, outer: Op, inner: Value, other: Word) -> Option<Word> {
-        let (op, &[first, second]) = self.absorbable(inner).filter(|_| self.word(inner).is_vector())? else {
+        if !self.word(inner).is_vector() {
             return None;
-        };
+        }
+        let (op, &[first, second]) = self.foldable(inner)? else { return None };
         let opcode = match op {
             Op::SMin | Op::SMax | Op::UMin | Op::UMax if op != outer => {
                 median(outer, op, other, self.word(second))?
@@ -147,7 +151,7 @@ impl Selector<'_> {
     /// A mask after a right shift, or a right shift after a left one.
     fn bit_field(&mut self, op: Op, inner: Value, constant: Word) -> Option<Word> {
         let Word::Const(constant) = constant else { return None };
-        let (inner_op, &[source, shift]) = self.absorbable(inner)? else { return None };
+        let (inner_op, &[source, shift]) = self.foldable(inner)? else { return None };
         let Word::Const(shift @ 1..32) = self.word(shift) else { return None };
         let (offset, width) = match (op, inner_op) {
             (Op::And, Op::LShr) if constant.wrapping_add(1).is_power_of_two() => {
@@ -158,25 +162,41 @@ impl Selector<'_> {
             }
             _ => return None,
         };
-        (offset + width < 32).then(|| self.extract_bits(self.word(source), offset, width, op == Op::AShr))
+        if offset + width >= 32 {
+            return None;
+        }
+        let extension = if op == Op::AShr { Extension::Sign } else { Extension::Zero };
+        Some(self.extract_bits(self.word(source), offset, width, extension))
     }
 
     /// `width` bits of `source` from bit `offset`, extended to a word.
-    pub(super) fn extract_bits(&mut self, source: Word, offset: u32, width: u32, signed: bool) -> Word {
-        match (source.is_vector(), signed) {
-            (_, false) if offset == 0 => self.int32(Op::And, source, Word::Const((1 << width) - 1)),
-            (true, _) => {
-                self.valu(if signed { VBfeI32 } else { VBfeU32 }, srcs![source, offset, width]).low()
+    pub(super) fn extract_bits(
+        &mut self,
+        source: Word,
+        offset: u32,
+        width: u32,
+        extension: Extension,
+    ) -> Word {
+        let (scalar, vector) = match extension {
+            Extension::Zero if offset == 0 => {
+                return self.int32(Op::And, source, Word::Const((1 << width) - 1));
             }
-            (false, _) => {
-                self.salu(if signed { SBfeI32 } else { SBfeU32 }, srcs![source, width << 16 | offset]).low()
-            }
+            Extension::Zero => (SBfeU32, VBfeU32),
+            Extension::Sign => (SBfeI32, VBfeI32),
+        };
+        if source.is_vector() {
+            self.valu(vector, srcs![source, offset, width]).low()
+        } else {
+            self.salu(scalar, srcs![source, width << 16 | offset]).low()
         }
     }
 
     fn unary32(&mut self, scalar: Opcode, vector: Opcode, source: Word) -> Word {
-        if source.is_vector() { self.valu(vector, srcs![source]) } else { self.salu(scalar, srcs![source]) }
-            .low()
+        if source.is_vector() {
+            self.valu(vector, srcs![source]).low()
+        } else {
+            self.salu(scalar, srcs![source]).low()
+        }
     }
 
     /// The operations that work on bits or saturate.

@@ -1,4 +1,6 @@
-//! The GPU's own operations, matrices aside.
+//! Selects the GPU's own operations, matrices aside: barriers, lane permutations, dot products and their like.
+//!
+//! One that is a single instruction needs no code here, since its row in the table of intrinsics names the opcode.
 
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{AddrSpace, BufferAccess, IntPred, Op, Selection, Type, Value};
@@ -9,6 +11,7 @@ use wavelift_mir::{Bank, Order, Word};
 use super::Selector;
 use super::float::for_type;
 use super::value::{Src, Val, srcs};
+use crate::Extension;
 
 /// The numbers under which the trap handler knows `llvm.trap` and `llvm.debugtrap`.
 const TRAP_ABORT: u16 = 2;
@@ -59,7 +62,7 @@ impl Selector<'_> {
                 && (intrinsic == Class
                     || self.func[value].ty.bits().div_ceil(32)
                         == u32::from(opcode.info().defs[0].words(self.target)));
-            return fits.then(|| self.apply(opcode, args));
+            return if fits { Some(self.apply(opcode, args)) } else { None };
         }
         Some(match intrinsic {
             WavefrontSize => self.target.wave_size().into(),
@@ -71,7 +74,7 @@ impl Selector<'_> {
             Barrier | WaveBarrier => self.barrier(intrinsic),
             // The counts are those of the author's schedule, so only a wait for everything is safe.
             WaitCount => {
-                self.hold_order(Counters::LDS | Counters::LOAD | Counters::STORE | Counters::SCALAR);
+                self.wait_for(Counters::LDS | Counters::LOAD | Counters::STORE | Counters::SCALAR);
                 Val::NONE
             }
             Trap => self.control(STrap, TRAP_ABORT),
@@ -85,7 +88,11 @@ impl Selector<'_> {
             FrexpExp => {
                 let exponent =
                     self.apply(for_type([VFrexpExpI16F16, VFrexpExpI32F32, VFrexpExpI32F64], ty), args);
-                if ty == Type::F16 { self.extract_bits(exponent.low(), 0, 16, true).into() } else { exponent }
+                if ty == Type::F16 {
+                    self.extract_bits(exponent.low(), 0, 16, Extension::Sign).into()
+                } else {
+                    exponent
+                }
             }
             FDot2 | SDot2 | UDot2 | SDot4 | UDot4 | SUDot4 | SDot8 | UDot8 => {
                 self.dot_product(intrinsic, args)?
@@ -99,9 +106,10 @@ impl Selector<'_> {
             Ballot => {
                 let lanes = self.salu(self.masks.and, srcs![self.val(args[0]), self.exec()]);
                 let words = self.func[value].ty.bits() as usize / 32;
-                (words >= lanes.len()).then(|| {
-                    Val::from_fn(words, |index| lanes.get(index).copied().unwrap_or(Word::Const(0)))
-                })?
+                if words < lanes.len() {
+                    return None;
+                }
+                Val::from_fn(words, |index| lanes.get(index).copied().unwrap_or(Word::Const(0)))
             }
             ReadFirstLane | ReadLane if !self.val(args[0]).is_vector() => self.val(args[0]),
             ReadFirstLane => self.in_scalar(self.val(args[0])),
@@ -118,8 +126,10 @@ impl Selector<'_> {
             // With no other half, the instruction would not even write its result.
             Permlane64 => self.val(args[0]),
             Permlane16 | PermlaneX16 => {
-                let opcode = Some(if intrinsic == Permlane16 { VPermlane16B32 } else { VPermlanex16B32 })
-                    .filter(|&opcode| self.target.has(opcode))?;
+                let opcode = if intrinsic == Permlane16 { VPermlane16B32 } else { VPermlanex16B32 };
+                if !self.target.has(opcode) {
+                    return None;
+                }
                 let source = self.in_vector(self.val(args[1]));
                 let selectors = [args[2], args[3]].map(|selector| self.in_scalar(self.val(selector)));
                 let result = self.emit_tied(opcode, self.word(args[0]), [source, selectors[0], selectors[1]]);
@@ -138,7 +148,7 @@ impl Selector<'_> {
     fn barrier(&mut self, intrinsic: Intrinsic) -> Val {
         let is_one_wave = self.func.attributes.workgroup_limit() <= self.target.wave_size();
         if intrinsic == WaveBarrier || is_one_wave {
-            self.hold_order(Counters::empty());
+            self.wait_for(Counters::empty());
         } else if self.target.has(SBarrier) {
             self.emit(SBarrier, &[], &[]).order = Order::Fence;
         } else {
@@ -172,8 +182,8 @@ impl Selector<'_> {
             _ => &[(VDot4I32Iu8, self.immediate(args[0]) | self.immediate(args[2]) << 1)],
         };
         let &(opcode, signs) = choices.iter().find(|(opcode, _)| self.target.has(*opcode))?;
-        let [first, second, sum, clamp] =
-            if intrinsic == SUDot4 { [1, 3, 4, 5] } else { [0, 1, 2, 3] }.map(|index| args[index]);
+        let positions = if intrinsic == SUDot4 { [1, 3, 4, 5] } else { [0, 1, 2, 3] };
+        let [first, second, sum, clamp] = positions.map(|index| args[index]);
         let mods = Modifiers {
             neg: signs as u8,
             op_sel_hi: 0b111,
@@ -187,7 +197,10 @@ impl Selector<'_> {
     fn widen_float8(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
         const BYTES: [Select; 4] = [Select::Byte0, Select::Byte1, Select::Byte2, Select::Byte3];
         let byte = self.immediate(args[1]);
-        let &select = BYTES.get(byte as usize).filter(|_| self.target.has(opcode))?;
+        let &select = BYTES.get(byte as usize)?;
+        if !self.target.has(opcode) {
+            return None;
+        }
         // SDWA, which an erratum may ask for even for byte 0, takes no literal.
         let source = self.in_vector(self.val(args[0]));
         let result = self.valu(opcode, srcs![source]);
@@ -204,21 +217,23 @@ impl Selector<'_> {
 
     /// `args` are a word and whether to read its upper half.
     fn widen_float8_pair(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
-        self.target.has(opcode).then(|| {
-            let source = self.in_vector(self.val(args[0]));
-            self.valu(opcode, [Src { high: self.immediate(args[1]) != 0, ..source.into() }])
-        })
+        if !self.target.has(opcode) {
+            return None;
+        }
+        let source = self.in_vector(self.val(args[0]));
+        Some(self.valu(opcode, [Src { high: self.immediate(args[1]) != 0, ..source.into() }]))
     }
 
     /// `args` are two floats, a word, and whether they replace its upper half rather than its lower.
     fn narrow_to_float8_pair(&mut self, opcode: Opcode, args: &[Value]) -> Option<Val> {
-        self.target.has(opcode).then(|| {
-            let old = self.copy(Bank::Vector, self.word(args[2]));
-            let result = self.apply(opcode, &args[..2]);
-            self.last().mods.op_sel = (self.immediate(args[3]) << 3) as u8;
-            self.tie_last(old);
-            result
-        })
+        if !self.target.has(opcode) {
+            return None;
+        }
+        let old = self.copy(Bank::Vector, self.word(args[2]));
+        let result = self.apply(opcode, &args[..2]);
+        self.last().mods.op_sel = (self.immediate(args[3]) << 3) as u8;
+        self.tie_last(old);
+        Some(result)
     }
 
     fn lane_number(&mut self, lane: Value) -> Val {
@@ -230,18 +245,22 @@ impl Selector<'_> {
 
     /// For each lane, how many lanes below it are set in `mask`.
     pub(super) fn count_lanes_below(&mut self, mask: Val) -> Val {
-        let halves = mask.iter().zip([VMbcntLoU32B32, VMbcntHiU32B32]);
-        halves.fold(0.into(), |count, (&half, opcode)| self.valu(opcode, srcs![half, count]))
+        let mut count = Val::from(0);
+        for (&half, opcode) in mask.iter().zip([VMbcntLoU32B32, VMbcntHiU32B32]) {
+            count = self.valu(opcode, srcs![half, count]);
+        }
+        count
     }
 
     /// Comparing lane numbers needs no M0 on any generation, and leaves alone the lanes that do not run.
     fn write_lane(&mut self, args: &[Value]) -> Val {
-        let own = self.count_lanes_below(self.uniform_mask(true));
+        let own = self.count_lanes_below(self.all_lanes());
         let lane = self.int32(Op::And, self.word(args[1]), Word::Const(self.target.wave_size() - 1));
         let is_chosen = self.compare_integers(IntPred::Eq, own, lane.into());
         self.blend(is_chosen, self.val(args[0]), self.val(args[2]))
     }
 
+    /// A lane permutation that uses the crossbar of LDS, but none of its memory.
     fn through_lds(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Val {
         let first = self.in_vector(self.val(args[0]));
         let result = self.fresh(Bank::Vector, 1);
@@ -270,20 +289,21 @@ impl Selector<'_> {
             0x150..=0x16f => self.target.generation() > Generation::Gfx9,
             _ => false,
         };
-        exists.then(|| {
-            let source = self.in_vector(self.val(args[0]));
-            let result = self.emit_tied(VMovB32, old, [source]);
-            let inst = self.last();
-            inst.encoding = Some(Encoding::Dpp);
-            inst.mods.dpp = Dpp {
-                control,
-                row_mask: rows as u8 & 15,
-                bank_mask: banks as u8 & 15,
-                bound_ctrl: bound != 0,
-                ..Dpp::default()
-            };
-            result
-        })
+        if !exists {
+            return None;
+        }
+        let source = self.in_vector(self.val(args[0]));
+        let result = self.emit_tied(VMovB32, old, [source]);
+        let inst = self.last();
+        inst.encoding = Some(Encoding::Dpp);
+        inst.mods.dpp = Dpp {
+            control,
+            row_mask: rows as u8 & 15,
+            bank_mask: banks as u8 & 15,
+            bound_ctrl: bound != 0,
+            ..Dpp::default()
+        };
+        Some(result)
     }
 
     /// An instruction that leaves `old` in the lanes that it does not write.

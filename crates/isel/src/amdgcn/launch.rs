@@ -1,4 +1,6 @@
-//! The start of a kernel: what the hardware leaves in registers, and the arguments.
+//! The kernel calling convention: what the hardware leaves in registers, and the loads of the arguments.
+//!
+//! LLVM's counterpart is `SITargetLowering::LowerFormalArguments`.
 
 use wavelift_ir::Intrinsic::{self, *};
 use wavelift_ir::{Error, Op, Value};
@@ -9,6 +11,7 @@ use wavelift_mir::{Bank, Word};
 use super::Selector;
 use super::memory::scalar_load;
 use super::value::Val;
+use crate::Extension;
 
 const WORK_ITEM_IDS: [Intrinsic; 3] = [WorkItemIdX, WorkItemIdY, WorkItemIdZ];
 const WORKGROUP_IDS: [Intrinsic; 3] = [WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ];
@@ -35,7 +38,7 @@ impl Selector<'_> {
             let bits = self.func.as_const(value).unwrap_or(0) as u64;
             match op {
                 Op::Const | Op::Undef if ty == wavelift_ir::Type::I1 => {
-                    self.vals[value] = self.uniform_mask(bits != 0)
+                    self.vals[value] = if bits == 0 { self.no_lanes() } else { self.all_lanes() }
                 }
                 Op::Const | Op::Undef => {
                     self.vals[value] = Val::constant(bits, self.words_in(ty).clamp(1, 2))
@@ -44,7 +47,7 @@ impl Selector<'_> {
                 _ => {}
             }
         }
-        self.receive_inputs(!params.is_empty());
+        self.receive_inputs(&params);
         params.sort_unstable();
         self.load_params(&params);
         self.place_globals()
@@ -54,11 +57,12 @@ impl Selector<'_> {
         self.uses.leaves.iter().any(|&value| self.func[value].op == Op::Intrinsic(intrinsic))
     }
 
-    fn receive_inputs(&mut self, uses_params: bool) {
+    /// Asks for the registers that the kernel needs, which reads these of its `params`, and names them.
+    fn receive_inputs(&mut self, params: &[Value]) {
         let uses_hidden = self.uses_intrinsic(ImplicitArgPtr);
         self.interface.inputs = Inputs {
             dispatch_ptr: self.uses_intrinsic(DispatchPtr),
-            kernarg_ptr: uses_params || uses_hidden || self.uses_intrinsic(KernargPtr),
+            kernarg_ptr: !params.is_empty() || uses_hidden || self.uses_intrinsic(KernargPtr),
             // Whether anything spills is known only later, and asking costs no instruction.
             scratch_setup: true,
             workgroup_ids: WORKGROUP_IDS.map(|id| self.uses_intrinsic(id)),
@@ -78,10 +82,10 @@ impl Selector<'_> {
 
         let is_packed =
             self.target.supports(Features::PACKED_WORK_ITEM_IDS) && registers.work_item_ids[1].is_some();
-        let packed = is_packed.then(|| self.input(Bank::Vector, Reg::vgpr(0)).low());
+        let packed = if is_packed { Some(self.input(Bank::Vector, Reg::vgpr(0)).low()) } else { None };
         for (axis, reg) in registers.work_item_ids.into_iter().enumerate() {
             self.launch.work_item_ids[axis] = reg.map(|reg| match packed {
-                Some(packed) => self.extract_bits(packed, 10 * axis as u32, 10, false).into(),
+                Some(packed) => self.extract_bits(packed, 10 * axis as u32, 10, Extension::Zero).into(),
                 None => self.input(Bank::Vector, reg),
             });
         }
@@ -95,7 +99,7 @@ impl Selector<'_> {
         let whole = self.copy(Bank::Scalar, Word::Fixed(reg));
         match id {
             WorkgroupId::Whole(_) => whole,
-            WorkgroupId::Low(_) => self.extract_bits(whole, 0, 16, false),
+            WorkgroupId::Low(_) => self.extract_bits(whole, 0, 16, Extension::Zero),
             WorkgroupId::High(_) => self.int32(Op::LShr, whole, Word::Const(16)),
         }
         .into()

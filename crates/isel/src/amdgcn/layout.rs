@@ -1,4 +1,7 @@
-//! Where things lie in memory: a kernel's arguments, its LDS, its stack, and the module's variables.
+//! Memory layout: gives offsets to a kernel's arguments, its LDS variables and its stack slots, and lists the
+//! module's variables.
+
+use std::cmp::Reverse;
 
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Module, Op, Param, Value};
 use wavelift_mir::Bank;
@@ -53,7 +56,10 @@ pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface,
 }
 
 fn argument_kind(param: &Param) -> ArgumentKind {
-    match param.ty.space().filter(|_| param.pointee.is_none() && !param.ty.is_vector()) {
+    if param.pointee.is_some() || param.ty.is_vector() {
+        return ArgumentKind::Value;
+    }
+    match param.ty.space() {
         Some(AddrSpace::GENERIC) => ArgumentKind::Buffer(PointerSpace::Generic),
         Some(AddrSpace::GLOBAL) => ArgumentKind::Buffer(PointerSpace::Global),
         Some(AddrSpace::CONSTANT) => ArgumentKind::Buffer(PointerSpace::Constant),
@@ -69,7 +75,7 @@ fn is_variable(global: &Global) -> bool {
 /// The position of each global among the module's variables, if it is one.
 fn variable_indices(module: &Module) -> Vec<Option<u32>> {
     let mut indices = 0..;
-    module.globals.values().map(|global| is_variable(global).then(|| indices.next()).flatten()).collect()
+    module.globals.values().map(|global| if is_variable(global) { indices.next() } else { None }).collect()
 }
 
 fn not_a_variable(global: &Global) -> Error {
@@ -115,7 +121,9 @@ impl Selector<'_> {
             used.partition(|&value| global_of(value).space == AddrSpace::LOCAL);
 
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
-        in_lds.sort_by_key(|&value| (global_of(value).size == 0, !global_of(value).align, func[value].imm));
+        in_lds.sort_by_key(|&value| {
+            (global_of(value).size == 0, Reverse(global_of(value).align), func[value].imm)
+        });
         let room = u64::from(self.target.lds_bytes);
         let mut end = u64::from(func.attributes.reserved_lds);
         if end > room {

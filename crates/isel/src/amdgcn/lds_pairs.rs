@@ -1,6 +1,7 @@
 //! Joins two loads of a word from LDS, at one address with different offsets, into one instruction.
 //!
-//! The middle end has merged neighbours already. This finds the words of a column, which lie a row apart.
+//! The middle end has merged neighbours already. This finds the words of a column, which lie a row apart. LLVM's
+//! counterpart is `SILoadStoreOptimizer`.
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::collections::Lookup;
@@ -8,7 +9,7 @@ use wavelift_isa::Opcode::*;
 use wavelift_mir::{Bank, Function, Inst, Op, Order, Word};
 
 /// How many instructions the second load may rise past.
-const REACH: usize = 24;
+const MAX_DISTANCE: usize = 24;
 /// The offsets of a pair are eight bits each, and count words.
 const WINDOW_BYTES: i32 = 4 << 8;
 
@@ -22,7 +23,9 @@ pub fn pair_loads(func: &mut Function) {
     let mut is_in_tuple = vec![false; func.banks.len()];
     for inst in func.blocks.values().flat_map(|data| &data.insts).filter(|inst| inst.has_tuple_source()) {
         for tuple in (0..3).map(|index| inst.src(index)).filter(|words| words.len() > 1) {
-            func.regs(tuple).for_each(|reg| is_in_tuple[reg.id.index()] = true);
+            for reg in func.regs(tuple) {
+                is_in_tuple[reg.id.index()] = true;
+            }
         }
     }
     for block in func.blocks.keys() {
@@ -55,7 +58,8 @@ fn pair_in_block(func: &mut Function, mut insts: Vec<Inst>, is_in_tuple: &[bool]
                 && (inst.order, inst.mods.offset / WINDOW_BYTES) == (first.order, window)
         };
         let is_passable = |inst: &&Inst| matches!(inst.order, Order::Free | Order::Reads(_));
-        let Some(distance) = insts[next..].iter().take(REACH).take_while(is_passable).position(is_partner)
+        let Some(distance) =
+            insts[next..].iter().take(MAX_DISTANCE).take_while(is_passable).position(is_partner)
         else {
             output.push(first);
             continue;
@@ -69,15 +73,16 @@ fn pair_in_block(func: &mut Function, mut insts: Vec<Inst>, is_in_tuple: &[bool]
         });
         let results = [first, second].map(|load| func.words[load.def(0).start]);
         let mut pair = func.create(Op::Machine(DsLoad2addrB32), &[&results], &[&[base]], first.loc);
-        let [offset, offset1] = [first, second].map(|load| load.mods.offset % WINDOW_BYTES / 4);
+
         pair.order = first.order;
-        pair.mods.offset = offset;
-        pair.mods.offset1 = offset1 as u8;
+        pair.mods.offset = first.mods.offset % WINDOW_BYTES / 4;
+        pair.mods.offset1 = (second.mods.offset % WINDOW_BYTES / 4) as u8;
         output.push(pair);
     }
     output
 }
 
+/// `address` plus so many windows, which takes an addition unless that is none.
 fn window_start(
     func: &mut Function,
     load: &Inst,

@@ -1,4 +1,4 @@
-//! Matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
+//! Selects matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
 
 use smallvec::smallvec;
 use wavelift_ir::Intrinsic::{self, *};
@@ -88,9 +88,13 @@ impl Selector<'_> {
         let matrices =
             if intrinsic == WmmaI32Iu8 { [args[1], args[3], args[4]] } else { [args[0], args[1], args[2]] };
         if intrinsic.is_scaled_mfma() {
-            let [first, second] = Float8::factors_of(self.func, value)
-                .map_err(|what| self.refuse(format!("`llvm.{}` with {what}", intrinsic.name())))
-                .ok()??;
+            let [first, second] = match Float8::factors_of(self.func, value) {
+                Ok(formats) => formats?,
+                Err(what) => {
+                    self.refuse(format!("`llvm.{}` with {what}", intrinsic.name()));
+                    return None;
+                }
+            };
             mods.imm = first as u16 | (second as u16) << 7;
         } else if info.is(Flags::MFMA) {
             mods.imm = (self.immediate(args[3]) & 7
@@ -116,7 +120,8 @@ impl Selector<'_> {
         if !sizes_agree {
             return None;
         }
-        let [first, second] = [matrices[0], matrices[1]].map(|factor| self.tuple_in(Bank::Vector, factor));
+        let first = self.tuple_in(Bank::Vector, matrices[0]);
+        let second = self.tuple_in(Bank::Vector, matrices[1]);
         // Only where the sums are in vector registers can an instruction start them from a constant.
         let starts_at_zero = self.sum_bank() == Bank::Vector
             && self.words_of(matrices[2]).iter().all(|&word| word == Word::Const(0));
@@ -126,7 +131,9 @@ impl Selector<'_> {
             self.tuple_in(self.sum_bank(), matrices[2])
         };
         if sum == first || sum == second {
-            sum.iter_mut().for_each(|word| *word = self.copy(Bank::Vector, *word));
+            for word in &mut sum {
+                *word = self.copy(Bank::Vector, *word);
+            }
         }
         let result = self.fresh_tuple(self.sum_bank(), words(self.func[value].ty) as usize);
         self.emit(opcode, &[&result], &[&first, &second, &sum]).mods = mods;

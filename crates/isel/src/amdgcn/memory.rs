@@ -1,4 +1,5 @@
-//! Loads and stores.
+//! Selects loads and stores. A load from a uniform address that the kernel has not written goes to the scalar
+//! unit. Any other access is split into the pieces that its address space and alignment allow.
 
 use smallvec::SmallVec;
 use wavelift_ir::{AddrSpace, Effect, Flags, Op, Value};
@@ -10,6 +11,7 @@ use wavelift_mir::{Bank, Word};
 use super::Selector;
 use super::address::Address;
 use super::value::Val;
+use crate::Extension;
 
 /// The words of a tuple.
 pub type Words = SmallVec<[Word; 8]>;
@@ -26,12 +28,12 @@ fn for_space(opcodes: BySpace, space: AddrSpace) -> Opcode {
     }
 }
 
-fn load_opcodes(bytes: u32, signed: bool) -> BySpace {
-    match (bytes, signed) {
-        (1, false) => [GlobalLoadU8, FlatLoadU8, ScratchLoadU8, DsLoadU8],
-        (1, true) => [GlobalLoadI8, FlatLoadI8, ScratchLoadI8, DsLoadI8],
-        (2, false) => [GlobalLoadU16, FlatLoadU16, ScratchLoadU16, DsLoadU16],
-        (2, true) => [GlobalLoadI16, FlatLoadI16, ScratchLoadI16, DsLoadI16],
+fn load_opcodes(bytes: u32, extension: Extension) -> BySpace {
+    match (bytes, extension) {
+        (1, Extension::Zero) => [GlobalLoadU8, FlatLoadU8, ScratchLoadU8, DsLoadU8],
+        (1, Extension::Sign) => [GlobalLoadI8, FlatLoadI8, ScratchLoadI8, DsLoadI8],
+        (2, Extension::Zero) => [GlobalLoadU16, FlatLoadU16, ScratchLoadU16, DsLoadU16],
+        (2, Extension::Sign) => [GlobalLoadI16, FlatLoadI16, ScratchLoadI16, DsLoadI16],
         (4, _) => [GlobalLoadB32, FlatLoadB32, ScratchLoadB32, DsLoadB32],
         (8, _) => [GlobalLoadB64, FlatLoadB64, ScratchLoadB64, DsLoadB64],
         (12, _) => [GlobalLoadB96, FlatLoadB96, ScratchLoadB96, DsLoadB96],
@@ -93,9 +95,10 @@ impl Selector<'_> {
         self.func[pointer].ty.space().unwrap_or(AddrSpace::GENERIC)
     }
 
-    /// Whether the narrow `load` extends the sign, as it does if that is all that it is wanted for.
-    pub(super) fn loads_signed(&self, load: Value) -> bool {
-        self.uses[load].count == 1 && self.uses[load].sign_extended
+    /// A narrow `load` extends the sign if that is all that it is wanted for.
+    pub(super) fn load_extension(&self, load: Value) -> Extension {
+        let uses = &self.uses[load];
+        if uses.count == 1 && uses.sign_extended { Extension::Sign } else { Extension::Zero }
     }
 
     pub(super) fn fresh_tuple(&mut self, bank: Bank, words: usize) -> Words {
@@ -119,12 +122,12 @@ impl Selector<'_> {
             self.scalar_loads(load, pointer, &words);
             // An aligned word lies in one page, so reading all of it is safe.
             if bytes < 4 {
-                return self.extract_bits(words[0], 0, bytes * 8, self.loads_signed(load)).into();
+                return self.extract_bits(words[0], 0, bytes * 8, self.load_extension(load)).into();
             }
         } else {
             self.before_access(load);
             for piece in pieces(bytes, align, space, self.target) {
-                let opcode = for_space(load_opcodes(piece.bytes, self.loads_signed(load)), space);
+                let opcode = for_space(load_opcodes(piece.bytes, self.load_extension(load)), space);
                 let address = self.address(opcode, pointer, piece.start);
                 if piece.paired {
                     self.paired_access(
@@ -170,17 +173,17 @@ impl Selector<'_> {
     /// The words of the tuple `value`, wherever they are.
     pub(super) fn words_of(&self, value: Value) -> Words {
         let inst = &self.func[value];
-        let lanes = (0..inst.ty.lanes()).map(|index| match inst.op {
+        let elements = (0..inst.ty.lanes()).map(|index| match inst.op {
             Op::BuildVector => self.word(self.func.arg(value, index as usize)),
-            _ => self.lane_of(value, index),
+            _ => self.element_of(value, index),
         });
-        lanes.collect()
+        elements.collect()
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {
         let space = self.space_of(pointer);
         let bytes = self.func[data].ty.bytes();
-        let half = (bytes < 4).then(|| self.half(data));
+        let half = if bytes < 4 { Some(self.half(data)) } else { None };
         let words = match half {
             Some(half) => Words::from_slice(&self.in_vector(half.val)),
             None => self.tuple_in(Bank::Vector, data),

@@ -1,5 +1,7 @@
-//! What each ordering and scope asks of each kind of cache hierarchy: waits, write-backs,
-//! invalidations and cache bits. The sequences are those of LLVM's `AMDGPUUsage`, "Memory Model".
+//! The memory model: what each ordering and scope asks of each kind of cache hierarchy, in waits, write-backs,
+//! invalidations and cache bits.
+//!
+//! The sequences are those of LLVM's `AMDGPUUsage`, "Memory Model", which LLVM emits in `SIMemoryLegalizer`.
 
 use wavelift_ir::{Access, AddrSpace, BufferAccess, Flags, Op, Ordering, Scope, Value};
 use wavelift_isa::Opcode::{self, *};
@@ -17,9 +19,18 @@ struct Coherence {
     write_back: Option<(Opcode, Cache)>,
     /// Comes after the wait of an acquire.
     invalidate: &'static [(Opcode, Cache)],
-    /// Whether a release, and an acquire, wait for device memory as well as for LDS.
-    waits: [bool; 2],
+    /// What a release, and an acquire, wait for.
+    release_waits: Counters,
+    acquire_waits: Counters,
 }
+
+/// The accesses to LDS and to device memory.
+const ALL_ACCESSES: Counters = Counters::LDS.union(Counters::LOAD).union(Counters::STORE);
+
+/// The index of each kind of access in a list of cache bits.
+const LOAD: usize = 0;
+const STORE: usize = 1;
+const READ_MODIFY_WRITE: usize = 2;
 
 const NONE: Cache = Cache::empty();
 const GLC: Cache = Cache::GLC;
@@ -37,12 +48,12 @@ const fn row(
     write_back: Option<(Opcode, Cache)>,
     invalidate: &'static [(Opcode, Cache)],
 ) -> Coherence {
-    Coherence { bits, write_back, invalidate, waits: [true; 2] }
+    Coherence { bits, write_back, invalidate, release_waits: ALL_ACCESSES, acquire_waits: ALL_ACCESSES }
 }
 
 /// A workgroup that shares one vector cache sees its accesses in order.
 const fn one_cache(bits: [Cache; 3]) -> Coherence {
-    Coherence { waits: [false; 2], ..row(bits, None, &[]) }
+    Coherence { release_waits: Counters::LDS, acquire_waits: Counters::LDS, ..row(bits, None, &[]) }
 }
 
 /// The rows for a workgroup, a device and the system.
@@ -81,7 +92,7 @@ const GFX12: Hierarchy = [
 ];
 
 /// An RDNA workgroup that stays on one compute unit.
-const RDNA_CU_MODE: Coherence = Coherence { waits: [true, false], ..one_cache([NONE; 3]) };
+const RDNA_CU_MODE: Coherence = Coherence { release_waits: ALL_ACCESSES, ..one_cache([NONE; 3]) };
 
 /// All that an instruction set's caches ask for.
 struct Caches {
@@ -118,7 +129,9 @@ impl Selector<'_> {
         let rows = caches(self.target.instruction_set).hierarchy;
         match scope {
             Scope::WorkItem | Scope::Wave => None,
-            Scope::Workgroup if self.target.cu_mode && rows[0].waits[0] => Some(&RDNA_CU_MODE),
+            Scope::Workgroup if self.target.cu_mode && rows[0].release_waits == ALL_ACCESSES => {
+                Some(&RDNA_CU_MODE)
+            }
             Scope::Workgroup => Some(&rows[0]),
             Scope::Agent => Some(&rows[1]),
             Scope::System => Some(&rows[2]),
@@ -133,9 +146,9 @@ impl Selector<'_> {
             return NONE;
         }
         let kind = match inst.op {
-            Op::Load => 0,
-            Op::Store => 1,
-            _ => 2,
+            Op::Load => LOAD,
+            Op::Store => STORE,
+            _ => READ_MODIFY_WRITE,
         };
         if inst.access().is_atomic() {
             self.coherence(inst.access().scope).map_or(NONE, |row| row.bits[kind])
@@ -146,7 +159,7 @@ impl Selector<'_> {
         }
     }
 
-    /// The bits of a volatile load, if `kind` is 0, or store.
+    /// The bits of a volatile access of this kind.
     fn volatile_bits(&self, kind: usize) -> Cache {
         let caches = caches(self.target.instruction_set);
         caches.hierarchy[2].bits[kind] | caches.volatile
@@ -159,13 +172,13 @@ impl Selector<'_> {
         if access.policy & BufferAccess::VOLATILE == 0 {
             return asked;
         }
-        asked | self.volatile_bits(usize::from(access.data.is_some()))
+        asked | self.volatile_bits(if access.data.is_some() { STORE } else { LOAD })
     }
 
     /// A system-scope access may be uncached, and then a read and a write of one address can pass each other.
     fn before_uncached(&mut self, access: Value) {
         if self.target.suffers(Hazards::UNCACHED_REORDER) && self.cache_policy(access).contains(SYS) {
-            self.hold_order(match self.func[access].op {
+            self.wait_for(match self.func[access].op {
                 Op::Load => Counters::STORE,
                 Op::Store => Counters::LOAD,
                 _ => Counters::LOAD | Counters::STORE,
@@ -176,7 +189,7 @@ impl Selector<'_> {
     /// On gfx12, a store of system scope must not overtake earlier accesses.
     pub(super) fn before_plain_store(&mut self, cache: Cache) {
         if cache.contains(SYS) {
-            self.drain(true);
+            self.wait_for(ALL_ACCESSES);
         }
     }
 
@@ -184,7 +197,9 @@ impl Selector<'_> {
         let inst = self.func[access];
         let Access { ordering, scope, .. } = inst.access();
         if ordering == Ordering::SeqCst && inst.op == Op::Load {
-            self.coherence(scope).into_iter().for_each(|row| self.drain(row.waits[0]));
+            if let Some(row) = self.coherence(scope) {
+                self.wait_for(row.release_waits);
+            }
         } else if ordering.releases() {
             self.release(scope);
         } else if inst.op == Op::Store && inst.flags.contains(Flags::VOLATILE) {
@@ -203,7 +218,7 @@ impl Selector<'_> {
 
     pub(super) fn fence(&mut self, Access { ordering, scope, .. }: Access) -> Val {
         // Even a fence that needs no instruction holds the scheduler back.
-        self.hold_order(Counters::empty());
+        self.wait_for(Counters::empty());
         if ordering.releases() {
             self.release(scope);
         }
@@ -217,15 +232,15 @@ impl Selector<'_> {
         let Some(row) = self.coherence(scope) else { return };
         // After the release, another wave may overwrite what a scalar load is still fetching.
         if self.has_mutable_scalar_load {
-            self.hold_order(Counters::SCALAR);
+            self.wait_for(Counters::SCALAR);
         }
         self.control_caches(row.write_back.as_slice());
-        self.drain(row.waits[0]);
+        self.wait_for(row.release_waits);
     }
 
     fn acquire(&mut self, scope: Scope) {
         let Some(row) = self.coherence(scope) else { return };
-        self.drain(row.waits[1]);
+        self.wait_for(row.acquire_waits);
         self.control_caches(row.invalidate);
     }
 
@@ -237,16 +252,8 @@ impl Selector<'_> {
         }
     }
 
-    fn drain(&mut self, device_memory_too: bool) {
-        self.hold_order(if device_memory_too {
-            Counters::LDS | Counters::LOAD | Counters::STORE
-        } else {
-            Counters::LDS
-        });
-    }
-
     /// No access moves across this point, and those of the given kinds complete before it.
-    pub(super) fn hold_order(&mut self, counters: Counters) {
+    pub(super) fn wait_for(&mut self, counters: Counters) {
         let inst = self.emit(Drain, &[], &[]);
         inst.mods.imm = counters.bits();
         inst.order = Order::Fence;

@@ -7,7 +7,7 @@
 //! scalar register, a vector register or a constant. An operation runs on the scalar ALU exactly if
 //! it can and all its operands are there. That keeps uniform values in scalar registers with no
 //! further analysis, since only phis and conditions have to ask what is divergent. A pattern looks
-//! back at the instructions that made its operands; those that it takes in are swept away at the end.
+//! back at the instructions that made its operands; those that it folds in are left dead, and removed at the end.
 
 mod address;
 mod atomics;
@@ -86,9 +86,13 @@ pub fn select(
     selector.start()?;
     for &block in &cfg.order {
         selector.select_block(block);
-        selector.refusal.take().map_or(Ok(()), Err)?;
+        if let Some(error) = selector.refusal.take() {
+            return Err(error);
+        }
     }
-    cfg.order.iter().for_each(|&block| selector.connect_phis(block));
+    for &block in &cfg.order {
+        selector.connect_phis(block);
+    }
 
     let Selector { mut code, interface, .. } = selector;
     dead_code::eliminate(&mut code);
@@ -149,14 +153,16 @@ impl<'a> Selector<'a> {
         self.uses[value].defined_in == Some(self.block)
     }
 
-    /// The operation and operands of `value`, if its only user, the current one, may do its work too.
-    fn absorbable(&self, value: Value) -> Option<(Op, &'a [Value])> {
+    /// The operation and operands of `value`, if its only user, the current one, may fold it in.
+    fn foldable(&self, value: Value) -> Option<(Op, &'a [Value])> {
         let uses = &self.uses[value];
-        (uses.count == 1 && !uses.is_fused && self.is_local(value))
-            .then(|| (self.func[value].op, self.func.args(value)))
+        if uses.count != 1 || uses.is_fused || !self.is_local(value) {
+            return None;
+        }
+        Some((self.func[value].op, self.func.args(value)))
     }
 
-    /// Notes that `value` has taken in an operand, which would come back if `value` were taken in too.
+    /// Notes that `value` has folded an operand in, which would be needed again if `value` were folded too.
     fn mark_as_fused(&mut self, value: Value) {
         self.uses[value].is_fused = true;
     }
@@ -216,9 +222,9 @@ impl<'a> Selector<'a> {
             Select => self.select(args[0], args[1], args[2]),
             Phi => self.phi(value),
             PerLane => self.per_lane(args[0]),
-            // Its users take the lanes one by one.
+            // Its users take the elements one by one.
             BuildVector => Val::NONE,
-            ExtractElement => self.lane_of(args[0], self.immediate(args[1])).into(),
+            ExtractElement => self.element_of(args[0], self.immediate(args[1])).into(),
 
             Alloca => self.stack_slot(value, args[0]),
             PtrAdd if self.uses.is_only_addressed(value) && self.constant_sum(value).is_some() => Val::NONE,
@@ -254,7 +260,7 @@ impl<'a> Selector<'a> {
     }
 
     /// Word number `index` of a tuple that a load or a matrix instruction gave.
-    fn lane_of(&self, tuple: Value, index: u32) -> Word {
+    fn element_of(&self, tuple: Value, index: u32) -> Word {
         match self.word(tuple) {
             Word::Reg(first) => {
                 Word::Reg(mir::Reg { id: VReg::from_u32(first.id.as_u32() + index), ..first })

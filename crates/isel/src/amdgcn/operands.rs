@@ -1,7 +1,7 @@
-//! Emits instructions, and moves their operands to where the hardware can read them.
+//! Operand legalization: emits instructions, and moves their operands to where the hardware can read them.
 //!
 //! The rest of selection says what to compute and never thinks about the constant bus, literals or
-//! register files. All those rules are here.
+//! register files. All those rules are here. LLVM's counterpart is `SIInstrInfo::legalizeOperands`.
 
 use smallvec::SmallVec;
 use wavelift_ir::Block;
@@ -21,28 +21,30 @@ pub enum Reusable {
     Displaced(Word, Word, i64),
 }
 
-/// The scalar values that one vector instruction reads.
+/// The scalar registers and literals that one vector instruction reads. The hardware allows one or two.
 #[derive(Default)]
 struct ConstantBus {
-    riders: SmallVec<[Val; 2]>,
-    seats: usize,
+    reads: SmallVec<[Val; 2]>,
+    limit: usize,
 }
 
 impl ConstantBus {
-    fn has_seat(&self) -> bool {
-        self.riders.len() < self.seats
+    fn has_room(&self) -> bool {
+        self.reads.len() < self.limit
     }
 
-    /// Lets `val` aboard if there is room. There is only one literal.
-    fn board(&mut self, val: Val) -> bool {
-        if self.riders.contains(&val) {
+    /// Adds `val` if there is room. There can be only one literal.
+    fn try_add(&mut self, val: Val) -> bool {
+        if self.reads.contains(&val) {
             return true;
         }
         let second_literal =
-            val.as_const().is_some() && self.riders.iter().any(|other| other.as_const().is_some());
-        let boards = self.has_seat() && !second_literal;
-        self.riders.extend(boards.then_some(val));
-        boards
+            val.as_const().is_some() && self.reads.iter().any(|other| other.as_const().is_some());
+        if !self.has_room() || second_literal {
+            return false;
+        }
+        self.reads.push(val);
+        true
     }
 }
 
@@ -74,26 +76,28 @@ impl Selector<'_> {
         *self.last() = self.code.tie(&untied, old);
     }
 
-    /// A register has one set of neighbours, so a second place in another tuple needs a copy.
+    /// A value is in one register, so it can be in only one tuple of an instruction. Any other gets a copy.
     fn separate_tuples(&mut self, inst: Inst) {
         if !inst.has_tuple_source() {
             return;
         }
         let words = &self.code.words;
-        let twins: [_; Inst::SRC_SLOTS + 1] = std::array::from_fn(|index| {
+        let duplicates: [_; Inst::SRC_SLOTS + 1] = std::array::from_fn(|index| {
             (0..index).find(|&earlier| words[inst.src(earlier)] == words[inst.src(index)])
         });
         let mut seen = SmallVec::<[Word; 32]>::new();
         for index in (0..=Inst::SRC_SLOTS).filter(|&index| inst.src(index).len() > 1) {
             // Equal tuples stay equal, since they count as one read of the constant bus.
-            if let Some(twin) = twins[index] {
+            if let Some(earlier) = duplicates[index] {
                 let start = inst.src(index).start;
-                self.code.words.copy_within(inst.src(twin), start);
+                self.code.words.copy_within(inst.src(earlier), start);
                 continue;
             }
             for place in inst.src(index) {
                 let word = self.code.words[place];
-                if let Some(reg) = word.reg().filter(|_| seen.contains(&word)) {
+                if let Some(reg) = word.reg()
+                    && seen.contains(&word)
+                {
                     let user = self.insts.pop();
                     self.code.words[place] = self.copy(reg.bank, word);
                     self.insts.extend(user);
@@ -105,12 +109,12 @@ impl Selector<'_> {
 
     /// A new register of `bank` that holds `word`. For a scalar copy, all lanes must agree.
     pub(super) fn copy(&mut self, bank: Bank, mut word: Word) -> Word {
-        let needs_go_between = match bank {
+        let needs_vector_copy = match bank {
             Bank::Scalar => word.in_bank(Bank::Accumulator).is_some(),
             Bank::Vector => false,
             Bank::Accumulator => word != Word::Const(0),
         };
-        if needs_go_between {
+        if needs_vector_copy {
             word = self.word_in(Bank::Vector, word);
         }
         let def = self.code.new_reg(bank);
@@ -142,6 +146,7 @@ impl Selector<'_> {
         }
     }
 
+    /// Local common subexpression elimination: calls `make` only if this block has no value for `key` yet.
     pub(super) fn reuse(&mut self, key: Reusable, make: impl FnOnce(&mut Self) -> Val) -> Val {
         if let Some(&(block, val)) = self.reusable.get(&key)
             && block == self.block
@@ -156,17 +161,17 @@ impl Selector<'_> {
     /// Scalar registers are plentiful and a constant is cheap to spill, so it is made before any loop.
     fn scalar_constant(&mut self, bits: u64, len: usize) -> Val {
         let outermost = self.cfg.outermost_loop(self.block);
-        let home = outermost.map_or(self.block, |id| self.cfg.idom(self.cfg.loops[id].header));
-        if let Some(&val) = self.scalar_constants.get(&(home, bits, len)) {
+        let block = outermost.map_or(self.block, |id| self.cfg.idom(self.cfg.loops[id].header));
+        if let Some(&val) = self.scalar_constants.get(&(block, bits, len)) {
             return val;
         }
         let constant = Val::constant(bits, len);
         let val = Val::from_fn(len, |index| self.copy(Bank::Scalar, constant[index]));
-        if home != self.block {
+        if block != self.block {
             let copies = self.insts.drain(self.insts.len() - len..);
-            self.code.blocks[Block::from_u32(self.cfg.position(home))].insert_before_exit(copies);
+            self.code.blocks[Block::from_u32(self.cfg.position(block))].insert_before_exit(copies);
         }
-        self.scalar_constants.insert((home, bits, len), val);
+        self.scalar_constants.insert((block, bits, len), val);
         val
     }
 
@@ -254,7 +259,9 @@ impl Selector<'_> {
             opcode.info().short_form(self.target).is_some_and(|(form, _)| form != ShortForm::Vopc)
         };
         if *opcode == Opcode::VFmaF32 && mods == Modifiers::default() {
-            return self.fma_with_literal(srcs).map(|short| *opcode = short).is_some();
+            let Some(short) = self.fma_with_literal(srcs) else { return false };
+            *opcode = short;
+            return true;
         }
         if !is_short(*opcode) || opcode.info().defs.len() > 1 || mods != Modifiers::default() {
             return false;
@@ -279,11 +286,11 @@ impl Selector<'_> {
     /// The form of a multiply-add that holds its one constant as a literal. May exchange the factors.
     fn fma_with_literal(&self, srcs: &mut [Src]) -> Option<Opcode> {
         let is_literal = |src: &Src| {
-            let bits = src.val.as_const().filter(|_| src.is_lone_constant);
-            bits.is_some_and(|bits| !is_inline(bits, OperandType::F32, self.target))
+            src.is_lone_constant
+                && src.val.as_const().is_some_and(|bits| !is_inline(bits, OperandType::F32, self.target))
         };
-        let place = srcs.iter().position(is_literal).filter(|_| self.target.has(Opcode::VFmaakF32))?;
-        if srcs.iter().filter(|src| src.val.is_vector()).count() < 2 {
+        let place = srcs.iter().position(is_literal)?;
+        if !self.target.has(Opcode::VFmaakF32) || srcs.iter().filter(|src| src.val.is_vector()).count() < 2 {
             return None;
         }
         if place == 0 {
@@ -292,15 +299,16 @@ impl Selector<'_> {
         Some(if place == 2 { Opcode::VFmaakF32 } else { Opcode::VFmamkF32 })
     }
 
+    /// Copies to vector registers those of `srcs` that the constant bus has no room for.
     fn place_sources(&mut self, opcode: Opcode, srcs: &mut [Src], takes_literal: bool) {
         let types = opcode.info().srcs;
         let mut bus =
-            ConstantBus { seats: self.target.constant_bus_limit(opcode) as usize, ..Default::default() };
-        // Masks can be nowhere else, so they board first.
+            ConstantBus { limit: self.target.constant_bus_limit(opcode) as usize, ..Default::default() };
+        // Masks can be nowhere else, so they take the constant bus first.
         for (src, ty) in srcs.iter_mut().zip(types) {
             if matches!(ty, OperandType::Mask | OperandType::Vcc) {
                 src.val = self.in_scalar(src.val);
-                bus.board(src.val);
+                bus.try_add(src.val);
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
@@ -330,20 +338,25 @@ impl Selector<'_> {
                 bits &= 0xffff;
                 val = Val::constant(bits, 1);
             }
-            if is_inline(bits, ty, self.target) || takes_literal && val.len() == 1 && bus.board(val) {
+            if is_inline(bits, ty, self.target) || takes_literal && val.len() == 1 && bus.try_add(val) {
                 return val;
             }
-            if !bus.has_seat() {
+            if !bus.has_room() {
                 return self.in_vector(val);
             }
         }
         let scalar = self.in_scalar(val);
-        if bus.board(scalar) { scalar } else { self.in_vector(val) }
+        if bus.try_add(scalar) { scalar } else { self.in_vector(val) }
     }
 
-    /// The mask in which every lane is `value`.
-    pub(super) fn uniform_mask(&self, value: bool) -> Val {
-        Val::constant(if value { u64::MAX } else { 0 }, self.target.mask_words().into())
+    /// The mask in which every lane is set.
+    pub(super) fn all_lanes(&self) -> Val {
+        Val::constant(u64::MAX, self.target.mask_words().into())
+    }
+
+    /// The mask in which no lane is set.
+    pub(super) fn no_lanes(&self) -> Val {
+        Val::constant(0, self.target.mask_words().into())
     }
 
     /// EXEC as a source.

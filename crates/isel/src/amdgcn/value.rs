@@ -5,7 +5,7 @@ use std::ops::Deref;
 use wavelift_mir::{Reg, Word};
 
 /// One or two words, each a register of either bank or a constant. An `i1` is a lane mask, of which
-/// only the bits of running lanes mean anything. Anything narrower than a word has rubbish above it.
+/// only the bits of running lanes mean anything. Anything narrower than a word has undefined bits above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Val {
     words: [Word; 2],

@@ -2,7 +2,8 @@
 //!
 //! Memory would otherwise serve the lanes one after another. The wave combines its operands instead, and
 //! its first lane applies their total. Each lane's old value is then the one that came back, combined with
-//! the operands of the lanes before it: just what it would have seen in a queue.
+//! the operands of the lanes before it: just what it would have seen in a queue. That is an exclusive prefix
+//! scan. LLVM's counterpart is `AMDGPUAtomicOptimizer`.
 
 use wavelift_ir::{AddrSpace, AtomicOp, Flags, IntPred, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
@@ -65,7 +66,10 @@ impl Selector<'_> {
         let inst = self.func[atomic];
         let Op::AtomicRmw(op) = inst.op else { return None };
         // The halves of a 64-bit minimum or maximum cannot be found apart.
-        let how = combination(op).filter(|how| inst.ty == Type::I32 || how.flipped.0 != Op::UMax)?;
+        let how = combination(op)?;
+        if inst.ty != Type::I32 && how.flipped.0 == Op::UMax {
+            return None;
+        }
         let is_fit = matches!(self.space_of(pointer), AddrSpace::GLOBAL | AddrSpace::LOCAL)
             && !self.uniformity.is_divergent(pointer)
             && !inst.flags.contains(Flags::VOLATILE)
@@ -87,7 +91,7 @@ impl Selector<'_> {
                 Scan { total, before: Val::from_fn(val.len(), |index| scans[index].before) }
             }
         };
-        let old = self.atomic_without(all_but_first, atomic, &total);
+        let old = self.masked_atomic(all_but_first, atomic, &total);
         let old = self.in_scalar(old);
         Some(match (if op == AtomicOp::Sub { Op::Sub } else { how.op }, old.len()) {
             (op @ (Op::Add | Op::Sub), 2) => self.carry_chain(op, old, before),
@@ -102,7 +106,7 @@ impl Selector<'_> {
             return Scan { total: operand, before: self.blend(lanes.all_but_first, operand, identity) };
         }
         let count = self.salu(self.target.mask_opcode(SBcnt1I32B32, SBcnt1I32B64), srcs![lanes.mask]).low();
-        let [total, before] = [count, lanes.rank].map(|mut times| {
+        let mut repeat = |mut times| {
             if how.op == Op::Xor {
                 times = self.int32(Op::And, times, Word::Const(1));
             }
@@ -110,8 +114,8 @@ impl Selector<'_> {
                 [word] => self.int32(Op::Mul, times, word).into(),
                 _ => self.multiply64(Val::pair(times, ZERO), operand),
             }
-        });
-        Scan { total, before }
+        };
+        Scan { total: repeat(count), before: repeat(lanes.rank) }
     }
 
     /// Sums of 16-bit pieces cannot overflow a word, so the carries can wait until after the scans.
@@ -120,11 +124,12 @@ impl Selector<'_> {
         let lowest = self.int32(Op::And, operand.low(), Word::Const(0xffff));
         let middle = self.int32(Op::LShr, operand.low(), Word::Const(16));
         let scans = [lowest, middle, operand.high()].map(|piece| self.scan_word(how, piece, lanes));
-        let [total, before] = [scans.map(|scan| scan.total), scans.map(|scan| scan.before)].map(|sums| {
-            let shifted = [Op::Shl, Op::LShr].map(|op| self.int32(op, sums[1], Word::Const(16)));
-            self.carry_chain(Op::Add, Val::pair(sums[0], sums[2]), Val::pair(shifted[0], shifted[1]))
-        });
-        Scan { total, before }
+        let mut join = |[lowest, middle, high]: [Word; 3]| {
+            let middle_low = self.int32(Op::Shl, middle, Word::Const(16));
+            let middle_high = self.int32(Op::LShr, middle, Word::Const(16));
+            self.carry_chain(Op::Add, Val::pair(lowest, high), Val::pair(middle_low, middle_high))
+        };
+        Scan { total: join(scans.map(|scan| scan.total)), before: join(scans.map(|scan| scan.before)) }
     }
 
     /// Scans within the rows, and then hands each row the total of those before it.

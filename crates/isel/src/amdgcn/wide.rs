@@ -1,4 +1,4 @@
-//! 64-bit integers and pointers, as pairs of words.
+//! Selects arithmetic on 64-bit integers and pointers, most of which is expanded into operations on two words.
 
 use wavelift_ir::{Op, Type, Value};
 use wavelift_isa::Modifiers;
@@ -7,13 +7,14 @@ use wavelift_mir::Word;
 
 use super::Selector;
 use super::value::{Val, srcs};
+use crate::Extension;
 
 const ZERO: Word = Word::Const(0);
 
 /// A product of two 32-bit factors.
 struct Product {
     factors: [Word; 2],
-    signed: bool,
+    extension: Extension,
 }
 
 impl Selector<'_> {
@@ -29,7 +30,9 @@ impl Selector<'_> {
             },
             Op::Shl | Op::LShr | Op::AShr => match b.low() {
                 // The usual index: its upper word is only the sign.
-                Word::Const(bits @ 1..32) if op == Op::Shl && self.fits_word(first) == Some(true) => {
+                Word::Const(bits @ 1..32)
+                    if op == Op::Shl && self.fits_word(first) == Some(Extension::Sign) =>
+                {
                     let low = self.int32(Op::Shl, a.low(), b.low());
                     Val::pair(low, self.int32(Op::AShr, a.low(), Word::Const(32 - bits)))
                 }
@@ -43,11 +46,11 @@ impl Selector<'_> {
     fn add64_of(&mut self, first: Value, second: Value) -> Val {
         for (scaled, other) in [(second, first), (first, second)] {
             let addend = self.val(other);
-            let Some((op, &[left, right])) = self.absorbable(scaled).filter(|_| self.val(scaled).is_vector())
-            else {
+            if !self.val(scaled).is_vector() {
                 continue;
-            };
-            let shift = self.func.as_const(right).filter(|_| op == Op::Shl);
+            }
+            let Some((op, &[left, right])) = self.foldable(scaled) else { continue };
+            let shift = if op == Op::Shl { self.func.as_const(right) } else { None };
             if let Some(shift @ ..=4) = shift
                 && self.target.has(VLshlAddU64)
                 && self.func[left].op != Op::SExt
@@ -55,10 +58,12 @@ impl Selector<'_> {
                 return self.valu(VLshlAddU64, srcs![self.val(left), shift as u32, addend]);
             }
             let product = match shift {
-                Some(shift @ ..31) => self
-                    .fits_word(left)
-                    .map(|signed| Product { factors: [self.word(left), Word::Const(1 << shift)], signed }),
-                _ => (op == Op::Mul).then(|| self.product(left, right)).flatten(),
+                Some(shift @ ..31) => self.fits_word(left).map(|extension| Product {
+                    factors: [self.word(left), Word::Const(1 << shift)],
+                    extension,
+                }),
+                _ if op == Op::Mul => self.product(left, right),
+                _ => None,
             };
             if let Some(product) = product {
                 return self.multiply_add(product, addend);
@@ -83,6 +88,7 @@ impl Selector<'_> {
         self.carry_chain(Op::Add, first, second)
     }
 
+    /// A 64-bit sum or difference, as two 32-bit ones with a carry between them.
     pub(super) fn carry_chain(&mut self, op: Op, first: Val, second: Val) -> Val {
         if second.low() == ZERO || op == Op::Add && first.low() == ZERO {
             return Val::from_fn(2, |index| self.int32(op, first[index], second[index]));
@@ -97,20 +103,31 @@ impl Selector<'_> {
         Val::from_fn(2, |index| self.salu(opcodes[index], srcs![first[index], second[index]]).low())
     }
 
-    /// Whether `value` is the extension of its low word, and if so whether it takes the sign.
-    fn fits_word(&self, value: Value) -> Option<bool> {
+    /// How `value` extends its low word, if that is all that it holds.
+    fn fits_word(&self, value: Value) -> Option<Extension> {
         let fact = self.fact(value);
-        if fact.fits_unsigned(32) { Some(false) } else { fact.fits_signed(32).then_some(true) }
+        if fact.fits_unsigned(32) {
+            Some(Extension::Zero)
+        } else {
+            fact.fits_signed(32).then_some(Extension::Sign)
+        }
     }
 
     fn product(&self, first: Value, second: Value) -> Option<Product> {
         let facts = [self.fact(first), self.fact(second)];
-        let signed = !facts.iter().all(|fact| fact.fits_unsigned(32));
-        let fits = !signed || facts.iter().all(|fact| fact.fits_signed(32));
-        fits.then(|| Product { factors: [self.word(first), self.word(second)], signed })
+        let extension = if facts.iter().all(|fact| fact.fits_unsigned(32)) {
+            Extension::Zero
+        } else if facts.iter().all(|fact| fact.fits_signed(32)) {
+            Extension::Sign
+        } else {
+            return None;
+        };
+        Some(Product { factors: [self.word(first), self.word(second)], extension })
     }
 
-    fn multiply_add(&mut self, Product { factors: [first, second], signed }: Product, addend: Val) -> Val {
+    fn multiply_add(&mut self, product: Product, addend: Val) -> Val {
+        let [first, second] = product.factors;
+        let signed = product.extension == Extension::Sign;
         if first.is_vector() || second.is_vector() {
             return self.valu(if signed { VMadI64I32 } else { VMadU64U32 }, srcs![first, second, addend]);
         }
@@ -121,7 +138,7 @@ impl Selector<'_> {
 
     pub(super) fn multiply64(&mut self, first: Val, second: Val) -> Val {
         let product = self.multiply_add(
-            Product { factors: [first.low(), second.low()], signed: false },
+            Product { factors: [first.low(), second.low()], extension: Extension::Zero },
             Val::constant(0, 2),
         );
         let mut high = product.high();
@@ -178,7 +195,8 @@ impl Selector<'_> {
 
     /// `zext` and `sext`.
     pub(super) fn extend(&mut self, value: Value, source: Value) -> Val {
-        let signed = self.func[value].op == Op::SExt;
+        let extension = Extension::of(self.func[value].op);
+        let signed = extension == Extension::Sign;
         let from = self.func[source].ty;
         match from {
             Type::I1 => self.choose(source, Val::from(if signed { u32::MAX } else { 1 }), ZERO.into()),
@@ -188,8 +206,10 @@ impl Selector<'_> {
             Type::I32 if signed => Val::pair(self.word(source), self.sign_of(self.word(source))),
             Type::I32 => Val::pair(self.word(source), ZERO),
             // A narrow load extends by itself.
-            _ if self.func[source].op == Op::Load && self.loads_signed(source) == signed => self.val(source),
-            _ => self.extract_bits(self.word(source), 0, from.bits(), signed).into(),
+            _ if self.func[source].op == Op::Load && self.load_extension(source) == extension => {
+                self.val(source)
+            }
+            _ => self.extract_bits(self.word(source), 0, from.bits(), extension).into(),
         }
     }
 }

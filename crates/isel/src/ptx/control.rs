@@ -1,7 +1,7 @@
-//! Branches, and the copies that stand for phis.
+//! Selects branches, and takes the code out of SSA form.
 //!
-//! PTX takes any graph, and `ptxas` finds where threads meet again. A phi is one register, which each
-//! edge into its block writes. The copies run on that edge alone, so they disturb no other path.
+//! PTX takes any graph, and `ptxas` finds where threads reconverge. A phi is one register, which each
+//! edge into its block writes in a parallel copy. The copies run on that edge alone, so they disturb no other path.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -17,11 +17,11 @@ impl Selector<'_> {
 
     pub(super) fn terminator(&mut self, block: Block, value: Value) -> Option<Val> {
         match (self.func[value].op, &self.func.blocks[block].succs[..]) {
-            (Op::Jump, &[target]) => self.leave(block, target, true),
+            (Op::Jump, &[target]) => self.fall_through(block, target),
             (Op::Branch, &[yes, no]) => self.branch(block, self.func.arg(value, 0), yes, no),
-            (Op::Return, _) => _ = self.perform(&["ret"], &[]),
+            (Op::Return, _) => return Some(self.perform(&["ret"], &[])),
             // Without this, `ptxas` would see an edge to whichever block comes next.
-            (Op::Unreachable, _) => _ = self.perform(&["exit"], &[]),
+            (Op::Unreachable, _) => return Some(self.perform(&["exit"], &[])),
             _ => return None,
         }
         Some(NOTHING)
@@ -30,34 +30,38 @@ impl Selector<'_> {
     fn branch(&mut self, block: Block, test: Value, yes: Block, no: Block) {
         let test = match self.val(test) {
             Val::Reg(reg) => reg,
-            constant => return self.leave(block, if constant == Val::Bits(0) { no } else { yes }, true),
+            constant => return self.fall_through(block, if constant == Val::Bits(0) { no } else { yes }),
         };
         let (near, far) = if self.follows(block, yes) { (yes, no) } else { (no, yes) };
-        let is_bare = |target| self.func.phis(target).is_empty();
+        let has_no_phis = |target| self.func.phis(target).is_empty();
         // One edge is a guarded jump. If both have copies, that jump leads to those of one.
-        let (taken, other) = if is_bare(far) { (far, near) } else { (near, far) };
-        let detour = (!is_bare(taken)).then_some(self.labels);
+        let (taken, other) = if has_no_phis(far) { (far, near) } else { (near, far) };
+        let detour = (!has_no_phis(taken)).then_some(self.labels);
         let jump = self.push(&["bra"], &[], &[Operand::Label(detour.unwrap_or(self.cfg.position(taken)))]);
         jump.prefix = Prefix::Guard(test, taken == yes);
         jump.has_effect = true;
-        self.leave(block, other, detour.is_none());
-        if let Some(label) = detour {
-            self.labels += 1;
-            self.place_label(label);
-            self.leave(block, taken, true);
-        }
+        let Some(label) = detour else { return self.fall_through(block, other) };
+        self.copy_phi_inputs(block, other);
+        self.jump(other);
+        self.labels += 1;
+        self.place_label(label);
+        self.fall_through(block, taken);
     }
 
     fn follows(&self, block: Block, target: Block) -> bool {
         self.cfg.position(target) == self.cfg.position(block) + 1
     }
 
-    /// Takes the edge to `target`. If nothing more of `block` comes after this, it may fall through.
-    fn leave(&mut self, block: Block, target: Block, is_last: bool) {
+    /// Ends `block` with the edge to `target`, which needs no jump if that comes next.
+    fn fall_through(&mut self, block: Block, target: Block) {
         self.copy_phi_inputs(block, target);
-        if !(is_last && self.follows(block, target)) {
-            self.perform(&["bra"], &[Operand::Label(self.cfg.position(target))]);
+        if !self.follows(block, target) {
+            self.jump(target);
         }
+    }
+
+    fn jump(&mut self, target: Block) {
+        self.perform(&["bra"], &[Operand::Label(self.cfg.position(target))]);
     }
 
     /// The copies are to happen at once, so an input that is itself one of the phis is saved first.

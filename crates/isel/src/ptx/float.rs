@@ -1,4 +1,4 @@
-//! Floating point.
+//! Selects floating-point arithmetic, comparisons and conversions.
 //!
 //! `ptxas` may fuse a sum or product that names no rounding, so every one here names `.rn`, and fusing
 //! is decided here, from the IR's flags.
@@ -6,7 +6,7 @@
 use wavelift_ir::{Flags, Op, Type, Value};
 use wavelift_mir::ptx::{Class, Operand};
 
-use super::integer::suffix as integer_suffix;
+use super::integer::{signed_suffix, unsigned_suffix};
 use super::{Selector, Val, class_of, untyped};
 
 /// The comparison for each [`wavelift_ir::FloatPred`] but the two constant ones.
@@ -32,7 +32,7 @@ impl Selector<'_> {
         let class = class_of(inst.ty);
         let is_single = ty == Type::F32;
         let is_half = ty == Type::F16;
-        let is_rough = is_single && inst.flags.contains(Flags::AFN);
+        let is_approximate = is_single && inst.flags.contains(Flags::AFN);
         let is_loose = is_single && inst.flags.contains(Flags::LOOSE_ULP);
         let name = match inst.op {
             FAdd | FSub => return Some(self.sum(value)),
@@ -53,11 +53,11 @@ impl Selector<'_> {
                 let sources = [self.typed(args[0]), one];
                 return Some(self.emit(class, &["mul.rn", self.flush(ty), suffix(ty)], &sources).into());
             }
-            FDiv if self.is_one(args[0]) => return Some(self.reciprocal(args[1], is_rough)),
-            FDiv if is_rough => "div.approx",
+            FDiv if self.is_one(args[0]) => return Some(self.reciprocal(args[1], is_approximate)),
+            FDiv if is_approximate => "div.approx",
             FDiv if is_loose => "div.full",
             FDiv => "div.rn",
-            Sqrt if is_rough || is_loose => "sqrt.approx",
+            Sqrt if is_approximate || is_loose => "sqrt.approx",
             Sqrt => "sqrt.rn",
             Exp2 if is_single => "ex2.approx",
             Log2 if is_single => "lg2.approx",
@@ -82,17 +82,17 @@ impl Selector<'_> {
         self.val(value) == Val::Bits(one)
     }
 
-    fn reciprocal(&mut self, divisor: Value, is_rough: bool) -> Val {
+    fn reciprocal(&mut self, divisor: Value, is_approximate: bool) -> Val {
         let inst = &self.func[divisor];
         match inst.op {
-            Op::Sqrt if is_rough && inst.flags.contains(Flags::AFN) => {
+            Op::Sqrt if is_approximate && inst.flags.contains(Flags::AFN) => {
                 self.arithmetic("rsqrt.approx", inst.ty, self.func.args(divisor))
             }
-            _ => self.arithmetic(if is_rough { "rcp.approx" } else { "rcp.rn" }, inst.ty, &[divisor]),
+            _ => self.arithmetic(if is_approximate { "rcp.approx" } else { "rcp.rn" }, inst.ty, &[divisor]),
         }
     }
 
-    /// A sum takes in a product that nothing else needs, if both allow it.
+    /// A sum is fused with a product that nothing else needs, if both allow it.
     fn sum(&mut self, value: Value) -> Val {
         let inst = &self.func[value];
         let args = self.func.args(value);
@@ -174,8 +174,9 @@ impl Selector<'_> {
         };
         let to = self.ty(value);
         let from = self.ty(source);
-        let is_signed = matches!(op, SIToFP | FPToSI | FPToSISat);
-        let spelled = |ty: Type| if ty.is_float() { suffix(ty) } else { integer_suffix(ty, is_signed) };
+        let integer_suffix =
+            if matches!(op, SIToFP | FPToSI | FPToSISat) { signed_suffix } else { unsigned_suffix };
+        let spelled = |ty: Type| if ty.is_float() { suffix(ty) } else { integer_suffix(ty) };
         // No integer and no `half` is a denormal `float`.
         let flush = self.flush(if from == Type::F64 { to } else { from });
         let source = self.register(source);

@@ -1,4 +1,4 @@
-//! Integers, predicates and pointer arithmetic.
+//! Selects arithmetic on integers, predicates and pointers. Nearly every operation is one PTX instruction.
 
 use wavelift_ir::{IntPred, Op, Type, Value};
 use wavelift_mir::ptx::{Class, Operand};
@@ -9,9 +9,14 @@ use super::{Selector, Val, class_of, untyped};
 const REVERSED_BYTES: Operand = Operand::Int(0x0123);
 const LOW_HALVES: Operand = Operand::Int(0x5410);
 
-/// The type suffix for an integer or pointer of 32 or 64 bits.
-pub(super) fn suffix(ty: Type, signed: bool) -> &'static str {
-    [[".u32", ".s32"], [".u64", ".s64"]][usize::from(ty.bits() == 64)][usize::from(signed)]
+/// The type suffix for an unsigned integer or a pointer, of 32 or 64 bits.
+pub(super) fn unsigned_suffix(ty: Type) -> &'static str {
+    if ty.bits() == 64 { ".u64" } else { ".u32" }
+}
+
+/// The type suffix for a signed integer of 32 or 64 bits.
+pub(super) fn signed_suffix(ty: Type) -> &'static str {
+    if ty.bits() == 64 { ".s64" } else { ".s32" }
 }
 
 impl Selector<'_> {
@@ -21,10 +26,12 @@ impl Selector<'_> {
         let ty = self.ty(value);
         let args = self.func.args(value);
         let class = class_of(ty);
-        let unsigned = suffix(ty, false);
-        let signed = suffix(ty, true);
+        let unsigned = unsigned_suffix(ty);
+        let signed = signed_suffix(ty);
         let is_word = ty == Type::I32;
-        if let Some(product) = matches!(op, Mul | Shl).then(|| self.widening_product(value)).flatten() {
+        if matches!(op, Mul | Shl)
+            && let Some(product) = self.widening_product(value)
+        {
             return Some(product);
         }
         let parts = match op {
@@ -110,7 +117,9 @@ impl Selector<'_> {
             Ugt | Sgt => "setp.gt",
             Uge | Sge => "setp.ge",
         };
-        self.compute(Class::Pred, &[name, suffix(self.ty(args[0]), predicate.is_signed())], args)
+        let ty = self.ty(args[0]);
+        let suffix = if predicate.is_signed() { signed_suffix(ty) } else { unsigned_suffix(ty) };
+        self.compute(Class::Pred, &[name, suffix], args)
     }
 
     fn resize(&mut self, op: Op, source: Value, ty: Type) -> Val {
@@ -147,7 +156,11 @@ impl Selector<'_> {
         let extension = func[left].op;
         let narrow = |wide: Value| {
             let is_extended = func[wide].op == extension && matches!(extension, Op::ZExt | Op::SExt);
-            is_extended.then(|| func.arg(wide, 0)).filter(|&narrow| func[narrow].ty == Type::I32)
+            if !is_extended {
+                return None;
+            }
+            let narrow = func.arg(wide, 0);
+            (func[narrow].ty == Type::I32).then_some(narrow)
         };
         let left = narrow(left)?;
         let right = match (func[value].op, func.as_signed(right)) {
@@ -157,6 +170,7 @@ impl Selector<'_> {
             _ => return None,
         };
         let sources = [self.bits(left), right];
-        Some(self.emit(Class::B64, &["mul.wide", suffix(Type::I32, extension == Op::SExt)], &sources).into())
+        let name = if extension == Op::SExt { "mul.wide.s32" } else { "mul.wide.u32" };
+        Some(self.emit(Class::B64, &[name], &sources).into())
     }
 }

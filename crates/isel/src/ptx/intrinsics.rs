@@ -1,4 +1,4 @@
-//! Special registers, barriers, and what the threads of a warp do together.
+//! Selects intrinsics: special registers, barriers, and what the threads of a warp do together.
 
 use smallvec::SmallVec;
 use wavelift_ir::{Effect, Intrinsic, Type, Value};
@@ -57,7 +57,7 @@ impl Selector<'_> {
             _ => self.typed(args[index]),
         };
         let sources: SmallVec<[Operand; 4]> = order.iter().map(source).collect();
-        let result = (ty != Type::VOID).then(|| self.fresh(class_of(ty)));
+        let result = if ty == Type::VOID { None } else { Some(self.fresh(class_of(ty))) };
         self.push(&[name], result.as_slice(), &sources).has_effect = has_effect;
         Some(result.map_or(NOTHING, Val::from))
     }

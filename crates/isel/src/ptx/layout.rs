@@ -1,4 +1,4 @@
-//! What a kernel names in memory: its parameters, its stack slots and the module's variables.
+//! Declares what a kernel names in memory: its parameters, its stack slots and the module's variables.
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::{AddrSpace, Block, Error, GlobalId, Op, Value};
@@ -92,13 +92,14 @@ impl Selector<'_> {
         let size = self.func.as_const(self.func.arg(slot, 0)).unwrap_or(0) as u64;
         self.kernel.slots.push(Extent { size: size.max(1), align: inst.access().align() });
         self.kernel.stack_bytes = self.kernel.stack_bytes.next_multiple_of(inst.access().align()) + size;
-        let fault = match () {
-            _ if block != Block::ENTRY => "an `alloca` in a loop is not supported".into(),
-            _ if self.kernel.stack_bytes > LOCAL_BYTES => {
-                format!("the stack takes {} bytes, and the limit is {LOCAL_BYTES}", self.kernel.stack_bytes)
-            }
-            _ => return Ok(self.address_of(symbol, Class::B32).into()),
-        };
-        Err(Error::new(inst.loc, fault))
+        if block != Block::ENTRY {
+            return Err(Error::new(inst.loc, "an `alloca` in a loop is not supported"));
+        }
+        let bytes = self.kernel.stack_bytes;
+        if bytes > LOCAL_BYTES {
+            let message = format!("the stack takes {bytes} bytes, and the limit is {LOCAL_BYTES}");
+            return Err(Error::new(inst.loc, message));
+        }
+        Ok(self.address_of(symbol, Class::B32).into())
     }
 }

@@ -1,4 +1,4 @@
-//! Loads, stores, atomics and fences.
+//! Selects loads, stores, atomics and fences.
 //!
 //! An access must be aligned to its size, so one that is not is made in pieces. Orderings map to PTX as
 //! in Lustig and others, *A Formal Analysis of the NVIDIA PTX Memory Consistency Model*: one that is
@@ -11,7 +11,7 @@ use wavelift_ir::{
 use wavelift_mir::ptx::{Class, Operand, Prefix, Symbol};
 
 use super::float::suffix as float_suffix;
-use super::integer::suffix;
+use super::integer::{signed_suffix, unsigned_suffix};
 use super::{NOTHING, Selector, Val, class_of, untyped};
 
 /// The widest access, in bytes.
@@ -71,7 +71,8 @@ impl Selector<'_> {
         let func = self.func;
         let root = self.escapes.root(pointer);
         let (base, offset) = wavelift_opt::alias::split_constant(func, pointer);
-        let global = (func[root].op == Op::GlobalAddr).then(|| GlobalId::from_u32(func[root].imm));
+        let global =
+            if func[root].op == Op::GlobalAddr { Some(GlobalId::from_u32(func[root].imm)) } else { None };
         let is_param = func[root].op == Op::Intrinsic(Intrinsic::ParamPtr) && !self.escapes.includes(root);
         let (space, variable) = match func[pointer].ty.space() {
             Some(AddrSpace::LOCAL) => (".shared", None),
@@ -83,12 +84,13 @@ impl Selector<'_> {
             Some(AddrSpace::CONSTANT | AddrSpace::GLOBAL) => (".global", None),
             _ => ("", None),
         };
-        let base = match global.filter(|_| base == root && !(space.is_empty() && variable.is_none())) {
-            Some(global) => Operand::Symbol(Symbol::Global(global)),
-            None if is_param && base == root => {
+        let is_generic = space.is_empty() && variable.is_none();
+        let base = match global {
+            Some(global) if base == root && !is_generic => Operand::Symbol(Symbol::Global(global)),
+            _ if is_param && base == root => {
                 Operand::Symbol(Symbol::Param(func.as_const(func.arg(root, 0)).unwrap_or(0) as u32))
             }
-            None => self.register(base),
+            _ => self.register(base),
         };
         Place { space, variable, base, offset: offset as i32 }
     }
@@ -106,9 +108,10 @@ impl Selector<'_> {
             if !may_be_null {
                 return new;
             }
-            let [old_null, new_null] =
-                [from, to].map(|ty| Operand::Int(if ty == Type::I32 { -1 } else { 0 }));
-            let is_null = this.emit(Class::Pred, &["setp.eq", suffix(from, true)], &[old, old_null]);
+            let null = |ty| Operand::Int(if ty == Type::I32 { -1 } else { 0 });
+            let old_null = null(from);
+            let new_null = null(to);
+            let is_null = this.emit(Class::Pred, &["setp.eq", signed_suffix(from)], &[old, old_null]);
             this.emit(class_of(to), &["selp", untyped(class_of(to))], &[new_null, new, is_null])
         };
         let mut address = self.register(pointer);
@@ -218,12 +221,13 @@ impl Selector<'_> {
         for (offset, bytes) in pieces(ty.bytes(), inst.access()) {
             let loaded: Operands = (0..bytes.div_ceil(4)).map(|_| self.fresh(Class::B32)).collect();
             load(self, piece_suffix(bytes), &vector_of(&loaded), offset);
-            match words.last_mut().filter(|_| offset % 4 != 0) {
-                Some(word) => {
-                    let [start, length] = [offset % 4, bytes].map(|bytes| Operand::Int((8 * bytes).into()));
+            match words.last_mut() {
+                Some(word) if offset % 4 != 0 => {
+                    let start = Operand::Int((offset % 4 * 8).into());
+                    let length = Operand::Int((bytes * 8).into());
                     *word = self.emit(Class::B32, &["bfi.b32"], &[loaded[0], *word, start, length]);
                 }
-                None => words.extend(loaded),
+                _ => words.extend(loaded),
             }
         }
         Some(match class {
@@ -298,12 +302,12 @@ impl Selector<'_> {
         let ty = self.ty(value);
         let args = self.func.args(value);
         let class = class_of(ty);
-        let unsigned = suffix(ty, false);
-        let signed = suffix(ty, true);
+        let unsigned = unsigned_suffix(ty);
+        let signed = signed_suffix(ty);
+        if !self.is_whole(value, ty) || self.ty(args[0]).space() == Some(AddrSpace::CONSTANT) {
+            return None;
+        }
         let (name, suffix) = match op {
-            _ if !self.is_whole(value, ty) || self.ty(args[0]).space() == Some(AddrSpace::CONSTANT) => {
-                return None;
-            }
             Op::AtomicRmw(op) => match op {
                 Xchg => (".exch", untyped(class)),
                 Add | Sub => (".add", unsigned),

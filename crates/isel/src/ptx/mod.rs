@@ -1,8 +1,8 @@
-//! Selection for PTX: one or a few instructions for each of the IR's, in one walk.
+//! Instruction selection for PTX: one or a few instructions for each of the IR's, in one walk.
 //!
 //! Needs legal types, and only the operations that [`wavelift_opt::ptx::expand`] leaves. Anything
-//! else is refused. Every value is computed where it stands, even if its users go on to take it in, as
-//! an access does a constant offset; a sweep then drops what nobody reads.
+//! else is refused. Every value is computed where it stands, even if its users go on to fold it in, as
+//! an access does a constant offset. Dead code elimination then drops what nobody reads.
 
 mod control;
 mod dead_code;
@@ -246,9 +246,11 @@ impl Selector<'_> {
         let Kernel { insts, mnemonics, operands, .. } = &mut self.kernel;
         let first_byte = mnemonics.len() as u32;
         let first_operand = operands.len() as u32;
-        parts.iter().for_each(|part| mnemonics.push_str(part));
-        results.iter().for_each(|&operand| operands.push(operand));
-        sources.iter().for_each(|&operand| operands.push(operand));
+        for part in parts {
+            mnemonics.push_str(part);
+        }
+        operands.extend_from_slice(results);
+        operands.extend_from_slice(sources);
         insts.push(Inst {
             prefix: Prefix::None,
             mnemonic: first_byte..mnemonics.len() as u32,
@@ -270,7 +272,9 @@ impl Selector<'_> {
     /// The same, with values of the IR as its sources.
     fn compute(&mut self, class: Class, parts: &[&str], args: &[Value]) -> Val {
         let mut sources = [Operand::Int(0); 3];
-        sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.typed(arg));
+        for (source, &arg) in sources.iter_mut().zip(args) {
+            *source = self.typed(arg);
+        }
         self.emit(class, parts, &sources[..args.len()]).into()
     }
 

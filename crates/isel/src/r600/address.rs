@@ -1,5 +1,6 @@
-//! Pointers. Each is a byte offset into one buffer, and nothing in its value says which, so that has to be
-//! found from where it comes from. A 64-bit pointer has a second word, which only serves comparisons.
+//! Addressing, and pointer provenance. Each pointer is a byte offset into one buffer, and nothing in its value says
+//! which, so that has to be found from where it comes from. A 64-bit pointer has a second word, which only serves
+//! comparisons.
 //!
 //! Offset 0 of LDS and of the stack is a real place, so there a null pointer is all ones.
 
@@ -86,11 +87,11 @@ impl Selector<'_> {
     /// Which byte of its dword the address is, if that is known.
     fn known_byte(&self, address: Address) -> Option<u32> {
         let zeros = self.fact(address.base).trailing_zeros();
-        match zeros.max(self.b.bits(self.word(address.base)).ones.trailing_zeros()) {
-            _ if address.align >= 4 => Some(0),
-            2.. => Some(address.offset % 4),
-            _ => None,
+        let zeros = zeros.max(self.b.bits(self.word(address.base)).ones.trailing_zeros());
+        if address.align >= 4 {
+            return Some(0);
         }
+        (zeros >= 2).then_some(address.offset % 4)
     }
 
     /// The number of the dword that holds the address, and a count that shifts its first bit to the address.
@@ -180,7 +181,9 @@ impl Selector<'_> {
                 ),
             }
         }
-        visited.into_iter().for_each(|value| self.origins[value] = found);
+        for value in visited {
+            self.origins[value] = found;
+        }
         Ok(if let Origin::Buffer(buffer) = found { buffer } else { abi::GLOBAL_BUFFER })
     }
 

@@ -1,4 +1,5 @@
-//! Writes machine instructions, unless [a simpler one](super::fold) or an earlier one will do.
+//! An instruction builder with constant folding and value numbering: it writes a machine instruction unless
+//! [a simpler one](super::fold) or an earlier one will do. LLVM's counterpart is `CSEMIRBuilder`.
 //!
 //! Wide and narrow values, booleans and addresses all turn into 32-bit arithmetic here, much of it on
 //! constants and repeats that the middle end never saw. So each lowering states the general formula.
@@ -17,14 +18,14 @@ pub(super) const SIGN: u32 = 1 << 31;
 
 /// What is known about the bits of a word.
 #[derive(Clone, Copy)]
-pub(super) struct Bits {
+pub(super) struct KnownBits {
     /// Those that may be set.
     pub ones: u32,
     /// Whether they are all alike, as those of a boolean are.
     pub is_mask: bool,
 }
 
-impl Bits {
+impl KnownBits {
     pub const ANY: Self = Self::within(u32::MAX);
 
     pub const fn within(ones: u32) -> Self {
@@ -36,14 +37,14 @@ impl Bits {
 #[derive(Clone, Copy)]
 struct Origin {
     /// The pure operation that computed it.
-    recipe: Option<(AluOp, [Src; 3])>,
+    definition: Option<(AluOp, [Src; 3])>,
     block: Block,
-    bits: Bits,
+    bits: KnownBits,
 }
 
 #[derive(Default)]
 struct State {
-    homes: PrimaryMap<VReg, Home>,
+    locations: PrimaryMap<VReg, Home>,
     origins: PrimaryMap<VReg, Origin>,
     numbered: Interner<VReg>,
     insts: Vec<Inst>,
@@ -53,7 +54,7 @@ struct State {
 pub(super) struct Builder<'a> {
     cfg: &'a Cfg,
     /// How many of the latest registers may be used again or tied to a channel, which both add to pressure.
-    reach: u32,
+    reuse_window: u32,
     state: RefCell<State>,
     pub block: Cell<Block>,
     /// What new instructions are attributed to.
@@ -61,12 +62,12 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(cfg: &'a Cfg, expected: usize, reach: u32) -> Self {
+    pub fn new(cfg: &'a Cfg, expected: usize, reuse_window: u32) -> Self {
         let mut state = State::default();
-        state.homes.reserve(2 * expected);
+        state.locations.reserve(2 * expected);
         state.origins.reserve(2 * expected);
         state.numbered.reserve(expected);
-        Self { cfg, reach, state: state.into(), block: Block::ENTRY.into(), loc: Loc::NONE.into() }
+        Self { cfg, reuse_window, state: state.into(), block: Block::ENTRY.into(), loc: Loc::NONE.into() }
     }
 
     /// The instructions since the last call.
@@ -81,18 +82,18 @@ impl<'a> Builder<'a> {
 
     /// How many registers there are, which is about one for each instruction.
     pub fn register_count(&self) -> usize {
-        self.state.borrow().homes.len()
+        self.state.borrow().locations.len()
     }
 
-    pub fn into_homes(self) -> PrimaryMap<VReg, Home> {
-        self.state.into_inner().homes
+    pub fn into_locations(self) -> PrimaryMap<VReg, Home> {
+        self.state.into_inner().locations
     }
 
     /// A register that the caller defines.
-    pub fn fresh(&self, home: Home, bits: Bits) -> VReg {
+    pub fn fresh(&self, location: Home, bits: KnownBits) -> VReg {
         let mut state = self.state.borrow_mut();
-        state.origins.push(Origin { recipe: None, block: self.block.get(), bits });
-        state.homes.push(home)
+        state.origins.push(Origin { definition: None, block: self.block.get(), bits });
+        state.locations.push(location)
     }
 
     /// An instruction to fill in and [push](Self::push).
@@ -107,7 +108,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Pushes `inst` with a new register for its result.
-    pub fn define(&self, inst: Inst, bits: Bits) -> Src {
+    pub fn define(&self, inst: Inst, bits: KnownBits) -> Src {
         let def = self.fresh(Home::default(), bits);
         self.push(Inst { def: def.into(), ..inst });
         def.into()
@@ -119,36 +120,37 @@ impl<'a> Builder<'a> {
         if super::fold::is_commutative(op) && order(srcs[0]) > order(srcs[1]) {
             srcs.swap(0, 1);
         }
-        self.fold(op, srcs).unwrap_or_else(|| self.number(op, srcs))
+        self.fold(op, srcs).unwrap_or_else(|| self.value_number(op, srcs))
     }
 
-    fn number(&self, op: AluOp, srcs: [Src; 3]) -> Src {
+    /// The result of the same operation in a dominating block, or else of a new instruction.
+    fn value_number(&self, op: AluOp, srcs: [Src; 3]) -> Src {
         let bits = self.result_bits(op, srcs);
         if bits.ones == 0 && op != AluOp::Mov {
             return Src::ZERO;
         }
         let state = &mut *self.state.borrow_mut();
         let block = self.block.get();
-        let recipe = Some((op, srcs));
+        let definition = Some((op, srcs));
         let hash = KeyHash::of((op, srcs.map(order)));
-        let new = state.homes.next_key();
-        match state.numbered.find(hash, |old| state.origins[old].recipe == recipe) {
+        let new = state.locations.next_key();
+        match state.numbered.find(hash, |old| state.origins[old].definition == definition) {
             Some(&mut old)
-                if self.is_in_reach(old, new) && self.cfg.dominates(state.origins[old].block, block) =>
+                if self.is_in_window(old, new) && self.cfg.dominates(state.origins[old].block, block) =>
             {
                 return old.into();
             }
             Some(entry) => *entry = new,
             None => state.numbered.insert(hash, new),
         }
-        state.homes.push(Home::default());
-        state.origins.push(Origin { recipe, block, bits });
+        state.locations.push(Home::default());
+        state.origins.push(Origin { definition, block, bits });
         state.insts.push(Inst { def: new.into(), ..Inst::new(Op::Alu(op), &srcs, self.loc.get()) });
         new.into()
     }
 
-    fn is_in_reach(&self, old: VReg, next: VReg) -> bool {
-        next.as_u32() - old.as_u32() <= self.reach
+    fn is_in_window(&self, old: VReg, next: VReg) -> bool {
+        next.as_u32() - old.as_u32() <= self.reuse_window
     }
 
     /// Sources that `op` can read in a bundle of its own.
@@ -190,70 +192,70 @@ impl<'a> Builder<'a> {
     /// A register that holds `src`.
     pub fn register(&self, src: Src) -> VReg {
         let src = self.plain(src);
-        let copy = || self.number(AluOp::Mov, [src, Src::ZERO, Src::ZERO]).reg();
+        let copy = || self.value_number(AluOp::Mov, [src, Src::ZERO, Src::ZERO]).reg();
         src.reg().or_else(copy).expect("a copy has a register")
     }
 
-    /// A register with `home` that holds `src`. That is its own register if that is still free to go there,
+    /// A register at `location` that holds `src`. That is its own register if that is still free to go there,
     /// and is this block's or `may_be_older`. Otherwise it is a copy.
-    pub fn claim(&self, src: Src, home: Home, may_be_older: bool) -> VReg {
+    pub fn precolour(&self, src: Src, location: Home, may_be_older: bool) -> VReg {
         let src = self.plain(src);
         if let Some(reg) = src.reg() {
             let state = &mut *self.state.borrow_mut();
-            let old = state.homes[reg];
+            let old = state.locations[reg];
             let origin = state.origins[reg];
-            if home.group.is_none() && old.channel == home.channel {
+            if location.group.is_none() && old.channel == location.channel {
                 return reg;
             }
             let is_near = (may_be_older || origin.block == self.block.get())
-                && self.is_in_reach(reg, state.homes.next_key());
+                && self.is_in_window(reg, state.locations.next_key());
             if old == Home::default() && is_near {
-                state.homes[reg] = home;
+                state.locations[reg] = location;
                 return reg;
             }
         }
-        let copy = self.fresh(home, Bits::ANY);
+        let copy = self.fresh(location, KnownBits::ANY);
         self.push(Inst::copy(copy, src, self.loc.get()));
         copy
     }
 
     /// A register in channel x that holds `src`.
     pub fn in_first_channel(&self, src: Src) -> VReg {
-        let home = Home { channel: Some(Channel::X), ..Home::default() };
+        let location = Home { channel: Some(Channel::X), ..Home::default() };
         // Stores of one constant share its copy.
         let shared = Src::from(self.register(src));
         let is_here =
             shared.reg().is_some_and(|reg| self.state.borrow().origins[reg].block == self.block.get());
-        self.claim(if is_here { shared } else { src }, home, false)
+        self.precolour(if is_here { shared } else { src }, location, false)
     }
 
-    pub fn home(&self, reg: VReg) -> Home {
-        self.state.borrow().homes[reg]
+    pub fn location(&self, reg: VReg) -> Home {
+        self.state.borrow().locations[reg]
     }
 
     /// A name for registers that share a GPR.
     pub fn new_group(&self) -> VReg {
-        self.fresh(Home::default(), Bits::ANY)
+        self.fresh(Home::default(), KnownBits::ANY)
     }
 
     /// The operation that computed `src`.
-    pub fn recipe(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
-        self.state.borrow().origins[src.reg().filter(|_| src.is_plain())?].recipe
+    pub fn definition(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
+        self.state.borrow().origins[plain_register(src)?].definition
     }
 
     /// The same, if that was in this block. Doing it again elsewhere might keep its sources alive for long.
-    pub fn local_recipe(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
+    pub fn local_definition(&self, src: Src) -> Option<(AluOp, [Src; 3])> {
         let state = self.state.borrow();
-        let origin = &state.origins[src.reg().filter(|_| src.is_plain())?];
-        origin.recipe.filter(|_| origin.block == self.block.get())
+        let origin = &state.origins[plain_register(src)?];
+        if origin.block == self.block.get() { origin.definition } else { None }
     }
 
-    pub fn bits(&self, src: Src) -> Bits {
+    pub fn bits(&self, src: Src) -> KnownBits {
         match src.operand {
-            _ if !src.is_plain() => Bits::ANY,
+            _ if !src.is_plain() => KnownBits::ANY,
             Operand::Reg(reg) => self.state.borrow().origins[reg].bits,
-            Operand::Const(ones) => Bits { ones, is_mask: ones == 0 || ones == u32::MAX },
-            _ => Bits::ANY,
+            Operand::Const(ones) => KnownBits { ones, is_mask: ones == 0 || ones == u32::MAX },
+            _ => KnownBits::ANY,
         }
     }
 
@@ -296,6 +298,11 @@ macro_rules! shorthands {
 shorthands! {
     add AddInt, sub SubInt, and AndInt, or OrInt, xor XorInt, shl LshlInt, lshr LshrInt, ashr AshrInt,
     equal SeteInt, above SetgtUint, fadd Add, fmul MulIeee,
+}
+
+/// The register that `src` reads, if it has no modifier.
+pub(super) fn plain_register(src: Src) -> Option<VReg> {
+    if src.is_plain() { src.reg() } else { None }
 }
 
 /// A total order of sources, in which constants come last.

@@ -1,8 +1,10 @@
-//! Floating point. The hardware has `float` alone, may flush its denormals, and gives reciprocals and roots
-//! to one unit in the last place. A `half` is held as its bits, and computed with as a `float`.
+//! Selects floating-point operations. The hardware has `float` alone, may flush its denormals, and gives
+//! reciprocals and roots to one unit in the last place.
+//!
+//! A `half` is held as its bits, and computed with as a `float`.
 
 use wavelift_ir::{Flags, FloatPred, Inst, Intrinsic, Op, Type, Value};
-use wavelift_isa::r600::AluOp::*;
+use wavelift_isa::r600::AluOp::{self, *};
 use wavelift_mir::r600::Src;
 
 use super::Selector;
@@ -35,7 +37,7 @@ impl Selector<'_> {
         let x = operand(0);
         let y = operand(1);
         let z = operand(2);
-        let is_rough = inst.flags.intersects(Flags::AFN | Flags::LOOSE_ULP) && !is_half;
+        let is_approximate = inst.flags.intersects(Flags::AFN | Flags::LOOSE_ULP) && !is_half;
         let result = match inst.op {
             Op::FAdd => b.fadd(x, y),
             Op::FSub => b.fadd(x, negated(y)),
@@ -43,17 +45,19 @@ impl Selector<'_> {
             Op::Fma | Op::FMulAdd if is_half => self.sum_rounded_to_odd(b.fmul(x, y), z),
             Op::Fma => b.ternary(Fma, x, y, z),
             Op::FMulAdd => b.fadd(b.fmul(x, y), z),
-            Op::FDiv if inst.flags.contains(Flags::AFN) || is_rough && self.is_tame(x, y) => {
+            Op::FDiv
+                if inst.flags.contains(Flags::AFN) || is_approximate && self.has_normal_reciprocal(x, y) =>
+            {
                 self.times_reciprocal(x, y)
             }
-            Op::FDiv if is_rough => {
+            Op::FDiv if is_approximate => {
                 // The reciprocal of a huge number would be flushed.
                 let scale =
                     b.select(b.binary(SetgtDx10, magnitude(y), power_of_two(96)), power_of_two(-32), 1.0);
                 b.fmul(self.times_reciprocal(x, b.fmul(y, scale)), scale)
             }
             Op::FDiv => self.divide(x, y),
-            Op::Sqrt if is_rough => b.unary(SqrtIeee, x),
+            Op::Sqrt if is_approximate => b.unary(SqrtIeee, x),
             Op::Sqrt => self.square_root(x),
             Op::MinNum => b.binary(MinDx10, x, y),
             Op::MaxNum => b.binary(MaxDx10, x, y),
@@ -67,14 +71,14 @@ impl Selector<'_> {
             Op::FCmp(predicate) => self.compare_floats(predicate, x, y),
             Op::SIToFP => b.unary(IntToFlt, x),
             Op::UIToFP => b.unary(UintToFlt, x),
-            Op::FPToSI => self.to_integer(x, true),
-            Op::FPToUI => self.to_integer(x, false),
+            Op::FPToSI => self.to_integer(x, FltToInt),
+            Op::FPToUI => self.to_integer(x, FltToUint),
             Op::FPToUISat => {
                 let is_large = b.binary(SetgeDx10, x, power_of_two(32));
-                b.or(self.to_integer(b.binary(MaxDx10, x, 0.0), false), is_large)
+                b.or(self.to_integer(b.binary(MaxDx10, x, 0.0), FltToUint), is_large)
             }
             Op::FPToSISat => {
-                let whole = self.to_integer(b.binary(MaxDx10, x, -power_of_two(31)), true);
+                let whole = self.to_integer(b.binary(MaxDx10, x, -power_of_two(31)), FltToInt);
                 b.select(
                     b.binary(SetgeDx10, x, power_of_two(31)),
                     !SIGN,
@@ -124,12 +128,9 @@ impl Selector<'_> {
     }
 
     /// The conversions follow the rounding mode, so they are only given whole numbers.
-    fn to_integer(&self, x: Src, is_signed: bool) -> Src {
-        let is_whole = matches!(self.b.recipe(x), Some((Trunc | Floor | Ceil | Rndne, _)));
-        self.b.unary(
-            if is_signed { FltToInt } else { FltToUint },
-            if is_whole { x } else { self.b.unary(Trunc, x) },
-        )
+    fn to_integer(&self, x: Src, conversion: AluOp) -> Src {
+        let is_whole = matches!(self.b.definition(x), Some((Trunc | Floor | Ceil | Rndne, _)));
+        self.b.unary(conversion, if is_whole { x } else { self.b.unary(Trunc, x) })
     }
 
     /// The hardware's conversion is said to cut, so it is only given what a `half` holds. Adding a number
@@ -158,7 +159,7 @@ impl Selector<'_> {
     }
 
     /// Whether the reciprocal of `y` is normal whenever the quotient is.
-    fn is_tame(&self, x: Src, y: Src) -> bool {
+    fn has_normal_reciprocal(&self, x: Src, y: Src) -> bool {
         let at_most = |src: Src, most: f32| src.bits().is_some_and(|bits| bits & !SIGN <= most.to_bits());
         at_most(x, 1.0) || at_most(y, power_of_two(126))
     }
@@ -192,9 +193,11 @@ impl Selector<'_> {
         let minus_bottom = negated(bottom);
         let reciprocal = b.ternary(Fma, b.ternary(Fma, minus_bottom, rough, 1.0), rough, rough);
         let first = b.fmul(top, rough);
-        let refine =
-            |guess: Src, _| b.ternary(Fma, b.ternary(Fma, minus_bottom, guess, top), reciprocal, guess);
-        let quotient = (0..2).fold(first, refine);
+        let mut quotient = first;
+        for _ in 0..2 {
+            let remainder = b.ternary(Fma, minus_bottom, quotient, top);
+            quotient = b.ternary(Fma, remainder, reciprocal, quotient);
+        }
 
         let exponent = b.sub(b.and(x.operand, EXPONENT), b.and(y.operand, EXPONENT));
         let half = b.and(b.ashr(exponent, 1u32), SIGN | EXPONENT);
@@ -226,13 +229,17 @@ impl Selector<'_> {
         if fact.min >= -126 && fact.max <= 127 {
             return b.fmul(x, factor(rest));
         }
-        let steps = [(); 3].map(|()| {
-            let step = b.binary(MinInt, b.binary(MaxInt, rest, -126i32 as u32), 127u32);
-            rest = b.sub(rest, step);
-            step
-        });
+        let mut steps = [Src::ZERO; 3];
+        for step in &mut steps {
+            *step = b.binary(MinInt, b.binary(MaxInt, rest, -126i32 as u32), 127u32);
+            rest = b.sub(rest, *step);
+        }
         let needed = if fact.min >= -2 * 126 && fact.max <= 2 * 127 { 2 } else { 3 };
-        steps[..needed].iter().rev().fold(x, |x, &step| b.fmul(x, factor(step)))
+        let mut scaled = x;
+        for &step in steps[..needed].iter().rev() {
+            scaled = b.fmul(scaled, factor(step));
+        }
+        scaled
     }
 
     fn compare_floats(&self, predicate: FloatPred, x: Src, y: Src) -> Src {

@@ -1,12 +1,13 @@
-//! Rules that turn an operation into a simpler one, and what each leaves known about its bits.
+//! Constant folding, peephole rules and known bits for R600's operations. LLVM's counterparts are `DAGCombiner`
+//! and `computeKnownBits`.
 //!
-//! Bundles are as many as the longest chain is long, so a rule may leave the count of instructions as it
-//! is if it shortens a chain. Commutative operations come with any constant on the right.
+//! The critical path decides the number of bundles, so a rule may leave the count of instructions as it
+//! is if it shortens that path. Commutative operations come with any constant on the right.
 
 use wavelift_isa::r600::AluOp::{self, *};
 use wavelift_mir::r600::{self, Operand, Src};
 
-use super::builder::{Bits, Builder, SIGN, negated};
+use super::builder::{Builder, KnownBits, SIGN, negated};
 
 const TRUE: u32 = u32::MAX;
 
@@ -71,7 +72,7 @@ impl Builder<'_> {
             },
             AndInt => self.fold_and(a, b),
             OrInt | XorInt => self.fold_or(op, a, b),
-            NotInt => match self.recipe(a)? {
+            NotInt => match self.definition(a)? {
                 (NotInt, [x, ..]) => Some(x),
                 (op, [x, y, _]) => r600::opposite(op, x, y).map(|(op, x, y)| self.binary(op, x, y)),
             },
@@ -86,8 +87,10 @@ impl Builder<'_> {
             BfeUint | BfeInt => match (b.bits()?, c.bits()?) {
                 (start, width) if start | width > 31 => Some(self.ternary(op, a, start & 31, width & 31)),
                 (_, 0) => Some(Src::ZERO),
-                (start, width) => (start + width >= 32)
-                    .then(|| self.binary(if op == BfeInt { AshrInt } else { LshrInt }, a, start)),
+                (start, width) if start + width >= 32 => {
+                    Some(self.binary(if op == BfeInt { AshrInt } else { LshrInt }, a, start))
+                }
+                _ => None,
             },
             AddcUint | SubbUint if b == Src::ZERO => Some(Src::ZERO),
             SeteInt | SetneInt => self.fold_equality(op, a, b),
@@ -102,7 +105,7 @@ impl Builder<'_> {
 
     /// The operand and the constant of `src`, if it is an `op` with one.
     fn with_constant(&self, op: AluOp, src: Src) -> Option<(Src, u32)> {
-        let (_, [x, constant, _]) = self.recipe(src).filter(|recipe| recipe.0 == op)?;
+        let (_, [x, constant, _]) = self.definition(src).filter(|definition| definition.0 == op)?;
         Some((x, constant.bits()?))
     }
 
@@ -124,13 +127,13 @@ impl Builder<'_> {
                 return Some(a);
             } else if let Operand::Address(variable, offset) = a.operand {
                 return Some(Operand::Address(variable, offset.wrapping_add(more as i32)).into());
-            } else if let Some((AddInt, [x, first, _])) = self.local_recipe(a)
+            } else if let Some((AddInt, [x, first, _])) = self.local_definition(a)
                 && let Some(first) = first.bits()
             {
                 return Some(self.add(x, first.wrapping_add(more)));
             }
         }
-        [(a, b), (b, a)].into_iter().find_map(|(term, rest)| match self.local_recipe(term)? {
+        [(a, b), (b, a)].into_iter().find_map(|(term, rest)| match self.local_definition(term)? {
             (MulUint24, [x, y, _]) => Some(self.ternary(MuladdUint24, x, y, rest)),
             (LshlInt, [x, count, _]) if self.fits(x, 24) => {
                 Some(self.ternary(MuladdUint24, x, 1u32 << count.bits().filter(|&count| count < 24)?, rest))
@@ -144,12 +147,12 @@ impl Builder<'_> {
         if self.bits(a).ones & !mask == 0 {
             return Some(a);
         }
-        match self.local_recipe(a)? {
+        match self.local_definition(a)? {
             (AndInt, [x, first, _]) => Some(self.and(x, first.bits()? & mask)),
             (LshrInt | AshrInt, [x, count, _]) if is_low_mask(mask) && mask != 0 => {
                 let count = count.bits()?;
                 let width = mask.count_ones();
-                (count + width < 32).then(|| self.ternary(BfeUint, x, count, width))
+                if count + width < 32 { Some(self.ternary(BfeUint, x, count, width)) } else { None }
             }
             (BfeInt, [x, start, width]) if mask & !low_bits(width.bits()?) == 0 => {
                 Some(self.and(self.lshr(x, start.bits()?), mask))
@@ -167,28 +170,29 @@ impl Builder<'_> {
             _ => {}
         }
         let are_disjoint = self.bits(a).ones & self.bits(b).ones == 0;
-        let sum = || self.fold_add(a, b).filter(|_| are_disjoint);
         let choice = self.bit_choice(op, a, b).or_else(|| self.bit_choice(op, b, a));
-        choice.or_else(|| are_disjoint.then(sum).flatten())
+        if choice.is_none() && are_disjoint { self.fold_add(a, b) } else { choice }
     }
 
     /// `masked | other` or `masked ^ other` as a choice of bits by a mask.
     fn bit_choice(&self, op: AluOp, masked: Src, other: Src) -> Option<Src> {
-        let (AndInt, [p, q, _]) = self.local_recipe(masked)? else { return None };
+        let (AndInt, [p, q, _]) = self.local_definition(masked)? else { return None };
         let choose = |mask, yes, no| Some(self.ternary(BfiInt, mask, yes, no));
         if q.bits().is_some_and(|mask| self.bits(other).ones & mask == 0) {
             let unmasked = self.with_constant(AndInt, other).filter(|&(_, mask)| Src::from(!mask) == q);
             return choose(q, p, unmasked.map_or(other, |(whole, _)| whole));
         }
-        [(p, q), (q, p)].into_iter().find_map(|(mask, value)| match (self.recipe(value), self.recipe(mask)) {
-            (Some((XorInt, [x, y, _])), _) if op == XorInt && y == other => choose(mask, x, y),
-            (Some((XorInt, [y, x, _])), _) if op == XorInt && y == other => choose(mask, x, y),
-            (_, Some((NotInt, [inverse, ..]))) => match self.recipe(other)? {
-                (AndInt, [x, y, _]) if x == inverse => choose(inverse, y, value),
-                (AndInt, [y, x, _]) if x == inverse => choose(inverse, y, value),
+        [(p, q), (q, p)].into_iter().find_map(|(mask, value)| {
+            match (self.definition(value), self.definition(mask)) {
+                (Some((XorInt, [x, y, _])), _) if op == XorInt && y == other => choose(mask, x, y),
+                (Some((XorInt, [y, x, _])), _) if op == XorInt && y == other => choose(mask, x, y),
+                (_, Some((NotInt, [inverse, ..]))) => match self.definition(other)? {
+                    (AndInt, [x, y, _]) if x == inverse => choose(inverse, y, value),
+                    (AndInt, [y, x, _]) if x == inverse => choose(inverse, y, value),
+                    _ => None,
+                },
                 _ => None,
-            },
-            _ => None,
+            }
         })
     }
 
@@ -203,7 +207,7 @@ impl Builder<'_> {
             _ if op == AshrInt && self.fits(a, 31) => return Some(self.lshr(a, count)),
             _ => {}
         }
-        let (inner, [x, first, _]) = self.local_recipe(a)?;
+        let (inner, [x, first, _]) = self.local_definition(a)?;
         match (inner, op, first.bits()?) {
             (_, _, first) if inner == op && first + count < 32 => Some(self.binary(op, x, first + count)),
             (AshrInt, AshrInt, _) => Some(self.ashr(x, 31u32)),
@@ -224,7 +228,8 @@ impl Builder<'_> {
 
     /// So many bits of `x` from `start` on, extended with their sign.
     pub(super) fn signed_field(&self, x: Src, start: u32, width: u32) -> Src {
-        let inner = self.local_recipe(x).map(|(op, [y, second, third])| (op, y, second.bits(), third.bits()));
+        let inner =
+            self.local_definition(x).map(|(op, [y, second, third])| (op, y, second.bits(), third.bits()));
         match inner {
             _ if start + width == 32 => self.ashr(x, start),
             Some((LshrInt | AshrInt, y, Some(count), _)) if count + start + width <= 32 => {
@@ -260,7 +265,7 @@ impl Builder<'_> {
             (_, Some(TRUE), Some(0)) => return Some(self.equal(condition, 0u32)),
             _ => {}
         }
-        let (op, [a, b, _]) = self.recipe(condition)?;
+        let (op, [a, b, _]) = self.definition(condition)?;
         let (op, tested, yes, no) = match (op, a.bits(), b.bits()) {
             (NotInt, ..) if self.bits(a).is_mask => (CndeInt, a, otherwise, if_zero),
             (SeteInt, _, Some(0)) => (CndeInt, a, otherwise, if_zero),
@@ -276,12 +281,16 @@ impl Builder<'_> {
 
     /// `MULADD_IEEE` rounds twice, so it is exactly a product and a sum.
     fn fuse_product(&self, product: Src, addend: Src) -> Option<Src> {
-        let (MulIeee, [x, y, _]) = self.local_recipe(Src { neg: false, ..product })? else { return None };
+        let (MulIeee, [x, y, _]) = self.local_definition(Src { neg: false, ..product })? else { return None };
         let x = if product.neg { negated(x) } else { x };
-        [x, y, addend].iter().all(|src| !src.abs).then(|| self.ternary(MuladdIeee, x, y, addend))
+        if x.abs || y.abs || addend.abs {
+            return None;
+        }
+        Some(self.ternary(MuladdIeee, x, y, addend))
     }
 
-    pub(super) fn result_bits(&self, op: AluOp, srcs: [Src; 3]) -> Bits {
+    /// The known bits of `op` on `srcs`.
+    pub(super) fn result_bits(&self, op: AluOp, srcs: [Src; 3]) -> KnownBits {
         let [a, b, c] = srcs.map(|src| self.bits(src));
         // Every number up to `most` that has so many zeros at the bottom.
         let up_to = |most: u64, zeros: u32| low_bits(u64::BITS - most.leading_zeros()) & !low_bits(zeros);
@@ -290,15 +299,17 @@ impl Builder<'_> {
             up_to(u64::from(a.ones) * u64::from(b.ones), a.ones.trailing_zeros() + b.ones.trailing_zeros())
         };
         let count = srcs[1].bits().map(|count| count & 31);
-        Bits::within(match (op, count) {
+        KnownBits::within(match (op, count) {
             (SeteInt | SetneInt | SetgtInt | SetgeInt | SetgtUint | SetgeUint, _)
             | (SeteDx10 | SetneDx10 | SetgtDx10 | SetgeDx10, _)
-            | (AshrInt, Some(31)) => return Bits { ones: TRUE, is_mask: true },
-            (NotInt, _) => return Bits { ones: TRUE, is_mask: a.is_mask },
-            (AndInt, _) => return Bits { ones: a.ones & b.ones, is_mask: a.is_mask && b.is_mask },
-            (OrInt | XorInt, _) => return Bits { ones: a.ones | b.ones, is_mask: a.is_mask && b.is_mask },
+            | (AshrInt, Some(31)) => return KnownBits { ones: TRUE, is_mask: true },
+            (NotInt, _) => return KnownBits { ones: TRUE, is_mask: a.is_mask },
+            (AndInt, _) => return KnownBits { ones: a.ones & b.ones, is_mask: a.is_mask && b.is_mask },
+            (OrInt | XorInt, _) => {
+                return KnownBits { ones: a.ones | b.ones, is_mask: a.is_mask && b.is_mask };
+            }
             (CndeInt | CndgtInt | CndgeInt, _) => {
-                return Bits { ones: b.ones | c.ones, is_mask: b.is_mask && c.is_mask };
+                return KnownBits { ones: b.ones | c.ones, is_mask: b.is_mask && c.is_mask };
             }
             (AddInt, _) => sum(a.ones, b.ones),
             (MulloInt | MulUint24, _) => product(),

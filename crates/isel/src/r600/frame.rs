@@ -1,4 +1,4 @@
-//! Private memory. R600 has no scratch, so it lies in GPRs, which the address register can index.
+//! The stack frame. R600 has no scratch memory, so the frame lies in GPRs, which the address register AR can index.
 //!
 //! A pointer is an offset into the *frame*. A small frame is one channel of a run of GPRs. A larger one is
 //! dealt out over two or four channels; AR cannot choose a channel, so an access then tries each.
@@ -9,7 +9,7 @@ use wavelift_mir::r600::{Effect, Frame, Inst, Memory, Op, Src};
 
 use super::Selector;
 use super::address::Address;
-use super::builder::Bits;
+use super::builder::KnownBits;
 use super::fold::low_bits;
 
 /// A frame takes more channels rather than more GPRs than this.
@@ -46,8 +46,11 @@ impl Selector<'_> {
     /// The dword that holds `address`, shifted so that the address is its lowest byte.
     pub(super) fn read_frame(&self, address: Address) -> Src {
         let (dword, shift) = self.dword_and_shift(address);
-        let cells = self.cells(dword).map(|(is_it, gpr, index)| (is_it, self.read_cell(gpr, index)));
-        let word = cells.reduce(|(_, earlier), (is_it, word)| (is_it, self.b.select(is_it, word, earlier)));
+        let cells =
+            self.cells(dword).map(|(is_selected, gpr, index)| (is_selected, self.read_cell(gpr, index)));
+        let word = cells.reduce(|(_, earlier), (is_selected, word)| {
+            (is_selected, self.b.select(is_selected, word, earlier))
+        });
         self.b.lshr(word.map_or(Src::ZERO, |(_, word)| word), shift)
     }
 
@@ -57,8 +60,8 @@ impl Selector<'_> {
         let (dword, shift) = self.dword_and_shift(address);
         let mask = b.shl(low_bits(8 * bytes), shift);
         let value = b.shl(value, shift);
-        for (is_it, gpr, index) in self.cells(dword) {
-            let mask = b.and(mask, is_it);
+        for (is_selected, gpr, index) in self.cells(dword) {
+            let mask = b.and(mask, is_selected);
             let is_whole = mask == u32::MAX.into();
             let word = if is_whole {
                 value
@@ -74,7 +77,7 @@ impl Selector<'_> {
 
     fn read_cell(&self, gpr: Gpr, index: Src) -> Src {
         let read = self.b.inst(Op::ReadFrame(gpr), &[Src::ZERO, index]);
-        self.b.define(Inst { effect: Effect::Reads(Memory::Frame), ..read }, Bits::ANY)
+        self.b.define(Inst { effect: Effect::Reads(Memory::Frame), ..read }, KnownBits::ANY)
     }
 
     /// Each register that may hold this dword of the frame: whether it does, its name, and the value for AR.
@@ -84,11 +87,11 @@ impl Selector<'_> {
         let Frame { rows, width } = self.frame;
         // A constant goes into the register's number, so that neighbouring accesses share AR.
         let in_reach = |bits: &u32| bits / u32::from(width) < rows.into();
-        let (variable, constant) = match (dword.bits(), b.recipe(dword)) {
+        let (variable, constant) = match (dword.bits(), b.definition(dword)) {
             (Some(bits), _) => (Src::ZERO, bits),
             (_, Some((AluOp::AddInt, [variable, more, _]))) => {
                 let more = more.bits().filter(|more| {
-                    in_reach(more) && (width == 1 || b.bits(variable).ones % u32::from(width) == 0)
+                    in_reach(more) && (width == 1 || b.bits(variable).ones.is_multiple_of(u32::from(width)))
                 });
                 more.map_or((dword, 0), |more| (variable, more))
             }
@@ -101,9 +104,9 @@ impl Selector<'_> {
         let row = Some(constant).filter(in_reach).map(|constant| Frame::START + (constant >> log2) as u8);
         let columns = Frame::CHANNELS.into_iter().zip(0..=last);
         columns.filter_map(move |(channel, number)| {
-            let is_it = b.equal(column, number);
+            let is_selected = b.equal(column, number);
             let gpr = Gpr { index: row?, channel, relative: index != Src::ZERO };
-            (is_it != Src::ZERO).then_some((is_it, gpr, index))
+            (is_selected != Src::ZERO).then_some((is_selected, gpr, index))
         })
     }
 }

@@ -1,5 +1,5 @@
-//! Integer arithmetic and comparisons. A boolean is a word of ones or of zeros, an `i64` is two words, and
-//! whatever lies above the bits of an `i8` or `i16` is garbage.
+//! Selects integer arithmetic and comparisons. A boolean is a word of ones or of zeros, an `i64` is two words, and
+//! whatever lies above the bits of an `i8` or `i16` is undefined.
 
 use wavelift_ir::{IntPred, Op, Type, Value};
 use wavelift_isa::r600::AluOp::{self, *};
@@ -9,6 +9,7 @@ use wavelift_mir::r600::Src;
 use super::Selector;
 use super::builder::SIGN;
 use super::fold::low_bits;
+use crate::Extension;
 
 /// The low and the high word.
 type Pair = [Src; 2];
@@ -59,21 +60,22 @@ impl Selector<'_> {
         }
     }
 
+    /// The low word of a product, with strength reduction for a constant factor.
     fn product(&self, x: Src, y: Src) -> Src {
         let b = &self.b;
         let (x, y) = if x.bits().is_some() { (y, x) } else { (x, y) };
-        let Some(factor) = y.bits().filter(|_| x.bits().is_none()) else {
+        let (None, Some(factor)) = (x.bits(), y.bits()) else {
             return b.binary(if b.fits(x, 24) && b.fits(y, 24) { MulUint24 } else { MulloInt }, x, y);
         };
         let lowest = factor & factor.wrapping_neg();
         let times = |power: u32| if power == 0 { Src::ZERO } else { b.shl(x, power.ilog2()) };
-        let is_dear = MulloInt.slots(self.chip) == Slots::Four;
+        let is_expensive = MulloInt.slots(self.chip) == Slots::Four;
         match (factor - lowest, factor.wrapping_add(lowest)) {
             (0, _) => times(factor),
             _ if b.fits(x, 24) && b.fits(y, 24) => b.binary(MulUint24, x, y),
             (_, 0) => b.sub(0u32, times(lowest)),
-            (rest, _) if is_dear && rest.is_power_of_two() => b.add(times(rest), times(lowest)),
-            (_, more) if is_dear && more.is_power_of_two() => b.sub(times(more), times(lowest)),
+            (rest, _) if is_expensive && rest.is_power_of_two() => b.add(times(rest), times(lowest)),
+            (_, more) if is_expensive && more.is_power_of_two() => b.sub(times(more), times(lowest)),
             _ => b.binary(MulloInt, x, y),
         }
     }
@@ -135,7 +137,8 @@ impl Selector<'_> {
     }
 
     /// The word of a boolean, a byte, a short or a word, with zeros or its sign above its bits.
-    pub(super) fn extended(&self, value: Value, is_signed: bool) -> Src {
+    pub(super) fn extended(&self, value: Value, extension: Extension) -> Src {
+        let is_signed = extension == Extension::Sign;
         let word = self.word(value);
         let ty = self.func[value].ty;
         match ty.bits() {

@@ -1,4 +1,6 @@
-//! What a kernel starts with: its ids, its parameters, and the addresses of its variables.
+//! The kernel calling convention: a kernel's ids, its parameters, and the addresses of its variables.
+
+use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Intrinsic, Module, Op, Value};
@@ -8,7 +10,7 @@ use wavelift_mir::r600::{CACHED_PARAMS, Effect, Home, Operand, Src};
 use wavelift_opt::kernarg_layout;
 
 use super::Selector;
-use super::builder::Bits;
+use super::builder::KnownBits;
 use super::fold::low_bits;
 
 /// The size of a constant buffer.
@@ -86,7 +88,7 @@ impl Selector<'_> {
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
         used.sort_by_key(|&value| {
             let global = &module.globals[id_of(value)];
-            (global.size == 0, !global.align, id_of(value))
+            (global.size == 0, Reverse(global.align), id_of(value))
         });
         let mut end = 0u64;
         for value in used {
@@ -131,9 +133,10 @@ impl Selector<'_> {
         if let Some((gpr, axis)) = (0..2).find_map(|gpr| Some((gpr, axis_in(ids[gpr])?))) {
             let most =
                 if gpr == 0 { self.func.attributes.workgroup_extent(axis).max(1) - 1 } else { u32::MAX };
-            let home = Home { channel: Some(Channel::ALL[axis]), gpr: Some(gpr as u8), ..Home::default() };
-            let bits = Bits::within(low_bits(u32::BITS - most.leading_zeros()));
-            return Some((*self.ids[gpr][axis].get_or_insert_with(|| self.b.fresh(home, bits))).into());
+            let location =
+                Home { channel: Some(Channel::ALL[axis]), gpr: Some(gpr as u8), ..Home::default() };
+            let bits = KnownBits::within(low_bits(u32::BITS - most.leading_zeros()));
+            return Some((*self.ids[gpr][axis].get_or_insert_with(|| self.b.fresh(location, bits))).into());
         }
         if let Some((sizes, axis)) =
             self.func.attributes.required_workgroup.zip(axis_in(Intrinsic::WORKGROUP_SIZES))

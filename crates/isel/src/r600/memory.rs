@@ -1,4 +1,4 @@
-//! Loads, stores and atomics. An access is cut into the *pieces* that its memory and its alignment allow.
+//! Selects loads, stores and atomics. An access is cut into the *pieces* that its memory and alignment allow.
 
 use smallvec::smallvec;
 use wavelift_ir::{AddrSpace, AtomicOp, Error, Flags, Op as IrOp, Value};
@@ -7,7 +7,7 @@ use wavelift_mir::VReg;
 use wavelift_mir::r600::{CACHED_PARAMS, Effect, Home, Inst, Memory, Op, Src};
 
 use super::address::Address;
-use super::builder::Bits;
+use super::builder::{KnownBits, plain_register};
 use super::fold::low_bits;
 use super::{Selector, Words};
 
@@ -111,7 +111,7 @@ impl Selector<'_> {
                     let op = [AluOp::LdsUbyteReadRet, AluOp::LdsUshortReadRet, AluOp::LdsReadRet]
                         [bytes.ilog2() as usize];
                     let read = b.inst(Op::Alu(op), &[self.byte_address(address)]);
-                    smallvec![b.define(Inst { effect, ..read }, Bits::within(mask))]
+                    smallvec![b.define(Inst { effect, ..read }, KnownBits::within(mask))]
                 }
             };
             match words.last_mut() {
@@ -154,8 +154,8 @@ impl Selector<'_> {
             u16::try_from(offset).map_or_else(|_| (b.add(base, offset), 0), |offset| (base, offset));
         let mut fetch = b.inst(Op::Fetch { buffer, format, offset }, &[b.register(address).into()]);
         let count = format.bytes().div_ceil(4);
-        let bits = Bits::within(low_bits(8 * format.bytes() as u32));
-        let group = (count > 1).then(|| b.new_group());
+        let bits = KnownBits::within(low_bits(8 * format.bytes() as u32));
+        let group = if count > 1 { Some(b.new_group()) } else { None };
         for (place, channel) in fetch.tuple.iter_mut().zip(Channel::ALL).take(count) {
             *place = b
                 .fresh(Home { channel: group.map(|_| channel), group: group.into(), gpr: None }, bits)
@@ -212,7 +212,7 @@ impl Selector<'_> {
         let mut data: Words = self.func.args(atomic)[1..].iter().map(|&arg| self.word(arg)).collect();
         match self.space_to_write(atomic)? {
             Space::Local if is_used => {
-                return Ok(self.b.define(self.change_lds(returning, address, &data), Bits::ANY));
+                return Ok(self.b.define(self.change_lds(returning, address, &data), KnownBits::ANY));
             }
             Space::Local => self.b.push(self.change_lds(local, address, &data)),
             Space::Buffer(_) if !is_used => {
@@ -241,7 +241,9 @@ impl Selector<'_> {
         let index = self.b.in_first_channel(self.dword_and_shift(address).0);
         let mask = if op.is_store() { low_bits(data.len() as u32) as u8 } else { ALL_CHANNELS };
         let mut inst = self.b.inst(Op::Rat { op, mask }, &[index.into()]);
-        inst.tuple.iter_mut().zip(self.tuple(data)).for_each(|(place, reg)| *place = reg.into());
+        for (place, reg) in inst.tuple.iter_mut().zip(self.tuple(data)) {
+            *place = reg.into();
+        }
         self.b.push(Inst { effect: Effect::Writes(Memory::Global), ..inst });
     }
 
@@ -251,18 +253,18 @@ impl Selector<'_> {
         if let [word] = *data {
             return smallvec![b.in_first_channel(word)];
         }
-        let home =
-            |src: &Src| src.reg().filter(|_| src.is_plain()).map(|reg| b.home(reg)).unwrap_or_default();
-        let is_in_place =
-            |(src, channel)| home(src).channel == Some(channel) && home(src).group == home(&data[0]).group;
-        if home(&data[0]).group.is_some() && data.iter().zip(Channel::ALL).all(is_in_place) {
+        let location = |src: &Src| plain_register(*src).map(|reg| b.location(reg)).unwrap_or_default();
+        let is_in_place = |(src, channel)| {
+            location(src).channel == Some(channel) && location(src).group == location(&data[0]).group
+        };
+        if location(&data[0]).group.is_some() && data.iter().zip(Channel::ALL).all(is_in_place) {
             return data.iter().filter_map(|src| src.reg()).collect();
         }
         if self.last_tuple.0 != (b.block.get(), data.into()) {
             let group = b.new_group().into();
             // Older values may be tied down only if that takes from every channel alike.
             let claim = |(&src, channel)| {
-                b.claim(src, Home { channel: Some(channel), group, gpr: None }, data.len() == 4)
+                b.precolour(src, Home { channel: Some(channel), group, gpr: None }, data.len() == 4)
             };
             self.last_tuple =
                 ((b.block.get(), data.into()), data.iter().zip(Channel::ALL).map(claim).collect());

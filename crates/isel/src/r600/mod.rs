@@ -25,12 +25,21 @@ use wavelift_mir::r600::{self as mir, Effect, Frame, Home, Inst, Phi, Src};
 use wavelift_opt::facts::{Fact, Facts};
 
 use address::Origin;
-use builder::{Bits, Builder};
+use builder::{Builder, KnownBits};
 pub use launch::variables;
 pub use structurize::structurize;
 
-/// How many of the latest registers frugal selection builds on.
-const FRUGAL_REACH: u32 = 24;
+/// What selection saves first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Any earlier result may be used again.
+    FewInstructions,
+    /// Only recent results are, which keeps live ranges short.
+    FewRegisters,
+}
+
+/// How many of the latest registers may be used again under [`Goal::FewRegisters`].
+const REUSE_WINDOW: u32 = 24;
 
 /// The words of a value, lowest first.
 type Words = SmallVec<[Src; 4]>;
@@ -40,8 +49,7 @@ pub fn is_native(op: Op) -> bool {
     matches!(op, Op::FDiv | Op::Sqrt | Op::FMulAdd)
 }
 
-/// Selects the instructions of `func`, whose shape is `cfg`. If it `is_frugal`, it spends instructions
-/// to save registers.
+/// Selects the instructions of `func`, whose shape is `cfg`.
 ///
 /// # Errors
 /// At the first thing that `chip` cannot do.
@@ -51,13 +59,15 @@ pub fn select(
     cfg: &Cfg,
     facts: &Facts,
     chip: &Chip,
-    is_frugal: bool,
+    goal: Goal,
 ) -> Result<mir::Function, Error> {
     let mut is_used = SecondaryMap::new();
     let mut size = 0;
     is_used.resize(func.value_count());
     for &value in cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
-        func.args(value).iter().for_each(|&arg| is_used[arg] = true);
+        for &arg in func.args(value) {
+            is_used[arg] = true;
+        }
         size += 1;
     }
     let used: Vec<_> = is_used.iter().filter(|&(_, &is_used)| is_used).map(|(value, _)| value).collect();
@@ -68,7 +78,7 @@ pub fn select(
         chip,
         edges: EdgeIndices::new(func),
         facts,
-        b: Builder::new(cfg, size, if is_frugal { FRUGAL_REACH } else { u32::MAX }),
+        b: Builder::new(cfg, size, if goal == Goal::FewRegisters { REUSE_WINDOW } else { u32::MAX }),
         is_used,
         places: SecondaryMap::with_capacity(func.value_count()),
         pool: Vec::with_capacity(size),
@@ -83,7 +93,9 @@ pub fn select(
     };
     let lds_bytes = selector.place_globals(leaves(Op::GlobalAddr).collect())?;
     selector.place_slots(&func.blocks[Block::ENTRY].insts)?;
-    leaves(Op::Param).for_each(|param| selector.read_parameter(param));
+    for param in leaves(Op::Param) {
+        selector.read_parameter(param);
+    }
 
     let mut blocks = func.blocks.keys().map(|block| selector.start_block(block)).collect();
     for &block in &cfg.order {
@@ -91,7 +103,7 @@ pub fn select(
     }
     let name = func.name.clone();
     let frame = selector.frame;
-    let regs = selector.b.into_homes();
+    let regs = selector.b.into_locations();
     let mut code =
         mir::Function { name, loc: func.loc, blocks, regs, frame, lds_bytes, ..Default::default() };
     dead_code::eliminate(&mut code);
@@ -190,7 +202,7 @@ impl Selector<'_> {
         let preds = func.blocks[block].preds.clone();
         for &phi in func.phis(block) {
             let first = phis.len();
-            let bits = Bits { is_mask: func[phi].ty == Type::I1, ..Bits::ANY };
+            let bits = KnownBits { is_mask: func[phi].ty == Type::I1, ..KnownBits::ANY };
             self.b.block.set(block);
             phis.extend((0..word_count(func[phi].ty)).map(|_| Phi {
                 def: self.b.fresh(Home::default(), bits),
@@ -222,11 +234,9 @@ impl Selector<'_> {
         for &succ in &succs {
             let index = self.edges.of(block, succ);
             let inputs = func.phis(succ).iter().flat_map(|&phi| self.words(func.arg(phi, index)));
-            blocks[succ]
-                .phis
-                .iter_mut()
-                .zip(inputs)
-                .for_each(|(phi, input)| phi.inputs[index] = self.b.plain(input));
+            for (phi, input) in blocks[succ].phis.iter_mut().zip(inputs) {
+                phi.inputs[index] = self.b.plain(input);
+            }
         }
         if succs.len() == 2 {
             self.test(self.word(func.arg(terminator, 0)));
@@ -240,9 +250,9 @@ impl Selector<'_> {
     fn test(&self, condition: Src) {
         let direct =
             |(op, [x, y, _]): (AluOp, [Src; 3])| Some((mir::TESTS.iter().find(|row| row.0 == op)?.1, x, y));
-        let (op, x, y) = match self.b.recipe(condition) {
+        let (op, x, y) = match self.b.definition(condition) {
             Some((AluOp::NotInt, [opposite, ..])) => (AluOp::PredSeteInt, opposite, Src::ZERO),
-            recipe => recipe.and_then(direct).unwrap_or((AluOp::PredSetneInt, condition, Src::ZERO)),
+            definition => definition.and_then(direct).unwrap_or((AluOp::PredSetneInt, condition, Src::ZERO)),
         };
         self.b.push(self.b.inst(mir::Op::Alu(op), &[x, y]));
     }
@@ -267,7 +277,7 @@ impl Selector<'_> {
             Op::BuildVector | Op::Pack32 => return Ok(args.iter().map(|&arg| self.word(arg)).collect()),
             Op::ExtractElement => func.as_const(args[1]).map(|index| self.nth_word(args[0], index as usize)),
             Op::ZExt | Op::SExt => {
-                let low = self.extended(args[0], inst.op == Op::SExt);
+                let low = self.extended(args[0], crate::Extension::of(inst.op));
                 let has_sign = inst.op == Op::SExt && inst.ty == Type::I64;
                 return Ok(smallvec![low, if has_sign { b.ashr(low, 31u32) } else { Src::ZERO }]);
             }

@@ -1,4 +1,4 @@
-//! Liveness inside a block, from a walk backwards.
+//! Liveness inside a block, from a walk backwards: where each value dies, and the register pressure.
 
 use cranelift_entity::EntityRef;
 
@@ -15,14 +15,16 @@ impl Liveness {
         for (block, data) in func.blocks.iter_mut() {
             let live_out = self.live_out(block);
             let stamp = 2 * block.as_u32();
+            // Sets `dies`, and gives 1 if it does.
             let mut mark = |reg: &mut Reg, is_live_before: bool| {
                 let old = std::mem::replace(&mut marks[reg.id.index()], stamp + u32::from(is_live_before));
-                reg.dies = if old & !1 == stamp { old == stamp } else { !live_out.contains(reg.id) };
+                let is_met_already = old & !1 == stamp;
+                reg.dies = if is_met_already { old == stamp } else { !live_out.contains(reg.id) };
                 u32::from(reg.dies)
             };
             let mut live = live_out.pressure();
             let mut peak = live;
-            for inst in data.insts.iter().rev().filter(|inst| inst.banks().meets(wanted)) {
+            for inst in data.insts.iter().rev().filter(|inst| inst.banks().intersects(wanted)) {
                 let (defs, srcs) = func.words[inst.words()].split_at_mut(inst.defs().len());
                 // A result that nobody reads still takes a register for a moment.
                 let mut during = live;
@@ -58,10 +60,14 @@ impl Liveness {
             }
             for inst in data.insts.iter().rev() {
                 for def in func.regs(inst.defs()) {
-                    live[def.bank] -= u32::from(live_in_block[def.id.index()].take() == Some(block));
+                    if live_in_block[def.id.index()].take() == Some(block) {
+                        live[def.bank] -= 1;
+                    }
                 }
                 for src in func.regs(inst.srcs()) {
-                    live[src.bank] += u32::from(live_in_block[src.id.index()].replace(block) != Some(block));
+                    if live_in_block[src.id.index()].replace(block) != Some(block) {
+                        live[src.bank] += 1;
+                    }
                 }
                 profile.push(live);
             }

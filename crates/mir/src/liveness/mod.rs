@@ -1,12 +1,16 @@
-//! Which registers are live where, and how many at once.
+//! Liveness analysis: which registers hold a value that may still be read, at both ends of each block.
 //!
-//! Each register is traced backwards from its uses to its definitions (Brandner and others,
-//! *Computing Liveness Sets for SSA-Form Programs*). Only one that leaves its block gets a bit, and a
-//! block stores only the words of bits that concern it. So the cost is that of the answer, in words.
+//! Each register is traced backwards from its uses to its definitions, by the path exploration of Brandner and
+//! others (*Computing Liveness Sets for SSA-Form Programs*). LLVM's counterpart is `LiveVariables`, and ACO's is
+//! `live_var_analysis`.
+//!
+//! The sets are sparse bit sets. Only a register that leaves its block gets a bit, the bits are grouped in *chunks*
+//! of 64, and a block stores only the chunks that concern it. So the cost follows the size of the answer.
 
 mod deaths;
 mod solve;
 
+use cranelift_bitset::ScalarBitSet;
 use cranelift_entity::EntityRef;
 pub(crate) use solve::Mentions;
 use wavelift_ir::Block;
@@ -14,8 +18,8 @@ use wavelift_ir::cfg::Cfg;
 
 use crate::{Bank, Function, Pressure, VReg};
 
-/// The registers in a word.
-const WIDTH: usize = u64::BITS as usize;
+/// How many registers a chunk covers.
+const CHUNK_BITS: usize = u64::BITS as usize;
 
 /// The bit of a register that never leaves its block.
 const LOCAL: u32 = u32::MAX;
@@ -33,17 +37,20 @@ impl Analysis {
     /// Analyses `func`: one bank of it, or all.
     pub fn new(func: &Function, only: Option<Bank>) -> Self {
         // Nothing enters or leaves a kernel of one block, so there is no need to look at it.
-        let empty = || Mentions::new(func.banks.len()).solve(func, |reg| func.banks[reg], only);
-        let liveness = if func.blocks.len() == 1 { empty() } else { Liveness::new(func, only) };
+        let liveness = if func.blocks.len() == 1 {
+            Mentions::new(func.banks.len()).solve(func, |reg| func.banks[reg], only)
+        } else {
+            Liveness::new(func, only)
+        };
         Self { cfg: Cfg::new(func), liveness }
     }
 }
 
-/// One word of the sets at both ends of a block.
+/// One chunk of the sets at both ends of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Chunk {
     block: Block,
-    word: u32,
+    number: u32,
     /// What is live in, and what is live out.
     masks: [u64; 2],
 }
@@ -55,9 +62,9 @@ pub struct Liveness {
     regs: Vec<VReg>,
     /// The bit of each register.
     bits: Vec<u32>,
-    /// The bank of each word.
+    /// The bank of each chunk, by its number.
     banks: Vec<Bank>,
-    /// Where the chunks of each block start. They are sorted by word.
+    /// Where the chunks of each block start. They are sorted by number.
     starts: Vec<u32>,
     chunks: Vec<Chunk>,
     only: Option<Bank>,
@@ -72,10 +79,12 @@ impl Liveness {
             for phi in data.phis.iter().filter(|phi| wanted.has(phi.def.bank)) {
                 mentions.write(phi.def.id, block);
                 for (input, &pred) in phi.inputs.iter().zip(&data.preds) {
-                    input.reg().into_iter().for_each(|input| mentions.read_at_exit(input.id, pred));
+                    if let Some(input) = input.reg() {
+                        mentions.read_at_exit(input.id, pred);
+                    }
                 }
             }
-            for inst in data.insts.iter().filter(|inst| inst.banks().meets(wanted)) {
+            for inst in data.insts.iter().filter(|inst| inst.banks().intersects(wanted)) {
                 let (defs, srcs) = func.operands(inst);
                 for src in srcs.iter().filter_map(|word| word.among(wanted)) {
                     mentions.read(src.id, block);
@@ -101,7 +110,7 @@ impl Liveness {
     }
 
     /// Goes through `sets`, and reports each register of `bank` with the label of the first that holds it.
-    pub fn first_sightings<'a, T: Copy>(
+    pub fn first_occurrences<'a, T: Copy>(
         &self,
         bank: Bank,
         sets: impl Iterator<Item = (T, LiveSet<'a>)>,
@@ -109,9 +118,11 @@ impl Liveness {
     ) {
         let mut seen = vec![0; self.banks.len()];
         for (label, set) in sets {
-            for (word, mask) in set.only(bank).words() {
-                self.members(word, mask & !seen[word]).for_each(|reg| report(reg, label));
-                seen[word] |= mask;
+            for (number, mask) in set.only(bank).masks() {
+                for reg in self.members(number, mask & !seen[number]) {
+                    report(reg, label);
+                }
+                seen[number] |= mask;
             }
         }
     }
@@ -120,12 +131,9 @@ impl Liveness {
         &self.chunks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
     }
 
-    fn members(&self, word: usize, mut mask: u64) -> impl Iterator<Item = VReg> {
-        std::iter::from_fn(move || {
-            let reg = (mask != 0).then(|| self.regs[word * WIDTH + mask.trailing_zeros() as usize]);
-            mask &= mask.wrapping_sub(1);
-            reg
-        })
+    /// The registers whose bits are set in `mask`, a part of the chunk with this number.
+    fn members(&self, number: usize, mask: u64) -> impl Iterator<Item = VReg> {
+        ScalarBitSet(mask).iter().map(move |bit| self.regs[number * CHUNK_BITS + usize::from(bit)])
     }
 }
 
@@ -134,6 +142,7 @@ impl Liveness {
 pub struct LiveSet<'a> {
     liveness: &'a Liveness,
     chunks: &'a [Chunk],
+    /// Which of each chunk's masks it is: 0 for the entry, and 1 for the exit.
     end: usize,
 }
 
@@ -141,13 +150,13 @@ impl<'a> LiveSet<'a> {
     /// Its registers, sorted by bank and then by number.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = VReg> + 'a {
-        self.words().flat_map(move |(word, mask)| self.liveness.members(word, mask))
+        self.masks().flat_map(move |(number, mask)| self.liveness.members(number, mask))
     }
 
     /// Its part in one bank.
     #[inline]
     pub fn only(self, bank: Bank) -> Self {
-        let rank = |chunk: &Chunk| self.liveness.banks[chunk.word as usize] as u8;
+        let rank = |chunk: &Chunk| self.liveness.banks[chunk.number as usize] as u8;
         let rest = &self.chunks[self.chunks.partition_point(|chunk| rank(chunk) < bank as u8)..];
         Self { chunks: &rest[..rest.partition_point(|chunk| rank(chunk) == bank as u8)], ..self }
     }
@@ -156,25 +165,34 @@ impl<'a> LiveSet<'a> {
     #[inline]
     pub fn contains(self, reg: VReg) -> bool {
         let bit = self.liveness.bits[reg.index()];
-        let word = bit / WIDTH as u32;
-        let chunk = match self.chunks {
-            _ if bit == LOCAL => None,
-            // A few are quicker to go through than to halve.
-            chunks if chunks.len() <= 4 => chunks.iter().find(|chunk| chunk.word == word),
-            chunks => chunks.binary_search_by_key(&word, |chunk| chunk.word).ok().map(|place| &chunks[place]),
+        if bit == LOCAL {
+            return false;
+        }
+        let number = bit / CHUNK_BITS as u32;
+        // For a few, a linear search is quicker than a binary one.
+        let chunk = if self.chunks.len() <= 4 {
+            self.chunks.iter().find(|chunk| chunk.number == number)
+        } else {
+            self.chunks
+                .binary_search_by_key(&number, |chunk| chunk.number)
+                .ok()
+                .map(|index| &self.chunks[index])
         };
-        chunk.is_some_and(|chunk| chunk.masks[self.end & 1] >> (bit % WIDTH as u32) & 1 != 0)
+        chunk.is_some_and(|chunk| chunk.masks[self.end & 1] >> (bit % CHUNK_BITS as u32) & 1 != 0)
     }
 
     /// How many registers it holds.
     #[inline]
     pub fn pressure(self) -> Pressure {
         let mut pressure = Pressure::default();
-        self.words().for_each(|(word, mask)| pressure[self.liveness.banks[word]] += mask.count_ones());
+        for (number, mask) in self.masks() {
+            pressure[self.liveness.banks[number]] += mask.count_ones();
+        }
         pressure
     }
 
-    fn words(self) -> impl Iterator<Item = (usize, u64)> + 'a {
-        self.chunks.iter().map(move |chunk| (chunk.word as usize, chunk.masks[self.end & 1]))
+    /// The number and the bits of each of its chunks.
+    fn masks(self) -> impl Iterator<Item = (usize, u64)> + 'a {
+        self.chunks.iter().map(move |chunk| (chunk.number as usize, chunk.masks[self.end & 1]))
     }
 }

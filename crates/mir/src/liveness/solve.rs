@@ -1,4 +1,4 @@
-//! Traces registers backwards from their uses to their definitions, a word of them at a time.
+//! Solves for liveness: a backward dataflow analysis with a worklist, run on one chunk of 64 registers at a time.
 
 use std::collections::BinaryHeap;
 
@@ -8,7 +8,7 @@ use wavelift_ir::Block;
 use wavelift_ir::cfg::Graph;
 use wavelift_ir::collections::group_by;
 
-use super::{Chunk, LOCAL, Liveness, WIDTH};
+use super::{CHUNK_BITS, Chunk, LOCAL, Liveness};
 use crate::{Bank, VReg};
 
 const NONE: u32 = u32::MAX;
@@ -41,7 +41,9 @@ impl Mentions {
     }
 
     pub fn read(&mut self, reg: VReg, block: Block) {
-        if std::mem::replace(&mut self.seen[reg.index()].mentioned_in, block.as_u32()) != block.as_u32() {
+        let seen = &mut self.seen[reg.index()];
+        if seen.mentioned_in != block.as_u32() {
+            seen.mentioned_in = block.as_u32();
             self.events.push((reg, Event::NeededAtEntry, block));
         }
     }
@@ -68,45 +70,50 @@ impl Mentions {
     ) -> Liveness {
         let mut liveness = self.number(bank_of, only);
         for &reg in liveness.regs.iter().filter(|reg| !reg.is_reserved_value()) {
-            let home = self.seen[reg.index()].defined_in;
-            self.events.extend((home != NONE).then(|| (reg, Event::Defined, Block::from_u32(home))));
+            let defined_in = self.seen[reg.index()].defined_in;
+            if defined_in != NONE {
+                self.events.push((reg, Event::Defined, Block::from_u32(defined_in)));
+            }
         }
         let bit_of = |reg: VReg| liveness.bits[reg.index()] as usize;
-        let word_count = liveness.banks.len();
-        let (starts, events) = group_by(&self.events, word_count, |event| bit_of(event.0) / WIDTH);
+        let chunk_count = liveness.banks.len();
+        let (starts, events) = group_by(&self.events, chunk_count, |event| bit_of(event.0) / CHUNK_BITS);
 
         drop(self);
 
-        let mut tracer = Tracer::new(graph.block_count());
-        let trace = |(word, range): (usize, &[u32])| {
+        let mut dataflow = Dataflow::new(graph.block_count());
+        // One list for all chunks would be copied each time it doubled, and these can be the largest in a compile.
+        let mut by_number = Vec::with_capacity(chunk_count);
+        for (range, number) in starts.windows(2).zip(0..) {
             for &(reg, event, block) in &events[range[0] as usize..range[1] as usize] {
-                tracer.note(block, event, 1 << (bit_of(reg) % WIDTH));
+                dataflow.note(block, event, 1 << (bit_of(reg) % CHUNK_BITS));
             }
-            tracer.trace(graph);
-            tracer.harvest(word as u32)
-        };
-        // One list for all words would be copied each time it doubled, and these can be the largest in a compile.
-        let by_word: Vec<_> = starts.windows(2).enumerate().map(trace).collect();
-        (liveness.starts, liveness.chunks) =
-            group_by(by_word.iter().flatten(), graph.block_count(), |chunk| chunk.block.index());
+            dataflow.propagate(graph);
+            by_number.push(dataflow.take_chunks(number));
+        }
+        let (starts, chunks) =
+            group_by(by_number.iter().flatten(), graph.block_count(), |chunk| chunk.block.index());
+        liveness.starts = starts;
+        liveness.chunks = chunks;
         liveness
     }
 
-    /// Gives a bit to each register that has an event. A bank starts on a new word.
+    /// Gives a bit to each register that has an event. A bank starts on a new chunk.
     fn number(&self, bank_of: impl Fn(VReg) -> Bank, only: Option<Bank>) -> Liveness {
         let mut bits = vec![LOCAL; self.seen.len()];
         let mut crossing = Vec::with_capacity(self.events.len());
         for &(reg, ..) in &self.events {
             if std::mem::take(&mut bits[reg.index()]) == LOCAL {
+                // One integer sorts faster than a pair.
                 crossing.push((bank_of(reg) as u64) << 32 | u64::from(reg.as_u32()));
             }
         }
         crossing.sort_unstable();
-        let mut regs = Vec::with_capacity(crossing.len() + 2 * WIDTH);
+        let mut regs = Vec::with_capacity(crossing.len() + 2 * CHUNK_BITS);
         let mut banks = Vec::new();
         for reg in crossing.into_iter().map(|key| VReg::from_u32(key as u32)) {
-            if banks.last() != Some(&bank_of(reg)) || regs.len() % WIDTH == 0 {
-                regs.resize(banks.len() * WIDTH, VReg::reserved_value());
+            if banks.last() != Some(&bank_of(reg)) || regs.len() % CHUNK_BITS == 0 {
+                regs.resize(banks.len() * CHUNK_BITS, VReg::reserved_value());
                 banks.push(bank_of(reg));
             }
             bits[reg.index()] = regs.len() as u32;
@@ -116,7 +123,7 @@ impl Mentions {
     }
 }
 
-/// What one block has to do with the registers of one word.
+/// What one block has to do with the registers of one chunk.
 #[derive(Clone, Copy, Default)]
 struct State {
     /// A mask for each [`Event`].
@@ -124,14 +131,14 @@ struct State {
     is_queued: bool,
 }
 
-struct Tracer {
+struct Dataflow {
     states: Vec<State>,
     touched: Vec<Block>,
     /// Later blocks go first, so that the registers gather and travel up together.
     queue: BinaryHeap<Block>,
 }
 
-impl Tracer {
+impl Dataflow {
     fn new(block_count: usize) -> Self {
         Self { states: vec![State::default(); block_count], touched: Vec::new(), queue: BinaryHeap::new() }
     }
@@ -145,26 +152,30 @@ impl Tracer {
             self.touched.push(block);
         }
         state.masks[event as usize] |= mask;
-        if !std::mem::replace(&mut state.is_queued, true) {
+        if !state.is_queued {
+            state.is_queued = true;
             self.queue.push(block);
         }
     }
 
-    fn trace(&mut self, graph: &impl Graph) {
+    /// Applies `live_in |= live_out - defined` until nothing changes.
+    fn propagate(&mut self, graph: &impl Graph) {
         while let Some(block) = self.queue.pop() {
             let State { masks: [defined, live_in, live_out], is_queued } = &mut self.states[block.index()];
             *live_in |= *live_out & !*defined;
             *is_queued = false;
             let needed = *live_in;
-            graph.preds(block).iter().for_each(|&pred| self.note(pred, Event::NeededAtExit, needed));
+            for &pred in graph.preds(block) {
+                self.note(pred, Event::NeededAtExit, needed);
+            }
         }
     }
 
-    /// Takes the result, which leaves the tracer ready for the next word.
-    fn harvest(&mut self, word: u32) -> Vec<Chunk> {
+    /// Takes the result, which leaves the dataflow ready for the next chunk.
+    fn take_chunks(&mut self, number: u32) -> Vec<Chunk> {
         let chunk = |block: Block| {
             let [_, live_in, live_out] = std::mem::take(&mut self.states[block.index()]).masks;
-            Chunk { block, word, masks: [live_in, live_out] }
+            Chunk { block, number, masks: [live_in, live_out] }
         };
         self.touched.drain(..).map(chunk).collect()
     }

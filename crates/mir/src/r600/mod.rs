@@ -14,7 +14,7 @@ use wavelift_ir::cfg::{EdgeIndices, Graph};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::r600::{AluOp, Channel, FetchFormat, Gpr, RatOp, Slot, limits};
 
-pub use ranges::{Span, liveness, spans};
+pub use ranges::{LiveRange, live_ranges, liveness};
 
 use crate::VReg;
 
@@ -173,7 +173,7 @@ pub struct Inst {
     pub srcs: [Src; 3],
     /// The data of a fetch or a store, which shares one GPR.
     pub tuple: [PackedOption<VReg>; 4],
-    /// What it may not pass.
+    /// Which memory accesses it must stay in order with.
     pub effect: Effect,
     /// Its place in a bundle.
     pub issue: Issue,
@@ -185,8 +185,15 @@ impl Inst {
     /// An instruction without results or effects.
     pub fn new(op: Op, srcs: &[Src], loc: Loc) -> Self {
         let srcs = std::array::from_fn(|index| *srcs.get(index).unwrap_or(&Src::ZERO));
-        let (def, tuple) = Default::default();
-        Self { op, def, srcs, tuple, effect: Effect::None, issue: Issue::default(), loc }
+        Self {
+            op,
+            def: None.into(),
+            srcs,
+            tuple: [None.into(); 4],
+            effect: Effect::None,
+            issue: Issue::default(),
+            loc,
+        }
     }
 
     /// A copy.
@@ -215,9 +222,17 @@ impl Inst {
 
     /// Visits the registers that it reads.
     pub fn for_each_use(&self, mut visit: impl FnMut(VReg)) {
-        self.srcs.iter().filter_map(|src| src.reg()).for_each(&mut visit);
+        for reg in self.srcs.iter().filter_map(|src| src.reg()) {
+            visit(reg);
+        }
         if matches!(self.op, Op::Rat { .. }) {
-            self.tuple.iter().filter_map(|reg| reg.expand()).for_each(visit);
+            self.for_each_in_tuple(visit);
+        }
+    }
+
+    fn for_each_in_tuple(&self, mut visit: impl FnMut(VReg)) {
+        for reg in self.tuple.iter().filter_map(|reg| reg.expand()) {
+            visit(reg);
         }
     }
 
@@ -226,7 +241,7 @@ impl Inst {
         if let Some(def) = self.def.expand() {
             visit(def);
         } else if matches!(self.op, Op::Fetch { .. }) {
-            self.tuple.iter().filter_map(|reg| reg.expand()).for_each(visit);
+            self.for_each_in_tuple(visit);
         }
     }
 }
@@ -346,7 +361,11 @@ impl Function {
         let preds = SmallVec::from_slice(&[from]);
         let succs = SmallVec::from_slice(&[to]);
         let middle = self.blocks.push(BlockData { preds, succs, ..BlockData::default() });
-        self.blocks[from].succs.iter_mut().filter(|succ| **succ == to).for_each(|succ| *succ = middle);
+        for succ in &mut self.blocks[from].succs {
+            if *succ == to {
+                *succ = middle;
+            }
+        }
         self.blocks[to].preds[edges.of(from, to)] = middle;
         middle
     }
@@ -379,6 +398,7 @@ pub const TESTS: [(AluOp, AluOp); 6] = [
 /// If `op` is one of [`TESTS`], the comparison and the operands that give the opposite answer.
 pub fn opposite(op: AluOp, a: Src, b: Src) -> Option<(AluOp, Src, Src)> {
     let row = TESTS.iter().position(|&(mask, test)| op == mask || op == test)?;
+    // The rows come in pairs. Each is the opposite of the other, the orderings once their operands are exchanged.
     let (mask, test) = TESTS[row ^ 1];
     let op = if op.is_pred_set() { test } else { mask };
     Some(if row < 2 { (op, a, b) } else { (op, b, a) })

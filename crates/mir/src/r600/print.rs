@@ -1,4 +1,4 @@
-//! The text form, for `--print-after`.
+//! Prints R600's machine IR, for `--print-after`. Nothing reads this text back.
 
 use std::fmt::{self, Formatter};
 
@@ -20,14 +20,19 @@ impl fmt::Display for Function {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "kernel {:?}", self.name)?;
         if self.layout.is_empty() {
-            let mut used =
-                self.blocks.iter().filter(|(_, data)| !data.insts.is_empty() || !data.preds.is_empty());
-            return used.try_for_each(|(block, _)| self.write_block(block, out));
+            for (block, data) in self.blocks.iter() {
+                if !data.insts.is_empty() || !data.preds.is_empty() {
+                    self.write_block(block, out)?;
+                }
+            }
         }
-        self.layout.iter().try_for_each(|step| match *step {
-            Step::Block(block) => self.write_block(block, out),
-            _ => writeln!(out, "{}", format!("{step:?}").to_lowercase()),
-        })
+        for step in &self.layout {
+            match *step {
+                Step::Block(block) => self.write_block(block, out)?,
+                _ => writeln!(out, "{}", format!("{step:?}").to_lowercase())?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -39,8 +44,11 @@ impl Function {
             let inputs: Vec<_> = phi.inputs.iter().map(|&input| self.source(input)).collect();
             writeln!(out, "    {} = phi {}", self.register(phi.def), inputs.join(", "))?;
         }
-        let joint = |inst: &Inst| if inst.issue.starts == Starts::Nothing { "  | " } else { "    " };
-        data.insts.iter().try_for_each(|inst| writeln!(out, "{}{}", joint(inst), self.text_of(inst)))
+        for inst in &data.insts {
+            let margin = if inst.issue.starts == Starts::Nothing { "  | " } else { "    " };
+            writeln!(out, "{margin}{}", self.text_of(inst))?;
+        }
+        Ok(())
     }
 
     /// The text of one instruction.
@@ -48,7 +56,7 @@ impl Function {
         let mut defs = Vec::new();
         inst.for_each_def(|def| defs.push(self.register(def)));
         let sources = |range: std::ops::Range<usize>| inst.srcs[range].iter().map(|&src| self.source(src));
-        let index = sources(1..2).filter(|_| inst.srcs[1] != Src::ZERO);
+        let index = if inst.srcs[1] == Src::ZERO { None } else { Some(self.source(inst.srcs[1])) };
         let (name, operands): (_, Vec<_>) = match inst.op {
             Op::Alu(op) => (op.info().mnemonic, sources(0..op.info().sources).collect()),
             Op::Pop => ("POP", Vec::new()),

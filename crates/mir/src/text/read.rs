@@ -1,4 +1,6 @@
-//! Reads the header, the data and the outline of each kernel.
+//! Reads machine IR text: the header, the module's data, and the outline of each kernel.
+//!
+//! `read_virtual` and `read_hardware` read the instructions. LLVM's counterpart is `MIRParser`.
 
 use serde::de::DeserializeOwned;
 use wavelift_ir::{Error, Loc, limits};
@@ -138,20 +140,22 @@ fn read_variables(lines: &mut &[Line]) -> Result<Vec<Variable>, Error> {
                 pointer.at.saturating_add(8) <= variable.size && (pointer.variable as usize) < lines.len()
             });
         let fits = variable.bytes.len() as u64 <= variable.size && pointers_fit;
-        match () {
-            () if total > limits::DATA_BYTES => {
-                let limit = limits::DATA_BYTES >> 20;
-                Err(line.fault(format!("the variables are larger than the limit of {limit} MiB")))
-            }
-            () if stored > limits::STORED_BYTES => {
-                let limit = limits::STORED_BYTES >> 20;
-                Err(line
-                    .fault(format!("the variables with contents are larger than the limit of {limit} MiB")))
-            }
-            () if !variable.align.is_power_of_two() => Err(line.fault("the alignment is not a power of two")),
-            () if !fits => Err(line.fault("the bytes or pointers of this variable do not fit it")),
-            () => Ok(variable),
+        if total > limits::DATA_BYTES {
+            let limit = limits::DATA_BYTES >> 20;
+            return Err(line.fault(format!("the variables are larger than the limit of {limit} MiB")));
         }
+        if stored > limits::STORED_BYTES {
+            let limit = limits::STORED_BYTES >> 20;
+            let message = format!("the variables with contents are larger than the limit of {limit} MiB");
+            return Err(line.fault(message));
+        }
+        if !variable.align.is_power_of_two() {
+            return Err(line.fault("the alignment is not a power of two"));
+        }
+        if !fits {
+            return Err(line.fault("the bytes or pointers of this variable do not fit it"));
+        }
+        Ok(variable)
     };
     lines.iter().map(read).collect()
 }

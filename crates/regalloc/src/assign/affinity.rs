@@ -130,7 +130,7 @@ impl Affinity {
             this.choose_masks_for_vcc(&mut masks);
             block_ends.push((now, live_out));
         }
-        liveness.first_sightings(bank, block_ends.into_iter().rev(), |value, end| {
+        liveness.first_occurrences(bank, block_ends.into_iter().rev(), |value, end| {
             this[value].end = this[value].end.max(end);
         });
         this.finish_webs(&definitions);

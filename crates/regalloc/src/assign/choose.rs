@@ -98,7 +98,7 @@ impl Assigner<'_> {
         })
     }
 
-    /// Finds limits for the whole of a wider tuple that this one will be part of, and reserves it.
+    /// Finds room for the whole of a wider tuple that this one will be part of, and reserves it.
     fn in_wider_tuple(&mut self, tuple: impl Tuple) -> Option<usize> {
         let TuplePlace { width, index, .. } = self.affinity.web(tuple.values().next()?).tuple;
         let width = usize::from(width);

@@ -66,24 +66,24 @@ pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec
 }
 
 /// Whether a block stands on an edge of a branch, and was given no copies.
-fn is_bare_edge(func: &Function, data: &BlockData) -> bool {
+fn is_empty_edge(func: &Function, data: &BlockData) -> bool {
     let follows_branch = matches!(data.preds[..], [pred] if func.blocks[pred].succs.len() > 1);
     follows_branch && data.insts.len() == 1 && data.succs.len() == 1
 }
 
-/// Where a block stands once the bare edges are gone. One of those has the place of the block that it leads to.
+/// Where a block stands once the empty edges are gone. One of those has the place of the block that it leads to.
 #[derive(Clone, Copy)]
-struct Number {
+struct BlockNumber {
     place: u32,
     is_kept: bool,
 }
 
-fn number_blocks(func: &Function) -> Vec<Number> {
+fn number_blocks(func: &Function) -> Vec<BlockNumber> {
     let mut numbers = Vec::with_capacity(func.blocks.len());
     let mut place = 0;
     for data in func.blocks.values() {
-        let is_kept = !is_bare_edge(func, data);
-        numbers.push(Number { place, is_kept });
+        let is_kept = !is_empty_edge(func, data);
+        numbers.push(BlockNumber { place, is_kept });
         place += u32::from(is_kept);
     }
     for (block, data) in func.blocks.iter() {
@@ -107,7 +107,7 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// `next` is the number of the block that will follow.
-    fn block(&mut self, data: &BlockData, numbers: &[Number], next: u32) -> Block {
+    fn block(&mut self, data: &BlockData, numbers: &[BlockNumber], next: u32) -> Block {
         let number = |side: usize| data.succs.get(side).map(|succ| numbers[succ.index()].place);
         let falls_through = data.succs.len() == 1 && number(0) == Some(next);
         let insts = &data.insts[..data.insts.len() - usize::from(falls_through)];

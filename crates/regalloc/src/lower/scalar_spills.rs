@@ -1,5 +1,5 @@
-//! Spills of scalar values. Each slot is one lane of a vector register, or, once those have taken half of the
-//! register file, a word of lane 0's stack.
+//! Spill lowering for scalar values, as in LLVM's `SILowerSGPRSpills`. Each slot is one lane of a vector register,
+//! or, once those have taken half of the register file, a word of lane 0's stack.
 //!
 //! A spill must work whatever EXEC holds. Lane moves ignore it. A stack access does not, so EXEC is put aside
 //! meanwhile, by instructions that leave SCC alone.
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         self.emit(VWritelaneB32, &[vgpr], &[value, lane]);
         if let Some(address) = self.slots.address_of(slot) {
             self.in_first_lane(address, |this, address| {
-                _ = this.emit(ScratchStoreB32, &[], &[address, vgpr])
+                this.emit(ScratchStoreB32, &[], &[address, vgpr]);
             });
         }
         self.spills += 1;
@@ -76,7 +76,9 @@ impl Lowering<'_> {
     pub(super) fn reload(&mut self, slot: u32, result: Operand) {
         let (vgpr, lane) = self.slots.lane_of(slot);
         if let Some(address) = self.slots.address_of(slot) {
-            self.in_first_lane(address, |this, address| _ = this.emit(ScratchLoadB32, &[vgpr], &[address]));
+            self.in_first_lane(address, |this, address| {
+                this.emit(ScratchLoadB32, &[vgpr], &[address]);
+            });
         }
         self.emit(VReadlaneB32, &[result], &[vgpr, lane]);
     }

@@ -27,7 +27,8 @@ impl Lowering<'_> {
     ) {
         let move_mask = MaskOps::new(self.target).mov;
         let exec = self.target.exec().into();
-        let [mut sums, mut spare] = [0, 1].map(|index| Reg::vgpr(self.first_scan_vgpr + index).into());
+        let mut sums = Reg::vgpr(self.first_scan_vgpr).into();
+        let mut spare = Reg::vgpr(self.first_scan_vgpr + 1).into();
         self.emit(move_mask, &[exec], &[Operand::Const(u64::MAX >> (64 - self.target.wave_size()))]);
         self.emit(VCndmaskB32, &[sums], &[Operand::Const(0), word, lanes]);
         for distance in [1, 2, 4, 8] {

@@ -1,24 +1,24 @@
-//! Gives each register a GPR in the channel that the packetizer chose.
+//! Linear scan register allocation: gives each register a GPR in the channel that the packetizer chose.
 //!
-//! This is first fit over spans with holes, in the order of their starts (Traub and others, *Quality and
-//! Speed in Linear-scan Register Allocation*). Nothing moves once it has a place, since a copy would need a
-//! slot, and nothing spills, since R600 has no scratch memory.
+//! This is first fit over live ranges with holes, in the order of their starts (Traub and others, *Quality and
+//! Speed in Linear-scan Register Allocation*). No live range is split, since a copy would need a slot, and
+//! nothing spills, since R600 has no scratch memory.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::collections::group_by;
 use wavelift_isa::r600::{AluFormat, limits};
-use wavelift_mir::r600::{self, Frame, Function, Op, Span};
+use wavelift_mir::r600::{self, Frame, Function, LiveRange, Op};
 use wavelift_mir::{Liveness, VReg};
 
 /// A set of GPRs, a bit for each.
 type Gprs = u128;
 
-/// One span of a register, under the name of its group.
+/// One live range of a register, under the name of its group.
 #[derive(Clone, Copy)]
-struct Claim {
+struct Segment {
     group: VReg,
     reg: VReg,
-    span: Span,
+    span: LiveRange,
 }
 
 /// Allocates every register that is read from a GPR or must be written to one. Tells whether so many
@@ -28,60 +28,68 @@ pub fn allocate(func: &mut Function, liveness: &Liveness, gprs: u8) -> bool {
     if gprs < Frame::START + func.frame.rows {
         return false;
     }
-    let (claims, points) = find_claims(func, liveness);
+    let (segments, points) = find_segments(func, liveness);
     // Groups that have their GPR already go first.
-    let turn = |group: &[Claim]| {
-        let start = group.iter().map(|claim| claim.span.start).fold(points, u32::min);
+    let turn = |group: &[Segment]| {
+        let start = group.iter().map(|segment| segment.span.start).fold(points, u32::min);
         (start + if func.regs[group[0].reg].gpr.is_none() { points } else { 0 }) as usize
     };
     let groups: Vec<_> =
-        claims.chunk_by(|a, b| a.group == b.group).map(|group| (turn(group), group)).collect();
+        segments.chunk_by(|a, b| a.group == b.group).map(|group| (turn(group), group)).collect();
     let (_, groups) = group_by(&groups, 2 * points as usize + 1, |&(turn, _)| turn);
 
     let mut frame = [0; 4];
     for &channel in &Frame::CHANNELS[..func.frame.width.into()] {
         frame[channel as usize] = ((1 << func.frame.rows) - 1) << Frame::START;
     }
+    // For each channel and each point, the GPRs that are taken.
     let mut taken = frame.map(|reserved: Gprs| vec![reserved; points as usize]);
-    let clause_mates = addresses_after_fetches(func);
+    let later_addresses = addresses_after_fetches(func);
     for (_, group) in groups {
-        let place = |claim: &Claim| {
-            let channel = func.regs[claim.reg].channel.expect("the packetizer chose every channel");
-            (channel as usize, claim.span.start as usize..claim.span.end as usize)
+        let place = |segment: &Segment| {
+            let channel = func.regs[segment.reg].channel.expect("the packetizer chose every channel");
+            (channel as usize, segment.span.start as usize..segment.span.end as usize)
         };
-        let (mut free, mut unwelcome): (Gprs, Gprs) = ((1 << gprs) - 1, 0);
-        for claim in group {
-            let (channel, points) = place(claim);
+        let mut free: Gprs = (1 << gprs) - 1;
+        let mut avoided: Gprs = 0;
+        for segment in group {
+            let (channel, points) = place(segment);
             free &= !taken[channel][points].iter().fold(0, |all, here| all | here);
-            let addresses = clause_mates.of(claim.reg).iter().filter_map(|&address| func.regs[address].gpr);
-            unwelcome |= addresses.fold(0, |all: Gprs, gpr| all | 1 << gpr);
+            let addresses =
+                later_addresses.of(segment.reg).iter().filter_map(|&address| func.regs[address].gpr);
+            avoided |= addresses.fold(0, |all: Gprs, gpr| all | 1 << gpr);
         }
-        let Some(choices) = [free & !unwelcome, free].into_iter().find(|&choices| choices != 0) else {
+        if free == 0 {
             return false;
-        };
+        }
+        let choices = if free & !avoided != 0 { free & !avoided } else { free };
         let gpr = func.regs[group[0].reg].gpr.unwrap_or(choices.trailing_zeros() as u8);
         for (channel, points) in group.iter().map(place) {
-            taken[channel][points].iter_mut().for_each(|here| *here |= 1 << gpr);
+            for here in &mut taken[channel][points] {
+                *here |= 1 << gpr;
+            }
         }
-        group.iter().for_each(|claim| func.regs[claim.reg].gpr = Some(gpr));
+        for segment in group {
+            func.regs[segment.reg].gpr = Some(gpr);
+        }
     }
     true
 }
 
 /// No allocation can do with fewer GPRs than the fullest channel holds values at once.
 pub fn fewest_gprs(func: &Function, liveness: &Liveness) -> u32 {
-    let (claims, points) = find_claims(func, liveness);
+    let (segments, points) = find_segments(func, liveness);
     let mut changes = vec![[0_i32; 4]; points as usize + 1];
-    for Claim { reg, span, .. } in claims {
+    for Segment { reg, span, .. } in segments {
         let channel = func.regs[reg].channel.expect("the packetizer chose every channel") as usize;
         changes[span.start as usize][channel] += 1;
         changes[span.end as usize][channel] -= 1;
     }
     let mut held = [0; 4];
     let mut most = i32::from(Frame::START + func.frame.rows);
-    Frame::CHANNELS[..func.frame.width.into()]
-        .iter()
-        .for_each(|&channel| held[channel as usize] = func.frame.rows.into());
+    for &channel in &Frame::CHANNELS[..func.frame.width.into()] {
+        held[channel as usize] = func.frame.rows.into();
+    }
     for change in changes {
         held = std::array::from_fn(|channel| held[channel] + change[channel]);
         most = held.into_iter().fold(most, i32::max);
@@ -89,15 +97,15 @@ pub fn fewest_gprs(func: &Function, liveness: &Liveness) -> u32 {
     most as u32
 }
 
-/// Every span that needs a GPR, sorted by group, and the number of points.
-fn find_claims(func: &Function, liveness: &Liveness) -> (Vec<Claim>, u32) {
+/// Every live range that needs a GPR, sorted by group, and the number of points.
+fn find_segments(func: &Function, liveness: &Liveness) -> (Vec<Segment>, u32) {
     let mut needs_gpr = SecondaryMap::<VReg, bool>::new();
     needs_gpr.resize(func.regs.len());
-    let mut claims = Vec::with_capacity(func.regs.len());
-    let points = r600::spans(func, liveness, func.laid_out(), |reg, span, is_read| {
+    let mut segments = Vec::with_capacity(func.regs.len());
+    let points = r600::live_ranges(func, liveness, func.laid_out(), |reg, span, is_read| {
         needs_gpr[reg] |= is_read;
         if Some(reg) != func.destination {
-            claims.push(Claim { group: func.regs[reg].group.expand().unwrap_or(reg), reg, span });
+            segments.push(Segment { group: func.regs[reg].group.expand().unwrap_or(reg), reg, span });
         }
     });
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
@@ -105,10 +113,14 @@ fn find_claims(func: &Function, liveness: &Liveness) -> (Vec<Claim>, u32) {
             inst.for_each_def(|reg| needs_gpr[reg] = true);
         }
     }
-    claims.retain(|claim| needs_gpr[claim.reg]);
+    segments.retain(|segment| needs_gpr[segment.reg]);
     let destination = func.destination.filter(|&reg| func.regs[reg].channel.is_some());
-    claims.extend(destination.map(|reg| Claim { group: reg, reg, span: Span { start: 0, end: points } }));
-    (group_by(&claims, func.regs.len(), |claim| claim.group.index()).1, points)
+    segments.extend(destination.map(|reg| Segment {
+        group: reg,
+        reg,
+        span: LiveRange { start: 0, end: points },
+    }));
+    (group_by(&segments, func.regs.len(), |segment| segment.group.index()).1, points)
 }
 
 /// For the result of each fetch, the addresses of the fetches just after it. If it shared a GPR with one

@@ -5,8 +5,8 @@
 
 mod assign;
 mod check;
-mod coalesce;
+mod out_of_ssa;
 
 pub use assign::{allocate, fewest_gprs};
-pub use check::check;
-pub use coalesce::leave_ssa;
+pub use check::{check_allocation, check_definitions};
+pub use out_of_ssa::leave_ssa;

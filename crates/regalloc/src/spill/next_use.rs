@@ -1,7 +1,7 @@
-//! How far away each value's next use is.
+//! Next-use distances: how far away the next use of each value is, which decides the order of eviction.
 //!
 //! Distances are measured along the order of the blocks. Going round a loop again is near, and
-//! leaving it is far, so that a value which a loop does not use is the first to give way.
+//! leaving it is far, so that a value which a loop does not use is the first to be evicted.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
@@ -16,6 +16,7 @@ pub struct NextUse<'a> {
     cfg: &'a Cfg,
     /// The times of the uses, sorted by value and then by time.
     times: Vec<u32>,
+    /// For each value, where its uses start in `times`.
     first_use: Vec<u32>,
     /// The time of each block's first instruction, and the time after its last.
     spans: SecondaryMap<Block, (u32, u32)>,
@@ -31,7 +32,9 @@ impl<'a> NextUse<'a> {
             let start = now;
             for inst in &func.blocks[block].insts {
                 if inst.banks().has(bank) {
-                    func.regs_in(bank, inst.srcs()).for_each(|src| uses.push((src.id, now)));
+                    for src in func.regs_in(bank, inst.srcs()) {
+                        uses.push((src.id, now));
+                    }
                 }
                 now += 1;
             }

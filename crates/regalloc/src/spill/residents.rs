@@ -1,4 +1,6 @@
-//! The values that are in registers at one point, and which of them to give up first.
+//! The values that are in registers at one point, which Braun and Hack call *W*, and which of them to evict first.
+//!
+//! It is a sparse set: adding, removing and looking up a value take constant time.
 
 use cranelift_entity::EntityRef;
 use wavelift_mir::{Reg, VReg};
@@ -7,7 +9,7 @@ const ABSENT: u32 = u32::MAX;
 
 pub struct Residents {
     values: Vec<VReg>,
-    /// For each of those, how gladly it is given up. Empty until somebody asks, as few blocks do.
+    /// For each of those, its rank: the highest is evicted first. Empty until the block's first eviction.
     ranks: Vec<u64>,
     /// For each value, its place in the lists.
     places: Vec<u32>,
@@ -28,10 +30,14 @@ impl Residents {
 
     /// Starts again with `values`.
     pub fn reset(&mut self, values: &[VReg]) {
-        self.values.drain(..).for_each(|value| self.places[value.index()] = ABSENT);
+        for value in self.values.drain(..) {
+            self.places[value.index()] = ABSENT;
+        }
         self.ranks.clear();
         self.values.extend_from_slice(values);
-        values.iter().zip(0..).for_each(|(value, place)| self.places[value.index()] = place);
+        for (value, place) in values.iter().zip(0..) {
+            self.places[value.index()] = place;
+        }
     }
 
     pub fn sorted(&self) -> Vec<VReg> {
@@ -46,7 +52,9 @@ impl Residents {
         if !self.contains(value) {
             self.places[value.index()] = self.values.len() as u32;
             self.values.push(value);
-            self.ranks.extend(is_ranked.then_some(0));
+            if is_ranked {
+                self.ranks.push(0);
+            }
         }
         if is_ranked {
             self.ranks[self.places[value.index()] as usize] = rank();

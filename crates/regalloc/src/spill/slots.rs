@@ -1,5 +1,5 @@
-//! Saves each spilled value after its definitions, in a slot that it shares with values that are
-//! never live at the same time.
+//! Spill slot assignment: saves each spilled value after its definitions, in a slot that it shares with values
+//! that it does not interfere with. LLVM's counterpart is `StackSlotColoring`.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -27,8 +27,10 @@ pub fn save_and_number(
         let mut defs: Vec<Reg> = func.blocks[block].phis.iter().map(|phi| phi.def).collect();
         for mut inst in insts {
             // An input's register is taken from the start, so nothing may run before the last of them.
-            for def in defs.extract_if(.., |_| inst.op != Op::Input).filter(|def| saved[def.id]) {
-                output.push(func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE));
+            if inst.op != Op::Input {
+                for def in defs.drain(..).filter(|def| saved[def.id]) {
+                    output.push(func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE));
+                }
             }
             defs.extend(func.regs_in(bank, inst.defs()));
             if let Op::Reload(slot) = &mut inst.op
@@ -64,18 +66,22 @@ fn lifetimes(
     for &block in &cfg.order {
         let data = &func.blocks[block];
         boundaries.push((now, liveness.live_in(block)));
-        data.phis.iter().for_each(|phi| touch(phi.def.id, now));
+        for phi in &data.phis {
+            touch(phi.def.id, now);
+        }
         for inst in &data.insts {
             now += 1;
             if inst.banks().has(bank) {
-                func.regs(inst.words()).for_each(|reg| touch(reg.id, now));
+                for reg in func.regs(inst.words()) {
+                    touch(reg.id, now);
+                }
             }
         }
         boundaries.push((now, liveness.live_out(block)));
         now += 1;
     }
-    liveness.first_sightings(bank, boundaries.iter().copied(), &mut touch);
-    liveness.first_sightings(bank, boundaries.into_iter().rev(), &mut touch);
+    liveness.first_occurrences(bank, boundaries.iter().copied(), &mut touch);
+    liveness.first_occurrences(bank, boundaries.into_iter().rev(), &mut touch);
     let mut lifetimes: Vec<_> =
         spans.iter().filter_map(|(value, span)| span.map(|(from, to)| (from, to, value))).collect();
     lifetimes.sort_unstable();

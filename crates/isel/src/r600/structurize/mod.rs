@@ -1,4 +1,5 @@
-//! Nests a reducible graph into the only control flow that R600 has: `if`, `else`, `loop` and `break`.
+//! The structurizer: nests a reducible graph into the only control flow that R600 has, which is `if`, `else`,
+//! `loop` and `break`. LLVM's counterpart is `R600MachineCFGStructurizer`.
 //!
 //! The nesting follows the dominator tree, as in Ramsey's *Beyond Relooper*. A block that only a branch
 //! leads to is an arm of it. Any other *follows* its dominator, or the loop that it leaves. R600 cannot
@@ -16,11 +17,11 @@ use wavelift_mir::VReg;
 use wavelift_mir::r600::{BlockData, Effect, Function, Home, Inst, Op, Step};
 
 /// Far more levels than the stack holds. Tidying takes time for each, so they are refused before that.
-const DEEPEST: usize = 2048;
+const MAX_DEPTH: usize = 2048;
 
 /// Gives `func` its layout. `cfg` is its shape before any edge was split.
 pub fn structurize(func: &mut Function, cfg: &Cfg, first_new_block: usize) -> Result<(), Error> {
-    let mut nester = Nester {
+    let mut structurizer = Structurizer {
         indices: EdgeIndices::new(func),
         func,
         cfg,
@@ -36,17 +37,18 @@ pub fn structurize(func: &mut Function, cfg: &Cfg, first_new_block: usize) -> Re
         numbers: SecondaryMap::new(),
         numbered: 0,
     };
-    nester.find_places();
-    while let Some(task) = nester.tasks.pop() {
-        nester.perform(task);
-        if nester.scopes.len() > DEEPEST {
+    structurizer.find_places();
+    while let Some(task) = structurizer.tasks.pop() {
+        structurizer.perform(task);
+        if structurizer.scopes.len() > MAX_DEPTH {
             let most = limits::STACK_ENTRIES;
-            let message =
-                format!("this kernel's branches nest over {DEEPEST} deep; the limit is {most} stack entries");
-            return Err(Error::new(nester.func.loc, message));
+            let message = format!(
+                "this kernel's branches nest over {MAX_DEPTH} deep; the limit is {most} stack entries"
+            );
+            return Err(Error::new(structurizer.func.loc, message));
         }
     }
-    nester.write_destinations();
+    structurizer.write_destinations();
     tidy::tidy(func);
     Ok(())
 }
@@ -71,7 +73,7 @@ struct Edge {
     is_guarded: bool,
 }
 
-struct Nester<'a> {
+struct Structurizer<'a> {
     func: &'a mut Function,
     cfg: &'a Cfg,
     indices: EdgeIndices,
@@ -94,7 +96,7 @@ struct Nester<'a> {
 /// What the destination register holds for any block without a guard.
 const ELSEWHERE: u32 = u32::MAX;
 
-impl Nester<'_> {
+impl Structurizer<'_> {
     /// Decides for each block whether it is an arm, or what it follows.
     fn find_places(&mut self) {
         let cfg = self.cfg;
@@ -110,8 +112,10 @@ impl Nester<'_> {
             self.is_arm[block] = is_sole_target
                 && self.func.blocks[dominator].succs.len() > 1
                 && (left.is_none() || self.is_short_exit(block));
+            if self.is_arm[block] {
+                continue;
+            }
             match left {
-                _ if self.is_arm[block] => {}
                 Some(id) => self.after_loop[id].push(block),
                 None => self.followers[dominator].push(block),
             }
@@ -153,8 +157,8 @@ impl Nester<'_> {
     }
 
     fn enter(&mut self, block: Block) {
-        if let Some(id) =
-            Some(block).filter(|&block| !self.is_new(block)).and_then(|it| self.cfg.loop_headed_by(it))
+        if !self.is_new(block)
+            && let Some(id) = self.cfg.loop_headed_by(block)
         {
             self.tasks.extend(self.after_loop[id].iter().rev().map(|&after| Task::Follow(after)));
             self.tasks.push(Task::EndLoop);
@@ -170,10 +174,8 @@ impl Nester<'_> {
     }
 
     fn branch(&mut self, block: Block, yes: Block, no: Block) {
-        let [mut first, mut second] = [yes, no].map(|succ| match self.is_new(succ) || self.is_arm[succ] {
-            true => succ,
-            false => self.func.split_edge(block, succ, &self.indices),
-        });
+        let mut first = self.arm(block, yes);
+        let mut second = self.arm(block, no);
         if self.breaks_at_once(second) {
             std::mem::swap(&mut first, &mut second);
             tidy::invert_test(&mut self.func.blocks[block]);
@@ -185,6 +187,15 @@ impl Nester<'_> {
             self.tasks.extend([Task::EndIf, Task::Enter(second), Task::Else, Task::Enter(first)]);
         }
         self.open(Step::If);
+    }
+
+    /// The first block of the arm from `block` to `succ`: that one itself, or a new one on the edge.
+    fn arm(&mut self, block: Block, succ: Block) -> Block {
+        if self.is_new(succ) || self.is_arm[succ] {
+            succ
+        } else {
+            self.func.split_edge(block, succ, &self.indices)
+        }
     }
 
     fn is_outside_loop(&self, target: Block) -> bool {
@@ -199,12 +210,12 @@ impl Nester<'_> {
     fn leave(&mut self, from: Block) {
         let to = self.func.blocks[from].succs.first().copied();
         let is_break = to.is_some_and(|to| self.is_outside_loop(to));
-        match self.loops.last_mut().filter(|_| is_break) {
-            Some((_, broken)) => {
+        match self.loops.last_mut() {
+            Some((_, broken)) if is_break => {
                 broken.push(self.edges.len());
                 self.func.layout.push(Step::Break);
             }
-            None => self.pending.push(self.edges.len()),
+            _ => self.pending.push(self.edges.len()),
         }
         self.edges.push(Edge { from, to, is_guarded: false });
     }
@@ -228,7 +239,7 @@ impl Nester<'_> {
                 .tasks
                 .extend(self.followers[block].iter().rev().map(|&follower| Task::Follow(follower)));
         }
-        if self.settle(block, AluOp::PredSeteInt) {
+        if self.reconverge(block, AluOp::PredSeteInt) {
             self.open(Step::If);
             self.tasks.push(Task::EndIf);
         }
@@ -237,15 +248,15 @@ impl Nester<'_> {
 
     /// Ends the wait of the lanes that are bound for `block`. If there are others, it writes a guard
     /// that compares with `test`, and says so.
-    fn settle(&mut self, block: Block, test: AluOp) -> bool {
+    fn reconverge(&mut self, block: Block, test: AluOp) -> bool {
         let start = self.scope_start();
         let edges = &mut self.edges;
         let needs_guard = self.pending[start..].iter().any(|&edge| edges[edge].to != Some(block));
-        let settled = |&mut edge: &mut usize| {
+        let arrives = |&mut edge: &mut usize| {
             edges[edge].is_guarded |= needs_guard;
             edges[edge].to == Some(block)
         };
-        self.pending.extract_if(start.., settled).for_each(drop);
+        self.pending.extract_if(start.., arrives).for_each(drop);
         if needs_guard {
             let number = *self.numbers[block].get_or_insert(self.numbered);
             self.numbered += 1;
@@ -259,7 +270,7 @@ impl Nester<'_> {
     /// Lanes that broke out of an inner loop, and are bound for somewhere outside this one too, break again.
     fn end_loop(&mut self) {
         let (id, broken) = self.loops.pop().expect("a loop is open");
-        if self.settle(self.cfg.loops[id].header, AluOp::PredSetneInt) {
+        if self.reconverge(self.cfg.loops[id].header, AluOp::PredSetneInt) {
             self.func.layout.extend([Step::If, Step::Break, Step::EndIf]);
         }
         self.func.layout.push(Step::EndLoop);

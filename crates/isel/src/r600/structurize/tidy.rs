@@ -1,4 +1,4 @@
-//! Simplifies a fresh layout: empty arms go, and short ones are marked for predication.
+//! Simplifies a fresh layout: removes empty arms, and marks short ones for if-conversion by predication.
 
 use wavelift_ir::Block;
 use wavelift_isa::r600::AluOp;
@@ -37,15 +37,8 @@ fn end_if(func: &mut Function, steps: &mut Vec<Step>, start: usize, middle: Opti
     // A lane's destination means nothing until it is pending, so an arm that only sets it can do so early.
     // The lanes at a guard, which has no successors, are pending already.
     let is_guard = func.blocks[head].succs.is_empty();
-    let destinations = [&yes, &no].map(|arm| only_destination(func, arm).filter(|_| !is_guard));
-    match destinations {
-        [Some(if_yes), Some(if_no)] => select_destination(func, head, if_yes, if_no),
-        [Some(write), None] | [None, Some(write)] => func.blocks[head].append(write),
-        [None, None] => {}
-    }
-    for (arm, _) in [&mut yes, &mut no].into_iter().zip(destinations).filter(|(_, write)| write.is_some()) {
-        sole_block(arm).into_iter().for_each(|block| func.blocks[block].insts.clear());
-        arm.clear();
+    if !is_guard {
+        hoist_destinations(func, head, &mut yes, &mut no);
     }
 
     if yes.is_empty() && no.is_empty() {
@@ -59,14 +52,35 @@ fn end_if(func: &mut Function, steps: &mut Vec<Step>, start: usize, middle: Opti
     let is_short =
         |arm: &[Step]| arm.is_empty() || sole_block(arm).is_some_and(|it| is_short(&func.blocks[it]));
     if is_short(&yes) && is_short(&no) {
-        [&yes, &no]
-            .into_iter()
-            .filter_map(|arm| sole_block(arm))
-            .for_each(|it| func.blocks[it].is_predicable = true);
+        for block in [sole_block(&yes), sole_block(&no)].into_iter().flatten() {
+            func.blocks[block].is_predicable = true;
+        }
     }
     steps.extend(yes);
-    steps.extend((!no.is_empty()).then_some(Step::Else).into_iter().chain(no));
+    if !no.is_empty() {
+        steps.push(Step::Else);
+        steps.extend(no);
+    }
     steps.push(Step::EndIf);
+}
+
+/// Empties each arm that only sets the destination, and lets `head` do that.
+fn hoist_destinations(func: &mut Function, head: Block, yes: &mut Vec<Step>, no: &mut Vec<Step>) {
+    let if_yes = only_destination(func, yes);
+    let if_no = only_destination(func, no);
+    match (if_yes, if_no) {
+        (Some(if_yes), Some(if_no)) => select_destination(func, head, if_yes, if_no),
+        (Some(write), None) | (None, Some(write)) => func.blocks[head].append(write),
+        (None, None) => {}
+    }
+    for (arm, write) in [(yes, if_yes), (no, if_no)] {
+        if write.is_some()
+            && let Some(block) = sole_block(arm)
+        {
+            func.blocks[block].insts.clear();
+            arm.clear();
+        }
+    }
 }
 
 fn sole_block(arm: &[Step]) -> Option<Block> {

@@ -1,8 +1,9 @@
-//! Takes a function out of SSA form.
+//! SSA destruction with coalescing: replaces phis by copies, and by as few as it can.
 //!
-//! A phi and its inputs become one register wherever their spans do not meet, inner loops first
-//! (Boissinot and others, *Revisiting Out-of-SSA Translation*). The other inputs are copied. A copy
-//! goes before the branch, where there is usually a free slot, unless its target is still needed there.
+//! A phi and its inputs become one register, a *web*, wherever their live ranges do not interfere, inner loops first
+//! (Boissinot and others, *Revisiting Out-of-SSA Translation*). The other inputs of an edge form a parallel copy. A
+//! copy goes before the branch, where there is usually a free slot, unless its target is still needed there. LLVM
+//! does this in `PHIElimination` and `RegisterCoalescer`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
 use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_ir::collections::Lookup;
-use wavelift_mir::r600::{self, Function, Home, Inst, Operand, Span, Src};
+use wavelift_mir::r600::{self, Function, Home, Inst, LiveRange, Operand, Src};
 use wavelift_mir::{Liveness, VReg};
 
 /// Replaces every phi of `func`, whose shape is `cfg`. New blocks lie on edges.
@@ -31,30 +32,36 @@ pub fn leave_ssa(func: &mut Function, cfg: &Cfg) {
         }
     }
     pairs.sort_by_key(|&(depth, ..)| Reverse(depth));
-    pairs.into_iter().for_each(|(_, def, input)| webs.join(func, def, input));
+    for (_, def, input) in pairs {
+        webs.join(func, def, input);
+    }
 
     webs.rename(func);
     let edges = EdgeIndices::new(func);
-    let mut busy = SecondaryMap::<VReg, PackedOption<Block>>::new();
+    let mut live_out_of = SecondaryMap::<VReg, PackedOption<Block>>::new();
     for &block in &cfg.order {
-        liveness.live_out(block).iter().for_each(|reg| busy[webs.leader(reg)] = block.into());
+        for reg in liveness.live_out(block).iter() {
+            live_out_of[webs.leader(reg)] = block.into();
+        }
         if let Some(test) = func.blocks[block].insts.last().filter(|last| last.is_test()) {
-            test.for_each_use(|reg| busy[reg] = block.into());
+            test.for_each_use(|reg| live_out_of[reg] = block.into());
         }
         for succ in func.blocks[block].succs.clone() {
-            copy_inputs(func, (block, succ), &edges, &mut busy);
+            copy_inputs(func, (block, succ), &edges, &mut live_out_of);
         }
     }
-    func.blocks.values_mut().for_each(|data| data.phis = Vec::new());
+    for data in func.blocks.values_mut() {
+        data.phis = Vec::new();
+    }
 }
 
-/// Sets of registers that have become one.
+/// Sets of registers that have been coalesced, as a union-find forest.
 struct Webs {
     parents: SecondaryMap<VReg, PackedOption<VReg>>,
-    /// For the leader of each web, a place in `spans`.
+    /// For the leader of each web, a place in `ranges`.
     places: Vec<u32>,
-    /// Where each web is taken. The spans of one web never overlap.
-    spans: Vec<BTreeSet<Span>>,
+    /// Where each web is live. The ranges of one web never overlap.
+    ranges: Vec<BTreeSet<LiveRange>>,
 }
 
 impl Webs {
@@ -62,24 +69,24 @@ impl Webs {
 
     fn new(func: &Function, cfg: &Cfg, liveness: &Liveness) -> Self {
         let mut places = vec![Self::NOWHERE; func.regs.len()];
-        let mut spans = Vec::<Vec<Span>>::new();
+        let mut ranges = Vec::<Vec<LiveRange>>::new();
         for phi in func.blocks.values().flat_map(|data| &data.phis) {
             for reg in phi.inputs.iter().filter_map(|input| input.reg()).chain([phi.def]) {
                 if places[reg.index()] == Self::NOWHERE {
-                    places[reg.index()] = spans.len() as u32;
-                    spans.push(Vec::new());
+                    places[reg.index()] = ranges.len() as u32;
+                    ranges.push(Vec::new());
                 }
             }
         }
-        r600::spans(func, liveness, cfg.order.iter().copied(), |reg, span, _| {
-            if let Some(list) = spans.get_mut(places[reg.index()] as usize) {
-                extend(list, span);
+        r600::live_ranges(func, liveness, cfg.order.iter().copied(), |reg, range, _| {
+            if let Some(list) = ranges.get_mut(places[reg.index()] as usize) {
+                extend(list, range);
             }
         });
         Self {
             parents: SecondaryMap::new(),
             places,
-            spans: spans.into_iter().map(BTreeSet::from_iter).collect(),
+            ranges: ranges.into_iter().map(BTreeSet::from_iter).collect(),
         }
     }
 
@@ -91,7 +98,7 @@ impl Webs {
         reg
     }
 
-    /// Makes one web of two, unless they are taken at the same time or their homes forbid it.
+    /// Makes one web of two, unless they interfere or their locations forbid it.
     fn join(&mut self, func: &Function, first: VReg, second: VReg) {
         let mut leader = self.leader(first);
         let mut other = self.leader(second);
@@ -103,15 +110,16 @@ impl Webs {
         if leader == other || func.regs[other] != Home::default() || !can_lead {
             return;
         }
-        let [kept, given] = [leader, other].map(|reg| self.places[reg.index()] as usize);
+        let kept = self.places[leader.index()] as usize;
+        let given = self.places[other.index()] as usize;
         let (long, short) =
-            if self.spans[kept].len() < self.spans[given].len() { (given, kept) } else { (kept, given) };
-        if self.spans[short].iter().any(|&span| overlaps(&self.spans[long], span)) {
+            if self.ranges[kept].len() < self.ranges[given].len() { (given, kept) } else { (kept, given) };
+        if self.ranges[short].iter().any(|&range| interferes(&self.ranges[long], range)) {
             return;
         }
-        let [mut spans, added] = [long, short].map(|place| std::mem::take(&mut self.spans[place]));
-        spans.extend(added);
-        self.spans[kept] = spans;
+        let mut ranges = std::mem::take(&mut self.ranges[long]);
+        ranges.extend(std::mem::take(&mut self.ranges[short]));
+        self.ranges[kept] = ranges;
         self.parents[other] = leader.into();
     }
 
@@ -124,10 +132,14 @@ impl Webs {
         for data in func.blocks.values_mut() {
             for phi in &mut data.phis {
                 phi.def = self.leader(phi.def);
-                phi.inputs.iter_mut().for_each(|input| rename_source(self, input));
+                for input in &mut phi.inputs {
+                    rename_source(self, input);
+                }
             }
             for inst in &mut data.insts {
-                inst.srcs.iter_mut().for_each(|src| rename_source(self, src));
+                for src in &mut inst.srcs {
+                    rename_source(self, src);
+                }
                 for reg in inst.tuple.iter_mut().chain([&mut inst.def]) {
                     *reg = reg.map(|reg| self.leader(reg)).into();
                 }
@@ -136,24 +148,24 @@ impl Webs {
     }
 }
 
-fn extend(list: &mut Vec<Span>, span: Span) {
+fn extend(list: &mut Vec<LiveRange>, range: LiveRange) {
     match list.last_mut() {
-        Some(last) if last.end == span.start => last.end = span.end,
-        _ => list.push(span),
+        Some(last) if last.end == range.start => last.end = range.end,
+        _ => list.push(range),
     }
 }
 
-fn overlaps(spans: &BTreeSet<Span>, span: Span) -> bool {
-    let mut earlier = spans.range(..Span { start: span.end, end: 0 });
-    earlier.next_back().is_some_and(|last| last.end > span.start)
+fn interferes(ranges: &BTreeSet<LiveRange>, range: LiveRange) -> bool {
+    let mut earlier = ranges.range(..LiveRange { start: range.end, end: 0 });
+    earlier.next_back().is_some_and(|last| last.end > range.start)
 }
 
-/// Writes the copies for one edge. `busy` names `pred` for each register that is needed at its end.
+/// Writes the copies for one edge. `live_out_of` names `pred` for each register that is needed at its end.
 fn copy_inputs(
     func: &mut Function,
     (pred, succ): (Block, Block),
     edges: &EdgeIndices,
-    busy: &mut SecondaryMap<VReg, PackedOption<Block>>,
+    live_out_of: &mut SecondaryMap<VReg, PackedOption<Block>>,
 ) {
     let data = &func.blocks[succ];
     let loc = func.loc;
@@ -163,8 +175,9 @@ fn copy_inputs(
 
     let mut place = pred;
     if func.blocks[pred].succs.len() > 1 {
-        let is_free =
-            |&mut (def, _): &mut (VReg, Src)| std::mem::replace(&mut busy[def], pred.into()) != pred.into();
+        let is_free = |&mut (def, _): &mut (VReg, Src)| {
+            std::mem::replace(&mut live_out_of[def], pred.into()) != pred.into()
+        };
         for (def, input) in copies.extract_if(.., is_free) {
             func.blocks[pred].append(Inst::copy(def, input, loc));
         }
@@ -186,7 +199,9 @@ fn sequentialize(func: &mut Function, copies: &[(VReg, Src)]) -> Vec<(VReg, Src)
     // The copy that overwrites the input of another, and so must wait for it.
     let waiting_for = |index: usize| writers.get(&copies[index].1.reg()?).copied();
     let mut readers = vec![0; copies.len()];
-    (0..copies.len()).filter_map(waiting_for).for_each(|waiting| readers[waiting] += 1);
+    for waiting in (0..copies.len()).filter_map(waiting_for) {
+        readers[waiting] += 1;
+    }
 
     let mut moves = Vec::with_capacity(copies.len());
     let mut is_done = vec![false; copies.len()];
@@ -195,7 +210,10 @@ fn sequentialize(func: &mut Function, copies: &[(VReg, Src)]) -> Vec<(VReg, Src)
         while let Some(index) = next.filter(|&index| !is_done[index] && readers[index] == 0) {
             moves.push(copies[index]);
             is_done[index] = true;
-            next = waiting_for(index).inspect(|&waiting| readers[waiting] -= 1);
+            next = waiting_for(index);
+            if let Some(waiting) = next {
+                readers[waiting] -= 1;
+            }
         }
     }
     // Only cycles are left.
