@@ -4,7 +4,7 @@
 //! runs another wave meanwhile. It is a hint: the code means the same without it, so the pass follows only
 //! the order of layout. One `s_delay_alu` names two dependences, of one instruction or of two near ones.
 
-use wavelift_isa::{Dependences, Encoding, Inst, Opcode, Reg, Target, Unit};
+use wavelift_isa::{Dependences, Encoding, Inst, InstructionSet, Opcode, Reg, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel};
 
 use crate::insert::insert;
@@ -28,6 +28,15 @@ const PIPELINES: [Pipeline; 3] = [
     Pipeline { latency: 10, first_number: 5, reach: 3 },
     Pipeline { latency: 2, first_number: 9, reach: 3 },
 ];
+
+/// Whether `target` has `s_delay_alu`, and the latencies of [`PIPELINES`].
+fn has_these_pipelines(target: Target) -> bool {
+    use InstructionSet::*;
+    match target.instruction_set {
+        Gfx900 | Gfx906 | Gfx908 | Gfx90a | Gfx94x | Gfx942 | Gfx950 | Gfx1010 | Gfx1011 | Gfx1030 => false,
+        Gfx1100 | Gfx1150 | Gfx1200 => true,
+    }
+}
 
 /// Where a hint's fields start: how many instructions later its second dependence applies, and that one.
 const SKIP_SHIFT: u32 = 4;
@@ -54,7 +63,7 @@ struct Model {
 
 /// Adds the hints of `kernel`.
 pub fn delays(kernel: &mut Kernel, target: Target) {
-    if !target.has(Opcode::SDelayAlu) {
+    if !has_these_pipelines(target) {
         return;
     }
     let mut model = Model {

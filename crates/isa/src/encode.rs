@@ -1,12 +1,14 @@
-//! Instructions to bytes.
+//! The instruction encoder: instructions to machine code, as LLVM's `AMDGPUMCCodeEmitter` does.
 //!
 //! The encoder trusts its input: what [`check_operands`](crate::check_operands) refuses comes out as nonsense.
 
+use crate::field::{Field, Words};
 use crate::inst::{Encoding, Inst};
-use crate::layout::{self, Words, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short};
+use crate::layout::{self, Masks, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short};
 use crate::opcode::{Flags, Format, Info, ShortForm};
-use crate::operand::{File, Operand, OperandType, Reg};
+use crate::operand::{Operand, OperandType};
 use crate::processor::{Features, Generation};
+use crate::register::{File, Reg};
 use crate::target::Target;
 
 /// The words of one instruction. A literal is the last.
@@ -36,7 +38,8 @@ impl Inst {
             Encoding::E64 | Encoding::Sdwa | Encoding::Dpp => 2,
             Encoding::E64Dpp => 3,
         };
-        4 * (words + u32::from((0..3).any(|source| self.needs_literal(source, target))))
+        let has_literal = (0..3).any(|source| self.needs_literal(source, target));
+        4 * (words + u32::from(has_literal))
     }
 }
 
@@ -62,11 +65,12 @@ pub fn encode_pair(x: &Inst, y: &Inst, target: Target) -> Encoded {
         encoder.info = inst.opcode.info();
         encoder.put(dual::OPCODE[half], dual::number(inst.opcode).unwrap_or_default());
         encoder.put(dual::DST[half], encoder.register(inst.defs[0]) >> half);
-        encoder.sources(&dual::SRC[half], true);
+        encoder.sources(&dual::SRC[half], Masks::Implied);
     }
     encoder.finish(2)
 }
 
+/// An instruction being filled in. The method for each format returns the number of words before the literal.
 struct Encoder<'a> {
     inst: &'a Inst,
     info: &'static Info,
@@ -88,7 +92,7 @@ impl<'a> Encoder<'a> {
         Encoded { words: self.words, len }
     }
 
-    fn put(&mut self, field: layout::Field, value: impl Into<u32>) {
+    fn put(&mut self, field: Field, value: impl Into<u32>) {
         field.put(&mut self.words, value);
     }
 
@@ -107,15 +111,18 @@ impl<'a> Encoder<'a> {
             return self.register(self.inst.srcs[source]);
         };
         let ty = self.inst.src_type(source);
-        ty.inline_code(bits, self.target).filter(|_| !self.inst.mods.force_literal).unwrap_or_else(|| {
-            self.literal = ty.literal_word(bits, self.target);
-            code::LITERAL
-        })
+        match ty.inline_code(bits, self.target) {
+            Some(inline) if !self.inst.mods.force_literal => inline,
+            _ => {
+                self.literal = ty.literal_word(bits, self.target);
+                code::LITERAL
+            }
+        }
     }
 
     /// Fills `fields` with the sources, and takes note of a literal that has no field.
-    fn sources(&mut self, fields: &[layout::Field], short: bool) {
-        for (source, &field) in field_sources(self.info, short).zip(fields) {
+    fn sources(&mut self, fields: &[Field], masks: Masks) {
+        for (source, &field) in field_sources(self.info, masks).zip(fields) {
             let code = self.source(source);
             self.put(field, code);
         }
@@ -133,7 +140,7 @@ impl<'a> Encoder<'a> {
         if self.info.defs.first().is_some_and(|ty| ty.fixed(self.target).is_none()) {
             self.put(scalar::DST, self.register(self.inst.defs[0]));
         }
-        self.sources(fields, false);
+        self.sources(fields, Masks::InField);
         if self.info.is(Flags::IMMEDIATE) {
             self.put(imm, self.inst.mods.imm);
         } else if self.info.format == Format::Sopk {
@@ -154,12 +161,13 @@ impl<'a> Encoder<'a> {
             ShortForm::Vop2 => short::VOP2.with_opcode(number),
             ShortForm::Vopc => short::VOPC.with_opcode(number),
         };
-        self.sources(&short::SRC, true);
+        self.sources(&short::SRC, Masks::Implied);
         if form != ShortForm::Vopc {
-            self.put(short::DST, self.register(defs[0]) | (u32::from(mods.op_sel >> 3) * code::HIGH_HALF));
+            let half = u32::from(mods.op_sel >> Inst::OP_SEL_RESULT) * code::HIGH_HALF;
+            self.put(short::DST, self.register(defs[0]) | half);
         }
         if mods.op_sel != 0 {
-            for (source, field) in field_sources(self.info, true).zip(short::SRC) {
+            for (source, field) in field_sources(self.info, Masks::Implied).zip(short::SRC) {
                 self.put(field, u32::from(mods.op_sel >> source & 1) * code::HIGH_HALF);
             }
         }
@@ -172,11 +180,10 @@ impl<'a> Encoder<'a> {
     }
 
     /// Empties `field`, puts `marker` there instead, and returns what it held.
-    fn displace(&mut self, field: layout::Field, marker: u32) -> u32 {
+    fn displace(&mut self, field: Field, marker: u32) -> u32 {
         let held = field.get(&self.words);
-        let mut change = [0; 3];
-        field.put(&mut change, held ^ marker);
-        self.words = std::array::from_fn(|word| self.words[word] ^ change[word]);
+        field.clear(&mut self.words);
+        self.put(field, marker);
         held
     }
 
@@ -184,7 +191,7 @@ impl<'a> Encoder<'a> {
         let Inst { defs, srcs, mods, .. } = self.inst;
         let first = self.displace(short::SRC[0], code::SDWA);
         self.put(sdwa::SRC0, first);
-        let count = field_sources(self.info, true).count().min(2);
+        let count = field_sources(self.info, Masks::Implied).count().min(2);
         for (source, operand) in srcs.iter().enumerate().take(count) {
             self.put(sdwa::SEL[source], mods.sdwa.src[source] as u8);
             self.put(sdwa::SEXT[source], mods.sdwa.sext >> source);
@@ -204,7 +211,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes the DPP word at index `at`, and moves the first source there from `src0`.
-    fn dpp(&mut self, src0: layout::Field, at: u8) {
+    fn dpp(&mut self, src0: Field, at: u8) {
         let mods = &self.inst.mods;
         let control = self.inst.mods.dpp;
         let marker = match (control.eight_lanes, control.fetch_inactive) {
@@ -215,7 +222,8 @@ impl<'a> Encoder<'a> {
         let first = self.displace(src0, marker);
         self.put(dpp::SRC0.after(at), first);
         if control.eight_lanes {
-            return self.put(dpp::EIGHT_LANES.after(at), control.control);
+            self.put(dpp::EIGHT_LANES.after(at), control.control);
+            return;
         }
         self.put(dpp::CONTROL.after(at), control.control);
         self.put(dpp::FETCH_INACTIVE.after(at), control.fetch_inactive);
@@ -235,7 +243,7 @@ impl<'a> Encoder<'a> {
         self.words = long::header_of(self.info.format, self.target.generation()).with_opcode(number);
         // A `v_cmpx` without a mask of its own names EXEC.
         self.put(long::DST, self.register(if defs[0] == Operand::None { defs[1] } else { defs[0] }));
-        self.sources(&long::SRC, false);
+        self.sources(&long::SRC, Masks::InField);
         self.put(long::CLAMP, mods.clamp);
         self.put(long::NEG, mods.neg);
         if self.info.is(Flags::MFMA) {
@@ -246,7 +254,7 @@ impl<'a> Encoder<'a> {
             let op_sel_hi = mods.op_sel_hi | !layout::packed_sources(self.info);
             self.put(long::OP_SEL_HI, op_sel_hi);
             self.put(long::OP_SEL_HI_2, op_sel_hi >> 2);
-        } else if self.info.defs.get(1) == Some(&OperandType::Mask) {
+        } else if self.info.has_carry_out() {
             self.put(long::MASK_DST, self.register(defs[1]));
             self.put(long::OMOD, mods.omod);
         } else {
@@ -280,6 +288,7 @@ impl<'a> Encoder<'a> {
         let format = self.info.format;
         let layout = layout::memory(self.info.format, self.target);
         self.words = layout.header.with_opcode(number);
+        // The lowest bit of the cache policy asks an atomic for the old value.
         let returns = self.info.is(Flags::ATOMIC) && defs[0] != Operand::None;
         let cache = mods.cache.bits() | u8::from(returns);
         if cache != 0 {

@@ -1,10 +1,10 @@
-//! One machine instruction.
+//! One machine instruction, with its operands and modifiers: LLVM's `MCInst`.
 
 use bitflags::bitflags;
 
 use crate::opcode::{Flags, Format, Opcode};
-use crate::operand::{Operand, OperandType, Reg, is_inline};
-use crate::processor::Generation;
+use crate::operand::{Operand, OperandType, is_inline};
+use crate::register::Reg;
 use crate::target::Target;
 
 /// An instruction with its registers chosen.
@@ -60,6 +60,20 @@ pub enum Encoding {
     DualX,
     /// The second half of a VOPD pair.
     DualY,
+}
+
+impl Encoding {
+    /// Whether it is half of a VOPD pair.
+    #[inline]
+    pub fn is_dual(self) -> bool {
+        matches!(self, Encoding::DualX | Encoding::DualY)
+    }
+
+    /// Whether it has a DPP word.
+    #[inline]
+    pub fn is_dpp(self) -> bool {
+        matches!(self, Encoding::Dpp | Encoding::E64Dpp)
+    }
 }
 
 /// The fields of an instruction that are not operands. Masks have a bit for each source, from bit 0.
@@ -130,7 +144,12 @@ bitflags! {
     }
 }
 
-/// Which lane each lane takes its first source from. A lane that is not written keeps its old result.
+impl Cache {
+    /// Where the scope of gfx12 starts.
+    pub(crate) const SCOPE_SHIFT: u32 = 3;
+}
+
+/// Data-parallel primitives: which lane each lane takes its first source from. A lane that is not written keeps its old result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dpp {
     /// The hardware's `dpp_ctrl`; with `eight_lanes`, three bits for each lane in a group of eight.
@@ -147,7 +166,7 @@ pub struct Dpp {
     pub fetch_inactive: bool,
 }
 
-/// The parts of its registers that an SDWA instruction works on.
+/// Sub-dword addressing: the parts of its registers that an SDWA instruction works on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sdwa {
     /// Where the result goes.
@@ -204,6 +223,9 @@ impl Unused {
 }
 
 impl Inst {
+    /// The bit of [`Modifiers::op_sel`] that belongs to the result.
+    pub const OP_SEL_RESULT: usize = 3;
+
     /// An instruction in its most general encoding.
     ///
     /// `defs` and `srcs` follow the signature, but may stop early: the fixed registers at its end (SCC, EXEC,
@@ -211,10 +233,14 @@ impl Inst {
     #[inline]
     pub fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand], target: Target) -> Inst {
         let info = opcode.info();
-        let defs = operands(defs, info.defs, target);
-        let given = operands(srcs, info.srcs, target);
-        let mut inst = Inst { defs, srcs: given, ..Inst::bare(opcode) };
-        if let Some(tied) = info.tied.filter(|&tied| usize::from(tied) >= srcs.len()) {
+        let mut inst = Inst {
+            defs: with_fixed_registers(defs, info.defs, target),
+            srcs: with_fixed_registers(srcs, info.srcs, target),
+            ..Inst::bare(opcode)
+        };
+        if let Some(tied) = info.tied
+            && usize::from(tied) >= srcs.len()
+        {
             inst.srcs[usize::from(tied)] = inst.defs[0];
         }
         if info.format == Format::Packed && !info.is(Flags::MFMA) && info.srcs[0] != OperandType::Mix {
@@ -244,8 +270,7 @@ impl Inst {
     /// From gfx10 on, a `v_cmpx` writes EXEC alone.
     #[inline]
     pub fn drop_unwritten_mask(&mut self, target: Target) {
-        let writes_both = matches!(self.opcode.info().defs, [OperandType::Mask, OperandType::Exec]);
-        if writes_both && target.generation() > Generation::Gfx9 {
+        if self.opcode.info().writes_only_exec(target) {
             self.defs[0] = Operand::None;
         }
     }
@@ -306,7 +331,7 @@ impl Inst {
     /// The same computation with the first two sources exchanged, if the target has an opcode for it.
     pub fn commuted(&self, target: Target) -> Option<Inst> {
         let opcode = self.opcode.info().commuted.filter(|&opcode| target.has(opcode))?;
-        if matches!(self.encoding, Encoding::Dpp | Encoding::E64Dpp) {
+        if self.encoding.is_dpp() {
             return None;
         }
         let mut inst = Inst { opcode, ..*self };
@@ -314,13 +339,20 @@ impl Inst {
         let Modifiers { neg, abs, neg_hi, op_sel, op_sel_hi, sdwa, .. } = &mut inst.mods;
         sdwa.src.swap(0, 1);
         for mask in [neg, abs, neg_hi, op_sel, op_sel_hi, &mut sdwa.sext] {
-            *mask = *mask & !3 | (*mask & 1) << 1 | *mask >> 1 & 1;
+            let first = *mask & 1;
+            let second = *mask >> 1 & 1;
+            *mask = *mask & !0b11 | first << 1 | second;
         }
         Some(inst)
     }
 }
 
-fn operands<const N: usize>(given: &[Operand], types: &[OperandType], target: Target) -> [Operand; N] {
+/// The operands that are `given`, followed by the fixed registers among the remaining `types`.
+fn with_fixed_registers<const N: usize>(
+    given: &[Operand],
+    types: &[OperandType],
+    target: Target,
+) -> [Operand; N] {
     std::array::from_fn(|at| match given.get(at) {
         Some(&operand) => operand,
         None => types.get(at).and_then(|ty| ty.fixed(target)).map_or(Operand::None, Operand::Reg),

@@ -1,92 +1,13 @@
-//! Where each format keeps its fields. The encoder and the decoder both work from these tables.
+//! The bit layouts of the amdgcn formats: where each keeps its fields, in each generation. The encoder and the decoder
+//! both work from these tables, which follow the "Microcode Formats" chapter of AMD's ISA manuals.
 
-use crate::opcode::{Format, Info, Opcode};
-use crate::operand::{OperandType, Reg};
+use crate::field::{ABSENT, Field, Header, bit, bits, header};
+use crate::inst::Encoding;
+use crate::opcode::{Flags, Format, Info, Opcode};
+use crate::operand::OperandType;
 use crate::processor::{Features, Generation};
+use crate::register::Reg;
 use crate::target::Target;
-
-/// A run of bits in an instruction, within one 32-bit word. One of no width is absent, and reads as zero.
-#[derive(Clone, Copy)]
-pub(crate) struct Field {
-    word: u8,
-    shift: u8,
-    mask: u32,
-}
-
-/// The words of an instruction.
-pub(crate) type Words = [u32; 3];
-
-const ABSENT: Field = Field { word: 0, shift: 0, mask: 0 };
-
-pub(crate) const fn bits(high: u8, low: u8) -> Field {
-    assert!(high / 32 == low / 32);
-    Field { word: low / 32, shift: low % 32, mask: (2 << (high - low)) - 1 }
-}
-
-pub(crate) const fn bit(at: u8) -> Field {
-    bits(at, at)
-}
-
-impl Field {
-    pub fn put(self, words: &mut Words, value: impl Into<u32>) {
-        words[usize::from(self.word)] |= (value.into() & self.mask) << self.shift;
-    }
-
-    pub fn get(self, words: &Words) -> u32 {
-        words[usize::from(self.word)] >> self.shift & self.mask
-    }
-
-    /// Whether `value` is narrow enough for the field.
-    pub fn holds(self, value: u32) -> bool {
-        value <= self.mask
-    }
-
-    pub fn is_set(self, words: &Words) -> bool {
-        self.get(words) != 0
-    }
-
-    pub fn get_signed(self, words: &Words) -> i32 {
-        let unused = self.mask.leading_zeros();
-        (self.get(words) << unused) as i32 >> unused
-    }
-
-    pub fn exists(self) -> bool {
-        self.mask != 0
-    }
-
-    /// The same field, `words` further on.
-    pub fn after(self, words: u8) -> Field {
-        Field { word: self.word + words, ..self }
-    }
-}
-
-/// The bits of the first word that tell a format from the others, and the field that holds its opcode.
-#[derive(Clone, Copy)]
-pub(crate) struct Header {
-    pub bits: u32,
-    mask: u32,
-    pub opcode: Field,
-}
-
-const fn header(top_bits: u32, width: u32, opcode: Field) -> Header {
-    Header { bits: top_bits << (32 - width), mask: !0 << (32 - width), opcode }
-}
-
-impl Header {
-    pub fn matches(self, words: &Words) -> bool {
-        words[0] & self.mask == self.bits
-    }
-
-    pub fn with_opcode(self, number: u16) -> Words {
-        let mut words = [self.bits, 0, 0];
-        self.opcode.put(&mut words, number);
-        words
-    }
-
-    const fn and(self, field: Field, value: u32) -> Header {
-        Header { bits: self.bits | value << field.shift, mask: self.mask | field.mask << field.shift, ..self }
-    }
-}
 
 /// Values of a source field that are not registers or inline constants.
 pub(crate) mod code {
@@ -102,17 +23,26 @@ pub(crate) mod code {
 
 /// Turns a scalar register's neutral number into the target's, or back: gfx11 exchanged M0 and NULL.
 pub(crate) fn scalar_code(number: u32, target: Target) -> u32 {
-    let exchanged = number | 1 == Reg::NULL.index.into() && target.generation() >= Generation::Gfx11;
-    number ^ u32::from(exchanged)
+    // The two differ only in their lowest bit.
+    let is_exchanged = number | 1 == Reg::NULL.index.into() && target.generation() >= Generation::Gfx11;
+    number ^ u32::from(is_exchanged)
 }
 
-/// The sources that take up a source field, in the order of those fields. The 32-bit encodings have none for
-/// a lane mask.
-pub(crate) fn field_sources(info: &Info, short: bool) -> impl Iterator<Item = usize> {
+/// Where an encoding keeps a source that is a lane mask.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Masks {
+    /// Nowhere: it is VCC, as in the 32-bit vector encodings.
+    Implied,
+    /// In a source field, like any other source.
+    InField,
+}
+
+/// The sources that take up a source field, in the order of those fields.
+pub(crate) fn field_sources(info: &Info, masks: Masks) -> impl Iterator<Item = usize> {
     use OperandType::*;
     (0..info.srcs.len()).filter(move |&source| match info.srcs[source] {
         Scc | Vcc | Exec | M0 | Literal16 | Literal32 | Simm16 | Uimm16 => false,
-        Mask => !short,
+        Mask => masks == Masks::InField,
         _ => info.tied != Some(source as u8),
     })
 }
@@ -123,6 +53,7 @@ pub(crate) fn packed_sources(info: &Info) -> u8 {
     if info.srcs.len() == 1 { 0 } else { (1 << info.srcs.len().min(3)) - 1 }
 }
 
+/// SOP1, SOP2, SOPC, SOPK and SOPP.
 pub(crate) mod scalar {
     use super::*;
     pub const SOP1: Header = header(0b1_0111_1101, 9, bits(15, 8));
@@ -154,6 +85,7 @@ pub(crate) mod scalar {
     }
 }
 
+/// VOP1, VOP2 and VOPC.
 pub(crate) mod short {
     use super::*;
     pub const VOP1: Header = header(0b011_1111, 7, bits(16, 9));
@@ -195,6 +127,7 @@ pub(crate) mod long {
     }
 }
 
+/// The word that SDWA adds to a 32-bit encoding.
 pub(crate) mod sdwa {
     use super::*;
     pub const SRC0: Field = bits(39, 32);
@@ -256,6 +189,14 @@ pub(crate) mod dual {
 
     pub fn number(opcode: Opcode) -> Option<u32> {
         OPCODES.iter().find(|row| row.0 == opcode).map(|row| row.1)
+    }
+}
+
+impl Opcode {
+    /// Whether it can be this half of a VOPD pair: [`Encoding::DualX`] or [`Encoding::DualY`].
+    #[inline]
+    pub fn fits_dual(self, half: Encoding) -> bool {
+        dual::number(self).is_some_and(|number| number < 16 || half == Encoding::DualY)
     }
 }
 
@@ -430,9 +371,7 @@ pub(crate) fn memory(format: Format, target: Target) -> &'static Memory {
 
 /// Whether the two data sources of an LDS instruction are encoded in reverse, as `ds_cmpst` had them.
 pub(crate) fn reverses_data(opcode: Opcode, target: Target) -> bool {
-    opcode.info().format == Format::Ds
-        && target.generation() < Generation::Gfx11
-        && opcode.info().name.starts_with("ds_cmpstore")
+    opcode.info().is(Flags::COMPARE_STORE) && target.generation() < Generation::Gfx11
 }
 
 /// Whether a scratch instruction says in a bit of its own that it has a VGPR address.

@@ -1,4 +1,7 @@
-//! How many waves fit on a SIMD, and how many registers each may have if a given number are to fit.
+//! Occupancy: how many waves fit on a SIMD, and how many registers each may have if a given number are to fit.
+//!
+//! The waves of a SIMD share its registers, and the workgroups of a compute unit its LDS. The more waves fit, the more
+//! can run while others wait for memory. LLVM has the same arithmetic in `AMDGPUBaseInfo.cpp`.
 
 use crate::processor::{Features, Generation};
 use crate::target::Target;
@@ -44,7 +47,10 @@ impl Target {
 
     /// The SGPRs that a wave is charged beyond its own: VCC, and on gfx9 the xnack mask and the scratch base.
     pub fn reserved_sgprs(self) -> u32 {
-        if self.generation() == Generation::Gfx9 { 6 } else { 2 }
+        match self.generation() {
+            Generation::Gfx9 => 6,
+            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => 2,
+        }
     }
 
     /// Waves per SIMD that fit with this [charge](Self::charged_vgprs) of vector registers.
@@ -87,7 +93,8 @@ impl Target {
     pub fn charged_vgpr_budget(self, waves: u32) -> u32 {
         let granule = self.at_wave_size(self.vgpr_granule);
         let share = self.at_wave_size(self.vgpr_file) / waves.clamp(1, self.max_waves) / granule * granule;
-        share.min(ADDRESSABLE_VGPRS << u32::from(self.supports(Features::UNIFIED_AGPRS)))
+        let files = if self.supports(Features::UNIFIED_AGPRS) { 2 } else { 1 };
+        share.min(files * ADDRESSABLE_VGPRS)
     }
 
     /// The most VGPRs that leave room for `waves` per SIMD, in a kernel without AGPRs.
@@ -122,6 +129,6 @@ impl Target {
 
     /// Waves twice as wide as the default find half as many registers.
     fn at_wave_size(self, registers: u32) -> u32 {
-        registers >> u32::from(self.wave64 && self.supports(Features::WAVE32))
+        if self.wave64 && self.supports(Features::WAVE32) { registers / 2 } else { registers }
     }
 }

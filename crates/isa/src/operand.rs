@@ -1,139 +1,11 @@
-//! Registers, constants, and the types that an opcode's signature gives them.
-
-use std::ops::Range;
+//! Operands, and the types that an opcode's signature gives them.
+//!
+//! A constant source is either an *inline constant*, one of a few values that the source field itself can name, or a
+//! *literal*: an extra 32-bit word after the instruction.
 
 use crate::processor::Generation;
+use crate::register::{File, Reg};
 use crate::target::Target;
-
-/// A register file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum File {
-    /// SGPRs, and above them the special registers that [`Reg`] has constants for.
-    Scalar,
-    /// VGPRs.
-    Vector,
-    /// AGPRs.
-    Accumulator,
-}
-
-/// One register, or several consecutive ones. The numbers are the same on every generation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Reg {
-    /// The file that holds them.
-    pub file: File,
-    /// The number of the first, below 256.
-    pub index: u16,
-    /// How many 32-bit registers.
-    pub count: u8,
-}
-
-impl Reg {
-    /// The number of [slots](Self::slots) in all files together.
-    pub const SLOTS: usize = 3 * 256;
-
-    /// The wave's scratch base, on gfx9.
-    pub const FLAT_SCRATCH: Reg = Reg::sgprs(102, 2);
-    /// The low half of VCC. [`Target::vcc`] gives the lane mask.
-    pub const VCC_LO: Reg = Reg::sgpr(106);
-    /// The high half of VCC.
-    pub const VCC_HI: Reg = Reg::sgpr(107);
-    /// M0.
-    pub const M0: Reg = Reg::sgpr(124);
-    /// From gfx10 on: reads as zero and drops what is written, at any width.
-    pub const NULL: Reg = Reg::sgpr(125);
-    /// The low half of EXEC. [`Target::exec`] gives the lane mask.
-    pub const EXEC_LO: Reg = Reg::sgpr(126);
-    /// The high half of EXEC.
-    pub const EXEC_HI: Reg = Reg::sgpr(127);
-    /// The flat address at which LDS appears. Like `NULL`, it is one register at any width.
-    pub const SHARED_BASE: Reg = Reg::sgpr(235);
-    /// The last flat address of LDS.
-    pub const SHARED_LIMIT: Reg = Reg::sgpr(236);
-    /// The flat address at which scratch appears.
-    pub const PRIVATE_BASE: Reg = Reg::sgpr(237);
-    /// The last flat address of scratch.
-    pub const PRIVATE_LIMIT: Reg = Reg::sgpr(238);
-    /// The scalar condition code.
-    pub const SCC: Reg = Reg::sgpr(253);
-
-    /// `count` registers of `file`, from `index` on.
-    #[inline]
-    pub const fn new(file: File, index: u16, count: u8) -> Reg {
-        Reg { file, index, count }
-    }
-
-    /// One SGPR.
-    #[inline]
-    pub const fn sgpr(index: u16) -> Reg {
-        Reg::sgprs(index, 1)
-    }
-
-    /// Consecutive SGPRs.
-    #[inline]
-    pub const fn sgprs(index: u16, count: u8) -> Reg {
-        Reg::new(File::Scalar, index, count)
-    }
-
-    /// One VGPR.
-    #[inline]
-    pub const fn vgpr(index: u16) -> Reg {
-        Reg::vgprs(index, 1)
-    }
-
-    /// Consecutive VGPRs.
-    #[inline]
-    pub const fn vgprs(index: u16, count: u8) -> Reg {
-        Reg::new(File::Vector, index, count)
-    }
-
-    /// Consecutive AGPRs.
-    #[inline]
-    pub const fn agprs(index: u16, count: u8) -> Reg {
-        Reg::new(File::Accumulator, index, count)
-    }
-
-    /// One of the trap handler's sixteen registers.
-    pub const fn ttmp(number: u16) -> Reg {
-        Reg::sgpr(108 + number)
-    }
-
-    /// One register out of these.
-    #[inline]
-    pub const fn word(self, word: u8) -> Reg {
-        Reg::new(self.file, self.index + word as u16, 1)
-    }
-
-    /// One more than the number of the last register.
-    #[inline]
-    pub const fn end(self) -> u16 {
-        self.index + self.count as u16
-    }
-
-    /// Where these registers lie in an array that has an element for every register of every file.
-    #[inline]
-    pub const fn slots(self) -> Range<usize> {
-        let first = self.file as usize * 256 + self.index as usize;
-        first..first + self.count as usize
-    }
-
-    /// Visits the [slots](Self::slots). Nearly always there is one, which a plain loop is slow to find out.
-    #[inline(always)]
-    pub fn for_each_slot(self, mut visit: impl FnMut(usize)) {
-        if self.count == 1 { visit(self.slots().start) } else { self.slots().for_each(visit) }
-    }
-
-    /// Whether the two have a register in common.
-    #[inline]
-    pub fn overlaps(self, other: Reg) -> bool {
-        self.file == other.file && self.index < other.end() && other.index < self.end()
-    }
-
-    /// Whether this is `NULL` or an aperture: one register, whatever the width of the operand.
-    #[inline]
-    pub fn has_any_width(self) -> bool {
-        self.file == File::Scalar && (self.index == Reg::NULL.index || self.index > Reg::EXEC_HI.index)
-    }
-}
 
 /// A result or a source of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -282,10 +154,24 @@ pub enum OperandType {
 
 use OperandType::*;
 
+/// The values of a source field that are inline constants.
+pub(crate) mod inline {
+    /// The integers from 0 to 64 count up from here.
+    pub const ZERO: u32 = 128;
+    /// The integers from -1 to -16 follow this one.
+    pub const SIXTY_FOUR: u32 = 192;
+    pub const MINUS_ONE: u32 = 193;
+    pub const MINUS_SIXTEEN: u32 = 208;
+    /// The nine floats, from 0.5 to 1/(2π).
+    pub const FIRST_FLOAT: u32 = 240;
+    pub const LAST_FLOAT: u32 = 248;
+}
+
 impl OperandType {
     /// How many registers it takes. For an `Address` or a `Base` that is the most it can take.
     #[inline]
     pub fn words(self, target: Target) -> u8 {
+        // With twice the lanes, a matrix takes half as many registers.
         let spread = |wave32: u8| wave32.div_ceil(target.mask_words());
         // gfx11 repeats a factor in each group of 16 lanes, and gives every result a whole register.
         let repeats = || target.generation() == Generation::Gfx11;
@@ -348,7 +234,7 @@ impl OperandType {
     /// What the float inline constants 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2π) look like to this type.
     fn inline_floats(self, target: Target) -> &'static [u64] {
         const HALF: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
-        const BRAIN: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
+        const BFLOAT: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
         #[rustfmt::skip]
         const SINGLE: [u64; 9] = [
             0x3f00_0000, 0xbf00_0000, 0x3f80_0000, 0xbf80_0000, 0x4000_0000, 0xc000_0000, 0x4080_0000,
@@ -362,39 +248,46 @@ impl OperandType {
         match self {
             B16 => &[],
             F16 | PkF16 | WmmaF16 => &HALF,
-            Bf16 | PkBf16 | WmmaBf16 => &BRAIN,
+            Bf16 | PkBf16 | WmmaBf16 => &BFLOAT,
             _ if self.constant_bits(target) == 64 => &DOUBLE,
             _ => &SINGLE,
         }
     }
 
-    /// The source code that stands for `bits` without a literal.
+    /// The value of a source field that stands for `bits`, if that is an inline constant.
     pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
         let unused = 64 - self.constant_bits(target);
         if bits.leading_zeros() < unused || matches!(self, Literal16 | Literal32 | Simm16 | Uimm16) {
             return None;
         }
         match (bits << unused) as i64 >> unused {
-            value @ 0..=64 => Some(128 + value as u32),
-            value @ -16..=-1 => Some((192 - value) as u32),
-            _ => self.inline_floats(target).iter().position(|&float| float == bits).map(|at| 240 + at as u32),
+            value @ 0..=64 => Some(inline::ZERO + value as u32),
+            value @ -16..=-1 => Some(inline::SIXTY_FOUR + -value as u32),
+            _ => {
+                let index = self.inline_floats(target).iter().position(|&float| float == bits)?;
+                Some(inline::FIRST_FLOAT + index as u32)
+            }
         }
     }
 
-    /// The bits that the source code of an inline constant stands for.
+    /// The bits that this value of a source field stands for, if it is an inline constant.
     pub(crate) fn inline_value(self, code: u32, target: Target) -> Option<u64> {
         let mask = u64::MAX >> (64 - self.constant_bits(target));
         match code {
-            128..=192 => Some(u64::from(code - 128)),
-            193..=208 => Some((192 - i64::from(code)) as u64 & mask),
-            240..=248 => self.inline_floats(target).get(code as usize - 240).copied(),
+            inline::ZERO..=inline::SIXTY_FOUR => Some(u64::from(code - inline::ZERO)),
+            inline::MINUS_ONE..=inline::MINUS_SIXTEEN => {
+                Some(u64::from(code - inline::SIXTY_FOUR).wrapping_neg() & mask)
+            }
+            inline::FIRST_FLOAT..=inline::LAST_FLOAT => {
+                self.inline_floats(target).get((code - inline::FIRST_FLOAT) as usize).copied()
+            }
             _ => None,
         }
     }
 
     /// The literal that stands for `bits`.
     pub(crate) fn literal_word(self, bits: u64, target: Target) -> Option<u32> {
-        let word = if self == F64 { bits >> 32 } else { bits } as u32;
+        let word = if self == F64 { (bits >> 32) as u32 } else { bits as u32 };
         (self.literal_value(word, target) == bits).then_some(word)
     }
 

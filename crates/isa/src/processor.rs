@@ -1,4 +1,7 @@
-//! The columns of the processor table.
+//! The columns of the processor table: a processor's generation, features, hazards and limits.
+//!
+//! What differs between processors is a column or a flag here, never a test on a name. LLVM keeps the same facts as
+//! subtarget features.
 
 mod table;
 
@@ -89,6 +92,20 @@ pub enum MatrixCore {
     Cdna3,
     /// That of gfx950. No wait is shorter than on gfx942, so code for both follows this.
     Cdna4,
+}
+
+impl MatrixCore {
+    pub(crate) const COUNT: usize = 4;
+
+    /// Its column in the opcode table. A new core has none until every MFMA's row gives its passes.
+    pub(crate) const fn column(self) -> usize {
+        match self {
+            MatrixCore::Cdna1 => 0,
+            MatrixCore::Cdna2 => 1,
+            MatrixCore::Cdna3 => 2,
+            MatrixCore::Cdna4 => 3,
+        }
+    }
 }
 
 bitflags! {
@@ -182,7 +199,7 @@ bitflags! {
         const EXEC_WRITE_AFTER_READ = 1 << 11;
         /// LDS and vector memory instructions pass each other across a branch.
         const LDS_BRANCH_VMEM = 1 << 12;
-        /// A branch by 0x3f words goes astray.
+        /// A branch by 0x3f words jumps to the wrong place.
         const BRANCH_OFFSET_3F = 1 << 13;
         /// Wide LDS and flat accesses must be aligned in WGP mode.
         const LDS_MISALIGNED = 1 << 14;
@@ -206,7 +223,7 @@ bitflags! {
         const GETPC_ZERO_EXTENDS = 1 << 23;
         /// 64-bit multiply-adds write their result before they have read their sources.
         const MAD64_EARLY_CLOBBER = 1 << 24;
-        /// A scratch access with both bases goes astray if their low two bits carry.
+        /// A scratch access with both bases gets the wrong address if their low two bits carry.
         const SCRATCH_SWIZZLE = 1 << 25;
         /// Nothing interlocks with the matrix core.
         const MATRIX_CORE = 1 << 26;

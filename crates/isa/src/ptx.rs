@@ -1,8 +1,9 @@
-//! NVIDIA's processors, as far as PTX shows them.
+//! NVIDIA's processors and their limits, as far as PTX shows them. PTX is a virtual instruction set, so there are no
+//! encodings here: NVIDIA's `ptxas` compiles it further.
 
 use std::fmt;
 
-use crate::TargetError;
+use crate::target::TargetError;
 
 /// A version of the PTX language: its major and minor number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,28 +58,25 @@ impl Processor {
     /// Checks the modes of a target id and a list of features. There is none to choose.
     pub fn with_modes(self, id: &str, features: &str) -> Result<Self, TargetError> {
         let mut asked = id.split(':').skip(1).chain(features.split(',')).map(str::trim);
-        // `+ptx80` allows a version of PTX, and the lowest that serves is always written.
-        match asked
-            .find(|feature| !matches!(*feature, "" | "+wavefrontsize32") && !feature.starts_with("+ptx"))
-        {
+        // `+ptx80` allows a version of PTX, but the output always names the lowest version that it needs.
+        let is_harmless =
+            |feature: &str| matches!(feature, "" | "+wavefrontsize32") || feature.starts_with("+ptx");
+        match asked.find(|feature| !is_harmless(feature)) {
             Some(feature) => Err(TargetError::Unsupported { processor: self.name, feature: feature.into() }),
             None => Ok(self),
         }
     }
 }
 
-const fn row(name: &'static str, version: Version, shared_kib: u32, warp_reductions: bool) -> Processor {
-    Processor { name, version, shared_bytes: shared_kib << 10, warp_reductions }
-}
-
 /// Every processor, oldest first.
+#[rustfmt::skip]
 pub const PROCESSORS: &[Processor] = &[
-    row("sm_70", Version(6, 0), 96, false),
-    row("sm_75", Version(6, 3), 64, false),
-    row("sm_80", Version(7, 0), 163, true),
-    row("sm_86", Version(7, 1), 99, true),
-    row("sm_89", Version(7, 8), 99, true),
-    row("sm_90", Version(7, 8), 227, true),
-    row("sm_100", Version(8, 6), 227, true),
-    row("sm_120", Version(8, 7), 99, true),
+    Processor { name: "sm_70",  version: Version(6, 0), shared_bytes:  96 << 10, warp_reductions: false },
+    Processor { name: "sm_75",  version: Version(6, 3), shared_bytes:  64 << 10, warp_reductions: false },
+    Processor { name: "sm_80",  version: Version(7, 0), shared_bytes: 163 << 10, warp_reductions: true },
+    Processor { name: "sm_86",  version: Version(7, 1), shared_bytes:  99 << 10, warp_reductions: true },
+    Processor { name: "sm_89",  version: Version(7, 8), shared_bytes:  99 << 10, warp_reductions: true },
+    Processor { name: "sm_90",  version: Version(7, 8), shared_bytes: 227 << 10, warp_reductions: true },
+    Processor { name: "sm_100", version: Version(8, 6), shared_bytes: 227 << 10, warp_reductions: true },
+    Processor { name: "sm_120", version: Version(8, 7), shared_bytes:  99 << 10, warp_reductions: true },
 ];

@@ -1,11 +1,13 @@
-//! A processor with its modes chosen.
+//! A processor with its modes chosen, such as the wave size. This is LLVM's `GCNSubtarget`.
+//!
+//! Other modules add what follows from that: `opcode` which instructions there are, `occupancy` how many waves fit, and
+//! `wait` which counters there are.
 
 use std::fmt;
-use std::ops::{Deref, RangeInclusive};
+use std::ops::Deref;
 
-use crate::opcode::{Flags, Format, Opcode};
-use crate::operand::{File, Reg};
 use crate::processor::{Features, Generation, Hazards, PROCESSORS, Processor};
+use crate::register::{File, Reg};
 
 /// What code assumes about a mode that the system picks. The values are those of `e_flags`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,22 +101,25 @@ impl Target {
     pub fn parse(id: &str, mattr: &str) -> Result<Self, TargetError> {
         let mut parts = id.trim().split(':');
         let name = parts.next().unwrap_or_default();
-        let processor = PROCESSORS.iter().find(|processor| processor.name == name);
-        let mut target = Target::new(processor.ok_or_else(|| {
+        let Some(processor) = PROCESSORS.iter().find(|processor| processor.name == name) else {
             let known = PROCESSORS.iter().map(|processor| processor.name).collect();
-            TargetError::UnknownProcessor { name: name.into(), known }
-        })?);
+            return Err(TargetError::UnknownProcessor { name: name.into(), known });
+        };
+        let mut target = Target::new(processor);
         for part in parts {
-            target.set(part, part.strip_suffix(['+', '-']), part.ends_with('+'))?;
+            let setting = if part.ends_with('+') { Setting::On } else { Setting::Off };
+            target.set(part, part.strip_suffix(['+', '-']), setting)?;
         }
         for part in mattr.split(',').map(str::trim).filter(|part| !part.is_empty()) {
-            target.set(part, part.strip_prefix(['+', '-']), part.starts_with('+'))?;
+            let setting = if part.starts_with('+') { Setting::On } else { Setting::Off };
+            target.set(part, part.strip_prefix(['+', '-']), setting)?;
         }
         Ok(target)
     }
 
-    fn set(&mut self, written: &str, name: Option<&str>, on: bool) -> Result<(), TargetError> {
-        let setting = if on { Setting::On } else { Setting::Off };
+    /// Turns a mode on or off. `name` is what was `written` without its sign, if it had one.
+    fn set(&mut self, written: &str, name: Option<&str>, setting: Setting) -> Result<(), TargetError> {
+        let on = setting == Setting::On;
         let is_rdna = self.supports(Features::WAVE32);
         match name {
             Some("wavefrontsize64") if is_rdna || on => self.wave64 = on,
@@ -156,12 +161,6 @@ impl Target {
         self.instruction_set.generation()
     }
 
-    /// Whether the processor has `opcode`.
-    #[inline]
-    pub fn has(self, opcode: Opcode) -> bool {
-        opcode.info().number(self.instruction_set).is_some()
-    }
-
     /// Whether the processor has all of `features`.
     #[inline]
     pub fn supports(self, features: Features) -> bool {
@@ -184,7 +183,7 @@ impl Target {
     /// The SGPRs in a lane mask. Every other statement of that width derives from this one.
     #[inline]
     pub fn mask_words(self) -> u8 {
-        1 + u8::from(self.wave64)
+        if self.wave64 { 2 } else { 1 }
     }
 
     /// VCC, as wide as a lane mask.
@@ -193,16 +192,15 @@ impl Target {
         Reg::new(File::Scalar, Reg::VCC_LO.index, self.mask_words())
     }
 
+    /// Whether there is a [`Reg::NULL`].
+    pub(crate) fn has_null(self) -> bool {
+        self.generation() > Generation::Gfx9
+    }
+
     /// EXEC, as wide as a lane mask.
     #[inline]
     pub fn exec(self) -> Reg {
         Reg::new(File::Scalar, Reg::EXEC_LO.index, self.mask_words())
-    }
-
-    /// Of the 32-bit and the 64-bit form of a scalar operation, the one that works on a lane mask.
-    #[inline]
-    pub fn mask_opcode(self, narrow: Opcode, wide: Opcode) -> Opcode {
-        if self.mask_words() == 1 { narrow } else { wide }
     }
 
     /// The number that the first of `count` consecutive registers of `file` must be a multiple of.
@@ -212,16 +210,8 @@ impl Target {
             (_, 0 | 1) => 1,
             (File::Scalar, 2) => 2,
             (File::Scalar, _) => 4,
-            _ => 1 + u16::from(self.supports(Features::ALIGNED_TUPLES)),
-        }
-    }
-
-    /// How many distinct scalar registers and literals the vector instruction `opcode` may read.
-    #[inline]
-    pub fn constant_bus_limit(self, opcode: Opcode) -> u32 {
-        match opcode {
-            Opcode::VLshlrevB64 | Opcode::VLshrrevB64 | Opcode::VAshrrevI64 => 1,
-            _ => self.constant_bus,
+            _ if self.supports(Features::ALIGNED_TUPLES) => 2,
+            _ => 1,
         }
     }
 
@@ -229,32 +219,6 @@ impl Target {
     #[inline]
     pub fn has_dual_issue(self) -> bool {
         self.supports(Features::VOPD) && !self.wave64
-    }
-
-    /// Whether the first result of `opcode` must be disjoint from its sources.
-    ///
-    /// The accumulator of a matrix instruction is exempt: it may be the very same registers as the result.
-    pub fn is_early_clobber(self, opcode: Opcode) -> bool {
-        let info = opcode.info();
-        match opcode {
-            Opcode::VMadU64U32 | Opcode::VMadI64I32 => self.suffers(Hazards::MAD64_EARLY_CLOBBER),
-            _ if info.is(Flags::MFMA) => info.defs[0].words(self) > 4,
-            _ => info.is(Flags::EARLY_CLOBBER | Flags::WMMA),
-        }
-    }
-
-    /// The values that the memory instruction `opcode` can hold in its `offset`.
-    pub fn offsets(self, opcode: Opcode) -> RangeInclusive<i32> {
-        let info = opcode.info();
-        match info.format {
-            Format::Global | Format::Scratch => self.global_offsets.clone(),
-            Format::Flat => self.flat_offsets.clone(),
-            Format::Buffer => self.buffer_offsets.clone(),
-            Format::Smem => self.scalar_offsets.clone(),
-            Format::Ds if info.is(Flags::TWO_ADDRESSES) => 0..=0xff,
-            Format::Ds => 0..=0xffff,
-            _ => 0..=0,
-        }
     }
 }
 

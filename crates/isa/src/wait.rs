@@ -1,11 +1,14 @@
-//! The counters of memory operations in flight, and the instructions that wait for them.
+//! The counters of memory operations in flight, and the `s_waitcnt` family of instructions that wait for them.
+//!
+//! A counter goes up when an operation is issued and down when it completes. [`Wait`] says the same on every
+//! generation, however that packs its counts into instructions.
 
 use bitflags::bitflags;
 
 use crate::inst::Inst;
 use crate::opcode::Opcode;
-use crate::operand::Reg;
 use crate::processor::{Features, Generation};
+use crate::register::Reg;
 use crate::target::Target;
 
 /// A counter, as gfx12 has them. Earlier generations merge some: see [`Target::counter`].
@@ -53,10 +56,11 @@ impl Target {
 
     /// The all-ones value of the field for `counter`, which does not wait.
     pub fn counter_limit(self, counter: Counter) -> u8 {
-        match self.counter(counter) {
-            Counter::Lds if self.generation() == Generation::Gfx9 => 15,
-            Counter::Scalar => 31,
-            _ => 63,
+        match (self.counter(counter), self.generation()) {
+            (Counter::Lds, Generation::Gfx9) => 15,
+            (Counter::Lds, Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12) => 63,
+            (Counter::Scalar, _) => 31,
+            (Counter::Load | Counter::Store, _) => 63,
         }
     }
 }
@@ -66,6 +70,38 @@ impl Inst {
     /// or drops it if nothing can be pending.
     pub fn drain(counters: Counters, target: Target) -> Inst {
         Inst::with_imm(Opcode::Drain, counters.bits(), target)
+    }
+}
+
+/// The three counts in the field of `s_waitcnt`.
+#[derive(Clone, Copy)]
+pub(crate) struct Waitcnt {
+    pub vm: u16,
+    /// Exports, which a compute kernel does not have.
+    pub exp: u16,
+    pub lgkm: u16,
+}
+
+impl Waitcnt {
+    pub const NO_EXPORT_WAIT: u16 = 7;
+
+    pub fn pack(self, target: Target) -> u16 {
+        let Waitcnt { vm, exp, lgkm } = self;
+        match target.generation() {
+            Generation::Gfx9 | Generation::Gfx10 => (vm >> 4) << 14 | lgkm << 8 | exp << 4 | vm & 15,
+            Generation::Gfx11 | Generation::Gfx12 => vm << 10 | lgkm << 4 | exp,
+        }
+    }
+
+    fn unpack(imm: u16, target: Target) -> Self {
+        let split_vm = (imm >> 14) << 4 | imm & 15;
+        match target.generation() {
+            Generation::Gfx9 => Waitcnt { vm: split_vm, exp: imm >> 4 & 7, lgkm: imm >> 8 & 15 },
+            Generation::Gfx10 => Waitcnt { vm: split_vm, exp: imm >> 4 & 7, lgkm: imm >> 8 & 63 },
+            Generation::Gfx11 | Generation::Gfx12 => {
+                Waitcnt { vm: imm >> 10, exp: imm & 7, lgkm: imm >> 4 & 63 }
+            }
+        }
     }
 }
 
@@ -92,11 +128,10 @@ impl Wait {
         use Counter::*;
         let imm = inst.mods.imm;
         let fields: &[(Counter, u16)] = match inst.opcode {
-            Opcode::SWaitcnt => match target.generation() {
-                Generation::Gfx9 => &[(Load, imm & 15 | imm >> 14 << 4), (Lds, imm >> 8 & 15)],
-                Generation::Gfx10 => &[(Load, imm & 15 | imm >> 14 << 4), (Lds, imm >> 8 & 63)],
-                Generation::Gfx11 | Generation::Gfx12 => &[(Load, imm >> 10), (Lds, imm >> 4 & 63)],
-            },
+            Opcode::SWaitcnt => {
+                let counts = Waitcnt::unpack(imm, target);
+                &[(Load, counts.vm), (Lds, counts.lgkm)]
+            }
             Opcode::SWaitcntVscnt | Opcode::SWaitStorecnt => &[(Store, imm)],
             Opcode::SWaitLoadcnt => &[(Load, imm)],
             Opcode::SWaitDscnt => &[(Lds, imm)],
@@ -116,45 +151,59 @@ impl Wait {
     }
 
     /// Hands `emit` the fewest instructions that wait for this.
-    pub fn instructions(self, target: Target, mut emit: impl FnMut(Inst)) {
-        let [load, store, lds, scalar] = Counter::ALL.map(|counter| self.get(counter).map(u16::from));
+    pub fn instructions(self, target: Target, emit: impl FnMut(Inst)) {
+        if target.supports(Features::SPLIT_COUNTERS) {
+            self.split_instructions(target, emit);
+        } else {
+            self.waitcnt_instructions(target, emit);
+        }
+    }
+
+    fn count(self, counter: Counter) -> Option<u16> {
+        self.get(counter).map(u16::from)
+    }
+
+    /// From gfx12 on each counter has its own instruction, and LDS can share one with loads or with stores.
+    fn split_instructions(self, target: Target, mut emit: impl FnMut(Inst)) {
         let mut emit_some = |opcode, imm: Option<u16>| {
             if let Some(imm) = imm {
-                let mut inst = Inst::with_imm(opcode, imm, target);
-                if opcode == Opcode::SWaitcntVscnt {
-                    inst.srcs[0] = Reg::NULL.into();
-                }
-                emit(inst);
+                emit(Inst::with_imm(opcode, imm, target));
             }
         };
-        if target.supports(Features::SPLIT_COUNTERS) {
-            match (load, store, lds) {
-                (Some(load), _, Some(lds)) => {
-                    emit_some(Opcode::SWaitLoadcntDscnt, Some(load << 8 | lds));
-                    emit_some(Opcode::SWaitStorecnt, store);
-                }
-                (None, Some(store), Some(lds)) => {
-                    emit_some(Opcode::SWaitStorecntDscnt, Some(store << 8 | lds))
-                }
-                _ => {
-                    emit_some(Opcode::SWaitLoadcnt, load);
-                    emit_some(Opcode::SWaitStorecnt, store);
-                    emit_some(Opcode::SWaitDscnt, lds);
-                }
+        let load = self.count(Counter::Load);
+        let store = self.count(Counter::Store);
+        let lds = self.count(Counter::Lds);
+        match (load, store, lds) {
+            (Some(load), _, Some(lds)) => {
+                emit_some(Opcode::SWaitLoadcntDscnt, Some(load << 8 | lds));
+                emit_some(Opcode::SWaitStorecnt, store);
             }
-            emit_some(Opcode::SWaitKmcnt, scalar);
-        } else {
-            const NO_EXPORT_WAIT: u16 = 7;
-            let vm = load.unwrap_or(target.counter_limit(Counter::Load).into());
-            let lgkm = lds.unwrap_or(target.counter_limit(Counter::Lds).into());
-            let imm = match target.generation() {
-                Generation::Gfx9 | Generation::Gfx10 => {
-                    vm >> 4 << 14 | lgkm << 8 | NO_EXPORT_WAIT << 4 | vm & 15
-                }
-                Generation::Gfx11 | Generation::Gfx12 => vm << 10 | lgkm << 4 | NO_EXPORT_WAIT,
+            (None, Some(store), Some(lds)) => emit_some(Opcode::SWaitStorecntDscnt, Some(store << 8 | lds)),
+            _ => {
+                emit_some(Opcode::SWaitLoadcnt, load);
+                emit_some(Opcode::SWaitStorecnt, store);
+                emit_some(Opcode::SWaitDscnt, lds);
+            }
+        }
+        emit_some(Opcode::SWaitKmcnt, self.count(Counter::Scalar));
+    }
+
+    /// Before gfx12 one `s_waitcnt` covers all but the counter of stores.
+    fn waitcnt_instructions(self, target: Target, mut emit: impl FnMut(Inst)) {
+        let load = self.count(Counter::Load);
+        let lds = self.count(Counter::Lds);
+        if load.is_some() || lds.is_some() {
+            let counts = Waitcnt {
+                vm: load.unwrap_or(target.counter_limit(Counter::Load).into()),
+                exp: Waitcnt::NO_EXPORT_WAIT,
+                lgkm: lds.unwrap_or(target.counter_limit(Counter::Lds).into()),
             };
-            emit_some(Opcode::SWaitcnt, load.or(lds).map(|_| imm));
-            emit_some(Opcode::SWaitcntVscnt, store);
+            emit(Inst::with_imm(Opcode::SWaitcnt, counts.pack(target), target));
+        }
+        if let Some(store) = self.count(Counter::Store) {
+            let mut inst = Inst::with_imm(Opcode::SWaitcntVscnt, store, target);
+            inst.srcs[0] = Reg::NULL.into();
+            emit(inst);
         }
     }
 }

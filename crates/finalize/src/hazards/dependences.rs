@@ -116,7 +116,7 @@ impl InFlight {
         let info = inst.opcode.info();
         let mut waits = Dependences::empty();
         if info.is_valu() {
-            if self.seen.contains(Seen::CMPX) && info.name.starts_with("v_permlane") {
+            if self.seen.contains(Seen::CMPX) && info.is(Flags::PERMLANE) {
                 let keep = Inst::new(Opcode::VMovB32, &inst.srcs[..1], &inst.srcs[..1], target);
                 return Some(Inst { encoding: Encoding::E32, ..keep });
             }

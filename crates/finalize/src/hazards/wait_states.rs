@@ -105,8 +105,8 @@ const RULES: &[Rule] = &[
     // One state here is enough to keep a memory read two away from a write that came before the MFMA.
     rule!(MATRIX_CORE, MFMA_F64, 1, |_, i| i.opcode.info().is_memory()),
     rule!(MATRIX_CORE, MFMA_F64, 2, |_, i| matches!(i.opcode, VFmaF64 | VFmacF64)),
-    Rule { hazard: Hazards::MATRIX_CORE, producer: Kind::MFMA_RESULT, reach: 20, states: matrix::after_result },
-    Rule { hazard: Hazards::MATRIX_CORE, producer: Kind::MFMA_ACCUMULATOR, reach: 15, states: matrix::after_accumulator },
+    Rule { hazard: Hazards::MATRIX_CORE, producer: Kind::MFMA_RESULT, reach: 20, states: |e, i, target| matrix::after_result(e.opcode, e.reg, i, target) },
+    Rule { hazard: Hazards::MATRIX_CORE, producer: Kind::MFMA_ACCUMULATOR, reach: 15, states: |e, i, target| matrix::after_accumulator(e.opcode, e.reg, i, target) },
 
     rule!(AGPR_MOVES, VALU_VGPR, 2, |e, i| i.opcode == VAccvgprWriteB32 && i.reads(e.reg)),
     rule!(AGPR_MOVES, AGPR_WRITE, 3, |e, i| i.srcs[0].overlaps(e.reg) || i.srcs[1].overlaps(e.reg)),
@@ -249,7 +249,7 @@ impl Window {
             if data.count > 2 {
                 add(Kind::STORE_DATA, data);
             }
-            if info.is(Flags::ATOMIC) && info.name.contains("_f") {
+            if info.is(Flags::FLOAT_ATOMIC) {
                 add(Kind::FLOAT_ATOMIC, data);
             }
         } else if matches!(inst.opcode, SSetregB32 | SSetregImm32B32) {
@@ -291,7 +291,7 @@ fn vector_write(inst: &Inst, target: Target) -> Kind {
     let mut kind = Kind::VGPR | Kind::VALU_VGPR;
     match inst.opcode {
         _ if !info.is_valu() => return Kind::VGPR,
-        _ if matrix::is_f64(inst.opcode) => return Kind::MFMA_RESULT | Kind::MFMA_F64,
+        _ if info.is_f64_mfma() => return Kind::MFMA_RESULT | Kind::MFMA_F64,
         _ if info.is(Flags::MFMA) => return Kind::MFMA_RESULT,
         VAccvgprReadB32 => kind |= Kind::AGPR_READ,
         VAccvgprWriteB32 => kind |= Kind::AGPR_WRITE,

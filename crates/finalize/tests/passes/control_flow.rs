@@ -2,7 +2,7 @@ use wavelift_finalize::{relax, tidy};
 use wavelift_isa::{Opcode, Operand, Target};
 use wavelift_mir::program::Kernel;
 
-use crate::{check, reader, target};
+use crate::{check, kernel, target};
 
 #[test]
 fn a_branch_over_a_jump_is_inverted() {
@@ -65,7 +65,7 @@ fn walk(kernel: &Kernel, taken: bool, target: Target) -> Vec<Operand> {
     let mut moved = Vec::new();
     loop {
         let Some(instruction) = kernel.blocks[block].insts.get(at) else {
-            block = block + 1;
+            block += 1;
             at = 0;
             continue;
         };
@@ -88,7 +88,7 @@ fn far_branches_arrive_in_hops() {
     let target = target("gfx1100");
     let lines = ["s_cbranch_scc1 b3", "b1:", "s_mov_b32 s0, 1", "s_endpgm", "b2:", "s_mov_b32 s0, 0x1234", "b3:", "s_mov_b32 s0, 3", "s_branch b1"];
     for (index, taken, count) in [(2, true, 2), (1, false, 50_000)] {
-        let mut kernel = reader::kernel(&lines, target);
+        let mut kernel = kernel(&lines, target);
         let insts = &mut kernel.blocks[index].insts;
         insts.splice(..1, [insts[0]].repeat(50_000));
         relax(&mut kernel, target).unwrap();

@@ -60,13 +60,12 @@ fn one_wait_does_for_loads_that_arrive_together() {
           global_load_b32 v1, v0, s[0:1]
           global_load_b32 v2, v0, s[2:3]
           global_load_b32 v3, v0, s[4:5]
-        - s_waitcnt 0xbf7
+        - s_waitcnt vmcnt(2)
         + s_waitcnt vmcnt(1)
           v_add_f32_e32 v4, v1, v1
-        - s_waitcnt 0x7f7
+        - s_waitcnt vmcnt(1)
           v_add_f32_e32 v5, v2, v2
           global_load_b32 v6, v0, s[4:5]
-        - s_waitcnt 0x7f7
-        + s_waitcnt vmcnt(1)
+          s_waitcnt vmcnt(1)
           v_add_f32_e32 v5, v3, v3");
 }

@@ -1,4 +1,5 @@
-//! The columns of the opcode table.
+//! The columns of the opcode table: an opcode's format, unit, signature and flags. LLVM's counterpart is `MCInstrDesc`
+//! with its `TSFlags`.
 
 use bitflags::bitflags;
 
@@ -82,7 +83,7 @@ pub enum Unit {
 bitflags! {
     /// Yes-or-no facts about an opcode.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         /// Reads memory. Atomics do.
         const LOAD = 1 << 0;
         /// Writes memory. Atomics do.
@@ -111,6 +112,18 @@ bitflags! {
         const MFMA = 1 << 12;
         /// A matrix instruction of RDNA.
         const WMMA = 1 << 13;
+        /// One of the `v_permlane` family, which permutes lanes within the vector ALU.
+        const PERMLANE = 1 << 14;
+        /// An atomic on floats.
+        const FLOAT_ATOMIC = 1 << 15;
+        /// An atomic addition of floats. Not every processor can return the old value from vector memory.
+        const FLOAT_ADD = 1 << 16;
+        /// A compare-and-store in LDS. Before gfx11 its two data sources are encoded in reverse.
+        const COMPARE_STORE = 1 << 17;
+        /// Converts from an 8-bit float. SDWA then selects a part of the source, but not of the result.
+        const FROM_FP8 = 1 << 18;
+        /// An MFMA whose factors are f32, which AMD's manuals call SGEMM. It has wait states of its own.
+        const F32_FACTORS = 1 << 19;
     }
 }
 
@@ -135,11 +148,13 @@ pub struct Info {
     pub commuted: Option<Opcode>,
     /// The bytes that a lane moves to or from each address.
     pub access_bytes: u8,
-    opcode: Opcode,
-    passes: u8,
-    numbers: [u16; InstructionSet::COUNT],
+    pub(super) opcode: Opcode,
+    /// For an MFMA, its passes through each [`MatrixCore`].
+    pub(super) passes: [u8; MatrixCore::COUNT],
+    /// Its number in each [`InstructionSet`].
+    pub(super) numbers: [u16; InstructionSet::COUNT],
     /// Other mnemonics, each with the first and the last instruction set to use it.
-    spellings: [Option<(InstructionSet, InstructionSet, &'static str)>; 2],
+    pub(super) spellings: [Option<(InstructionSet, InstructionSet, &'static str)>; 2],
 }
 
 impl Info {
@@ -204,185 +219,31 @@ impl Info {
         spelling.map_or(self.name, |(.., name)| name)
     }
 
-    /// How many passes an MFMA makes through the matrix core; zero for any other instruction.
+    /// Every mnemonic that it has, on any processor.
+    pub(crate) fn all_mnemonics(&self) -> impl Iterator<Item = &'static str> {
+        let others = self.spellings.into_iter().flatten().map(|(.., name)| name);
+        others.chain([self.name])
+    }
+
+    /// How many passes an MFMA makes through the matrix core of `target`; zero for any other instruction.
     pub fn passes(&self, target: Target) -> u32 {
-        match (self.defs, target.matrix_core) {
-            _ if !self.is(Flags::MFMA) => 0,
-            ([OperandType::F64x4], Some(MatrixCore::Cdna4)) => 16,
-            ([OperandType::F64 | OperandType::F64x4], _) => self.passes.into(),
-            // Before gfx942 the shape alone decides; the table holds the later, often halved, count.
-            (_, Some(MatrixCore::Cdna1 | MatrixCore::Cdna2)) if self.passes > 2 => {
-                if self.name.contains("32x32") { 16 } else { 8 }
-            }
-            _ => self.passes.into(),
-        }
-    }
-}
-
-/// The vocabulary of the table's rows.
-impl Info {
-    pub(super) const fn new(
-        opcode: Opcode,
-        name: &'static str,
-        format: Format,
-        by_generation: [u16; 4],
-        defs: &'static [OperandType],
-        srcs: &'static [OperandType],
-    ) -> Self {
-        let mut numbers = [ABSENT; InstructionSet::COUNT];
-        let mut set = 0;
-        while set < numbers.len() {
-            numbers[set] = by_generation[InstructionSet::ALL[set].generation() as usize];
-            set += 1;
-        }
-        let unit = match format {
-            Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk => Unit::Salu,
-            Format::Sopp | Format::Pseudo => Unit::Control,
-            Format::Smem => Unit::Smem,
-            Format::Valu | Format::Packed => Unit::Valu,
-            Format::Ds => Unit::Ds,
-            Format::Flat => Unit::Flat,
-            Format::Scratch | Format::Global | Format::Buffer => Unit::Vmem,
-        };
-        Info {
-            name,
-            format,
-            unit,
-            defs,
-            srcs,
-            flags: Flags::empty(),
-            tied: None,
-            commuted: None,
-            access_bytes: 0,
-            opcode,
-            passes: 0,
-            numbers,
-            spellings: [None; 2],
-        }
+        target.matrix_core.map_or(0, |core| self.passes[core.column()].into())
     }
 
-    /// Within the generation of `first`, only it and its successors have the opcode.
-    pub(super) const fn since(self, first: InstructionSet) -> Self {
-        self.without(first.generation(), 0, first as usize)
+    /// Whether it is an MFMA on doubles, which AMD's manuals call DGEMM.
+    pub const fn is_f64_mfma(&self) -> bool {
+        self.is(Flags::MFMA) && matches!(self.defs, [OperandType::F64 | OperandType::F64x4])
     }
 
-    /// Within the generation of `last`, its successors lack the opcode.
-    pub(super) const fn until(self, last: InstructionSet) -> Self {
-        self.without(last.generation(), last as usize + 1, InstructionSet::COUNT)
+    /// Whether it has a lane mask, such as a carry, as its second result.
+    #[inline]
+    pub(crate) fn has_carry_out(&self) -> bool {
+        self.defs.get(1) == Some(&OperandType::Mask)
     }
 
-    const fn without(mut self, generation: Generation, mut set: usize, end: usize) -> Self {
-        while set < end {
-            if InstructionSet::ALL[set].generation() as u8 == generation as u8 {
-                self.numbers[set] = ABSENT;
-            }
-            set += 1;
-        }
-        self
-    }
-
-    pub(super) const fn renumbered(mut self, set: InstructionSet, number: u16) -> Self {
-        self.numbers[set as usize] = number;
-        self
-    }
-
-    /// Up to and including `last`, the mnemonic is `name`.
-    pub(super) const fn formerly(self, last: InstructionSet, name: &'static str) -> Self {
-        self.spelled(InstructionSet::ALL[0], last, name)
-    }
-
-    /// From `first` on, the mnemonic is `name`.
-    pub(super) const fn renamed(self, first: InstructionSet, name: &'static str) -> Self {
-        self.spelled(first, InstructionSet::ALL[InstructionSet::COUNT - 1], name)
-    }
-
-    pub(super) const fn spelled(
-        mut self,
-        first: InstructionSet,
-        last: InstructionSet,
-        name: &'static str,
-    ) -> Self {
-        self.spellings[self.spellings[0].is_some() as usize] = Some((first, last, name));
-        self
-    }
-
-    pub(super) const fn commutative(self) -> Self {
-        Info { commuted: Some(self.opcode), ..self }
-    }
-
-    pub(super) const fn commutes_to(self, opcode: Opcode) -> Self {
-        Info { commuted: Some(opcode), ..self }
-    }
-
-    pub(super) const fn tied(self, source: u8) -> Self {
-        Info { tied: Some(source), ..self }
-    }
-
-    const fn with(self, flags: Flags) -> Self {
-        Info { flags: self.flags.union(flags), ..self }
-    }
-
-    pub(super) const fn load(self, access_bytes: u8) -> Self {
-        Info { access_bytes, ..self }.with(Flags::LOAD)
-    }
-
-    pub(super) const fn store(self, access_bytes: u8) -> Self {
-        Info { access_bytes, ..self }.with(Flags::STORE)
-    }
-
-    pub(super) const fn atomic(self, access_bytes: u8) -> Self {
-        self.load(access_bytes).store(access_bytes).with(Flags::ATOMIC)
-    }
-
-    pub(super) const fn two_addresses(self) -> Self {
-        self.with(Flags::TWO_ADDRESSES)
-    }
-
-    pub(super) const fn control(self) -> Self {
-        Info { unit: Unit::Branch, ..self }
-    }
-
-    pub(super) const fn branch(self) -> Self {
-        self.control().immediate().with(Flags::BRANCH)
-    }
-
-    pub(super) const fn immediate(self) -> Self {
-        self.with(Flags::IMMEDIATE)
-    }
-
-    pub(super) const fn effects(self) -> Self {
-        self.with(Flags::EFFECTS)
-    }
-
-    pub(super) const fn cross_lane(self) -> Self {
-        self.with(Flags::CROSS_LANE)
-    }
-
-    pub(super) const fn early_clobber(self) -> Self {
-        self.with(Flags::EARLY_CLOBBER)
-    }
-
-    pub(super) const fn short_only(self) -> Self {
-        self.with(Flags::SHORT_ONLY)
-    }
-
-    pub(super) const fn swap(self) -> Self {
-        self.tied(1).with(Flags::SWAP)
-    }
-
-    pub(super) const fn dot(self) -> Self {
-        self.with(Flags::DOT)
-    }
-
-    pub(super) const fn trans(self) -> Self {
-        Info { unit: Unit::Trans, ..self }
-    }
-
-    pub(super) const fn mfma(self, passes: u8) -> Self {
-        Info { unit: Unit::Matrix, passes, ..self }.with(Flags::MFMA)
-    }
-
-    pub(super) const fn wmma(self) -> Self {
-        Info { unit: Unit::Matrix, ..self }.with(Flags::WMMA)
+    /// Whether it is a `v_cmpx` that writes no mask beside EXEC, as from gfx10 on.
+    #[inline]
+    pub(crate) fn writes_only_exec(&self, target: Target) -> bool {
+        matches!(self.defs, [OperandType::Mask, OperandType::Exec]) && target.generation() > Generation::Gfx9
     }
 }

@@ -1,7 +1,8 @@
-//! Every operation, one to a row.
+//! The opcode table: every operation, one to a row. It plays the part of LLVM's TableGen instruction definitions,
+//! and of ACO's `aco_opcodes.py`.
 //!
 //! A row gives the [`Opcode`], its mnemonic, its number on gfx9, gfx10, gfx11 and gfx12 (`-` where it is
-//! absent), its signature as `(results = sources)`, and further facts as calls of the methods on [`Info`].
+//! absent), its signature as `(results = sources)`, and further facts as calls of the methods in [`row`](super::row).
 //!
 //! A `Valu` row holds the number of the 64-bit encoding, from which that of the 32-bit encoding follows.
 
@@ -567,20 +568,20 @@ opcodes! {
         VMovrelsdB32       v_movrelsd_b32        [    - 0x1c4 0x1c4 0x1c4] (B32 = Vgpr Vgpr M0) .tied(1);
         VSwapB32           v_swap_b32            [0x191 0x1e5 0x1e5 0x1e5] (B32 B32 = Vgpr Vgpr) .swap().short_only();
         VSwapB16           v_swap_b16            [    -     - 0x1e6     -] (B16 B16 = B16 B16) .swap().short_only();
-        VPermlane64B32     v_permlane64_b32      [    -     - 0x1e7 0x1e7] (B32 = Vgpr) .cross_lane().short_only();
-        VPermlane16B32     v_permlane16_b32      [    - 0x377 0x25b 0x25b] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).cross_lane();
-        VPermlanex16B32    v_permlanex16_b32     [    - 0x378 0x25c 0x25c] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).cross_lane();
+        VPermlane64B32     v_permlane64_b32      [    -     - 0x1e7 0x1e7] (B32 = Vgpr) .permlane().short_only();
+        VPermlane16B32     v_permlane16_b32      [    - 0x377 0x25b 0x25b] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).permlane();
+        VPermlanex16B32    v_permlanex16_b32     [    - 0x378 0x25c 0x25c] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).permlane();
         VCndmaskB16        v_cndmask_b16         [    -     - 0x25d 0x25d] (B16 = B16 B16 Mask);
         VMbcntLoU32B32     v_mbcnt_lo_u32_b32    [0x28c 0x365 0x31f 0x31f] (B32 = B32 B32);
         VMbcntHiU32B32     v_mbcnt_hi_u32_b32    [0x28d 0x366 0x320 0x320] (B32 = B32 B32);
         VReadlaneB32       v_readlane_b32        [0x289 0x360 0x360 0x360] (Sgpr = Vgpr Sgpr) .cross_lane();
         VWritelaneB32      v_writelane_b32       [0x28a 0x361 0x361 0x361] (B32 = Sgpr Sgpr Vgpr) .tied(2).cross_lane();
-        VPermlane16VarB32  v_permlane16_var_b32  [    -     -     - 0x30f] (B32 = Vgpr Vgpr Vgpr) .tied(2).cross_lane();
-        VPermlanex16VarB32 v_permlanex16_var_b32 [    -     -     - 0x310] (B32 = Vgpr Vgpr Vgpr) .tied(2).cross_lane();
+        VPermlane16VarB32  v_permlane16_var_b32  [    -     -     - 0x30f] (B32 = Vgpr Vgpr Vgpr) .tied(2).permlane();
+        VPermlanex16VarB32 v_permlanex16_var_b32 [    -     -     - 0x310] (B32 = Vgpr Vgpr Vgpr) .tied(2).permlane();
         VMovB64            v_mov_b64             [0x178     -     -     -] (B64 = B64) .since(Gfx94x);
         VAccvgprMovB32     v_accvgpr_mov_b32     [0x192     -     -     -] (Agpr = Agpr) .short_only().since(Gfx90a);
-        VPermlane16SwapB32 v_permlane16_swap_b32 [0x199     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().cross_lane().since(Gfx950);
-        VPermlane32SwapB32 v_permlane32_swap_b32 [0x19a     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().cross_lane().since(Gfx950);
+        VPermlane16SwapB32 v_permlane16_swap_b32 [0x199     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().permlane().since(Gfx950);
+        VPermlane32SwapB32 v_permlane32_swap_b32 [0x19a     -     -     -] (B32 B32 = Vgpr Vgpr) .swap().permlane().since(Gfx950);
     }
 
     // Conversions
@@ -624,10 +625,10 @@ opcodes! {
         VCvtPkNormU16F32  v_cvt_pk_norm_u16_f32 [0x295 0x369 0x322 0x322] (PkB16 = F32 F32) .formerly(Gfx1030, "v_cvt_pknorm_u16_f32");
         VCvtPkU16U32      v_cvt_pk_u16_u32      [0x297 0x36a 0x323 0x323] (PkB16 = B32 B32);
         VCvtPkI16I32      v_cvt_pk_i16_i32      [0x298 0x36b 0x324 0x324] (PkB16 = B32 B32);
-        VCvtF32Fp8        v_cvt_f32_fp8         [0x194     -     - 0x1ec] (F32 = B32) .since(Gfx942);
-        VCvtF32Bf8        v_cvt_f32_bf8         [0x195     -     - 0x1ed] (F32 = B32) .since(Gfx942);
-        VCvtPkF32Fp8      v_cvt_pk_f32_fp8      [0x196     -     - 0x1ee] (PkF32 = B16) .since(Gfx942);
-        VCvtPkF32Bf8      v_cvt_pk_f32_bf8      [0x197     -     - 0x1ef] (PkF32 = B16) .since(Gfx942);
+        VCvtF32Fp8        v_cvt_f32_fp8         [0x194     -     - 0x1ec] (F32 = B32) .fp8_source().since(Gfx942);
+        VCvtF32Bf8        v_cvt_f32_bf8         [0x195     -     - 0x1ed] (F32 = B32) .fp8_source().since(Gfx942);
+        VCvtPkF32Fp8      v_cvt_pk_f32_fp8      [0x196     -     - 0x1ee] (PkF32 = B16) .fp8_source().since(Gfx942);
+        VCvtPkF32Bf8      v_cvt_pk_f32_bf8      [0x197     -     - 0x1ef] (PkF32 = B16) .fp8_source().since(Gfx942);
         VCvtPkFp8F32      v_cvt_pk_fp8_f32      [0x2a2     -     - 0x369] (B16 = F32 F32) .since(Gfx942);
         VCvtPkBf8F32      v_cvt_pk_bf8_f32      [0x2a3     -     - 0x36a] (B16 = F32 F32) .since(Gfx942);
         VCvtF32Bf16       v_cvt_f32_bf16        [0x19b     -     -     -] (F32 = Bf16) .since(Gfx950);
@@ -905,53 +906,53 @@ opcodes! {
         VAshrPkU8I32   v_ashr_pk_u8_i32   [0x266     -     -     -] (B16 = B32 B32 B32) .since(Gfx950);
     }
 
-    // Matrix cores of CDNA
+    // Matrix cores of CDNA, with their passes on CDNA 1, 2, 3 and 4
     Packed {
-        VMfmaF32_16x16x32Bf16   v_mfma_f32_16x16x32_bf16    [0x35    -    -    -] (F32x4 = B128 B128 F32x4) .mfma(4).since(Gfx950);
-        VMfmaI32_16x16x64I8     v_mfma_i32_16x16x64_i8      [0x36    -    -    -] (B32x4 = B128 B128 B32x4) .mfma(4).since(Gfx950);
-        VMfmaF32_32x32x16Bf16   v_mfma_f32_32x32x16_bf16    [0x37    -    -    -] (F32x16 = B128 B128 F32x16) .mfma(8).since(Gfx950);
-        VMfmaI32_32x32x32I8     v_mfma_i32_32x32x32_i8      [0x38    -    -    -] (B32x16 = B128 B128 B32x16) .mfma(8).since(Gfx950);
-        VMfmaF32_32x32x1_2bF32  v_mfma_f32_32x32x1_2b_f32   [0x40    -    -    -] (F32x32 = B32 B32 F32x32) .mfma(16).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x1f32");
-        VMfmaF32_16x16x1_4bF32  v_mfma_f32_16x16x1_4b_f32   [0x41    -    -    -] (F32x16 = B32 B32 F32x16) .mfma(8).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x1f32");
-        VMfmaF32_4x4x1_16bF32   v_mfma_f32_4x4x1_16b_f32    [0x42    -    -    -] (F32x4 = B32 B32 F32x4) .mfma(2).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_4x4x1f32");
-        VMfmaF32_32x32x2F32     v_mfma_f32_32x32x2_f32      [0x44    -    -    -] (F32x16 = B32 B32 F32x16) .mfma(16).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x2f32");
-        VMfmaF32_16x16x4F32     v_mfma_f32_16x16x4_f32      [0x45    -    -    -] (F32x4 = B32 B32 F32x4) .mfma(8).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x4f32");
-        VMfmaF32_32x32x4_2bF16  v_mfma_f32_32x32x4_2b_f16   [0x48    -    -    -] (F32x32 = B64 B64 F32x32) .mfma(16).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x4f16");
-        VMfmaF32_16x16x4_4bF16  v_mfma_f32_16x16x4_4b_f16   [0x49    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x4f16");
-        VMfmaF32_4x4x4_16bF16   v_mfma_f32_4x4x4_16b_f16    [0x4a    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(2).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_4x4x4f16");
-        VMfmaF32_32x32x8F16     v_mfma_f32_32x32x8_f16      [0x4c    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x8f16");
-        VMfmaF32_16x16x16F16    v_mfma_f32_16x16x16_f16     [0x4d    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x16f16");
-        VMfmaI32_32x32x4_2bI8   v_mfma_i32_32x32x4_2b_i8    [0x50    -    -    -] (B32x32 = B32 B32 B32x32) .mfma(16).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_32x32x4i8");
-        VMfmaI32_16x16x4_4bI8   v_mfma_i32_16x16x4_4b_i8    [0x51    -    -    -] (B32x16 = B32 B32 B32x16) .mfma(8).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_16x16x4i8");
-        VMfmaI32_4x4x4_16bI8    v_mfma_i32_4x4x4_16b_i8     [0x52    -    -    -] (B32x4 = B32 B32 B32x4) .mfma(2).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_4x4x4i8");
-        VMfmaF32_16x16x32F16    v_mfma_f32_16x16x32_f16     [0x54    -    -    -] (F32x4 = B128 B128 F32x4) .mfma(4).since(Gfx950);
-        VMfmaF32_32x32x16F16    v_mfma_f32_32x32x16_f16     [0x55    -    -    -] (F32x16 = B128 B128 F32x16) .mfma(8).since(Gfx950);
-        VMfmaI32_32x32x16I8     v_mfma_i32_32x32x16_i8      [0x56    -    -    -] (B32x16 = B64 B64 B32x16) .mfma(8).since(Gfx94x);
-        VMfmaI32_16x16x32I8     v_mfma_i32_16x16x32_i8      [0x57    -    -    -] (B32x4 = B64 B64 B32x4) .mfma(4).since(Gfx94x);
+        VMfmaF32_16x16x32Bf16   v_mfma_f32_16x16x32_bf16    [0x35    -    -    -] (F32x4 = B128 B128 F32x4) .mfma([ 0,  0,  0,  4]).since(Gfx950);
+        VMfmaI32_16x16x64I8     v_mfma_i32_16x16x64_i8      [0x36    -    -    -] (B32x4 = B128 B128 B32x4) .mfma([ 0,  0,  0,  4]).since(Gfx950);
+        VMfmaF32_32x32x16Bf16   v_mfma_f32_32x32x16_bf16    [0x37    -    -    -] (F32x16 = B128 B128 F32x16) .mfma([ 0,  0,  0,  8]).since(Gfx950);
+        VMfmaI32_32x32x32I8     v_mfma_i32_32x32x32_i8      [0x38    -    -    -] (B32x16 = B128 B128 B32x16) .mfma([ 0,  0,  0,  8]).since(Gfx950);
+        VMfmaF32_32x32x1_2bF32  v_mfma_f32_32x32x1_2b_f32   [0x40    -    -    -] (F32x32 = B32 B32 F32x32) .mfma([16, 16, 16, 16]).f32_factors().since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x1f32");
+        VMfmaF32_16x16x1_4bF32  v_mfma_f32_16x16x1_4b_f32   [0x41    -    -    -] (F32x16 = B32 B32 F32x16) .mfma([ 8,  8,  8,  8]).f32_factors().since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x1f32");
+        VMfmaF32_4x4x1_16bF32   v_mfma_f32_4x4x1_16b_f32    [0x42    -    -    -] (F32x4 = B32 B32 F32x4) .mfma([ 2,  2,  2,  2]).f32_factors().since(Gfx908).formerly(Gfx90a, "v_mfma_f32_4x4x1f32");
+        VMfmaF32_32x32x2F32     v_mfma_f32_32x32x2_f32      [0x44    -    -    -] (F32x16 = B32 B32 F32x16) .mfma([16, 16, 16, 16]).f32_factors().since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x2f32");
+        VMfmaF32_16x16x4F32     v_mfma_f32_16x16x4_f32      [0x45    -    -    -] (F32x4 = B32 B32 F32x4) .mfma([ 8,  8,  8,  8]).f32_factors().since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x4f32");
+        VMfmaF32_32x32x4_2bF16  v_mfma_f32_32x32x4_2b_f16   [0x48    -    -    -] (F32x32 = B64 B64 F32x32) .mfma([16, 16, 16, 16]).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x4f16");
+        VMfmaF32_16x16x4_4bF16  v_mfma_f32_16x16x4_4b_f16   [0x49    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 8,  8,  8,  8]).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x4f16");
+        VMfmaF32_4x4x4_16bF16   v_mfma_f32_4x4x4_16b_f16    [0x4a    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 2,  2,  2,  2]).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_4x4x4f16");
+        VMfmaF32_32x32x8F16     v_mfma_f32_32x32x8_f16      [0x4c    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([16, 16,  8,  8]).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_32x32x8f16");
+        VMfmaF32_16x16x16F16    v_mfma_f32_16x16x16_f16     [0x4d    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 8,  8,  4,  4]).since(Gfx908).formerly(Gfx90a, "v_mfma_f32_16x16x16f16");
+        VMfmaI32_32x32x4_2bI8   v_mfma_i32_32x32x4_2b_i8    [0x50    -    -    -] (B32x32 = B32 B32 B32x32) .mfma([16, 16, 16, 16]).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_32x32x4i8");
+        VMfmaI32_16x16x4_4bI8   v_mfma_i32_16x16x4_4b_i8    [0x51    -    -    -] (B32x16 = B32 B32 B32x16) .mfma([ 8,  8,  8,  8]).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_16x16x4i8");
+        VMfmaI32_4x4x4_16bI8    v_mfma_i32_4x4x4_16b_i8     [0x52    -    -    -] (B32x4 = B32 B32 B32x4) .mfma([ 2,  2,  2,  2]).since(Gfx908).formerly(Gfx90a, "v_mfma_i32_4x4x4i8");
+        VMfmaF32_16x16x32F16    v_mfma_f32_16x16x32_f16     [0x54    -    -    -] (F32x4 = B128 B128 F32x4) .mfma([ 0,  0,  0,  4]).since(Gfx950);
+        VMfmaF32_32x32x16F16    v_mfma_f32_32x32x16_f16     [0x55    -    -    -] (F32x16 = B128 B128 F32x16) .mfma([ 0,  0,  0,  8]).since(Gfx950);
+        VMfmaI32_32x32x16I8     v_mfma_i32_32x32x16_i8      [0x56    -    -    -] (B32x16 = B64 B64 B32x16) .mfma([ 0,  0,  8,  8]).since(Gfx94x);
+        VMfmaI32_16x16x32I8     v_mfma_i32_16x16x32_i8      [0x57    -    -    -] (B32x4 = B64 B64 B32x4) .mfma([ 0,  0,  4,  4]).since(Gfx94x);
         VAccvgprReadB32         v_accvgpr_read_b32          [0x58    -    -    -] (B32 = Agpr) .since(Gfx908);
         VAccvgprWriteB32        v_accvgpr_write_b32         [0x59    -    -    -] (Agpr = B32) .since(Gfx908);
-        VMfmaF32_32x32x4_2bBf16 v_mfma_f32_32x32x4_2b_bf16  [0x5d    -    -    -] (F32x32 = B64 B64 F32x32) .mfma(16).since(Gfx90a).renumbered(Gfx90a, 0x63).formerly(Gfx90a, "v_mfma_f32_32x32x4bf16_1k");
-        VMfmaF32_16x16x4_4bBf16 v_mfma_f32_16x16x4_4b_bf16  [0x5e    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx90a).renumbered(Gfx90a, 0x64).formerly(Gfx90a, "v_mfma_f32_16x16x4bf16_1k");
-        VMfmaF32_4x4x4_16bBf16  v_mfma_f32_4x4x4_16b_bf16   [0x5f    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(2).since(Gfx90a).renumbered(Gfx90a, 0x65).formerly(Gfx90a, "v_mfma_f32_4x4x4bf16_1k");
-        VMfmaF32_32x32x8Bf16    v_mfma_f32_32x32x8_bf16     [0x60    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx90a).renumbered(Gfx90a, 0x66).formerly(Gfx90a, "v_mfma_f32_32x32x8bf16_1k");
-        VMfmaF32_16x16x16Bf16   v_mfma_f32_16x16x16_bf16    [0x61    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx90a).renumbered(Gfx90a, 0x67).formerly(Gfx90a, "v_mfma_f32_16x16x16bf16_1k");
-        VMfmaF64_16x16x4F64     v_mfma_f64_16x16x4_f64      [0x6e    -    -    -] (F64x4 = B64 B64 F64x4) .mfma(8).since(Gfx90a).formerly(Gfx90a, "v_mfma_f64_16x16x4f64");
-        VMfmaF64_4x4x4_4bF64    v_mfma_f64_4x4x4_4b_f64     [0x6f    -    -    -] (F64 = B64 B64 F64) .mfma(4).since(Gfx90a).formerly(Gfx90a, "v_mfma_f64_4x4x4f64");
-        VMfmaF32_16x16x32Bf8Bf8 v_mfma_f32_16x16x32_bf8_bf8 [0x70    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942);
-        VMfmaF32_16x16x32Bf8Fp8 v_mfma_f32_16x16x32_bf8_fp8 [0x71    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942);
-        VMfmaF32_16x16x32Fp8Bf8 v_mfma_f32_16x16x32_fp8_bf8 [0x72    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942);
-        VMfmaF32_16x16x32Fp8Fp8 v_mfma_f32_16x16x32_fp8_fp8 [0x73    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942);
-        VMfmaF32_32x32x16Bf8Bf8 v_mfma_f32_32x32x16_bf8_bf8 [0x74    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
-        VMfmaF32_32x32x16Bf8Fp8 v_mfma_f32_32x32x16_bf8_fp8 [0x75    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
-        VMfmaF32_32x32x16Fp8Bf8 v_mfma_f32_32x32x16_fp8_bf8 [0x76    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
-        VMfmaF32_32x32x16Fp8Fp8 v_mfma_f32_32x32x16_fp8_fp8 [0x77    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942);
+        VMfmaF32_32x32x4_2bBf16 v_mfma_f32_32x32x4_2b_bf16  [0x5d    -    -    -] (F32x32 = B64 B64 F32x32) .mfma([ 0, 16, 16, 16]).since(Gfx90a).renumbered(Gfx90a, 0x63).formerly(Gfx90a, "v_mfma_f32_32x32x4bf16_1k");
+        VMfmaF32_16x16x4_4bBf16 v_mfma_f32_16x16x4_4b_bf16  [0x5e    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  8,  8,  8]).since(Gfx90a).renumbered(Gfx90a, 0x64).formerly(Gfx90a, "v_mfma_f32_16x16x4bf16_1k");
+        VMfmaF32_4x4x4_16bBf16  v_mfma_f32_4x4x4_16b_bf16   [0x5f    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  2,  2,  2]).since(Gfx90a).renumbered(Gfx90a, 0x65).formerly(Gfx90a, "v_mfma_f32_4x4x4bf16_1k");
+        VMfmaF32_32x32x8Bf16    v_mfma_f32_32x32x8_bf16     [0x60    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0, 16,  8,  8]).since(Gfx90a).renumbered(Gfx90a, 0x66).formerly(Gfx90a, "v_mfma_f32_32x32x8bf16_1k");
+        VMfmaF32_16x16x16Bf16   v_mfma_f32_16x16x16_bf16    [0x61    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  8,  4,  4]).since(Gfx90a).renumbered(Gfx90a, 0x67).formerly(Gfx90a, "v_mfma_f32_16x16x16bf16_1k");
+        VMfmaF64_16x16x4F64     v_mfma_f64_16x16x4_f64      [0x6e    -    -    -] (F64x4 = B64 B64 F64x4) .mfma([ 0,  8,  8, 16]).since(Gfx90a).formerly(Gfx90a, "v_mfma_f64_16x16x4f64");
+        VMfmaF64_4x4x4_4bF64    v_mfma_f64_4x4x4_4b_f64     [0x6f    -    -    -] (F64 = B64 B64 F64) .mfma([ 0,  4,  4,  4]).since(Gfx90a).formerly(Gfx90a, "v_mfma_f64_4x4x4f64");
+        VMfmaF32_16x16x32Bf8Bf8 v_mfma_f32_16x16x32_bf8_bf8 [0x70    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  4]).since(Gfx942);
+        VMfmaF32_16x16x32Bf8Fp8 v_mfma_f32_16x16x32_bf8_fp8 [0x71    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  4]).since(Gfx942);
+        VMfmaF32_16x16x32Fp8Bf8 v_mfma_f32_16x16x32_fp8_bf8 [0x72    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  4]).since(Gfx942);
+        VMfmaF32_16x16x32Fp8Fp8 v_mfma_f32_16x16x32_fp8_fp8 [0x73    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  4]).since(Gfx942);
+        VMfmaF32_32x32x16Bf8Bf8 v_mfma_f32_32x32x16_bf8_bf8 [0x74    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
+        VMfmaF32_32x32x16Bf8Fp8 v_mfma_f32_32x32x16_bf8_fp8 [0x75    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
+        VMfmaF32_32x32x16Fp8Bf8 v_mfma_f32_32x32x16_fp8_bf8 [0x76    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
+        VMfmaF32_32x32x16Fp8Fp8 v_mfma_f32_32x32x16_fp8_fp8 [0x77    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
         // `cbsz` and `blgp` give the formats of A and B. The widths and passes are those for 8-bit ones.
-        VMfmaF32_16x16x128F8f6f4 v_mfma_f32_16x16x128_f8f6f4 [0x2d    -    -    -] (F32x4 = B256 B256 F32x4) .mfma(8).since(Gfx950);
-        VMfmaF32_32x32x64F8f6f4  v_mfma_f32_32x32x64_f8f6f4  [0x2e    -    -    -] (F32x16 = B256 B256 F32x16) .mfma(16).since(Gfx950);
-        VMfmaF32_16x16x8Xf32    v_mfma_f32_16x16x8_xf32     [0x3e    -    -    -] (F32x4 = B64 B64 F32x4) .mfma(4).since(Gfx942).until(Gfx942);
-        VMfmaF32_32x32x4Xf32    v_mfma_f32_32x32x4_xf32     [0x3f    -    -    -] (F32x16 = B64 B64 F32x16) .mfma(8).since(Gfx942).until(Gfx942);
-        VMfmaI32_32x32x8I8      v_mfma_i32_32x32x8_i8       [0x54    -    -    -] (B32x16 = B32 B32 B32x16) .mfma(8).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_32x32x8i8");
-        VMfmaI32_16x16x16I8     v_mfma_i32_16x16x16_i8      [0x55    -    -    -] (B32x4 = B32 B32 B32x4) .mfma(4).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_16x16x16i8");
+        VMfmaF32_16x16x128F8f6f4 v_mfma_f32_16x16x128_f8f6f4 [0x2d    -    -    -] (F32x4 = B256 B256 F32x4) .mfma([ 0,  0,  0,  8]).since(Gfx950);
+        VMfmaF32_32x32x64F8f6f4  v_mfma_f32_32x32x64_f8f6f4  [0x2e    -    -    -] (F32x16 = B256 B256 F32x16) .mfma([ 0,  0,  0, 16]).since(Gfx950);
+        VMfmaF32_16x16x8Xf32    v_mfma_f32_16x16x8_xf32     [0x3e    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  0]).since(Gfx942).until(Gfx942);
+        VMfmaF32_32x32x4Xf32    v_mfma_f32_32x32x4_xf32     [0x3f    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  0]).since(Gfx942).until(Gfx942);
+        VMfmaI32_32x32x8I8      v_mfma_i32_32x32x8_i8       [0x54    -    -    -] (B32x16 = B32 B32 B32x16) .mfma([16, 16,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_32x32x8i8");
+        VMfmaI32_16x16x16I8     v_mfma_i32_16x16x16_i8      [0x55    -    -    -] (B32x4 = B32 B32 B32x4) .mfma([ 8,  8,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_16x16x16i8");
     }
 
     // Matrix instructions of RDNA
@@ -1085,11 +1086,11 @@ opcodes! {
         DsOrB32                        ds_or_b32                           [0x0a 0x0a 0x0a 0x0a] (= B32 B32) .atomic(4);
         DsXorB32                       ds_xor_b32                          [0x0b 0x0b 0x0b 0x0b] (= B32 B32) .atomic(4);
         DsMskorB32                     ds_mskor_b32                        [0x0c 0x0c 0x0c 0x0c] (= B32 B32 B32) .atomic(4);
-        DsCmpstoreB32                  ds_cmpstore_b32                     [0x10 0x10 0x10 0x10] (= B32 B32 B32) .atomic(4).formerly(Gfx1030, "ds_cmpst_b32");
-        DsCmpstoreF32                  ds_cmpstore_f32                     [0x11 0x11 0x11    -] (= B32 B32 B32) .atomic(4).formerly(Gfx1030, "ds_cmpst_f32");
-        DsMinF32                       ds_min_f32                          [0x12 0x12 0x12 0x12] (= B32 B32) .atomic(4).renamed(Gfx1200, "ds_min_num_f32");
-        DsMaxF32                       ds_max_f32                          [0x13 0x13 0x13 0x13] (= B32 B32) .atomic(4).renamed(Gfx1200, "ds_max_num_f32");
-        DsAddF32                       ds_add_f32                          [0x15 0x15 0x15 0x15] (= B32 B32) .atomic(4);
+        DsCmpstoreB32                  ds_cmpstore_b32                     [0x10 0x10 0x10 0x10] (= B32 B32 B32) .atomic(4).compare_store().formerly(Gfx1030, "ds_cmpst_b32");
+        DsCmpstoreF32                  ds_cmpstore_f32                     [0x11 0x11 0x11    -] (= B32 B32 B32) .atomic(4).float().compare_store().formerly(Gfx1030, "ds_cmpst_f32");
+        DsMinF32                       ds_min_f32                          [0x12 0x12 0x12 0x12] (= B32 B32) .atomic(4).float().renamed(Gfx1200, "ds_min_num_f32");
+        DsMaxF32                       ds_max_f32                          [0x13 0x13 0x13 0x13] (= B32 B32) .atomic(4).float().renamed(Gfx1200, "ds_max_num_f32");
+        DsAddF32                       ds_add_f32                          [0x15 0x15 0x15 0x15] (= B32 B32) .atomic(4).float_add();
         DsAddRtnU32                    ds_add_rtn_u32                      [0x20 0x20 0x20 0x20] (B32 = B32 B32) .atomic(4);
         DsSubRtnU32                    ds_sub_rtn_u32                      [0x21 0x21 0x21 0x21] (B32 = B32 B32) .atomic(4);
         DsRsubRtnU32                   ds_rsub_rtn_u32                     [0x22 0x22 0x22 0x22] (B32 = B32 B32) .atomic(4);
@@ -1104,10 +1105,10 @@ opcodes! {
         DsXorRtnB32                    ds_xor_rtn_b32                      [0x2b 0x2b 0x2b 0x2b] (B32 = B32 B32) .atomic(4);
         DsMskorRtnB32                  ds_mskor_rtn_b32                    [0x2c 0x2c 0x2c 0x2c] (B32 = B32 B32 B32) .atomic(4);
         DsStorexchgRtnB32              ds_storexchg_rtn_b32                [0x2d 0x2d 0x2d 0x2d] (B32 = B32 B32) .atomic(4).formerly(Gfx1030, "ds_wrxchg_rtn_b32");
-        DsCmpstoreRtnB32               ds_cmpstore_rtn_b32                 [0x30 0x30 0x30 0x30] (B32 = B32 B32 B32) .atomic(4).formerly(Gfx1030, "ds_cmpst_rtn_b32");
-        DsCmpstoreRtnF32               ds_cmpstore_rtn_f32                 [0x31 0x31 0x31    -] (B32 = B32 B32 B32) .atomic(4).formerly(Gfx1030, "ds_cmpst_rtn_f32");
-        DsMinRtnF32                    ds_min_rtn_f32                      [0x32 0x32 0x32 0x32] (B32 = B32 B32) .atomic(4).renamed(Gfx1200, "ds_min_num_rtn_f32");
-        DsMaxRtnF32                    ds_max_rtn_f32                      [0x33 0x33 0x33 0x33] (B32 = B32 B32) .atomic(4).renamed(Gfx1200, "ds_max_num_rtn_f32");
+        DsCmpstoreRtnB32               ds_cmpstore_rtn_b32                 [0x30 0x30 0x30 0x30] (B32 = B32 B32 B32) .atomic(4).compare_store().formerly(Gfx1030, "ds_cmpst_rtn_b32");
+        DsCmpstoreRtnF32               ds_cmpstore_rtn_f32                 [0x31 0x31 0x31    -] (B32 = B32 B32 B32) .atomic(4).float().compare_store().formerly(Gfx1030, "ds_cmpst_rtn_f32");
+        DsMinRtnF32                    ds_min_rtn_f32                      [0x32 0x32 0x32 0x32] (B32 = B32 B32) .atomic(4).float().renamed(Gfx1200, "ds_min_num_rtn_f32");
+        DsMaxRtnF32                    ds_max_rtn_f32                      [0x33 0x33 0x33 0x33] (B32 = B32 B32) .atomic(4).float().renamed(Gfx1200, "ds_max_num_rtn_f32");
         DsConsume                      ds_consume                          [0xbd 0x3d 0x3d 0x3d] (B32 = Off Off Off M0) .atomic(4);
         DsAppend                       ds_append                           [0xbe 0x3e 0x3e 0x3e] (B32 = Off Off Off M0) .atomic(4);
         DsAddU64                       ds_add_u64                          [0x40 0x40 0x40 0x40] (= B32 B64) .atomic(8);
@@ -1123,10 +1124,10 @@ opcodes! {
         DsOrB64                        ds_or_b64                           [0x4a 0x4a 0x4a 0x4a] (= B32 B64) .atomic(8);
         DsXorB64                       ds_xor_b64                          [0x4b 0x4b 0x4b 0x4b] (= B32 B64) .atomic(8);
         DsMskorB64                     ds_mskor_b64                        [0x4c 0x4c 0x4c 0x4c] (= B32 B64 B64) .atomic(8);
-        DsCmpstoreB64                  ds_cmpstore_b64                     [0x50 0x50 0x50 0x50] (= B32 B64 B64) .atomic(8).formerly(Gfx1030, "ds_cmpst_b64");
-        DsCmpstoreF64                  ds_cmpstore_f64                     [0x51 0x51 0x51    -] (= B32 B64 B64) .atomic(8).formerly(Gfx1030, "ds_cmpst_f64");
-        DsMinF64                       ds_min_f64                          [0x52 0x52 0x52 0x52] (= B32 B64) .atomic(8).renamed(Gfx1200, "ds_min_num_f64");
-        DsMaxF64                       ds_max_f64                          [0x53 0x53 0x53 0x53] (= B32 B64) .atomic(8).renamed(Gfx1200, "ds_max_num_f64");
+        DsCmpstoreB64                  ds_cmpstore_b64                     [0x50 0x50 0x50 0x50] (= B32 B64 B64) .atomic(8).compare_store().formerly(Gfx1030, "ds_cmpst_b64");
+        DsCmpstoreF64                  ds_cmpstore_f64                     [0x51 0x51 0x51    -] (= B32 B64 B64) .atomic(8).float().compare_store().formerly(Gfx1030, "ds_cmpst_f64");
+        DsMinF64                       ds_min_f64                          [0x52 0x52 0x52 0x52] (= B32 B64) .atomic(8).float().renamed(Gfx1200, "ds_min_num_f64");
+        DsMaxF64                       ds_max_f64                          [0x53 0x53 0x53 0x53] (= B32 B64) .atomic(8).float().renamed(Gfx1200, "ds_max_num_f64");
         DsAddRtnU64                    ds_add_rtn_u64                      [0x60 0x60 0x60 0x60] (B64 = B32 B64) .atomic(8);
         DsSubRtnU64                    ds_sub_rtn_u64                      [0x61 0x61 0x61 0x61] (B64 = B32 B64) .atomic(8);
         DsRsubRtnU64                   ds_rsub_rtn_u64                     [0x62 0x62 0x62 0x62] (B64 = B32 B64) .atomic(8);
@@ -1141,17 +1142,17 @@ opcodes! {
         DsXorRtnB64                    ds_xor_rtn_b64                      [0x6b 0x6b 0x6b 0x6b] (B64 = B32 B64) .atomic(8);
         DsMskorRtnB64                  ds_mskor_rtn_b64                    [0x6c 0x6c 0x6c 0x6c] (B64 = B32 B64 B64) .atomic(8);
         DsStorexchgRtnB64              ds_storexchg_rtn_b64                [0x6d 0x6d 0x6d 0x6d] (B64 = B32 B64) .atomic(8).formerly(Gfx1030, "ds_wrxchg_rtn_b64");
-        DsCmpstoreRtnB64               ds_cmpstore_rtn_b64                 [0x70 0x70 0x70 0x70] (B64 = B32 B64 B64) .atomic(8).formerly(Gfx1030, "ds_cmpst_rtn_b64");
-        DsCmpstoreRtnF64               ds_cmpstore_rtn_f64                 [0x71 0x71 0x71    -] (B64 = B32 B64 B64) .atomic(8).formerly(Gfx1030, "ds_cmpst_rtn_f64");
-        DsMinRtnF64                    ds_min_rtn_f64                      [0x72 0x72 0x72 0x72] (B64 = B32 B64) .atomic(8).renamed(Gfx1200, "ds_min_num_rtn_f64");
-        DsMaxRtnF64                    ds_max_rtn_f64                      [0x73 0x73 0x73 0x73] (B64 = B32 B64) .atomic(8).renamed(Gfx1200, "ds_max_num_rtn_f64");
-        DsAddRtnF32                    ds_add_rtn_f32                      [0x35 0x55 0x79 0x79] (B32 = B32 B32) .atomic(4);
-        DsPkAddF16                     ds_pk_add_f16                       [0x17    -    - 0x9a] (= B32 B32) .atomic(4).since(Gfx94x);
-        DsPkAddBf16                    ds_pk_add_bf16                      [0x18    -    - 0x9b] (= B32 B32) .atomic(4).since(Gfx94x);
-        DsPkAddRtnF16                  ds_pk_add_rtn_f16                   [0xb7    -    - 0xaa] (B32 = B32 B32) .atomic(4).since(Gfx94x);
-        DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).since(Gfx94x);
-        DsAddF64                       ds_add_f64                          [0x5c    -    -    -] (= B32 B64) .atomic(8).since(Gfx90a);
-        DsAddRtnF64                    ds_add_rtn_f64                      [0x7c    -    -    -] (B64 = B32 B64) .atomic(8).since(Gfx90a);
+        DsCmpstoreRtnB64               ds_cmpstore_rtn_b64                 [0x70 0x70 0x70 0x70] (B64 = B32 B64 B64) .atomic(8).compare_store().formerly(Gfx1030, "ds_cmpst_rtn_b64");
+        DsCmpstoreRtnF64               ds_cmpstore_rtn_f64                 [0x71 0x71 0x71    -] (B64 = B32 B64 B64) .atomic(8).float().compare_store().formerly(Gfx1030, "ds_cmpst_rtn_f64");
+        DsMinRtnF64                    ds_min_rtn_f64                      [0x72 0x72 0x72 0x72] (B64 = B32 B64) .atomic(8).float().renamed(Gfx1200, "ds_min_num_rtn_f64");
+        DsMaxRtnF64                    ds_max_rtn_f64                      [0x73 0x73 0x73 0x73] (B64 = B32 B64) .atomic(8).float().renamed(Gfx1200, "ds_max_num_rtn_f64");
+        DsAddRtnF32                    ds_add_rtn_f32                      [0x35 0x55 0x79 0x79] (B32 = B32 B32) .atomic(4).float_add();
+        DsPkAddF16                     ds_pk_add_f16                       [0x17    -    - 0x9a] (= B32 B32) .atomic(4).float_add().since(Gfx94x);
+        DsPkAddBf16                    ds_pk_add_bf16                      [0x18    -    - 0x9b] (= B32 B32) .atomic(4).float_add().since(Gfx94x);
+        DsPkAddRtnF16                  ds_pk_add_rtn_f16                   [0xb7    -    - 0xaa] (B32 = B32 B32) .atomic(4).float_add().since(Gfx94x);
+        DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).float_add().since(Gfx94x);
+        DsAddF64                       ds_add_f64                          [0x5c    -    -    -] (= B32 B64) .atomic(8).float_add().since(Gfx90a);
+        DsAddRtnF64                    ds_add_rtn_f64                      [0x7c    -    -    -] (B64 = B32 B64) .atomic(8).float_add().since(Gfx90a);
     }
 
     // Global memory
@@ -1205,21 +1206,21 @@ opcodes! {
         GlobalAtomicXorB64     global_atomic_xor_b64     [0x6a 0x5b 0x4b 0x4b] (B64 = Address B64 Base) .atomic(8).formerly(Gfx1030, "global_atomic_xor_x2");
         GlobalAtomicIncU64     global_atomic_inc_u64     [0x6b 0x5c 0x4c 0x4c] (B64 = Address B64 Base) .atomic(8).formerly(Gfx1030, "global_atomic_inc_x2");
         GlobalAtomicDecU64     global_atomic_dec_u64     [0x6c 0x5d 0x4d 0x4d] (B64 = Address B64 Base) .atomic(8).formerly(Gfx1030, "global_atomic_dec_x2");
-        GlobalAtomicCmpswapF32 global_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64 Base) .atomic(4).formerly(Gfx1030, "global_atomic_fcmpswap");
-        GlobalAtomicMinF32     global_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32 Base) .atomic(4).formerly(Gfx1030, "global_atomic_fmin").renamed(Gfx1200, "global_atomic_min_num_f32");
-        GlobalAtomicMaxF32     global_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32 Base) .atomic(4).formerly(Gfx1030, "global_atomic_fmax").renamed(Gfx1200, "global_atomic_max_num_f32");
-        GlobalAtomicAddF32     global_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32 Base) .atomic(4).since(Gfx908);
+        GlobalAtomicCmpswapF32 global_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64 Base) .atomic(4).float().formerly(Gfx1030, "global_atomic_fcmpswap");
+        GlobalAtomicMinF32     global_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32 Base) .atomic(4).float().formerly(Gfx1030, "global_atomic_fmin").renamed(Gfx1200, "global_atomic_min_num_f32");
+        GlobalAtomicMaxF32     global_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32 Base) .atomic(4).float().formerly(Gfx1030, "global_atomic_fmax").renamed(Gfx1200, "global_atomic_max_num_f32");
+        GlobalAtomicAddF32     global_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32 Base) .atomic(4).float_add().since(Gfx908);
         GlobalInv              global_inv                [   -    -    - 0x2b] (=) .effects();
         GlobalWb               global_wb                 [   -    -    - 0x2c] (=) .effects();
         GlobalWbinv            global_wbinv              [   -    -    - 0x4f] (=) .effects();
         GlobalLoadTrB128       global_load_tr_b128       [   -    -    - 0x57] (Transposed128 = Address Off Base) .load(16);
         GlobalLoadTrB64        global_load_tr_b64        [   -    -    - 0x58] (Transposed64 = Address Off Base) .load(8);
-        GlobalAtomicPkAddF16   global_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 Base) .atomic(4).since(Gfx908);
-        GlobalAtomicPkAddBf16  global_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 Base) .atomic(4).since(Gfx94x);
-        GlobalAtomicAddF64     global_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a);
-        GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmin_x2");
-        GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmax_x2");
-        GlobalAtomicCmpswapF64 global_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 Base) .atomic(8).formerly(Gfx1030, "global_atomic_fcmpswap_x2");
+        GlobalAtomicPkAddF16   global_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 Base) .atomic(4).float_add().since(Gfx908);
+        GlobalAtomicPkAddBf16  global_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 Base) .atomic(4).float_add().since(Gfx94x);
+        GlobalAtomicAddF64     global_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 Base) .atomic(8).float_add().since(Gfx90a);
+        GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmin_x2");
+        GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmax_x2");
+        GlobalAtomicCmpswapF64 global_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 Base) .atomic(8).float().formerly(Gfx1030, "global_atomic_fcmpswap_x2");
     }
 
     // Scratch memory
@@ -1298,17 +1299,17 @@ opcodes! {
         FlatAtomicXorB64     flat_atomic_xor_b64     [0x6a 0x5b 0x4b 0x4b] (B64 = Address B64) .atomic(8).formerly(Gfx1030, "flat_atomic_xor_x2");
         FlatAtomicIncU64     flat_atomic_inc_u64     [0x6b 0x5c 0x4c 0x4c] (B64 = Address B64) .atomic(8).formerly(Gfx1030, "flat_atomic_inc_x2");
         FlatAtomicDecU64     flat_atomic_dec_u64     [0x6c 0x5d 0x4d 0x4d] (B64 = Address B64) .atomic(8).formerly(Gfx1030, "flat_atomic_dec_x2");
-        FlatAtomicCmpswapF32 flat_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64) .atomic(4).formerly(Gfx1030, "flat_atomic_fcmpswap");
-        FlatAtomicMinF32     flat_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32) .atomic(4).formerly(Gfx1030, "flat_atomic_fmin").renamed(Gfx1200, "flat_atomic_min_num_f32");
-        FlatAtomicMaxF32     flat_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32) .atomic(4).formerly(Gfx1030, "flat_atomic_fmax").renamed(Gfx1200, "flat_atomic_max_num_f32");
-        FlatAtomicAddF32     flat_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32) .atomic(4).since(Gfx94x);
+        FlatAtomicCmpswapF32 flat_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64) .atomic(4).float().formerly(Gfx1030, "flat_atomic_fcmpswap");
+        FlatAtomicMinF32     flat_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32) .atomic(4).float().formerly(Gfx1030, "flat_atomic_fmin").renamed(Gfx1200, "flat_atomic_min_num_f32");
+        FlatAtomicMaxF32     flat_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32) .atomic(4).float().formerly(Gfx1030, "flat_atomic_fmax").renamed(Gfx1200, "flat_atomic_max_num_f32");
+        FlatAtomicAddF32     flat_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32) .atomic(4).float_add().since(Gfx94x);
         FlatAtomicCsubU32    flat_atomic_csub_u32    [   -    -    - 0x37] (B32 = Address B32) .atomic(4).renamed(Gfx1200, "flat_atomic_sub_clamp_u32");
-        FlatAtomicPkAddF16   flat_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32) .atomic(4).since(Gfx94x);
-        FlatAtomicPkAddBf16  flat_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32) .atomic(4).since(Gfx94x);
-        FlatAtomicAddF64     flat_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a);
-        FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmin_x2");
-        FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmax_x2");
-        FlatAtomicCmpswapF64 flat_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128) .atomic(8).formerly(Gfx1030, "flat_atomic_fcmpswap_x2");
+        FlatAtomicPkAddF16   flat_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32) .atomic(4).float_add().since(Gfx94x);
+        FlatAtomicPkAddBf16  flat_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32) .atomic(4).float_add().since(Gfx94x);
+        FlatAtomicAddF64     flat_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64) .atomic(8).float_add().since(Gfx90a);
+        FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmin_x2");
+        FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmax_x2");
+        FlatAtomicCmpswapF64 flat_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128) .atomic(8).float().formerly(Gfx1030, "flat_atomic_fcmpswap_x2");
     }
 
     // Buffers, and cache control before gfx12
@@ -1364,20 +1365,20 @@ opcodes! {
         BufferAtomicXorB64     buffer_atomic_xor_b64     [0x6a 0x5b 0x4b 0x4b] (B64 = Address B64 B128 B32) .atomic(8).formerly(Gfx1030, "buffer_atomic_xor_x2");
         BufferAtomicIncU64     buffer_atomic_inc_u64     [0x6b 0x5c 0x4c 0x4c] (B64 = Address B64 B128 B32) .atomic(8).formerly(Gfx1030, "buffer_atomic_inc_x2");
         BufferAtomicDecU64     buffer_atomic_dec_u64     [0x6c 0x5d 0x4d 0x4d] (B64 = Address B64 B128 B32) .atomic(8).formerly(Gfx1030, "buffer_atomic_dec_x2");
-        BufferAtomicCmpswapF32 buffer_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64 B128 B32) .atomic(4).formerly(Gfx1030, "buffer_atomic_fcmpswap");
-        BufferAtomicMinF32     buffer_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32 B128 B32) .atomic(4).formerly(Gfx1030, "buffer_atomic_fmin").renamed(Gfx1200, "buffer_atomic_min_num_f32");
-        BufferAtomicMaxF32     buffer_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32 B128 B32) .atomic(4).formerly(Gfx1030, "buffer_atomic_fmax").renamed(Gfx1200, "buffer_atomic_max_num_f32");
-        BufferAtomicAddF32     buffer_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32 B128 B32) .atomic(4).since(Gfx908);
-        BufferAtomicPkAddF16   buffer_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 B128 B32) .atomic(4).since(Gfx908);
-        BufferAtomicPkAddBf16  buffer_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 B128 B32) .atomic(4).since(Gfx950);
+        BufferAtomicCmpswapF32 buffer_atomic_cmpswap_f32 [   - 0x3e 0x50    -] (B32 = Address B64 B128 B32) .atomic(4).float().formerly(Gfx1030, "buffer_atomic_fcmpswap");
+        BufferAtomicMinF32     buffer_atomic_min_f32     [   - 0x3f 0x51 0x51] (B32 = Address B32 B128 B32) .atomic(4).float().formerly(Gfx1030, "buffer_atomic_fmin").renamed(Gfx1200, "buffer_atomic_min_num_f32");
+        BufferAtomicMaxF32     buffer_atomic_max_f32     [   - 0x40 0x52 0x52] (B32 = Address B32 B128 B32) .atomic(4).float().formerly(Gfx1030, "buffer_atomic_fmax").renamed(Gfx1200, "buffer_atomic_max_num_f32");
+        BufferAtomicAddF32     buffer_atomic_add_f32     [0x4d    - 0x56 0x56] (B32 = Address B32 B128 B32) .atomic(4).float_add().since(Gfx908);
+        BufferAtomicPkAddF16   buffer_atomic_pk_add_f16  [0x4e    -    - 0x59] (B32 = Address B32 B128 B32) .atomic(4).float_add().since(Gfx908);
+        BufferAtomicPkAddBf16  buffer_atomic_pk_add_bf16 [0x52    -    - 0x5a] (B32 = Address B32 B128 B32) .atomic(4).float_add().since(Gfx950);
         BufferWbl2             buffer_wbl2               [0x28    -    -    -] (=) .effects().since(Gfx90a);
         BufferInv              buffer_inv                [0x29    -    -    -] (=) .effects().since(Gfx94x);
-        BufferAtomicAddF64     buffer_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a);
-        BufferAtomicMinF64     buffer_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmin_x2");
-        BufferAtomicMaxF64     buffer_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 B128 B32) .atomic(8).since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmax_x2");
+        BufferAtomicAddF64     buffer_atomic_add_f64     [0x4f    -    -    -] (B64 = Address B64 B128 B32) .atomic(8).float_add().since(Gfx90a);
+        BufferAtomicMinF64     buffer_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 B128 B32) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmin_x2");
+        BufferAtomicMaxF64     buffer_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 B128 B32) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "buffer_atomic_fmax_x2");
         BufferInvl2            buffer_invl2              [0x29    -    -    -] (=) .effects().since(Gfx90a).until(Gfx90a);
         BufferWbinvl1          buffer_wbinvl1            [0x3e    -    -    -] (=) .effects().until(Gfx90a);
         BufferWbinvl1Vol       buffer_wbinvl1_vol        [0x3f    -    -    -] (=) .effects().until(Gfx90a);
-        BufferAtomicCmpswapF64 buffer_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 B128 B32) .atomic(8).formerly(Gfx1030, "buffer_atomic_fcmpswap_x2");
+        BufferAtomicCmpswapF64 buffer_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 B128 B32) .atomic(8).float().formerly(Gfx1030, "buffer_atomic_fcmpswap_x2");
     }
 }

@@ -1,13 +1,15 @@
-//! What follows an instruction's operands in assembly text.
+//! Prints what follows an instruction's operands, such as `clamp` and `offset:16`, and the fields of control instructions.
 
 use std::fmt::{self, Formatter};
 
 use super::{Assembly, signed_hex};
-use crate::inst::{Cache, Encoding};
-use crate::layout::{field_sources, packed_sources};
+use crate::inst::{Cache, Encoding, Inst};
+use crate::layout::{Masks, field_sources, packed_sources};
 use crate::opcode::{Flags, Format, Opcode};
-use crate::operand::{File, Operand, OperandType};
-use crate::processor::{Features, Generation};
+use crate::operand::{Operand, OperandType};
+use crate::processor::Generation;
+use crate::register::File;
+use crate::syntax::{self, names};
 use crate::wait::{Counter, Counters, Wait};
 
 /// Writes ` name:[a,b,c]`.
@@ -19,16 +21,12 @@ fn list(f: &mut Formatter, name: &str, values: impl Iterator<Item = u32>) -> fmt
     f.write_str("]")
 }
 
-/// Writes ` name:value`, unless that is the zero which goes without saying.
+/// Writes ` name:value`, unless the value is zero, the default.
 fn number(f: &mut Formatter, name: &str, value: impl Into<i64>) -> fmt::Result {
     match value.into() {
         0 => Ok(()),
         value => write!(f, " {name}:{value}"),
     }
-}
-
-fn word(f: &mut Formatter, name: &str, is_set: bool) -> fmt::Result {
-    if is_set { write!(f, " {name}") } else { Ok(()) }
 }
 
 impl Assembly<'_> {
@@ -68,8 +66,7 @@ impl Assembly<'_> {
         if self.info.is(Flags::MFMA) {
             number(f, "cbsz", mods.imm & 7)?;
             number(f, "abid", mods.imm >> 3 & 15)?;
-            let negates = matches!(self.info.defs[0], OperandType::F64 | OperandType::F64x4)
-                && self.target.supports(Features::SCOPE_BITS);
+            let negates = syntax::blgp_negates(self.inst.opcode, self.target);
             return match mods.imm >> 7 {
                 blgp @ 1.. if negates => list(f, "neg", (0..3).map(|bit| u32::from(blgp >> bit & 1))),
                 blgp => number(f, "blgp", blgp),
@@ -78,9 +75,18 @@ impl Assembly<'_> {
         if mods.imm != 0 {
             write!(f, " bitop3:{:#x}", mods.imm)?;
         }
-        if self.info.format == Format::Packed { self.packed_masks(f) } else { self.op_sel(f) }?;
-        word(f, "clamp", mods.clamp)?;
-        f.write_str(["", " mul:2", " mul:4", " div:2"][usize::from(mods.omod & 3)])?;
+        if self.info.format == Format::Packed {
+            self.packed_masks(f)?;
+        } else {
+            self.op_sel(f)?;
+        }
+        if mods.clamp {
+            f.write_str(" clamp")?;
+        }
+        if let Some(index) = (mods.omod & 3).checked_sub(1) {
+            let (name, factor) = names::OUTPUT_MODIFIERS[usize::from(index)];
+            write!(f, " {name}:{factor}")?;
+        }
         match self.inst.encoding {
             Encoding::Sdwa => self.sdwa(f),
             Encoding::Dpp | Encoding::E64Dpp => self.dpp(f),
@@ -109,74 +115,79 @@ impl Assembly<'_> {
     fn op_sel(&self, f: &mut Formatter) -> fmt::Result {
         let op_sel = self.inst.mods.op_sel;
         let bit = |at: usize| u32::from(op_sel >> at & 1);
-        let halves = self.inst.srcs.iter().enumerate().filter(|(_, src)| src.is_in(File::Vector));
-        let named = halves
-            .fold(8, |mask, (source, _)| mask | u8::from(self.inst.src_type(source).is_16_bit()) << source);
-        if op_sel == 0 || self.names_halves() && op_sel & !named == 0 {
+        if op_sel == 0 || self.names_halves() && op_sel & !self.halves_with_names() == 0 {
             return Ok(());
         }
-        match self.inst.opcode {
-            Opcode::VCvtF32Fp8 | Opcode::VCvtF32Bf8 => number(f, "byte_sel", bit(0) << 1 | bit(1)),
-            _ if self.info.is(Flags::SWAP) => number(f, "bound_ctrl", bit(1)).and(number(f, "fi", bit(0))),
-            _ if self.info.is(Flags::CROSS_LANE) => list(f, "op_sel", (0..2).map(bit)),
-            _ => {
-                let sources =
-                    (0..self.info.srcs.len()).filter(|&source| self.info.srcs[source] != OperandType::Mask);
-                list(f, "op_sel", sources.chain([3]).map(bit))
-            }
+        if matches!(self.inst.opcode, Opcode::VCvtF32Fp8 | Opcode::VCvtF32Bf8) {
+            number(f, "byte_sel", bit(0) << 1 | bit(1))
+        } else if self.info.is(Flags::SWAP) {
+            number(f, "bound_ctrl", bit(1))?;
+            number(f, "fi", bit(0))
+        } else {
+            list(f, "op_sel", syntax::op_sel_bits(self.inst.opcode).into_iter().map(bit))
         }
     }
 
-    fn sdwa(&self, f: &mut Formatter) -> fmt::Result {
-        const SELECTS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
-        let sdwa = self.inst.mods.sdwa;
-        if self.inst.defs[0].is_in(File::Vector) && !self.info.name.ends_with("8") {
-            let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.unused as usize];
-            write!(f, " dst_sel:{} dst_unused:UNUSED_{unused}", SELECTS[sdwa.dst as usize])?;
+    /// The bits of `op_sel` that `.l` and `.h` on the registers can show.
+    fn halves_with_names(&self) -> u8 {
+        let mut bits = 1 << Inst::OP_SEL_RESULT;
+        for (source, operand) in self.inst.srcs.iter().enumerate() {
+            if operand.is_in(File::Vector) && self.inst.src_type(source).is_16_bit() {
+                bits |= 1 << source;
+            }
         }
-        for (at, (_, select)) in field_sources(self.info, true).zip(sdwa.src).enumerate() {
-            write!(f, " src{at}_sel:{}", SELECTS[select as usize])?;
+        bits
+    }
+
+    fn sdwa(&self, f: &mut Formatter) -> fmt::Result {
+        let sdwa = self.inst.mods.sdwa;
+        if syntax::selects_result(self.inst) {
+            write!(f, " dst_sel:{}", names::SELECTS[sdwa.dst as usize])?;
+            write!(f, " dst_unused:{}", names::UNUSED[sdwa.unused as usize])?;
+        }
+        let sources = field_sources(self.info, Masks::Implied).count();
+        for (source, select) in sdwa.src.into_iter().enumerate().take(sources) {
+            write!(f, " src{source}_sel:{}", names::SELECTS[select as usize])?;
         }
         Ok(())
     }
 
     fn dpp(&self, f: &mut Formatter) -> fmt::Result {
         let dpp = self.inst.mods.dpp;
-        let control = dpp.control;
-        let amount = dpp.control & 15;
         if dpp.eight_lanes {
-            list(f, "dpp8", (0..8).map(|lane| control >> (3 * lane) & 7))?;
-            return number(f, "fi", dpp.fetch_inactive);
+            list(f, "dpp8", (0..8).map(|lane| dpp.control >> (3 * lane) & 7))?;
+        } else {
+            self.dpp_control(f, dpp.control)?;
+            write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
+            number(f, "bound_ctrl", dpp.bound_ctrl)?;
         }
-        match control {
-            0..0x100 => list(f, "quad_perm", (0..4).map(|lane| control >> (2 * lane) & 3)),
-            0x100..0x110 => write!(f, " row_shl:{amount}"),
-            0x110..0x120 => write!(f, " row_shr:{amount}"),
-            0x120..0x130 => write!(f, " row_ror:{amount}"),
-            0x130 => f.write_str(" wave_shl:1"),
-            0x134 => f.write_str(" wave_rol:1"),
-            0x138 => f.write_str(" wave_shr:1"),
-            0x13c => f.write_str(" wave_ror:1"),
-            0x140 => f.write_str(" row_mirror"),
-            0x141 => f.write_str(" row_half_mirror"),
-            0x142 => f.write_str(" row_bcast:15"),
-            0x143 => f.write_str(" row_bcast:31"),
-            0x150..0x160 if self.target.generation() == Generation::Gfx9 => {
-                write!(f, " row_newbcast:{amount}")
-            }
-            0x150..0x160 => write!(f, " row_share:{amount}"),
-            0x160..0x170 => write!(f, " row_xmask:{amount}"),
-            _ => write!(f, " dpp_ctrl:{control:#x}"),
-        }?;
-        write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
-        number(f, "bound_ctrl", dpp.bound_ctrl)?;
         number(f, "fi", dpp.fetch_inactive)
+    }
+
+    fn dpp_control(&self, f: &mut Formatter, control: u32) -> fmt::Result {
+        if control < 0x100 {
+            return list(f, "quad_perm", (0..4).map(|lane| control >> (2 * lane) & 3));
+        }
+        if let Some((_, name)) =
+            names::dpp_rows(self.target).iter().find(|&&(first, _)| first == control & !15)
+        {
+            return write!(f, " {name}:{}", control & 15);
+        }
+        match names::DPP_PATTERNS.iter().find(|&&(pattern, ..)| pattern == control) {
+            Some((_, name, Some(amount))) => write!(f, " {name}:{amount}"),
+            Some((_, name, None)) => write!(f, " {name}"),
+            None => write!(f, " dpp_ctrl:{control:#x}"),
+        }
     }
 
     pub(super) fn memory_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let mods = &self.inst.mods;
-        word(f, "idxen", mods.idxen)?;
-        word(f, "offen", mods.offen)?;
+        if mods.idxen {
+            f.write_str(" idxen")?;
+        }
+        if mods.offen {
+            f.write_str(" offen")?;
+        }
         if self.info.is(Flags::TWO_ADDRESSES) {
             number(f, "offset0", mods.offset)?;
             number(f, "offset1", mods.offset1)?;
@@ -189,30 +200,31 @@ impl Assembly<'_> {
         }
         let returns =
             self.info.is(Flags::ATOMIC) && self.info.is_vmem() && self.inst.defs[0] != Operand::None;
-        let cache = mods.cache | Cache::from_bits_retain(returns.into());
-        if self.target.generation() == Generation::Gfx12 {
+        let cache = if returns { mods.cache | Cache::GLC } else { mods.cache };
+        if self.target.generation() >= Generation::Gfx12 {
             return self.hint_and_scope(f, cache);
         }
-        let has_scopes = self.target.supports(Features::SCOPE_BITS) && self.info.format != Format::Smem;
-        let names = if has_scopes { ["sc0", "nt", "dlc", "sc1"] } else { ["glc", "slc", "dlc", "scc"] };
-        let bits = [Cache::GLC, Cache::SLC, Cache::DLC, Cache::SC1];
-        names.into_iter().zip(bits).try_for_each(|(name, bit)| word(f, name, cache.contains(bit)))
+        for (bit, name) in names::cache_bits(self.info, self.target) {
+            if cache.contains(bit) {
+                write!(f, " {name}")?;
+            }
+        }
+        Ok(())
     }
 
     fn hint_and_scope(&self, f: &mut Formatter, cache: Cache) -> fmt::Result {
         let hint = usize::from((cache & Cache::TH).bits());
-        let scope = usize::from(cache.bits() >> 3 & 3);
-        let (kind, hints) = if self.info.is(Flags::ATOMIC) {
-            ("ATOMIC", ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "RESERVED", "CASCADE_NT", "RESERVED"])
-        } else if self.info.is(Flags::STORE) {
-            ("STORE", ["", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"])
-        } else {
-            ("LOAD", ["", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "RESERVED"])
-        };
         if hint != 0 {
-            let bypasses = hint == 3 && cache.contains(Cache::SCOPE_SYS) && kind != "ATOMIC";
-            write!(f, " th:TH_{kind}_{}", if bypasses { "BYPASS" } else { hints[hint] })?;
+            let (prefix, hints) = names::temporal_hints(self.info);
+            let bypasses = hint == names::BYPASS_HINT
+                && cache.contains(Cache::SCOPE_SYS)
+                && !self.info.is(Flags::ATOMIC);
+            write!(f, " th:{prefix}{}", if bypasses { "BYPASS" } else { hints[hint] })?;
         }
-        f.write_str(["", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"][scope])
+        let scope = usize::from(cache.bits() >> Cache::SCOPE_SHIFT & 3);
+        if scope != 0 {
+            write!(f, " scope:{}", names::SCOPES[scope])?;
+        }
+        Ok(())
     }
 }

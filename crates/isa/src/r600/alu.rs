@@ -1,22 +1,11 @@
-//! ALU instructions, their operands, and how a run of them falls into bundles and slots.
+//! R600's ALU instructions, their operands, and how a run of them falls into bundles and slots.
+//!
+//! This is a VLIW machine: the instructions of a *bundle* (an "instruction group" in AMD's manuals) issue together, one
+//! in each *slot*. The next bundle can read their results straight from the slots, as PV and PS.
 
-use super::{AluFormat, AluOp, Chip, Slots};
-
-/// One of the four 32-bit parts of a register or constant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs)]
-pub enum Channel {
-    #[default]
-    X,
-    Y,
-    Z,
-    W,
-}
-
-impl Channel {
-    /// The four, in order.
-    pub const ALL: [Channel; 4] = [Channel::X, Channel::Y, Channel::Z, Channel::W];
-}
+use super::channel::Channel;
+use super::chip::Chip;
+use super::opcode::{AluFormat, AluOp, Slots};
 
 /// A place in a bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +26,7 @@ impl Slot {
     }
 }
 
-/// For each bank swizzle, the cycles in which a vector slot reads its three sources.
+/// A *bank swizzle* spreads the reads of a bundle over three cycles. For each one, the cycles in which a vector slot reads its three sources.
 pub const VECTOR_CYCLES: [[u8; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]];
 /// Likewise for slot t, which has fewer.
 pub const TRANS_CYCLES: [[u8; 3]; 4] = [[2, 1, 0], [1, 2, 2], [2, 1, 2], [2, 2, 1]];
@@ -82,7 +71,13 @@ impl Inline {
 
     /// The value.
     pub const fn bits(self) -> u32 {
-        [0, 1f32.to_bits(), 1, u32::MAX, 0.5f32.to_bits()][self as usize]
+        match self {
+            Inline::Zero => 0,
+            Inline::One => 1f32.to_bits(),
+            Inline::IntOne => 1,
+            Inline::IntMinusOne => u32::MAX,
+            Inline::Half => 0.5f32.to_bits(),
+        }
     }
 }
 
@@ -91,7 +86,7 @@ impl Inline {
 pub enum Value {
     /// A register.
     Gpr(Gpr),
-    /// A constant in one of the clause's [locks](super::Lock).
+    /// A constant in the constant cache, through one of the clause's [locks](super::Lock).
     Kcache {
         /// Which lock: 0 or 1.
         window: u8,
@@ -237,10 +232,8 @@ pub fn bundles(insts: &[Alu]) -> impl Iterator<Item = &[Alu]> {
 pub fn literals(bundle: &[Alu]) -> impl Iterator<Item = Value> {
     let all =
         || bundle.iter().flat_map(Alu::reads).map(|source| source.value).filter(|value| value.is_literal());
-    all()
-        .enumerate()
-        .filter(move |&(n, value)| !all().take(n).any(|other| other == value))
-        .map(|(_, value)| value)
+    let is_first_use = move |&(n, value): &(usize, Value)| !all().take(n).any(|other| other == value);
+    all().enumerate().filter(is_first_use).map(|(_, value)| value)
 }
 
 /// The slot that the hardware gives each instruction of a bundle, legal or not. Slots are not encoded: an instruction

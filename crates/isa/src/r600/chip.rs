@@ -1,4 +1,4 @@
-//! What sets the two chips apart, what they share, and what the runtime promises a kernel.
+//! The R600 processors: what sets the two chips apart, the limits that they share, and the runtime's ABI.
 
 use super::{Channel, RatOp};
 
@@ -77,7 +77,8 @@ impl Chip {
     /// a push a quarter. This is Mesa's figure; on cayman, LLVM leaves out the spare.
     pub fn stack_entries(&self, loops: u32, pushes: u32) -> u32 {
         let needs_spare = pushes > 0 || (loops > 0 && self.loops_need_spare);
-        loops + (pushes + if needs_spare { self.spare_pushes } else { 0 }).div_ceil(4)
+        let spare = if needs_spare { self.spare_pushes } else { 0 };
+        loops + (pushes + spare).div_ceil(4)
     }
 }
 

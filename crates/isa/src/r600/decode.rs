@@ -1,4 +1,6 @@
-//! Bytes as a kernel. A bit whose meaning the types cannot hold is an error, never ignored.
+//! The R600 decoder: machine code to a control-flow program and its clauses.
+//!
+//! A bit whose meaning the types cannot hold is an error, never ignored.
 
 use super::encode::{UNIT, fetch_words, rat_words};
 use super::layout::{alu, cf, clause, fetch, rat, select};
@@ -6,7 +8,7 @@ use super::{
     Alu, AluClause, AluFormat, AluOp, Cf, Channel, Chip, Fetch, FetchFormat, FlowOp, Gpr, Inline, Lock, Rat,
     RatOp, Slots, Source, StackAction, Value, limits,
 };
-use crate::layout::{Field, Words};
+use crate::field::{Field, Words};
 
 /// Bytes that are not a kernel, or not one that is understood.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,7 +51,7 @@ struct Reader<'a> {
     chip: &'a Chip,
     at: usize,
     first_clause: usize,
-    /// Bounds the work that clauses laid over each other could cause.
+    /// How many units no clause has taken yet. This bounds the work that overlapping clauses could cause.
     unclaimed: usize,
 }
 
@@ -65,7 +67,9 @@ fn unknown(what: &str, words: &Words) -> String {
 /// `words` with only these fields kept.
 fn keep(words: &Words, fields: &[Field]) -> Words {
     let mut kept = Words::default();
-    fields.iter().for_each(|field| field.put(&mut kept, field.get(words)));
+    for field in fields {
+        field.put(&mut kept, field.get(words));
+    }
     kept
 }
 
@@ -128,13 +132,16 @@ impl<'a> Reader<'a> {
             return Err("has a fetch clause that is not aligned to 16 bytes".into());
         }
         let units = self.clause(start, 2 * count)?;
-        let one = |&[low, high]: &[Unit; 2]| {
+        let decode_one = |&[low, high]: &[Unit; 2]| {
             let [first, second, _] = words(low);
             let [third, padding, _] = words(high);
             let words = [first, second, third];
-            decode_fetch(&words, self.chip).filter(|_| padding == 0).ok_or_else(|| unknown("a fetch", &words))
+            match decode_fetch(&words, self.chip) {
+                Some(fetch) if padding == 0 => Ok(fetch),
+                _ => Err(unknown("a fetch", &words)),
+            }
         };
-        units.as_chunks().0.iter().map(one).collect()
+        units.as_chunks().0.iter().map(decode_one).collect()
     }
 
     fn alu_clause(&mut self, control: &Words) -> Outcome<AluClause> {
@@ -146,9 +153,12 @@ impl<'a> Reader<'a> {
             return Err(unknown_setting());
         }
         let locks = [0, 1].map(|window| {
-            let [bank, line, lines] =
-                [clause::BANK, clause::LINE, clause::LINES].map(|field| field[window].get(control) as u8);
-            (lines > 0).then_some(Lock { bank, line, lines })
+            let lock = Lock {
+                bank: clause::BANK[window].get(control) as u8,
+                line: clause::LINE[window].get(control) as u8,
+                lines: clause::LINES[window].get(control) as u8,
+            };
+            if lock.lines > 0 { Some(lock) } else { None }
         });
         let mut rest = self.clause(clause::ADDRESS.get(control), clause::COUNT.get(control) + 1)?;
         let mut insts = Vec::with_capacity(rest.len());
@@ -182,9 +192,11 @@ fn decode_alu(words: &Words, literals: &mut Literals, chip: &Chip) -> Outcome<Al
         return Err(format!("uses {}, which {} lacks", op.info().mnemonic, chip.name));
     }
     let is_op2 = format == AluFormat::Op2;
-    let predicate = alu::PREDICATES.iter().find(|row| row.1 == alu::PREDICATE.get(words));
     let is_plain = !(alu::INDEX_MODE.is_set(words) || (is_op2 && alu::OUTPUT_SCALE.is_set(words)));
-    let predicate = predicate.filter(|_| is_plain).ok_or_else(|| unknown("an ALU setting", words))?.0;
+    let predicate = match alu::PREDICATES.iter().find(|&&(_, code)| code == alu::PREDICATE.get(words)) {
+        Some(&(predicate, _)) if is_plain => predicate,
+        _ => return Err(unknown("an ALU setting", words)),
+    };
 
     let mut inst = Alu::new(op, Gpr::new(0, channel(alu::DST_CHANNEL, words)), &[]);
     inst.predicate = predicate;
@@ -198,7 +210,9 @@ fn decode_alu(words: &Words, literals: &mut Literals, chip: &Chip) -> Outcome<Al
         };
     }
     if format == AluFormat::Lds {
-        inst.lds_offset = alu::LDS_OFFSET.iter().rev().fold(0, |high, bit| high << 1 | bit.get(words) as u8);
+        for (bit, field) in alu::LDS_OFFSET.iter().enumerate() {
+            inst.lds_offset |= (field.get(words) as u8) << bit;
+        }
         return Ok(inst);
     }
     inst.dst.index = alu::DST.get(words) as u8;
@@ -239,6 +253,7 @@ fn decode_source(words: &Words, n: usize, literals: &mut Literals) -> Outcome<Va
     })
 }
 
+/// Encoding the result again shows whether any other bit was set.
 fn decode_fetch(words: &Words, chip: &Chip) -> Option<Fetch> {
     let inst = Fetch {
         buffer: fetch::BUFFER.get(words) as u8,

@@ -1,8 +1,8 @@
-//! A kernel as bytes: the control-flow program, then the fetch clauses, then the ALU clauses.
+//! The R600 encoder. A kernel's machine code is its control-flow program, then the fetch clauses, then the ALU clauses.
 
 use super::layout::{alu, cf, clause, fetch, rat, select};
 use super::{Alu, AluClause, AluFormat, Cf, Chip, Fetch, FlowOp, Gpr, Rat, Slots, Value, bundles, limits};
-use crate::layout::{Field, Words};
+use crate::field::{Field, Words};
 
 /// The bytes in the unit that control-flow addresses count.
 pub(super) const UNIT: usize = 8;
@@ -27,7 +27,7 @@ pub struct Reference {
     pub offset: i32,
 }
 
-/// Something that the bits cannot say.
+/// An instruction that has no encoding.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("control-flow instruction {at} cannot be encoded: {what}")]
 pub struct EncodeError {
@@ -52,11 +52,10 @@ struct Bits {
 
 impl Bits {
     #[inline(always)]
-    fn set(&mut self, field: Field, value: impl Into<u32>) -> &mut Self {
+    fn set(&mut self, field: Field, value: impl Into<u32>) {
         let value = value.into();
         field.put(&mut self.words, value);
         self.overflowed |= !field.holds(value);
-        self
     }
 
     fn finish(&self) -> Outcome<Words> {
@@ -72,9 +71,9 @@ impl Bits {
 pub fn encode(code: &[Cf], chip: &Chip) -> Result<Encoded, EncodeError> {
     // Fetches are 16 bytes, and aligned to that.
     let mut out = Encoded { bytes: vec![0; code.len().next_multiple_of(2) * UNIT], references: Vec::new() };
-    let is_alu = |&(_, inst): &(usize, &Cf)| matches!(inst, Cf::Alu(_));
-    let all = || code.iter().enumerate();
-    for (at, inst) in all().filter(|inst| !is_alu(inst)).chain(all().filter(is_alu)) {
+    let alu_clauses = code.iter().enumerate().filter(|(_, inst)| matches!(inst, Cf::Alu(_)));
+    let others = code.iter().enumerate().filter(|(_, inst)| !matches!(inst, Cf::Alu(_)));
+    for (at, inst) in others.chain(alu_clauses) {
         let words = out.control(inst, chip).map_err(|what| EncodeError { at, what })?;
         out.bytes[at * UNIT..][..UNIT].copy_from_slice(&unit(words));
     }
@@ -97,7 +96,8 @@ impl Encoded {
                     (1..=limits::FETCH_CLAUSE).contains(&fetches.len()),
                     "its clause is empty or too long",
                 )?;
-                bits.set(cf::OP, cf::FETCH_OP).set(cf::ADDRESS, self.next_address());
+                bits.set(cf::OP, cf::FETCH_OP);
+                bits.set(cf::ADDRESS, self.next_address());
                 bits.set(cf::COUNT, fetches.len() as u32 - 1);
                 for fetch in fetches {
                     let words = fetch_words(fetch, chip)?;
@@ -106,10 +106,15 @@ impl Encoded {
             }
             Cf::Rat(rat) => return rat_words(rat, chip),
             &Cf::Flow { op, target, pops } => {
-                bits.set(cf::OP, op as u32).set(cf::ADDRESS, target).set(cf::POPS, pops);
+                bits.set(cf::OP, op as u32);
+                bits.set(cf::ADDRESS, target);
+                bits.set(cf::POPS, pops);
             }
-            Cf::End if chip.has_end_bit => _ = bits.set(cf::OP, FlowOp::Nop as u32).set(cf::END, true),
-            Cf::End => _ = bits.set(cf::OP, cf::END_OP),
+            Cf::End if chip.has_end_bit => {
+                bits.set(cf::OP, FlowOp::Nop as u32);
+                bits.set(cf::END, true);
+            }
+            Cf::End => bits.set(cf::OP, cf::END_OP),
         }
         bits.finish()
     }
@@ -124,14 +129,19 @@ impl Encoded {
             "its clause does not end with a whole bundle",
         )?;
         let start = self.next_address();
-        bundles(&alu.insts).try_for_each(|bundle| self.bundle(bundle, chip))?;
+        for bundle in bundles(&alu.insts) {
+            self.bundle(bundle, chip)?;
+        }
         let count = self.next_address() - start;
         require((1..=limits::ALU_CLAUSE_WORDS).contains(&(count as usize)), "its clause is too long")?;
-        bits.set(clause::OP, alu.stack as u32).set(clause::ADDRESS, start).set(clause::COUNT, count - 1);
+        bits.set(clause::OP, alu.stack as u32);
+        bits.set(clause::ADDRESS, start);
+        bits.set(clause::COUNT, count - 1);
         for (window, lock) in alu.locks.iter().enumerate() {
             let Some(lock) = lock else { continue };
             require(matches!(lock.lines, 1 | 2), "a lock holds one line or two")?;
-            bits.set(clause::BANK[window], lock.bank).set(clause::LINE[window], lock.line);
+            bits.set(clause::BANK[window], lock.bank);
+            bits.set(clause::LINE[window], lock.line);
             bits.set(clause::LINES[window], lock.lines);
         }
         Ok(())
@@ -147,7 +157,8 @@ impl Encoded {
             if let Value::Address { variable, offset } = literal {
                 self.references.push(Reference { at: self.bytes.len(), variable, offset });
             }
-            self.bytes.extend(if let Value::Literal(bits) = literal { bits } else { 0 }.to_le_bytes());
+            let bits = if let Value::Literal(bits) = literal { bits } else { 0 };
+            self.bytes.extend(bits.to_le_bytes());
         }
         Ok(())
     }
@@ -174,7 +185,9 @@ fn alu_words(inst: &Alu, literals: &mut Literals) -> Outcome<Words> {
     let mut bits = Bits::default();
     for (n, source) in inst.reads().iter().enumerate() {
         let (select, channel) = source_number(source.value, literals)?;
-        bits.set(alu::SELECT[n], select).set(alu::CHANNEL[n], channel).set(alu::NEG[n], source.neg);
+        bits.set(alu::SELECT[n], select);
+        bits.set(alu::CHANNEL[n], channel);
+        bits.set(alu::NEG[n], source.neg);
         bits.set(alu::RELATIVE[n], matches!(source.value, Value::Gpr(Gpr { relative: true, .. })));
         require(!source.neg || info.format != AluFormat::Lds, "an LDS instruction cannot negate")?;
         if source.abs {
@@ -183,24 +196,32 @@ fn alu_words(inst: &Alu, literals: &mut Literals) -> Outcome<Words> {
         }
     }
     let predicate = alu::PREDICATES.iter().find(|row| row.0 == inst.predicate).map_or(0, |row| row.1);
-    bits.set(alu::PREDICATE, predicate).set(alu::LAST, inst.last).set(alu::SWIZZLE, inst.swizzle);
+    bits.set(alu::PREDICATE, predicate);
+    bits.set(alu::LAST, inst.last);
+    bits.set(alu::SWIZZLE, inst.swizzle);
     bits.set(alu::DST_CHANNEL, inst.dst.channel as u32);
     match info.format {
         AluFormat::Op2 => {
-            bits.set(alu::OP2, info.code).set(alu::WRITE, inst.write);
-            bits.set(alu::UPDATE_EXEC, inst.update_exec).set(alu::UPDATE_PREDICATE, inst.update_predicate);
+            bits.set(alu::OP2, info.code);
+            bits.set(alu::WRITE, inst.write);
+            bits.set(alu::UPDATE_EXEC, inst.update_exec);
+            bits.set(alu::UPDATE_PREDICATE, inst.update_predicate);
         }
-        AluFormat::Op3 => _ = bits.set(alu::OP3, info.code),
+        AluFormat::Op3 => bits.set(alu::OP3, info.code),
         AluFormat::Lds => {
             require(inst.lds_offset >> alu::LDS_OFFSET.len() == 0, "an LDS offset is too large")?;
             for (n, field) in alu::LDS_OFFSET.into_iter().enumerate() {
                 bits.set(field, inst.lds_offset >> n & 1);
             }
-            return bits.set(alu::OP3, alu::LDS).set(alu::LDS_OP, info.code).finish();
+            bits.set(alu::OP3, alu::LDS);
+            bits.set(alu::LDS_OP, info.code);
+            return bits.finish();
         }
     }
-    bits.set(alu::DST, inst.dst.index).set(alu::DST_RELATIVE, inst.dst.relative);
-    bits.set(alu::CLAMP, inst.clamp).finish()
+    bits.set(alu::DST, inst.dst.index);
+    bits.set(alu::DST_RELATIVE, inst.dst.relative);
+    bits.set(alu::CLAMP, inst.clamp);
+    bits.finish()
 }
 
 /// The select and the channel of a source.
@@ -224,15 +245,20 @@ fn source_number(value: Value, literals: &mut Literals) -> Outcome<(u32, u32)> {
 
 pub(super) fn fetch_words(inst: &Fetch, chip: &Chip) -> Outcome<Words> {
     let mut bits = Bits::default();
-    bits.set(fetch::TYPE, fetch::PLAIN).set(fetch::NUMBER_FORMAT, fetch::INTEGER);
-    bits.set(fetch::BUFFER, inst.buffer).set(fetch::OFFSET, inst.offset);
-    bits.set(fetch::ADDRESS, inst.address).set(fetch::ADDRESS_CHANNEL, inst.address_channel as u32);
-    bits.set(fetch::FORMAT, inst.format as u32).set(fetch::DST, inst.dst);
+    bits.set(fetch::TYPE, fetch::PLAIN);
+    bits.set(fetch::NUMBER_FORMAT, fetch::INTEGER);
+    bits.set(fetch::BUFFER, inst.buffer);
+    bits.set(fetch::OFFSET, inst.offset);
+    bits.set(fetch::ADDRESS, inst.address);
+    bits.set(fetch::ADDRESS_CHANNEL, inst.address_channel as u32);
+    bits.set(fetch::FORMAT, inst.format as u32);
+    bits.set(fetch::DST, inst.dst);
     for (field, select) in fetch::SELECT.into_iter().zip(inst.selects) {
         bits.set(field, select.map_or(fetch::KEEP, |channel| channel as u32));
     }
     if chip.has_mega_fetch {
-        bits.set(fetch::MEGA_FETCH, true).set(fetch::MEGA_COUNT, inst.format.bytes() as u32);
+        bits.set(fetch::MEGA_FETCH, true);
+        bits.set(fetch::MEGA_COUNT, inst.format.bytes() as u32);
     }
     bits.finish()
 }
@@ -241,8 +267,14 @@ pub(super) fn rat_words(inst: &Rat, chip: &Chip) -> Outcome<Words> {
     require(!inst.ends || chip.has_end_bit, "the chip has no end-of-program bit")?;
     let mut bits = Bits::default();
     bits.set(cf::OP, if inst.op.is_store() { cf::UNCACHED_RAT_OP } else { cf::RAT_OP });
-    bits.set(cf::BARRIER, true).set(cf::END, inst.ends);
-    bits.set(rat::OP, inst.op as u32).set(rat::INDEXED, true).set(rat::MASK, inst.mask);
-    bits.set(rat::DATA, inst.data).set(rat::INDEX, inst.index);
-    bits.set(rat::ACKNOWLEDGE, inst.acknowledged).set(rat::MARK, inst.acknowledged).finish()
+    bits.set(cf::BARRIER, true);
+    bits.set(cf::END, inst.ends);
+    bits.set(rat::OP, inst.op as u32);
+    bits.set(rat::INDEXED, true);
+    bits.set(rat::MASK, inst.mask);
+    bits.set(rat::DATA, inst.data);
+    bits.set(rat::INDEX, inst.index);
+    bits.set(rat::ACKNOWLEDGE, inst.acknowledged);
+    bits.set(rat::MARK, inst.acknowledged);
+    bits.finish()
 }

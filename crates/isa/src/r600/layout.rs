@@ -1,7 +1,7 @@
-//! Where each kind of instruction keeps its fields. The encoder and the decoder both work from these tables.
+//! The bit layouts of R600's instructions. The encoder and the decoder both work from these tables.
 
 use super::Predicate;
-use crate::layout::{Field, bit, bits};
+use crate::field::{Field, bit, bits};
 
 /// The fields of a control-flow instruction without an ALU clause.
 pub mod cf {
@@ -23,6 +23,7 @@ pub mod cf {
     pub const UNCACHED_RAT_OP: u32 = 0x57;
 }
 
+/// A control-flow instruction that runs an ALU clause.
 pub mod clause {
     use super::*;
 
@@ -34,6 +35,7 @@ pub mod clause {
     pub const OP: Field = bits(61, 58);
 }
 
+/// A store or an atomic: an export to a random access target.
 pub mod rat {
     use super::*;
 
@@ -47,6 +49,7 @@ pub mod rat {
     pub const MARK: Field = bit(62);
 }
 
+/// An ALU instruction. An array has a field for each source.
 pub mod alu {
     use super::*;
 
@@ -96,6 +99,7 @@ pub mod select {
     pub const PS: u32 = 255;
 }
 
+/// A vertex fetch, which is how a kernel loads.
 pub mod fetch {
     use super::*;
 

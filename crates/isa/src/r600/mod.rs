@@ -8,6 +8,7 @@
 //! and checking them is the simulator's.
 
 mod alu;
+mod channel;
 mod chip;
 mod decode;
 mod encode;
@@ -17,9 +18,9 @@ mod print;
 mod program;
 
 pub use alu::{
-    Alu, Channel, Gpr, Inline, Predicate, Slot, Source, TRANS_CYCLES, VECTOR_CYCLES, Value, bundles,
-    literals, slots,
+    Alu, Gpr, Inline, Predicate, Slot, Source, TRANS_CYCLES, VECTOR_CYCLES, Value, bundles, literals, slots,
 };
+pub use channel::Channel;
 pub use chip::{CAYMAN, CHIPS, CYPRESS, Chip, abi, limits};
 pub use decode::{DecodeError, decode};
 pub use encode::{EncodeError, Encoded, Reference, encode};

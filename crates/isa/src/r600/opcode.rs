@@ -1,5 +1,5 @@
-//! Every ALU operation, one to a row: its mnemonic, its number, how many sources it reads, and the slots that it
-//! may use on cypress and on cayman.
+//! R600's opcode table. Every ALU operation has a row: its mnemonic, its number, how many sources it reads, and the
+//! slots that it may use on cypress and on cayman.
 
 use super::Chip;
 
@@ -113,7 +113,8 @@ impl AluOp {
 
     /// Whether it leaves a result on the LDS queue.
     pub fn pushes_queue(self) -> bool {
-        self.is_lds() && self.info().code >= 0x20
+        const FIRST_RETURNING: u8 = 0x20;
+        self.is_lds() && self.info().code >= FIRST_RETURNING
     }
 }
 

@@ -1,4 +1,5 @@
-//! Kernels as text. Control-flow instructions are numbered, and so are the bundles and fetches of each clause.
+//! Prints R600 kernels as a listing. Control-flow instructions are numbered, and so are the bundles and fetches of each
+//! clause.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -74,7 +75,11 @@ impl Alu {
                 (self.predicate == Predicate::IfTrue, "if_true"),
                 (self.predicate == Predicate::IfFalse, "if_false"),
             ];
-            notes.iter().filter(|note| note.0).try_for_each(|note| write!(f, "  {}", note.1))?;
+            for (applies, note) in notes {
+                if applies {
+                    write!(f, "  {note}")?;
+                }
+            }
             if self.lds_offset != 0 {
                 write!(f, "  offset:{}", self.lds_offset)?;
             }
@@ -108,10 +113,18 @@ impl Display for Fetch {
 impl Display for Rat {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "RAT_{} global[4 * R{}.x], R{}.", self.op.mnemonic(), self.index, self.data)?;
-        let mut channels = Channel::ALL.into_iter().filter(|&channel| self.mask >> channel as u8 & 1 != 0);
-        channels.try_for_each(|channel| channel.fmt(f))?;
-        f.write_str(if self.acknowledged { "  ack" } else { "" })?;
-        f.write_str(if self.ends { "  end" } else { "" })
+        for channel in Channel::ALL {
+            if self.mask >> channel as u8 & 1 != 0 {
+                channel.fmt(f)?;
+            }
+        }
+        if self.acknowledged {
+            f.write_str("  ack")?;
+        }
+        if self.ends {
+            f.write_str("  end")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! A kernel: its control-flow program, and the clauses that the program runs.
+//! An R600 kernel: its control-flow program, and the clauses that the program runs.
 
 use super::{Alu, Channel};
 

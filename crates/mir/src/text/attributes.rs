@@ -1,4 +1,7 @@
-//! What follows an instruction's operands: `name:number` for each field that is not zero, and single words.
+//! Reads and writes what follows an instruction's operands in machine IR text: `name:number` for each field that does
+//! not have its default, and single words such as `volatile`.
+//!
+//! Unlike assembly text this shows the raw fields, so it loses nothing and is the same on every processor.
 
 use std::fmt::{self, Formatter};
 
@@ -17,16 +20,25 @@ pub struct Attributes {
     pub note: Note,
 }
 
-/// A modifier's name, and how to get and set it as a number. Setting fails if the number does not fit.
-type Field = (&'static str, fn(&Modifiers) -> i64, fn(&mut Modifiers, i64) -> Option<()>);
+/// One field of [`Modifiers`], seen as a number.
+struct Field {
+    name: &'static str,
+    get: fn(&Modifiers) -> i64,
+    /// Fails if the number does not fit.
+    set: fn(&mut Modifiers, i64) -> Option<()>,
+}
 
+/// A [`Field`] from its name, its place in [`Modifiers`] and, unless it is an integer, conversions to and from one.
 macro_rules! field {
     ($name:literal, $($place:ident).+ $([$index:literal])?, $get:expr, $set:expr) => {
-        (
-            $name,
-            |mods| $get(mods.$($place).+ $([$index])?),
-            |mods, number| $set(number).map(|value| mods.$($place).+ $([$index])? = value),
-        )
+        Field {
+            name: $name,
+            get: |mods| $get(mods.$($place).+ $([$index])?),
+            set: |mods, number| {
+                mods.$($place).+ $([$index])? = $set(number)?;
+                Some(())
+            },
+        }
     };
     ($name:literal, $($place:ident).+) => {
         field!($name, $($place).+, i64::from, |number: i64| number.try_into().ok())
@@ -86,10 +98,11 @@ impl Attributes {
         if let Some((_, name)) = ENCODINGS.iter().find(|row| Some(row.0) == self.encoding) {
             write!(out, " encoding:{name}")?;
         }
-        for (name, get, _) in
-            FIELDS.iter().filter(|(_, get, _)| get(&self.mods) != get(&Modifiers::default()))
-        {
-            write!(out, " {name}:{}", get(&self.mods))?;
+        for field in &FIELDS {
+            let value = (field.get)(&self.mods);
+            if value != (field.get)(&Modifiers::default()) {
+                write!(out, " {}:{value}", field.name)?;
+            }
         }
         match self.order {
             Order::Free => Ok(()),
@@ -121,7 +134,10 @@ impl Attributes {
             ("invariant", "") => self.note = Note::Invariant,
             ("low_of", text) => self.note = Note::RelativeLow(place(text)?),
             ("high_of", text) => self.note = Note::RelativeHigh(place(text)?),
-            (name, value) => FIELDS.iter().find(|field| field.0 == name)?.2(&mut self.mods, number(value)?)?,
+            (name, value) => {
+                let field = FIELDS.iter().find(|field| field.name == name)?;
+                (field.set)(&mut self.mods, number(value)?)?;
+            }
         }
         Some(())
     }

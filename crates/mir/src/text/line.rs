@@ -1,9 +1,8 @@
-//! Cuts the line of an instruction into its parts, which are the same in both forms:
+//! Splits a line of machine IR text into its parts, which are the same before and after register allocation:
 //! `results = operation sources attributes -> targets`.
 
-use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Block, Error, Loc};
-use wavelift_isa::{File, Opcode, Reg, Target};
+use wavelift_isa::{Assembler, Opcode, Reg, Target};
 
 use super::attributes::Attributes;
 
@@ -20,6 +19,7 @@ pub struct Line<'a> {
 /// The words of one operand: none for `_`, and several between brackets.
 pub type Operand<'a> = Vec<&'a str>;
 
+/// The line of an instruction, with its operands still as text.
 #[derive(Default)]
 pub struct Parts<'a> {
     pub defs: Vec<Operand<'a>>,
@@ -32,8 +32,10 @@ pub struct Parts<'a> {
 
 /// A decimal or hexadecimal number that fits `T`.
 pub fn number<T: TryFrom<i128>>(text: &str) -> Option<T> {
-    let wide =
-        text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16));
+    let wide = match text.strip_prefix("0x") {
+        Some(digits) => i128::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
     wide.ok()?.try_into().ok()
 }
 
@@ -46,7 +48,7 @@ impl<'a> Line<'a> {
         self.fault(format!("expected {what}, found `{found}`"))
     }
 
-    /// The block that `word` names, of so many.
+    /// The block that `word` names, in a kernel of `count` blocks.
     pub fn block(self, word: &str, count: usize) -> Result<Block, Error> {
         let index = word.strip_prefix('b').and_then(number::<u32>).filter(|&index| (index as usize) < count);
         index.map(Block::from_u32).ok_or_else(|| self.expected("a block of this kernel", word))
@@ -90,46 +92,24 @@ impl<'a> Line<'a> {
     }
 }
 
-/// What a target calls its opcodes and its special registers.
+/// What a target calls its opcodes and its registers, which is what its assembler calls them.
 pub struct Names {
     pub target: Target,
-    opcodes: Lookup<&'static str, Opcode>,
-    registers: Lookup<String, Reg>,
+    assembler: Assembler,
 }
 
 impl Names {
     pub fn new(target: Target) -> Self {
-        let mut names = Self { target, opcodes: Lookup::default(), registers: Lookup::default() };
-        for &opcode in Opcode::ALL.iter().filter(|&&opcode| target.has(opcode)) {
-            names.opcodes.insert(opcode.info().mnemonic(target), opcode);
-        }
-        let specials = (target.sgprs as u16..=Reg::SCC.index).map(Reg::sgpr);
-        let pairs = (target.sgprs as u16..Reg::M0.index).step_by(2).chain([Reg::EXEC_LO.index]);
-        for reg in specials.chain(pairs.map(|index| Reg::sgprs(index, 2))) {
-            names.registers.insert(reg.display(target).to_string(), reg);
-        }
-        names
+        Self { target, assembler: Assembler::new(target) }
     }
 
     pub fn opcode(&self, line: Line, word: &str) -> Result<Opcode, Error> {
-        let opcode = self.opcodes.get(word).copied();
+        let opcode = self.assembler.opcode(word);
         opcode.ok_or_else(|| line.fault(format!("{} has no instruction `{word}`", self.target.name)))
     }
 
     /// A register such as `v3`, `s[4:7]` or `vcc_lo`.
     pub fn register(&self, word: &str) -> Option<Reg> {
-        self.registers.get(word).copied().or_else(|| {
-            let (file, numbers) = match word.split_at_checked(1)? {
-                ("s", numbers) => (File::Scalar, numbers),
-                ("v", numbers) => (File::Vector, numbers),
-                ("a", numbers) => (File::Accumulator, numbers),
-                _ => return None,
-            };
-            let range = || numbers.strip_prefix('[')?.strip_suffix(']')?.split_once(':');
-            let (first, last) = range().unwrap_or((numbers, numbers));
-            let first = number::<u8>(first)?;
-            let last = number::<u8>(last)?;
-            Some(Reg::new(file, first.into(), last.checked_sub(first).filter(|&rest| rest < 32)? + 1))
-        })
+        Reg::parse(word, self.target)
     }
 }

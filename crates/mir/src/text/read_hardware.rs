@@ -1,4 +1,4 @@
-//! Reads the blocks of a kernel that has been lowered.
+//! Reads the machine IR text of a kernel that has only the hardware's instructions and registers.
 
 use wavelift_ir::Error;
 use wavelift_isa::{Flags, Inst, Operand};
@@ -8,18 +8,15 @@ use super::read::{BlockText, Scope};
 use crate::program::{Block, Instruction, Interface, Kernel, Note, Place};
 
 pub fn kernel(interface: Interface, blocks: &[BlockText], scope: &Scope) -> Result<Kernel, Error> {
-    let read_block = |&(label, lines): &BlockText| {
+    let mut kernel = Kernel { interface, blocks: Vec::with_capacity(blocks.len()) };
+    for &(label, lines) in blocks {
         if !label.text.is_empty() {
             return Err(label.expected("the end of the line", label.text));
         }
-        Ok(Block {
-            insts: lines
-                .iter()
-                .map(|&line| instruction(line, blocks.len(), scope))
-                .collect::<Result<_, _>>()?,
-        })
-    };
-    Ok(Kernel { interface, blocks: blocks.iter().map(read_block).collect::<Result<_, _>>()? })
+        let insts = lines.iter().map(|&line| instruction(line, blocks.len(), scope));
+        kernel.blocks.push(Block { insts: insts.collect::<Result<_, _>>()? });
+    }
+    Ok(kernel)
 }
 
 fn instruction(line: Line, block_count: usize, scope: &Scope) -> Result<Instruction, Error> {
@@ -34,23 +31,22 @@ fn instruction(line: Line, block_count: usize, scope: &Scope) -> Result<Instruct
     if defs.len() > inst.defs.len() || srcs.len() > inst.srcs.len() || parts.tied.is_some() {
         return Err(line.fault("there are too many operands"));
     }
-    (inst.mods, inst.encoding) = (parts.attributes.mods, parts.attributes.encoding.unwrap_or(inst.encoding));
+    inst.mods = parts.attributes.mods;
+    inst.encoding = parts.attributes.encoding.unwrap_or(inst.encoding);
 
-    let note = match (&parts.targets[..], opcode.info().is(Flags::BRANCH), parts.attributes.note) {
-        (
-            [],
-            false,
-            Note::RelativeLow(Place::Variable { index, .. })
-            | Note::RelativeHigh(Place::Variable { index, .. }),
-        ) if index as usize >= scope.variables
-            || !srcs.iter().any(|src| matches!(src, Operand::Const(_))) =>
-        {
-            return Err(line.fault("an address needs a variable that exists, and a constant to stand in"));
-        }
-        ([], false, note) => note,
-        ([block], true, _) => Note::Target(block.as_u32()),
+    let is_branch = opcode.info().is(Flags::BRANCH);
+    let note = match parts.targets[..] {
+        [] if !is_branch => parts.attributes.note,
+        [block] if is_branch => Note::Target(block.as_u32()),
         _ => return Err(line.fault("a branch has one target, and nothing else has any")),
     };
+    if let Note::RelativeLow(place) | Note::RelativeHigh(place) = note {
+        let Place::Variable { index, .. } = place;
+        let has_constant = srcs.iter().any(|src| matches!(src, Operand::Const(_)));
+        if index as usize >= scope.variables || !has_constant {
+            return Err(line.fault("an address needs a variable that exists, and a constant to stand in"));
+        }
+    }
     Ok(Instruction { inst, loc: line.loc, note })
 }
 

@@ -5,7 +5,7 @@ use wavelift_sim::{Arg, Launch};
 
 use crate::assemble::{launch, object, run_object};
 
-const BODY: &str = "global_store_b32 v1 v0 s[2:3]";
+const BODY: &str = "global_store_b32 v1, v0, s[2:3]";
 
 /// The error after `change` has been applied to the descriptor.
 fn refusal(cpu: &str, change: impl Fn(&mut [u8])) -> String {
@@ -88,7 +88,7 @@ fn a_partial_wave_starts_with_only_its_live_lanes() {
 #[test]
 fn trace_counts_and_disassembly_show_what_ran() {
     let object =
-        CodeObject::parse(&object("gfx1100", &format!("v_lshl_or_b32 v2 v9 16 v0; {BODY}"))).unwrap();
+        CodeObject::parse(&object("gfx1100", &format!("v_lshl_or_b32 v2, v9, 16, v0; {BODY}"))).unwrap();
     let mut lines = Vec::new();
     let mut record = |line: &str| lines.push(line.to_owned());
     let mut options = Options::default();

@@ -3,62 +3,7 @@
 use wavelift_isa::Opcode::*;
 use wavelift_isa::*;
 
-fn target(name: &str) -> Target {
-    Target::parse(name, "").unwrap()
-}
-
-/// Every processor at each of its wave sizes.
-fn targets() -> impl Iterator<Item = Target> {
-    let at = |mattr| PROCESSORS.iter().filter_map(move |processor| Target::parse(processor.name, mattr).ok());
-    at("+wavefrontsize32").chain(at("+wavefrontsize64"))
-}
-
-fn bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
-}
-
-fn s(index: u16) -> Operand {
-    Reg::sgpr(index).into()
-}
-
-fn v(index: u16) -> Operand {
-    Reg::vgpr(index).into()
-}
-
-/// An instruction with plain, legal operands.
-fn example(opcode: Opcode, target: Target) -> Inst {
-    use OperandType::*;
-    let info = opcode.info();
-    let operand = |ty: OperandType, at: u16, is_source: bool| {
-        let words = ty.words(target);
-        let is_scalar = !info.is_vector() || info.format == Format::Buffer && is_source && at > 2;
-        match ty {
-            Off | Base => Operand::None,
-            Address if info.format == Format::Buffer => Operand::None,
-            Address if info.format == Format::Scratch => v(1),
-            Literal16 | Literal32 | Simm16 | Uimm16 => Operand::Const(0x1234),
-            Mask => target.vcc().into(),
-            Sgpr => s(4),
-            Agpr => Reg::agprs(at, 1).into(),
-            _ if is_scalar => ty.fixed(target).unwrap_or(Reg::sgprs(16 * at, words)).into(),
-            _ if info.is(Flags::MFMA) => Reg::agprs(32 * at, words).into(),
-            _ => ty.fixed(target).unwrap_or(Reg::vgprs(32 * at, words)).into(),
-        }
-    };
-    let defs: Vec<_> = info.defs.iter().map(|&ty| operand(ty, 0, false)).collect();
-    let srcs: Vec<_> = info.srcs.iter().zip(1..).map(|(&ty, at)| operand(ty, at, true)).collect();
-    let mut inst = Inst::new(opcode, &defs, &srcs, target);
-    if info.is(Flags::ATOMIC) && info.is_vmem() {
-        inst.defs[0] = Operand::None;
-    }
-    if let Some(tied) = info.tied {
-        inst.srcs[usize::from(tied)] = inst.defs[0];
-    }
-    if info.is(Flags::SWAP) {
-        inst.defs[1] = inst.srcs[0];
-    }
-    inst
-}
+use crate::{Random, bytes, example, s, target, targets, v};
 
 #[test]
 fn every_opcode_is_legal_and_survives_a_round_trip() {
@@ -83,6 +28,12 @@ fn rows_are_consistent() {
         assert_eq!(format!("{opcode:?}").to_lowercase().replace('_', ""), info.name.replace('_', ""));
         assert!(info.defs.len() <= 3 && info.srcs.len() <= 4, "{opcode:?}");
         assert!(targets().any(|target| target.has(opcode)), "{opcode:?}");
+        for target in targets().filter(|target| target.has(opcode)) {
+            assert_eq!(info.passes(target) > 0, info.is(Flags::MFMA), "{opcode:?} on {target}");
+        }
+        assert_eq!(info.is(Flags::PERMLANE), info.name.starts_with("v_permlane"), "{opcode:?}");
+        let is_float = ["f16", "f32", "f64"].iter().any(|ty| info.name.ends_with(ty));
+        assert_eq!(info.is(Flags::FLOAT_ATOMIC), info.is(Flags::ATOMIC) && is_float, "{opcode:?}");
         if let Some(other) = info.commuted {
             assert_eq!(other.info().commuted, Some(opcode));
             assert_eq!(info.srcs[0], other.info().srcs[1], "{opcode:?}");
@@ -92,14 +43,12 @@ fn rows_are_consistent() {
 
 #[test]
 fn arbitrary_words_never_panic() {
-    let mut state = 1u64;
-    let mut random = || {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 32) as u32
-    };
+    let mut random = Random(1);
     for target in targets() {
         for _ in 0..20_000 {
-            let Ok(decoded) = decode(&bytes(&[random(), random(), random()]), target) else { continue };
+            let Ok(decoded) = decode(&bytes(&[random.word(), random.word(), random.word()]), target) else {
+                continue;
+            };
             assert!(!decoded.display(target).to_string().is_empty());
             if decoded.second.is_none() && check_operands(&decoded.inst, target).is_ok() {
                 let again = decode(&bytes(encode(&decoded.inst, target).words()), target).unwrap();
@@ -150,6 +99,7 @@ fn bytes_and_text_are_those_of_llvm() {
             None => encode(&decoded.inst, target),
         };
         assert_eq!(encoded.words(), words, "{text}");
+        assert_eq!(Assembler::new(target).instruction(text).unwrap().encode(target).words(), words, "{text}");
     }
 }
 
