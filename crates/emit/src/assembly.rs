@@ -1,13 +1,14 @@
-//! Assembly text for LLVM's assembler.
+//! Writes a module as assembly text, which LLVM's assembler and linker turn into the same code and descriptors as
+//! [`link`](crate::link) does. This is the part of LLVM's `AMDGPUAsmPrinter`.
 
 use std::fmt::{self, Display, Write};
 
 use wavelift_ir::{Error, Lines, Loc};
 use wavelift_isa::{Encoding, Target};
-use wavelift_mir::program::{Data, Kernel, Note, Place, Variable};
+use wavelift_mir::program::{Data, Instruction, Kernel, Note, Place, Variable};
 
-use crate::code::{Code, encode};
-use crate::debug::Directives;
+use crate::code::{Code, Reference, encode};
+use crate::directives::Directives;
 use crate::image::{self, MAX_ALIGN, Section};
 use crate::{descriptor, metadata};
 
@@ -72,7 +73,8 @@ impl Listing<'_, '_> {
             self.code(index, kernel, code)?;
             self.descriptor(code)?;
         }
-        let (word, bytes) = image::padding(self.target);
+        let word = image::padding_word(self.target);
+        let bytes = image::trailing_bytes(self.target);
         if bytes > 0 {
             writeln!(self.out, "\n\t.text\n\t.balignl {}, {word:#x}", self.target.instruction_line)?;
             writeln!(self.out, "\t.fill {}, 4, {word:#x}", bytes / 4)?;
@@ -81,10 +83,12 @@ impl Listing<'_, '_> {
             self.variable(index, variable)?;
         }
         self.out.push_str("\n\t.amdgpu_metadata\n---\n");
-        metadata::yaml(&mut self.out, codes, &data.printf_formats, self.target)?;
+        let entries = codes.iter().map(|code| (&code.interface, code.usage));
+        metadata::yaml(&mut self.out, entries, &data.printf_formats, self.target)?;
         self.out.write_str("\n...\n\t.end_amdgpu_metadata\n")
     }
 
+    /// Defines a global symbol here.
     fn global(&mut self, name: &str, kind: &str, size: u64) -> fmt::Result {
         let name = symbol(name);
         writeln!(
@@ -98,42 +102,51 @@ impl Listing<'_, '_> {
         self.global(&kernel.interface.name, "function", code.bytes.len() as u64)?;
         self.directives.restart();
         let mut is_target = vec![false; kernel.blocks.len()];
-        kernel
-            .instructions()
-            .filter_map(|instruction| instruction.target())
-            .for_each(|block| is_target[block] = true);
+        for block in kernel.instructions().filter_map(Instruction::target) {
+            is_target[block] = true;
+        }
         let mut references = code.references.iter();
         for (number, block) in kernel.blocks.iter().enumerate() {
             if is_target[number] {
                 writeln!(self.out, ".Lblock{index}_{number}:")?;
             }
             for instruction in &block.insts {
-                if instruction.inst.encoding != Encoding::DualY {
-                    self.directives.line(&mut self.out, instruction.loc);
-                }
-                let out = &mut self.out;
-                let text = instruction.inst.display(self.target);
                 let is_relative = matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
-                out.push_str(if instruction.inst.encoding == Encoding::DualY { " :: " } else { "\t" });
-                if let Some(to) = instruction.target() {
-                    write!(out, "{}", text.with_symbol(&format_args!(".Lblock{index}_{to}")))?;
-                } else if let Some(reference) = is_relative.then(|| references.next()).flatten() {
-                    // The assembler measures from the literal, and the code from where it read the program counter.
-                    let Place::Variable { index, offset } = reference.place;
-                    let addend = i64::from(offset) + i64::from(reference.literal - reference.base);
-                    let half = if reference.is_high { "hi" } else { "lo" };
-                    write!(
-                        out,
-                        "{}",
-                        text.with_symbol(&format_args!(".Lvariable{index}@rel32@{half}{addend:+}"))
-                    )?;
-                } else {
-                    write!(out, "{text}")?;
-                }
-                if instruction.inst.encoding != Encoding::DualX {
-                    out.push('\n');
-                }
+                let reference = if is_relative { references.next() } else { None };
+                self.instruction(index, instruction, reference)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Writes an instruction of kernel number `kernel`. The halves of a VOPD pair share a line.
+    fn instruction(
+        &mut self,
+        kernel: usize,
+        instruction: &Instruction,
+        reference: Option<&Reference>,
+    ) -> fmt::Result {
+        let out = &mut self.out;
+        if instruction.inst.encoding == Encoding::DualY {
+            out.push_str(" :: ");
+        } else {
+            self.directives.line(out, instruction.loc);
+            out.push('\t');
+        }
+        let text = instruction.inst.display(self.target);
+        if let Some(to) = instruction.target() {
+            write!(out, "{}", text.with_symbol(&format_args!(".Lblock{kernel}_{to}")))?;
+        } else if let Some(reference) = reference {
+            // The assembler measures from the literal, and the code from where it read the program counter.
+            let Place::Variable { index, offset } = reference.place;
+            let addend = i64::from(offset) + i64::from(reference.literal - reference.base);
+            let half = if reference.is_high { "hi" } else { "lo" };
+            write!(out, "{}", text.with_symbol(&format_args!(".Lvariable{index}@rel32@{half}{addend:+}")))?;
+        } else {
+            write!(out, "{text}")?;
+        }
+        if instruction.inst.encoding != Encoding::DualX {
+            out.push('\n');
         }
         Ok(())
     }
@@ -169,7 +182,10 @@ impl Listing<'_, '_> {
 
     /// Writes the bytes of `variable` from `start` up to `end`.
     fn bytes(&mut self, variable: &Variable, start: u64, end: u64) -> fmt::Result {
-        let [from, to] = [start, end].map(|at| at.min(variable.bytes.len() as u64) as usize);
+        // What lies past the stored bytes is zero.
+        let stored = variable.bytes.len() as u64;
+        let from = start.min(stored) as usize;
+        let to = end.min(stored) as usize;
         for line in variable.bytes[from..to].chunks(16) {
             for (at, byte) in line.iter().enumerate() {
                 write!(self.out, "{}{byte:#04x}", if at == 0 { "\t.byte " } else { ", " })?;

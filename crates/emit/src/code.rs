@@ -1,10 +1,13 @@
-//! One kernel's machine code.
+//! Turns one kernel into machine code: checks and encodes each instruction, then fills in the branch offsets.
+//!
+//! References to variables stay open, as relocations that linking resolves.
 
 use wavelift_ir::{Error, Loc};
 use wavelift_isa::{Encoded, Encoding, Features, Illegal, Inst, Opcode, Target, Usage};
 use wavelift_mir::program::{Instruction, Interface, Kernel, Note, Place};
 
 use crate::metadata;
+use crate::statistics::Statistics;
 
 /// A kernel's machine code, complete but for the addresses of variables.
 #[derive(Clone, Debug)]
@@ -17,39 +20,14 @@ pub struct Code {
     pub(crate) metadata: Vec<u8>,
 }
 
-/// A literal that is to hold half the distance from `base` to a variable. Both are offsets into the code.
+/// A PC-relative relocation: a literal that is to hold half the distance from `base` to a variable.
+/// `literal` and `base` are offsets into the code.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reference {
     pub literal: u32,
     pub base: u32,
     pub place: Place,
     pub is_high: bool,
-}
-
-/// What a kernel costs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// The kernel's name.
-    pub name: String,
-    /// VGPRs.
-    pub vgprs: u32,
-    /// AGPRs.
-    pub agprs: u32,
-    /// SGPRs, with VCC and the other reserved ones.
-    pub sgprs: u32,
-    /// How many VGPRs were spilled.
-    pub vgpr_spills: u32,
-    /// How many SGPRs were spilled.
-    pub sgpr_spills: u32,
-    /// Bytes of LDS in a workgroup, before any that the launch adds.
-    pub lds_bytes: u32,
-    /// Bytes of scratch for each lane.
-    pub scratch_bytes: u32,
-    /// Waves per SIMD.
-    pub occupancy: u32,
-    /// Bytes of machine code.
-    pub code_bytes: u32,
 }
 
 impl Code {
@@ -84,6 +62,7 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
     let mut references = Vec::new();
     let mut starts = Vec::with_capacity(kernel.blocks.len());
     let mut branches = Vec::new();
+    // What the latest `s_getpc_b64` reads.
     let mut base = 0;
     for block in &kernel.blocks {
         starts.push(bytes.len());
@@ -94,7 +73,9 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
                 let text = instruction.inst.display(target);
                 Error::internal(instruction.loc, format!("`{text}` is illegal on {target}: {illegal}"))
             })?;
-            encoded.words().iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+            for word in encoded.words() {
+                bytes.extend(word.to_le_bytes());
+            }
             let end = bytes.len() as u32;
             match instruction.note {
                 Note::Target(to) => branches.push((bytes.len(), to as usize, instruction.loc)),
@@ -124,10 +105,13 @@ pub(crate) fn origins(kernel: &Kernel, target: Target) -> impl Iterator<Item = (
     let issues = kernel.blocks.iter().flat_map(move |block| block.insts.chunk_by(is_pair));
     issues.scan(0, move |offset, issue| {
         let bytes = 4 * checked_encode(&issue[0], issue.get(1), target).ok()?.words().len() as u32;
-        Some((std::mem::replace(offset, *offset + bytes), issue[0].loc))
+        let start = *offset;
+        *offset += bytes;
+        Some((start, issue[0].loc))
     })
 }
 
+/// Encodes one instruction, or with `second` one VOPD pair, if it is legal.
 fn checked_encode(
     instruction: &Instruction,
     second: Option<&Instruction>,
@@ -141,7 +125,7 @@ fn checked_encode(
             wavelift_isa::check_pair(inst, &second.inst, target)?;
             Ok(wavelift_isa::encode_pair(inst, &second.inst, target))
         }
-        _ if matches!(inst.encoding, Encoding::DualX | Encoding::DualY) => Err(Illegal::Encoding),
+        _ if inst.encoding.is_dual() => Err(Illegal::Encoding),
         (Note::RelativeLow(_) | Note::RelativeHigh(_), _) => {
             let mut patchable = *inst;
             patchable.mods.force_literal = true;

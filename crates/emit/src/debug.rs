@@ -1,6 +1,4 @@
-//! Line tables: as DWARF 4 sections for a code object, and as directives for assembly and PTX.
-
-use std::fmt::Write;
+//! Debug information for a code object: a DWARF 4 line table, which maps each instruction to its source line.
 
 use gimli::write::{Address, AttributeValue, DwarfUnit, EndianVec, LineProgram, LineString, Sections};
 use gimli::{Encoding, Format, LineEncoding, LittleEndian};
@@ -21,13 +19,15 @@ pub struct LineTable {
 }
 
 impl LineTable {
-    /// What the compiler adds of its own counts towards the line before it, or at the start the one after.
+    /// An instruction without a source location belongs to the line before it, or at the start to the one after.
     pub fn new(kernels: &[Kernel], lines: &mut Lines, target: Target) -> Self {
         let rows_of = |kernel| {
             let known = origins(kernel, target).filter_map(|(offset, loc)| Some((offset, lines.find(loc)?)));
             let mut rows: Vec<_> = known.collect();
             rows.dedup_by_key(|row| row.1);
-            rows.iter_mut().take(1).for_each(|first| first.0 = 0);
+            if let Some((offset, _)) = rows.first_mut() {
+                *offset = 0;
+            }
             rows
         };
         let rows = kernels.iter().map(rows_of).collect();
@@ -88,46 +88,3 @@ impl LineTable {
 
 /// The names of the sections that [`LineTable::dwarf`] fills, in its order.
 pub(crate) const SECTIONS: [&str; 3] = [".debug_abbrev", ".debug_info", ".debug_line"];
-
-/// Writes `.loc` and `.file`, which LLVM's assembler and `ptxas` read alike.
-pub(crate) struct Directives<'a, 'b> {
-    lines: Option<&'a mut Lines<'b>>,
-    last: Option<Line>,
-}
-
-impl<'a, 'b> Directives<'a, 'b> {
-    /// Without `lines`, nothing is ever written.
-    pub fn new(lines: Option<&'a mut Lines<'b>>) -> Self {
-        Self { lines, last: None }
-    }
-
-    /// Names the files of all `origins`. This must come before their lines.
-    pub fn files(&mut self, out: &mut String, origins: impl Iterator<Item = Loc>) {
-        let Some(lines) = &mut self.lines else { return };
-        origins.for_each(|loc| _ = lines.find(loc));
-        for (number, path) in (1..).zip(lines.files()) {
-            _ = write!(out, "\t.file {number} \"");
-            for byte in path.bytes() {
-                match byte {
-                    b' '..=b'~' if byte != b'"' && byte != b'\\' => out.push(byte.into()),
-                    _ => _ = write!(out, "\\{byte:03o}"),
-                }
-            }
-            out.push_str("\"\n");
-        }
-    }
-
-    /// Says that the next instruction comes from `loc`, if that is news.
-    pub fn line(&mut self, out: &mut String, loc: Loc) {
-        if let Some(next) = self.lines.as_mut().and_then(|lines| lines.find(loc))
-            && self.last.replace(next) != Some(next)
-        {
-            _ = writeln!(out, "\t.loc {} {} {}", next.file + 1, next.line, next.column);
-        }
-    }
-
-    /// A new kernel does not carry on the line of the last.
-    pub fn restart(&mut self) {
-        self.last = None;
-    }
-}

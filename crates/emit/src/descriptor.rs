@@ -1,4 +1,5 @@
-//! The 64 bytes that tell the command processor how to start a kernel.
+//! The kernel descriptor: the 64 bytes that tell the command processor how to start a kernel. LLVM's *User Guide for
+//! AMDGPU Backend* specifies it.
 //!
 //! One list of settings yields both the bytes and the directives of the assembly text, so they cannot disagree.
 
@@ -8,11 +9,6 @@ use crate::code::Code;
 
 /// The size of a descriptor, which is also its alignment.
 pub(crate) const BYTES: usize = 64;
-
-/// The symbol of the descriptor of the kernel with this name.
-pub(crate) fn symbol(kernel: &str) -> String {
-    [kernel, ".kd"].concat()
-}
 
 // Byte offsets.
 const LDS_SIZE: usize = 0;
@@ -63,6 +59,7 @@ pub(crate) fn settings(code: &Code, target: Target) -> Vec<Setting> {
     settings.0
 }
 
+/// Which values the hardware puts in registers before a wave starts.
 fn inputs(settings: &mut Settings, code: &Code, target: Target) {
     let inputs = code.interface.inputs;
     settings.field("user_sgpr_count", RSRC2, 1, inputs.registers(target).user_sgprs);
@@ -89,6 +86,7 @@ fn inputs(settings: &mut Settings, code: &Code, target: Target) {
     settings.field("system_vgpr_workitem_id", RSRC2, 11, inputs.last_work_item_dimension);
 }
 
+/// How many registers a wave is given.
 fn registers(settings: &mut Settings, code: &Code, target: Target) {
     let usage = code.usage;
     let vgprs = target.charged_vgprs(usage.vgprs, usage.agprs);
@@ -103,6 +101,7 @@ fn registers(settings: &mut Settings, code: &Code, target: Target) {
     }
 }
 
+/// The floating-point modes, the wave size, and how much code to prefetch.
 fn modes(settings: &mut Settings, code: &Code, target: Target) {
     let denormals = |flush: bool| if flush { 0u32 } else { 3 };
     settings.field("float_denorm_mode_32", RSRC1, 16, denormals(code.interface.flush_f32_denormals));
@@ -130,10 +129,9 @@ fn modes(settings: &mut Settings, code: &Code, target: Target) {
 pub(crate) fn bytes(code: &Code, entry: i64, target: Target) -> [u8; BYTES] {
     let mut bytes = [0; BYTES];
     for setting in settings(code, target) {
-        bytes[setting.word..]
-            .iter_mut()
-            .zip(setting.bits.to_le_bytes())
-            .for_each(|(byte, bits)| *byte |= bits);
+        for (byte, bits) in bytes[setting.word..].iter_mut().zip(setting.bits.to_le_bytes()) {
+            *byte |= bits;
+        }
     }
     bytes[ENTRY..ENTRY + 8].copy_from_slice(&entry.to_le_bytes());
     bytes

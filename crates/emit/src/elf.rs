@@ -1,4 +1,5 @@
-//! The code object: a shared ELF file that the HSA loader maps as it is.
+//! The linker: writes the code object, an ELF shared object that the HSA loader maps as it is. With LLVM this takes
+//! `ld.lld`.
 //!
 //! An address equals its offset in the file. Three segments follow each other: the headers and tables with the
 //! read-only data, then the code, then the writable data. `object`'s writer works in two rounds, first reserving
@@ -15,6 +16,7 @@ use wavelift_mir::program::Data;
 use crate::code::Code;
 use crate::debug::{self, LineTable};
 use crate::image::{self, Image, MAX_ALIGN, Section};
+use crate::symbols::descriptor_symbol;
 use crate::{descriptor, metadata};
 
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
@@ -46,15 +48,19 @@ pub fn link_with_lines(
     image::check(kernels, &data.variables)?;
     let mut image = Image::new(kernels, &data.variables, target);
     let descriptor_names: Vec<String> =
-        kernels.iter().map(|code| descriptor::symbol(&code.interface.name)).collect();
+        kernels.iter().map(|code| descriptor_symbol(&code.interface.name)).collect();
     let (note_start, note_bytes) = start_note(kernels, &data.printf_formats, target);
 
     let mut file = Vec::new();
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
-    let sections = Sections::reserve(&mut writer, &image, lines.is_some());
-    let symbols = symbols(&mut writer, &image, &descriptor_names, &sections);
+    let debug_names: &[_] = if lines.is_some() { &debug::SECTIONS } else { &[] };
+    let sections = Sections::reserve(&mut writer, &image, debug_names);
+    let symbols = reserve_symbols(&mut writer, &image, &descriptor_names, &sections);
     let layout = Layout::reserve(&mut writer, &mut image, note_bytes, symbols.len());
-    let debug = lines.map_or(Ok(Vec::new()), |lines| lines.dwarf(&image))?;
+    let debug = match lines {
+        Some(lines) => lines.dwarf(&image)?,
+        None => Vec::new(),
+    };
     let debug: Vec<_> =
         debug.into_iter().map(|bytes| (writer.reserve(bytes.len(), 1) as u64, bytes)).collect();
     writer.reserve_symtab();
@@ -75,7 +81,9 @@ pub fn link_with_lines(
     let mut output = Output { writer, image, sections, symbols, layout };
     output.program_headers();
     output.loaded_parts(&note_start);
-    debug.iter().for_each(|(_, bytes)| output.writer.write(bytes));
+    for (_, bytes) in &debug {
+        output.writer.write(bytes);
+    }
     output.symbol_table();
     output.section_headers(&debug);
     Ok(file)
@@ -106,7 +114,7 @@ struct Sections {
 }
 
 impl Sections {
-    fn reserve(writer: &mut Writer, image: &Image, has_debug: bool) -> Self {
+    fn reserve(writer: &mut Writer, image: &Image, debug_names: &[&'static str]) -> Self {
         let named = |writer: &mut Writer, name: &'static str| {
             (writer.add_section_name(name.as_bytes()), writer.reserve_section_index())
         };
@@ -116,16 +124,16 @@ impl Sections {
         writer.reserve_hash_section_index();
         writer.reserve_dynstr_section_index();
         let has_pointers = image.variables.iter().any(|variable| !variable.pointers.is_empty());
-        let relocations = has_pointers.then(|| named(writer, ".rela.dyn").0);
+        let relocations = if has_pointers { Some(named(writer, ".rela.dyn").0) } else { None };
         let loaded = Section::ALL.map(|section| {
             if section == Section::Data {
                 writer.reserve_dynamic_section_index();
             }
             let is_present = matches!(section, Section::ReadOnly | Section::Text)
                 || image.variables.iter().any(|variable| Section::of(variable) == section);
-            is_present.then(|| named(writer, section.name()))
+            if is_present { Some(named(writer, section.name())) } else { None }
         });
-        let debug = debug::SECTIONS.iter().filter(|_| has_debug).map(|name| named(writer, name).0).collect();
+        let debug = debug_names.iter().map(|name| named(writer, name).0).collect();
         writer.reserve_symtab_section_index();
         writer.reserve_strtab_section_index();
         writer.reserve_shstrtab_section_index();
@@ -135,7 +143,7 @@ impl Sections {
 
 /// What a symbol stands for, by its position in the module.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Referent {
     Entry(usize),
     Descriptor(usize),
     Variable(usize),
@@ -143,14 +151,14 @@ enum Meaning {
 
 /// A global symbol. It goes into both tables, since loaders differ in which they read.
 struct Symbol {
-    meaning: Meaning,
+    referent: Referent,
     section: Option<SectionIndex>,
     name: StringId,
     dynamic_name: StringId,
     hash: u32,
 }
 
-fn symbols<'a>(
+fn reserve_symbols<'a>(
     writer: &mut Writer<'a>,
     image: &Image<'a>,
     descriptor_names: &'a [String],
@@ -163,20 +171,20 @@ fn symbols<'a>(
     let kernels =
         image.kernels.iter().zip(descriptor_names).enumerate().flat_map(|(at, (code, descriptor))| {
             [
-                (&code.interface.name, Section::Text, Meaning::Entry(at)),
-                (descriptor, Section::ReadOnly, Meaning::Descriptor(at)),
+                (&code.interface.name, Section::Text, Referent::Entry(at)),
+                (descriptor, Section::ReadOnly, Referent::Descriptor(at)),
             ]
         });
     let variables = image.variables.iter().enumerate().flat_map(|(at, variable)| {
-        variable.symbols().map(move |name| (name, Section::of(variable), Meaning::Variable(at)))
+        variable.symbols().map(move |name| (name, Section::of(variable), Referent::Variable(at)))
     });
-    let reserve = |(name, section, meaning): (&'a String, Section, Meaning)| {
+    let reserve = |(name, section, referent): (&'a String, Section, Referent)| {
         let name = name.as_bytes();
         let section = sections.loaded[section as usize].map(|(_, index)| index);
         writer.reserve_symbol_index(section);
         writer.reserve_dynamic_symbol_index();
         Symbol {
-            meaning,
+            referent,
             section,
             name: writer.add_string(name),
             dynamic_name: writer.add_dynamic_string(name),
@@ -186,14 +194,31 @@ fn symbols<'a>(
     kernels.chain(variables).map(reserve).collect()
 }
 
+/// Where a part of the file lies.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    address: u64,
+    size: u64,
+}
+
+impl Extent {
+    fn new(address: usize, size: usize) -> Self {
+        Extent { address: address as u64, size: size as u64 }
+    }
+
+    fn end(self) -> u64 {
+        self.address + self.size
+    }
+}
+
 /// The addresses and sizes of the loaded parts that are not in the [`Image`].
 struct Layout {
-    note: (u64, u64),
+    note: Extent,
     dynamic_symbols: u64,
     hash: u64,
-    dynamic_strings: (u64, u64),
-    relocations: (u64, u64),
-    dynamic: (u64, u64),
+    dynamic_strings: Extent,
+    relocations: Extent,
+    dynamic: Extent,
 }
 
 impl Layout {
@@ -202,21 +227,22 @@ impl Layout {
         writer.reserve_file_header();
         writer.reserve_program_headers(PROGRAM_HEADERS);
         let mut layout = Layout {
-            note: (writer.reserve(note_bytes, 4) as u64, note_bytes as u64),
+            note: Extent::new(writer.reserve(note_bytes, 4), note_bytes),
             dynamic_symbols: writer.reserve_dynsym() as u64,
             hash: writer.reserve_hash(symbols as u32 + 1, symbols as u32 + 1) as u64,
-            dynamic_strings: (writer.reserve_dynstr() as u64, writer.dynstr_len() as u64),
-            relocations: (
-                writer.reserve_relocations(pointers, true) as u64,
-                pointers as u64 * RELOCATION_BYTES,
+            dynamic_strings: Extent::new(writer.reserve_dynstr(), writer.dynstr_len()),
+            relocations: Extent::new(
+                writer.reserve_relocations(pointers, true),
+                pointers * RELOCATION_BYTES as usize,
             ),
-            dynamic: (0, 0),
+            dynamic: Extent::default(),
         };
         for section in [Section::ReadOnly, Section::Text, Section::Data] {
             if section == Section::Data {
                 let entries = layout.dynamic_entries().len();
                 writer.reserve(0, MAX_ALIGN as usize);
-                layout.dynamic = (writer.reserve_dynamic(entries) as u64, entries as u64 * DYNAMIC_BYTES);
+                layout.dynamic =
+                    Extent::new(writer.reserve_dynamic(entries), entries * DYNAMIC_BYTES as usize);
             }
             image.addresses[section as usize] =
                 writer.reserve(image.sizes[section as usize] as usize, MAX_ALIGN as usize) as u64;
@@ -229,11 +255,12 @@ impl Layout {
         let mut entries = vec![
             (DT_SYMTAB, self.dynamic_symbols),
             (DT_SYMENT, SYMBOL_BYTES),
-            (DT_STRTAB, self.dynamic_strings.0),
-            (DT_STRSZ, self.dynamic_strings.1),
+            (DT_STRTAB, self.dynamic_strings.address),
+            (DT_STRSZ, self.dynamic_strings.size),
             (DT_HASH, self.hash),
         ];
-        if let (address, size @ 1..) = self.relocations {
+        let Extent { address, size } = self.relocations;
+        if size > 0 {
             entries.extend([(DT_RELA, address), (DT_RELASZ, size), (DT_RELAENT, RELOCATION_BYTES)]);
         }
         entries.push((DT_NULL, 0));
@@ -241,7 +268,7 @@ impl Layout {
     }
 }
 
-/// The second round.
+/// The second round, which writes each part where the first reserved room for it.
 struct Output<'a> {
     writer: Writer<'a>,
     image: Image<'a>,
@@ -253,15 +280,17 @@ struct Output<'a> {
 impl Output<'_> {
     fn program_headers(&mut self) {
         let Layout { note, dynamic, .. } = self.layout;
+        // Where each section ends.
         let [read_only, text, data, zero] =
             std::array::from_fn(|at| self.image.addresses[at] + self.image.sizes[at]);
         let has_zero = self.sections.loaded[Section::Zero as usize].is_some();
+        // The type, the permissions, what the file stores, where it ends in memory, and the alignment.
         let segments: [_; PROGRAM_HEADERS as usize] = [
             (PT_LOAD, PF_R, 0..read_only, read_only, MAX_ALIGN),
             (PT_LOAD, PF_R | PF_X, self.image.addresses[Section::Text as usize]..text, text, MAX_ALIGN),
-            (PT_LOAD, PF_R | PF_W, dynamic.0..data, if has_zero { zero } else { data }, MAX_ALIGN),
-            (PT_DYNAMIC, PF_R | PF_W, dynamic.0..dynamic.0 + dynamic.1, dynamic.0 + dynamic.1, 8),
-            (PT_NOTE, PF_R, note.0..note.0 + note.1, note.0 + note.1, 4),
+            (PT_LOAD, PF_R | PF_W, dynamic.address..data, if has_zero { zero } else { data }, MAX_ALIGN),
+            (PT_DYNAMIC, PF_R | PF_W, dynamic.address..dynamic.end(), dynamic.end(), 8),
+            (PT_NOTE, PF_R, note.address..note.end(), note.end(), 4),
         ];
         self.writer.write_align_program_headers();
         for (p_type, p_flags, stored, end, p_align) in segments {
@@ -279,12 +308,12 @@ impl Output<'_> {
         }
     }
 
-    fn entry(&self, symbol: &Symbol, name: StringId) -> Sym {
+    fn symbol_entry(&self, symbol: &Symbol, name: StringId) -> Sym {
         let image = &self.image;
-        let (kind, st_value, st_size) = match symbol.meaning {
-            Meaning::Entry(at) => (STT_FUNC, image.entry(at), image.kernels[at].bytes.len() as u64),
-            Meaning::Descriptor(at) => (STT_OBJECT, image.descriptor(at), descriptor::BYTES as u64),
-            Meaning::Variable(at) => (STT_OBJECT, image.variable(at), image.variables[at].size),
+        let (kind, st_value, st_size) = match symbol.referent {
+            Referent::Entry(at) => (STT_FUNC, image.entry(at), image.kernels[at].bytes.len() as u64),
+            Referent::Descriptor(at) => (STT_OBJECT, image.descriptor(at), descriptor::BYTES as u64),
+            Referent::Variable(at) => (STT_OBJECT, image.variable(at), image.variables[at].size),
         };
         let st_info = STB_GLOBAL << 4 | kind;
         Sym {
@@ -299,13 +328,15 @@ impl Output<'_> {
     }
 
     fn loaded_parts(&mut self, note_start: &[u8]) {
-        self.writer.pad_until(self.layout.note.0 as usize);
+        self.writer.pad_until(self.layout.note.address as usize);
         self.writer.write(note_start);
-        self.image.kernels.iter().for_each(|code| self.writer.write(&code.metadata));
+        for code in self.image.kernels {
+            self.writer.write(&code.metadata);
+        }
         self.writer.write_align(4);
         self.writer.write_null_dynamic_symbol();
         for symbol in &self.symbols {
-            self.writer.write_dynamic_symbol(&self.entry(symbol, symbol.dynamic_name));
+            self.writer.write_dynamic_symbol(&self.symbol_entry(symbol, symbol.dynamic_name));
         }
         let count = self.symbols.len() as u32 + 1;
         self.writer
@@ -325,11 +356,10 @@ impl Output<'_> {
         }
         for section in [Section::ReadOnly, Section::Text, Section::Data] {
             if section == Section::Data {
-                self.writer.pad_until(self.layout.dynamic.0 as usize);
-                self.layout
-                    .dynamic_entries()
-                    .into_iter()
-                    .for_each(|(tag, value)| self.writer.write_dynamic(tag, value));
+                self.writer.pad_until(self.layout.dynamic.address as usize);
+                for (tag, value) in self.layout.dynamic_entries() {
+                    self.writer.write_dynamic(tag, value);
+                }
             }
             self.writer.pad_until(self.image.addresses[section as usize] as usize);
             self.writer.write(&self.image.contents(section));
@@ -339,7 +369,7 @@ impl Output<'_> {
     fn symbol_table(&mut self) {
         self.writer.write_null_symbol();
         for symbol in &self.symbols {
-            self.writer.write_symbol(&self.entry(symbol, symbol.name));
+            self.writer.write_symbol(&self.symbol_entry(symbol, symbol.name));
         }
         self.writer.write_strtab();
         self.writer.write_shstrtab();
@@ -350,13 +380,13 @@ impl Output<'_> {
         let writer = &mut self.writer;
         let layout = &self.layout;
         let sections = &self.sections;
-        let header = |name, sh_type, flags: u32, (address, sh_size), sh_addralign| SectionHeader {
+        let header = |name, sh_type, flags: u32, extent: Extent, sh_addralign| SectionHeader {
             name: Some(name),
             sh_type,
             sh_flags: (SHF_ALLOC | flags).into(),
-            sh_addr: address,
-            sh_offset: address,
-            sh_size,
+            sh_addr: extent.address,
+            sh_offset: extent.address,
+            sh_size: extent.size,
             sh_link: 0,
             sh_info: 0,
             sh_addralign,
@@ -366,7 +396,7 @@ impl Output<'_> {
         writer.write_section_header(&header(sections.note, SHT_NOTE, 0, layout.note, 4));
         writer.write_dynsym_section_header(layout.dynamic_symbols, 1);
         writer.write_hash_section_header(layout.hash);
-        writer.write_dynstr_section_header(layout.dynamic_strings.0);
+        writer.write_dynstr_section_header(layout.dynamic_strings.address);
         if let Some(name) = sections.relocations {
             let table = header(name, SHT_RELA, 0, layout.relocations, 8);
             writer.write_section_header(&SectionHeader {
@@ -383,18 +413,24 @@ impl Output<'_> {
         ];
         for (at, (kind, flags)) in kinds.into_iter().enumerate() {
             if at == Section::Data as usize {
-                writer.write_dynamic_section_header(layout.dynamic.0);
+                writer.write_dynamic_section_header(layout.dynamic.address);
             }
             if let Some((name, _)) = sections.loaded[at] {
-                let mut section =
-                    header(name, kind, flags, (self.image.addresses[at], self.image.sizes[at]), MAX_ALIGN);
+                let mut section = header(
+                    name,
+                    kind,
+                    flags,
+                    Extent { address: self.image.addresses[at], size: self.image.sizes[at] },
+                    MAX_ALIGN,
+                );
                 // What is not stored must still not point past the file's end.
                 section.sh_offset = section.sh_offset.min(writer.len() as u64);
                 writer.write_section_header(&section);
             }
         }
         for (&name, (offset, bytes)) in sections.debug.iter().zip(debug) {
-            let stored = header(name, SHT_PROGBITS, 0, (*offset, bytes.len() as u64), 1);
+            let stored =
+                header(name, SHT_PROGBITS, 0, Extent { address: *offset, size: bytes.len() as u64 }, 1);
             writer.write_section_header(&SectionHeader { sh_flags: 0, sh_addr: 0, ..stored });
         }
         writer.write_symtab_section_header(1);

@@ -1,11 +1,15 @@
-//! What goes into each loaded section, and where: the part of linking that does not depend on ELF.
+//! Section layout and relocation: the part of linking that does not depend on ELF.
+//!
+//! An [`Image`] gives every kernel, descriptor and variable its place in a loaded section. Once the sections have
+//! addresses, it patches the PC-relative references from code to variables.
 
-use wavelift_ir::{Error, Loc};
+use wavelift_ir::Error;
 use wavelift_isa::{Inst, Opcode, Target};
 use wavelift_mir::program::{Place, Variable};
 
 use crate::code::Code;
 use crate::descriptor;
+use crate::symbols::{check_names, descriptor_symbol, refuse};
 
 /// The alignment of a kernel's entry, and the most that the loader gives anything.
 pub(crate) const MAX_ALIGN: u64 = 256;
@@ -26,28 +30,37 @@ impl Section {
     pub const ALL: [Section; 4] = [Section::ReadOnly, Section::Text, Section::Data, Section::Zero];
 
     pub fn name(self) -> &'static str {
-        [".rodata", ".text", ".data", ".bss"][self as usize]
+        match self {
+            Section::ReadOnly => ".rodata",
+            Section::Text => ".text",
+            Section::Data => ".data",
+            Section::Zero => ".bss",
+        }
     }
 
     /// Where `variable` goes. The loader writes to one that holds pointers.
     pub fn of(variable: &Variable) -> Section {
-        match (variable.pointers.is_empty(), variable.bytes.is_empty(), variable.writable) {
-            (true, true, _) => Section::Zero,
-            (true, false, false) => Section::ReadOnly,
-            _ => Section::Data,
+        if !variable.pointers.is_empty() {
+            Section::Data
+        } else if variable.bytes.is_empty() {
+            Section::Zero
+        } else if variable.writable {
+            Section::Data
+        } else {
+            Section::ReadOnly
         }
     }
 }
 
-/// The word that fills the gaps in the code, and how many bytes of it follow the last aligned line.
-pub(crate) fn padding(target: Target) -> (u32, u32) {
+/// The instruction that fills the gaps in the code.
+pub(crate) fn padding_word(target: Target) -> u32 {
     let opcode = if target.has(Opcode::SCodeEnd) { Opcode::SCodeEnd } else { Opcode::SNop };
-    let word = wavelift_isa::encode(&Inst::new(opcode, &[], &[], target), target).words()[0];
-    (word, target.prefetched_lines * target.instruction_line)
+    wavelift_isa::encode(&Inst::new(opcode, &[], &[], target), target).words()[0]
 }
 
-pub(crate) fn refuse<T>(name: &str, why: &str) -> Result<T, Error> {
-    Err(Error::new(Loc::NONE, format!("`{}` {why}", name.escape_debug())))
+/// The padding after the last cache line of code, which instruction prefetch may read.
+pub(crate) fn trailing_bytes(target: Target) -> u32 {
+    target.prefetched_lines * target.instruction_line
 }
 
 /// Refuses a module whose symbols or variables no code object can hold.
@@ -67,24 +80,11 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
         }
         names.extend(variable.symbols().cloned());
     }
-    names.extend(
-        kernels
-            .iter()
-            .flat_map(|code| [code.interface.name.clone(), descriptor::symbol(&code.interface.name)]),
-    );
+    for code in kernels {
+        names.push(code.interface.name.clone());
+        names.push(descriptor_symbol(&code.interface.name));
+    }
     check_names(names)
-}
-
-/// Refuses names that cannot be the global symbols of one object.
-pub(crate) fn check_names(mut names: Vec<String>) -> Result<(), Error> {
-    names.sort_unstable();
-    if let Some(name) = names.iter().find(|name| name.is_empty() || name.contains(char::is_control)) {
-        return refuse(name, "cannot be a symbol: it is empty or has a control character");
-    }
-    match names.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => refuse(&pair[0], "names two symbols"),
-        None => Ok(()),
-    }
 }
 
 /// The place of everything in the loaded sections.
@@ -95,6 +95,7 @@ pub(crate) struct Image<'a> {
     pub sizes: [u64; 4],
     /// The address of each section, which the file's layout decides.
     pub addresses: [u64; 4],
+    /// The offset of each kernel, and of each variable, within its section.
     entries: Vec<u64>,
     variable_offsets: Vec<u64>,
     target: Target,
@@ -110,20 +111,25 @@ impl<'a> Image<'a> {
         };
         let entries =
             kernels.iter().map(|code| place(Section::Text, code.bytes.len() as u64, MAX_ALIGN)).collect();
-        place(Section::Text, padding(target).1.into(), target.instruction_line.into());
-        let variable_offsets =
-            variables.iter().map(|v| place(Section::of(v), v.size, v.align.into())).collect();
+        place(Section::Text, trailing_bytes(target).into(), target.instruction_line.into());
+        let variable_offsets = variables
+            .iter()
+            .map(|variable| place(Section::of(variable), variable.size, variable.align.into()))
+            .collect();
         Image { kernels, variables, sizes, addresses: [0; 4], entries, variable_offsets, target }
     }
 
+    /// The address of a kernel's first instruction.
     pub fn entry(&self, kernel: usize) -> u64 {
         self.addresses[Section::Text as usize] + self.entries[kernel]
     }
 
+    /// The address of a kernel's descriptor.
     pub fn descriptor(&self, kernel: usize) -> u64 {
         self.addresses[Section::ReadOnly as usize] + (kernel * descriptor::BYTES) as u64
     }
 
+    /// The address of a variable.
     pub fn variable(&self, index: usize) -> u64 {
         self.addresses[Section::of(&self.variables[index]) as usize] + self.variable_offsets[index]
     }
@@ -149,7 +155,7 @@ impl<'a> Image<'a> {
     }
 
     fn text(&self, size: usize) -> Vec<u8> {
-        let mut bytes = padding(self.target).0.to_le_bytes().repeat(size / 4);
+        let mut bytes = padding_word(self.target).to_le_bytes().repeat(size / 4);
         for (at, code) in self.kernels.iter().enumerate() {
             let own = &mut bytes[self.entries[at] as usize..][..code.bytes.len()];
             own.copy_from_slice(&code.bytes);
@@ -157,7 +163,7 @@ impl<'a> Image<'a> {
                 let Place::Variable { index, offset } = reference.place;
                 let address = self.variable(index as usize) as i64 + i64::from(offset);
                 let distance = address - (self.entry(at) + u64::from(reference.base)) as i64;
-                let half = if reference.is_high { distance >> 32 } else { distance } as u32;
+                let half = if reference.is_high { (distance >> 32) as u32 } else { distance as u32 };
                 own[reference.literal as usize..][..4].copy_from_slice(&half.to_le_bytes());
             }
         }

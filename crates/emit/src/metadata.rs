@@ -1,4 +1,5 @@
-//! The note that tells a runtime about each kernel: MessagePack in a code object, YAML in assembly text.
+//! The HSA metadata note, which tells a runtime each kernel's arguments and resources. It is MessagePack in a code
+//! object and YAML in assembly text, both written from one tree. LLVM's counterpart is `AMDGPUHSAMetadataStreamer`.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -7,8 +8,7 @@ use rmp::encode::{self, ByteBuf};
 use wavelift_isa::{Features, Target, Usage};
 use wavelift_mir::program::{Argument, ArgumentKind, Interface, PointerSpace};
 
-use crate::code::Code;
-use crate::descriptor;
+use crate::symbols::descriptor_symbol;
 
 /// What both notations can say.
 enum Value<'a> {
@@ -36,31 +36,33 @@ fn preamble(printf_formats: &[String], target: Target) -> Vec<(&'static str, Val
         ("amdhsa.target", Text(target_name(target).into())),
     ];
     if !printf_formats.is_empty() {
-        fields
-            .push(("amdhsa.printf", List(printf_formats.iter().map(|format| Text(format.into())).collect())));
+        let formats = printf_formats.iter().map(|format| Text(format.into())).collect();
+        fields.push(("amdhsa.printf", List(formats)));
     }
     fields
 }
 
 /// Writes the whole note as YAML.
-pub(crate) fn yaml(
+pub(crate) fn yaml<'a>(
     out: &mut String,
-    kernels: &[Code],
+    kernels: impl Iterator<Item = (&'a Interface, Usage)>,
     printf_formats: &[String],
     target: Target,
 ) -> fmt::Result {
-    let kernels = kernels.iter().map(|code| kernel(&code.interface, code.usage, target)).collect();
-    Map(preamble(printf_formats, target).into_iter().chain([(KERNELS, List(kernels))]).collect()).yaml(out, 0)
+    let kernels = kernels.map(|(interface, usage)| kernel(interface, usage, target)).collect();
+    let mut fields = preamble(printf_formats, target);
+    fields.push((KERNELS, List(kernels)));
+    Map(fields).yaml(out, 0)
 }
 
 /// The start of the note as MessagePack. What [`pack_kernel`] makes of each kernel completes it.
 pub(crate) fn pack_start(kernel_count: usize, printf_formats: &[String], target: Target) -> Vec<u8> {
     let mut out = ByteBuf::with_capacity(128);
     let preamble = preamble(printf_formats, target);
-    _ = encode::write_map_len(&mut out, preamble.len() as u32 + 1);
+    in_memory(encode::write_map_len(&mut out, preamble.len() as u32 + 1));
     pack_fields(&preamble, &mut out);
-    _ = encode::write_str(&mut out, KERNELS);
-    _ = encode::write_array_len(&mut out, kernel_count as u32);
+    in_memory(encode::write_str(&mut out, KERNELS));
+    in_memory(encode::write_array_len(&mut out, kernel_count as u32));
     out.into_vec()
 }
 
@@ -74,7 +76,7 @@ pub(crate) fn pack_kernel(interface: &Interface, usage: Usage, target: Target) -
 fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
     let mut fields = vec![
         (".name", Text(interface.name.as_str().into())),
-        (".symbol", Text(descriptor::symbol(&interface.name).into())),
+        (".symbol", Text(descriptor_symbol(&interface.name).into())),
         (".kernarg_segment_size", Number(interface.kernarg_bytes)),
         (".kernarg_segment_align", Number(interface.kernarg_align.max(4))),
         (".group_segment_fixed_size", Number(interface.lds_bytes)),
@@ -121,36 +123,50 @@ fn argument(argument: &Argument) -> Value<'_> {
         (".size", Number(argument.size)),
         (".value_kind", Text(kind.into())),
     ]);
-    fields.extend(space.map(|space| (".address_space", Text(space.into()))));
+    if let Some(space) = space {
+        fields.push((".address_space", Text(space.into())));
+    }
     if let ArgumentKind::DynamicLds { align } = argument.kind {
         fields.push((".pointee_align", Number(align)));
     }
     Map(fields)
 }
 
+/// Takes the result of a write to memory, which cannot have failed.
+fn in_memory<T, E>(result: Result<T, E>) {
+    debug_assert!(result.is_ok());
+}
+
 fn pack_fields(fields: &[(&str, Value)], out: &mut ByteBuf) {
     for (key, value) in fields {
-        _ = encode::write_str(out, key);
+        in_memory(encode::write_str(out, key));
         value.pack(out);
     }
 }
 
 impl Value<'_> {
-    /// Writing to memory cannot fail, and the results say so in their type.
+    /// Writes MessagePack.
     fn pack(&self, out: &mut ByteBuf) {
         match self {
-            Number(number) => _ = encode::write_uint(out, (*number).into()),
-            Text(text) => _ = encode::write_str(out, text),
-            Flag(flag) => _ = encode::write_bool(out, *flag),
+            Number(number) => in_memory(encode::write_uint(out, (*number).into())),
+            Text(text) => in_memory(encode::write_str(out, text)),
+            Flag(flag) => in_memory(encode::write_bool(out, *flag)),
             List(items) => {
-                _ = encode::write_array_len(out, items.len() as u32);
-                items.iter().for_each(|item| item.pack(out));
+                in_memory(encode::write_array_len(out, items.len() as u32));
+                for item in items {
+                    item.pack(out);
+                }
             }
             Map(fields) => {
-                _ = encode::write_map_len(out, fields.len() as u32);
+                in_memory(encode::write_map_len(out, fields.len() as u32));
                 pack_fields(fields, out);
             }
         }
+    }
+
+    /// Such a list has each item on lines of its own.
+    fn is_list_of_maps(&self) -> bool {
+        matches!(self, List(items) if matches!(items.first(), Some(Map(_))))
     }
 
     /// Writes YAML, starting on the current line.
@@ -159,10 +175,13 @@ impl Value<'_> {
             Number(number) => write!(out, "{number}"),
             Flag(flag) => write!(out, "{flag}"),
             Text(text) => yaml_text(out, text),
-            List(items) if matches!(items.first(), Some(Map(_))) => items.iter().try_for_each(|item| {
-                write!(out, "\n{:indent$}- ", "")?;
-                item.yaml(out, indent + 2)
-            }),
+            List(items) if self.is_list_of_maps() => {
+                for item in items {
+                    write!(out, "\n{:indent$}- ", "")?;
+                    item.yaml(out, indent + 2)?;
+                }
+                Ok(())
+            }
             List(items) => {
                 out.push('[');
                 for (at, item) in items.iter().enumerate() {
@@ -176,8 +195,7 @@ impl Value<'_> {
                     if at > 0 {
                         write!(out, "\n{:indent$}", "")?;
                     }
-                    let starts_below = matches!(value, List(items) if matches!(items.first(), Some(Map(_))));
-                    write!(out, "{key}:{}", if starts_below { "" } else { " " })?;
+                    write!(out, "{key}:{}", if value.is_list_of_maps() { "" } else { " " })?;
                     value.yaml(out, indent + 2)?;
                 }
                 Ok(())

@@ -1,4 +1,4 @@
-//! R600 objects, as Mesa's compute runtime loads them, and their listing.
+//! Links R600 kernels into an ELF object, as Mesa's compute runtime loads it, or writes them as a listing.
 //!
 //! The loader uploads `.text` alone and applies no relocation, so constant data follows the kernels there, and a
 //! literal that points to it already holds its offset. It divides the config section among all global symbols, so
@@ -15,8 +15,8 @@ use wavelift_ir::{Error, Loc};
 use wavelift_isa::r600::{self, Chip, Encoded, Kernel, abi};
 use wavelift_mir::program::Variable;
 
-use crate::Statistics;
-use crate::image::{check_names, refuse};
+use crate::statistics::Statistics;
+use crate::symbols::{check_names, refuse};
 
 /// The most bytes of code and constant data in one object.
 const MAX_TEXT: u64 = 1 << 28;
@@ -36,7 +36,7 @@ impl Code {
         self.encoded.bytes.len()
     }
 
-    /// What the kernel costs. Its GPRs, of four channels each, stand as VGPRs.
+    /// What the kernel costs. Its GPRs, of four channels each, are reported as VGPRs.
     pub fn statistics(&self) -> Statistics {
         let Kernel { name, resources, .. } = &self.kernel;
         Statistics {
@@ -49,7 +49,7 @@ impl Code {
     }
 }
 
-/// Encodes one kernel, so that kernels can be compiled side by side.
+/// Encodes one kernel, so that kernels can be compiled in parallel.
 ///
 /// # Errors
 /// If the kernel is too large for its addresses, or holds what its encoding cannot.
@@ -97,16 +97,15 @@ impl Layout {
             |variable: usize, offset: i64| (self.variables[variable] as i64).wrapping_add(offset) as u32;
         for (code, &start) in kernels.iter().zip(&self.kernels) {
             text[start..][..code.size()].copy_from_slice(&code.encoded.bytes);
-            let references = code.encoded.references.iter();
-            addresses
-                .extend(references.map(|to| (start + to.at, address(to.variable.into(), to.offset.into()))));
+            for to in &code.encoded.references {
+                addresses.push((start + to.at, address(to.variable.into(), to.offset.into())));
+            }
         }
         for (variable, &start) in variables.iter().zip(&self.variables) {
             text[start..][..variable.bytes.len()].copy_from_slice(&variable.bytes);
-            let pointers = variable.pointers.iter();
-            addresses.extend(
-                pointers.map(|to| (start + to.at as usize, address(to.variable as usize, to.offset))),
-            );
+            for to in &variable.pointers {
+                addresses.push((start + to.at as usize, address(to.variable as usize, to.offset)));
+            }
         }
         for &(at, address) in &addresses {
             text[at..][..4].copy_from_slice(&address.to_le_bytes());
@@ -115,6 +114,7 @@ impl Layout {
     }
 }
 
+/// A kernel's entry in the config section: pairs of a hardware register and its value.
 fn config(kernel: &Kernel) -> impl Iterator<Item = u8> {
     let r600::Resources { gprs, stack_entries, lds_dwords } = kernel.resources;
     let pairs = [
@@ -181,7 +181,9 @@ pub fn listing(kernels: &[Code], variables: &[Variable], chip: &Chip) -> Result<
     let (text, _) = layout.text(kernels, variables);
     let listing = fmt::from_fn(|f| {
         writeln!(f, "; object for {}", chip.name)?;
-        kernels.iter().try_for_each(|code| write!(f, "\n{}", code.kernel.listing(chip)))?;
+        for code in kernels {
+            write!(f, "\n{}", code.kernel.listing(chip))?;
+        }
         for (n, (variable, &start)) in variables.iter().zip(&layout.variables).enumerate() {
             write!(f, "\ndata{n}:\n  ; {}, at {start:#x}", variable.name.escape_debug())?;
             for (at, byte) in text[start..][..variable.size as usize].iter().enumerate() {

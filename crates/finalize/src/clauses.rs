@@ -1,4 +1,5 @@
-//! Marks each run of like memory instructions with an `s_clause`, on RDNA.
+//! Hard clause formation: marks each run of memory instructions of one kind with an `s_clause`, on RDNA. This is LLVM's
+//! `SIInsertHardClauses` and ACO's `aco_form_hard_clauses.cpp`.
 //!
 //! The hardware then issues the run without letting another wave in between, so that neighbouring
 //! addresses meet in the cache. It is a hint: the code means the same without it. Needs waits and nops in
@@ -21,26 +22,39 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
     for block in &mut kernel.blocks {
         let mut position = 0;
         for run in block.insts.chunk_by(are_alike) {
-            if run.len() > 1 {
-                let clauses =
-                    (position..).step_by(target.longest_clause).zip(run.chunks(target.longest_clause));
-                marks.extend(clauses.filter(|(_, clause)| clause.len() > 1).map(|(start, clause)| {
-                    (start, Inst::with_imm(Opcode::SClause, clause.len() as u16 - 1, target))
-                }));
+            if run.len() == 1 {
+                position += 1;
+                continue;
             }
-            position += run.len();
+            for clause in run.chunks(target.longest_clause) {
+                if clause.len() > 1 {
+                    marks.push((position, Inst::with_imm(Opcode::SClause, clause.len() as u16 - 1, target)));
+                }
+                position += clause.len();
+            }
         }
         insert(&mut block.insts, &marks);
         marks.clear();
     }
 }
 
-/// What the instructions of one clause have in common: their unit, and whether they store.
-fn kind(inst: &Inst, target: Target) -> Option<(Unit, bool)> {
+/// What the instructions of one clause have in common.
+#[derive(PartialEq, Eq)]
+enum Kind {
+    Loads(Unit),
+    Stores(Unit),
+}
+
+/// The kind of clause that `inst` can be in, if any.
+fn kind(inst: &Inst, target: Target) -> Option<Kind> {
     let info = inst.opcode.info();
-    let stores = info.is(Flags::STORE);
-    let qualifies = matches!(info.unit, Unit::Smem | Unit::Vmem | Unit::Flat)
-        && info.is(Flags::LOAD) != stores
-        && (!stores || target.generation() >= Generation::Gfx11);
-    qualifies.then_some((info.unit, stores))
+    if !matches!(info.unit, Unit::Smem | Unit::Vmem | Unit::Flat) || info.is(Flags::ATOMIC) {
+        None
+    } else if info.is(Flags::LOAD) {
+        Some(Kind::Loads(info.unit))
+    } else if info.is(Flags::STORE) && target.generation() >= Generation::Gfx11 {
+        Some(Kind::Stores(info.unit))
+    } else {
+        None
+    }
 }

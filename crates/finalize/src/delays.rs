@@ -1,4 +1,4 @@
-//! Announces ALU dependences with `s_delay_alu`, from gfx11 on.
+//! Announces ALU dependences with `s_delay_alu`, from gfx11 on. This is LLVM's `AMDGPUInsertDelayAlu`.
 //!
 //! An instruction whose operand is not ready stalls the ALU for every wave. Told beforehand, the sequencer
 //! runs another wave meanwhile. It is a hint: the code means the same without it, so the pass follows only
@@ -53,9 +53,12 @@ struct Write {
     pipeline: u8,
 }
 
+/// A simulation of issue, cycle by cycle, that tells which results are not ready when they are read.
 struct Model {
     writes: [Write; Reg::SLOTS],
+    /// How many instructions each pipeline has taken.
     issued: [u16; PIPELINES.len()],
+    /// The current cycle.
     now: u32,
     /// A wave of 64 takes two cycles for a vector instruction.
     vector_cycles: u32,
@@ -85,13 +88,14 @@ pub fn delays(kernel: &mut Kernel, target: Target) {
                     open = None;
                 }
                 ([first, second], ..) => {
-                    open = (second == 0).then_some(0);
+                    open = if second == 0 { Some(0) } else { None };
                     let imm = first | second << SECOND_SHIFT;
                     hints.push((position, Inst::with_imm(Opcode::SDelayAlu, imm, target)));
                 }
             }
-            let stays_in_line = group[0].inst.opcode.info().unit != Unit::Branch;
-            open = open.filter(|_| stays_in_line).map(|skip| skip + 1);
+            // A hint does not reach past a branch.
+            let is_branch = group[0].inst.opcode.info().unit == Unit::Branch;
+            open = if is_branch { None } else { open.map(|skip| skip + 1) };
             position += group.len();
         }
         insert(&mut block.insts, &hints);
@@ -120,7 +124,9 @@ impl Model {
         let done = self.now + PIPELINES[pipeline].latency;
         let write = Write { pipeline: pipeline as u8, number: self.issued[pipeline], done };
         for half in group {
-            half.inst.written().for_each(|reg| reg.for_each_slot(|slot| self.writes[slot] = write));
+            for reg in half.inst.written() {
+                reg.for_each_slot(|slot| self.writes[slot] = write);
+            }
         }
         // A hint cannot wait for SCC.
         self.writes[Reg::SCC.slots().start].done = 0;
@@ -128,7 +134,9 @@ impl Model {
         numbers
     }
 
+    /// Advances the clock until the sources of `group` are ready, and gives the hint's numbers for them.
     fn wait_for_sources(&mut self, group: &[Instruction], pipeline: usize) -> [u16; 2] {
+        // For each pipeline, the source that it finishes last.
         let mut awaited = [Write::default(); PIPELINES.len()];
         let mut read = |slot: usize| {
             let write = self.writes[slot];
@@ -137,7 +145,9 @@ impl Model {
             }
         };
         for half in group {
-            half.inst.read().for_each(|reg| reg.for_each_slot(&mut read));
+            for reg in half.inst.read() {
+                reg.for_each_slot(&mut read);
+            }
         }
         if pipeline == SCALAR {
             // The hardware holds a scalar instruction back for the vector ALU by itself.
@@ -151,11 +161,14 @@ impl Model {
             if write.done <= self.now {
                 continue;
             }
+            // A scalar result is named by the cycles still to go, and any other by how many instructions ago it was issued.
             let back = match producer {
                 SCALAR => write.done - self.now - 1,
                 _ => self.issued[producer].wrapping_sub(write.number).into(),
             };
-            if let Some(free) = numbers.iter_mut().find(|number| **number == 0).filter(|_| back < *reach) {
+            if back < *reach
+                && let Some(free) = numbers.iter_mut().find(|number| **number == 0)
+            {
                 *free = first_number + back as u16;
             }
             self.now = write.done;

@@ -1,7 +1,8 @@
-//! Rewrites single instructions that a processor gets wrong, whatever surrounds them.
+//! Workarounds for errata: rewrites single instructions that a processor gets wrong, whatever surrounds them. LLVM
+//! spreads these over selection, pseudo-instruction expansion and its hazard recognizer.
 //!
-//! It runs after shrinking, which could undo its choices, and before waits and hazards, which what it adds may
-//! need. `docs/hazards.md` describes each case.
+//! It runs after shrinking, which could undo its choices, and before waits and hazards, since the
+//! instructions that it adds may need those. `docs/hazards.md` describes each case.
 
 use wavelift_ir::Loc;
 use wavelift_isa::{Encoding, File, Hazards, Inst, Opcode, Operand, Reg, Select, Target, with_safe_op_sel};
@@ -9,7 +10,7 @@ use wavelift_mir::program::{Block, Instruction, Kernel};
 
 use Opcode::*;
 
-/// Works around the faults of `target` that no amount of waiting cures.
+/// Works around the faults of `target` that waiting does not avoid.
 pub fn errata(kernel: &mut Kernel, target: Target) {
     if target.suffers(Hazards::PACKED_F32_OP_SEL | Hazards::FP8_NEEDS_SDWA) {
         for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -36,6 +37,7 @@ pub fn errata(kernel: &mut Kernel, target: Target) {
     }
 }
 
+/// Picks another form of the same instruction, where the processor gets this one wrong.
 fn change_form(inst: &mut Inst, target: Target) {
     match inst.opcode {
         VPkAddF32 | VPkMulF32 | VPkFmaF32 => *inst = with_safe_op_sel(inst, target).unwrap_or(*inst),
@@ -97,22 +99,22 @@ fn halt_for_ever(index: u32, loc: Loc, target: Target) -> Block {
 /// Replaces each instruction that `applies` to by its `expansion`.
 fn expand(kernel: &mut Kernel, applies: impl Fn(&Inst) -> bool, expansion: impl Fn(Inst) -> Vec<Inst>) {
     for block in &mut kernel.blocks {
-        if block.insts.iter().any(|instruction| applies(&instruction.inst)) {
-            for instruction in std::mem::take(&mut block.insts) {
-                if applies(&instruction.inst) {
-                    block.insts.extend(
-                        expansion(instruction.inst)
-                            .into_iter()
-                            .map(|inst| Instruction { inst, ..instruction }),
-                    );
-                } else {
-                    block.insts.push(instruction);
+        if !block.insts.iter().any(|instruction| applies(&instruction.inst)) {
+            continue;
+        }
+        for instruction in std::mem::take(&mut block.insts) {
+            if applies(&instruction.inst) {
+                for inst in expansion(instruction.inst) {
+                    block.insts.push(Instruction { inst, ..instruction });
                 }
+            } else {
+                block.insts.push(instruction);
             }
         }
     }
 }
 
+/// Follows `s_getpc_b64` by the sign extension of its 48 bits.
 fn extend_program_counter(getpc: Inst, target: Target) -> Vec<Inst> {
     let high = [getpc.defs[0].reg().map_or(Operand::None, |pc| pc.word(1).into())];
     vec![getpc, Inst::new(SSextI32I16, &high, &high, target)]
@@ -131,10 +133,10 @@ fn move_shift_amount(mut shift: Inst, target: Target) -> Vec<Inst> {
             *index -= high - low;
         }
     }
-    let [first, second] = [0, 1].map(|word| {
+    let swap = |word: u16| {
         let a = Reg::vgpr(low + word).into();
         let b = Reg::vgpr(high + word).into();
         Inst::new(VSwapB32, &[a, b], &[b, a], target)
-    });
-    vec![first, second, shift, first, second]
+    };
+    vec![swap(0), swap(1), shift, swap(0), swap(1)]
 }

@@ -1,15 +1,17 @@
-//! Separates instructions that the hardware does not separate itself.
+//! Hazard mitigation: separates dependent instructions where the hardware has no interlock. This is LLVM's
+//! `GCNHazardRecognizer` and ACO's `aco_insert_NOPs.cpp`.
 //!
 //! `docs/hazards.md` lists the hazards under the names that they have here. They come in three sorts, each with
 //! a model of its own that follows the worst path through the kernel:
 //!
 //! - [`wait_states`]: a consumer must come so many instructions after its producer. Nops fill the gap.
 //! - [`replay`]: a run of memory instructions must be safe to execute twice. A nop ends the run.
-//! - [`dependences`]: on RDNA, time cures nothing, and a particular instruction must come in between.
+//! - [`dependences`]: on RDNA nops do not help, and a particular instruction must come in between.
 //!
-//! Nothing may be removed or moved afterwards.
+//! It needs the final registers, encodings and waits. No later pass may remove or move an instruction.
 
 mod dependences;
+mod join;
 mod matrix;
 mod replay;
 mod wait_states;
@@ -17,7 +19,7 @@ mod wait_states;
 use wavelift_isa::{Hazards, Inst, Opcode, Target};
 use wavelift_mir::program::{Instruction, Kernel};
 
-use crate::flow::{self, Guard};
+use crate::dataflow::{self, Tracker};
 
 /// The most wait states in one `s_nop`.
 const LONGEST_NOP: u32 = 16;
@@ -31,9 +33,10 @@ pub fn hazards(kernel: &mut Kernel, target: Target) {
         has_dependences: target.suffers(dependences::HAZARDS),
         state: State::default(),
     };
-    flow::run(kernel, &mut models);
+    dataflow::run(kernel, &mut models);
 }
 
+/// What each model knows to be in flight.
 #[derive(Default)]
 struct State {
     window: wait_states::Window,
@@ -41,6 +44,7 @@ struct State {
     dependences: dependences::InFlight,
 }
 
+/// The three models, of which a target runs only those that it needs.
 struct Models {
     target: Target,
     counts_wait_states: bool,
@@ -50,28 +54,31 @@ struct Models {
 
 impl Models {
     /// The next instruction that must come before `inst`, if any.
-    fn cure(&self, inst: &Inst) -> Option<Inst> {
+    fn workaround(&self, inst: &Inst) -> Option<Inst> {
         let State { window, run, dependences } = &self.state;
-        let cure = if self.has_dependences {
-            dependences.cure(inst, self.target)
+        let special = if self.has_dependences {
+            dependences.workaround(inst, self.target)
         } else {
-            window.cure(inst, self.target)
+            window.workaround(inst, self.target)
         };
-        cure.or_else(|| {
-            let states = window.missing_states(inst, self.target).max(run.must_end_before(inst).into());
-            (states > 0)
-                .then(|| Inst::with_imm(Opcode::SNop, states.min(LONGEST_NOP) as u16 - 1, self.target))
-        })
+        if special.is_some() {
+            return special;
+        }
+        let states = window.missing_states(inst, self.target).max(run.must_end_before(inst).into());
+        if states == 0 {
+            return None;
+        }
+        Some(Inst::with_imm(Opcode::SNop, states.min(LONGEST_NOP) as u16 - 1, self.target))
     }
 
-    /// Cures every hazard of `inst`. A cure is an instruction like any other, and may need cures of its own.
-    fn guard(&mut self, inst: &Inst, out: &mut Vec<Inst>) {
-        while let Some(cure) = self.cure(inst) {
-            if !matches!(cure.opcode, Opcode::SNop | Opcode::SWaitcntDepctr | Opcode::SWaitcntVscnt) {
-                self.guard(&cure, out);
+    /// Resolves every hazard of `inst`. A workaround is an instruction too, and may have hazards of its own.
+    fn resolve(&mut self, inst: &Inst, out: &mut Vec<Inst>) {
+        while let Some(workaround) = self.workaround(inst) {
+            if !matches!(workaround.opcode, Opcode::SNop | Opcode::SWaitcntDepctr | Opcode::SWaitcntVscnt) {
+                self.resolve(&workaround, out);
             }
-            self.issue(&cure);
-            out.push(cure);
+            self.issue(&workaround);
+            out.push(workaround);
         }
     }
 
@@ -88,7 +95,7 @@ impl Models {
     }
 }
 
-impl Guard for Models {
+impl Tracker for Models {
     type State = State;
 
     fn enter(&mut self, state: &State) {
@@ -99,7 +106,7 @@ impl Guard for Models {
     }
 
     fn protect(&mut self, instruction: &Instruction, out: &mut Vec<Inst>) {
-        self.guard(&instruction.inst, out);
+        self.resolve(&instruction.inst, out);
     }
 
     fn record(&mut self, instruction: &Instruction) {
@@ -117,21 +124,4 @@ impl State {
             | self.run.join(&other.run)
             | self.dependences.join(&other.dependences)
     }
-}
-
-/// Sets in `bits` those of `more`, and says whether any was new.
-fn unite<T: Copy + PartialEq + std::ops::BitOr<Output = T>>(bits: &mut T, more: T) -> bool {
-    let before = std::mem::replace(bits, *bits | more);
-    before != *bits
-}
-
-/// Appends to `list` whatever it lacks of `more`, and says whether there was any.
-fn unite_lists<T: Copy + PartialEq>(list: &mut Vec<T>, more: &[T]) -> bool {
-    let known = list.len();
-    for item in more {
-        if !list[..known].contains(item) {
-            list.push(*item);
-        }
-    }
-    list.len() > known
 }

@@ -1,20 +1,22 @@
-//! The passes between register allocation and emission.
+//! The passes between register allocation and emission, which LLVM calls pre-emit passes.
 //!
-//! Each takes a [`Kernel`](wavelift_mir::program::Kernel) and leaves one. They run in this order, since each
-//! may create work for those after it and none for those before:
+//! Each changes a [`Kernel`](wavelift_mir::program::Kernel) in place. They run in this order, since each may create
+//! work for those after it and none for those before:
 //!
-//! 1. [`tidy`] straightens the control flow.
-//! 2. [`shrink`] picks the shortest encodings. The packetizer then joins instructions in pairs.
-//! 3. [`errata`] rewrites single instructions that a processor gets wrong.
-//! 4. [`waits`] waits for memory operations, and [`merge_waits`] makes one wait do for several.
-//! 5. [`hazards`] separates instructions that the hardware does not.
-//! 6. [`clauses`] and [`delays`] add hints.
-//! 7. [`relax`] brings every branch within reach of its target.
+//! 1. [`tidy()`] does branch folding and jump threading.
+//! 2. [`shrink()`] picks the shortest encodings. The packetizer then joins instructions in pairs.
+//! 3. [`errata()`] rewrites single instructions that a processor gets wrong.
+//! 4. [`waits()`] inserts waits for memory operations, and [`merge_waits()`] makes one wait do for several.
+//! 5. [`hazards()`] separates instructions that the hardware does not interlock.
+//! 6. [`clauses()`] and [`delays()`] add hints for the hardware's scheduler.
+//! 7. [`relax()`] does branch relaxation.
+//!
+//! R600 has one such pass, [`r600::form_clauses`].
 
 mod clauses;
+mod dataflow;
 mod delays;
 mod errata;
-mod flow;
 mod hazards;
 mod insert;
 mod merge_waits;

@@ -1,8 +1,8 @@
-//! Brings every branch within reach of its target.
+//! Branch relaxation: brings every branch within reach of its target.
 //!
-//! A branch reaches 128 KiB either way. The usual long form computes the address, which takes two SGPRs and
-//! SCC, and allocation is over. This pass takes none: it cuts the code into stretches, and puts an island of
-//! plain jumps between each two, so that a far branch gets there in hops.
+//! A branch reaches 128 KiB either way. LLVM's `BranchRelaxation` gives a far one a long form that computes the address,
+//! but that takes two SGPRs and SCC, and allocation is over. This pass uses *branch islands*, as linkers do: it cuts the
+//! code into stretches and puts an island of plain jumps between each two, so that a far branch gets there in hops.
 //!
 //! It runs last, and adds only what is safe between any two instructions.
 
@@ -46,27 +46,37 @@ fn longest_branch(blocks: &[Block], target: Target) -> u32 {
         starts.push(at);
         for instruction in &block.insts {
             at += instruction.inst.size(target);
-            branches.extend(instruction.target().map(|to| (at, to)));
+            if let Some(to) = instruction.target() {
+                branches.push((at, to));
+            }
         }
     }
     branches.into_iter().map(|(from, to)| starts[to].abs_diff(from)).max().unwrap_or(0)
 }
 
+/// A block, or a part of one.
+#[derive(Default)]
+struct Piece {
+    /// The index of the block that it is the start of, if it is.
+    starts: Option<usize>,
+    code: Block,
+}
+
 /// Blocks, or pieces of them, that come to about [`STRETCH`] bytes.
 #[derive(Default)]
 struct Stretch {
-    /// Each with the index of the block that it starts, if it does.
-    pieces: Vec<(Option<usize>, Block)>,
+    pieces: Vec<Piece>,
     /// The blocks that the island before this stretch jumps towards, in ascending order.
     island: Vec<usize>,
 }
 
+/// No cut falls inside a clause or a VOPD pair.
 fn cut_into_stretches(blocks: Vec<Block>, target: Target) -> Vec<Stretch> {
     let mut stretches = Vec::new();
     let mut current = Stretch::default();
     let mut bytes = 0;
     for (index, block) in blocks.into_iter().enumerate() {
-        let mut piece = (Some(index), Block::default());
+        let mut piece = Piece { starts: Some(index), code: Block::default() };
         let mut left_in_clause = 0_u16;
         for instruction in block.insts {
             let is_continuation = instruction.inst.encoding == Encoding::DualY || left_in_clause > 0;
@@ -75,14 +85,14 @@ fn cut_into_stretches(blocks: Vec<Block>, target: Target) -> Vec<Stretch> {
                 _ => left_in_clause.saturating_sub(1),
             };
             if bytes >= STRETCH && !is_continuation {
-                if !piece.1.insts.is_empty() {
+                if !piece.code.insts.is_empty() {
                     current.pieces.push(std::mem::take(&mut piece));
                 }
                 stretches.push(std::mem::take(&mut current));
                 bytes = 0;
             }
             bytes += instruction.inst.size(target);
-            piece.1.insts.push(instruction);
+            piece.code.insts.push(instruction);
         }
         current.pieces.push(piece);
     }
@@ -101,12 +111,17 @@ fn next_island(island: usize, to: usize) -> Option<usize> {
     first_island(if to >= island { island } else { island - 1 }, to)
 }
 
+/// Lays out the stretches with their islands, and points each far branch at its first hop.
 fn add_islands(mut stretches: Vec<Stretch>, target: Target) -> Result<Vec<Block>, Error> {
-    let pieces = stretches
-        .iter()
-        .enumerate()
-        .flat_map(|(at, stretch)| stretch.pieces.iter().map(move |piece| (at, piece)));
-    let stretch_of: Vec<usize> = pieces.filter_map(|(at, piece)| piece.0.map(|_| at)).collect();
+    // For each of the old blocks, the stretch in which it starts.
+    let mut stretch_of = Vec::new();
+    for (at, stretch) in stretches.iter().enumerate() {
+        for piece in &stretch.pieces {
+            if piece.starts.is_some() {
+                stretch_of.push(at);
+            }
+        }
+    }
     plan_islands(&mut stretches, &stretch_of)?;
 
     // An island is a block that jumps over it, and then a block for each jump.
@@ -116,17 +131,19 @@ fn add_islands(mut stretches: Vec<Stretch>, target: Target) -> Result<Vec<Block>
     for stretch in &stretches {
         island_start.push(count + 1);
         count += stretch.island.len() + usize::from(!stretch.island.is_empty());
-        for (block, _) in &stretch.pieces {
-            new_index.extend(block.map(|_| count));
+        for piece in &stretch.pieces {
+            if piece.starts.is_some() {
+                new_index.push(count);
+            }
             count += 1;
         }
     }
     let islands: Vec<Vec<usize>> =
         stretches.iter_mut().map(|stretch| std::mem::take(&mut stretch.island)).collect();
-    let hop = |island: Option<usize>, to: usize| {
-        let through =
-            |island: usize| island_start[island] + islands[island].partition_point(|&other| other < to);
-        island.map_or(new_index[to], through) as u32
+    // The new block to branch to on the way to the old block `to`: its jump in `island`, or that block itself.
+    let hop = |island: Option<usize>, to: usize| match island {
+        Some(island) => (island_start[island] + islands[island].partition_point(|&other| other < to)) as u32,
+        None => new_index[to] as u32,
     };
     let jump = |to: u32| Block { insts: vec![Instruction::branch(Opcode::SBranch, to, Loc::NONE, target)] };
 
@@ -141,7 +158,7 @@ fn add_islands(mut stretches: Vec<Stretch>, target: Target) -> Result<Vec<Block>
             blocks.push(over);
             blocks.extend(islands[at].iter().map(|&to| jump(hop(next_island(at, stretch_of[to]), to))));
         }
-        for (_, mut block) in stretch.pieces {
+        for Piece { code: mut block, .. } in stretch.pieces {
             for instruction in &mut block.insts {
                 if let Some(to) = instruction.target() {
                     instruction.note = Note::Target(hop(first_island(at, stretch_of[to]), to));
@@ -157,7 +174,7 @@ fn add_islands(mut stretches: Vec<Stretch>, target: Target) -> Result<Vec<Block>
 fn plan_islands(stretches: &mut [Stretch], stretch_of: &[usize]) -> Result<(), Error> {
     let mut islands = vec![Vec::new(); stretches.len()];
     for (at, stretch) in stretches.iter().enumerate() {
-        for instruction in stretch.pieces.iter().flat_map(|piece| &piece.1.insts) {
+        for instruction in stretch.pieces.iter().flat_map(|piece| &piece.code.insts) {
             let Some(to) = instruction.target() else { continue };
             let first = first_island(at, stretch_of[to]);
             for island in std::iter::successors(first, |&island| next_island(island, stretch_of[to])) {
@@ -171,13 +188,16 @@ fn plan_islands(stretches: &mut [Stretch], stretch_of: &[usize]) -> Result<(), E
             }
         }
     }
-    stretches.iter_mut().zip(islands).for_each(|(stretch, island)| stretch.island = island);
+    for (stretch, island) in stretches.iter_mut().zip(islands) {
+        stretch.island = island;
+    }
     Ok(())
 }
 
 /// Puts a nop after each branch that would jump by 0x3f words. Going backwards, a nop changes only the offsets
 /// of forward branches that are still to be looked at.
 fn avoid_offset_3f(blocks: &mut [Block], target: Target) {
+    // Positions are measured in bytes back from the end of the kernel.
     let mut start_to_end = vec![0; blocks.len()];
     let mut to_end = 0;
     for (index, block) in blocks.iter_mut().enumerate().rev() {

@@ -1,4 +1,4 @@
-//! Gives each instruction its shortest encoding.
+//! Instruction shrinking: gives each instruction its shortest encoding. This is LLVM's `SIShrinkInstructions`.
 //!
 //! The pass may exchange two sources, or pick a sibling opcode that computes the same. It never changes a
 //! register: VCC in a 32-bit encoding is the operand that it was in the 64-bit one, at the same width.
@@ -66,8 +66,9 @@ pub fn shrink(kernel: &mut Kernel, target: Target) {
     for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
         let inst = &mut instruction.inst;
         // Layout has yet to decide the constant of a relative address.
-        let is_final = !matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_));
-        inst.mods.force_literal |= !is_final;
+        if matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_)) {
+            inst.mods.force_literal = true;
+        }
         match inst.opcode.info().format {
             Format::Valu if inst.encoding == Encoding::E64 => shrink_vector(inst, target),
             Format::Sop1 | Format::Sop2 | Format::Sopc if !inst.mods.force_literal => {
@@ -81,17 +82,19 @@ pub fn shrink(kernel: &mut Kernel, target: Target) {
     }
 }
 
+/// Moves a VOP3 instruction to VOP1, VOP2 or VOPC, exchanging its sources if that helps.
 fn shrink_vector(inst: &mut Inst, target: Target) {
     let mods = &inst.mods;
     if mods.neg | mods.abs | mods.omod != 0 || mods.clamp {
         return;
     }
     if inst.opcode.info().short_form(target).is_none() {
-        return shrink_multiply_add(inst, target);
-    }
-    if fits_short(inst, target) {
+        shrink_multiply_add(inst, target);
+    } else if fits_short(inst, target) {
         inst.encoding = Encoding::E32;
-    } else if let Some(commuted) = inst.commuted(target).filter(|commuted| fits_short(commuted, target)) {
+    } else if let Some(commuted) = inst.commuted(target)
+        && fits_short(&commuted, target)
+    {
         *inst = Inst { encoding: Encoding::E32, ..commuted };
     }
 }
@@ -102,6 +105,10 @@ fn fits_short(inst: &Inst, target: Target) -> bool {
     let Some((form, _)) = info.short_form(target) else { return false };
     let second =
         if matches!(info.srcs.get(1), Some(OperandType::Literal16 | OperandType::Literal32)) { 2 } else { 1 };
+    if form != ShortForm::Vop1 && !inst.srcs[second].is_in(File::Vector) {
+        return false;
+    }
+    // The bits of `op_sel` that a register's number can take over.
     let mut halves = 0;
     let mut fits = |operand: Operand, ty: OperandType, bit: usize| match operand {
         Operand::Reg(reg) if ty == OperandType::Mask => reg == target.vcc(),
@@ -111,17 +118,25 @@ fn fits_short(inst: &Inst, target: Target) -> bool {
         }
         _ => true,
     };
-    (form == ShortForm::Vop1 || inst.srcs[second].is_in(File::Vector))
-        && info.defs.iter().zip(inst.defs).all(|(&ty, def)| fits(def, ty, 3))
-        && info.srcs.iter().zip(inst.srcs).enumerate().all(|(at, (&ty, src))| fits(src, ty, at))
-        && inst.mods.op_sel & !halves == 0
+    for (&ty, def) in info.defs.iter().zip(inst.defs) {
+        if !fits(def, ty, Inst::OP_SEL_RESULT) {
+            return false;
+        }
+    }
+    for (at, (&ty, src)) in info.srcs.iter().zip(inst.srcs).enumerate() {
+        if !fits(src, ty, at) {
+            return false;
+        }
+    }
+    inst.mods.op_sel & !halves == 0
 }
 
+/// A multiply-add has short forms where the addend is the result, or where one source is a literal.
 fn shrink_multiply_add(inst: &mut Inst, target: Target) {
     let Some(forms) = MULTIPLY_ADDS.iter().find(|forms| forms.general == inst.opcode) else { return };
-    let same_half = inst.mods.op_sel >> 2 & 1 == inst.mods.op_sel >> 3;
+    let same_half = inst.mods.op_sel >> 2 & 1 == inst.mods.op_sel >> Inst::OP_SEL_RESULT;
     let shorten = |inst: Inst| {
-        let opcode = match [1, 2].map(|source| inst.needs_literal(source, target)) {
+        let opcode = match [inst.needs_literal(1, target), inst.needs_literal(2, target)] {
             [false, false] if inst.srcs[2] == inst.defs[0] && same_half => forms.accumulating,
             [true, false] => forms.literal_factor?,
             [false, true] => forms.literal_addend?,
@@ -134,9 +149,10 @@ fn shrink_multiply_add(inst: &mut Inst, target: Target) {
     }
 }
 
+/// Replaces a literal by the 16-bit constant of a SOPK instruction.
 fn shrink_scalar(inst: &mut Inst, target: Target) {
     let has_two_sources = inst.opcode.info().srcs.len() > 1;
-    let ordered = match [0, 1].map(|source| inst.needs_literal(source, target)) {
+    let ordered = match [inst.needs_literal(0, target), inst.needs_literal(1, target)] {
         [true, false] if has_two_sources => inst.commuted(target),
         [true, false] | [false, true] => Some(*inst),
         _ => None,
@@ -151,7 +167,7 @@ fn shrink_scalar(inst: &mut Inst, target: Target) {
         let info = opcode.info();
         let extended =
             if info.srcs[last] == OperandType::Simm16 { bits as i16 as u32 } else { bits as u16 as u32 };
-        // The register lies in the field of a result, which reaches no aperture.
+        // SOPK keeps its register in a 7-bit field, which cannot name `src_shared_base` and its kin.
         let register_fits = !has_two_sources || ordered.srcs[0].reg().is_some_and(|reg| !reg.has_any_width());
         target.has(**opcode)
             && u64::from(extended) == bits
@@ -166,16 +182,18 @@ fn shrink_scalar(inst: &mut Inst, target: Target) {
 /// Replaces the move of a literal by an operation on an inline constant. `s_not_b32` would change SCC.
 fn compute_constant(inst: &mut Inst, target: Target) {
     let Operand::Const(bits) = inst.srcs[0] else { return };
+    if !inst.needs_literal(0, target) {
+        return;
+    }
     let reversed = (bits as u32).reverse_bits();
     let inverted = !(bits as u32);
     let candidates: &[_] = match inst.encoding {
-        _ if !inst.needs_literal(0, target) => &[],
         Encoding::Only => &[(SBrevB32, reversed)],
         Encoding::E32 => &[(VBfrevB32, reversed), (VNotB32, inverted)],
         _ => &[],
     };
     if let Some(&(opcode, bits)) =
-        candidates.iter().find(|row| is_inline(row.1.into(), OperandType::B32, target))
+        candidates.iter().find(|&&(_, bits)| is_inline(bits.into(), OperandType::B32, target))
     {
         inst.opcode = opcode;
         inst.srcs[0] = Operand::Const(bits.into());

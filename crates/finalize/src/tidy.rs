@@ -1,7 +1,8 @@
-//! Straightens control flow once copies are known.
+//! Branch folding and jump threading, once register allocation has shown which blocks are empty. This is LLVM's
+//! `BranchFolding`, with the removal of short `s_cbranch_execz` skips from its `SIPreEmitPeephole`.
 //!
-//! Needs branches to come last in their blocks, and an `s_cbranch_execz` over straight-line code to be only a
-//! short cut: that code must also be right when it runs with no lane active.
+//! Needs branches to come last in their blocks, and an `s_cbranch_execz` over straight-line code to be only an
+//! optimisation: that code must also be right when it runs with no lane active.
 //!
 //! Leaves no move of a register to itself, no empty or unreachable block, no jump to a jump or to the next
 //! instruction, and no block boundary that no branch needs.
@@ -43,8 +44,8 @@ fn is_self_move(inst: &Inst) -> bool {
         && inst.mods == Modifiers::default()
 }
 
-/// The branches at the end of `block`.
-fn branches(block: &mut Block) -> impl Iterator<Item = &mut u32> {
+/// The targets of the branches at the end of `block`.
+fn branch_targets(block: &mut Block) -> impl Iterator<Item = &mut u32> {
     block.insts.iter_mut().rev().map_while(|instruction| match &mut instruction.note {
         Note::Target(target) => Some(target),
         _ => None,
@@ -73,32 +74,41 @@ fn thread_jumps(blocks: &mut [Block]) {
             at = step(at).unwrap_or(at);
         }
         let destination = destinations[at];
-        path.drain(..).for_each(|passed| destinations[passed] = destination);
+        for passed in path.drain(..) {
+            destinations[passed] = destination;
+        }
     }
-    for target in blocks.iter_mut().flat_map(branches) {
+    for target in blocks.iter_mut().flat_map(branch_targets) {
         *target = destinations[*target as usize].map_or(*target, |destination| destination as u32);
     }
 }
 
+/// Empties the blocks that no path from the entry reaches.
 fn clear_unreachable(kernel: &mut Kernel) {
     let mut is_reached = vec![false; kernel.blocks.len()];
     let mut stack = vec![0];
     while let Some(block) = stack.pop() {
-        if is_reached.get_mut(block).is_some_and(|reached| !std::mem::replace(reached, true)) {
+        if is_reached.get(block) == Some(&false) {
+            is_reached[block] = true;
             stack.extend(kernel.successors(block));
         }
     }
-    for (block, _) in kernel.blocks.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
-        block.insts.clear();
+    for (block, is_reached) in kernel.blocks.iter_mut().zip(is_reached) {
+        if !is_reached {
+            block.insts.clear();
+        }
     }
 }
 
 /// Drops empty blocks, and appends a block that no branch names to the one before, if branches stay last.
 fn merge_blocks(blocks: &mut Vec<Block>) {
     let mut is_target = vec![false; blocks.len()];
-    blocks.iter_mut().flat_map(branches).for_each(|target| is_target[*target as usize] = true);
+    for target in blocks.iter_mut().flat_map(branch_targets) {
+        is_target[*target as usize] = true;
+    }
 
     let mut new_index = Vec::with_capacity(blocks.len());
+    // The blocks that remain are gathered at the front.
     let mut count = 0;
     for (index, is_target) in is_target.into_iter().enumerate() {
         let (merged, rest) = blocks.split_at_mut(index);
@@ -119,20 +129,26 @@ fn merge_blocks(blocks: &mut Vec<Block>) {
     }
     if count < blocks.len() {
         blocks.truncate(count);
-        blocks.iter_mut().flat_map(branches).for_each(|target| *target = new_index[*target as usize]);
+        for target in blocks.iter_mut().flat_map(branch_targets) {
+            *target = new_index[*target as usize];
+        }
     }
 }
 
+/// Drops branches from the end of block `index` for as long as one is needless.
 fn simplify_branches(blocks: &mut [Block], index: usize, target: Target) {
     let (block, later) = blocks[index..].split_first_mut().expect("the index is that of a block");
     let next = Some(index + 1);
     loop {
         match &mut block.insts[..] {
+            // A branch to the next block.
             [.., last] if last.target() == next => {}
             [.., last] if is_needless_skip(last, index, later, target) => {}
+            // Both ways lead to one block.
             [.., test, jump] if jump.inst.opcode == Opcode::SBranch && test.target() == jump.target() => {
                 *test = *jump
             }
+            // A conditional branch over a jump.
             [.., test, jump] if jump.inst.opcode == Opcode::SBranch && test.target() == next => {
                 let Some(opposite) = opposite(test.inst.opcode) else { return };
                 test.inst.opcode = opposite;
@@ -146,16 +162,23 @@ fn simplify_branches(blocks: &mut [Block], index: usize, target: Target) {
 
 fn opposite(branch: Opcode) -> Option<Opcode> {
     use Opcode::*;
-    let pairs =
-        [(SCbranchScc0, SCbranchScc1), (SCbranchVccz, SCbranchVccnz), (SCbranchExecz, SCbranchExecnz)];
-    pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == branch).map(|pair| pair.1)
+    match branch {
+        SCbranchScc0 => Some(SCbranchScc1),
+        SCbranchScc1 => Some(SCbranchScc0),
+        SCbranchVccz => Some(SCbranchVccnz),
+        SCbranchVccnz => Some(SCbranchVccz),
+        SCbranchExecz => Some(SCbranchExecnz),
+        SCbranchExecnz => Some(SCbranchExecz),
+        _ => None,
+    }
 }
 
 /// Whether `branch`, the end of block `index`, skips only a little harmless work when no lane is active.
 fn is_needless_skip(branch: &Instruction, index: usize, later: &[Block], target: Target) -> bool {
-    let skipped =
-        branch.target().and_then(|to| to.checked_sub(index + 1)).filter(|&blocks| blocks <= CHEAP_REGION);
-    let (Opcode::SCbranchExecz, Some(skipped)) = (branch.inst.opcode, skipped) else { return false };
+    let Some(skipped) = branch.target().and_then(|to| to.checked_sub(index + 1)) else { return false };
+    if branch.inst.opcode != Opcode::SCbranchExecz || skipped > CHEAP_REGION {
+        return false;
+    }
     let mut region = later[..skipped].iter().flat_map(|block| &block.insts).enumerate();
     region.all(|(count, Instruction { inst, note, .. })| {
         let info = inst.opcode.info();

@@ -1,20 +1,23 @@
-//! Waits for memory operations, as late and as loosely as is correct.
+//! Wait-count insertion: waits for memory operations, as late and as loosely as is correct. This is LLVM's
+//! `SIInsertWaitcnts` and ACO's `aco_insert_waitcnt.cpp`.
 //!
-//! The hardware counts operations in flight, and `s_waitcnt` stalls until a counter has fallen to a bound. This
-//! pass numbers the operations on each counter, and stamps every register with the number of the last one that
-//! writes it. If operations complete in order, a register is ready once no more are in flight than were issued
-//! after its own. Between blocks the stamps become such distances, and the least over all paths holds.
+//! The hardware counts operations in flight, and `s_waitcnt` stalls until a counter has fallen to a bound. This pass
+//! keeps a *scoreboard*: it numbers the operations on each counter, and gives every register the number of the last one
+//! that writes it, its *score*. If operations complete in order, a register is ready once no more are in flight than
+//! were issued after its own. Between blocks the scores become such distances, and the least over all paths holds.
 //!
-//! Besides registers, each kind of operation has a stamp, which is what an [`Inst::drain`] waits for. The pass
-//! removes those requests.
+//! Besides registers, each kind of operation has a score, which is what an [`Inst::drain`] waits for. The pass needs
+//! the final registers, and leaves no such request behind.
 
+use cranelift_bitset::ScalarBitSet;
 use wavelift_isa::{
     Counter, Counters, Features, Flags, Format, Generation, Hazards, Inst, Opcode, Reg, Target, Unit, Wait,
 };
 use wavelift_mir::program::{Block, Instruction, Kernel, Note};
 
-use crate::flow::{self, Guard};
+use crate::dataflow::{self, Tracker};
 
+// The scoreboard has a slot for each register, and then these.
 /// The first of four slots, one for each kind of operation that can be drained.
 const KINDS: usize = Reg::SLOTS;
 /// The slot for scalar loads of memory that the kernel may write.
@@ -28,6 +31,16 @@ const SLOTS: usize = VOLATILE + 1;
 /// No counter can be told to leave more than this many operations in flight.
 const MAX_DISTANCE: u32 = 63;
 
+/// The number of an operation, for each [`Counter`].
+type Scores = [u32; 4];
+
+/// Whether an operation completes in order with the others on its counter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Completion {
+    InOrder,
+    OutOfOrder,
+}
+
 /// Inserts the waits that `kernel` needs.
 pub fn waits(kernel: &mut Kernel, target: Target) {
     let mut scoreboard = Scoreboard {
@@ -35,13 +48,15 @@ pub fn waits(kernel: &mut Kernel, target: Target) {
         loop_ends: innermost_loops(kernel),
         issued: [0; 4],
         complete: [0; 4],
-        stamps: [[0; 4]; SLOTS],
-        stamped: [0; _],
+        scores: [[0; 4]; SLOTS],
+        scored: Default::default(),
         has_drains: false,
     };
-    flow::run(kernel, &mut scoreboard);
-    for block in kernel.blocks.iter_mut().filter(|_| scoreboard.has_drains) {
-        block.insts.retain(|instruction| instruction.inst.opcode != Opcode::Drain);
+    dataflow::run(kernel, &mut scoreboard);
+    if scoreboard.has_drains {
+        for block in &mut kernel.blocks {
+            block.insts.retain(|instruction| instruction.inst.opcode != Opcode::Drain);
+        }
     }
 }
 
@@ -71,29 +86,30 @@ struct Pending {
 
 struct Scoreboard {
     target: Target,
+    /// See [`innermost_loops`].
     loop_ends: Vec<u32>,
-    /// For each counter, the number of the latest operation. Numbers only grow, so stamps need no clearing.
-    issued: [u32; 4],
+    /// For each counter, the number of the latest operation. Numbers only grow, so scores need no clearing.
+    issued: Scores,
     /// For each counter, the number up to which operations are known to be complete.
-    complete: [u32; 4],
+    complete: Scores,
     /// For each slot and counter, the number of the latest operation that concerns it.
-    stamps: [[u32; 4]; SLOTS],
-    /// A bit for each slot that was stamped in this block.
-    stamped: [u64; SLOTS.div_ceil(64)],
+    scores: [Scores; SLOTS],
+    /// The slots that were given a score in this block, 64 to an element.
+    scored: [ScalarBitSet<u64>; SLOTS.div_ceil(64)],
     has_drains: bool,
 }
 
-impl Guard for Scoreboard {
+impl Tracker for Scoreboard {
     /// Sorted, with one entry for a slot and counter.
     type State = Vec<Pending>;
 
     fn enter(&mut self, state: &Vec<Pending>) {
         self.complete = self.issued;
-        self.stamped = [0; _];
+        self.scored = Default::default();
         for pending in state {
             let counter = usize::from(pending.counter);
             self.issued[counter] = self.complete[counter] + MAX_DISTANCE + 1;
-            self.stamp(pending.slot.into(), counter, pending.distance.into());
+            self.set_score(pending.slot.into(), counter, pending.distance.into());
         }
     }
 
@@ -106,35 +122,42 @@ impl Guard for Scoreboard {
     }
 
     fn record(&mut self, instruction: &Instruction) {
+        use Completion::*;
         let inst = &instruction.inst;
-        let info = instruction.inst.opcode.info();
-        let only_stores = || info.is(Flags::STORE) && inst.written().next().is_none();
-        let kind = || if only_stores() { Counter::Store } else { Counter::Load };
+        let info = inst.opcode.info();
         match info.unit {
             Unit::Valu | Unit::Trans | Unit::Matrix | Unit::Branch => {}
             Unit::Smem => {
-                let counter = self.issue(Counter::Scalar, instruction, false);
+                self.issue(Counter::Scalar, instruction, OutOfOrder);
                 if instruction.note != Note::Invariant {
-                    self.stamp(MUTABLE_SCALAR, counter, 0);
+                    self.set_score(MUTABLE_SCALAR, self.target.counter(Counter::Scalar) as usize, 0);
                 }
             }
-            Unit::Ds => _ = self.issue(Counter::Lds, instruction, true),
-            Unit::Vmem if info.is(Flags::LOAD | Flags::STORE) => _ = self.issue(kind(), instruction, true),
-            Unit::Flat => {
-                let is_ordered = self.target.generation() > Generation::Gfx9;
-                self.issue(kind(), instruction, is_ordered);
-                self.issue(Counter::Lds, instruction, is_ordered);
+            Unit::Ds => self.issue(Counter::Lds, instruction, InOrder),
+            Unit::Vmem if info.is(Flags::LOAD | Flags::STORE) => {
+                self.issue(vmem_counter(inst), instruction, InOrder)
             }
-            _ => match inst.opcode {
+            // A flat access may go to either kind of memory, so it counts on both counters.
+            Unit::Flat => {
+                let completion =
+                    if self.target.generation() > Generation::Gfx9 { InOrder } else { OutOfOrder };
+                self.issue(vmem_counter(inst), instruction, completion);
+                self.issue(Counter::Lds, instruction, completion);
+            }
+            Unit::Vmem | Unit::Salu | Unit::Control => match inst.opcode {
                 Opcode::BufferWbl2 | Opcode::GlobalWb | Opcode::GlobalWbinv => {
-                    _ = self.issue(Counter::Store, instruction, false)
+                    self.issue(Counter::Store, instruction, OutOfOrder)
                 }
                 Opcode::SSendmsg | Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64 => {
-                    self.issue(Counter::Scalar, instruction, false);
+                    self.issue(Counter::Scalar, instruction, OutOfOrder)
                 }
                 Opcode::Drain => self.has_drains = true,
                 // An invalidation may count too. Leaving it out only makes later waits stricter than they need be.
-                _ => Wait::of(inst, self.target).into_iter().for_each(|wait| self.retire(wait)),
+                _ => {
+                    if let Some(wait) = Wait::of(inst, self.target) {
+                        self.retire(wait);
+                    }
+                }
             },
         }
     }
@@ -153,13 +176,16 @@ impl Guard for Scoreboard {
     fn join(&self, state: &mut Vec<Pending>) -> bool {
         let known = state.len();
         let mut grew = false;
-        for slot in self.stamped_slots() {
-            for counter in (0..4).filter(|&counter| self.stamps[slot][counter] > self.complete[counter]) {
-                let distance = (self.issued[counter] - self.stamps[slot][counter]).min(MAX_DISTANCE) as u8;
+        for slot in self.scored_slots() {
+            for counter in 0..Counter::ALL.len() {
+                if self.scores[slot][counter] <= self.complete[counter] {
+                    continue;
+                }
+                let distance = (self.issued[counter] - self.scores[slot][counter]).min(MAX_DISTANCE) as u8;
                 let new = Pending { slot: slot as u16, counter: counter as u8, distance };
-                match state[..known]
-                    .binary_search_by_key(&(new.slot, new.counter), |old| (old.slot, old.counter))
-                {
+                let found = state[..known]
+                    .binary_search_by_key(&(new.slot, new.counter), |old| (old.slot, old.counter));
+                match found {
                     Ok(at) if state[at].distance <= distance => continue,
                     Ok(at) => state[at] = new,
                     Err(_) => state.push(new),
@@ -174,43 +200,48 @@ impl Guard for Scoreboard {
     }
 }
 
-fn later(a: [u32; 4], b: [u32; 4]) -> [u32; 4] {
+/// The counter of a vector memory access. An atomic that returns a value counts as a load.
+fn vmem_counter(inst: &Inst) -> Counter {
+    let only_stores = inst.opcode.info().is(Flags::STORE) && inst.written().next().is_none();
+    if only_stores { Counter::Store } else { Counter::Load }
+}
+
+fn later(a: Scores, b: Scores) -> Scores {
     std::array::from_fn(|counter| a[counter].max(b[counter]))
 }
 
 impl Scoreboard {
-    fn stamp(&mut self, slot: usize, counter: usize, distance: u32) {
-        self.stamps[slot][counter] = self.issued[counter] - distance;
-        self.stamped[slot / 64] |= 1 << (slot % 64);
+    /// Gives `slot` the score of the operation that was issued `distance` before the latest.
+    fn set_score(&mut self, slot: usize, counter: usize, distance: u32) {
+        self.scores[slot][counter] = self.issued[counter] - distance;
+        self.scored[slot / 64].insert((slot % 64) as u8);
     }
 
-    fn stamped_slots(&self) -> impl Iterator<Item = usize> {
-        self.stamped.iter().enumerate().flat_map(|(word, &bits)| {
-            let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| 64 * word + rest.trailing_zeros() as usize)
-        })
+    fn scored_slots(&self) -> impl Iterator<Item = usize> {
+        let words = self.scored.iter().enumerate();
+        words.flat_map(|(word, bits)| bits.iter().map(move |bit| 64 * word + usize::from(bit)))
     }
 
-    /// Counts `instruction` as an operation of this `kind`, and returns the counter that it went to.
-    fn issue(&mut self, kind: Counter, instruction: &Instruction, is_ordered: bool) -> usize {
+    /// Counts `instruction` as an operation of this `kind`.
+    fn issue(&mut self, kind: Counter, instruction: &Instruction, completion: Completion) {
         let counter = self.target.counter(kind) as usize;
         self.issued[counter] += 1;
-        let marks = [
-            (KINDS + kind as usize, true),
-            (UNORDERED, !is_ordered),
-            (VOLATILE, instruction.note == Note::Volatile),
-        ];
-        let marks = marks.into_iter().filter_map(|(slot, applies)| applies.then_some(slot));
-        for slot in instruction.inst.written().flat_map(Reg::slots).chain(marks) {
-            self.stamp(slot, counter, 0);
+        for slot in instruction.inst.written().flat_map(Reg::slots) {
+            self.set_score(slot, counter, 0);
         }
-        counter
+        self.set_score(KINDS + kind as usize, counter, 0);
+        if completion == Completion::OutOfOrder {
+            self.set_score(UNORDERED, counter, 0);
+        }
+        if instruction.note == Note::Volatile {
+            self.set_score(VOLATILE, counter, 0);
+        }
     }
 
     /// For each counter, the latest operation that writes a register which `inst` reads or writes.
-    fn latest_in_registers(&self, inst: &Inst) -> [u32; 4] {
+    fn latest_in_registers(&self, inst: &Inst) -> Scores {
         let latest_in = |mut latest, reg: Reg| {
-            reg.for_each_slot(|slot| latest = later(latest, self.stamps[slot]));
+            reg.for_each_slot(|slot| latest = later(latest, self.scores[slot]));
             latest
         };
         let mut overwritten = inst.written().fold([0; 4], latest_in);
@@ -219,6 +250,7 @@ impl Scoreboard {
             && self.target.supports(Features::ORDERED_LOAD_WRITES)
             && !self.is_unordered(load)
         {
+            // This load will write after the earlier ones, so it need not wait for them.
             overwritten[load] = 0;
             // A load into half a register only names the rest as a source.
             if inst.opcode.info().tied.is_some() {
@@ -230,56 +262,59 @@ impl Scoreboard {
     }
 
     /// Adds to `latest` what the order of memory, rather than a register, has `instruction` wait for.
-    fn add_ordering(&self, instruction: &Instruction, latest: &mut [u32; 4]) {
+    fn add_ordering(&self, instruction: &Instruction, latest: &mut Scores) {
         let inst = &instruction.inst;
         let info = instruction.inst.opcode.info();
-        *latest = later(*latest, self.stamps[VOLATILE]);
-        let drained = match inst.opcode {
-            Opcode::Drain => Counters::from_bits_truncate(inst.mods.imm),
-            Opcode::SBarrier if self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) => Counters::all(),
-            _ if info.is(Flags::STORE) && info.is_vmem() && info.format != Format::Scratch => {
-                *latest = later(*latest, self.stamps[MUTABLE_SCALAR]);
-                let is_system_store = instruction.note == Note::Volatile && !info.is(Flags::ATOMIC);
-                if is_system_store && self.target.supports(Features::SPLIT_COUNTERS) {
-                    Counters::all()
-                } else {
-                    return;
-                }
+        *latest = later(*latest, self.scores[VOLATILE]);
+        let mut drained = Counters::empty();
+        if inst.opcode == Opcode::Drain {
+            drained = Counters::from_bits_truncate(inst.mods.imm);
+        } else if inst.opcode == Opcode::SBarrier && self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) {
+            drained = Counters::all();
+        } else if info.is(Flags::STORE) && info.is_vmem() && info.format != Format::Scratch {
+            // A store must not overtake a scalar load of the same memory.
+            *latest = later(*latest, self.scores[MUTABLE_SCALAR]);
+            let is_system_store = instruction.note == Note::Volatile && !info.is(Flags::ATOMIC);
+            if is_system_store && self.target.supports(Features::SPLIT_COUNTERS) {
+                drained = Counters::all();
             }
-            _ => return,
-        };
-        for kind in (0..4).filter(|kind| drained.bits() >> kind & 1 == 1) {
-            *latest = later(*latest, self.stamps[KINDS + kind]);
+        }
+        for kind in ScalarBitSet(drained.bits()).iter() {
+            *latest = later(*latest, self.scores[KINDS + usize::from(kind)]);
         }
     }
 
+    /// Whether an operation that completes out of order may be in flight on `counter`.
     fn is_unordered(&self, counter: usize) -> bool {
-        self.stamps[UNORDERED][counter] > self.complete[counter]
+        self.scores[UNORDERED][counter] > self.complete[counter]
     }
 
     /// Waits until the operations with these numbers are complete.
-    fn wait_for(&mut self, latest: [u32; 4], out: &mut Vec<Inst>) {
-        if latest.iter().zip(self.complete).fold(false, |any, (&latest, complete)| any | (latest > complete))
-        {
-            self.stall(latest, out);
+    fn wait_for(&mut self, latest: Scores, out: &mut Vec<Inst>) {
+        if later(latest, self.complete) != self.complete {
+            self.insert_wait(latest, out);
         }
     }
 
-    fn stall(&mut self, latest: [u32; 4], out: &mut Vec<Inst>) {
+    fn insert_wait(&mut self, latest: Scores, out: &mut Vec<Inst>) {
         let mut wait = Wait::NONE;
-        for (at, counter) in
-            Counter::ALL.into_iter().enumerate().filter(|&(at, _)| latest[at] > self.complete[at])
-        {
-            let distance = if self.is_unordered(at) { 0 } else { self.issued[at] - latest[at] };
-            wait.require(counter, distance.min(u32::from(self.target.counter_limit(counter)) - 1) as u8);
+        for (at, counter) in Counter::ALL.into_iter().enumerate() {
+            if latest[at] > self.complete[at] {
+                let distance = if self.is_unordered(at) { 0 } else { self.issued[at] - latest[at] };
+                let loosest = u32::from(self.target.counter_limit(counter)) - 1;
+                wait.require(counter, distance.min(loosest) as u8);
+            }
         }
         wait.instructions(self.target, |inst| out.push(inst));
         self.retire(wait);
     }
 
+    /// Marks as complete the operations that `wait` proves to be.
     fn retire(&mut self, wait: Wait) {
         for (at, counter) in Counter::ALL.into_iter().enumerate() {
-            if let Some(bound) = wait.get(counter).filter(|&bound| bound == 0 || !self.is_unordered(at)) {
+            if let Some(bound) = wait.get(counter)
+                && (bound == 0 || !self.is_unordered(at))
+            {
                 self.complete[at] = self.complete[at].max(self.issued[at].saturating_sub(bound.into()));
             }
         }

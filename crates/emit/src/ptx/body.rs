@@ -1,12 +1,11 @@
-//! A kernel's body. This is most of the text, so it is written without `format!`.
-
-use std::fmt::Write;
+//! Writes a PTX kernel's body: its declarations and instructions. This is most of the text, so it avoids `format!`.
 
 use wavelift_mir::ptx::{Extent, Kernel, Operand, Prefix, Reg, Symbol};
 
 use super::names::Names;
 use super::variables::Variables;
-use crate::debug::Directives;
+use crate::directives::Directives;
+use crate::text::{append, push_number, push_short};
 
 /// The type and the name of each [`Class`](wavelift_mir::ptx::Class) of register.
 const CLASSES: [(&str, &str); 4] = [(".pred", "%p"), (".b16", "%h"), (".b32", "%r"), (".b64", "%rd")];
@@ -21,10 +20,10 @@ pub(super) fn write(
     let (numbers, counts) = Numbers::new(kernel);
     out.push_str("{\n");
     for ((ty, name), count) in CLASSES.into_iter().zip(counts).filter(|&(_, count)| count > 0) {
-        _ = writeln!(out, "\t.reg {ty} {name}<{count}>;");
+        append!(out, "\t.reg {ty} {name}<{count}>;\n");
     }
     for (number, Extent { size, align }) in kernel.slots.iter().enumerate() {
-        _ = writeln!(out, "\t.local .align {align} .b8 $slot{number}[{size}];");
+        append!(out, "\t.local .align {align} .b8 $slot{number}[{size}];\n");
     }
     out.push('\n');
 
@@ -88,7 +87,8 @@ impl Numbers {
                     && registers[id as usize] == Self::NONE
                 {
                     let count = &mut counts[kernel.registers[id as usize] as usize];
-                    registers[id as usize] = std::mem::replace(count, *count + 1);
+                    registers[id as usize] = *count;
+                    *count += 1;
                 }
             }
         }
@@ -104,13 +104,13 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Writes the first of `operands`, with those that it marks, and passes them.
+    /// Removes the first of `operands` and writes it. An address or a vector also takes the operands that it encloses.
     fn operand(&mut self, operands: &mut &[Operand]) {
-        match *operands.split_off_first().expect("a mark has operands behind it") {
+        match *operands.split_off_first().expect("an address or a vector is followed by its contents") {
             Operand::Reg(reg) => self.register(reg),
             Operand::Int(number) => self.numbered(if number < 0 { "-" } else { "" }, number.unsigned_abs()),
-            Operand::F32(bits) => _ = write!(self.out, "0f{bits:08X}"),
-            Operand::F64(bits) => _ = write!(self.out, "0d{bits:016X}"),
+            Operand::F32(bits) => append!(self.out, "0f{bits:08X}"),
+            Operand::F64(bits) => append!(self.out, "0d{bits:016X}"),
             Operand::Special(name) => self.out.push_str(name),
             Operand::Symbol(Symbol::Global(id)) => self.out.push_str(self.names.global(id)),
             Operand::Symbol(Symbol::Param(number)) => self.numbered("$param", number.into()),
@@ -143,13 +143,4 @@ impl Writer<'_> {
         push_short(self.out, prefix);
         push_number(self.out, number);
     }
-}
-
-pub(super) fn push_number(out: &mut String, number: u64) {
-    push_short(out, itoa::Buffer::new().format(number));
-}
-
-/// For a few ASCII characters, this is quicker than a call to copy them.
-fn push_short(out: &mut String, text: &str) {
-    text.bytes().for_each(|byte| out.push((byte & 0x7f).into()));
 }

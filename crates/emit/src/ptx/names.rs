@@ -1,15 +1,16 @@
-//! The names of kernels and variables.
+//! Name mangling for PTX, whose identifiers allow fewer characters than those of LLVM IR.
 //!
 //! A name that PTX can spell is kept, since the host looks it up. In any other, each byte that cannot
 //! stand where it does becomes `_$` and two hexadecimal digits. If that name is taken, `$` is added until
 //! it is not. The names that the back end makes up start with `$`, so no other may.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::{GlobalId, Module};
 use wavelift_mir::ptx::Kernel;
+
+use crate::text::append;
 
 /// The words that `ptxas` does not take as names.
 const RESERVED: [&str; 5] = ["_", "WARP_SZ", "function_name", "inlined_at", "A7"];
@@ -27,19 +28,22 @@ impl<'a> Names<'a> {
             .chain(module.globals.values().map(|global| &global.name));
         // The builder lets two things have one name. The first keeps it.
         let mut taken = Lookup::default();
-        let mut keep = |name: &'a String| is_spellable(name) && taken.insert(Cow::from(name), ()).is_none();
-        let kept: Vec<_> = given.map(|name| (name, keep(name))).collect();
-        let mut names = kept.into_iter().map(|(name, is_kept)| {
-            if is_kept {
-                return Cow::from(name);
+        let mut names: Vec<_> = given.map(Cow::from).collect();
+        let mut to_mangle = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            if !is_spellable(name) || taken.insert(name.clone(), ()).is_some() {
+                to_mangle.push(index);
             }
-            let mut name = escaped(name);
+        }
+        for index in to_mangle {
+            let mut name = escaped(&names[index]);
             while taken.insert(name.clone().into(), ()).is_some() {
                 name.push('$');
             }
-            name.into()
-        });
-        Self { kernels: names.by_ref().take(kernels.len()).collect(), globals: names.collect() }
+            names[index] = name.into();
+        }
+        let globals = names.split_off(kernels.len());
+        Self { kernels: names, globals }
     }
 
     pub fn global(&self, id: GlobalId) -> &str {
@@ -47,6 +51,7 @@ impl<'a> Names<'a> {
     }
 }
 
+/// Whether an identifier can have `byte` at `position`.
 fn fits(position: usize, byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_' || position > 0 && (byte.is_ascii_digit() || byte == b'$')
 }
@@ -59,7 +64,7 @@ fn is_spellable(name: &str) -> bool {
 fn escaped(name: &str) -> String {
     let mut text = String::new();
     for (position, byte) in name.bytes().enumerate() {
-        if fits(position, byte) { text.push(byte.into()) } else { _ = write!(text, "_${byte:02X}") }
+        if fits(position, byte) { text.push(byte.into()) } else { append!(text, "_${byte:02X}") }
     }
     if is_spellable(&text) { text } else { text + "_$" }
 }

@@ -1,6 +1,6 @@
-//! The module's variables: which are declared, in which state space, and in what order.
-
-use std::fmt::Write;
+//! Declares a PTX module's variables: which are needed, in which state space, and in what order.
+//!
+//! The order is a topological sort by depth-first search, since a variable's contents can name only earlier ones.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Error, Global, GlobalId, Module, Relocation};
@@ -8,10 +8,12 @@ use wavelift_isa::ptx::{CONSTANT_BYTES, Version};
 use wavelift_mir::ptx::Kernel;
 
 use super::names::Names;
+use crate::text::{append, push_number};
 
 /// How many numbers stand on one line of a variable's contents.
 const LINE_LENGTH: usize = 32;
 
+/// How far the depth-first search has got with a variable.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Visit {
     #[default]
@@ -24,6 +26,7 @@ pub(super) struct Variables<'a> {
     module: &'a Module,
     /// Those that are declared, each after all that its contents point to.
     order: Vec<GlobalId>,
+    /// Whether each lies in the constant bank.
     in_bank: SecondaryMap<GlobalId, bool>,
 }
 
@@ -63,6 +66,7 @@ impl<'a> Variables<'a> {
 
     /// Lists `root` after its targets. PTX has no way to name a variable before its contents are given.
     fn add(&mut self, root: GlobalId, visits: &mut SecondaryMap<GlobalId, Visit>) -> Result<(), Error> {
+        // Each variable on the path, with how many of its relocations have been followed.
         let mut path = vec![(root, 0)];
         while let Some((id, followed)) = path.pop() {
             let global = &self.module.globals[id];
@@ -101,14 +105,16 @@ impl<'a> Variables<'a> {
     }
 
     pub fn write(&self, out: &mut String, names: &Names) {
-        out.push_str(if self.order.is_empty() { "" } else { "\n" });
+        if !self.order.is_empty() {
+            out.push('\n');
+        }
         for &id in &self.order {
             let global = &self.module.globals[id];
             let name = names.global(id);
             let align = global.align;
             let unit = unit(global);
             if is_dynamic(global) {
-                _ = writeln!(out, ".extern .shared .align {align} .b8 {name}[];");
+                append!(out, ".extern .shared .align {align} .b8 {name}[];\n");
                 continue;
             }
             let linkage = if global.exported && global.space != AddrSpace::LOCAL { ".visible " } else { "" };
@@ -119,7 +125,7 @@ impl<'a> Variables<'a> {
             };
             let bits = 8 * unit;
             let count = (global.size / unit).max(1);
-            _ = write!(out, "{linkage}{space} .align {align} .u{bits} {name}[{count}]");
+            append!(out, "{linkage}{space} .align {align} .u{bits} {name}[{count}]");
             write_contents(out, global, names);
             out.push_str(";\n");
         }
@@ -133,13 +139,13 @@ fn is_dynamic(global: &Global) -> bool {
 
 /// The bytes in each element of the array that stands for `global`.
 fn unit(global: &Global) -> u64 {
-    let offsets = global.relocations.iter().map(|relocation| relocation.offset);
-    let all = offsets.fold(global.size | global.align, |all, offset| all | offset);
     let word = if global.relocations.is_empty() { 4 } else { 8 };
-    if all.is_multiple_of(word) { word } else { 1 }
+    let offsets = global.relocations.iter().map(|relocation| relocation.offset);
+    let is_in_words = offsets.chain([global.size, global.align]).all(|bytes| bytes.is_multiple_of(word));
+    if is_in_words { word } else { 1 }
 }
 
-/// What is left out at the end is zero.
+/// Writes the initializer. What it leaves out at the end is zero.
 fn write_contents(out: &mut String, global: &Global, names: &Names) {
     let data = global.data.as_deref().unwrap_or_default();
     let unit = unit(global);
@@ -157,15 +163,18 @@ fn write_contents(out: &mut String, global: &Global, names: &Names) {
             relocations.peek().filter(|next| next.offset <= offset)
         else {
             let bytes = data.iter().skip(offset as usize).take(unit as usize);
-            super::body::push_number(out, bytes.rev().fold(0, |number, &byte| number << 8 | u64::from(byte)));
+            push_number(out, bytes.rev().fold(0, |number, &byte| number << 8 | u64::from(byte)));
             continue;
         };
         let address = format!("generic({})+{addend}", names.global(target));
-        _ = if unit == 8 {
-            write!(out, "{address}")
+        if unit == 8 {
+            out.push_str(&address);
         } else {
-            write!(out, "{:#X}({address})", 0xff_u64 << (8 * (offset - start)))
-        };
+            // A mask picks one byte of the address.
+            append!(out, "{:#X}({address})", 0xff_u64 << (8 * (offset - start)));
+        }
     }
-    out.push_str(if end == 0 { "" } else { "\n}" });
+    if end > 0 {
+        out.push_str("\n}");
+    }
 }

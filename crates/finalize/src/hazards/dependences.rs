@@ -1,5 +1,7 @@
-//! The hazards of RDNA. Ordinary dependences interlock there; the few that do not last until a particular kind
-//! of instruction comes by, most often an `s_waitcnt_depctr`.
+//! The hazards of RDNA. LLVM handles each in a `fix...Hazard` method of its `GCNHazardRecognizer`.
+//!
+//! RDNA interlocks ordinary dependences. The few that it misses are not resolved by nops, but last until a particular
+//! kind of instruction is issued, most often an `s_waitcnt_depctr`. `docs/hazards.md` has each trigger and workaround.
 
 use bitflags::bitflags;
 use wavelift_isa::{
@@ -7,7 +9,7 @@ use wavelift_isa::{
     Target, Unit, Wait,
 };
 
-use super::{unite, unite_lists};
+use super::join::{unite, unite_lists};
 
 /// The hazards that concern the order of memory instructions and scalar writes, all of them gfx1010's.
 const ORDERING: Hazards = Hazards::VMEM_TO_SCALAR_WRITE
@@ -25,7 +27,7 @@ pub(super) const HAZARDS: Hazards = ORDERING
     .union(Hazards::PARTIAL_FORWARDING)
     .union(Hazards::WMMA_RESULT);
 
-/// A bit for each scalar register.
+/// A mask with a bit for each scalar register.
 type Sgprs = u128;
 
 const VCC: Sgprs = 3 << Reg::VCC_LO.index;
@@ -34,13 +36,19 @@ const EXEC: Sgprs = 3 << Reg::EXEC_LO.index;
 const GENERAL: Sgprs = (1 << Reg::VCC_HI.end()) - 1;
 
 fn sgprs(regs: impl Iterator<Item = Reg>) -> Sgprs {
-    let scalars = regs.filter(|reg| reg.file == File::Scalar && !reg.has_any_width());
-    scalars.fold(0, |set, reg| set | ((1 << reg.count) - 1) << reg.index)
+    let mut set = 0;
+    for reg in regs {
+        if reg.file == File::Scalar && !reg.has_any_width() {
+            set |= ((1 << reg.count) - 1) << reg.index;
+        }
+    }
+    set
 }
 
 /// The aligned pairs of general registers that `set` touches.
 fn pairs(set: Sgprs) -> Sgprs {
-    let even = (set | set >> 1) & (Sgprs::MAX / 3);
+    const EVEN: Sgprs = 0x5555_5555_5555_5555_5555_5555_5555_5555;
+    let even = (set | set >> 1) & EVEN;
     (even | even << 1) & GENERAL
 }
 
@@ -63,16 +71,19 @@ struct Write {
     reg: Reg,
     /// Vector ALU instructions since.
     age: u8,
-    /// Transcendental instructions since, or scalar writes of EXEC, as the list that holds it counts.
-    marks: u8,
+    /// In `trans_results`, transcendental instructions since; in `forwarded_results`, scalar writes of EXEC since.
+    events: u8,
 }
 
-/// What may still trouble an instruction.
+/// What earlier instructions have left that may still cause a hazard.
 #[derive(Default)]
 pub(super) struct InFlight {
     seen: Seen,
+    /// For [`Hazards::TRANS_USE`].
     trans_results: Vec<Write>,
+    /// For [`Hazards::PARTIAL_FORWARDING`].
     forwarded_results: Vec<Write>,
+    /// For [`Hazards::WMMA_RESULT`].
     wmma_results: Vec<Reg>,
     read_by_vmem: Sgprs,
     read_by_smem: Sgprs,
@@ -112,13 +123,13 @@ impl InFlight {
     }
 
     /// The next instruction that must come before `inst`, if any.
-    pub fn cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
+    pub fn workaround(&self, inst: &Inst, target: Target) -> Option<Inst> {
         let info = inst.opcode.info();
         let mut waits = Dependences::empty();
         if info.is_valu() {
             if self.seen.contains(Seen::CMPX) && info.is(Flags::PERMLANE) {
-                let keep = Inst::new(Opcode::VMovB32, &inst.srcs[..1], &inst.srcs[..1], target);
-                return Some(Inst { encoding: Encoding::E32, ..keep });
+                let self_move = Inst::new(Opcode::VMovB32, &inst.srcs[..1], &inst.srcs[..1], target);
+                return Some(Inst { encoding: Encoding::E32, ..self_move });
             }
             let is_factor = |&result: &Reg| inst.srcs[0].overlaps(result) || inst.srcs[1].overlaps(result);
             if info.is(Flags::WMMA) && self.wmma_results.iter().any(is_factor) {
@@ -131,19 +142,23 @@ impl InFlight {
             waits |= self.stale_sgpr_waits(inst, target);
         }
         if target.suffers(ORDERING)
-            && let Some(cure) = self.ordering_cure(inst, target)
+            && let Some(workaround) = self.ordering_workaround(inst, target)
         {
-            return Some(cure);
+            return Some(workaround);
         }
-        (!waits.is_empty()).then(|| waits.instruction(target))
+        if waits.is_empty() { None } else { Some(waits.instruction(target)) }
     }
 
     /// Whether `inst` reads two results from either side of a write of EXEC.
     fn is_partly_forwarded(&self, inst: &Inst) -> bool {
         let read = || self.forwarded_results.iter().filter(|write| inst.reads(write.reg));
-        read().any(|a| a.marks > 0 && read().any(|b| a.marks > b.marks && b.age <= 4 && a.age <= b.age + 3))
+        let straddle_exec_write = |older: &Write, newer: &Write| {
+            older.events > newer.events && newer.age <= 4 && older.age <= newer.age + 3
+        };
+        read().any(|older| older.events > 0 && read().any(|newer| straddle_exec_write(older, newer)))
     }
 
+    /// What `inst` must wait for, if it reads an SGPR that has gone stale.
     fn stale_sgpr_waits(&self, inst: &Inst, target: Target) -> Dependences {
         let info = inst.opcode.info();
         let read = sgprs(inst.read());
@@ -157,25 +172,26 @@ impl InFlight {
         waits
     }
 
-    fn ordering_cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
+    fn ordering_workaround(&self, inst: &Inst, target: Target) -> Option<Inst> {
         let info = inst.opcode.info();
         let written = sgprs(inst.written());
         let null = [Reg::NULL.into()];
-        let passes = match info.unit {
+        let conflicts = match info.unit {
             Unit::Ds => Seen::VMEM_THEN_BRANCH,
             Unit::Vmem => Seen::LDS_THEN_BRANCH,
             Unit::Flat => Seen::VMEM_THEN_BRANCH | Seen::LDS_THEN_BRANCH,
             _ => Seen::empty(),
         };
-        if self.seen.intersects(passes) {
+        if self.seen.intersects(conflicts) {
             Some(Inst::new(Opcode::SWaitcntVscnt, &[], &null, target))
-        } else if !info.is_valu() {
-            (written & self.read_by_vmem != 0).then(|| Dependences::VM_VSRC.instruction(target))
-        } else if written & self.read_by_smem != 0 {
+        } else if !info.is_valu() && written & self.read_by_vmem != 0 {
+            Some(Dependences::VM_VSRC.instruction(target))
+        } else if info.is_valu() && written & self.read_by_smem != 0 {
             Some(Inst::new(Opcode::SMovB32, &null, &[Operand::Const(0)], target))
+        } else if info.is_valu() && written & EXEC != 0 && self.seen.contains(Seen::EXEC_READ) {
+            Some(Dependences::SA_SDST.instruction(target))
         } else {
-            (written & EXEC != 0 && self.seen.contains(Seen::EXEC_READ))
-                .then(|| Dependences::SA_SDST.instruction(target))
+            None
         }
     }
 
@@ -187,8 +203,10 @@ impl InFlight {
         } else if info.is_vector() || drained.contains(Dependences::VA_VDST) {
             self.trans_results.clear();
             self.forwarded_results.clear();
-        } else if self.forwarded_results.iter().any(|write| write.marks == 0) && inst.writes(target.exec()) {
-            self.forwarded_results.iter_mut().for_each(|write| write.marks = write.marks.saturating_add(1));
+        } else if self.forwarded_results.iter().any(|write| write.events == 0) && inst.writes(target.exec()) {
+            for write in &mut self.forwarded_results {
+                write.events = write.events.saturating_add(1);
+            }
         }
         if target.suffers(STALE_SGPRS) {
             self.track_stale_sgprs(inst, drained, target);
@@ -204,8 +222,9 @@ impl InFlight {
         // A pair is one instruction.
         let step = u8::from(inst.encoding != Encoding::DualY);
         self.trans_results.retain_mut(|write| {
-            (write.age, write.marks) = (write.age + step, write.marks + u8::from(is_trans));
-            write.age <= 5 && write.marks <= 1
+            write.age += step;
+            write.events += u8::from(is_trans);
+            write.age <= 5 && write.events <= 1
         });
         self.forwarded_results.retain_mut(|write| {
             write.age += step;
@@ -217,7 +236,7 @@ impl InFlight {
                 .set(Seen::CMPX, inst.writes(target.exec()) && target.suffers(Hazards::CMPX_TO_PERMLANE));
         }
         for reg in inst.written().filter(|reg| reg.file == File::Vector) {
-            let write = Write { reg, age: 0, marks: 0 };
+            let write = Write { reg, age: 0, events: 0 };
             if is_trans && target.suffers(Hazards::TRANS_USE) {
                 self.trans_results.push(write);
             }
@@ -232,8 +251,9 @@ impl InFlight {
 
     fn track_stale_sgprs(&mut self, inst: &Inst, drained: Dependences, target: Target) {
         let info = inst.opcode.info();
-        let is_forever = target.suffers(Hazards::SGPR_READ);
-        let flushes = is_forever && matches!(info.format, Format::Smem | Format::Buffer);
+        // On gfx12 a register stays watched for the rest of the kernel.
+        let is_permanent = target.suffers(Hazards::SGPR_READ);
+        let flushes = is_permanent && matches!(info.format, Format::Smem | Format::Buffer);
         if flushes || drained.contains(Dependences::SA_SDST) {
             self.stale_from_salu = 0;
         }
@@ -245,7 +265,7 @@ impl InFlight {
         }
 
         let is_mask = |at: &usize| matches!(info.srcs[*at], OperandType::Mask | OperandType::Vcc);
-        let watches = match (info.is_valu(), is_forever) {
+        let newly_watched = match (info.is_valu(), is_permanent) {
             (false, _) => 0,
             (true, true) => pairs(sgprs(inst.read())),
             (true, false) => {
@@ -254,11 +274,14 @@ impl InFlight {
         };
         let written = sgprs(inst.written());
         if target.suffers(Hazards::MASK_REWRITE) && info.is_valu() && sgprs(inst.read()) & GENERAL != 0 {
-            self.latest_mask = watches;
+            self.latest_mask = newly_watched;
         }
-        let stale = written & (self.watched | watches | self.latest_mask);
-        // No wait makes the vector ALU forget a lane mask. Of an older one, only the first write goes unseen.
-        self.watched = if is_forever { self.watched } else { self.watched & !written } | watches;
+        let stale = written & (self.watched | newly_watched | self.latest_mask);
+        // A wait does not end the watch on a lane mask. Its first write does, unless it is the latest mask.
+        if !is_permanent {
+            self.watched &= !written;
+        }
+        self.watched |= newly_watched;
         if info.is_valu() {
             self.stale_from_valu |= stale;
         } else if info.unit == Unit::Salu {

@@ -1,14 +1,16 @@
-//! Hazards that time cures: a consumer must come a number of wait states after its producer, and every
-//! instruction in between is one.
+//! Hazards that are resolved by *wait states*: a consumer must come a number of them after its producer, and every
+//! instruction in between is one. AMD's manuals list these under "Manually Inserted Wait States".
 //!
-//! The model is a window of recent [`Event`]s. The table of [`RULES`] says who must keep away from each.
+//! The model is a window of recent [`Event`]s. The table of [`RULES`] says which instructions must wait for each.
 
 use bitflags::bitflags;
+use cranelift_bitset::ScalarBitSet;
 use wavelift_isa::{
     Encoding, File, Flags, Format, Hazards, Inst, Opcode, OperandType, Reg, Select, Target, Unit,
 };
 
-use super::{matrix, unite};
+use super::join::unite;
+use super::matrix;
 use Opcode::*;
 
 bitflags! {
@@ -44,16 +46,17 @@ bitflags! {
 
 /// Something that a recent instruction did.
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+struct Event {
     kind: Kind,
-    pub opcode: Opcode,
-    pub reg: Reg,
+    opcode: Opcode,
+    reg: Reg,
     /// Wait states since.
     age: u8,
-    /// The age at which it troubles no one.
+    /// The age from which no rule applies to it.
     lifetime: u8,
 }
 
+/// How long some instructions must wait after one kind of event.
 struct Rule {
     /// The processors that it holds on.
     hazard: Hazards,
@@ -76,13 +79,14 @@ macro_rules! rule {
     };
 }
 
+/// The columns are the hazard, the producer, the wait states, and a condition on the event `e` and the consumer `i`.
 #[rustfmt::skip]
 const RULES: &[Rule] = &[
     rule!(WAIT_STATES, VALU_SGPR, 5, |e, i| is_vmem(i) && i.reads(e.reg)),
-    rule!(WAIT_STATES, VALU_EXEC, 5, |_, i| is_vmem(i) || is_dpp(i)),
+    rule!(WAIT_STATES, VALU_EXEC, 5, |_, i| is_vmem(i) || i.encoding.is_dpp()),
     rule!(WAIT_STATES, VALU_SGPR, 4, |e, i| matches!(i.opcode, VReadlaneB32 | VWritelaneB32) && i.srcs[1].overlaps(e.reg)),
     rule!(WAIT_STATES, VALU_SGPR, 4, |e, i| matches!(i.opcode, VDivFmasF32 | VDivFmasF64) && i.srcs[3].overlaps(e.reg)),
-    rule!(WAIT_STATES, VGPR, 2, |e, i| is_dpp(i) && touches(i, e.reg)),
+    rule!(WAIT_STATES, VGPR, 2, |e, i| i.encoding.is_dpp() && touches(i, e.reg)),
     rule!(WAIT_STATES, STORE_DATA, 1, |e, i| is_valu(i) && i.writes(e.reg)),
     rule!(WAIT_STATES, SETREG, 2, |_, i| matches!(i.opcode, SGetregB32 | SSetregB32 | SSetregImm32B32)),
     rule!(WAIT_STATES, SALU_M0, 1, |_, i| !is_valu(i) && i.opcode.info().srcs.contains(&OperandType::M0)),
@@ -95,10 +99,7 @@ const RULES: &[Rule] = &[
     rule!(FORWARDING, TRANS, 1, |e, i| is_valu(i) && i.opcode.info().unit != Unit::Trans && i.reads(e.reg)),
     rule!(FORWARDING, PART, 1, |e, i| is_valu(i) && touches(i, e.reg)),
 
-    rule!(DOT_RESULT, DOT, 3, |e, i| match i.opcode == e.opcode {
-        true => i.srcs[0].overlaps(e.reg) || i.srcs[1].overlaps(e.reg),
-        false => touches(i, e.reg),
-    }),
+    rule!(DOT_RESULT, DOT, 3, |e, i| if i.opcode == e.opcode { reads_factor(i, e.reg) } else { touches(i, e.reg) }),
 
     rule!(MATRIX_CORE, VALU_VGPR, 2, |e, i| is_mfma(i) && i.reads(e.reg)),
     rule!(MATRIX_CORE, VALU_EXEC, 4, |_, i| is_mfma(i) || i.opcode == VAccvgprWriteB32),
@@ -109,13 +110,13 @@ const RULES: &[Rule] = &[
     Rule { hazard: Hazards::MATRIX_CORE, producer: Kind::MFMA_ACCUMULATOR, reach: 15, states: |e, i, target| matrix::after_accumulator(e.opcode, e.reg, i, target) },
 
     rule!(AGPR_MOVES, VALU_VGPR, 2, |e, i| i.opcode == VAccvgprWriteB32 && i.reads(e.reg)),
-    rule!(AGPR_MOVES, AGPR_WRITE, 3, |e, i| i.srcs[0].overlaps(e.reg) || i.srcs[1].overlaps(e.reg)),
+    rule!(AGPR_MOVES, AGPR_WRITE, 3, |e, i| reads_factor(i, e.reg)),
     rule!(AGPR_MOVES, AGPR_READ, 2, |e, i| i.opcode.info().is_memory() && i.reads(e.reg)),
     rule!(AGPR_MOVES, AGPR_READ, 1, |_, i| i.opcode.info().is_memory()),
     rule!(AGPR_MOVES, AGPR_WRITE, 1, |_, i| i.opcode.info().is_memory()),
 
     rule!(ATOMIC_TO_DENORM_MODE, FLOAT_ATOMIC, 3, |_, i| i.opcode == SDenormMode),
-    rule!(VOPD_AFTER_DPP, DPP, 26, |e, i| matches!(i.encoding, Encoding::DualX | Encoding::DualY) && i.reads(e.reg)),
+    rule!(VOPD_AFTER_DPP, DPP, 26, |e, i| i.encoding.is_dual() && i.reads(e.reg)),
 ];
 
 /// The kinds with a rule whose consumer need not name the event's register.
@@ -129,15 +130,24 @@ const UNTARGETED: Kind = Kind::VALU_EXEC
 /// What most instructions leave behind. No rule about it concerns an [ordinary](is_ordinary) consumer.
 const PLAIN_WRITE: Kind = Kind::VGPR.union(Kind::VALU_VGPR);
 
-/// For each bit of [`Kind`], the set of rules about it and the longest reach among them.
-const BY_KIND: [(u32, u8); Kind::all().bits().count_ones() as usize] = {
-    let mut table = [(0, 0); _];
+/// The rules about one kind of event.
+#[derive(Clone, Copy)]
+struct RuleSet {
+    /// A bit for each element of [`RULES`].
+    rules: u32,
+    /// The longest reach among them.
+    reach: u8,
+}
+
+/// An index of [`RULES`], by the bits of [`Kind`].
+const BY_KIND: [RuleSet; Kind::all().bits().count_ones() as usize] = {
+    let mut table = [RuleSet { rules: 0, reach: 0 }; _];
     let mut at = 0;
     while at < RULES.len() {
-        let (rules, reach) = &mut table[RULES[at].producer.bits().trailing_zeros() as usize];
-        *rules |= 1 << at;
-        if *reach < RULES[at].reach {
-            *reach = RULES[at].reach;
+        let set = &mut table[RULES[at].producer.bits().trailing_zeros() as usize];
+        set.rules |= 1 << at;
+        if set.reach < RULES[at].reach {
+            set.reach = RULES[at].reach;
         }
         at += 1;
     }
@@ -156,12 +166,9 @@ fn is_mfma(inst: &Inst) -> bool {
     inst.opcode.info().is(Flags::MFMA)
 }
 
-fn is_dpp(inst: &Inst) -> bool {
-    matches!(inst.encoding, Encoding::Dpp | Encoding::E64Dpp)
-}
-
+/// Whether `inst` can use a [plain write](PLAIN_WRITE) at once.
 fn is_ordinary(inst: &Inst) -> bool {
-    !is_dpp(inst)
+    !inst.encoding.is_dpp()
         && !inst.opcode.info().is(Flags::CROSS_LANE | Flags::MFMA)
         && inst.opcode != VAccvgprWriteB32
 }
@@ -170,13 +177,17 @@ fn touches(inst: &Inst, reg: Reg) -> bool {
     inst.reads(reg) || inst.writes(reg)
 }
 
-/// The positions of the bits that are set.
-fn ones(bits: u32) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+/// Whether `reg` is one of the first two sources, rather than the accumulator.
+fn reads_factor(inst: &Inst, reg: Reg) -> bool {
+    inst.srcs[0].overlaps(reg) || inst.srcs[1].overlaps(reg)
 }
 
-/// The events that may still trouble an instruction.
+/// The elements of [`BY_KIND`] for each bit of `kind`.
+fn rules_about(kind: Kind) -> impl Iterator<Item = &'static RuleSet> {
+    ScalarBitSet(kind.bits()).iter().map(|bit| &BY_KIND[usize::from(bit)])
+}
+
+/// The events that a rule may still apply to.
 #[derive(Default)]
 pub(super) struct Window {
     events: Vec<Event>,
@@ -190,29 +201,38 @@ impl Window {
         self.has_stale_vccz = false;
     }
 
-    /// The one cure of gfx9 that is not a nop.
-    pub fn cure(&self, inst: &Inst, target: Target) -> Option<Inst> {
+    /// The one workaround of gfx9 that is not a nop: a write of all of VCC before a branch on it.
+    pub fn workaround(&self, inst: &Inst, target: Target) -> Option<Inst> {
+        if !self.has_stale_vccz || !matches!(inst.opcode, SCbranchVccz | SCbranchVccnz) {
+            return None;
+        }
         let vcc = [target.vcc().into()];
-        let tests_vccz = matches!(inst.opcode, SCbranchVccz | SCbranchVccnz);
-        (self.has_stale_vccz && tests_vccz).then(|| Inst::new(SMovB64, &vcc, &vcc, target))
+        Some(Inst::new(SMovB64, &vcc, &vcc, target))
     }
 
     /// How many more wait states must pass before `inst`.
     pub fn missing_states(&self, inst: &Inst, target: Target) -> u32 {
         let mut missing = 0;
         let harmless = if is_ordinary(inst) { PLAIN_WRITE } else { Kind::empty() };
-        let events = self.events.iter().filter(|event| !harmless.contains(event.kind));
-        for event in events.filter(|event| event.kind.intersects(UNTARGETED) || touches(inst, event.reg)) {
-            let rules = ones(event.kind.bits()).fold(0, |rules, kind| rules | BY_KIND[kind].0);
-            for rule in ones(rules).map(|at| &RULES[at]) {
+        for event in &self.events {
+            let may_apply = !harmless.contains(event.kind)
+                && (event.kind.intersects(UNTARGETED) || touches(inst, event.reg));
+            if !may_apply {
+                continue;
+            }
+            let rules = rules_about(event.kind).fold(0, |rules, set| rules | set.rules);
+            for index in ScalarBitSet(rules).iter() {
+                let rule = &RULES[usize::from(index)];
                 if rule.reach > event.age + missing && target.hazards.contains(rule.hazard) {
-                    missing = missing.max((rule.states)(event, inst, target).saturating_sub(event.age));
+                    let needed = (rule.states)(event, inst, target);
+                    missing = missing.max(needed.saturating_sub(event.age));
                 }
             }
         }
         missing.into()
     }
 
+    /// Ages the events by `inst`, and adds its own.
     pub fn issue(&mut self, inst: &Inst, target: Target) {
         let states = match inst.opcode {
             SNop => (inst.mods.imm & 15) as u8 + 1,
@@ -226,7 +246,7 @@ impl Window {
 
         let info = inst.opcode.info();
         let mut add = |kind: Kind, reg: Reg| {
-            let lifetime = ones(kind.bits()).map(|kind| BY_KIND[kind].1).max().unwrap_or(0);
+            let lifetime = rules_about(kind).map(|set| set.reach).max().unwrap_or(0);
             self.events.push(Event { kind, opcode: inst.opcode, reg, age: 0, lifetime });
         };
         for reg in inst.written() {
@@ -243,9 +263,15 @@ impl Window {
         }
         if info.is(Flags::MFMA) {
             // An accumulator that is also the result is covered by the longer wait for that.
-            let accumulator = inst.srcs[2].reg().filter(|_| inst.srcs[2] != inst.defs[0]);
-            accumulator.into_iter().for_each(|reg| add(Kind::MFMA_ACCUMULATOR, reg));
-        } else if let Some(data) = inst.srcs[1].reg().filter(|_| info.is_vmem() && info.is(Flags::STORE)) {
+            if let Some(accumulator) = inst.srcs[2].reg()
+                && inst.srcs[2] != inst.defs[0]
+            {
+                add(Kind::MFMA_ACCUMULATOR, accumulator);
+            }
+        } else if info.is_vmem()
+            && info.is(Flags::STORE)
+            && let Some(data) = inst.srcs[1].reg()
+        {
             if data.count > 2 {
                 add(Kind::STORE_DATA, data);
             }
@@ -257,14 +283,13 @@ impl Window {
         }
     }
 
+    /// Adds the events of `other`. Of two that are alike, the younger counts.
     pub fn join(&mut self, other: &Window) -> bool {
         let mut grew = unite(&mut self.has_stale_vccz, other.has_stale_vccz);
         for new in &other.events {
-            match self
-                .events
-                .iter_mut()
-                .find(|old| (old.kind, old.opcode, old.reg) == (new.kind, new.opcode, new.reg))
-            {
+            let is_same =
+                |old: &Event| old.kind == new.kind && old.opcode == new.opcode && old.reg == new.reg;
+            match self.events.iter_mut().find(|old| is_same(old)) {
                 Some(old) if old.age <= new.age => continue,
                 Some(old) => old.age = new.age,
                 None => self.events.push(*new),
@@ -278,28 +303,31 @@ impl Window {
 /// What kind of write `inst` makes to its vector registers.
 fn vector_write(inst: &Inst, target: Target) -> Kind {
     let info = inst.opcode.info();
+    if !info.is_valu() {
+        return Kind::VGPR;
+    }
+    if info.is(Flags::MFMA) {
+        return if info.is_f64_mfma() { Kind::MFMA_RESULT | Kind::MFMA_F64 } else { Kind::MFMA_RESULT };
+    }
     let mods = &inst.mods;
     let is_part = match info.format {
         // LLVM treats a packed result so, though AMD's manuals do not ask for it.
         Format::Packed => mods.op_sel_hi & 1 == 1 || info.tied.is_some(),
         _ => {
-            mods.op_sel & 8 != 0
+            mods.op_sel >> Inst::OP_SEL_RESULT & 1 == 1
                 || mods.sdwa.dst != Select::Dword
                 || matches!(inst.opcode, VCvtPkFp8F32 | VCvtPkBf8F32)
         }
     };
     let mut kind = Kind::VGPR | Kind::VALU_VGPR;
     match inst.opcode {
-        _ if !info.is_valu() => return Kind::VGPR,
-        _ if info.is_f64_mfma() => return Kind::MFMA_RESULT | Kind::MFMA_F64,
-        _ if info.is(Flags::MFMA) => return Kind::MFMA_RESULT,
         VAccvgprReadB32 => kind |= Kind::AGPR_READ,
         VAccvgprWriteB32 => kind |= Kind::AGPR_WRITE,
         _ => kind.set(Kind::PART, is_part),
     }
     kind.set(Kind::TRANS, info.unit == Unit::Trans);
     kind.set(Kind::DOT, info.is(Flags::DOT));
-    kind.set(Kind::DPP, is_dpp(inst) && target.suffers(Hazards::VOPD_AFTER_DPP));
+    kind.set(Kind::DPP, inst.encoding.is_dpp() && target.suffers(Hazards::VOPD_AFTER_DPP));
     kind
 }
 

@@ -1,4 +1,7 @@
-//! Writes the instructions of a block into clauses.
+//! Writes the instructions of a block into R600's clauses: runs of fetches, or of ALU bundles.
+//!
+//! Each joins the clause before it if that is of its kind and has room, since every new clause costs a control-flow
+//! instruction.
 
 use wavelift_isa::r600::{
     self as isa, Alu, AluClause, AluOp, Cf, Channel, Fetch, FlowOp, Gpr, Lock, Rat, Slot, Slots, Source,
@@ -28,10 +31,11 @@ impl Writer<'_> {
             |_: &Inst, next: &Inst| next.alu_op().is_some() && next.issue.starts != Starts::Clause;
         for run in data.insts.chunk_by(is_one_run) {
             let inst = &run[0];
-            if matches!(inst.effect, Effect::Reads(_) | Effect::Writes(_) | Effect::Barrier)
-                && matches!(inst.op, Op::Fetch { .. } | Op::Fence)
-                && std::mem::take(&mut self.has_stored)
-            {
+            let must_see_stores =
+                matches!(inst.effect, Effect::Reads(_) | Effect::Writes(_) | Effect::Barrier)
+                    && matches!(inst.op, Op::Fetch { .. } | Op::Fence);
+            if must_see_stores && self.has_stored {
+                self.has_stored = false;
                 self.code.push(Cf::Flow { op: FlowOp::WaitAck, target: 0, pops: 0 });
             }
             let data = inst.tuple.iter().find_map(|reg| Some(self.gpr(reg.expand()?).index)).unwrap_or(0);
@@ -40,13 +44,14 @@ impl Writer<'_> {
                 Op::Fetch { buffer, format, offset } => {
                     let mut selects = [None; 4];
                     for (reg, element) in inst.tuple.iter().zip(Channel::ALL) {
-                        reg.map(|reg| selects[self.gpr(reg).channel as usize] = Some(element));
+                        if let Some(reg) = reg.expand() {
+                            selects[self.gpr(reg).channel as usize] = Some(element);
+                        }
                     }
-                    let (address, address_channel) = (address.index, address.channel);
                     self.fetch(Fetch {
                         buffer,
-                        address,
-                        address_channel,
+                        address: address.index,
+                        address_channel: address.channel,
                         offset,
                         format,
                         dst: data,
@@ -83,7 +88,9 @@ impl Writer<'_> {
         let mut locks = [None; 2];
         for bundle in run.chunk_by(|_, next| next.issue.starts == Starts::Nothing) {
             let start = insts.len();
-            bundle.iter().for_each(|inst| self.lower(inst, &mut locks, &mut insts));
+            for inst in bundle {
+                self.lower(inst, &mut locks, &mut insts);
+            }
             // A replicated operation fills slots before and after the one that it was given.
             if !self.chip.has_trans {
                 insts[start..].sort_unstable_by_key(|inst: &Alu| inst.dst.channel);
@@ -110,6 +117,7 @@ impl Writer<'_> {
         self.clause = new;
     }
 
+    /// Appends the hardware's form of `inst`: one instruction, or on cayman a copy in each slot that it needs.
     fn lower(&self, inst: &Inst, locks: &mut [Option<Lock>; 2], out: &mut Vec<Alu>) {
         let op = inst.alu_op().expect("a bundle holds ALU instructions");
         let mut sources = inst.srcs.map(|src| self.source(src, locks));
@@ -131,7 +139,10 @@ impl Writer<'_> {
         let copies = match op.slots(self.chip) {
             Slots::Three => 3.max(channel as usize + 1),
             Slots::Four => 4,
-            _ => return out.push(alu),
+            _ => {
+                out.push(alu);
+                return;
+            }
         };
         let replica = |&slot: &Channel| Alu {
             dst: Gpr::new(alu.dst.index, slot),
@@ -160,9 +171,10 @@ impl Writer<'_> {
     }
 
     fn gpr(&self, reg: VReg) -> Gpr {
-        let home = self.func.regs[reg];
-        home.gpr
-            .zip(home.channel)
+        let assigned = self.func.regs[reg];
+        assigned
+            .gpr
+            .zip(assigned.channel)
             .map(|(index, channel)| Gpr::new(index, channel))
             .expect("what is read has a GPR")
     }

@@ -1,12 +1,14 @@
-//! From allocated R600 code to the control-flow program and its clauses.
+//! Clause formation for R600: from allocated code to the control-flow program and its clauses. In LLVM this is
+//! `R600EmitClauseMarkers` and `R600ControlFlowFinalizer`.
 //!
-//! Needs bundles and GPRs. It adds what depends on the whole program: jump targets, the size of the
-//! stack, kcache locks, and waits for stores that a load may need.
+//! It needs structured control flow, bundles and GPRs. It adds what depends on the whole program: jump targets, the size
+//! of the hardware's stack of active-lane masks, locks on the constant cache, and waits for stores that a load may need.
+//! A short `if` is predicated (if-conversion) and takes no control-flow instruction.
 
 mod clauses;
 
 use wavelift_ir::{Block, Error};
-use wavelift_isa::r600::{Cf, Chip, FlowOp, Kernel, Predicate, Resources, StackAction, limits};
+use wavelift_isa::r600::{Alu, Cf, Chip, FlowOp, Kernel, Predicate, Resources, StackAction, limits};
 use wavelift_mir::r600::{Frame, Function, Op, Step};
 
 use clauses::OpenClause;
@@ -31,7 +33,9 @@ pub fn form_clauses(func: &Function, chip: &Chip) -> Result<Kernel, Error> {
         pushes: 0,
         stack_entries: 0,
     };
-    (0..func.layout.len()).for_each(|place| writer.step(&func.layout[place..]));
+    for place in 0..func.layout.len() {
+        writer.step(&func.layout[place..]);
+    }
     writer.end();
 
     let Writer { code, stack_entries, .. } = writer;
@@ -41,11 +45,8 @@ pub fn form_clauses(func: &Function, chip: &Chip) -> Result<Kernel, Error> {
             format!("this kernel's branches need {stack_entries} stack entries; the limit is {most}");
         return Err(Error::new(func.loc, message));
     }
-    let gprs = func
-        .regs
-        .values()
-        .filter_map(|home| home.gpr)
-        .fold(Frame::START + func.frame.rows, |most, gpr| most.max(gpr + 1));
+    let past_frame = Frame::START + func.frame.rows;
+    let gprs = func.regs.values().filter_map(|reg| reg.gpr).map(|gpr| gpr + 1).fold(past_frame, u8::max);
     let resources =
         Resources { gprs, stack_entries: stack_entries as u8, lds_dwords: func.lds_bytes.div_ceil(4) };
     Ok(Kernel { name: func.name.clone(), resources, code })
@@ -77,8 +78,10 @@ struct Writer<'a> {
     /// Whether a store to global memory may be in flight.
     has_stored: bool,
     open: Vec<Open>,
+    /// How many loops are open, and how many `if`s that pushed the active lanes.
     loops: u32,
     pushes: u32,
+    /// The most that the stack has needed so far.
     stack_entries: u32,
 }
 
@@ -88,7 +91,7 @@ impl Writer<'_> {
         match steps[0] {
             Step::Block(block) => self.block(&self.func.blocks[block]),
             Step::If if self.can_predicate(&steps[1..]) => {
-                self.set_test(false);
+                self.latest_test().update_predicate = true;
                 self.predicate = Predicate::IfTrue;
                 self.open.push(Open::Predicated);
             }
@@ -123,7 +126,8 @@ impl Writer<'_> {
         self.code.len() - 1
     }
 
-    fn aim(&mut self, from: usize, to: usize, count: u8) {
+    /// Makes the instruction at `from` jump to `to`, and pop `count` times if it does.
+    fn set_target(&mut self, from: usize, to: usize, count: u8) {
         if let Cf::Flow { target, pops, .. } = &mut self.code[from] {
             *target = to as u32;
             *pops = count;
@@ -144,17 +148,16 @@ impl Writer<'_> {
         self.clause.words + needed <= limits::ALU_CLAUSE_WORDS
     }
 
-    /// Makes the test in the latest bundle set the predicate, and perhaps the active lanes too.
-    fn set_test(&mut self, update_exec: bool) {
+    /// The comparison in the latest bundle, which decides the `if` that follows.
+    fn latest_test(&mut self) -> &mut Alu {
         let Some(Cf::Alu(clause)) = self.code.last_mut() else { unreachable!("an `if` follows its test") };
-        let test =
-            clause.insts.iter_mut().rfind(|inst| inst.op.is_pred_set()).expect("an `if` follows its test");
-        test.update_predicate = true;
-        test.update_exec = update_exec;
+        clause.insts.iter_mut().rfind(|inst| inst.op.is_pred_set()).expect("an `if` follows its test")
     }
 
     fn start_if(&mut self) {
-        self.set_test(true);
+        let test = self.latest_test();
+        test.update_predicate = true;
+        test.update_exec = true;
         let Some(Cf::Alu(mut clause)) = self.code.pop() else { unreachable!("an `if` follows its test") };
         if self.chip.split_push_from_depth.is_some_and(|depth| self.loops >= depth) {
             self.flow(FlowOp::Push, 0);
@@ -169,10 +172,11 @@ impl Writer<'_> {
 
     fn start_else(&mut self) {
         let Some(&Open::If { skip: jump, had_stored }) = self.open.last() else {
-            return self.predicate = Predicate::IfFalse;
+            self.predicate = Predicate::IfFalse;
+            return;
         };
         let skip = self.flow(FlowOp::Else, 0);
-        self.aim(jump, skip, 0);
+        self.set_target(jump, skip, 0);
         self.has_stored |= had_stored;
         self.open.pop();
         self.open.push(Open::If { skip, had_stored: self.has_stored });
@@ -180,15 +184,18 @@ impl Writer<'_> {
 
     fn end_if(&mut self) {
         let Some(Open::If { skip, had_stored }) = self.open.pop() else {
-            return self.predicate = Predicate::Always;
+            self.predicate = Predicate::Always;
+            return;
         };
         match self.code.last_mut() {
             Some(Cf::Alu(clause)) if clause.stack == StackAction::None => {
                 clause.stack = StackAction::PopAfter
             }
-            _ => drop(self.flow(FlowOp::Pop, 1)),
+            _ => {
+                self.flow(FlowOp::Pop, 1);
+            }
         }
-        self.aim(skip, self.code.len(), 1);
+        self.set_target(skip, self.code.len(), 1);
         self.has_stored |= had_stored;
         self.pushes -= 1;
     }
@@ -196,13 +203,20 @@ impl Writer<'_> {
     /// Whether the loop that `steps` start with writes global memory.
     fn has_stores(&self, steps: &[Step]) -> bool {
         let mut depth = 0;
-        let mut body = steps.iter().take_while(|&&step| {
-            depth += i32::from(step == Step::Loop) - i32::from(step == Step::EndLoop);
-            depth > 0
-        });
-        let stores =
-            |block: Block| self.func.blocks[block].insts.iter().any(|it| matches!(it.op, Op::Rat { .. }));
-        body.any(|&step| matches!(step, Step::Block(block) if stores(block)))
+        for &step in steps {
+            match step {
+                Step::Loop => depth += 1,
+                Step::EndLoop if depth == 1 => break,
+                Step::EndLoop => depth -= 1,
+                Step::Block(block)
+                    if self.func.blocks[block].insts.iter().any(|inst| matches!(inst.op, Op::Rat { .. })) =>
+                {
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     fn end_loop(&mut self) {
@@ -210,9 +224,11 @@ impl Writer<'_> {
             unreachable!("a loop is open")
         };
         let end = self.flow(FlowOp::LoopEnd, 0);
-        self.aim(end, start + 1, 0);
-        self.aim(start, end + 1, 0);
-        breaks.into_iter().for_each(|at| self.aim(at, end, 0));
+        self.set_target(end, start + 1, 0);
+        self.set_target(start, end + 1, 0);
+        for at in breaks {
+            self.set_target(at, end, 0);
+        }
         self.has_stored |= has_stores;
         self.loops -= 1;
     }
