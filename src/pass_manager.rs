@@ -124,7 +124,7 @@ impl<'a, B: Backend> Compilation<'a, B> {
 
     fn print_after(&mut self, name: &'static str) -> Result<(), Error> {
         let is_wanted = self.options.print_after.iter().any(|wanted| wanted == name || wanted == "all");
-        let printer = self.options.printer.filter(|_| is_wanted);
+        let printer = if is_wanted { self.options.printer } else { None };
         if printer.is_none() && self.report.record.is_none() {
             return Ok(());
         }

@@ -138,7 +138,7 @@ impl Generator {
                 name @ ("abs" | "ctlz" | "cttz") => {
                     self.emit(format!("call {ty} @llvm.{name}({ty} {a}, i1 false)"))
                 }
-                "bswap" if width % 16 != 0 => a,
+                "bswap" if !width.is_multiple_of(16) => a,
                 name => self.call(ty, name, &[&a]),
             },
             14 => {
