@@ -40,7 +40,7 @@ const PASSES: &[Pass<Processor>] = &[
 ];
 
 fn load_params(c: &mut Compilation<Processor>) -> PassResult {
-    opt::ptx::load_params_apart(c.module, &mut c.kernel);
+    opt::ptx::load_params_separately(c.module, &mut c.kernel);
     Ok(Outcome::Done)
 }
 

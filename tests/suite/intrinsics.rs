@@ -212,7 +212,7 @@ fn every_mfma_shape() {
             continue;
         }
         let name = intrinsic.name();
-        let bits = shape.factor_lanes() * shape.element.bits();
+        let bits = shape.factor_elements() * shape.element.bits();
         let (factor, processors) = match (shape.element, bits) {
             (Type::F32, _) => (Type::F32, "gfx908 gfx90a gfx942 gfx950"),
             (Type::I8, 32) if shape.blocks == 1 => (Type::I32, "gfx908 gfx90a"),

@@ -84,7 +84,7 @@ fn kernels_of_machine_ir_share_the_numbers_of_registers() {
 #[test]
 fn types() {
     ends_at(limits::INTEGER_BITS as usize, "limit of 4096 bits", |bits| copy_of(&format!("i{bits}")));
-    ends_at(limits::VECTOR_LANES as usize, "1024 lanes", |lanes| copy_of(&format!("<{lanes} x i8>")));
+    ends_at(limits::VECTOR_ELEMENTS as usize, "1024 elements", |lanes| copy_of(&format!("<{lanes} x i8>")));
     ends_at(4096, "4096 members", |members| copy_of(&format!("[{members} x i8]")));
     assert!(refusal(&copy_of("[65 x <1024 x i8>]"), "gfx1100").contains("limit of 65536"));
 }

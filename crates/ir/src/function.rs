@@ -78,7 +78,7 @@ impl Inst {
 
     /// Whether the two do the same, as far as can be told without the function's pool of operands.
     #[doc(hidden)]
-    pub fn is_sure_to_equal(&self, other: &Self) -> bool {
+    pub fn is_trivially_equal(&self, other: &Self) -> bool {
         // `&` in place of `&&` saves branches.
         self.inline == other.inline
             && (self.arg_count == other.arg_count) & (self.ty == other.ty) & (self.imm == other.imm)

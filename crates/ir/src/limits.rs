@@ -15,7 +15,7 @@ pub const INSTRUCTIONS: usize = 1 << 21;
 /// Levels of types within types, and of constants within constants.
 pub const NESTING: u32 = 64;
 /// Elements of a vector.
-pub const VECTOR_LANES: u32 = 1024;
+pub const VECTOR_ELEMENTS: u32 = 1024;
 /// Bits of an integer.
 pub const INTEGER_BITS: u32 = 4096;
 /// Bits of an integer that is a scalar of the IR, and so may be a vector's element. A wider one is an aggregate.

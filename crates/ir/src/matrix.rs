@@ -70,7 +70,7 @@ pub struct MfmaShape {
 
 impl MfmaShape {
     /// How many elements of each factor a lane holds.
-    pub fn factor_lanes(self) -> u32 {
+    pub fn factor_elements(self) -> u32 {
         self.size * self.depth * self.blocks / 64
     }
 

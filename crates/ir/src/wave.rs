@@ -28,7 +28,7 @@ pub enum Arrival {
     #[default]
     Direct,
     /// Each edge that leads here adds its lanes to a mask. There may be none at all.
-    Gather,
+    Reconverge,
     /// Every lane that ran the block at this position comes here, and no other.
     Restore(u32),
 }

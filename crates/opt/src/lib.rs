@@ -58,7 +58,7 @@ pub mod r600 {
 /// The passes that only PTX runs.
 pub mod ptx {
     pub use crate::expand::expand_for_ptx as expand;
-    pub use crate::legalise::load_params_apart;
+    pub use crate::legalise::load_params_separately;
     pub use crate::zero_lds::zero_lds;
 }
 

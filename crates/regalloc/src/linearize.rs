@@ -249,7 +249,8 @@ impl Writer<'_> {
 
     /// Whether the edges into `position` collect their lanes in its mask.
     fn gathers(&self, position: u32) -> bool {
-        self.plan[position as usize].arrival == Arrival::Gather && !self.masks[position as usize].is_empty()
+        self.plan[position as usize].arrival == Arrival::Reconverge
+            && !self.masks[position as usize].is_empty()
     }
 
     /// Makes the running lanes, or those of them that a condition selects, wait at `target`.

@@ -8,7 +8,7 @@ use wavelift_isa::r600::{Chip, Kernel, limits};
 use wavelift_isel::r600 as isel;
 use wavelift_mir::{Liveness, r600 as mir};
 use wavelift_opt as opt;
-use wavelift_packetizer::r600::{self as packetizer, Freedom};
+use wavelift_packetizer::r600::{self as packetizer, SchedulingLimits};
 use wavelift_regalloc::r600 as regalloc;
 
 use crate::backend::middle;
@@ -124,10 +124,10 @@ pub fn structure(c: &mut Compilation) -> PassResult {
 
 pub fn packetize(c: &mut Compilation) -> PassResult {
     let gprs = gpr_limit(c);
-    let freedom = Freedom::ATTEMPTS[c.machine.shortfalls.len()];
+    let limits = SchedulingLimits::ATTEMPTS[c.machine.shortfalls.len()];
     let code = c.machine.virtual_code();
     let liveness = mir::liveness(code);
-    packetizer::packetize(code, &liveness, freedom, gprs, c.target);
+    packetizer::packetize(code, &liveness, limits, gprs, c.target);
     c.machine.liveness = Some(liveness);
     Ok(Outcome::Done)
 }
@@ -143,7 +143,7 @@ pub fn allocate(c: &mut Compilation) -> PassResult {
     }
     let shortfalls = &mut c.machine.shortfalls;
     shortfalls.push(regalloc::fewest_gprs(&code, &liveness));
-    if shortfalls.len() < Freedom::ATTEMPTS.len() {
+    if shortfalls.len() < SchedulingLimits::ATTEMPTS.len() {
         return Ok(Outcome::Retry);
     }
     let needed = shortfalls.iter().copied().fold(u32::MAX, u32::min);

@@ -158,7 +158,7 @@ impl Builder<'_> {
         let is_sound = match ty.kind() {
             Kind::Void => !ty.is_vector(),
             Kind::Aggregate(_) => self.module.aggregate(ty).is_some(),
-            _ if ty.lanes() > limits::VECTOR_LANES => false,
+            _ if ty.lanes() > limits::VECTOR_ELEMENTS => false,
             Kind::Ptr(space) => AddrSpace::ALL.contains(&space),
             _ => (1..=limits::SCALAR_BITS).contains(&ty.element_bits()),
         };

@@ -86,7 +86,7 @@ impl Pattern {
             Self::WmmaSum => ty.element_bits() == 32 && matches!(ty.lanes(), 4 | 8),
             Self::Mfma => intrinsic
                 .mfma_shape()
-                .is_some_and(|shape| ty.bits() == shape.factor_lanes() * shape.element.bits()),
+                .is_some_and(|shape| ty.bits() == shape.factor_elements() * shape.element.bits()),
             Self::MfmaSum => intrinsic
                 .mfma_shape()
                 .is_some_and(|shape| ty == shape.result() || ty == shape.result().with_element(Type::I32)),

@@ -130,6 +130,6 @@ fn too_many_instructions(loc: Loc) -> Fallible<()> {
     let limit = limits::INSTRUCTIONS;
     refuse(
         loc,
-        format!("there are more instructions, blocks and lanes of constants than the limit of {limit}"),
+        format!("there are more instructions, blocks and elements of constants than the limit of {limit}"),
     )
 }

@@ -49,10 +49,10 @@ impl Lowering {
             return refuse(loc, format!("a vector's integers are wider than the limit of {limit} bits"));
         }
         if element.is_vector() || element.is_aggregate() {
-            return refuse(loc, "a vector's lanes must be integers, floating-point numbers or pointers");
+            return refuse(loc, "a vector's elements must be integers, floating-point numbers or pointers");
         }
-        if !(1..=limits::VECTOR_LANES.into()).contains(&count) {
-            return refuse(loc, format!("a vector must have from 1 to {} lanes", limits::VECTOR_LANES));
+        if !(1..=limits::VECTOR_ELEMENTS.into()).contains(&count) {
+            return refuse(loc, format!("a vector must have from 1 to {} elements", limits::VECTOR_ELEMENTS));
         }
         Ok(element.vector(count as u32))
     }

@@ -192,7 +192,7 @@ impl Verifier<'_> {
                 "the size of an `alloca` must be a constant within the limit"
             }
             Op::ShuffleVector if !self.is_mask(args[2], 2 * func[args[0]].ty.lanes()) => {
-                "the mask of a `shufflevector` must be constant, and name lanes of its operands"
+                "the mask of a `shufflevector` must be constant, and name elements of its operands"
             }
             Op::Load if matches!(inst.access().ordering, Ordering::Release | Ordering::AcqRel) => {
                 "a load cannot release"

@@ -12,7 +12,7 @@ use wavelift_ir::collections::{Interner, KeyHash};
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::r600::{AluFormat, AluOp, Channel, Value, limits};
 use wavelift_mir::VReg;
-use wavelift_mir::r600::{Home, Inst, Op, Operand, Src};
+use wavelift_mir::r600::{Inst, Location, Op, Operand, Src};
 
 pub(super) const SIGN: u32 = 1 << 31;
 
@@ -44,7 +44,7 @@ struct Origin {
 
 #[derive(Default)]
 struct State {
-    locations: PrimaryMap<VReg, Home>,
+    locations: PrimaryMap<VReg, Location>,
     origins: PrimaryMap<VReg, Origin>,
     numbered: Interner<VReg>,
     insts: Vec<Inst>,
@@ -85,12 +85,12 @@ impl<'a> Builder<'a> {
         self.state.borrow().locations.len()
     }
 
-    pub fn into_locations(self) -> PrimaryMap<VReg, Home> {
+    pub fn into_locations(self) -> PrimaryMap<VReg, Location> {
         self.state.into_inner().locations
     }
 
     /// A register that the caller defines.
-    pub fn fresh(&self, location: Home, bits: KnownBits) -> VReg {
+    pub fn fresh(&self, location: Location, bits: KnownBits) -> VReg {
         let mut state = self.state.borrow_mut();
         state.origins.push(Origin { definition: None, block: self.block.get(), bits });
         state.locations.push(location)
@@ -109,7 +109,7 @@ impl<'a> Builder<'a> {
 
     /// Pushes `inst` with a new register for its result.
     pub fn define(&self, inst: Inst, bits: KnownBits) -> Src {
-        let def = self.fresh(Home::default(), bits);
+        let def = self.fresh(Location::default(), bits);
         self.push(Inst { def: def.into(), ..inst });
         def.into()
     }
@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
             Some(entry) => *entry = new,
             None => state.numbered.insert(hash, new),
         }
-        state.locations.push(Home::default());
+        state.locations.push(Location::default());
         state.origins.push(Origin { definition, block, bits });
         state.insts.push(Inst { def: new.into(), ..Inst::new(Op::Alu(op), &srcs, self.loc.get()) });
         new.into()
@@ -198,7 +198,7 @@ impl<'a> Builder<'a> {
 
     /// A register at `location` that holds `src`. That is its own register if that is still free to go there,
     /// and is this block's or `may_be_older`. Otherwise it is a copy.
-    pub fn precolour(&self, src: Src, location: Home, may_be_older: bool) -> VReg {
+    pub fn precolour(&self, src: Src, location: Location, may_be_older: bool) -> VReg {
         let src = self.plain(src);
         if let Some(reg) = src.reg() {
             let state = &mut *self.state.borrow_mut();
@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
             }
             let is_near = (may_be_older || origin.block == self.block.get())
                 && self.is_in_window(reg, state.locations.next_key());
-            if old == Home::default() && is_near {
+            if old == Location::default() && is_near {
                 state.locations[reg] = location;
                 return reg;
             }
@@ -221,7 +221,7 @@ impl<'a> Builder<'a> {
 
     /// A register in channel x that holds `src`.
     pub fn in_first_channel(&self, src: Src) -> VReg {
-        let location = Home { channel: Some(Channel::X), ..Home::default() };
+        let location = Location { channel: Some(Channel::X), ..Location::default() };
         // Stores of one constant share its copy.
         let shared = Src::from(self.register(src));
         let is_here =
@@ -229,13 +229,13 @@ impl<'a> Builder<'a> {
         self.precolour(if is_here { shared } else { src }, location, false)
     }
 
-    pub fn location(&self, reg: VReg) -> Home {
+    pub fn location(&self, reg: VReg) -> Location {
         self.state.borrow().locations[reg]
     }
 
     /// A name for registers that share a GPR.
     pub fn new_group(&self) -> VReg {
-        self.fresh(Home::default(), KnownBits::ANY)
+        self.fresh(Location::default(), KnownBits::ANY)
     }
 
     /// The operation that computed `src`.

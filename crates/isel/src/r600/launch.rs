@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Intrinsic, Module, Op, Value};
 use wavelift_isa::r600::{Channel, FetchFormat, abi};
 use wavelift_mir::program::{Pointer, Variable};
-use wavelift_mir::r600::{CACHED_PARAMS, Effect, Home, Operand, Src};
+use wavelift_mir::r600::{CACHED_PARAMS, Effect, Location, Operand, Src};
 use wavelift_opt::kernarg_layout;
 
 use super::Selector;
@@ -134,7 +134,7 @@ impl Selector<'_> {
             let most =
                 if gpr == 0 { self.func.attributes.workgroup_extent(axis).max(1) - 1 } else { u32::MAX };
             let location =
-                Home { channel: Some(Channel::ALL[axis]), gpr: Some(gpr as u8), ..Home::default() };
+                Location { channel: Some(Channel::ALL[axis]), gpr: Some(gpr as u8), ..Location::default() };
             let bits = KnownBits::within(low_bits(u32::BITS - most.leading_zeros()));
             return Some((*self.ids[gpr][axis].get_or_insert_with(|| self.b.fresh(location, bits))).into());
         }

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use wavelift_ir::{AddrSpace, AtomicOp, Error, Flags, Op as IrOp, Value};
 use wavelift_isa::r600::{AluOp, Channel, FetchFormat, RatOp, abi};
 use wavelift_mir::VReg;
-use wavelift_mir::r600::{CACHED_PARAMS, Effect, Home, Inst, Memory, Op, Src};
+use wavelift_mir::r600::{CACHED_PARAMS, Effect, Inst, Location, Memory, Op, Src};
 
 use super::address::Address;
 use super::builder::{KnownBits, plain_register};
@@ -158,7 +158,7 @@ impl Selector<'_> {
         let group = if count > 1 { Some(b.new_group()) } else { None };
         for (place, channel) in fetch.tuple.iter_mut().zip(Channel::ALL).take(count) {
             *place = b
-                .fresh(Home { channel: group.map(|_| channel), group: group.into(), gpr: None }, bits)
+                .fresh(Location { channel: group.map(|_| channel), group: group.into(), gpr: None }, bits)
                 .into();
         }
         b.push(Inst { effect, ..fetch });
@@ -264,7 +264,7 @@ impl Selector<'_> {
             let group = b.new_group().into();
             // Older values may be tied down only if that takes from every channel alike.
             let claim = |(&src, channel)| {
-                b.precolour(src, Home { channel: Some(channel), group, gpr: None }, data.len() == 4)
+                b.precolour(src, Location { channel: Some(channel), group, gpr: None }, data.len() == 4)
             };
             self.last_tuple =
                 ((b.block.get(), data.into()), data.iter().zip(Channel::ALL).map(claim).collect());

@@ -21,7 +21,7 @@ use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_ir::{Block, Error, Function, Intrinsic, Module, Op, Type, Value};
 use wavelift_isa::r600::{AluOp, Chip};
 use wavelift_mir::VReg;
-use wavelift_mir::r600::{self as mir, Effect, Frame, Home, Inst, Phi, Src};
+use wavelift_mir::r600::{self as mir, Effect, Frame, Inst, Location, Phi, Src};
 use wavelift_opt::facts::{Fact, Facts};
 
 use address::Origin;
@@ -205,7 +205,7 @@ impl Selector<'_> {
             let bits = KnownBits { is_mask: func[phi].ty == Type::I1, ..KnownBits::ANY };
             self.b.block.set(block);
             phis.extend((0..word_count(func[phi].ty)).map(|_| Phi {
-                def: self.b.fresh(Home::default(), bits),
+                def: self.b.fresh(Location::default(), bits),
                 inputs: smallvec![Src::ZERO; preds.len()],
             }));
             self.define(phi, &phis[first..].iter().map(|phi| phi.def.into()).collect::<Words>());

@@ -1,7 +1,7 @@
 //! Machine IR for R600.
 //!
 //! One form serves from selection to allocation, and each pass fills in more of it: phis go, the
-//! [`Function::layout`] appears, instructions get their [`Issue`], and registers their [`Home`]. The graph
+//! [`Function::layout`] appears, instructions get their [`Issue`], and registers their [`Location`]. The graph
 //! stays that of a single lane, which is all that liveness needs, since every register is a lane's own.
 
 mod print;
@@ -285,7 +285,7 @@ impl BlockData {
 
 /// As much as is settled about where a virtual register lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Home {
+pub struct Location {
     /// Its channel. What selection leaves open, the packetizer chooses.
     pub channel: Option<Channel>,
     /// Registers that name the same one here share a GPR.
@@ -339,7 +339,7 @@ pub struct Function {
     /// Its blocks: first those of the IR, under the same numbers.
     pub blocks: PrimaryMap<Block, BlockData>,
     /// Its virtual registers.
-    pub regs: PrimaryMap<VReg, Home>,
+    pub regs: PrimaryMap<VReg, Location>,
     /// Its private memory.
     pub frame: Frame,
     /// The size of its own LDS.

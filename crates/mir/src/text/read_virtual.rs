@@ -43,7 +43,7 @@ fn stop(label: Line, position: u32, count: usize) -> Result<Stop, Error> {
     for word in label.text.split_whitespace() {
         let (key, block) = word.split_once(':').unwrap_or((word, "b0"));
         match (key, label.block(block, count)?.as_u32()) {
-            ("gather", _) => stop.arrival = Arrival::Gather,
+            ("gather", _) => stop.arrival = Arrival::Reconverge,
             ("restore", earlier) if earlier < position => stop.arrival = Arrival::Restore(earlier),
             ("waiting", later) if later > position => add_waiting(&mut stop.waiting, later),
             ("skip", later) if later > position => stop.skip_to = Some(later),

@@ -212,7 +212,7 @@ fn word_text(word: Word, target: Target) -> String {
 fn write_stop(out: &mut Formatter, stop: &Stop) -> fmt::Result {
     match stop.arrival {
         Arrival::Direct => {}
-        Arrival::Gather => out.write_str(" gather")?,
+        Arrival::Reconverge => out.write_str(" gather")?,
         Arrival::Restore(earlier) => write!(out, " restore:b{earlier}")?,
     }
     for later in &stop.waiting {

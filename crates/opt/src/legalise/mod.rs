@@ -28,7 +28,7 @@ use wavelift_ir::{Error, Function, Module, Op, Type, Value};
 
 pub use check::check_legal;
 pub(crate) use check::is_legal_operation;
-pub use params::{Kernarg, kernarg_layout, load_params_apart};
+pub use params::{Kernarg, kernarg_layout, load_params_separately};
 pub(crate) use scalars::legalise as legalise_scalars;
 
 use crate::expand::long_division;

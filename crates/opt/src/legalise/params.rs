@@ -61,7 +61,7 @@ pub(super) fn load_from_segment(module: &Module, kernel: &mut Function) {
 
 /// Loads each parameter that fits no register from an address of its own, for a target that has no one
 /// segment. Must come before the other passes.
-pub fn load_params_apart(module: &Module, kernel: &mut Function) {
+pub fn load_params_separately(module: &Module, kernel: &mut Function) {
     replace_params(module, kernel, |emitter, index, param, kernarg| {
         let number = emitter.int(Type::I32, index as i64);
         let address = emitter.intrinsic(Intrinsic::ParamPtr, Type::ptr(AddrSpace::CONSTANT), &[number]);

@@ -80,7 +80,7 @@ impl ValueTable {
 
     /// Whether `value` is as a walk left it.
     pub(crate) fn has_seen(&self, func: &Function, value: Value) -> bool {
-        self.snapshots.get(value.index()).is_some_and(|old| old.is_sure_to_equal(&func[value]))
+        self.snapshots.get(value.index()).is_some_and(|old| old.is_trivially_equal(&func[value]))
     }
 
     /// Whether the walk may skip `value`.

@@ -148,7 +148,7 @@ impl Walk<'_> {
         }
         let anchor = self.control_equivalent_block(position, block);
         let stop = &mut self.result.plan[position as usize];
-        stop.arrival = anchor.map_or(Arrival::Gather, Arrival::Restore);
+        stop.arrival = anchor.map_or(Arrival::Reconverge, Arrival::Restore);
         // The wave can have no lanes here only if they can be elsewhere. They all leave a uniform loop together.
         let may_hold_lanes =
             |other: &u32| in_uniform_loop.is_none_or(|id| self.cfg.loops[id].span.contains(other));
@@ -267,7 +267,7 @@ impl Walk<'_> {
         if let [first, rest @ ..] = earlier
             && *first == next
         {
-            stop.arrival = Arrival::Gather;
+            stop.arrival = Arrival::Reconverge;
             earlier = rest;
         }
         // In a deep nest the list is long, and nearly always new to `next` or all there already.
@@ -277,7 +277,7 @@ impl Walk<'_> {
         let unknown = if stop.waiting.ends_with(earlier) { &[] } else { earlier };
         for &waiting in unknown.iter().chain(deferred) {
             if waiting == next {
-                stop.arrival = Arrival::Gather;
+                stop.arrival = Arrival::Reconverge;
             } else {
                 add_waiting(&mut stop.waiting, waiting);
             }

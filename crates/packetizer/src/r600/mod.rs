@@ -19,7 +19,7 @@ use std::cmp::Reverse;
 
 use cranelift_entity::PrimaryMap;
 use wavelift_isa::r600::{AluOp, Channel, Chip, Slots};
-use wavelift_mir::r600::{Function, Home, Inst, Op};
+use wavelift_mir::r600::{Function, Inst, Location, Op};
 use wavelift_mir::{LiveSet, Liveness, VReg};
 use wavelift_sched::r600::Graph;
 
@@ -35,7 +35,7 @@ pub fn automaton(chip: &Chip) -> Dfa<'static> {
 
 /// How far the packetizer may stray from the order of the source, which tends to need the fewest registers.
 #[derive(Clone, Copy, Debug)]
-pub struct Freedom {
+pub struct SchedulingLimits {
     /// How many instructions, from the oldest unissued one, it considers.
     window: u32,
     /// The smaller window for an instruction that takes a register while pressure is high.
@@ -44,7 +44,7 @@ pub struct Freedom {
     spare: u32,
 }
 
-impl Freedom {
+impl SchedulingLimits {
     /// What to try, until the registers suffice.
     pub const ATTEMPTS: [Self; 3] = [
         Self { window: 512, near: 24, spare: 24 },
@@ -54,11 +54,11 @@ impl Freedom {
 }
 
 /// Forms the bundles of every block, for a kernel that may have so many GPRs.
-pub fn packetize(func: &mut Function, liveness: &Liveness, freedom: Freedom, gprs: u8, chip: &Chip) {
+pub fn packetize(func: &mut Function, liveness: &Liveness, limits: SchedulingLimits, gprs: u8, chip: &Chip) {
     let order: Vec<_> = func.laid_out().collect();
     let mut packetizer = Packetizer {
         chip,
-        freedom,
+        limits,
         gprs,
         graph: Graph::new(func.regs.len()),
         pressure: Pressure::new(func.regs.len(), func.frame),
@@ -116,9 +116,9 @@ enum Rank {
 
 struct Packetizer<'a> {
     chip: &'a Chip,
-    freedom: Freedom,
+    limits: SchedulingLimits,
     gprs: u8,
-    regs: &'a mut PrimaryMap<VReg, Home>,
+    regs: &'a mut PrimaryMap<VReg, Location>,
     graph: Graph,
     pressure: Pressure,
     /// The block as it was, and as it becomes.
@@ -163,7 +163,7 @@ impl Packetizer<'_> {
             self.define(reg);
         }
         let most = u32::from(self.gprs) * 3 / 4;
-        self.pressure_limit = most.min(self.pressure.in_channel(None) + self.freedom.spare);
+        self.pressure_limit = most.min(self.pressure.in_channel(None) + self.limits.spare);
         self.oldest = 0;
         self.window_end = 0;
         self.cycle = 0;
@@ -196,7 +196,7 @@ impl Packetizer<'_> {
         while self.oldest < count && self.progress[self.oldest as usize].issued {
             self.oldest += 1;
         }
-        while self.window_end < count.min(self.oldest + self.freedom.window) {
+        while self.window_end < count.min(self.oldest + self.limits.window) {
             self.release(self.window_end, 0);
             self.window_end += 1;
         }
@@ -254,7 +254,7 @@ impl Packetizer<'_> {
     /// Whether there are registers to spare for `node`, which writes `channel`.
     fn can_afford(&self, node: u32, channel: Option<Channel>) -> bool {
         self.pressure.in_channel(channel) < self.pressure_limit
-            || node < self.oldest + self.freedom.near
+            || node < self.oldest + self.limits.near
             || self.pressure.is_neutral(&self.insts[node as usize])
     }
 
@@ -291,7 +291,7 @@ impl Packetizer<'_> {
 }
 
 /// What `inst`, whose operation is `op`, asks of the slots.
-fn demand(inst: &Inst, op: AluOp, regs: &PrimaryMap<VReg, Home>, chip: &Chip) -> bundle::Demand {
+fn demand(inst: &Inst, op: AluOp, regs: &PrimaryMap<VReg, Location>, chip: &Chip) -> bundle::Demand {
     let written = || inst.def.expand().and_then(|def| regs[def].channel);
     let (slots, channel) = match inst.op {
         Op::Alu(AluOp::GroupBarrier) => (Slots::Disputed, Some(Channel::X)),

@@ -13,7 +13,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::Block;
 use wavelift_ir::cfg::{Cfg, EdgeIndices};
 use wavelift_ir::collections::Lookup;
-use wavelift_mir::r600::{self, Function, Home, Inst, LiveRange, Operand, Src};
+use wavelift_mir::r600::{self, Function, Inst, LiveRange, Location, Operand, Src};
 use wavelift_mir::{Liveness, VReg};
 
 /// Replaces every phi of `func`, whose shape is `cfg`. New blocks lie on edges.
@@ -102,12 +102,12 @@ impl Webs {
     fn join(&mut self, func: &Function, first: VReg, second: VReg) {
         let mut leader = self.leader(first);
         let mut other = self.leader(second);
-        if func.regs[other] != Home::default() {
+        if func.regs[other] != Location::default() {
             std::mem::swap(&mut leader, &mut other);
         }
         // A loop whose variables were all tied to channel x for the sake of one store would run slowly.
         let can_lead = func.regs[leader].channel.is_none() || func.regs[leader].group.is_some();
-        if leader == other || func.regs[other] != Home::default() || !can_lead {
+        if leader == other || func.regs[other] != Location::default() || !can_lead {
             return;
         }
         let kept = self.places[leader.index()] as usize;
@@ -221,7 +221,7 @@ fn sequentialize(func: &mut Function, copies: &[(VReg, Src)]) -> Vec<(VReg, Src)
         if is_done[first] {
             continue;
         }
-        let saved = func.regs.push(Home::default());
+        let saved = func.regs.push(Location::default());
         moves.push((saved, copies[first].0.into()));
         let mut last = first;
         while let Some(next) = waiting_for(last).filter(|&next| next != first) {

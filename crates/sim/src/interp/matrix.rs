@@ -218,7 +218,7 @@ pub(super) fn multiply(
     };
     let fits = match shape {
         Some(shape) => {
-            let elements = shape.factor_lanes() as usize;
+            let elements = shape.factor_elements() as usize;
             wave_size == 64 && product.a.per_lane() == elements && product.b.per_lane() == elements
         }
         None => product.fits_wmma(),

@@ -14,7 +14,7 @@ use wavelift_ir::cfg::{Cfg, EdgeIndices, Loop};
 use wavelift_ir::{Block, Error};
 use wavelift_isa::r600::{AluOp, limits};
 use wavelift_mir::VReg;
-use wavelift_mir::r600::{BlockData, Effect, Function, Home, Inst, Op, Step};
+use wavelift_mir::r600::{BlockData, Effect, Function, Inst, Location, Op, Step};
 
 /// Far more levels than the stack holds. Tidying takes time for each, so they are refused before that.
 const MAX_DEPTH: usize = 2048;
@@ -279,7 +279,7 @@ impl Structurizer<'_> {
     }
 
     fn destination(&mut self) -> VReg {
-        *self.func.destination.get_or_insert_with(|| self.func.regs.push(Home::default()))
+        *self.func.destination.get_or_insert_with(|| self.func.regs.push(Location::default()))
     }
 
     fn write_destinations(&mut self) {

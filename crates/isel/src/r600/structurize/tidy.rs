@@ -2,7 +2,7 @@
 
 use wavelift_ir::Block;
 use wavelift_isa::r600::AluOp;
-use wavelift_mir::r600::{self, BlockData, Effect, Function, Home, Inst, Op, Src, Step};
+use wavelift_mir::r600::{self, BlockData, Effect, Function, Inst, Location, Op, Src, Step};
 
 /// The most instructions in an arm that runs under the predicate.
 const PREDICATION_LIMIT: usize = 8;
@@ -112,7 +112,7 @@ fn select_destination(func: &mut Function, head: Block, if_yes: Inst, if_no: Ins
         _ => {
             let row =
                 r600::TESTS.iter().find(|row| test.op == Op::Alu(row.1)).expect("tests compare integers");
-            let mask = func.regs.push(Home::default());
+            let mask = func.regs.push(Location::default());
             func.blocks[head].append(Inst { op: Op::Alu(row.0), def: mask.into(), ..test });
             [mask.into(), no, yes]
         }
