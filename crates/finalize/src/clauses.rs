@@ -18,7 +18,7 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
     let are_alike = |a: &Instruction, b: &Instruction| {
         kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
     };
-    let mut marks = Vec::new();
+    let mut insertions = Vec::new();
     for block in &mut kernel.blocks {
         let mut position = 0;
         for run in block.insts.chunk_by(are_alike) {
@@ -28,13 +28,14 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
             }
             for clause in run.chunks(target.longest_clause) {
                 if clause.len() > 1 {
-                    marks.push((position, Inst::with_imm(Opcode::SClause, clause.len() as u16 - 1, target)));
+                    insertions
+                        .push((position, Inst::with_imm(Opcode::SClause, clause.len() as u16 - 1, target)));
                 }
                 position += clause.len();
             }
         }
-        insert(&mut block.insts, &marks);
-        marks.clear();
+        insert(&mut block.insts, &insertions);
+        insertions.clear();
     }
 }
 
