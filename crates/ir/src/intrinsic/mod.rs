@@ -2,6 +2,7 @@
 //!
 //! All that is known about one stands in its row of `table.rs`, as it does in LLVM's `IntrinsicsAMDGPU.td`.
 
+mod nvvm;
 mod signature;
 mod table;
 

@@ -1,7 +1,7 @@
 //! Finds an intrinsic by its name.
 //!
 //! Four tables hold the names: the IR's own [`Intrinsic`]s, the operations [written as calls](spelling::called),
-//! [NVIDIA's](nvvm_names), and the one here. A test compares them with the list in `docs/ir.md`.
+//! [NVIDIA's](nvvm_names), and the one here. A test compares them with the lists in `docs/`.
 
 use super::callee::{BufferKind, Callee, Nvvm};
 use super::nvvm_names;
@@ -122,10 +122,11 @@ mod tests {
 
     #[test]
     fn the_documentation_lists_exactly_the_intrinsics_that_are_read() {
-        let page = include_str!("../../../../../docs/ir.md");
-        let section = page.split("\n## ").find(|section| section.starts_with("Intrinsics")).unwrap();
+        let common = include_str!("../../../../../docs/intrinsics.md");
+        let ptx = include_str!("../../../../../docs/ptx.md");
+        let ptx = ptx.split("\n## ").find(|section| section.starts_with("Intrinsics")).unwrap();
         // A row is: what they are, a prefix, and the names behind that prefix.
-        let rows = section.lines().filter(|line| line.starts_with('|'));
+        let rows = common.lines().chain(ptx.lines()).filter(|line| line.starts_with('|'));
         let mut listed: Vec<String> = Vec::new();
         for mut quoted in rows.map(|row| row.split('`').skip(1).step_by(2)) {
             let prefix = quoted.next().unwrap_or_default();
