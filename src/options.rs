@@ -39,6 +39,11 @@ pub struct Options {
     pub limits: RegisterLimits,
     /// What the scheduler of the amdgcn family spends registers on.
     pub strategy: Strategy,
+    /// Bytes of LDS that each launch will add to a kernel's own. On amdgcn they count towards occupancy, and so
+    /// towards the register budget. The launch must still ask for them. Other families ignore this.
+    pub dynamic_lds: u32,
+    /// Whether any floating-point product may be fused with a sum, as if each had the flag `contract`.
+    pub fp_fusion: bool,
     /// Whether the output has line tables. The code is the same. R600 objects have none.
     pub debug_info: bool,
     /// Pairs of how a path starts and what line tables have in its place. The last that fits counts.

@@ -31,6 +31,9 @@ pub(crate) fn run(module: Module, mut job: Job) -> Result<Output, Error> {
 
 /// Chooses the target, and checks that it suits the module and the options.
 pub(crate) fn prepare(mut module: Module, options: &Options) -> Result<Program, Error> {
+    if options.fp_fusion {
+        wavelift_opt::allow_contraction(&mut module);
+    }
     let (ids, kernels) = take_kernels(&mut module);
     let target = common_target(&kernels, options)?;
     for (dialect, triple, family) in

@@ -8,12 +8,13 @@ use clap::error::ErrorKind;
 use super::{files, report};
 
 /// The options that `llc` spells with one dash.
-const LONG_OPTIONS: [&str; 10] = [
+const LONG_OPTIONS: [&str; 11] = [
     "mcpu",
     "march",
     "mtriple",
     "mattr",
     "filetype",
+    "fp-contract",
     "stop-after",
     "start-before",
     "run-pass",

@@ -39,6 +39,12 @@ pub struct Setup {
     /// What the amdgcn scheduler spends registers on
     #[arg(long, value_enum, value_name = "STRATEGY", default_value_t = Scheduling::MaxOccupancy)]
     sched_strategy: Scheduling,
+    /// The LDS that each launch will add, which bounds occupancy on amdgcn
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    dynamic_lds: u32,
+    /// Which floating-point products may be fused with a sum
+    #[arg(long, value_enum, value_name = "MODE", default_value_t = Contraction::On)]
+    fp_contract: Contraction,
     /// Use at most this many vector registers, and spill the rest
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = DEBUGGING)]
     max_vgprs: Option<u32>,
@@ -57,6 +63,14 @@ enum Scheduling {
     MemoryClause,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Contraction {
+    /// Those that the IR allows, by `contract` or `llvm.fmuladd`
+    On,
+    /// All
+    Fast,
+}
+
 fn prefix_pair(text: &str) -> Result<(String, String), &'static str> {
     text.rsplit_once('=').map(|(from, to)| (from.into(), to.into())).ok_or("expected FROM=TO")
 }
@@ -68,6 +82,8 @@ impl Setup {
         options.path_prefixes = self.remap_path_prefix.clone();
         options.limits.vgprs = self.max_vgprs;
         options.limits.sgprs = self.max_sgprs;
+        options.dynamic_lds = self.dynamic_lds;
+        options.fp_fusion = self.fp_contract == Contraction::Fast;
         options.strategy = match self.sched_strategy {
             Scheduling::MaxOccupancy => Strategy::MaxOccupancy,
             Scheduling::MaxIlp => Strategy::MaxIlp,

@@ -107,6 +107,12 @@ void wavelift_compiler_set_assembly(struct WaveliftCompiler *compiler, bool asse
 // Chooses whether the output has line tables. The code is the same.
 void wavelift_compiler_set_debug_info(struct WaveliftCompiler *compiler, bool debug_info);
 
+// Sets the bytes of LDS that each launch will add to a kernel's own. On amdgcn they count towards occupancy.
+void wavelift_compiler_set_dynamic_lds(struct WaveliftCompiler *compiler, uint32_t bytes);
+
+// Chooses whether any floating-point product may be fused with a sum, whatever its flags in the IR.
+void wavelift_compiler_set_fp_fusion(struct WaveliftCompiler *compiler, bool fp_fusion);
+
 // Links a copy of `size` bytes of IR text into all that is compiled from now on. Errors call it `name`.
 void wavelift_compiler_link(struct WaveliftCompiler *compiler,
                             const char *name,

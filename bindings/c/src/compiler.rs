@@ -42,6 +42,18 @@ pub extern "C" fn wavelift_compiler_set_debug_info(compiler: &mut WaveliftCompil
     compiler.0.options_mut().debug_info = debug_info;
 }
 
+/// Sets the bytes of LDS that each launch will add to a kernel's own. On amdgcn they count towards occupancy.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_set_dynamic_lds(compiler: &mut WaveliftCompiler, bytes: u32) {
+    compiler.0.options_mut().dynamic_lds = bytes;
+}
+
+/// Chooses whether any floating-point product may be fused with a sum, whatever its flags in the IR.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_set_fp_fusion(compiler: &mut WaveliftCompiler, fp_fusion: bool) {
+    compiler.0.options_mut().fp_fusion = fp_fusion;
+}
+
 /// Links a copy of `size` bytes of IR text into all that is compiled from now on. Errors call it `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavelift_compiler_link(

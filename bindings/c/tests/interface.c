@@ -100,6 +100,24 @@ static void assembly_is_a_string(void) {
     wavelift_compiler_free(compiler);
 }
 
+static void the_launch_and_fusion_are_options(void) {
+    static const char text[] = "define amdgpu_kernel void @k(ptr addrspace(1) %out, float %x) {\n"
+                               "  %square = fmul float %x, %x\n"
+                               "  %sum = fadd float %square, %x\n"
+                               "  store float %sum, ptr addrspace(1) %out\n"
+                               "  ret void\n"
+                               "}";
+    WaveliftCompiler *compiler = wavelift_compiler_new("gfx942", NULL, NULL);
+    wavelift_compiler_set_assembly(compiler, true);
+    wavelift_compiler_set_fp_fusion(compiler, true);
+    wavelift_compiler_set_dynamic_lds(compiler, 65536);
+    WaveliftOutput *output = compile(compiler, text, NULL);
+    assert(strstr(wavelift_output_data(output), "v_fma"));
+    assert(wavelift_output_kernel(output, 0)->occupancy == 4);
+    wavelift_output_free(output);
+    wavelift_compiler_free(compiler);
+}
+
 int main(void) {
     refusals_say_why_and_where();
     a_kernel_runs_or_faults("gfx950");
@@ -107,5 +125,6 @@ int main(void) {
     a_kernel_runs_or_faults("sm_90");
     only_changed_bytes_are_written_back();
     assembly_is_a_string();
+    the_launch_and_fusion_are_options();
     return 0;
 }

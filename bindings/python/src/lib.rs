@@ -22,12 +22,16 @@ impl Compiler {
         features: Option<&str>,
         assembly: bool,
         debug_info: bool,
+        dynamic_lds: u32,
+        fp_fusion: bool,
         libraries: Vec<(String, PyBackedBytes)>,
     ) -> PyResult<Self> {
         let options = Options::with_defaults_from_ir(cpu, features.unwrap_or_default());
         let mut options = options.map_err(|error| PyValueError::new_err(error.to_string()))?;
         options.file_type = if assembly { FileType::Assembly } else { FileType::Object };
         options.debug_info = debug_info;
+        options.dynamic_lds = dynamic_lds;
+        options.fp_fusion = fp_fusion;
         let mut compiler = wavelift::Compiler::new(options);
         for (name, text) in &libraries {
             compiler.link(name, &text[..]);

@@ -140,6 +140,7 @@ fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Resul
     let has_scratch = interface.inputs.scratch_setup || target.supports(Features::ARCHITECTED_SCRATCH);
     let limits = [
         ("bytes of LDS", interface.lds_bytes, target.lds_bytes),
+        ("bytes of LDS with those that the launch adds", interface.total_lds_bytes(), target.lds_bytes),
         (
             "bytes of scratch for each lane",
             interface.scratch_bytes,

@@ -183,8 +183,8 @@ impl Kernel {
             }
         }
         let [sgprs, vgprs, agprs] = ends.map(u32::from);
-        let Interface { lds_bytes, max_workgroup_size: workgroup_size, .. } = self.interface;
-        Usage { sgprs, vgprs, agprs, lds_bytes, workgroup_size }
+        let lds_bytes = self.interface.total_lds_bytes();
+        Usage { sgprs, vgprs, agprs, lds_bytes, workgroup_size: self.interface.max_workgroup_size }
     }
 
     /// A listing for people, with blocks and variables by number.

@@ -6,6 +6,7 @@
 pub mod alias;
 mod code_motion;
 mod context;
+mod contraction;
 mod cost;
 mod dead_code;
 pub mod edit;
@@ -30,6 +31,7 @@ mod zero_lds;
 
 pub use code_motion::place;
 pub use context::Context;
+pub use contraction::allow_contraction;
 pub use dead_code::dead_code;
 pub use exits::lower_exits;
 pub use if_convert::{DEFAULT_SPECULATION_LIMIT, if_convert};

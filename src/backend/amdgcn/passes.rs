@@ -115,7 +115,8 @@ pub fn structure(c: &mut Compilation) -> PassResult {
 pub fn select(c: &mut Compilation) -> PassResult {
     let (cfg, uniformity) = c.machine.shape.as_ref().expect("`structure` has run");
     let facts = c.context.facts(&c.kernel);
-    let (code, interface) = isel::select(c.module, &c.kernel, cfg, facts, uniformity, c.target)?;
+    let (code, mut interface) = isel::select(c.module, &c.kernel, cfg, facts, uniformity, c.target)?;
+    interface.dynamic_lds_bytes = c.options.dynamic_lds;
     let draft = Draft { interface, code, plan: uniformity.plan.clone(), loc: c.kernel.loc };
     c.machine.form = Some(Form::Virtual(draft));
     Ok(Outcome::Done)

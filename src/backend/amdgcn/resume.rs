@@ -47,7 +47,12 @@ pub(crate) fn resume(
     // A person may have written the text, so nothing that follows from it goes unchecked.
     let options = &Options { verify: true, ..options.clone() };
     let no_ir = Module::default();
-    let compile = |kernel| {
+    let compile = |mut kernel| {
+        if options.dynamic_lds > 0 {
+            let (Form::Virtual(Draft { interface, .. }) | Form::Hardware(Kernel { interface, .. })) =
+                &mut kernel;
+            interface.dynamic_lds_bytes = options.dynamic_lds;
+        }
         let input = match (kernel, done.includes("lower")) {
             (Form::Virtual(draft), false) => prepare(draft, done, machine).map(Form::Virtual),
             (Form::Hardware(kernel), true) => {

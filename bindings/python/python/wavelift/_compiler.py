@@ -40,14 +40,18 @@ class Compiler:
         *,
         assembly: bool = False,
         debug_info: bool = False,
+        dynamic_lds: int = 0,
+        fp_fusion: bool = False,
         libraries: Mapping[str, str | bytes] | None = None,
     ) -> None:
         """`cpu` is such as "gfx1100", and `features` such as "+cumode"; by default they are the IR's own.
 
+        `dynamic_lds` is the bytes of LDS that each launch will add, which bound occupancy.
+        `fp_fusion` lets any floating-point product be fused with a sum.
         `libraries` maps names to modules of IR text, which are linked into all that is compiled.
         """
         linked = [(name, encoded(text)) for name, text in (libraries or {}).items()]
-        self._native = _native.Compiler(cpu, features, assembly, debug_info, linked)
+        self._native = _native.Compiler(cpu, features, assembly, debug_info, dynamic_lds, fp_fusion, linked)
 
     def compile(self, text: str | bytes, *, name: str = "<input>") -> Output:
         """Compiles the kernels in LLVM IR text, or raises `CompileError`. Line tables call it `name`."""

@@ -11,6 +11,8 @@ class Compiler:
         features: str | None,
         assembly: bool,
         debug_info: bool,
+        dynamic_lds: int,
+        fp_fusion: bool,
         libraries: Sequence[tuple[str, bytes]],
     ) -> Compiler: ...
     def compile(self, name: str, text: bytes) -> tuple[bytes, list[dict[str, Any]]]: ...

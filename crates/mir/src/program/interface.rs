@@ -27,6 +27,9 @@ pub struct Interface {
     pub kernarg_align: u32,
     /// Bytes of LDS that the kernel itself declares.
     pub lds_bytes: u32,
+    /// Bytes of LDS that a launch is expected to add. They bound occupancy, and are not in the descriptor.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub dynamic_lds_bytes: u32,
     /// Bytes of scratch for each lane.
     pub scratch_bytes: u32,
     /// The most work-items that a workgroup may have.
@@ -56,13 +59,22 @@ pub struct Interface {
     pub vgpr_spills: u32,
 }
 
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
 impl Interface {
+    /// Bytes of LDS that a workgroup takes: the kernel's own, and those that the launch adds.
+    pub fn total_lds_bytes(&self) -> u32 {
+        self.lds_bytes.saturating_add(self.dynamic_lds_bytes)
+    }
+
     /// What the launch means for the kernel's register budget.
     pub fn occupancy_limits(&self) -> OccupancyLimits {
         OccupancyLimits {
             waves_per_simd: self.waves_per_simd,
             workgroup_size: self.max_workgroup_size,
-            lds_bytes: self.lds_bytes,
+            lds_bytes: self.total_lds_bytes(),
         }
     }
 
