@@ -34,8 +34,19 @@ pub(crate) fn prepare(mut module: Module, options: &Options) -> Result<Program, 
     if options.fp_fusion {
         wavelift_opt::allow_contraction(&mut module);
     }
-    let (ids, kernels) = take_kernels(&mut module);
+    let (ids, mut kernels) = take_kernels(&mut module);
+    if let Some(subarch) = &module.subarch {
+        for kernel in kernels.iter_mut().filter(|kernel| kernel.attributes.target_cpu.is_empty()) {
+            kernel.attributes.target_cpu = subarch.processor();
+        }
+    }
     let target = common_target(&kernels, options)?;
+    if let Some(subarch) = module.subarch.as_ref().filter(|subarch| !subarch.allows(target.name())) {
+        return Err(Error::options(
+            Loc::NONE,
+            format!("this IR is for `{subarch}`, and {} is not", target.name()),
+        ));
+    }
     for (dialect, triple, family) in
         [(Dialect::Nvptx, "nvptx64", Family::Ptx), (Dialect::R600, "r600", Family::R600)]
     {

@@ -4,14 +4,19 @@
 use std::path::{Path, PathBuf};
 
 use wavelift::{Compiler, Family, Options, Strategy, Target};
+use wavelift_ir::Subarch;
 
 use super::files::{self, Destination};
 
 pub const DEBUGGING: &str = "Looking inside the compiler";
 
 /// How each triple starts, and its family.
-const ARCHITECTURES: [(&str, Family); 3] =
-    [("amdgcn", Family::Amdgcn), ("r600", Family::R600), ("nvptx64", Family::Ptx)];
+const ARCHITECTURES: [(&str, Family); 4] = [
+    ("amdgcn", Family::Amdgcn),
+    ("amdgpu", Family::Amdgcn),
+    ("r600", Family::R600),
+    ("nvptx64", Family::Ptx),
+];
 
 #[derive(clap::Args)]
 pub struct Setup {
@@ -75,9 +80,15 @@ fn prefix_pair(text: &str) -> Result<(String, String), &'static str> {
     text.rsplit_once('=').map(|(from, to)| (from.into(), to.into())).ok_or("expected FROM=TO")
 }
 
+/// The processors that a triple such as `amdgpu9.42-amd-amdhsa` allows.
+fn subarch_of(triple: &str) -> Option<Subarch> {
+    Subarch::parse(triple.split('-').next()?.strip_prefix("amdgpu")?)
+}
+
 impl Setup {
     pub fn options(&self) -> Result<Options, String> {
-        let options = Options::with_defaults_from_ir(self.mcpu.as_deref(), &self.mattr.join(","));
+        let cpu = self.mcpu.clone().or_else(|| Some(subarch_of(self.mtriple.as_ref()?)?.processor()));
+        let options = Options::with_defaults_from_ir(cpu.as_deref(), &self.mattr.join(","));
         let mut options = options.map_err(|error| error.to_string())?;
         options.path_prefixes = self.remap_path_prefix.clone();
         options.limits.vgprs = self.max_vgprs;
@@ -97,15 +108,20 @@ impl Setup {
     pub fn check_triples(&self, target: Option<Target>) -> Result<(), String> {
         for triple in self.march.iter().chain(&self.mtriple) {
             let mut parts = triple.split('-');
-            let architecture = parts.next();
+            let architecture = parts.next().unwrap_or_default();
+            let subarch = subarch_of(triple);
+            let architecture = if subarch.is_some() { "amdgpu" } else { architecture };
             let system = parts.nth(1).unwrap_or_default();
-            let Some(&(_, family)) = ARCHITECTURES.iter().find(|known| Some(known.0) == architecture) else {
+            let Some(&(_, family)) = ARCHITECTURES.iter().find(|known| known.0 == architecture) else {
                 return Err(format!("`{triple}` is not supported; only amdgcn, r600 and nvptx64 are"));
             };
             if family == Family::Amdgcn && !matches!(system, "" | "unknown" | "amdhsa") {
                 return Err(format!("`{triple}` is not supported; amdgcn code is made only for amdhsa"));
             }
-            if let Some(target) = target.filter(|target| target.family() != family) {
+            let is_allowed = |name| subarch.as_ref().is_none_or(|subarch| subarch.allows(name));
+            if let Some(target) =
+                target.filter(|target| target.family() != family || !is_allowed(target.name()))
+            {
                 return Err(format!("{} is no processor of `{triple}`", target.name()));
             }
         }

@@ -202,6 +202,9 @@ pub struct Module {
     /// The target that it was written for. This must not change once a struct or array type exists.
     #[doc(hidden)]
     pub dialect: Dialect,
+    /// The processors that its triple allows, if that names any.
+    #[doc(hidden)]
+    pub subarch: Option<crate::Subarch>,
     /// Its functions, in the order of the source.
     #[doc(hidden)]
     pub functions: PrimaryMap<FuncId, Function>,

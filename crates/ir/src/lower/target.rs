@@ -6,15 +6,19 @@
 use super::Lowering;
 use crate::data_layout::DataLayout;
 use crate::error::{Fallible, refuse, shown};
-use crate::{AddrSpace, Dialect, Loc, Type};
+use crate::{AddrSpace, Dialect, Loc, Subarch, Type};
 
 /// The keys of the module flag for the code object version: the present one, and that of LLVM 18 and older. No other
 /// flag changes what a GPU's back end does.
 pub(crate) const VERSION_FLAGS: [&[u8]; 2] = [b"amdhsa_code_object_version", b"amdgpu_code_object_version"];
 
 /// How each supported triple starts.
-const TRIPLES: [(&str, Dialect); 3] =
-    [("amdgcn", Dialect::Amdgcn), ("nvptx64", Dialect::Nvptx), ("r600", Dialect::R600)];
+const TRIPLES: [(&str, Dialect); 4] = [
+    ("amdgcn", Dialect::Amdgcn),
+    ("amdgpu", Dialect::Amdgcn),
+    ("nvptx64", Dialect::Nvptx),
+    ("r600", Dialect::R600),
+];
 
 /// Refuses to give the hidden arguments to a unit that expects the layout of a code object before version 5.
 /// `flag` is the version times 100, as the module flag has it.
@@ -34,13 +38,21 @@ impl Lowering {
         let refusal = |why: &str| refuse(loc, format!("this IR is for `{}`{why}", shown(triple)));
         let Some(&(_, dialect)) = TRIPLES.iter().find(|(start, _)| triple.starts_with(start.as_bytes()))
         else {
-            return refusal("; only IR for `amdgcn`, `r600` and `nvptx64` is supported");
+            return refusal("; only IR for `amdgcn`, `amdgpu`, `r600` and `nvptx64` is supported");
         };
         if self.unit > 0 && dialect != self.module.dialect {
             return refusal(", and what it is linked to is not");
         }
         if dialect == Dialect::Amdgcn {
-            let mut parts = triple.split(|&byte| byte == b'-').skip(1);
+            let mut parts = triple.split(|&byte| byte == b'-');
+            if let Some(version @ [_, ..]) = parts.next().and_then(|first| first.strip_prefix(b"amdgpu")) {
+                let Some(subarch) = str::from_utf8(version).ok().and_then(Subarch::parse) else {
+                    return refusal(", whose version names no processor");
+                };
+                if !self.narrow_subarch(subarch) {
+                    return refusal(", and what it is linked to is for another processor");
+                }
+            }
             let runtime = parts.find(|part| !matches!(*part, b"" | b"amd" | b"unknown" | b"none"));
             match runtime {
                 Some(b"amdhsa") => {}
@@ -52,6 +64,16 @@ impl Lowering {
         }
         self.units[self.unit].has_triple = true;
         Ok(())
+    }
+
+    /// Keeps the narrower of the module's subarchitecture and a unit's. Returns whether they agree.
+    fn narrow_subarch(&mut self, stated: Subarch) -> bool {
+        match &self.module.subarch {
+            Some(known) if stated.allows(&known.processor()) => {}
+            Some(known) if !known.allows(&stated.processor()) => return false,
+            _ => self.module.subarch = Some(stated),
+        }
+        true
     }
 
     /// Notes that the current unit has `!nvvm.annotations`. Some front ends write them for other targets too, so they

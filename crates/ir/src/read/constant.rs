@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::cursor::unescape;
 use super::index::Symbol;
+use super::literal::is_float_word;
 use super::reader::Reader;
 use crate::error::{Fallible, refuse};
 use crate::print::TypeText;
@@ -35,9 +36,9 @@ impl Reader<'_> {
         }
         match self.text.peek_word() {
             b"true" | b"false" | b"null" | b"undef" | b"poison" | b"zeroinitializer" => true,
-            b"inf" | b"nan" | [b'u' | b's', b'0', b'x', ..] => true,
+            [b'u' | b's', b'0', b'x', ..] => true,
             b"splat" | b"c" | b"dso_local_equivalent" | b"no_cfi" | b"blockaddress" => true,
-            word => spelling::starts_expression(word),
+            word => is_float_word(word) || spelling::starts_expression(word),
         }
     }
 
@@ -78,7 +79,7 @@ impl Reader<'_> {
             }
             b"true" | b"false" if ty == Type::I1 => self.text.integer()?,
             [b'u' | b's', b'0', b'x', ..] if is_scalar && ty.is_int() => self.text.integer()?,
-            b"inf" | b"nan" if is_scalar && ty.is_float() => self.text.float(ty)?,
+            word if is_float_word(word) && is_scalar && ty.is_float() => self.text.float(ty)?,
             b"splat" if ty.is_vector() => return self.splat(ty),
             b"c" if ty.is_aggregate() => {
                 let bytes = self.string_bytes(ty)?;

@@ -12,10 +12,17 @@ impl<'a> Cursor<'a> {
         matches!(self.rest(), [b'0'..=b'9' | b'-', ..] | [b'u' | b's', b'0', b'x', ..])
     }
 
-    /// The next number as it is written, with any sign in its exponent.
+    /// The next number as it is written, with any sign in its exponent, and any payload of a NaN.
     pub fn peek_number(&self) -> &'a [u8] {
         let rest = self.rest();
-        &rest[..rest.iter().take_while(|&&byte| is_word_byte(byte) || byte == b'+').count()]
+        let mut length = rest.iter().take_while(|&&byte| is_word_byte(byte) || byte == b'+').count();
+        if rest[..length].ends_with(b"nan")
+            && let [b'(', payload @ ..] = &rest[length..]
+        {
+            let digits = payload.iter().take_while(|&&byte| is_word_byte(byte)).count();
+            length += 1 + digits + usize::from(payload.get(digits) == Some(&b')'));
+        }
+        &rest[..length]
     }
 
     /// An integer of so many bits, as 64-bit limbs in two's complement, lowest first.
@@ -42,20 +49,66 @@ impl<'a> Cursor<'a> {
     /// The bits of a floating-point number of type `ty`.
     pub fn float(&mut self, ty: Type) -> Fallible<u128> {
         let token = self.peek_number();
-        let sized = |digits, bits: u32| unsigned(digits, 16).filter(|number| number >> bits == 0);
-        let bits = match token {
-            [b'0', b'x', b'H', digits @ ..] if ty == Type::F16 => sized(digits, 16),
-            [b'0', b'x', b'R', digits @ ..] if ty == Type::BF16 => sized(digits, 16),
-            [b'0', b'x', digits @ ..] => sized(digits, 64).map(|double| narrow(double as u64, ty).into()),
-            _ => {
-                let decimal = str::from_utf8(token).ok().and_then(|token| token.parse::<f64>().ok());
-                decimal.map(|double| narrow(double.to_bits(), ty).into())
-            }
+        let Some(bits) = parse_float(token, ty) else {
+            return self.expected(format_args!("a `{ty}` constant"));
         };
-        let Some(bits) = bits else { return self.expected(format_args!("a `{ty}` constant")) };
         self.advance(token.len());
-        Ok(bits)
+        Ok(bits.into())
     }
+}
+
+/// Whether `word` starts a floating-point number, although it starts with a letter.
+pub(super) fn is_float_word(word: &[u8]) -> bool {
+    matches!(word, b"inf" | b"nan" | b"qnan" | b"snan" | [b'f', b'0', b'x', ..])
+}
+
+fn parse_float(token: &[u8], ty: Type) -> Option<u64> {
+    let sized = |digits, bits: u32| Some(unsigned(digits, 16).filter(|number| number >> bits == 0)? as u64);
+    match token {
+        [b'f', b'0', b'x', digits @ ..] => sized(digits, ty.bits()),
+        [b'0', b'x', b'H', digits @ ..] if ty == Type::F16 => sized(digits, 16),
+        [b'0', b'x', b'R', digits @ ..] if ty == Type::BF16 => sized(digits, 16),
+        // The bits of the `double` that has the same value.
+        [b'0', b'x', digits @ ..] if !digits.contains(&b'.') => Some(narrow(sized(digits, 64)?, ty)),
+        [b'-', magnitude @ ..] => Some(parse_magnitude(magnitude, ty)? | 1 << (ty.bits() - 1)),
+        [b'+', magnitude @ ..] | magnitude => parse_magnitude(magnitude, ty),
+    }
+}
+
+/// A floating-point number without its sign.
+fn parse_magnitude(token: &[u8], ty: Type) -> Option<u64> {
+    let infinity = narrow(f64::INFINITY.to_bits(), ty);
+    let quiet_bit = 1 << (infinity.trailing_zeros() - 1);
+    let payload = |digits| Some(unsigned(digits, 16).filter(|&bits| bits < u128::from(quiet_bit))? as u64);
+    match token {
+        b"inf" => Some(infinity),
+        b"nan" | b"qnan" => Some(infinity | quiet_bit),
+        b"snan" => Some(infinity | quiet_bit >> 1),
+        [b'n', b'a', b'n', b'(', b'0', b'x', digits @ .., b')'] => {
+            Some(infinity | quiet_bit | payload(digits)?)
+        }
+        [b's', b'n', b'a', b'n', b'(', b'0', b'x', digits @ .., b')'] => match payload(digits)? {
+            0 => Some(infinity | quiet_bit >> 1),
+            payload => Some(infinity | payload),
+        },
+        [b'0', b'x', rest @ ..] => Some(narrow(parse_hexadecimal(str::from_utf8(rest).ok()?)?.to_bits(), ty)),
+        [b'0'..=b'9', ..] if ty == Type::F32 => {
+            Some(str::from_utf8(token).ok()?.parse::<f32>().ok()?.to_bits().into())
+        }
+        [b'0'..=b'9', ..] => Some(narrow(str::from_utf8(token).ok()?.parse::<f64>().ok()?.to_bits(), ty)),
+        _ => None,
+    }
+}
+
+/// What follows the `0x` of C's `0x1.8p-3`.
+fn parse_hexadecimal(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.')?;
+    let significand = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
+    // In two steps, since a `double` has no power of two for every exponent.
+    let power_of_two = |exponent: i64| f64::from_bits(((exponent.clamp(-1022, 1023) + 1023) as u64) << 52);
+    Some(significand as f64 * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2))
 }
 
 /// The lowest `count` limbs of the integer that `word` spells.
@@ -101,4 +154,35 @@ fn extend_highest_one(limbs: &mut [u64]) {
 
 fn unsigned(digits: &[u8], radix: u32) -> Option<u128> {
     u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_float() {
+        let cases: [(&str, Type, u64); 13] = [
+            ("f0x3FB8AA3B", Type::F32, 0x3fb8_aa3b),
+            ("0x3FF8000000000000", Type::F32, 0x3fc0_0000),
+            ("0xH3C00", Type::F16, 0x3c00),
+            ("-inf", Type::F16, 0xfc00),
+            ("+inf", Type::F64, 0x7ff0 << 48),
+            ("+qnan", Type::F32, 0x7fc0_0000),
+            ("+nan(0x3F)", Type::BF16, 0x7fff),
+            ("-snan(0x1)", Type::F32, 0xff80_0001),
+            ("0x1.8p1", Type::F32, 0x4040_0000),
+            ("-0x1.p-1074", Type::F64, 1 << 63 | 1),
+            ("-0.0", Type::F16, 0x8000),
+            ("1.000000e-01", Type::F32, 0x3dcc_cccd),
+            // Just over a tie, which rounding to a `double` first would miss.
+            ("16777217.0000000001", Type::F32, 0x4b80_0001),
+        ];
+        for (text, ty, bits) in cases {
+            assert_eq!(parse_float(text.as_bytes(), ty), Some(bits), "{text}");
+        }
+        for text in ["f0x12345", "+nan(0x200)", "--1.0", "0x1.8"] {
+            assert_eq!(parse_float(text.as_bytes(), Type::F16), None, "{text}");
+        }
+    }
 }
