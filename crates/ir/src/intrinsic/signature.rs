@@ -22,6 +22,8 @@ pub(super) enum Pattern {
     R600Ptr,
     /// The four words that describe a buffer.
     Descriptor,
+    /// An offset into a buffer, which the instruction takes in a scalar register.
+    ScalarOffset,
 
     Any,
     /// Any bits, which go from one lane to another unchanged. The legaliser splits them into words.
@@ -61,7 +63,7 @@ impl Pattern {
             Self::Void => ty == Type::VOID,
             Self::I1 | Self::Imm1 => ty == Type::I1,
             Self::Imm16 => ty == Type::I16,
-            Self::I32 | Self::Imm32 => ty == Type::I32,
+            Self::I32 | Self::Imm32 | Self::ScalarOffset => ty == Type::I32,
             Self::F32 => ty == Type::F32,
             Self::F64 => ty == Type::F64,
             Self::GenericPtr => ty == Type::ptr(AddrSpace::GENERIC),
@@ -114,6 +116,12 @@ impl Intrinsic {
     /// The positions of the operands that must be constants.
     pub(crate) fn immediates(self) -> impl Iterator<Item = usize> {
         self.positions(|pattern| matches!(pattern, Pattern::Imm1 | Pattern::Imm16 | Pattern::Imm32))
+    }
+
+    /// The positions of the operands that may differ between lanes in the IR, though the instruction takes one
+    /// value for the whole wave. Selection needs them uniform.
+    pub fn uniform_operands(self) -> impl Iterator<Item = usize> {
+        self.positions(|pattern| matches!(pattern, Pattern::Descriptor | Pattern::ScalarOffset))
     }
 
     /// Whether its result is an operand of some lane, unchanged.

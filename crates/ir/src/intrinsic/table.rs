@@ -75,9 +75,9 @@ with_nvvm_rows! {
     Nop         "amdgcn.s.nop"        Writes Uniform (Void = Imm16) Custom;
 
     // Buffers, with the operands of a `BufferAccess`.
-    BufferLoad         "wavelift.buffer.load"          Reads  Inherited (Any = Descriptor I32 I32 I32 Imm32 Imm32 Imm1) Custom;
-    VolatileBufferLoad "wavelift.buffer.load.volatile" Writes Inherited (Any = Descriptor I32 I32 I32 Imm32 Imm32 Imm1) Custom;
-    BufferStore        "wavelift.buffer.store"         Writes Inherited (Void = Descriptor I32 I32 I32 Imm32 Imm32 Imm1 Any) Custom;
+    BufferLoad         "wavelift.buffer.load"          Reads  Inherited (Any = Descriptor I32 I32 ScalarOffset Imm32 Imm32 Imm1) Custom;
+    VolatileBufferLoad "wavelift.buffer.load.volatile" Writes Inherited (Any = Descriptor I32 I32 ScalarOffset Imm32 Imm32 Imm1) Custom;
+    BufferStore        "wavelift.buffer.store"         Writes Inherited (Void = Descriptor I32 I32 ScalarOffset Imm32 Imm32 Imm1 Any) Custom;
 
     // Arithmetic, as the instruction of that name does it.
     Rcp       "amdgcn.rcp"        Pure Inherited (Float = Float) ByType(["v_rcp_f16", "v_rcp_f32", "v_rcp_f64"]);
