@@ -137,6 +137,13 @@ pub struct Function {
     interned: Interner<Value>,
 }
 
+impl Default for Function {
+    /// A declaration without a name, to leave in the place of a function that is taken away.
+    fn default() -> Self {
+        Self::new(String::new(), Vec::new(), Type::VOID)
+    }
+}
+
 impl Function {
     /// A function without blocks.
     pub fn new(name: String, params: Vec<Param>, result: Type) -> Self {

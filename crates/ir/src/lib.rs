@@ -11,6 +11,7 @@
 //! | Check or show one | [`verify()`] and [`print()`] |
 //! | Analyse control flow | [`cfg`](mod@cfg) for dominators and loops, and [`wave`] for divergence |
 
+mod asm;
 mod buffer;
 mod builder;
 pub mod cfg;
@@ -37,6 +38,7 @@ mod types;
 mod verify;
 pub mod wave;
 
+pub use asm::{AsmOperand, AsmPiece, AsmRole, AsmTraits, InlineAsm};
 pub use buffer::BufferAccess;
 pub use builder::{Atomic, Axis, Builder, Variable};
 pub use error::{Error, ErrorKind};
@@ -45,7 +47,9 @@ pub use intrinsic::{Divergence, Intrinsic, Selection};
 pub use lines::{Line, LineTable, Lines};
 pub use matrix::{Float8, MfmaShape};
 pub use memory::{Access, AtomicOp, Ordering, Promises, Scope};
-pub use module::{Attributes, Dialect, FuncId, Global, GlobalId, Module, Param, Relocation, Services};
+pub use module::{
+    Attributes, Dialect, FuncId, Global, GlobalId, Inlining, Module, Param, Relocation, Services,
+};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
 pub use print::{print, print_function};
 pub use read::{link, link_in_parallel, read};

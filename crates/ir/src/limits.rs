@@ -32,3 +32,6 @@ pub const STORED_BYTES: u64 = 32 << 20;
 pub const ALIGNMENT: u64 = 1 << 32;
 /// Work-items in a workgroup.
 pub const WORKGROUP_SIZE: u32 = 1024;
+
+/// The 32-bit words of all the operands of one piece of inline assembly.
+pub const ASSEMBLY_WORDS: u64 = 1024;

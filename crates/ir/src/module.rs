@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use crate::collections::OrderedMap;
 use crate::data_layout::DataLayout;
 use crate::type_layout::Layout;
-use crate::{AddrSpace, Aggregate, Function, Loc, Type, limits};
+use crate::{AddrSpace, Aggregate, Function, InlineAsm, Loc, Type, limits};
 
 /// Names a function in its module.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +40,8 @@ pub struct Param {
     /// `byval`: the pointer is to a copy, which the function may change.
     #[doc(hidden)]
     pub copied: bool,
+    /// `inreg` on a kernel's parameter: the launch should put it in registers, where the hardware can.
+    pub preload: bool,
 }
 
 impl Param {
@@ -63,6 +65,7 @@ impl Param {
             readonly: false,
             pointee: None,
             copied: false,
+            preload: false,
         }
     }
 }
@@ -86,11 +89,27 @@ bitflags::bitflags! {
     }
 }
 
+/// What a function's author wants done with its calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inlining {
+    /// They are inlined, unless that makes the code far larger.
+    #[default]
+    ByCost,
+    /// `alwaysinline`.
+    Always,
+    /// `noinline`.
+    Never,
+}
+
 /// The attributes of a function that change its code.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     /// Whether it is an entry point.
     pub kernel: bool,
+    /// What its author wants done with its calls.
+    pub inlining: Inlining,
+    /// Its calls stay calls, and it is compiled on its own. The planning of calls sets this.
+    pub is_subroutine: bool,
     /// The most work-items in a workgroup (`amdgpu-flat-work-group-size`).
     pub max_workgroup_size: Option<u32>,
     /// The only workgroup shape that it is launched with (`!reqd_work_group_size`).
@@ -177,6 +196,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether it stands for the local memory that the launch adds.
+    pub fn is_dynamic_lds(&self) -> bool {
+        self.space == AddrSpace::LOCAL && self.size == 0
+    }
+
     /// Whether it is in local memory, and starts as zeros in every workgroup.
     pub fn is_zeroed_lds(&self) -> bool {
         self.space == AddrSpace::LOCAL && self.data.is_some()
@@ -214,6 +238,9 @@ pub struct Module {
     /// The formats of its buffered `printf` calls, which the runtime prints by (`!llvm.printf.fmts`).
     #[doc(hidden)]
     pub printf_formats: Vec<String>,
+    /// Its pieces of inline assembly.
+    #[doc(hidden)]
+    pub assembly: Vec<InlineAsm>,
     /// Its data layout, if that is not the usual one of its dialect.
     pub(crate) own_layout: Option<DataLayout>,
     /// Its struct, array and wide integer types. An [`AggregateId`](crate::AggregateId) is an index into this.

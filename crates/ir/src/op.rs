@@ -3,7 +3,7 @@
 //! Unless its comment says otherwise, each operation means what LLVM's of that name means, takes the same operands in
 //! the same order, and works element by element on vectors.
 
-use crate::{AtomicOp, Intrinsic};
+use crate::{AsmTraits, AtomicOp, Intrinsic};
 
 /// An integer comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -301,6 +301,13 @@ pub enum Op {
     // Memory. `imm` is an `Access` unless stated.
     /// A stack slot of as many bytes as its constant `i32` operand says.
     Alloca,
+    /// A new stack slot each time that it runs, of as many bytes as its `i32` operand says. It lasts until its
+    /// function returns, or until a `StackRestore` to an earlier top.
+    DynamicAlloca,
+    /// The top of the stack.
+    StackSave,
+    /// Frees the slots that were made since its operand was the top of the stack.
+    StackRestore,
     /// A pointer plus a count of bytes, which is an integer as wide as the pointer.
     PtrAdd,
     /// Operand: the address.
@@ -322,6 +329,8 @@ pub enum Op {
     /// A call of function number `imm`.
     Call,
     Intrinsic(Intrinsic),
+    /// Runs piece number `imm` of the module's [`InlineAsm`](crate::InlineAsm).
+    InlineAsm(AsmTraits),
 
     // Terminators. Their targets are the block's successors.
     Jump,
@@ -387,7 +396,10 @@ impl Op {
             Load => Effect::Reads,
             Store | AtomicRmw(_) | CmpXchg | Fence | MemCopy | MemMove | MemSet | Call => Effect::Writes,
             Jump | Branch | Switch | Return | Unreachable => Effect::Writes,
+            DynamicAlloca | StackSave | StackRestore => Effect::Writes,
             Intrinsic(intrinsic) => intrinsic.effect(),
+            InlineAsm(traits) if traits.contains(AsmTraits::SIDE_EFFECTS) => Effect::Writes,
+            InlineAsm(_) => Effect::Pinned,
             _ => Effect::Pure,
         }
     }

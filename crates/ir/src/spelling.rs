@@ -327,6 +327,10 @@ impl Op {
         let word = match self {
             Op::Intrinsic(intrinsic) => return format!("llvm.{}", intrinsic.name()),
             Op::AtomicRmw(op) => return format!("atomicrmw {}", atomic_op::spell(op).unwrap_or_default()),
+            Op::InlineAsm(_) => "asm",
+            Op::DynamicAlloca => "alloca",
+            Op::StackSave => "llvm.stacksave",
+            Op::StackRestore => "llvm.stackrestore",
             Op::ICmp(_) => "icmp",
             Op::FCmp(_) => "fcmp",
             Op::PtrAdd => "getelementptr",

@@ -69,7 +69,7 @@ impl Variances {
                     variance.divergent = match inst.op {
                         Op::Phi => self.is_divergent_phi(func, cfg, block, value),
                         Op::Load => !is_scalar_memory(func, value),
-                        op => matches!(op, Op::AtomicRmw(_) | Op::CmpXchg),
+                        op => matches!(op, Op::AtomicRmw(_) | Op::CmpXchg | Op::InlineAsm(_) | Op::Call),
                     };
                 }
                 if !inst.flags.contains(Flags::INVARIANT) {

@@ -1,14 +1,14 @@
 //! The attributes of functions and parameters. Each is honoured, known to be harmless, or refused.
 //!
 //! An attribute is *harmless* if it only promises, allows or advises, or concerns a calling convention, which
-//! inlining does away with. The attributes of calls and results are all of that kind. LLVM has *keyword* attributes,
+//! is the compiler's own choice since it sees every caller. The attributes of calls and results are all of that kind. LLVM has *keyword* attributes,
 //! such as `nounwind`, and *string* attributes, such as `"target-cpu"="gfx900"`. As in LLVM, an unknown keyword is an
 //! error, and an unknown string means nothing.
 
 use super::denormals::{DenormalMode, DenormalModes};
 use super::launch_bounds::LaunchBounds;
 use crate::error::{Fallible, refuse, shown};
-use crate::{Attributes, Loc, Promises, spelling};
+use crate::{Attributes, Inlining, Loc, Promises, spelling};
 
 /// What becomes of an attribute that is not honoured.
 #[derive(Clone, Copy)]
@@ -105,11 +105,23 @@ pub(crate) struct FunctionAttributes {
     pub(super) attributes: Attributes,
     pub denormals: DenormalModes,
     pub bounds: LaunchBounds,
+    /// Whether the parameters end in `...`.
+    pub is_variadic: bool,
     /// What holds for each floating-point atomic in the body.
     pub(super) float_atomic_promises: Promises,
 }
 
 impl FunctionAttributes {
+    /// Takes a keyword attribute.
+    pub fn add_keyword(&mut self, loc: Loc, keyword: &[u8]) -> Fallible<()> {
+        match keyword {
+            b"noinline" => self.attributes.inlining = Inlining::Never,
+            b"alwaysinline" => self.attributes.inlining = Inlining::Always,
+            _ => check_keyword(loc, keyword)?,
+        }
+        Ok(())
+    }
+
     /// Takes a string attribute. One that has no value has an empty one.
     pub fn add_string(&mut self, loc: Loc, key: &[u8], value: &[u8]) -> Fallible<()> {
         let attributes = &mut self.attributes;

@@ -45,7 +45,7 @@ pub(super) struct PendingGraph {
     edges: Vec<(Block, Label)>,
     phis: Vec<PendingPhi>,
     incoming: Vec<(Label, Value)>,
-    /// The instructions made for constant expressions in phis. They go to the start of the function.
+    /// The instructions that go to the start of the function, such as those for constant expressions in phis.
     prologue: Vec<Value>,
 }
 
@@ -90,6 +90,20 @@ impl Body {
         self.emit(Inst::new(op, Type::VOID), args)
     }
 
+    /// For a function that lowering makes itself: gives `block` the open instructions, and then a terminator.
+    pub(super) fn close_block(&mut self, block: Block, op: Op, args: &[Value], targets: &[Block]) {
+        self.terminator(op, args);
+        self.func.blocks[block].insts = std::mem::take(&mut self.open);
+        for &target in targets {
+            self.func.add_edge(block, target);
+        }
+    }
+
+    /// Moves the instructions of the current block, from number `first` on, to the start of the function.
+    pub(super) fn move_to_prologue(&mut self, first: usize) {
+        self.graph.prologue.extend(self.open.drain(first..));
+    }
+
     /// To be called before the first operand of a phi is lowered.
     pub fn start_phi(&self) -> PhiStart {
         PhiStart { first_incoming: self.graph.incoming.len(), first_inst: self.open.len() }
@@ -101,7 +115,7 @@ impl Body {
 
     /// The phi of all that has been added since `start`.
     pub fn end_phi(&mut self, start: PhiStart, ty: Type, flags: Flags) -> Value {
-        self.graph.prologue.extend(self.open.drain(start.first_inst..));
+        self.move_to_prologue(start.first_inst);
         let value = self.emit(Inst::new(Op::Phi, ty).with_flags(flags), &[]);
         let incoming = start.first_incoming..self.graph.incoming.len();
         self.graph.phis.push(PendingPhi { block: self.current_block(), value, incoming });

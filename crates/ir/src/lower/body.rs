@@ -23,6 +23,8 @@ pub(crate) struct Body {
     pub(super) graph: PendingGraph,
     /// What the function's attributes promise about each of its floating-point atomics.
     pub(super) float_atomic_promises: Promises,
+    /// Whether its last parameter stands for `...`.
+    pub(super) is_variadic: bool,
     /// The number of its instructions and blocks so far, and of the members of its constants.
     pub(super) size: usize,
     forwards: Vec<ForwardReference>,
@@ -30,7 +32,7 @@ pub(crate) struct Body {
 
 impl Default for Body {
     fn default() -> Self {
-        Self::new(Function::new(String::new(), Vec::new(), Type::VOID), 0)
+        Self::new(Function::default(), 0)
     }
 }
 
@@ -44,6 +46,7 @@ impl Body {
             open: Vec::with_capacity(expected_values / 2),
             graph: PendingGraph::default(),
             float_atomic_promises: Promises::empty(),
+            is_variadic: false,
             size: 0,
             forwards: Vec::new(),
         }

@@ -67,6 +67,7 @@ impl ParamBuilder {
     pub fn add_keyword(&mut self, loc: Loc, keyword: &[u8]) -> Fallible<()> {
         match keyword {
             b"noalias" => self.param.noalias = true,
+            b"inreg" => self.param.preload = self.kind == FunctionKind::Kernel,
             b"readonly" | b"readnone" => self.param.readonly = true,
             b"alignstack" if self.kind == FunctionKind::Kernel => {
                 return refuse(loc, "`alignstack` on a kernel's parameter is not supported");
@@ -126,6 +127,7 @@ impl Lowering {
         stated.denormals.apply(&mut func.attributes)?;
         self.body = Body::new(func, expected_values);
         self.body.float_atomic_promises = stated.float_atomic_promises;
+        self.body.is_variadic = stated.is_variadic;
         Ok(())
     }
 

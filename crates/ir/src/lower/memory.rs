@@ -24,7 +24,8 @@ pub(crate) struct StatedAccess {
 /// What an `alloca` asks for.
 pub(crate) struct StatedSlot {
     pub ty: Type,
-    pub count: u128,
+    /// How many of them, if that is stated.
+    pub count: Option<Value>,
     pub align: Option<u64>,
     pub space: AddrSpace,
 }
@@ -54,25 +55,34 @@ pub(crate) fn merged_ordering(success: Ordering, failure: Ordering) -> Ordering 
 }
 
 impl Lowering {
-    /// The number that the count operand of an `alloca` is.
-    pub fn slot_count(&self, loc: Loc, count: Value) -> Fallible<u128> {
-        match self.body.func.as_const(count) {
-            Some(bits) if self.type_of(count).is_int() => Ok(bits),
-            _ => refuse(loc, "an `alloca` whose size is not a constant is not supported"),
-        }
-    }
-
     /// A slot is always in private memory. One in the generic space becomes a slot and a cast.
     pub fn alloca(&mut self, stated: StatedSlot) -> Fallible<Value> {
-        let size = stated.count.saturating_mul(self.module.size_of(stated.ty).into());
+        let count = stated.count.unwrap_or_else(|| self.body.func.int(Type::I32, 1));
+        let count_type = self.type_of(count);
+        if !count_type.is_int() || count_type.is_vector() {
+            return refuse(self.body.loc, "the count of an `alloca` must be an integer");
+        }
+        let known_count = self.body.func.as_const(count);
+        let size = known_count.unwrap_or(1).saturating_mul(self.module.size_of(stated.ty).into());
         if size > limits::SLOT_BYTES.into() {
             let limit = limits::SLOT_BYTES >> 20;
             return refuse(self.body.loc, format!("this `alloca` is larger than the limit of {limit} MiB"));
         }
-        let size = self.body.func.constant(Type::I32, size);
+        let mut op = Op::Alloca;
+        let mut bytes = self.body.func.constant(Type::I32, size);
+        if known_count.is_none() {
+            op = Op::DynamicAlloca;
+            let resize = if count_type.bits() > 32 { Op::Trunc } else { Op::ZExt };
+            let count = self.body.converted(resize, count, Type::I32);
+            bytes = if size == 1 {
+                count
+            } else {
+                self.body.emit(Inst::new(Op::Mul, Type::I32), &[count, bytes])
+            };
+        }
         let access = Access::aligned(stated.align.unwrap_or_else(|| self.module.align_of(stated.ty)));
-        let alloca = Inst::new(Op::Alloca, Type::ptr(AddrSpace::PRIVATE)).with_imm(access.to_imm());
-        let slot = self.body.emit(alloca, &[size]);
+        let alloca = Inst::new(op, Type::ptr(AddrSpace::PRIVATE)).with_imm(access.to_imm());
+        let slot = self.body.emit(alloca, &[bytes]);
         match stated.space {
             AddrSpace::PRIVATE => Ok(slot),
             AddrSpace::GENERIC => {
@@ -81,6 +91,18 @@ impl Lowering {
             }
             _ => refuse(self.body.loc, "an `alloca` must be in address space 5 or 0"),
         }
+    }
+
+    /// `llvm.stacksave`, which gives a pointer of type `ty`.
+    pub(super) fn save_stack(&mut self, ty: Type) -> Value {
+        let top = self.body.emit(Inst::new(Op::StackSave, Type::ptr(AddrSpace::PRIVATE)), &[]);
+        self.body.converted(Op::AddrSpaceCast, top, ty)
+    }
+
+    /// `llvm.stackrestore`.
+    pub(super) fn restore_stack(&mut self, saved: Value) -> Value {
+        let top = self.body.converted(Op::AddrSpaceCast, saved, Type::ptr(AddrSpace::PRIVATE));
+        self.body.emit(Inst::new(Op::StackRestore, Type::VOID), &[top])
     }
 
     pub fn load(&mut self, ty: Type, address: Value, stated: StatedAccess) -> Fallible<Value> {

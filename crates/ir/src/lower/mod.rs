@@ -16,11 +16,14 @@
 //! | Casts and aggregate operations | The same, with one index each; some casts fold | [`operation`] |
 //! | `alloca`, `cmpxchg` | A slot of bytes; the old value and a comparison | [`memory`] |
 //! | A call of an intrinsic | An operation, a few, or none | [`call`] |
+//! | The address of a function; an indirect call | A number; a switch over direct calls | [`indirect`] |
+//! | The arguments for `...` | A stack slot, and one more parameter | [`variadic`] |
 //! | An integer of over 128 bits | Arithmetic on 64-bit limbs | [`wide`] |
 //! | An initialiser | Bytes and relocations | [`global`] |
 //! | Attributes and metadata | Flags and modes, a refusal, or nothing | [`attributes`], [`metadata`] |
 
 mod address;
+pub(crate) mod asm;
 pub(crate) mod attributes;
 pub(crate) mod blocks;
 mod body;
@@ -29,6 +32,7 @@ mod constant;
 pub(crate) mod denormals;
 pub(crate) mod function;
 pub(crate) mod global;
+mod indirect;
 pub(crate) mod launch_bounds;
 pub(crate) mod linkage;
 pub(crate) mod memory;
@@ -36,11 +40,13 @@ pub(crate) mod metadata;
 mod operation;
 pub(crate) mod target;
 pub(crate) mod types;
+pub(crate) mod variadic;
 mod wide;
 
 use std::fmt::Display;
 
 use self::body::Body;
+use self::indirect::FunctionPointers;
 use crate::collections::Lookup;
 use crate::data_layout::DataLayout;
 use crate::error::{Fallible, refuse};
@@ -57,6 +63,7 @@ pub(crate) struct Lowering {
     unit: usize,
     /// The functions that divide wide integers, by their number of limbs.
     dividers: Lookup<usize, FuncId>,
+    pointers: FunctionPointers,
     /// The end of the last variable that has a fixed address in LDS.
     fixed_lds_bytes: u32,
     /// The size of the globals so far.
@@ -89,6 +96,7 @@ impl Lowering {
             units: vec![UnitInfo::default(); unit_count],
             unit: 0,
             dividers: Lookup::default(),
+            pointers: FunctionPointers::default(),
             fixed_lds_bytes: 0,
             data_bytes: 0,
             stored_bytes: 0,

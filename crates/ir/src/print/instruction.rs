@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::{Named, TypeText, write_list};
+use super::{Named, Quoted, TypeText, write_list};
 use crate::cfg::Cfg;
 use crate::spelling::{self, FAST};
 use crate::{Access, Aggregate, Block, Flags, FloatPred, FuncId, Function, GlobalId, Inst, Promises};
@@ -110,6 +110,10 @@ impl<'a> BodyText<'a> {
                     inst.access().align()
                 )
             }
+            (Op::DynamicAlloca, &[size]) => {
+                write!(out, "alloca i8, {}, align {}, addrspace(5)", self.typed(size), inst.access().align())
+            }
+            (Op::InlineAsm(_), _) => self.inline_asm(out, inst, args),
             (Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg | Op::Fence, _) => {
                 self.access(out, inst, args)
             }
@@ -158,6 +162,18 @@ impl<'a> BodyText<'a> {
             }
             _ => write_list(out, &format!("{} ", op.name()), operands.chain(labels), ""),
         }
+    }
+
+    /// A packed result has the type that it stands for behind the constraints.
+    fn inline_asm(&self, out: &mut Formatter, inst: &Inst, args: &[Value]) -> Result {
+        let asm = &self.module.assembly[inst.imm as usize];
+        let volatile = if asm.is_volatile { " sideeffect" } else { "" };
+        write!(out, "call {} asm{volatile} ", TypeText(self.module, inst.ty))?;
+        write!(out, "{}, {}", Quoted(asm.template.as_bytes()), Quoted(asm.constraints.as_bytes()))?;
+        if inst.ty != asm.result {
+            write!(out, " packs({})", TypeText(self.module, asm.result))?;
+        }
+        write_list(out, "(", self.all_typed(args), ")")
     }
 
     fn call(&self, out: &mut Formatter, inst: &Inst, args: &[Value]) -> Result {

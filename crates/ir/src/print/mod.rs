@@ -10,7 +10,9 @@ mod instruction;
 use std::fmt::{Display, Formatter, Result, Write};
 
 use crate::spelling::is_word_byte;
-use crate::{AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Module, Param, Type, spelling};
+use crate::{
+    AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Inlining, Module, Param, Type, spelling,
+};
 use instruction::BodyText;
 
 /// The text of a module.
@@ -223,6 +225,9 @@ fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
     if param.readonly {
         out.write_str(" readonly")?;
     }
+    if param.preload {
+        out.write_str(" inreg")?;
+    }
     if let Some(pointee) = param.pointee {
         write!(out, " {}({})", if param.copied { "byval" } else { "byref" }, TypeText(module, pointee))?;
     }
@@ -230,6 +235,11 @@ fn write_param(out: &mut Formatter, module: &Module, param: &Param) -> Result {
 }
 
 fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
+    out.write_str(match attributes.inlining {
+        Inlining::ByCost => "",
+        Inlining::Always => " alwaysinline",
+        Inlining::Never => " noinline",
+    })?;
     let mut pair = |key: &str, value: &str| write!(out, " \"{key}\"={}", Quoted(value.as_bytes()));
     if let Some(most) = attributes.max_workgroup_size {
         pair("amdgpu-flat-work-group-size", &format!("1,{most}"))?;

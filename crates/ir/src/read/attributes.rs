@@ -1,9 +1,9 @@
-//! Parses the attributes of functions. [`lower::attributes`](attributes) says what each means.
+//! Parses the attributes of functions. [`lower::attributes`](crate::lower::attributes) says what each means.
 
 use super::cursor::unescape;
 use super::reader::Reader;
 use crate::error::Fallible;
-use crate::lower::attributes::{self, FunctionAttributes};
+use crate::lower::attributes::FunctionAttributes;
 use crate::lower::denormals::{DenormalMode, DenormalModes, Treatment};
 
 impl<'a> Reader<'a> {
@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
             b"" => self.text.expected("an attribute"),
             b"denormal_fpenv" => self.denormal_environment(&mut collected.denormals),
             keyword => {
-                attributes::check_keyword(loc, keyword)?;
+                collected.add_keyword(loc, keyword)?;
                 self.text.skip_attribute()
             }
         }

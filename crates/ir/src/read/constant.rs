@@ -108,7 +108,11 @@ impl Reader<'_> {
                 self.count_against_limit()?;
                 self.in_unit(unit, offset, |this| this.constant(ty))
             }
-            Some(_) => refuse(loc, format!("taking the address of the function `@{name}` is not supported")),
+            Some(Symbol::Function(index)) => {
+                let id = self.take_address_of(index);
+                self.lower.function_address(loc, name, id, ty)
+            }
+            Some(_) => refuse(loc, format!("the intrinsic `@{name}` has no address")),
             None => refuse(loc, format!("`@{name}` is not defined")),
         }
     }

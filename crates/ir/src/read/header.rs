@@ -22,8 +22,17 @@ impl<'a> Reader<'a> {
 
         let mut params = Vec::new();
         let mut names = Vec::new();
+        let mut is_variadic = false;
         self.text.expect(b'(')?;
         self.list(b')', |this| {
+            if is_variadic {
+                return this.text.expected("`)` behind `...`");
+            }
+            if kind == FunctionKind::Device && this.text.eat_word("...") {
+                is_variadic = true;
+                params.push(this.lower.variadic_parameter());
+                return Ok(());
+            }
             let (param, name) = this.parameter(kind)?;
             params.push(param);
             names.push(name);
@@ -36,6 +45,7 @@ impl<'a> Reader<'a> {
         }
         let mut attributes = self.lower.default_attributes(kind);
         attributes.bounds = entry.bounds;
+        attributes.is_variadic = is_variadic;
         self.rest_of_header(&mut attributes)?;
         self.function_body(func, attributes, &names, entry.body_length)
     }
@@ -44,7 +54,7 @@ impl<'a> Reader<'a> {
     fn parameter(&mut self, kind: FunctionKind) -> Fallible<(Param, Option<Name<'a>>)> {
         let loc = self.text.loc();
         if self.text.at_word("...") {
-            return refuse(loc, "functions with a variable number of arguments are not supported");
+            return refuse(loc, "a kernel cannot have a variable number of arguments");
         }
         let mut builder = ParamBuilder::new(loc, self.ty()?, kind);
         while !matches!(self.text.peek(), b'%' | b',' | b')') {

@@ -50,6 +50,12 @@ impl Reader<'_> {
                 self.lower.compare_exchange(args, access)
             }
             b"fence" => self.fence(),
+            b"va_arg" => {
+                let list = self.typed_operand()?;
+                self.text.expect(b',')?;
+                let ty = self.ty()?;
+                self.lower.next_argument(list, ty)
+            }
             _ => {
                 let flags = self.flags();
                 if let Some(op) = spelling::binary::parse(word) {

@@ -116,6 +116,22 @@ impl<'a> Reader<'a> {
         id
     }
 
+    /// The function with this index, whose body will be read only if the module has an indirect call.
+    pub fn take_address_of(&mut self, index: usize) -> FuncId {
+        self.address_taken.push(index);
+        self.function_id(index)
+    }
+
+    /// The next thing to read.
+    pub fn next_pending(&mut self) -> Option<Pending> {
+        if self.worklist.is_empty() && self.lower.has_indirect_calls() {
+            for index in std::mem::take(&mut self.address_taken) {
+                self.request_function(index);
+            }
+        }
+        self.worklist.pop()
+    }
+
     /// Adds the function with this index to the module, unless it is there.
     fn function_id(&mut self, index: usize) -> FuncId {
         if let Some(id) = self.functions[index].id {

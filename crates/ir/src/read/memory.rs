@@ -25,16 +25,14 @@ impl Reader<'_> {
     /// `float, i32 16, align 4, addrspace(5)`, of which only the type must be there.
     pub fn alloca(&mut self) -> Fallible<Value> {
         self.text.eat_word("swifterror");
-        let mut slot = StatedSlot { ty: self.ty()?, count: 1, align: None, space: AddrSpace::GENERIC };
+        let mut slot = StatedSlot { ty: self.ty()?, count: None, align: None, space: AddrSpace::GENERIC };
         while self.another_operand() {
             if self.text.eat_word("align") {
                 slot.align = Some(self.alignment()?);
             } else if self.text.at_word("addrspace") {
                 slot.space = self.address_space()?;
             } else {
-                let loc = self.text.loc();
-                let count = self.typed_operand()?;
-                slot.count = self.lower.slot_count(loc, count)?;
+                slot.count = Some(self.typed_operand()?);
             }
         }
         self.lower.alloca(slot)

@@ -3,7 +3,7 @@
 //! **The boundary.** This module only decodes. It knows the grammar, finds what each name refers to, and passes
 //! types, values and a [`Loc`](crate::Loc) for each construct to [`lower`](crate::lower), which decides what they mean
 //! and makes the instructions. There are no tokens and no syntax tree. A construct for which lowering has no entry at
-//! all, such as inline assembly or an indirect call, is refused here.
+//! all, such as `invoke`, is refused here.
 //!
 //! It goes over the text twice. The [outline] finds where each function, global, type, attribute group and metadata
 //! node starts, and skips their contents at the speed of a search. Several texts, or *units*, are then
@@ -75,7 +75,7 @@ fn parse(sources: &[Source], roots: Roots) -> Fallible<Module> {
     reader.resolve_symbols()?;
     reader.fix_lds_addresses()?;
     reader.request_roots(roots)?;
-    while let Some(pending) = reader.worklist.pop() {
+    while let Some(pending) = reader.next_pending() {
         match pending {
             Pending::Initializer { id, ty, unit, offset } => {
                 reader.enter_unit(unit);
@@ -85,5 +85,6 @@ fn parse(sources: &[Source], roots: Roots) -> Fallible<Module> {
             Pending::Body { id, index } => reader.lower.module.functions[id] = reader.function(index)?,
         }
     }
+    reader.lower.finish_indirect_calls()?;
     Ok(reader.lower.module)
 }

@@ -28,6 +28,8 @@ pub(super) struct Reader<'a> {
     /// The names in the current function.
     pub locals: Locals<'a>,
     pub worklist: Vec<Pending>,
+    /// The indices of the functions whose addresses have been taken.
+    pub address_taken: Vec<usize>,
     /// How many types and constants enclose the position.
     pub depth: u32,
     /// The greatest `depth` so far in the named type that is being read.
@@ -54,6 +56,7 @@ impl<'a> Reader<'a> {
             name_bytes: 0,
             locals: Locals::default(),
             worklist: Vec::new(),
+            address_taken: Vec::new(),
             depth: 0,
             deepest: 0,
         })

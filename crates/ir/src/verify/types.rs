@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::{Verdict, Verifier, refuse, too_many_parts};
 use crate::print::TypeText;
 use crate::{
-    AddrSpace, Aggregate, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
+    AddrSpace, Aggregate, AsmOperand, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type,
+    Value, limits,
 };
 
 fn is_scalar_int(ty: Type) -> bool {
@@ -116,7 +117,14 @@ impl Verifier<'_> {
             (Call, _) => self.module.functions.get(FuncId::from_u32(inst.imm)).is_some_and(|callee| {
                 callee.result == ty && callee.params.iter().map(|param| &param.ty).eq(types)
             }),
+            (DynamicAlloca, [Type::I32]) | (StackSave, []) => ty == Type::ptr(AddrSpace::PRIVATE),
+            (StackRestore, &[top]) => ty == Type::VOID && top == Type::ptr(AddrSpace::PRIVATE),
             (Intrinsic(intrinsic), _) => intrinsic.is_well_typed(ty, types),
+            (InlineAsm(_), _) => self.module.assembly.get(inst.imm as usize).is_some_and(|asm| {
+                let sizes = types.iter().map(|ty| ty.bits().div_ceil(32));
+                (ty == asm.result || ty == asm.packed_result())
+                    && asm.inputs().iter().map(AsmOperand::words).eq(sizes)
+            }),
 
             (Jump | Unreachable, []) | (Branch, [Type::I1]) => ty == Type::VOID,
             (Switch, [tested, cases @ ..]) => {

@@ -1,8 +1,8 @@
 //! The definition of *legal* IR, and its verifier. This is the contract between the middle end and instruction
 //! selection, which LLVM's targets state through `setOperationAction`.
 //!
-//! **Types** are `i1`, `i32`, `i64`, `half`, `float`, `double` and pointers. There are no calls,
-//! switches or memory intrinsics.
+//! **Types** are `i1`, `i32`, `i64`, `half`, `float`, `double` and pointers. There are no
+//! switches or memory intrinsics. Calls, returns and inline assembly take and give the same types as intrinsics.
 //!
 //! - `i8` and `i16` only carry bits to and from memory and `half`. A *carrier* is a load, a `Trunc`
 //!   of an `i32` or a `Bitcast` of a `half`. It may be stored, as a constant may, or zero-extended to
@@ -64,7 +64,7 @@ pub(super) fn describe(func: &Function, value: Value) -> Error {
 }
 
 /// Whether every operation may have this type.
-fn is_register(ty: Type) -> bool {
+pub(crate) fn is_register(ty: Type) -> bool {
     matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F16 | Type::F64 | Type::VOID)
         || (ty.space().is_some() && !ty.is_vector())
 }
@@ -120,8 +120,10 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
     let is_register_or_bool = |ty| ty == Type::I1 || is_register(ty);
     let is_access_tuple = |ty: Type| is_tuple(ty) && ty.lanes() <= 4 && !inst.access().is_atomic();
     let is_signed_carrier = |arg| is_carrier(func, arg) && func[arg].op != Bitcast;
-    let is_tuple_source =
-        |arg: Value| is_tuple(func[arg].ty) && matches!(func[arg].op, Load | Intrinsic(_) | BuildVector);
+    let is_tuple_source = |arg: Value| {
+        is_tuple(func[arg].ty)
+            && matches!(func[arg].op, Load | Intrinsic(_) | InlineAsm(_) | Call | BuildVector)
+    };
     match inst.op {
         And | Or | Xor | Select | Phi | Branch | PerLane | Freeze => {
             types_of(func, value).all(is_register_or_bool)
@@ -150,7 +152,7 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
         }
         // Its operand is a constant.
         Intrinsic(intrinsic) if intrinsic.is_hint() => true,
-        Intrinsic(_) => {
+        Intrinsic(_) | InlineAsm(_) | Call | Return => {
             (is_register_or_bool(inst.ty) || is_tuple(inst.ty))
                 && args.iter().all(|&arg| is_register_or_bool(func[arg].ty) || is_tuple_source(arg))
         }
@@ -178,6 +180,7 @@ pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
         Trunc | ZExt | SExt | Bitcast | PtrToInt | IntToPtr | AddrSpaceCast => true,
         Select | Phi | PerLane | Freeze | ExtractElement | BuildVector | Intrinsic(_) => true,
         Alloca | PtrAdd | Load | Store | AtomicRmw(_) | CmpXchg | Fence => true,
+        InlineAsm(_) | Call | StackSave | StackRestore => true,
         Jump | Branch | Return | Unreachable => true,
         _ => false,
     }

@@ -13,6 +13,7 @@
 //! A first scan decides which stages have work. Legal IR passes through unchanged.
 
 mod aggregates;
+mod assembly;
 mod bfloat;
 mod check;
 mod elements;
@@ -34,10 +35,11 @@ pub(crate) use scalars::legalise as legalise_scalars;
 use crate::expand::long_division;
 use crate::rewrite::{Rewriter, instructions};
 
-/// Does the first and third stage of [`legalise_types`] alone. That lets promotion and the inference
+/// Packs the operands of inline assembly, and does the first and third stage of [`legalise_types`]. That lets promotion and the inference
 /// of address spaces follow pointers through structs.
 pub fn split_aggregates(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     params::load_from_segment(module, kernel);
+    assembly::pack(module, kernel);
     let any = (0..kernel.value_count()).any(|index| kernel[Value::new(index)].ty.is_aggregate());
     if any { aggregates::split(module, kernel) } else { Ok(()) }
 }

@@ -143,7 +143,7 @@ impl Splitter {
                 self.by_parts(term)
             }
             Op::Intrinsic(Intrinsic::FrexpMant | Intrinsic::FrexpExp) => self.by_elements(term),
-            Op::Intrinsic(_) => self.on_tuples(term),
+            Op::Intrinsic(_) | Op::InlineAsm(_) | Op::Call | Op::Return => self.on_tuples(term),
             _ => self.by_elements(term),
         }
     }
@@ -259,7 +259,7 @@ impl Splitter {
         result
     }
 
-    /// Matrix and dot-product intrinsics take and give tuples of registers, whatever elements those hold.
+    /// Intrinsics, calls and inline assembly take and give tuples of registers, whatever elements those hold.
     fn on_tuples(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
         let mut inst = term.inst();

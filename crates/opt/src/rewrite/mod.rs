@@ -6,8 +6,9 @@
 mod dwords;
 mod emitter;
 mod term;
+mod words;
 
-use wavelift_ir::{Block, Function, Op, Type, Value};
+use wavelift_ir::{Block, Function, Op, Value};
 
 pub(crate) use dwords::Terms;
 pub(crate) use emitter::Emitter;
@@ -49,7 +50,7 @@ pub(crate) struct Rewriter<'f> {
 impl<'f> Rewriter<'f> {
     /// A rewrite in which what a rule emits is final. Its rules may emit control flow.
     pub fn new(func: &'f mut Function) -> Self {
-        let owned = std::mem::replace(func, Function::new(String::new(), Vec::new(), Type::VOID));
+        let owned = std::mem::take(func);
         Self { original: func, emitter: Emitter::new(owned), unvisited: Vec::new(), revisit: false }
     }
 

@@ -17,7 +17,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::{Cfg, Loop};
 use wavelift_ir::wave::{Arrival, Stop, Waiting, WavePlan, add_waiting};
-use wavelift_ir::{AddrSpace, Block, Divergence, Error, Function, Op, Value};
+use wavelift_ir::{AddrSpace, AsmTraits, Block, Divergence, Error, Function, Op, Value};
 
 use crate::limits::NESTING;
 use crate::loops::{Exits, InductionVariable};
@@ -199,6 +199,8 @@ impl Walk<'_> {
                     _ => Divergence::Inherited,
                 },
                 Op::Intrinsic(intrinsic) => intrinsic.divergence(),
+                Op::InlineAsm(traits) if traits.contains(AsmTraits::UNIFORM) => Divergence::Uniform,
+                Op::InlineAsm(_) | Op::Call => Divergence::Divergent,
                 _ => Divergence::Inherited,
             };
             self.result.divergent[value.index()] |= match divergence {

@@ -17,10 +17,12 @@
 //! | `wave`, `frame` | the main loop, calls, divergence and reconvergence |
 //! | `cell` | values, with their undefined bits |
 //! | `evaluate`, `integer`, `fp` | operations that depend only on their operands |
+//! | `assembly` | inline assembly that has no instructions |
 //! | `access`, `buffer` | loads, stores and atomics |
 //! | `lanes`, `warp`, `matrix`, `hardware`, `float8` | intrinsics |
 
 mod access;
+mod assembly;
 mod buffer;
 mod cell;
 mod evaluate;

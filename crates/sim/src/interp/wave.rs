@@ -8,7 +8,7 @@ use super::cell::Cell;
 use super::frame::Frame;
 use super::layout::Layout;
 use super::setup::{Machine, Program};
-use super::{buffer, evaluate, float8, lanes, matrix, quote};
+use super::{assembly, buffer, evaluate, float8, lanes, matrix, quote};
 use crate::launch::Workgroup;
 use crate::mask::{lanes_of, mask_of};
 use crate::memory::{Block, Flat};
@@ -148,24 +148,38 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    fn stack_top(&self) -> u64 {
-        self.scratch[0].bytes().len() as u64
-    }
-
-    /// Adds `size` undefined bytes to each lane's stack, and returns where they start.
+    /// Adds `size` undefined bytes to each active lane's stack, at one address, and returns that.
     fn push_stack(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
-        let start = self.stack_top().next_multiple_of(align);
-        if start + size > MAX_STACK {
-            return Err(Fault::new(Rule::OutOfBounds, format!("the stack grows beyond {MAX_STACK} bytes")));
+        let tops = lanes_of(self.frame.active).map(|lane| self.scratch[lane].bytes().len() as u64);
+        let start = tops.max().unwrap_or(0).next_multiple_of(align);
+        for lane in lanes_of(self.frame.active) {
+            resize_stack(&mut self.scratch[lane], start + size)?;
         }
-        self.resize_stack(start + size);
         Ok(start)
     }
 
-    fn resize_stack(&mut self, size: u64) {
-        for stack in &mut self.scratch {
-            stack.resize(size as usize);
+    /// Executes a `DynamicAlloca`, a `StackSave` or a `StackRestore`. Each lane has a top of its own.
+    fn change_stack(&mut self, value: Value) -> Result<(), Fault> {
+        let func = self.frame.layout.func;
+        for lane in lanes_of(self.frame.active) {
+            let stack = &mut self.scratch[lane];
+            let top = stack.bytes().len() as u64;
+            let operand =
+                func.args(value).first().map_or(Cell::of(0u64), |&arg| self.frame.scalar(arg, lane));
+            if !operand.is_defined() {
+                return Err(Fault::new(Rule::Unwritten, "an undefined value sizes the stack").in_lane(lane));
+            }
+            match func[value].op {
+                Op::StackSave => self.results.push(Cell::of(top)),
+                Op::StackRestore => resize_stack(stack, operand.bits as u64)?,
+                _ => {
+                    let start = top.next_multiple_of(func[value].access().align());
+                    resize_stack(stack, start + operand.bits as u64)?;
+                    self.results.push(Cell::of(start));
+                }
+            }
         }
+        Ok(())
     }
 
     fn run_time_slice(&mut self, machine: &mut Machine) -> Result<(), Fault> {
@@ -211,6 +225,8 @@ impl<'a> Wave<'a> {
                 let address = frame.stack_base + frame.layout.slot(value).stack_offset;
                 results.extend(lanes_of(frame.active).map(|_| Cell::of(address)));
             }
+            Op::DynamicAlloca | Op::StackSave | Op::StackRestore => self.change_stack(value)?,
+            Op::InlineAsm(_) => assembly::execute(program.module, frame, value, results)?,
             Op::Load
             | Op::Store
             | Op::AtomicRmw(_)
@@ -319,6 +335,9 @@ impl<'a> Wave<'a> {
                 caller.set(caller.current(), 1 << lane, self.frame.get(result, lane));
             }
         }
+        for lane in lanes_of(self.frame.active) {
+            self.scratch[lane].resize(self.frame.stack_base as usize);
+        }
         self.run_other_lanes(machine);
     }
 
@@ -334,7 +353,6 @@ impl<'a> Wave<'a> {
     fn run_other_lanes(&mut self, machine: &mut Machine) {
         while !self.frame.resume() {
             machine.frame_pool.push(std::mem::take(&mut self.frame.cells));
-            self.resize_stack(self.frame.stack_base);
             let Some(caller) = self.callers.pop() else {
                 self.state = State::Ended;
                 return;
@@ -345,4 +363,12 @@ impl<'a> Wave<'a> {
             }
         }
     }
+}
+
+fn resize_stack(stack: &mut Block, size: u64) -> Result<(), Fault> {
+    if size > MAX_STACK {
+        return Err(Fault::new(Rule::OutOfBounds, format!("the stack grows beyond {MAX_STACK} bytes")));
+    }
+    stack.resize(size as usize);
+    Ok(())
 }

@@ -14,8 +14,16 @@ pub(crate) enum Callee {
     Identity,
     /// The constant `false`.
     False,
-    /// A null pointer, in place of a frame's address. A kernel has no caller, and all that it calls is inlined.
+    /// A null pointer, in place of a frame's address. LLVM allows that for a frame that is not known.
     NullPointer,
+    /// The top of the stack.
+    SaveStack,
+    /// A return of the stack to such a top.
+    RestoreStack,
+    /// A `va_list` at the first argument for `...`.
+    StartList,
+    /// A copy of a `va_list`.
+    CopyList,
     /// A trap, whose argument is dropped.
     NumberedTrap,
     /// The answer of `llvm.objectsize` for an object whose size is not known.

@@ -49,6 +49,10 @@ impl Lowering {
             (Callee::Identity, &[first, ..]) if self.type_of(first) == ty => self.body.copy_of(first),
             (Callee::False, _) if ty == Type::I1 => self.body.func.int(ty, 0),
             (Callee::NullPointer, _) if ty.space().is_some() => self.body.func.int(ty, 0),
+            (Callee::SaveStack, []) if ty.space().is_some() => self.save_stack(ty),
+            (Callee::RestoreStack, &[saved]) if ty == Type::VOID => self.restore_stack(saved),
+            (Callee::StartList, &[list]) if ty == Type::VOID => self.start_list(list)?,
+            (Callee::CopyList, &[to, from]) if ty == Type::VOID => self.copy_list(to, from)?,
             (Callee::NumberedTrap, _) => self.body.emit(inst(Op::Intrinsic(Intrinsic::Trap)), &[]),
             (Callee::UnknownSize, &[_, wants_least, ..]) if matches!(ty, Type::I32 | Type::I64) => {
                 let size = if self.body.func.as_const(wants_least) == Some(0) { -1 } else { 0 };

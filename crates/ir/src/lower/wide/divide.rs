@@ -5,7 +5,7 @@
 use super::limbs::{Limbs, Sign};
 use crate::lower::Lowering;
 use crate::lower::body::Body;
-use crate::{Aggregate, Block, FuncId, Function, Inst, IntPred, Loc, Op, Param, Type, Value};
+use crate::{Aggregate, FuncId, Function, Inst, IntPred, Loc, Op, Param, Type, Value};
 
 impl Lowering {
     /// The quotient and the remainder.
@@ -77,15 +77,4 @@ fn restoring_division(count: usize, results: Type, loc: Loc) -> Function {
     let result = body.compound(results, &next[..2 * count]);
     body.close_block(exit, Op::Return, &[result], &[]);
     body.func
-}
-
-impl Body {
-    /// Gives `block` the open instructions, and then a terminator.
-    fn close_block(&mut self, block: Block, op: Op, args: &[Value], targets: &[Block]) {
-        self.emit(Inst::new(op, Type::VOID), args);
-        self.func.blocks[block].insts = std::mem::take(&mut self.open);
-        for &target in targets {
-            self.func.add_edge(block, target);
-        }
-    }
 }
