@@ -1,13 +1,14 @@
-//! Parses a PTX function's body by recursive descent, and resolves its names: registers and variables through a
-//! stack of scopes, and labels once the whole body has been read.
+//! Parses a PTX function's body by recursive descent, and resolves its names through a stack of scopes. A label may
+//! be used before it is defined, so it is looked for further out only when its scope closes.
 
 use wavelift_ir::collections::{Lookup, OrderedMap};
-use wavelift_isa::ptx::{LOCAL_BYTES, WARP_SIZE};
+use wavelift_isa::ptx::LOCAL_BYTES;
 
 use super::decode::{Argument, decode};
 use super::lex::Tokens;
-use super::parse::{Declaration, Linkage, Parser, Symbol, declaration, type_directive};
-use super::program::{Function, Instruction, Operand, Operation, Slot, Special};
+use super::parse::{Declaration, Linkage, Parser, declaration, type_directive};
+use super::program::{Function, Instruction, Operand, Operation, Slot, Symbol};
+use super::special;
 use super::thread::UNWRITTEN;
 use crate::Error;
 use crate::unwritten::Bits;
@@ -21,12 +22,24 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Copy)]
 enum Binding {
     One(Operand),
-    /// `%r<8>`: so many registers, from this one on.
+    /// A vector register, as so many registers from this one on. One of 128 bits is a vector of two.
+    Vector {
+        first: usize,
+        width: usize,
+    },
+    /// `%r<8>`: so many registers or vectors of them, from this one on.
     Numbered {
         first: usize,
         count: usize,
+        width: usize,
     },
     Slot(Slot),
+}
+
+impl Binding {
+    fn registers(first: usize, width: usize) -> Self {
+        if width == 1 { Binding::One(Operand::Register(first)) } else { Binding::Vector { first, width } }
+    }
 }
 
 /// What has been seen of a label.
@@ -34,35 +47,24 @@ enum Label {
     Mentioned,
     At(usize),
     Table(Vec<usize>),
+    /// Its scope has closed without defining it, so it is this label of the scope outside.
+    Outer(usize),
+    /// It names what an indirect call may reach. The call itself checks that its callee fits.
+    Callees,
+}
+
+#[derive(Default)]
+struct Scope<'a> {
+    names: Lookup<&'a str, Binding>,
+    /// Indices into [`Body::labels`].
+    labels: OrderedMap<&'a str, usize>,
 }
 
 pub(super) struct Body<'a, 'p> {
     parser: &'p mut Parser<'a>,
     function: Function,
-    scopes: Vec<Lookup<&'a str, Binding>>,
-    labels: OrderedMap<&'a str, Label>,
-}
-
-/// The special register called `name`, such as `%tid.x`.
-fn special(name: &str) -> Option<Special> {
-    let (stem, axis) = name.split_once('.').unwrap_or((name, ""));
-    Some(match (stem, ["x", "y", "z"].iter().position(|&letter| letter == axis)) {
-        ("%tid", Some(axis)) => Special::ThreadId(axis),
-        ("%ntid", Some(axis)) => Special::WorkgroupSize(axis),
-        ("%ctaid", Some(axis)) => Special::WorkgroupId(axis),
-        ("%nctaid", Some(axis)) => Special::WorkgroupCount(axis),
-        _ => match name {
-            "WARP_SZ" => Special::OfLane(|_| WARP_SIZE),
-            "%laneid" => Special::OfLane(|lane| lane),
-            "%lanemask_eq" => Special::OfLane(|lane| 1 << lane),
-            "%lanemask_lt" => Special::OfLane(|lane| !(u32::MAX << lane)),
-            "%lanemask_le" => Special::OfLane(|lane| u32::MAX >> (31 - lane)),
-            "%lanemask_gt" => Special::OfLane(|lane| !(u32::MAX >> (31 - lane))),
-            "%lanemask_ge" => Special::OfLane(|lane| u32::MAX << lane),
-            "%dynamic_smem_size" => Special::DynamicSharedSize,
-            _ => return None,
-        },
-    })
+    scopes: Vec<Scope<'a>>,
+    labels: Vec<Label>,
 }
 
 /// What each register holds when the function starts.
@@ -92,7 +94,9 @@ fn append(end: &mut u32, variable: &Declaration, tokens: &Tokens) -> Result<Slot
 
 impl<'a, 'p> Body<'a, 'p> {
     pub fn new(parser: &'p mut Parser<'a>, function: Function) -> Self {
-        Self { parser, function, scopes: vec![Lookup::default()], labels: OrderedMap::default() }
+        // The one register so far is the carry flag.
+        let function = Function { registers: vec![1], ..function };
+        Self { parser, function, scopes: vec![Scope::default()], labels: Vec::new() }
     }
 
     /// Reads from `{` to `}`.
@@ -119,23 +123,46 @@ impl<'a, 'p> Body<'a, 'p> {
         while !self.scopes.is_empty() {
             self.statement(tokens)?;
         }
-        self.finish(tokens)
+        Ok(self.finish(tokens))
     }
 
-    fn finish(mut self, tokens: &Tokens) -> Result<Function, Error> {
-        let place = |index: usize| match self.labels.get_index(index) {
-            Some((_, &Label::At(place))) => Ok(place),
-            entry => {
-                let name = entry.map_or("", |(name, _)| name);
-                let function = &self.function.name;
-                Err(Error::Program(format!("`{function}` names `{name}`, which is not declared")))
+    /// The places that label number `index` leads to.
+    fn targets(&self, index: usize) -> Vec<usize> {
+        match *self.definition(index) {
+            Label::At(place) => vec![place],
+            Label::Table(ref entries) => {
+                let place =
+                    |&entry| if let Label::At(place) = *self.definition(entry) { Some(place) } else { None };
+                entries.iter().map_while(place).collect()
             }
-        };
-        let targets = |(index, label): (usize, &Label)| match label {
-            Label::Table(entries) => entries.iter().copied().map(place).collect(),
-            _ => place(index).map(|place| vec![place]),
-        };
-        self.function.labels = self.labels.values().enumerate().map(targets).collect::<Result<_, _>>()?;
+            _ => Vec::new(),
+        }
+    }
+
+    fn definition(&self, index: usize) -> &Label {
+        match &self.labels[index] {
+            Label::Outer(outer) => self.definition(*outer),
+            label => label,
+        }
+    }
+
+    fn close_scope(&mut self) -> Result<(), Error> {
+        let scope = self.scopes.pop().expect("a scope is open");
+        for (name, index) in scope.labels {
+            if !matches!(self.labels[index], Label::Mentioned) {
+                continue;
+            }
+            if self.scopes.is_empty() {
+                let function = &self.function.name;
+                return Err(Error::Program(format!("`{function}` names `{name}`, which is not declared")));
+            }
+            self.labels[index] = Label::Outer(self.label(name));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, tokens: &Tokens) -> Function {
+        self.function.labels = (0..self.labels.len()).map(|index| self.targets(index)).collect();
         // Running past the last instruction returns.
         let end = Instruction {
             guard: None,
@@ -147,17 +174,15 @@ impl<'a, 'p> Body<'a, 'p> {
         };
         self.function.instructions.push(end);
         self.function.initial_values = initial_values(&self.function);
-        Ok(self.function)
+        self.function
     }
 
     fn statement(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {
         let mut ahead = *tokens;
         match ahead.next() {
             "{" if self.scopes.len() == MAX_DEPTH => return tokens.refuse("the braces nest too deeply"),
-            "{" => self.scopes.push(Lookup::default()),
-            "}" => {
-                self.scopes.pop();
-            }
+            "{" => self.scopes.push(Scope::default()),
+            "}" => self.close_scope()?,
             ".loc" => ahead.skip_line(),
             ".pragma" => {
                 ahead.list(";", |tokens| Ok(tokens.next()))?;
@@ -180,7 +205,7 @@ impl<'a, 'p> Body<'a, 'p> {
     }
 
     fn define(&mut self, name: &'a str, binding: Binding) {
-        self.scopes.last_mut().expect("a scope is open").insert(name, binding);
+        self.scopes.last_mut().expect("a scope is open").names.insert(name, binding);
     }
 
     fn add_to_frame(&mut self, variable: &Declaration<'a>, tokens: &Tokens) -> Result<Slot, Error> {
@@ -191,21 +216,30 @@ impl<'a, 'p> Body<'a, 'p> {
     }
 
     fn declare_registers(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {
-        let mask = type_directive(tokens)?.mask();
+        let (width, mask) = if tokens.eat(".b128") {
+            (2, u64::MAX)
+        } else if tokens.eat(".v2") {
+            (2, type_directive(tokens)?.mask())
+        } else if tokens.eat(".v4") {
+            (4, type_directive(tokens)?.mask())
+        } else {
+            (1, type_directive(tokens)?.mask())
+        };
         let declare = |tokens: &mut Tokens<'a>| {
             let name = tokens.name()?;
             let first = self.function.registers.len();
             let is_numbered = tokens.eat("<");
             let count = if is_numbered { tokens.integer()? } else { 1 };
-            if count > MAX_REGISTERS - first as u64 {
+            if count.saturating_mul(width as u64) > MAX_REGISTERS - first as u64 {
                 return tokens.refuse(format_args!("a function may have {MAX_REGISTERS} registers"));
             }
-            self.function.registers.resize(first + count as usize, mask);
+            let count = count as usize;
+            self.function.registers.resize(first + count * width, mask);
             if is_numbered {
                 tokens.expect(">")?;
-                self.define(name, Binding::Numbered { first, count: count as usize });
+                self.define(name, Binding::Numbered { first, count, width });
             } else {
-                self.define(name, Binding::One(Operand::Register(first)));
+                self.define(name, Binding::registers(first, width));
             }
             Ok(())
         };
@@ -213,22 +247,27 @@ impl<'a, 'p> Body<'a, 'p> {
         Ok(())
     }
 
-    /// The number of the label called `name`, which need not be defined yet.
+    /// The number of the label that the innermost scope calls `name`, which need not be defined yet.
     fn label(&mut self, name: &'a str) -> usize {
-        let entry = self.labels.entry(name);
-        let index = entry.index();
-        entry.or_insert(Label::Mentioned);
-        index
+        let scope = self.scopes.last_mut().expect("a scope is open");
+        *scope.labels.entry(name).or_insert_with(|| {
+            self.labels.push(Label::Mentioned);
+            self.labels.len() - 1
+        })
     }
 
     fn define_label(&mut self, name: &'a str, tokens: &mut Tokens<'a>) -> Result<(), Error> {
         let label = if tokens.eat(".branchtargets") {
             Label::Table(tokens.list(";", |tokens| Ok(self.label(tokens.name()?)))?)
+        } else if tokens.eat(".callprototype") || tokens.eat(".calltargets") {
+            tokens.skip_past(";")?;
+            Label::Callees
         } else {
             Label::At(self.function.instructions.len())
         };
-        match self.labels.insert(name, label) {
-            None | Some(Label::Mentioned) => Ok(()),
+        let index = self.label(name);
+        match std::mem::replace(&mut self.labels[index], label) {
+            Label::Mentioned => Ok(()),
             _ => tokens.refuse(format_args!("the label `{name}` is defined twice")),
         }
     }
@@ -271,6 +310,11 @@ impl<'a, 'p> Body<'a, 'p> {
             return tokens.literal().map(Argument::Literal);
         }
         let name = tokens.peek();
+        if let Some(Binding::Vector { first, width }) = self.resolve(name) {
+            tokens.next();
+            let elements = (first..first + width).map(|register| Argument::One(Operand::Register(register)));
+            return Ok(Argument::Vector(elements.collect()));
+        }
         if name.starts_with(['%', '!']) || self.resolve(name).is_some() {
             let first = self.operand(tokens)?;
             return Ok(if tokens.eat("|") {
@@ -310,19 +354,25 @@ impl<'a, 'p> Body<'a, 'p> {
 
     /// What `name` stands for, looking from the innermost scope outwards.
     fn resolve(&self, name: &str) -> Option<Binding> {
+        if let Some((vector, element)) = name.split_once('.')
+            && let Some(Binding::Vector { first, width }) = self.resolve(vector)
+        {
+            let index = ["x", "y", "z", "w"][..width].iter().position(|&letter| letter == element)?;
+            return Some(Binding::registers(first + index, 1));
+        }
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
         let number = name[stem.len()..].parse::<usize>().ok();
-        let in_scope = |scope: &Lookup<&str, Binding>| match (scope.get(name), scope.get(stem), number) {
-            (Some(&binding @ (Binding::One(_) | Binding::Slot(_))), ..) => Some(binding),
-            (_, Some(&Binding::Numbered { first, count }), Some(number)) if number < count => {
-                Some(Binding::One(Operand::Register(first + number)))
+        let in_scope = |scope: &Scope| match (scope.names.get(name), scope.names.get(stem), number) {
+            (Some(&binding), ..) if !matches!(binding, Binding::Numbered { .. }) => Some(binding),
+            (_, Some(&Binding::Numbered { first, count, width }), Some(number)) if number < count => {
+                Some(Binding::registers(first + number * width, width))
             }
             _ => None,
         };
         let outside = || match self.parser.symbols.get(name) {
             Some(&Symbol::Variable(index)) => Some(Operand::Variable(index)),
             _ if name == "_" => Some(Operand::Sink),
-            _ => special(name).map(Operand::Special),
+            _ => special::named(name).map(Operand::Special),
         };
         self.scopes.iter().rev().find_map(in_scope).or_else(|| outside().map(Binding::One))
     }

@@ -5,11 +5,8 @@
 
 use super::lex::Literal;
 use super::mnemonic::{Mnemonic, Type};
-use super::program::{
-    Address, Collective, Formula, Function, Operand, Operation, Reduction, Shuffle, Slot, Space,
-};
-use super::{fp, integer};
-use crate::memory::{Flat, LDS_APERTURE, SCRATCH_APERTURE};
+use super::program::{CARRY, Collective, Formula, Function, Operand, Operation, Reduction, Shuffle, Slot};
+use super::{access, call, convert, fp, fragment, integer, mma, video};
 
 /// An operand as it is written.
 pub(super) enum Argument {
@@ -28,47 +25,63 @@ pub(super) enum Argument {
 }
 
 /// An operation, its results and its sources.
-type Decoded = (Operation, Vec<Operand>, Vec<Operand>);
+pub(super) type Decoded = (Operation, Vec<Operand>, Vec<Operand>);
 
 /// An arithmetic instruction's formula, the number of its sources, and the type of a constant among them.
 pub(super) struct Arithmetic(pub Formula, pub usize, pub Type);
 
-const WORD: Type = Type::unsigned(32);
-const SEMANTICS: &[&str] = &["weak", "volatile", "relaxed", "acquire", "release", "acq_rel"];
-const SCOPES: &[&str] = &["cta", "cluster", "gpu", "sys"];
+pub(super) const WORD: Type = Type::unsigned(32);
 
 impl Argument {
-    fn source(&self, ty: Type) -> Option<Operand> {
+    pub fn source(&self, ty: Type) -> Option<Operand> {
         match *self {
             Argument::One(operand) if !matches!(operand, Operand::Sink) => Some(operand),
             Argument::Literal(literal) => Some(Operand::Constant(ty.constant(literal))),
+            Argument::Function(index) => Some(Operand::Constant(call::address_of(index))),
             _ => None,
         }
     }
 
-    fn result(&self) -> Option<Operand> {
+    pub fn integer(&self) -> Option<u64> {
+        if let Argument::Literal(Literal::Int(number)) = *self { Some(number) } else { None }
+    }
+
+    /// One result, or the two of `a|b`.
+    fn one_or_two_results(&self) -> Option<Vec<Operand>> {
+        match *self {
+            Argument::Pair(first, second) => results(&[first, second].map(Argument::One)),
+            _ => Some(vec![self.result()?]),
+        }
+    }
+
+    pub fn result(&self) -> Option<Operand> {
         let &Argument::One(operand @ (Operand::Register(_) | Operand::Sink)) = self else { return None };
         Some(operand)
     }
 
     /// The `count` elements of a vector; anything else is its own only element.
-    fn elements(&self, count: usize) -> Option<&[Argument]> {
+    pub fn elements(&self, count: usize) -> Option<&[Argument]> {
         let elements =
             if let Argument::Vector(elements) = self { elements } else { std::slice::from_ref(self) };
         (elements.len() == count).then_some(elements)
     }
 }
 
-fn sources(arguments: &[Argument], ty: Type) -> Option<Vec<Operand>> {
+pub(super) fn sources(arguments: &[Argument], ty: Type) -> Option<Vec<Operand>> {
     arguments.iter().map(|argument| argument.source(ty)).collect()
 }
 
-fn results(arguments: &[Argument]) -> Option<Vec<Operand>> {
+pub(super) fn results(arguments: &[Argument]) -> Option<Vec<Operand>> {
     arguments.iter().map(Argument::result).collect()
 }
 
 /// An operation whose first argument is its result, and whose other `count` are its sources.
-fn ordinary(operation: Operation, arguments: &[Argument], count: usize, ty: Type) -> Option<Decoded> {
+pub(super) fn ordinary(
+    operation: Operation,
+    arguments: &[Argument],
+    count: usize,
+    ty: Type,
+) -> Option<Decoded> {
     let (result, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == count)?;
     Some((operation, vec![result.result()?], sources(rest, ty)?))
 }
@@ -78,22 +91,24 @@ pub(super) fn decode(text: &str, arguments: &[Argument], function: &Function) ->
     let mnemonic = &mut Mnemonic::new(text);
     let name = mnemonic.name;
     let decoded = match name {
-        "ld" | "st" | "atom" | "red" => access(mnemonic, arguments, function),
-        "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" | "fence" | "membar" => {
-            control(mnemonic, arguments)
-        }
+        "ld" | "ldu" | "st" | "atom" | "red" => access::transfer(mnemonic, arguments, function),
+        "cp" => access::async_copy(mnemonic, arguments),
+        "prefetch" | "prefetchu" | "createpolicy" | "fence" | "membar" => access::hint(mnemonic, arguments),
+        "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" | "nanosleep" => control(mnemonic, arguments),
+        "call" | "alloca" | "stacksave" | "stackrestore" => stack(mnemonic, arguments),
         "bar" | "barrier" if !mnemonic.take("warp") => barrier(mnemonic, arguments),
-        "bar" | "shfl" | "vote" | "match" | "redux" => collective(mnemonic, arguments),
+        "bar" | "shfl" | "vote" | "match" | "redux" | "elect" => collective(mnemonic, arguments),
+        "mma" => mma::decode(mnemonic, arguments),
+        "ldmatrix" | "stmatrix" | "movmatrix" => fragment::decode_transfer(mnemonic, arguments),
         "activemask" if mnemonic.take("b32") => ordinary(Operation::ActiveMask, arguments, 0, WORD),
-        "mov" => copy(mnemonic.take_type()?, arguments),
-        "setp" => {
-            let ty = mnemonic.take_type()?;
-            let formula = if ty.format.is_some() {
-                fp::comparison(mnemonic, ty)
-            } else {
-                integer::comparison(mnemonic, ty)
-            };
-            ordinary(Operation::Compare(formula?, ty.mask()), arguments, 2, ty)
+        "mov" => copy(mnemonic, arguments),
+        "setp" | "set" => comparison(mnemonic, arguments),
+        "addc" | "subc" | "madc" => {
+            let carries_out = mnemonic.take("cc");
+            with_carry(mnemonic, arguments, CARRY, if carries_out { CARRY } else { Operand::Sink })
+        }
+        "add" | "sub" | "mad" if mnemonic.take("cc") => {
+            with_carry(mnemonic, arguments, Operand::Constant(0), CARRY)
         }
         _ => {
             let Arithmetic(formula, count, ty) = arithmetic(mnemonic)?;
@@ -104,28 +119,93 @@ pub(super) fn decode(text: &str, arguments: &[Argument], function: &Function) ->
 }
 
 fn arithmetic(mnemonic: &mut Mnemonic) -> Option<Arithmetic> {
-    if matches!(mnemonic.name, "cvta" | "isspacep") {
-        return windows(mnemonic).map(|formula| Arithmetic(formula, 1, Type::unsigned(64)));
+    match mnemonic.name {
+        "cvta" | "isspacep" => return Some(Arithmetic(access::windows(mnemonic)?, 1, Type::unsigned(64))),
+        "cvt" => return convert::decode(mnemonic),
+        name if name.starts_with('v') => return video::simd(mnemonic),
+        _ => {}
     }
-    let ty = mnemonic.take_type()?;
+    let Some(ty) = mnemonic.take_type() else { return video::pair(mnemonic) };
     match mnemonic.name {
         "selp" => Some(Arithmetic(Box::new(|[yes, no, test, _]| if test == 0 { no } else { yes }), 3, ty)),
-        "cvt" => match mnemonic.take_type()? {
-            from if from.format.or(ty.format).is_some() => fp::conversion(mnemonic, ty, from),
-            from => Some(Arithmetic(integer::conversion(mnemonic, ty, from), 1, from)),
-        },
+        "slct" => {
+            let test_type = mnemonic.take_type()?;
+            let holds = relation("ge", mnemonic, test_type)?;
+            let pick = move |[yes, no, test, _]: [u64; 4]| if holds([test, 0, 0, 0]) == 0 { no } else { yes };
+            Some(Arithmetic(Box::new(pick), 3, ty))
+        }
         _ if ty.format.is_some() => fp::arithmetic(mnemonic, ty),
         _ => integer::arithmetic(mnemonic, ty),
     }
 }
 
+/// Whether the relation called `name` holds between two sources: one bit for each element of `ty`.
+fn relation(name: &str, mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
+    if ty.format.is_some() { fp::comparison(name, mnemonic, ty) } else { integer::comparison(name, ty) }
+}
+
+/// `setp` and `set`. Each may combine its outcome with a predicate.
+fn comparison(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+    let result_type = if mnemonic.name == "set" { Some(mnemonic.take_type()?) } else { None };
+    let ty = mnemonic.take_type()?;
+    let holds = relation(mnemonic.take_first()?, mnemonic, ty)?;
+    let operator = mnemonic.take_one_of(&["and", "or", "xor"]);
+    let combine: fn(u64, u64) -> u64 = match operator {
+        Some("and") => |bits, other| bits & other,
+        Some("or") => |bits, other| bits | other,
+        _ => |bits, other| bits ^ other,
+    };
+    // The second bit is for the upper element of a pair, or else the opposite of the first.
+    let is_pair = ty.format.is_some() && ty.single_format().is_none();
+    let outcomes = move |words: [u64; 4]| {
+        let bits = holds(words);
+        let both = if is_pair { bits } else { bits | (bits ^ 1) << 1 };
+        combine(both, 0b11 * (words[2] & 1))
+    };
+    let count = 2 + usize::from(operator.is_some());
+    let Some(result_type) = result_type else {
+        let (first, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == count)?;
+        let operation = Operation::Compare(Box::new(outcomes), ty.mask());
+        return Some((operation, first.one_or_two_results()?, sources(rest, ty)?));
+    };
+    let all_ones = if is_pair { 0xffff } else { result_type.mask() };
+    let truth = result_type.format.map_or(all_ones, |format| format.encode(1.0));
+    let formula = move |words| {
+        let bits = outcomes(words);
+        let upper = if is_pair { (truth << 16) * (bits >> 1) } else { 0 };
+        upper | (truth * (bits & 1))
+    };
+    ordinary(Operation::Compute(Box::new(formula)), arguments, count, ty)
+}
+
+/// An instruction of extended precision. Its last source is a carry, and so is its second result.
+fn with_carry(
+    mnemonic: &mut Mnemonic,
+    arguments: &[Argument],
+    carry_in: Operand,
+    carry_out: Operand,
+) -> Option<Decoded> {
+    let ty = mnemonic.take_type().filter(|ty| ty.format.is_none() && ty.bits >= 32)?;
+    let (formula, count) = integer::with_carry(mnemonic, ty)?;
+    let (operation, mut results, mut sources) = ordinary(Operation::Carry(formula), arguments, count, ty)?;
+    results.push(carry_out);
+    sources.resize(3, Operand::Constant(0));
+    sources.push(carry_in);
+    Some((operation, results, sources))
+}
+
 /// `mov`, which also packs a vector into a register, and unpacks one.
-fn copy(ty: Type, arguments: &[Argument]) -> Option<Decoded> {
+fn copy(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+    let (ty, elements) = mnemonic.take_moved_type()?;
     let part = |count: usize| {
         let is_valid = matches!(count, 2 | 4) && ty.bits / count as u32 >= 8;
         if is_valid { Some(Type::unsigned(ty.bits / count as u32)) } else { None }
     };
     match arguments {
+        [to, from] if elements > 1 => {
+            let to = results(to.elements(elements).filter(|_| elements <= 4)?)?;
+            Some((Operation::CopyVector, to, sources(from.elements(elements)?, ty)?))
+        }
         [Argument::Vector(parts), whole] => {
             Some((Operation::Unpack(part(parts.len())?), results(parts)?, vec![whole.source(ty)?]))
         }
@@ -141,103 +221,59 @@ fn copy(ty: Type, arguments: &[Argument]) -> Option<Decoded> {
     }
 }
 
-/// `cvta` and `isspacep`. Shared and local memory are windows in the generic space; the rest is global.
-fn windows(mnemonic: &mut Mnemonic) -> Option<Formula> {
-    let space = mnemonic.take_one_of(&["global", "const", "param", "shared", "local"])?;
-    let aperture = match space {
-        "shared" => LDS_APERTURE,
-        "local" => SCRATCH_APERTURE,
-        _ => 0,
+fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+    if matches!(mnemonic.name, "bra" | "brx" | "ret") {
+        mnemonic.take("uni");
+    }
+    let (operation, source) = match (mnemonic.name, arguments) {
+        ("bra", &[Argument::Label(label)]) => (Operation::Branch(label), None),
+        ("brx", [index, Argument::Label(table)]) if mnemonic.take("idx") => {
+            (Operation::Branch(*table), Some(index.source(WORD)?))
+        }
+        ("ret", []) => (Operation::Return, None),
+        ("exit", []) => (Operation::Exit, None),
+        ("trap", []) => (Operation::Trap, None),
+        // No debugger is attached, and a sleep may take no time at all.
+        ("brkpt", []) => (Operation::Nothing, None),
+        ("nanosleep", [time]) if mnemonic.take("u32") => (Operation::Nothing, Some(time.source(WORD)?)),
+        _ => return None,
     };
-    let base = u64::from(aperture) << 32;
-    Some(match (mnemonic.name, space) {
-        ("isspacep", "global") => {
-            Box::new(|[address, ..]| matches!(Flat::of(address), Flat::Global(_)).into())
-        }
-        ("isspacep", "shared" | "local") => {
-            Box::new(move |[address, ..]| (address >> 32 == base >> 32).into())
-        }
-        _ if mnemonic.name != "cvta" || !mnemonic.take("u64") => return None,
-        _ if mnemonic.take("to") => Box::new(move |[address, ..]| address.wrapping_sub(base)),
-        _ => Box::new(move |[address, ..]| address.wrapping_add(base)),
-    })
+    Some((operation, vec![], Vec::from_iter(source)))
 }
 
-/// `ld`, `st`, `atom` and `red`.
-fn access(mnemonic: &mut Mnemonic, arguments: &[Argument], function: &Function) -> Option<Decoded> {
-    let result_count = if matches!(mnemonic.name, "ld" | "atom") { 1 } else { 0 };
-    let (results, rest) = arguments.split_at_checked(result_count)?;
-    let (&Argument::Address(base, offset), data) = rest.split_first()? else { return None };
-    let space = match mnemonic.take_one_of(&["global", "const", "param", "shared", "local"]) {
-        Some("global") if mnemonic.name == "ld" && mnemonic.take("nc") => Space::Constant,
-        Some("global") => Space::Global,
-        Some("param") if function.is_kernel && !matches!(base, Operand::Frame(_)) => Space::Constant,
-        Some("const") => Space::Constant,
-        Some("shared") => Space::Shared,
-        Some(_) => Space::Local,
-        None if matches!(base, Operand::Register(_)) => Space::Generic,
-        None => return None,
-    };
-    // One thread runs at a time and there is no cache, so every ordering holds by itself.
-    mnemonic.take_one_of(SEMANTICS);
-    mnemonic.take_one_of(SCOPES);
-    let address = Address { space, base, offset };
-    let ty = mnemonic.take_type()?;
-    let count = match mnemonic.take_one_of(&["v2", "v4"]) {
-        Some("v2") => 2,
-        Some(_) => 4,
-        None => 1,
-    };
-    match (mnemonic.name, results, data) {
-        ("ld", [loaded], []) => {
-            Some((Operation::Load(address, ty), self::results(loaded.elements(count)?)?, vec![]))
+/// `call`, and the instructions that grow and shrink the stack.
+fn stack(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+    if mnemonic.name == "call" {
+        mnemonic.take("uni");
+        let (results, rest) = leading_slots(arguments);
+        let (callee, rest) = rest.split_first()?;
+        let (arguments, rest) = leading_slots(rest);
+        let (Argument::Function(_), []) = (callee, rest) else {
+            // An indirect call ends with the name of a prototype, or of a list of functions.
+            let (Argument::One(callee), [Argument::Label(_)]) = (callee, rest) else { return None };
+            return Some((Operation::Call { arguments, results }, vec![], vec![*callee]));
+        };
+        return Some((Operation::Call { arguments, results }, vec![], vec![callee.source(WORD)?]));
+    }
+    mnemonic.take_one_of(&["u32", "u64"])?;
+    match (mnemonic.name, arguments) {
+        ("alloca", [_, _]) => ordinary(Operation::Alloca(8), arguments, 1, WORD),
+        ("alloca", [_, _, align]) => {
+            let align = align.integer().filter(|align| align.is_power_of_two() && *align <= 1 << 23)?;
+            ordinary(Operation::Alloca(align), &arguments[..2], 1, WORD)
         }
-        _ if space == Space::Constant => None,
-        ("st", [], [stored]) => {
-            Some((Operation::Store(address, ty), vec![], sources(stored.elements(count)?, ty)?))
-        }
-        ("atom" | "red", ..) if count == 1 => {
-            let formula = if ty.format.is_some() {
-                fp::atomic(mnemonic, ty, data.len())
-            } else {
-                integer::atomic(mnemonic, ty, data.len())
-            };
-            Some((Operation::Atomic(address, ty, formula?), self::results(results)?, sources(data, ty)?))
-        }
+        ("stacksave", _) => ordinary(Operation::StackSave, arguments, 0, WORD),
+        ("stackrestore", [top]) => Some((Operation::StackRestore, vec![], vec![top.source(WORD)?])),
         _ => None,
     }
 }
 
-fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
-    use Argument::{Function, Label, Slots};
-    let call = |callee: &usize, results: &[Slot], arguments: &[Slot]| Operation::Call {
-        callee: *callee,
-        arguments: arguments.into(),
-        results: results.into(),
-    };
-    mnemonic.take("uni");
-    let operation = match (mnemonic.name, arguments) {
-        ("bra", &[Label(label)]) => Operation::Branch(label),
-        ("brx", [index, Label(table)]) if mnemonic.take("idx") => {
-            return Some((Operation::Branch(*table), vec![], vec![index.source(WORD)?]));
-        }
-        ("call", [Slots(results), Function(callee), Slots(arguments)]) => call(callee, results, arguments),
-        ("call", [Slots(results), Function(callee)]) => call(callee, results, &[]),
-        ("call", [Function(callee), Slots(arguments)]) => call(callee, &[], arguments),
-        ("call", [Function(callee)]) => call(callee, &[], &[]),
-        ("ret", []) => Operation::Return,
-        ("exit", []) => Operation::Exit,
-        ("trap", []) => Operation::Trap,
-        // No debugger is attached, so like a fence it does nothing here.
-        ("brkpt", []) => Operation::Fence,
-        ("membar", []) => mnemonic.take_one_of(&["cta", "gl", "sys"]).map(|_| Operation::Fence)?,
-        ("fence", []) => {
-            mnemonic.take_one_of(&["sc", "acq_rel", "acquire", "release"]);
-            mnemonic.take_one_of(SCOPES).map(|_| Operation::Fence)?
-        }
-        _ => return None,
-    };
-    Some((operation, vec![], vec![]))
+/// The list of `.param` variables with which `arguments` start, if any, and the other arguments.
+fn leading_slots(arguments: &[Argument]) -> (Vec<Slot>, &[Argument]) {
+    match arguments {
+        [Argument::Slots(slots), rest @ ..] => (slots.clone(), rest),
+        _ => (Vec::new(), arguments),
+    }
 }
 
 fn barrier(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
@@ -267,7 +303,7 @@ fn barrier(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
     Some((operation, results(written)?, sources))
 }
 
-/// The warp-level instructions: `bar.warp`, `shfl`, `vote`, `match` and `redux`.
+/// The warp-level instructions: `bar.warp`, `shfl`, `vote`, `match`, `redux` and `elect`.
 fn collective(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
     if !mnemonic.take("sync") {
         return None;
@@ -275,13 +311,18 @@ fn collective(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded
     if let ("bar", [mask]) = (mnemonic.name, arguments) {
         return Some((Operation::Warp(Collective::Sync), vec![], vec![mask.source(WORD)?]));
     }
-    let ty = mnemonic.take_type()?;
+    if let ("elect", [chosen, mask]) = (mnemonic.name, arguments) {
+        let results = chosen.one_or_two_results().filter(|results| results.len() == 2)?;
+        return Some((Operation::Warp(Collective::Elect), results, vec![mask.source(WORD)?]));
+    }
+    let ty = mnemonic.take_type().filter(|ty| ty.format.is_none())?;
     let collective = match (mnemonic.name, mnemonic.take_first()?, ty.bits) {
         ("shfl", "up", 32) => Collective::Shuffle(Shuffle::Up),
         ("shfl", "down", 32) => Collective::Shuffle(Shuffle::Down),
         ("shfl", "bfly", 32) => Collective::Shuffle(Shuffle::Butterfly),
         ("shfl", "idx", 32) => Collective::Shuffle(Shuffle::Index),
         ("match", "any", 32 | 64) => Collective::MatchAny,
+        ("match", "all", 32 | 64) => Collective::MatchAll,
         ("vote", "all", 1) | ("redux", "and", 32) => Collective::Reduce(Reduction::All),
         ("vote", "any", 1) | ("redux", "or", 32) => Collective::Reduce(Reduction::Any),
         ("vote", "uni", 1) => Collective::Reduce(Reduction::Uniform),
@@ -295,11 +336,7 @@ fn collective(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded
     let is_shuffle = mnemonic.name == "shfl";
     let source_count = if is_shuffle { 4 } else { 2 };
     let (first, rest) = arguments.split_first().filter(|(_, rest)| rest.len() == source_count)?;
-    let written = match *first {
-        Argument::Pair(value, is_in_range) if is_shuffle => {
-            results(&[value, is_in_range].map(Argument::One))?
-        }
-        _ => vec![first.result()?],
-    };
+    let has_predicate = is_shuffle || collective == Collective::MatchAll;
+    let written = if has_predicate { first.one_or_two_results()? } else { vec![first.result()?] };
     Some((Operation::Warp(collective), written, sources(rest, WORD)?))
 }

@@ -1,98 +1,203 @@
-//! What PTX's floating-point instructions compute, in `f64` and rounded as [`crate::float`] explains.
+//! What PTX's floating-point instructions compute, in `f64` and then rounded to their format.
 //!
-//! So the `.approx` instructions are more exact here than on a GPU. Of the directed roundings, only those to a
-//! whole number are known.
+//! So the `.approx` instructions are more exact here than on a GPU, except where their definition says what is lost.
 
 use std::cmp::Ordering;
 
 use super::decode::Arithmetic;
 use super::mnemonic::{Mnemonic, Type};
 use super::program::Formula;
+use super::rounding::Rounding;
 use crate::float::{Format, max_num, min_num};
 
 /// A result that only remains to be rounded to the format.
-type Exact = fn([f64; 3], Format) -> f64;
+type Exact = fn([f64; 3], Mode) -> f64;
 
 /// How one instruction reads and writes numbers.
 #[derive(Clone, Copy)]
-struct Mode {
-    format: Format,
-    flushes: bool,
-    saturates: bool,
+pub(super) struct Mode {
+    pub format: Format,
+    pub rounding: Rounding,
+    /// `.ftz`
+    pub flushes: bool,
+    pub clamp: Clamp,
+}
+
+/// The range to which a result is limited.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clamp {
+    None,
+    /// `.sat`: from 0 to 1, and a NaN becomes 0.
+    Unit,
+    /// `.relu`: from 0 on, and a NaN stays.
+    Positive,
+}
+
+impl Clamp {
+    pub fn take(mnemonic: &mut Mnemonic) -> Self {
+        match mnemonic.take_one_of(&["sat", "relu"]) {
+            Some("sat") => Self::Unit,
+            Some(_) => Self::Positive,
+            None => Self::None,
+        }
+    }
+
+    pub fn apply(self, number: f64) -> f64 {
+        match self {
+            Self::Unit => min_num(max_num(number, 0.0), 1.0),
+            Self::Positive if !number.is_nan() => max_num(number, 0.0),
+            _ => number,
+        }
+    }
 }
 
 impl Mode {
+    pub fn plain(format: Format) -> Self {
+        Self { format, rounding: Rounding::Nearest, flushes: false, clamp: Clamp::None }
+    }
+
     fn flushed(self, word: u64) -> u64 {
         let bits = word & Type::unsigned(self.format.bits()).mask();
         if self.flushes { self.format.flush(bits) } else { bits }
     }
 
-    fn read(self, word: u64) -> f64 {
+    pub fn read(self, word: u64) -> f64 {
         self.format.decode(self.flushed(word))
     }
 
     /// In all but `double`, a NaN result has every bit set but its sign.
-    fn write(self, number: f64) -> u64 {
-        let number = if self.saturates { min_num(max_num(number, 0.0), 1.0) } else { number };
+    pub fn write(self, number: f64) -> u64 {
+        let number = self.clamp.apply(number);
         if number.is_nan() && self.format != Format::F64 {
             return self.format.sign() - 1;
         }
-        self.flushed(self.format.encode(number))
+        self.flushed(self.rounding.encode(self.format, number))
+    }
+
+    /// The formula that applies `function` to each element of `ty`, which is this format or a pair of it.
+    fn each_element(self, ty: Type, function: impl Fn([f64; 3]) -> f64 + Send + Sync + 'static) -> Formula {
+        let element = move |words: [u64; 4], start: u32| {
+            self.write(function([0, 1, 2].map(|index| self.read(words[index] >> start)))) << start
+        };
+        if ty.single_format().is_some() {
+            Box::new(move |words| element(words, 0))
+        } else {
+            Box::new(move |words| element(words, 0) | element(words, self.format.bits()))
+        }
     }
 }
 
 pub(super) fn arithmetic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Arithmetic> {
     let format = ty.format?;
-    let mode = Mode { format, flushes: mnemonic.take("ftz"), saturates: mnemonic.take("sat") };
-    let rounding = mnemonic.take_one_of(&["rn", "approx", "full"]);
-    let keeps_nan = matches!(mnemonic.name, "min" | "max") && mnemonic.take("NaN");
-    let (count, function): (usize, Exact) = match (mnemonic.name, rounding) {
-        ("add", None | Some("rn")) => (2, |[a, b, _], _| a + b),
-        ("sub", None | Some("rn")) => (2, |[a, b, _], _| a - b),
-        ("mul", None | Some("rn")) => (2, |[a, b, _], _| a * b),
-        ("fma" | "mad", Some("rn")) => (3, |numbers, format| {
-            let [a, b, c] = numbers.map(|number| format.encode(number));
-            format.decode(format.fma(a, b, c))
-        }),
-        ("div", Some(_)) => (2, |[a, b, _], _| a / b),
-        ("rcp", Some("rn" | "approx")) => (1, |[a, ..], _| 1.0 / a),
-        ("sqrt", Some("rn" | "approx")) => (1, |[a, ..], _| libm::sqrt(a)),
-        ("rsqrt", Some("approx")) => (1, |[a, ..], _| 1.0 / libm::sqrt(a)),
-        ("ex2", Some("approx")) => (1, |[a, ..], _| libm::exp2(a)),
-        ("lg2", Some("approx")) => (1, |[a, ..], _| libm::log2(a)),
-        ("sin", Some("approx")) => (1, |[a, ..], _| libm::sin(a)),
-        ("cos", Some("approx")) => (1, |[a, ..], _| libm::cos(a)),
-        ("tanh", Some("approx")) => (1, |[a, ..], _| libm::tanh(a)),
-        ("neg", None) => (1, |[a, ..], _| -a),
-        ("abs", None) => (1, |[a, ..], _| a.abs()),
-        ("min", None) => (2, |[a, b, _], _| min_num(a, b)),
-        ("max", None) => (2, |[a, b, _], _| max_num(a, b)),
-        ("copysign", None) => {
-            let sign = format.sign();
+    let sign = format.sign();
+    match mnemonic.name {
+        "copysign" => {
             return Some(Arithmetic(Box::new(move |[signed, size, ..]| signed & sign | size & !sign), 2, ty));
         }
+        "testp" => return Some(Arithmetic(class_test(mnemonic, ty.single_format()?)?, 1, ty)),
+        "min" | "max" => return Some(Arithmetic(extremum(mnemonic, ty)?, 2, ty)),
+        _ => {}
+    }
+    let mut mode = Mode { flushes: mnemonic.take("ftz"), ..Mode::plain(format) };
+    let (count, function) = if mnemonic.take("approx") {
+        approximation(mnemonic.name, mode)?
+    } else if mnemonic.name == "div" && mnemonic.take("full") {
+        (2, (|[a, b, _], _| a / b) as Exact)
+    } else {
+        let rounding = Rounding::take(mnemonic);
+        mode.rounding = rounding.unwrap_or(Rounding::Nearest);
+        if matches!(mnemonic.name, "add" | "sub" | "mul" | "fma" | "mad") {
+            mode.clamp = Clamp::take(mnemonic);
+        }
+        rounded(mnemonic.name, rounding)?
+    };
+    Some(Arithmetic(mode.each_element(ty, move |numbers| function(numbers, mode)), count, ty))
+}
+
+/// The number of sources and the result of an instruction that IEEE 754 defines.
+fn rounded(name: &str, rounding: Option<Rounding>) -> Option<(usize, Exact)> {
+    Some(match (name, rounding) {
+        ("add", _) => (2, |[a, b, _], mode| mode.rounding.add(a, b)),
+        ("sub", _) => (2, |[a, b, _], mode| mode.rounding.add(a, -b)),
+        ("mul", _) => (2, |[a, b, _], mode| mode.rounding.multiply(a, b)),
+        ("fma" | "mad", Some(_)) => (3, |numbers, mode| mode.rounding.fma(mode.format, numbers)),
+        ("div", Some(_)) => (2, |[a, b, _], mode| mode.rounding.divide(a, b)),
+        ("rcp", Some(_)) => (1, |[a, ..], mode| mode.rounding.divide(1.0, a)),
+        ("sqrt", Some(_)) => (1, |[a, ..], mode| mode.rounding.sqrt(a)),
+        ("neg", None) => (1, |[a, ..], _| -a),
+        ("abs", None) => (1, |[a, ..], _| a.abs()),
+        _ => return None,
+    })
+}
+
+/// The same for an instruction with `.approx`.
+fn approximation(name: &str, mode: Mode) -> Option<(usize, Exact)> {
+    // With `.ftz`, those for `double` read and write only its upper word.
+    let is_gross = mode.format == Format::F64 && mode.flushes;
+    fn upper_word(number: f64) -> f64 {
+        f64::from_bits(number.to_bits() & u64::MAX << 32)
+    }
+    Some(match name {
+        "rcp" if is_gross => (1, |[a, ..], _| if a.is_nan() { a } else { upper_word(1.0 / upper_word(a)) }),
+        "rsqrt" if is_gross => {
+            (1, |[a, ..], _| if a.is_nan() { a } else { upper_word(1.0 / libm::sqrt(upper_word(a))) })
+        }
+        // It multiplies by a reciprocal, which is zero if it would be denormal.
+        "div" => {
+            (2, |[a, b, _], _| if b.abs() > libm::scalbn(1.0, 126) { a * (0.0 / b.signum()) } else { a / b })
+        }
+        "rcp" => (1, |[a, ..], _| 1.0 / a),
+        "sqrt" => (1, |[a, ..], _| libm::sqrt(a)),
+        "rsqrt" => (1, |[a, ..], _| 1.0 / libm::sqrt(a)),
+        "ex2" => (1, |[a, ..], _| libm::exp2(a)),
+        "lg2" => (1, |[a, ..], _| libm::log2(a)),
+        "sin" => (1, |[a, ..], _| libm::sin(a)),
+        "cos" => (1, |[a, ..], _| libm::cos(a)),
+        "tanh" => (1, |[a, ..], _| libm::tanh(a)),
+        _ => return None,
+    })
+}
+
+/// `min` and `max`. With `.xorsign.abs` they compare magnitudes, and give the sign that a product would have.
+fn extremum(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
+    let mode = Mode { flushes: mnemonic.take("ftz"), ..Mode::plain(ty.format?) };
+    let pick = if mnemonic.name == "min" { min_num } else { max_num };
+    let keeps_nan = mnemonic.take("NaN");
+    let of_magnitudes = mnemonic.take("xorsign");
+    if of_magnitudes && !mnemonic.take("abs") {
+        return None;
+    }
+    Some(mode.each_element(ty, move |[a, b, _]| {
+        if keeps_nan && (a.is_nan() || b.is_nan()) {
+            f64::NAN
+        } else if !of_magnitudes {
+            pick(a, b)
+        } else if a.is_sign_negative() == b.is_sign_negative() {
+            pick(a.abs(), b.abs())
+        } else {
+            -pick(a.abs(), b.abs())
+        }
+    }))
+}
+
+/// `testp`, for which a zero is normal.
+fn class_test(mnemonic: &mut Mnemonic, format: Format) -> Option<Formula> {
+    // The bits are those of `Format::class`.
+    let classes = match mnemonic.take_first()? {
+        "notanumber" => 0b00_0000_0011,
+        "number" => 0b11_1111_1100,
+        "infinite" => 0b10_0000_0100,
+        "finite" => 0b01_1111_1000,
+        "normal" => 0b01_0110_1000,
+        "subnormal" => 0b00_1001_0000,
         _ => return None,
     };
-    // A packed type such as `f16x2` has a second element at bit 16.
-    let element = move |words: [u64; 4], start: u32| {
-        let numbers = [0, 1, 2].map(|index| mode.read(words[index] >> start));
-        let is_nan = keeps_nan && numbers.iter().any(|number| number.is_nan());
-        mode.write(if is_nan { f64::NAN } else { function(numbers, format) }) << start
-    };
-    let is_pair = ty.bits != format.bits();
-    let formula =
-        move |words| if is_pair { element(words, 0) | element(words, 16) } else { element(words, 0) };
-    Some(Arithmetic(Box::new(formula), count, ty))
+    Some(Box::new(move |[bits, ..]| (format.class(bits) & classes != 0).into()))
 }
 
-/// The format of `ty`, if it is one float and not a pair.
-fn single(ty: Type) -> Option<Format> {
-    ty.format.filter(|format| format.bits() == ty.bits)
-}
-
-pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
-    let mode = Mode { format: single(ty)?, flushes: mnemonic.take("ftz"), saturates: false };
-    let name = mnemonic.take_first()?;
+/// Gives one bit for each element of `ty`.
+pub(super) fn comparison(name: &str, mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
+    let mode = Mode { flushes: mnemonic.take("ftz"), ..Mode::plain(ty.format?) };
     let holds: fn(Ordering) -> bool = match name {
         "eq" | "equ" => Ordering::is_eq,
         "ne" | "neu" => Ordering::is_ne,
@@ -105,65 +210,29 @@ pub(super) fn comparison(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
         _ => return None,
     };
     let if_unordered = name == "nan" || name.ends_with('u');
-    Some(Box::new(move |[a, b, ..]| {
-        mode.read(a).partial_cmp(&mode.read(b)).map_or(if_unordered, holds).into()
-    }))
+    let element = move |a, b| u64::from(mode.read(a).partial_cmp(&mode.read(b)).map_or(if_unordered, holds));
+    let width = mode.format.bits();
+    Some(match ty.single_format() {
+        Some(_) => Box::new(move |[a, b, ..]| element(a, b)),
+        None => Box::new(move |[a, b, ..]| element(a, b) | element(a >> width, b >> width) << 1),
+    })
 }
 
-/// A `cvt` from or to a floating-point type.
-pub(super) fn conversion(mnemonic: &mut Mnemonic, to: Type, from: Type) -> Option<Arithmetic> {
-    let flushes = mnemonic.take("ftz");
-    let saturates = mnemonic.take("sat");
-    let is_nearest = mnemonic.take("rn");
-    let mode = |format| Mode { format, flushes: flushes && format == Format::F32, saturates };
-    let to_whole = mnemonic.take_with::<fn(f64) -> f64>(|modifier| match modifier {
-        "rni" => Some(libm::rint),
-        "rzi" => Some(libm::trunc),
-        "rmi" => Some(libm::floor),
-        "rpi" => Some(libm::ceil),
-        _ => None,
-    });
-    let formula: Formula = match (to.format.map(mode), single(from).map(mode)) {
-        (Some(result), None) if is_nearest && from.format.is_none() && single(to).is_some() => {
-            Box::new(move |[word, ..]| {
-                let number = from.number(word);
-                let rounded = result.format.of_integer(number < 0, number.unsigned_abs());
-                result.write(result.format.decode(rounded))
-            })
-        }
-        (None, Some(source)) => {
-            let to_whole = to_whole?;
-            let top_bit = to.extend(1 << (to.bits - 1));
-            let of_nan = if from.bits == 64 || to.bits == 64 { top_bit } else { 0 };
-            Box::new(move |[word, ..]| match to_whole(source.read(word)) {
-                whole if whole.is_nan() => of_nan,
-                whole => to.saturate(whole as i128),
-            })
-        }
-        (Some(result), Some(source)) if single(to).is_none() => {
-            let pair = move |[high, low, ..]: [u64; 4]| {
-                result.write(source.read(high)) << 16 | result.write(source.read(low))
-            };
-            return if is_nearest { Some(Arithmetic(Box::new(pair), 2, from)) } else { None };
-        }
-        (Some(result), Some(source)) if is_nearest || to.bits >= from.bits => {
-            let to_whole = to_whole.unwrap_or(|number| number);
-            Box::new(move |[word, ..]| result.write(to_whole(source.read(word))))
-        }
+/// What `atom` leaves in memory. On a `float` in global memory it flushes denormals.
+pub(super) fn atomic(mnemonic: &mut Mnemonic, ty: Type) -> Option<Formula> {
+    let format = ty.format?;
+    let is_narrow = format.bits() == 16;
+    let update = match mnemonic.take_one_of(&["add", "min", "max"])? {
+        "add" => |a, b| a + b,
+        "min" if is_narrow => min_num,
+        "max" if is_narrow => max_num,
         _ => return None,
     };
-    Some(Arithmetic(formula, 1, from))
-}
-
-/// `atom.add`. On a `float` in global memory it flushes denormals.
-pub(super) fn atomic(mnemonic: &mut Mnemonic, ty: Type, sources: usize) -> Option<Formula> {
-    let format = single(ty)?;
-    if !mnemonic.take("add") || sources != 1 {
-        return None;
+    if is_narrow {
+        mnemonic.take_one_of(&["noftz"])?;
     }
-    mnemonic.take("noftz");
-    Some(Box::new(move |[old, addend, _, is_global]| {
-        let mode = Mode { format, flushes: format == Format::F32 && is_global != 0, saturates: false };
-        mode.write(mode.read(old) + mode.read(addend))
-    }))
+    let [elsewhere, in_global] = [false, format == Format::F32].map(|flushes| {
+        Mode { flushes, ..Mode::plain(format) }.each_element(ty, move |[old, b, _]| update(old, b))
+    });
+    Some(Box::new(move |words| if words[3] == 0 { elsewhere(words) } else { in_global(words) }))
 }

@@ -1,7 +1,7 @@
 //! The lexer of PTX text. It cuts tokens from the text on demand, and a copy of it serves for looking ahead.
 //!
-//! A token is a word, a string, or any other single character. A word may hold dots, so `ld.global.u32` is one
-//! token.
+//! A token is a word, a string, or any other single character. A word may hold dots and double colons, so
+//! `ld.shared::cta.u32` is one token.
 
 use crate::Error;
 
@@ -14,6 +14,27 @@ pub(super) struct Tokens<'a> {
 
 fn is_word_char(next: char) -> bool {
     next.is_ascii_alphanumeric() || matches!(next, '_' | '$' | '%' | '.')
+}
+
+/// The length of the word at the start of `text`.
+fn word_length(text: &str) -> usize {
+    let mut length = 0;
+    loop {
+        length += text[length..].find(|next| !is_word_char(next)).unwrap_or(text.len() - length);
+        let (word, rest) = text.split_at(length);
+        let is_decimal = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        if rest.starts_with("::") {
+            length += 2;
+        } else if rest.starts_with(['+', '-']) && word.strip_suffix(['e', 'E']).is_some_and(is_decimal) {
+            // The sign of an exponent, unless the word is a register called `e`.
+            if word.len() == 1 {
+                return length;
+            }
+            length += 1;
+        } else {
+            return length;
+        }
+    }
 }
 
 /// A number as the text gives it.
@@ -48,9 +69,7 @@ impl<'a> Tokens<'a> {
     pub fn peek(&self) -> &'a str {
         let length = match self.rest.chars().next() {
             Some('"') => self.rest[1..].find('"').map_or(1, |inside| inside + 2),
-            Some(first) if is_word_char(first) => {
-                self.rest.find(|next| !is_word_char(next)).unwrap_or(self.rest.len())
-            }
+            Some(first) if is_word_char(first) => word_length(self.rest),
             first => first.map_or(0, char::len_utf8),
         };
         &self.rest[..length]
@@ -104,6 +123,14 @@ impl<'a> Tokens<'a> {
         self.advance(self.rest.find('\n').unwrap_or(self.rest.len()));
     }
 
+    /// Passes all tokens up to `last`, and that one.
+    pub fn skip_past(&mut self, last: &str) -> Result<(), Error> {
+        while !matches!(self.peek(), "") && self.peek() != last {
+            self.next();
+        }
+        self.expect(last)
+    }
+
     pub fn name(&mut self) -> Result<&'a str, Error> {
         let is_name =
             self.peek().starts_with(|first: char| is_word_char(first) && !matches!(first, '.' | '0'..='9'));
@@ -125,14 +152,15 @@ impl<'a> Tokens<'a> {
             Some(("0d" | "0D", bits)) => digits(bits, 16).map(|bits| Literal::F64(f64::from_bits(bits))),
             Some(("0x" | "0X", rest)) => digits(rest, 16).map(Literal::Int),
             Some(("0b" | "0B", rest)) => digits(rest, 2).map(Literal::Int),
-            _ if word.contains('.') => word.parse().ok().map(Literal::F64),
+            _ if word.contains(['.', 'e', 'E']) => word.parse().ok().map(Literal::F64),
             _ => digits(word, if word.starts_with('0') { 8 } else { 10 }).map(Literal::Int),
         };
         let literal = match literal {
             Some(Literal::Int(number)) if is_negative => Literal::Int(number.wrapping_neg()),
             Some(Literal::F64(number)) if is_negative => Literal::F64(-number),
-            Some(literal) if !is_negative => literal,
-            _ => return self.expected("a number"),
+            Some(Literal::F32(bits)) if is_negative => Literal::F32(bits ^ 1 << 31),
+            Some(literal) => literal,
+            None => return self.expected("a number"),
         };
         self.next();
         Ok(literal)

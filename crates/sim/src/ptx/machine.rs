@@ -4,9 +4,10 @@
 //! PTX calls a workgroup a *thread block* or CTA, a wave a *warp*, LDS *shared* memory, and scratch *local*
 //! memory.
 
-use super::program::{Function, Operation, Program, Space};
+use super::async_copy::InFlight;
+use super::program::{Function, Operand, Operation, Program, Space, Symbol};
 use super::thread::{State, Thread};
-use super::{Options, sync};
+use super::{Options, call, sync};
 use crate::dispatch::{Dispatch, Param, ParamKind, Signature};
 use crate::launch::Workgroup;
 use crate::memory::{Access, Block, Global, zero_padded};
@@ -21,6 +22,7 @@ pub(super) struct Machine<'a, 'o> {
     pub options: &'a mut Options<'o>,
     pub global: Global,
     pub shared: Block,
+    pub in_flight: InFlight<'a>,
     /// The address of each variable.
     pub addresses: Vec<u64>,
     /// The address of the kernel's parameters.
@@ -53,6 +55,7 @@ pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options)
         options,
         global,
         shared: Block::unwritten("the block's shared memory", dispatch.lds_size as usize),
+        in_flight: InFlight::default(),
         addresses,
         params: dispatch.kernarg,
         dynamic_shared_size: dispatch
@@ -112,11 +115,18 @@ fn named_variables(program: &Program, kernel: &Function) -> Vec<bool> {
             is_named[index] = true;
         }
         for instruction in &function.instructions {
-            if let Operation::Call { callee, .. } = instruction.operation
-                && !is_called[callee]
-            {
-                is_called[callee] = true;
-                work.push(&program.functions[callee]);
+            let callees = match (&instruction.operation, &instruction.sources[..]) {
+                (Operation::Call { .. }, &[Operand::Constant(address)]) => {
+                    call::function_at(address).map_or(0..0, |callee| callee..callee + 1)
+                }
+                (Operation::Call { .. }, _) => 0..program.functions.len(),
+                _ => continue,
+            };
+            for callee in callees {
+                if !is_called[callee] && !program.functions[callee].is_kernel {
+                    is_called[callee] = true;
+                    work.push(&program.functions[callee]);
+                }
             }
         }
     }
@@ -142,7 +152,11 @@ fn place_variables(
         }
         let mut bytes = zero_padded(&variable.bytes, variable.size as usize);
         for held in &variable.addresses {
-            let address = addresses[held.variable].wrapping_add(held.addend).to_le_bytes();
+            let target = match held.target {
+                Symbol::Variable(index) => addresses[index],
+                Symbol::Function(index) => call::address_of(index),
+            };
+            let address = target.wrapping_add(held.addend).to_le_bytes();
             bytes[held.offset as usize..][..held.part.len()].copy_from_slice(&address[held.part.clone()]);
         }
         let access = if variable.space == Space::Constant { Access::ReadOnly } else { Access::ReadWrite };
@@ -162,6 +176,7 @@ fn place_variables(
 
 fn run_workgroup<'a>(machine: &mut Machine<'a, '_>, kernel: &'a Function) -> Result<(), Fault> {
     machine.shared.forget();
+    machine.in_flight = InFlight::default();
     let mut threads: Vec<_> =
         (0..machine.workgroup.items()).map(|index| Thread::new(kernel, index)).collect();
     let mut barriers = sync::Barriers::default();

@@ -24,6 +24,7 @@ impl Type {
             "bf16" => float(Format::Bf16, 16),
             "bf16x2" => float(Format::Bf16, 32),
             "f32" => float(Format::F32, 32),
+            "f32x2" => float(Format::F32, 64),
             "f64" => float(Format::F64, 64),
             _ => {
                 let bits = name.strip_prefix(['b', 'u', 's'])?.parse().ok()?;
@@ -37,6 +38,11 @@ impl Type {
 
     pub const fn unsigned(bits: u32) -> Self {
         Self { bits, is_signed: false, format: None }
+    }
+
+    /// The format, if this is one float and not a pair.
+    pub fn single_format(self) -> Option<Format> {
+        self.format.filter(|format| format.bits() == self.bits)
     }
 
     pub fn bytes(self) -> u32 {
@@ -114,6 +120,21 @@ impl<'a> Mnemonic<'a> {
     /// Takes the first modifier, whatever it is.
     pub fn take_first(&mut self) -> Option<&'a str> {
         self.take_with(Some)
+    }
+
+    /// Takes `.v2`, `.v4` or `.v8`, and gives the number of elements, which is 1 if there is none.
+    pub fn take_vector(&mut self) -> usize {
+        let count =
+            |modifier| [("v2", 2), ("v4", 4), ("v8", 8)].into_iter().find(|&(name, _)| name == modifier);
+        self.take_with(count).map_or(1, |(_, count)| count)
+    }
+
+    /// Takes the type of what is moved, and gives its element and their number. `.b128` is two of `.b64`.
+    pub fn take_moved_type(&mut self) -> Option<(Type, usize)> {
+        if self.take("b128") {
+            return Some((Type::unsigned(64), 2));
+        }
+        Some((self.take_type()?, self.take_vector()))
     }
 
     pub fn is_used_up(&self) -> bool {

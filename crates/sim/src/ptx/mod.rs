@@ -7,23 +7,35 @@
 //! | Module | Job |
 //! |---|---|
 //! | `lex`, `parse`, `body` | read declarations, and resolve the names in a function |
-//! | `decode` | turn a mnemonic and its operands into an operation; refuse what is not known |
-//! | `integer`, `fp` | what each arithmetic instruction computes |
+//! | `decode`, `access` | turn a mnemonic and its operands into an operation; refuse what is not known |
+//! | `integer`, `video`, `fp`, `convert`, `rounding` | what each arithmetic instruction computes |
 //! | `machine` | lay out a launch, and run its threads round-robin |
-//! | `thread` | run one thread: registers, memory, branches and calls |
+//! | `thread`, `memory`, `call` | run one thread: registers and branches, accesses, and its stack |
+//! | `async_copy` | `cp.async` and its groups |
 //! | `sync` | shuffles, votes and barriers |
+//! | `mma`, `fragment` | the matrix instructions, and which thread holds which element |
 
+mod access;
+mod async_copy;
 mod body;
+mod call;
+mod convert;
 mod decode;
 mod fp;
+mod fragment;
 mod integer;
 mod lex;
 mod machine;
+mod memory;
+mod mma;
 mod mnemonic;
 mod parse;
 mod program;
+mod rounding;
+mod special;
 mod sync;
 mod thread;
+mod video;
 
 pub use self::program::Program;
 use crate::{DEFAULT_STEP_LIMIT, Error, Launch};

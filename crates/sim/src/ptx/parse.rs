@@ -9,17 +9,11 @@ use wavelift_ir::limits;
 use super::body::Body;
 use super::lex::Tokens;
 use super::mnemonic::Type;
-use super::program::{AddressBytes, Function, Program, Space, Variable};
+use super::program::{AddressBytes, Function, Program, Space, Symbol, Variable};
 use crate::Error;
 
 /// The greatest alignment that the simulated memory gives.
 const MAX_ALIGN: u64 = 1 << 31;
-
-#[derive(Clone, Copy)]
-pub(super) enum Symbol {
-    Variable(usize),
-    Function(usize),
-}
 
 #[derive(Default)]
 pub(super) struct Parser<'a> {
@@ -62,6 +56,8 @@ pub(super) fn module(text: &str) -> Result<Program, Error> {
         tokens.skip_one_of(&[".visible", ".weak", ".common"]);
         match tokens.peek() {
             ".file" | ".pragma" => tokens.skip_line(),
+            // A section holds only what a debugger reads.
+            ".section" => tokens.skip_past("}")?,
             ".entry" | ".func" => parser.function(tokens)?,
             _ => {
                 let (name, index) = parser.variable(tokens, linkage)?;
@@ -176,14 +172,14 @@ impl<'a> Parser<'a> {
         part: Range<usize>,
     ) -> Result<AddressBytes, Error> {
         let is_generic = tokens.eat("generic") && tokens.eat("(");
-        let Some(&Symbol::Variable(variable)) = self.symbols.get(tokens.peek()) else {
-            return tokens.expected("a number, or an earlier variable");
+        let Some(&target) = self.symbols.get(tokens.peek()) else {
+            return tokens.expected("a number, or an earlier variable or function");
         };
         tokens.next();
         if is_generic {
             tokens.expect(")")?;
         }
-        Ok(AddressBytes { offset, variable, addend: tokens.displacement()?, part })
+        Ok(AddressBytes { offset, target, addend: tokens.displacement()?, part })
     }
 
     fn function(&mut self, tokens: &mut Tokens<'a>) -> Result<(), Error> {

@@ -1,7 +1,10 @@
 //! A PTX module as the interpreter keeps it: every name is resolved to an index, and every instruction is
 //! decoded to an [`Operation`].
 
+use super::fragment::Transfer;
+use super::mma::Product;
 use super::mnemonic::Type;
+use super::special::Special;
 use crate::unwritten::Bits;
 
 /// A module of PTX that has been read.
@@ -36,10 +39,17 @@ pub(super) struct Variable {
     pub addresses: Vec<AddressBytes>,
 }
 
+/// What a name at the top level of a module stands for, by its index.
+#[derive(Clone, Copy)]
+pub(super) enum Symbol {
+    Variable(usize),
+    Function(usize),
+}
+
 /// Some bytes of an address in a variable's initial contents.
 pub(super) struct AddressBytes {
     pub offset: u64,
-    pub variable: usize,
+    pub target: Symbol,
     pub addend: u64,
     /// Which of the address's bytes.
     pub part: std::ops::Range<usize>,
@@ -76,17 +86,8 @@ pub(super) struct Function {
     pub variables: Vec<usize>,
 }
 
-/// A special register, such as `%tid.x`.
-#[derive(Clone, Copy)]
-pub(super) enum Special {
-    ThreadId(usize),
-    WorkgroupSize(usize),
-    WorkgroupId(usize),
-    WorkgroupCount(usize),
-    /// Something that follows from the thread's lane.
-    OfLane(fn(u32) -> u32),
-    DynamicSharedSize,
-}
+/// The carry flag, which every function has as its first register.
+pub(super) const CARRY: Operand = Operand::Register(0);
 
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
@@ -114,6 +115,9 @@ pub(super) struct Address {
 
 /// What an instruction computes from the bits of its sources. Those that it lacks are zero.
 pub(super) type Formula = Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>;
+
+/// The same, for an instruction that gives a carry beside its result.
+pub(super) type CarryFormula = Box<dyn Fn([u64; 4]) -> [u64; 2] + Send + Sync>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shuffle {
@@ -143,24 +147,46 @@ pub(super) enum Collective {
     Shuffle(Shuffle),
     Reduce(Reduction),
     MatchAny,
+    MatchAll,
+    /// Picks one thread.
+    Elect,
 }
 
 pub(super) enum Operation {
     Compute(Formula),
-    /// A formula whose result is unwritten if any of these bits of its first two sources is.
+    /// A formula whose results are unwritten if any of these bits of its first two sources is. Each bit that it
+    /// gives goes to one predicate.
     Compare(Formula, u64),
+    Carry(CarryFormula),
+    /// Copies each source to its result.
+    CopyVector,
     /// Cuts its source into results of this type.
     Unpack(Type),
     Load(Address, Type),
     Store(Address, Type),
-    /// The formula takes the old value, the sources, and last whether the address is in global memory.
-    Atomic(Address, Type, Formula),
-    /// Orders memory, which is always in order here.
-    Fence,
+    /// Updates so many elements. The formula takes an old value, its sources, and last whether the address is in
+    /// global memory.
+    Atomic(Address, Type, usize, Formula),
+    /// Starts to copy so many bytes. Its source says how many of them are read; the others become zeros.
+    AsyncCopy {
+        to: Address,
+        from: Address,
+        bytes: u32,
+    },
+    /// Makes a group of the copies that have none.
+    CommitCopies,
+    /// Waits until at most so many groups are left. `None` waits for all copies, also those without a group.
+    WaitForCopies(Option<usize>),
+    /// Changes nothing here: a fence, since memory is always in order, or a hint.
+    Nothing,
+    /// Grows the stack by as many bytes as its source says, at this alignment.
+    Alloca(u64),
+    StackSave,
+    StackRestore,
     /// To a label, or to the entry of a list of them that its source picks.
     Branch(usize),
+    /// Its source is the address of the function.
     Call {
-        callee: usize,
         arguments: Vec<Slot>,
         results: Vec<Slot>,
     },
@@ -170,6 +196,10 @@ pub(super) enum Operation {
     ActiveMask,
     /// Its last source is the mask.
     Warp(Collective),
+    /// `mma`
+    Multiply(Box<Product>),
+    /// `ldmatrix`, `stmatrix` or `movmatrix`.
+    Transfer(Transfer),
     /// Its sources are the barrier's number, the count of threads or 0 for all, and any vote.
     Barrier {
         waits: bool,
@@ -186,4 +216,11 @@ pub(super) struct Instruction {
     pub sources: Vec<Operand>,
     pub line: usize,
     pub text: Box<str>,
+}
+
+impl Instruction {
+    /// How a report names it.
+    pub fn describe(&self) -> String {
+        format!("line {}: {}", self.line, self.text)
+    }
 }

@@ -113,6 +113,21 @@ fn try_complete(
             }
             arrive(warp, sync_operands, barriers, machine)?;
         }
+        Operation::Multiply(_) | Operation::Transfer(_) if here != live => {}
+        Operation::Multiply(_) | Operation::Transfer(_) if live.count_ones() != WARP_SIZE => {
+            return Err(Fault::new(
+                Rule::UndefinedBehavior,
+                "a matrix instruction needs all threads of a warp",
+            ));
+        }
+        Operation::Multiply(ref product) => {
+            let results = product.run(warp, machine)?;
+            resume_all(warp, results, machine);
+        }
+        Operation::Transfer(transfer) => {
+            let results = transfer.run(warp, machine)?;
+            resume_all(warp, results, machine);
+        }
         // `activemask` may report any set of threads. Here it is all that arrived in the same round.
         _ => {
             for lane in lanes_of(here) {
@@ -121,6 +136,12 @@ fn try_complete(
         }
     }
     Ok(())
+}
+
+fn resume_all(warp: &mut [Thread], results: Vec<Vec<Bits>>, machine: &mut Machine) {
+    for (thread, results) in warp.iter_mut().zip(results) {
+        thread.resume(results, machine);
+    }
 }
 
 /// Counts a whole warp as having arrived at a barrier.
@@ -174,6 +195,14 @@ fn outcome(collective: Collective, warp: &[Thread], members: u64, lane: usize) -
         Collective::MatchAny => {
             let matches = |bits: Bits| Bits { value: (bits.value == own[0].value).into(), ..bits };
             reduce(Reduction::Ballot, values.map(|(member, bits)| (member, matches(bits))))
+        }
+        Collective::MatchAll => {
+            let agree = reduce(Reduction::Uniform, values);
+            return [Bits { value: members * agree.value, ..agree }, agree];
+        }
+        Collective::Elect => {
+            let chosen = members.trailing_zeros() as usize;
+            return [Bits::known(chosen as u64), Bits::known((lane == chosen).into())];
         }
         Collective::Shuffle(_) if own[1].unwritten | own[2].unwritten != 0 => UNWRITTEN,
         Collective::Shuffle(mode) => {
