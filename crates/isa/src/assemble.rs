@@ -3,10 +3,11 @@
 //!
 //! It is a recursive-descent parser. The opcode's row says which operands to expect ([`operand`], [`immediate`]),
 //! the modifiers follow in any order ([`modifiers`]), and without a suffix such as `_e64` the shortest encoding that
-//! fits is chosen. Labels and symbols are handed to the caller unresolved. There are no directives, macros or
-//! arithmetic expressions.
+//! fits is chosen. Labels and symbols are handed to the caller unresolved. An integer may be a constant
+//! [`expression`]. There are no directives or macros.
 
 mod cursor;
+mod expression;
 mod immediate;
 mod instruction;
 mod modifiers;
@@ -22,7 +23,7 @@ use crate::decode::decode;
 use crate::encode::{Encoded, encode, encode_pair};
 use crate::inst::{Dpp, Encoding, Inst};
 use crate::layout::dual;
-use crate::opcode::{Flags, Opcode};
+use crate::opcode::{Flags, Format, Opcode};
 use crate::processor::{Features, Generation};
 use crate::syntax::names::ENCODING_SUFFIXES;
 use crate::target::Target;
@@ -171,6 +172,9 @@ impl Assembler {
         let Some((opcode, encoding)) = self.look_up(word, half) else {
             return Err(cursor.error(start, format!("{} has no instruction `{word}`", self.target.name)));
         };
+        // `lds` at the end makes a load another opcode, with other operands.
+        let to_lds = opcode.with_other_lds_bit(self.target).filter(|other| other.info().is(Flags::TO_LDS));
+        let opcode = to_lds.filter(|_| cursor.has_word("lds")).unwrap_or(opcode);
         instruction::read(cursor, opcode, encoding, self.target)
     }
 
@@ -205,7 +209,11 @@ fn check(parsed: &Parsed, target: Target) -> std::result::Result<(), Illegal> {
     }
     // The encoder drops whatever its format has no field for.
     let bytes: Vec<u8> = parsed.encode(target).words().iter().flat_map(|word| word.to_le_bytes()).collect();
-    let Ok(decoded) = decode(&bytes, target) else { return Err(Illegal::Encoding) };
+    let Ok(mut decoded) = decode(&bytes, target) else { return Err(Illegal::Encoding) };
+    if parsed.inst.opcode.info().format == Format::Image && target.generation() == Generation::Gfx9 {
+        // The length of the address is not encoded.
+        decoded.inst.srcs[0] = parsed.inst.srcs[0];
+    }
     if decoded.inst.defs != parsed.inst.defs || decoded.inst.srcs != parsed.inst.srcs {
         Err(Illegal::Register)
     } else if decoded.inst != parsed.inst || decoded.second != parsed.second {

@@ -59,6 +59,9 @@ pub fn check_operands(inst: &Inst, target: Target) -> Result {
     let checker = Checker { inst, info: inst.opcode.info(), target };
     checker.encoding()?;
     checker.signature()?;
+    if checker.info.format == Format::Image {
+        return checker.image();
+    }
     if checker.info.is_memory() {
         return checker.memory();
     }
@@ -118,8 +121,8 @@ pub fn with_safe_op_sel(inst: &Inst, target: Target) -> Option<Inst> {
 /// The distinct scalar values that an instruction, or a pair, reads.
 #[derive(Default)]
 struct Scalars {
-    /// The number of the first register of each. A pair has at most eight sources.
-    registers: [u16; 8],
+    /// The number of the first register of each. A pair has at most ten sources.
+    registers: [u16; 10],
     register_count: usize,
     literal: Option<u32>,
 }
@@ -258,10 +261,10 @@ impl Checker<'_> {
         let info = self.info;
         let in_file = match (ty, reg.file) {
             (Off | Literal16 | Literal32 | Simm16 | Uimm16, _) => false,
-            (Address, file) => return file == File::Vector,
+            (Address | Coordinates | Texel, file) => return file == File::Vector,
             (Base, file) => return file == File::Scalar,
             (Mask | Sgpr, file) => file == File::Scalar,
-            (Vgpr, file) => file == File::Vector,
+            (Vgpr | B192 | B512 | B1024, file) if info.is_vector() => file == File::Vector,
             (Agpr, file) => file == File::Accumulator,
             (_, file) if !info.is_vector() => file == File::Scalar,
             (_, File::Vector) => true,
@@ -294,12 +297,15 @@ impl Checker<'_> {
         use OperandType::*;
         match (src, ty) {
             (Operand::None, _) => {
-                matches!(ty, Off | Address | Base) || self.info.format == Format::Smem && at == 1
+                matches!(ty, Off | Address | Base | Coordinates)
+                    || self.info.format == Format::Smem && at == 1
             }
             (Operand::Reg(reg), _) => self.register_fits(reg, ty),
             (Operand::Const(bits), Simm16) => bits == u64::from(bits as i16 as u32),
             (Operand::Const(bits), Uimm16) => bits <= u16::MAX.into(),
-            (_, Off | Vgpr | Agpr | Mask | Scc | Vcc | Exec | M0) => false,
+            (_, Off | Vgpr | Agpr | B192 | B512 | B1024 | Coordinates | Mask | Scc | Vcc | Exec | M0) => {
+                false
+            }
             _ if self.info.is_memory() => {
                 at == 3
                     && self.target.generation() < Generation::Gfx12

@@ -1,7 +1,9 @@
 //! The instruction decoder: machine code to instructions, as LLVM's `AMDGPUDisassembler` does.
 //!
-//! The top bits of the first word tell the format, a table built at compile time gives the opcode, and the opcode's
+//! The top bits of the first word tell the format, its number gives the opcode, and the opcode's
 //! signature says how to read each field. The scalar formats are here, the rest in [`vector`] and [`memory`].
+//!
+//! A bit that an [`Inst`] has no place for, such as `gds` or `tfe`, is an error.
 
 mod memory;
 mod vector;
@@ -13,7 +15,7 @@ use crate::inst::Inst;
 use crate::layout::{self, Masks, code, dual, field_sources, long, scalar, scalar_code, short};
 use crate::opcode::{Flags, Format, Opcode};
 use crate::operand::{Operand, OperandType};
-use crate::processor::{Features, InstructionSet};
+use crate::processor::Features;
 use crate::register::{File, Reg};
 use crate::target::Target;
 
@@ -60,40 +62,17 @@ type Result<T> = std::result::Result<T, DecodeError>;
 
 /// Decodes the instruction at the start of `bytes`.
 pub fn decode(bytes: &[u8], target: Target) -> Result<Decoded> {
-    let mut words = [0; 3];
-    for (word, chunk) in words.iter_mut().zip(bytes.as_chunks().0) {
-        *word = u32::from_le_bytes(*chunk);
-    }
-    let mut decoder = Decoder { words, target, len: 1, has_literal: false };
-    let found = decoder.instruction();
+    let mut decoder = Decoder::new(bytes, target);
+    let found = if decoder.is_at_scales() {
+        decoder.scaled_mfma(bytes.get(8..).unwrap_or_default()).map(|inst| (inst, None))
+    } else {
+        decoder.instruction()
+    };
     let size = 4 * (decoder.len + usize::from(decoder.has_literal));
     if size > bytes.len() {
         return Err(DecodeError::Truncated);
     }
     found.map(|(inst, second)| Decoded { inst, second, size })
-}
-
-/// The opcodes of each instruction set, by format and number. `Valu` takes up four rows.
-static OPCODES: [[Option<Opcode>; 256 * 17]; InstructionSet::COUNT] = {
-    let mut table = [[None; _]; _];
-    let mut at = 0;
-    while at < Opcode::ALL.len() * InstructionSet::COUNT {
-        let opcode = Opcode::ALL[at / InstructionSet::COUNT];
-        let set = at % InstructionSet::COUNT;
-        if let Some(number) = opcode.info().number(InstructionSet::ALL[set]) {
-            let slot = &mut table[set][position(opcode.info().format, number as u32)];
-            assert!(slot.is_none(), "two opcodes share a number");
-            *slot = Some(opcode);
-        }
-        at += 1;
-    }
-    table
-};
-
-/// Where an opcode lies in its instruction set's part of [`OPCODES`].
-const fn position(format: Format, number: u32) -> usize {
-    let row = if format as usize > Format::Valu as usize { format as usize + 3 } else { format as usize };
-    256 * row + number as usize
 }
 
 struct Decoder {
@@ -105,6 +84,14 @@ struct Decoder {
 }
 
 impl Decoder {
+    fn new(bytes: &[u8], target: Target) -> Self {
+        let mut words = [0; 3];
+        for (word, chunk) in words.iter_mut().zip(bytes.as_chunks().0) {
+            *word = u32::from_le_bytes(*chunk);
+        }
+        Decoder { words, target, len: 1, has_literal: false }
+    }
+
     fn get(&self, field: Field) -> u32 {
         field.get(&self.words)
     }
@@ -140,8 +127,12 @@ impl Decoder {
         for (format, layouts) in &layout::MEMORY {
             let layout = &layouts[generation as usize];
             if layout.header.matches(&words) {
-                let blank = self.blank(*format, self.get(layout.header.opcode))?;
-                return Ok((self.memory(blank, layout)?, None));
+                return Ok((self.memory(*format, layout)?, None));
+            }
+        }
+        for layout in [false, true].map(|has_sampler| layout::image::of(has_sampler, self.target)) {
+            if layout.header.matches(&words) {
+                return Ok((self.image(layout)?, None));
             }
         }
         Err(DecodeError::Unknown(words[0]))
@@ -149,7 +140,7 @@ impl Decoder {
 
     /// The instruction with this number, and only its fixed operands.
     fn blank(&self, format: Format, number: u32) -> Result<Inst> {
-        let opcode = OPCODES[self.target.instruction_set as usize][position(format, number)];
+        let opcode = Opcode::with_number(format, number as u16, self.target);
         Ok(Inst::new(opcode.ok_or(DecodeError::Unknown(self.words[0]))?, &[], &[], self.target))
     }
 

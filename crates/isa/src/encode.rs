@@ -2,19 +2,21 @@
 //!
 //! The encoder trusts its input: what [`check_operands`](crate::check_operands) refuses comes out as nonsense.
 
+mod memory;
+
 use crate::field::{Field, Words};
 use crate::inst::{Encoding, Inst};
 use crate::layout::{self, Masks, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short};
 use crate::opcode::{Flags, Format, Info, ShortForm};
 use crate::operand::{Operand, OperandType};
-use crate::processor::{Features, Generation};
+use crate::processor::Features;
 use crate::register::{File, Reg};
 use crate::target::Target;
 
 /// The words of one instruction. A literal is the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoded {
-    words: Words,
+    words: [u32; 4],
     len: u8,
 }
 
@@ -31,10 +33,12 @@ impl Inst {
     pub fn size(&self, target: Target) -> u32 {
         let info = self.opcode.info();
         let words = match self.encoding {
+            Encoding::Only if info.format == Format::Image => 2 + u32::from(self.scatters_address(target)),
             Encoding::Only if info.is_memory() => {
                 return 4 * u32::from(layout::memory(info.format, target).words);
             }
             Encoding::Only | Encoding::E32 | Encoding::DualX | Encoding::DualY => 1,
+            Encoding::E64 if info.is(Flags::SCALED) => 4,
             Encoding::E64 | Encoding::Sdwa | Encoding::Dpp => 2,
             Encoding::E64Dpp => 3,
         };
@@ -49,8 +53,10 @@ pub fn encode(inst: &Inst, target: Target) -> Encoded {
     let number = info.number(target.instruction_set).unwrap_or_default();
     let mut encoder = Encoder::new(inst, target, [0; 3]);
     let len = match inst.encoding {
+        Encoding::Only if info.format == Format::Image => encoder.image(number),
         Encoding::Only if info.is_memory() => encoder.memory(number),
         Encoding::Only => encoder.scalar(number),
+        Encoding::E64 if info.is(Flags::SCALED) => return encoder.scaled_mfma(number),
         Encoding::E64 | Encoding::E64Dpp => encoder.long(number),
         _ => encoder.short(),
     };
@@ -84,12 +90,14 @@ impl<'a> Encoder<'a> {
         Encoder { inst, info: inst.opcode.info(), target, words, literal: None }
     }
 
-    fn finish(mut self, mut len: u8) -> Encoded {
-        if let (Some(literal), Some(word)) = (self.literal, self.words.get_mut(usize::from(len))) {
-            *word = literal;
-            len += 1;
+    fn finish(self, len: u8) -> Encoded {
+        let [first, second, third] = self.words;
+        let mut encoded = Encoded { words: [first, second, third, 0], len };
+        if let Some(literal) = self.literal {
+            encoded.words[usize::from(len)] = literal;
+            encoded.len += 1;
         }
-        Encoded { words: self.words, len }
+        encoded
     }
 
     fn put(&mut self, field: Field, value: impl Into<u32>) {
@@ -283,77 +291,19 @@ impl<'a> Encoder<'a> {
         );
     }
 
-    fn memory(&mut self, number: u16) -> u8 {
-        let Inst { opcode, defs, mut srcs, mods, .. } = *self.inst;
-        let format = self.info.format;
-        let layout = layout::memory(self.info.format, self.target);
-        self.words = layout.header.with_opcode(number);
-        // The lowest bit of the cache policy asks an atomic for the old value.
-        let returns = self.info.is(Flags::ATOMIC) && defs[0] != Operand::None;
-        let cache = mods.cache.bits() | u8::from(returns);
-        if cache != 0 {
-            for (bit, field) in layout.cache.into_iter().enumerate() {
-                self.put(field, cache >> bit);
-            }
+    /// A prefix with the scales, and then the MFMA.
+    fn scaled_mfma(mut self, number: u16) -> Encoded {
+        self.long(number);
+        self.put(long::IS_SCALED, true);
+        let mfma = self.words;
+        self.words =
+            long::header_of(Format::Packed, self.target.generation()).with_opcode(long::SCALE_PREFIX);
+        for scale in 0..2 {
+            let code = self.source(3 + scale);
+            self.put(long::SRC[scale], code);
         }
-        if self.info.srcs.is_empty() && format != Format::Global {
-            return layout.words;
-        }
-
-        if layout::reverses_data(opcode, self.target) {
-            srcs.swap(1, 2);
-        }
-        if self.info.tied.is_some() {
-            srcs[1] = Operand::None;
-        }
-        self.put(layout.result, self.register(defs[0]));
-        self.put(layout.offset, mods.offset as u32 | u32::from(mods.offset1) << 8);
-        self.put(layout.is_agpr, defs[0].is_in(File::Accumulator) || srcs[1].is_in(File::Accumulator));
-        self.put(layout.always, true);
-        if format == Format::Smem {
-            self.scalar_address(layout);
-            return layout.words;
-        }
-        self.put(layout.srcs[0], self.register(srcs[0]));
-        self.put(layout.srcs[1], self.register(srcs[1]));
-        match format {
-            Format::Ds => self.put(layout.srcs[2], self.register(srcs[2])),
-            Format::Buffer => {
-                let offset = self.source(3);
-                self.put(layout.srcs[2], self.register(srcs[2]) >> layout.base_shift);
-                self.put(layout.srcs[3], offset);
-                self.put(layout.has_address, mods.offen);
-                self.put(layout.has_index, mods.idxen);
-            }
-            _ => self.vector_base(layout),
-        }
-        layout.words
-    }
-
-    fn scalar_address(&mut self, layout: &layout::Memory) {
-        let [base, sgpr, ..] = self.inst.srcs;
-        let has_sgpr = sgpr != Operand::None;
-        self.put(layout.srcs[0], self.register(base) >> layout.base_shift);
-        if self.target.generation() != Generation::Gfx9 {
-            self.put(layout.srcs[1], if has_sgpr { self.register(sgpr) } else { layout.no_scalar });
-        } else {
-            self.put(layout::SMEM_HAS_OFFSET, true);
-            self.put(layout::SMEM_HAS_SGPR, has_sgpr);
-            self.put(layout.srcs[1], self.register(sgpr));
-        }
-    }
-
-    fn vector_base(&mut self, layout: &layout::Memory) {
-        let [address, _, base, _] = self.inst.srcs;
-        let is_scratch = self.info.format == Format::Scratch;
-        let has_address = address != Operand::None;
-        let flags_address = layout::flags_scratch_address(self.target);
-        let base = match base {
-            Operand::None if is_scratch && !has_address && !flags_address => layout::SCRATCH_NO_BASE,
-            Operand::None => layout.no_scalar,
-            _ => self.register(base),
-        };
-        self.put(layout.srcs[2], base);
-        self.put(layout.has_address, is_scratch && has_address && flags_address);
+        self.put(long::PACKED_OP_SEL, self.inst.mods.op_sel);
+        self.put(long::OP_SEL_HI, self.inst.mods.op_sel_hi);
+        Encoded { words: [self.words[0], self.words[1], mfma[0], mfma[1]], len: 4 }
     }
 }

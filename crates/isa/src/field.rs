@@ -85,6 +85,12 @@ impl Header {
         words
     }
 
+    /// Empties the header's bits and the opcode.
+    pub fn clear(self, words: &mut Words) {
+        words[0] &= !self.mask;
+        self.opcode.clear(words);
+    }
+
     /// The same, with `field` fixed at `value` too.
     pub const fn and(self, field: Field, value: u32) -> Header {
         Header { bits: self.bits | value << field.shift, mask: self.mask | field.mask << field.shift, ..self }

@@ -23,6 +23,9 @@ use crate::target::Target;
 /// | scalar loads | data | base, SGPR offset or none |
 /// | global, scratch, flat | data | VGPR address or none, data, SGPR base or none |
 /// | buffer | data | VGPR address or none, data, descriptor, scalar offset |
+/// | loads into LDS | | as above, with M0 in place of the data |
+/// | image | data | address, data or sampler, descriptor, and two more runs of a scattered address or none |
+/// | matrix | sum | a, b, accumulator, then a sparse one's indices or a scaled one's two scales |
 /// | LDS | data | address, data, second data (for `ds_cmpstore` the value to compare with) |
 ///
 /// A global, flat or buffer atomic returns the old value exactly if it has a result. A `d16` load has the
@@ -36,7 +39,7 @@ pub struct Inst {
     /// What it writes.
     pub defs: [Operand; 3],
     /// What it reads.
-    pub srcs: [Operand; 4],
+    pub srcs: [Operand; 5],
     /// Everything else.
     pub mods: Modifiers,
 }
@@ -86,7 +89,7 @@ pub struct Modifiers {
     /// Negates the high halves of packed sources.
     pub neg_hi: u8,
     /// Takes the high half of 16-bit sources, and with bit 3 writes the high half of the result. In packed
-    /// arithmetic it chooses the halves that make the low result.
+    /// arithmetic it chooses the halves that make the low result. It is the `index_key` of a sparse WMMA.
     pub op_sel: u8,
     /// Chooses the halves that make a packed high result. Marks mixed-precision sources as f16.
     pub op_sel_hi: u8,
@@ -106,13 +109,20 @@ pub struct Modifiers {
     pub offset1: u8,
     /// A memory offset in bytes; with two LDS addresses the first one's, in elements; a `ds_swizzle` pattern.
     pub offset: i32,
-    /// The field of a control instruction, the truth table of `v_bitop3`, or for an MFMA
-    /// `cbsz | abid << 3 | blgp << 7`.
+    /// The field of a control instruction, the truth table of `v_bitop3`, a packed
+    /// [`ImageControl`](crate::ImageControl), or for an MFMA `cbsz | abid << 3 | blgp << 7`.
     pub imm: u16,
     /// For the DPP encodings.
     pub dpp: Dpp,
     /// For the SDWA encoding.
     pub sdwa: Sdwa,
+}
+
+impl Modifiers {
+    /// The formats of A and B in an `f8f6f4` MFMA, which lie in `cbsz` and `blgp`: E4M3, E5M2, E2M3, E3M2 or E2M1.
+    pub fn factor_formats(&self) -> [u16; 2] {
+        [self.imm & 7, self.imm >> 7 & 7]
+    }
 }
 
 bitflags! {
@@ -307,15 +317,26 @@ impl Inst {
         self.srcs.iter().any(|src| src.overlaps(reg))
     }
 
-    /// The type of a source. A mixed-precision one is `F32`, or `PkF16` if it is half of a register.
+    /// The type of a source. A mixed-precision one is `F32`, or `PkF16` if it is half of a register. A factor
+    /// of varying format has the width of the one chosen.
     #[inline]
     pub fn src_type(&self, source: usize) -> OperandType {
         match self.opcode.info().srcs.get(source) {
             Some(OperandType::Mix) if self.mods.op_sel_hi >> source & 1 == 1 => OperandType::PkF16,
             Some(OperandType::Mix) => OperandType::F32,
+            Some(OperandType::F8F6F4) => OperandType::with_format(self.mods.factor_formats()[source]),
             Some(&ty) => ty,
             None => OperandType::Off,
         }
+    }
+
+    /// How many passes an MFMA makes through the matrix core of `target`. With no 8-bit factor, an `f8f6f4` one makes
+    /// half as many.
+    pub fn passes(&self, target: Target) -> u32 {
+        let info = self.opcode.info();
+        let is_narrow = |factor: usize| self.src_type(factor) != OperandType::B256;
+        let is_halved = info.srcs.first() == Some(&OperandType::F8F6F4) && is_narrow(0) && is_narrow(1);
+        info.passes(target) >> u32::from(is_halved)
     }
 
     /// Whether a source is a constant that takes up the instruction's literal.

@@ -1,7 +1,9 @@
 //! The bit layouts of the amdgcn formats: where each keeps its fields, in each generation. The encoder and the decoder
 //! both work from these tables, which follow the "Microcode Formats" chapter of AMD's ISA manuals.
 
-use crate::field::{ABSENT, Field, Header, bit, bits, header};
+pub(crate) mod image;
+
+use crate::field::{ABSENT, Field, Header, Words, bit, bits, header};
 use crate::inst::Encoding;
 use crate::opcode::{Flags, Format, Info, Opcode};
 use crate::operand::OperandType;
@@ -117,6 +119,11 @@ pub(crate) mod long {
     /// Which of an MFMA's sources are AGPRs. The last bit speaks for the result as well.
     pub const IS_AGPR: [Field; 3] = [bit(59), bit(60), bit(15)];
 
+    /// The number of `v_mfma_ld_scale_b32`. It is no instruction of its own, but the first half of a scaled MFMA.
+    pub const SCALE_PREFIX: u16 = 0x2c;
+    /// Set in the second half.
+    pub const IS_SCALED: Field = bit(11);
+
     pub fn header_of(format: Format, generation: Generation) -> Header {
         match (format, generation) {
             (Format::Packed, Generation::Gfx9) => header(0b1_1010_0111, 9, bits(22, 16)),
@@ -222,6 +229,20 @@ pub(crate) struct Memory {
     pub has_index: Field,
     /// Set in every instruction that has operands.
     pub always: Field,
+    /// Set when a load goes to LDS.
+    pub to_lds: Field,
+}
+
+impl Memory {
+    /// Whether `words` has a bit in no field, such as `gds` or `tfe`.
+    pub fn has_stray_bits(&self, mut words: Words) -> bool {
+        self.header.clear(&mut words);
+        let flags = [self.is_agpr, self.has_address, self.has_index, self.always, self.to_lds];
+        for field in [self.result, self.offset].into_iter().chain(self.srcs).chain(self.cache).chain(flags) {
+            field.clear(&mut words);
+        }
+        words[..self.words.into()].iter().any(|&word| word != 0)
+    }
 }
 
 /// On gfx9, set when a scalar load's offset field holds a number rather than an SGPR.
@@ -244,6 +265,7 @@ const SMEM9: Memory = Memory {
     has_address: ABSENT,
     has_index: ABSENT,
     always: ABSENT,
+    to_lds: ABSENT,
 };
 const SMEM10: Memory = Memory {
     header: header(0b11_1101, 6, bits(25, 18)),
@@ -280,6 +302,7 @@ const FLAT9: Memory = Memory {
     cache: [bit(16), bit(17), ABSENT, ABSENT, bit(25)],
     is_agpr: bit(55),
     has_address: bit(13),
+    to_lds: bit(13),
     ..DS9
 };
 const FLAT10: Memory = Memory {
@@ -295,6 +318,7 @@ const FLAT11: Memory = Memory {
     offset: bits(12, 0),
     cache: [bit(14), bit(15), bit(13), ABSENT, ABSENT],
     has_address: bit(55),
+    to_lds: ABSENT,
     ..FLAT10
 };
 const FLAT12: Memory = Memory {
@@ -317,6 +341,7 @@ const BUFFER9: Memory = Memory {
     cache: [bit(14), bit(17), ABSENT, ABSENT, bit(15)],
     has_address: bit(12),
     has_index: bit(13),
+    to_lds: bit(16),
     ..FLAT9
 };
 const BUFFER10: Memory = Memory {
@@ -329,6 +354,7 @@ const BUFFER11: Memory = Memory {
     cache: [bit(14), bit(12), bit(13), ABSENT, ABSENT],
     has_address: bit(54),
     has_index: bit(55),
+    to_lds: ABSENT,
     ..BUFFER10
 };
 const BUFFER12: Memory = Memory {
@@ -364,7 +390,7 @@ pub(crate) static MEMORY: [(Format, [Memory; 4]); 6] = [
     (Format::Buffer, [BUFFER9, BUFFER10, BUFFER11, BUFFER12]),
 ];
 
-/// The layout of `format`, which must be a memory format.
+/// The layout of `format`, which must be one of those.
 pub(crate) fn memory(format: Format, target: Target) -> &'static Memory {
     &MEMORY[format as usize - Format::Smem as usize].1[target.generation() as usize]
 }

@@ -10,7 +10,7 @@
 //! | Assembly text | [`Assembler`] | [`Inst::display`] |
 //!
 //! Each module uses only those before it in this list: `processor`, `register`, `target`, `operand`, `opcode`, `inst`,
-//! `wait`, `layout`, `syntax`, then `check` and the four translations.
+//! `image`, `wait`, `layout`, `syntax`, then `check` and the four translations.
 //!
 //! The older VLIW chips share none of that, and have their own module: [`r600`]. So do NVIDIA's: [`ptx`].
 
@@ -19,6 +19,7 @@ mod check;
 mod decode;
 mod encode;
 mod field;
+mod image;
 mod inst;
 mod layout;
 mod occupancy;
@@ -37,6 +38,7 @@ pub use assemble::{Assembler, AssemblyError, Parsed, Statement};
 pub use check::{Illegal, check_operands, check_pair, check_ports, with_safe_op_sel};
 pub use decode::{DecodeError, Decoded, decode};
 pub use encode::{Encoded, encode, encode_pair};
+pub use image::{Dimension, ImageControl};
 pub use inst::{Cache, Dpp, Encoding, Inst, Modifiers, Sdwa, Select, Unused};
 pub use occupancy::Usage;
 pub use opcode::{Flags, Format, Info, Opcode, ShortForm, Unit};

@@ -68,10 +68,14 @@ pub enum OperandType {
     B96,
     /// Four registers.
     B128,
+    /// Six registers.
+    B192,
     /// Eight registers.
     B256,
     /// Sixteen registers.
     B512,
+    /// Thirty-two registers.
+    B1024,
     /// A half-precision float.
     F16,
     /// A bfloat16.
@@ -84,6 +88,8 @@ pub enum OperandType {
     PkB16,
     /// Two half-precision floats.
     PkF16,
+    /// The same, but from gfx11 on an inline constant fills both halves.
+    SplatF16,
     /// Two bfloat16s.
     PkBf16,
     /// Two single-precision floats. A constant gives the low one.
@@ -104,6 +110,8 @@ pub enum OperandType {
     B32x32,
     /// An MFMA accumulator of 4 doubles.
     F64x4,
+    /// An MFMA factor of thirty-two 8-, 6- or 4-bit floats. See [`with_format`](Self::with_format).
+    F8F6F4,
     /// A WMMA accumulator of floats.
     WmmaF32,
     /// A WMMA accumulator of integers.
@@ -112,7 +120,9 @@ pub enum OperandType {
     WmmaF16,
     /// A WMMA accumulator of bfloat16s.
     WmmaBf16,
-    /// A WMMA factor of sixteen 16-bit columns.
+    /// A WMMA factor of thirty-two 16-bit columns.
+    WmmaIn32,
+    /// A WMMA factor of sixteen 16-bit columns, or as many bits in narrower ones.
     WmmaIn16,
     /// A WMMA factor of sixteen 8-bit columns, or twice as many of half the size.
     WmmaIn8,
@@ -134,6 +144,10 @@ pub enum OperandType {
     Address,
     /// The SGPRs of an address: two for global memory and one for scratch, or none.
     Base,
+    /// The channels that an image instruction moves, in as many registers as its [`ImageControl`](crate::ImageControl) says.
+    Texel,
+    /// A run of consecutive VGPRs in the address of an image instruction, or none.
+    Coordinates,
     /// A 16-bit constant that always takes a literal's place.
     Literal16,
     /// A 32-bit constant that always takes a literal's place.
@@ -168,7 +182,7 @@ pub(crate) mod inline {
 }
 
 impl OperandType {
-    /// How many registers it takes. For an `Address` or a `Base` that is the most it can take.
+    /// How many registers it takes. For a type [of varying width](Self::varies) that is the most it can take.
     #[inline]
     pub fn words(self, target: Target) -> u8 {
         // With twice the lanes, a matrix takes half as many registers.
@@ -180,13 +194,16 @@ impl OperandType {
             Off => 0,
             B64 | I64 | F64 | PkF32 | Address | Base => 2,
             B96 => 3,
-            B128 | F32x4 | B32x4 => 4,
-            B256 | F64x4 => 8,
+            B128 | F32x4 | B32x4 | Texel => 4,
+            B192 => 6,
+            B256 | F64x4 | F8F6F4 => 8,
+            Coordinates => 9,
             B512 | F32x16 | B32x16 => 16,
-            F32x32 | B32x32 => 32,
+            B1024 | F32x32 | B32x32 => 32,
             Mask | Vcc | Exec => target.mask_words(),
             WmmaF32 | WmmaB32 => spread(8),
             WmmaF16 | WmmaBf16 => spread(if repeats() { 8 } else { 4 }),
+            WmmaIn32 => factor(16),
             WmmaIn16 => factor(8),
             WmmaIn8 => factor(4),
             WmmaIn4 => factor(2),
@@ -194,6 +211,27 @@ impl OperandType {
             Transposed128 => spread(4),
             _ => 1,
         }
+    }
+
+    /// Whether its width depends on the rest of the instruction.
+    #[inline]
+    pub fn varies(self) -> bool {
+        matches!(self, Address | Base | F8F6F4 | Texel | Coordinates)
+    }
+
+    /// What an `F8F6F4` factor is in this format: 0 and 1 have eight bits, 2 and 3 six, and 4 has four.
+    pub fn with_format(format: u16) -> Self {
+        match format {
+            0 | 1 => B256,
+            2 | 3 => B192,
+            _ => B128,
+        }
+    }
+
+    /// Whether an inline constant is repeated in the high half.
+    #[inline]
+    pub(crate) fn repeats_constants(self, target: Target) -> bool {
+        self == SplatF16 && target.generation() >= Generation::Gfx11
     }
 
     /// The width of a constant in this place.
@@ -210,7 +248,7 @@ impl OperandType {
     /// Whether it holds floats, so that `neg` and `abs` apply to it.
     #[inline]
     pub fn is_float(self) -> bool {
-        matches!(self, F16 | Bf16 | F32 | F64 | PkF16 | PkBf16 | PkF32 | Mix)
+        matches!(self, F16 | Bf16 | F32 | F64 | PkF16 | SplatF16 | PkBf16 | PkF32 | Mix)
     }
 
     /// Whether it is half a register.
@@ -247,7 +285,7 @@ impl OperandType {
         ];
         match self {
             B16 => &[],
-            F16 | PkF16 | WmmaF16 => &HALF,
+            F16 | PkF16 | SplatF16 | WmmaF16 => &HALF,
             Bf16 | PkBf16 | WmmaBf16 => &BFLOAT,
             _ if self.constant_bits(target) == 64 => &DOUBLE,
             _ => &SINGLE,
@@ -256,6 +294,9 @@ impl OperandType {
 
     /// The value of a source field that stands for `bits`, if that is an inline constant.
     pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
+        if self.repeats_constants(target) {
+            return F16.inline_code(bits >> 16, target).filter(|_| bits >> 16 == bits & 0xffff);
+        }
         let unused = 64 - self.constant_bits(target);
         if bits.leading_zeros() < unused || matches!(self, Literal16 | Literal32 | Simm16 | Uimm16) {
             return None;
@@ -272,6 +313,9 @@ impl OperandType {
 
     /// The bits that this value of a source field stands for, if it is an inline constant.
     pub(crate) fn inline_value(self, code: u32, target: Target) -> Option<u64> {
+        if self.repeats_constants(target) {
+            return F16.inline_value(code, target).map(|half| half << 16 | half);
+        }
         let mask = u64::MAX >> (64 - self.constant_bits(target));
         match code {
             inline::ZERO..=inline::SIXTY_FOUR => Some(u64::from(code - inline::ZERO)),

@@ -6,7 +6,7 @@ mod modifiers;
 use std::fmt::{self, Display, Formatter, Write};
 
 use crate::inst::{Encoding, Inst};
-use crate::opcode::{Flags, Format, Info};
+use crate::opcode::{Flags, Format, Info, Opcode};
 use crate::operand::{Operand, OperandType, inline};
 use crate::processor::Features;
 use crate::register::{File, Reg};
@@ -52,7 +52,10 @@ impl Display for Assembly<'_> {
 
 impl Assembly<'_> {
     fn mnemonic(&self, f: &mut Formatter) -> fmt::Result {
-        let name = self.info.mnemonic(self.target);
+        // A load into LDS may be written as an ordinary one, with `lds` at the end.
+        let ordinary =
+            self.inst.opcode.with_other_lds_bit(self.target).filter(|_| self.info.is(Flags::TO_LDS));
+        let name = ordinary.map_or(self.info, Opcode::info).mnemonic(self.target);
         let encoding = self.inst.encoding;
         if encoding.is_dual() {
             return write!(f, "v_dual_{}", name.trim_start_matches("v_"));
@@ -90,10 +93,29 @@ impl Assembly<'_> {
                     f.write_str(separator)?;
                     self.immediate(f)?;
                 }
+                Slot::ImageAddress => {
+                    f.write_str(separator)?;
+                    self.image_address(f)?;
+                }
             }
             separator = ", ";
         }
         Ok(())
+    }
+
+    /// Writes a tuple, or a list of what each field of a scattered address holds.
+    fn image_address(&self, f: &mut Formatter) -> fmt::Result {
+        let words = self.inst.image_address().count();
+        if words <= 1 || !self.inst.scatters_address(self.target) {
+            return self.source(f, 0);
+        }
+        let fields = self.inst.image_layout(self.target).address.len().min(words);
+        for (field, reg) in self.inst.image_address().take(fields).enumerate() {
+            let count = if field + 1 == fields { words - field } else { 1 };
+            f.write_str(if field == 0 { "[" } else { ", " })?;
+            Reg { count: count as u8, ..reg }.display(self.target).fmt(f)?;
+        }
+        f.write_char(']')
     }
 
     /// Whether 16-bit operands are written as halves of VGPRs, such as `v0.l`.
@@ -146,6 +168,8 @@ impl Assembly<'_> {
             && !self.inst.mods.force_literal
         {
             return match code {
+                // An assembler would take a float for the low half alone.
+                _ if ty.repeats_constants(self.target) => write!(f, "{bits:#x}"),
                 ..=inline::SIXTY_FOUR => write!(f, "{}", code - inline::ZERO),
                 inline::MINUS_ONE..=inline::MINUS_SIXTEEN => write!(f, "-{}", code - inline::SIXTY_FOUR),
                 inline::LAST_FLOAT if ty.constant_bits(self.target) == 64 => {
@@ -157,9 +181,11 @@ impl Assembly<'_> {
         if ty == OperandType::Simm16 {
             return write!(f, "{:#x}", bits as u16);
         }
+        let is_small =
+            |word: u32| (ty == OperandType::F64 || ty.repeats_constants(self.target)) && word <= 64;
         match ty.literal_word(bits, self.target) {
             // Left bare, the assembler would make these inline.
-            Some(word) if inline_code.is_some() || ty == OperandType::F64 && word <= 64 => {
+            Some(word) if inline_code.is_some() || is_small(word) => {
                 write!(f, "lit({word:#x})")
             }
             Some(word) => write!(f, "{word:#x}"),

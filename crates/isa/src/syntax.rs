@@ -23,6 +23,8 @@ pub(crate) enum Slot {
     Source(usize),
     /// The `imm` field of a scalar instruction.
     Immediate,
+    /// All the runs of an image instruction's address: one tuple, or a list in brackets.
+    ImageAddress,
 }
 
 pub(crate) type Slots = SmallVec<[Slot; 6]>;
@@ -61,8 +63,14 @@ fn alu_order(opcode: Opcode, encoding: Encoding, target: Target) -> Slots {
 fn memory_order(opcode: Opcode, target: Target) -> Slots {
     const DATA: usize = 1;
     let info = opcode.info();
+    if info.format == Format::Image {
+        let data = if info.is(Flags::STORE) { Slot::Source(DATA) } else { Slot::Result(0) };
+        let sampler = info.is(Flags::SAMPLER).then_some(Slot::Source(1));
+        return [data, Slot::ImageAddress, Slot::Source(2)].into_iter().chain(sampler).collect();
+    }
     let is_shown = |source: usize| {
-        info.srcs.get(source).is_some_and(|&ty| ty != OperandType::Off) && info.tied != Some(source as u8)
+        let is_named = |ty: &OperandType| !matches!(ty, OperandType::Off | OperandType::M0);
+        info.srcs.get(source).is_some_and(is_named) && info.tied != Some(source as u8)
     };
     let mut slots = Slots::new();
     // A buffer atomic returns the old value in the registers of its data.
@@ -86,7 +94,7 @@ pub(crate) fn op_sel_bits(opcode: Opcode) -> SmallVec<[usize; 5]> {
     if info.is(Flags::CROSS_LANE) {
         return SmallVec::from_slice(&[0, 1]);
     }
-    let sources = (0..info.srcs.len()).filter(|&source| info.srcs[source] != OperandType::Mask);
+    let sources = (0..info.srcs.len().min(3)).filter(|&source| info.srcs[source] != OperandType::Mask);
     sources.chain([Inst::OP_SEL_RESULT]).collect()
 }
 

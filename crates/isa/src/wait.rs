@@ -133,8 +133,8 @@ impl Wait {
                 &[(Load, counts.vm), (Lds, counts.lgkm)]
             }
             Opcode::SWaitcntVscnt | Opcode::SWaitStorecnt => &[(Store, imm)],
-            Opcode::SWaitLoadcnt => &[(Load, imm)],
-            Opcode::SWaitDscnt => &[(Lds, imm)],
+            Opcode::SWaitcntVmcnt | Opcode::SWaitLoadcnt => &[(Load, imm)],
+            Opcode::SWaitcntLgkmcnt | Opcode::SWaitDscnt => &[(Lds, imm)],
             Opcode::SWaitKmcnt => &[(Scalar, imm)],
             Opcode::SWaitLoadcntDscnt => &[(Load, imm >> 8 & 63), (Lds, imm & 63)],
             Opcode::SWaitStorecntDscnt => &[(Store, imm >> 8 & 63), (Lds, imm & 63)],

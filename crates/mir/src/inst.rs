@@ -92,7 +92,7 @@ impl Inst {
     /// How many results a hardware instruction can have.
     pub const DEF_SLOTS: usize = 2;
     /// How many sources a hardware instruction can have, apart from a tied one.
-    pub const SRC_SLOTS: usize = 4;
+    pub const SRC_SLOTS: usize = 5;
     /// The most words in one operand.
     pub const MAX_TUPLE_WORDS: usize = 32;
     /// The most words in an opaque instruction, which is several times what all registers hold.

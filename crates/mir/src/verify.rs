@@ -235,7 +235,7 @@ fn check_fixed_registers(func: &Function, signature: &Signature, bank: Bank, tar
 /// Whether the operands of a hardware instruction have the widths and banks that its opcode takes.
 fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -> Verdict {
     let info = opcode.info();
-    let named_sources = if inst.op == Op::Masked(opcode) { Inst::SRC_SLOTS } else { info.srcs.len() };
+    let named_sources = if inst.op == Op::Masked(opcode) { 4 } else { info.srcs.len() };
     let spare_defs = (info.defs.len()..Inst::DEF_SLOTS).map(|slot| inst.def(slot));
     let spare_srcs = (named_sources..Inst::SRC_SLOTS).map(|slot| inst.src(slot));
     require(spare_defs.chain(spare_srcs).all(|words| words.is_empty()), "there are too many operands")?;
@@ -244,8 +244,7 @@ fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -
         let words = &func.words[words];
         let Some(first) = words.first().filter(|first| !matches!(first, Word::Fixed(_))) else { continue };
         // One constant stands for a whole matrix.
-        let is_any_width = matches!(ty, OperandType::Address | OperandType::Base)
-            || info.unit == Unit::Matrix && matches!(words, [Word::Const(_)]);
+        let is_any_width = ty.varies() || info.unit == Unit::Matrix && matches!(words, [Word::Const(_)]);
         require(
             is_any_width || words.len() == usize::from(ty.words(target)),
             "an operand has the wrong width",

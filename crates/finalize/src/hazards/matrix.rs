@@ -76,7 +76,7 @@ pub(super) fn after_result(mfma: Opcode, result: Reg, inst: &Inst, target: Targe
     let latencies = latencies(mfma, core, target);
     let mut states = 0;
     if info.is(Flags::MFMA) {
-        let [a, b, accumulator, _] = inst.srcs;
+        let [a, b, accumulator, ..] = inst.srcs;
         if a.overlaps(result) || b.overlaps(result) {
             states = latencies.as_factor;
         }

@@ -341,7 +341,7 @@ mod tests {
         let reg = Reg::vgpr(0);
         let event = Event { kind: PLAIN_WRITE, opcode: VMovB32, reg, age: 0, lifetime: 1 };
         let users = Opcode::ALL.iter().map(|&opcode| Inst {
-            srcs: [reg.into(); 4],
+            srcs: [reg.into(); _],
             defs: [reg.into(); 3],
             ..Inst::bare(opcode)
         });

@@ -2,6 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::expression;
+
 /// A fault in assembly text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -127,6 +129,16 @@ impl<'a> Cursor<'a> {
         if is_word { Some(self.take(self.word_length())) } else { None }
     }
 
+    /// Whether `word` is anywhere in the rest of the line.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.rest().split(|c| !is_word_part(c)).any(|other| other == word)
+    }
+
+    /// Reads a word that may start with a digit, such as `2D`.
+    pub fn token(&mut self) -> &'a str {
+        self.take(self.word_length())
+    }
+
     /// Reads `name:`, if that comes next.
     pub fn label(&mut self) -> Option<&'a str> {
         let mut ahead = *self;
@@ -149,18 +161,18 @@ impl<'a> Cursor<'a> {
         Ok(index)
     }
 
+    /// Whether a number or a constant expression comes next.
     pub fn is_at_number(&self) -> bool {
-        let rest = self.rest();
-        rest.strip_prefix('-').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit())
+        let operand = self.rest().trim_start_matches(['-', '+', '~', '!', '(', ' ']);
+        operand.starts_with(|c: char| c.is_ascii_digit())
     }
 
-    /// Reads a float, or an integer in base 2, 8, 10 or 16.
-    pub fn number(&mut self) -> Result<Number> {
-        if !self.is_at_number() {
+    /// Reads, with no sign, a float or an integer in base 2, 8, 10 or 16.
+    pub fn literal(&mut self) -> Result<Number> {
+        if !self.rest().starts_with(|c: char| c.is_ascii_digit()) {
             return Err(self.expected("a number"));
         }
         let start = self.position();
-        let sign = if self.eat("-") { -1 } else { 1 };
         let digits = self.take(self.word_length());
         let (radix, digits) = match digits.split_at_checked(2) {
             Some(("0x" | "0X", rest)) => (16, rest),
@@ -170,7 +182,7 @@ impl<'a> Cursor<'a> {
             _ => (10, digits),
         };
         match u64::from_str_radix(digits, radix) {
-            Ok(magnitude) => Ok(Number::Integer(sign * i128::from(magnitude))),
+            Ok(magnitude) => Ok(Number::Integer(magnitude.into())),
             Err(_) => Err(self.error(start, format!("`{}` is not a 64-bit number", self.since(start)))),
         }
     }
@@ -182,6 +194,11 @@ impl<'a> Cursor<'a> {
         }
         let text = self.since(start);
         text.parse().map(Number::Float).map_err(|_| self.error(start, format!("`{text}` is not a number")))
+    }
+
+    /// Reads a float, or a constant expression of integers.
+    pub fn number(&mut self) -> Result<Number> {
+        expression::read(self)
     }
 
     /// Reads an integer that lies in `range`.

@@ -15,7 +15,7 @@ pub(super) fn read(cursor: &mut Cursor, opcode: Opcode, target: Target) -> Resul
         SWaitcntDepctr => dependence_counters(cursor),
         SDelayAlu => delays(cursor),
         SGetregB32 | SSetregB32 | SSetregImm32B32 => hardware_register(cursor, target),
-        SSendmsg | SSendmsgRtnB32 | SSendmsgRtnB64 => message(cursor, target),
+        SSendmsg | SSendmsghalt | SSendmsgRtnB32 | SSendmsgRtnB64 => message(cursor, target),
         SSetGprIdxOn | SSetGprIdxMode => indexed_operands(cursor),
         _ => number(cursor),
     }

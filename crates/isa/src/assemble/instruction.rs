@@ -32,7 +32,7 @@ pub(super) fn read<'a>(
                 operand.place_scalar_offset(&mut inst, target)?
             }
             Slot::Source(source) => operand.place_source(&mut inst, source, target)?,
-            Slot::Immediate => {}
+            Slot::Immediate | Slot::ImageAddress => {}
         }
         if let Some(named) = operand.symbol() {
             if symbol.is_some_and(|other| other != named) {
@@ -51,7 +51,7 @@ pub(super) fn read<'a>(
 
 type Operands<'a> = Vec<(Slot, Written<'a>)>;
 
-/// Reads the list of operands. The immediate goes straight into `inst`, unless it is a label, which is returned.
+/// Reads the list of operands. An image's address and the immediate go straight into `inst`, but a label is returned.
 fn read_operands<'a>(
     cursor: &mut Cursor<'a>,
     inst: &mut Inst,
@@ -69,7 +69,9 @@ fn read_operands<'a>(
             break;
         }
         count += 1;
-        if slot != Slot::Immediate {
+        if slot == Slot::ImageAddress {
+            operand::read_image_address(cursor, inst, target)?;
+        } else if slot != Slot::Immediate {
             written.push(operand::read(cursor, target)?);
         } else if info.is(Flags::BRANCH) && !cursor.is_at_number() {
             label = Some(cursor.word().ok_or_else(|| cursor.expected("a label or an offset"))?);
@@ -87,7 +89,7 @@ fn read_operands<'a>(
             cursor.error(start, format!("`{}` takes {} operand{plural}", info.mnemonic(target), slots.len()))
         );
     }
-    slots.retain(|slot| *slot != Slot::Immediate);
+    slots.retain(|slot| matches!(slot, Slot::Result(_) | Slot::Source(_)));
     Ok((slots.into_iter().zip(written).collect(), label))
 }
 

@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, Result};
 use super::swizzle;
+use crate::image::{Dimension, ImageControl};
 use crate::inst::{Cache, Inst, Select, Unused};
 use crate::layout::packed_sources;
 use crate::opcode::{Flags, Format, Opcode};
@@ -73,7 +74,9 @@ impl<'a> Reader<'_, 'a> {
 
     fn modifier(&mut self, name: &str) -> Result<bool> {
         let info = self.inst.opcode.info();
-        if info.is_memory() {
+        if info.format == Format::Image {
+            Ok(self.image(name)? || self.cache_policy(name)?)
+        } else if info.is_memory() {
             Ok(self.address(name)? || self.cache_policy(name)?)
         } else if info.is(Flags::MFMA) {
             self.matrix(name)
@@ -92,6 +95,7 @@ impl<'a> Reader<'_, 'a> {
         let has_two = opcode.info().is(Flags::TWO_ADDRESSES);
         let offsets = self.target.offsets(opcode);
         match name {
+            "lds" if opcode.info().is(Flags::TO_LDS) => {}
             "offen" if is_buffer => self.inst.mods.offen = true,
             "idxen" if is_buffer => self.inst.mods.idxen = true,
             "offset" if opcode == Opcode::DsSwizzleB32 => {
@@ -103,6 +107,28 @@ impl<'a> Reader<'_, 'a> {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn image(&mut self, name: &str) -> Result<bool> {
+        let has_dim = self.inst.image_layout(self.target).dim.exists();
+        let mut control = ImageControl::unpack(self.inst.mods.imm);
+        match name {
+            "dmask" => control.dmask = self.value()?.integer(0..=15)?,
+            "dim" if has_dim => control.dim = self.dimension()?,
+            "da" if !has_dim => control.dim = Dimension::D1Array,
+            "unorm" => control.unnormalised = true,
+            "d16" => control.d16 = true,
+            _ => return Ok(false),
+        }
+        self.inst.mods.imm = control.pack();
+        Ok(true)
+    }
+
+    fn dimension(&mut self) -> Result<Dimension> {
+        let before = *self.value()?;
+        let word = self.cursor.token().trim_start_matches(names::DIMENSION_PREFIX);
+        let index = names::DIMENSIONS.iter().position(|&name| name == word);
+        Ok(Dimension::ALL[index.ok_or_else(|| before.expected("a shape such as `SQ_RSRC_IMG_2D`"))?])
     }
 
     fn cache_policy(&mut self, name: &str) -> Result<bool> {
@@ -137,6 +163,19 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn matrix(&mut self, name: &str) -> Result<bool> {
+        let is_scaled = self.inst.opcode.info().is(Flags::SCALED);
+        match name {
+            "op_sel" if is_scaled => self.inst.mods.op_sel = self.value()?.packed_list(1, 2..=3)?.0 as u8,
+            "op_sel_hi" if is_scaled => {
+                self.inst.mods.op_sel_hi = self.value()?.packed_list(1, 2..=3)?.0 as u8
+            }
+            _ => return self.broadcast(name),
+        }
+        Ok(true)
+    }
+
+    /// The fields with which an MFMA shares a factor between blocks, or that it has put to another use.
+    fn broadcast(&mut self, name: &str) -> Result<bool> {
         self.inst.mods.imm |= match name {
             "cbsz" => self.value()?.integer(0..=7)?,
             "abid" => self.value()?.integer(0..=15)? << 3,
@@ -154,6 +193,9 @@ impl<'a> Reader<'_, 'a> {
         let length = sources.count_ones();
         match name {
             _ if length == 0 => return Ok(false),
+            "index_key" if self.inst.opcode.info().is(Flags::SPARSE) => {
+                self.inst.mods.op_sel = self.value()?.integer(0..=3)?
+            }
             "op_sel" => self.inst.mods.op_sel = self.list(1, length)? as u8,
             "op_sel_hi" => self.inst.mods.op_sel_hi = self.list(1, length)? as u8 | 0b111 & !sources,
             "neg_lo" => self.inst.mods.neg = self.list(1, length)? as u8,
@@ -171,6 +213,9 @@ impl<'a> Reader<'_, 'a> {
             "byte_sel" if info.is(Flags::FROM_FP8) => {
                 let byte: u8 = self.value()?.integer(0..=3)?;
                 self.inst.mods.op_sel = byte >> 1 | (byte & 1) << 1;
+            }
+            "byte_sel" if info.is(Flags::BYTE_RESULT) => {
+                self.inst.mods.op_sel = self.value()?.integer(0..=3)? << 2
             }
             "fi" if info.is(Flags::SWAP) => self.inst.mods.op_sel |= self.value()?.integer(0..=1)?,
             "bound_ctrl" if info.is(Flags::SWAP) => {

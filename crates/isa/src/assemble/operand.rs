@@ -79,14 +79,18 @@ fn value<'a>(cursor: &mut Cursor<'a>, target: Target) -> Result<(Value<'a>, Opti
         }
         return Ok((Value::Symbol(cursor.since(start)), None));
     }
+    let mut spelling = word.to_string();
     if cursor.eat("[") {
-        cursor.until("]")?;
+        let first = cursor.integer(0..=u16::MAX)?;
+        let last = if cursor.eat(":") { cursor.integer(0..=u16::MAX)? } else { first };
+        cursor.expect("]")?;
+        spelling = format!("{word}[{first}:{last}]");
     }
     let text = cursor.since(start);
-    let (name, half) = match text.rsplit_once('.') {
+    let (name, half) = match spelling.rsplit_once('.') {
         Some((name, "l")) => (name, Some(Half::Low)),
         Some((name, "h")) => (name, Some(Half::High)),
-        _ => (text, None),
+        _ => (spelling.as_str(), None),
     };
     let Some(reg) = Reg::parse(name, target) else {
         return Err(cursor.error(start, format!("expected a register or a constant, found `{text}`")));
@@ -98,6 +102,23 @@ fn value<'a>(cursor: &mut Cursor<'a>, target: Target) -> Result<(Value<'a>, Opti
         );
     }
     Ok((Value::Reg(reg), half))
+}
+
+/// Reads the address of an image instruction into `inst`: a tuple, or a list such as `[v4, v9, v[2:3]]`.
+pub(super) fn read_image_address(cursor: &mut Cursor, inst: &mut Inst, target: Target) -> Result<()> {
+    let is_list = cursor.eat("[");
+    loop {
+        let start = cursor.position();
+        let (Value::Reg(reg), None) = value(cursor, target)? else {
+            return Err(cursor.error(start, "the address of an image is in whole VGPRs"));
+        };
+        if inst.extend_image_address(reg).is_none() {
+            return Err(cursor.error(start, "an address can be at most three runs of consecutive VGPRs"));
+        }
+        if !is_list || !cursor.eat(",") {
+            return if is_list { cursor.expect("]") } else { Ok(()) };
+        }
+    }
 }
 
 impl<'a> Written<'a> {
@@ -143,6 +164,14 @@ impl<'a> Written<'a> {
             && (self.is_literal || self.symbol().is_some())
         {
             inst.mods.force_literal |= is_inline(bits, ty, target);
+        }
+        // To LLVM the f16 source of these has 32 bits, so the bits of 1.0 are not the inline constant.
+        if matches!(info.format, Format::Sop1 | Format::Sopc)
+            && ty == OperandType::F16
+            && let Value::Number(Number::Integer(value), _) = self.value
+        {
+            let bits = self.integer_bits(value, ty, target)?;
+            inst.mods.force_literal |= !(-16..=64).contains(&value) && is_inline(bits, ty, target);
         }
         if self.has_modifiers() && info.format != Format::Valu && info.srcs[source] != OperandType::Mix {
             return Err(self.fault("has a modifier that this instruction's sources cannot have"));
@@ -199,6 +228,10 @@ impl<'a> Written<'a> {
         let is_literal_word = fits(32) && (self.is_literal || !is_inline(bits, ty, target));
         Ok(match ty {
             OperandType::Simm16 => u64::from(bits as i16 as u32),
+            // A small integer is the inline constant, whatever that does to the high half.
+            _ if ty.repeats_constants(target) && !self.is_literal && (-16..=64).contains(&value) => {
+                (bits & 0xffff) * 0x1_0001
+            }
             OperandType::F64 | OperandType::I64 if is_literal_word => ty.literal_value(value as u32, target),
             _ => bits,
         })
@@ -208,6 +241,7 @@ impl<'a> Written<'a> {
         use OperandType::*;
         if let Some(index) = INLINE_FLOATS.iter().position(|&name| name == text)
             && ty != Literal16
+            && !ty.repeats_constants(target)
             && let Some(bits) = ty.inline_value(inline::FIRST_FLOAT + index as u32, target)
         {
             return Ok(bits);
@@ -216,7 +250,7 @@ impl<'a> Written<'a> {
             B16 | Simm16 | Uimm16 => {
                 return Err(self.fault("is a float, and the operand is a 16-bit integer"));
             }
-            F16 | PkF16 | WmmaF16 | Literal16 => {
+            F16 | PkF16 | SplatF16 | WmmaF16 | Literal16 => {
                 let rounded = f16::from_f64(value);
                 (rounded.to_bits().into(), rounded.is_finite())
             }

@@ -39,6 +39,14 @@ impl Checker<'_> {
             let file = inst.defs[0].reg().map(|reg| reg.file);
             require(is_unified || file == Some(File::Accumulator), Illegal::Result(0))?;
             require(inst.srcs[2].reg().map_or(is_unified, |c| Some(c.file) == file), Illegal::Source(2))?;
+            if info.srcs[0] == OperandType::F8F6F4 {
+                let abid = inst.mods.imm >> 3 & 15;
+                require(
+                    abid == 0 && inst.mods.factor_formats().iter().all(|&format| format <= 4),
+                    Illegal::Modifier,
+                )?;
+            }
+            require(!info.is(Flags::SPARSE) || inst.mods.imm >> 7 == 0, Illegal::Modifier)?;
         }
         if inst.opcode == Opcode::VAccvgprWriteB32 {
             let is_scalar = inst.srcs[0].is_in(File::Scalar);
@@ -54,7 +62,9 @@ impl Checker<'_> {
                 (Opcode::VMadU64U32 | Opcode::VMadI64I32, Operand::Reg(addend)) => addend.word(0).into(),
                 (_, third) => third,
             };
-            let overlaps = [inst.srcs[0], inst.srcs[1], third].iter().any(|src| src.overlaps(result));
+            let indices = if info.is(Flags::SPARSE) { inst.srcs[3] } else { Operand::None };
+            let overlaps =
+                [inst.srcs[0], inst.srcs[1], third, indices].iter().any(|src| src.overlaps(result));
             require(!overlaps, Illegal::EarlyClobber)?;
         }
         Ok(())
@@ -103,17 +113,25 @@ impl Checker<'_> {
             halves |= u8::from(ty.is_16_bit() && inst.srcs[at].is_in(File::Vector)) << at;
         }
         halves |= u8::from(info.defs.first().is_some_and(|ty| ty.is_16_bit())) << Inst::OP_SEL_RESULT;
+        // A tied source has no field, and so no modifiers of its own: it is the same half as the result.
+        let tied = info.tied.map_or(0, |tied| 1 << tied) & 0b111;
+        require((mods.neg | mods.abs | mods.neg_hi) & tied == 0, Illegal::Modifier)?;
+        let follows_result = (mods.op_sel & tied != 0) == (mods.op_sel >> Inst::OP_SEL_RESULT != 0);
+        require(follows_result || halves & tied == 0, Illegal::Modifier)?;
         let signs_fit = (mods.neg | mods.abs) & !floats == 0;
         let short_op_sel = if self.target.supports(Features::TRUE16) { halves } else { 0 };
         let op_sel_fits_short = mods.op_sel & !short_op_sel == 0;
         let result_is_plain = mods.omod == 0 && !mods.clamp;
         let fits = match inst.encoding {
-            _ if info.is(Flags::MFMA) => false,
+            _ if info.is(Flags::MFMA) => {
+                let bytes_fit = info.is(Flags::SCALED) && mods.op_sel | mods.op_sel_hi <= 0b11;
+                bytes_fit && mods.neg | mods.abs | mods.neg_hi == 0 && result_is_plain
+            }
             _ if info.format == Format::Packed => {
                 let is_mix = info.srcs[0] == OperandType::Mix;
                 // One field holds `abs` for mixed precision, and `neg_hi` for the rest.
                 let without_field = if is_mix { mods.neg_hi } else { mods.abs };
-                mods.omod == 0 && without_field == 0
+                mods.omod == 0 && without_field == 0 && mods.op_sel & !self.op_sel_fields() == 0
             }
             _ if mods.neg_hi != 0 => false,
             Encoding::E64 | Encoding::E64Dpp => {
@@ -123,6 +141,7 @@ impl Checker<'_> {
                     && info.short_form(self.target).is_some()
                     && !info.is(Flags::CROSS_LANE);
                 signs_fit
+                    && mods.op_sel & !self.op_sel_fields() == 0
                     && !(has_mask_result && mods.abs | mods.op_sel != 0)
                     && !(lacks_op_sel && mods.op_sel != 0)
             }
@@ -131,5 +150,28 @@ impl Checker<'_> {
             _ => mods.neg | mods.abs == 0 && op_sel_fits_short && result_is_plain,
         };
         require(fits, Illegal::Modifier)
+    }
+
+    /// The bits of `op_sel` that mean something in a 64-bit encoding.
+    fn op_sel_fields(&self) -> u8 {
+        let info = self.info;
+        if info.is(Flags::SPARSE | Flags::PERMLANE) {
+            return 0b11;
+        }
+        if info.format == Format::Packed {
+            return layout::packed_sources(info);
+        }
+        let mut fields = 0;
+        for (at, ty) in info.srcs.iter().enumerate() {
+            fields |= u8::from(ty.is_16_bit()) << at;
+        }
+        fields |= u8::from(info.defs.first().is_some_and(|ty| ty.is_16_bit())) << Inst::OP_SEL_RESULT;
+        if info.is(Flags::BYTE_SOURCE) || info.is(Flags::FROM_FP8) && !info.srcs[0].is_16_bit() {
+            fields |= 0b11;
+        }
+        if info.is(Flags::BYTE_RESULT) {
+            fields |= 0b1100;
+        }
+        fields
     }
 }

@@ -3,7 +3,7 @@
 use super::{DecodeError, Decoder, Result};
 use crate::inst::{Dpp, Encoding, Inst, Select, Unused};
 use crate::layout::{Masks, code, dpp, dual, field_sources, long, sdwa, short};
-use crate::opcode::{Flags, Format, Info};
+use crate::opcode::{Flags, Format, Info, Opcode, VARIANT};
 use crate::operand::{Operand, OperandType};
 use crate::processor::Features;
 use crate::register::{File, Reg};
@@ -139,6 +139,34 @@ impl Decoder {
         if info.is(Flags::MFMA) {
             self.mark_agprs(&mut inst);
         }
+        Ok(inst)
+    }
+
+    /// Whether the words are the prefix of a scaled MFMA.
+    pub(super) fn is_at_scales(&self) -> bool {
+        let header = long::header_of(Format::Packed, self.target.generation());
+        header.matches(&self.words)
+            && self.get(header.opcode) == long::SCALE_PREFIX.into()
+            && self.target.has(Opcode::VMfmaScaleF32_16x16x128F8f6f4)
+    }
+
+    /// Reads that prefix, and the MFMA with which `rest` starts.
+    pub(super) fn scaled_mfma(&mut self, rest: &[u8]) -> Result<Inst> {
+        self.len = 4;
+        let header = long::header_of(Format::Packed, self.target.generation());
+        let mut mfma = Decoder::new(rest, self.target);
+        let has_modifiers = [long::NEG, long::NEG_HI, long::CLAMP].iter().any(|&field| self.is_set(field));
+        if has_modifiers || !header.matches(&mfma.words) || !mfma.is_set(long::IS_SCALED) {
+            return Err(self.bad_operand());
+        }
+        long::IS_SCALED.clear(&mut mfma.words);
+        let blank = mfma.blank(Format::Packed, mfma.get(header.opcode) | u32::from(VARIANT))?;
+        let mut inst = mfma.long(blank)?;
+        for scale in 0..2 {
+            inst.srcs[3 + scale] = self.operand(self.get(long::SRC[scale]), OperandType::B32)?;
+        }
+        inst.mods.op_sel = self.get(long::PACKED_OP_SEL) as u8;
+        inst.mods.op_sel_hi = self.get(long::OP_SEL_HI) as u8;
         Ok(inst)
     }
 

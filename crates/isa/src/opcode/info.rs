@@ -11,6 +11,10 @@ use crate::target::Target;
 /// Stands for the number of an opcode in an instruction set that lacks it.
 pub(crate) const ABSENT: u16 = u16::MAX;
 
+/// Outside the vector ALU's own format, this bit of an opcode's number is not in the opcode field. It stands for the
+/// `lds` bit of a load, and for the prefix that gives an MFMA its scales.
+pub(crate) const VARIANT: u16 = 0x100;
+
 /// A family of bit layouts. Each numbers its opcodes from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -40,6 +44,8 @@ pub enum Format {
     Global,
     /// Memory through a buffer descriptor.
     Buffer,
+    /// Memory through an image descriptor: MIMG, or on gfx12 VIMAGE and VSAMPLE.
+    Image,
     /// Not an instruction of the hardware.
     Pseudo,
 }
@@ -68,7 +74,7 @@ pub enum Unit {
     Matrix,
     /// Scalar memory.
     Smem,
-    /// Global, scratch and buffer memory.
+    /// Global, scratch, buffer and image memory.
     Vmem,
     /// The local data share.
     Ds,
@@ -124,6 +130,22 @@ bitflags! {
         const FROM_FP8 = 1 << 18;
         /// An MFMA whose factors are f32, which AMD's manuals call SGEMM. It has wait states of its own.
         const F32_FACTORS = 1 << 19;
+        /// A matrix instruction whose A has only two of every four elements. Its last source says which.
+        const SPARSE = 1 << 20;
+        /// An MFMA with a scale for A and one for B. Bit `n` of `op_sel` and of `op_sel_hi` pick the byte of scale `n`.
+        const SCALED = 1 << 21;
+        /// A load that writes LDS, at the address in M0 plus its offset plus a step for each lane, and no register.
+        const TO_LDS = 1 << 22;
+        /// Writes the byte of its result that bits 3:2 of `op_sel` number. The rest comes from its tied source.
+        const BYTE_RESULT = 1 << 23;
+        /// Reads the byte of its first source that bits 1:0 of `op_sel` number.
+        const BYTE_SOURCE = 1 << 24;
+        /// Converts between registers and the data format that its descriptor names.
+        const FORMATTED = 1 << 25;
+        /// An image instruction that goes through a sampler. On gfx12 it counts in `samplecnt`.
+        const SAMPLER = 1 << 26;
+        /// An image instruction whose address ends in a mipmap level.
+        const LEVEL = 1 << 27;
     }
 }
 
@@ -170,7 +192,7 @@ impl Info {
         matches!(self.format, Format::Valu | Format::Packed)
     }
 
-    /// Whether it is a global, scratch, flat or buffer instruction.
+    /// Whether it is a global, scratch, flat, buffer or image instruction.
     #[inline]
     pub const fn is_vmem(&self) -> bool {
         matches!(self.unit, Unit::Vmem | Unit::Flat)
@@ -195,6 +217,11 @@ impl Info {
             ABSENT => None,
             number => Some(number),
         }
+    }
+
+    /// Whether on `target` it is a load that only the `lds` bit tells from an ordinary one.
+    pub(crate) fn has_lds_bit(&self, target: Target) -> bool {
+        self.is(Flags::TO_LDS) && self.number(target.instruction_set).is_some_and(|number| number >= VARIANT)
     }
 
     /// The 32-bit encoding of a vector instruction and its number there, if it has one on `target`.
@@ -225,7 +252,7 @@ impl Info {
         others.chain([self.name])
     }
 
-    /// How many passes an MFMA makes through the matrix core of `target`; zero for any other instruction.
+    /// How many passes an MFMA makes through the matrix core of `target`, at most; zero for any other instruction.
     pub fn passes(&self, target: Target) -> u32 {
         target.matrix_core.map_or(0, |core| self.passes[core.column()].into())
     }

@@ -27,7 +27,7 @@ impl Info {
             Format::Valu | Format::Packed => Unit::Valu,
             Format::Ds => Unit::Ds,
             Format::Flat => Unit::Flat,
-            Format::Scratch | Format::Global | Format::Buffer => Unit::Vmem,
+            Format::Scratch | Format::Global | Format::Buffer | Format::Image => Unit::Vmem,
         };
         Info {
             name,
@@ -69,6 +69,18 @@ impl Info {
     /// In `set` alone, it has another number.
     pub(super) const fn renumbered(mut self, set: InstructionSet, number: u16) -> Self {
         self.numbers[set as usize] = number;
+        self
+    }
+
+    /// In `first` and its successors within its generation, it has another number.
+    pub(super) const fn renumbered_since(mut self, first: InstructionSet, number: u16) -> Self {
+        let mut set = first as usize;
+        while set < InstructionSet::COUNT {
+            if InstructionSet::ALL[set].generation() as u8 == first.generation() as u8 {
+                self.numbers[set] = number;
+            }
+            set += 1;
+        }
         self
     }
 
@@ -123,6 +135,22 @@ impl Info {
         self.load(access_bytes).store(access_bytes).with(Flags::ATOMIC)
     }
 
+    pub(super) const fn load_to_lds(self, access_bytes: u8) -> Self {
+        self.load(access_bytes).with(Flags::TO_LDS)
+    }
+
+    pub(super) const fn formatted(self) -> Self {
+        self.with(Flags::FORMATTED)
+    }
+
+    pub(super) const fn sample(self) -> Self {
+        self.load(16).formatted().with(Flags::SAMPLER)
+    }
+
+    pub(super) const fn with_level(self) -> Self {
+        self.with(Flags::LEVEL)
+    }
+
     pub(super) const fn float(self) -> Self {
         self.with(Flags::FLOAT_ATOMIC)
     }
@@ -167,6 +195,16 @@ impl Info {
         self.with(Flags::FROM_FP8)
     }
 
+    pub(super) const fn byte_source(self) -> Self {
+        self.with(Flags::BYTE_SOURCE)
+    }
+
+    /// The last source is the old value of the result.
+    pub(super) const fn byte_result(self) -> Self {
+        let last = self.srcs.len() as u8 - 1;
+        self.tied(last).with(Flags::BYTE_RESULT)
+    }
+
     pub(super) const fn early_clobber(self) -> Self {
         self.with(Flags::EARLY_CLOBBER)
     }
@@ -194,6 +232,15 @@ impl Info {
 
     pub(super) const fn f32_factors(self) -> Self {
         self.with(Flags::F32_FACTORS)
+    }
+
+    pub(super) const fn scaled(self) -> Self {
+        self.with(Flags::SCALED)
+    }
+
+    /// The sum is always added to the result's own registers.
+    pub(super) const fn sparse(self) -> Self {
+        self.tied(2).with(Flags::SPARSE)
     }
 
     pub(super) const fn wmma(self) -> Self {

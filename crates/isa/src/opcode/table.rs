@@ -4,7 +4,8 @@
 //! A row gives the [`Opcode`], its mnemonic, its number on gfx9, gfx10, gfx11 and gfx12 (`-` where it is
 //! absent), its signature as `(results = sources)`, and further facts as calls of the methods in [`row`](super::row).
 //!
-//! A `Valu` row holds the number of the 64-bit encoding, from which that of the 32-bit encoding follows.
+//! A `Valu` row holds the number of the 64-bit encoding, from which that of the 32-bit encoding follows. In the other
+//! formats, 0x100 marks a [variant](super::VARIANT) of the opcode with the number below.
 
 use super::info::{ABSENT, Format, Info};
 use crate::operand::OperandType::*;
@@ -61,6 +62,8 @@ opcodes! {
         SBrevB64            s_brev_b64              [0x09 0x0c 0x05 0x05] (B64 = B64);
         SCtzI32B32          s_ctz_i32_b32           [0x10 0x13 0x08 0x08] (B32 = B32) .formerly(Gfx1030, "s_ff1_i32_b32");
         SCtzI32B64          s_ctz_i32_b64           [0x11 0x14 0x09 0x09] (B32 = B64) .formerly(Gfx1030, "s_ff1_i32_b64");
+        SFf0I32B32          s_ff0_i32_b32           [0x0e 0x11    -    -] (B32 = B32);
+        SFf0I32B64          s_ff0_i32_b64           [0x0f 0x12    -    -] (B32 = B64);
         SClzI32U32          s_clz_i32_u32           [0x12 0x15 0x0a 0x0a] (B32 = B32) .formerly(Gfx1030, "s_flbit_i32_b32");
         SClzI32U64          s_clz_i32_u64           [0x13 0x16 0x0b 0x0b] (B32 = B64) .formerly(Gfx1030, "s_flbit_i32_b64");
         SClsI32             s_cls_i32               [0x14 0x17 0x0c 0x0c] (B32 = B32) .formerly(Gfx1030, "s_flbit_i32");
@@ -117,6 +120,9 @@ opcodes! {
         SSendmsgRtnB32      s_sendmsg_rtn_b32       [   -    - 0x4c 0x4c] (B32 =) .immediate().effects();
         SSendmsgRtnB64      s_sendmsg_rtn_b64       [   -    - 0x4d 0x4d] (B64 =) .immediate().effects();
         SBarrierSignal      s_barrier_signal        [   -    -    - 0x4e] (= B32) .effects();
+        SBarrierSignalIsfirst s_barrier_signal_isfirst [   -    -    - 0x4f] (Scc = B32) .effects();
+        SGetBarrierState    s_get_barrier_state     [   -    -    - 0x50] (B32 = B32) .effects();
+        SSleepVar           s_sleep_var             [   -    -    - 0x58] (= B32) .effects();
         SCeilF32            s_ceil_f32              [   -    - 0x60 0x60] (F32 = F32) .since(Gfx1150);
         SFloorF32           s_floor_f32             [   -    - 0x61 0x61] (F32 = F32) .since(Gfx1150);
         STruncF32           s_trunc_f32             [   -    - 0x62 0x62] (F32 = F32) .since(Gfx1150);
@@ -285,6 +291,9 @@ opcodes! {
         SSetregB32      s_setreg_b32       [0x12 0x13 0x12 0x12] (= B32) .immediate().effects();
         SSetregImm32B32 s_setreg_imm32_b32 [0x14 0x15 0x13 0x13] (= Literal32) .immediate().effects();
         SWaitcntVscnt   s_waitcnt_vscnt    [   - 0x17 0x18    -] (= B32) .immediate();
+        SWaitcntVmcnt   s_waitcnt_vmcnt    [   - 0x18 0x19    -] (= B32) .immediate();
+        SWaitcntExpcnt  s_waitcnt_expcnt   [   - 0x19 0x1a    -] (= B32) .immediate();
+        SWaitcntLgkmcnt s_waitcnt_lgkmcnt  [   - 0x1a 0x1b    -] (= B32) .immediate();
     }
 
     // Branches, waits and other program control
@@ -312,6 +321,12 @@ opcodes! {
         SEndpgm            s_endpgm              [0x01 0x01 0x30 0x30] (=) .control();
         SSetprio           s_setprio             [0x0f 0x0f 0x35 0x35] (=) .immediate().effects();
         SSendmsg           s_sendmsg             [0x10 0x10 0x36 0x36] (= M0) .immediate().effects();
+        SSendmsghalt       s_sendmsghalt         [0x11 0x11 0x37 0x37] (= M0) .immediate().effects();
+        SWakeup            s_wakeup              [0x03 0x03 0x34 0x34] (=) .effects();
+        SIncperflevel      s_incperflevel        [0x14 0x14 0x38 0x38] (=) .immediate().effects();
+        SDecperflevel      s_decperflevel        [0x15 0x15 0x39 0x39] (=) .immediate().effects();
+        STtracedata        s_ttracedata          [0x16 0x16 0x3a 0x3a] (= M0) .effects();
+        STtracedataImm     s_ttracedata_imm      [   - 0x28 0x3b 0x3b] (=) .immediate().effects();
         SIcacheInv         s_icache_inv          [0x13 0x13 0x3c 0x3c] (=) .effects();
         SBarrier           s_barrier             [0x0a 0x0a 0x3d    -] (=) .effects();
         SBarrierWait       s_barrier_wait        [   -    -    - 0x14] (=) .immediate().effects();
@@ -341,13 +356,22 @@ opcodes! {
         SBufferLoadB256 s_buffer_load_b256 [0x0b 0x0b 0x0b 0x13] (B256 = B128 B32) .load(32).formerly(Gfx1030, "s_buffer_load_dwordx8");
         SBufferLoadB512 s_buffer_load_b512 [0x0c 0x0c 0x0c 0x14] (B512 = B128 B32) .load(64).formerly(Gfx1030, "s_buffer_load_dwordx16");
         SGl1Inv         s_gl1_inv          [   - 0x1f 0x20    -] (=) .effects();
-        SDcacheInv      s_dcache_inv       [   - 0x20 0x21 0x21] (=) .effects();
+        SDcacheInv      s_dcache_inv       [0x20 0x20 0x21 0x21] (=) .effects();
+        SDcacheWb       s_dcache_wb        [0x21 0x21    -    -] (=) .effects().until(Gfx1011);
+        SDcacheInvVol   s_dcache_inv_vol   [0x22    -    -    -] (=) .effects();
+        SDcacheWbVol    s_dcache_wb_vol    [0x23    -    -    -] (=) .effects();
+        SMemtime        s_memtime          [0x24 0x24    -    -] (B64 =) .effects();
+        SMemrealtime    s_memrealtime      [0x25 0x25    -    -] (B64 =) .effects();
         SLoadB96        s_load_b96         [   -    -    - 0x05] (B96 = B64 B32) .load(12);
         SLoadI8         s_load_i8          [   -    -    - 0x08] (B32 = B64 B32) .load(1);
         SLoadU8         s_load_u8          [   -    -    - 0x09] (B32 = B64 B32) .load(1);
         SLoadI16        s_load_i16         [   -    -    - 0x0a] (B32 = B64 B32) .load(2);
         SLoadU16        s_load_u16         [   -    -    - 0x0b] (B32 = B64 B32) .load(2);
         SBufferLoadB96  s_buffer_load_b96  [   -    -    - 0x15] (B96 = B128 B32) .load(12);
+        SBufferLoadI8   s_buffer_load_i8   [   -    -    - 0x18] (B32 = B128 B32) .load(1);
+        SBufferLoadU8   s_buffer_load_u8   [   -    -    - 0x19] (B32 = B128 B32) .load(1);
+        SBufferLoadI16  s_buffer_load_i16  [   -    -    - 0x1a] (B32 = B128 B32) .load(2);
+        SBufferLoadU16  s_buffer_load_u16  [   -    -    - 0x1b] (B32 = B128 B32) .load(2);
     }
 
     // Vector compares
@@ -562,12 +586,12 @@ opcodes! {
         VNop               v_nop                 [0x140 0x180 0x180 0x180] (=);
         VMovB32            v_mov_b32             [0x141 0x181 0x181 0x181] (B32 = B32);
         VReadfirstlaneB32  v_readfirstlane_b32   [0x142 0x182 0x182 0x182] (Sgpr = Vgpr) .cross_lane().short_only();
-        VMovB16            v_mov_b16             [    -     - 0x19c     -] (B16 = B16);
+        VMovB16            v_mov_b16             [    -     - 0x19c 0x19c] (B16 = B16);
         VMovreldB32        v_movreld_b32         [    - 0x1c2 0x1c2 0x1c2] (B32 = B32 Vgpr M0) .tied(1);
         VMovrelsB32        v_movrels_b32         [    - 0x1c3 0x1c3 0x1c3] (B32 = Vgpr M0);
         VMovrelsdB32       v_movrelsd_b32        [    - 0x1c4 0x1c4 0x1c4] (B32 = Vgpr Vgpr M0) .tied(1);
         VSwapB32           v_swap_b32            [0x191 0x1e5 0x1e5 0x1e5] (B32 B32 = Vgpr Vgpr) .swap().short_only();
-        VSwapB16           v_swap_b16            [    -     - 0x1e6     -] (B16 B16 = B16 B16) .swap().short_only();
+        VSwapB16           v_swap_b16            [    -     - 0x1e6 0x1e6] (B16 B16 = B16 B16) .swap().short_only();
         VPermlane64B32     v_permlane64_b32      [    -     - 0x1e7 0x1e7] (B32 = Vgpr) .permlane().short_only();
         VPermlane16B32     v_permlane16_b32      [    - 0x377 0x25b 0x25b] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).permlane();
         VPermlanex16B32    v_permlanex16_b32     [    - 0x378 0x25c 0x25c] (B32 = Vgpr Sgpr Sgpr Vgpr) .tied(3).permlane();
@@ -634,6 +658,63 @@ opcodes! {
         VCvtF32Bf16       v_cvt_f32_bf16        [0x19b     -     -     -] (F32 = Bf16) .since(Gfx950);
         VCvtPkF16F32      v_cvt_pk_f16_f32      [0x267     -     -     -] (PkF16 = F32 F32) .since(Gfx950);
         VCvtPkBf16F32     v_cvt_pk_bf16_f32     [0x268     -     -     -] (PkBf16 = F32 F32) .since(Gfx950);
+        VCvtSrFp8F32      v_cvt_sr_fp8_f32      [0x2a4     -     - 0x36b] (B32 = F32 B32 Vgpr) .byte_result().since(Gfx942);
+        VCvtSrBf8F32      v_cvt_sr_bf8_f32      [0x2a5     -     - 0x36c] (B32 = F32 B32 Vgpr) .byte_result().since(Gfx942);
+        VCvtSrF16F32      v_cvt_sr_f16_f32      [0x2a6     -     -     -] (F16 = F32 B32) .since(Gfx950);
+        VCvtSrBf16F32     v_cvt_sr_bf16_f32     [0x2a7     -     -     -] (Bf16 = F32 B32) .since(Gfx950);
+    }
+
+    // Conversions to and from 8-, 6- and 4-bit floats with a scale, which is the last F32 source
+    Valu {
+        VCvtScalef32PkFp8F32      v_cvt_scalef32_pk_fp8_f32       [0x235     -     -     -] (B16 = F32 F32 F32) .since(Gfx950);
+        VCvtScalef32PkBf8F32      v_cvt_scalef32_pk_bf8_f32       [0x236     -     -     -] (B16 = F32 F32 F32) .since(Gfx950);
+        VCvtScalef32SrFp8F32      v_cvt_scalef32_sr_fp8_f32       [0x237     -     -     -] (B32 = F32 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32SrBf8F32      v_cvt_scalef32_sr_bf8_f32       [0x238     -     -     -] (B32 = F32 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32PkF32Fp8      v_cvt_scalef32_pk_f32_fp8       [0x239     -     -     -] (PkF32 = B16 F32) .since(Gfx950);
+        VCvtScalef32PkF32Bf8      v_cvt_scalef32_pk_f32_bf8       [0x23a     -     -     -] (PkF32 = B16 F32) .since(Gfx950);
+        VCvtScalef32F32Fp8        v_cvt_scalef32_f32_fp8          [0x23b     -     -     -] (F32 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32F32Bf8        v_cvt_scalef32_f32_bf8          [0x23c     -     -     -] (F32 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32PkFp4F32      v_cvt_scalef32_pk_fp4_f32       [0x23d     -     -     -] (B32 = F32 F32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32SrPkFp4F32    v_cvt_scalef32_sr_pk_fp4_f32    [0x23e     -     -     -] (B32 = PkF32 B32 F32 Vgpr) .byte_result().early_clobber().since(Gfx950);
+        VCvtScalef32PkF32Fp4      v_cvt_scalef32_pk_f32_fp4       [0x23f     -     -     -] (PkF32 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32PkFp8F16      v_cvt_scalef32_pk_fp8_f16       [0x240     -     -     -] (B16 = PkF16 F32) .since(Gfx950);
+        VCvtScalef32PkBf8F16      v_cvt_scalef32_pk_bf8_f16       [0x241     -     -     -] (B16 = PkF16 F32) .since(Gfx950);
+        VCvtScalef32SrFp8F16      v_cvt_scalef32_sr_fp8_f16       [0x242     -     -     -] (B32 = F16 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32SrBf8F16      v_cvt_scalef32_sr_bf8_f16       [0x243     -     -     -] (B32 = F16 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32PkFp8Bf16     v_cvt_scalef32_pk_fp8_bf16      [0x244     -     -     -] (B16 = PkBf16 F32) .since(Gfx950);
+        VCvtScalef32PkBf8Bf16     v_cvt_scalef32_pk_bf8_bf16      [0x245     -     -     -] (B16 = PkBf16 F32) .since(Gfx950);
+        VCvtScalef32SrFp8Bf16     v_cvt_scalef32_sr_fp8_bf16      [0x246     -     -     -] (B32 = Bf16 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32SrBf8Bf16     v_cvt_scalef32_sr_bf8_bf16      [0x247     -     -     -] (B32 = Bf16 B32 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32PkF16Fp8      v_cvt_scalef32_pk_f16_fp8       [0x248     -     -     -] (PkF16 = B16 F32) .since(Gfx950);
+        VCvtScalef32PkF16Bf8      v_cvt_scalef32_pk_f16_bf8       [0x249     -     -     -] (PkF16 = B16 F32) .since(Gfx950);
+        VCvtScalef32F16Fp8        v_cvt_scalef32_f16_fp8          [0x24a     -     -     -] (F16 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32F16Bf8        v_cvt_scalef32_f16_bf8          [0x24b     -     -     -] (F16 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32PkFp4F16      v_cvt_scalef32_pk_fp4_f16       [0x24c     -     -     -] (B32 = PkF16 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32PkFp4Bf16     v_cvt_scalef32_pk_fp4_bf16      [0x24d     -     -     -] (B32 = PkBf16 F32 Vgpr) .byte_result().since(Gfx950);
+        VCvtScalef32SrPkFp4F16    v_cvt_scalef32_sr_pk_fp4_f16    [0x24e     -     -     -] (B32 = PkF16 B32 F32 Vgpr) .byte_result().early_clobber().since(Gfx950);
+        VCvtScalef32SrPkFp4Bf16   v_cvt_scalef32_sr_pk_fp4_bf16   [0x24f     -     -     -] (B32 = PkBf16 B32 F32 Vgpr) .byte_result().early_clobber().since(Gfx950);
+        VCvtScalef32PkF16Fp4      v_cvt_scalef32_pk_f16_fp4       [0x250     -     -     -] (PkF16 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32PkBf16Fp4     v_cvt_scalef32_pk_bf16_fp4      [0x251     -     -     -] (PkBf16 = B32 F32) .byte_source().since(Gfx950);
+        VCvtScalef32_2xpk16Fp6F32 v_cvt_scalef32_2xpk16_fp6_f32   [0x252     -     -     -] (B192 = B512 B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32_2xpk16Bf6F32 v_cvt_scalef32_2xpk16_bf6_f32   [0x253     -     -     -] (B192 = B512 B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Fp6F32  v_cvt_scalef32_sr_pk32_fp6_f32  [0x254     -     -     -] (B192 = B1024 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Bf6F32  v_cvt_scalef32_sr_pk32_bf6_f32  [0x255     -     -     -] (B192 = B1024 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32F32Fp6    v_cvt_scalef32_pk32_f32_fp6     [0x256     -     -     -] (B1024 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32F32Bf6    v_cvt_scalef32_pk32_f32_bf6     [0x257     -     -     -] (B1024 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Fp6F16    v_cvt_scalef32_pk32_fp6_f16     [0x258     -     -     -] (B192 = B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Fp6Bf16   v_cvt_scalef32_pk32_fp6_bf16    [0x259     -     -     -] (B192 = B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Bf6F16    v_cvt_scalef32_pk32_bf6_f16     [0x25a     -     -     -] (B192 = B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Bf6Bf16   v_cvt_scalef32_pk32_bf6_bf16    [0x25b     -     -     -] (B192 = B512 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Fp6F16  v_cvt_scalef32_sr_pk32_fp6_f16  [0x25c     -     -     -] (B192 = B512 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Fp6Bf16 v_cvt_scalef32_sr_pk32_fp6_bf16 [0x25d     -     -     -] (B192 = B512 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Bf6F16  v_cvt_scalef32_sr_pk32_bf6_f16  [0x25e     -     -     -] (B192 = B512 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32SrPk32Bf6Bf16 v_cvt_scalef32_sr_pk32_bf6_bf16 [0x25f     -     -     -] (B192 = B512 B32 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32F16Fp6    v_cvt_scalef32_pk32_f16_fp6     [0x260     -     -     -] (B512 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Bf16Fp6   v_cvt_scalef32_pk32_bf16_fp6    [0x261     -     -     -] (B512 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32F16Bf6    v_cvt_scalef32_pk32_f16_bf6     [0x262     -     -     -] (B512 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32Pk32Bf16Bf6   v_cvt_scalef32_pk32_bf16_bf6    [0x263     -     -     -] (B512 = B192 F32) .early_clobber().since(Gfx950);
+        VCvtScalef32PkBf16Fp8     v_cvt_scalef32_pk_bf16_fp8      [0x269     -     -     -] (PkBf16 = B16 F32) .since(Gfx950);
+        VCvtScalef32PkBf16Bf8     v_cvt_scalef32_pk_bf16_bf8      [0x26a     -     -     -] (PkBf16 = B16 F32) .since(Gfx950);
     }
 
     // Dot products
@@ -679,8 +760,8 @@ opcodes! {
         VAddF32            v_add_f32            [0x101 0x103 0x103 0x103] (F32 = F32 F32) .commutative();
         VSubF32            v_sub_f32            [0x102 0x104 0x104 0x104] (F32 = F32 F32) .commutes_to(VSubrevF32);
         VSubrevF32         v_subrev_f32         [0x103 0x105 0x105 0x105] (F32 = F32 F32) .commutes_to(VSubF32);
-        VFmacDx9ZeroF32    v_fmac_dx9_zero_f32  [    -     - 0x106     -] (F32 = F32 F32 F32) .commutative().tied(2);
-        VMulDx9ZeroF32     v_mul_dx9_zero_f32   [    -     - 0x107 0x107] (F32 = F32 F32) .commutative();
+        VFmacDx9ZeroF32    v_fmac_dx9_zero_f32  [    - 0x106 0x106     -] (F32 = F32 F32 F32) .commutative().tied(2).since(Gfx1030).formerly(Gfx1030, "v_fmac_legacy_f32");
+        VMulDx9ZeroF32     v_mul_dx9_zero_f32   [0x104 0x107 0x107 0x107] (F32 = F32 F32) .commutative().renumbered_since(Gfx90a, 0x2a1).formerly(Gfx1030, "v_mul_legacy_f32");
         VMulF32            v_mul_f32            [0x105 0x108 0x108 0x108] (F32 = F32 F32) .commutative();
         VMinF32            v_min_f32            [0x10a 0x10f 0x10f 0x115] (F32 = F32 F32) .commutative().renamed(Gfx1200, "v_min_num_f32");
         VMaxF32            v_max_f32            [0x10b 0x110 0x110 0x116] (F32 = F32 F32) .commutative().renamed(Gfx1200, "v_max_num_f32");
@@ -702,7 +783,7 @@ opcodes! {
         VCosF32            v_cos_f32            [0x16a 0x1b6 0x1b6 0x1b6] (F32 = F32) .trans();
         VFrexpExpI32F32    v_frexp_exp_i32_f32  [0x173 0x1bf 0x1bf 0x1bf] (B32 = F32);
         VFrexpMantF32      v_frexp_mant_f32     [0x174 0x1c0 0x1c0 0x1c0] (F32 = F32);
-        VFmaDx9ZeroF32     v_fma_dx9_zero_f32   [    -     - 0x209 0x209] (F32 = F32 F32 F32) .commutative();
+        VFmaDx9ZeroF32     v_fma_dx9_zero_f32   [    - 0x140 0x209 0x209] (F32 = F32 F32 F32) .commutative().since(Gfx1030).formerly(Gfx1030, "v_fma_legacy_f32");
         VCubeidF32         v_cubeid_f32         [0x1c4 0x144 0x20c 0x20c] (F32 = F32 F32 F32);
         VCubescF32         v_cubesc_f32         [0x1c5 0x145 0x20d 0x20d] (F32 = F32 F32 F32);
         VCubetcF32         v_cubetc_f32         [0x1c6 0x146 0x20e 0x20e] (F32 = F32 F32 F32);
@@ -732,6 +813,7 @@ opcodes! {
         VMadmkF32          v_madmk_f32          [0x117 0x120     -     -] (F32 = F32 Literal32 F32) .short_only().until(Gfx90a).until(Gfx1011);
         VMadakF32          v_madak_f32          [0x118 0x121     -     -] (F32 = F32 F32 Literal32) .commutative().short_only().until(Gfx90a).until(Gfx1011);
         VMadF32            v_mad_f32            [0x1c1 0x141     -     -] (F32 = F32 F32 F32) .commutative().until(Gfx90a).until(Gfx1011);
+        VMadLegacyF32      v_mad_legacy_f32     [0x1c0 0x140     -     -] (F32 = F32 F32 F32) .commutative().until(Gfx90a).until(Gfx1011);
     }
 
     // Vector f16
@@ -746,7 +828,7 @@ opcodes! {
         VMaxF16            v_max_f16            [0x12d 0x139 0x139 0x131] (F16 = F16 F16) .commutative().renamed(Gfx1200, "v_max_num_f16");
         VMinF16            v_min_f16            [0x12e 0x13a 0x13a 0x130] (F16 = F16 F16) .commutative().renamed(Gfx1200, "v_min_num_f16");
         VLdexpF16          v_ldexp_f16          [0x133 0x13b 0x13b 0x13b] (F16 = F16 B16);
-        VPkFmacF16         v_pk_fmac_f16        [0x13c 0x13c 0x13c 0x13c] (PkF16 = PkF16 PkF16 PkF16) .commutative().tied(2).since(Gfx908);
+        VPkFmacF16         v_pk_fmac_f16        [0x13c 0x13c 0x13c 0x13c] (PkF16 = SplatF16 SplatF16 PkF16) .commutative().tied(2).short_only().since(Gfx908);
         VRcpF16            v_rcp_f16            [0x17d 0x1d4 0x1d4 0x1d4] (F16 = F16) .trans();
         VSqrtF16           v_sqrt_f16           [0x17e 0x1d5 0x1d5 0x1d5] (F16 = F16) .trans();
         VRsqF16            v_rsq_f16            [0x17f 0x1d6 0x1d6 0x1d6] (F16 = F16) .trans();
@@ -946,13 +1028,52 @@ opcodes! {
         VMfmaF32_32x32x16Bf8Fp8 v_mfma_f32_32x32x16_bf8_fp8 [0x75    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
         VMfmaF32_32x32x16Fp8Bf8 v_mfma_f32_32x32x16_fp8_bf8 [0x76    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
         VMfmaF32_32x32x16Fp8Fp8 v_mfma_f32_32x32x16_fp8_fp8 [0x77    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  8]).since(Gfx942);
-        // `cbsz` and `blgp` give the formats of A and B. The widths and passes are those for 8-bit ones.
-        VMfmaF32_16x16x128F8f6f4 v_mfma_f32_16x16x128_f8f6f4 [0x2d    -    -    -] (F32x4 = B256 B256 F32x4) .mfma([ 0,  0,  0,  8]).since(Gfx950);
-        VMfmaF32_32x32x64F8f6f4  v_mfma_f32_32x32x64_f8f6f4  [0x2e    -    -    -] (F32x16 = B256 B256 F32x16) .mfma([ 0,  0,  0, 16]).since(Gfx950);
+        // `cbsz` and `blgp` give the formats of A and B. The passes are those for 8-bit ones.
+        VMfmaF32_16x16x128F8f6f4 v_mfma_f32_16x16x128_f8f6f4 [0x2d    -    -    -] (F32x4 = F8F6F4 F8F6F4 F32x4) .mfma([ 0,  0,  0,  8]).since(Gfx950);
+        VMfmaF32_32x32x64F8f6f4  v_mfma_f32_32x32x64_f8f6f4  [0x2e    -    -    -] (F32x16 = F8F6F4 F8F6F4 F32x16) .mfma([ 0,  0,  0, 16]).since(Gfx950);
+        VMfmaScaleF32_16x16x128F8f6f4 v_mfma_scale_f32_16x16x128_f8f6f4 [0x12d    -    -    -] (F32x4 = F8F6F4 F8F6F4 F32x4 Vgpr Vgpr) .mfma([ 0,  0,  0,  8]).scaled().since(Gfx950);
+        VMfmaScaleF32_32x32x64F8f6f4 v_mfma_scale_f32_32x32x64_f8f6f4 [0x12e    -    -    -] (F32x16 = F8F6F4 F8F6F4 F32x16 Vgpr Vgpr) .mfma([ 0,  0,  0, 16]).scaled().since(Gfx950);
         VMfmaF32_16x16x8Xf32    v_mfma_f32_16x16x8_xf32     [0x3e    -    -    -] (F32x4 = B64 B64 F32x4) .mfma([ 0,  0,  4,  0]).since(Gfx942).until(Gfx942);
         VMfmaF32_32x32x4Xf32    v_mfma_f32_32x32x4_xf32     [0x3f    -    -    -] (F32x16 = B64 B64 F32x16) .mfma([ 0,  0,  8,  0]).since(Gfx942).until(Gfx942);
         VMfmaI32_32x32x8I8      v_mfma_i32_32x32x8_i8       [0x54    -    -    -] (B32x16 = B32 B32 B32x16) .mfma([16, 16,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_32x32x8i8");
         VMfmaI32_16x16x16I8     v_mfma_i32_16x16x16_i8      [0x55    -    -    -] (B32x4 = B32 B32 B32x4) .mfma([ 8,  8,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_i32_16x16x16i8");
+        VMfmaF32_32x32x2_2bBf16 v_mfma_f32_32x32x2_2b_bf16  [0x68    -    -    -] (F32x32 = B32 B32 F32x32) .mfma([16, 16,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_f32_32x32x2bf16");
+        VMfmaF32_16x16x2_4bBf16 v_mfma_f32_16x16x2_4b_bf16  [0x69    -    -    -] (F32x16 = B32 B32 F32x16) .mfma([ 8,  8,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_f32_16x16x2bf16");
+        VMfmaF32_4x4x2_16bBf16  v_mfma_f32_4x4x2_16b_bf16   [0x6b    -    -    -] (F32x4 = B32 B32 F32x4) .mfma([ 2,  2,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_f32_4x4x2bf16");
+        VMfmaF32_32x32x4Bf16    v_mfma_f32_32x32x4_bf16     [0x6c    -    -    -] (F32x16 = B32 B32 F32x16) .mfma([16, 16,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_f32_32x32x4bf16");
+        VMfmaF32_16x16x8Bf16    v_mfma_f32_16x16x8_bf16     [0x6d    -    -    -] (F32x4 = B32 B32 F32x4) .mfma([ 8,  8,  0,  0]).since(Gfx908).until(Gfx90a).formerly(Gfx90a, "v_mfma_f32_16x16x8bf16");
+    }
+
+    // Sparse matrix instructions of CDNA. The last source says where the elements of A belong.
+    Packed {
+        VSmfmacF32_16x16x64Bf16    v_smfmac_f32_16x16x64_bf16     [0x39    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacI32_16x16x128I8     v_smfmac_i32_16x16x128_i8      [0x3a    -    -    -] (B32x4 = B128 B256 B32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x128Bf8Bf8 v_smfmac_f32_16x16x128_bf8_bf8 [0x3b    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x128Bf8Fp8 v_smfmac_f32_16x16x128_bf8_fp8 [0x3c    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x128Fp8Bf8 v_smfmac_f32_16x16x128_fp8_bf8 [0x3d    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x128Fp8Fp8 v_smfmac_f32_16x16x128_fp8_fp8 [0x43    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x32Bf16    v_smfmac_f32_32x32x32_bf16     [0x46    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacI32_32x32x64I8      v_smfmac_i32_32x32x64_i8       [0x47    -    -    -] (B32x16 = B128 B256 B32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x64Bf8Bf8  v_smfmac_f32_32x32x64_bf8_bf8  [0x4b    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x64Bf8Fp8  v_smfmac_f32_32x32x64_bf8_fp8  [0x4e    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x64Fp8Bf8  v_smfmac_f32_32x32x64_fp8_bf8  [0x4f    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x64Fp8Fp8  v_smfmac_f32_32x32x64_fp8_fp8  [0x53    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x64F16     v_smfmac_f32_16x16x64_f16      [0x5a    -    -    -] (F32x4 = B128 B256 F32x4 Vgpr) .mfma([0, 0, 0, 4]).sparse().since(Gfx950);
+        VSmfmacF32_32x32x32F16     v_smfmac_f32_32x32x32_f16      [0x5b    -    -    -] (F32x16 = B128 B256 F32x16 Vgpr) .mfma([0, 0, 0, 8]).sparse().since(Gfx950);
+        VSmfmacF32_16x16x32F16     v_smfmac_f32_16x16x32_f16      [0x62    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx94x);
+        VSmfmacF32_32x32x16F16     v_smfmac_f32_32x32x16_f16      [0x64    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx94x);
+        VSmfmacF32_16x16x32Bf16    v_smfmac_f32_16x16x32_bf16     [0x66    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx94x);
+        VSmfmacF32_32x32x16Bf16    v_smfmac_f32_32x32x16_bf16     [0x68    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx94x);
+        VSmfmacI32_16x16x64I8      v_smfmac_i32_16x16x64_i8       [0x6a    -    -    -] (B32x4 = B64 B128 B32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx94x);
+        VSmfmacI32_32x32x32I8      v_smfmac_i32_32x32x32_i8       [0x6c    -    -    -] (B32x16 = B64 B128 B32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx94x);
+        VSmfmacF32_16x16x64Bf8Bf8  v_smfmac_f32_16x16x64_bf8_bf8  [0x78    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx942);
+        VSmfmacF32_16x16x64Bf8Fp8  v_smfmac_f32_16x16x64_bf8_fp8  [0x79    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx942);
+        VSmfmacF32_16x16x64Fp8Bf8  v_smfmac_f32_16x16x64_fp8_bf8  [0x7a    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx942);
+        VSmfmacF32_16x16x64Fp8Fp8  v_smfmac_f32_16x16x64_fp8_fp8  [0x7b    -    -    -] (F32x4 = B64 B128 F32x4 Vgpr) .mfma([0, 0, 4, 4]).sparse().since(Gfx942);
+        VSmfmacF32_32x32x32Bf8Bf8  v_smfmac_f32_32x32x32_bf8_bf8  [0x7c    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx942);
+        VSmfmacF32_32x32x32Bf8Fp8  v_smfmac_f32_32x32x32_bf8_fp8  [0x7d    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx942);
+        VSmfmacF32_32x32x32Fp8Bf8  v_smfmac_f32_32x32x32_fp8_bf8  [0x7e    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx942);
+        VSmfmacF32_32x32x32Fp8Fp8  v_smfmac_f32_32x32x32_fp8_fp8  [0x7f    -    -    -] (F32x16 = B64 B128 F32x16 Vgpr) .mfma([0, 0, 8, 8]).sparse().since(Gfx942);
     }
 
     // Matrix instructions of RDNA
@@ -968,6 +1089,21 @@ opcodes! {
         VWmmaF32_16x16x16Bf8Fp8 v_wmma_f32_16x16x16_bf8_fp8 [   -    -    - 0x48] (WmmaF32 = WmmaIn8 WmmaIn8 WmmaF32) .wmma();
         VWmmaF32_16x16x16Bf8Bf8 v_wmma_f32_16x16x16_bf8_bf8 [   -    -    - 0x49] (WmmaF32 = WmmaIn8 WmmaIn8 WmmaF32) .wmma();
         VWmmaI32_16x16x32Iu4    v_wmma_i32_16x16x32_iu4     [   -    -    - 0x4a] (WmmaB32 = WmmaIn8 WmmaIn8 WmmaB32) .wmma();
+    }
+
+    // Sparse matrix instructions of RDNA
+    Packed {
+        VSwmmacF32_16x16x32F16    v_swmmac_f32_16x16x32_f16     [   -    -    - 0x50] (WmmaF32 = WmmaIn16 WmmaIn32 WmmaF32 Vgpr) .wmma().sparse();
+        VSwmmacF32_16x16x32Bf16   v_swmmac_f32_16x16x32_bf16    [   -    -    - 0x51] (WmmaF32 = WmmaIn16 WmmaIn32 WmmaF32 Vgpr) .wmma().sparse();
+        VSwmmacF16_16x16x32F16    v_swmmac_f16_16x16x32_f16     [   -    -    - 0x52] (WmmaF16 = WmmaIn16 WmmaIn32 WmmaF16 Vgpr) .wmma().sparse();
+        VSwmmacBf16_16x16x32Bf16  v_swmmac_bf16_16x16x32_bf16   [   -    -    - 0x53] (WmmaBf16 = WmmaIn16 WmmaIn32 WmmaBf16 Vgpr) .wmma().sparse();
+        VSwmmacI32_16x16x32Iu8    v_swmmac_i32_16x16x32_iu8     [   -    -    - 0x54] (WmmaB32 = WmmaIn8 WmmaIn16 WmmaB32 Vgpr) .wmma().sparse();
+        VSwmmacI32_16x16x32Iu4    v_swmmac_i32_16x16x32_iu4     [   -    -    - 0x55] (WmmaB32 = WmmaIn4 WmmaIn8 WmmaB32 Vgpr) .wmma().sparse();
+        VSwmmacI32_16x16x64Iu4    v_swmmac_i32_16x16x64_iu4     [   -    -    - 0x56] (WmmaB32 = WmmaIn8 WmmaIn16 WmmaB32 Vgpr) .wmma().sparse();
+        VSwmmacF32_16x16x32Fp8Fp8 v_swmmac_f32_16x16x32_fp8_fp8 [   -    -    - 0x57] (WmmaF32 = WmmaIn8 WmmaIn16 WmmaF32 Vgpr) .wmma().sparse();
+        VSwmmacF32_16x16x32Fp8Bf8 v_swmmac_f32_16x16x32_fp8_bf8 [   -    -    - 0x58] (WmmaF32 = WmmaIn8 WmmaIn16 WmmaF32 Vgpr) .wmma().sparse();
+        VSwmmacF32_16x16x32Bf8Fp8 v_swmmac_f32_16x16x32_bf8_fp8 [   -    -    - 0x59] (WmmaF32 = WmmaIn8 WmmaIn16 WmmaF32 Vgpr) .wmma().sparse();
+        VSwmmacF32_16x16x32Bf8Bf8 v_swmmac_f32_16x16x32_bf8_bf8 [   -    -    - 0x5a] (WmmaF32 = WmmaIn8 WmmaIn16 WmmaF32 Vgpr) .wmma().sparse();
     }
 
     // Packed dot products
@@ -1153,6 +1289,10 @@ opcodes! {
         DsPkAddRtnBf16                 ds_pk_add_rtn_bf16                  [0xb8    -    - 0xab] (B32 = B32 B32) .atomic(4).float_add().since(Gfx94x);
         DsAddF64                       ds_add_f64                          [0x5c    -    -    -] (= B32 B64) .atomic(8).float_add().since(Gfx90a);
         DsAddRtnF64                    ds_add_rtn_f64                      [0x7c    -    -    -] (B64 = B32 B64) .atomic(8).float_add().since(Gfx90a);
+        DsCondSubU32                   ds_cond_sub_u32                     [   -    -    - 0x98] (= B32 B32) .atomic(4);
+        DsSubClampU32                  ds_sub_clamp_u32                    [   -    -    - 0x99] (= B32 B32) .atomic(4);
+        DsCondSubRtnU32                ds_cond_sub_rtn_u32                 [   -    -    - 0xa8] (B32 = B32 B32) .atomic(4);
+        DsSubClampRtnU32               ds_sub_clamp_rtn_u32                [   -    -    - 0xa9] (B32 = B32 B32) .atomic(4);
     }
 
     // Global memory
@@ -1221,6 +1361,18 @@ opcodes! {
         GlobalAtomicMinF64     global_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64 Base) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmin_x2");
         GlobalAtomicMaxF64     global_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64 Base) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "global_atomic_fmax_x2");
         GlobalAtomicCmpswapF64 global_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 Base) .atomic(8).float().formerly(Gfx1030, "global_atomic_fcmpswap_x2");
+        GlobalAtomicCondSubU32 global_atomic_cond_sub_u32 [   -    -    - 0x50] (B32 = Address B32 Base) .atomic(4);
+    }
+
+    // Loads from global memory straight into LDS
+    Global {
+        GlobalLoadLdsU8   global_load_lds_u8   [0x110 0x108     -     -] (= Address M0 Base) .load_to_lds(1).renumbered_since(Gfx94x, 0x26).spelled(Gfx94x, Gfx950, "global_load_lds_ubyte");
+        GlobalLoadLdsI8   global_load_lds_i8   [0x111 0x109     -     -] (= Address M0 Base) .load_to_lds(1).renumbered_since(Gfx94x, 0x27).spelled(Gfx94x, Gfx950, "global_load_lds_sbyte");
+        GlobalLoadLdsU16  global_load_lds_u16  [0x112 0x10a     -     -] (= Address M0 Base) .load_to_lds(2).renumbered_since(Gfx94x, 0x28).spelled(Gfx94x, Gfx950, "global_load_lds_ushort");
+        GlobalLoadLdsI16  global_load_lds_i16  [0x113 0x10b     -     -] (= Address M0 Base) .load_to_lds(2).renumbered_since(Gfx94x, 0x29).spelled(Gfx94x, Gfx950, "global_load_lds_sshort");
+        GlobalLoadLdsB32  global_load_lds_b32  [0x114 0x10c     -     -] (= Address M0 Base) .load_to_lds(4).renumbered_since(Gfx94x, 0x2a).spelled(Gfx94x, Gfx950, "global_load_lds_dword");
+        GlobalLoadLdsB96  global_load_lds_b96  [ 0x7e     -     -     -] (= Address M0 Base) .load_to_lds(12).since(Gfx950).formerly(Gfx950, "global_load_lds_dwordx3");
+        GlobalLoadLdsB128 global_load_lds_b128 [ 0x7d     -     -     -] (= Address M0 Base) .load_to_lds(16).since(Gfx950).formerly(Gfx950, "global_load_lds_dwordx4");
     }
 
     // Scratch memory
@@ -1310,6 +1462,7 @@ opcodes! {
         FlatAtomicMinF64     flat_atomic_min_f64     [0x50 0x5f    -    -] (B64 = Address B64) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmin_x2");
         FlatAtomicMaxF64     flat_atomic_max_f64     [0x51 0x60    -    -] (B64 = Address B64) .atomic(8).float().since(Gfx90a).spelled(Gfx1010, Gfx1030, "flat_atomic_fmax_x2");
         FlatAtomicCmpswapF64 flat_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128) .atomic(8).float().formerly(Gfx1030, "flat_atomic_fcmpswap_x2");
+        FlatAtomicCondSubU32 flat_atomic_cond_sub_u32 [   -    -    - 0x50] (B32 = Address B32) .atomic(4);
     }
 
     // Buffers, and cache control before gfx12
@@ -1380,5 +1533,51 @@ opcodes! {
         BufferWbinvl1          buffer_wbinvl1            [0x3e    -    -    -] (=) .effects().until(Gfx90a);
         BufferWbinvl1Vol       buffer_wbinvl1_vol        [0x3f    -    -    -] (=) .effects().until(Gfx90a);
         BufferAtomicCmpswapF64 buffer_atomic_cmpswap_f64 [   - 0x5e    -    -] (B64 = Address B128 B128 B32) .atomic(8).float().formerly(Gfx1030, "buffer_atomic_fcmpswap_x2");
+        BufferAtomicCondSubU32 buffer_atomic_cond_sub_u32 [   -    -    - 0x50] (B32 = Address B32 B128 B32) .atomic(4);
+    }
+
+    // Loads from a buffer straight into LDS
+    Buffer {
+        BufferLoadLdsU8   buffer_load_lds_u8   [0x110 0x108     -     -] (= Address M0 B128 B32) .load_to_lds(1);
+        BufferLoadLdsI8   buffer_load_lds_i8   [0x111 0x109     -     -] (= Address M0 B128 B32) .load_to_lds(1);
+        BufferLoadLdsU16  buffer_load_lds_u16  [0x112 0x10a     -     -] (= Address M0 B128 B32) .load_to_lds(2);
+        BufferLoadLdsI16  buffer_load_lds_i16  [0x113 0x10b     -     -] (= Address M0 B128 B32) .load_to_lds(2);
+        BufferLoadLdsB32  buffer_load_lds_b32  [0x114 0x10c     -     -] (= Address M0 B128 B32) .load_to_lds(4);
+        BufferLoadLdsB96  buffer_load_lds_b96  [0x116     -     -     -] (= Address M0 B128 B32) .load_to_lds(12).since(Gfx950);
+        BufferLoadLdsB128 buffer_load_lds_b128 [0x117     -     -     -] (= Address M0 B128 B32) .load_to_lds(16).since(Gfx950);
+    }
+
+    // Buffer accesses that convert from and to the format in the descriptor
+    Buffer {
+        BufferLoadFormatX        buffer_load_format_x         [0x00 0x00 0x00 0x00] (B32 = Address Off B128 B32) .load(4).formatted();
+        BufferLoadFormatXy       buffer_load_format_xy        [0x01 0x01 0x01 0x01] (B64 = Address Off B128 B32) .load(8).formatted();
+        BufferLoadFormatXyz      buffer_load_format_xyz       [0x02 0x02 0x02 0x02] (B96 = Address Off B128 B32) .load(12).formatted();
+        BufferLoadFormatXyzw     buffer_load_format_xyzw      [0x03 0x03 0x03 0x03] (B128 = Address Off B128 B32) .load(16).formatted();
+        BufferStoreFormatX       buffer_store_format_x        [0x04 0x04 0x04 0x04] (= Address B32 B128 B32) .store(4).formatted();
+        BufferStoreFormatXy      buffer_store_format_xy       [0x05 0x05 0x05 0x05] (= Address B64 B128 B32) .store(8).formatted();
+        BufferStoreFormatXyz     buffer_store_format_xyz      [0x06 0x06 0x06 0x06] (= Address B96 B128 B32) .store(12).formatted();
+        BufferStoreFormatXyzw    buffer_store_format_xyzw     [0x07 0x07 0x07 0x07] (= Address B128 B128 B32) .store(16).formatted();
+        BufferLoadD16FormatX     buffer_load_d16_format_x     [0x08 0x80 0x08 0x08] (B32 = Address Off B128 B32) .load(2).formatted().formerly(Gfx1030, "buffer_load_format_d16_x");
+        BufferLoadD16FormatXy    buffer_load_d16_format_xy    [0x09 0x81 0x09 0x09] (B32 = Address Off B128 B32) .load(4).formatted().formerly(Gfx1030, "buffer_load_format_d16_xy");
+        BufferLoadD16FormatXyz   buffer_load_d16_format_xyz   [0x0a 0x82 0x0a 0x0a] (B64 = Address Off B128 B32) .load(6).formatted().formerly(Gfx1030, "buffer_load_format_d16_xyz");
+        BufferLoadD16FormatXyzw  buffer_load_d16_format_xyzw  [0x0b 0x83 0x0b 0x0b] (B64 = Address Off B128 B32) .load(8).formatted().formerly(Gfx1030, "buffer_load_format_d16_xyzw");
+        BufferStoreD16FormatX    buffer_store_d16_format_x    [0x0c 0x84 0x0c 0x0c] (= Address B32 B128 B32) .store(2).formatted().formerly(Gfx1030, "buffer_store_format_d16_x");
+        BufferStoreD16FormatXy   buffer_store_d16_format_xy   [0x0d 0x85 0x0d 0x0d] (= Address B32 B128 B32) .store(4).formatted().formerly(Gfx1030, "buffer_store_format_d16_xy");
+        BufferStoreD16FormatXyz  buffer_store_d16_format_xyz  [0x0e 0x86 0x0e 0x0e] (= Address B64 B128 B32) .store(6).formatted().formerly(Gfx1030, "buffer_store_format_d16_xyz");
+        BufferStoreD16FormatXyzw buffer_store_d16_format_xyzw [0x0f 0x87 0x0f 0x0f] (= Address B64 B128 B32) .store(8).formatted().formerly(Gfx1030, "buffer_store_format_d16_xyzw");
+    }
+
+    // Images
+    Image {
+        ImageLoad       image_load        [0x00 0x00 0x00 0x00] (Texel = Coordinates Off B256 Coordinates Coordinates) .load(16).formatted().until(Gfx90a);
+        ImageLoadMip    image_load_mip    [0x01 0x01 0x01 0x01] (Texel = Coordinates Off B256 Coordinates Coordinates) .load(16).formatted().with_level().until(Gfx90a);
+        ImageStore      image_store       [0x08 0x08 0x06 0x06] (= Coordinates Texel B256 Coordinates Coordinates) .store(16).formatted().until(Gfx90a);
+        ImageStoreMip   image_store_mip   [0x09 0x09 0x07 0x07] (= Coordinates Texel B256 Coordinates Coordinates) .store(16).formatted().with_level().until(Gfx90a);
+        ImageGetResinfo image_get_resinfo [0x0e 0x0e 0x17 0x17] (Texel = Coordinates Off B256 Coordinates Coordinates) .load(16).until(Gfx90a);
+        ImageSample     image_sample      [0x20 0x20 0x1b 0x1b] (Texel = Coordinates B128 B256 Coordinates Coordinates) .sample().until(Gfx90a);
+        ImageSampleD    image_sample_d    [0x22 0x22 0x1c 0x1c] (Texel = Coordinates B128 B256 Coordinates Coordinates) .sample().until(Gfx908);
+        ImageSampleL    image_sample_l    [0x24 0x24 0x1d 0x1d] (Texel = Coordinates B128 B256 Coordinates Coordinates) .sample().with_level().until(Gfx908);
+        ImageSampleLz   image_sample_lz   [0x27 0x27 0x1f 0x1f] (Texel = Coordinates B128 B256 Coordinates Coordinates) .sample().until(Gfx908);
+        ImageGather4Lz  image_gather4_lz  [0x47 0x47 0x32 0x32] (Texel = Coordinates B128 B256 Coordinates Coordinates) .sample().until(Gfx908);
     }
 }

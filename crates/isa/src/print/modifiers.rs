@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Assembly, signed_hex};
+use crate::image::ImageControl;
 use crate::inst::{Cache, Encoding, Inst};
 use crate::layout::{Masks, field_sources, packed_sources};
 use crate::opcode::{Flags, Format, Opcode};
@@ -64,6 +65,13 @@ impl Assembly<'_> {
     pub(super) fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let mods = &self.inst.mods;
         if self.info.is(Flags::MFMA) {
+            if self.info.is(Flags::SCALED) {
+                let bytes = |mask: u8| (0..3).map(move |bit| u32::from(mask >> bit & 1));
+                if mods.op_sel != 0 {
+                    list(f, "op_sel", bytes(mods.op_sel))?;
+                }
+                list(f, "op_sel_hi", bytes(mods.op_sel_hi))?;
+            }
             number(f, "cbsz", mods.imm & 7)?;
             number(f, "abid", mods.imm >> 3 & 15)?;
             let negates = syntax::blgp_negates(self.inst.opcode, self.target);
@@ -98,8 +106,10 @@ impl Assembly<'_> {
         let mods = &self.inst.mods;
         let all = packed_sources(self.info);
         let is_mix = self.info.srcs[0] == OperandType::Mix;
+        let index_key = if self.info.is(Flags::SPARSE) { mods.op_sel } else { 0 };
+        number(f, "index_key", index_key)?;
         let masks = [
-            ("op_sel", mods.op_sel, 0),
+            ("op_sel", mods.op_sel & !index_key, 0),
             ("op_sel_hi", mods.op_sel_hi, if is_mix { 0 } else { all }),
             ("neg_lo", if is_mix { 0 } else { mods.neg }, 0),
             ("neg_hi", mods.neg_hi, 0),
@@ -120,6 +130,8 @@ impl Assembly<'_> {
         }
         if matches!(self.inst.opcode, Opcode::VCvtF32Fp8 | Opcode::VCvtF32Bf8) {
             number(f, "byte_sel", bit(0) << 1 | bit(1))
+        } else if self.info.is(Flags::BYTE_RESULT) && self.target.generation() >= Generation::Gfx12 {
+            number(f, "byte_sel", op_sel >> 2)
         } else if self.info.is(Flags::SWAP) {
             number(f, "bound_ctrl", bit(1))?;
             number(f, "fi", bit(0))
@@ -181,6 +193,32 @@ impl Assembly<'_> {
     }
 
     pub(super) fn memory_modifiers(&self, f: &mut Formatter) -> fmt::Result {
+        if self.info.format == Format::Image {
+            return self.image_modifiers(f);
+        }
+        self.address_modifiers(f)?;
+        self.cache_policy(f)?;
+        if self.info.has_lds_bit(self.target) { f.write_str(" lds") } else { Ok(()) }
+    }
+
+    fn image_modifiers(&self, f: &mut Formatter) -> fmt::Result {
+        let control = ImageControl::unpack(self.inst.mods.imm);
+        let has_dim = self.inst.image_layout(self.target).dim.exists();
+        write!(f, " dmask:{:#x}", control.dmask)?;
+        if has_dim {
+            write!(f, " dim:{}{}", names::DIMENSION_PREFIX, names::DIMENSIONS[control.dim as usize])?;
+        }
+        if control.unnormalised {
+            f.write_str(" unorm")?;
+        }
+        self.cache_policy(f)?;
+        if !has_dim && control.dim.is_layered() {
+            f.write_str(" da")?;
+        }
+        if control.d16 { f.write_str(" d16") } else { Ok(()) }
+    }
+
+    fn address_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let mods = &self.inst.mods;
         if mods.idxen {
             f.write_str(" idxen")?;
@@ -198,6 +236,11 @@ impl Assembly<'_> {
             f.write_str(" offset:")?;
             signed_hex(f, mods.offset)?;
         }
+        Ok(())
+    }
+
+    fn cache_policy(&self, f: &mut Formatter) -> fmt::Result {
+        let mods = &self.inst.mods;
         let returns =
             self.info.is(Flags::ATOMIC) && self.info.is_vmem() && self.inst.defs[0] != Operand::None;
         let cache = if returns { mods.cache | Cache::GLC } else { mods.cache };

@@ -73,3 +73,8 @@ pub fn temporal_hints(info: &Info) -> (&'static str, [&'static str; 8]) {
         ("TH_LOAD_", ["RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "RESERVED"])
     }
 }
+
+/// The values of [`Dimension`](crate::Dimension), which may follow [`DIMENSION_PREFIX`].
+pub const DIMENSIONS: [&str; 8] =
+    ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
+pub const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";

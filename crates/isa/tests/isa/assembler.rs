@@ -59,6 +59,9 @@ fn variations(inst: Inst, target: Target) -> Vec<Inst> {
     for imm in [3, 0xc7, 0xfffe] {
         vary(&|inst| inst.mods.imm = imm);
     }
+    for op_sel in [1, 2, 4, 8] {
+        vary(&|inst| inst.mods.op_sel = op_sel);
+    }
     if info.is(Flags::ATOMIC) && info.is_vmem() {
         let first = inst.srcs[1].reg().unwrap().index;
         vary(&|inst| inst.defs[0] = Reg::vgprs(first, info.defs[0].words(target)).into());
@@ -94,16 +97,6 @@ fn every_opcode_is_read_back_from_its_text() {
     }
 }
 
-/// Whether `op_sel` has a bit for a source that does not exist, or for a tied one without the result.
-fn has_stray_op_sel(inst: &Inst) -> bool {
-    let info = inst.opcode.info();
-    let is_set = |bit: usize| inst.mods.op_sel >> bit & 1 == 1;
-    let is_source = |source: usize| info.srcs.get(source).is_some_and(|&ty| ty != OperandType::Mask);
-    (0..3).any(|source| is_set(source) && !is_source(source))
-        || info.tied.is_some_and(|tied| is_set(tied.into()) != is_set(Inst::OP_SEL_RESULT))
-        || info.is(Flags::CROSS_LANE) && inst.mods.op_sel > 3
-}
-
 /// Flipping bits reaches every field of every format. Some have no text, so it is the text that must agree.
 #[test]
 fn whatever_is_printed_is_read_back() {
@@ -118,7 +111,7 @@ fn whatever_is_printed_is_read_back() {
                 let bit = random.below(8 * code.len());
                 code[bit / 8] ^= 1 << (bit % 8);
                 let Ok(decoded) = decode(&code, target) else { continue };
-                if check_operands(&decoded.inst, target).is_err() || has_stray_op_sel(&decoded.inst) {
+                if check_operands(&decoded.inst, target).is_err() {
                     continue;
                 }
                 let text = decoded.display(target).to_string();
@@ -180,6 +173,20 @@ fn what_only_llvm_writes_is_read() {
         ("gfx900", "v_mul_f32 v0, -2.5e-3, v1", &[0x0a0002ff, 0xbb23d70a]),
         ("gfx950", "s_getreg_b32 s0, hwreg(HW_REG_XCC_ID, 0, 4)", &[0xb8801814]),
         ("gfx950", "buffer_atomic_cmpswap v[0:1], v2, s[4:7], 0 offen sc0", &[0xe1045000, 0x80010002]),
+        ("gfx950", "buffer_load_dwordx4 v1, s[4:7], s2 offen offset:4 sc0 nt lds", &[0xe05f5004, 0x02010001]),
+        ("gfx950", "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[4:7], v[8:13], a[0:3], v20, v21 op_sel:[1,0,0] op_sel_hi:[0,1,0] cbsz:4 blgp:2", &[0xd3ac0800, 0x10022b14, 0xd3ad8c00, 0x44021104]),
+        ("gfx950", "v_smfmac_f32_16x16x32_f16 a[0:3], a[4:5], v[8:11], v12 cbsz:1 abid:2", &[0xd3e29100, 0x0c321104]),
+        ("gfx950", "ds_read_b64 v[2*2:2*2+1], v[0] offset:4*16+(1<<2|1)", &[0xd8ec0045, 0x04000000]),
+        ("gfx950", "v_add_f32 v0, |-2+1|, v1", &[0xd1010100, 0x000202c1]),
+        ("gfx950", "s_and_b32 s0, s0, ~0xff", &[0x8600ff00, 0xffffff00]),
+        ("gfx90a", "global_load_dword v[2:3], off offset:8 glc lds", &[0xdc51a008, 0x007f0002]),
+        ("gfx900", "image_load v[0:3], v[4:5], s[8:15] dmask:0xf unorm glc slc da", &[0xf2007f00, 0x00020004]),
+        ("gfx1030", "image_load_mip v[0:3], [v4, v9, v6, v7], s[8:15] dmask:0xf dim:3D", &[0xf0040f12, 0x00020004, 0x00070609]),
+        ("gfx1100", "image_sample_lz v[0:1], v[4:5], s[8:15], s[16:19] dmask:0xf dim:SQ_RSRC_IMG_2D d16", &[0xf07e0f04, 0x10020004]),
+        ("gfx1201", "image_sample_d v[0:3], [v4, v5, v6, v[7:9]], s[8:15], s[16:19] dmask:0xf dim:SQ_RSRC_IMG_2D", &[0xe7c70001, 0x08001000, 0x07060504]),
+        ("gfx1201", "s_cmp_lt_f16 s0, 0x3c00", &[0xbf51ff00, 0x00003c00]),
+        ("gfx1201", "v_pk_fmac_f16 v0, 1.0, v1", &[0x780002ff, 0x00003c00]),
+        ("gfx1201", "v_pk_fmac_f16 v0, 0x3c003c00, v1", &[0x780002f2]),
         ("gfx1030", "s_load_dword s0, s[0:1], null", &[0xf4000000, 0xfa000000]),
         ("gfx1030", "v_mov_b32 v0, v1 dpp8:[7,6,5,4,3,2,1,0] fi:1", &[0x7e0002ea, 0x05397701]),
         ("gfx1100", "global_load_dword v0, v[0:1], off", &[0xdc520000, 0x007c0000]),

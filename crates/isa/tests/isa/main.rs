@@ -45,11 +45,18 @@ fn v(index: u16) -> Operand {
 fn example(opcode: Opcode, target: Target) -> Inst {
     use OperandType::*;
     let info = opcode.info();
+    let image = ImageControl { dmask: 4, ..ImageControl::default() };
     let operand = |ty: OperandType, at: u16, is_source: bool| {
         let words = ty.words(target);
-        let is_scalar = !info.is_vector() || info.format == Format::Buffer && is_source && at > 2;
+        let is_scalar = !info.is_vector()
+            || info.format == Format::Image
+            || info.format == Format::Buffer && is_source && at > 2;
         match ty {
             Off | Base => Operand::None,
+            Coordinates if at > 1 => Operand::None,
+            Coordinates => Reg::vgprs(8, image.address_words(opcode)).into(),
+            Texel => Reg::vgprs(0, image.data_words(opcode)).into(),
+            Vgpr => v(32 * at),
             Address if info.format == Format::Buffer => Operand::None,
             Address if info.format == Format::Scratch => v(1),
             Literal16 | Literal32 | Simm16 | Uimm16 => Operand::Const(0x1234),
@@ -64,6 +71,9 @@ fn example(opcode: Opcode, target: Target) -> Inst {
     let defs: Vec<_> = info.defs.iter().map(|&ty| operand(ty, 0, false)).collect();
     let srcs: Vec<_> = info.srcs.iter().zip(1..).map(|(&ty, at)| operand(ty, at, true)).collect();
     let mut inst = Inst::new(opcode, &defs, &srcs, target);
+    if info.format == Format::Image {
+        inst.mods.imm = image.pack();
+    }
     if info.is(Flags::ATOMIC) && info.is_vmem() {
         inst.defs[0] = Operand::None;
     }

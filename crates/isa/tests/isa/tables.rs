@@ -26,7 +26,7 @@ fn rows_are_consistent() {
     for &opcode in Opcode::ALL {
         let info = opcode.info();
         assert_eq!(format!("{opcode:?}").to_lowercase().replace('_', ""), info.name.replace('_', ""));
-        assert!(info.defs.len() <= 3 && info.srcs.len() <= 4, "{opcode:?}");
+        assert!(info.defs.len() <= 3 && info.srcs.len() <= 5, "{opcode:?}");
         assert!(targets().any(|target| target.has(opcode)), "{opcode:?}");
         for target in targets().filter(|target| target.has(opcode)) {
             assert_eq!(info.passes(target) > 0, info.is(Flags::MFMA), "{opcode:?} on {target}");

@@ -141,7 +141,7 @@ fn as_plain_move(inst: &Inst) -> Option<(Inst, Indexed)> {
         _ => return None,
     };
     // M0 stays among the sources, so that the checks see it being read.
-    let srcs = [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into()];
+    let srcs = [inst.srcs[0], Operand::None, Operand::None, Reg::M0.into(), Operand::None];
     Some((Inst { opcode, srcs, ..*inst }, indexed))
 }
 

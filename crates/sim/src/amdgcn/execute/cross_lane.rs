@@ -107,7 +107,7 @@ impl CrossLane {
 
     /// What each lane receives, if anything.
     fn permuted(self, inst: &Inst, registers: &Registers, target: Target) -> Words {
-        let [first, second, third, _] = inst.srcs;
+        let [first, second, third, ..] = inst.srcs;
         let exec = registers.exec();
         let fetch = |operand, lane: usize, fetch_inactive: bool| {
             let is_readable = fetch_inactive || exec >> lane & 1 == 1;
