@@ -48,6 +48,8 @@ pub struct Options {
     pub debug_info: bool,
     /// Pairs of how a path starts and what line tables have in its place. The last that fits counts.
     pub path_prefixes: Vec<(String, String)>,
+    /// Whether to fill [`Output::listing`](crate::Output::listing), if the input is not machine IR.
+    pub listing: bool,
     /// Whether to fill [`Output::remarks`](crate::Output::remarks).
     pub remarks: bool,
     /// The first pass to run on an input of machine IR. By default it is the one after the last that ran.

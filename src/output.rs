@@ -14,6 +14,8 @@ use crate::explain::Record;
 pub struct Output {
     /// The code object, or text.
     pub bytes: Vec<u8>,
+    /// The assembly text of the same code. Empty unless asked for.
+    pub listing: String,
     /// What it was compiled for.
     pub target: Target,
     /// Its kernels, in the order of the input. Empty if the output is IR.

@@ -90,6 +90,10 @@ fn translate<B: Backend>(
         Ok((B::generate(&mut compilation)?, compilation.report))
     })?;
     job.timer.restart();
+    if options.listing {
+        let (text, _) = backend.link(&module, compiled.clone(), FileType::Assembly, job.lines.as_mut())?;
+        job.listing = String::from_utf8_lossy(&text).into_owned();
+    }
     let linked = backend.link(&module, compiled, job.options.file_type, job.lines.as_mut())?;
     job.timer.lap("link");
     Ok(linked)
@@ -159,13 +163,14 @@ pub(crate) struct Job<'a> {
     timer: Timer,
     remarks: Vec<Remark>,
     records: Vec<Record>,
+    listing: String,
     /// Present if the output is to have line tables.
     pub lines: Option<Lines<'a>>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(options: &'a Options, timer: Timer, lines: Option<Lines<'a>>) -> Self {
-        Self { options, timer, remarks: Vec::new(), records: Vec::new(), lines }
+        Self { options, timer, remarks: Vec::new(), records: Vec::new(), listing: String::new(), lines }
     }
 
     /// The results, or the first error, in the order of the kernels, however many threads there are.
@@ -199,6 +204,7 @@ impl<'a> Job<'a> {
     pub fn finish(self, (bytes, kernels): (Vec<u8>, Vec<KernelStats>), target: Target) -> Output {
         Output {
             bytes,
+            listing: self.listing,
             target,
             kernels,
             times: self.timer.totals,

@@ -20,7 +20,7 @@ pub(crate) trait Backend: Copy + Sync + 'static {
     /// A kernel's machine code while passes work on it.
     type Machine: Default;
     /// One compiled kernel.
-    type Code: Send;
+    type Code: Clone + Send;
 
     /// Where the first pass of this name stands in the list.
     fn position(name: &str) -> usize {

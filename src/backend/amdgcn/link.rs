@@ -9,6 +9,7 @@ use wavelift_mir::text::{self, Form};
 use crate::{FileType, KernelStats};
 
 /// A kernel that has gone as far as it was to go.
+#[derive(Clone)]
 pub(crate) enum Compiled {
     /// Its instructions, if text or a line table needs them, and its bytes.
     Encoded(Option<Box<Kernel>>, emit::Code),

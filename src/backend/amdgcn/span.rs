@@ -54,7 +54,7 @@ impl Span {
             record.amdgcn(&kernel, c.target);
         }
         // The instructions take twenty times the room of their bytes.
-        let is_shown = c.options.debug_info || c.options.file_type == FileType::Assembly;
+        let is_shown = c.options.debug_info || c.options.listing || c.options.file_type == FileType::Assembly;
         let kernel = if is_shown { Some(Box::new(kernel)) } else { None };
         Ok(Compiled::Encoded(kernel, code))
     }
