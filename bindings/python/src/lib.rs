@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 use wavelift::sim::{self, Arg, Launch, Program};
-use wavelift::{ErrorKind, FileType, KernelStats, Options, Target};
+use wavelift::{ErrorKind, FileType, KernelStats, Options, Strategy, Target};
 
 pyo3::import_exception!(wavelift._errors, CompileError);
 pyo3::import_exception!(wavelift._errors, Fault);
@@ -14,24 +14,43 @@ pyo3::import_exception!(wavelift._errors, Fault);
 #[pyclass(frozen)]
 struct Compiler(wavelift::Compiler);
 
+/// The options of a compiler, as the keys of a dictionary.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Settings {
+    assembly: bool,
+    listing: bool,
+    debug_info: bool,
+    dynamic_lds: u32,
+    fp_fusion: bool,
+    strategy: String,
+}
+
+/// The bytes of an output, its listing, and the statistics of its kernels.
+type Compiled<'py> = (Bound<'py, PyBytes>, String, Vec<Bound<'py, PyDict>>);
+
 #[pymethods]
 impl Compiler {
     #[new]
     fn new(
         cpu: Option<&str>,
         features: Option<&str>,
-        assembly: bool,
-        debug_info: bool,
-        dynamic_lds: u32,
-        fp_fusion: bool,
+        settings: Settings,
         libraries: Vec<(String, PyBackedBytes)>,
     ) -> PyResult<Self> {
         let options = Options::with_defaults_from_ir(cpu, features.unwrap_or_default());
         let mut options = options.map_err(|error| PyValueError::new_err(error.to_string()))?;
-        options.file_type = if assembly { FileType::Assembly } else { FileType::Object };
-        options.debug_info = debug_info;
-        options.dynamic_lds = dynamic_lds;
-        options.fp_fusion = fp_fusion;
+        options.file_type = if settings.assembly { FileType::Assembly } else { FileType::Object };
+        options.listing = settings.listing;
+        options.debug_info = settings.debug_info;
+        options.dynamic_lds = settings.dynamic_lds;
+        options.fp_fusion = settings.fp_fusion;
+        options.strategy = match settings.strategy.as_str() {
+            "max-occupancy" => Strategy::MaxOccupancy,
+            "max-ilp" => Strategy::MaxIlp,
+            "memory-clause" => Strategy::MemoryClause,
+            other => return Err(PyValueError::new_err(format!("there is no strategy `{other}`"))),
+        };
         let mut compiler = wavelift::Compiler::new(options);
         for (name, text) in &libraries {
             compiler.link(name, &text[..]);
@@ -39,15 +58,10 @@ impl Compiler {
         Ok(Self(compiler))
     }
 
-    fn compile<'py>(
-        &self,
-        py: Python<'py>,
-        name: &str,
-        text: &[u8],
-    ) -> PyResult<(Bound<'py, PyBytes>, Vec<Bound<'py, PyDict>>)> {
+    fn compile<'py>(&self, py: Python<'py>, name: &str, text: &[u8]) -> PyResult<Compiled<'py>> {
         let output = py.detach(|| self.0.compile(name, text)).map_err(|error| refusal(&error, name))?;
         let kernels = output.kernels.iter().map(|kernel| fields(py, kernel)).collect::<PyResult<_>>()?;
-        Ok((PyBytes::new(py, &output.bytes), kernels))
+        Ok((PyBytes::new(py, &output.bytes), output.listing, kernels))
     }
 
     fn explain(&self, py: Python, name: &str, text: &[u8]) -> PyResult<String> {
@@ -132,10 +146,18 @@ fn targets() -> Vec<&'static str> {
     Target::all().map(Target::name).collect()
 }
 
+/// The most LDS that a workgroup may have on `cpu`.
+#[pyfunction]
+fn lds_bytes(cpu: &str) -> PyResult<u32> {
+    let target = Target::parse(cpu, "").map_err(|error| PyValueError::new_err(error.to_string()))?;
+    Ok(target.lds_bytes())
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Compiler>()?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(lds_bytes, module)?)?;
     module.add_function(wrap_pyfunction!(targets, module)?)
 }

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from . import _native
+
+Strategy = Literal["max-occupancy", "max-ilp", "memory-clause"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +27,11 @@ class Kernel:
 
 @dataclass(frozen=True, kw_only=True)
 class Output:
-    """A code object or text, and its kernels in the order of the input."""
+    """A code object or text, and its kernels in the order of the input. `listing` is on request."""
 
     data: bytes = field(repr=False)
     kernels: tuple[Kernel, ...]
+    listing: str = field(default="", repr=False)
 
 
 class Compiler:
@@ -39,24 +43,36 @@ class Compiler:
         features: str | None = None,
         *,
         assembly: bool = False,
+        listing: bool = False,
         debug_info: bool = False,
         dynamic_lds: int = 0,
         fp_fusion: bool = False,
+        strategy: Strategy = "max-occupancy",
         libraries: Mapping[str, str | bytes] | None = None,
     ) -> None:
         """`cpu` is such as "gfx1100", and `features` such as "+cumode"; by default they are the IR's own.
 
+        `assembly` gives text in place of a code object, and `listing` gives it beside one.
         `dynamic_lds` is the bytes of LDS that each launch will add, which bound occupancy.
         `fp_fusion` lets any floating-point product be fused with a sum.
+        `strategy` is what the amdgcn scheduler spends registers on.
         `libraries` maps names to modules of IR text, which are linked into all that is compiled.
         """
         linked = [(name, encoded(text)) for name, text in (libraries or {}).items()]
-        self._native = _native.Compiler(cpu, features, assembly, debug_info, dynamic_lds, fp_fusion, linked)
+        settings: dict[str, object] = {
+            "assembly": assembly,
+            "listing": listing,
+            "debug_info": debug_info,
+            "dynamic_lds": dynamic_lds,
+            "fp_fusion": fp_fusion,
+            "strategy": strategy,
+        }
+        self._native = _native.Compiler(cpu, features, settings, linked)
 
     def compile(self, text: str | bytes, *, name: str = "<input>") -> Output:
         """Compiles the kernels in LLVM IR text, or raises `CompileError`. Line tables call it `name`."""
-        data, kernels = self._native.compile(name, encoded(text))
-        return Output(data=data, kernels=tuple(Kernel(**fields) for fields in kernels))
+        data, listing, kernels = self._native.compile(name, encoded(text))
+        return Output(data=data, kernels=tuple(Kernel(**fields) for fields in kernels), listing=listing)
 
     def explain(self, text: str | bytes, *, name: str = "<input>") -> str:
         """A self-contained HTML page that shows how the text is compiled."""
