@@ -1,7 +1,7 @@
 //! The PTX back end: from IR to text. `ptxas` does the rest, when the driver loads it.
 
 use wavelift_ir::{Error, Lines, Module};
-use wavelift_isa::ptx::Processor;
+use wavelift_isa::ptx::{Processor, Version};
 use wavelift_mir::ptx::Kernel;
 use wavelift_opt::{self as opt, Alignment};
 
@@ -61,7 +61,10 @@ fn expand(c: &mut Compilation<Processor>) -> PassResult {
 
 fn select(c: &mut Compilation<Processor>) -> PassResult {
     let cfg = c.context.cfg(&c.kernel);
-    let mut code = wavelift_isel::ptx::select(c.module, &c.kernel, &cfg, c.target)?;
+    let features =
+        [c.options.given_modes.as_deref().unwrap_or_default(), &c.kernel.attributes.target_features];
+    let assembly_version = features.into_iter().find_map(Version::among).unwrap_or(Version::NEWEST);
+    let mut code = wavelift_isel::ptx::select(c.module, &c.kernel, &cfg, c.target, assembly_version)?;
     let limits = [code.attributes.max_registers, c.options.limits.vgprs];
     code.attributes.max_registers = limits.into_iter().flatten().min();
     c.machine = Some(code);

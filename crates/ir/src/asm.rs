@@ -68,6 +68,17 @@ pub enum AsmPiece {
     UniqueId,
 }
 
+/// The intrinsic of NVIDIA's that a piece of assembly stands for, and where its instruction exists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AsmOrigin {
+    /// Its name.
+    pub intrinsic: String,
+    /// The first architecture that has it, such as 80 for `sm_80`.
+    pub architecture: u32,
+    /// The first version of PTX that has it.
+    pub version: (u8, u8),
+}
+
 /// A piece of inline assembly. [`Op::InlineAsm`](crate::Op::InlineAsm) runs one.
 ///
 /// That instruction takes the inputs in order. It gives the one output, or a struct of several. Once its operands
@@ -89,6 +100,8 @@ pub struct InlineAsm {
     pub operands: Vec<AsmOperand>,
     /// What else it changes: the names of registers, or `memory`.
     pub clobbers: Vec<String>,
+    /// `None` if the input has it as assembly.
+    pub origin: Option<AsmOrigin>,
 }
 
 impl InlineAsm {
@@ -118,7 +131,16 @@ impl InlineAsm {
             return Err("there are fewer constraints than results and arguments".into());
         }
         let pieces = parse_template(&template, operands.len())?;
-        Ok(Self { template, constraints, is_volatile: false, result: Type::VOID, pieces, operands, clobbers })
+        Ok(Self {
+            template,
+            constraints,
+            is_volatile: false,
+            result: Type::VOID,
+            pieces,
+            operands,
+            clobbers,
+            origin: None,
+        })
     }
 
     /// The operands that it writes.

@@ -38,7 +38,7 @@ mod types;
 mod verify;
 pub mod wave;
 
-pub use asm::{AsmOperand, AsmPiece, AsmRole, AsmTraits, InlineAsm};
+pub use asm::{AsmOperand, AsmOrigin, AsmPiece, AsmRole, AsmTraits, InlineAsm};
 pub use buffer::BufferAccess;
 pub use builder::{Atomic, Axis, Builder, Variable};
 pub use error::{Error, ErrorKind};

@@ -14,10 +14,23 @@ impl Version {
     pub const ACTIVE_MASK: Self = Self(6, 2);
     /// The first in which a variable's contents may hold single bytes of an address.
     pub const ADDRESS_BYTES: Self = Self(7, 1);
+    /// The first with `alloca`.
+    pub const DYNAMIC_STACK: Self = Self(7, 3);
     /// The first in which a kernel's parameter has a generic address.
     pub const GENERIC_PARAMS: Self = Self(7, 7);
     /// The first that allows [`LARGE_PARAM_BYTES`].
     pub const LARGE_PARAMS: Self = Self(8, 1);
+    /// The first with registers of 128 bits.
+    pub const WIDE_REGISTERS: Self = Self(8, 3);
+    /// The last of CUDA 12.
+    pub const NEWEST: Self = Self(8, 8);
+
+    /// The version that a list of features such as `+sm_80,+ptx78` allows, if it names one.
+    pub fn among(features: &str) -> Option<Self> {
+        let numbers =
+            features.split(',').filter_map(|feature| feature.trim().strip_prefix("+ptx")?.parse().ok());
+        numbers.max().map(|number: u8| Self(number / 10, number % 10))
+    }
 }
 
 impl fmt::Display for Version {
@@ -50,11 +63,19 @@ pub struct Processor {
     pub version: Version,
     /// The most shared memory of one workgroup, with what the launch adds.
     pub shared_bytes: u32,
-    /// Whether it has `redux.sync`.
-    pub warp_reductions: bool,
 }
 
 impl Processor {
+    /// The number in its name. It has the instructions of every lower one.
+    pub fn architecture(self) -> u32 {
+        self.name.trim_start_matches("sm_").parse().expect("every name is `sm_` and a number")
+    }
+
+    /// Whether it has `redux.sync`.
+    pub fn has_warp_reductions(self) -> bool {
+        self.architecture() >= 80
+    }
+
     /// Checks the modes of a target id and a list of features. There is none to choose.
     pub fn with_modes(self, id: &str, features: &str) -> Result<Self, TargetError> {
         let mut asked = id.split(':').skip(1).chain(features.split(',')).map(str::trim);
@@ -71,12 +92,12 @@ impl Processor {
 /// Every processor, oldest first.
 #[rustfmt::skip]
 pub const PROCESSORS: &[Processor] = &[
-    Processor { name: "sm_70",  version: Version(6, 0), shared_bytes:  96 << 10, warp_reductions: false },
-    Processor { name: "sm_75",  version: Version(6, 3), shared_bytes:  64 << 10, warp_reductions: false },
-    Processor { name: "sm_80",  version: Version(7, 0), shared_bytes: 163 << 10, warp_reductions: true },
-    Processor { name: "sm_86",  version: Version(7, 1), shared_bytes:  99 << 10, warp_reductions: true },
-    Processor { name: "sm_89",  version: Version(7, 8), shared_bytes:  99 << 10, warp_reductions: true },
-    Processor { name: "sm_90",  version: Version(7, 8), shared_bytes: 227 << 10, warp_reductions: true },
-    Processor { name: "sm_100", version: Version(8, 6), shared_bytes: 227 << 10, warp_reductions: true },
-    Processor { name: "sm_120", version: Version(8, 7), shared_bytes:  99 << 10, warp_reductions: true },
+    Processor { name: "sm_70",  version: Version(6, 0), shared_bytes:  96 << 10 },
+    Processor { name: "sm_75",  version: Version(6, 3), shared_bytes:  64 << 10 },
+    Processor { name: "sm_80",  version: Version(7, 0), shared_bytes: 163 << 10 },
+    Processor { name: "sm_86",  version: Version(7, 1), shared_bytes:  99 << 10 },
+    Processor { name: "sm_89",  version: Version(7, 8), shared_bytes:  99 << 10 },
+    Processor { name: "sm_90",  version: Version(7, 8), shared_bytes: 227 << 10 },
+    Processor { name: "sm_100", version: Version(8, 6), shared_bytes: 227 << 10 },
+    Processor { name: "sm_120", version: Version(8, 7), shared_bytes:  99 << 10 },
 ];

@@ -16,6 +16,8 @@ pub enum Class {
     B16,
     B32,
     B64,
+    /// Only inline assembly has such registers.
+    B128,
 }
 
 /// A virtual register: an index into [`Kernel::registers`].
@@ -65,6 +67,8 @@ pub enum Prefix {
     Guard(Reg, bool),
     /// The load that suits this constant variable, whose state space depends on all kernels.
     LoadFrom(GlobalId),
+    /// In place of a mnemonic stands this piece of the module's inline assembly, with an operand for each `$n`.
+    Assembly(u32),
     /// There is no instruction; the label of this number stands here.
     Label(u32),
 }
@@ -79,7 +83,7 @@ pub struct Inst {
     /// Its part of [`Kernel::operands`].
     pub operands: Range<u32>,
     /// How many of those, from the first, it writes.
-    pub results: u8,
+    pub results: u16,
     /// Whether it must stay even if no later instruction reads its results.
     pub has_effect: bool,
     /// Where it came from.

@@ -1,5 +1,6 @@
 //! Writes a PTX kernel's body: its declarations and instructions. This is most of the text, so it avoids `format!`.
 
+use wavelift_ir::{AsmPiece, InlineAsm, Module};
 use wavelift_mir::ptx::{Extent, Kernel, Operand, Prefix, Reg, Symbol};
 
 use super::names::Names;
@@ -8,10 +9,12 @@ use crate::directives::Directives;
 use crate::text::{append, push_number, push_short};
 
 /// The type and the name of each [`Class`](wavelift_mir::ptx::Class) of register.
-const CLASSES: [(&str, &str); 4] = [(".pred", "%p"), (".b16", "%h"), (".b32", "%r"), (".b64", "%rd")];
+const CLASSES: [(&str, &str); 5] =
+    [(".pred", "%p"), (".b16", "%h"), (".b32", "%r"), (".b64", "%rd"), (".b128", "%rq")];
 
 pub(super) fn write(
     out: &mut String,
+    module: &Module,
     kernel: &Kernel,
     names: &Names,
     variables: &Variables,
@@ -29,12 +32,16 @@ pub(super) fn write(
 
     let mut writer = Writer { out, kernel, names, numbers };
     directives.restart();
-    for inst in &kernel.insts {
+    for (position, inst) in kernel.insts.iter().enumerate() {
         directives.line(writer.out, inst.loc);
         match inst.prefix {
             Prefix::Label(label) => {
                 writer.operand(&mut &[Operand::Label(label)][..]);
                 writer.out.push_str(":\n");
+                continue;
+            }
+            Prefix::Assembly(index) => {
+                writer.assembly(&module.assembly[index as usize], kernel.operands_of(inst), position);
                 continue;
             }
             Prefix::Guard(predicate, value) => {
@@ -70,9 +77,9 @@ impl Numbers {
     const NONE: u32 = u32::MAX;
 
     /// Also gives the count of each class.
-    fn new(kernel: &Kernel) -> (Self, [u32; 4]) {
+    fn new(kernel: &Kernel) -> (Self, [u32; CLASSES.len()]) {
         let mut registers = vec![Self::NONE; kernel.registers.len()];
-        let mut counts = [0; 4];
+        let mut counts = [0; CLASSES.len()];
         let mut labels = Vec::new();
         let mut label_count = 0;
         for inst in &kernel.insts {
@@ -132,6 +139,22 @@ impl Writer<'_> {
                 self.out.push('}');
             }
         }
+    }
+
+    /// A label is seen only in its function, so the `position` in that is unique enough to make one from.
+    fn assembly(&mut self, asm: &InlineAsm, operands: &[Operand], position: usize) {
+        self.out.push('\t');
+        for piece in &asm.pieces {
+            match *piece {
+                AsmPiece::Text(ref text) => self.out.push_str(text),
+                AsmPiece::UniqueId => push_number(self.out, position as u64),
+                AsmPiece::Operand(index, Some('n')) if let Operand::Int(number) = operands[index] => {
+                    self.operand(&mut &[Operand::Int(number.wrapping_neg())][..])
+                }
+                AsmPiece::Operand(index, _) => self.operand(&mut &operands[index..]),
+            }
+        }
+        self.out.push('\n');
     }
 
     fn register(&mut self, Reg(id): Reg) {

@@ -42,7 +42,7 @@ pub fn link(
     for (kernel, name) in kernels.iter().zip(&names.kernels) {
         let start = out.len();
         write_header(&mut out, kernel, name);
-        body::write(&mut out, kernel, &names, &variables, &mut directives);
+        body::write(&mut out, module, kernel, &names, &variables, &mut directives);
         statistics.push(Statistics {
             name: name.to_string(),
             lds_bytes: kernel.shared_bytes as u32,

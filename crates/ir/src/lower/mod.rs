@@ -64,6 +64,7 @@ pub(crate) struct Lowering {
     /// The functions that divide wide integers, by their number of limbs.
     dividers: Lookup<usize, FuncId>,
     pointers: FunctionPointers,
+    named_nvvm: Vec<call::NamedNvvm>,
     /// The end of the last variable that has a fixed address in LDS.
     fixed_lds_bytes: u32,
     /// The size of the globals so far.
@@ -97,6 +98,7 @@ impl Lowering {
             unit: 0,
             dividers: Lookup::default(),
             pointers: FunctionPointers::default(),
+            named_nvvm: Vec::new(),
             fixed_lds_bytes: 0,
             data_bytes: 0,
             stored_bytes: 0,

@@ -71,7 +71,7 @@ impl Selector<'_> {
     ) -> Option<(&'static str, &'static [usize])> {
         use Intrinsic::*;
         let is_single = ty == Type::F32;
-        let reduces = self.processor.warp_reductions;
+        let reduces = self.processor.has_warp_reductions();
         let argument = |index: usize| args.get(index).and_then(|&arg| self.func.as_const(arg));
         let is_barrier = argument(0).is_none_or(|number| number < BARRIERS.into());
         let is_whole_warps = argument(1).is_none_or(|count| count != 0 && count % u128::from(WARP_SIZE) == 0);

@@ -4,7 +4,7 @@
 //! in Lustig and others, *A Formal Analysis of the NVIDIA PTX Memory Consistency Model*: one that is
 //! sequentially consistent is a `fence.sc`, and then an access that acquires or releases.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use wavelift_ir::{
     Access, AddrSpace, AtomicOp, Flags, GlobalId, Intrinsic, Op, Ordering, Scope, Type, Value,
 };
@@ -17,7 +17,7 @@ use super::{NOTHING, Selector, Val, class_of, untyped};
 /// The widest access, in bytes.
 const WIDEST: u32 = 16;
 
-type Operands = SmallVec<[Operand; 8]>;
+pub(super) type Operands = SmallVec<[Operand; 8]>;
 
 /// Where an access goes.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ fn piece_suffix(bytes: u32) -> &'static str {
     [".u8", ".u16", ".b32", ".v2.b32", ".v4.b32"][bytes.ilog2() as usize]
 }
 
-fn vector_of(words: &[Operand]) -> Operands {
+pub(super) fn vector_of(words: &[Operand]) -> Operands {
     let mark = (words.len() > 1).then_some(Operand::Vector(words.len() as u8));
     mark.into_iter().chain(words.iter().copied()).collect()
 }
@@ -231,10 +231,7 @@ impl Selector<'_> {
             }
         }
         Some(match class {
-            _ if ty.is_vector() => {
-                self.tuples.extend(words.iter().map(|&word| Val::from(word)));
-                Val::Tuple((self.tuples.len() - words.len()) as u32)
-            }
+            _ if ty.is_vector() => self.tuple(&words),
             Class::B64 => self.join([words[0], words[1]]).into(),
             Class::B16 => self.emit(class, &["cvt.u16.u32"], &words).into(),
             _ => words[0].into(),
@@ -277,23 +274,38 @@ impl Selector<'_> {
         Some(NOTHING)
     }
 
-    fn words_of(&mut self, value: Value) -> Operands {
+    pub(super) fn words_of(&mut self, value: Value) -> Operands {
         let ty = self.ty(value);
         let val = self.val(value);
         if ty.is_vector() {
             return (0..ty.lanes()).map(|index| self.operand(self.word(val, index), Class::B32)).collect();
         }
         let whole = self.register(value);
-        let Operand::Reg(reg) = whole else { unreachable!("a register was asked for") };
+        self.split(whole)
+    }
+
+    /// The words of a register. A predicate gives 0 or 1.
+    pub(super) fn split(&mut self, whole: Operand) -> Operands {
+        let Operand::Reg(reg) = whole else { unreachable!("only a register is split") };
         match self.kernel.registers[reg.0 as usize] {
-            Class::B64 => {
-                let halves: Operands = (0..2).map(|_| self.fresh(Class::B32)).collect();
-                self.push(&["mov.b64"], &vector_of(&halves), &[whole]);
-                halves
+            Class::B128 => self
+                .halves(whole, Class::B128, Class::B64)
+                .into_iter()
+                .flat_map(|half| self.split(half))
+                .collect(),
+            Class::B64 => Operands::from_slice(&self.halves(whole, Class::B64, Class::B32)),
+            Class::B32 => smallvec![whole],
+            Class::B16 => smallvec![self.emit(Class::B32, &["cvt.u32.u16"], &[whole])],
+            Class::Pred => {
+                smallvec![self.emit(Class::B32, &["selp.b32"], &[Operand::Int(1), Operand::Int(0), whole])]
             }
-            Class::B16 => Operands::from_slice(&[self.emit(Class::B32, &["cvt.u32.u16"], &[whole])]),
-            _ => Operands::from_slice(&[whole]),
         }
+    }
+
+    fn halves(&mut self, whole: Operand, from: Class, to: Class) -> [Operand; 2] {
+        let halves = [self.fresh(to), self.fresh(to)];
+        self.push(&["mov", untyped(from)], &vector_of(&halves), &[whole]);
+        halves
     }
 
     pub(super) fn atomic(&mut self, value: Value) -> Option<Val> {

@@ -4,6 +4,7 @@
 //! else is refused. Every value is computed where it stands, even if its users go on to fold it in, as
 //! an access does a constant offset. Dead code elimination then drops what nobody reads.
 
+mod assembly;
 mod control;
 mod dead_code;
 mod escapes;
@@ -22,8 +23,14 @@ use wavelift_mir::ptx::{Class, Inst, Kernel, Operand, Prefix, Reg};
 use crate::uses::Uses;
 use escapes::Escapes;
 
-/// Translates a kernel of `module`, whose shape is `cfg`.
-pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor) -> Result<Kernel, Error> {
+/// Translates a kernel of `module`, whose shape is `cfg`. Its inline assembly is written for `assembly_version`.
+pub fn select(
+    module: &Module,
+    func: &Function,
+    cfg: &Cfg,
+    processor: Processor,
+    assembly_version: Version,
+) -> Result<Kernel, Error> {
     let uses = Uses::new(func, cfg);
     let expected = uses.instruction_count + uses.instruction_count / 2;
     let kernel = Kernel {
@@ -45,6 +52,7 @@ pub fn select(module: &Module, func: &Function, cfg: &Cfg, processor: Processor)
         cfg,
         edges: EdgeIndices::new(func),
         processor,
+        assembly_version,
         uses,
         escapes: Escapes::new(func, cfg),
         kernel,
@@ -79,6 +87,7 @@ struct Selector<'a> {
     cfg: &'a Cfg,
     edges: EdgeIndices,
     processor: Processor,
+    assembly_version: Version,
     uses: Uses,
     escapes: Escapes,
     kernel: Kernel,
@@ -99,7 +108,7 @@ fn class_of(ty: Type) -> Class {
 
 /// The type suffix of instructions that only move bits.
 fn untyped(class: Class) -> &'static str {
-    [".pred", ".b16", ".b32", ".b64"][class as usize]
+    [".pred", ".b16", ".b32", ".b64", ".b128"][class as usize]
 }
 
 impl Selector<'_> {
@@ -111,6 +120,7 @@ impl Selector<'_> {
             self.loc = self.func[value].loc;
             let selected = match self.func[value].op {
                 Op::Alloca => Some(self.stack_slot(block, value)?),
+                Op::InlineAsm(_) => Some(self.assembly(value)?),
                 Op::Fence => Some(self.fence_at(insts, place)),
                 op if op.is_terminator() => self.terminator(block, value),
                 _ => self.instruction(value),
@@ -199,6 +209,11 @@ impl Selector<'_> {
         if let Val::Tuple(start) = vector { self.tuples[(start + index) as usize] } else { vector }
     }
 
+    fn tuple(&mut self, words: &[Operand]) -> Val {
+        self.tuples.extend(words.iter().map(|&word| Val::from(word)));
+        Val::Tuple((self.tuples.len() - words.len()) as u32)
+    }
+
     /// `value` as an operand of an instruction that takes integers or bits.
     fn bits(&mut self, value: Value) -> Operand {
         self.operand(self.val(value), class_of(self.ty(value)))
@@ -255,7 +270,7 @@ impl Selector<'_> {
             prefix: Prefix::None,
             mnemonic: first_byte..mnemonics.len() as u32,
             operands: first_operand..operands.len() as u32,
-            results: results.len() as u8,
+            results: results.len() as u16,
             has_effect: false,
             loc: self.loc,
         });

@@ -69,6 +69,12 @@ pub(crate) enum BufferKind {
 pub(crate) enum Nvvm {
     /// This operation, which may be neither fused nor approximated.
     Exact(Op),
+    /// A sum or a product that is rounded by itself, even if fusing is allowed throughout.
+    Unfused(Op),
+    /// This count of bits, as an `i32`.
+    CountBits(Op),
+    /// This entry of the lowering's list of [`NamedNvvm`](super::NamedNvvm).
+    Named(u32),
     /// This operation, which may be approximated.
     Approximate(Op),
     /// An approximation of one over the square root.

@@ -10,8 +10,10 @@ mod masks;
 mod names;
 mod nvvm;
 mod nvvm_names;
+mod nvvm_ptx;
 
 pub(crate) use self::callee::Callee;
+pub(super) use self::nvvm::NamedNvvm;
 use super::Lowering;
 use crate::error::{Fallible, refuse, shown};
 use crate::{Access, BufferAccess, Flags, Inst, Intrinsic, Loc, Op, Type, Value};
@@ -28,8 +30,9 @@ pub(crate) struct StatedCall<'a> {
 
 impl Lowering {
     /// The intrinsic that the current unit calls `name`.
-    pub fn intrinsic(&self, loc: Loc, name: &[u8]) -> Fallible<Callee> {
-        let Some(callee) = str::from_utf8(name).ok().and_then(names::find_intrinsic) else {
+    pub fn intrinsic(&mut self, loc: Loc, name: &[u8]) -> Fallible<Callee> {
+        let find = |name| self.nvvm_intrinsic(name).or_else(|| names::find_intrinsic(name));
+        let Some(callee) = str::from_utf8(name).ok().and_then(find) else {
             return refuse(loc, format!("unknown or unsupported intrinsic `@{}`", shown(name)));
         };
         if let Callee::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr | Intrinsic::KernargPtr)) = callee {
