@@ -1,7 +1,8 @@
-//! The driver: from a verified module to its output. Each kernel goes through its family's passes on its own.
+//! The driver: from a verified module to its output. Each kernel goes through its family's passes on its own, and so
+//! does each subroutine, which the passes call a kernel too.
 
 use rayon::prelude::*;
-use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module, Type};
+use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module};
 
 use crate::backend::Backend;
 use crate::explain::Record;
@@ -73,8 +74,14 @@ fn translate<B: Backend>(
     program: Program,
     job: &mut Job,
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
-    let Program { mut module, kernels, ids, .. } = program;
+    let Program { mut module, mut kernels, mut ids, .. } = program;
     let options = job.options;
+    if let Some(convention) = backend.convention(&kernels, options) {
+        for id in wavelift_opt::plan_calls(&mut module, &kernels, convention)? {
+            kernels.push(take_body(&mut module.functions[id]));
+            ids.push(id);
+        }
+    }
     if options.file_type == FileType::Ir {
         let optimised = job.for_each_kernel(kernels, |kernel| {
             let compilation = optimise(&module, options, backend, kernel)?;
@@ -134,10 +141,16 @@ fn check_span(target: Target, kernels: &[Function], options: &Options) -> Result
 fn take_kernels(module: &mut Module) -> (Vec<FuncId>, Vec<Function>) {
     let kernels =
         module.functions.iter_mut().filter(|(_, func)| func.attributes.kernel && !func.blocks.is_empty());
-    let vacancy = || Function::new(String::new(), Vec::new(), Type::VOID);
     // With their number known, the functions are moved once, and not each time their list doubles.
     let kernels = Vec::from_iter(kernels);
-    kernels.into_iter().map(|(id, func)| (id, std::mem::replace(func, vacancy()))).unzip()
+    kernels.into_iter().map(|(id, func)| (id, std::mem::take(func))).unzip()
+}
+
+/// Takes a subroutine out of its module, and leaves a declaration for its callers.
+fn take_body(func: &mut Function) -> Function {
+    let mut declaration = Function::new(func.name.clone(), func.params.clone(), func.result);
+    declaration.attributes = func.attributes.clone();
+    std::mem::replace(func, declaration)
 }
 
 /// A code object has one target.

@@ -66,6 +66,11 @@ pub fn unroll<B: Backend>(c: &mut Compilation<B>) -> PassResult {
     Ok(Outcome::from_changed(changed))
 }
 
+pub fn dynamic_stack<B: Backend>(c: &mut Compilation<B>) -> PassResult {
+    opt::find_dynamic_slots(&mut c.kernel);
+    Ok(Outcome::Done)
+}
+
 pub fn lower_switches<B: Backend>(c: &mut Compilation<B>) -> PassResult {
     opt::lower_switches(&mut c.kernel);
     Ok(Outcome::Done)

@@ -5,10 +5,11 @@ mod middle;
 mod ptx;
 mod r600;
 
-use wavelift_ir::{Error, Lines, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
+use wavelift_opt::Convention;
 
 use crate::pass_manager::{Compilation, Pass};
-use crate::{FileType, KernelStats};
+use crate::{FileType, KernelStats, Options};
 
 /// A target of one family.
 pub(crate) trait Backend: Copy + Sync + 'static {
@@ -27,6 +28,11 @@ pub(crate) trait Backend: Copy + Sync + 'static {
         Self::PASSES.iter().position(|pass| pass.name == name).expect("the family has this pass")
     }
 
+    /// How the calls of `kernels` pass their values; `None` if every call must be inlined.
+    fn convention(self, _kernels: &[Function], _options: &Options) -> Option<Convention> {
+        None
+    }
+
     /// The machine code as text, once there is some.
     fn print(compilation: &Compilation<Self>) -> Result<Option<String>, Error>;
 
@@ -36,7 +42,8 @@ pub(crate) trait Backend: Copy + Sync + 'static {
     /// Runs the back end's passes, and takes their result.
     fn generate(compilation: &mut Compilation<Self>) -> Result<Self::Code, Error>;
 
-    /// Joins a module's kernels into one object or text, and says what each one costs.
+    /// Joins a module's kernels, and the subroutines that follow them, into one object or text. Says what each
+    /// kernel costs.
     fn link(
         self,
         module: &Module,

@@ -27,6 +27,7 @@ const PASSES: &[Pass<Processor>] = &[
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
+    pass("dynamic-stack", middle::dynamic_stack),
     pass("zero-lds", zero_lds),
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),

@@ -7,7 +7,7 @@ const SUMMARIES: &[(&str, &str)] = &[
         "Sets what R600 leaves no choice about: denormal floats are flushed, and pointer arguments have 32 bits.",
     ),
     ("load-params", "Loads each argument that fits no register from an address of its own."),
-    ("inline", "Inlining: replaces each call by a copy of the callee's body."),
+    ("inline", "Inlining: replaces each call by a copy of the callee's body, unless that is a subroutine."),
     ("lower-exits", "Turns an early exit into a return, and the kernel's id into a constant."),
     (
         "simplify-cfg",
@@ -33,6 +33,10 @@ const SUMMARIES: &[(&str, &str)] = &[
     (
         "unroll",
         "Loop unrolling: copies the body of a loop whose induction variable gives a known trip count.",
+    ),
+    (
+        "dynamic-stack",
+        "Finds the stack slots that are made at run time, and on amdgcn gives each lane a stack pointer.",
     ),
     ("zero-lds", "Clears the shared variables that are declared zero, since no hardware does."),
     ("read-sizes", "Loads the size and count of workgroups from the dispatch packet."),

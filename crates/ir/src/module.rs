@@ -110,6 +110,8 @@ pub struct Attributes {
     pub inlining: Inlining,
     /// Its calls stay calls, and it is compiled on its own. The planning of calls sets this.
     pub is_subroutine: bool,
+    /// Its position among the module's subroutines, if it is one.
+    pub subroutine_number: u32,
     /// The most work-items in a workgroup (`amdgpu-flat-work-group-size`).
     pub max_workgroup_size: Option<u32>,
     /// The only workgroup shape that it is launched with (`!reqd_work_group_size`).

@@ -5,7 +5,7 @@
 //! pointer arithmetic, phis and selects, optimistically round loops, as in Wu and others, *gpucc: An
 //! Open-Source GPGPU Compiler*.
 //!
-//! A host can only pass global memory, so a generic parameter is retyped as global, and so is a
+//! A host can only pass global memory, so a kernel's generic parameter is retyped as global, and so is a
 //! pointer that is read from the arguments or from other constant memory.
 //! A null pointer that meets another in a phi or a select takes that one's space.
 //!
@@ -71,7 +71,9 @@ fn origin(module: &Module, func: &Function, value: Value) -> Option<AddrSpace> {
     match inst.op {
         Op::Undef => None,
         Op::Const => global_if(func.as_const(value) == Some(0)),
-        Op::Param => global_if(func.params[inst.imm as usize].pointee.is_none()),
+        Op::Param => {
+            global_if(!func.attributes.is_subroutine && func.params[inst.imm as usize].pointee.is_none())
+        }
         Op::GlobalAddr => global_if(module.globals[GlobalId::from_u32(inst.imm)].space == AddrSpace::GENERIC),
         Op::AddrSpaceCast => func[func.arg(value, 0)].ty.space(),
         Op::Load => global_if(func[func.arg(value, 0)].ty.space() == Some(AddrSpace::CONSTANT)),

@@ -1,11 +1,11 @@
-//! Inlining: replaces every call in a kernel by a copy of the callee, since the back ends have no calling
-//! convention. LLVM's counterpart is `always-inline`; there is no cost model.
+//! Inlining: replaces each call by a copy of the callee, unless that is a [subroutine](crate::plan_calls). LLVM's
+//! counterpart is `always-inline`.
 //!
 //! A depth-first search of the call graph comes first. It refuses recursion, functions without a body and
 //! kernels that would grow too large, before anything is copied. Then calls are replaced from the
 //! top down, so that each instruction of the result is copied once.
 //!
-//! Afterwards no `Call` is left, and the stack slots of callees stand in the kernel's entry block.
+//! Afterwards the stack slots from the entry blocks of callees stand in the kernel's entry block.
 
 use std::mem::take;
 
@@ -21,13 +21,13 @@ use crate::rewrite::instructions;
 
 /// Replaces each call in `kernel` by the body that `module` has for it, and says how many instructions that adds.
 pub fn inline(module: &Module, kernel: &mut Function) -> Result<u64, Error> {
-    if calls(kernel).next().is_none() {
+    if calls(module, kernel).next().is_none() {
         return Ok(0);
     }
     let growth = check_call_graph(module, kernel)?;
     kernel.reserve(growth as usize);
 
-    let mut inliner = Inliner { module, kernel, slots: Vec::new() };
+    let mut inliner = Inliner { module, kernel, slots: Vec::new(), late_slots: 0 };
     let mut next = 0;
     while next < inliner.kernel.blocks.len() {
         inliner.inline_calls_in(Block::new(next));
@@ -40,8 +40,13 @@ pub fn inline(module: &Module, kernel: &mut Function) -> Result<u64, Error> {
     Ok(growth)
 }
 
-fn calls(func: &Function) -> impl Iterator<Item = (FuncId, Loc)> {
-    let calls = instructions(func).map(|value| &func[value]).filter(|inst| inst.op == Op::Call);
+/// Whether `inst` is a call that is to be replaced.
+fn is_inlined(module: &Module, inst: &Inst) -> bool {
+    inst.op == Op::Call && !module.functions[FuncId::from_u32(inst.imm)].attributes.is_subroutine
+}
+
+fn calls(module: &Module, func: &Function) -> impl Iterator<Item = (FuncId, Loc)> {
+    let calls = instructions(func).map(|value| &func[value]).filter(|inst| is_inlined(module, inst));
     calls.map(|call| (FuncId::from_u32(call.imm), call.loc))
 }
 
@@ -59,7 +64,7 @@ enum Visit {
 fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
     let mut visits = SecondaryMap::<FuncId, Visit>::new();
     // For each function on the path: its id, the calls still to follow, and its size so far.
-    let mut path = vec![(None, calls(kernel).peekable(), 0)];
+    let mut path = vec![(None, calls(module, kernel).peekable(), 0)];
     loop {
         let (caller, unfollowed, size) = path.last_mut().expect("the kernel is at the bottom");
         let Some(&(id, loc)) = unfollowed.peek() else {
@@ -72,11 +77,11 @@ fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
         let refuse =
             |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)).of_input());
         match visits[id] {
-            Visit::OnThePath => return refuse("recursion is not supported"),
+            Visit::OnThePath => return refuse("it is recursive, and cannot be called here"),
             Visit::NotYet if callee.blocks.is_empty() => return refuse("it is declared but not defined"),
             Visit::NotYet => {
                 visits[id] = Visit::OnThePath;
-                path.push((Some(id), calls(callee).peekable(), instructions(callee).count() as u64));
+                path.push((Some(id), calls(module, callee).peekable(), instructions(callee).count() as u64));
             }
             Visit::Done(callee_size) if *size + callee_size > GROWTH => {
                 return refuse(&format!("the kernel would grow by more than {GROWTH} instructions"));
@@ -94,18 +99,21 @@ struct Inliner<'a> {
     kernel: &'a mut Function,
     /// Stack slots on their way to the entry block.
     slots: Vec<Value>,
+    /// How many other slots have been copied.
+    late_slots: usize,
 }
 
 impl Inliner<'_> {
     /// Cuts `block` at each call. The call itself becomes the phi that joins the callee's returns.
     fn inline_calls_in(&mut self, block: Block) {
-        if !self.kernel.blocks[block].insts.iter().any(|&value| self.kernel[value].op == Op::Call) {
+        if !self.kernel.blocks[block].insts.iter().any(|&value| is_inlined(self.module, &self.kernel[value]))
+        {
             return;
         }
         let succs = take(&mut self.kernel.blocks[block].succs);
         let mut current = block;
         for value in take(&mut self.kernel.blocks[block].insts) {
-            if self.kernel[value].op == Op::Call {
+            if is_inlined(self.module, &self.kernel[value]) {
                 current = self.inline_call(current, value);
             } else if block == Block::ENTRY && self.kernel[value].op == Op::Alloca {
                 self.slots.push(value);
@@ -133,7 +141,12 @@ impl Inliner<'_> {
             }
             copies[index] = arg.into();
         }
+        let slot_count = self.late_slots;
         let entry = self.copy_body(callee, &mut copies);
+        // The slots that the callee makes at run time end when it returns.
+        let save = Inst::new(Op::StackSave, Type::ptr(AddrSpace::PRIVATE)).at(inst.loc);
+        let top =
+            if self.late_slots > slot_count { Some(self.kernel.append(block, save, &[])) } else { None };
         self.kernel.append(block, Inst::new(Op::Jump, Type::VOID).at(inst.loc), &[]);
         self.kernel.add_edge(block, entry);
 
@@ -150,6 +163,9 @@ impl Inliner<'_> {
             self.kernel[call] = Inst::new(Op::Phi, inst.ty).at(inst.loc);
             self.kernel.set_args(call, &results);
             self.kernel.blocks[rest].insts.push(call);
+        }
+        if let Some(top) = top {
+            self.kernel.append(rest, Inst::new(Op::StackRestore, Type::VOID).at(inst.loc), &[top]);
         }
         rest
     }
@@ -182,6 +198,8 @@ impl Inliner<'_> {
                 if is_slot {
                     self.slots.push(copy);
                 } else {
+                    self.late_slots +=
+                        usize::from(matches!(callee[value].op, Op::Alloca | Op::DynamicAlloca));
                     insts.push(copy);
                 }
             }

@@ -4,11 +4,13 @@
 //! Each module opens with the usual name of its technique. `docs/passes.md` lists the passes in order.
 
 pub mod alias;
+mod calls;
 mod code_motion;
 mod context;
 mod contraction;
 mod cost;
 mod dead_code;
+mod dynamic_stack;
 pub mod edit;
 mod exits;
 mod expand;
@@ -29,10 +31,12 @@ mod structure;
 mod variance;
 mod zero_lds;
 
+pub use calls::{Convention, plan_calls};
 pub use code_motion::place;
 pub use context::Context;
 pub use contraction::allow_contraction;
 pub use dead_code::dead_code;
+pub use dynamic_stack::find_dynamic_slots;
 pub use exits::lower_exits;
 pub use if_convert::{DEFAULT_SPECULATION_LIMIT, if_convert};
 pub use infer_spaces::infer_spaces;
@@ -48,6 +52,7 @@ pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
 
 /// The passes that only amdgcn runs.
 pub mod amdgcn {
+    pub use crate::dynamic_stack::track_stack_top;
     pub use crate::expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand_for_amdgcn as expand};
     pub use crate::sizes::read_sizes_from_packet;
 }

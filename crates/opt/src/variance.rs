@@ -50,6 +50,10 @@ impl Variances {
 
     /// Estimates `values`, which are instructions of `block`.
     pub fn visit(&mut self, func: &Function, cfg: &Cfg, block: Block, values: &[Value]) {
+        if self.0.is_empty() {
+            let argument = Variance { divergent: func.attributes.is_subroutine, ..Variance::default() };
+            self.0.resize(func.params.len(), argument);
+        }
         self.0.resize(func.value_count(), Variance::default());
         let depth = cfg.depth(block).min(u8::MAX.into()) as u8;
         for &value in values {

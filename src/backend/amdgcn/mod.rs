@@ -33,6 +33,7 @@ const PASSES: &[Pass<Target>] = &[
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
+    pass("dynamic-stack", passes::dynamic_stack),
     pass("read-sizes", passes::read_sizes),
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),

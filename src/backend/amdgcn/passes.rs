@@ -91,6 +91,13 @@ impl Machine {
     }
 }
 
+pub fn dynamic_stack(c: &mut Compilation) -> PassResult {
+    if opt::find_dynamic_slots(&mut c.kernel) {
+        opt::amdgcn::track_stack_top(&mut c.kernel);
+    }
+    Ok(Outcome::Done)
+}
+
 pub fn read_sizes(c: &mut Compilation) -> PassResult {
     opt::amdgcn::read_sizes_from_packet(&mut c.kernel);
     Ok(Outcome::Done)

@@ -1,6 +1,6 @@
 //! Resumes a compilation from machine IR text, after checking all that the passes would take for granted.
 
-use wavelift_ir::{Block, Error, Lines, Loc, Module, Type};
+use wavelift_ir::{Block, Error, Lines, Loc, Module};
 use wavelift_isa::Target;
 use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
@@ -60,7 +60,7 @@ pub(crate) fn resume(
             }
             _ => Err(Error::new(loc, "a kernel must be `lowered` exactly if `lower` has run")),
         };
-        let no_kernel = wavelift_ir::Function::new(String::new(), Vec::new(), Type::VOID);
+        let no_kernel = wavelift_ir::Function::default();
         let mut compilation = Compilation::new(&no_ir, options, machine, no_kernel);
         compilation.machine = super::Machine::resuming(input.map_err(Error::of_input)?);
         Ok((span.run(&mut compilation)?, compilation.report))

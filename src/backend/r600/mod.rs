@@ -29,6 +29,7 @@ const PASSES: &[Pass<&Chip>] = &[
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
+    pass("dynamic-stack", middle::dynamic_stack),
     pass("lower-switches", middle::lower_switches),
     pass("if-convert", passes::if_convert),
     pass("fix-irreducible", middle::fix_irreducible),

@@ -75,7 +75,7 @@ impl Expander {
                 is_used[arg.as_u32() as usize] = true;
             }
         }
-        Self { support, flushes_f32: func.attributes.flush_f32, has_stack: crate::has_slots(func), is_used }
+        Self { support, flushes_f32: func.attributes.flush_f32, has_stack: may_use_stack(func), is_used }
     }
 
     /// Expands a 32- or 64-bit read-modify-write or compare-and-swap, if the target lacks it.
@@ -307,4 +307,10 @@ pub(crate) fn narrow_compare_and_swap(term: Term) -> Term {
         ([found], word.neighbours_in(found).differs(neighbours))
     });
     word.value_in(old)
+}
+
+/// Whether a generic pointer in `func` can lead to the stack.
+fn may_use_stack(func: &Function) -> bool {
+    let makes_slot = |value| matches!(func[value].op, Op::Alloca | Op::StackSave);
+    func.attributes.is_subroutine || crate::rewrite::instructions(func).any(makes_slot)
 }

@@ -26,7 +26,7 @@
 //! | 32 and 64 bits | `AtomicRmw` where the target has it, `CmpXchg` |
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{Block, Error, Flags, Function, Op, Type, Value};
+use wavelift_ir::{Error, Flags, Function, Op, Type, Value};
 
 use super::params::is_plain;
 use super::types_of;
@@ -36,10 +36,11 @@ use super::types_of;
 pub fn check_legal(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), Error> {
     let unusable = |arg: &Value| kernel.params.get(arg.index()).is_some_and(|param| !is_plain(param));
     let any_unusable = !kernel.params.iter().all(is_plain);
-    for (block, data) in kernel.blocks.iter() {
+    for data in kernel.blocks.values() {
         for &value in &data.insts {
-            if kernel[value].op == Op::Alloca && block != Block::ENTRY {
-                return Err(Error::new(kernel[value].loc, "an `alloca` in a loop is not supported"));
+            if kernel[value].op == Op::DynamicAlloca {
+                let message = "this processor has no `alloca` in a loop, or of a size that is not constant";
+                return Err(Error::new(kernel[value].loc, message));
             }
             let is_supported = has_legal_types(kernel, value)
                 && (is_legal_operation(kernel, value) || is_native(kernel[value].op));

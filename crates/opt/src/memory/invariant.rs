@@ -29,11 +29,15 @@ struct Writes {
     acquires_from_outside: bool,
 }
 
-/// Sets the two flags on the loads of a kernel without calls.
+/// Sets the two flags on the loads of `func`.
 pub fn mark_loads(func: &mut Function, context: &mut Context) {
     let cfg = context.cfg(func);
     let globals = context.globals;
     let mut writes = Writes::default();
+    if func.attributes.is_subroutine {
+        // Its caller may have written anything.
+        writes.objects.push((Object::Unknown, (0, 0)));
+    }
     let mut loads = Vec::new();
     for &block in &cfg.order {
         // What happens in a loop may precede anything in it.

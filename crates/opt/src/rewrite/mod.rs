@@ -13,6 +13,7 @@ use wavelift_ir::{Block, Function, Op, Value};
 pub(crate) use dwords::Terms;
 pub(crate) use emitter::Emitter;
 pub(crate) use term::Term;
+pub(crate) use words::word_count;
 
 use crate::edit::detach_unreachable;
 

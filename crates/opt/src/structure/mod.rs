@@ -15,6 +15,7 @@ mod irreducible;
 mod per_lane;
 mod switches;
 mod uniformity;
+mod waterfall;
 
 use std::rc::Rc;
 
@@ -22,7 +23,7 @@ pub use irreducible::fix_irreducible;
 pub use switches::lower_switches;
 pub use uniformity::Uniformity;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Error, Function, Inst, Op, Type};
+use wavelift_ir::{Block, Error, Function, Inst, Op, Type, Value};
 
 use crate::Context;
 use crate::edit::{Values, add_pred, insert_before_terminator, return_to, split_predecessors};
@@ -32,11 +33,26 @@ use crate::loops::Exits;
 ///
 /// - one block returns, and it is the last in the order;
 /// - a loop has an exit, one latch, and a preheader that leads nowhere else;
-/// - no scalar register has to hold different things for different lanes (see `per_lane`).
+/// - no scalar register has to hold different things for different lanes (see `per_lane` and `waterfall`).
 pub fn structure(func: &mut Function, context: &mut Context) -> Result<(Rc<Cfg>, Uniformity), Error> {
-    let exit = merge_returns(func);
+    let (cfg, uniformity) = canonicalise_and_analyse(func, context)?;
+    if waterfall::add_loops(func, &uniformity) {
+        return canonicalise_and_analyse(func, context);
+    }
+    Ok((cfg, uniformity))
+}
+
+fn canonicalise_and_analyse(
+    func: &mut Function,
+    context: &mut Context,
+) -> Result<(Rc<Cfg>, Uniformity), Error> {
+    let mut exit = merge_returns(func);
     let cfg = context.cfg(func);
     let exits = Exits::new(func, &cfg);
+    if cfg.loops.keys().any(|id| exits.of(id).next().is_none()) {
+        // The edge from an endless loop must not lead to any use of a value that the loop lacks.
+        exit = join_ends(func, &[exit]);
+    }
     for id in cfg.loops.keys() {
         let is_endless = exits.of(id).next().is_none();
         let header = cfg.loops[id].header;
@@ -103,12 +119,43 @@ fn merge_returns(func: &mut Function) -> Block {
     {
         return only;
     }
+    join_ends(func, &ends)
+}
+
+/// Makes a block that only returns, and has `ends` jump there. Their results meet in a phi for each word.
+fn join_ends(func: &mut Function, ends: &[Block]) -> Block {
+    let result = func.result;
+    let word_count = if result == Type::VOID { 0 } else { result.lanes() };
     let exit = func.new_block();
-    func.append(exit, Inst::new(Op::Return, Type::VOID), &[]);
-    for block in ends {
+    let mut words = Vec::new();
+    for index in 0..word_count {
+        let inputs: Values = ends.iter().map(|&end| returned_word(func, end, index)).collect();
+        words.push(func.append(exit, Inst::new(Op::Phi, result.element()), &inputs));
+    }
+    if result.is_vector() {
+        words = vec![func.append(exit, Inst::new(Op::BuildVector, result), &words)];
+    }
+    func.append(exit, Inst::new(Op::Return, Type::VOID), &words);
+    for &block in ends {
         return_to(func, block, exit);
     }
     exit
+}
+
+/// Element number `index` of what `block` returns, or all of it if that is a scalar.
+fn returned_word(func: &mut Function, block: Block, index: u32) -> Value {
+    let ty = func.result.element();
+    let &[result] = func.args(func.terminator(block)) else { return func.undef(ty) };
+    match func[result].op {
+        _ if !func.result.is_vector() => result,
+        Op::BuildVector => func.arg(result, index as usize),
+        _ => {
+            let index = func.int(Type::I32, index.into());
+            let word = func.create(Inst::new(Op::ExtractElement, ty), &[result, index]);
+            insert_before_terminator(func, block, word);
+            word
+        }
+    }
 }
 
 /// Gives an endless loop an exit that is never taken. A wave without active lanes skips forward to where lanes

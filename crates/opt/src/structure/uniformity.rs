@@ -38,11 +38,12 @@ pub struct Uniformity {
 impl Uniformity {
     /// Analyses `func`. Refuses it if divergent branches nest too deeply.
     pub(super) fn new(func: &Function, cfg: &Cfg) -> Result<Self, Error> {
-        let result = Self {
+        let mut result = Self {
             plan: Vec::new(),
             divergent: vec![false; func.value_count()],
             divergent_loops: vec![false; cfg.loops.len()],
         };
+        result.divergent[..func.params.len()].fill(func.attributes.is_subroutine);
         let def_blocks = func.value_blocks();
         let exits = Exits::new(func, cfg);
         let mut walk = Walk { func, cfg, def_blocks, exits, result, stale_from: None };

@@ -1,0 +1,92 @@
+//! The call graph: which functions the kernels reach, and how often each calls each other.
+
+use cranelift_entity::SecondaryMap;
+use wavelift_ir::{FuncId, Function, Module, Op};
+
+use crate::rewrite::instructions;
+
+/// A function or a kernel.
+#[derive(Clone, Default)]
+pub struct Node {
+    /// Its own instructions.
+    pub size: u64,
+    /// Each function that it calls, and in how many places.
+    pub calls: Vec<(FuncId, u64)>,
+}
+
+pub struct CallGraph {
+    pub kernels: Vec<Node>,
+    pub functions: SecondaryMap<FuncId, Node>,
+    /// The functions that are reached, each after those that it calls, unless the call closes a cycle.
+    pub bottom_up: Vec<FuncId>,
+    /// The callees of the calls that close a cycle. Every cycle has at least one.
+    pub cycle_heads: Vec<FuncId>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Visit {
+    #[default]
+    NotYet,
+    OnThePath,
+    Done,
+}
+
+impl Node {
+    fn of(func: &Function) -> Self {
+        let mut size = 0;
+        let mut callees = Vec::new();
+        for value in instructions(func) {
+            size += 1;
+            if func[value].op == Op::Call {
+                callees.push(FuncId::from_u32(func[value].imm));
+            }
+        }
+        callees.sort_unstable();
+        let calls = callees.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u64)).collect();
+        Self { size, calls }
+    }
+}
+
+impl CallGraph {
+    pub fn new(module: &Module, kernels: &[Function]) -> Self {
+        let kernels: Vec<Node> = kernels.iter().map(Node::of).collect();
+        let mut functions = SecondaryMap::<FuncId, Node>::new();
+        let mut bottom_up = Vec::new();
+        let mut cycle_heads = Vec::new();
+        let mut visits = SecondaryMap::<FuncId, Visit>::new();
+
+        // A depth-first search. Each entry is a function to enter, or one to leave.
+        let roots = kernels.iter().flat_map(|kernel| &kernel.calls);
+        let mut stack: Vec<_> = roots.rev().map(|&(id, _)| (id, Visit::OnThePath)).collect();
+        while let Some((id, next)) = stack.pop() {
+            match (visits[id], next) {
+                (_, Visit::Done) => {
+                    visits[id] = Visit::Done;
+                    bottom_up.push(id);
+                }
+                (Visit::NotYet, _) => {
+                    visits[id] = Visit::OnThePath;
+                    functions[id] = Node::of(&module.functions[id]);
+                    stack.push((id, Visit::Done));
+                    stack.extend(
+                        functions[id].calls.iter().rev().map(|&(callee, _)| (callee, Visit::OnThePath)),
+                    );
+                }
+                (Visit::OnThePath, _) => cycle_heads.push(id),
+                (Visit::Done, _) => {}
+            }
+        }
+        Self { kernels, functions, bottom_up, cycle_heads }
+    }
+
+    /// The indices of the kernels that call anything.
+    pub fn kernels_with_calls(&self) -> impl Iterator<Item = usize> {
+        (0..self.kernels.len()).filter(|&index| !self.kernels[index].calls.is_empty())
+    }
+
+    /// The nodes of all that is reached, bottom-up, with the kernels last. A kernel has no id.
+    pub fn nodes(&self) -> impl Iterator<Item = (Option<FuncId>, &Node)> {
+        let functions = self.bottom_up.iter().map(|&id| (Some(id), &self.functions[id]));
+        functions.chain(self.kernels.iter().map(|kernel| (None, kernel)))
+    }
+}
