@@ -49,7 +49,9 @@ enum Kind {
 /// The kind of clause that `inst` can be in, if any.
 fn kind(inst: &Inst, target: Target) -> Option<Kind> {
     let info = inst.opcode.info();
-    if !matches!(info.unit, Unit::Smem | Unit::Vmem | Unit::Flat) || info.is(Flags::ATOMIC) {
+    if !matches!(info.unit, Unit::Smem | Unit::Vmem | Unit::Flat)
+        || info.is(Flags::ATOMIC | Flags::FORMATTED | Flags::TO_LDS)
+    {
         None
     } else if info.is(Flags::LOAD) {
         Some(Kind::Loads(info.unit))

@@ -4,7 +4,7 @@
 //! Their data arrives nearly at once, so a wait for each only takes issue slots. It runs after wait-count insertion,
 //! within each block. Waiting for more, or sooner, is always correct.
 
-use wavelift_isa::{Counter, Inst, Target, Unit, Wait};
+use wavelift_isa::{Counter, Flags, Inst, Target, Unit, Wait};
 use wavelift_mir::program::{Instruction, Kernel};
 
 /// How many instructions apart two loads may be issued, and still count as together.
@@ -70,7 +70,11 @@ fn counter_of(inst: &Inst) -> Option<Counter> {
     match inst.opcode.info().unit {
         Unit::Ds => Some(Counter::Lds),
         Unit::Smem => Some(Counter::Scalar),
-        Unit::Vmem | Unit::Flat if inst.written().next().is_some() => Some(Counter::Load),
+        Unit::Vmem | Unit::Flat
+            if inst.written().next().is_some() || inst.opcode.info().is(Flags::TO_LDS) =>
+        {
+            Some(Counter::Load)
+        }
         Unit::Vmem | Unit::Flat => Some(Counter::Store),
         _ => None,
     }

@@ -8,6 +8,9 @@
 //!
 //! Besides registers, each kind of operation has a score, which is what an [`Inst::drain`] waits for. The pass needs
 //! the final registers, and leaves no such request behind.
+//!
+//! A load straight into LDS writes no register, so LDS as a whole has a score, which every access to it waits for. An
+//! *asynchronous* one is left to the program, which sets *marks* and later waits for them. Each mark has a score too.
 
 use cranelift_bitset::ScalarBitSet;
 use wavelift_isa::{
@@ -26,7 +29,12 @@ const MUTABLE_SCALAR: usize = KINDS + 4;
 const UNORDERED: usize = MUTABLE_SCALAR + 1;
 /// The slot for volatile accesses, which the very next instruction waits for.
 const VOLATILE: usize = UNORDERED + 1;
-const SLOTS: usize = VOLATILE + 1;
+/// The slot for loads into LDS, but for the asynchronous ones, which have the next.
+const LDS_CONTENTS: usize = VOLATILE + 1;
+const ASYNC: usize = LDS_CONTENTS + 1;
+/// The first of the slots for marks, which is that of the latest. The last stands for all older ones too.
+const MARKS: usize = ASYNC + 1;
+const SLOTS: usize = MARKS + 16;
 
 /// No counter can be told to leave more than this many operations in flight.
 const MAX_DISTANCE: u32 = 63;
@@ -134,8 +142,15 @@ impl Tracker for Scoreboard {
                 }
             }
             Unit::Ds => self.issue(Counter::Lds, instruction, InOrder),
+            // On gfx12 a sample has a counter of its own, and is followed by its wait.
+            Unit::Vmem if info.is(Flags::SAMPLER) && self.target.supports(Features::SPLIT_COUNTERS) => {}
+            Unit::Vmem if info.is(Flags::SAMPLER) => self.issue(Counter::Load, instruction, OutOfOrder),
             Unit::Vmem if info.is(Flags::LOAD | Flags::STORE) => {
-                self.issue(vmem_counter(inst), instruction, InOrder)
+                self.issue(vmem_counter(inst), instruction, InOrder);
+                if info.is(Flags::TO_LDS) {
+                    let slot = if instruction.note == Note::Async { ASYNC } else { LDS_CONTENTS };
+                    self.set_score(slot, Counter::Load as usize, 0);
+                }
             }
             // A flat access may go to either kind of memory, so it counts on both counters.
             Unit::Flat => {
@@ -148,10 +163,15 @@ impl Tracker for Scoreboard {
                 Opcode::BufferWbl2 | Opcode::GlobalWb | Opcode::GlobalWbinv => {
                     self.issue(Counter::Store, instruction, OutOfOrder)
                 }
-                Opcode::SSendmsg | Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64 => {
+                Opcode::SSendmsg | Opcode::SSendmsghalt | Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64 => {
                     self.issue(Counter::Scalar, instruction, OutOfOrder)
                 }
-                Opcode::Drain => self.has_drains = true,
+                Opcode::Drain => {
+                    self.has_drains = true;
+                    if instruction.note == Note::AsyncMark {
+                        self.add_mark();
+                    }
+                }
                 // An invalidation may count too. Leaving it out only makes later waits stricter than they need be.
                 _ => {
                     if let Some(wait) = Wait::of(inst, self.target) {
@@ -217,6 +237,16 @@ impl Scoreboard {
         self.scored[slot / 64].insert((slot % 64) as u8);
     }
 
+    /// Makes each mark one older, and adds one for the asynchronous loads so far.
+    fn add_mark(&mut self) {
+        self.scores[SLOTS - 2] = later(self.scores[SLOTS - 2], self.scores[SLOTS - 1]);
+        self.scores.copy_within(MARKS..SLOTS - 1, MARKS + 1);
+        self.scores[MARKS] = self.scores[ASYNC];
+        for slot in MARKS..SLOTS {
+            self.scored[slot / 64].insert((slot % 64) as u8);
+        }
+    }
+
     fn scored_slots(&self) -> impl Iterator<Item = usize> {
         let words = self.scored.iter().enumerate();
         words.flat_map(|(word, bits)| bits.iter().map(move |bit| 64 * word + usize::from(bit)))
@@ -247,6 +277,7 @@ impl Scoreboard {
         let mut overwritten = inst.written().fold([0; 4], latest_in);
         let load = Counter::Load as usize;
         if inst.opcode.info().unit == Unit::Vmem
+            && !inst.opcode.info().is(Flags::SAMPLER | Flags::ATOMIC)
             && self.target.supports(Features::ORDERED_LOAD_WRITES)
             && !self.is_unordered(load)
         {
@@ -269,6 +300,13 @@ impl Scoreboard {
         let mut drained = Counters::empty();
         if inst.opcode == Opcode::Drain {
             drained = Counters::from_bits_truncate(inst.mods.imm);
+            if let Note::AwaitMarks(left) = instruction.note {
+                let awaited = &self.scores[(MARKS + usize::from(left)).min(SLOTS - 1)..];
+                *latest = awaited.iter().copied().fold(*latest, later);
+            }
+        } else if info.is(Flags::TO_LDS) {
+            // It could overtake an earlier access to the same bytes of LDS.
+            *latest = later(*latest, self.scores[KINDS + Counter::Lds as usize]);
         } else if inst.opcode == Opcode::SBarrier && self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) {
             drained = Counters::all();
         } else if info.is(Flags::STORE) && info.is_vmem() && info.format != Format::Scratch {
@@ -278,6 +316,11 @@ impl Scoreboard {
             if is_system_store && self.target.supports(Features::SPLIT_COUNTERS) {
                 drained = Counters::all();
             }
+        }
+        let may_access_lds =
+            matches!(info.unit, Unit::Ds | Unit::Flat) && info.is(Flags::LOAD | Flags::STORE);
+        if may_access_lds || drained.contains(Counters::LDS) {
+            *latest = later(*latest, self.scores[LDS_CONTENTS]);
         }
         for kind in ScalarBitSet(drained.bits()).iter() {
             *latest = later(*latest, self.scores[KINDS + usize::from(kind)]);

@@ -34,6 +34,8 @@ impl Block {
 
 /// How many operands an [`Inst`] holds itself.
 const INLINE_ARGS: usize = 3;
+/// Stands for the number of operands of an [`Inst`] that does not.
+const POOLED: u16 = u16::MAX;
 
 /// An instruction: 32 bytes, whatever it is. [`Function::args`] gives its operands.
 #[derive(Clone, Copy, Debug)]
@@ -48,17 +50,21 @@ pub struct Inst {
     pub imm: u32,
     /// Where it came from.
     pub loc: Loc,
-    arg_count: u32,
-    /// The operands if they fit. Otherwise the first says where they start in the function's pool.
+    /// How many operands it has, or [`POOLED`] if there are more than fit.
+    inline_count: u16,
+    /// The operands if they fit. Otherwise the first says where they start in the function's pool, and the second how
+    /// many they are.
     inline: [Value; INLINE_ARGS],
 }
+
+const _: () = assert!(size_of::<Inst>() == 32);
 
 impl Inst {
     /// An instruction without flags, location or operands.
     #[inline]
     pub fn new(op: Op, ty: Type) -> Self {
         let inline = [Value::reserved_value(); INLINE_ARGS];
-        Self { op, flags: Flags::empty(), ty, imm: 0, loc: Loc::NONE, arg_count: 0, inline }
+        Self { op, flags: Flags::empty(), ty, imm: 0, loc: Loc::NONE, inline_count: 0, inline }
     }
 
     /// The same, with these flags.
@@ -81,9 +87,16 @@ impl Inst {
     pub fn is_trivially_equal(&self, other: &Self) -> bool {
         // `&` in place of `&&` saves branches.
         self.inline == other.inline
-            && (self.arg_count == other.arg_count) & (self.ty == other.ty) & (self.imm == other.imm)
-            && (self.flags == other.flags) & (self.arg_count as usize <= INLINE_ARGS)
+            && (self.inline_count == other.inline_count) & (self.ty == other.ty) & (self.imm == other.imm)
+            && (self.flags == other.flags) & (self.inline_count != POOLED)
             && self.op == other.op
+    }
+
+    /// Where its operands are in the pool, if they are there.
+    #[inline]
+    fn pooled_args(&self) -> std::ops::Range<usize> {
+        let start = self.inline[0].0 as usize;
+        start..start + self.inline[1].0 as usize
     }
 
     /// The details of a memory instruction.
@@ -176,7 +189,7 @@ impl Function {
     /// Makes an instruction that no block lists yet.
     #[inline]
     pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
-        let value = self.insts.push(Inst { arg_count: 0, ..inst });
+        let value = self.insts.push(Inst { inline_count: 0, ..inst });
         self.set_args(value, args);
         value
     }
@@ -192,24 +205,16 @@ impl Function {
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
         let inst = &self.insts[value];
-        let count = inst.arg_count as usize;
-        if count <= INLINE_ARGS {
-            &inst.inline[..count]
-        } else {
-            &self.arg_pool[inst.inline[0].0 as usize..][..count]
-        }
+        let count = usize::from(inst.inline_count);
+        if count <= INLINE_ARGS { &inst.inline[..count] } else { &self.arg_pool[inst.pooled_args()] }
     }
 
     /// The operands of `value`, to change in place.
     #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
         let inst = &mut self.insts[value];
-        let count = inst.arg_count as usize;
-        if count <= INLINE_ARGS {
-            &mut inst.inline[..count]
-        } else {
-            &mut self.arg_pool[inst.inline[0].0 as usize..][..count]
-        }
+        let count = usize::from(inst.inline_count);
+        if count <= INLINE_ARGS { &mut inst.inline[..count] } else { &mut self.arg_pool[inst.pooled_args()] }
     }
 
     /// Operand number `index` of `value`.
@@ -224,13 +229,17 @@ impl Function {
         let inst = &mut self.insts[value];
         if args.len() <= INLINE_ARGS {
             inst.inline = std::array::from_fn(|i| args.get(i).copied().unwrap_or(Value::reserved_value()));
-        } else if args.len() <= inst.arg_count as usize {
-            self.arg_pool[inst.inline[0].0 as usize..][..args.len()].copy_from_slice(args);
+            inst.inline_count = args.len() as u16;
+            return;
+        }
+        if inst.inline_count == POOLED && args.len() <= inst.pooled_args().len() {
+            self.arg_pool[inst.pooled_args()][..args.len()].copy_from_slice(args);
         } else {
             inst.inline[0] = Value(self.arg_pool.len() as u32);
             self.arg_pool.extend_from_slice(args);
         }
-        inst.arg_count = args.len() as u32;
+        inst.inline[1] = Value(args.len() as u32);
+        inst.inline_count = POOLED;
     }
 
     /// The constant of type `ty` with these bits, cut to the type's width.

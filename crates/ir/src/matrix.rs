@@ -1,144 +1,185 @@
-//! The shapes of CDNA's matrix intrinsics, and the formats of 8-bit factors.
+//! AMD's matrix intrinsics: their shapes, and the meaning of their operands.
 //!
-//! MFMA (matrix fused multiply-add) and RDNA's WMMA (wave matrix multiply-accumulate) compute `A × B + C`. The
+//! CDNA's MFMA (matrix fused multiply-add) and RDNA's WMMA (wave matrix multiply-accumulate) compute `A × B + C`. The
 //! *factors* A and B, the addend and the result are each spread over the lanes of a wave.
+//!
+//! In a *sparse* product, two of every four elements in a row of A are zero. A holds only the others, and a further
+//! operand has two bits for each, which say where in its four it belongs.
 
-use crate::{Function, Intrinsic, Op, Type, Value};
+use crate::intrinsic::Pattern;
+use crate::{Function, Intrinsic, Number, Op, Selection, Type, Value};
 
-/// A kind of 8-bit float, numbered as `llvm.amdgcn.mfma.scale` does. Its bias and its NaNs are the processor's.
+/// A kind of matrix instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Float8 {
-    /// Four bits of exponent and three of fraction.
-    Fp8 = 0,
-    /// Five bits of exponent and two of fraction.
-    Bf8 = 1,
+pub enum MatrixFamily {
+    /// CDNA's.
+    Mfma,
+    /// One whose operands give the formats of its factors, and a power of two for every 32 of their elements.
+    ScaledMfma,
+    /// CDNA's `smfmac`.
+    SparseMfma,
+    /// RDNA's. The sizes of its operands depend on the generation and the wave size.
+    Wmma,
+    /// RDNA's `swmmac`.
+    SparseWmma,
 }
 
-impl Float8 {
-    /// What A and B hold, if `value` is a product of matrices of 8-bit floats.
-    ///
-    /// The error names what makes a scaled MFMA more than such a product.
-    pub fn factors_of(func: &Function, value: Value) -> Result<Option<[Self; 2]>, &'static str> {
-        // The positions of a scaled MFMA's operands.
-        const FORMAT_A: usize = 3;
-        const FORMAT_B: usize = 4;
-        const SCALE_A: usize = 6;
-        const SCALE_B: usize = 8;
-        // A scale is an exponent with this bias.
-        const SCALE_OF_ONE: u128 = 127;
-
-        let Op::Intrinsic(intrinsic) = func[value].op else { return Ok(None) };
-        if !intrinsic.is_scaled_mfma() {
-            return Ok(intrinsic.float8_factors());
-        }
-        let constant = |index| func.as_const(func.arg(value, index));
-        let format = |index| match constant(index) {
-            Some(0) => Ok(Self::Fp8),
-            Some(1) => Ok(Self::Bf8),
-            _ => Err("factors other than fp8 and bf8"),
-        };
-        let formats = [format(FORMAT_A)?, format(FORMAT_B)?];
-        // Each scale is one byte of a word. The operand before that word says which.
-        let scale = |index| Some((constant(index)? >> (8 * (constant(index - 1)? & 3))) & 0xff);
-        let scales_are_one = scale(SCALE_A) == Some(SCALE_OF_ONE) && scale(SCALE_B) == Some(SCALE_OF_ONE);
-        // LLVM takes two words of zero to ask for no scaling.
-        let is_unscaled = constant(SCALE_A) == Some(0) && constant(SCALE_B) == Some(0);
-        if is_unscaled || scales_are_one {
-            Ok(Some(formats))
-        } else {
-            Err("scales that are not both the constant 127 or both 0")
-        }
-    }
-}
-
-/// What an MFMA intrinsic multiplies: `blocks` independent products of a `size` × `depth` matrix
-/// and a `depth` × `size` one, spread over 64 lanes.
+/// What a matrix intrinsic multiplies: `blocks` independent products of a `size` × `depth` matrix and a `depth` ×
+/// `size` one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct MfmaShape {
+pub struct Product {
+    /// The kind of instruction.
+    pub family: MatrixFamily,
     /// The rows and columns of each result.
     pub size: u32,
-    /// The terms of each sum.
+    /// The terms of each sum, those that sparsity leaves out included.
     pub depth: u32,
     /// How many products there are.
     pub blocks: u32,
-    /// What the factors' bits hold, whatever type carries them. An 8-bit float is an `i8`.
-    pub element: Type,
+    /// What the bits of A and of B hold, whatever type carries them.
+    pub factors: [Number; 2],
     /// The elements of the addend and the result.
-    pub sum: Type,
+    pub sum: Number,
 }
 
-impl MfmaShape {
-    /// How many elements of each factor a lane holds.
-    pub fn factor_elements(self) -> u32 {
-        self.size * self.depth * self.blocks / 64
+/// The lanes that an MFMA is spread over.
+const MFMA_LANES: u32 = 64;
+
+impl Product {
+    /// Whether it is one of RDNA's.
+    pub fn is_wmma(self) -> bool {
+        matches!(self.family, MatrixFamily::Wmma | MatrixFamily::SparseWmma)
     }
 
-    /// The type of the addend and the result.
-    pub fn result(self) -> Type {
-        self.sum.vector(self.size * self.size * self.blocks / 64)
+    /// Whether A leaves out half of its elements.
+    pub fn is_sparse(self) -> bool {
+        matches!(self.family, MatrixFamily::SparseMfma | MatrixFamily::SparseWmma)
+    }
+
+    /// How many bits of A and of B each of so many lanes holds, if no two hold the same.
+    pub fn factor_bits(self, lanes: u32) -> [u32; 2] {
+        let [a, b] = self.factors.map(|number| self.size * self.depth * self.blocks * number.bits() / lanes);
+        [if self.is_sparse() { a / 2 } else { a }, b]
+    }
+
+    /// How many elements of the result each of so many lanes holds.
+    pub fn sums(self, lanes: u32) -> u32 {
+        self.size * self.size * self.blocks / lanes
+    }
+
+    /// Whether the addend and the result may have this type.
+    pub(crate) fn accepts_sum(self, ty: Type) -> bool {
+        let element = self.sum.ty();
+        // LLVM gives RDNA's `bfloat` sums as `i16`, and the legaliser turns any into words.
+        let has_elements = ty.element() == element
+            || ty.element() == Type::I32
+            || ty.element_bits() == 16 && element.bits() == 16;
+        let has_size = if self.is_wmma() {
+            matches!(ty.bits(), 64 | 128 | 256)
+        } else {
+            ty.bits() == self.sums(MFMA_LANES) * element.bits()
+        };
+        has_elements && has_size
+    }
+}
+
+/// A byte that scales a lane's part of a factor by two to its power, less 127.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MatrixScale {
+    /// A word of four scales.
+    pub word: Value,
+    /// Which of them counts.
+    pub byte: u32,
+}
+
+/// The operands of a matrix intrinsic.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MatrixOperands {
+    /// The shape, with the formats that the operands of a scaled MFMA ask for.
+    pub product: Product,
+    /// A and B.
+    pub factors: [Value; 2],
+    /// C.
+    pub addend: Value,
+    /// Whether the integers of each factor are signed.
+    pub is_signed: [bool; 2],
+    /// Whether integer sums saturate.
+    pub clamps: bool,
+    /// Whether 16-bit sums that have a whole word each, as on gfx11, take its upper half.
+    pub uses_upper_halves: bool,
+    /// Whether the result has the addend's bits in the other halves.
+    pub keeps_other_halves: bool,
+    /// Where the elements of a sparse A belong.
+    pub indices: Option<Value>,
+    /// The scales of A and B.
+    pub scales: Option<[MatrixScale; 2]>,
+    /// An MFMA's fields `cbsz`, `abid` and `blgp`, which make lanes read each other's operands.
+    pub controls: [u32; 3],
+}
+
+impl MatrixOperands {
+    /// The formats of a scaled MFMA, in the order of their numbers.
+    pub const FORMATS: [Number; 5] = [Number::Fp8, Number::Bf8, Number::Fp6, Number::Bf6, Number::Fp4];
+
+    /// The operands of `value`, if it is a well-formed matrix intrinsic.
+    pub fn of(func: &Function, value: Value) -> Option<Self> {
+        let Op::Intrinsic(intrinsic) = func[value].op else { return None };
+        let mut product = intrinsic.matrix_product()?;
+        let operand = |pattern, nth| intrinsic.operand_like(pattern, nth, func.args(value));
+        let constant = |pattern, nth| Some(func.as_const(operand(pattern, nth)?)? as u32);
+        let factors = [operand(Pattern::Factor, 0)?, operand(Pattern::Factor, 1)?];
+
+        let mut scales = None;
+        if product.family == MatrixFamily::ScaledMfma {
+            let format = |nth| Self::FORMATS.get(constant(Pattern::Format, nth)? as usize).copied();
+            product.factors = [format(0)?, format(1)?];
+            let scale = |nth| {
+                Some(MatrixScale {
+                    word: operand(Pattern::Scales, nth)?,
+                    byte: constant(Pattern::ScaleByte, nth)? & 3,
+                })
+            };
+            // LLVM takes two words of zero to ask for no scaling.
+            let is_unscaled = [0, 1].map(|nth| constant(Pattern::Scales, nth)) == [Some(0); 2];
+            if !is_unscaled {
+                scales = Some([scale(0)?, scale(1)?]);
+            }
+        }
+        let has_size = |(&factor, needed): (&Value, u32)| match product.family {
+            MatrixFamily::Mfma | MatrixFamily::SparseMfma => func[factor].ty.bits() == needed,
+            // A narrow format may leave some words unused.
+            MatrixFamily::ScaledMfma => func[factor].ty.bits() >= needed,
+            MatrixFamily::Wmma | MatrixFamily::SparseWmma => true,
+        };
+        if !factors.iter().zip(product.factor_bits(MFMA_LANES)).all(has_size) {
+            return None;
+        }
+
+        let kept_sum = operand(Pattern::KeptSum, 0).filter(|&sum| func[sum].ty == func[value].ty);
+        Some(Self {
+            product,
+            factors,
+            addend: operand(Pattern::Sum, 0).or(kept_sum)?,
+            is_signed: [0, 1].map(|nth| constant(Pattern::Signed, nth) != Some(0)),
+            clamps: constant(Pattern::Clamp, 0) == Some(1),
+            uses_upper_halves: constant(Pattern::UpperHalves, 0) == Some(1),
+            keeps_other_halves: kept_sum.is_some(),
+            indices: operand(Pattern::Indices, 0),
+            scales,
+            controls: [0, 1, 2].map(|nth| constant(Pattern::Control, nth).unwrap_or(0)),
+        })
     }
 }
 
 impl Intrinsic {
-    /// The shape, if this is an MFMA intrinsic.
-    pub fn mfma_shape(self) -> Option<MfmaShape> {
-        use Intrinsic::*;
-        let (size, depth, blocks, element) = match self {
-            Mfma4x4x1F32 => (4, 1, 16, Type::F32),
-            Mfma16x16x1F32 => (16, 1, 4, Type::F32),
-            Mfma16x16x4F32 => (16, 4, 1, Type::F32),
-            Mfma32x32x1F32 => (32, 1, 2, Type::F32),
-            Mfma32x32x2F32 => (32, 2, 1, Type::F32),
-            Mfma4x4x4F16 => (4, 4, 16, Type::F16),
-            Mfma16x16x4F16 => (16, 4, 4, Type::F16),
-            Mfma16x16x16F16 => (16, 16, 1, Type::F16),
-            Mfma16x16x32F16 => (16, 32, 1, Type::F16),
-            Mfma32x32x4F16 => (32, 4, 2, Type::F16),
-            Mfma32x32x8F16 => (32, 8, 1, Type::F16),
-            Mfma32x32x16F16 => (32, 16, 1, Type::F16),
-            Mfma4x4x4Bf16 => (4, 4, 16, Type::BF16),
-            Mfma16x16x16Bf16 => (16, 16, 1, Type::BF16),
-            Mfma16x16x32Bf16 => (16, 32, 1, Type::BF16),
-            Mfma32x32x8Bf16 => (32, 8, 1, Type::BF16),
-            Mfma32x32x16Bf16 => (32, 16, 1, Type::BF16),
-            Mfma4x4x4I8 => (4, 4, 16, Type::I8),
-            Mfma16x16x16I8 => (16, 16, 1, Type::I8),
-            Mfma16x16x32I8 => (16, 32, 1, Type::I8),
-            Mfma16x16x64I8 => (16, 64, 1, Type::I8),
-            Mfma32x32x8I8 => (32, 8, 1, Type::I8),
-            Mfma32x32x16I8 => (32, 16, 1, Type::I8),
-            Mfma32x32x32I8 => (32, 32, 1, Type::I8),
-            Mfma16x16x32Fp8Fp8 | Mfma16x16x32Fp8Bf8 | Mfma16x16x32Bf8Fp8 | Mfma16x16x32Bf8Bf8 => {
-                (16, 32, 1, Type::I8)
-            }
-            Mfma32x32x16Fp8Fp8 | Mfma32x32x16Fp8Bf8 | Mfma32x32x16Bf8Fp8 | Mfma32x32x16Bf8Bf8 => {
-                (32, 16, 1, Type::I8)
-            }
-            MfmaScale16x16x128 => (16, 128, 1, Type::I8),
-            MfmaScale32x32x64 => (32, 64, 1, Type::I8),
-            _ => return None,
-        };
-        let is_float = element.is_float() || self.is_scaled_mfma() || self.float8_factors().is_some();
-        let sum = if is_float { Type::F32 } else { Type::I32 };
-        Some(MfmaShape { size, depth, blocks, element, sum })
-    }
-
-    /// Whether this is an MFMA whose operands give the formats of its factors, and scales for them.
-    pub fn is_scaled_mfma(self) -> bool {
-        matches!(self, Self::MfmaScale16x16x128 | Self::MfmaScale32x32x64)
-    }
-
-    /// What A and B hold, if the name says that they are 8-bit floats.
-    fn float8_factors(self) -> Option<[Float8; 2]> {
-        use Float8::*;
-        use Intrinsic::*;
-        Some(match self {
-            WmmaF32Fp8Fp8 | Mfma16x16x32Fp8Fp8 | Mfma32x32x16Fp8Fp8 => [Fp8, Fp8],
-            WmmaF32Fp8Bf8 | Mfma16x16x32Fp8Bf8 | Mfma32x32x16Fp8Bf8 => [Fp8, Bf8],
-            WmmaF32Bf8Fp8 | Mfma16x16x32Bf8Fp8 | Mfma32x32x16Bf8Fp8 => [Bf8, Fp8],
-            WmmaF32Bf8Bf8 | Mfma16x16x32Bf8Bf8 | Mfma32x32x16Bf8Bf8 => [Bf8, Bf8],
-            _ => return None,
-        })
+    /// What it multiplies, if it is one of AMD's matrix intrinsics.
+    pub fn matrix_product(self) -> Option<Product> {
+        match self.selection() {
+            Selection::Multiply(_, product) => Some(product),
+            _ => None,
+        }
     }
 }

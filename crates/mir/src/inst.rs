@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use wavelift_ir::Loc;
-use wavelift_isa::{Encoding, Modifiers, Opcode, OperandType, Target, Unit};
+use wavelift_isa::{Encoding, Flags, Modifiers, Opcode, OperandType, Target, Unit};
 
 use crate::program::Note;
 use crate::{Bank, Banks, Function, Reg, Signature, SignatureId, Word};
@@ -58,6 +58,8 @@ pub enum Order {
     Writes(u8),
     /// Every instruction that is not free.
     Fence,
+    /// Every instruction, since it changes what they do.
+    Barrier,
 }
 
 /// The slots of the results, of the sources, and of the tied source.
@@ -133,7 +135,8 @@ impl Inst {
         self.opcode().is_some_and(|opcode| {
             // A scalar load that is replayed after a page fault reads its address again.
             let may_replay = opcode.info().unit == Unit::Smem && target.xnack.may_be_on();
-            may_replay || target.is_early_clobber(opcode)
+            // Lowering copies the addend of a sparse product to its result, before the factors are read.
+            may_replay || opcode.info().is(Flags::SPARSE) || target.is_early_clobber(opcode)
         })
     }
 
@@ -262,13 +265,13 @@ impl Function {
         Inst { first_word, ..*inst }
     }
 
-    /// Makes a hardware instruction like `inst` whose one-word result is tied to `old`, which must die there.
-    pub fn tie(&mut self, inst: &Inst, old: Word) -> Inst {
+    /// Makes a hardware instruction like `inst` whose result is tied to `old`, which must die there.
+    pub fn tie(&mut self, inst: &Inst, old: &[Word]) -> Inst {
         let mut tied = self.duplicate(inst);
-        self.words.push(old);
-        tied.slot_ends[SLOTS - 1] += 1;
-        tied.all_words += 1;
-        tied.banks = tied.banks.with(old);
+        tied.banks = self.push_tuple(old, tied.banks);
+        tied.slot_ends[SLOTS - 1] += old.len() as u8;
+        tied.all_words += old.len() as u16;
+        tied.has_tuple_source |= old.len() > 1;
         tied
     }
 

@@ -54,6 +54,12 @@ pub enum Note {
     Volatile,
     /// A scalar load of memory that the kernel never writes. Any other must finish before a store starts.
     Invariant,
+    /// A load into LDS that only a later [`Note::AwaitMarks`] waits for.
+    Async,
+    /// On a `drain`: a mark that stands for all earlier [`Note::Async`] loads.
+    AsyncMark,
+    /// On a `drain`: the loads of every mark must be complete, but for so many of the latest.
+    AwaitMarks(u16),
     /// A branch to the block with this index.
     Target(u32),
     /// The constant source stands for the low half of the distance from the address that the block's latest

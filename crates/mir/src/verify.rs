@@ -138,7 +138,7 @@ fn check_words(func: &Function, inst: &Inst, signature: &Signature) -> Verdict {
         "a result is a constant",
     )?;
     require(
-        matches!(inst.note, Note::None | Note::Volatile | Note::Invariant),
+        !matches!(inst.note, Note::Target(_) | Note::RelativeLow(_) | Note::RelativeHigh(_)),
         "only layout gives an address",
     )
 }
@@ -163,7 +163,10 @@ fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: 
                 && width_in(Bank::Vector, inst.src(0)) == 1
                 && width_in(Bank::Scalar, inst.def(1)) == rows
                 && is_mask(inst.src(1))
-                && opcode.info().srcs == [OperandType::B32; 2]
+                && matches!(
+                    opcode.info().srcs,
+                    [OperandType::B32, OperandType::B32] | [OperandType::F32, OperandType::F32]
+                )
         }
         Op::Input => shape == [1, 0] && regs(inst.def(0)) == 1,
         Op::VariableAddress(_) => shape == [2, 0] && width_in(Bank::Scalar, inst.def(0)) == 2,
@@ -241,16 +244,26 @@ fn check_machine(func: &Function, inst: &Inst, opcode: Opcode, target: Target) -
     require(spare_defs.chain(spare_srcs).all(|words| words.is_empty()), "there are too many operands")?;
     let defs = info.defs.iter().take(Inst::DEF_SLOTS).enumerate().map(|(index, ty)| (inst.def(index), ty));
     for (words, &ty) in defs.chain(info.srcs.iter().enumerate().map(|(index, ty)| (inst.src(index), ty))) {
+        // Its width is checked against the tied source, which may hold more than the opcode's result.
+        let is_tied = words == inst.def(0) && inst.tied_source().len() > 1;
         let words = &func.words[words];
         let Some(first) = words.first().filter(|first| !matches!(first, Word::Fixed(_))) else { continue };
         // One constant stands for a whole matrix.
-        let is_any_width = ty.varies() || info.unit == Unit::Matrix && matches!(words, [Word::Const(_)]);
+        let is_any_width =
+            is_tied || ty.varies() || info.unit == Unit::Matrix && matches!(words, [Word::Const(_)]);
         require(
             is_any_width || words.len() == usize::from(ty.words(target)),
             "an operand has the wrong width",
         )?;
         let is_scalar = !info.is_vector()
-            || matches!(ty, OperandType::Mask | OperandType::Vcc | OperandType::Sgpr | OperandType::Base);
+            || matches!(
+                ty,
+                OperandType::Mask
+                    | OperandType::Vcc
+                    | OperandType::Sgpr
+                    | OperandType::Base
+                    | OperandType::M0
+            );
         require(!(is_scalar && first.is_vector()), "a scalar operand is in a vector register")?;
     }
     let tied = inst.tied_source();

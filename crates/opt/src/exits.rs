@@ -1,16 +1,19 @@
 //! Lowers the two intrinsics that mean something only once it is known which kernel they run in.
 //!
 //! Needs a kernel whose calls are inlined. Afterwards an early exit (`llvm.amdgcn.endpgm`) is
-//! a return, and `llvm.amdgcn.lds.kernel.id` is a constant.
+//! a return, and `llvm.amdgcn.lds.kernel.id` is a constant. The same walk finds whether the kernel writes MODE, and
+//! if so has its floating-point operations [pinned](crate::float_mode).
 
 use wavelift_ir::{Block, Function, Inst, Intrinsic, Op, Type};
 
 use crate::edit::{Replacements, detach_unreachable, remove_pred};
+use crate::float_mode::{pin_float_operations, writes_mode};
 
 /// Replaces `Exit` and `LdsKernelId`.
 pub fn lower_exits(kernel: &mut Function) {
     let mut ids = Replacements::default();
     let mut has_exit = false;
+    let mut changes_mode = false;
     for block in kernel.blocks.keys() {
         for position in 0..kernel.blocks[block].insts.len() {
             let value = kernel.blocks[block].insts[position];
@@ -24,6 +27,7 @@ pub fn lower_exits(kernel: &mut Function) {
                     has_exit = true;
                     break;
                 }
+                Op::Intrinsic(Intrinsic::SetRegister) => changes_mode |= writes_mode(kernel, value),
                 _ => {}
             }
         }
@@ -32,6 +36,9 @@ pub fn lower_exits(kernel: &mut Function) {
         detach_unreachable(kernel);
     }
     ids.apply(kernel);
+    if changes_mode {
+        pin_float_operations(kernel);
+    }
 }
 
 /// Ends `block` with a return in place of its instruction number `position`.

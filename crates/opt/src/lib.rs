@@ -15,6 +15,7 @@ pub mod edit;
 mod exits;
 mod expand;
 pub mod facts;
+mod float_mode;
 mod if_convert;
 mod infer_spaces;
 mod inline;

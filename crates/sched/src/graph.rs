@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
-use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Pressure, VReg};
+use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Order, Pressure, VReg};
 
 use crate::memory::MemoryOrder;
 use crate::timing::{Model, Timing};
@@ -88,7 +88,7 @@ pub struct Graph {
     /// For each input of a phi, the phi.
     feeds_phi: Vec<Option<VReg>>,
     memory: MemoryOrder,
-    /// The latest node that clobbers registers.
+    /// The latest node that nothing may cross.
     last_barrier: Option<NodeId>,
 }
 
@@ -213,8 +213,10 @@ impl Graph {
         let first_pred = self.pred_edges.len() as u32;
         let first_read = self.reads.len() as u32;
         let mut timing = Timing::default();
+        let mut meets_barrier = self.last_barrier.is_some() || !func.signatures.is_empty();
         for inst in &insts[run.start as usize..run.end as usize] {
             timing = timing.then(self.model.timing(inst));
+            meets_barrier |= inst.order == Order::Barrier;
             let (defs, srcs) = func.operands(inst);
             for src in srcs.iter().filter_map(|word| word.reg()) {
                 self.add_read(node, src.id, src.bank);
@@ -230,7 +232,7 @@ impl Graph {
                 }
             });
         }
-        if !func.signatures.is_empty() {
+        if meets_barrier {
             self.add_barrier_edges(func, &insts[run.start as usize..run.end as usize], node);
         }
         let preds = first_pred..self.pred_edges.len() as u32;
@@ -250,12 +252,12 @@ impl Graph {
         });
     }
 
-    /// Nothing crosses an instruction that clobbers registers, as nothing crosses a call in LLVM. A value that
+    /// Nothing crosses a barrier. Nor an instruction that clobbers registers, as nothing crosses a call in LLVM. A value that
     /// came to live across it might have to be spilled.
     #[cold]
     fn add_barrier_edges(&mut self, func: &Function, insts: &[Inst], node: NodeId) {
         let ordering = |node| Edge { node, carries_value: false };
-        if insts.iter().any(|inst| func.has_clobbers(inst)) {
+        if insts.iter().any(|inst| inst.order == Order::Barrier || func.has_clobbers(inst)) {
             self.pred_edges.extend((self.last_barrier.unwrap_or(0)..node).map(ordering));
             self.last_barrier = Some(node);
         } else {

@@ -8,7 +8,7 @@
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::Block;
 use wavelift_ir::collections::Lookup;
-use wavelift_isa::{Flags, OperandType, Unit};
+use wavelift_isa::{Flags, Opcode, OperandType, Unit};
 use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, VReg, Word};
 
 /// How many values must share an operand that is not live anyway.
@@ -96,6 +96,10 @@ fn find_candidates(func: &Function, analysis: &Analysis, live: LiveSet) -> Vec<C
     let mut found = Lookup::<VReg, Candidate>::default();
     for &block in &cfg.order {
         for inst in &func.blocks[block].insts {
+            // Under another MODE, the same instruction may give another value.
+            if matches!(inst.opcode(), Some(Opcode::SSetregB32 | Opcode::SSetregImm32B32)) {
+                return Vec::new();
+            }
             for src in func.regs_in(Bank::Vector, inst.srcs()).filter(|src| live.contains(src.id)) {
                 let Some(candidate) = found.get_mut(&src.id) else { continue };
                 // After a loop, a scalar operand holds what the last lanes to leave it saw.

@@ -76,8 +76,9 @@ pub(super) fn after_result(mfma: Opcode, result: Reg, inst: &Inst, target: Targe
     let latencies = latencies(mfma, core, target);
     let mut states = 0;
     if info.is(Flags::MFMA) {
-        let [a, b, accumulator, ..] = inst.srcs;
-        if a.overlaps(result) || b.overlaps(result) {
+        // Indices and scales are read as early as the factors.
+        let [a, b, accumulator, extras @ ..] = inst.srcs;
+        if [a, b].iter().chain(&extras).any(|source| source.overlaps(result)) {
             states = latencies.as_factor;
         }
         let opcodes_agree = inst.opcode == mfma || !target.suffers(Hazards::MIXED_ACCUMULATOR);

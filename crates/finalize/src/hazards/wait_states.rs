@@ -317,6 +317,7 @@ fn vector_write(inst: &Inst, target: Target) -> Kind {
             mods.op_sel >> Inst::OP_SEL_RESULT & 1 == 1
                 || mods.sdwa.dst != Select::Dword
                 || matches!(inst.opcode, VCvtPkFp8F32 | VCvtPkBf8F32)
+                || info.is(Flags::BYTE_RESULT)
         }
     };
     let mut kind = Kind::VGPR | Kind::VALU_VGPR;

@@ -2,13 +2,15 @@
 //!
 //! All that is known about one stands in its row of `table.rs`, as it does in LLVM's `IntrinsicsAMDGPU.td`.
 
+mod conversion_rows;
+mod matrix_rows;
 mod nvvm;
 mod signature;
 mod table;
 
-use self::signature::Pattern;
+pub(crate) use self::signature::Pattern;
 pub use self::table::Intrinsic;
-use crate::Effect;
+use crate::{Conversion, Effect, Product};
 
 /// Whether a result differs between the lanes of a wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,14 @@ pub enum Selection {
     One(&'static str),
     /// The same, by whether the first operand is a `half`, a `float` or a `double`. An empty name means none.
     ByType([&'static str; 3]),
+    /// The scalar instruction with this mnemonic. A constant operand becomes its field, and any other its source.
+    Scalar(&'static str),
+    /// The matrix instruction with this mnemonic.
+    Multiply(&'static str, Product),
+    /// The conversion with this mnemonic.
+    Convert(&'static str, Conversion),
+    /// The memory instruction with this mnemonic, which takes the same address.
+    Memory(&'static str),
     /// Selection has code for it, or refuses it.
     Custom,
 }
@@ -72,8 +82,17 @@ impl Intrinsic {
     pub const WORKGROUP_COUNTS: [Self; 3] =
         [Self::WorkgroupCountX, Self::WorkgroupCountY, Self::WorkgroupCountZ];
 
-    /// Whether it changes no value, and speaks only to the hardware's scheduler or to a debugger.
+    /// Whether it may write device memory.
+    pub fn writes_device_memory(self) -> bool {
+        self.effect() == Effect::Writes
+            && self != Self::BufferLoadToLds
+            && (self.is_buffer_access() || self.is_image_access())
+    }
+
+    /// Whether it changes no value, and speaks only to a scheduler, a profiler or a debugger.
     pub fn is_hint(self) -> bool {
         matches!(self, Self::Sleep | Self::SetPriority | Self::Nop | Self::DebugTrap)
+            || matches!(self, Self::SchedBarrier | Self::SchedGroupBarrier)
+            || matches!(self, Self::RaisePerfLevel | Self::LowerPerfLevel | Self::TraceData)
     }
 }

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::{Verdict, Verifier, refuse, too_many_parts};
 use crate::print::TypeText;
 use crate::{
-    AddrSpace, Aggregate, AsmOperand, AtomicOp, BufferAccess, FuncId, Inst, Op, Ordering, Reduction, Type,
-    Value, limits,
+    AddrSpace, Aggregate, AsmOperand, AtomicOp, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
 };
 
 fn is_scalar_int(ty: Type) -> bool {
@@ -219,9 +218,7 @@ impl Verifier<'_> {
             Op::Intrinsic(intrinsic) => {
                 match intrinsic.immediates().find(|&at| args.get(at).is_some_and(|&arg| !is_constant(arg))) {
                     Some(at) => &format!("argument {} of `{}` must be a constant", at + 1, inst.op.name()),
-                    None if intrinsic.is_buffer_access() && BufferAccess::of(func, value).is_none() => {
-                        "the size of this buffer access does not fit its data"
-                    }
+                    None if let Some(problem) = intrinsic.misfit(func, value) => problem,
                     None => return Ok(()),
                 }
             }

@@ -115,6 +115,12 @@ impl Selector<'_> {
         Address { index, base: self.in_scalar(base), offset }
     }
 
+    /// The address `extra` bytes after the global `pointer`, for an instruction whose offset is not free to use.
+    pub(super) fn whole_global_address(&mut self, pointer: Value, extra: i64) -> Address {
+        let (root, offset) = self.constant_sum(pointer).unwrap_or((pointer, 0));
+        self.global_address(root, offset.wrapping_add(extra), &(0..=0))
+    }
+
     fn global_address(&mut self, root: Value, offset: i64, range: &RangeInclusive<i32>) -> Address {
         let (offset, rest) = split_offset(offset, range);
         let (base, index) = match self.base_and_index(root) {

@@ -7,7 +7,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, BufferAccess, Effect, Flags, Function, Module, Op, Value};
+use wavelift_ir::{AddrSpace, Effect, Flags, Function, Intrinsic, Module, Op, Selection, Value};
 use wavelift_mir::Order;
 use wavelift_opt::alias::Object;
 
@@ -30,6 +30,17 @@ fn shared_class(space: AddrSpace) -> u8 {
         AddrSpace::LOCAL => 1,
         AddrSpace::PRIVATE => 2,
         _ => 0,
+    }
+}
+
+/// The memory of which `intrinsic` may touch any part. A load into LDS counts as a write of that: it keeps its order
+/// with every access, so what it reads needs no class.
+fn unknown_place_in(intrinsic: Intrinsic) -> Option<AddrSpace> {
+    use Intrinsic::*;
+    match intrinsic {
+        BufferLoadToLds | LoadToLds | AsyncLoadToLds | Append | Consume => Some(AddrSpace::LOCAL),
+        _ if intrinsic.is_buffer_access() || intrinsic.is_image_access() => Some(AddrSpace::GLOBAL),
+        _ => None,
     }
 }
 
@@ -57,12 +68,17 @@ impl MemoryClasses {
                 now += 1;
                 let inst = &func[value];
                 let since = if cfg.depth(block) > 0 { loop_start } else { now };
-                if BufferAccess::of(func, value).is_some() {
-                    has_unknown[0] = true;
-                    found.push((value, AddrSpace::GLOBAL, 0, now, since));
-                    continue;
+                let mut is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
+                if let Op::Intrinsic(intrinsic) = inst.op {
+                    if let Some(space) = unknown_place_in(intrinsic) {
+                        let class = shared_class(space);
+                        has_unknown[usize::from(class)] = true;
+                        found.push((value, space, class, now, since));
+                        continue;
+                    }
+                    // A transposing load has its pointer where any load does.
+                    is_access = matches!(intrinsic.selection(), Selection::Memory(_));
                 }
-                let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
                 let synchronises =
                     if is_access { inst.access().is_atomic() } else { !inst.op.is_terminator() };
                 if synchronises {

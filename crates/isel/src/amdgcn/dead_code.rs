@@ -33,7 +33,7 @@ impl Statement<[Word]> for Inst {
             Op::Machine(opcode) => opcode.info().unit == Unit::Branch || opcode.info().is(Flags::EFFECTS),
             op => matches!(op, Op::Diverge { .. }),
         };
-        has_effect || matches!(self.order, Order::Writes(_) | Order::Fence)
+        has_effect || matches!(self.order, Order::Writes(_) | Order::Fence | Order::Barrier)
     }
 
     fn visit_defs(&self, pool: &[Word], visit: impl FnMut(usize)) {

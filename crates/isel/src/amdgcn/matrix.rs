@@ -1,62 +1,47 @@
 //! Selects matrix multiply-accumulate: WMMA on RDNA and MFMA on CDNA.
 
 use smallvec::smallvec;
-use wavelift_ir::Intrinsic::{self, *};
-use wavelift_ir::{Float8, Op, Type, Value};
-use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Features, Flags, Generation, Modifiers};
+use wavelift_ir::{MatrixFamily, MatrixOperands, Op, Value};
+use wavelift_isa::{Features, Generation, Modifiers, Opcode};
 use wavelift_mir::{Bank, Word};
 
 use super::Selector;
+use super::memory::Words;
 use super::value::Val;
 
-fn opcode_of(intrinsic: Intrinsic) -> Option<Opcode> {
-    Some(match intrinsic {
-        WmmaF32F16 => VWmmaF32_16x16x16F16,
-        WmmaF32Bf16 => VWmmaF32_16x16x16Bf16,
-        WmmaF16F16 => VWmmaF16_16x16x16F16,
-        WmmaBf16Bf16 => VWmmaBf16_16x16x16Bf16,
-        WmmaI32Iu8 => VWmmaI32_16x16x16Iu8,
-        Mfma4x4x1F32 => VMfmaF32_4x4x1_16bF32,
-        Mfma16x16x1F32 => VMfmaF32_16x16x1_4bF32,
-        Mfma16x16x4F32 => VMfmaF32_16x16x4F32,
-        Mfma32x32x1F32 => VMfmaF32_32x32x1_2bF32,
-        Mfma32x32x2F32 => VMfmaF32_32x32x2F32,
-        Mfma4x4x4F16 => VMfmaF32_4x4x4_16bF16,
-        Mfma16x16x4F16 => VMfmaF32_16x16x4_4bF16,
-        Mfma16x16x16F16 => VMfmaF32_16x16x16F16,
-        Mfma16x16x32F16 => VMfmaF32_16x16x32F16,
-        Mfma32x32x4F16 => VMfmaF32_32x32x4_2bF16,
-        Mfma32x32x8F16 => VMfmaF32_32x32x8F16,
-        Mfma32x32x16F16 => VMfmaF32_32x32x16F16,
-        Mfma4x4x4Bf16 => VMfmaF32_4x4x4_16bBf16,
-        Mfma16x16x16Bf16 => VMfmaF32_16x16x16Bf16,
-        Mfma16x16x32Bf16 => VMfmaF32_16x16x32Bf16,
-        Mfma32x32x8Bf16 => VMfmaF32_32x32x8Bf16,
-        Mfma32x32x16Bf16 => VMfmaF32_32x32x16Bf16,
-        Mfma4x4x4I8 => VMfmaI32_4x4x4_16bI8,
-        Mfma16x16x16I8 => VMfmaI32_16x16x16I8,
-        Mfma16x16x32I8 => VMfmaI32_16x16x32I8,
-        Mfma16x16x64I8 => VMfmaI32_16x16x64I8,
-        Mfma32x32x8I8 => VMfmaI32_32x32x8I8,
-        Mfma32x32x16I8 => VMfmaI32_32x32x16I8,
-        Mfma32x32x32I8 => VMfmaI32_32x32x32I8,
-        WmmaF32Fp8Fp8 => VWmmaF32_16x16x16Fp8Fp8,
-        WmmaF32Fp8Bf8 => VWmmaF32_16x16x16Fp8Bf8,
-        WmmaF32Bf8Fp8 => VWmmaF32_16x16x16Bf8Fp8,
-        WmmaF32Bf8Bf8 => VWmmaF32_16x16x16Bf8Bf8,
-        Mfma16x16x32Fp8Fp8 => VMfmaF32_16x16x32Fp8Fp8,
-        Mfma16x16x32Fp8Bf8 => VMfmaF32_16x16x32Fp8Bf8,
-        Mfma16x16x32Bf8Fp8 => VMfmaF32_16x16x32Bf8Fp8,
-        Mfma16x16x32Bf8Bf8 => VMfmaF32_16x16x32Bf8Bf8,
-        Mfma32x32x16Fp8Fp8 => VMfmaF32_32x32x16Fp8Fp8,
-        Mfma32x32x16Fp8Bf8 => VMfmaF32_32x32x16Fp8Bf8,
-        Mfma32x32x16Bf8Fp8 => VMfmaF32_32x32x16Bf8Fp8,
-        Mfma32x32x16Bf8Bf8 => VMfmaF32_32x32x16Bf8Bf8,
-        MfmaScale16x16x128 => VMfmaF32_16x16x128F8f6f4,
-        MfmaScale32x32x64 => VMfmaF32_32x32x64F8f6f4,
-        _ => return None,
-    })
+/// The form of a scaled MFMA that takes no scales, and is half as long.
+fn without_scales(opcode: Opcode) -> Opcode {
+    match opcode {
+        Opcode::VMfmaScaleF32_16x16x128F8f6f4 => Opcode::VMfmaF32_16x16x128F8f6f4,
+        Opcode::VMfmaScaleF32_32x32x64F8f6f4 => Opcode::VMfmaF32_32x32x64F8f6f4,
+        other => other,
+    }
+}
+
+/// The fields that say what the constant operands do.
+fn modifiers(operands: &MatrixOperands) -> Modifiers {
+    let mut mods = Modifiers::default();
+    let product = operands.product;
+    if product.is_wmma() {
+        if product.sum.ty().is_int() {
+            mods.neg = u8::from(operands.is_signed[0]) | u8::from(operands.is_signed[1]) << 1;
+        }
+        mods.clamp = operands.clamps;
+        mods.op_sel = u8::from(operands.uses_upper_halves) << 2;
+        mods.op_sel_hi = 0b111;
+        return mods;
+    }
+    let [mut cbsz, abid, mut blgp] = operands.controls;
+    if product.family == MatrixFamily::ScaledMfma {
+        let number = |format| MatrixOperands::FORMATS.iter().position(|&known| known == format).unwrap_or(0);
+        [cbsz, blgp] = product.factors.map(|format| number(format) as u32);
+    }
+    mods.imm = (cbsz & 7 | (abid & 15) << 3 | (blgp & 7) << 7) as u16;
+    for (index, scale) in operands.scales.iter().flatten().enumerate() {
+        mods.op_sel |= (scale.byte as u8 & 1) << index;
+        mods.op_sel_hi |= (scale.byte as u8 >> 1) << index;
+    }
+    mods
 }
 
 impl Selector<'_> {
@@ -69,7 +54,7 @@ impl Selector<'_> {
 
     /// Whether `value` is, or is going to be, in an accumulator register.
     pub(super) fn is_accumulator(&self, value: Value) -> bool {
-        let is_matrix = |tuple: Value| matches!(self.func[tuple].op, Op::Intrinsic(intrinsic) if opcode_of(intrinsic).is_some());
+        let is_matrix = |tuple: Value| matches!(self.func[tuple].op, Op::Intrinsic(intrinsic) if intrinsic.matrix_product().is_some());
         self.sum_bank() == Bank::Accumulator
             && match (self.func[value].op, self.func.args(value)) {
                 (Op::ExtractElement, &[tuple, _]) => is_matrix(tuple),
@@ -80,63 +65,55 @@ impl Selector<'_> {
             }
     }
 
-    /// Selects `value`, if the target has its shape with operands of these sizes at this wave size.
-    pub(super) fn matrix(&mut self, value: Value, intrinsic: Intrinsic, args: &[Value]) -> Option<Val> {
-        let opcode = opcode_of(intrinsic).filter(|&opcode| self.target.has(opcode))?;
-        let info = opcode.info();
-        let mut mods = Modifiers::default();
-        let matrices =
-            if intrinsic == WmmaI32Iu8 { [args[1], args[3], args[4]] } else { [args[0], args[1], args[2]] };
-        if intrinsic.is_scaled_mfma() {
-            let [first, second] = match Float8::factors_of(self.func, value) {
-                Ok(formats) => formats?,
-                Err(what) => {
-                    self.refuse(format!("`llvm.{}` with {what}", intrinsic.name()));
-                    return None;
-                }
-            };
-            mods.imm = first as u16 | (second as u16) << 7;
-        } else if info.is(Flags::MFMA) {
-            mods.imm = (self.immediate(args[3]) & 7
-                | (self.immediate(args[4]) & 15) << 3
-                | (self.immediate(args[5]) & 7) << 7) as u16;
-        } else if intrinsic == WmmaI32Iu8 {
-            mods.neg = (self.immediate(args[0]) | self.immediate(args[2]) << 1) as u8;
-            mods.clamp = self.immediate(args[5]) != 0;
-        } else if let Some(&upper_halves) = args.get(3) {
-            mods.op_sel = (self.immediate(upper_halves) << 2) as u8;
-            // gfx12 packs its sums, so there is no half to choose.
-            if mods.op_sel != 0 && self.target.generation() >= Generation::Gfx12 {
-                return None;
-            }
-        }
-        mods.op_sel_hi = if info.is(Flags::WMMA) { 0b111 } else { 0 };
-
-        let words = |ty: Type| ty.bits() / 32;
-        let sizes_agree = matrices
-            .iter()
-            .zip(info.srcs)
-            .all(|(&arg, ty)| words(self.func[arg].ty) == u32::from(ty.words(self.target)));
-        if !sizes_agree {
+    /// Selects `value`, if the target has `opcode` with operands of these sizes at this wave size.
+    pub(super) fn matrix(&mut self, value: Value, opcode: Opcode, operands: MatrixOperands) -> Option<Val> {
+        let MatrixOperands { product, factors, addend, .. } = operands;
+        let sizes_agree =
+            [factors[0], factors[1], addend].iter().zip(opcode.info().srcs).all(|(&arg, ty)| {
+                ty.varies() || self.words_in(self.func[arg].ty) == usize::from(ty.words(self.target))
+            });
+        // gfx12 packs its sums, so there is no half to choose.
+        let names_half = operands.uses_upper_halves || operands.keeps_other_halves;
+        if !sizes_agree || names_half && self.target.generation() >= Generation::Gfx12 {
             return None;
         }
-        let first = self.tuple_in(Bank::Vector, matrices[0]);
-        let second = self.tuple_in(Bank::Vector, matrices[1]);
-        // Only where the sums are in vector registers can an instruction start them from a constant.
-        let starts_at_zero = self.sum_bank() == Bank::Vector
-            && self.words_of(matrices[2]).iter().all(|&word| word == Word::Const(0));
-        let mut sum = if starts_at_zero {
-            smallvec![Word::Const(0)]
-        } else {
-            self.tuple_in(self.sum_bank(), matrices[2])
-        };
-        if sum == first || sum == second {
+
+        let [mut first, mut second] = factors.map(|factor| self.tuple_in(Bank::Vector, factor));
+        if product.family == MatrixFamily::ScaledMfma {
+            let [first_bits, second_bits] = product.factor_bits(self.target.wave_size());
+            first.truncate(first_bits as usize / 32);
+            second.truncate(second_bits as usize / 32);
+        }
+        let mut sum = self.addend(&operands);
+        if sum == first || sum == second || operands.keeps_other_halves {
             for word in &mut sum {
                 *word = self.copy(Bank::Vector, *word);
             }
         }
-        let result = self.fresh_tuple(self.sum_bank(), words(self.func[value].ty) as usize);
-        self.emit(opcode, &[&result], &[&first, &second, &sum]).mods = mods;
-        Some(Val::pair(result[0], result[1]))
+        let (opcode, extras) = match operands.scales {
+            Some(scales) => (opcode, scales.map(|scale| Some(scale.word))),
+            None => (without_scales(opcode), [operands.indices, None]),
+        };
+        let extras = extras.map(|extra| extra.map_or(Val::NONE, |extra| self.in_vector(self.val(extra))));
+
+        let result = self.fresh_tuple(self.sum_bank(), self.words_in(self.func[value].ty));
+        self.emit(opcode, &[&result], &[&first, &second, &sum, &extras[0], &extras[1]]).mods =
+            modifiers(&operands);
+        if operands.keeps_other_halves {
+            let untied = *self.last();
+            let sum = Words::from_slice(&self.code.words[untied.src(2)]);
+            self.tie_last_to(&sum);
+        }
+        Some(Val::of_tuple(&result))
+    }
+
+    /// The addend's registers, or a constant zero where the instruction can start from that.
+    fn addend(&mut self, operands: &MatrixOperands) -> Words {
+        let adds_in_place = operands.product.is_sparse() || operands.keeps_other_halves;
+        let takes_constant = self.sum_bank() == Bank::Vector && !adds_in_place;
+        if takes_constant && self.words_of(operands.addend).iter().all(|&word| word == Word::Const(0)) {
+            return smallvec![Word::Const(0)];
+        }
+        self.tuple_in(self.sum_bank(), operands.addend)
     }
 }

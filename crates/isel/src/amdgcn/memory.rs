@@ -143,7 +143,15 @@ impl Selector<'_> {
             }
             self.after_access(load);
         }
-        Val::from_fn(words.len().min(2), |index| words[index])
+        Val::of_tuple(&words)
+    }
+
+    /// A load in which each lane receives a column of what its group of lanes reads as rows.
+    pub(super) fn transposing_load(&mut self, load: Value, opcode: Opcode, pointer: Value) -> Val {
+        let words = self.fresh_tuple(Bank::Vector, self.words_in(self.func[load].ty));
+        let address = self.address(opcode, pointer, 0);
+        self.access(load, opcode, address, &words, &[]);
+        Val::of_tuple(&words)
     }
 
     fn scalar_loads(&mut self, load: Value, pointer: Value, words: &[Word]) {
@@ -170,9 +178,12 @@ impl Selector<'_> {
         self.words_of(value).into_iter().map(|word| self.word_in(bank, word)).collect()
     }
 
-    /// The words of the tuple `value`, wherever they are.
+    /// The words of `value`, a scalar or a tuple, wherever they are.
     pub(super) fn words_of(&self, value: Value) -> Words {
         let inst = &self.func[value];
+        if !inst.ty.is_vector() {
+            return Words::from_slice(&self.val(value));
+        }
         let elements = (0..inst.ty.lanes()).map(|index| match inst.op {
             Op::BuildVector => self.word(self.func.arg(value, index as usize)),
             _ => self.element_of(value, index),

@@ -165,14 +165,18 @@ impl Selector<'_> {
         caches.hierarchy[2].bits[kind] | caches.volatile
     }
 
-    /// The bits that `access` asks for, less those that the processor lacks.
-    pub(super) fn buffer_cache_policy(&self, access: BufferAccess) -> Cache {
-        let asked =
-            Cache::from_bits_retain(access.policy as u8) & caches(self.target.instruction_set).buffer_bits;
-        if access.policy & BufferAccess::VOLATILE == 0 {
-            return asked;
+    /// The bits that an intrinsic's `policy` asks of `opcode`, less those that the processor lacks.
+    pub(super) fn stated_cache_policy(&self, opcode: Opcode, policy: u32) -> Cache {
+        let asked = Cache::from_bits_retain(policy as u8) & caches(self.target.instruction_set).buffer_bits;
+        let info = opcode.info();
+        if info.is(wavelift_isa::Flags::ATOMIC) {
+            // There the lowest bit asks for the old value, which follows from whether that is used.
+            asked - GLC
+        } else if policy & BufferAccess::VOLATILE != 0 {
+            asked | self.volatile_bits(if info.is(wavelift_isa::Flags::STORE) { STORE } else { LOAD })
+        } else {
+            asked
         }
-        asked | self.volatile_bits(if access.data.is_some() { STORE } else { LOAD })
     }
 
     /// A system-scope access may be uncached, and then a read and a write of one address can pass each other.

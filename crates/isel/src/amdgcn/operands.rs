@@ -72,6 +72,11 @@ impl Selector<'_> {
 
     /// Makes the last instruction write part of `old`, which nothing else reads, in place of a new register.
     pub(super) fn tie_last(&mut self, old: Word) {
+        self.tie_last_to(&[old]);
+    }
+
+    /// The same for a result of any width.
+    pub(super) fn tie_last_to(&mut self, old: &[Word]) {
         let untied = *self.last();
         *self.last() = self.code.tie(&untied, old);
     }

@@ -25,6 +25,11 @@ impl Val {
         Self { words: [word(0), if len > 1 { word(1) } else { Word::Undef }], len: len as u8 }
     }
 
+    /// What stands for a tuple of new registers: its first two words. The others follow them in number.
+    pub fn of_tuple(words: &[Word]) -> Self {
+        if words.is_empty() { Self::NONE } else { Self::from_fn(words.len().min(2), |index| words[index]) }
+    }
+
     pub fn constant(bits: u64, len: usize) -> Self {
         Self::from_fn(len, |index| Word::Const((bits >> (32 * index)) as u32))
     }

@@ -10,6 +10,7 @@ use wavelift_isa::Opcode::{self, *};
 use wavelift_mir::{self as mir, Bank, Word};
 
 use super::Selector;
+use super::memory::Words;
 use super::value::{Val, srcs};
 
 const ZERO: Word = Word::Const(0);
@@ -17,17 +18,17 @@ const ROW_LANES: u32 = 16;
 
 /// How operands combine.
 #[derive(Clone, Copy)]
-struct Combination {
+pub struct Combination {
     op: Op,
     /// The operand that changes nothing.
-    identity: u32,
+    pub identity: u32,
     /// Flipping the bits of the identity in every operand turns `op` into this, whose identity is zero.
     flipped: (Op, Opcode),
 }
 
 const ADD: (Op, Opcode) = (Op::Add, VAddNcU32);
 
-fn combination(op: AtomicOp) -> Option<Combination> {
+pub fn combination(op: AtomicOp) -> Option<Combination> {
     let or = (Op::Or, VOrB32);
     let greatest = (Op::UMax, VMaxU32);
     let (op, identity, flipped) = match op {
@@ -46,15 +47,15 @@ fn combination(op: AtomicOp) -> Option<Combination> {
 
 /// The operands of all running lanes combined, and for each lane those of the lanes before it.
 #[derive(Clone, Copy)]
-struct Scan<T> {
-    total: T,
+pub struct Scan<T> {
+    pub total: T,
     before: T,
 }
 
 /// The running lanes.
 #[derive(Clone, Copy)]
-struct Lanes {
-    mask: Val,
+pub struct Lanes {
+    pub mask: Val,
     /// For each, how many come before it.
     rank: Word,
     all_but_first: Val,
@@ -77,12 +78,27 @@ impl Selector<'_> {
         if !is_fit {
             return None;
         }
+        let lanes = self.running_lanes();
+        let Scan { total, before } = self.scan(how, operand, lanes);
+        let old = self.masked_atomic(lanes.all_but_first, atomic, &total);
+        let old = self.in_scalar(old);
+        Some(match (if op == AtomicOp::Sub { Op::Sub } else { how.op }, old.len()) {
+            (op @ (Op::Add | Op::Sub), 2) => self.carry_chain(op, old, before),
+            (op, words) => Val::from_fn(words, |index| self.int32(op, old[index], before[index])),
+        })
+    }
+
+    pub(super) fn running_lanes(&mut self) -> Lanes {
         let mask = self.salu(self.masks.mov, srcs![self.exec()]);
         let rank = self.count_lanes_below(mask);
         let all_but_first = self.compare_integers(IntPred::Ne, rank, 0.into());
-        let lanes = Lanes { mask, rank: rank.low(), all_but_first };
+        Lanes { mask, rank: rank.low(), all_but_first }
+    }
+
+    /// Combines `operand` across the running lanes. If it has 64 bits, `how` must be no minimum or maximum.
+    pub(super) fn scan(&mut self, how: Combination, operand: Value, lanes: Lanes) -> Scan<Val> {
         let val = self.val(operand);
-        let Scan { total, before } = match val.len() {
+        match val.len() {
             _ if !self.uniformity.is_divergent(operand) => self.repeat_for_lanes(how, val, lanes),
             2 if how.op == Op::Add => self.scan_wide_sum(val, lanes),
             _ => {
@@ -90,13 +106,7 @@ impl Selector<'_> {
                 let total = Val::from_fn(val.len(), |index| scans[index].total);
                 Scan { total, before: Val::from_fn(val.len(), |index| scans[index].before) }
             }
-        };
-        let old = self.masked_atomic(all_but_first, atomic, &total);
-        let old = self.in_scalar(old);
-        Some(match (if op == AtomicOp::Sub { Op::Sub } else { how.op }, old.len()) {
-            (op @ (Op::Add | Op::Sub), 2) => self.carry_chain(op, old, before),
-            (op, words) => Val::from_fn(words, |index| self.int32(op, old[index], before[index])),
-        })
+        }
     }
 
     /// If all lanes have the same operand, only their number matters.
@@ -133,20 +143,11 @@ impl Selector<'_> {
     }
 
     /// Scans within the rows, and then hands each row the total of those before it.
-    fn scan_word(&mut self, how: Combination, word: Word, lanes: Lanes) -> Scan<Word> {
+    pub(super) fn scan_word(&mut self, how: Combination, word: Word, lanes: Lanes) -> Scan<Word> {
         let (op, opcode) = how.flipped;
         let flip = |this: &mut Self, word| this.int32(Op::Xor, word, Word::Const(how.identity));
         let flipped = flip(self, word);
-        let source = self.in_vector(flipped.into());
-        let in_row = self.fresh(Bank::Vector, 1);
-        let totals = self.fresh_tuple(Bank::Scalar, (self.target.wave_size() / ROW_LANES) as usize);
-        let scan = self.code.create(
-            mir::Op::RowScan(opcode),
-            &[&in_row, &totals],
-            &[&source, &lanes.mask],
-            self.loc,
-        );
-        self.insts.push(scan);
+        let (in_row, totals) = self.scan_rows(opcode, flipped, lanes);
 
         let mut total = totals[0];
         let mut in_earlier_rows = Val::from(0);
@@ -157,5 +158,20 @@ impl Selector<'_> {
         }
         let before = self.int32(op, in_earlier_rows.low(), in_row.low());
         Scan { total: flip(self, total), before: flip(self, before) }
+    }
+
+    /// For each lane, what those before it in its row come to; and the total of each row.
+    pub(super) fn scan_rows(&mut self, opcode: Opcode, word: Word, lanes: Lanes) -> (Val, Words) {
+        let source = self.in_vector(word.into());
+        let in_row = self.fresh(Bank::Vector, 1);
+        let totals = self.fresh_tuple(Bank::Scalar, (self.target.wave_size() / ROW_LANES) as usize);
+        let scan = self.code.create(
+            mir::Op::RowScan(opcode),
+            &[&in_row, &totals],
+            &[&source, &lanes.mask],
+            self.loc,
+        );
+        self.insts.push(scan);
+        (in_row, totals)
     }
 }

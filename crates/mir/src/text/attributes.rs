@@ -109,11 +109,15 @@ impl Attributes {
             Order::Reads(class) => write!(out, " reads:{class}"),
             Order::Writes(class) => write!(out, " writes:{class}"),
             Order::Fence => out.write_str(" fence"),
+            Order::Barrier => out.write_str(" barrier"),
         }?;
         match self.note {
             Note::None | Note::Target(_) => Ok(()),
             Note::Volatile => out.write_str(" volatile"),
             Note::Invariant => out.write_str(" invariant"),
+            Note::Async => out.write_str(" async"),
+            Note::AsyncMark => out.write_str(" async_mark"),
+            Note::AwaitMarks(left) => write!(out, " await_marks:{left}"),
             Note::RelativeLow(Place::Variable { index, offset }) => write!(out, " low_of:{index}:{offset}"),
             Note::RelativeHigh(Place::Variable { index, offset }) => write!(out, " high_of:{index}:{offset}"),
         }
@@ -130,6 +134,10 @@ impl Attributes {
             ("reads", class) => self.order = Order::Reads(number(class)?),
             ("writes", class) => self.order = Order::Writes(number(class)?),
             ("fence", "") => self.order = Order::Fence,
+            ("barrier", "") => self.order = Order::Barrier,
+            ("async", "") => self.note = Note::Async,
+            ("async_mark", "") => self.note = Note::AsyncMark,
+            ("await_marks", left) => self.note = Note::AwaitMarks(number(left)?),
             ("volatile", "") => self.note = Note::Volatile,
             ("invariant", "") => self.note = Note::Invariant,
             ("low_of", text) => self.note = Note::RelativeLow(place(text)?),

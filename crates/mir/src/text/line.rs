@@ -19,13 +19,16 @@ pub struct Line<'a> {
 /// The words of one operand: none for `_`, and several between brackets.
 pub type Operand<'a> = Vec<&'a str>;
 
+/// What stands before the tied source.
+const TIED: &str = "tied:";
+
 /// The line of an instruction, with its operands still as text.
 #[derive(Default)]
 pub struct Parts<'a> {
     pub defs: Vec<Operand<'a>>,
     pub operation: &'a str,
     pub srcs: Vec<Operand<'a>>,
-    pub tied: Option<&'a str>,
+    pub tied: Option<Operand<'a>>,
     pub attributes: Attributes,
     pub targets: Vec<Block>,
 }
@@ -66,9 +69,12 @@ impl<'a> Line<'a> {
         let targets =
             targets.split_whitespace().map(|word| self.block(word, block_count)).collect::<Result<_, _>>()?;
         let mut parts = Parts { defs: self.operands(defs)?, operation, targets, ..Parts::default() };
-        for operand in self.operands(srcs)? {
+        let mut operands = self.operands(srcs)?.into_iter();
+        while let Some(operand) = operands.next() {
             match operand[..] {
-                [word] if word.starts_with("tied:") => parts.tied = word.strip_prefix("tied:"),
+                [TIED] => {
+                    parts.tied = Some(operands.next().ok_or_else(|| self.fault("`tied:` names no operand"))?)
+                }
                 [word] if parts.attributes.read(word).is_some() => {}
                 _ => parts.srcs.push(operand),
             }
@@ -83,6 +89,7 @@ impl<'a> Line<'a> {
         while !rest.is_empty() {
             let (operand, after) = match rest.strip_prefix('[') {
                 Some(inside) => inside.split_once(']').ok_or_else(|| self.fault("a `[` is not closed"))?,
+                None if let Some(after) = rest.strip_prefix(TIED) => (TIED, after),
                 None => rest.split_once(is_gap).unwrap_or((rest, "")),
             };
             operands.push(operand.split(is_gap).filter(|word| !matches!(*word, "" | "_")).collect());

@@ -100,9 +100,9 @@ impl<'a> Reader<'a> {
         let defs: Vec<_> = defs.iter().map(Vec::as_slice).collect();
         let srcs: Vec<_> = srcs.iter().map(Vec::as_slice).collect();
         let inst = self.code.create(self.operation(line, parts.operation)?, &defs, &srcs, line.loc);
-        let Some(tied) = parts.tied else { return Ok(inst) };
-        let tied = self.word(line, tied)?;
-        Ok(self.code.tie(&inst, tied))
+        let Some(tied) = &parts.tied else { return Ok(inst) };
+        let tied = self.operands(line, std::slice::from_ref(tied))?.concat();
+        Ok(self.code.tie(&inst, &tied))
     }
 
     fn opaque(&mut self, line: Line, parts: &Parts) -> Result<Inst, Error> {

@@ -41,7 +41,18 @@ impl Scalars {
             UIToFP | SIToFP => round(int_to_double_with_sticky(term.arg(0), Signedness::of(inst.op))),
             FMulAdd => return Some((term.arg(0) * term.arg(1) + term.arg(2)).into()),
             Fma => round(fma_rounded_to_odd([0, 1, 2].map(|index| float(index).convert(Type::F64)))),
-            Intrinsic(_) => return None,
+            // An intrinsic takes and gives the bits.
+            Intrinsic(_) => {
+                let operand = |(index, arg): (usize, Term<'_>)| {
+                    if arg.ty == Type::BF16 { bits(index) } else { term.arg(index) }
+                };
+                let args: Terms = term.args().into_iter().enumerate().map(operand).collect();
+                if term.ty != Type::BF16 {
+                    return Some(emitter.emit(inst, &args).into());
+                }
+                inst.ty = Type::I32;
+                emitter.emit(inst, &args)
+            }
             _ => {
                 let operand = |(index, arg): (usize, Term<'_>)| {
                     if arg.ty == Type::BF16 { float(index) } else { term.arg(index) }

@@ -151,11 +151,12 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
                 func.as_const(args[1]).is_some_and(|index| index < func[args[0]].ty.lanes().into());
             in_range && is_tuple_source(args[0]) && func[args[0]].op != BuildVector
         }
-        // Its operand is a constant.
-        Intrinsic(intrinsic) if intrinsic.is_hint() => true,
         Intrinsic(_) | InlineAsm(_) | Call | Return => {
+            let is_field = |arg: Value| func[arg].op == Const && func[arg].ty == Type::I16;
             (is_register_or_bool(inst.ty) || is_tuple(inst.ty))
-                && args.iter().all(|&arg| is_register_or_bool(func[arg].ty) || is_tuple_source(arg))
+                && args
+                    .iter()
+                    .all(|&arg| is_register_or_bool(func[arg].ty) || is_tuple_source(arg) || is_field(arg))
         }
         _ => false,
     }

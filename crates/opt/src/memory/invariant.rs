@@ -73,7 +73,7 @@ impl Writes {
         }
         let object = match inst.op {
             Op::Load | Op::Fence => return,
-            Op::Intrinsic(intrinsic) if !intrinsic.is_buffer_access() => return,
+            Op::Intrinsic(intrinsic) if !intrinsic.writes_device_memory() => return,
             Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => match func[func.arg(write, 0)].ty.space() {
                 Some(space) if !spaces_overlap(space, AddrSpace::GLOBAL) => return,
                 _ if self.objects.len() < OBJECT_LIMIT => Object::of(func, globals, func.arg(write, 0)),

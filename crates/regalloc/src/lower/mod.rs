@@ -3,9 +3,10 @@
 //! LLVM's counterpart is `ExpandPostRAPseudos`, and ACO's is `lower_to_hw_instr`.
 //!
 //! Some vector registers, above all the others, belong to the whole wave: their lanes are written whatever
-//! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, and
-//! spilled scalar values live in the rest.
+//! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, code in
+//! whole-wave mode names some, and spilled scalar values live in the rest.
 
+mod operands;
 mod prologue;
 mod scalar_spills;
 mod scan;
@@ -15,7 +16,7 @@ use wavelift_ir::Loc;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Hazards, Operand, Reg, Target};
 use wavelift_mir::program::{Block, Instruction, Note, Place};
-use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MaskOps, Op, Word};
+use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MaskOps, Op, Order, Word};
 
 pub use self::prologue::kernel_prologue;
 use self::scalar_spills::Slots;
@@ -26,10 +27,14 @@ use crate::OutOfRegisters;
 pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec<Block>, OutOfRegisters> {
     let mut slots = 0;
     let mut scan_vgprs = 0;
+    let mut named_vgprs = 0;
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
         match inst.op {
             Op::Spill(slot) | Op::Reload(slot) => slots = slots.max(slot.saturating_add(1)),
             Op::RowScan(_) => scan_vgprs = scan::REGISTERS,
+            _ if inst.order == Order::Fence => {
+                named_vgprs = named_vgprs.max(operands::whole_wave_registers(func, inst))
+            }
             _ => {}
         }
     }
@@ -39,9 +44,14 @@ pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec
         // Spilled values must outlive every clobber.
         first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered()[Bank::Vector]);
     }
-    let first_spill_vgpr = first_whole_wave_vgpr + scan_vgprs;
+    let mut first_named_vgpr = first_whole_wave_vgpr + scan_vgprs;
+    if named_vgprs > 0 {
+        // Their tuples must stay aligned.
+        first_named_vgpr = first_named_vgpr.next_multiple_of(2);
+    }
+    let first_spill_vgpr = first_named_vgpr + named_vgprs;
     let slots = Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], func.frame.bytes, target);
-    let whole_wave_vgprs = scan_vgprs + slots.vgprs();
+    let whole_wave_vgprs = first_spill_vgpr - first_whole_wave_vgpr + slots.vgprs();
     if first_whole_wave_vgpr + whole_wave_vgprs > budget.most[Bank::Vector] {
         return Err(OutOfRegisters::WholeWave(whole_wave_vgprs));
     }
@@ -50,6 +60,7 @@ pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec
         words: &func.words,
         target,
         first_scan_vgpr: first_whole_wave_vgpr as u16,
+        first_named_vgpr: first_named_vgpr as u16,
         slots,
         spare_sgpr: Reg::sgpr(used[Bank::Scalar] as u16).into(),
         output: Vec::new(),
@@ -98,6 +109,7 @@ struct Lowering<'a> {
     words: &'a [Word],
     target: Target,
     first_scan_vgpr: u16,
+    first_named_vgpr: u16,
     slots: Slots,
     spare_sgpr: Operand,
     output: Vec<Instruction>,
@@ -194,6 +206,9 @@ impl Lowering<'_> {
             lowered.srcs[tied] = lowered.defs[0];
         }
         lowered.drop_unwritten_mask(self.target);
+        if operands::may_be_incomplete(inst, info) {
+            self.complete_operands(inst);
+        }
     }
 
     fn address_of(&mut self, index: u32, pair: Reg) {

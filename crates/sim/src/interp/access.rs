@@ -23,7 +23,16 @@ pub(super) struct Memory<'a> {
     scratch: &'a mut Block,
 }
 
-fn advanced(address: Flat, bytes: u64) -> Flat {
+/// What an atomic does with its operand.
+#[derive(Clone, Copy)]
+pub(super) enum Modification {
+    /// Combines it with the old value.
+    Apply(AtomicOp),
+    /// Stores this if the old value equals it.
+    SwapIfEqual(Cell),
+}
+
+pub(super) fn advanced(address: Flat, bytes: u64) -> Flat {
     match address {
         Flat::Global(address) => Flat::Global(address.wrapping_add(bytes)),
         Flat::Lds(offset) => Flat::Lds(offset.wrapping_add(bytes as u32)),
@@ -95,22 +104,40 @@ impl<'a> Memory<'a> {
     ) -> Result<(), Fault> {
         let inst = &frame.layout.func[value];
         let args = frame.layout.func.args(value);
-        if !address.address().is_multiple_of(inst.ty.bytes().into()) {
+        let operand = frame.get(args[1], lane);
+        let modification = match inst.op {
+            Op::AtomicRmw(op) => Modification::Apply(op),
+            _ => Modification::SwapIfEqual(frame.scalar(args[2], lane)),
+        };
+        self.modify(address, inst.ty, modification, operand, results)
+    }
+
+    /// Changes the value of type `ty` at `address` in one step, and appends the old one to `results`.
+    pub fn modify(
+        &mut self,
+        address: Flat,
+        ty: Type,
+        modification: Modification,
+        operand: &[Cell],
+        results: &mut Vec<Cell>,
+    ) -> Result<(), Fault> {
+        if !address.address().is_multiple_of(ty.bytes().into()) {
             return Err(Fault::new(Rule::Misaligned, "an atomic's address is not a multiple of its size"));
         }
         let first = results.len();
-        self.load(address, inst.ty, results)?;
+        self.load(address, ty, results)?;
         let mut stored = Vec::new();
-        for (&old, &operand) in results[first..].iter().zip(frame.get(args[1], lane)) {
-            let new = if let Op::AtomicRmw(op) = inst.op {
-                modified(op, inst.ty.element(), old, operand)
-            } else {
-                let chosen = if old.bits == operand.bits { frame.scalar(args[2], lane) } else { old };
-                chosen.undefined_if(any_undefined(&[old, operand]))
+        for (&old, &operand) in results[first..].iter().zip(operand) {
+            let new = match modification {
+                Modification::Apply(op) => modified(op, ty.element(), old, operand),
+                Modification::SwapIfEqual(new) => {
+                    let chosen = if old.bits == operand.bits { new } else { old };
+                    chosen.undefined_if(any_undefined(&[old, operand]))
+                }
             };
-            stored.push(new.truncate(inst.ty.element_bits()));
+            stored.push(new.truncate(ty.element_bits()));
         }
-        self.store(address, inst.ty, &stored)
+        self.store(address, ty, &stored)
     }
 
     /// Appends the cells of the value of type `ty` at `address`.

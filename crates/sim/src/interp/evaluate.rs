@@ -3,24 +3,14 @@
 //! [`evaluate`] handles those that rearrange vectors and aggregates. The rest work element by element, through
 //! [`scalar`].
 
-use wavelift_ir::{AddrSpace, Flags, Inst, Kind, Op, Reduction, Type, Value};
+use wavelift_ir::{AddrSpace, Flags, Inst, Op, Reduction, Type, Value};
 
 use super::cell::{Cell, any_undefined, cell_count, repack, sign_extend};
-use super::fp::Mode;
 use super::frame::Frame;
+use super::mode::ModeRegister;
 use super::setup::Program;
 use super::{fp, integer};
 use crate::memory::Flat;
-
-impl Program<'_> {
-    /// The kernel's attributes set the mode for everything that it calls.
-    pub(super) fn mode(&self, ty: Type) -> Mode {
-        let attributes = &self.module.functions[self.kernel].attributes;
-        let is_single = matches!(ty.kind(), Kind::F32 | Kind::BF16);
-        let flushes = if is_single { attributes.flush_f32 } else { attributes.flush_f16_f64 };
-        if flushes { Mode::flushing(ty) } else { Mode::of(ty) }
-    }
-}
 
 /// Appends the cells of `value`.
 pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usize, results: &mut Vec<Cell>) {
@@ -74,12 +64,12 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
         Op::Reduce(how) => {
             let step = Inst::new(combining(how), inst.ty);
             let terms = args.iter().flat_map(|&operand| frame.get(operand, lane)).copied();
-            let total =
-                terms.reduce(|sum, term| scalar(program, &step, [inst.ty; 2], &[sum, term]).truncate(width));
+            let total = terms
+                .reduce(|sum, term| scalar(frame.mode, &step, [inst.ty; 2], &[sum, term]).truncate(width));
             results.extend(total);
         }
         Op::Frexp => {
-            let mode = program.mode(source);
+            let mode = frame.mode.of(source);
             let power = program.module.member(inst.ty, 1);
             let width = power.map_or(0, |(ty, _)| ty.element_bits());
             for &cell in arg(0) {
@@ -110,7 +100,7 @@ pub(super) fn evaluate(program: &Program, frame: &Frame, value: Value, lane: usi
                     // A scalar operand serves every element.
                     *cell = *arg(index).get(element).unwrap_or(&arg(index)[0]);
                 }
-                results.push(scalar(program, inst, types, &cells[..args.len()]).truncate(width));
+                results.push(scalar(frame.mode, inst, types, &cells[..args.len()]).truncate(width));
             }
         }
     }
@@ -141,13 +131,13 @@ fn with_overflow(op: Op, inst: &Inst, ty: Type, [left, right]: [&[Cell]; 2], res
 }
 
 /// One element of an elementwise operation, given the types of its first and last operands.
-fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]) -> Cell {
+fn scalar(mode: ModeRegister, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]) -> Cell {
     let a = args[0];
     let b = args[args.len() - 1];
     let to = inst.ty.element();
     let nuw = inst.flags.contains(Flags::NUW);
     let nsw = inst.flags.contains(Flags::NSW);
-    let number = |cell| program.mode(from).decode(cell);
+    let number = |cell| mode.of(from).decode(cell);
     let power = || b.signed(last.bits()).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     let is_negative = || a.is_defined() && a.signed(from.bits()) < 0;
     // The arms that return early track undefined bits themselves. In the rest, any such bit affects them all.
@@ -169,10 +159,10 @@ fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]
         Op::UCmp => Cell::of(a.bits.cmp(&b.bits) as i128 as u128),
         Op::SCmp => Cell::of(a.signed(from.bits()).cmp(&b.signed(from.bits())) as i128 as u128),
         Op::FCmp(pred) => Cell::of(fp::compare(pred, number(a), number(b))),
-        Op::IsFpClass => Cell::of(program.mode(from).format.class(a.bits as u64) & inst.imm != 0),
-        Op::Ldexp => program.mode(to).encode(libm::scalbn(number(a), power())),
-        Op::Powi => program.mode(to).encode(libm::pow(number(a), power().into())),
-        Op::FPTrunc | Op::FPExt => program.mode(to).encode(number(a)),
+        Op::IsFpClass => Cell::of(mode.of(from).format.class(a.bits as u64) & inst.imm != 0),
+        Op::Ldexp => mode.of(to).encode(libm::scalbn(number(a), power())),
+        Op::Powi => mode.of(to).encode(libm::pow(number(a), power().into())),
+        Op::FPTrunc | Op::FPExt => mode.of(to).encode(number(a)),
         Op::FPToUISat => fp::to_unsigned(number(a), to.bits()).0,
         Op::FPToSISat => fp::to_signed(number(a), to.bits()).0,
         Op::FPToUI => {
@@ -184,13 +174,13 @@ fn scalar(program: &Program, inst: &Inst, [from, last]: [Type; 2], args: &[Cell]
             cell.undefined_if(!fits)
         }
         Op::UIToFP => {
-            Cell::of(program.mode(to).format.of_integer(false, a.bits)).undefined_if(nuw && is_negative())
+            Cell::of(mode.of(to).format.of_integer(false, a.bits)).undefined_if(nuw && is_negative())
         }
         Op::SIToFP => {
-            Cell::of(program.mode(to).format.of_integer(is_negative(), a.signed(from.bits()).unsigned_abs()))
+            Cell::of(mode.of(to).format.of_integer(is_negative(), a.signed(from.bits()).unsigned_abs()))
         }
         Op::AddrSpaceCast => Cell::of(cast_pointer(a.bits as u64, from, to)),
-        op if to.is_float() => return fp::compute(op, program.mode(to), args),
+        op if to.is_float() => return fp::compute(op, mode.of(to), args),
         op => return integer::compute(op, inst.flags, to.bits(), args),
     };
     result.undefined_if(any_undefined(args))

@@ -12,6 +12,8 @@ use crate::float::{Format, max_num, min_num};
 pub(super) struct Mode {
     pub format: Format,
     flush: bool,
+    /// Whether a finite number that is too large becomes the largest one, rather than infinity.
+    clamp: bool,
 }
 
 impl Mode {
@@ -23,12 +25,17 @@ impl Mode {
             Kind::F64 => Format::F64,
             _ => Format::F32,
         };
-        Self { format, flush: false }
+        Self { format, flush: false, clamp: false }
     }
 
     /// The mode of `ty` that flushes denormals to zero.
     pub fn flushing(ty: Type) -> Self {
         Self { flush: true, ..Self::of(ty) }
+    }
+
+    /// The same mode, but clamping what overflows.
+    pub fn clamping(self) -> Self {
+        Self { clamp: true, ..self }
     }
 
     fn flushed(self, bits: u64) -> u64 {
@@ -40,7 +47,9 @@ impl Mode {
     }
 
     pub fn encode(self, number: f64) -> Cell {
-        Cell::of(self.flushed(self.format.encode(number)))
+        let bits = self.flushed(self.format.encode(number));
+        let is_clamped = self.clamp && number.is_finite() && self.format.decode(bits).is_infinite();
+        Cell::of(bits - u64::from(is_clamped))
     }
 }
 

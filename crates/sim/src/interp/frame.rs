@@ -13,6 +13,7 @@ use wavelift_ir::{Block, Value};
 
 use super::cell::Cell;
 use super::layout::Layout;
+use super::mode::ModeRegister;
 use crate::mask::lanes_of;
 
 /// The least runs first: a place in the order of blocks, and then the inner loop before the outer.
@@ -32,6 +33,8 @@ pub(super) struct Frame<'a> {
     lanes: usize,
     /// Where the stack slots start in each lane's scratch.
     pub stack_base: u64,
+    /// It belongs to the wave, so a callee starts with it and hands it back.
+    pub mode: ModeRegister,
     /// The lanes that are running.
     pub active: u64,
     pub block: Block,
@@ -41,7 +44,13 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(layout: &'a Layout, active: u64, stack_base: u64, mut cells: Vec<Cell>) -> Self {
+    pub fn new(
+        layout: &'a Layout,
+        active: u64,
+        stack_base: u64,
+        mode: ModeRegister,
+        mut cells: Vec<Cell>,
+    ) -> Self {
         let lanes = (u64::BITS - active.leading_zeros()) as usize;
         cells.clear();
         cells.resize(layout.cells_per_lane * lanes, Cell::UNDEFINED);
@@ -50,6 +59,7 @@ impl<'a> Frame<'a> {
             cells,
             lanes,
             stack_base,
+            mode,
             active,
             block: Block::ENTRY,
             started: 0,

@@ -1,26 +1,28 @@
 //! Interprets the `llvm.amdgcn.*` intrinsics that stand for one arithmetic instruction, such as `rcp`, `perm`
 //! or `sdot4`. Those that approximate a function on a GPU are rounded from double precision here.
 
-use wavelift_ir::{Intrinsic, Selection, Type};
+use wavelift_ir::{Intrinsic, Number, Op, Selection, Type};
 
 use super::cell::{Cell, Signedness, ones, sign_extend};
 use super::fp::{self, Mode};
-use super::setup::Program;
+use super::mode::ModeRegister;
+use super::numbers::{Codec, next_random};
 use crate::amdgcn::semantics;
 use crate::amdgcn::semantics::lane::{MAX_INPUTS, MAX_LANES, Output};
 use crate::float::{Format, cos_turns, max_num, min_num, sin_turns, two_over_pi_segment};
+use crate::float8::Variant;
 use crate::memory::Flat;
 
 /// The bits of the result, given those of each operand and the type of the first.
 pub(super) fn compute(
-    program: &Program,
+    modes: ModeRegister,
     intrinsic: Intrinsic,
     result: Type,
     first: Type,
     args: &[u64],
 ) -> Option<u128> {
     use Intrinsic::*;
-    let mode = program.mode(first);
+    let mode = modes.of(first);
     let number = |index: usize| mode.decode(Cell::of(args[index]));
     let float = |number: f64| mode.encode(number).bits;
     // The transcendental unit knows no `float` denormals.
@@ -79,8 +81,9 @@ pub(super) fn compute(
         SBfe => bit_field(Signedness::Signed, result.bits(), args),
         MulU24 => (u128::from(args[0]) & ones(24)) * (u128::from(args[1]) & ones(24)),
         MulI24 => (sign_extend(args[0].into(), 24) * sign_extend(args[1].into(), 24)) as u128,
-        FDot2 => {
-            let half = |arg: usize, index: u32| Format::F16.decode(args[arg] >> (16 * index) & 0xffff);
+        FDot2 | FDot2Bf16 => {
+            let format = if intrinsic == FDot2 { Format::F16 } else { Format::Bf16 };
+            let half = |arg: usize, index: u32| format.decode(args[arg] >> (16 * index) & 0xffff);
             let sum = half(0, 0) * half(1, 0) + half(0, 1) * half(1, 1) + Format::F32.decode(args[2]);
             Format::F32.encode(if args[3] == 1 { min_num(max_num(sum, 0.0), 1.0) } else { sum }).into()
         }
@@ -90,17 +93,46 @@ pub(super) fn compute(
         UDot2 => dot(16, [Signedness::Unsigned; 3], args),
         UDot4 => dot(8, [Signedness::Unsigned; 3], args),
         UDot8 => dot(4, [Signedness::Unsigned; 3], args),
-        SUDot4 => {
+        SUDot4 | SUDot8 => {
             let signs = [Signedness::of_flag(args[0]), Signedness::of_flag(args[2]), Signedness::Signed];
-            dot(8, signs, &[args[1], args[3], args[4], args[5]])
+            dot(if intrinsic == SUDot4 { 8 } else { 4 }, signs, &[args[1], args[3], args[4], args[5]])
         }
-        _ => return compute_by_mnemonic(intrinsic, args),
+        FDot4Fp8Fp8 => float8_dot([Number::Fp8, Number::Fp8], args),
+        FDot4Fp8Bf8 => float8_dot([Number::Fp8, Number::Bf8], args),
+        FDot4Bf8Fp8 => float8_dot([Number::Bf8, Number::Fp8], args),
+        FDot4Bf8Bf8 => float8_dot([Number::Bf8, Number::Bf8], args),
+        MadFlushing => {
+            let flushing = Mode::flushing(first);
+            let [a, b, c] = [0, 1, 2].map(|index| Cell::of(args[index]));
+            fp::compute(Op::FAdd, flushing, &[fp::compute(Op::FMul, flushing, &[a, b]), c]).bits
+        }
+        MaskedQuadSadWide => (0..4)
+            .map(|word| {
+                let addend = (args[2 + word / 2] >> (32 * (word % 2))) as u32;
+                u128::from(addend.wrapping_add(masked_differences(args[0] >> (8 * word), args[1])))
+                    << (32 * word)
+            })
+            .sum(),
+        NextRandom => next_random(args[0] as u32).into(),
+        BitOp3 => {
+            let row = |bit: u32| (args[0] >> bit & 1) << 2 | (args[1] >> bit & 1) << 1 | args[2] >> bit & 1;
+            (0..32).map(|bit| u128::from(args[3] >> row(bit) & 1) << bit).sum()
+        }
+        DivScale | DivScaleFlag => {
+            let scaled = if args[2] == 1 { args[0] } else { args[1] };
+            let (value, flag) =
+                run_instruction(&format!("v_div_scale_f{}", first.bits()), &[scaled, args[1], args[0]])?;
+            if intrinsic == DivScale { value } else { flag.into() }
+        }
+        DivFmas => run_instruction(&format!("v_div_fmas_f{}", first.bits()), args)?.0,
+        // An intrinsic that is one instruction, and has no arm of its own above, means what that instruction does.
+        _ if let Selection::One(mnemonic) = intrinsic.selection() => run_instruction(mnemonic, args)?.0,
+        _ => return None,
     })
 }
 
-/// An intrinsic that is one instruction, and has no arm of its own above, means what that instruction does.
-fn compute_by_mnemonic(intrinsic: Intrinsic, args: &[u64]) -> Option<u128> {
-    let Selection::One(mnemonic) = intrinsic.selection() else { return None };
+/// The result and the flag that the simulator gives for an instruction.
+fn run_instruction(mnemonic: &str, args: &[u64]) -> Option<(u128, bool)> {
     let operation = semantics::vector_operation(mnemonic.strip_prefix("v_")?, Default::default())?;
     let mut planes = [[[0; MAX_LANES]; 2]; MAX_INPUTS];
     for ([low, high], &bits) in planes.iter_mut().zip(args) {
@@ -110,7 +142,24 @@ fn compute_by_mnemonic(intrinsic: Intrinsic, args: &[u64]) -> Option<u128> {
     let mut output = Output::ZERO;
     operation.run(&planes.each_ref().map(|planes| planes.each_ref()), &mut output, MAX_LANES);
     let [low, high] = output.value;
-    Some(u128::from(high[0]) << 32 | u128::from(low[0]))
+    Some((u128::from(high[0]) << 32 | u128::from(low[0]), output.flag[0] == 1))
+}
+
+/// The dot product of two words of four 8-bit floats, plus a `float`.
+fn float8_dot(formats: [Number; 2], args: &[u64]) -> u128 {
+    let element =
+        |arg: usize, byte: u32| Codec::new(formats[arg], Variant::Ocp).decode(args[arg] >> (8 * byte) & 0xff);
+    let products: f64 = (0..4).map(|byte| element(0, byte) * element(1, byte)).sum();
+    Format::F32.encode(products + Format::F32.decode(args[2])).into()
+}
+
+/// The sum of the absolute differences of the four low bytes, but for those where `reference` has zero.
+fn masked_differences(bytes: u64, reference: u64) -> u32 {
+    let pairs = bytes.to_le_bytes().into_iter().zip(reference.to_le_bytes()).take(4);
+    pairs
+        .filter(|&(_, reference)| reference != 0)
+        .map(|(byte, reference)| u32::from(byte.abs_diff(reference)))
+        .sum()
 }
 
 /// One byte of `v_perm_b32`.

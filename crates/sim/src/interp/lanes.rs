@@ -3,12 +3,12 @@
 //!
 //! The IR gives an inactive lane no value, so reading one is undefined unless the instruction says otherwise.
 
-use wavelift_ir::{Intrinsic, Value};
+use wavelift_ir::{Intrinsic, Type, Value};
 
 use super::cell::{Cell, any_undefined, ones, repack};
 use super::frame::Frame;
 use super::setup::Program;
-use super::{hardware, warp};
+use super::{hardware, reductions, warp};
 use crate::launch::Workgroup;
 use crate::mask::lanes_of;
 use crate::{Fault, Rule};
@@ -43,6 +43,10 @@ impl WavePosition<'_> {
         let args = func.args(value);
         let width = ty.element_bits();
         let count = ty.lanes() as usize;
+        if let Intrinsic::Swap16 | Intrinsic::Swap32 = intrinsic {
+            results.extend(swapped(intrinsic, frame, args, lane));
+            return Ok(());
+        }
         let every_element = match self.source(intrinsic, frame, args, lane)? {
             Some(Source::Argument(index, holder)) if frame.is_active(holder) => {
                 results.extend(frame.get(args[index], holder));
@@ -50,6 +54,7 @@ impl WavePosition<'_> {
             }
             Some(Source::Zero) => Some(Cell::default()),
             Some(_) => Some(Cell::UNDEFINED),
+            None if let Some(total) = reductions::reduce(intrinsic, frame, value) => Some(total),
             None => warp::execute(intrinsic, frame, args, lane, self.present_lanes())?,
         };
         if let Some(cell) = every_element {
@@ -67,7 +72,7 @@ impl WavePosition<'_> {
         u64::MAX >> (64 - size.min(self.workgroup.items() - self.wave * size))
     }
 
-    /// An intrinsic whose operands and result each fit 64 bits.
+    /// An intrinsic whose result fits 128 bits. An operand of more than 64 counts as several.
     fn compute(&self, intrinsic: Intrinsic, frame: &Frame, value: Value, lane: usize) -> Result<Cell, Fault> {
         use Intrinsic::*;
         let program = self.program;
@@ -75,8 +80,10 @@ impl WavePosition<'_> {
         let args = func.args(value);
         let wave_size = program.wave_size;
         let item = |axis: usize| self.workgroup.item_id(self.wave * wave_size + lane as u32)[axis].into();
-        let packed =
-            args.iter().flat_map(|&arg| repack(frame.get(arg, lane), func[arg].ty.element_bits(), 64, 1));
+        let packed = args.iter().flat_map(|&arg| {
+            let ty = func[arg].ty;
+            repack(frame.get(arg, lane), ty.element_bits(), 64, ty.bits().div_ceil(64) as usize)
+        });
         let cells: Vec<Cell> = packed.collect();
         let bits: Vec<u64> = cells.iter().map(|cell| cell.bits as u64).collect();
         let below = (1u64 << lane) - 1;
@@ -104,6 +111,10 @@ impl WavePosition<'_> {
             DispatchPtr => program.packet.into(),
             KernargPtr => program.kernarg.into(),
             ImplicitArgPtr => program.hidden_arguments.into(),
+            // The interpreter has no queue, and each launch is its first.
+            QueuePtr | DispatchId => 0,
+            WaveId => self.wave.into(),
+            StaticLdsSize => program.static_lds.into(),
             WavefrontSize => wave_size.into(),
             LdsKernelId => {
                 let id = program.module.functions[program.kernel].attributes.lds_kernel_id;
@@ -119,8 +130,8 @@ impl WavePosition<'_> {
                 return Ok(votes);
             }
             _ => {
-                let Some(result) =
-                    hardware::compute(program, intrinsic, func[value].ty, func[args[0]].ty, &bits)
+                let first = args.first().map_or(Type::VOID, |&first| func[first].ty);
+                let Some(result) = hardware::compute(frame.mode, intrinsic, func[value].ty, first, &bits)
                 else {
                     let message = format!("`llvm.{}` cannot be interpreted", intrinsic.name());
                     return Err(Fault::new(Rule::UnknownInstruction, message));
@@ -177,12 +188,17 @@ impl WavePosition<'_> {
                     _ => old,
                 }
             }
-            Permlane16 | PermlaneX16 => {
+            Permlane16 | PermlaneX16 | Permlane16Var | PermlaneX16Var => {
                 let own_row = lane & !15;
-                let row = if intrinsic == PermlaneX16 { own_row ^ 16 } else { own_row };
-                let from = row + (number(2 + lane / 8 % 2, first) >> (4 * (lane % 8)) & 15);
-                let fetches_inactive = number(4, lane) == 1;
-                let reads_zero = number(5, lane) == 1;
+                let row =
+                    if matches!(intrinsic, PermlaneX16 | PermlaneX16Var) { own_row ^ 16 } else { own_row };
+                let selector = match intrinsic {
+                    Permlane16Var | PermlaneX16Var => number(2, lane),
+                    _ => number(2 + lane / 8 % 2, first) >> (4 * (lane % 8)),
+                };
+                let from = row + (selector & 15);
+                let fetches_inactive = number(args.len() - 2, lane) == 1;
+                let reads_zero = number(args.len() - 1, lane) == 1;
                 if frame.is_active(from) || fetches_inactive {
                     Source::Argument(1, from)
                 } else if reads_zero {
@@ -191,10 +207,27 @@ impl WavePosition<'_> {
                     Source::Argument(0, lane)
                 }
             }
+            MovDpp8 => or_zero(0, lane & !7 | number(1, lane) >> (3 * (lane % 8)) & 7),
+            SetInactive | ModeBarrier => Source::Argument(0, lane),
             Permlane64 => Source::Argument(0, (lane ^ 32) % size),
             _ => return Ok(None),
         }))
     }
+}
+
+/// The two words of `lane` after the odd rows of the first have changed places with the even rows of the second.
+fn swapped(intrinsic: Intrinsic, frame: &Frame, args: &[Value], lane: usize) -> [Cell; 2] {
+    let row_size = if intrinsic == Intrinsic::Swap16 { 16 } else { 32 };
+    let partner = lane ^ row_size;
+    let own = |word: usize| frame.scalar(args[word], lane);
+    let other = |word: usize| {
+        if frame.is_active(partner) {
+            frame.scalar(args[word], partner)
+        } else {
+            Cell::UNDEFINED.truncate(32)
+        }
+    };
+    if lane & row_size == 0 { [own(0), other(0)] } else { [other(1), own(1)] }
 }
 
 /// The lane that `ds_swizzle_b32` reads.

@@ -1,20 +1,25 @@
 //! Interprets the WMMA and MFMA intrinsics: `D = A × B + C`, for matrices that are spread over the lanes of a
 //! wave. A and B are the *factors*, and each lane holds a *fragment* of each matrix.
 //!
+//! The lanes come in *groups*, as many in each as the result has rows. Lane `n` of a group holds part of row `n` of A,
+//! of column `n` of B, and of column `n` of the result.
+//!
 //! Each sum is taken in double precision and rounded once. The hardware may round more often.
 
-use wavelift_ir::{Float8, Intrinsic, MfmaShape, Module, Op, Type, Value};
+use wavelift_ir::{MatrixOperands, Module, Number, Product, Value};
 
-use super::cell::{Cell, Signedness, any_undefined, repack};
+use super::cell::{Cell, repack};
 use super::fp::Mode;
 use super::frame::Frame;
-use crate::float8::{Format8, Variant};
-use crate::mask::lanes_of;
+use super::numbers::{Codec, scale_factor};
+use crate::float8::Variant;
 use crate::{Fault, Rule};
 
-pub(super) fn is_matrix(intrinsic: Intrinsic) -> bool {
-    wmma_types(intrinsic).is_some() || intrinsic.mfma_shape().is_some()
-}
+const A: usize = 0;
+const B: usize = 1;
+
+/// How many consecutive terms share a scale.
+const SCALE_BLOCK: usize = 32;
 
 /// The wave size that the module's first WMMA was written for.
 pub(super) fn implied_wave_size(module: &Module) -> Option<u32> {
@@ -22,141 +27,185 @@ pub(super) fn implied_wave_size(module: &Module) -> Option<u32> {
         func.blocks.values().flat_map(|block| &block.insts).map(move |&value| (func, value))
     });
     insts.find_map(|(func, value)| {
-        let Op::Intrinsic(intrinsic) = func[value].op else { return None };
-        let (_, sum) = wmma_types(intrinsic)?;
-        let is_padded = sum.bits() == 16 && func[func.arg(value, 0)].ty.bits() == 256;
-        let bits_per_sum = if is_padded { 32 } else { sum.bits() };
+        let MatrixOperands { product, factors, .. } = MatrixOperands::of(func, value)?;
+        let is_padded = !product.is_sparse() && func[factors[A]].ty.bits() == 256;
+        let bits_per_sum = if is_padded { 32 } else { product.sum.bits() };
         let sums = func[value].ty.bits() / bits_per_sum;
-        Some(if sums == 8 { 32 } else { 64 })
+        product.is_wmma().then_some(if sums == 8 { 32 } else { 64 })
     })
 }
 
-/// The elements of the factors, and of the sums.
-fn wmma_types(intrinsic: Intrinsic) -> Option<(Type, Type)> {
-    match intrinsic {
-        Intrinsic::WmmaF32F16 => Some((Type::F16, Type::F32)),
-        Intrinsic::WmmaF32Bf16 => Some((Type::BF16, Type::F32)),
-        Intrinsic::WmmaF16F16 => Some((Type::F16, Type::F16)),
-        Intrinsic::WmmaBf16Bf16 => Some((Type::BF16, Type::BF16)),
-        Intrinsic::WmmaI32Iu8 => Some((Type::I8, Type::I32)),
-        Intrinsic::WmmaF32Fp8Fp8
-        | Intrinsic::WmmaF32Fp8Bf8
-        | Intrinsic::WmmaF32Bf8Fp8
-        | Intrinsic::WmmaF32Bf8Bf8 => Some((Type::I8, Type::F32)),
-        _ => None,
-    }
+/// A row of A or a column of B.
+struct Line {
+    terms: Vec<f64>,
+    is_undefined: bool,
 }
 
-/// One operand: for each lane, its elements.
-struct Fragments {
-    lanes: Vec<Vec<Cell>>,
-    element: Type,
-    signedness: Signedness,
-    /// The format of the elements, if they are 8-bit floats.
-    float8: Option<Format8>,
+struct Multiplication<'a> {
+    operands: MatrixOperands,
+    product: Product,
+    frame: &'a Frame<'a>,
+    wave_size: usize,
+    variant: Variant,
 }
 
-impl Fragments {
-    fn new(frame: &Frame, value: Value, element: Type, signedness: Signedness) -> Self {
-        let ty = frame.layout.func[value].ty;
-        let count = (ty.bits() / element.bits()) as usize;
-        let elements =
-            |lane| repack(frame.get(value, lane), ty.element_bits(), element.bits(), count).collect();
-        Self { lanes: lanes_of(frame.active).map(elements).collect(), element, signedness, float8: None }
+impl Multiplication<'_> {
+    /// What `lane` holds of `value`, cut into fields of so many bits.
+    fn fields(&self, value: Value, lane: usize, bits: u32) -> Vec<Cell> {
+        let ty = self.frame.layout.func[value].ty;
+        repack(self.frame.get(value, lane), ty.element_bits(), bits, (ty.bits() / bits) as usize).collect()
     }
 
-    fn per_lane(&self) -> usize {
-        self.lanes[0].len()
-    }
-
-    /// The value of one element. It is exact, for the integers too.
-    fn number(&self, cell: Cell) -> f64 {
-        if let Some(format) = self.float8 {
-            return format.decode(cell.bits as u8);
-        }
-        if self.element.is_float() {
-            Mode::of(self.element).decode(cell)
+    /// How many elements of a factor a lane holds.
+    fn fragment_length(&self, factor: usize) -> usize {
+        let bits = if self.product.is_wmma() {
+            self.frame.layout.func[self.operands.factors[factor]].ty.bits()
         } else {
-            self.signedness.extend(cell.bits, self.element.bits()) as f64
-        }
-    }
-}
-
-struct Product {
-    a: Fragments,
-    b: Fragments,
-    c: Fragments,
-    saturate: bool,
-}
-
-impl Product {
-    /// `addend` plus the dot product of what each pair of lanes holds of A and of B.
-    fn sum(&self, addend: Cell, holders: impl Iterator<Item = (usize, usize)>) -> Cell {
-        let mut sum = self.c.number(addend);
-        let mut is_undefined = !addend.is_defined();
-        for (row, column) in holders.map(|(row, column)| (&self.a.lanes[row], &self.b.lanes[column])) {
-            sum += row.iter().zip(column).map(|(&a, &b)| self.a.number(a) * self.b.number(b)).sum::<f64>();
-            is_undefined |= any_undefined(row) || any_undefined(column);
-        }
-        let cell = match self.c.element {
-            ty if ty.is_float() => Mode::of(ty).encode(sum),
-            _ if self.saturate => Cell::of(sum as i32 as u32),
-            _ => Cell::of(sum as i64 as u32),
+            self.product.factor_bits(64)[factor]
         };
-        cell.undefined_if(is_undefined).truncate(self.c.element.bits())
+        (bits / self.product.factors[factor].bits()) as usize
     }
 
-    /// What `lane` gets from a WMMA. Lanes come in groups of 16, and each has one column of the result. On RDNA 3,
-    /// `op_sel` says which half of its register a 16-bit sum takes.
-    fn wmma(&self, lane: usize, op_sel: usize) -> Vec<Cell> {
-        let groups = self.a.lanes.len() / 16;
-        let group = lane / 16;
-        let column = lane % 16;
-        let stride = self.c.per_lane() * groups / 16;
-        let mut sums = vec![Cell::UNDEFINED.truncate(self.c.element.bits()); self.c.per_lane()];
-        for number in 0..16 / groups {
-            // RDNA 3 repeats the factors in each group, and gives a 16-bit sum half a register.
-            // RDNA 4 shares the factors out.
-            let (row, sharing) = match self.a.per_lane() {
-                16 => (number * groups + group, 1),
-                _ => (group % 2 * 8 + group / 2 * 4 + number, groups),
+    /// How many groups share one line of a factor. RDNA 3 has the whole of it in each.
+    fn holders(&self, factor: usize) -> usize {
+        let stored =
+            if factor == A && self.product.is_sparse() { self.product.depth / 2 } else { self.product.depth };
+        stored as usize / self.fragment_length(factor)
+    }
+
+    /// Whether the operands have the sizes that this wave needs.
+    fn fits(&self, result_bits: u32) -> bool {
+        let lanes = self.wave_size as u32;
+        if !self.product.is_wmma() {
+            return lanes == 64;
+        }
+        let sizes = self.operands.factors.map(|factor| self.frame.layout.func[factor].ty.bits());
+        let sums = self.product.sums(lanes);
+        let is_shared_out = sizes == self.product.factor_bits(lanes).map(|bits| bits.max(32));
+        let is_repeated = sizes == self.product.factor_bits(16) && !self.product.is_sparse();
+        is_shared_out && result_bits == sums * self.product.sum.bits()
+            || is_repeated && result_bits == sums * 32
+    }
+
+    /// Which term of its line the element `index` of a fragment is, in holder number `holder`.
+    fn term_of(&self, factor: usize, holder: usize, index: usize) -> usize {
+        let length = self.fragment_length(factor);
+        let holders = self.holders(factor);
+        if self.product.is_wmma() {
+            let part = if holders == 4 { wmma_order(holder) } else { holder };
+            return part * length + index;
+        }
+        // A fragment of eight words is two of four, one in each half of the line.
+        let run =
+            if length as u32 * self.product.factors[factor].bits() == 256 { length / 2 } else { length };
+        (index / run * holders + holder) * run + index % run
+    }
+
+    /// The lane that is holder number `holder` of a line of a block.
+    fn lane_of(&self, factor: usize, block: usize, line: usize, holder: usize) -> usize {
+        let size = self.product.size as usize;
+        let blocks = self.product.blocks as usize;
+        let lane = |block: usize| line + size * (block + blocks * holder);
+        let [broadcast, chosen, pattern] = self.operands.controls.map(|field| field as usize);
+        match factor {
+            _ if self.product.is_sparse() || self.product.sum == Number::F64 => lane(block),
+            A => {
+                let within = (1 << broadcast.min(4)) - 1;
+                lane((block & !within | chosen & within) % blocks)
+            }
+            _ => rearranged(pattern, lane(block)),
+        }
+    }
+
+    fn line(&self, factor: usize, block: usize, line: usize) -> Line {
+        let number = self.product.factors[factor];
+        let codec = Codec::new(number, self.variant);
+        let mut terms = vec![0.0; self.product.depth as usize];
+        let mut is_undefined = false;
+        for holder in 0..self.holders(factor) {
+            let lane = self.lane_of(factor, block, line, holder);
+            let fragment = self.fields(self.operands.factors[factor], lane, number.bits());
+            let places = self.operands.indices.filter(|_| factor == A).map(|word| self.places(word, lane));
+            for (index, cell) in fragment[..self.fragment_length(factor)].iter().enumerate() {
+                let mut term = self.term_of(factor, holder, index);
+                if let Some(places) = &places {
+                    term = term / 2 * 4 + places[index].bits as usize;
+                    is_undefined |= !places[index].is_defined();
+                }
+                let is_signed = self.operands.is_signed[factor];
+                terms[term] += if is_signed { codec.decode(cell.bits as u64) } else { cell.bits as f64 };
+                is_undefined |= !cell.is_defined();
+            }
+        }
+        if let Some(scales) = self.operands.scales {
+            for (holder, terms) in terms.chunks_mut(SCALE_BLOCK).enumerate() {
+                let lane = self.lane_of(factor, block, line, holder);
+                let scale = self.fields(scales[factor].word, lane, 8)[scales[factor].byte as usize];
+                for term in terms {
+                    *term *= scale_factor(scale.bits as u8);
+                }
+                is_undefined |= !scale.is_defined();
+            }
+        }
+        Line { terms, is_undefined }
+    }
+
+    /// For each element of the fragment of a sparse A in `lane`, its place among four terms.
+    ///
+    /// The word has room for several sets of them. Unless `cbsz` is set, `abid` chooses one.
+    fn places(&self, word: Value, lane: usize) -> Vec<Cell> {
+        let [broadcast, chosen, _] = self.operands.controls;
+        let set = if broadcast & 3 == 0 { chosen as usize } else { 0 };
+        let mut places = self.fields(word, lane, 2);
+        let first = set * self.fragment_length(A) % places.len();
+        places.split_off(first)
+    }
+
+    /// The block and the row of sum number `index` in `lane`.
+    fn place_of_sum(&self, lane: usize, index: usize) -> (usize, usize) {
+        let size = self.product.size as usize;
+        let groups = self.wave_size / size;
+        let group = lane / size;
+        if self.product.is_wmma() {
+            let row = match groups {
+                _ if self.holders(B) == 1 => index * groups + group,
+                4 => wmma_order(group) * 4 + index,
+                _ => group * 8 + index,
             };
-            let at = number * stride + usize::from(op_sel == 1 && stride == 2);
-            let holders = (0..sharing).map(|group| (16 * group + row, 16 * group + column));
-            sums[at] = self.sum(self.c.lanes[lane][at], holders);
+            return (0, row);
         }
-        sums
+        if self.product.sum == Number::F64 {
+            let blocks = self.product.blocks as usize;
+            return (group % blocks, index * groups + group / blocks);
+        }
+        // An MFMA's rows come in runs of four.
+        let run = index / 4 * groups + group;
+        (run / (size / 4), run % (size / 4) * 4 + index % 4)
     }
 
-    fn fits_wmma(&self) -> bool {
-        let share = 256 / self.a.lanes.len();
-        match self.a.per_lane() {
-            16 => self.c.per_lane() * self.c.element.bits() as usize == 32 * share,
-            factors => factors == share && self.c.per_lane() == share,
+    /// `addend` plus the dot product of two lines.
+    fn sum(&self, addend: Cell, row: &Line, column: &Line) -> Cell {
+        let number = self.product.sum;
+        // For doubles, the three bits of `blgp` negate A, B and C.
+        let negations = if number == Number::F64 { self.operands.controls[2] } else { 0 };
+        let sign = |bit: u32| if negations >> bit & 1 == 1 { -1.0 } else { 1.0 };
+        let mut sum = sign(2) * Codec::new(number, self.variant).decode(addend.bits as u64);
+        for (&a, &b) in row.terms.iter().zip(&column.terms) {
+            sum = libm::fma(sign(0) * a, sign(1) * b, sum);
         }
+        let cell = match number {
+            Number::I32 if self.operands.clamps => Cell::of(sum as i32 as u32),
+            Number::I32 => Cell::of(sum as i64 as u32),
+            _ => Mode::of(number.ty()).encode(sum),
+        };
+        cell.undefined_if(!addend.is_defined() || row.is_undefined || column.is_undefined)
+            .truncate(number.bits())
     }
+}
 
-    /// What `lane` gets from an MFMA: one column, in runs of four rows. The last argument is its `cbsz`, `abid`
-    /// and `blgp`.
-    fn mfma(&self, lane: usize, shape: MfmaShape, [broadcast, chosen, pattern]: [usize; 3]) -> Vec<Cell> {
-        let size = shape.size as usize;
-        let blocks = shape.blocks as usize;
-        let groups = 64 / size;
-        let column = lane % size;
-        let sums = self.c.lanes[lane].iter().enumerate().map(|(at, &addend)| {
-            let run = at / 4 * groups + lane / size;
-            let block = run / (size / 4);
-            let row = run % (size / 4) * 4 + at % 4;
-            let within = (1 << broadcast.min(4)) - 1;
-            let a_block = (block & !within | chosen & within) % blocks;
-            let holders = (0..groups / blocks).map(|part| {
-                let b_lane = column + size * (block + blocks * part);
-                (row + size * (a_block + blocks * part), rearranged(pattern, b_lane))
-            });
-            self.sum(addend, holders)
-        });
-        sums.collect()
-    }
+/// On RDNA 4, the four groups of a wave of 64 hold the first, third, second and fourth quarter.
+fn wmma_order(group: usize) -> usize {
+    group % 2 * 2 + group / 2
 }
 
 /// The lane from which an MFMA's `blgp` field has `lane` take its part of B.
@@ -172,7 +221,7 @@ fn rearranged(pattern: usize, lane: usize) -> usize {
 
 /// Appends the cells of `value` for every lane.
 pub(super) fn multiply(
-    intrinsic: Intrinsic,
+    operands: MatrixOperands,
     frame: &Frame,
     value: Value,
     wave_size: usize,
@@ -185,55 +234,37 @@ pub(super) fn multiply(
             Fault::new(Rule::UndefinedBehavior, message).with_cure("check the wave size and the workgroup")
         );
     }
-    let func = frame.layout.func;
-    let ty = func[value].ty;
-    let args = func.args(value);
-    let shape = intrinsic.mfma_shape();
-    let field = |index: usize| args.get(index).and_then(|&arg| func.as_const(arg)).unwrap_or(0) as usize;
-    let types = wmma_types(intrinsic).or(shape.map(|shape| (shape.element, shape.sum)));
-    let (factor, sum) = types.expect("this is a matrix intrinsic");
-    let formats = Float8::factors_of(func, value).map_err(|what| {
-        Fault::new(
-            Rule::UnknownInstruction,
-            format!("`llvm.{}` with {what} cannot be interpreted", intrinsic.name()),
-        )
-    })?;
-    let float8 = |index: usize| formats.map(|formats| Format8::new(formats[index], variant));
-    let fragments =
-        |index: usize, element, signedness| Fragments::new(frame, args[index], element, signedness);
-    let product = if intrinsic == Intrinsic::WmmaI32Iu8 {
-        Product {
-            a: fragments(1, factor, Signedness::of_flag(field(0) as u64)),
-            b: fragments(3, factor, Signedness::of_flag(field(2) as u64)),
-            c: fragments(4, sum, Signedness::Signed),
-            saturate: field(5) == 1,
-        }
-    } else {
-        Product {
-            a: Fragments { float8: float8(0), ..fragments(0, factor, Signedness::Signed) },
-            b: Fragments { float8: float8(1), ..fragments(1, factor, Signedness::Signed) },
-            c: fragments(2, sum, Signedness::Signed),
-            saturate: false,
-        }
-    };
-    let fits = match shape {
-        Some(shape) => {
-            let elements = shape.factor_elements() as usize;
-            wave_size == 64 && product.a.per_lane() == elements && product.b.per_lane() == elements
-        }
-        None => product.fits_wmma(),
-    };
-    if !fits {
+    let ty = frame.layout.func[value].ty;
+    let product = operands.product;
+    let this = Multiplication { operands, product, frame, wave_size, variant };
+    if !this.fits(ty.bits()) {
         let message = format!("these operands do not suit a wave of {wave_size} lanes");
         return Err(Fault::new(Rule::IllegalOperands, message).with_cure("name the processor with --mcpu"));
     }
+    let size = product.size as usize;
+    let lines = |factor| -> Vec<Line> {
+        (0..size * product.blocks as usize).map(|line| this.line(factor, line / size, line % size)).collect()
+    };
+    let rows = lines(A);
+    let columns = lines(B);
+
+    let bits = product.sum.bits();
+    let count = product.sums(wave_size as u32) as usize;
     for lane in 0..wave_size {
-        let sums = match shape {
-            Some(shape) if intrinsic.is_scaled_mfma() => product.mfma(lane, shape, [0; 3]),
-            Some(shape) => product.mfma(lane, shape, [3, 4, 5].map(field)),
-            None => product.wmma(lane, field(3)),
-        };
-        results.extend(repack(&sums, sum.bits(), ty.element_bits(), ty.lanes() as usize));
+        let addends = this.fields(operands.addend, lane, bits);
+        // RDNA 3 gives a 16-bit sum a whole word, and uses one half of it.
+        let stride = addends.len() / count;
+        let half = usize::from(operands.uses_upper_halves && stride == 2);
+        let mut sums = addends.clone();
+        if !operands.keeps_other_halves {
+            sums.fill(Cell::UNDEFINED.truncate(bits));
+        }
+        for index in 0..count {
+            let (block, row) = this.place_of_sum(lane, index);
+            let at = index * stride + half;
+            sums[at] = this.sum(addends[at], &rows[block * size + row], &columns[block * size + lane % size]);
+        }
+        results.extend(repack(&sums, bits, ty.element_bits(), ty.lanes() as usize));
     }
     Ok(())
 }

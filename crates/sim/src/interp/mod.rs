@@ -15,25 +15,29 @@
 //! |---|---|
 //! | `setup`, `layout` | place the globals, the arguments and each function's values |
 //! | `wave`, `frame` | the main loop, calls, divergence and reconvergence |
-//! | `cell` | values, with their undefined bits |
+//! | `cell`, `numbers`, `mode` | values with their undefined bits, narrow formats, and the floating-point mode |
 //! | `evaluate`, `integer`, `fp` | operations that depend only on their operands |
 //! | `assembly` | inline assembly that has no instructions |
-//! | `access`, `buffer` | loads, stores and atomics |
-//! | `lanes`, `warp`, `matrix`, `hardware`, `float8` | intrinsics |
+//! | `access`, `buffer`, `lds` | loads, stores and atomics |
+//! | `lanes`, `warp`, `matrix`, `hardware`, `conversions`, `reductions` | intrinsics |
 
 mod access;
 mod assembly;
 mod buffer;
 mod cell;
+mod conversions;
 mod evaluate;
-mod float8;
 mod fp;
 mod frame;
 mod hardware;
 mod integer;
 mod lanes;
 mod layout;
+mod lds;
 mod matrix;
+mod mode;
+mod numbers;
+mod reductions;
 mod setup;
 #[cfg(test)]
 mod tests;

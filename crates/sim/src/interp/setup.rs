@@ -30,6 +30,8 @@ pub(super) struct Program<'a> {
     pub kernarg: u64,
     pub hidden_arguments: u64,
     pub packet: u64,
+    /// The size of the LDS variables.
+    pub static_lds: u64,
     /// The bytes of LDS that start as zeros.
     pub zeroed_lds: Vec<Range<u64>>,
 }
@@ -95,6 +97,7 @@ pub(super) fn load<'a>(
         kernarg: dispatch.kernarg,
         hidden_arguments: dispatch.kernarg + u64::from(hidden_offset),
         packet: dispatch.packet,
+        static_lds: lds_size,
         zeroed_lds,
     };
     let lds = Block::unwritten("the workgroup's LDS", dispatch.lds_size as usize);

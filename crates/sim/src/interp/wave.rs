@@ -1,14 +1,17 @@
 //! The interpreter's main loop: runs the waves of a workgroup round-robin, and steps each through its
 //! instructions, branches and calls. All the active lanes of a wave execute an instruction together.
 
-use wavelift_ir::{AddrSpace, BufferAccess, FuncId, Intrinsic, Op, Value};
+mod intrinsics;
+
+use wavelift_ir::{AddrSpace, FuncId, Intrinsic, Op, Value};
 
 use super::access::Memory;
 use super::cell::Cell;
 use super::frame::Frame;
 use super::layout::Layout;
+use super::mode::ModeRegister;
 use super::setup::{Machine, Program};
-use super::{assembly, buffer, evaluate, float8, lanes, matrix, quote};
+use super::{assembly, evaluate, quote};
 use crate::launch::Workgroup;
 use crate::mask::{lanes_of, mask_of};
 use crate::memory::{Block, Flat};
@@ -32,6 +35,8 @@ struct Wave<'a> {
     workgroup: Workgroup,
     number: u32,
     state: State,
+    /// How often it has signalled the workgroup's barrier.
+    arrivals: u64,
     frame: Frame<'a>,
     callers: Vec<Frame<'a>>,
     /// For each lane.
@@ -40,7 +45,7 @@ struct Wave<'a> {
     results: Vec<Cell>,
 }
 
-/// As on the hardware, a barrier opens when every wave that has not ended waits at one.
+/// As on the hardware, a barrier opens when every wave that has not ended has signalled it.
 pub(super) fn run_workgroup(
     program: &Program,
     machine: &mut Machine,
@@ -60,9 +65,10 @@ pub(super) fn run_workgroup(
         waves.push(wave);
     }
     while waves.iter().any(|wave| wave.state != State::Ended) {
-        let opens = waves.iter().all(|wave| wave.state != State::Running);
+        let remaining = waves.iter().filter(|wave| wave.state != State::Ended);
+        let openings = remaining.map(|wave| wave.arrivals).min().unwrap_or(0);
         for wave in &mut waves {
-            if opens && wave.state == State::AtBarrier {
+            if wave.state == State::AtBarrier && wave.arrivals <= openings {
                 wave.state = State::Running;
             }
             wave.run_time_slice(machine).map_err(|fault| wave.locate(fault))?;
@@ -81,10 +87,12 @@ impl<'a> Wave<'a> {
             workgroup,
             number,
             state: State::Running,
+            arrivals: 0,
             frame: Frame::new(
                 layout,
                 u64::MAX >> (64 - lanes),
                 0,
+                ModeRegister::at_launch(&layout.func.attributes),
                 machine.frame_pool.pop().unwrap_or_default(),
             ),
             callers: Vec::new(),
@@ -206,21 +214,18 @@ impl<'a> Wave<'a> {
         let frame = &self.frame;
         let results = &mut self.results;
         let inst = &frame.layout.func[value];
-        let wave_size = program.wave_size as usize;
         results.clear();
         match inst.op {
             Op::Jump | Op::Branch | Op::Switch => return self.branch(value),
             Op::Call => return self.call(machine, value),
             Op::Return => self.leave(machine, value),
             Op::Unreachable => return Err(Fault::new(Rule::UndefinedBehavior, "`unreachable` was reached")),
-            Op::Intrinsic(Intrinsic::Trap) => return Err(Fault::new(Rule::Trap, "the kernel trapped")),
-            Op::Intrinsic(Intrinsic::Barrier) => self.state = State::AtBarrier,
             Op::Intrinsic(Intrinsic::Exit) => {
                 self.exit(machine);
                 return Ok(());
             }
-            Op::Fence | Op::Intrinsic(Intrinsic::WaveBarrier | Intrinsic::WaitCount) => {}
-            Op::Intrinsic(intrinsic) if intrinsic.is_hint() => {}
+            Op::Intrinsic(intrinsic) => self.intrinsic(machine, intrinsic, value)?,
+            Op::Fence => {}
             Op::Alloca => {
                 let address = frame.stack_base + frame.layout.slot(value).stack_offset;
                 results.extend(lanes_of(frame.active).map(|_| Cell::of(address)));
@@ -237,28 +242,6 @@ impl<'a> Wave<'a> {
                 for lane in lanes_of(frame.active) {
                     let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
                     memory.execute(frame, value, lane, results).map_err(|fault| fault.in_lane(lane))?;
-                }
-            }
-            Op::Intrinsic(intrinsic) if intrinsic.is_buffer_access() => {
-                let access = BufferAccess::of(frame.layout.func, value).expect("the module is verified");
-                for lane in lanes_of(frame.active) {
-                    let mut memory = Memory::new(program, machine, &mut self.scratch[lane]);
-                    buffer::execute(&mut memory, frame, access, lane, results)
-                        .map_err(|fault| fault.in_lane(lane))?;
-                }
-            }
-            Op::Intrinsic(intrinsic) if matrix::is_matrix(intrinsic) => {
-                matrix::multiply(intrinsic, frame, value, wave_size, program.options.float8(), results)?;
-            }
-            Op::Intrinsic(intrinsic) if float8::converted_by(intrinsic).is_some() => {
-                float8::convert(intrinsic, frame, value, program.options.float8(), results);
-            }
-            Op::Intrinsic(intrinsic) => {
-                let place = lanes::WavePosition { program, workgroup: self.workgroup, wave: self.number };
-                for lane in lanes_of(frame.active) {
-                    place
-                        .execute(intrinsic, frame, value, lane, results)
-                        .map_err(|fault| fault.in_lane(lane))?;
                 }
             }
             _ => {
@@ -318,7 +301,13 @@ impl<'a> Wave<'a> {
         let active = self.frame.active;
         let layout = self.callee(FuncId::from_u32(func[value].imm))?;
         let stack_base = self.push_stack(layout.stack_size, layout.stack_align)?;
-        let mut callee = Frame::new(layout, active, stack_base, machine.frame_pool.pop().unwrap_or_default());
+        let mut callee = Frame::new(
+            layout,
+            active,
+            stack_base,
+            self.frame.mode,
+            machine.frame_pool.pop().unwrap_or_default(),
+        );
         for (&arg, param) in func.args(value).iter().zip((0..).map(Value::from_u32)) {
             for lane in lanes_of(active) {
                 callee.set(param, 1 << lane, self.frame.get(arg, lane));
@@ -353,10 +342,11 @@ impl<'a> Wave<'a> {
     fn run_other_lanes(&mut self, machine: &mut Machine) {
         while !self.frame.resume() {
             machine.frame_pool.push(std::mem::take(&mut self.frame.cells));
-            let Some(caller) = self.callers.pop() else {
+            let Some(mut caller) = self.callers.pop() else {
                 self.state = State::Ended;
                 return;
             };
+            caller.mode = self.frame.mode;
             self.frame = caller;
             if self.frame.active != 0 {
                 return;

@@ -1,5 +1,6 @@
 //! What a call can turn into. The tables in [`names`](super::names) give one of these for each intrinsic.
 
+use super::amdgcn::Amdgcn;
 use crate::{FuncId, Intrinsic, Op, Scope};
 
 #[derive(Clone, Copy)]
@@ -34,16 +35,10 @@ pub(crate) enum Callee {
     QuietMinMax(Op),
     /// A pointer with some bits cleared.
     PointerMask,
-    /// A load through a buffer descriptor.
-    BufferLoad(BufferKind),
-    /// A store through one.
-    BufferStore(BufferKind),
-    /// The four words of a descriptor.
-    BufferDescriptor,
-    /// The ballot of a comparison.
-    CompareLanes,
-    /// Each lane's own bit of a lane mask.
-    InverseBallot,
+    /// The register that its metadata names.
+    ReadRegister,
+    /// What one of AMD's intrinsics stands for.
+    Amdgcn(Amdgcn),
     /// What one of NVIDIA's intrinsics stands for.
     Nvvm(Nvvm),
 }
@@ -53,15 +48,6 @@ impl Callee {
     pub fn exposes_hidden_arguments(self) -> bool {
         matches!(self, Self::Op(Op::Intrinsic(Intrinsic::ImplicitArgPtr)))
     }
-}
-
-/// How a buffer intrinsic addresses its data.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum BufferKind {
-    /// By an offset in bytes.
-    Raw,
-    /// By the index of a record, and an offset into that.
-    Structured,
 }
 
 /// An `llvm.nvvm` intrinsic that other operations stand for.

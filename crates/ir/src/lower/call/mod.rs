@@ -4,8 +4,11 @@
 //! intrinsics are one operation of the IR. The others are expanded into a few, or dropped, as LLVM's
 //! `IntrinsicLowering` and `lower-constant-intrinsics` do.
 
+mod amdgcn;
+mod amdgcn_names;
 mod buffer;
 mod callee;
+mod image;
 mod masks;
 mod names;
 mod nvvm;
@@ -16,7 +19,8 @@ pub(crate) use self::callee::Callee;
 pub(super) use self::nvvm::NamedNvvm;
 use super::Lowering;
 use crate::error::{Fallible, refuse, shown};
-use crate::{Access, BufferAccess, Flags, Inst, Intrinsic, Loc, Op, Type, Value};
+use crate::intrinsic::Pattern;
+use crate::{Access, Flags, Inst, Intrinsic, Loc, Op, Type, Value};
 
 /// What the input says about one call.
 pub(crate) struct StatedCall<'a> {
@@ -71,17 +75,8 @@ impl Lowering {
                 self.body.emit(inst(op), &[left, right])
             }
             (Callee::PointerMask, &[pointer, mask]) => self.pointer_mask(ty, pointer, mask),
-            (Callee::BufferLoad(kind), _) => self.buffer_load(kind, ty, args)?,
-            (Callee::BufferStore(kind), &[data, ref rest @ ..]) if ty == Type::VOID => {
-                self.buffer_store(kind, data, rest)?
-            }
-            (Callee::BufferDescriptor, &[base, stride, records, flags]) if ty == BufferAccess::DESCRIPTOR => {
-                self.buffer_descriptor(base, stride, records, flags)
-            }
-            (Callee::CompareLanes, &[left, right, predicate]) => {
-                self.compare_lanes(ty, left, right, predicate)?
-            }
-            (Callee::InverseBallot, &[mask]) if ty == Type::I1 => self.inverse_ballot(mask),
+            (Callee::ReadRegister, []) if let Some(name) = None::<&[u8]> => self.read_register(ty, name)?,
+            (Callee::Amdgcn(amdgcn), _) => self.amdgcn_call(amdgcn, ty, args)?,
             (Callee::Nvvm(nvvm), _) if let Some(result) = self.nvvm_call(nvvm, ty, args) => result,
             _ => return self.wrong_types(),
         })
@@ -108,6 +103,14 @@ impl Lowering {
             // It says whether one operand value gives poison. The IR defines the result for all.
             Op::Abs | Op::Ctlz | Op::Cttz => {
                 self.take_last_constant(inst.op, &mut args)?;
+            }
+            Op::Intrinsic(intrinsic)
+                if let Some(indices) = intrinsic.operand_like(Pattern::Indices, 0, args) =>
+            {
+                // LLVM gives them the narrowest type that holds them.
+                let word = self.body.converted(Op::ZExt, indices, Type::I32);
+                let args: Vec<_> = args.iter().map(|&arg| if arg == indices { word } else { arg }).collect();
+                return self.arithmetic(inst, &args);
             }
             _ => {}
         }

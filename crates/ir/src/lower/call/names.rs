@@ -1,10 +1,11 @@
 //! Finds an intrinsic by its name.
 //!
-//! Four tables hold the names: the IR's own [`Intrinsic`]s, the operations [written as calls](spelling::called),
-//! [NVIDIA's](nvvm_names), and the one here. A test compares them with the lists in `docs/`.
+//! Five tables hold the names: the IR's own [`Intrinsic`]s, the operations [written as calls](spelling::called),
+//! [AMD's](amdgcn_names), [NVIDIA's](nvvm_names), and the one here. A test compares them with the lists in `docs/`.
 
-use super::callee::{BufferKind, Callee, Nvvm};
-use super::nvvm_names;
+use super::amdgcn::Amdgcn;
+use super::callee::{Callee, Nvvm};
+use super::{amdgcn_names, nvvm_names};
 use crate::{Intrinsic, Op, spelling};
 
 /// The intrinsics that the IR lacks, or has under another name.
@@ -24,8 +25,6 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.fake.use", Callee::Hint),
     ("llvm.prefetch", Callee::Hint),
     ("llvm.var.annotation", Callee::Hint),
-    ("llvm.amdgcn.sched.barrier", Callee::Hint),
-    ("llvm.amdgcn.sched.group.barrier", Callee::Hint),
     ("llvm.amdgcn.iglp.opt", Callee::Hint),
     ("llvm.va_start", Callee::StartList),
     ("llvm.va_copy", Callee::CopyList),
@@ -51,18 +50,11 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.minimumnum", Callee::QuietMinMax(Op::MinNum)),
     ("llvm.maximumnum", Callee::QuietMinMax(Op::MaxNum)),
     ("llvm.ptrmask", Callee::PointerMask),
-    ("llvm.amdgcn.raw.buffer.load", Callee::BufferLoad(BufferKind::Raw)),
-    ("llvm.amdgcn.raw.buffer.store", Callee::BufferStore(BufferKind::Raw)),
-    ("llvm.amdgcn.raw.ptr.buffer.load", Callee::BufferLoad(BufferKind::Raw)),
-    ("llvm.amdgcn.raw.ptr.buffer.store", Callee::BufferStore(BufferKind::Raw)),
-    ("llvm.amdgcn.struct.buffer.load", Callee::BufferLoad(BufferKind::Structured)),
-    ("llvm.amdgcn.struct.buffer.store", Callee::BufferStore(BufferKind::Structured)),
-    ("llvm.amdgcn.struct.ptr.buffer.load", Callee::BufferLoad(BufferKind::Structured)),
-    ("llvm.amdgcn.struct.ptr.buffer.store", Callee::BufferStore(BufferKind::Structured)),
-    ("llvm.amdgcn.make.buffer.rsrc", Callee::BufferDescriptor),
-    ("llvm.amdgcn.icmp", Callee::CompareLanes),
-    ("llvm.amdgcn.fcmp", Callee::CompareLanes),
-    ("llvm.amdgcn.inverse.ballot", Callee::InverseBallot),
+    ("llvm.convert.to.fp16", Callee::Amdgcn(Amdgcn::ToHalfBits)),
+    ("llvm.convert.from.fp16", Callee::Amdgcn(Amdgcn::FromHalfBits)),
+    ("llvm.get.fpmode", Callee::Amdgcn(Amdgcn::FloatMode)),
+    ("llvm.read_register", Callee::ReadRegister),
+    ("llvm.read_volatile_register", Callee::ReadRegister),
     ("llvm.r600.read.tidig.x", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdX))),
     ("llvm.r600.read.tidig.y", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdY))),
     ("llvm.r600.read.tidig.z", Callee::Op(Op::Intrinsic(Intrinsic::WorkItemIdZ))),
@@ -107,6 +99,9 @@ fn find_exactly(name: &str) -> Option<Callee> {
     if let Some(op) = spelling::called::parse(name.as_bytes()) {
         return Some(Callee::Op(op));
     }
+    if let Some(callee) = name.strip_prefix("llvm.amdgcn.").and_then(amdgcn_names::find) {
+        return Some(callee);
+    }
     let (table, key) = match name.strip_prefix("llvm.nvvm.") {
         Some(key) => (nvvm_names::REWRITTEN, key),
         None => (REWRITTEN, name),
@@ -141,7 +136,9 @@ mod tests {
         let own = Intrinsic::ALL.iter().map(|&intrinsic| Op::Intrinsic(intrinsic).name());
         let nvidia = nvvm_names::REWRITTEN.iter().map(|(name, _)| format!("llvm.nvvm.{name}"));
         let rewritten = REWRITTEN.iter().map(|&(name, _)| name.to_owned()).chain(nvidia);
-        let known: Vec<_> = generic.chain(own).chain(rewritten).collect();
+        let amd = amdgcn_names::REWRITTEN.iter().map(|(name, _)| format!("llvm.amdgcn.{name}"));
+        let buffers = amdgcn_names::BUFFER_CALLS.iter().map(|(name, _)| format!("llvm.amdgcn.raw.{name}"));
+        let known: Vec<_> = generic.chain(own).chain(amd).chain(buffers).chain(rewritten).collect();
         let missing: Vec<_> = known.iter().filter(|name| !listed.contains(name)).collect();
         let unknown: Vec<_> = listed.iter().filter(|name| !known.contains(name)).collect();
         assert!(missing.is_empty() && unknown.is_empty(), "not listed: {missing:?}; not read: {unknown:?}");
