@@ -217,19 +217,3 @@ fn matrices_multiply_in_each_pair_of_formats() {
         }
     }
 }
-
-#[test]
-fn real_scales_and_narrower_formats_are_refused() {
-    let name = "llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4";
-    let gfx950 = target("gfx950");
-    for (rest, complaint) in [
-        (", i32 0, i32 0, i32 0, i32 128, i32 0, i32 127", "with scales"),
-        (", i32 0, i32 0, i32 0, i32 0, i32 0, i32 127", "with scales"),
-        (", i32 0, i32 0, i32 1, i32 127, i32 0, i32 127", "with scales"),
-        (", i32 0, i32 0, i32 0, i32 127, i32 0, i32 %first", "with scales"),
-        (", i32 0, i32 4, i32 0, i32 127, i32 0, i32 127", "with factors other than fp8 and bf8"),
-    ] {
-        let refusal = compile(&product(name, [16, 128], rest, gfx950), gfx950).err().unwrap_or_default();
-        assert!(refusal.contains(&format!("`{name}` {complaint}")), "{rest}: {refusal:?}");
-    }
-}

@@ -2,7 +2,7 @@
 //! that have it, and is refused by name on the others.
 
 use wavelift::Target;
-use wavelift_ir::{Intrinsic, Type};
+use wavelift_ir::{Intrinsic, MatrixFamily, Number, Product, Type};
 use wavelift_sim::{Arg, Launch};
 
 use crate::everywhere::{buffer, check, compile, describe, results, targets};
@@ -25,6 +25,12 @@ fn is_among(target: Target, prefixes: &str) -> bool {
     prefixes.split(' ').any(|prefix| name.starts_with(prefix))
 }
 
+/// The matrix intrinsics of one family.
+pub fn products(family: MatrixFamily) -> impl Iterator<Item = (Intrinsic, Product)> {
+    let all = Intrinsic::ALL.iter().filter_map(|&each| Some((each, each.matrix_product()?)));
+    all.filter(move |(_, product)| product.family == family)
+}
+
 /// A buffer of small whole numbers of type `element`, whose products and sums are exact in any order.
 fn numbers(element: Type, seed: u32) -> Arg {
     let mut state = seed;
@@ -32,12 +38,17 @@ fn numbers(element: Type, seed: u32) -> Arg {
         state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         let small = (state >> 16) as usize % 5;
         match element {
+            // The low word of such a `double` is zero.
+            Type::F64 => ((small as f64 - 2.0).to_bits() >> 32) as u32,
             Type::F32 => (small as f32 - 2.0).to_bits(),
             Type::F16 => [0xc000, 0xbc00, 0, 0x3c00, 0x4000][small],
             Type::BF16 => [0xc000, 0xbf80, 0, 0x3f80, 0x4000][small],
             _ => (state ^ state >> 15) >> (32 - element.bits()),
         }
     };
+    if element == Type::F64 {
+        return buffer((0..LANES * ROW / 2).flat_map(|_| [0, next()]));
+    }
     let word = |_| (0..32).step_by(element.bits() as usize).fold(0, |word, shift| word | next() << shift);
     buffer((0..LANES * ROW).map(word))
 }
@@ -206,29 +217,37 @@ fn dot_products() {
 
 #[test]
 fn every_mfma_shape() {
-    for (intrinsic, shape) in Intrinsic::ALL.iter().filter_map(|&each| Some((each, each.mfma_shape()?))) {
-        // Those of 8-bit floats have tests of their own.
-        if shape.element.is_int() && shape.sum.is_float() {
-            continue;
-        }
-        let name = intrinsic.name();
-        let bits = shape.factor_elements() * shape.element.bits();
-        let (factor, processors) = match (shape.element, bits) {
-            (Type::F32, _) => (Type::F32, "gfx908 gfx90a gfx942 gfx950"),
-            (Type::I8, 32) if shape.blocks == 1 => (Type::I32, "gfx908 gfx90a"),
-            (Type::I8, 32) => (Type::I32, "gfx908 gfx90a gfx942 gfx950"),
-            (Type::I8, 64) => (Type::I64, "gfx942 gfx950"),
-            (Type::I8, _) => (Type::I32.vector(4), "gfx950"),
-            (Type::F16, 64) => (Type::F16.vector(4), "gfx908 gfx90a gfx942 gfx950"),
+    const ALL: &str = "gfx908 gfx90a gfx942 gfx950";
+    for (intrinsic, product) in products(MatrixFamily::Mfma) {
+        let [bits, _] = product.factor_bits(LANES);
+        let (factor, processors) = match (product.factors[0], bits) {
+            // Those of 8-bit floats have tests of their own.
+            (Number::Fp8 | Number::Bf8, _) => continue,
+            (Number::F64, _) => (Type::F64, "gfx90a gfx942 gfx950"),
+            (Number::F32, _) => (Type::F32, ALL),
+            (Number::Xf32, _) => (Type::F32.vector(2), "gfx942"),
+            (Number::I8, 32) if product.blocks == 1 => (Type::I32, "gfx908 gfx90a"),
+            (Number::I8, 32) => (Type::I32, ALL),
+            (Number::I8, 64) => (Type::I64, "gfx942 gfx950"),
+            (Number::I8, _) => (Type::I32.vector(4), "gfx950"),
+            (Number::F16, 64) => (Type::F16.vector(4), ALL),
+            (_, 32) => (Type::I16.vector(2), "gfx908 gfx90a"),
             (_, 64) => (Type::I16.vector(4), "gfx90a gfx942 gfx950"),
-            (element, _) => (element.vector(8), "gfx950"),
+            (number, _) => (number.ty().vector(8), "gfx950"),
         };
-        let result = shape.result();
-        let elements = [shape.element, shape.result().element()];
+        let name = intrinsic.name();
+        let sums = product.sums(LANES);
+        let result = if sums == 1 { product.sum.ty() } else { product.sum.ty().vector(sums) };
+        let elements = [product.factors[0].ty(), product.sum.ty()];
         for operands in ["A, B, C".into(), format!("A, A, {result} zeroinitializer")] {
             let arguments = format!("{operands}, i32 0, i32 0, i32 0");
             let call = Call { name, factor, result, arguments, elements, period: LANES, half: None };
-            targets().for_each(|target| call.check(target, is_among(target, processors)));
+            // The generic processor has what gfx942 and gfx950 both have.
+            let exists = |target: Target| {
+                is_among(target, processors)
+                    && (target.name() != "gfx9-4-generic" || processors.contains("gfx950"))
+            };
+            targets().for_each(|target| call.check(target, exists(target)));
         }
     }
 }
@@ -244,6 +263,7 @@ fn every_wmma_at_both_wave_sizes() {
         (Intrinsic::WmmaBf16Bf16, Type::BF16, Type::BF16, "A, B, C, i1 false"),
         (Intrinsic::WmmaI32Iu8, Type::I8, Type::I32, "i1 true, A, i1 false, B, C, i1 false"),
         (Intrinsic::WmmaI32Iu8, Type::I8, Type::I32, "i1 false, A, i1 true, B, C, i1 true"),
+        (Intrinsic::WmmaI32Iu4, Type::int(4), Type::I32, "i1 true, A, i1 false, B, C, i1 false"),
     ];
     let words = |bits: u32| if bits == 32 { Type::I32 } else { Type::I32.vector(bits / 32) };
     for (intrinsic, element, sum, arguments) in rows {
@@ -254,7 +274,7 @@ fn every_wmma_at_both_wave_sizes() {
             let (period, sum_bits) = if is_gfx12 { (lanes, sum.bits()) } else { (16, 32) };
             let call = Call {
                 name: intrinsic.name(),
-                factor: words(256 / period * element.bits()),
+                factor: words((256 / period * element.bits()).max(32)),
                 result: sum.vector(256 / lanes * sum_bits / sum.bits()),
                 arguments: arguments.into(),
                 elements: [element, sum],
