@@ -16,6 +16,7 @@ mod classes;
 mod conditions;
 mod control;
 mod dead_code;
+mod descriptors;
 mod float;
 mod halves;
 mod hidden;
@@ -103,7 +104,8 @@ pub fn select(
 
     let Selector { mut code, interface, .. } = selector;
     dead_code::eliminate(&mut code);
-    lds_pairs::pair_loads(&mut code);
+    descriptors::separate(&mut code, cfg);
+    lds_pairs::pair_accesses(&mut code);
     code.split_critical_edges();
     Ok((code, interface))
 }
