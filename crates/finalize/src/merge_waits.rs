@@ -1,61 +1,90 @@
-//! Wait merging: a peephole pass that lets one wait do for several, where loads that were issued together are also used
-//! together.
+//! Wait merging: a peephole pass that lets one wait do for several.
 //!
-//! Their data arrives nearly at once, so a wait for each only takes issue slots. It runs after wait-count insertion,
-//! within each block. Waiting for more, or sooner, is always correct.
+//! A wait takes an issue slot even if it does not stall. So an earlier wait on the same counter, its *leader*, takes over
+//! its work in two cases:
+//!
+//! - the loads were issued together and are used together, so that their data arrives nearly at once;
+//! - by a rough clock, the data has arrived before the leader is over, or before the matrix pipe runs dry there.
+//!
+//! The pass runs after wait-count insertion, within each block. Waiting for more, or sooner, is always correct.
 
 use wavelift_isa::{Counter, Flags, Inst, Target, Unit, Wait};
 use wavelift_mir::program::{Instruction, Kernel};
 
 /// How many instructions apart two loads may be issued, and still count as together.
 const BURST: usize = 7;
-/// How many instructions a wait may come after the one before it.
+/// How many instructions apart two waits may be, and still count as together.
 const GAP: usize = 5;
 
-/// The first of a run of waits with nothing but arithmetic between them.
+/// The cycles that it takes to issue an access, and until one to LDS or to device memory is complete.
+const ACCESS_CYCLES: u32 = 4;
+const LDS_CYCLES: u32 = 40;
+const MEMORY_CYCLES: u32 = 240;
+/// Device memory may take much longer, so its clock is trusted only for accesses that are at most this far apart.
+const MEMORY_SPREAD: u32 = 128;
+
+/// An access that a counter counts.
+#[derive(Clone, Copy)]
+struct Access {
+    position: usize,
+    /// When it is expected to be complete.
+    done: u32,
+}
+
+/// The latest wait on one counter that was kept.
 #[derive(Clone, Copy)]
 struct Leader {
-    /// Its position in the block.
-    index: usize,
-    /// What it waited for before any merging.
-    wait: Wait,
-    /// Where the latest wait of the run stood.
-    latest: usize,
+    position: usize,
+    /// The latest access that it waited for before any merging.
+    awaited: Option<Access>,
+    /// How many accesses the counter had counted by then.
+    counted: usize,
+    /// Until when it could last at no cost.
+    idle_until: u32,
+    /// Where the latest wait that it stands for was, if nothing but arithmetic has followed.
+    latest: Option<usize>,
 }
 
 /// Merges the waits of `kernel`.
 pub fn merge_waits(kernel: &mut Kernel, target: Target) {
-    // For each counter, where in the block its operations were issued.
-    let mut issued = Counter::ALL.map(|_| Vec::new());
+    let mut merger =
+        Merger { target, accesses: Default::default(), leaders: [None; 4], now: 0, pipe_free: 0 };
     for block in &mut kernel.blocks {
-        for positions in &mut issued {
-            positions.clear();
-        }
-        let insts = &mut block.insts;
-        let mut leader = None::<Leader>;
-        // The block is compacted in place. Positions count the instructions that are kept.
+        merger.merge_in(&mut block.insts);
+    }
+}
+
+struct Merger {
+    target: Target,
+    /// For each counter, what the block has issued so far. Positions count the instructions that are kept.
+    accesses: [Vec<Access>; 4],
+    leaders: [Option<Leader>; 4],
+    now: u32,
+    /// When the matrix pipe will have done its work.
+    pipe_free: u32,
+}
+
+impl Merger {
+    /// Compacts `insts` in place.
+    fn merge_in(&mut self, insts: &mut Vec<Instruction>) {
+        self.forget();
+        self.now = 0;
+        self.pipe_free = 0;
         let mut kept = 0;
         for index in 0..insts.len() {
-            let inst = &insts[index].inst;
-            let is_arithmetic = inst.opcode.info().is_valu();
-            let wait = if is_arithmetic { None } else { Wait::of(inst, target) };
-            match (wait, &mut leader) {
-                (Some(wait), Some(leader))
-                    if kept - leader.latest <= GAP && arrive_together(leader.wait, wait, &issued) =>
-                {
-                    if absorb(&mut insts[leader.index], wait, target) {
-                        leader.latest = kept;
-                        continue;
-                    }
+            let inst = insts[index].inst;
+            let info = inst.opcode.info();
+            match info.unit {
+                Unit::Valu | Unit::Trans => self.now += 1,
+                Unit::Matrix => {
+                    self.now = self.now.max(self.pipe_free) + 1;
+                    self.pipe_free = self.now + info.pipe_cycles(self.target);
                 }
-                (Some(wait), _) => leader = Some(Leader { index: kept, wait, latest: kept }),
-                _ if is_arithmetic || inst.opcode.info().unit == Unit::Salu => {}
-                _ => {
-                    if let Some(kind) = counter_of(inst) {
-                        issued[target.counter(kind) as usize].push(kept);
-                    }
-                    leader = None;
-                }
+                _ => match Wait::of(&inst, self.target) {
+                    Some(wait) if self.merge(wait, &mut insts[..kept]) => continue,
+                    Some(wait) => self.lead(wait, kept),
+                    None => self.issue(&inst, kept),
+                },
             }
             if kept != index {
                 insts[kept] = insts[index];
@@ -64,48 +93,105 @@ pub fn merge_waits(kernel: &mut Kernel, target: Target) {
         }
         insts.truncate(kept);
     }
-}
 
-fn counter_of(inst: &Inst) -> Option<Counter> {
-    match inst.opcode.info().unit {
-        Unit::Ds => Some(Counter::Lds),
-        Unit::Smem => Some(Counter::Scalar),
-        Unit::Vmem | Unit::Flat
-            if inst.written().next().is_some() || inst.opcode.info().is(Flags::TO_LDS) =>
-        {
-            Some(Counter::Load)
+    fn forget(&mut self) {
+        self.leaders = [None; 4];
+        self.accesses.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Takes note of an instruction that is neither a wait nor vector arithmetic.
+    fn issue(&mut self, inst: &Inst, position: usize) {
+        let info = inst.opcode.info();
+        let loads = inst.written().next().is_some() || info.is(Flags::TO_LDS);
+        let (kind, cycles) = match info.unit {
+            Unit::Salu if !info.is(Flags::EFFECTS) => return self.now += 1,
+            Unit::Ds => (Counter::Lds, LDS_CYCLES),
+            Unit::Smem => (Counter::Scalar, MEMORY_CYCLES),
+            Unit::Vmem | Unit::Flat if loads => (Counter::Load, MEMORY_CYCLES),
+            Unit::Vmem | Unit::Flat => (Counter::Store, MEMORY_CYCLES),
+            _ => return self.leaders = [None; 4],
+        };
+        self.now += ACCESS_CYCLES;
+        self.accesses[self.target.counter(kind) as usize].push(Access { position, done: self.now + cycles });
+        // A wait can move up past an access only if it is certain which counter counts that.
+        let is_plain =
+            info.unit == Unit::Ds || info.unit == Unit::Vmem && info.is(Flags::LOAD | Flags::STORE);
+        if !is_plain {
+            self.leaders = [None; 4];
         }
-        Unit::Vmem | Unit::Flat => Some(Counter::Store),
-        _ => None,
+        for leader in self.leaders.iter_mut().flatten() {
+            leader.latest = None;
+        }
+    }
+
+    /// The latest access that a wait for `count` covers, if it is in this block.
+    fn awaited(&self, counter: Counter, count: u8) -> Option<Access> {
+        self.accesses[counter as usize].iter().rev().nth(count.into()).copied()
+    }
+
+    /// Makes the wait at `position` the leader of its counters.
+    fn lead(&mut self, wait: Wait, position: usize) {
+        let done = bounds(wait).filter_map(|(counter, count)| Some(self.awaited(counter, count)?.done));
+        self.now = done.fold(self.now + 1, u32::max);
+        for (counter, count) in bounds(wait) {
+            self.leaders[counter as usize] = Some(Leader {
+                position,
+                awaited: self.awaited(counter, count),
+                counted: self.accesses[counter as usize].len(),
+                idle_until: self.now.max(self.pipe_free),
+                latest: Some(position),
+            });
+        }
+    }
+
+    /// Hands `wait`, which follows `earlier`, to the leaders there. Tells whether they have taken all of it.
+    fn merge(&mut self, wait: Wait, earlier: &mut [Instruction]) -> bool {
+        let position = earlier.len();
+        let pays = |(counter, count)| self.count_at_leader(counter, count, position).is_some();
+        if wait == Wait::NONE || !bounds(wait).all(pays) {
+            return false;
+        }
+        bounds(wait).all(|(counter, count)| {
+            let count = self.count_at_leader(counter, count, position);
+            let Some((leader, count)) = self.leaders[counter as usize].as_mut().zip(count) else {
+                return false;
+            };
+            leader.latest = leader.latest.and(Some(position));
+            tighten(&mut earlier[leader.position].inst, counter, count, self.target)
+        })
+    }
+
+    /// What the leader must wait for in place of a wait for `count` at `position`, if that pays.
+    fn count_at_leader(&self, counter: Counter, count: u8, position: usize) -> Option<u8> {
+        let leader = self.leaders[counter as usize]?;
+        let first = leader.awaited?;
+        let second = self.awaited(counter, count)?;
+        let is_together = second.position <= first.position + BURST
+            && leader.latest.is_some_and(|latest| position - latest <= GAP);
+        let has_arrived = second.done <= leader.idle_until
+            && (counter == Counter::Lds || second.done <= first.done + MEMORY_SPREAD);
+        let issued_since = self.accesses[counter as usize].len() - leader.counted;
+        count.checked_sub(u8::try_from(issued_since).ok()?).filter(|_| is_together || has_arrived)
     }
 }
 
-/// Whether all that `second` waits for was issued soon after what `first` does.
-fn arrive_together(first: Wait, second: Wait, issued: &[Vec<usize>; 4]) -> bool {
-    Counter::ALL.into_iter().zip(issued).all(|(counter, issued)| {
-        // The position of the latest operation that a wait covers.
-        let awaited = |wait: Wait| issued.iter().rev().nth(wait.get(counter)?.into()).copied();
-        second.get(counter).is_none()
-            || awaited(first).zip(awaited(second)).is_some_and(|(first, second)| second <= first + BURST)
-    })
+/// The counters that `wait` bounds, each with its bound.
+fn bounds(wait: Wait) -> impl Iterator<Item = (Counter, u8)> {
+    Counter::ALL.into_iter().filter_map(move |counter| Some((counter, wait.get(counter)?)))
 }
 
-/// Makes `leader` wait for `more` too, if that stays one instruction.
-fn absorb(leader: &mut Instruction, more: Wait, target: Target) -> bool {
-    let Some(mut wait) = Wait::of(&leader.inst, target) else { return false };
-    for counter in Counter::ALL {
-        if let Some(count) = more.get(counter) {
-            wait.require(counter, count);
-        }
-    }
-    let mut merged = leader.inst;
-    let mut count = 0;
+/// Makes the wait `leader` bound `counter` by `count` too, if that stays one instruction.
+fn tighten(leader: &mut Inst, counter: Counter, count: u8, target: Target) -> bool {
+    let Some(mut wait) = Wait::of(leader, target) else { return false };
+    wait.require(counter, count);
+    let mut merged = *leader;
+    let mut instructions = 0;
     wait.instructions(target, |inst| {
         merged = inst;
-        count += 1;
+        instructions += 1;
     });
-    if count == 1 {
-        leader.inst = merged;
+    if instructions == 1 {
+        *leader = merged;
     }
-    count == 1
+    instructions == 1
 }

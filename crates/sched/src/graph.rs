@@ -74,6 +74,8 @@ pub struct Graph {
     pub live_in: Pressure,
     /// How long the present order takes.
     pub cycles: u32,
+    /// Whether some node is a matrix instruction.
+    pub has_matrix: bool,
     /// When its next node could issue.
     now: u32,
     pub nodes: Vec<Node>,
@@ -104,6 +106,7 @@ impl Graph {
             model,
             live_in: Pressure::default(),
             cycles: 0,
+            has_matrix: false,
             now: 0,
             nodes: Vec::new(),
             values: Vec::new(),
@@ -154,6 +157,7 @@ impl Graph {
         self.memory.clear();
         self.last_barrier = None;
         self.cycles = 0;
+        self.has_matrix = false;
         self.now = 0;
         self.reserve(insts.len());
 
@@ -240,6 +244,7 @@ impl Graph {
         let done = self.now.saturating_add(timing.latency);
         self.now = self.now.saturating_add(timing.issue);
         self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });
+        self.has_matrix |= timing.is_matrix;
         self.nodes.push(Node {
             insts: run,
             timing,

@@ -17,9 +17,11 @@
 
 mod graph;
 mod latency;
+mod matrix;
 mod memory;
 mod min_pressure;
 pub mod r600;
+mod ready;
 mod rematerialise;
 mod schedule;
 mod stages;

@@ -14,13 +14,16 @@ use crate::graph::Graph;
 use crate::min_pressure::{self, Demand};
 use crate::schedule::Schedule;
 use crate::timing::Model;
-use crate::{latency, rematerialise};
+use crate::{latency, matrix, rematerialise};
 
 /// Registers that the scheduler leaves alone, because gaps between tuples waste a few.
 const SLACK: [(Bank, u32); 2] = [(Bank::Scalar, 12), (Bank::Vector, 4)];
 
 /// With fewer instructions than this, the branch among them, order makes no difference.
 const SMALLEST_REGION: usize = 4;
+
+/// How often a matrix loop may give up a wave.
+const MOST_TRADES: usize = 3;
 
 /// What the scheduler spends registers on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +71,7 @@ pub fn schedule(
     }
     stages.record_pressure("clustered", func, &analysis.liveness);
     if over_limit.is_empty() {
-        return;
+        return stages.trade_waves(&mut regions, func, analysis, goal);
     }
 
     let mut needed = stages.save_registers("unclustered", &mut regions, func, &analysis.liveness);
@@ -88,6 +91,7 @@ pub fn schedule(
         stages.hide_latency("latency", &mut regions, func, &analysis.liveness, block, stages.limit(waves));
     }
     stages.record_pressure("latency", func, &analysis.liveness);
+    stages.trade_waves(&mut regions, func, analysis, waves);
 }
 
 /// A copy of the function in which values are rematerialised, and what is known about it.
@@ -102,11 +106,13 @@ struct Rematerialised {
 pub(crate) struct Regions {
     peaks: Vec<Pressure>,
     graph: Graph,
+    /// Whether a region with matrix instructions has been scheduled for latency.
+    has_matrix: bool,
 }
 
 impl Regions {
     pub fn new(func: &mut Function, liveness: &Liveness, model: Model) -> Self {
-        Self { peaks: liveness.mark_deaths(func), graph: Graph::new(func, model) }
+        Self { peaks: liveness.mark_deaths(func), graph: Graph::new(func, model), has_matrix: false }
     }
 
     pub fn peak(&self, block: Block) -> Pressure {
@@ -171,6 +177,16 @@ impl Stages<'_> {
             return;
         }
         let graph = regions.build_graph(func, liveness, block);
+        if graph.has_matrix {
+            let proposal = matrix::propose(graph, insts, limit);
+            let cycles = proposal.cycles;
+            let registers = Registers(proposal.peak);
+            self.remark(format_args!(
+                "{stage}: {block}: interleaved with matrix work: {cycles} cycles, with {registers}"
+            ));
+            regions.has_matrix = true;
+            return regions.keep(&proposal, func, block);
+        }
         let before = graph.cycles;
         let proposal = latency::propose(graph, limit);
         let cycles = proposal.cycles;
@@ -184,6 +200,38 @@ impl Stages<'_> {
             self.remark(format_args!(
                 "{stage}: {block}: reverted: {cycles} cycles are no fewer than {before}"
             ));
+        }
+    }
+
+    /// Gives up waves for as long as that makes the main matrix loop faster by a greater factor than it loses in waves.
+    fn trade_waves(
+        &mut self,
+        regions: &mut Regions,
+        func: &mut Function,
+        analysis: &Analysis,
+        mut waves: u32,
+    ) {
+        let main_loop =
+            if regions.has_matrix { matrix::main_block(func, &analysis.cfg, self.model) } else { None };
+        let Some(block) = main_loop else { return };
+        for _ in 0..MOST_TRADES {
+            let fewer = waves.min(self.budget.waves(regions.peak(block))) - 1;
+            if fewer < self.budget.waves(self.budget.most) {
+                return;
+            }
+            let insts = &func.blocks[block].insts;
+            let graph = regions.build_graph(func, &analysis.liveness, block);
+            let before = matrix::cycles(graph, insts);
+            let proposal = matrix::propose(graph, insts, self.limit(fewer));
+            let cycles = proposal.cycles;
+            let left = self.budget.waves(proposal.peak).min(waves);
+            let comparison = format!("{left} waves of {cycles} cycles for {waves} of {before}");
+            if u64::from(cycles) * u64::from(waves) >= u64::from(before) * u64::from(left) {
+                return self.remark(format_args!("trade: {block}: reverted: {comparison}"));
+            }
+            self.remark(format_args!("trade: {block}: kept: {comparison}"));
+            regions.keep(&proposal, func, block);
+            waves = left;
         }
     }
 

@@ -17,6 +17,7 @@ pub struct Timing {
     /// From its issue until an instruction can use its results.
     pub latency: u32,
     pub is_load: bool,
+    pub is_matrix: bool,
 }
 
 /// The target as one strategy sees it.
@@ -41,11 +42,13 @@ impl Model {
 
     pub fn timing(&self, inst: &Inst) -> Timing {
         use Opcode::*;
-        let alu = |latency| Timing { issue: 1, latency, is_load: false };
+        let alu = |latency| Timing { issue: 1, latency, is_load: false, is_matrix: false };
+        let matrix = |latency| Timing { is_matrix: true, ..alu(latency) };
         let Some(opcode) = inst.opcode() else { return alu(1) };
         let info = opcode.info();
         let target = self.target;
-        let memory = |latency| Timing { issue: 4, latency, is_load: !inst.defs().is_empty() };
+        let memory =
+            |latency| Timing { issue: 4, latency, is_load: !inst.defs().is_empty(), is_matrix: false };
         // These would otherwise have to be waited out with idle instructions.
         let is_not_forwarded = || {
             target.suffers(Hazards::FORWARDING)
@@ -54,8 +57,8 @@ impl Model {
         match info.unit {
             Unit::Vmem | Unit::Flat => memory(240),
             Unit::Ds | Unit::Smem => memory(48),
-            Unit::Matrix if info.is(Flags::MFMA) => alu(info.passes(target) + 4),
-            Unit::Matrix => alu(2),
+            Unit::Matrix if info.is(Flags::MFMA) => matrix(info.passes(target) + 4),
+            Unit::Matrix => matrix(2),
             Unit::Trans if target.suffers(Hazards::TRANS_USE) => alu(7),
             Unit::Trans => alu(self.vector_latency + 1),
             Unit::Valu if matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32) => alu(self.float_latency),
@@ -64,13 +67,23 @@ impl Model {
             _ => alu(1),
         }
     }
+
+    /// How long the matrix instruction `opcode` keeps the matrix pipe busy.
+    pub fn pipe_cycles(&self, opcode: Opcode) -> u32 {
+        opcode.info().pipe_cycles(self.target)
+    }
 }
 
 impl Timing {
     /// This and then `next`, as one.
     pub fn then(self, next: Self) -> Self {
         let latency = self.latency.max(self.issue + next.latency);
-        Self { issue: self.issue + next.issue, latency, is_load: self.is_load || next.is_load }
+        Self {
+            issue: self.issue + next.issue,
+            latency,
+            is_load: self.is_load || next.is_load,
+            is_matrix: self.is_matrix || next.is_matrix,
+        }
     }
 
     /// Whether other work could usefully go between the instruction and its users.

@@ -257,6 +257,11 @@ impl Info {
         target.matrix_core.map_or(0, |core| self.passes[core.column()].into())
     }
 
+    /// Roughly how many cycles it keeps the matrix pipe busy: four for each pass of an MFMA, and 16 for a WMMA.
+    pub fn pipe_cycles(&self, target: Target) -> u32 {
+        if self.is(Flags::WMMA) { 16 } else { 4 * self.passes(target) }
+    }
+
     /// Whether it is an MFMA on doubles, which AMD's manuals call DGEMM.
     pub const fn is_f64_mfma(&self) -> bool {
         self.is(Flags::MFMA) && matches!(self.defs, [OperandType::F64 | OperandType::F64x4])

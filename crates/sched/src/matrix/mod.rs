@@ -1,0 +1,258 @@
+//! List scheduling for blocks with matrix instructions: keeps the matrix pipe busy, and puts all else in its shadow.
+//!
+//! The body of a software-pipelined matrix loop *fetches* the next tile from device memory, reads the present one
+//! from LDS, multiplies, and stores the fetched tile to LDS. Each step takes the first of these that need not wait:
+//!
+//! 1. a matrix instruction;
+//! 2. a node that is *due*: the pipe would soon run dry without it, as with the next reads of LDS;
+//! 3. work towards a fetch, whether its result is used in this trip or after the back edge;
+//! 4. any other node, the one with the longest critical path first.
+//!
+//! A fetch may take many times as long as the model says. So whatever waits for one is held back for as long as enough
+//! matrix work is left to hide it later. This is the interleaving that LLVM's `AMDGPUIGroupLP` gives on request.
+
+mod pipe;
+
+use std::cmp::Reverse;
+
+use wavelift_ir::Block;
+use wavelift_ir::cfg::Cfg;
+use wavelift_mir::{Bank, Function, Inst, Pressure};
+
+use self::pipe::{Clock, Role};
+use crate::graph::{Graph, NodeId};
+use crate::ready::{NodeSet, ReadyList, WINDOW};
+use crate::schedule::Schedule;
+use crate::timing::Model;
+
+/// A matrix instruction goes first if the pipe is free within this many cycles, since an access would not fit in.
+const ACCESS_CYCLES: u32 = 4;
+/// A node is due so many cycles before the last moment at which it would keep the pipe busy.
+const LOOKAHEAD: u32 = 32;
+/// The matrix work that is kept for the end of the block, where it hides the last stores to LDS.
+const TAIL: u32 = 64;
+/// The registers that other nodes leave to the reads of LDS.
+const READ_MARGIN: i16 = 8;
+
+/// An order for `insts`, whose pressure is within `limit` wherever the present one's is.
+pub fn propose(graph: &Graph, insts: &[Inst], mut limit: Pressure) -> Schedule {
+    let roles = Role::of_nodes(graph, insts);
+    // Wide factors leave wider gaps than the scheduler allows for anyway.
+    let factors =
+        insts.iter().filter(|inst| graph.model.timing(inst).is_matrix).map(|inst| inst.src(0).len() as u32);
+    limit[Bank::Vector] = limit[Bank::Vector].saturating_sub(factors.max().unwrap_or(0) / 2);
+    let mut queues = Queues::new(graph, &roles);
+    let ready = ReadyList::new(graph, limit, |node| queues.insert(node));
+    let mut scheduler = Scheduler {
+        graph,
+        roles: &roles,
+        ready,
+        queues,
+        clock: Clock::new(graph, &roles),
+        reads_before: reads_before(graph, &roles),
+        matrix_left: roles.iter().map(|role| role.pipe_cycles()).sum(),
+        issue_left: graph.nodes.iter().map(|node| node.timing.issue).sum(),
+    };
+    while !scheduler.ready.is_empty() {
+        scheduler.issue(scheduler.pick());
+    }
+    scheduler.ready.finish(scheduler.clock.cycles())
+}
+
+/// How long the present order of `insts` takes.
+pub fn cycles(graph: &Graph, insts: &[Inst]) -> u32 {
+    let roles = Role::of_nodes(graph, insts);
+    let mut clock = Clock::new(graph, &roles);
+    for node in 0..roles.len() {
+        clock.issue(node);
+    }
+    clock.cycles()
+}
+
+/// Of the blocks in loops, the one with the most matrix instructions.
+pub fn main_block(func: &Function, cfg: &Cfg, model: Model) -> Option<Block> {
+    let count =
+        |block: Block| func.blocks[block].insts.iter().filter(|inst| model.timing(inst).is_matrix).count();
+    let in_loops = cfg.order.iter().filter(|&&block| cfg.depth(block) > 0);
+    let (most, block) = in_loops.map(|&block| (count(block), block)).max()?;
+    (most > 0).then_some(block)
+}
+
+fn reads_before(graph: &Graph, roles: &[Role]) -> Vec<u32> {
+    let mut count = 0;
+    let mut counts = Vec::with_capacity(roles.len());
+    for (node, &role) in graph.nodes.iter().zip(roles) {
+        counts.push(count);
+        count += u32::from(role == Role::Lds && node.timing.is_load);
+    }
+    counts
+}
+
+/// What decides a node's priority.
+#[derive(Clone, Copy, Default)]
+struct Priority {
+    /// The cycles from its issue to the end of the block, along the critical path.
+    height: u32,
+    /// Its place among the nodes, by falling height.
+    rank: usize,
+    is_matrix: bool,
+    /// Whether it is a fetch, or computes an operand of one.
+    leads_to_fetch: bool,
+    awaits_fetch: bool,
+}
+
+/// The ready nodes, sorted in the ways that the scheduler asks for them.
+struct Queues {
+    priorities: Vec<Priority>,
+    node_of_rank: Vec<usize>,
+    matrix: NodeSet,
+    towards_fetch: NodeSet,
+    /// The ranks of all but the matrix instructions.
+    ranks: NodeSet,
+}
+
+impl Queues {
+    fn new(graph: &Graph, roles: &[Role]) -> Self {
+        let count = roles.len();
+        let mut priorities = vec![Priority::default(); count];
+        // The matrix instructions share one pipe, so they count as a chain.
+        let mut next_matrix_height = 0;
+        for (node, &role) in roles.iter().enumerate().rev() {
+            let mut own = Priority {
+                height: graph.nodes[node].timing.latency,
+                rank: 0,
+                is_matrix: role.is_matrix(),
+                leads_to_fetch: role == Role::Fetch,
+                awaits_fetch: role.drains(Role::Fetch),
+            };
+            for &edge in graph.succs(node as NodeId) {
+                let succ = &mut priorities[edge.node as usize];
+                own.height =
+                    own.height.max(succ.height.saturating_add(pipe::distance(graph, roles, node, edge)));
+                own.leads_to_fetch |= edge.carries_value && succ.leads_to_fetch;
+                succ.awaits_fetch |= edge.carries_value && role == Role::Fetch;
+            }
+            if own.is_matrix {
+                own.height = own.height.max(role.pipe_cycles().saturating_add(next_matrix_height));
+                next_matrix_height = own.height;
+            }
+            priorities[node] = own;
+        }
+        let mut node_of_rank: Vec<_> = (0..count).collect();
+        node_of_rank.sort_unstable_by_key(|&node| (Reverse(priorities[node].height), node));
+        for (rank, &node) in node_of_rank.iter().enumerate() {
+            priorities[node].rank = rank;
+        }
+        let [matrix, towards_fetch, ranks] = std::array::from_fn(|_| NodeSet::new(count));
+        Self { priorities, node_of_rank, matrix, towards_fetch, ranks }
+    }
+
+    fn insert(&mut self, node: usize) {
+        self.update(node, NodeSet::insert);
+    }
+
+    fn remove(&mut self, node: usize) {
+        self.update(node, NodeSet::remove);
+    }
+
+    /// Applies `change` to each set in which `node` belongs.
+    fn update(&mut self, node: usize, change: fn(&mut NodeSet, usize)) {
+        let priority = self.priorities[node];
+        if priority.is_matrix {
+            return change(&mut self.matrix, node);
+        }
+        change(&mut self.ranks, priority.rank);
+        if priority.leads_to_fetch {
+            change(&mut self.towards_fetch, node);
+        }
+    }
+
+    /// The few nodes with the longest critical paths, other than matrix instructions.
+    fn highest(&self) -> impl Iterator<Item = usize> {
+        let first = self.ranks.first_from(0, self.node_of_rank.len());
+        first.into_iter().flat_map(|first| self.ranks.candidates(first)).map(|rank| self.node_of_rank[rank])
+    }
+}
+
+struct Scheduler<'a> {
+    graph: &'a Graph,
+    roles: &'a [Role],
+    ready: ReadyList<'a>,
+    queues: Queues,
+    clock: Clock<'a>,
+    /// For each node, how many reads of LDS come before it in the present order.
+    reads_before: Vec<u32>,
+    /// The cycles for which the unissued nodes need the matrix pipe, and the issue port.
+    matrix_left: u32,
+    issue_left: u32,
+}
+
+impl Scheduler<'_> {
+    fn pick(&self) -> usize {
+        let oldest = self.ready.oldest;
+        let wait = |node: &usize| self.clock.wait(*node);
+        let matrix = self.soonest(self.queues.matrix.candidates(oldest));
+        if let Some(node) = matrix.filter(|node| wait(node) <= ACCESS_CYCLES) {
+            return node;
+        }
+        let is_allowed = |&node: &usize| node < oldest + WINDOW && !(matrix.is_some() && self.is_held(node));
+        let is_prompt = |node: &usize| wait(node) == 0 && is_allowed(node);
+        let mut due = self.queues.highest().take_while(|&node| self.is_due(node)).filter(is_prompt);
+        if let Some(node) = due.find(|&node| self.ready.fits(node)) {
+            return node;
+        }
+        let fetch = self.queues.towards_fetch.candidates(oldest).find(is_prompt);
+        if let Some(node) = fetch.filter(|&node| self.fits(node)) {
+            return node;
+        }
+        let others = self.queues.highest().chain(self.ready.nodes.candidates(oldest));
+        let is_filler = |&node: &usize| {
+            let priority = self.queues.priorities[node];
+            !priority.is_matrix && (!priority.leads_to_fetch || node == oldest || wait(&node) > 0)
+        };
+        let other = self.soonest(others.filter(is_allowed).filter(is_filler));
+        matrix.into_iter().chain(other).min_by_key(wait).unwrap_or(oldest)
+    }
+
+    /// Of the `nodes` that fit, the first with the shortest wait.
+    fn soonest(&self, nodes: impl Iterator<Item = usize>) -> Option<usize> {
+        let mut best = None;
+        let mut shortest = u32::MAX;
+        for node in nodes {
+            let wait = self.clock.wait(node);
+            if wait < shortest && self.fits(node) {
+                best = Some(node);
+                shortest = wait;
+            }
+        }
+        best
+    }
+
+    /// Whether `node` fits, and leaves registers to any more urgent read of LDS that it overtakes.
+    fn fits(&self, node: usize) -> bool {
+        let reads_before = |node: usize| self.reads_before[node];
+        let overtakes_read = reads_before(node) > reads_before(self.ready.oldest);
+        let yields = overtakes_read && !self.roles[node].is_matrix() && !self.is_due(node);
+        self.ready.fits_leaving(node, if yields { READ_MARGIN } else { 0 })
+    }
+
+    fn is_due(&self, node: usize) -> bool {
+        self.queues.priorities[node].height.saturating_add(LOOKAHEAD) >= self.matrix_left
+    }
+
+    /// Whether `node` waits for a fetch, and could as well do so later.
+    fn is_held(&self, node: usize) -> bool {
+        let priority = self.queues.priorities[node];
+        // No shadow is filled to the last slot, and waits take slots too.
+        let needed = priority.height.max(self.issue_left + self.issue_left / 2);
+        priority.awaits_fetch && needed.saturating_add(TAIL) < self.matrix_left
+    }
+
+    fn issue(&mut self, node: usize) {
+        self.queues.remove(node);
+        self.ready.issue(node, |succ| self.queues.insert(succ));
+        self.clock.issue(node);
+        self.matrix_left -= self.roles[node].pipe_cycles();
+        self.issue_left -= self.graph.nodes[node].timing.issue;
+    }
+}
