@@ -10,6 +10,7 @@
 use std::ops::{Index, IndexMut, Range};
 
 use cranelift_entity::EntityRef;
+use wavelift_ir::Block;
 use wavelift_ir::cfg::Cfg;
 use wavelift_isa::Target;
 use wavelift_mir::{Bank, Function, Inst, Liveness, Op, VReg};
@@ -59,6 +60,10 @@ pub struct Hints {
 /// The hints about every value of one bank.
 pub struct Affinity {
     hints: Vec<Hints>,
+    /// Of the blocks in loops, the one with the most matrix instructions, if the bank is that of the vectors.
+    pub main_matrix_block: Option<Block>,
+    /// How many of those the present block has.
+    matrix_count: u32,
 }
 
 impl Index<VReg> for Affinity {
@@ -87,7 +92,9 @@ impl Affinity {
             preferred_reg: None,
             fallback_reg: None,
         };
-        let mut this = Self { hints: func.banks.keys().map(blank).collect() };
+        let mut this =
+            Self { hints: func.banks.keys().map(blank).collect(), main_matrix_block: None, matrix_count: 0 };
+        let mut most_matrices = 0;
         let mut block_ends = Vec::with_capacity(cfg.order.len());
         let mut definitions = Vec::with_capacity(func.banks.len());
         let mut masks = Vec::new();
@@ -125,6 +132,11 @@ impl Affinity {
                 }
             }
             now += 1;
+            let matrices = std::mem::take(&mut this.matrix_count);
+            if matrices > most_matrices && bank == Bank::Vector && cfg.depth(block) > 0 {
+                most_matrices = matrices;
+                this.main_matrix_block = Some(block);
+            }
             let live_out = liveness.live_out(block);
             masks.retain(|&mask| !live_out.contains(mask));
             this.choose_masks_for_vcc(&mut masks);
@@ -196,6 +208,7 @@ impl Affinity {
             }
         }
         if let Some(words) = accumulator_of(inst) {
+            self.matrix_count += u32::from(inst.tied_source().is_empty());
             for (def, src) in func.regs_in(bank, inst.def(0)).zip(func.regs_in(bank, words)) {
                 if src.dies {
                     self.join(def.id, src.id);

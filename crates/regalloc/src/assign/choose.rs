@@ -69,7 +69,9 @@ impl Assigner<'_> {
 
     /// Whether `value` will have died before `reg` is needed by the value that it is reserved for.
     fn dies_before_reservation(&self, value: VReg, reg: usize) -> bool {
-        self.reserved_from[reg] <= self.now || self.affinity[value].end <= self.reserved_from[reg]
+        let is_in_time =
+            |needed_from: u32| needed_from <= self.now || self.affinity[value].end <= needed_from;
+        is_in_time(self.reserved_from[reg]) && is_in_time(self.planned_from[reg])
     }
 
     /// Whether the registers from `base` on are free, and stay so for as long as `tuple` lives.
@@ -202,6 +204,6 @@ impl Assigner<'_> {
 }
 
 /// Tuples that start on such a boundary leave gaps that other tuples fit.
-fn natural_alignment(width: usize) -> usize {
+pub(super) fn natural_alignment(width: usize) -> usize {
     width.next_power_of_two().min(4)
 }

@@ -11,7 +11,7 @@
 //!
 //! Good code comes from never needing those moves:
 //!
-//! - `affinity`, `neighbours` and `parity` gather hints, and `choose` follows them;
+//! - `affinity`, `loop_layout`, `neighbours` and `parity` gather hints, and `choose` follows them;
 //! - `tuples` and `constrained` move values when an instruction needs them elsewhere;
 //! - `edges` makes the blocks agree, by way of `parallel_copy`.
 
@@ -20,6 +20,7 @@ mod boundaries;
 mod choose;
 mod constrained;
 mod edges;
+mod loop_layout;
 mod neighbours;
 mod parallel_copy;
 mod parity;
@@ -61,12 +62,16 @@ pub fn assign(
         most: limits.most as usize,
         now: 0,
         reserved_from: [NEVER; BANK_SIZE],
+        planned_from: [NEVER; BANK_SIZE],
         pinned: RegSet::default(),
         being_read: RegSet::default(),
         neighbours: Neighbours::new(bank, target),
         moves: Vec::new(),
         loc: Loc::NONE,
     };
+    if let Some(block) = assigner.affinity.main_matrix_block {
+        assigner.plan_loop_around(block, cfg, liveness);
+    }
     let mut ends = Boundaries::new(assigner.func.blocks.len());
     for &block in &cfg.order {
         let leader = leading_predecessor(assigner.func, cfg, block);
@@ -103,6 +108,8 @@ struct Assigner<'a> {
     now: u32,
     /// For each register, when the value that it is reserved for will be defined. A reservation is only a hint.
     reserved_from: [u32; BANK_SIZE],
+    /// The same for the plan of `loop_layout`, which outlasts any earlier reservation.
+    planned_from: [u32; BANK_SIZE],
     /// Registers whose values may not move, since the current instruction has been given them.
     pinned: RegSet,
     /// Registers that are free for results but still hold sources, so that nothing may move there.
