@@ -61,6 +61,14 @@ impl Compiler {
         catching_panics(&sources, || compile_sources(&sources, &self.options))
     }
 
+    /// Compiles several modules into one output, as a linker does. Each is a name and its contents. Unlike a
+    /// library, each keeps the variables that no kernel uses, since the host may.
+    pub fn compile_together(&self, modules: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Result<Output, Error> {
+        let own = modules.iter().map(|(name, text)| Source { name: name.as_ref(), text: text.as_ref() });
+        let sources: Vec<_> = own.chain(self.libraries()).collect();
+        catching_panics(&sources, || compile_ir(&sources, modules.len(), &self.options))
+    }
+
     /// Compiles LLVM IR text, and gives a self-contained HTML page that shows how.
     pub fn explain(&self, name: &str, text: impl AsRef<[u8]>) -> Result<String, Error> {
         let sources = self.sources(name, text.as_ref());
@@ -74,8 +82,11 @@ impl Compiler {
 
     /// The text to compile, and then the libraries.
     fn sources<'a>(&'a self, name: &'a str, text: &'a [u8]) -> Vec<Source<'a>> {
-        let libraries = self.libraries.iter().map(|(name, text)| Source { name, text });
-        std::iter::once(Source { name, text }).chain(libraries).collect()
+        std::iter::once(Source { name, text }).chain(self.libraries()).collect()
+    }
+
+    fn libraries(&self) -> impl Iterator<Item = Source<'_>> {
+        self.libraries.iter().map(|(name, text)| Source { name, text })
     }
 }
 
@@ -96,11 +107,17 @@ pub fn compile_module(module: Module, options: &Options) -> Result<Output, Error
 }
 
 fn compile_sources(sources: &[Source], options: &Options) -> Result<Output, ir::Error> {
-    let mut timer = Timer::new(options);
-    if machine_text::is_machine_ir(sources[0].text) {
-        let module = machine_text::read(sources[0].text).map_err(ir::Error::of_input)?;
-        return backend::amdgcn::resume(module, options, timer, lines(sources, options));
+    if !machine_text::is_machine_ir(sources[0].text) {
+        return compile_ir(sources, 1, options);
     }
+    let timer = Timer::new(options);
+    let module = machine_text::read(sources[0].text).map_err(ir::Error::of_input)?;
+    backend::amdgcn::resume(module, options, timer, lines(sources, options))
+}
+
+/// The sources after the first `whole` are libraries.
+fn compile_ir(sources: &[Source], _whole: usize, options: &Options) -> Result<Output, ir::Error> {
+    let mut timer = Timer::new(options);
     let module = if options.parallel { ir::link_in_parallel(sources)? } else { ir::link(sources)? };
     timer.lap("read");
     pipeline::run(module, Job::new(options, timer, lines(sources, options)))

@@ -1,12 +1,15 @@
-//! The `wavelift` command. Each subcommand is a module of `cli`, with its flags and a function `run`.
+//! The `wavelift` command. Each subcommand has a module of `cli`, with its flags and a function `run`.
 
 mod cli {
+    mod bundle;
     pub mod compile;
     pub mod dfa;
     pub mod disasm;
     pub mod explain;
     pub mod files;
+    pub mod link;
     pub mod llc;
+    pub mod lld;
     pub mod report;
     pub mod run;
     mod setup;
@@ -26,10 +29,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(version)]
 enum Command {
     Compile(cli::compile::Args),
+    Link(cli::link::Args),
     Run(cli::run::Args),
     Explain(cli::explain::Args),
     Disasm(cli::disasm::Args),
     Dfa(cli::dfa::Args),
+    HipConfig(cli::lld::Args),
     /// List the processors
     Targets,
     /// Print a script that teaches a shell to complete these commands
@@ -39,12 +44,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match cli::llc::parse(std::env::args_os()) {
+    let words = cli::lld::translate(std::env::args_os().collect());
+    let outcome = match cli::llc::parse(words.into_iter()) {
         Command::Compile(args) => cli::compile::run(&args),
+        Command::Link(args) => cli::link::run(&args),
         Command::Run(args) => cli::run::run(&args),
         Command::Explain(args) => cli::explain::run(&args),
         Command::Disasm(args) => cli::disasm::run(&args),
         Command::Dfa(args) => cli::dfa::run(&args),
+        Command::HipConfig(args) => cli::lld::run(&args),
         Command::Targets => cli::targets::run(),
         Command::Completions { shell } => completions(shell),
     };

@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use wavelift::{Compiler, Family, FileType, KernelStats, Options, PassTime, Remark, Target};
+use wavelift::{Compiler, Family, FileType, Options, Output, PassTime, Remark, Target};
 
+use super::bundle;
 use super::files::{self, Destination};
 use super::report::{self, Compiled, Progress};
 use super::setup::{DEBUGGING, Setup};
 
-/// Compile LLVM IR text to AMD code objects or PTX
+/// Compile LLVM IR to AMD code objects or PTX
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files of LLVM IR text or machine IR text; `-` is standard input
+    /// Files of LLVM bitcode, IR text or machine IR text; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -66,7 +67,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Form {
-    /// A code object, ready to load (.hsaco), or PTX text (.ptx)
+    /// A code object, ready to load (.hsaco), a bundle of several (.hipfb), or PTX text (.ptx)
     Obj,
     /// Assembly text (.s)
     Asm,
@@ -80,30 +81,28 @@ enum StatsFormat {
     Json,
 }
 
-/// What is left of one input's output once its bytes are written.
-struct Summary {
-    target: Target,
-    kernels: Vec<KernelStats>,
-    times: Vec<PassTime>,
-    remarks: Vec<Remark>,
-}
-
 /// An input that fails does not stop the others. Messages come in the order of the inputs.
 pub fn run(args: &Args) -> Result<ExitCode, String> {
     let threads = args.threads();
-    let options = args.options(threads)?;
-    let destinations = args.destinations(&options)?;
+    let mut all_options = args.setup.options_for_each()?;
+    for options in &mut all_options {
+        args.apply(options, threads);
+    }
+    args.check_bundle(&all_options)?;
+    let destinations = args.destinations(&all_options[0])?;
     let tasks: Vec<_> = args.inputs.iter().zip(&destinations).collect();
-    let compiler = args.setup.compiler(options.clone())?;
+    let is_parallel = all_options[0].parallel;
+    let compilers = all_options.into_iter().map(|options| args.setup.compiler(options));
+    let compilers = compilers.collect::<Result<Vec<_>, _>>()?;
     let progress = args.progress();
     let compile = |text: &mut Vec<u8>, &(input, destination): &(&PathBuf, _)| {
-        let outcome = compile_file(input, destination, args, &compiler, text);
+        let outcome = compile_file(input, destination, args, &compilers, text);
         if let Some(progress) = &progress {
             progress.advance();
         }
         outcome
     };
-    let outcomes: Vec<_> = if options.parallel {
+    let outcomes: Vec<_> = if is_parallel {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
         pool.install(|| tasks.par_iter().map_init(Vec::new, compile).collect())
@@ -114,52 +113,58 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
 
     let mut compiled = Vec::new();
     let mut times = Vec::new();
+    let mut status = ExitCode::SUCCESS;
     for (input, outcome) in args.inputs.iter().zip(outcomes) {
-        match outcome {
-            Ok(Summary { target, kernels, times: own, remarks }) => {
-                for Remark { kernel, pass, message, .. } in remarks {
-                    report::note(&format!("remark: {}: {pass}: {message}\n", kernel.escape_debug()));
-                }
-                for time in own {
-                    time.add_to(&mut times);
-                }
-                compiled.push(Compiled { input: files::shown(input), target: target.to_string(), kernels });
+        let outputs = outcome.unwrap_or_else(|report| {
+            report::note(&format!("{report}\n"));
+            status = ExitCode::FAILURE;
+            Vec::new()
+        });
+        for Output { target, kernels, times: own, remarks, .. } in outputs {
+            for Remark { kernel, pass, message, .. } in remarks {
+                report::note(&format!("remark: {}: {pass}: {message}\n", kernel.escape_debug()));
             }
-            Err(report) => report::note(&format!("{report}\n")),
+            for time in own {
+                time.add_to(&mut times);
+            }
+            compiled.push(Compiled { input: files::shown(input), target: target.to_string(), kernels });
         }
     }
     args.report(&compiled, &times, &destinations)?;
-    Ok(if compiled.len() == args.inputs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status)
 }
 
+/// Compiles `input` for each processor, writes the result, and returns the outputs without their bytes.
 /// `text` is a buffer to read into. The error is a finished report.
 fn compile_file(
     input: &std::path::Path,
     destination: &Destination,
     args: &Args,
-    compiler: &Compiler,
+    compilers: &[Compiler],
     text: &mut Vec<u8>,
-) -> Result<Summary, String> {
+) -> Result<Vec<Output>, String> {
     let name = || files::shown(input);
     files::read(input, text).map_err(|error| format!("error: cannot read {}: {error}", name()))?;
-    let output = compiler.compile(&name(), &**text).map_err(|error| error.render(&name()))?;
-    args.setup.check_triples(Some(output.target)).map_err(|error| format!("error: {}: {error}", name()))?;
+    let outputs = compilers.iter().map(|compiler| compiler.compile(&name(), &**text));
+    let mut outputs = outputs.collect::<Result<Vec<_>, _>>().map_err(|error| error.render(&name()))?;
+    let target = outputs[0].target;
+    args.setup.check_triples(Some(target)).map_err(|error| format!("error: {}: {error}", name()))?;
     let destination = match destination {
         Destination::File(path) if args.ir_chooses_extension() => {
-            let path = path.with_extension(output.target.family().extension());
+            let path = path.with_extension(target.family().extension());
             &Destination::chosen(&path, input).map_err(|error| format!("error: {error}"))?
         }
         chosen => chosen,
     };
-    destination
-        .write(&output.bytes)
-        .map_err(|error| format!("error: cannot write {destination}: {error}"))?;
-    Ok(Summary {
-        target: output.target,
-        kernels: output.kernels,
-        times: output.times,
-        remarks: output.remarks,
-    })
+    let written = match &outputs[..] {
+        [output] => destination.write(&output.bytes),
+        several => destination.write(&bundle::write(several)),
+    };
+    written.map_err(|error| format!("error: cannot write {destination}: {error}"))?;
+    for output in &mut outputs {
+        output.bytes = Vec::new();
+    }
+    Ok(outputs)
 }
 
 impl Args {
@@ -178,8 +183,8 @@ impl Args {
         wanted.map_or(1, usize::from).min(Self::MAX_THREADS)
     }
 
-    fn options(&self, threads: usize) -> Result<Options, String> {
-        let mut options = self.setup.options()?;
+    /// Sets the options that only `compile` has.
+    fn apply(&self, options: &mut Options, threads: usize) {
         options.debug_info = self.debug_info;
         options.file_type = match self.filetype {
             Form::Obj => FileType::Object,
@@ -195,7 +200,29 @@ impl Args {
         options.time_passes = self.time_passes || !self.print_after.is_empty();
         options.print_after = self.print_after.clone();
         options.printer = Some(report::note);
-        Ok(options)
+    }
+
+    fn writes_bundle(&self) -> bool {
+        self.setup.mcpu.len() > 1
+    }
+
+    /// A bundle holds amdgcn code objects, each for a target of its own.
+    fn check_bundle(&self, all_options: &[Options]) -> Result<(), String> {
+        if !self.writes_bundle() {
+            return Ok(());
+        }
+        if !self.writes_object() {
+            return Err("several processors give an offload bundle, which holds only code objects".into());
+        }
+        let targets: Vec<_> = all_options.iter().filter_map(|options| options.target).collect();
+        for (index, target) in targets.iter().enumerate() {
+            if target.family() != Family::Amdgcn {
+                return Err(format!("an offload bundle holds only amdgcn code, and none for {target}"));
+            } else if targets[..index].contains(target) {
+                return Err(format!("{target} is named twice"));
+            }
+        }
+        Ok(())
     }
 
     fn progress(&self) -> Option<Progress> {
@@ -208,7 +235,7 @@ impl Args {
 
     /// Whether an output's name depends on a family that only its input tells.
     fn ir_chooses_extension(&self) -> bool {
-        self.setup.mcpu.is_none() && self.output.is_none() && self.writes_object()
+        self.setup.mcpu.is_empty() && self.output.is_none() && self.writes_object()
     }
 
     fn writes_object(&self) -> bool {
@@ -220,6 +247,7 @@ impl Args {
         let family = options.target.map_or(Family::Amdgcn, Target::family);
         let stopped = options.stop_after.as_ref().map(|pass| format!("{pass}.mir"));
         let extension = stopped.as_deref().unwrap_or(match self.filetype {
+            Form::Obj if self.writes_bundle() => bundle::EXTENSION,
             Form::Obj => family.extension(),
             Form::Asm if family == Family::Ptx => family.extension(),
             Form::Asm => "s",

@@ -14,7 +14,7 @@ use wavelift_sim::amdgcn::SKIPPABLE_RULES;
 use wavelift_sim::launch::{Request, read_launch_file};
 
 use super::files::{self, Destination};
-use super::report;
+use super::{bundle, report};
 
 /// The most work-items that the default workgroup holds.
 const DEFAULT_WORKGROUP: u32 = 64;
@@ -35,7 +35,7 @@ Buffers are printed afterwards. One followed by =FILE is saved instead, as .npy 
 #[derive(clap::Args)]
 #[command(after_help = ARGUMENT_FORMS)]
 pub struct Args {
-    /// A code object or PTX text from any compiler, or LLVM IR text
+    /// A code object or PTX text from any compiler, an offload bundle, a HIP program, or LLVM IR
     file: PathBuf,
     /// The kernel's arguments, in the forms below
     #[arg(value_name = "ARGUMENT", conflicts_with = "launch")]
@@ -73,7 +73,7 @@ pub struct Args {
     /// Stop a launch after this many instructions
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEP_LIMIT)]
     step_limit: u64,
-    /// The processor whose wave size IR is interpreted with [default: 64 lanes]
+    /// The processor whose code to take from a bundle, or whose wave size IR runs with [default: 64 lanes]
     #[arg(long, value_name = "CPU")]
     mcpu: Option<String>,
     /// Its modes, such as +wavefrontsize64
@@ -101,7 +101,7 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
     }
     let kernel = match &args.kernel {
         Some(name) => name,
-        None => runner.program.only_kernel().map_err(|error| error.to_string())?,
+        None => runner.only_kernel()?,
     };
     let default = [args.grid[0].clamp(1, DEFAULT_WORKGROUP)];
     let workgroup = if args.workgroup.is_empty() { &default } else { &args.workgroup[..] };
@@ -115,7 +115,8 @@ pub fn run(args: &Args) -> Result<ExitCode, String> {
 
 struct Runner<'a> {
     args: &'a Args,
-    program: Program,
+    /// A HIP program has a code object for each source file, and any other file is one program.
+    programs: Vec<Program>,
     target: Option<Target>,
 }
 
@@ -125,14 +126,37 @@ impl<'a> Runner<'a> {
         let contents = files::read_program(&args.file)?;
         let target = args.mcpu.as_ref().map(|cpu| Target::parse(cpu, args.mattr.as_deref().unwrap_or("")));
         let target = target.transpose().map_err(|error| error.to_string())?;
-        let program = Program::load_named(&name, &contents).map_err(|error| error.to_string())?;
-        match (program.processor(), target) {
+        let parts = bundle::programs(&contents, target).map_err(|error| format!("{name}: {error}"))?;
+        let programs = parts.into_iter().map(|part| Program::load_named(&name, part));
+        let programs = programs.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+        match (programs[0].processor(), target) {
             (Some(processor), Some(target)) if processor != target.name() => {
                 Err(format!("{name} is for {processor}, not {}", target.name()))
             }
             (None, _) if args.trace => Err("--trace shows machine instructions; compile the IR first".into()),
-            _ => Ok(Self { args, program, target }),
+            _ => Ok(Self { args, programs, target }),
         }
+    }
+
+    fn kernels(&self) -> Vec<&str> {
+        self.programs.iter().flat_map(Program::kernels).collect()
+    }
+
+    fn only_kernel(&self) -> Result<&str, String> {
+        match self.kernels()[..] {
+            [] => Err("there is no kernel to run".into()),
+            [name] => Ok(name),
+            ref names => Err(format!("name the kernel to run: {}", names.join(", "))),
+        }
+    }
+
+    /// The first program that has `kernel`.
+    fn program_with(&self, kernel: &str) -> Result<&Program, String> {
+        if let [only] = &self.programs[..] {
+            return Ok(only);
+        }
+        let found = self.programs.iter().find(|program| program.kernels().contains(&kernel));
+        found.ok_or_else(|| format!("there is no kernel {kernel}, but only {}", self.kernels().join(", ")))
     }
 
     /// Runs one launch and saves its buffers.
@@ -171,7 +195,8 @@ impl<'a> Runner<'a> {
         options.skipped_rules.clone_from(&self.args.skip_rule);
         options.wave_size = self.target.map(Target::wave_size);
         options.trace = if self.args.trace { Some(&mut print) } else { None };
-        let counts = self.program.run(launch, &mut options).map_err(|error| describe(&error))?;
+        let program = self.program_with(&launch.kernel)?;
+        let counts = program.run(launch, &mut options).map_err(|error| describe(&error))?;
         printed.and_then(|()| out.flush()).map_err(|error| files::cannot_print(&error))?;
         Ok(counts)
     }

@@ -1,4 +1,4 @@
-//! The flags that `compile` and `explain` share: the target, the libraries to link, and limits for the back
+//! The flags that `compile`, `link` and `explain` share: the target, the libraries to link, and limits for the back
 //! end.
 
 use std::path::{Path, PathBuf};
@@ -20,9 +20,10 @@ const ARCHITECTURES: [(&str, Family); 4] = [
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// The processor, such as gfx1100, gfx90a:xnack- or sm_90 [default: the IR's target-cpu]
-    #[arg(long, value_name = "CPU")]
-    pub mcpu: Option<String>,
+    /// The processor, such as gfx1100, gfx90a:xnack- or sm_90. For `compile`, several give an offload bundle
+    /// [default: the IR's target-cpu]
+    #[arg(long, value_name = "CPU", value_delimiter = ',')]
+    pub mcpu: Vec<String>,
     /// Modes, such as +wavefrontsize64,+cumode [default: the IR's target-features]
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
     mattr: Vec<String>,
@@ -35,7 +36,7 @@ pub struct Setup {
     /// As for llc. Every level gives the same, optimised code
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], hide_short_help = true)]
     level: Vec<String>,
-    /// A module of IR text to link into each input, such as a device library
+    /// A module of bitcode or IR text to link into each input, such as a device library
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
     /// In debug info, write TO for FROM at the start of a path
@@ -86,8 +87,25 @@ fn subarch_of(triple: &str) -> Option<Subarch> {
 }
 
 impl Setup {
+    /// The options for a command that takes at most one processor.
     pub fn options(&self) -> Result<Options, String> {
-        let cpu = self.mcpu.clone().or_else(|| Some(subarch_of(self.mtriple.as_ref()?)?.processor()));
+        match &self.mcpu[..] {
+            [] => self.options_for(None),
+            [cpu] => self.options_for(Some(cpu.clone())),
+            _ => Err("only `compile` takes several processors".into()),
+        }
+    }
+
+    /// The options for each processor that is named, or one set that leaves it to the IR.
+    pub fn options_for_each(&self) -> Result<Vec<Options>, String> {
+        if self.mcpu.is_empty() {
+            return Ok(vec![self.options_for(None)?]);
+        }
+        self.mcpu.iter().map(|cpu| self.options_for(Some(cpu.clone()))).collect()
+    }
+
+    fn options_for(&self, cpu: Option<String>) -> Result<Options, String> {
+        let cpu = cpu.or_else(|| Some(subarch_of(self.mtriple.as_ref()?)?.processor()));
         let options = Options::with_defaults_from_ir(cpu.as_deref(), &self.mattr.join(","));
         let mut options = options.map_err(|error| error.to_string())?;
         options.path_prefixes = self.remap_path_prefix.clone();

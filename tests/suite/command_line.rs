@@ -273,3 +273,40 @@ fn a_saved_buffer_never_replaces_the_launch_file() {
     assert!(folder.fail("run k.ll --launch l.json").contains("overwrite"));
     assert_eq!(folder.read("l.json"), launches.as_bytes());
 }
+
+#[test]
+fn dynamic_lds_bounds_occupancy_but_reserves_nothing() {
+    let folder = Folder::new();
+    let stats = |arguments: &str| {
+        let [json, _] = folder.succeed(&format!("compile {arguments} --mcpu=gfx942 --stats=json"));
+        let kernel = &serde_json::from_str::<serde_json::Value>(&json).unwrap()[0]["kernels"][0];
+        ["lds_bytes", "occupancy"].map(|key| kernel[key].as_u64().unwrap())
+    };
+    assert_eq!(stats("good.ll"), [256, 8]);
+    assert_eq!(stats("good.ll --dynamic-lds=65280"), [256, 4]);
+    assert!(folder.fail("compile good.ll --mcpu=gfx942 --dynamic-lds=65281").contains("65537 bytes of LDS"));
+
+    folder.succeed("compile good.ll --mcpu=gfx942 --dynamic-lds=65280 --stop-after=select -o good.mir");
+    assert_eq!(stats("good.mir"), [256, 4]);
+    assert_eq!(stats("good.mir --dynamic-lds=16"), [256, 8]);
+}
+
+#[test]
+fn products_are_fused_on_request() {
+    let folder = Folder::new();
+    let text = "define amdgpu_kernel void @k(ptr addrspace(1) %out, float %x) {
+      %square = fmul float %x, %x
+      %excess = fsub float %square, 1.0
+      store float %excess, ptr addrspace(1) %out
+      ret void
+    }";
+    folder.write("k.ll", text);
+    // The square of 1 + 2^-13 is 1 + 2^-12 + 2^-26, and a `float` has no room for the last term.
+    for cpu in ["gfx1100", "sm_90"] {
+        for (mode, expected) in [("on", 1.0f32 / 4096.0), ("fast", 16385.0 / 67108864.0)] {
+            folder.succeed(&format!("compile k.ll --mcpu={cpu} -fp-contract={mode} -o k.out"));
+            folder.succeed("run k.out --grid 1 f32[1]=excess.bin f32:1.0001220703125");
+            assert_eq!(folder.read("excess.bin"), expected.to_le_bytes());
+        }
+    }
+}
