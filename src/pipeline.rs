@@ -76,6 +76,7 @@ fn translate<B: Backend>(
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
     let Program { mut module, mut kernels, mut ids, .. } = program;
     let options = job.options;
+    backend.prepare(&mut module, &mut kernels)?;
     if let Some(convention) = backend.convention(&kernels, options) {
         for id in wavelift_opt::plan_calls(&mut module, &kernels, convention)? {
             kernels.push(take_body(&mut module.functions[id]));

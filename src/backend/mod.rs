@@ -28,6 +28,11 @@ pub(crate) trait Backend: Copy + Sync + 'static {
         Self::PASSES.iter().position(|pass| pass.name == name).expect("the family has this pass")
     }
 
+    /// Does what concerns the whole module, before its calls are planned.
+    fn prepare(self, _module: &mut Module, _kernels: &mut [Function]) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// How the calls of `kernels` pass their values; `None` if every call must be inlined.
     fn convention(self, _kernels: &[Function], _options: &Options) -> Option<Convention> {
         None

@@ -1,13 +1,13 @@
 //! The PTX back end: from IR to text. `ptxas` does the rest, when the driver loads it.
 
-use wavelift_ir::{Error, Lines, Module};
-use wavelift_isa::ptx::{Processor, Version};
+use wavelift_ir::{Error, Function, Lines, Module, Type};
+use wavelift_isa::ptx::{DriverFunction, Processor, Version};
 use wavelift_mir::ptx::Kernel;
-use wavelift_opt::{self as opt, Alignment};
+use wavelift_opt::{self as opt, Alignment, Convention};
 
 use super::{Backend, middle};
 use crate::pass_manager::{Compilation, Outcome, Pass, PassResult, cleanup, pass};
-use crate::{FileType, KernelStats};
+use crate::{FileType, KernelStats, Options};
 
 /// Expansion comes last in the middle end, so that no later pass can bring back what PTX lacks.
 const PASSES: &[Pass<Processor>] = &[
@@ -39,6 +39,9 @@ const PASSES: &[Pass<Processor>] = &[
     pass("expand", expand),
     pass("select", select),
 ];
+
+/// How many words a call passes as parameters. `ptxas` decides which of them go in registers.
+const PARAM_WORDS: usize = 64;
 
 fn load_params(c: &mut Compilation<Processor>) -> PassResult {
     opt::ptx::load_params_separately(c.module, &mut c.kernel);
@@ -72,12 +75,39 @@ fn select(c: &mut Compilation<Processor>) -> PassResult {
     Ok(Outcome::Done)
 }
 
+/// Marks `declared` as a subroutine if the driver has its body.
+fn keep_driver_calls(declared: &mut Function) -> Result<(), Error> {
+    let Some(known) = DriverFunction::named(&declared.name) else { return Ok(()) };
+    let fits = |ty: Type, bytes: u32| ty.bytes() == bytes && !ty.is_vector() && !ty.is_aggregate();
+    let params_fit = declared.params.len() == known.params.len()
+        && declared.params.iter().zip(known.params).all(|(param, &bytes)| fits(param.ty, bytes));
+    if !params_fit || !fits(declared.result, known.result) {
+        return Err(Error::new(
+            declared.loc,
+            format!("`@{}` has other types than in the driver", known.name),
+        ));
+    }
+    declared.attributes.is_subroutine = true;
+    Ok(())
+}
+
 impl Backend for Processor {
     const PASSES: &[Pass<Self>] = PASSES;
     const FIRST_BACK_END_PASS: &str = "select";
 
     type Machine = Option<Kernel>;
     type Code = Kernel;
+
+    fn prepare(self, module: &mut Module, kernels: &mut [Function]) -> Result<(), Error> {
+        for func in module.functions.values_mut().filter(|func| func.blocks.is_empty()) {
+            keep_driver_calls(func)?;
+        }
+        opt::ptx::answer_reflection(module, kernels, self.architecture())
+    }
+
+    fn convention(self, _: &[Function], _: &Options) -> Option<Convention> {
+        Some(Convention { register_words: PARAM_WORDS, passes_launch_values: false })
+    }
 
     fn print(c: &Compilation<Self>) -> Result<Option<String>, Error> {
         let Some(code) = &c.machine else { return Ok(None) };
@@ -94,7 +124,7 @@ impl Backend for Processor {
         c.run(Self::position(Self::FIRST_BACK_END_PASS)..PASSES.len())?;
         let code = c.machine.take().expect("selection has run");
         if let Some(record) = &mut c.report.record {
-            record.ptx(&code);
+            record.ptx(c.module, &code);
         }
         Ok(code)
     }

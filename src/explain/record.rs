@@ -106,10 +106,15 @@ impl Record {
     }
 
     /// The last snapshot is the kernel's text, which ends with a line for each instruction, and a brace.
-    pub fn ptx(&mut self, kernel: &ptx::Kernel) {
+    pub fn ptx(&mut self, module: &Module, kernel: &ptx::Kernel) {
         let Some((_, text)) = self.snapshots.last() else { return };
         let lines = text.lines().rev().skip(1).map(|line| line.replace('\t', "  "));
-        self.code = kernel.insts.iter().rev().map(|inst| inst.loc).zip(lines).collect();
+        let line_count = |inst: &ptx::Inst| match inst.prefix {
+            ptx::Prefix::Assembly(index) => module.assembly[index as usize].template.split('\n').count(),
+            _ => 1,
+        };
+        let locs = kernel.insts.iter().rev().flat_map(|inst| std::iter::repeat_n(inst.loc, line_count(inst)));
+        self.code = locs.zip(lines).collect();
         self.code.reverse();
     }
 

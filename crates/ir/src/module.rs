@@ -240,6 +240,9 @@ pub struct Module {
     /// The formats of its buffered `printf` calls, which the runtime prints by (`!llvm.printf.fmts`).
     #[doc(hidden)]
     pub printf_formats: Vec<String>,
+    /// What `__nvvm_reflect` answers for `__CUDA_FTZ` (the module flag `nvvm-reflect-ftz`).
+    #[doc(hidden)]
+    pub reflect_ftz: u64,
     /// Its pieces of inline assembly.
     #[doc(hidden)]
     pub assembly: Vec<InlineAsm>,

@@ -54,6 +54,32 @@ pub const PARAM_BYTES: u64 = 4096;
 /// The most that they may take from [`Version::LARGE_PARAMS`] on.
 pub const LARGE_PARAM_BYTES: u64 = 32764;
 
+/// A function that the driver gives to every module. PTX calls these *system calls*.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DriverFunction {
+    /// Its name.
+    pub name: &'static str,
+    /// The bytes of each parameter.
+    pub params: &'static [u32],
+    /// The bytes of its result; 0 if it has none.
+    pub result: u32,
+}
+
+impl DriverFunction {
+    /// All of them.
+    pub const ALL: [Self; 4] = [
+        Self { name: "vprintf", params: &[8, 8], result: 4 },
+        Self { name: "malloc", params: &[8], result: 8 },
+        Self { name: "free", params: &[8], result: 0 },
+        Self { name: "__assertfail", params: &[8, 8, 4, 8, 8], result: 0 },
+    ];
+
+    /// The one of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|function| function.name == name)
+    }
+}
+
 /// One `sm_*` target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Processor {

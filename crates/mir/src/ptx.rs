@@ -1,11 +1,11 @@
-//! A kernel as a list of PTX instructions.
+//! A kernel or a subroutine as a list of PTX instructions.
 //!
 //! `ptxas` allocates and schedules, so nothing here needs to know what an instruction does. Its
 //! mnemonic is text that nothing searches, and only its operands have structure.
 
 use std::ops::Range;
 
-use wavelift_ir::{AddrSpace, Attributes, GlobalId, Loc};
+use wavelift_ir::{AddrSpace, Attributes, FuncId, GlobalId, Loc, Type};
 use wavelift_isa::ptx::Version;
 
 /// What a register holds. Only instructions have types, so a bit cast costs nothing.
@@ -33,6 +33,12 @@ pub enum Symbol {
     Param(u32),
     /// An index into [`Kernel::slots`].
     Slot(u32),
+    /// Where a subroutine leaves its result.
+    Return,
+    /// A subroutine, or a function of the driver.
+    Function(FuncId),
+    /// The parameter of this number in the call that is being made. Its result follows its arguments.
+    CallParam(u8),
 }
 
 /// An operand, or a mark that says how to write the next ones.
@@ -56,6 +62,8 @@ pub enum Operand {
     At(i32),
     /// So many operands after this make a vector: `{%r1, %r2}`.
     Vector(u8),
+    /// So many operands after this make a list: `($arg0, $arg1)`.
+    List(u8),
 }
 
 /// What stands in front of a mnemonic.
@@ -69,6 +77,12 @@ pub enum Prefix {
     LoadFrom(GlobalId),
     /// In place of a mnemonic stands this piece of the module's inline assembly, with an operand for each `$n`.
     Assembly(u32),
+    /// There is no instruction; a scope opens here, for the parameters of a call.
+    OpenScope,
+    /// There is no instruction; that scope closes.
+    CloseScope,
+    /// There is no instruction; the [`Symbol::CallParam`] of this number is declared, to pass this type.
+    CallParam(u8, Type),
     /// There is no instruction; the label of this number stands here.
     Label(u32),
 }
@@ -99,6 +113,13 @@ pub struct Extent {
     pub align: u64,
 }
 
+impl Extent {
+    /// How a call passes a `ty`: a scalar as itself, and a tuple as its words.
+    pub fn of_passed(ty: Type) -> Self {
+        Self { size: ty.bytes().into(), align: ty.element().bytes().into() }
+    }
+}
+
 /// A kernel's parameter.
 #[derive(Clone, Copy, Debug)]
 pub enum Param {
@@ -108,7 +129,7 @@ pub enum Param {
     Bytes(Extent),
 }
 
-/// A kernel after selection.
+/// A kernel after selection, or a subroutine if its attributes say so.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// Its name in the IR.
@@ -121,6 +142,10 @@ pub struct Kernel {
     pub version: Version,
     /// Its parameters.
     pub params: Vec<Param>,
+    /// The result of a subroutine that has one.
+    pub result: Option<Extent>,
+    /// The functions that it calls, once for each call.
+    pub callees: Vec<FuncId>,
     /// Its variables in local memory.
     pub slots: Vec<Extent>,
     /// The module's variables that it names, and for each whether it does more than load from it.

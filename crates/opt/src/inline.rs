@@ -78,6 +78,10 @@ fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
             |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)).of_input());
         match visits[id] {
             Visit::OnThePath => return refuse("it is recursive, and cannot be called here"),
+            Visit::NotYet if callee.name.starts_with("llvm.") && callee.blocks.is_empty() => {
+                let message = format!("unknown or unsupported intrinsic `@{}`", callee.name);
+                return Err(Error::new(loc, message).of_input());
+            }
             Visit::NotYet if callee.blocks.is_empty() => return refuse("it is declared but not defined"),
             Visit::NotYet => {
                 visits[id] = Visit::OnThePath;

@@ -24,6 +24,7 @@ mod limits;
 mod loops;
 mod memory;
 mod promote;
+mod reflect;
 mod rewrite;
 mod simplify;
 mod simplify_cfg;
@@ -67,6 +68,7 @@ pub mod r600 {
 pub mod ptx {
     pub use crate::expand::expand_for_ptx as expand;
     pub use crate::legalise::load_params_separately;
+    pub use crate::reflect::answer_reflection;
     pub use crate::zero_lds::zero_lds;
 }
 

@@ -1,7 +1,11 @@
 //! The PTX back end and the PTX interpreter.
 
+mod assembly;
+mod calls;
 mod front_ends;
 mod interpreter;
+mod matrices;
+mod nvvm;
 mod refusals;
 mod reproducible;
 mod text;
@@ -45,4 +49,22 @@ fn bytes(words: impl IntoIterator<Item = i32>) -> Vec<u8> {
 
 fn zeros(words: usize) -> Arg {
     Arg::Buffer(vec![0; 4 * words])
+}
+
+/// A module whose kernel `k` runs `body`, with its buffer in `%out` and its thread's index in `%id`.
+fn module(body: &str, rest: &str) -> String {
+    format!(
+        "target triple = \"nvptx64-nvidia-cuda\"
+         define ptx_kernel void @k(ptr %out) {{ %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+           {body}
+           ret void
+         }}
+         {rest}"
+    )
+}
+
+/// What each of so many `threads` has in the `i32` called `%r` at the end of `body`.
+fn results(body: &str, rest: &str, cpu: &str, threads: u32) -> Vec<i32> {
+    let body = format!("{body}\n%place = getelementptr i32, ptr %out, i32 %id\nstore i32 %r, ptr %place");
+    run(&compile(&module(&body, rest), cpu), &one_group("k", threads, vec![zeros(threads as usize)]))
 }

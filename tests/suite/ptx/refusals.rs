@@ -22,7 +22,10 @@ fn instructions_and_intrinsics() {
         ("%r = call double @llvm.sin.f64(double %x)\nstore double %r, ptr %p", "`double llvm.sin(double)`"),
         ("%r = call double @llvm.log.f64(double %x)\nstore double %r, ptr %p", "`double llvm.log(double)`"),
         ("%r = call double @llvm.exp2.f64(double %x)\nstore double %r, ptr %p", "`double llvm.exp2(double)`"),
-        ("%r = call i32 @llvm.nvvm.prmt.f4e(i32 %n, i32 %n, i32 %n)", "intrinsic `@llvm.nvvm.prmt.f4e`"),
+        ("%r = call i32 @llvm.nvvm.prmt.f5e(i32 %n, i32 %n, i32 %n)", "intrinsic `@llvm.nvvm.prmt.f5e`"),
+        ("call void @llvm.nvvm.cp.async.wait.all()", "is not supported on sm_75, and needs sm_80"),
+        ("%r = call double @llvm.nvvm.add.rz.f(double %x, double %x)", "called with the wrong types"),
+        ("%r = call i32 @llvm.nvvm.reflect(ptr %p)", "must take one constant string"),
         (
             "%r = call i32 @llvm.nvvm.shfl.down.i32(i32 %n, i32 1, i32 31)",
             "intrinsic `@llvm.nvvm.shfl.down.i32`",
@@ -32,7 +35,10 @@ fn instructions_and_intrinsics() {
         ("%r = load atomic i32, ptr %p monotonic, align 2", "with alignment 2"),
         ("%r = atomicrmw add ptr %p, i64 1 monotonic, align 4", "with alignment 4"),
         ("%r = atomicrmw nand ptr %p, i64 1 monotonic, align 4", "with alignment 4"),
-        ("call void asm \"exit;\", \"\"()", "inline assembly"),
+        ("call void asm \"\", \"v\"(i32 %n)", "the constraint `v` names no kind of register"),
+        ("call void asm \"\", \"r\"(double %x)", "a `double` does not fit the constraint `r`"),
+        ("call void asm \"\", \"n\"(i32 %n)", "the operand for `n` must be a constant"),
+        ("call void asm \"${0:x}\", \"r\"(i32 %n)", "the operand `${0:x}` cannot be written"),
         ("%slot = alloca [600000 x i8]\nstore ptr %slot, ptr %p", "the stack takes 600000 bytes"),
     ] {
         let found = refusal(line, "sm_75");

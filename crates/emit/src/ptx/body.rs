@@ -3,6 +3,7 @@
 use wavelift_ir::{AsmPiece, InlineAsm, Module};
 use wavelift_mir::ptx::{Extent, Kernel, Operand, Prefix, Reg, Symbol};
 
+use super::header::declaration;
 use super::names::Names;
 use super::variables::Variables;
 use crate::directives::Directives;
@@ -38,6 +39,14 @@ pub(super) fn write(
             Prefix::Label(label) => {
                 writer.operand(&mut &[Operand::Label(label)][..]);
                 writer.out.push_str(":\n");
+                continue;
+            }
+            Prefix::OpenScope | Prefix::CloseScope => {
+                writer.out.push_str(if inst.prefix == Prefix::OpenScope { "\t{\n" } else { "\t}\n" });
+                continue;
+            }
+            Prefix::CallParam(number, ty) => {
+                append!(writer.out, "\t{};\n", declaration(&format!("$arg{number}"), Extent::of_passed(ty)));
                 continue;
             }
             Prefix::Assembly(index) => {
@@ -122,6 +131,9 @@ impl Writer<'_> {
             Operand::Symbol(Symbol::Global(id)) => self.out.push_str(self.names.global(id)),
             Operand::Symbol(Symbol::Param(number)) => self.numbered("$param", number.into()),
             Operand::Symbol(Symbol::Slot(number)) => self.numbered("$slot", number.into()),
+            Operand::Symbol(Symbol::Return) => self.out.push_str("$return"),
+            Operand::Symbol(Symbol::Function(id)) => self.out.push_str(self.names.function(id)),
+            Operand::Symbol(Symbol::CallParam(number)) => self.numbered("$arg", number.into()),
             Operand::Label(label) => self.numbered("$L", self.numbers.labels[label as usize].into()),
             Operand::At(offset) => {
                 self.out.push('[');
@@ -131,14 +143,20 @@ impl Writer<'_> {
                 }
                 self.out.push(']');
             }
-            Operand::Vector(count) => {
-                for index in 0..count {
-                    self.out.push_str(if index == 0 { "{" } else { ", " });
-                    self.operand(operands);
-                }
-                self.out.push('}');
-            }
+            Operand::Vector(count) => self.enclosed(['{', '}'], count, operands),
+            Operand::List(count) => self.enclosed(['(', ')'], count, operands),
         }
+    }
+
+    fn enclosed(&mut self, [open, close]: [char; 2], count: u8, operands: &mut &[Operand]) {
+        self.out.push(open);
+        for index in 0..count {
+            if index > 0 {
+                self.out.push_str(", ");
+            }
+            self.operand(operands);
+        }
+        self.out.push(close);
     }
 
     /// A label is seen only in its function, so the `position` in that is unique enough to make one from.

@@ -6,8 +6,8 @@
 
 use std::borrow::Cow;
 
-use wavelift_ir::collections::Lookup;
-use wavelift_ir::{GlobalId, Module};
+use wavelift_ir::collections::{Lookup, OrderedMap};
+use wavelift_ir::{FuncId, GlobalId, Module};
 use wavelift_mir::ptx::Kernel;
 
 use crate::text::append;
@@ -18,6 +18,14 @@ const RESERVED: [&str; 5] = ["_", "WARP_SZ", "function_name", "inlined_at", "A7"
 pub(super) struct Names<'a> {
     pub kernels: Vec<Cow<'a, str>>,
     globals: Vec<Cow<'a, str>>,
+    /// The functions that are called, in the order of the module.
+    pub callees: OrderedMap<FuncId, Callee<'a>>,
+}
+
+pub(super) struct Callee<'a> {
+    pub name: Cow<'a, str>,
+    /// Whether its body is not in the text.
+    pub is_external: bool,
 }
 
 impl<'a> Names<'a> {
@@ -43,7 +51,25 @@ impl<'a> Names<'a> {
             names[index] = name.into();
         }
         let globals = names.split_off(kernels.len());
-        Self { kernels: names, globals }
+
+        let mut called: Vec<FuncId> = kernels.iter().flat_map(|kernel| &kernel.callees).copied().collect();
+        called.sort_unstable();
+        called.dedup();
+        let first_subroutine = kernels.partition_point(|kernel| !kernel.attributes.is_subroutine);
+        let callee = |id: FuncId| {
+            let func = &module.functions[id];
+            let index = first_subroutine + func.attributes.subroutine_number as usize;
+            match kernels.get(index).filter(|subroutine| subroutine.name == func.name) {
+                Some(_) => Callee { name: names[index].clone(), is_external: false },
+                None => Callee { name: escaped(&func.name).into(), is_external: true },
+            }
+        };
+        let callees = called.into_iter().map(|id| (id, callee(id))).collect();
+        Self { kernels: names, globals, callees }
+    }
+
+    pub fn function(&self, id: FuncId) -> &str {
+        &self.callees[&id].name
     }
 
     pub fn global(&self, id: GlobalId) -> &str {

@@ -6,7 +6,7 @@
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use wavelift_ir::{Block, Op, Value};
-use wavelift_mir::ptx::{Class, Operand, Prefix};
+use wavelift_mir::ptx::{Class, Operand, Prefix, Symbol};
 
 use super::{NOTHING, Selector, Val, class_of, untyped};
 
@@ -19,7 +19,12 @@ impl Selector<'_> {
         match (self.func[value].op, &self.func.blocks[block].succs[..]) {
             (Op::Jump, &[target]) => self.fall_through(block, target),
             (Op::Branch, &[yes, no]) => self.branch(block, self.func.arg(value, 0), yes, no),
-            (Op::Return, _) => return Some(self.perform(&["ret"], &[])),
+            (Op::Return, _) => {
+                if let &[result] = self.func.args(value) {
+                    self.store_param(Symbol::Return, result);
+                }
+                return Some(self.perform(&["ret"], &[]));
+            }
             // Without this, `ptxas` would see an edge to whichever block comes next.
             (Op::Unreachable, _) => return Some(self.perform(&["exit"], &[])),
             _ => return None,

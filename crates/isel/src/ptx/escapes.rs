@@ -13,13 +13,13 @@ pub struct Escapes {
     /// For a pointer that is another plus some bytes, the first in that chain.
     roots: SecondaryMap<Value, PackedOption<Value>>,
     escaping: SecondaryMap<Value, bool>,
-    /// Whether the address of some parameter escapes.
+    /// Whether the address of some parameter escapes. A subroutine must assume that of its kernel.
     pub any_param: bool,
 }
 
 impl Escapes {
     pub fn new(func: &Function, cfg: &Cfg) -> Self {
-        let mut this = Self::default();
+        let mut this = Self { any_param: func.attributes.is_subroutine, ..Self::default() };
         let insts = || cfg.order.iter().flat_map(|&block| &func.blocks[block].insts).copied();
         // A phi may name a later pointer, so all roots come first.
         for pointer in insts().filter(|&value| func[value].op == Op::PtrAdd) {

@@ -1,12 +1,12 @@
 //! Declares what a kernel names in memory: its parameters, its stack slots and the module's variables.
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::{AddrSpace, Block, Error, GlobalId, Op, Value};
+use wavelift_ir::{AddrSpace, Error, GlobalId, Op, Type, Value};
 use wavelift_isa::ptx::{LARGE_PARAM_BYTES, LOCAL_BYTES, PARAM_BYTES, STATIC_SHARED_BYTES, Version};
 use wavelift_mir::ptx::{Class, Extent, Operand, Param, Symbol};
 use wavelift_opt::kernarg_layout;
 
-use super::{Selector, Val, class_of, untyped};
+use super::{Selector, Val, class_of};
 
 /// No parameter can be aligned to more than this.
 const MAX_ALIGN: u64 = 128;
@@ -21,10 +21,7 @@ impl Selector<'_> {
             let class = class_of(self.ty(value));
             self.vals[value.index()] = match inst.op {
                 Op::Intrinsic(_) => continue,
-                Op::Param => {
-                    let address = [Operand::At(0), Operand::Symbol(Symbol::Param(inst.imm))];
-                    self.emit(class, &["ld.param", untyped(class)], &address).into()
-                }
+                Op::Param => self.load_param(Symbol::Param(inst.imm), inst.ty),
                 Op::GlobalAddr => {
                     let id = GlobalId::from_u32(inst.imm);
                     self.note_global(id, self.escapes.includes(value))?;
@@ -45,6 +42,13 @@ impl Selector<'_> {
     }
 
     fn declare_params(&mut self) -> Result<(), Error> {
+        if self.func.attributes.is_subroutine {
+            let declare = |param: &wavelift_ir::Param| Param::Bytes(Extent::of_passed(param.ty));
+            self.kernel.params = self.func.params.iter().map(declare).collect();
+            self.kernel.result =
+                (self.func.result != Type::VOID).then(|| Extent::of_passed(self.func.result));
+            return Ok(());
+        }
         let places = kernarg_layout(self.module, self.func);
         let bytes = places.last().map_or(0, |last| last.offset.saturating_add(last.size));
         if bytes > LARGE_PARAM_BYTES {
@@ -86,15 +90,12 @@ impl Selector<'_> {
         Err(Error::new(global.loc, message))
     }
 
-    pub(super) fn stack_slot(&mut self, block: Block, slot: Value) -> Result<Val, Error> {
+    pub(super) fn stack_slot(&mut self, slot: Value) -> Result<Val, Error> {
         let inst = &self.func[slot];
         let symbol = Symbol::Slot(self.kernel.slots.len() as u32);
         let size = self.func.as_const(self.func.arg(slot, 0)).unwrap_or(0) as u64;
         self.kernel.slots.push(Extent { size: size.max(1), align: inst.access().align() });
         self.kernel.stack_bytes = self.kernel.stack_bytes.next_multiple_of(inst.access().align()) + size;
-        if block != Block::ENTRY {
-            return Err(Error::new(inst.loc, "an `alloca` in a loop is not supported"));
-        }
         let bytes = self.kernel.stack_bytes;
         if bytes > LOCAL_BYTES {
             let message = format!("the stack takes {bytes} bytes, and the limit is {LOCAL_BYTES}");

@@ -5,6 +5,7 @@
 //! an access does a constant offset. Dead code elimination then drops what nobody reads.
 
 mod assembly;
+mod calls;
 mod control;
 mod dead_code;
 mod escapes;
@@ -119,7 +120,7 @@ impl Selector<'_> {
         for (place, &value) in insts.iter().enumerate().skip(self.func.phis(block).len()) {
             self.loc = self.func[value].loc;
             let selected = match self.func[value].op {
-                Op::Alloca => Some(self.stack_slot(block, value)?),
+                Op::Alloca => Some(self.stack_slot(value)?),
                 Op::InlineAsm(_) => Some(self.assembly(value)?),
                 Op::Fence => Some(self.fence_at(insts, place)),
                 op if op.is_terminator() => self.terminator(block, value),
@@ -147,6 +148,8 @@ impl Selector<'_> {
             }
             ExtractElement => self.word(self.val(args[0]), self.func.as_const(args[1])? as u32),
             AddrSpaceCast => self.cast_space(args[0], inst.ty.space()?),
+            Call => self.call(value),
+            DynamicAlloca | StackSave | StackRestore => self.dynamic_stack(value)?,
             Load => self.load(value)?,
             Store => self.store(value)?,
             AtomicRmw(_) | CmpXchg => self.atomic(value)?,

@@ -16,13 +16,15 @@ use wavelift_ir::{Attributes, Error, FuncId, Function, Inlining, Module};
 
 use self::cost::Reason;
 use self::graph::CallGraph;
+use self::needs::LaunchValue;
 
 /// What a family of targets offers to calls.
 #[derive(Clone, Copy, Debug)]
 pub struct Convention {
     /// How many words of arguments, and of results, go in registers: at least 2. The rest go through the stack.
     pub register_words: usize,
-    /// Whether a subroutine can learn about the launch only from its caller.
+    /// Whether a subroutine can learn about the launch only from its caller. The addresses of variables in LDS come
+    /// from there in any case, so that each kernel names all that it needs.
     pub passes_launch_values: bool,
 }
 
@@ -57,12 +59,13 @@ pub fn plan_calls(
     let attributes = worker_attributes(&callers);
     let mut workers = Vec::new();
     for (&(id, _), subroutine_number) in chosen.iter().zip(0..) {
-        let launch_values = if convention.passes_launch_values { &needs[id].launch_values[..] } else { &[] };
-        let worker = signature::split(module, id, launch_values, convention.register_words);
+        let mut launch_values = needs[id].launch_values.clone();
+        launch_values.retain(|value| convention.passes_launch_values || matches!(value, LaunchValue::Lds(_)));
+        let worker = signature::split(module, id, &launch_values, convention);
         module.functions[worker].attributes = Attributes { subroutine_number, ..attributes.clone() };
         workers.push((worker, launch_values));
     }
-    for &(id, launch_values) in &workers {
+    for &(id, ref launch_values) in &workers {
         let mut worker = module.functions[id].clone();
         crate::inline(module, &mut worker)?;
         signature::read_launch_values(&mut worker, launch_values);

@@ -14,6 +14,7 @@ use wavelift_ir::{
     Type, Value,
 };
 
+use super::Convention;
 use super::needs::LaunchValue;
 use crate::edit::Replacements;
 use crate::rewrite::{Emitter, Outcome, Rewriter, Term, Terms, word_count};
@@ -98,10 +99,10 @@ pub fn split(
     module: &mut Module,
     id: FuncId,
     launch_values: &[LaunchValue],
-    register_words: usize,
+    convention: Convention,
 ) -> FuncId {
     let mut body = std::mem::take(&mut module.functions[id]);
-    let layout = Layout::new(module, &body, launch_values, register_words);
+    let layout = Layout::new(module, &body, launch_values, convention.register_words);
     let name = std::mem::take(&mut body.name);
     let loc = body.loc;
     body.name = format!("{name}.wavelift.body");
@@ -113,7 +114,7 @@ pub fn split(
     let mut worker = Function::new(name, layout.worker_params(), layout.worker_result);
     wrapper.loc = loc;
     worker.loc = loc;
-    write_body(&mut worker, |emitter| call_body(emitter, module, &layout, body));
+    write_body(&mut worker, |emitter| call_body(emitter, module, &layout, body, convention));
     let worker = module.functions.push(worker);
     write_body(&mut wrapper, |emitter| call_worker(emitter, module, &layout, worker));
     module.functions[id] = wrapper;
@@ -201,7 +202,13 @@ fn call_worker<'e>(
 }
 
 /// The worker's code. Each launch value is an operand of a `Freeze`, for [`read_launch_values`] to find.
-fn call_body<'e>(emitter: &'e Emitter, module: &Module, layout: &Layout, body: FuncId) -> Option<Term<'e>> {
+fn call_body<'e>(
+    emitter: &'e Emitter,
+    module: &Module,
+    layout: &Layout,
+    body: FuncId,
+    convention: Convention,
+) -> Option<Term<'e>> {
     let block = || parameter(emitter, layout.in_registers.len());
     let mut slots: Terms = (0..layout.in_registers.len()).map(|index| parameter(emitter, index)).collect();
     if !layout.in_block.is_empty() {
@@ -216,7 +223,8 @@ fn call_body<'e>(emitter: &'e Emitter, module: &Module, layout: &Layout, body: F
     for &launch_value in &layout.launch_values {
         let mut value = next_value(launch_value.ty());
         // An argument comes in a register of each lane, which hides that they all agree.
-        if !matches!(launch_value, LaunchValue::Intrinsic(it, _) if it.divergence() == Divergence::Divergent)
+        if convention.passes_launch_values
+            && !matches!(launch_value, LaunchValue::Intrinsic(it, _) if it.divergence() == Divergence::Divergent)
         {
             value = value.intrinsic(Intrinsic::ReadFirstLane);
         }

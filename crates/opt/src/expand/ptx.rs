@@ -17,7 +17,9 @@ pub fn expand_for_ptx(func: &mut Function) {
     let may_need_loop =
         |value: Value| matches!(func[value].op, Op::AtomicRmw(_) | Op::CmpXchg | Op::FRem | Op::Powi);
     if instructions(func).any(may_need_loop) {
-        let has_stack = crate::has_slots(func);
+        // A subroutine may be given a pointer into its caller's stack.
+        let has_dynamic_slots = instructions(func).any(|value| func[value].op == Op::DynamicAlloca);
+        let has_stack = func.attributes.is_subroutine || has_dynamic_slots || crate::has_slots(func);
         expand_into_loops(func, |term| match term.op() {
             Op::AtomicRmw(_) | Op::CmpXchg => {
                 // `atom` does not work on the stack, whatever the width.

@@ -12,7 +12,7 @@ use wavelift_ir::{Attributes, FloatPred, Function, Op, Type, Value};
 use crate::facts::{Fact, low_mask, sign_extend};
 
 /// The constant that `value` computes, if all its operands are constants.
-pub(super) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
+pub(crate) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     let mut operands = [0; 3];
     let args = func.args(value);
     let source = func[*args.first()?].ty;

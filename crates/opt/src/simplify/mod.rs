@@ -31,6 +31,7 @@ mod patterns;
 mod select;
 mod value_numbering;
 
+pub(crate) use constants::evaluate;
 use cranelift_entity::EntityRef;
 pub(crate) use value_numbering::ValueTable;
 use wavelift_ir::cfg::Cfg;
