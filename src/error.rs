@@ -1,7 +1,7 @@
 //! The error that callers see: a diagnostic with its place in the text.
 //!
 //! The compiler's own errors carry only a byte offset. Here that becomes a line, a column and an excerpt, which
-//! `annotate-snippets` renders in the style of rustc.
+//! `annotate-snippets` renders in the style of rustc. Bitcode has no lines, so there the message says where it is.
 
 use std::ops::Range;
 
@@ -72,9 +72,16 @@ impl Error {
     pub(crate) fn new(error: wavelift_ir::Error, sources: &[Source]) -> Self {
         let place = error.loc.within(sources);
         let library = place.filter(|&(index, _)| index > 0).map(|(index, _)| sources[index].name.to_owned());
-        let excerpt =
-            place.and_then(|(index, offset)| Excerpt::new(sources[index].text, offset)).map(Box::new);
-        Self { kind: error.kind, message: error.message, library, excerpt }
+        let mut message = error.message;
+        let mut excerpt = None;
+        match place.map(|(index, offset)| (sources[index], offset)) {
+            Some((source, offset)) if source.is_bitcode() => {
+                message = format!("{}: {message}", source.describe(offset))
+            }
+            Some((source, offset)) => excerpt = Excerpt::new(source.text, offset).map(Box::new),
+            None => {}
+        }
+        Self { kind: error.kind, message, library, excerpt }
     }
 
     /// Whose fault it is. A JIT may fall back on another compiler unless it is [`ErrorKind::Options`].
@@ -87,7 +94,7 @@ impl Error {
         self.library.as_deref()
     }
 
-    /// What is wrong.
+    /// What is wrong. For bitcode, this starts with the function and the instruction.
     pub fn message(&self) -> &str {
         &self.message
     }

@@ -86,8 +86,9 @@ impl DataLayout {
     pub fn parse(text: &str) -> Result<Self, &str> {
         let mut layout = usual([LONG; 6], LLVM_INTEGERS);
         // A pointer with no entry of its own is like a generic one, so that must be read first.
-        let (generic, others): (Vec<_>, Vec<_>) =
-            text.split('-').partition(|part| part.starts_with("p:") || part.starts_with("p0:"));
+        let (generic, others): (Vec<_>, Vec<_>) = text
+            .split('-')
+            .partition(|part| PointerPart::parse(part).is_some_and(|pointer| pointer.space == 0));
         for part in generic.into_iter().chain(others) {
             layout.apply(part).ok_or(part)?;
         }
@@ -96,17 +97,16 @@ impl DataLayout {
 
     /// Takes one part, such as `i64:64`. `None` if it cannot be honoured.
     fn apply(&mut self, part: &str) -> Option<()> {
+        if let Some(pointer) = PointerPart::parse(part) {
+            return self.set_pointer(pointer);
+        }
         let (letter, rest) = part.split_at_checked(1)?;
-        // The first number of `p` and `a` may be left out.
+        // The first number of `a` may be left out.
         let number = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<u32>().ok() };
         let numbers: Option<Vec<u32>> = rest.split(':').map(number).collect();
         match (letter, numbers.as_deref()) {
             // Little-endian; how symbols are spelt; what only optimisers ask; and default address spaces.
             ("e" | "m" | "n" | "S" | "F" | "A" | "G" | "P", _) => {}
-            ("p", Some(&[space, bits, align, ref more @ ..])) => {
-                let index_bits = more.get(1).copied().unwrap_or(bits);
-                self.set_pointer(space, Entry::stated(bits, align)?, index_bits)?;
-            }
             ("i", Some(&[1, 8, ..])) => {}
             ("i", Some(&[bits, align, ..])) => set(self.integers.to_mut(), Entry::stated(bits, align)?),
             ("f", Some(&[bits, align, ..])) => {
@@ -121,11 +121,17 @@ impl DataLayout {
         Some(())
     }
 
-    fn set_pointer(&mut self, space: u32, entry: Entry, index_bits: u32) -> Option<()> {
+    fn set_pointer(&mut self, part: PointerPart) -> Option<()> {
+        let numbers: Vec<u32> =
+            part.numbers.split(':').map(|text| text.parse().ok()).collect::<Option<_>>()?;
+        let [bits, align, ref more @ ..] = numbers[..] else { return None };
+        let entry = Entry::stated(bits, align)?;
+        let index_bits = more.get(1).copied().unwrap_or(bits);
+        let space = part.space;
         if !AddrSpace::ALL.iter().any(|known| u32::from(known.0) == space) {
             return Some(());
         }
-        if !matches!(entry.bits, 32 | 64) || index_bits != entry.bits {
+        if !matches!(bits, 32 | 64) || index_bits != bits || part.flags.contains('o') {
             return None;
         }
         match space {
@@ -167,6 +173,41 @@ impl DataLayout {
             Kind::Int(bits) => self.integer_align(bits),
             _ => listed(&self.floats, ty.bits()),
         }
+    }
+}
+
+/// The address space that the text of a layout calls `name`. `A`, `G` and `P` are those of stack slots, globals and
+/// functions. Any other name stands in a pointer's part, as in `p1(global):64:64`.
+pub(crate) fn space_named(layout: &[u8], name: &[u8]) -> Option<u64> {
+    let name = str::from_utf8(name).ok()?;
+    let mut parts = str::from_utf8(layout).ok()?.split('-');
+    if matches!(name, "A" | "G" | "P") {
+        return parts.find_map(|part| part.strip_prefix(name)).map_or(Some(0), |number| number.parse().ok());
+    }
+    let pointer = parts.filter_map(PointerPart::parse).find(|pointer| pointer.name == Some(name))?;
+    Some(pointer.space.into())
+}
+
+/// The part of a layout that is about one address space, such as `pu7(fat):160:256`.
+struct PointerPart<'a> {
+    /// Letters: `o` if null has all bits set, `z` if it has none, and others that only optimisers ask about.
+    flags: &'a str,
+    space: u32,
+    name: Option<&'a str>,
+    /// What follows the first colon.
+    numbers: &'a str,
+}
+
+impl<'a> PointerPart<'a> {
+    fn parse(part: &'a str) -> Option<Self> {
+        let (head, numbers) = part.strip_prefix('p')?.split_once(':')?;
+        let (head, name) = match head.split_once('(') {
+            Some((head, name)) => (head, Some(name.strip_suffix(')')?)),
+            None => (head, None),
+        };
+        let digits = head.trim_start_matches(['e', 'u', 'o', 'z']);
+        let space = if digits.is_empty() { 0 } else { digits.parse().ok()? };
+        Some(Self { flags: &head[..head.len() - digits.len()], space, name, numbers })
     }
 }
 

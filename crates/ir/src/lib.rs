@@ -7,11 +7,12 @@
 //! | To | See |
 //! |---|---|
 //! | Learn the IR | `function.rs`, `op.rs`, `types.rs` and `module.rs` |
-//! | Make a module | [`read()`], whose halves are `read/` and `lower/`; or [`Builder`] |
+//! | Make a module | [`read()`], which joins `read/` or `bitcode/` to `lower/` in `link.rs`; or [`Builder`] |
 //! | Check or show one | [`verify()`] and [`print()`] |
 //! | Analyse control flow | [`cfg`](mod@cfg) for dominators and loops, and [`wave`] for divergence |
 
 mod asm;
+mod bitcode;
 mod buffer;
 mod builder;
 pub mod cfg;
@@ -24,6 +25,7 @@ mod image;
 mod intrinsic;
 pub mod limits;
 mod lines;
+mod link;
 mod lower;
 mod matrix;
 mod memory;
@@ -51,6 +53,7 @@ pub use function::{Block, BlockData, Function, Inst, Value};
 pub use image::{ImageAccess, ImageShape};
 pub use intrinsic::{Divergence, Intrinsic, Selection};
 pub use lines::{Line, LineTable, Lines};
+pub use link::{LinkOptions, link, link_in_parallel, link_with, read};
 pub use matrix::{MatrixFamily, MatrixOperands, MatrixScale, Product};
 pub use memory::{Access, AtomicOp, Ordering, Promises, Scope};
 pub use module::{
@@ -59,7 +62,6 @@ pub use module::{
 pub use number::{Float8, Number};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
 pub use print::{print, print_function};
-pub use read::{link, link_in_parallel, read};
 pub use source::{Loc, Source};
 pub use subarch::Subarch;
 pub use types::{AddrSpace, Aggregate, AggregateId, Kind, Type};

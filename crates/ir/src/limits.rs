@@ -1,8 +1,10 @@
 //! The largest input that is accepted. Anything beyond gets a quick refusal, which bounds the time, memory and stack
 //! that a compilation can take. `docs/ir.md` lists these with the limits of later passes.
 
-/// Bytes of text in one module, with its libraries.
+/// Bytes of text or bitcode in one module, with its libraries.
 pub const TEXT_BYTES: usize = 64 << 20;
+/// Operands of the records that one file of bitcode has outside its functions, with those of any one function.
+pub const BITCODE_OPERANDS: u64 = 48 << 20;
 /// Functions and globals in one module, with its libraries.
 pub const SYMBOLS: usize = 1 << 18;
 /// Bytes of all their names together.

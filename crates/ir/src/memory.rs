@@ -132,6 +132,8 @@ pub enum AtomicOp {
     FMin,
     FMaximum,
     FMinimum,
+    FMaximumNum,
+    FMinimumNum,
     UIncWrap,
     UDecWrap,
     USubCond,

@@ -1,6 +1,8 @@
 //! The inputs that a module is read from, and locations in them.
 
-/// One input of LLVM IR.
+use crate::bitcode::{self, BitcodeLines};
+
+/// One input of LLVM IR, as text or as bitcode.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
     /// What messages and line tables call it.
@@ -9,11 +11,23 @@ pub struct Source<'a> {
     pub text: &'a [u8],
 }
 
+impl Source<'_> {
+    /// Whether it is bitcode, and so has no lines of its own.
+    pub fn is_bitcode(&self) -> bool {
+        bitcode::is_bitcode(self.text)
+    }
+
+    /// For bitcode, what stands at `offset`, such as ``in `@saxpy`, instruction 7 (`load`), at saxpy.cl:3:12``.
+    pub fn describe(&self, offset: usize) -> String {
+        let described = BitcodeLines::new(self.text, 0).describe(Loc::at(offset));
+        described.unwrap_or_else(|| format!("at byte {offset}"))
+    }
+}
+
 /// Where an instruction came from: an id that its reader hands out, and that every pass only copies.
 ///
-/// Each source owns a range of ids: one for each of its bytes, and one more for its end. What an id stands for is up
-/// to the reader. The reader of text uses byte offsets, which cost nothing to make. A reader of another format can use
-/// indices into a table of its own. Either way, a [`LineTable`](crate::LineTable) turns an id into a line.
+/// Each source owns a range of ids: one for each of its bytes, and one more for its end. A reader uses the offset of a
+/// token or a record, which costs nothing to make. A [`LineTable`](crate::LineTable) turns an id into a line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Loc(u32);
 

@@ -265,6 +265,8 @@ spellings! {
         b"fmin" => AtomicOp::FMin,
         b"fmaximum" => AtomicOp::FMaximum,
         b"fminimum" => AtomicOp::FMinimum,
+        b"fmaximumnum" => AtomicOp::FMaximumNum,
+        b"fminimumnum" => AtomicOp::FMinimumNum,
         b"uinc_wrap" => AtomicOp::UIncWrap,
         b"udec_wrap" => AtomicOp::UDecWrap,
         b"usub_cond" => AtomicOp::USubCond,

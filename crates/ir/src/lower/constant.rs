@@ -1,12 +1,10 @@
-//! The constants that need more than a number: strings, and the addresses of globals.
+//! The constants that need more than a number.
 //!
 //! The IR has no constant expressions. A reader lowers one as the instruction of the same name.
 
-use std::fmt::Display;
-
 use super::Lowering;
 use crate::error::{Fallible, refuse};
-use crate::{AddrSpace, Aggregate, GlobalId, Loc, Type, Value, limits, verify};
+use crate::{Aggregate, Loc, Type, Value, limits, verify};
 
 impl Lowering {
     /// Refuses a constant of a type with too many members to be a value.
@@ -28,24 +26,5 @@ impl Lowering {
         let members: Vec<_> =
             bytes.iter().map(|&byte| self.body.func.constant(Type::I8, byte.into())).collect();
         self.body.compound(ty, &members)
-    }
-
-    /// The address of a global, which must be of type `ty`.
-    pub fn global_address(
-        &mut self,
-        loc: Loc,
-        name: impl Display,
-        id: GlobalId,
-        ty: Type,
-    ) -> Fallible<Value> {
-        let pointer = self.module.pointer_type(self.module.globals[id].space);
-        self.check_type(loc, format_args!("`@{name}`"), pointer, ty)?;
-        Ok(self.body.func.global_addr(ty, id))
-    }
-
-    /// The same for a variable that [has a fixed address](Self::fix_lds_address), and so is only that number.
-    pub fn fixed_address(&mut self, loc: Loc, name: impl Display, address: u32, ty: Type) -> Fallible<Value> {
-        self.check_type(loc, format_args!("`@{name}`"), Type::ptr(AddrSpace::LOCAL), ty)?;
-        Ok(self.body.func.constant(ty, address.into()))
     }
 }

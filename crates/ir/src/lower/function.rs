@@ -4,7 +4,9 @@ use super::Lowering;
 use super::attributes::FunctionAttributes;
 use super::blocks::LocalNames;
 use super::body::Body;
-use crate::error::{Fallible, refuse};
+use super::linkage::Linkage;
+use super::symbols::SymbolId;
+use crate::error::{Fallible, refuse, shown};
 use crate::{Attributes, Dialect, FuncId, Function, Loc, Param, Type, limits};
 
 // LLVM's numbers for the calling conventions of kernels.
@@ -12,14 +14,10 @@ pub(crate) const PTX_KERNEL: u64 = 71;
 pub(crate) const SPIR_KERNEL: u64 = 76;
 pub(crate) const AMDGPU_KERNEL: u64 = 91;
 
-pub(crate) fn is_kernel_convention(convention: u64) -> bool {
-    matches!(convention, PTX_KERNEL | SPIR_KERNEL | AMDGPU_KERNEL)
-}
-
-/// Refuses the definition of a shader: `amdgpu_vs`, `amdgpu_ps` and their relatives.
-pub(crate) fn check_is_no_shader(loc: Loc, convention: u64) -> Fallible<()> {
-    if matches!(convention, 87..=90 | 93 | 95 | 96 | 104 | 105) {
-        return refuse(loc, "this is a shader, which needs a graphics driver; only kernels are supported");
+/// Refuses a definition of a function whose name is [reserved](super::linkage::is_reserved).
+pub(crate) fn check_is_only_declared(loc: Loc, name: &[u8], linkage: Linkage) -> Fallible<()> {
+    if linkage != Linkage::Declared {
+        return refuse(loc, format!("the name `@{}` is reserved", shown(name)));
     }
     Ok(())
 }
@@ -79,10 +77,19 @@ impl ParamBuilder {
 }
 
 impl Lowering {
-    /// Notes that some function has this calling convention, which may tell what a module without a triple is for.
-    pub fn note_convention(&mut self, convention: u64) {
+    /// Who calls a function with this calling convention. That may also tell what a module without a triple is for.
+    pub fn function_kind(&mut self, loc: Loc, convention: u64, linkage: Linkage) -> Fallible<FunctionKind> {
         if convention == PTX_KERNEL {
             self.module.dialect = Dialect::Nvptx;
+        }
+        match convention {
+            _ if linkage == Linkage::Declared => Ok(FunctionKind::Device),
+            PTX_KERNEL | SPIR_KERNEL | AMDGPU_KERNEL => Ok(FunctionKind::Kernel),
+            // `amdgpu_vs`, `amdgpu_ps` and their relatives.
+            87..=90 | 93 | 95 | 96 | 104 | 105 => {
+                refuse(loc, "this is a shader, which needs a graphics driver; only kernels are supported")
+            }
+            _ => Ok(FunctionKind::Device),
         }
     }
 
@@ -105,14 +112,15 @@ impl Lowering {
         Ok(param)
     }
 
-    /// The attributes of a function that states none.
-    pub fn default_attributes(&self, kind: FunctionKind) -> FunctionAttributes {
+    /// The attributes that the function `id` has if it states none.
+    pub fn default_attributes(&self, id: SymbolId) -> FunctionAttributes {
+        let symbol = &self.symbols[id];
         let mut attributes = Attributes::default();
-        if kind == FunctionKind::Kernel {
+        if symbol.is_kernel() {
             attributes.kernel = true;
             attributes.reserved_lds = self.fixed_lds_bytes;
         }
-        FunctionAttributes { attributes, ..FunctionAttributes::default() }
+        FunctionAttributes { attributes, bounds: symbol.bounds, ..FunctionAttributes::default() }
     }
 
     /// Makes `func` the function under construction, with room for `expected_values`.

@@ -1,18 +1,16 @@
 //! Global variables. An initialiser becomes the bytes and relocations that an object file holds.
 
 use super::Lowering;
-use super::linkage::{Linkage, exported_name, is_reserved, local_name};
+use super::linkage::{Linkage, is_reserved};
+use super::symbols::SymbolId;
 use crate::error::{Fallible, refuse};
 use crate::{AddrSpace, Global, GlobalId, Loc, Op, Relocation, Type, Value, limits};
 
-/// What the input says about a global, beside its initialiser and its alignment.
+/// What the input says about a global, beside its symbol, its initialiser and its alignment.
 pub(crate) struct StatedGlobal {
-    pub loc: Loc,
-    pub name: String,
     pub ty: Type,
-    pub space: AddrSpace,
-    pub linkage: Linkage,
     pub is_constant: bool,
+    pub is_thread_local: bool,
     pub is_externally_initialized: bool,
 }
 
@@ -74,56 +72,69 @@ impl Initializer {
 }
 
 impl Lowering {
-    /// A global of the current unit, which has no contents and is not in the module yet.
-    pub fn describe_global(&self, stated: StatedGlobal) -> Fallible<Global> {
-        let StatedGlobal { loc, name, ty, space, linkage, .. } = stated;
-        self.check_storable(loc, ty)?;
-        let exported = linkage != Linkage::Local;
-        Ok(Global {
-            name: if exported { exported_name(name) } else { local_name(name, self.unit) },
-            space,
-            size: self.module.size_of(ty),
-            align: self.module.align_of(ty),
-            constant: stated.is_constant && !stated.is_externally_initialized,
-            exported,
+    /// Adds the global that a symbol in this address space is. It has no size so far.
+    pub(super) fn declare_global(&mut self, id: SymbolId, space: u64) -> Fallible<GlobalId> {
+        let symbol = &self.symbols[id];
+        let global = Global {
+            name: symbol.module_name(),
+            space: self.address_space(symbol.loc, space)?,
+            size: 0,
+            align: 1,
+            constant: false,
+            exported: symbol.linkage != Linkage::Local,
             aliases: Vec::new(),
-            defined: linkage != Linkage::Declared,
+            defined: symbol.linkage != Linkage::Declared,
             data: None,
             relocations: Vec::new(),
-            loc,
-        })
-    }
-
-    pub fn add_global(&mut self, global: Global) -> Fallible<GlobalId> {
-        self.data_bytes = self.data_bytes.saturating_add(global.size);
-        if self.data_bytes > limits::DATA_BYTES {
-            let limit = limits::DATA_BYTES >> 20;
-            return refuse(global.loc, format!("the globals are larger than the limit of {limit} MiB"));
-        }
+            loc: symbol.loc,
+        };
         Ok(self.module.globals.push(global))
     }
 
-    /// The address of a variable whose `!absolute_symbol` is `range`. Link-time optimisation lays out LDS in this way.
-    /// The variable is not added to the module, and every kernel leaves room for it.
-    pub fn fix_lds_address(&mut self, global: &Global, range: &[u128]) -> Fallible<u32> {
+    /// Gives a global of the current unit its size.
+    pub fn define_global(&mut self, id: GlobalId, stated: StatedGlobal) -> Fallible<()> {
+        let loc = self.module.globals[id].loc;
+        if stated.is_thread_local {
+            return refuse(loc, "a `thread_local` global is not supported");
+        }
+        self.check_storable(loc, stated.ty)?;
+        let size = self.module.size_of(stated.ty);
+        let align = self.module.align_of(stated.ty);
+        self.data_bytes = self.data_bytes.saturating_add(size);
+        if self.data_bytes > limits::DATA_BYTES {
+            let limit = limits::DATA_BYTES >> 20;
+            return refuse(loc, format!("the globals are larger than the limit of {limit} MiB"));
+        }
+        let global = &mut self.module.globals[id];
+        global.size = size;
+        global.align = align;
+        global.constant = stated.is_constant && !stated.is_externally_initialized;
+        Ok(())
+    }
+
+    /// Gives a variable of type `ty` the address that the `range` of its `!absolute_symbol` holds. Link-time
+    /// optimisation lays out LDS in this way. The variable is not added to the module, and every kernel leaves room for it.
+    pub fn fix_lds_address(&mut self, id: SymbolId, space: u64, ty: Type, range: &[u128]) -> Fallible<()> {
+        let symbol = &mut self.symbols[id];
         let address = match *range {
-            [first, end] if end.wrapping_sub(first) as u32 == 1 && global.space == AddrSpace::LOCAL => {
+            [first, end] if end.wrapping_sub(first) as u32 == 1 && space == AddrSpace::LOCAL.0.into() => {
                 first as u32
             }
-            _ => return refuse(global.loc, "`!absolute_symbol` is supported only for one address in LDS"),
+            _ => return refuse(symbol.loc, "`!absolute_symbol` is supported only for one address in LDS"),
         };
-        let size = u32::try_from(global.size).unwrap_or(u32::MAX);
+        symbol.fixed_address = Some(address);
+        let size = u32::try_from(self.module.size_of(ty)).unwrap_or(u32::MAX);
         self.fixed_lds_bytes = self.fixed_lds_bytes.max(address.saturating_add(size));
-        Ok(address)
+        Ok(())
     }
 
     /// Lets the host find a global by the name of an alias. If its own name is local, this replaces it.
-    pub fn export_global_as(&mut self, id: GlobalId, alias: String) {
+    pub(super) fn export_global_as(&mut self, id: GlobalId, alias: String) {
         let global = &mut self.module.globals[id];
         if global.exported {
-            global.aliases.push(exported_name(alias));
+            global.aliases.push(alias);
         } else {
-            global.name = exported_name(alias);
+            global.name = alias;
             global.exported = true;
         }
     }

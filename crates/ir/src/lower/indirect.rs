@@ -15,12 +15,10 @@
 //! The number comes from the function's name alone. A pointer that another module made therefore traps, unless it is
 //! to a function of the same name.
 
-use std::fmt::Display;
-
 use super::Lowering;
 use super::body::Body;
 use crate::collections::OrderedMap;
-use crate::error::{Fallible, refuse};
+use crate::error::{Fallible, refuse, shown};
 use crate::{Block, FuncId, Function, Inst, Intrinsic, Loc, Op, Param, Type, Value, limits};
 
 /// Addresses are multiples of this. C++ keeps a flag in the lowest bit of a pointer to a member function.
@@ -41,14 +39,9 @@ pub(super) struct FunctionPointers {
 impl Lowering {
     /// The address of a function, as a `ty`. The function needs a body only if the module
     /// [has indirect calls](Self::has_indirect_calls).
-    pub fn function_address(
-        &mut self,
-        loc: Loc,
-        name: impl Display,
-        id: FuncId,
-        ty: Type,
-    ) -> Fallible<Value> {
+    pub(super) fn function_address(&mut self, loc: Loc, id: FuncId, ty: Type) -> Fallible<Value> {
         if ty.space().is_none() || ty.is_vector() {
+            let name = shown(self.module.functions[id].name.as_bytes());
             return refuse(loc, format!("the address of the function `@{name}` must be a pointer"));
         }
         let mut address = checksum(&self.module.functions[id].name).wrapping_mul(ADDRESS_ALIGN);

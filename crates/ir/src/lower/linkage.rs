@@ -2,9 +2,10 @@
 //!
 //! The rules are those of a static linker, and of LLVM's `llvm-link`: the strongest definition wins.
 
-use crate::Loc;
+use super::Lowering;
+use super::symbols::{Symbol, SymbolId};
 use crate::collections::Lookup;
-use crate::error::{Fallible, refuse, shown};
+use crate::error::{Fallible, refuse};
 
 /// A symbol's claim to its name, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,46 +24,42 @@ pub(crate) enum Linkage {
     Strong,
 }
 
-/// One unit's definition or declaration of a name. `S` is how the reader finds it again.
-pub(crate) struct Candidate<S> {
-    pub unit: usize,
-    pub linkage: Linkage,
-    /// Its size if its linkage is [`Linkage::Common`], and otherwise 0.
-    pub size: u64,
-    pub symbol: S,
-}
-
-/// The strongest candidate for each name.
-pub(crate) struct Resolution<S>(Lookup<String, Candidate<S>>);
-
-impl<S: Copy> Resolution<S> {
-    pub fn new() -> Self {
-        Self(Lookup::default())
-    }
-
-    /// Adds a candidate, and refuses a second strong definition.
-    pub fn add(&mut self, loc: Loc, name: String, candidate: Candidate<S>) -> Fallible<()> {
-        let Some(best) = self.0.get_mut(&name) else {
-            self.0.insert(name, candidate);
-            return Ok(());
-        };
-        if best.unit != candidate.unit
-            && best.linkage == Linkage::Strong
-            && candidate.linkage == Linkage::Strong
-        {
-            let name = shown(name.as_bytes());
-            return refuse(loc, format!("`@{name}` is defined here and in an earlier module"));
-        }
-        if (candidate.linkage, candidate.size) > (best.linkage, best.size) {
-            *best = candidate;
+impl Lowering {
+    /// Makes each shared name mean one thing in every unit.
+    pub fn resolve_symbols(&mut self) -> Fallible<()> {
+        for (loser, winner) in self.replacements()? {
+            self.symbols[loser].replacement = Some(winner);
         }
         Ok(())
     }
 
-    /// The symbol of another unit that takes the place of what `unit` calls `name`, if there is one.
-    pub fn replacement(&self, name: &str, unit: usize) -> Option<S> {
-        let best = self.0.get(name)?;
-        if best.unit == unit { None } else { Some(best.symbol) }
+    /// Each symbol whose name goes to one of another unit, and that one. Refuses a second strong definition.
+    fn replacements(&self) -> Fallible<Vec<(SymbolId, SymbolId)>> {
+        let is_shared = |&(id, symbol): &(SymbolId, &Symbol)| {
+            symbol.linkage != Linkage::Local && !symbol.is_nameless && self.definition_of(id).is_some()
+        };
+        let mut winners = Lookup::default();
+        for (id, symbol) in self.symbols.iter().filter(is_shared) {
+            let winner = winners.get_or_insert_with(symbol.name.as_str(), || id);
+            let best = &self.symbols[*winner];
+            if best.unit != symbol.unit
+                && best.linkage == Linkage::Strong
+                && symbol.linkage == Linkage::Strong
+            {
+                return refuse(
+                    symbol.loc,
+                    format!("`@{}` is defined here and in an earlier module", symbol.shown()),
+                );
+            }
+            if (symbol.linkage, symbol.common_size) > (best.linkage, best.common_size) {
+                *winner = id;
+            }
+        }
+        let replacement = |(id, symbol): (SymbolId, &Symbol)| {
+            let winner = *winners.get(symbol.name.as_str())?;
+            (self.symbols[winner].unit != symbol.unit).then_some((id, winner))
+        };
+        Ok(self.symbols.iter().filter(is_shared).filter_map(replacement).collect())
     }
 }
 
@@ -72,15 +69,12 @@ pub(crate) fn is_reserved(name: &[u8]) -> bool {
 }
 
 /// What the module calls a symbol that the host can see. A first byte of 1 only tells LLVM not to mangle the rest.
-pub(crate) fn exported_name(name: String) -> String {
-    match name.strip_prefix('\x01') {
-        Some(rest) => rest.to_owned(),
-        None => name,
-    }
+pub(super) fn exported_name(name: &str) -> &str {
+    name.strip_prefix('\x01').unwrap_or(name)
 }
 
 /// What the module calls a local symbol of `unit`. Several units may each have one of the same name.
-pub(crate) fn local_name(name: String, unit: usize) -> String {
+pub(super) fn local_name(name: &str, unit: usize) -> String {
     let name = exported_name(name);
-    if unit == 0 { name } else { format!("{name}${unit}") }
+    if unit == 0 { name.to_owned() } else { format!("{name}${unit}") }
 }

@@ -19,6 +19,8 @@ pub(crate) struct StatedAccess {
     pub scope: Scope,
     pub align: Option<u64>,
     pub promises: Promises,
+    /// Whether each element of a vector is atomic on its own.
+    pub is_elementwise: bool,
 }
 
 /// What an `alloca` asks for.
@@ -106,12 +108,18 @@ impl Lowering {
     }
 
     pub fn load(&mut self, ty: Type, address: Value, stated: StatedAccess) -> Fallible<Value> {
+        if stated.is_elementwise {
+            return self.elementwise_load(ty, address, stated);
+        }
         let load = self.with_access(Inst::new(Op::Load, self.module.stored_type(ty)), ty, stated)?;
         let loaded = self.body.emit(load, &[address]);
         Ok(self.body.converted(Op::IntToPtr, loaded, ty))
     }
 
     pub fn store(&mut self, address: Value, value: Value, stated: StatedAccess) -> Fallible<Value> {
+        if stated.is_elementwise {
+            return self.elementwise_store(address, value, stated);
+        }
         let ty = self.type_of(value);
         let store = self.with_access(Inst::new(Op::Store, Type::VOID), ty, stated)?;
         let stored = self.body.converted(Op::PtrToInt, value, self.module.stored_type(ty));
@@ -125,7 +133,16 @@ impl Lowering {
         operand: Value,
         mut stated: StatedAccess,
     ) -> Fallible<Value> {
+        if stated.is_elementwise {
+            return self.elementwise_rmw(op, address, operand, stated);
+        }
         let ty = self.type_of(operand);
+        if op == AtomicOp::Xchg && ty.is_vector() && ty.space().is_none() && ty.bits() <= limits::SCALAR_BITS
+        {
+            let bits = self.body.converted(Op::Bitcast, operand, Type::int(ty.bits()));
+            let old = self.atomic_rmw(op, address, bits, stated)?;
+            return Ok(self.body.converted(Op::Bitcast, old, ty));
+        }
         if ty.is_float() {
             stated.promises |= self.body.float_atomic_promises;
         }
@@ -159,7 +176,7 @@ impl Lowering {
     /// `inst`, with the flags and the immediate of an access to a value of type `ty`.
     fn with_access(&self, inst: Inst, ty: Type, stated: StatedAccess) -> Fallible<Inst> {
         self.check_storable(self.body.loc, ty)?;
-        let StatedAccess { flags, ordering, scope, align, promises } = stated;
+        let StatedAccess { flags, ordering, scope, align, promises, .. } = stated;
         let align = align.unwrap_or_else(|| self.module.align_of(ty));
         let access = Access { ordering, scope, promises, ..Access::aligned(align) };
         Ok(inst.with_flags(flags).with_imm(access.to_imm()))

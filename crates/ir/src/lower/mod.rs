@@ -1,7 +1,7 @@
 //! Lowering: what LLVM's constructs mean, in terms of this IR.
 //!
-//! Reading has two halves. A *reader* decodes one format, as [`read`](mod@crate::read) does for text, and calls this
-//! module for each construct as it meets it. No syntax tree lies between them. LLVM's `LLParser` and `BitcodeReader`
+//! Reading has two halves. A *reader* decodes one format, [text](mod@crate::read) or [bitcode](crate::bitcode), and
+//! calls this module for each construct as it meets it. No syntax tree lies between them. LLVM's `LLParser` and `BitcodeReader`
 //! share the constructors of its IR in the same way.
 //!
 //! **The boundary.** This module is given decoded types, values, numbers and names, and a [`Loc`] that it only stores
@@ -15,14 +15,17 @@
 //! | `getelementptr` | Arithmetic on bytes | [`address`] |
 //! | Casts and aggregate operations | The same, with one index each; some casts fold | [`operation`] |
 //! | `alloca`, `cmpxchg` | A slot of bytes; the old value and a comparison | [`memory`] |
+//! | An `elementwise` atomic | One for each element | [`elementwise`] |
 //! | A call of an intrinsic | An operation, a few, or none | [`call`] |
 //! | The address of a function; an indirect call | A number; a switch over direct calls | [`indirect`] |
 //! | The arguments for `...` | A stack slot, and one more parameter | [`variadic`] |
 //! | An integer of over 128 bits | Arithmetic on 64-bit limbs | [`wide`] |
+//! | A function, global or alias | Part of the module, if it is reached | [`symbols`], [`linkage`], [`reach`] |
 //! | An initialiser | Bytes and relocations | [`global`] |
 //! | Attributes and metadata | Flags and modes, a refusal, or nothing | [`attributes`], [`metadata`] |
 
 mod address;
+pub(crate) mod arguments;
 pub(crate) mod asm;
 pub(crate) mod attributes;
 pub(crate) mod blocks;
@@ -30,6 +33,7 @@ mod body;
 pub(crate) mod call;
 mod constant;
 pub(crate) mod denormals;
+mod elementwise;
 pub(crate) mod function;
 pub(crate) mod global;
 mod indirect;
@@ -38,6 +42,8 @@ pub(crate) mod linkage;
 pub(crate) mod memory;
 pub(crate) mod metadata;
 mod operation;
+pub(crate) mod reach;
+pub(crate) mod symbols;
 pub(crate) mod target;
 pub(crate) mod types;
 pub(crate) mod variadic;
@@ -45,8 +51,12 @@ mod wide;
 
 use std::fmt::Display;
 
+use cranelift_entity::PrimaryMap;
+
 use self::body::Body;
 use self::indirect::FunctionPointers;
+use self::reach::Pending;
+use self::symbols::{Symbol, SymbolId};
 use crate::collections::Lookup;
 use crate::data_layout::DataLayout;
 use crate::error::{Fallible, refuse};
@@ -58,6 +68,13 @@ pub(crate) struct Lowering {
     pub module: Module,
     /// The function being lowered. Between functions, it is scratch space for the constants in initialisers.
     pub body: Body,
+    pub symbols: PrimaryMap<SymbolId, Symbol>,
+    /// The length of their names.
+    name_bytes: usize,
+    /// The symbols that have been reached, and not read yet.
+    worklist: Vec<(SymbolId, Pending)>,
+    /// The functions whose addresses have been taken.
+    address_taken: Vec<SymbolId>,
     units: Vec<UnitInfo>,
     /// The index of the unit that constructs are coming from.
     unit: usize,
@@ -94,6 +111,10 @@ impl Lowering {
         Self {
             module: Module::default(),
             body: Body::default(),
+            symbols: PrimaryMap::new(),
+            name_bytes: 0,
+            worklist: Vec::new(),
+            address_taken: Vec::new(),
             units: vec![UnitInfo::default(); unit_count],
             unit: 0,
             dividers: Lookup::default(),

@@ -48,7 +48,29 @@ impl Lowering {
         if op == Op::Bitcast && to == self.type_of(source) && to.space().is_some() {
             return Ok(self.body.copy_of(source));
         }
+        if op == Op::Bitcast && to.space().is_some() != self.type_of(source).space().is_some() {
+            return self.bitcast_of_bytes(source, to);
+        }
         self.arithmetic(Inst::new(op, to).with_flags(flags), &[source])
+    }
+
+    /// A `bitcast` between pointers and LLVM's byte type, which is read as an integer.
+    fn bitcast_of_bytes(&mut self, source: Value, to: Type) -> Fallible<Value> {
+        let integers_like = |pointers: Type| {
+            pointers.with_element(Type::int(self.module.stored_type(pointers).element_bits()))
+        };
+        let from = self.type_of(source);
+        let (first, middle, second) = match to.space() {
+            Some(_) => (Op::Bitcast, integers_like(to), Op::IntToPtr),
+            None => (Op::PtrToInt, integers_like(from), Op::Bitcast),
+        };
+        let mut value = source;
+        for (op, ty) in [(first, middle), (second, to)] {
+            if self.type_of(value) != ty {
+                value = self.arithmetic(Inst::new(op, ty), &[value])?;
+            }
+        }
+        Ok(value)
     }
 
     /// Folds a cast of a constant integer to a pointer, or of a null pointer to another address space.

@@ -32,6 +32,17 @@ pub(crate) fn check_code_object_version(loc: Loc, flag: u64) -> Fallible<()> {
     Ok(())
 }
 
+/// Whether a data layout has only the parts that `llvm-dis` adds for AMD's processors to a module that states none.
+fn is_upgrade_of_none(description: &[u8]) -> bool {
+    const ADDED: [&[u8]; 6] = [b"m:", b"G1", b"ni:", b"p7:", b"p8:", b"p9:"];
+    description.split(|&byte| byte == b'-').all(|part| ADDED.iter().any(|start| part.starts_with(start)))
+}
+
+/// Refuses `module asm`, unless it is blank.
+pub(crate) fn check_module_assembly(loc: Loc, assembly: &[u8]) -> Fallible<()> {
+    if assembly.trim_ascii().is_empty() { Ok(()) } else { refuse(loc, "`module asm` is not supported") }
+}
+
 impl Lowering {
     /// Takes the triple of the current unit.
     pub fn set_triple(&mut self, loc: Loc, triple: &[u8]) -> Fallible<()> {
@@ -86,6 +97,9 @@ impl Lowering {
 
     /// Takes the data layout of the current unit. Every unit must have had its say about the dialect by then.
     pub fn set_data_layout(&mut self, loc: Loc, description: &[u8]) -> Fallible<()> {
+        if is_upgrade_of_none(description) {
+            return Ok(());
+        }
         let layout = match DataLayout::parse(&String::from_utf8_lossy(description)) {
             Ok(layout) => layout,
             Err(part) => {

@@ -6,7 +6,7 @@ use crate::error::Fallible;
 use crate::lower::attributes::FunctionAttributes;
 use crate::lower::denormals::{DenormalMode, DenormalModes, Treatment};
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'_, 'a> {
     /// One attribute, or `#7` for a group of them.
     pub fn function_attribute(&mut self, collected: &mut FunctionAttributes) -> Fallible<()> {
         if !self.text.eat(b'#') {

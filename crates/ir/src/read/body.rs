@@ -12,8 +12,8 @@ use crate::{Function, Inst, Type, Value, limits};
 /// About how much text it takes to make one value.
 const BYTES_PER_VALUE: usize = 32;
 
-impl<'a> Reader<'a> {
-    /// Reads from `{` to `}`, which is `length` bytes. `params` are the names of the parameters.
+impl<'a> Reader<'_, 'a> {
+    /// Reads from `{` to `}`, which is at most `length` bytes. `params` are the names of the parameters.
     pub fn function_body(
         &mut self,
         func: Function,
@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
         self.lower.start_body(func, attributes, length / BYTES_PER_VALUE)?;
         self.locals = Locals::new(length);
         for (number, &name) in params.iter().enumerate() {
-            self.locals.define_value(&mut self.lower, name, Value::new(number))?;
+            self.locals.define_value(self.lower, name, Value::new(number))?;
         }
         self.text.expect(b'{')?;
         loop {
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         let loc = self.text.loc();
         let name = self.block_name();
         self.count_against_limit()?;
-        self.locals.define_block(&mut self.lower, name, loc)?;
+        self.locals.define_block(self.lower, name, loc)?;
         loop {
             let is_terminator = self.statement()?;
             if is_terminator {
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         }
         let Inst { op, ty, .. } = self.lower.body.func[value];
         if ty != Type::VOID {
-            self.locals.define_value(&mut self.lower, name, value)?;
+            self.locals.define_value(self.lower, name, value)?;
         } else if let Some(name) = name {
             return refuse(loc, format!("`%{name}` names an instruction that gives no value"));
         }

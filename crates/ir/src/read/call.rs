@@ -1,26 +1,18 @@
 //! Parses calls: of functions, of intrinsics, of inline assembly, and through pointers.
 
-use smallvec::SmallVec;
-
 use super::cursor::{Cursor, Name, unescape};
-use super::index::Symbol;
+use super::index::Meaning;
 use super::reader::Reader;
 use crate::error::{Fallible, refuse};
+use crate::lower::arguments::{Arguments, no_operand_bundles};
 use crate::lower::asm::StatedAsm;
-use crate::lower::call::{Callee, StatedCall};
+use crate::lower::call::Callee;
 use crate::lower::linkage::is_reserved;
 use crate::lower::target::check_code_object_version;
 use crate::lower::variadic::Argument;
 use crate::{AddrSpace, Loc, Type, Value};
 
-/// The arguments of a call.
-struct Arguments {
-    values: SmallVec<[Value; 8]>,
-    /// The least alignment of the pointers among them.
-    pointer_align: u64,
-}
-
-impl<'a> Reader<'a> {
+impl<'a> Reader<'_, 'a> {
     /// `fast float @name(float %a) #0`.
     pub fn call(&mut self) -> Fallible<Value> {
         let flags = self.flags();
@@ -45,10 +37,10 @@ impl<'a> Reader<'a> {
             if self.text.peek() == b'[' {
                 self.text.skip_item()?;
             }
-            return self.lower.call(StatedCall { callee, result, flags, args: &[], pointer_align: 1 });
+            return self.lower.call_with(callee, result, flags, &Arguments::new(None));
         }
-        let Arguments { values, pointer_align } = self.arguments(fixed_count)?;
-        self.lower.call(StatedCall { callee, result, flags, args: &values, pointer_align })
+        let args = self.arguments(fixed_count)?;
+        self.lower.call_with(callee, result, flags, &args)
     }
 
     /// The `addrspace(1)` that may stand before the type of a call.
@@ -84,10 +76,9 @@ impl<'a> Reader<'a> {
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
-        Ok(Some(match (self.symbol(name), name) {
-            (Some(Symbol::Intrinsic(callee)), _) => callee,
-            (Some(Symbol::Function(index)), _) => Callee::Function(self.request_function(index)),
-            (Some(_), _) => return refuse(loc, format!("`@{name}` is not a function")),
+        Ok(Some(match (self.outline.symbols.get(&name), name) {
+            (Some(&Meaning::Intrinsic(callee)), _) => callee,
+            (Some(&Meaning::Symbol(symbol)), _) => self.lower.callee(loc, symbol)?,
             (None, Name::Text(text)) if is_reserved(text) => self.new_intrinsic(loc, text)?,
             (None, _) => return refuse(loc, format!("the function `@{name}` is not defined")),
         }))
@@ -115,38 +106,26 @@ impl<'a> Reader<'a> {
         {
             check_code_object_version(loc, version)?;
         }
-        self.outline.symbols.insert(Name::Text(name), Symbol::Intrinsic(callee));
+        self.outline.symbols.insert(Name::Text(name), Meaning::Intrinsic(callee));
         Ok(callee)
     }
 
     /// `(ptr align 4 %p, i32 %a) #0`. If the callee has `...`, that follows `fixed_count` parameters.
     fn arguments(&mut self, fixed_count: Option<usize>) -> Fallible<Arguments> {
-        let mut args = Arguments { values: SmallVec::new(), pointer_align: u64::MAX };
-        let mut rest = Vec::new();
+        let mut args = Arguments::new(fixed_count);
         self.text.expect(b'(')?;
         self.list(b')', |this| {
-            let (argument, align) = this.argument()?;
-            if this.lower.type_of(argument.value).space().is_some() {
-                args.pointer_align = args.pointer_align.min(align);
-            }
-            if fixed_count == Some(args.values.len()) {
-                rest.push(argument);
+            if this.text.peek() == b'm' && this.text.eat_word("metadata") {
+                args.add_string(this.metadata_argument()?);
             } else {
-                args.values.push(argument.value);
+                let (argument, align) = this.argument()?;
+                this.lower.add_argument(&mut args, argument, align);
             }
             Ok(())
         })?;
-        if fixed_count.is_some() {
-            args.values.push(self.lower.variadic_argument(&rest)?);
-        }
+        self.lower.finish_arguments(&mut args)?;
         self.text.skip_attributes()?;
-        if self.text.peek() == b'[' {
-            return refuse(
-                self.text.loc(),
-                "an operand bundle is supported only on a hint such as `llvm.assume`",
-            );
-        }
-        Ok(args)
+        if self.text.peek() == b'[' { no_operand_bundles(self.text.loc()) } else { Ok(args) }
     }
 
     /// `ptr align 4 %p`, and that alignment.

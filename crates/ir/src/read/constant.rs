@@ -2,15 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::unescape;
-use super::index::Symbol;
+use super::cursor::{Name, unescape};
 use super::literal::is_float_word;
 use super::reader::Reader;
 use crate::error::{Fallible, refuse};
+use crate::lower::linkage::is_reserved;
+use crate::lower::symbols::Address;
 use crate::print::TypeText;
 use crate::{Aggregate, BufferAccess, Inst, Type, Value, spelling};
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// A type, then a value of it.
     pub fn typed_operand(&mut self) -> Fallible<Value> {
         let ty = self.ty()?;
@@ -24,7 +25,7 @@ impl Reader<'_> {
             return self.constant(ty);
         }
         let name = self.text.name(b'%')?;
-        let value = self.locals.value(&mut self.lower, name, ty, loc);
+        let value = self.locals.value(self.lower, name, ty, loc);
         self.lower.check_type(loc, format_args!("`%{name}`"), self.lower.type_of(value), ty)?;
         Ok(value)
     }
@@ -96,24 +97,19 @@ impl Reader<'_> {
     fn global_address(&mut self, ty: Type) -> Fallible<Value> {
         let loc = self.text.loc();
         let name = self.text.name(b'@')?;
-        match self.symbol(name) {
-            Some(Symbol::Global(index)) => match self.globals[index].fixed_address {
-                Some(address) => self.lower.fixed_address(loc, name, address, ty),
-                None => {
-                    let id = self.request_global(index)?;
-                    self.lower.global_address(loc, name, id, ty)
+        let Some(symbol) = self.symbol(name) else {
+            return match name {
+                Name::Text(text) if is_reserved(text) => {
+                    refuse(loc, format!("the address of `@{name}` cannot be taken"))
                 }
-            },
-            Some(Symbol::Expression { unit, offset }) => {
-                self.count_against_limit()?;
-                self.in_unit(unit, offset, |this| this.constant(ty))
+                _ => refuse(loc, format!("`@{name}` is not defined")),
+            };
+        };
+        match self.lower.symbol_address(loc, symbol, ty)? {
+            Address::Value(value) => Ok(value),
+            Address::Expression { position } => {
+                self.at_offset(self.outline.extents[position].start, |this| this.constant(ty))
             }
-            Some(Symbol::Function(index)) => {
-                let id = self.take_address_of(index);
-                self.lower.function_address(loc, name, id, ty)
-            }
-            Some(_) => refuse(loc, format!("the intrinsic `@{name}` has no address")),
-            None => refuse(loc, format!("`@{name}` is not defined")),
         }
     }
 

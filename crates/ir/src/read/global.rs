@@ -1,13 +1,13 @@
 //! Parses global variables and their initialisers.
 
-use super::index::{GlobalEntry, Pending};
 use super::metadata::NextNode;
 use super::reader::Reader;
-use crate::error::{Fallible, refuse};
+use crate::error::Fallible;
 use crate::lower::global::{Initializer, StatedGlobal};
 use crate::lower::linkage::Linkage;
 use crate::lower::metadata::Node;
-use crate::{AddrSpace, Global, GlobalId, Type};
+use crate::lower::symbols::SymbolId;
+use crate::{GlobalId, Type};
 
 /// What follows a global's initialiser, as far as it matters.
 #[derive(Default)]
@@ -17,71 +17,41 @@ pub(super) struct Properties {
     pub absolute_symbol: Option<usize>,
 }
 
-impl Reader<'_> {
-    /// Gives each variable with an `!absolute_symbol` its address.
-    pub fn fix_lds_addresses(&mut self) -> Fallible<()> {
-        for index in 0..self.globals.len() {
-            let GlobalEntry { unit, start, absolute_symbol, .. } = self.globals[index];
-            let Some(node) = absolute_symbol else { continue };
-            self.enter_unit(unit);
-            let (global, _) = self.at_offset(start, Self::global_header)?;
-            let range = self.at_offset(node, |this| NextNode(this).integers())?;
-            self.globals[index].fixed_address = Some(self.lower.fix_lds_address(&global, &range)?);
+impl Reader<'_, '_> {
+    /// Each variable that has an `!absolute_symbol`, and the range in that.
+    pub fn absolute_symbols(&mut self) -> Fallible<Vec<(SymbolId, Vec<u128>)>> {
+        let mut found = Vec::new();
+        for (symbol, node) in std::mem::take(&mut self.outline.absolute_symbols) {
+            found.push((symbol, self.at_offset(node, |this| NextNode(this).integers())?));
         }
-        Ok(())
+        Ok(found)
     }
 
-    /// The global with this index. Its initialiser may hold the addresses of others, so that is read later.
-    pub fn request_global(&mut self, index: usize) -> Fallible<GlobalId> {
-        let GlobalEntry { unit, start, id, .. } = self.globals[index];
-        if let Some(id) = id {
-            return Ok(id);
-        }
-        self.in_unit(unit, start, |this| {
-            let (global, ty) = this.global_header()?;
-            let id = this.lower.add_global(global)?;
-            this.globals[index].id = Some(id);
-            this.worklist.push(Pending::Initializer { id, ty, unit, offset: this.text.offset() });
-            Ok(id)
-        })
-    }
-
-    /// The size of the global with this index, which is in the current unit.
-    pub fn global_size(&mut self, index: usize) -> Fallible<u64> {
-        let (global, _) = self.at_offset(self.globals[index].start, Self::global_header)?;
-        Ok(global.size)
-    }
-
-    /// `@name = internal addrspace(3) global [4 x i32]`.
-    fn global_header(&mut self) -> Fallible<(Global, Type)> {
-        let loc = self.text.loc();
-        let name = self.text.name(b'@')?.decoded();
-        let mut space = AddrSpace::GENERIC;
-        let mut linkage = Linkage::Strong;
+    /// `@name = internal addrspace(3) global [4 x i32]`, which makes `symbol`.
+    pub fn global_header(&mut self, symbol: SymbolId) -> Fallible<StatedGlobal> {
+        self.text.name(b'@')?;
+        let mut is_thread_local = false;
         let mut is_externally_initialized = false;
         let is_constant = loop {
             match self.text.peek_word() {
-                b"addrspace" => {
-                    space = self.address_space()?;
-                    continue;
-                }
                 b"global" | b"constant" => break self.text.word() == b"constant",
-                b"private" | b"internal" => linkage = Linkage::Local,
-                b"external" | b"extern_weak" => linkage = Linkage::Declared,
                 b"externally_initialized" => is_externally_initialized = true,
-                b"thread_local" => return refuse(loc, "a `thread_local` global is not supported"),
+                b"thread_local" => is_thread_local = true,
                 _ => {}
             }
             self.text.skip_item()?;
         };
         // Only a declaration may have an opaque type.
-        let ty = if linkage == Linkage::Declared { self.any_type()? } else { self.ty()? };
-        let stated = StatedGlobal { loc, name, ty, space, linkage, is_constant, is_externally_initialized };
-        Ok((self.lower.describe_global(stated)?, ty))
+        let is_declared = self.lower.symbols[symbol].linkage == Linkage::Declared;
+        let ty = if is_declared { self.any_type()? } else { self.ty()? };
+        Ok(StatedGlobal { ty, is_constant, is_thread_local, is_externally_initialized })
     }
 
-    /// Reads all that follows the header of the global `id`, which is of type `ty`.
-    pub fn global_initializer(&mut self, id: GlobalId, ty: Type) -> Fallible<()> {
+    /// Reads the whole statement that makes `symbol` into the global `id`.
+    pub fn global(&mut self, symbol: SymbolId, id: GlobalId) -> Fallible<()> {
+        let stated = self.global_header(symbol)?;
+        let ty = stated.ty;
+        self.lower.define_global(id, stated)?;
         let is_defined = self.lower.module.globals[id].defined;
         let mut contents = None;
         if is_defined && !self.text.eat_word("undef") && !self.text.eat_word("poison") {

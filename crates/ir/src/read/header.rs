@@ -6,15 +6,14 @@ use super::reader::Reader;
 use crate::error::{Fallible, refuse, shown};
 use crate::lower::attributes::{self, FunctionAttributes};
 use crate::lower::function::{FunctionKind, ParamBuilder, check_parameter_count};
+use crate::lower::linkage::Linkage;
+use crate::lower::symbols::SymbolId;
 use crate::{Function, Param};
 
-impl<'a> Reader<'a> {
-    /// Reads the function with this index, and its body if it has one.
-    pub fn function(&mut self, index: usize) -> Fallible<Function> {
-        let entry = self.functions[index].clone();
-        let kind = if entry.kernel { FunctionKind::Kernel } else { FunctionKind::Device };
-        self.enter_unit(entry.unit);
-        self.text.seek(entry.start);
+impl<'a> Reader<'_, 'a> {
+    /// Reads the function that `symbol` stands for, and its body if it has one.
+    pub fn function(&mut self, symbol: SymbolId) -> Fallible<Function> {
+        let kind = self.lower.symbols[symbol].function_kind();
         self.skip_to_type()?;
         let result = self.any_type()?;
         let loc = self.text.loc();
@@ -38,16 +37,16 @@ impl<'a> Reader<'a> {
             names.push(name);
             check_parameter_count(loc, params.len())
         })?;
-        let mut func = Function::new(self.function_name(index), params, result);
+        let mut func = Function::new(self.lower.symbols[symbol].module_name(), params, result);
         func.loc = loc;
-        if entry.body_length == 0 {
+        if self.lower.symbols[symbol].linkage == Linkage::Declared {
             return Ok(func);
         }
-        let mut attributes = self.lower.default_attributes(kind);
-        attributes.bounds = entry.bounds;
+        let mut attributes = self.lower.default_attributes(symbol);
         attributes.is_variadic = is_variadic;
         self.rest_of_header(&mut attributes)?;
-        self.function_body(func, attributes, &names, entry.body_length)
+        let length = self.outline.extents[self.lower.symbols[symbol].position].len();
+        self.function_body(func, attributes, &names, length)
     }
 
     /// `ptr noalias align 4 %name`.

@@ -10,7 +10,7 @@ use crate::error::{Fallible, refuse, shown};
 use crate::lower::blocks::Label;
 use crate::{Flags, FloatPred, Inst, Loc, Op, Type, Value, limits, spelling};
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Reads an instruction, and returns the value that its name stands for.
     pub fn instruction(&mut self) -> Fallible<Value> {
         let start = self.text;
@@ -201,7 +201,7 @@ impl Reader<'_> {
     fn label(&mut self) -> Fallible<Label> {
         let loc = self.text.loc();
         let name = self.text.name(b'%')?;
-        Ok(self.locals.label_named(&mut self.lower, name, loc))
+        Ok(self.locals.label_named(self.lower, name, loc))
     }
 
     /// `label %target`.

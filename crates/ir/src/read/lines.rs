@@ -3,49 +3,36 @@
 //! The reader skips debug metadata, and its [`Loc`]s are byte offsets. So this table goes back to the instruction at
 //! that offset, and follows its `!dbg`. A text without debug metadata gets its own line numbers.
 
+use super::TextUnit;
 use super::cursor::{Name, unescape};
 use super::reader::Reader;
 use crate::collections::Lookup;
 use crate::error::{Fallible, refuse};
-use crate::{Line, LineTable, Lines, Loc, Source};
+use crate::lines::joined_path;
+use crate::lower::Lowering;
+use crate::{Line, LineTable, Loc, Source};
 
-impl<'a> Lines<'a> {
-    /// The lines that the debug metadata of each text gives, or else the text's own. `prefixes` are as for
-    /// [`Lines::of_table`].
-    pub fn new(sources: &'a [Source<'a>], prefixes: &'a [(String, String)]) -> Self {
-        let table = TextLines { reader: Reader::outlined(sources).ok(), ..TextLines::new(sources) };
-        Self::of_table(table, prefixes)
-    }
-
-    /// The texts' own lines, whatever their metadata says.
-    pub fn of_text(sources: &'a [Source<'a>]) -> Self {
-        Self::of_table(TextLines::new(sources), &[])
-    }
-}
-
-struct TextLines<'a> {
-    sources: &'a [Source<'a>],
-    /// For each source, the offset of each of its lines.
-    line_starts: Vec<Vec<usize>>,
-    /// `None` if the sources are not LLVM IR, or their metadata is not wanted.
-    reader: Option<Reader<'a>>,
-    /// The path of each file: first the sources themselves, and then the `!DIFile`s found so far.
+pub(crate) struct TextLines<'a> {
+    /// The offset of the text's first [`Loc`].
+    start: usize,
+    /// The offset of each line of the text.
+    line_starts: Vec<usize>,
+    /// What a reader of its debug metadata needs. `None` if it has none, or that is not wanted.
+    outlined: Option<(TextUnit<'a>, Lowering)>,
+    /// The path of each file: first the text itself, and then the `!DIFile`s found so far.
     paths: Vec<String>,
-    /// The file that a `!DIFile` stands for, by its source and its name.
-    file_nodes: Lookup<(usize, Name<'a>), u32>,
+    /// The file that a `!DIFile` stands for, by its name.
+    file_nodes: Lookup<Name<'a>, u32>,
 }
 
 impl LineTable for TextLines<'_> {
     fn line(&mut self, loc: Loc) -> Option<Line> {
-        let (unit, offset) = loc.within(self.sources)?;
-        if let Some(reader) = &mut self.reader {
-            reader.enter_unit(unit);
-            if reader.named_metadata("llvm.dbg.cu").is_some() {
-                return self.line_from_metadata(unit, offset);
-            }
+        let offset = loc.offset()?.checked_sub(self.start)?;
+        if self.outlined.is_some() {
+            return self.line_from_metadata(offset);
         }
-        let line = self.line_starts[unit].partition_point(|&start| start <= offset);
-        Some(Line { file: unit as u32, line: line as u32, column: 0 })
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        Some(Line { file: 0, line: line as u32, column: 0 })
     }
 
     fn path(&self, file: u32) -> &str {
@@ -54,19 +41,33 @@ impl LineTable for TextLines<'_> {
 }
 
 impl<'a> TextLines<'a> {
-    fn new(sources: &'a [Source<'a>]) -> Self {
+    /// The own lines of a text whose first [`Loc`] is at `start`.
+    pub fn own(source: Source<'a>, start: usize) -> Self {
         Self {
-            sources,
-            line_starts: sources.iter().map(|source| line_starts(source.text)).collect(),
-            reader: None,
-            paths: sources.iter().map(|source| source.name.to_owned()).collect(),
+            start,
+            line_starts: line_starts(source.text),
+            outlined: None,
+            paths: vec![source.name.to_owned()],
             file_nodes: Lookup::default(),
         }
     }
 
+    /// The lines that its debug metadata gives, if it is LLVM IR and has that.
+    pub fn from_metadata(source: Source<'a>, start: usize) -> Self {
+        let mut lower = Lowering::new(1);
+        let unit = TextUnit::new(&mut lower, source.text, start).ok();
+        let unit = unit.filter(|unit| unit.outline.metadata.get(&Name::Text(b"llvm.dbg.cu")).is_some());
+        Self { outlined: unit.map(|unit| (unit, lower)), ..Self::own(source, start) }
+    }
+
+    fn reader(&mut self) -> Option<Reader<'_, 'a>> {
+        let (unit, lower) = self.outlined.as_mut()?;
+        Some(unit.reader(lower))
+    }
+
     /// Follows the `!dbg` of the statement at `offset`. Malformed metadata gives no line.
-    fn line_from_metadata(&mut self, unit: usize, offset: usize) -> Option<Line> {
-        let reader = self.reader.as_mut()?;
+    fn line_from_metadata(&mut self, offset: usize) -> Option<Line> {
+        let mut reader = self.reader()?;
         let name = reader.debug_attachment(offset).ok()?;
         let location = reader.debug_node(name).ok()?;
         let file_node = match location.file {
@@ -78,23 +79,18 @@ impl<'a> TextLines<'a> {
             return None;
         }
         let column = u32::try_from(location.column).unwrap_or(0);
-        Some(Line { file: self.file_of_node(unit, file_node)?, line, column })
+        Some(Line { file: self.file_of_node(file_node)?, line, column })
     }
 
-    fn file_of_node(&mut self, unit: usize, name: Name<'a>) -> Option<u32> {
-        if let Some(&file) = self.file_nodes.get(&(unit, name)) {
+    fn file_of_node(&mut self, name: Name<'a>) -> Option<u32> {
+        if let Some(&file) = self.file_nodes.get(&name) {
             return Some(file);
         }
-        let DebugNode { filename, directory, .. } = self.reader.as_mut()?.debug_node(name).ok()?;
-        let is_absolute = matches!(filename, [b'/' | b'\\', ..] | [_, b':', ..]);
-        let path = if is_absolute || directory.is_empty() {
-            filename.to_vec()
-        } else {
-            [directory, b"/", filename].concat()
-        };
+        let DebugNode { filename, directory, .. } = self.reader()?.debug_node(name).ok()?;
+        let path = joined_path(&unescape(directory), &unescape(filename));
         let file = self.paths.len() as u32;
-        self.paths.push(String::from_utf8_lossy(&unescape(&path)).into_owned());
-        self.file_nodes.insert((unit, name), file);
+        self.paths.push(String::from_utf8_lossy(&path).into_owned());
+        self.file_nodes.insert(name, file);
         Some(file)
     }
 }
@@ -120,7 +116,7 @@ struct DebugNode<'a> {
     directory: &'a [u8],
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'_, 'a> {
     /// The node that `!dbg` names in the statement at `offset`.
     fn debug_attachment(&mut self, offset: usize) -> Fallible<Name<'a>> {
         self.text.seek(offset);

@@ -5,7 +5,7 @@ use crate::error::Fallible;
 use crate::lower::memory::{StatedAccess, StatedSlot, check_alignment, merged_ordering, scope_named};
 use crate::{AddrSpace, Flags, Ordering, Scope, Value, spelling};
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// `[4 x i32], ptr %base, i64 0, i64 %index`.
     pub fn get_element_ptr(&mut self, flags: Flags) -> Fallible<Value> {
         let indexed = self.ty()?;
@@ -42,31 +42,34 @@ impl Reader<'_> {
     pub fn load(&mut self) -> Fallible<Value> {
         let is_atomic = self.text.eat_word("atomic");
         let flags = self.volatility();
+        let is_elementwise = is_atomic && self.text.eat_word("elementwise");
         let ty = self.ty()?;
         let address = self.next_operand()?;
         let access = if is_atomic { self.atomic_access(flags)? } else { self.plain_access(flags)? };
-        self.lower.load(ty, address, access)
+        self.lower.load(ty, address, StatedAccess { is_elementwise, ..access })
     }
 
     /// `atomic volatile i32 %a, ptr %p syncscope("agent") release, align 4`.
     pub fn store(&mut self) -> Fallible<Value> {
         let is_atomic = self.text.eat_word("atomic");
         let flags = self.volatility();
+        let is_elementwise = is_atomic && self.text.eat_word("elementwise");
         let value = self.typed_operand()?;
         let address = self.next_operand()?;
         let access = if is_atomic { self.atomic_access(flags)? } else { self.plain_access(flags)? };
-        self.lower.store(address, value, access)
+        self.lower.store(address, value, StatedAccess { is_elementwise, ..access })
     }
 
     /// `volatile add ptr %p, i32 %a monotonic, align 4`, and its metadata.
     pub fn atomic_rmw(&mut self) -> Fallible<Value> {
         let flags = self.volatility();
+        let is_elementwise = self.text.eat_word("elementwise");
         let op = self.text.keyword("an atomic operation such as `add`", spelling::atomic_op::parse)?;
         let address = self.typed_operand()?;
         let operand = self.next_operand()?;
         let mut access = self.atomic_access(flags)?;
         access.promises = self.attachments()?.promises;
-        self.lower.atomic_rmw(op, address, operand, access)
+        self.lower.atomic_rmw(op, address, operand, StatedAccess { is_elementwise, ..access })
     }
 
     /// `weak volatile ptr %p, i32 %expected, i32 %new acq_rel monotonic, align 4`, and its metadata.

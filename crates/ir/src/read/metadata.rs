@@ -3,18 +3,18 @@
 //! A *node* is a list such as `!{i32 1, !"name"}`, written in place or named as `!7`.
 
 use super::cursor::{Name, unescape};
-use super::index::Symbol;
 use super::reader::Reader;
 use crate::error::{Fallible, refuse};
-use crate::lower::launch_bounds::{check_annotation_key, marks_kernel};
+use crate::lower::launch_bounds::check_annotation_key;
 use crate::lower::metadata::{Attachments, Node};
+use crate::lower::symbols::SymbolId;
 use crate::lower::target::VERSION_FLAGS;
 use crate::{Loc, Type};
 
 /// The node that comes next in the text.
-pub(super) struct NextNode<'r, 'a>(pub &'r mut Reader<'a>);
+pub(super) struct NextNode<'n, 'r, 'a>(pub &'n mut Reader<'r, 'a>);
 
-impl Node for NextNode<'_, '_> {
+impl Node for NextNode<'_, '_, '_> {
     fn loc(&self) -> Loc {
         self.0.text.loc()
     }
@@ -51,7 +51,7 @@ impl Node for NextNode<'_, '_> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'_, 'a> {
     /// Reads `, !kind !node` behind an instruction, for as long as that comes next.
     pub fn attachments(&mut self) -> Fallible<Attachments> {
         let mut attached = Attachments::default();
@@ -82,23 +82,21 @@ impl<'a> Reader<'a> {
 
     /// `!{ptr @function, !"key", i32 1, ...}`.
     fn annotation(&mut self) -> Fallible<()> {
-        let mut function: Option<usize> = None;
+        let mut subject = None;
         let mut key: &[u8] = b"";
         self.node_members(|this| {
             if this.at_metadata_string() {
                 let (loc, string) = this.metadata_string()?;
                 check_annotation_key(loc, string)?;
                 key = string;
-            } else if let Some(index) = function
+            } else if let Some(symbol) = subject
                 && this.text.eat_word("i32")
             {
                 let loc = this.text.loc();
                 let number = this.text.number()?;
-                let entry = &mut this.functions[index];
-                entry.bounds.add_annotation(loc, key, number)?;
-                entry.kernel |= marks_kernel(key, number) && entry.body_length != 0;
+                this.lower.annotate(loc, symbol, key, number)?;
             }
-            function = this.skip_member()?.or(function);
+            subject = this.skip_member()?.or(subject);
             Ok(())
         })
     }
@@ -120,7 +118,7 @@ impl<'a> Reader<'a> {
         Ok(version)
     }
 
-    /// The offset of the node `!name` in the current unit.
+    /// The offset of the node `!name`.
     pub fn named_metadata(&self, name: &'static str) -> Option<usize> {
         self.outline.metadata.get(&Name::Text(name.as_bytes())).copied()
     }
@@ -143,20 +141,35 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Skips the rest of a node's member. If a function is named in it, returns the index of that.
-    fn skip_member(&mut self) -> Fallible<Option<usize>> {
-        let mut function = None;
+    /// The string that an argument of type `metadata` is, or that is its only member.
+    pub fn metadata_argument(&mut self) -> Fallible<Vec<u8>> {
+        if self.at_metadata_string() {
+            return Ok(unescape(self.metadata_string()?.1));
+        }
+        let loc = self.text.loc();
+        let mut strings = Vec::new();
+        NextNode(self).strings(|_, string| {
+            strings.push(unescape(string));
+            Ok(())
+        })?;
+        match <[_; 1]>::try_from(strings) {
+            Ok([string]) => Ok(string),
+            Err(_) => refuse(loc, "an argument of type `metadata` must be one string"),
+        }
+    }
+
+    /// Skips the rest of a node's member, and returns the symbol that is named in it.
+    fn skip_member(&mut self) -> Fallible<Option<SymbolId>> {
+        let mut symbol = None;
         while !matches!(self.text.peek(), b',' | b'}') {
             if self.text.peek() != b'@' {
                 self.text.skip_item()?;
                 continue;
             }
             let name = self.text.name(b'@')?;
-            if let Some(Symbol::Function(index)) = self.symbol(name) {
-                function = Some(index);
-            }
+            symbol = self.symbol(name).or(symbol);
         }
-        Ok(function)
+        Ok(symbol)
     }
 
     fn at_metadata_string(&self) -> bool {

@@ -6,8 +6,8 @@
 //! all, such as `invoke`, is refused here.
 //!
 //! It goes over the text twice. The [outline] finds where each function, global, type, attribute group and metadata
-//! node starts, and skips their contents at the speed of a search. Several texts, or *units*, are then
-//! [linked](mod@link). The second pass parses the globals, the kernels, and whatever those reach.
+//! node starts, and skips their contents at the speed of a search. The second pass parses each global and function that
+//! the [linker](mod@crate::link) asks for.
 //!
 //! The files build on each other in this order:
 //!
@@ -25,7 +25,6 @@ mod header;
 mod index;
 mod instruction;
 mod lines;
-mod link;
 mod literal;
 mod locals;
 mod memory;
@@ -36,55 +35,64 @@ mod reader;
 mod skip;
 mod types;
 
-use self::index::Pending;
-use self::link::Roots;
+use self::cursor::Cursor;
+use self::index::Outline;
+pub(crate) use self::lines::TextLines;
 use self::reader::Reader;
 use crate::error::Fallible;
-use crate::{Error, Module, Source, verify};
+use crate::link::Unit;
+use crate::lower::Lowering;
+use crate::lower::symbols::SymbolId;
+use crate::{Function, GlobalId, Loc, Type};
 
-/// Reads and verifies a module.
-///
-/// Only the kernels and the functions that they reach get a body. If there is no kernel, all do.
-pub fn read(text: impl AsRef<[u8]>) -> Result<Module, Error> {
-    read_and_verify(&[Source { name: "", text: text.as_ref() }], Roots::KernelsOrAll, verify)
+/// One text. The position of each of its symbols is an index into [`Outline::extents`].
+pub(crate) struct TextUnit<'a> {
+    start: Cursor<'a>,
+    outline: Outline<'a>,
 }
 
-/// Reads several texts into one verified module: the globals of the first, the kernels of all, and whatever
-/// those reach.
-pub fn link(sources: &[Source]) -> Result<Module, Error> {
-    read_and_verify(sources, Roots::Kernels, verify)
-}
-
-/// The same, but verifies the functions on the threads of the current `rayon` pool.
-pub fn link_in_parallel(sources: &[Source]) -> Result<Module, Error> {
-    read_and_verify(sources, Roots::Kernels, verify::verify_in_parallel)
-}
-
-fn read_and_verify(
-    sources: &[Source],
-    roots: Roots,
-    verify: fn(&Module) -> Result<(), Error>,
-) -> Result<Module, Error> {
-    let module = parse(sources, roots).map_err(|error| error.of_input())?;
-    verify(&module).map_err(Error::of_input)?;
-    Ok(module)
-}
-
-fn parse(sources: &[Source], roots: Roots) -> Fallible<Module> {
-    let mut reader = Reader::outlined(sources)?;
-    reader.resolve_symbols()?;
-    reader.fix_lds_addresses()?;
-    reader.request_roots(roots)?;
-    while let Some(pending) = reader.next_pending() {
-        match pending {
-            Pending::Initializer { id, ty, unit, offset } => {
-                reader.enter_unit(unit);
-                reader.text.seek(offset);
-                reader.global_initializer(id, ty)?;
-            }
-            Pending::Body { id, index } => reader.lower.module.functions[id] = reader.function(index)?,
-        }
+impl<'a> TextUnit<'a> {
+    /// Makes the first pass over `text`, whose first [`Loc`] is at `start`.
+    pub fn new(lower: &mut Lowering, text: &'a [u8], start: usize) -> Fallible<Self> {
+        let mut unit = Self { start: Cursor::new(text, start), outline: Outline::default() };
+        let mut reader = unit.reader(lower);
+        reader.outline_unit()?;
+        reader.nvvm_annotations()?;
+        reader.printf_formats()?;
+        Ok(unit)
     }
-    reader.lower.finish_indirect_calls()?;
-    Ok(reader.lower.module)
+
+    fn reader<'r>(&'r mut self, lower: &'r mut Lowering) -> Reader<'r, 'a> {
+        Reader::new(lower, &mut self.outline, self.start)
+    }
+
+    /// A reader at the start of the statement that makes `symbol`.
+    fn reader_at<'r>(&'r mut self, lower: &'r mut Lowering, symbol: SymbolId) -> Reader<'r, 'a> {
+        let offset = self.outline.extents[lower.symbols[symbol].position].start;
+        let mut reader = self.reader(lower);
+        reader.text.seek(offset);
+        reader
+    }
+}
+
+impl Unit for TextUnit<'_> {
+    fn data_layout(&self) -> Option<(Loc, &[u8])> {
+        self.outline.data_layout
+    }
+
+    fn absolute_symbols(&mut self, lower: &mut Lowering) -> Fallible<Vec<(SymbolId, Vec<u128>)>> {
+        self.reader(lower).absolute_symbols()
+    }
+
+    fn global_type(&mut self, lower: &mut Lowering, symbol: SymbolId) -> Fallible<Type> {
+        Ok(self.reader_at(lower, symbol).global_header(symbol)?.ty)
+    }
+
+    fn global(&mut self, lower: &mut Lowering, symbol: SymbolId, id: GlobalId) -> Fallible<()> {
+        self.reader_at(lower, symbol).global(symbol, id)
+    }
+
+    fn function(&mut self, lower: &mut Lowering, symbol: SymbolId) -> Fallible<Function> {
+        self.reader_at(lower, symbol).function(symbol)
+    }
 }

@@ -3,34 +3,24 @@
 //! This makes parsing lazy, as LLVM's bitcode reader is. It also lets a name be used before its definition.
 
 use super::cursor::{Name, unescape};
-use super::index::{Export, FunctionEntry, GlobalEntry, NamedType, Symbol};
+use super::index::{Meaning, NamedType};
 use super::reader::Reader;
+use crate::Loc;
 use crate::error::{Fallible, refuse};
-use crate::lower::launch_bounds::LaunchBounds;
 use crate::lower::linkage::{Linkage, is_reserved};
-use crate::lower::{function, global};
-use crate::{Loc, Source, limits};
+use crate::lower::symbols::{StatedSymbol, SymbolId, SymbolKind};
+use crate::lower::{function, global, target};
 
-impl<'a> Reader<'a> {
-    /// A reader that has made its first pass over each source.
-    pub fn outlined(sources: &[Source<'a>]) -> Fallible<Self> {
-        let mut reader = Reader::new(sources)?;
-        for unit in 0..sources.len() {
-            reader.enter_unit(unit);
-            reader.outline_unit()?;
-            reader.nvvm_annotations()?;
-            reader.printf_formats()?;
-        }
-        for unit in 0..sources.len() {
-            reader.enter_unit(unit);
-            if let Some((loc, description)) = reader.outline.data_layout {
-                reader.lower.set_data_layout(loc, description)?;
-            }
-        }
-        Ok(reader)
-    }
+/// What the start of a statement says about its symbol.
+#[derive(Clone, Copy)]
+struct Heading<'a> {
+    loc: Loc,
+    name: Name<'a>,
+    linkage: Linkage,
+}
 
-    fn outline_unit(&mut self) -> Fallible<()> {
+impl<'a> Reader<'_, 'a> {
+    pub fn outline_unit(&mut self) -> Fallible<()> {
         while !self.text.at_end() {
             match self.text.peek() {
                 b'@' => self.outline_global()?,
@@ -48,6 +38,9 @@ impl<'a> Reader<'a> {
                 },
             }
         }
+        for &(alias, target) in &self.outline.aliases {
+            self.lower.symbols[alias].kind = SymbolKind::Alias(self.symbol(target));
+        }
         Ok(())
     }
 
@@ -60,13 +53,20 @@ impl<'a> Reader<'a> {
         self.text.skip_item()
     }
 
-    /// `module asm "..."`.
+    /// `module asm "..."`, which may have properties in parentheses, and several strings.
     fn module_assembly(&mut self) -> Fallible<()> {
         let loc = self.text.loc();
         self.text.word();
         self.text.expect_word("asm")?;
-        let is_blank = unescape(self.text.string()?).trim_ascii().is_empty();
-        if is_blank { Ok(()) } else { refuse(loc, "inline assembly is not supported") }
+        if self.text.peek() == b'(' {
+            self.text.skip_item()?;
+        }
+        loop {
+            target::check_module_assembly(loc, &unescape(self.text.string()?))?;
+            if self.text.peek() != b'"' {
+                return Ok(());
+            }
+        }
     }
 
     /// `target triple = "..."` or `target datalayout = "..."`.
@@ -86,25 +86,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn define_symbol(&mut self, export: Export<'a>, symbol: Symbol<'a>) -> Fallible<()> {
-        let Export { loc, name, linkage } = export;
-        if self.functions.len() + self.globals.len() + self.alias_count > limits::SYMBOLS {
-            let limit = limits::SYMBOLS;
-            return refuse(loc, format!("there are more functions and globals than the limit of {limit}"));
-        }
-        if let Name::Text(text) = name {
-            self.name_bytes += text.len();
-        }
-        if self.name_bytes > limits::NAME_BYTES {
-            let limit = limits::NAME_BYTES >> 20;
-            return refuse(loc, format!("the names so far are longer than the limit of {limit} MiB"));
-        }
-        if self.units.len() > 1 && linkage != Linkage::Local && matches!(name, Name::Text(_)) {
-            self.outline.exports.push(export);
-        }
-        match self.outline.symbols.insert(name, symbol) {
+    /// Enters a symbol whose statement runs from the offset `start` to the current position.
+    fn define_symbol(&mut self, heading: Heading<'a>, kind: SymbolKind, start: usize) -> Fallible<SymbolId> {
+        let Heading { loc, name, linkage } = heading;
+        let is_nameless = matches!(name, Name::Number(_));
+        let position = self.outline.extents.len();
+        self.outline.extents.push(start..self.text.offset());
+        let stated = StatedSymbol { loc, name: name.decoded(), is_nameless, linkage, kind, position };
+        let symbol = self.lower.add_symbol(stated)?;
+        match self.outline.symbols.insert(name, Meaning::Symbol(symbol)) {
             Some(_) => refuse(loc, format!("`@{name}` is defined twice")),
-            None => Ok(()),
+            None => Ok(symbol),
         }
     }
 
@@ -112,43 +104,31 @@ impl<'a> Reader<'a> {
     fn outline_function(&mut self) -> Fallible<()> {
         let start = self.text.offset();
         let start_loc = self.text.loc();
-        let defined = self.text.word() == b"define";
-        let linkage = if defined { linkage_named(self.text.peek_word()) } else { Linkage::Declared };
-        let mut kernel = false;
-        if let Some(convention) = self.skip_to_function_name(start_loc)? {
-            self.lower.note_convention(convention);
-            if defined {
-                function::check_is_no_shader(start_loc, convention)?;
-                kernel = function::is_kernel_convention(convention);
-            }
-        }
+        let is_defined = self.text.word() == b"define";
+        let linkage = match linkage_named(self.text.peek_word()) {
+            _ if !is_defined => Linkage::Declared,
+            Linkage::Declared => Linkage::Strong,
+            stated => stated,
+        };
+        let convention = self.skip_to_function_name(start_loc)?.unwrap_or(0);
+        let kind = self.lower.function_kind(start_loc, convention, linkage)?;
         let loc = self.text.loc();
         let name = self.text.name(b'@')?;
         if self.text.peek() != b'(' {
             return self.text.expected("`(`");
         }
-        let mut body_length = 0;
-        if defined {
-            body_length = self.skip_to_end_of_body()?;
+        if is_defined {
+            self.skip_to_end_of_body()?;
         } else {
             self.skip_rest_of_declaration()?;
         }
-        if matches!(name, Name::Text(text) if is_reserved(text)) {
-            return if defined { refuse(loc, format!("the name `@{name}` is reserved")) } else { Ok(()) };
+        if let Name::Text(text) = name
+            && is_reserved(text)
+        {
+            return function::check_is_only_declared(loc, text, linkage);
         }
-        self.functions.push(FunctionEntry {
-            unit: self.unit,
-            name,
-            linkage,
-            superseded: false,
-            id: None,
-            start,
-            body_length,
-            kernel,
-            reached: false,
-            bounds: LaunchBounds::default(),
-        });
-        self.define_symbol(Export { loc, name, linkage }, Symbol::Function(self.functions.len() - 1))
+        self.define_symbol(Heading { loc, name, linkage }, SymbolKind::Function(kind), start)?;
+        Ok(())
     }
 
     /// Returns the number of the calling convention, if it is written as one or is that of an entry point.
@@ -180,8 +160,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Returns the length of the body.
-    fn skip_to_end_of_body(&mut self) -> Fallible<usize> {
+    fn skip_to_end_of_body(&mut self) -> Fallible<()> {
         while self.text.peek() != b'{' {
             if self.text.at_end() || self.text.peek() == b'}' {
                 return self.text.expected("the `{` of a function's body");
@@ -191,9 +170,7 @@ impl<'a> Reader<'a> {
                 self.text.skip_item()?;
             }
         }
-        let start = self.text.offset();
-        self.text.skip_group(b'}')?;
-        Ok(self.text.offset() - start)
+        self.text.skip_group(b'}')
     }
 
     /// `@name = ... global ...`, or the same with `constant` or `alias`.
@@ -202,19 +179,24 @@ impl<'a> Reader<'a> {
         let loc = self.text.loc();
         let name = self.text.name(b'@')?;
         self.text.expect(b'=')?;
-        let export = Export { loc, name, linkage: linkage_named(self.text.peek_word()) };
+        let heading = Heading { loc, name, linkage: linkage_named(self.text.peek_word()) };
+        let mut space = 0;
         while !matches!(self.text.peek_word(), b"global" | b"constant" | b"alias") {
             if matches!(self.text.peek(), 0 | b'@' | b',' | b'{') {
                 return refuse(loc, format!("`@{name}` must be a `global`, a `constant` or an `alias`"));
             }
-            self.text.skip_item()?;
+            if self.text.at_word("addrspace") {
+                space = self.address_space_number()?;
+            } else {
+                self.text.skip_item()?;
+            }
         }
         if self.text.word() == b"alias" {
-            return self.outline_alias(export);
+            return self.outline_alias(heading);
         }
         let is_empty_array = self.text.rest().starts_with(b"[0 ");
         self.text.skip_type()?;
-        if export.linkage != Linkage::Declared {
+        if heading.linkage != Linkage::Declared {
             self.text.skip_constant()?;
         }
         let absolute_symbol = self.global_properties()?.absolute_symbol;
@@ -223,20 +205,16 @@ impl<'a> Reader<'a> {
         {
             return if is_empty_array { Ok(()) } else { global::check_directive(loc, text) };
         }
-        let unit = self.unit;
-        self.globals.push(GlobalEntry {
-            unit,
-            start,
-            superseded: false,
-            id: None,
-            absolute_symbol,
-            fixed_address: None,
-        });
-        self.define_symbol(export, Symbol::Global(self.globals.len() - 1))
+        let symbol = self.define_symbol(heading, SymbolKind::Global { space }, start)?;
+        self.outline.absolute_symbols.extend(absolute_symbol.map(|offset| (symbol, offset)));
+        Ok(())
     }
 
     /// What follows `alias`.
-    fn outline_alias(&mut self, export: Export<'a>) -> Fallible<()> {
+    fn outline_alias(&mut self, mut heading: Heading<'a>) -> Fallible<()> {
+        if heading.linkage == Linkage::Declared {
+            heading.linkage = Linkage::Strong;
+        }
         self.text.skip_type()?;
         self.text.expect(b',')?;
         // An expression may stand without its type.
@@ -247,15 +225,10 @@ impl<'a> Reader<'a> {
         let target = self.at_offset(offset, Self::name_behind_bitcasts)?;
         self.text.skip_constant()?;
         self.global_properties()?;
-        self.alias_count += 1;
-        if export.linkage != Linkage::Local {
-            self.outline.exported_aliases.push(export);
-        }
-        let symbol = match target {
-            Some(name) => Symbol::Alias(name),
-            None => Symbol::Expression { unit: self.unit, offset },
-        };
-        self.define_symbol(export, symbol)
+        // It counts as an expression until the symbol of its target is known.
+        let symbol = self.define_symbol(heading, SymbolKind::Expression, offset)?;
+        self.outline.aliases.extend(target.map(|name| (symbol, name)));
+        Ok(())
     }
 
     /// The name that comes next, if only casts between typed pointers stand before it.

@@ -1,79 +1,35 @@
 //! The state of the parser, and the helpers that every part of the grammar uses.
 
 use super::cursor::{Cursor, Name};
-use super::index::{FunctionEntry, GlobalEntry, Outline, Pending, Symbol, Unit};
+use super::index::{Meaning, Outline};
 use super::locals::Locals;
-use crate::error::{Fallible, refuse};
+use crate::error::Fallible;
+use crate::limits;
 use crate::lower::Lowering;
+use crate::lower::symbols::SymbolId;
 use crate::lower::types::too_deep;
-use crate::{Loc, Source, limits, source};
 
-pub(super) struct Reader<'a> {
+/// Parses part of a text, which lives for `'a`.
+pub(super) struct Reader<'r, 'a> {
     /// Takes each construct once it is decoded, and holds the module.
-    pub lower: Lowering,
-    /// The position in the current unit.
+    pub lower: &'r mut Lowering,
+    pub outline: &'r mut Outline<'a>,
+    /// The position in the text.
     pub text: Cursor<'a>,
-    /// The outline of the current unit. It is moved out of `units` for that time.
-    pub outline: Outline<'a>,
-    /// The index of the current unit.
-    pub unit: usize,
-    pub units: Vec<Unit<'a>>,
-    /// The functions of all units.
-    pub functions: Vec<FunctionEntry<'a>>,
-    /// The globals of all units.
-    pub globals: Vec<GlobalEntry>,
-    pub alias_count: usize,
-    /// The length of the names of the functions and globals so far.
-    pub name_bytes: usize,
     /// The names in the current function.
     pub locals: Locals<'a>,
-    pub worklist: Vec<Pending>,
-    /// The indices of the functions whose addresses have been taken.
-    pub address_taken: Vec<usize>,
     /// How many types and constants enclose the position.
     pub depth: u32,
     /// The greatest `depth` so far in the named type that is being read.
     pub deepest: u32,
 }
 
-impl<'a> Reader<'a> {
-    /// A reader at the start of the first source.
-    pub fn new(sources: &[Source<'a>]) -> Fallible<Self> {
-        let mut units = Vec::with_capacity(sources.len());
-        for (source, start) in sources.iter().zip(source::starts(sources)) {
-            check_is_text(source.text, start)?;
-            units.push(Unit { text: Cursor::new(source.text, start), outline: Outline::default() });
-        }
-        Ok(Self {
-            lower: Lowering::new(units.len()),
-            text: units.first().map_or(Cursor::new(&[], 0), |unit| unit.text),
-            outline: Outline::default(),
-            unit: 0,
-            units,
-            functions: Vec::new(),
-            globals: Vec::new(),
-            alias_count: 0,
-            name_bytes: 0,
-            locals: Locals::default(),
-            worklist: Vec::new(),
-            address_taken: Vec::new(),
-            depth: 0,
-            deepest: 0,
-        })
+impl<'r, 'a> Reader<'r, 'a> {
+    pub fn new(lower: &'r mut Lowering, outline: &'r mut Outline<'a>, text: Cursor<'a>) -> Self {
+        Self { lower, outline, text, locals: Locals::default(), depth: 0, deepest: 0 }
     }
 
-    /// Makes `unit` the current unit.
-    pub fn enter_unit(&mut self, unit: usize) {
-        if unit != self.unit {
-            self.units[self.unit].outline = std::mem::take(&mut self.outline);
-            self.outline = std::mem::take(&mut self.units[unit].outline);
-            self.text = self.units[unit].text;
-            self.unit = unit;
-            self.lower.enter_unit(unit);
-        }
-    }
-
-    /// Parses something at `offset` in the current unit, and comes back.
+    /// Parses something at `offset`, and comes back.
     pub fn at_offset<T>(
         &mut self,
         offset: usize,
@@ -83,23 +39,6 @@ impl<'a> Reader<'a> {
         self.text.seek(offset);
         let parsed = parse(self);
         self.text = here;
-        parsed
-    }
-
-    /// Parses something at `offset` in any unit, and comes back.
-    pub fn in_unit<T>(
-        &mut self,
-        unit: usize,
-        offset: usize,
-        parse: impl FnOnce(&mut Self) -> Fallible<T>,
-    ) -> Fallible<T> {
-        let old_unit = self.unit;
-        let old_text = self.text;
-        self.enter_unit(unit);
-        self.text.seek(offset);
-        let parsed = parse(self);
-        self.enter_unit(old_unit);
-        self.text = old_text;
         parsed
     }
 
@@ -136,30 +75,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What `@name` means, behind any aliases. It means nothing if those form a cycle.
-    pub fn symbol(&self, mut name: Name<'a>) -> Option<Symbol<'a>> {
-        for _ in 0..=limits::NESTING {
-            match *self.outline.symbols.get(&name)? {
-                Symbol::Alias(target) => name = target,
-                symbol => return Some(symbol),
-            }
+    /// The symbol that `@name` is, if the text has one.
+    pub fn symbol(&self, name: Name<'a>) -> Option<SymbolId> {
+        match *self.outline.symbols.get(&name)? {
+            Meaning::Symbol(symbol) => Some(symbol),
+            Meaning::Intrinsic(_) => None,
         }
-        None
     }
-}
-
-/// Refuses a file of another kind, or too much text. `start` is the length of the texts before it.
-fn check_is_text(text: &[u8], start: usize) -> Fallible<()> {
-    let problem = match text {
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-            "this is LLVM bitcode; turn it into text with `llvm-dis`, or pass `-S -emit-llvm` to clang"
-        }
-        [0x7f, b'E', b'L', b'F', ..] => "this is an ELF object, not LLVM IR text",
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "this text is UTF-16; save it as UTF-8",
-        _ if start + text.len() > limits::TEXT_BYTES => {
-            &format!("the text is longer than the limit of {} MiB", limits::TEXT_BYTES >> 20)
-        }
-        _ => return Ok(()),
-    };
-    refuse(if start == 0 { Loc::NONE } else { Loc::at(start) }, problem)
 }

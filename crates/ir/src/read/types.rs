@@ -2,6 +2,7 @@
 
 use super::index::NamedType;
 use super::reader::Reader;
+use crate::data_layout::space_named;
 use crate::error::{Fallible, refuse, shown};
 use crate::spelling::is_word_byte;
 use crate::{AddrSpace, Aggregate, Type};
@@ -10,12 +11,12 @@ use crate::{AddrSpace, Aggregate, Type};
 const UNSUPPORTED: [&[u8]; 8] =
     [b"fp128", b"x86_fp80", b"ppc_fp128", b"x86_amx", b"x86_mmx", b"token", b"metadata", b"target"];
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Whether a type comes next, rather than an attribute.
     pub fn at_type(&self) -> bool {
         let word = self.text.peek_word();
         matches!(word, b"" | b"void" | b"ptr" | b"half" | b"bfloat" | b"float" | b"double")
-            || matches!(word, [b'i', b'0'..=b'9', ..])
+            || matches!(word, [b'i' | b'b', b'0'..=b'9', ..])
             || UNSUPPORTED.contains(&word)
     }
 
@@ -63,6 +64,7 @@ impl Reader<'_> {
             b'h' if text.eat_word("half") => Type::F16,
             b'd' if text.eat_word("double") => Type::F64,
             b'b' if text.eat_word("bfloat") => Type::BF16,
+            b'b' => self.integer_type()?,
             b'v' if text.eat_word("void") => Type::VOID,
             b'<' | b'[' | b'{' | b'%' => self.nested(Self::compound_type)?,
             _ if UNSUPPORTED.contains(&text.peek_word()) => {
@@ -95,7 +97,7 @@ impl Reader<'_> {
             || (self.text.peek() == b'a' && self.text.at_word("addrspace"))
     }
 
-    /// `i32`.
+    /// `i32`, or the byte type `b32`. That differs only in what it lets an optimiser assume.
     fn integer_type(&mut self) -> Fallible<Type> {
         let (bits, digits) = self.text.peek_digits(1);
         if digits == 0 || bits == 0 || is_word_byte(self.text.peek_at(1 + digits)) {
@@ -120,7 +122,7 @@ impl Reader<'_> {
         self.lower.address_space(loc, number)
     }
 
-    fn address_space_number(&mut self) -> Fallible<u64> {
+    pub fn address_space_number(&mut self) -> Fallible<u64> {
         if !self.text.eat_word("addrspace") {
             return Ok(0);
         }
@@ -128,7 +130,8 @@ impl Reader<'_> {
         let number = if self.text.peek() == b'"' {
             let loc = self.text.loc();
             let name = self.text.string()?;
-            match self.named_address_space(name) {
+            let layout = self.outline.data_layout.map_or(&[][..], |(_, text)| text);
+            match space_named(layout, name) {
                 Some(number) => number,
                 None => return refuse(loc, format!("no address space is called \"{}\"", shown(name))),
             }
@@ -137,16 +140,6 @@ impl Reader<'_> {
         };
         self.text.expect(b')')?;
         Ok(number)
-    }
-
-    /// What `addrspace("A")`, `"G"` or `"P"` stands for: the space of stack slots, globals or functions.
-    fn named_address_space(&self, name: &[u8]) -> Option<u64> {
-        let [letter @ (b'A' | b'G' | b'P')] = name else { return None };
-        let layout = self.outline.data_layout.map_or(&[][..], |(_, text)| text);
-        match layout.split(|&byte| byte == b'-').find(|part| part.first() == Some(letter)) {
-            Some(part) => str::from_utf8(&part[1..]).ok()?.parse().ok(),
-            None => Some(0),
-        }
     }
 
     /// A vector, array, struct or named type.

@@ -271,7 +271,7 @@ fn is_well_typed_access(inst: &Inst, types: &[Type]) -> bool {
         (Op::Store, &[_, stored]) => ty == Type::VOID && is_accessible(stored),
         (Op::AtomicRmw(op), &[_, operand]) if operand == ty && is_atomic_size(ty) => match op {
             Xchg => !ty.is_vector(),
-            FAdd | FSub | FMax | FMin | FMaximum | FMinimum => ty.is_float(),
+            FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => ty.is_float(),
             FAddHalves | FAddBfloats => ty == Type::I32,
             _ => is_scalar_int(ty),
         },

@@ -53,7 +53,7 @@ fn atomic_opcodes(op: AtomicOp) -> &'static [Opcode] {
         USubSat => &[BufferAtomicCsubU32],
         FAddHalves => &[BufferAtomicPkAddF16],
         FAddBfloats => &[BufferAtomicPkAddBf16],
-        Nand | FSub | FMaximum | FMinimum => &[],
+        Nand | FSub | FMaximum | FMinimum | FMaximumNum | FMinimumNum => &[],
     }
 }
 

@@ -201,6 +201,7 @@ fn add_pairs<'e>(first: Term<'e>, second: Term<'e>, element: Type) -> Term<'e> {
 /// What `op` leaves in memory.
 fn updated<'e>(op: AtomicOp, old: Term<'e>, operand: Term<'e>) -> Term<'e> {
     use AtomicOp::*;
+    let quiet = |number: Term<'e>| number.unary(Op::Canonicalize);
     let plain = match op {
         Xchg => return operand,
         Add | FAdd => return old + operand,
@@ -211,6 +212,8 @@ fn updated<'e>(op: AtomicOp, old: Term<'e>, operand: Term<'e>) -> Term<'e> {
         USubCond => return old.below(operand).select(old, old - operand),
         FAddHalves => return add_pairs(old, operand, Type::F16),
         FAddBfloats => return add_pairs(old, operand, Type::BF16),
+        FMaximumNum => return quiet(old).binary(Op::MaxNum, quiet(operand)),
+        FMinimumNum => return quiet(old).binary(Op::MinNum, quiet(operand)),
         And => Op::And,
         Or => Op::Or,
         Xor => Op::Xor,

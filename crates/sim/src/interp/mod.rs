@@ -101,8 +101,12 @@ pub fn run(module: &Module, launch: &mut Launch, options: &Options) -> Result<u6
     Ok(steps)
 }
 
-/// The number and text of the line at `loc`.
+/// The number and text of the line at `loc`, or what stands there in bitcode.
 fn quote(source: &[u8], loc: Loc) -> Option<String> {
+    let input = wavelift_ir::Source { name: "", text: source };
+    if input.is_bitcode() {
+        return Some(input.describe(loc.offset()?));
+    }
     let (before, after) = source.split_at_checked(loc.offset()?)?;
     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
     let text = after.split(|&byte| byte == b'\n').next()?;

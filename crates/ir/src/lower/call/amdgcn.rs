@@ -145,6 +145,7 @@ impl Lowering {
             align: None,
             // Each of these intrinsics was always the hardware's instruction.
             promises: Promises::COARSE_GRAINED | Promises::IGNORES_DENORMALS | Promises::NOT_PRIVATE,
+            is_elementwise: false,
         };
         let ty = self.type_of(operand);
         // They are older than the type `bfloat`.

@@ -30,6 +30,8 @@ pub(crate) struct StatedCall<'a> {
     pub args: &'a [Value],
     /// The least `align` attribute among the arguments that are pointers; 1 for a pointer that has none.
     pub pointer_align: u64,
+    /// The string of its first argument of type `metadata`, such as a register's name. That is not among the `args`.
+    pub named: Option<&'a [u8]>,
 }
 
 impl Lowering {
@@ -47,7 +49,7 @@ impl Lowering {
 
     /// Lowers a call, and returns its result.
     pub fn call(&mut self, call: StatedCall) -> Fallible<Value> {
-        let StatedCall { callee, result: ty, flags, args, pointer_align } = call;
+        let StatedCall { callee, result: ty, flags, args, pointer_align, named } = call;
         let inst = |op| Inst::new(op, ty).with_flags(flags);
         Ok(match (callee, args) {
             (Callee::Function(id), _) => self.body.emit(inst(Op::Call).with_imm(id.as_u32()), args),
@@ -75,7 +77,7 @@ impl Lowering {
                 self.body.emit(inst(op), &[left, right])
             }
             (Callee::PointerMask, &[pointer, mask]) => self.pointer_mask(ty, pointer, mask),
-            (Callee::ReadRegister, []) if let Some(name) = None::<&[u8]> => self.read_register(ty, name)?,
+            (Callee::ReadRegister, []) if let Some(name) = named => self.read_register(ty, name)?,
             (Callee::Amdgcn(amdgcn), _) => self.amdgcn_call(amdgcn, ty, args)?,
             (Callee::Nvvm(nvvm), _) if let Some(result) = self.nvvm_call(nvvm, ty, args) => result,
             _ => return self.wrong_types(),
