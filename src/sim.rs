@@ -16,7 +16,7 @@
 
 use wavelift_ir::{Module, Source};
 use wavelift_sim::amdgcn::{self, CodeObject};
-pub use wavelift_sim::{Arg, Error, Fault, Launch, Rule, Site, SourceLine};
+pub use wavelift_sim::{Arg, Error, Fault, Launch, Printed, Rule, Site, SourceLine};
 use wavelift_sim::{DEFAULT_STEP_LIMIT, interp, ptx, r600};
 
 /// How to run.
@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub allow_unwritten_stores: bool,
     /// Which of R600's disputed rules apply.
     pub strictness: Strictness,
+    /// The scratch that each work-item of an amdgcn kernel with a dynamic stack gets, beyond its fixed size.
+    pub stack_bytes: u32,
     /// The names of amdgcn rules not to check. Only those that are newer than LLVM 22 can be skipped.
     pub skipped_rules: Vec<String>,
     /// The lanes in a wave, for IR. The default is 64.
@@ -42,6 +44,7 @@ impl Default for Options<'_> {
             step_limit: DEFAULT_STEP_LIMIT,
             allow_unwritten_stores: false,
             strictness: Strictness::Normal,
+            stack_bytes: amdgcn::DEFAULT_STACK_BYTES,
             skipped_rules: Vec::new(),
             wave_size: None,
             trace: None,
@@ -134,8 +137,9 @@ impl Program {
         }
     }
 
-    /// Runs `launch`, and leaves the results in its buffers.
+    /// Runs `launch`, and leaves the results in its buffers and the text of `printf` in [`Launch::printed`].
     pub fn run(&self, launch: &mut Launch, options: &mut Options) -> Result<Counts, Error> {
+        launch.printed = Printed::default();
         let step_limit = options.step_limit;
         let defined_stores = !options.allow_unwritten_stores;
         let trace = options.trace.as_mut().map(|trace| &mut **trace as &mut dyn FnMut(&str));
@@ -145,6 +149,7 @@ impl Program {
                 own.step_limit = step_limit;
                 own.defined_stores = defined_stores;
                 own.trace = trace;
+                own.stack_bytes = options.stack_bytes;
                 own.skipped_rules = &options.skipped_rules;
                 object.run(launch, &mut own)?.to_string()
             }

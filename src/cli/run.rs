@@ -10,7 +10,7 @@ use wavelift::Target;
 use wavelift::sim::{self, Program, SourceLine};
 use wavelift_ir::limits;
 use wavelift_sim::DEFAULT_STEP_LIMIT;
-use wavelift_sim::amdgcn::SKIPPABLE_RULES;
+use wavelift_sim::amdgcn::{DEFAULT_STACK_BYTES, SKIPPABLE_RULES};
 use wavelift_sim::launch::{Request, read_launch_file};
 
 use super::files::{self, Destination};
@@ -70,6 +70,12 @@ pub struct Args {
     /// Do not check these amdgcn rules, which are newer than LLVM 22
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = SKIPPABLE_RULES.map(|(name, _)| name))]
     skip_rule: Vec<String>,
+    /// Skip every one of those rules
+    #[arg(long, conflicts_with = "skip_rule")]
+    skip_newer_rules: bool,
+    /// The stack of each work-item, if an amdgcn kernel recurses or allocates a run-time size
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_STACK_BYTES)]
+    stack_size: u32,
     /// Stop a launch after this many instructions
     #[arg(long, value_name = "N", default_value_t = DEFAULT_STEP_LIMIT)]
     step_limit: u64,
@@ -193,11 +199,19 @@ impl<'a> Runner<'a> {
             Strictness::Pedantic => sim::Strictness::Pedantic,
         };
         options.skipped_rules.clone_from(&self.args.skip_rule);
+        if self.args.skip_newer_rules {
+            options.skipped_rules = SKIPPABLE_RULES.map(|(name, _)| name.to_owned()).into();
+        }
+        options.stack_bytes = self.args.stack_size;
         options.wave_size = self.target.map(Target::wave_size);
         options.trace = if self.args.trace { Some(&mut print) } else { None };
-        let program = self.program_with(&launch.kernel)?;
-        let counts = program.run(launch, &mut options).map_err(|error| describe(&error))?;
-        printed.and_then(|()| out.flush()).map_err(|error| files::cannot_print(&error))?;
+        let outcome = self.program_with(&launch.kernel)?.run(launch, &mut options);
+        // What the kernel printed comes before the report of a fault, which it may explain.
+        let printed =
+            printed.and_then(|()| out.write_all(launch.printed.stdout.as_bytes())).and_then(|()| out.flush());
+        report::note(&launch.printed.stderr);
+        let counts = outcome.map_err(|error| describe(&error))?;
+        printed.map_err(|error| files::cannot_print(&error))?;
         Ok(counts)
     }
 }

@@ -83,13 +83,19 @@ pub fn check_pair(x: &Inst, y: &Inst, target: Target) -> Result {
     require(x.encoding == Encoding::DualX && y.encoding == Encoding::DualY, Illegal::Encoding)?;
     check_operands(x, target)?;
     check_operands(y, target)?;
-    check_ports(x, y, target)
+    // From gfx12 on, one read of a VGPR can serve the same source of both halves.
+    check_banks(x, y, target, target.generation() >= Generation::Gfx12)
 }
 
 /// Checks that two instructions, each of which could be half of a pair, can read their operands in the same cycle.
 ///
-/// VGPRs lie in four banks by their number, and each bank has one read port for each source.
+/// VGPRs lie in four banks by their number, and each bank has one read port for each source. This is a little
+/// stricter than [`check_pair`]: like LLVM 22's assembler, it never lets the halves share a VGPR in one source.
 pub fn check_ports(x: &Inst, y: &Inst, target: Target) -> Result {
+    check_banks(x, y, target, false)
+}
+
+fn check_banks(x: &Inst, y: &Inst, target: Target, shares_reads: bool) -> Result {
     let differ = |a: Operand, b: Operand, banks: u16| match (a, b) {
         (Operand::Reg(a), Operand::Reg(b)) if a.file == File::Vector && b.file == File::Vector => {
             a.index % banks != b.index % banks
@@ -97,8 +103,10 @@ pub fn check_ports(x: &Inst, y: &Inst, target: Target) -> Result {
         _ => true,
     };
     let two_moves = target.generation() >= Generation::Gfx12 && [x.opcode, y.opcode] == [Opcode::VMovB32; 2];
-    let sources_differ =
-        differ(x.srcs[0], y.srcs[0], 4) && differ(x.srcs[1], y.srcs[1], 4) && differ(x.srcs[2], y.srcs[2], 2);
+    let can_read = |source: usize, banks: u16| {
+        differ(x.srcs[source], y.srcs[source], banks) || shares_reads && x.srcs[source] == y.srcs[source]
+    };
+    let sources_differ = can_read(0, 4) && can_read(1, 4) && can_read(2, 2);
     require(differ(x.defs[0], y.defs[0], 2) && (two_moves || sources_differ), Illegal::Bank)?;
     let mut scalars = Scalars::default();
     scalars.add(x, target)?;

@@ -92,7 +92,7 @@ pub enum OperandType {
     SplatF16,
     /// Two bfloat16s.
     PkBf16,
-    /// Two single-precision floats. A constant gives the low one.
+    /// Two single-precision floats. An inline constant gives both.
     PkF32,
     /// An f32, or with its bit of `op_sel_hi` an f16. See [`Inst::src_type`](crate::Inst::src_type).
     Mix,

@@ -5,7 +5,9 @@
 //! all start their launches here.
 
 use crate::memory::{Access, Block, Global};
-use crate::{Arg, Error, Launch};
+pub use crate::services::Service;
+use crate::services::Services;
+use crate::{Arg, Error, Fault, Launch, Printed};
 
 /// The alignment of each [`Arg::Local`]: that of the widest OpenCL type.
 pub(crate) const LOCAL_ALIGN: u64 = 128;
@@ -25,12 +27,14 @@ pub enum Hidden {
     GridDims,
     /// The LDS that the launch adds to the kernel's own.
     DynamicLdsSize,
+    /// The address of a structure that the runtime sets up.
+    Service(Service),
     /// A global offset, or a pointer to a service that is not simulated.
     Zero,
 }
 
 /// The hidden block of code object v5: each argument's name after `hidden_`, offset, size and meaning.
-const HIDDEN: [(&str, u32, u32, Hidden); 14] = [
+const HIDDEN: [(&str, u32, u32, Hidden); 19] = [
     ("block_count_x", 0, 4, Hidden::BlockCount(0)),
     ("block_count_y", 4, 4, Hidden::BlockCount(1)),
     ("block_count_z", 8, 4, Hidden::BlockCount(2)),
@@ -44,7 +48,12 @@ const HIDDEN: [(&str, u32, u32, Hidden); 14] = [
     ("global_offset_y", 48, 8, Hidden::Zero),
     ("global_offset_z", 56, 8, Hidden::Zero),
     ("grid_dims", 64, 2, Hidden::GridDims),
+    ("printf_buffer", 72, 8, Hidden::Service(Service::PrintfBuffer)),
+    ("hostcall_buffer", 80, 8, Hidden::Service(Service::Hostcall)),
+    ("multigrid_sync_arg", 88, 8, Hidden::Service(Service::GridSync)),
+    ("heap_v1", 96, 8, Hidden::Service(Service::Heap)),
     ("dynamic_lds_size", 120, 4, Hidden::DynamicLdsSize),
+    ("queue_ptr", 200, 8, Hidden::Service(Service::Queue)),
 ];
 const HIDDEN_BLOCK_SIZE: u32 = 256;
 
@@ -125,6 +134,7 @@ pub struct Dispatch {
     pub lds_size: u32,
     /// For each buffer, its position among the arguments and its address.
     buffers: Vec<(usize, u64)>,
+    services: Services,
 }
 
 impl Dispatch {
@@ -143,7 +153,13 @@ impl Dispatch {
             return Err(Error::Program(format!("{} wants over 1 MiB of arguments or LDS", launch.kernel)));
         }
 
-        let mut dispatch = Self { kernarg: 0, packet: 0, lds_size: signature.lds_size, buffers: Vec::new() };
+        let mut dispatch = Self {
+            kernarg: 0,
+            packet: 0,
+            lds_size: signature.lds_size,
+            buffers: Vec::new(),
+            services: Services::default(),
+        };
         let mut segment = Block::unwritten("the kernel arguments", signature.kernarg_size as usize);
         let mut fill = |param: &Param, bytes: &[u8]| {
             segment.write(param.offset.into(), bytes).map_err(|_| {
@@ -159,14 +175,25 @@ impl Dispatch {
         }
         for param in &signature.params {
             if let ParamKind::Hidden(hidden) = param.kind {
-                let value = hidden_value(hidden, launch, dispatch.lds_size - signature.lds_size);
-                fill(param, &u64::from(value).to_le_bytes()[..param.size.min(8) as usize])?;
+                let value = dispatch.hidden_value(hidden, launch, signature, global);
+                fill(param, &value.to_le_bytes()[..param.size.min(8) as usize])?;
             }
         }
         dispatch.kernarg = global.map(segment, Access::ReadOnly);
         let packet = dispatch.packet_bytes(launch, signature.scratch_size);
         dispatch.packet = global.map(Block::holding("the dispatch packet".into(), packet), Access::ReadOnly);
         Ok(dispatch)
+    }
+
+    /// Answers what waves have asked of the host, and says whether they had asked anything. A wave that waits for an
+    /// answer sleeps, so that is the time to call this.
+    pub fn serve(&mut self, global: &mut Global) -> Result<bool, Fault> {
+        self.services.serve(global)
+    }
+
+    /// What the kernel has printed so far. `formats` are those of buffered `printf`, as `amdhsa.printf` lists them.
+    pub fn printed(&self, global: &Global, formats: &[String]) -> Printed {
+        self.services.printed(global, formats)
     }
 
     /// Copies the buffers back into the launch that they came from.
@@ -215,6 +242,26 @@ impl Dispatch {
         }
     }
 
+    fn hidden_value(
+        &mut self,
+        hidden: Hidden,
+        launch: &Launch,
+        signature: &Signature,
+        global: &mut Global,
+    ) -> u64 {
+        let grid = launch.grid();
+        let workgroup = launch.workgroup();
+        match hidden {
+            Hidden::BlockCount(axis) => (grid[axis] / workgroup[axis]).into(),
+            Hidden::GroupSize(axis) => workgroup[axis].into(),
+            Hidden::Remainder(axis) => (grid[axis] % workgroup[axis]).into(),
+            Hidden::GridDims => launch.dimensions().into(),
+            Hidden::DynamicLdsSize => (self.lds_size - signature.lds_size).into(),
+            Hidden::Service(service) => self.services.start(service, launch, global),
+            Hidden::Zero => 0,
+        }
+    }
+
     /// An `hsa_kernel_dispatch_packet_t`.
     fn packet_bytes(&self, launch: &Launch, scratch_size: u32) -> Vec<u8> {
         const KERNEL_DISPATCH: u16 = 2;
@@ -227,18 +274,5 @@ impl Dispatch {
         bytes.extend(words.flat_map(u32::to_le_bytes));
         bytes.extend(pointers.into_iter().flat_map(u64::to_le_bytes));
         bytes
-    }
-}
-
-fn hidden_value(hidden: Hidden, launch: &Launch, dynamic_lds: u32) -> u32 {
-    let grid = launch.grid();
-    let workgroup = launch.workgroup();
-    match hidden {
-        Hidden::BlockCount(axis) => grid[axis] / workgroup[axis],
-        Hidden::GroupSize(axis) => workgroup[axis],
-        Hidden::Remainder(axis) => grid[axis] % workgroup[axis],
-        Hidden::GridDims => launch.dimensions().into(),
-        Hidden::DynamicLdsSize => dynamic_lds,
-        Hidden::Zero => 0,
     }
 }

@@ -49,6 +49,8 @@ pub enum Rule {
     UnknownInstruction,
     /// The kernel trapped.
     Trap,
+    /// The kernel asked the host for something that the runtime would refuse.
+    Hostcall,
     /// The IR did something that has no defined meaning, such as dividing by zero.
     UndefinedBehavior,
 }
@@ -70,6 +72,7 @@ impl Rule {
             Rule::StepLimit => "step-limit",
             Rule::UnknownInstruction => "unknown-instruction",
             Rule::Trap => "trap",
+            Rule::Hostcall => "hostcall",
             Rule::UndefinedBehavior => "undefined-behavior",
         }
     }

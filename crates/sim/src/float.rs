@@ -8,6 +8,8 @@
 //! Hosts disagree on NaN payloads, so every NaN result is the positive quiet NaN with none. Elementary
 //! functions come from the pure-Rust `libm` crate, never from the host.
 
+use crate::float8::Narrowing;
+
 /// A binary floating-point format. Values are passed as their bits, in the low end of a `u64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -91,6 +93,17 @@ impl Format {
         let nearest = self.encode(value);
         let rounded_away = self.decode(nearest).abs() > value.abs();
         nearest - u64::from(rounded_away)
+    }
+
+    /// `value`, narrowed as `narrowing` says.
+    pub(crate) fn encode_with(self, value: f64, narrowing: Narrowing) -> u64 {
+        if !value.is_finite() {
+            return self.encode(value);
+        }
+        let last_place = libm::ilogb(value).max(1 - self.bias()) - self.fraction_bits() as i32;
+        let rounded = libm::scalbn(narrowing.round(libm::scalbn(value.abs(), -last_place)), last_place);
+        let bits = self.encode(rounded.copysign(value));
+        bits - u64::from(narrowing.saturates && self.decode(bits).is_infinite())
     }
 
     /// `bits`, or a zero of the same sign if it is subnormal.

@@ -23,12 +23,15 @@ pub mod interp;
 pub mod launch;
 mod mask;
 pub mod memory;
+mod printf;
 pub mod ptx;
 pub mod r600;
+mod services;
 mod unwritten;
 
 pub use error::{Error, Fault, Rule, Site, SourceLine};
 pub use launch::{Arg, Launch};
+pub use printf::Printed;
 
 /// How many instructions one launch may execute unless the caller says otherwise.
 pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;

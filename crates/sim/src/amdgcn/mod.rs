@@ -7,8 +7,8 @@
 //! |---|---|
 //! | `object` | load the ELF file, descriptors and metadata |
 //! | `program` | decode and plan each instruction once |
-//! | `machine` | start workgroups, schedule waves round-robin, release barriers |
-//! | `wave`, `registers` | the state of one wave |
+//! | `machine` | start workgroups, schedule waves round-robin, release barriers, call on the host |
+//! | `wave`, `registers`, `mode` | the state of one wave |
 //! | `execute` | move operands to and from registers and memory |
 //! | `semantics` | what each instruction computes |
 //! | `strict` | wait counters, hazards and visibility, as checks of the executed trace |
@@ -17,6 +17,7 @@ mod counts;
 mod disassemble;
 mod execute;
 mod machine;
+mod mode;
 mod object;
 mod program;
 mod registers;
@@ -32,6 +33,9 @@ pub use self::object::CodeObject;
 pub use self::strict::SKIPPABLE_RULES;
 use crate::{DEFAULT_STEP_LIMIT, Error, Fault, Launch};
 
+/// The default of [`Options::stack_bytes`].
+pub const DEFAULT_STACK_BYTES: u32 = 16 << 10;
+
 /// How to simulate.
 #[non_exhaustive]
 pub struct Options<'a> {
@@ -40,6 +44,8 @@ pub struct Options<'a> {
     /// Whether storing unwritten bits to global memory is a fault. Turn it off for a kernel that stores
     /// padding, such as the fourth element of an OpenCL `float3`. The bits then stay unwritten in memory.
     pub defined_stores: bool,
+    /// The scratch that each work-item gets beyond its fixed size, if the kernel says that it uses a dynamic stack.
+    pub stack_bytes: u32,
     /// The names of those of the [`SKIPPABLE_RULES`] that are not checked.
     pub skipped_rules: &'a [String],
     /// Receives a line for each executed instruction, with what it wrote.
@@ -48,7 +54,13 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { step_limit: DEFAULT_STEP_LIMIT, defined_stores: true, skipped_rules: &[], trace: None }
+        Self {
+            step_limit: DEFAULT_STEP_LIMIT,
+            defined_stores: true,
+            stack_bytes: DEFAULT_STACK_BYTES,
+            skipped_rules: &[],
+            trace: None,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! gets there.
 //!
 //! An instruction that indexes registers by M0 means different registers each time, so it is planned again
-//! whenever it runs.
+//! whenever it runs. So is one that runs in another MODE than before.
 
 use std::rc::Rc;
 
@@ -11,10 +11,11 @@ use wavelift_isa::{
 };
 
 use super::execute::Action;
+use super::mode::Mode;
 use super::object::descriptor::Descriptor;
 use super::object::image::Image;
 use super::strict::Usage;
-use super::wave::{Mode, Wave};
+use super::wave::Wave;
 use crate::{Fault, Rule};
 
 /// One instruction, or one VOPD pair.
@@ -24,6 +25,8 @@ pub struct Step {
     pub usage: Rc<Usage>,
     /// Whether M0 decides which registers it means.
     is_relative: bool,
+    /// The mode that it was planned for.
+    mode: Mode,
 }
 
 /// The instructions of a code object that waves have reached.
@@ -46,8 +49,10 @@ impl<'a> Program<'a> {
     /// What `wave` does next.
     pub fn step(&mut self, wave: &Wave) -> Result<&Step, Fault> {
         let word = (wave.pc.wrapping_sub(self.start) / 4) as usize;
-        if !matches!(self.steps.get(word), Some(Some(_))) || !wave.pc.is_multiple_of(4) {
-            let step = self.decode(wave.pc)?;
+        if !matches!(self.steps.get(word), Some(Some(step)) if step.mode == wave.mode)
+            || !wave.pc.is_multiple_of(4)
+        {
+            let step = self.decode(wave.pc, wave.mode)?;
             self.steps.resize_with(self.steps.len().max(word + 1), || None);
             self.steps[word] = Some(Box::new(step));
         }
@@ -55,13 +60,13 @@ impl<'a> Program<'a> {
         let is_indexed = wave.indexing && step.decoded.inst.opcode.info().is_valu();
         if step.is_relative || is_indexed {
             let decoded = Decoded { inst: resolve(&step.decoded.inst, wave)?, ..step.decoded };
-            return Ok(self.relative.insert(plan(decoded, wave.pc, self.descriptor)?));
+            return Ok(self.relative.insert(plan(decoded, wave.pc, self.descriptor, wave.mode)?));
         }
         Ok(step)
     }
 
     #[cold]
-    fn decode(&self, address: u64) -> Result<Step, Fault> {
+    fn decode(&self, address: u64, mode: Mode) -> Result<Step, Fault> {
         let target = self.descriptor.target;
         let bytes = match self.image.code_at(address) {
             Some(bytes) if address.is_multiple_of(4) => bytes,
@@ -76,15 +81,15 @@ impl<'a> Program<'a> {
         legal.map_err(|why| Fault::new(Rule::IllegalOperands, why.to_string()))?;
         match as_plain_move(&decoded.inst) {
             Some((inst, _)) => {
-                let plain = plan(Decoded { inst, ..decoded }, address, self.descriptor)?;
+                let plain = plan(Decoded { inst, ..decoded }, address, self.descriptor, mode)?;
                 Ok(Step { decoded, is_relative: true, ..plain })
             }
-            None => plan(decoded, address, self.descriptor),
+            None => plan(decoded, address, self.descriptor, mode),
         }
     }
 }
 
-fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step, Fault> {
+fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor, mode: Mode) -> Result<Step, Fault> {
     let target = descriptor.target;
     let insts: Vec<Inst> = std::iter::once(decoded.inst).chain(decoded.second).collect();
     for inst in &insts {
@@ -93,16 +98,20 @@ fn plan(decoded: Decoded, address: u64, descriptor: &Descriptor) -> Result<Step,
         }
     }
     let usage = Rc::new(Usage::of(&insts, address, descriptor)?);
-    let action = Action::plan(&insts, target, Mode(descriptor.mode)).ok_or_else(|| {
+    let action = Action::plan(&insts, target, mode).ok_or_else(|| {
         let name = decoded.inst.opcode.info().mnemonic(target);
-        Fault::new(Rule::UnknownInstruction, format!("{name} is not simulated, or not with these modifiers"))
+        Fault::new(
+            Rule::UnknownInstruction,
+            format!("{name} is not simulated, or not with these modifiers and this MODE"),
+        )
     })?;
-    Ok(Step { decoded, action, usage, is_relative: false })
+    Ok(Step { decoded, action, usage, is_relative: false, mode })
 }
 
 /// Whether an instruction with this opcode and no modifiers can be planned.
 pub fn is_known(opcode: Opcode, target: Target) -> bool {
-    let anywhere = [Reg::vgpr(0).into(); 4];
+    let register = if opcode.info().is_vector() { Reg::vgpr(0) } else { Reg::NULL };
+    let anywhere = [register.into(); 4];
     let inst = Inst::new(opcode, &anywhere[..3], &anywhere, target);
     as_plain_move(&inst).is_some() || Action::plan(&[inst], target, Mode(0)).is_some()
 }

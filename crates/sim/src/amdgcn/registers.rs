@@ -152,6 +152,35 @@ impl Registers {
         }
     }
 
+    /// `width` bits of any operand, from bit `at` on, as `lane` sees them. A constant fills every element.
+    pub fn field(&self, operand: Operand, lane: usize, at: usize, width: u32) -> Bits {
+        let bits = match operand {
+            Operand::Reg(reg) if reg.file != File::Scalar => {
+                let word = |n: usize| self.vector[vector_index(reg) + at / 32 + n].lane(lane);
+                let spans_two = at % 32 + width as usize > 32;
+                if spans_two { word(0).join(word(1)) } else { word(0) }.map(|bits| bits >> (at % 32))
+            }
+            Operand::Reg(reg) => self.scalar(reg).map(|bits| bits >> (at % 64)),
+            _ => self.uniform(operand),
+        };
+        bits.map(|bits| bits & u64::MAX >> (64 - width))
+    }
+
+    /// Writes `width` bits of the vector registers `reg`, from bit `at` on, in one lane.
+    pub fn set_field(&mut self, reg: Reg, lane: usize, at: usize, width: u32, bits: Bits) {
+        let shift = at % 32;
+        let field = u64::MAX >> (64 - width) << shift;
+        for n in 0..(shift + width as usize).div_ceil(32) {
+            let register = &mut self.vector[vector_index(reg) + at / 32 + n];
+            let old = register.lane(lane).map(|old| old & !(field >> (32 * n)));
+            let new = bits.map(|new| (new << shift & field) >> (32 * n));
+            register.set_lane(
+                lane,
+                Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten },
+            );
+        }
+    }
+
     /// Writes one or two scalar registers, unless `operand` is absent or null.
     pub fn set_scalar(&mut self, operand: impl Into<Operand>, bits: Bits) {
         let Some(reg) = operand.into().reg().filter(|reg| reg.index != Reg::NULL.index) else { return };

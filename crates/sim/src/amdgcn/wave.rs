@@ -6,58 +6,26 @@
 
 use wavelift_isa::{Features, Generation, Reg, Target};
 
-use super::object::descriptor::{Descriptor, UserSgpr};
+use super::mode::Mode;
+use super::object::descriptor::{Descriptor, PRELOAD_PROLOGUE, UserSgpr};
 use super::registers::Registers;
 use super::strict::Monitor;
 use crate::dispatch::Dispatch;
-use crate::float::Format;
 use crate::launch::Workgroup;
 use crate::memory::{Block, Global};
 use crate::unwritten::Bits;
-
-/// The stack that a kernel gets on top of its fixed scratch if it says that it needs an unknown amount.
-const DYNAMIC_STACK: u32 = 16 << 10;
 
 /// Where scratch is not architected, the address that the queue's scratch pretends to have.
 const QUEUE_SCRATCH: u64 = 0x0fff_ffff_f000;
 /// The bit of a buffer descriptor's second word that interleaves lanes.
 pub const SWIZZLE_BIT: u64 = 1 << 31;
 
-/// Which subnormal numbers are flushed to zero.
-#[derive(Clone, Copy)]
-pub struct Flush {
-    pub inputs: bool,
-    pub results: bool,
-}
-
-/// The MODE register.
-#[derive(Clone, Copy)]
-pub struct Mode(pub u32);
-
-impl Mode {
-    pub fn rounds_to_nearest(self) -> bool {
-        self.0 & 0xf == 0
-    }
-
-    pub fn flush(self, format: Format) -> Flush {
-        let field = if format == Format::F32 { self.0 >> 4 } else { self.0 >> 6 };
-        Flush { inputs: field & 1 == 0, results: field & 2 == 0 }
-    }
-
-    /// Whether the `clamp` modifier turns NaN into zero.
-    pub fn clamps_nan(self) -> bool {
-        self.0 >> 8 & 1 == 1
-    }
-
-    pub fn ieee(self) -> bool {
-        self.0 >> 9 & 1 == 1
-    }
-}
-
 /// Whether a wave can go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Running,
+    /// It has just run `s_sleep`, and lets the others have their turn.
+    Sleeping,
     /// It waits for the others at the barrier with this address.
     AtBarrier(u64),
     /// It ended at this address.
@@ -86,8 +54,7 @@ impl Wave {
     pub fn start(descriptor: &Descriptor, entry: u64, group: Workgroup, number: u32) -> Self {
         let target = descriptor.target;
         let lanes = target.wave_size();
-        let stack = if descriptor.dynamic_stack { DYNAMIC_STACK } else { 0 };
-        let scratch = descriptor.scratch_size + stack;
+        let scratch = descriptor.scratch_size;
         let mut wave = Wave {
             number,
             pc: entry,
@@ -111,6 +78,11 @@ impl Wave {
         QUEUE_SCRATCH + self.scratch_offset()
     }
 
+    /// Whether a buffer descriptor with this `base` is that of the queue's scratch, or of one wave's.
+    pub fn is_in_scratch(base: u64) -> bool {
+        base.wrapping_sub(QUEUE_SCRATCH) < 1 << 32
+    }
+
     /// Never zero, so that a prologue which forgets to add it is noticed.
     fn scratch_offset(&self) -> u64 {
         u64::from(self.number + 1) << 24
@@ -121,8 +93,8 @@ impl Wave {
         if target.generation() == Generation::Gfx9 { Reg::FLAT_SCRATCH } else { Reg::sgprs(200, 2) }
     }
 
-    /// Fills the user SGPRs, and after them those that hold preloaded arguments.
-    pub fn set_user_sgprs(&mut self, descriptor: &Descriptor, dispatch: &Dispatch, global: &Global) {
+    /// Fills the user SGPRs. `queue` is the address of the queue.
+    pub fn set_user_sgprs(&mut self, descriptor: &Descriptor, dispatch: &Dispatch, queue: u64) {
         let mut next = 0;
         for &(content, count) in &descriptor.user_sgprs {
             let value = match content {
@@ -134,11 +106,18 @@ impl Wave {
                 UserSgpr::Kernarg => dispatch.kernarg,
                 UserSgpr::FlatScratchInit => QUEUE_SCRATCH,
                 UserSgpr::ScratchSize => descriptor.scratch_size.into(),
-                UserSgpr::Queue | UserSgpr::DispatchId => 0,
+                UserSgpr::Queue => queue,
+                UserSgpr::DispatchId => 0,
             };
             self.registers.set_scalar(Reg::sgprs(next, count), Bits::known(value));
             next += u16::from(count);
         }
+    }
+
+    /// Fills the SGPRs after those with the arguments that the descriptor names, and skips the code that would.
+    pub fn preload_arguments(&mut self, descriptor: &Descriptor, dispatch: &Dispatch, global: &Global) {
+        self.pc += PRELOAD_PROLOGUE;
+        let next: u16 = descriptor.user_sgprs.iter().map(|&(_, count)| u16::from(count)).sum();
         for n in 0..descriptor.preload_count {
             let mut value = [0; 4];
             let mut unwritten = [0; 4];
@@ -181,7 +160,9 @@ impl Wave {
         } else if has_y {
             self.registers.set_scalar(Reg::ttmp(7), Bits::known(y));
         }
-        self.registers.set_scalar(Reg::ttmp(8), Bits::known(u64::from(self.number) << 25));
+        // Its other bits are the trap handler's.
+        let number = Bits { value: u64::from(self.number) << 25, unwritten: !(31 << 25) };
+        self.registers.set_scalar(Reg::ttmp(8), number);
     }
 
     fn set_item_ids(&mut self, descriptor: &Descriptor, group: Workgroup, live: u32) {

@@ -10,7 +10,7 @@ mod npy;
 pub use element::Element;
 pub use file::{Request, read_launch_file};
 
-use crate::Error;
+use crate::{Error, Printed};
 
 /// The most work-items that a workgroup holds on any supported processor.
 const MAX_WORKGROUP: u64 = 1024;
@@ -36,6 +36,8 @@ pub struct Launch {
     pub kernel: String,
     /// The kernel's explicit arguments, in order.
     pub args: Vec<Arg>,
+    /// What the kernel printed. A run leaves its text here even if it ends in a fault, as a failed `assert` does.
+    pub printed: Printed,
     grid: [u32; 3],
     workgroup: [u32; 3],
     dimensions: u8,
@@ -62,7 +64,7 @@ impl Launch {
                 "a workgroup holds at most {MAX_WORKGROUP} work-items, not {items}"
             )));
         }
-        Ok(Self { kernel: kernel.to_owned(), args, grid, workgroup, dimensions })
+        Ok(Self { kernel: kernel.to_owned(), args, printed: Printed::default(), grid, workgroup, dimensions })
     }
 
     /// The number of work-items along each axis.

@@ -159,8 +159,12 @@ fn a_trap_stops_the_launch() {
 
 #[test]
 fn what_is_not_simulated_is_never_skipped() {
-    check("gfx950", Rule::UnknownInstruction, "{} v2, v0", ["v_prng_b32", "v_not_b32"]);
-    check("gfx1100", Rule::UnknownInstruction, "s_round_mode {}", ["1", "0"]);
+    let unknown = |cpu, body, fillings| check(cpu, Rule::UnknownInstruction, body, fillings);
+    unknown("gfx1100", "s_round_mode {}; v_ldexp_f32 v2, 1.0, v0", ["1", "0"]);
+    unknown("gfx1100", "{} v2, v0, v0 clamp", ["v_and_b32", "v_add_nc_u32"]);
+    unknown("gfx1100", "s_mov_b32 s4, 0; s_waitcnt_vscnt {}, 0", ["s4", "null"]);
+    unknown("gfx950", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, {}, 1), 1", ["12", "23"]);
+    unknown("gfx1201", "s_barrier_signal {}; s_barrier_wait -1", ["1", "-1"]);
 }
 
 #[test]

@@ -192,16 +192,7 @@ fn an_mfma_spreads_its_matrices_over_the_wave() {
 
 #[test]
 fn every_opcode_is_simulated_or_documented_as_missing() {
-    let missing = [
-        "v_dot4_f32",
-        "xf32",
-        "_tr_",
-        "v_prng",
-        "v_mqsad_u32",
-        "ds_append",
-        "ds_consume",
-        "ds_storexchg_2addr",
-    ];
+    let missing = ["image_", "_format_"];
     for &opcode in Opcode::ALL.iter().filter(|&&opcode| opcode != Opcode::Drain) {
         let name = opcode.info().name;
         for target in PROCESSORS.iter().map(wavelift_isa::Target::new).filter(|target| target.has(opcode)) {

@@ -5,6 +5,7 @@
 
 use wavelift_isa::{Features, Format, Generation, Hazards, Inst, Operand, Target};
 
+use super::control::not_simulated;
 use crate::amdgcn::registers::{Registers, vector_index};
 use crate::amdgcn::semantics::lane::{MAX_LANES, Plane};
 use crate::amdgcn::wave::{SWIZZLE_BIT, Wave};
@@ -22,6 +23,11 @@ pub struct Addresses {
 
 impl Addresses {
     pub const NONE: Self = Self { of_lane: [0; MAX_LANES], lanes: 0 };
+
+    /// Each lane that takes part, with its address.
+    pub fn each(&self) -> impl Iterator<Item = (usize, u64)> + Clone {
+        lanes_of(self.lanes).map(|lane| (lane, self.of_lane[lane]))
+    }
 }
 
 /// A buffer descriptor.
@@ -31,10 +37,13 @@ pub struct Buffer {
     records: u64,
     /// Only the descriptor of scratch interleaves its lanes.
     is_scratch: bool,
+    /// The last word, which has the data format and from gfx10 on the kind of range check.
+    pub flags: u32,
 }
 
 impl Buffer {
-    pub fn read(operand: Operand, registers: &Registers) -> Result<Self, Fault> {
+    pub fn read(operand: Operand, registers: &Registers, target: Target) -> Result<Self, Fault> {
+        const ADD_LANE: u64 = 1 << 23;
         let word = |n: u8| {
             let operand = operand.reg().map_or(Operand::None, |reg| reg.word(n).into());
             registers.uniform(operand).require("the buffer descriptor")
@@ -42,18 +51,36 @@ impl Buffer {
         let low = word(0)?;
         let high = word(1)?;
         let records = word(2)?;
-        // The last word changes nothing that is simulated, but it must have been written.
-        word(3)?;
-        Ok(Self {
-            base: low | (high & 0xffff) << 32,
-            stride: high >> 16 & 0x3fff,
-            records,
-            is_scratch: high & SWIZZLE_BIT != 0,
-        })
+        let flags = word(3)?;
+        let base = low | (high & 0xffff) << 32;
+        // From gfx11 on the field is two bits wide. Before, the lower one only spreads accesses over the cache.
+        let swizzle_bits = if target.generation() >= Generation::Gfx11 { 3 << 30 } else { SWIZZLE_BIT };
+        let is_scratch = high & SWIZZLE_BIT != 0 && Wave::is_in_scratch(base);
+        if !is_scratch && (high & swizzle_bits != 0 || flags & ADD_LANE != 0) {
+            return Err(not_simulated(
+                "a buffer that is swizzled, or that adds the lane's number to its index,",
+            ));
+        }
+        Ok(Self { base, stride: high >> 16 & 0x3fff, records, is_scratch, flags: flags as u32 })
     }
 
+    /// The bytes that a scalar load can reach.
     pub fn size(&self) -> u64 {
         self.records * self.stride.max(1)
+    }
+
+    /// Whether a vector access that ends `end` bytes into the record with this index passes the range check.
+    fn holds(&self, index: Option<u32>, end: u64, target: Target) -> bool {
+        let has_record = u64::from(index.unwrap_or(0)) < self.records;
+        if target.generation() == Generation::Gfx9 {
+            return if index.is_some() && self.stride != 0 { has_record } else { end <= self.records };
+        }
+        match self.flags >> 28 & 3 {
+            0 => has_record && end <= self.stride,
+            1 => has_record,
+            2 => self.records != 0,
+            _ => end <= self.records,
+        }
     }
 }
 
@@ -82,7 +109,7 @@ pub fn compute(
             });
         }
         Format::Buffer if addresses.lanes == 0 => {}
-        Format::Buffer => return in_buffer(inst, [low, high], offset, bytes, wave, addresses),
+        Format::Buffer => return in_buffer(inst, [low, high], offset, bytes, wave, target, addresses),
         format => {
             let base = base()?.wrapping_add_signed(offset.into());
             fill(of_lane, |lane| base.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32));
@@ -188,11 +215,12 @@ fn in_buffer(
     offset: i32,
     bytes: usize,
     wave: &Wave,
+    target: Target,
     addresses: &mut Addresses,
 ) -> Result<(), Fault> {
     let registers = &wave.registers;
     let mods = &inst.mods;
-    let buffer = Buffer::read(inst.srcs[2], registers)?;
+    let buffer = Buffer::read(inst.srcs[2], registers, target)?;
     let scalar = u64::from(registers.uniform(inst.srcs[3]).require("the offset")? as u32);
 
     for lane in lanes_of(registers.exec()) {
@@ -204,17 +232,11 @@ fn in_buffer(
                 (buffer.base + scalar).wrapping_sub(wave.scratch_base()) as i64 / registers.lanes as i64;
             Flat::Scratch(within.wrapping_add(frame as u32)).address()
         } else {
-            let position = u64::from(index) * buffer.stride + u64::from(within) + scalar;
-            let is_structured = mods.idxen && buffer.stride != 0;
-            let in_range = if is_structured {
-                u64::from(index) < buffer.records
-            } else {
-                position + bytes as u64 <= buffer.size()
-            };
-            if !in_range {
+            let in_record = u64::from(within) + scalar;
+            if !buffer.holds(mods.idxen.then_some(index), in_record + bytes as u64, target) {
                 addresses.lanes &= !(1 << lane);
             }
-            buffer.base + position
+            buffer.base + u64::from(index) * buffer.stride + in_record
         };
     }
     Ok(())

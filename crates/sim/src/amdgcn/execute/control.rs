@@ -1,20 +1,14 @@
-//! Program control: branches, calls, barriers, traps, messages and hardware registers.
+//! Program control: branches, calls, barriers, traps, messages and clocks.
 //!
 //! Waits, nops and cache controls are here too. They change no value, so only the checks in `strict` look at
 //! them.
 
-use wavelift_isa::{Generation, Hazards, Inst, Opcode, Reg};
+use wavelift_isa::{Generation, Hazards, Inst, Opcode, Operand, Reg};
 
-use super::Shared;
-use crate::amdgcn::wave::{Mode, Status, Wave};
+use super::{Shared, hardware_registers};
+use crate::amdgcn::wave::{Status, Wave};
 use crate::unwritten::{Bits, evaluate};
 use crate::{Fault, Rule};
-
-/// The numbers that `s_getreg` and `s_setreg` know registers by.
-const MODE: u16 = 1;
-const APERTURES: u16 = 15;
-const FLAT_SCRATCH_LOW: u16 = 20;
-const FLAT_SCRATCH_HIGH: u16 = 21;
 
 /// The message that gives a wave's VGPRs back early, from gfx11 on.
 pub const DEALLOC_VGPRS: u16 = 3;
@@ -23,6 +17,13 @@ const INTERRUPT: u16 = 1;
 const ABORT_QUEUE: u64 = 1 << 10;
 /// The message that asks for the number of the queue's doorbell.
 const GET_DOORBELL: u16 = 128;
+/// The message that asks for the time.
+const GET_REALTIME: u16 = 131;
+
+/// The number of the barrier that a whole workgroup shares.
+const WORKGROUP_BARRIER: i16 = -1;
+/// The ticks in one unit of `s_sleep`.
+const SLEEP_TICKS: u64 = 64;
 
 /// The numbers of `s_trap` for `llvm.trap`, and for `llvm.debugtrap`, which does nothing without a debugger.
 const TRAP_ABORT: u16 = 2;
@@ -44,6 +45,10 @@ pub enum Control {
         signals: bool,
         waits: bool,
     },
+    /// Gives the number of waves in the workgroup, and of those that have signaled.
+    BarrierState,
+    Sleep,
+    Clock,
     End,
     Trap,
     Halt,
@@ -62,26 +67,34 @@ impl Control {
     pub fn plan(inst: &Inst) -> Option<Self> {
         use Opcode::*;
         Some(match inst.opcode {
-            SNop | VNop | SSleep | SClause | SDelayAlu | SSetprio | SIcacheInv | SDcacheInv | SGl1Inv => {
+            SNop | VNop | SWakeup | SClause | SDelayAlu | SSetprio | SIcacheInv | SDcacheInv | SGl1Inv => {
                 Control::Nothing
             }
             BufferGl0Inv | BufferGl1Inv | BufferWbl2 | BufferInv | BufferInvl2 | BufferWbinvl1 => {
                 Control::Nothing
             }
             BufferWbinvl1Vol | GlobalInv | GlobalWb | GlobalWbinv => Control::Nothing,
-            _ if inst.opcode.info().name.starts_with("s_wait") => Control::Nothing,
+            SDcacheWb | SDcacheInvVol | SDcacheWbVol => Control::Nothing,
+            SIncperflevel | SDecperflevel | STtracedata | STtracedataImm => Control::Nothing,
+            // Some waits can add an SGPR to their count, which the checks do not follow.
+            _ if inst.opcode.info().name.starts_with("s_wait") => {
+                return inst.read().all(|reg| reg == Reg::NULL).then_some(Control::Nothing);
+            }
             _ if inst.opcode.info().name.contains("prefetch") => Control::Nothing,
             SBranch => Control::Jump,
             SCbranchScc0 | SCbranchVccz | SCbranchExecz => Control::Branch { on_zero: true },
             SCbranchScc1 | SCbranchVccnz | SCbranchExecnz => Control::Branch { on_zero: false },
             SGetpcB64 | SSetpcB64 | SSwappcB64 => Control::Call,
             SBarrier => Control::Barrier { signals: true, waits: true },
-            SBarrierSignal => Control::Barrier { signals: true, waits: false },
+            SBarrierSignal | SBarrierSignalIsfirst => Control::Barrier { signals: true, waits: false },
             SBarrierWait => Control::Barrier { signals: false, waits: true },
+            SGetBarrierState => Control::BarrierState,
+            SSleep | SSleepVar => Control::Sleep,
+            SMemtime | SMemrealtime => Control::Clock,
             SEndpgm => Control::End,
             STrap | SCodeEnd => Control::Trap,
             SSethalt => Control::Halt,
-            SSendmsg | SSendmsgRtnB32 | SSendmsgRtnB64 => Control::Message,
+            SSendmsg | SSendmsghalt | SSendmsgRtnB32 | SSendmsgRtnB64 => Control::Message,
             SGetregB32 => Control::GetRegister,
             SSetregB32 | SSetregImm32B32 => Control::SetRegister,
             SRoundMode => Control::SetMode { at: 0 },
@@ -91,7 +104,7 @@ impl Control {
         })
     }
 
-    pub fn run(self, inst: &Inst, address: u64, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
+    pub fn run(self, inst: &Inst, address: u64, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
         let imm = inst.mods.imm;
         let destination = wave.pc.wrapping_add_signed(4 * i64::from(imm as i16));
         match self {
@@ -118,11 +131,27 @@ impl Control {
                 wave.registers.set_scalar(inst.defs[0], Bits { value: next, unwritten });
             }
             Control::Barrier { signals, waits } => {
-                wave.signaled |= signals;
+                check_barrier_number(inst)?;
+                if signals {
+                    signal_barrier(inst, wave, shared)?;
+                }
                 if waits {
                     wave.status = Status::AtBarrier(address);
                 }
             }
+            Control::BarrierState => {
+                check_barrier_number(inst)?;
+                let group = &shared.group;
+                let state = (group.signals % group.waves) << 16 | group.waves << 4 | 1;
+                wave.registers.set_scalar(inst.defs[0], Bits::known(state.into()));
+            }
+            Control::Sleep => {
+                let units =
+                    u64::from(imm) | wave.registers.uniform(inst.srcs[0]).require("the time to sleep")?;
+                shared.clock += SLEEP_TICKS * (units & 127);
+                wave.status = Status::Sleeping;
+            }
+            Control::Clock => wave.registers.set_scalar(inst.defs[0], Bits::known(shared.clock)),
             Control::End => wave.status = Status::Ended(address),
             Control::Trap if inst.opcode == Opcode::SCodeEnd => {
                 return Err(Fault::new(Rule::Trap, "the wave ran past the end of its code")
@@ -139,27 +168,57 @@ impl Control {
                 .with_cure("abort the queue first, with `s_sendmsg sendmsg(MSG_INTERRUPT)`"));
             }
             Control::Message => send_message(inst, wave, shared)?,
-            Control::GetRegister => get_register(inst, wave)?,
-            Control::SetRegister => set_register(inst, wave, shared)?,
-            Control::SetMode { at } => {
-                let kept = wave.mode.0 & !(15 << at);
-                set_mode(wave, Mode(kept | u32::from(imm & 15) << at))?;
-            }
+            Control::GetRegister => hardware_registers::get(inst, wave, shared)?,
+            Control::SetRegister => hardware_registers::set(inst, wave, shared.target)?,
+            Control::SetMode { at } => wave.mode.0 = wave.mode.0 & !(15 << at) | u32::from(imm & 15) << at,
             Control::Indexing => set_indexing(inst, wave),
         }
         Ok(())
     }
 }
 
+/// Only the workgroup's barrier exists. The others are the trap handler's, or came with later processors.
+fn check_barrier_number(inst: &Inst) -> Result<(), Fault> {
+    let number = match (inst.opcode, inst.srcs[0]) {
+        (Opcode::SBarrier, _) => Some(WORKGROUP_BARRIER),
+        (Opcode::SBarrierWait, _) => Some(inst.mods.imm as i16),
+        (_, Operand::Const(number)) => Some(number as i16),
+        _ => None,
+    };
+    if number == Some(WORKGROUP_BARRIER) {
+        Ok(())
+    } else {
+        Err(not_simulated("a barrier other than number -1"))
+    }
+}
+
+fn signal_barrier(inst: &Inst, wave: &mut Wave, shared: &mut Shared) -> Result<(), Fault> {
+    if wave.signaled {
+        return Err(Fault::new(Rule::Barrier, "the wave signals the barrier a second time")
+            .with_cure("put `s_barrier_wait -1` between the two signals"));
+    }
+    wave.registers.set_scalar(inst.defs[0], Bits::known((shared.group.signals == 0).into()));
+    wave.signaled = true;
+    shared.group.signals += 1;
+    Ok(())
+}
+
+/// An interrupt that does not abort only wakes the host, which the simulator calls on anyway.
 fn send_message(inst: &Inst, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
+    use Opcode::{SSendmsg, SSendmsgRtnB32, SSendmsgRtnB64};
     match (inst.opcode, inst.mods.imm) {
-        (Opcode::SSendmsg, DEALLOC_VGPRS) if shared.target.generation() >= Generation::Gfx11 => {}
-        (Opcode::SSendmsg, INTERRUPT)
-            if wave.registers.scalar(Reg::M0).require("the message")? & ABORT_QUEUE != 0 =>
-        {
-            return Err(trapped());
+        (SSendmsg, DEALLOC_VGPRS) if shared.target.generation() >= Generation::Gfx11 => {}
+        (SSendmsg, INTERRUPT) => {
+            if wave.registers.scalar(Reg::M0).require("the message")? & ABORT_QUEUE != 0 {
+                return Err(trapped());
+            }
         }
-        (Opcode::SSendmsgRtnB32, GET_DOORBELL) => wave.registers.set_scalar(inst.defs[0], Bits::known(0)),
+        (SSendmsgRtnB32 | SSendmsgRtnB64, GET_DOORBELL) => {
+            wave.registers.set_scalar(inst.defs[0], Bits::known(0))
+        }
+        (SSendmsgRtnB32 | SSendmsgRtnB64, GET_REALTIME) => {
+            wave.registers.set_scalar(inst.defs[0], Bits::known(shared.clock));
+        }
         _ => return Err(not_simulated("this message")),
     }
     Ok(())
@@ -169,49 +228,8 @@ fn trapped() -> Fault {
     Fault::new(Rule::Trap, "the kernel trapped")
 }
 
-fn not_simulated(what: &str) -> Fault {
+pub fn not_simulated(what: &str) -> Fault {
     Fault::new(Rule::UnknownInstruction, format!("{what} is not simulated"))
-}
-
-/// The register, first bit and mask of bits that the field of `s_getreg` or `s_setreg` selects.
-fn selection(inst: &Inst) -> (u16, u32, u32) {
-    let at = u32::from(inst.mods.imm >> 6 & 31);
-    let width = u32::from(inst.mods.imm >> 11) + 1;
-    (inst.mods.imm & 63, at, u32::MAX >> (32 - width) << at)
-}
-
-fn get_register(inst: &Inst, wave: &mut Wave) -> Result<(), Fault> {
-    let (register, at, mask) = selection(inst);
-    let top_bits = |aperture: Reg| (wave.registers.scalar(aperture).value >> 48) as u32;
-    let contents = match register {
-        MODE => wave.mode.0,
-        APERTURES => top_bits(Reg::SHARED_BASE) << 16 | top_bits(Reg::PRIVATE_BASE),
-        _ => return Err(not_simulated("this hardware register")),
-    };
-    wave.registers.set_scalar(inst.defs[0], Bits::known(((contents & mask) >> at).into()));
-    Ok(())
-}
-
-fn set_register(inst: &Inst, wave: &mut Wave, shared: &Shared) -> Result<(), Fault> {
-    let (register, at, mask) = selection(inst);
-    let bits = wave.registers.uniform(inst.srcs[0]).map(|bits| bits << at & u64::from(mask));
-    match register {
-        MODE => set_mode(wave, Mode(wave.mode.0 & !mask | bits.require("the mode")? as u32)),
-        FLAT_SCRATCH_LOW | FLAT_SCRATCH_HIGH if shared.target.generation() == Generation::Gfx10 => {
-            let half = Wave::flat_scratch(shared.target).word((register - FLAT_SCRATCH_LOW) as u8);
-            wave.registers.set_scalar(half, bits);
-            Ok(())
-        }
-        _ => Err(not_simulated("this hardware register")),
-    }
-}
-
-fn set_mode(wave: &mut Wave, mode: Mode) -> Result<(), Fault> {
-    if !mode.rounds_to_nearest() || mode.ieee() != wave.mode.ieee() {
-        return Err(not_simulated("changing the rounding mode or the IEEE bit"));
-    }
-    wave.mode = mode;
-    Ok(())
 }
 
 /// M0 holds the index in bits 7:0, and in 15:12 the operands that it applies to.

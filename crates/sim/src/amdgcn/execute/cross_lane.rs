@@ -90,12 +90,21 @@ impl CrossLane {
             CrossLane::SwapGroups(size) => {
                 let mut into_first = [None; MAX_LANES];
                 let mut into_second = [None; MAX_LANES];
+                let fetch_inactive = inst.mods.op_sel & 1 != 0;
+                let bound_ctrl = inst.mods.op_sel & 2 != 0;
+                let fetch = |operand, from: usize| {
+                    if fetch_inactive || exec >> from & 1 == 1 {
+                        Some(registers.in_lane(operand, from))
+                    } else {
+                        bound_ctrl.then_some(Bits::known(0))
+                    }
+                };
                 for lane in 0..MAX_LANES {
                     let is_in_odd_group = lane & size != 0;
                     if is_in_odd_group {
-                        into_first[lane] = Some(registers.in_lane(inst.defs[1], lane ^ size));
+                        into_first[lane] = fetch(inst.defs[1], lane ^ size);
                     } else {
-                        into_second[lane] = Some(registers.in_lane(inst.defs[0], lane ^ size));
+                        into_second[lane] = fetch(inst.defs[0], lane ^ size);
                     }
                 }
                 write(inst.defs[0], &into_first, exec, registers);

@@ -1,6 +1,9 @@
 //! Runs the matrix multiply-accumulate instructions, `D = A × B + C`: RDNA's WMMA and CDNA's MFMA.
 //! `semantics::matrix` says which lane and register holds each element.
 //!
+//! A *sparse* A keeps two of every four elements of a row, and an index of two bits for each says which it is. A
+//! *scaled* factor has a power of two for every 32 elements of a line.
+//!
 //! AMD does not specify the order or precision of the inner sums. Products of f32 or f64 are accumulated by a
 //! chain of fused multiply-adds; narrower ones are summed in double precision and rounded once.
 
@@ -8,12 +11,15 @@ use wavelift_isa::{File, Flags, Generation, Inst, InstructionSet, Operand, Targe
 
 use super::operands::Field;
 use crate::amdgcn::registers::{Registers, vector_index};
-use crate::amdgcn::semantics::matrix::{ElementType, Layout, Shape, Slot};
+use crate::amdgcn::semantics::matrix::{ElementType, Layout, Shape, Slot, power_of_two};
 use crate::float::Format;
 use crate::float8::{Format8, Variant};
 use crate::mask::lanes_of;
 use crate::unwritten::Bits;
 use crate::{Fault, Rule};
+
+/// How many elements of a line share a scale.
+const SCALE_BLOCK: usize = 32;
 
 /// A matrix instruction, with its modifiers resolved.
 pub struct Matrix {
@@ -35,7 +41,13 @@ pub struct Matrix {
 struct Factor {
     /// Integer elements are signed.
     signed: bool,
-    /// The format of 8-bit floats.
+    /// The width of an element.
+    bits: u32,
+    /// The source that holds the scales, and the bit at which they start there.
+    scales: Option<(usize, usize)>,
+    /// If it is sparse, which set of indices in the register is used.
+    index_set: Option<usize>,
+    /// The format of floats of up to eight bits.
     float8: Option<Format8>,
     /// Whether even and odd elements are negated.
     negated: [bool; 2],
@@ -48,9 +60,14 @@ struct Factor {
 }
 
 impl Factor {
+    /// How many elements of a line are stored.
+    fn length(self, shape: &Shape) -> usize {
+        if self.index_set.is_some() { shape.k / 2 } else { shape.k }
+    }
+
     fn slot(self, shape: &Shape, block: usize, line: usize, step: usize) -> Slot {
         let block = block & !self.shared_blocks | self.source_block & self.shared_blocks;
-        let (lane, at) = shape.input_slot(block % shape.blocks, line, step);
+        let (lane, at) = shape.factor_slot(block % shape.blocks, line, step, self.length(shape), self.bits);
         let lane = match self.lane_pattern {
             0 => lane,
             half @ (1 | 2) => lane % 32 + 32 * (half - 1),
@@ -77,8 +94,11 @@ impl Matrix {
             _ => Layout::Replicated,
         };
         let shape = Shape::named(info.name, layout, target.wave_size() as usize)?;
+        if layout != Layout::Mfma && !wmma_has_known_modifiers(inst, &shape) {
+            return None;
+        }
         let is_set = |mask: u8, n: usize| mask >> n & 1 == 1;
-        let mut a = Factor { signed: true, ..Factor::default() };
+        let mut a = Factor { signed: true, bits: shape.input.bits(), ..Factor::default() };
         let mut b = a;
         let mut neg = 0;
         let mut neg_hi = 0;
@@ -88,11 +108,22 @@ impl Matrix {
         b.float8 = suffixes.next()?;
         a.float8 = suffixes.next()?;
         match (layout, shape.input) {
-            // Here `cbsz` and `blgp` give the formats, and `abid` asks for scales.
+            // Here `cbsz` and `blgp` give the formats.
             _ if info.name.ends_with("f8f6f4") => {
-                let numbered = |field: u16| format(["fp8", "bf8"].get(usize::from(field))?);
-                a.float8 = Some(numbered(mods.imm & 0x7f)?);
-                b.float8 = Some(numbered(mods.imm >> 7)?);
+                for (n, (factor, field)) in
+                    [(&mut a, mods.imm & 0x7f), (&mut b, mods.imm >> 7)].into_iter().enumerate()
+                {
+                    let format = format(["fp8", "bf8", "fp6", "bf6", "fp4"].get(usize::from(field))?)?;
+                    let byte =
+                        usize::from(is_set(mods.op_sel, n)) + 2 * usize::from(is_set(mods.op_sel_hi, n));
+                    factor.float8 = Some(format);
+                    factor.bits = format.bits;
+                    factor.scales = info.is(Flags::SCALED).then_some((3 + n, 8 * byte));
+                }
+            }
+            // `abid` picks the set of indices, unless `cbsz` asks for the first.
+            (Layout::Mfma, _) if info.is(Flags::SPARSE) => {
+                a.index_set = Some(if mods.imm & 3 == 0 { usize::from(mods.imm >> 3) } else { 0 });
             }
             // From gfx942 on, the `blgp` field of a double-precision MFMA negates instead.
             (Layout::Mfma, ElementType::Float(Format::F64))
@@ -114,11 +145,14 @@ impl Matrix {
                 neg = mods.neg & 0b100;
                 abs_c = is_set(mods.neg_hi, 2);
             }
-            (_, ElementType::Float(_)) => {
+            (_, ElementType::Float(_) | ElementType::Xf32) => {
                 neg = mods.neg;
                 neg_hi = mods.neg_hi;
                 abs_c = is_set(mods.neg_hi, 2);
             }
+        }
+        if layout == Layout::Split && info.is(Flags::SPARSE) {
+            a.index_set = Some(mods.op_sel.into());
         }
         a.negated = [is_set(neg, 0), is_set(neg_hi, 0)];
         b.negated = [is_set(neg, 1), is_set(neg_hi, 1)];
@@ -139,8 +173,8 @@ impl Matrix {
         if layout == Layout::Replicated {
             check_copies(inst, registers)?;
         }
-        let a = self.lines(inst.srcs[0], self.factors[0], registers);
-        let b = self.lines(inst.srcs[1], self.factors[1], registers);
+        let a = self.lines(inst, 0, registers);
+        let b = self.lines(inst, 1, registers);
         // D may overlap C, so nothing is written until all is computed.
         let mut results = Vec::with_capacity(blocks * m * m);
         for n in 0..blocks * m * m {
@@ -149,7 +183,7 @@ impl Matrix {
             let column = n % m;
             let (lane, at) = self.shape.output_slot(block, row, column);
             let slot = (lane, at + self.half);
-            let mut c = element(inst.srcs[2], slot, output, registers);
+            let mut c = registers.field(inst.srcs[2], lane, slot.1, output.bits());
             c.value = c.value & !self.accumulator_abs ^ self.accumulator_neg;
             let row = block * m + row;
             let column = block * m + column;
@@ -158,36 +192,61 @@ impl Matrix {
             results.push((slot, Bits { value, unwritten: if is_unwritten { u64::MAX } else { 0 } }));
         }
         // Like the hardware, this ignores EXEC.
-        for (slot, bits) in results {
-            set_element(inst.defs[0], slot, output, bits, registers);
+        let Operand::Reg(sum) = inst.defs[0] else { return Ok(()) };
+        for ((lane, at), bits) in results {
+            registers.set_field(sum, lane, at, output.bits(), bits);
         }
         Ok(())
     }
 
-    /// Collects A by rows, or B by columns, from the lanes that hold it.
-    fn lines(&self, operand: Operand, factor: Factor, registers: &Registers) -> Lines {
-        let Shape { m, k, blocks, input, .. } = self.shape;
-        let mut lines =
-            Lines { values: Vec::with_capacity(blocks * m * k), unwritten: vec![false; blocks * m] };
+    /// Collects source 0, A, by rows, or source 1, B, by columns, from the lanes that hold it.
+    fn lines(&self, inst: &Inst, source: usize, registers: &Registers) -> Lines {
+        let Shape { m, k, blocks, .. } = self.shape;
+        let factor = self.factors[source];
+        let mut lines = Lines { values: vec![0.0; blocks * m * k], unwritten: vec![false; blocks * m] };
         for line in 0..blocks * m {
-            for step in 0..k {
-                let bits =
-                    element(operand, factor.slot(&self.shape, line / m, line % m, step), input, registers);
-                lines.unwritten[line] |= bits.unwritten != 0;
-                lines.values.push(match input {
-                    ElementType::Float(format) if factor.negated[step % 2] => -format.decode(bits.value),
-                    ElementType::Float(format) => format.decode(bits.value),
-                    ElementType::Float8 => {
-                        factor.float8.map_or(f64::NAN, |format| format.decode(bits.value as u8))
-                    }
-                    ElementType::Integer(width) => {
-                        let field = Field { at: 0, bits: width, signed: factor.signed };
-                        f64::from(field.extract(bits.value as u32) as i32)
-                    }
-                });
+            for stored in 0..factor.length(&self.shape) {
+                let (lane, at) = factor.slot(&self.shape, line / m, line % m, stored);
+                let bits = registers.field(inst.srcs[source], lane, at, factor.bits);
+                let mut unwritten = bits.unwritten;
+                let mut value = self.decode(factor, stored, bits.value);
+                let mut step = stored;
+                if let Some(set) = factor.index_set {
+                    let set_bits = 2 * 32 * inst.srcs[source].reg().map_or(1, |reg| reg.count.into())
+                        / factor.bits as usize;
+                    let index_at = set * set_bits % 32 + 2 * at / factor.bits as usize;
+                    let index = registers.field(inst.srcs[3], lane, index_at, 2);
+                    unwritten |= index.unwritten;
+                    step = stored / 2 * 4 + index.value as usize;
+                }
+                if let Some((scales, at)) = factor.scales {
+                    let scale = registers.field(inst.srcs[scales], step / SCALE_BLOCK * m + line, at, 8);
+                    unwritten |= scale.unwritten;
+                    value *= power_of_two(scale.value as u8);
+                }
+                let place = &mut lines.values[line * k + step];
+                // Two elements of a sparse row may have one index, and then both count.
+                *place = if *place == 0.0 { value } else { *place + value };
+                lines.unwritten[line] |= unwritten != 0;
             }
         }
         lines
+    }
+
+    /// The value of the element that is number `stored` in its line.
+    fn decode(&self, factor: Factor, stored: usize, bits: u64) -> f64 {
+        const XF32_DROPPED: u64 = (1 << 13) - 1;
+        match self.shape.input {
+            ElementType::Float(format) if factor.negated[stored % 2] => -format.decode(bits),
+            ElementType::Float(format) => format.decode(bits),
+            ElementType::Xf32 if Format::F32.decode(bits).is_nan() => f64::NAN,
+            ElementType::Xf32 => Format::F32.decode(bits & !XF32_DROPPED),
+            ElementType::Float8 => factor.float8.map_or(f64::NAN, |format| format.decode(bits as u8)),
+            ElementType::Integer(width) => {
+                let field = Field { at: 0, bits: width, signed: factor.signed };
+                f64::from(field.extract(bits as u32) as i32)
+            }
+        }
     }
 
     /// One element of D: `c` plus the dot product of a row of A and a column of B.
@@ -226,27 +285,20 @@ fn check_copies(inst: &Inst, registers: &Registers) -> Result<(), Fault> {
     Ok(())
 }
 
-/// One element of a matrix. A constant fills every element.
-fn element(operand: Operand, (lane, at): Slot, ty: ElementType, registers: &Registers) -> Bits {
-    let width = ty.bits();
-    let bits = match operand {
-        Operand::Reg(reg) if reg.file != File::Scalar => {
-            let word = |n: usize| registers.vector[vector_index(reg) + at / 32 + n].lane(lane);
-            if width == 64 { word(0).join(word(1)) } else { word(0).map(|word| word >> (at % 32)) }
-        }
-        _ => registers.uniform(operand),
+/// Whether every modifier of a WMMA means something for its `shape`.
+fn wmma_has_known_modifiers(inst: &Inst, shape: &Shape) -> bool {
+    let mods = &inst.mods;
+    let selects = match shape.layout {
+        _ if inst.opcode.info().is(Flags::SPARSE) => 0b011,
+        Layout::Replicated if shape.output.bits() == 16 => 0b100,
+        _ => 0,
     };
-    bits.map(|bits| bits & u64::MAX >> (64 - width))
-}
-
-fn set_element(operand: Operand, (lane, at): Slot, ty: ElementType, bits: Bits, registers: &mut Registers) {
-    let Operand::Reg(reg) = operand else { return };
-    let field = u64::from(Field { at: at as u32 % 32, bits: ty.bits().min(32), signed: false }.mask());
-    for n in 0..ty.bits().div_ceil(32) as usize {
-        let register = &mut registers.vector[vector_index(reg) + at / 32 + n];
-        let old = register.lane(lane).map(|old| old & !field);
-        let new = bits.map(|new| new >> (32 * n) << (at % 32) & field);
-        register
-            .set_lane(lane, Bits { value: old.value | new.value, unwritten: old.unwritten | new.unwritten });
-    }
+    let (negated, negated_high) = match shape.input {
+        ElementType::Integer(_) => (0b011, 0),
+        ElementType::Float8 => (0b100, 0b100),
+        _ => (0b111, 0b111),
+    };
+    let may_clamp = matches!(shape.output, ElementType::Integer(_));
+    mods.op_sel & !selects | mods.neg & !negated | mods.neg_hi & !negated_high == 0
+        && (may_clamp || !mods.clamp)
 }

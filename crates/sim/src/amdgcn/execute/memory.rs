@@ -55,7 +55,7 @@ impl MemoryAccess {
         let info = inst.opcode.info();
         let name = info.name.split_once('_')?.1;
         let has = |word: &str| name.split('_').any(|part| part == word);
-        if has("tr") || has("addtid") || has("storexchg") && has("2addr") {
+        if has("format") || info.format == Format::Image {
             return None;
         }
         let (kind, data) = match name.split_once('_')?.0 {
@@ -111,10 +111,11 @@ impl MemoryAccess {
         }
         for (piece, addresses) in self.pieces.iter().zip(piece_addresses.iter()) {
             self.check_alignment(inst, addresses, shared.target)?;
-            let accessed = lanes_of(addresses.lanes).map(|lane| (lane, addresses.of_lane[lane]));
+            let accessed = addresses.each();
             self.check_wide_atomic(addresses)?;
             if inst.defs[0] != Operand::None {
-                shared.visibility.check_load(accessed.clone(), self.bytes, wave.number, shared.target)?;
+                shared.group.visibility.check_load(accessed.clone(), self.bytes, wave, shared.target)?;
+                wave.monitor.note_lds_read(accessed.clone(), self.bytes, at);
             }
             match (self.kind, self.bytes) {
                 (Kind::Atomic(atomic), _) => run_atomic(atomic, inst, piece.data, addresses, wave, shared),
@@ -127,7 +128,7 @@ impl MemoryAccess {
             }?;
             if !matches!(self.kind, Kind::Load) {
                 let stored = accessed.map(|(_, address)| address);
-                shared.visibility.note_store(stored, self.bytes, at, inst, wave, shared.target);
+                shared.group.visibility.note_store(stored, self.bytes, at, inst, wave, shared.target);
             }
         }
         Ok(())
@@ -271,7 +272,7 @@ fn try_fast_load<const BYTES: usize>(
     if addresses.lanes != wave.registers.exec() || matches!(Flat::of(first), Flat::Scratch(_)) {
         return None;
     }
-    let (block, offset) = block(first, &shared.lds, shared).ok()?;
+    let (block, offset) = block(first, &shared.group.lds, shared).ok()?;
     let start = first.wrapping_sub(offset);
     let bytes = block.bytes();
     let masks = block.unwritten_masks().get(..bytes.len())?;
@@ -318,7 +319,7 @@ fn try_fast_load<const BYTES: usize>(
 }
 
 /// The letter and the size in bytes of a part of a mnemonic such as `u16` or `b128`.
-fn element_type(part: &str) -> Option<(&str, usize)> {
+pub fn element_type(part: &str) -> Option<(&str, usize)> {
     let (letter, bits) = part.split_at_checked(1).filter(|(letter, _)| ["b", "i", "u"].contains(letter))?;
     Some((letter, bits.parse::<usize>().ok()? / 8))
 }
@@ -378,10 +379,10 @@ fn run_atomic_in_lane(
 }
 
 /// The allocation that a flat address points into, and the offset in it.
-fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'a Block, u64), Fault> {
+pub fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'a Block, u64), Fault> {
     match Flat::of(address) {
         Flat::Global(address) => shared.global.block(address),
-        Flat::Lds(offset) => Ok((&shared.lds, offset.into())),
+        Flat::Lds(offset) => Ok((&shared.group.lds, offset.into())),
         Flat::Scratch(offset) => Ok((scratch, offset.into())),
     }
 }
@@ -389,7 +390,7 @@ fn block<'a>(address: u64, scratch: &'a Block, shared: &'a Shared) -> Result<(&'
 /// Stores one lane's bytes. LDS and scratch accept unwritten bits, since spilling a register is not a use of
 /// its value. Global memory does not.
 #[inline(always)]
-fn store_bytes(
+pub fn store_bytes(
     address: u64,
     value: &[u8],
     unwritten: &[u8],
@@ -404,7 +405,7 @@ fn store_bytes(
             );
         }
         Flat::Global(address) => shared.global.block_mut(address)?,
-        Flat::Lds(offset) => (&mut shared.lds, offset.into()),
+        Flat::Lds(offset) => (&mut shared.group.lds, offset.into()),
         Flat::Scratch(offset) => (scratch, offset.into()),
     };
     block.store(offset, value, unwritten)

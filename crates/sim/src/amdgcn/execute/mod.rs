@@ -6,27 +6,33 @@
 
 mod address;
 mod control;
+mod convert;
 mod cross_lane;
 mod dpp;
+mod hardware_registers;
 mod matrix;
 mod memory;
 mod operands;
 mod scalar;
 mod vector;
 mod vector_plan;
+mod wave_memory;
 
 use wavelift_isa::{Inst, Target, Unit};
 
 use self::control::Control;
 pub use self::control::DEALLOC_VGPRS;
+use self::convert::Conversion;
 use self::cross_lane::CrossLane;
 use self::matrix::Matrix;
 use self::memory::MemoryAccess;
 use self::scalar::{Scalar, ScalarLoad};
 use self::vector::{Computation, Workspace};
+use self::wave_memory::WaveAccess;
 use super::WaveFault;
+use super::mode::Mode;
 use super::strict::Visibility;
-use super::wave::{Mode, Wave};
+use super::wave::Wave;
 use crate::memory::{Block, Global};
 
 /// What a wave can reach beyond its own state.
@@ -35,11 +41,28 @@ pub struct Shared {
     pub global: Global,
     /// The address at which the code object is loaded.
     pub image_base: u64,
-    /// The LDS of the current workgroup.
-    pub lds: Block,
-    pub visibility: Visibility,
+    /// What belongs to the current workgroup.
+    pub group: GroupState,
     /// Whether global memory refuses unwritten bits.
     pub defined_stores: bool,
+    /// What every clock reads: one tick for each instruction of any wave, and those that waves have slept.
+    pub clock: u64,
+}
+
+/// What the waves of one workgroup share.
+pub struct GroupState {
+    pub lds: Block,
+    pub visibility: Visibility,
+    pub waves: u32,
+    /// How many of them have signaled the current barrier.
+    pub signals: u32,
+}
+
+impl GroupState {
+    pub fn new(lds_size: u32, waves: u32) -> Self {
+        let lds = Block::unwritten("LDS", lds_size as usize);
+        Self { lds, visibility: Visibility::default(), waves, signals: 0 }
+    }
 }
 
 /// Temporary storage for the operands and addresses of one instruction, reused by the next.
@@ -61,9 +84,11 @@ pub enum Action {
     Control(Control),
     /// One or two computations that read all their inputs before either writes.
     Vector(Vec<Computation>),
+    Conversion(Conversion),
     CrossLane(CrossLane),
     Matrix(Matrix),
     Memory(MemoryAccess),
+    WaveMemory(WaveAccess),
 }
 
 impl Action {
@@ -76,8 +101,14 @@ impl Action {
         if let Some(movement) = CrossLane::plan(inst) {
             return Some(Action::CrossLane(movement));
         }
+        if let Some(conversion) = Conversion::plan(inst, target, mode) {
+            return Some(Action::Conversion(conversion));
+        }
+        if let Some(access) = WaveAccess::plan(inst) {
+            return Some(Action::WaveMemory(access));
+        }
         match inst.opcode.info().unit {
-            Unit::Salu => Scalar::plan(inst).map(Action::Scalar),
+            Unit::Salu => Scalar::plan(inst, mode).map(Action::Scalar),
             Unit::Smem => ScalarLoad::plan(inst).map(Action::ScalarLoad),
             Unit::Valu | Unit::Trans => {
                 let mut parts = Vec::new();
@@ -106,6 +137,8 @@ impl Action {
             Action::ScalarLoad(load) => load.run(inst, wave, shared)?,
             Action::Control(control) => control.run(inst, address, wave, shared)?,
             Action::Vector(parts) => vector::run(parts, wave, &mut buffers.values)?,
+            Action::Conversion(conversion) => conversion.run(inst, &mut wave.registers),
+            Action::WaveMemory(access) => access.run(inst, address, wave, shared)?,
             Action::CrossLane(movement) => movement.run(inst, &mut wave.registers, shared.target),
             Action::Matrix(matrix) => matrix.run(inst, &mut wave.registers)?,
             Action::Memory(access) => access.run(inst, address, wave, shared, &mut buffers.addresses)?,

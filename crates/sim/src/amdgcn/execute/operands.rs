@@ -3,9 +3,9 @@
 
 use wavelift_isa::{File, Operand, Select};
 
+use crate::amdgcn::mode::Flush;
 use crate::amdgcn::registers::{Registers, vector_index};
 use crate::amdgcn::semantics::lane::{Input, Kind, Plane};
-use crate::amdgcn::wave::Flush;
 use crate::float::Format;
 use crate::unwritten::Bits;
 

@@ -6,6 +6,7 @@ use wavelift_isa::{Flags, Inst, Operand, Reg};
 use super::Shared;
 use super::address::Buffer;
 use crate::amdgcn::WaveFault;
+use crate::amdgcn::mode::Mode;
 use crate::amdgcn::registers::Registers;
 use crate::amdgcn::semantics::scalar::{self, ScalarOperation};
 use crate::amdgcn::wave::Wave;
@@ -23,14 +24,14 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    pub fn plan(inst: &Inst) -> Option<Self> {
+    pub fn plan(inst: &Inst, mode: Mode) -> Option<Self> {
         let name = inst.opcode.info().name.strip_prefix("s_")?;
         if let Some((stem, _)) = name.split_once("_saveexec") {
             Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: true })
         } else if let Some((stem, _)) = name.split_once("_wrexec") {
             Some(Scalar::Exec { function: scalar::logic(stem)?, gives_old: false })
         } else {
-            scalar::operation(name).map(Scalar::Plain)
+            scalar::operation(name, mode).map(Scalar::Plain)
         }
     }
 
@@ -96,7 +97,7 @@ impl ScalarLoad {
         let offset = registers.uniform(inst.srcs[1]).require("the offset")? as u32;
         let offset = i64::from(offset) + i64::from(inst.mods.offset);
         let (base, in_range) = if self.from_buffer {
-            let buffer = Buffer::read(inst.srcs[0], registers)?;
+            let buffer = Buffer::read(inst.srcs[0], registers, shared.target)?;
             let to_end = buffer.size().saturating_sub(offset as u64);
             (buffer.base, to_end.min(self.bytes as u64) as usize)
         } else {
@@ -113,7 +114,7 @@ impl ScalarLoad {
         if in_range > 0 {
             let (block, offset) = shared.global.block(address)?;
             block.load(offset, &mut value[..in_range], &mut unwritten[..in_range])?;
-            shared.visibility.check_scalar_load(address, in_range, wave.number)?;
+            shared.group.visibility.check_scalar_load(address, in_range, wave.number)?;
         }
         let Operand::Reg(result) = inst.defs[0] else { return Ok(()) };
         let unused = if self.signed { 32 - 8 * self.bytes } else { 0 };

@@ -7,11 +7,13 @@ use wavelift_isa::Operand;
 
 use super::dpp::LaneShuffle;
 use super::operands::{Destination, Layer, Source, collect_mask, update};
+use crate::amdgcn::mode::{Flush, Mode};
 use crate::amdgcn::registers::Registers;
 use crate::amdgcn::semantics::lane::{
     Denormals, Input, Kind, MAX_INPUTS, MAX_LANES, Operation, Output, Plane,
 };
-use crate::amdgcn::wave::{Flush, Mode, Wave};
+use crate::amdgcn::wave::Wave;
+use crate::float::Format;
 use crate::mask::{lanes_of, mask_of};
 use crate::unwritten::{Bits, TRIALS, pattern};
 use crate::{Fault, Rule};
@@ -36,7 +38,7 @@ type Operands = [[Plane; 2]; MAX_INPUTS];
 /// The inputs and results of the current instruction.
 pub struct Workspace {
     inputs: Operands,
-    results: [Pending; 2],
+    results: [Pending; 4],
 }
 
 /// A result that has yet to be written.
@@ -52,7 +54,7 @@ impl Workspace {
     pub fn new() -> Box<Self> {
         const EMPTY: Pending =
             Pending { output: Output::ZERO, unwritten: Output::ZERO, is_tainted: false, lanes: 0 };
-        Box::new(Self { inputs: [[[0; MAX_LANES]; 2]; MAX_INPUTS], results: [EMPTY; 2] })
+        Box::new(Self { inputs: [[[0; MAX_LANES]; 2]; MAX_INPUTS], results: [EMPTY; _] })
     }
 }
 
@@ -137,6 +139,9 @@ impl Computation {
     fn evaluate(&self, inputs: &[Input; MAX_INPUTS], mode: Mode, lanes: usize, output: &mut Output) {
         self.operation.run(inputs, output, lanes);
         let Some(kind @ Kind::Float(format)) = self.operation.result else { return };
+        if format == Format::F16 && mode.saturates() {
+            self.saturate_overflow(inputs, lanes, output);
+        }
         if self.omod != 0 || self.clamp {
             let factor = [1.0, 2.0, 4.0, 0.5][usize::from(self.omod & 3)];
             update(&mut output.value, lanes, |bits| {
@@ -149,6 +154,24 @@ impl Computation {
         }
         if self.flush(kind, mode).results {
             update(&mut output.value, lanes, |bits| format.flush(bits));
+        }
+    }
+
+    /// Turns an infinite f16 result into the largest finite one, unless it is a true infinity: one that comes from an
+    /// infinite input, or from a pole such as 1/0.
+    #[cold]
+    fn saturate_overflow(&self, inputs: &[Input; MAX_INPUTS], lanes: usize, output: &mut Output) {
+        for (lane, result) in output.value[0][..lanes].iter_mut().enumerate() {
+            let is_true_cause = |(source, input): (&Source, &Input)| {
+                let Kind::Float(format) = source.kind else { return false };
+                let value = format.decode(input[0][lane].into());
+                value.is_infinite() || value == 0.0 && self.operation.has_pole
+            };
+            if Format::F16.decode((*result).into()).is_infinite()
+                && !self.sources.iter().zip(inputs).any(is_true_cause)
+            {
+                *result -= 1;
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Predecodes the vector ALU's lane-wise instructions: looks up the operation, and resolves the modifiers of each
 //! encoding (`abs`, `neg`, `op_sel`, SDWA and DPP) into plain sources and a destination.
 //!
-//! Each instruction becomes one or two [`Computation`]s. Packed arithmetic is the plain operation done twice, a swap
+//! Each instruction becomes one or more [`Computation`]s. Packed arithmetic is the plain operation done twice, a swap
 //! is two moves, and a VOPD pair is its two halves.
 
 use wavelift_isa::{Encoding, Flags, Format as Layout, Generation, Inst, Opcode, Operand, Target, Unused};
@@ -9,9 +9,9 @@ use wavelift_isa::{Encoding, Flags, Format as Layout, Generation, Inst, Opcode, 
 use super::dpp::LaneShuffle;
 use super::operands::{Destination, Field, Halves, Source};
 use super::vector::Computation;
-use crate::amdgcn::semantics::lane::Kind;
-use crate::amdgcn::semantics::{Options, vector_operation};
-use crate::amdgcn::wave::Mode;
+use crate::amdgcn::mode::Mode;
+use crate::amdgcn::semantics::lane::{Kind, Operation};
+use crate::amdgcn::semantics::{Options, vector_operation, windowed_sad};
 use crate::float8::Variant;
 
 /// One of the two results of a packed instruction.
@@ -31,6 +31,9 @@ impl Computation {
         let info = inst.opcode.info();
         let name = info.name.strip_prefix("v_")?;
         let plain = |name: &str| Self::plain(name, inst, target, mode);
+        if inst.opcode == Opcode::VMqsadU32U8 {
+            return (0..4).map(|window| Some(plain("msad_u8")?.sliding(inst, window))).collect();
+        }
         if let Some(name) = name.strip_prefix("pk_") {
             let low = plain(name)?.packed_half(inst, Half::Low);
             let high = plain(name)?.packed_half(inst, Half::High);
@@ -56,12 +59,15 @@ impl Computation {
         let signed = [bit(mods.neg, 0), bit(mods.neg, 1)];
         let options = Options {
             clamp: mods.clamp,
-            ieee: mode.ieee(),
+            mode,
             truth_table: mods.imm as u8,
             signed,
             float8: Variant::of(target),
         };
         let operation = vector_operation(name, options)?;
+        if !has_known_modifiers(inst, &operation) {
+            return None;
+        }
         let source = |(n, &kind): (usize, &Kind)| source(inst, n, kind);
         let shuffle = match inst.encoding {
             Encoding::Dpp | Encoding::E64Dpp => Some(Box::new(LaneShuffle::plan(mods.dpp, target)?)),
@@ -90,9 +96,9 @@ impl Computation {
             (_, Half::High) => (0b111, 0),
         };
         let high = half == Half::High;
+        // An inline constant is the same in both words.
         let word = |operand: Operand, high: bool| match operand {
             Operand::Reg(reg) if !reg.has_any_width() => reg.word(high.into()).into(),
-            Operand::Const(bits) if high => Operand::Const(bits >> 32),
             other => other,
         };
         for (n, source) in self.sources.iter_mut().enumerate() {
@@ -109,6 +115,19 @@ impl Computation {
             Some(16) => Destination { operand: inst.defs[0], field: Field::half(high), keeps_rest: true },
             _ => Destination::whole(word(inst.defs[0], high)),
         };
+        self
+    }
+
+    /// Makes this the sum of `v_mqsad_u32_u8` for the four bytes of its first source that start at `window`.
+    fn sliding(mut self, inst: &Inst, window: u8) -> Self {
+        let word = |operand: Operand| match operand {
+            Operand::Reg(reg) if !reg.has_any_width() => reg.word(window).into(),
+            other => other,
+        };
+        self.operation = windowed_sad(window.into(), self.clamp);
+        self.sources[0].kind = self.operation.inputs[0];
+        self.sources[2].operand = word(inst.srcs[2]);
+        self.destination = Destination::whole(word(inst.defs[0]));
         self
     }
 
@@ -130,6 +149,27 @@ impl Computation {
     }
 }
 
+/// Whether every modifier of `inst` means something for `operation`.
+fn has_known_modifiers(inst: &Inst, operation: &Operation) -> bool {
+    let info = inst.opcode.info();
+    let mods = &inst.mods;
+    let gives_float = matches!(operation.result, Some(Kind::Float(_)));
+    let reads_float = matches!(operation.inputs.first(), Some(Kind::Float(_)));
+    // On a compare, or a conversion to an integer, it only decides which exceptions are raised.
+    let is_about_exceptions = reads_float && !info.name.contains("_pk_");
+    let clamp_is_known = !mods.clamp || gives_float || operation.saturates || is_about_exceptions;
+    let packed_is_known = match info.format {
+        // A dot product selects no half of its accumulator, and an integer one negates nothing.
+        Layout::Packed if info.is(Flags::DOT) => {
+            let may_mark_signs = gives_float || info.name.contains("_iu");
+            !bit(mods.op_sel, 2) && (may_mark_signs || mods.neg == 0) && (gives_float || mods.neg_hi == 0)
+        }
+        Layout::Packed => reads_float || mods.neg | mods.neg_hi == 0,
+        _ => true,
+    };
+    clamp_is_known && packed_is_known
+}
+
 /// Source `n` of `inst`, with its modifiers if their meaning is known.
 fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
     let info = inst.opcode.info();
@@ -144,6 +184,11 @@ fn source(inst: &Inst, n: usize, kind: Kind) -> Option<Source> {
         let from_high = [bit(mods.op_sel, n), bit(mods.op_sel_hi, n)];
         let neg = [mods.neg, mods.neg_hi].map(|mask| bit(mask, n) && inst.src_type(n).is_float());
         return Some(Source { halves: Some(Halves { from_high, neg }), ..plain });
+    }
+    if info.is(Flags::DOT) && info.format == Layout::Packed {
+        // For the accumulator, `neg_hi` takes the magnitude.
+        let is_float = matches!(kind, Kind::Float(_));
+        return (is_float || !modified.neg).then_some(Source { abs: bit(mods.neg_hi, n), ..modified });
     }
     if is_factor && (modified.abs || modified.neg) {
         return None;

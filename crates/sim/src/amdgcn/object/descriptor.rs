@@ -7,6 +7,9 @@ use wavelift_isa::{Features, Generation, Hazards, Target};
 
 pub const SIZE: usize = 64;
 
+/// Firmware that preloads arguments skips this many bytes of code, which load them where it does not.
+pub const PRELOAD_PROLOGUE: u64 = 256;
+
 /// What the command processor puts in a group of user SGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UserSgpr {
@@ -85,6 +88,7 @@ impl Descriptor {
         if field(rsrc2, 15, 9) != 0 || is_set(rsrc2, 6) {
             return Err("it sets the LDS or trap field of rsrc2, which the command processor fills".into());
         }
+        check_simulated([rsrc1, rsrc2, rsrc3], target)?;
         let (vgprs, agprs) = vector_registers(rsrc1, rsrc3, target)?;
         let requested = USER_SGPRS.iter().zip(0..).filter(|&(_, bit)| is_set(properties, bit));
         let descriptor = Descriptor {
@@ -137,6 +141,8 @@ impl Descriptor {
             && self.user_sgprs.iter().any(sets_up_scratch)
         {
             Err(format!("it requests SGPRs for setting up scratch, which {} does itself", target.name))
+        } else if self.preload_count > 0 && !target.supports(Features::UNIFIED_AGPRS) {
+            Err(format!("it preloads arguments, which {} cannot do", target.name))
         } else if self.scratch_size > 0 && !self.scratch_enabled {
             Err("it has a scratch size, but does not enable scratch in rsrc2".into())
         } else if self.scratch_size > target.wave_scratch_bytes / target.wave_size() {
@@ -144,6 +150,22 @@ impl Descriptor {
         } else {
             Ok(())
         }
+    }
+}
+
+/// Refuses the fields that change how a kernel runs, and that are not simulated.
+fn check_simulated([rsrc1, rsrc2, rsrc3]: [u32; 3], target: Target) -> Result<(), String> {
+    let has_shared_vgprs = matches!(target.generation(), Generation::Gfx10 | Generation::Gfx11);
+    let fields = [
+        ("privileged mode", field(rsrc1, 20, 1)),
+        ("the SGPR that describes the workgroup", field(rsrc2, 10, 1)),
+        ("traps on exceptions", field(rsrc2, 13, 2) | field(rsrc2, 24, 7)),
+        ("shared VGPRs", if has_shared_vgprs { field(rsrc3, 0, 4) } else { 0 }),
+        ("tgsplit", if target.supports(Features::UNIFIED_AGPRS) { field(rsrc3, 16, 1) } else { 0 }),
+    ];
+    match fields.iter().find(|&&(_, value)| value != 0) {
+        Some((what, _)) => Err(format!("it asks for {what}, which the simulator lacks")),
+        None => Ok(()),
     }
 }
 
@@ -177,9 +199,9 @@ fn scalar_registers(rsrc1: u32, target: Target) -> u32 {
     ((field(rsrc1, 6, 4) + 1) * 8 - reserved).min(target.sgprs)
 }
 
-/// Rounding in bits 3:0, denormals in 7:4, DX10 clamp in 8 and IEEE in 9.
+/// Rounding in bits 3:0, denormals in 7:4, DX10 clamp in 8, IEEE in 9 and saturation of narrow floats in 23.
 fn initial_mode(rsrc1: u32, target: Target) -> Result<u32, String> {
-    let floats = field(rsrc1, 12, 8);
+    let floats = field(rsrc1, 12, 8) | field(rsrc1, 26, 1) << 23;
     let clamp_and_ieee = field(rsrc1, 21, 1) | field(rsrc1, 23, 1) << 1;
     match target.generation() {
         Generation::Gfx12 if clamp_and_ieee != 0 => {

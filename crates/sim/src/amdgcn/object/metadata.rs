@@ -13,6 +13,8 @@ struct Note {
     version: [u32; 2],
     #[serde(rename = "amdhsa.kernels")]
     kernels: Vec<Metadata>,
+    #[serde(rename = "amdhsa.printf", default)]
+    printf_formats: Vec<String>,
 }
 
 /// What the note says about one kernel.
@@ -54,12 +56,12 @@ struct Argument {
     kind: String,
 }
 
-/// Reads the MessagePack text of the note.
-pub fn parse(note: &[u8]) -> Result<Vec<Metadata>, String> {
+/// Reads the MessagePack text of the note: the kernels, and the formats of buffered `printf`.
+pub fn parse(note: &[u8]) -> Result<(Vec<Metadata>, Vec<String>), String> {
     let mut reader = rmp_serde::Deserializer::from_read_ref(note);
     reader.set_max_depth(32);
     match Note::deserialize(&mut reader).map_err(|error| format!("its metadata is malformed: {error}"))? {
-        Note { version: [1, _], kernels } => Ok(kernels),
+        Note { version: [1, _], kernels, printf_formats } => Ok((kernels, printf_formats)),
         Note { version, .. } => Err(format!("its metadata has the unknown version {version:?}")),
     }
 }

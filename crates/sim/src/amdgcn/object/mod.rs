@@ -21,6 +21,7 @@ pub struct CodeObject {
     pub(super) image: Image,
     pub(super) target: Target,
     pub(super) kernels: Vec<Kernel>,
+    pub(super) printf_formats: Vec<String>,
     /// The file itself, whose debug sections are read only after a fault.
     file: Vec<u8>,
 }
@@ -53,8 +54,9 @@ impl CodeObject {
             let name = metadata.name.clone();
             Kernel::read(metadata, &image, target).map_err(|why| format!("kernel {name}: {why}"))
         };
-        let kernels = metadata::parse(&image.metadata)?.into_iter().map(kernel).collect::<Result<_, _>>()?;
-        Ok(Self { image, target, kernels, file: file.to_vec() })
+        let (kernels, printf_formats) = metadata::parse(&image.metadata)?;
+        let kernels = kernels.into_iter().map(kernel).collect::<Result<_, _>>()?;
+        Ok(Self { image, target, kernels, printf_formats, file: file.to_vec() })
     }
 
     /// The name of the processor that it was compiled for.
@@ -102,6 +104,9 @@ impl Kernel {
         let entry = symbol.address.wrapping_add_signed(descriptor.entry_offset);
         if entry % 256 != 0 || image.code_at(entry).is_none() {
             return Err(format!("its entry point {entry:#x} must be in executable code, aligned to 256"));
+        }
+        if descriptor.preload_count > 0 && image.code_at(entry + descriptor::PRELOAD_PROLOGUE).is_none() {
+            return Err("it preloads arguments, but has no code after its first 256 bytes".into());
         }
         Ok(Self { metadata, descriptor, entry })
     }

@@ -6,7 +6,7 @@
 use super::lane::{Denormals, F16, F32, F64, Float, Operation, op1, op2, op3, op4};
 use super::{Options, division};
 use crate::float::{Format, add_to_odd, cos_turns, max_num, min_num, sin_turns};
-use crate::float8::{Format8, Variant};
+use crate::float8::{Format8, Narrowing, Variant};
 
 /// The operation called `name`, which lacks its `v_`.
 pub fn operation(name: &str, options: Options) -> Option<Operation> {
@@ -16,11 +16,13 @@ pub fn operation(name: &str, options: Options) -> Option<Operation> {
         (stem, "f64") => arithmetic::<64>(stem, options),
         _ => None,
     };
+    let narrowing = Narrowing { random: None, saturates: options.mode.saturates() };
     conversion(name)
-        .or_else(|| packing(name))
+        .or_else(|| packing(name, narrowing))
         .or_else(|| dot(name))
+        .or_else(|| float8_dot(name, options.float8))
         .or_else(by_type)
-        .or_else(|| float8_conversion(name, options.float8))
+        .or_else(|| float8_conversion(name, options.float8, narrowing))
 }
 
 /// The operations that exist for every width.
@@ -34,8 +36,11 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
         "mul" => op2(|a: Float<B>, b: Float<B>| Float::<B>::of(a.get() * b.get())),
         "fma" | "fmac" | "fmaak" | "fmamk" | "fma_legacy" => op3(fma),
         "mad" | "mac" | "madak" | "madmk" | "mad_legacy" => {
+            // In single precision `legacy` is DirectX 9's rule, by which zero times anything is zero.
+            let zero_wins = stem == "mad_legacy" && B == 32;
             op3(move |a: Float<B>, b: Float<B>, c: Float<B>| {
-                let product = format.flush(format.encode(a.get() * b.get()));
+                let is_zero = zero_wins && (a.get() == 0.0 || b.get() == 0.0);
+                let product = if is_zero { 0 } else { format.flush(format.encode(a.get() * b.get())) };
                 Float::<B>::of(format.decode(product) + c.get())
             })
             .with(Denormals::Flushed)
@@ -82,7 +87,7 @@ fn arithmetic<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
 
         "div_scale" => op3(division::scale::<B>),
         "div_fmas" => op4(division::fmas::<B>).with(Denormals::Kept),
-        "div_fixup" => op3(division::fixup::<B>),
+        "div_fixup" => op3(division::fixup::<B>).with_pole(),
         _ => return extremum::<B>(stem, options),
     })
 }
@@ -106,7 +111,7 @@ fn unary<const B: u32>(f: fn(f64) -> f64) -> Operation {
 
 /// The single-precision forms know no subnormals, whatever the mode.
 fn transcendental<const B: u32>(f: fn(f64) -> f64) -> Operation {
-    unary::<B>(f).with(if B == 32 { Denormals::Flushed } else { Denormals::ByMode })
+    unary::<B>(f).with(if B == 32 { Denormals::Flushed } else { Denormals::ByMode }).with_pole()
 }
 
 /// The minimum, maximum and median instructions.
@@ -116,7 +121,7 @@ fn extremum<const B: u32>(stem: &str, options: Options) -> Option<Operation> {
     // The classes of input that make the result a NaN instead of losing to the other input.
     let propagated = if stem.contains("imum") {
         ANY_NAN
-    } else if options.ieee {
+    } else if options.mode.ieee() {
         SIGNALING
     } else {
         0
@@ -181,12 +186,12 @@ fn conversion(name: &str) -> Option<Operation> {
     })
 }
 
-fn float8_conversion(name: &str, variant: Variant) -> Option<Operation> {
+fn float8_conversion(name: &str, variant: Variant, narrowing: Narrowing) -> Option<Operation> {
     let (stem, from) = name.rsplit_once('_')?;
     let (stem, to) = stem.rsplit_once('_')?;
     let format = Format8::named(from, variant).or(Format8::named(to, variant))?;
     let widen = move |byte: u16| F32::of(format.decode(byte as u8));
-    let narrow = move |a: F32| u16::from(format.encode(a.get()));
+    let narrow = move |a: F32| u16::from(format.encode_with(a.get(), narrowing));
     Some(match (stem, to, from) {
         ("cvt", "f32", _) => op1(widen),
         ("cvt_pk", "f32", _) => op1(move |pair: u16| widen(pair).0 | widen(pair >> 8).0 << 32),
@@ -203,14 +208,14 @@ fn unsigned_norm(value: f64) -> u64 {
     u64::from(libm::rint(value * 65535.0) as u16)
 }
 
-fn packing(name: &str) -> Option<Operation> {
-    fn pair<const B: u32>(half: fn(f64) -> u64) -> Operation {
+fn packing(name: &str, narrowing: Narrowing) -> Option<Operation> {
+    fn pair<const B: u32>(half: impl Fn(f64) -> u64 + 'static) -> Operation {
         op2(move |low: Float<B>, high: Float<B>| (half(low.get()) | half(high.get()) << 16) as u32)
     }
     Some(match name {
         "pack_b32_f16" => op2(|low: F16, high: F16| (low.0 | high.0 << 16) as u32),
-        "cvt_pk_f16_f32" => pair::<32>(|a| Format::F16.encode(a)),
-        "cvt_pk_bf16_f32" => pair::<32>(|a| Format::Bf16.encode(a)),
+        "cvt_pk_f16_f32" => pair::<32>(move |a| Format::F16.encode_with(a, narrowing)),
+        "cvt_pk_bf16_f32" => pair::<32>(move |a| Format::Bf16.encode_with(a, narrowing)),
         "cvt_pk_rtz_f16_f32" => pair::<32>(|a| Format::F16.encode_toward_zero(a)),
         "cvt_pk_i16_f32" => pair::<32>(|a| (a as i16 as u16).into()),
         "cvt_pk_u16_f32" => pair::<32>(|a| (a as u16).into()),
@@ -240,6 +245,16 @@ fn dot(name: &str) -> Option<Operation> {
         }),
         _ => return None,
     })
+}
+
+fn float8_dot(name: &str, variant: Variant) -> Option<Operation> {
+    let (first, second) = name.strip_prefix("dot4_f32_")?.split_once('_')?;
+    let first = Format8::named(first, variant)?;
+    let second = Format8::named(second, variant)?;
+    Some(op3(move |a: u32, b: u32, c: F32| {
+        let product = |at: u32| first.decode((a >> at) as u8) * second.decode((b >> at) as u8);
+        F32::of(add_to_odd(product(0) + product(8) + product(16) + product(24), c.get()))
+    }))
 }
 
 /// How a multiply-add rounds.

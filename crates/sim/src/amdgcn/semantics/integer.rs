@@ -14,7 +14,11 @@ pub fn operation(name: &str, options: Options) -> Option<Operation> {
         (stem, "i32") => of_any_type::<i32>(stem, options),
         _ => None,
     };
-    bitwise(name, options).or_else(|| shift(name)).or_else(|| arithmetic(name, options)).or_else(by_type)
+    bitwise(name, options)
+        .or_else(|| shift(name))
+        .or_else(|| arithmetic(name))
+        .or_else(|| saturating(name, options.clamp).map(Operation::saturating))
+        .or_else(by_type)
 }
 
 /// The operations that exist for both widths and both signs.
@@ -24,7 +28,9 @@ fn of_any_type<T: Integer>(stem: &str, options: Options) -> Option<Operation> {
         "add" | "add_nc" => exact2(clamp, |a: T, b: T| a.into() + b.into()),
         "sub" | "sub_nc" => exact2(clamp, |a: T, b: T| a.into() - b.into()),
         "subrev_nc" => exact2(clamp, |a: T, b: T| b.into() - a.into()),
-        "mad" | "mad_legacy" => op3(move |a: T, b: T, c: T| fit::<T>(a.into() * b.into() + c.into(), clamp)),
+        "mad" | "mad_legacy" => {
+            op3(move |a: T, b: T, c: T| fit::<T>(a.into() * b.into() + c.into(), clamp)).saturating()
+        }
         "min" => op2(T::min),
         "max" => op2(T::max),
         "min3" => op3(|a: T, b: T, c: T| a.min(b).min(c)),
@@ -44,15 +50,21 @@ fn fit<T: Integer>(value: i64, clamp: bool) -> T {
 
 /// An operation of two sources whose exact result `f` is then wrapped or saturated.
 fn exact2<T: Integer>(clamp: bool, f: impl Fn(T, T) -> i64 + 'static) -> Operation {
-    op2(move |a, b| fit::<T>(f(a, b), clamp))
+    op2(move |a, b| fit::<T>(f(a, b), clamp)).saturating()
 }
 
-fn arithmetic(name: &str, options: Options) -> Option<Operation> {
-    let clamp = options.clamp;
+fn unsigned24(a: u32) -> i64 {
+    i64::from(a & 0xff_ffff)
+}
+
+fn signed24(a: i32) -> i64 {
+    i64::from(a << 8 >> 8)
+}
+
+/// The arithmetic that the `clamp` modifier saturates.
+fn saturating(name: &str, clamp: bool) -> Option<Operation> {
     let carried = move |sum: i64| (fit::<u32>(sum, clamp), sum >> 32 != 0);
     let wide = i64::from;
-    let unsigned24 = |a: u32| i64::from(a & 0xff_ffff);
-    let signed24 = |a: i32| i64::from(a << 8 >> 8);
     Some(match name {
         "add_co_u32" => op2(move |a: u32, b: u32| carried(wide(a) + wide(b))),
         "sub_co_u32" => op2(move |a: u32, b: u32| carried(wide(a) - wide(b))),
@@ -60,17 +72,8 @@ fn arithmetic(name: &str, options: Options) -> Option<Operation> {
         "add_co_ci_u32" => op3(move |a: u32, b: u32, c: Flag| carried(wide(a) + wide(b) + i64::from(c.0))),
         "sub_co_ci_u32" => op3(move |a: u32, b: u32, c: Flag| carried(wide(a) - wide(b) - i64::from(c.0))),
         "subrev_co_ci_u32" => op3(move |a: u32, b: u32, c: Flag| carried(wide(b) - wide(a) - i64::from(c.0))),
-        "add3_u32" => op3(|a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c)),
-        "xad_u32" => op3(|a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c)),
-
-        "mul_lo_u16" => op2(u16::wrapping_mul),
-        "mul_lo_u32" => op2(u32::wrapping_mul),
-        "mul_hi_u32" => op2(|a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32),
-        "mul_hi_i32" => op2(|a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as i32),
         "mul_u32_u24" => exact2(clamp, move |a, b| unsigned24(a) * unsigned24(b)),
         "mul_i32_i24" => exact2(clamp, move |a, b| signed24(a) * signed24(b)),
-        "mul_hi_u32_u24" => op2(move |a, b| ((unsigned24(a) * unsigned24(b)) >> 32) as u32),
-        "mul_hi_i32_i24" => op2(move |a, b| ((signed24(a) * signed24(b)) >> 32) as i32),
         "mad_u32_u24" => op3(move |a, b, c: u32| fit::<u32>(unsigned24(a) * unsigned24(b) + wide(c), clamp)),
         "mad_i32_i24" => op3(move |a, b, c: i32| fit::<i32>(signed24(a) * signed24(b) + i64::from(c), clamp)),
         "mad_u32_u16" => {
@@ -88,7 +91,6 @@ fn arithmetic(name: &str, options: Options) -> Option<Operation> {
             let sum = if clamp { product.saturating_add(c) } else { product.wrapping_add(c) };
             (sum, i128::from(product) + i128::from(c) < 0)
         }),
-
         "sad_u32" => op3(move |a: u32, b: u32, c: u32| fit::<u32>(wide(a.abs_diff(b)) + wide(c), clamp)),
         "sad_u16" => {
             op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 16, |a, b| (a - b).abs()) + wide(c), clamp))
@@ -99,11 +101,24 @@ fn arithmetic(name: &str, options: Options) -> Option<Operation> {
         "sad_hi_u8" => op3(move |a, b, c: u32| {
             fit::<u32>(pairwise(a, b, 8, |a, b| (a - b).abs() << 16) + wide(c), clamp)
         }),
-        "msad_u8" => op3(move |a, b, c: u32| {
-            fit::<u32>(pairwise(a, b, 8, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + wide(c), clamp)
-        }),
+        "msad_u8" => op3(move |a, b, c: u32| fit::<u32>(pairwise(a, b, 8, masked_distance) + wide(c), clamp)),
+        _ => return None,
+    })
+}
+
+/// The rest of the arithmetic.
+fn arithmetic(name: &str) -> Option<Operation> {
+    Some(match name {
+        "add3_u32" => op3(|a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c)),
+        "xad_u32" => op3(|a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c)),
+        "mul_lo_u16" => op2(u16::wrapping_mul),
+        "mul_lo_u32" => op2(u32::wrapping_mul),
+        "mul_hi_u32" => op2(|a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32),
+        "mul_hi_i32" => op2(|a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as i32),
+        "mul_hi_u32_u24" => op2(move |a, b| ((unsigned24(a) * unsigned24(b)) >> 32) as u32),
+        "mul_hi_i32_i24" => op2(move |a, b| ((signed24(a) * signed24(b)) >> 32) as i32),
         "qsad_pk_u16_u8" => op3(|a, b, c| sliding(a, b, c, |a, b| (a - b).abs())),
-        "mqsad_pk_u16_u8" => op3(|a, b, c| sliding(a, b, c, |a, b| if b == 0 { 0 } else { (a - b).abs() })),
+        "mqsad_pk_u16_u8" => op3(|a, b, c| sliding(a, b, c, masked_distance)),
         "lerp_u8" => op3(|a: u32, b: u32, c: u32| {
             let mean = |at: u32| ((a >> at & 0xff) + (b >> at & 0xff) + (c >> at & 1)) >> 1 << at;
             mean(0) | mean(8) | mean(16) | mean(24)
@@ -117,8 +132,26 @@ fn arithmetic(name: &str, options: Options) -> Option<Operation> {
         "sat_pk_u8_i16" => {
             op1(|a: i32| ((a << 16 >> 16).clamp(0, 255) | (a >> 16).clamp(0, 255) << 8) as u16)
         }
+        "prng_b32" => op1(next_random),
         _ => return None,
     })
+}
+
+/// One step of the linear-feedback shift register behind `v_prng_b32` and stochastic rounding.
+pub fn next_random(state: u32) -> u32 {
+    state << 1 ^ if state >> 31 == 1 { 197 } else { 0 }
+}
+
+/// `v_msad_u8` of the four bytes of a 64-bit source that start at byte `window`.
+pub fn windowed_sad(window: u32, clamp: bool) -> Operation {
+    op3(move |a: u64, b: u32, c: u32| {
+        fit::<u32>(pairwise((a >> (8 * window)) as u32, b, 8, masked_distance) + i64::from(c), clamp)
+    })
+}
+
+/// A reference byte of zero is left out of a masked sum of absolute differences.
+fn masked_distance(a: i64, reference: i64) -> i64 {
+    if reference == 0 { 0 } else { (a - reference).abs() }
 }
 
 /// The sum of `f` over the unsigned `width`-bit fields of `a` and `b`.
@@ -140,6 +173,7 @@ pub fn dot<T: Integer>(width: u32, [a_signed, b_signed]: [bool; 2], options: Opt
     op3(move |a, b, c: T| {
         fit::<T>(pairwise(a, b, width, |a, b| extend(a, a_signed) * extend(b, b_signed)) + c.into(), clamp)
     })
+    .saturating()
 }
 
 fn bitwise(name: &str, options: Options) -> Option<Operation> {

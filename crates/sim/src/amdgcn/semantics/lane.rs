@@ -82,6 +82,10 @@ pub struct Operation {
     pub result: Option<Kind>,
     pub gives_flag: bool,
     pub denormals: Denormals,
+    /// Whether the `clamp` modifier saturates its integer result.
+    pub saturates: bool,
+    /// Whether an input of zero can make it infinite.
+    pub has_pole: bool,
     run: Box<Loop>,
 }
 
@@ -93,6 +97,14 @@ impl Operation {
 
     pub fn with(self, denormals: Denormals) -> Self {
         Self { denormals, ..self }
+    }
+
+    pub fn saturating(self) -> Self {
+        Self { saturates: true, ..self }
+    }
+
+    pub fn with_pole(self) -> Self {
+        Self { has_pole: true, ..self }
     }
 }
 
@@ -281,6 +293,8 @@ pub fn op4<A: LaneValue, B: LaneValue, C: LaneValue, D: LaneValue, R: Outcome>(
         result: R::Value::KIND,
         gives_flag: R::GIVES_FLAG,
         denormals: Denormals::ByMode,
+        saturates: false,
+        has_pole: false,
         run: Box::new(run),
     }
 }

@@ -9,7 +9,9 @@ use crate::float::Format;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ElementType {
     Float(Format),
-    /// An 8-bit float, whose format may differ between A and B.
+    /// An f32 of which only ten bits of the fraction count.
+    Xf32,
+    /// A float of at most eight bits, whose format may differ between A and B.
     Float8,
     /// An integer of this many bits.
     Integer(u32),
@@ -19,6 +21,7 @@ impl ElementType {
     pub fn bits(self) -> u32 {
         match self {
             ElementType::Float(format) => format.bits(),
+            ElementType::Xf32 => 32,
             ElementType::Float8 => 8,
             ElementType::Integer(bits) => bits,
         }
@@ -29,6 +32,7 @@ impl ElementType {
             "f16" => ElementType::Float(Format::F16),
             "bf16" => ElementType::Float(Format::Bf16),
             "f32" => ElementType::Float(Format::F32),
+            "xf32" => ElementType::Xf32,
             "f64" => ElementType::Float(Format::F64),
             "fp8" | "bf8" | "f8f6f4" => ElementType::Float8,
             "i32" => ElementType::Integer(32),
@@ -67,35 +71,45 @@ pub struct Shape {
 pub type Slot = (usize, usize);
 
 impl Shape {
-    /// The shape in a mnemonic such as `v_mfma_f32_4x4x4_16b_f16` or `v_mfma_f32_32x32x8f16`.
+    /// The shape in a mnemonic such as `v_mfma_f32_4x4x4_16b_f16`.
     pub fn named(mnemonic: &str, layout: Layout, lanes: usize) -> Option<Self> {
-        let (output, rest) = mnemonic.get("v_mfma_".len()..)?.split_once('_')?;
+        let (output, rest) =
+            mnemonic.strip_prefix("v_")?.split_once('_')?.1.trim_start_matches("scale_").split_once('_')?;
         let sizes = rest.find(|c: char| !c.is_ascii_digit() && c != 'x')?;
         let mut dimensions = rest[..sizes].split('x').map(str::parse::<usize>);
         let m = dimensions.next()?.ok()?;
         let k = dimensions.nth(1)?.ok()?;
-        let input = ElementType::named(rest[sizes..].trim_end_matches("_1k").rsplit('_').next()?)?;
+        let input = ElementType::named(rest.rsplit('_').next()?)?;
         let output = ElementType::named(output)?;
         // An MFMA whose k is too small to fill the wave with one A takes several instead.
-        let per_lane = match input {
-            ElementType::Float(Format::F32 | Format::F64) => 1,
-            ElementType::Float(Format::Bf16) if !rest.contains('_') => 2,
-            _ => 4,
-        };
-        let blocks = if layout == Layout::Mfma { (lanes * per_lane / (m * k)).max(1) } else { 1 };
+        let named_blocks = rest.split('_').find_map(|part| part.strip_suffix('b')?.parse().ok());
+        let blocks = named_blocks.unwrap_or(1);
         Some(Self { m, k, blocks, input, output, layout, lanes })
     }
 
     /// Where element `step` of row `line` of A lives, and equally that of column `line` of B.
-    pub fn input_slot(&self, block: usize, line: usize, step: usize) -> Slot {
+    ///
+    /// The lines have `length` elements of `bits` bits. Those of a sparse A are half as long as k.
+    pub fn factor_slot(&self, block: usize, line: usize, step: usize, length: usize, bits: u32) -> Slot {
         let lines = self.m * self.blocks;
-        let bits = self.input.bits() as usize;
-        let per_lane = match self.layout {
-            Layout::Replicated => self.k,
-            Layout::Mfma => self.k * lines / self.lanes,
-            Layout::Split => (self.k * lines / self.lanes).max(32 / bits),
+        let bits = bits as usize;
+        let groups = self.lanes / lines;
+        let (group, index) = match (self.layout, length / groups) {
+            (Layout::Replicated, _) => (0, step),
+            // Eight registers hold two runs of elements, one from each half of the line.
+            (Layout::Mfma, per_lane) if per_lane * bits == 256 => {
+                let run = per_lane / 2;
+                (step / run % groups, step / run / groups * run + step % run)
+            }
+            (Layout::Mfma, per_lane) => (step / per_lane, step % per_lane),
+            (Layout::Split, per_lane) => {
+                let per_lane = per_lane.max(32 / bits);
+                // Where four groups of lanes share a line, its first half is in the first and the third.
+                let order: &[usize] = if length / per_lane == 4 { &[0, 2, 1, 3] } else { &[0, 1] };
+                (order[step / per_lane], step % per_lane)
+            }
         };
-        (step / per_lane * lines + block * self.m + line, step % per_lane * bits)
+        (group * lines + block * self.m + line, index * bits)
     }
 
     /// Where an element of C and D lives.
@@ -115,4 +129,9 @@ impl Shape {
         };
         (group * self.m + column, index * bits)
     }
+}
+
+/// The value of a scale, which is a float that has nothing but eight bits of exponent: E8M0.
+pub fn power_of_two(scale: u8) -> f64 {
+    if scale == u8::MAX { f64::NAN } else { libm::scalbn(1.0, i32::from(scale) - 127) }
 }

@@ -4,6 +4,7 @@
 //! reads from the opcode table, so that a mistake there shows up as a wrong result here.
 
 mod compare;
+mod directed;
 mod division;
 mod fp;
 mod integer;
@@ -13,7 +14,9 @@ pub mod scalar;
 pub mod shuffle;
 
 use self::fp::Rounding;
+pub use self::integer::{next_random, windowed_sad};
 use self::lane::{F16, F32, Operation};
+use super::mode::Mode;
 use crate::float8::Variant;
 
 /// What an instruction's meaning depends on besides its name.
@@ -21,8 +24,8 @@ use crate::float8::Variant;
 pub struct Options {
     /// Integer results saturate.
     pub clamp: bool,
-    /// A signaling NaN makes a minimum or maximum NaN.
-    pub ieee: bool,
+    /// How floats are rounded, and what becomes of NaN and of overflow.
+    pub mode: Mode,
     /// The function that `v_bitop3` applies.
     pub truth_table: u8,
     /// Which factors of a mixed-sign dot product are signed.
@@ -38,6 +41,9 @@ pub fn vector_operation(name: &str, options: Options) -> Option<Operation> {
     const UNSIGNED: [bool; 2] = [false; 2];
     if let Some(test) = name.strip_prefix("cmp_").or_else(|| name.strip_prefix("cmpx_")) {
         return compare::operation(test);
+    }
+    if directed::applies(name, options.mode) {
+        return directed::operation(name, options.mode);
     }
     Some(match name {
         "fma_mix_f32" => fp::mixed_fma(Rounding::Fused, F32::of),

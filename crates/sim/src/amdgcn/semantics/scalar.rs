@@ -4,8 +4,9 @@
 //! the result is not zero.
 
 use super::compare::Condition;
-use super::lane::{Input, Kind, MAX_LANES, Operation, Output};
-use super::{Options, compare, fp};
+use super::lane::{Input, Kind, MAX_LANES, Output};
+use super::{Options, vector_operation};
+use crate::amdgcn::mode::Mode;
 
 /// The result, and the new SCC if the instruction sets it.
 pub type Outcome = (u64, Option<bool>);
@@ -23,10 +24,10 @@ pub struct ScalarOperation {
 /// The operation called `name`, which lacks its `s_`.
 ///
 /// An instruction that reads its destination has it as a source: before a 16-bit constant, else last.
-pub fn operation(name: &str) -> Option<ScalarOperation> {
+pub fn operation(name: &str, mode: Mode) -> Option<ScalarOperation> {
     let (stem, suffix) = name.rsplit_once('_')?;
     if name.contains("_f32") || name.contains("_f16") {
-        return float(name);
+        return float(name, mode);
     }
     let bits = suffix.get(1..)?.parse().ok()?;
     let kind = if suffix.starts_with('i') { Kind::Signed(bits) } else { Kind::Unsigned(bits) };
@@ -190,22 +191,31 @@ fn general(stem: &str) -> Option<fn(Args) -> Outcome> {
 }
 
 /// The scalar float instructions of the newer processors compute what their vector namesakes do.
-fn float(name: &str) -> Option<ScalarOperation> {
+fn float(name: &str, mode: Mode) -> Option<ScalarOperation> {
     let high_half = name == "cvt_hi_f32_f16";
-    let operation: Operation = match name.strip_prefix("cmp_") {
-        Some(test) => compare::operation(test)?,
-        None => fp::operation(&name.replace("cvt_hi", "cvt"), Options::default())?,
-    };
+    let operation = vector_operation(&name.replace("cvt_hi", "cvt"), Options { mode, ..Options::default() })?;
     let kind = *operation.inputs.first()?;
     let is_comparison = operation.gives_flag;
     let run = move |[a, b, c]: [u64; 3], _| {
         let a = if high_half { a >> 16 } else { a };
-        let planes = [a, b, c, 0].map(|word| [word as u32; MAX_LANES]);
+        let mut words = [a, b, c, 0];
+        for (word, &kind) in words.iter_mut().zip(&operation.inputs) {
+            if let Kind::Float(format) = kind
+                && mode.flush(format).inputs
+            {
+                *word = format.flush(*word);
+            }
+        }
+        let planes = words.map(|word| [word as u32; MAX_LANES]);
         let inputs: [Input; 4] = planes.each_ref().map(|plane| [plane; 2]);
         let mut output = Output::ZERO;
         operation.run(&inputs, &mut output, 32);
         let scc = if is_comparison { Some(output.flag[0] != 0) } else { None };
-        (output.value[0][0].into(), scc)
+        let result = output.value[0][0].into();
+        match operation.result {
+            Some(Kind::Float(format)) if mode.flush(format).results => (format.flush(result), scc),
+            _ => (result, scc),
+        }
     };
     Some(ScalarOperation { kind, is_comparison, run: Box::new(run) })
 }

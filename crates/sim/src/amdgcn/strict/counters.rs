@@ -9,7 +9,7 @@
 
 use std::rc::Rc;
 
-use wavelift_isa::{Features, Flags, Format, Generation, Hazards, Inst, Opcode, Operand, Target, Unit};
+use wavelift_isa::{Features, Flags, Format, Generation, Hazards, Inst, Opcode, Operand, Reg, Target, Unit};
 
 use super::hazard;
 use super::reg_set::RegSet;
@@ -24,9 +24,11 @@ pub enum Counter {
     Store,
     Lds,
     Scalar,
+    Sample,
 }
 
-const COUNTERS: [Counter; 4] = [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar];
+const COUNTERS: [Counter; 5] =
+    [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar, Counter::Sample];
 
 impl Counter {
     /// The counter that does this one's job on `target`.
@@ -34,6 +36,7 @@ impl Counter {
         match (self, target.generation()) {
             (Counter::Store, Generation::Gfx9) => Counter::Load,
             (Counter::Scalar, Generation::Gfx9 | Generation::Gfx10 | Generation::Gfx11) => Counter::Lds,
+            (Counter::Sample, Generation::Gfx9 | Generation::Gfx10 | Generation::Gfx11) => Counter::Load,
             _ => self,
         }
     }
@@ -52,9 +55,9 @@ impl Counter {
         let count = count.min(u64::from(self.all_ones(target)) - 1);
         match self {
             _ if target.supports(Features::SPLIT_COUNTERS) => {
-                format!("s_wait_{}cnt {count}", ["load", "store", "ds", "km"][self as usize])
+                format!("s_wait_{}cnt {count}", ["load", "store", "ds", "km", "sample"][self as usize])
             }
-            Counter::Load => format!("s_waitcnt vmcnt({count})"),
+            Counter::Load | Counter::Sample => format!("s_waitcnt vmcnt({count})"),
             Counter::Store => format!("s_waitcnt_vscnt null, {count}"),
             Counter::Lds | Counter::Scalar => format!("s_waitcnt lgkmcnt({count})"),
         }
@@ -75,12 +78,16 @@ impl Effect {
     pub fn of(inst: &Inst, target: Target) -> Self {
         use Counter::*;
         let info = inst.opcode.info();
-        let returns = inst.defs[0] != Operand::None;
+        let returns = inst.defs[0] != Operand::None || info.is(Flags::TO_LDS);
         let vector = if returns { Load } else { Store };
         let (raises, unordered): (&[Counter], bool) = match (info.unit, inst.opcode) {
             (_, Opcode::GlobalInv) => (&[Load], false),
             (_, Opcode::GlobalWb | Opcode::GlobalWbinv | Opcode::BufferWbl2) => (&[Store], false),
-            (Unit::Smem, _) | (_, Opcode::SSendmsg) => (&[Scalar], true),
+            (Unit::Smem, _) | (_, Opcode::SSendmsg | Opcode::SSendmsgRtnB32 | Opcode::SSendmsgRtnB64) => {
+                (&[Scalar], true)
+            }
+            (_, Opcode::SGetBarrierState | Opcode::SBarrierSignalIsfirst) => (&[Scalar], true),
+            _ if info.is(Flags::SAMPLER) => (&[Sample], false),
             (Unit::Ds, _) => (&[Lds], false),
             (Unit::Flat, _) => (&[vector, Lds], target.generation() == Generation::Gfx9),
             (Unit::Vmem, _) if info.is(Flags::LOAD | Flags::STORE) => (&[vector], false),
@@ -110,8 +117,9 @@ fn wait_fields(inst: &Inst, target: Target) -> Vec<(Counter, u16)> {
         }
         (Opcode::SWaitcnt, _) => vec![(Load, bits(15, 10)), (Lds, bits(9, 4))],
         (Opcode::SWaitcntVscnt | Opcode::SWaitStorecnt, _) => vec![(Store, bits(15, 0))],
-        (Opcode::SWaitLoadcnt, _) => vec![(Load, bits(15, 0))],
-        (Opcode::SWaitDscnt, _) => vec![(Lds, bits(15, 0))],
+        (Opcode::SWaitcntVmcnt | Opcode::SWaitLoadcnt, _) => vec![(Load, bits(15, 0))],
+        (Opcode::SWaitSamplecnt, _) => vec![(Sample, bits(15, 0))],
+        (Opcode::SWaitcntLgkmcnt | Opcode::SWaitDscnt, _) => vec![(Lds, bits(15, 0))],
         (Opcode::SWaitKmcnt, _) => vec![(Scalar, bits(15, 0))],
         (Opcode::SWaitLoadcntDscnt, _) => vec![(Load, bits(13, 8)), (Lds, bits(5, 0))],
         (Opcode::SWaitStorecntDscnt, _) => vec![(Store, bits(13, 8)), (Lds, bits(5, 0))],
@@ -140,16 +148,24 @@ struct Queue {
 /// The scoreboard of one wave.
 pub struct Counters {
     target: Target,
-    queues: [Queue; 4],
+    queues: [Queue; COUNTERS.len()],
     /// The loads that are not known to be complete. One that raises two counters is here twice.
     loads: Vec<(Ticket, Rc<Usage>)>,
     /// The registers that those write.
     in_flight: RegSet,
+    /// Whether SCC, which that set leaves out, is among them.
+    scc_in_flight: bool,
 }
 
 impl Counters {
     pub fn new(target: Target) -> Self {
-        Self { target, queues: Default::default(), loads: Vec::new(), in_flight: RegSet::default() }
+        Self {
+            target,
+            queues: Default::default(),
+            loads: Vec::new(),
+            in_flight: RegSet::default(),
+            scc_in_flight: false,
+        }
     }
 
     /// The ticket of the latest operation that raised `counter`.
@@ -159,6 +175,13 @@ impl Counters {
 
     pub fn has_retired(&self, ticket: Ticket) -> bool {
         ticket.number <= self.queues[ticket.counter as usize].retired
+    }
+
+    /// Whether the operation with `ticket` may still be in flight.
+    pub fn may_be_pending(&self, ticket: Ticket) -> bool {
+        // No counter holds more operations than this, so older ones are complete.
+        const CAPACITY: u64 = 64;
+        !self.has_retired(ticket) && self.issued_since(ticket) < CAPACITY
     }
 
     /// How many operations on its counter came after `ticket`.
@@ -172,6 +195,9 @@ impl Counters {
             && (self.in_flight.intersects(&usage.read_set) || self.in_flight.intersects(&usage.write_set))
         {
             self.check(usage)?;
+        }
+        if self.scc_in_flight {
+            self.check_scc(usage)?;
         }
         if usage.signals_barrier && self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) {
             self.check_drained()?;
@@ -190,6 +216,7 @@ impl Counters {
                 self.loads.retain(|(ticket, load)| ticket.counter != counter || !Rc::ptr_eq(load, usage));
                 self.loads.push((self.latest(counter), usage.clone()));
                 self.in_flight.add(&usage.write_set);
+                self.scc_in_flight |= usage.writes.contains(&Reg::SCC);
             }
         }
         Ok(())
@@ -205,6 +232,8 @@ impl Counters {
         let queues = &self.queues;
         self.loads.retain(|(ticket, _)| ticket.number > queues[ticket.counter as usize].retired);
         self.in_flight.clear();
+        self.scc_in_flight =
+            self.scc_in_flight && self.loads.iter().any(|(_, load)| load.writes.contains(&Reg::SCC));
         for (_, load) in &self.loads {
             self.in_flight.add(&load.write_set);
         }
@@ -213,14 +242,20 @@ impl Counters {
     fn check(&self, usage: &Usage) -> Result<(), WaveFault> {
         let is_plain_vmem =
             |usage: &Usage| usage.is_vmem() && !(usage.counters.unordered && usage.has_format(Format::Flat));
+        let is_sampled = |usage: &Usage| usage.inst.opcode.info().is(Flags::SAMPLER);
         for (ticket, load) in self.loads.iter().rev() {
             let arrives_in_order = self.target.supports(Features::ORDERED_LOAD_WRITES)
                 && ticket.counter == Counter::Load
                 && is_plain_vmem(load)
-                && usage.is_vmem();
+                && usage.is_vmem()
+                && is_sampled(load) == is_sampled(usage);
+            // Loads that complete in one order may fill the two halves of a register.
+            let fills_other_half = load.loaded_half().zip(usage.loaded_half()).is_some_and(|(a, b)| a != b)
+                && load.unit == usage.unit
+                && load.unit != Unit::Flat;
             let (verb, touched) = if load.write_set.intersects(&usage.read_set) {
                 ("read", &usage.reads)
-            } else if load.write_set.intersects(&usage.write_set) && !arrives_in_order {
+            } else if load.write_set.intersects(&usage.write_set) && !arrives_in_order && !fills_other_half {
                 ("overwritten", &usage.writes)
             } else {
                 continue;
@@ -235,7 +270,23 @@ impl Counters {
         Ok(())
     }
 
-    fn cure(&self, ticket: Ticket) -> String {
+    /// `s_barrier_signal_isfirst` sets SCC only when the barrier answers, which `s_barrier_wait` also waits for.
+    fn check_scc(&mut self, usage: &Usage) -> Result<(), WaveFault> {
+        let sets_scc = |load: &Usage| load.writes.contains(&Reg::SCC);
+        if usage.is(&[Opcode::SBarrierWait]) {
+            self.loads.retain(|(_, load)| !sets_scc(load));
+            self.scc_in_flight = false;
+        }
+        match self.loads.iter().find(|(_, load)| sets_scc(load)) {
+            Some((ticket, signal)) if usage.reads.contains(&Reg::SCC) || sets_scc(usage) => {
+                let fault = Fault::new(Rule::PendingLoad, "SCC is used while the barrier may yet set it");
+                Err(WaveFault::after(signal.address, fault.with_cure(self.cure(*ticket))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn cure(&self, ticket: Ticket) -> String {
         let queue = self.queues[ticket.counter as usize];
         if queue.last_unordered > queue.retired {
             let wait = ticket.counter.wait_text(0, self.target);

@@ -7,6 +7,7 @@
 //! | Module | Checks |
 //! |---|---|
 //! | `counters` | that loads are waited for |
+//! | `lds_loads` | the same, for loads straight into LDS |
 //! | `single` | hazards within one instruction or VOPD pair |
 //! | `pairs` | hazards between a producer and a consumer |
 //! | `scalar_reuse` | hazards of reading, rewriting and reading an SGPR again |
@@ -14,6 +15,7 @@
 //! | `visibility` | stores that another wave or the scalar cache may not see |
 
 mod counters;
+mod lds_loads;
 mod pairs;
 mod reg_set;
 mod replay;
@@ -22,6 +24,7 @@ mod single;
 mod usage;
 mod visibility;
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use wavelift_isa::Hazards;
@@ -56,6 +59,8 @@ pub struct Monitor {
     scalar_reuse: Option<ScalarReuse>,
     /// The stores that may still be in flight.
     stores: Vec<visibility::Store>,
+    /// The reads of LDS that may be, oldest first. `None` until the wave loads into LDS.
+    lds_reads: Option<VecDeque<lds_loads::LdsRead>>,
 }
 
 impl Monitor {
@@ -67,6 +72,7 @@ impl Monitor {
             replay: Replay::new(target),
             scalar_reuse: ScalarReuse::new(descriptor),
             stores: Vec::new(),
+            lds_reads: None,
         }
     }
 

@@ -4,7 +4,7 @@
 //! gfx11 has this for lane masks in wave64, which LLVM calls the *VALU mask write hazard*. gfx12 has it for
 //! every SGPR, the *VALU read SGPR hazard*.
 
-use wavelift_isa::{Format, Hazards, Reg, Target, Unit};
+use wavelift_isa::{Format, Hazards, Opcode, Reg, Target, Unit};
 
 use super::hazard;
 use super::usage::{Dependency, Usage};
@@ -78,7 +78,8 @@ impl ScalarReuse {
             rewritten | again
         } else {
             self.follow_reads(usage);
-            written & self.cached
+            // A return address is exempt. LLVM's pass, the source of this rule, lets every callee read it at once.
+            if usage.is(&[Opcode::SSwappcB64]) { 0 } else { written & self.cached }
         };
         if rewritten & VCC != 0 && !self.masks_only {
             // Only the latest write of VCC counts.

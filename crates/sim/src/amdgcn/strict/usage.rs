@@ -68,8 +68,11 @@ impl Usage {
             writes,
             masks: RegSet::of(insts.iter().filter_map(mask_source)),
             wait_states: 1 + idle_states,
-            passes: inst.opcode.info().passes(target),
-            signals_barrier: matches!(inst.opcode, Opcode::SBarrier | Opcode::SBarrierSignal),
+            passes: inst.passes(target),
+            signals_barrier: matches!(
+                inst.opcode,
+                Opcode::SBarrier | Opcode::SBarrierSignal | Opcode::SBarrierSignalIsfirst
+            ),
             counters: Effect::of(&inst, target),
             hazards: pairs::Roles::default(),
         };
@@ -142,8 +145,15 @@ impl Usage {
         let mods = &self.inst.mods;
         match self.inst.encoding {
             Encoding::Sdwa => mods.sdwa.dst != Select::Dword && self.writes_vector(),
+            _ if self.inst.opcode.info().is(Flags::BYTE_RESULT) => mods.op_sel >> 2 != 0,
             _ => self.has_format(Format::Valu) && mods.op_sel & 8 != 0 || self.is(&[Opcode::VFmaMixhiF16]),
         }
+    }
+
+    /// For a load into half a register, whether that is the high half.
+    pub fn loaded_half(&self) -> Option<bool> {
+        let info = self.inst.opcode.info();
+        (info.is(Flags::LOAD) && info.tied.is_some()).then(|| info.name.contains("_hi"))
     }
 
     /// Whether it waits until the count of `dependency` is zero.

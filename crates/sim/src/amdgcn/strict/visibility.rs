@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use wavelift_ir::collections::Lookup;
-use wavelift_isa::{Generation, Inst, Operand, Target};
+use wavelift_isa::{Flags, Generation, Inst, Operand, Target};
 
 use super::counters::{Counter, Ticket};
 use crate::amdgcn::WaveFault;
@@ -16,17 +16,15 @@ use crate::amdgcn::wave::Wave;
 use crate::memory::Flat;
 use crate::{Fault, Rule};
 
-/// No counter holds more operations than this, so older ones are complete.
-const COUNTER_CAPACITY: u64 = 64;
 /// No record of a store covers more bytes than all lanes of the widest one.
 const LONGEST_STORE: u64 = 64 * 16;
 
 /// Consecutive bytes that one instruction stored.
 #[derive(Clone)]
 pub struct Store {
-    bytes: Range<u64>,
+    pub bytes: Range<u64>,
     wave: u32,
-    instruction: u64,
+    pub instruction: u64,
     pub ticket: Ticket,
     /// It was in flight when the wave arrived at the current barrier.
     pub crosses_barrier: bool,
@@ -62,19 +60,19 @@ impl Visibility {
         wave: &mut Wave,
         target: Target,
     ) {
+        let is_load = inst.opcode.info().is(Flags::TO_LDS);
         let counters = &wave.monitor.counters;
         let stores = &mut wave.monitor.stores;
         // Dropping completed stores only when the list is full keeps the cost for each store constant.
         if stores.len() == stores.capacity() {
-            let may_be_pending =
-                |ticket| !counters.has_retired(ticket) && counters.issued_since(ticket) < COUNTER_CAPACITY;
-            stores.retain(|store| store.crosses_barrier || may_be_pending(store.ticket));
+            stores.retain(|store| store.crosses_barrier || counters.may_be_pending(store.ticket));
             stores.reserve(stores.len());
         }
         for address in addresses {
             let bytes = address..address + size as u64;
             let counter = match Flat::of(address) {
                 Flat::Scratch(_) => continue,
+                Flat::Lds(_) if is_load => Counter::Load,
                 Flat::Lds(_) => Counter::Lds,
                 Flat::Global(_) => {
                     let latest =
@@ -125,11 +123,12 @@ impl Visibility {
     /// Checks loads of `size` bytes by `wave`, given as lanes and addresses.
     pub fn check_load(
         &self,
-        loads: impl Iterator<Item = (usize, u64)>,
+        loads: impl Iterator<Item = (usize, u64)> + Clone,
         size: usize,
-        wave: u32,
+        wave: &Wave,
         target: Target,
     ) -> Result<(), WaveFault> {
+        wave.monitor.check_lds_read(loads.clone(), size)?;
         if self.pending.is_empty() {
             return Ok(());
         }
@@ -138,7 +137,7 @@ impl Visibility {
             let mut near = self.pending[first..]
                 .iter()
                 .take_while(|store| store.bytes.start < address.saturating_add(size as u64));
-            if let Some(store) = near.find(|store| store.wave != wave && address < store.bytes.end) {
+            if let Some(store) = near.find(|store| store.wave != wave.number && address < store.bytes.end) {
                 let place = match Flat::of(address) {
                     Flat::Lds(offset) => format!("LDS offset {offset}"),
                     _ => format!("address {address:#x}"),

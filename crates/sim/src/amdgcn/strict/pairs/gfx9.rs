@@ -4,7 +4,7 @@
 //! or nops, between them. AMD's manuals list these under *Manually Inserted Wait States*.
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Format, Hazards, Operand, Reg, Target, Unit};
+use wavelift_isa::{Flags, Format, Hazards, Operand, Reg, Target, Unit};
 
 use super::{Gap, Rule, always, overwrites_result, reads_result, reads_scalar_result, reads_vector_result};
 use crate::amdgcn::WaveFault;
@@ -29,6 +29,14 @@ fn is_dot(usage: &Usage) -> bool {
 
 fn swaps_lanes(usage: &Usage) -> bool {
     usage.is(&[VPermlane16SwapB32, VPermlane32SwapB32])
+}
+
+fn reads_m0_early(usage: &Usage) -> bool {
+    // A resolved `s_movrel` is a move with M0 as its fourth source.
+    let is_relative_move = usage.is_salu() && usage.inst.srcs[3] == Reg::M0.into();
+    is_relative_move
+        || usage.is(&[SSendmsg, SSendmsghalt, STtracedata])
+        || usage.inst.opcode.info().is(Flags::TO_LDS)
 }
 
 /// A buffer store with an SGPR offset reads its data a cycle sooner.
@@ -126,7 +134,8 @@ pub const RULES: &[Rule] = &[
         problem: "the data of a store of over 64 bits is overwritten before the store has read it",
         on: Hazards::WAIT_STATES,
         producer: |usage| {
-            usage.is_vmem() && usage.is_store() && usage.inst.srcs[1].reg().is_some_and(|data| data.count > 2)
+            let is_store = usage.is_vmem() && usage.is_store() && !usage.has_format(Format::Image);
+            is_store && usage.inst.srcs[1].reg().is_some_and(|data| data.count > 2)
         },
         consumer: Usage::is_valu,
         depends: |store, consumer| consumer.overwrites(store.inst.srcs[1]),
@@ -181,8 +190,7 @@ pub const RULES: &[Rule] = &[
         problem: "M0 is used too soon after the scalar ALU wrote it",
         on: Hazards::WAIT_STATES,
         producer: |usage| usage.is_salu() && usage.overwrites(Reg::M0.into()),
-        // A resolved `s_movrel` is a move with M0 as its last source.
-        consumer: |usage| usage.is(&[SSendmsg]) || usage.is_salu() && usage.inst.srcs[3] == Reg::M0.into(),
+        consumer: reads_m0_early,
         depends: always,
         gap: Gap::States(1),
     },

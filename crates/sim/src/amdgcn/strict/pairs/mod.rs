@@ -242,9 +242,10 @@ fn overwrites_result(producer: &Usage, consumer: &Usage) -> bool {
     producer.write_set.intersects(&consumer.write_set)
 }
 
-/// The consumer's A or B is the producer's result.
+/// The consumer's A or B is the producer's result. So may be the indices or scales that go with them.
 fn multiplies_result(producer: &Usage, consumer: &Usage) -> bool {
-    consumer.inst.srcs[..2].iter().any(|&factor| producer.overwrites(factor))
+    let [a, b, _accumulator, first_extra, second_extra] = consumer.inst.srcs;
+    [a, b, first_extra, second_extra].into_iter().any(|factor| producer.overwrites(factor))
 }
 
 fn always(_: &Usage, _: &Usage) -> bool {
