@@ -102,6 +102,10 @@ const SUMMARIES: &[(&str, &str)] = &[
         "Adds s_delay_alu hints, which tell the hardware how long an instruction would wait for its operands.",
     ),
     ("relax", "Branch relaxation: replaces each branch that cannot reach its target by a longer sequence."),
+    (
+        "preload",
+        "If arguments are preloaded into SGPRs, adds the code that loads them where the firmware does not.",
+    ),
     ("encode", "Checks every operand against the hardware's rules, and writes the bytes."),
 ];
 

@@ -27,8 +27,8 @@ fn for_each_program(usual: Range<u64>, check: impl Fn(u64, &Program) -> Result<(
     for_each_of([random::generate, random::idioms::generate], usual, check);
 }
 
-fn for_each_of(
-    generators: [fn(u64) -> Program; 2],
+fn for_each_of<const N: usize>(
+    generators: [fn(u64) -> Program; N],
     usual: Range<u64>,
     check: impl Fn(u64, &Program) -> Result<(), String>,
 ) {
@@ -83,23 +83,48 @@ fn the_middle_end_keeps_the_meaning() {
     });
 }
 
+/// Compares machine code for `target` with the interpreter. It may have at most `registers` of each bank.
+fn check_machine_code(program: &Program, target: Target, registers: Option<u32>) -> Result<(), String> {
+    let mut options = Options::new(target);
+    let mut flags = format!("--mcpu={target} --mattr=+wavefrontsize{}", target.wave_size());
+    if let Some(count) = registers {
+        options.limits.vgprs = registers;
+        options.limits.sgprs = registers;
+        flags += &format!(" --max-vgprs={count} --max-sgprs={count}");
+    }
+    let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
+    let found = compile(program, options).and_then(|object| simulate(&object, &program.launch));
+    found.and_then(|found| compare(&expected, &found)).map_err(|why| format!("with {flags}: {why}"))
+}
+
 /// Each seed takes one target, at each wave size in turn, and every third has few registers.
 #[test]
 fn machine_code_keeps_the_meaning() {
     let targets: Vec<_> = targets().collect();
     for_each_program(0..6 * targets.len() as u64, |seed, program| {
-        let target = targets[seed as usize % targets.len()];
         let round = seed as usize / targets.len();
-        let mut options = Options::new(target);
-        let mut flags = format!("--mcpu={target} --mattr=+wavefrontsize{}", target.wave_size());
-        if round % 3 == 2 {
-            options.limits.vgprs = Some(FEW_REGISTERS);
-            options.limits.sgprs = Some(FEW_REGISTERS);
-            flags += &format!(" --max-vgprs={FEW_REGISTERS} --max-sgprs={FEW_REGISTERS}");
-        }
-        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
-        let found = compile(program, options).and_then(|object| simulate(&object, &program.launch));
-        found.and_then(|found| compare(&expected, &found)).map_err(|why| format!("with {flags}: {why}"))
+        check_machine_code(
+            program,
+            targets[seed as usize % targets.len()],
+            (round % 3 == 2).then_some(FEW_REGISTERS),
+        )
+    });
+}
+
+#[test]
+fn calls_keep_the_meaning() {
+    let targets: Vec<_> = targets().collect();
+    for_each_of([random::calls::generate], 0..2 * targets.len() as u64, |seed, program| {
+        let round = seed as usize / targets.len();
+        let is_tight = (seed as usize % targets.len() + round) % 2 == 1;
+        check_machine_code(program, targets[seed as usize % targets.len()], is_tight.then_some(FEW_REGISTERS))
+    });
+}
+
+#[test]
+fn calls_keep_the_meaning_in_ptx() {
+    for_each_of([random::calls::generate_for_ptx], 0..24, |seed, program| {
+        check_machine_code(program, crate::ptx::targets().cycle().nth(seed as usize % 100).unwrap(), None)
     });
 }
 

@@ -1,10 +1,12 @@
 //! Tests of the whole compiler.
 
+mod assembly;
 mod atomics;
 mod benchmarks;
 mod buffers;
 mod builder;
 mod built_ins;
+mod calls;
 mod checker;
 mod command_line;
 mod debug_info;

@@ -9,7 +9,7 @@ use wavelift_mir::program::{Data, Instruction, Kernel, Note, Place, Variable};
 
 use crate::code::{Code, Reference, encode};
 use crate::directives::Directives;
-use crate::image::{self, MAX_ALIGN, Section};
+use crate::image::{self, Section};
 use crate::{descriptor, metadata};
 
 /// Writes finalised kernels and the module's data as text.
@@ -27,12 +27,13 @@ pub fn assembly_with_lines(
     target: Target,
     lines: Option<&mut Lines>,
 ) -> Result<String, Error> {
-    let codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
+    let mut codes = kernels.iter().map(|kernel| encode(kernel, target)).collect::<Result<Vec<_>, _>>()?;
+    crate::include_callees(&mut codes, target)?;
     image::check(&codes, &data.variables)?;
     let exported = data.variables.iter().flat_map(Variable::symbols);
-    let mut names = kernels.iter().map(|kernel| &kernel.interface.name).chain(exported);
-    // LLVM's assembler keeps names with a leading dot for itself, and reads escapes in only some directives.
-    if let Some(name) = names.find(|name| name.starts_with('.') || name.contains(['"', '\\'])) {
+    let mut names =
+        codes.iter().filter(|code| code.is_kernel()).map(|code| &code.interface.name).chain(exported);
+    if let Some(name) = names.find(|name| !can_be_written(name)) {
         return Err(Error::new(
             Loc::NONE,
             format!(
@@ -43,6 +44,14 @@ pub fn assembly_with_lines(
     let mut listing = Listing { out: String::new(), target, directives: Directives::new(lines) };
     listing.module(kernels, &codes, data).expect("writing to a string cannot fail");
     Ok(listing.out)
+}
+
+/// LLVM's assembler keeps names with a leading dot for itself, and reads escapes in only some directives.
+fn can_be_written(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with('.')
+        && !name.contains(['"', '\\'])
+        && !name.contains(char::is_control)
 }
 
 /// `name`, in quotes unless it is a plain identifier.
@@ -71,7 +80,9 @@ impl Listing<'_, '_> {
             .files(&mut self.out, kernels.iter().flat_map(Kernel::instructions).map(|inst| inst.loc));
         for (index, (kernel, code)) in kernels.iter().zip(codes).enumerate() {
             self.code(index, kernel, code)?;
-            self.descriptor(code)?;
+            if code.is_kernel() {
+                self.descriptor(code)?;
+            }
         }
         let word = image::padding_word(self.target);
         let bytes = image::trailing_bytes(self.target);
@@ -83,23 +94,34 @@ impl Listing<'_, '_> {
             self.variable(index, variable)?;
         }
         self.out.push_str("\n\t.amdgpu_metadata\n---\n");
-        let entries = codes.iter().map(|code| (&code.interface, code.usage));
+        let entries = codes.iter().filter(|code| code.is_kernel()).map(|code| (&code.interface, code.usage));
         metadata::yaml(&mut self.out, entries, &data.printf_formats, self.target)?;
         self.out.write_str("\n...\n\t.end_amdgpu_metadata\n")
     }
 
     /// Defines a global symbol here.
     fn global(&mut self, name: &str, kind: &str, size: u64) -> fmt::Result {
-        let name = symbol(name);
-        writeln!(
-            self.out,
-            "\t.globl {name}\n\t.protected {name}\n\t.type {name},@{kind}\n\t.size {name}, {size}\n{name}:"
-        )
+        writeln!(self.out, "\t.globl {0}\n\t.protected {0}", symbol(name))?;
+        self.local(name, kind, size)
+    }
+
+    /// Defines a symbol here.
+    fn local(&mut self, name: &str, kind: &str, size: u64) -> fmt::Result {
+        writeln!(self.out, "\t.type {0},@{kind}\n\t.size {0}, {size}\n{0}:", symbol(name))
     }
 
     fn code(&mut self, index: usize, kernel: &Kernel, code: &Code) -> fmt::Result {
-        writeln!(self.out, "\n\t.text\n\t.balign {MAX_ALIGN}")?;
-        self.global(&kernel.interface.name, "function", code.bytes.len() as u64)?;
+        let name = &kernel.interface.name;
+        let size = code.bytes.len() as u64;
+        writeln!(self.out, "\n\t.text\n\t.balign {}", image::entry_align(code))?;
+        if let Some(number) = kernel.interface.subroutine {
+            if can_be_written(name) {
+                self.local(name, "function", size)?;
+            }
+            writeln!(self.out, ".Lsubroutine{number}:")?;
+        } else {
+            self.global(name, "function", size)?;
+        }
         self.directives.restart();
         let mut is_target = vec![false; kernel.blocks.len()];
         for block in kernel.instructions().filter_map(Instruction::target) {
@@ -138,10 +160,13 @@ impl Listing<'_, '_> {
             write!(out, "{}", text.with_symbol(&format_args!(".Lblock{kernel}_{to}")))?;
         } else if let Some(reference) = reference {
             // The assembler measures from the literal, and the code from where it read the program counter.
-            let Place::Variable { index, offset } = reference.place;
+            let (label, offset) = match reference.place {
+                Place::Variable { index, offset } => (format!(".Lvariable{index}"), offset),
+                Place::Subroutine(number) => (format!(".Lsubroutine{number}"), 0),
+            };
             let addend = i64::from(offset) + i64::from(reference.literal - reference.base);
             let half = if reference.is_high { "hi" } else { "lo" };
-            write!(out, "{}", text.with_symbol(&format_args!(".Lvariable{index}@rel32@{half}{addend:+}")))?;
+            write!(out, "{}", text.with_symbol(&format_args!("{label}@rel32@{half}{addend:+}")))?;
         } else {
             write!(out, "{text}")?;
         }

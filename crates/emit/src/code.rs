@@ -9,7 +9,7 @@ use wavelift_mir::program::{Instruction, Interface, Kernel, Note, Place};
 use crate::metadata;
 use crate::statistics::Statistics;
 
-/// A kernel's machine code, complete but for the addresses of variables.
+/// The machine code of a kernel or a subroutine, complete but for the addresses of variables and subroutines.
 #[derive(Clone, Debug)]
 pub struct Code {
     pub(crate) interface: Interface,
@@ -31,6 +31,18 @@ pub(crate) struct Reference {
 }
 
 impl Code {
+    /// Whether it is a kernel, and not a subroutine.
+    pub fn is_kernel(&self) -> bool {
+        self.interface.subroutine.is_none()
+    }
+
+    /// Checks a kernel whose resources have changed, and brings its metadata up to date.
+    pub(crate) fn describe_again(&mut self, target: Target) -> Result<(), Error> {
+        check_resources(&self.interface, self.usage, target)?;
+        self.metadata = metadata::pack_kernel(&self.interface, self.usage, target);
+        Ok(())
+    }
+
     /// What the kernel costs on `target`, the one that it was encoded for.
     pub fn statistics(&self, target: Target) -> Statistics {
         Statistics {
@@ -137,7 +149,9 @@ fn checked_encode(
 
 fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Result<(), Error> {
     let vgprs = target.charged_vgprs(usage.vgprs, usage.agprs);
-    let has_scratch = interface.inputs.scratch_setup || target.supports(Features::ARCHITECTED_SCRATCH);
+    let has_scratch = interface.inputs.scratch_setup
+        || interface.subroutine.is_some()
+        || target.supports(Features::ARCHITECTED_SCRATCH);
     let limits = [
         ("bytes of LDS", interface.lds_bytes, target.lds_bytes),
         ("bytes of LDS with those that the launch adds", interface.total_lds_bytes(), target.lds_bytes),

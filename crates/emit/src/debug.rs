@@ -50,7 +50,7 @@ impl LineTable {
         };
         let start = image.addresses[Section::Text as usize];
         let mut end = start;
-        for (index, code) in image.kernels.iter().enumerate() {
+        for (index, code) in image.codes.iter().enumerate() {
             end = image.entry(index) + code.bytes.len() as u64;
             describe(gimli::DW_TAG_subprogram, &code.interface.name, image.entry(index), end);
         }
@@ -80,7 +80,7 @@ impl LineTable {
                 row.column = column.into();
                 program.generate_row();
             }
-            program.end_sequence(image.kernels[index].bytes.len() as u64);
+            program.end_sequence(image.codes[index].bytes.len() as u64);
         }
         program
     }

@@ -67,7 +67,13 @@ fn inputs(settings: &mut Settings, code: &Code, target: Target) {
     settings.field("user_sgpr_queue_ptr", PROPERTIES, 2, inputs.queue_ptr);
     settings.field("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, inputs.kernarg_ptr);
     settings.field("user_sgpr_dispatch_id", PROPERTIES, 4, inputs.dispatch_id);
-    let uses_scratch = code.interface.scratch_bytes > 0;
+    if inputs.preloaded_words > 0 {
+        settings.field("user_sgpr_kernarg_preload_length", PROPERTIES, 16, inputs.preloaded_words);
+    }
+    if code.interface.dynamic_stack {
+        settings.field("uses_dynamic_stack", PROPERTIES, 11, true);
+    }
+    let uses_scratch = code.interface.uses_scratch();
     if target.supports(Features::ARCHITECTED_SCRATCH) {
         settings.field("enable_private_segment", RSRC2, 0, uses_scratch);
     } else {

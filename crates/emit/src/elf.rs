@@ -30,23 +30,25 @@ const SYMBOL_BYTES: u64 = 24;
 const RELOCATION_BYTES: u64 = 24;
 const DYNAMIC_BYTES: u64 = 16;
 
-/// Joins encoded kernels and the module's data into a code object.
+/// Joins encoded functions and the module's data into a code object. Kernels must
+/// [include their callees](crate::include_callees).
 ///
 /// # Errors
 /// If two symbols have one name, or a name or a variable is beyond what a code object can hold.
-pub fn link(kernels: &[Code], data: &Data, target: Target) -> Result<Vec<u8>, Error> {
-    link_with_lines(kernels, data, target, None)
+pub fn link(codes: &[Code], data: &Data, target: Target) -> Result<Vec<u8>, Error> {
+    link_with_lines(codes, data, target, None)
 }
 
 /// As [`link`], with debug sections for `lines`. They lie behind all that is loaded, and move none of it.
 pub fn link_with_lines(
-    kernels: &[Code],
+    codes: &[Code],
     data: &Data,
     target: Target,
     lines: Option<&LineTable>,
 ) -> Result<Vec<u8>, Error> {
-    image::check(kernels, &data.variables)?;
-    let mut image = Image::new(kernels, &data.variables, target);
+    image::check(codes, &data.variables)?;
+    let mut image = Image::new(codes, &data.variables, target);
+    let kernels = image.kernels;
     let descriptor_names: Vec<String> =
         kernels.iter().map(|code| descriptor_symbol(&code.interface.name)).collect();
     let (note_start, note_bytes) = start_note(kernels, &data.printf_formats, target);
@@ -55,6 +57,7 @@ pub fn link_with_lines(
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
     let debug_names: &[_] = if lines.is_some() { &debug::SECTIONS } else { &[] };
     let sections = Sections::reserve(&mut writer, &image, debug_names);
+    let subroutines = reserve_local_symbols(&mut writer, &image, &sections);
     let symbols = reserve_symbols(&mut writer, &image, &descriptor_names, &sections);
     let layout = Layout::reserve(&mut writer, &mut image, note_bytes, symbols.len());
     let debug = match lines {
@@ -78,7 +81,7 @@ pub fn link_with_lines(
         e_flags: target.e_flags(),
     };
     writer.write_file_header(&header).map_err(|error| Error::new(Loc::NONE, error.to_string()))?;
-    let mut output = Output { writer, image, sections, symbols, layout };
+    let mut output = Output { writer, image, sections, subroutines, symbols, layout };
     output.program_headers();
     output.loaded_parts(&note_start);
     for (_, bytes) in &debug {
@@ -139,6 +142,10 @@ impl Sections {
         writer.reserve_shstrtab_section_index();
         Sections { note, dynamic_symbols, relocations, loaded, debug }
     }
+
+    fn index_of(&self, section: Section) -> Option<SectionIndex> {
+        self.loaded[section as usize].map(|(_, index)| index)
+    }
 }
 
 /// What a symbol stands for, by its position in the module.
@@ -158,13 +165,28 @@ struct Symbol {
     hash: u32,
 }
 
+/// The names of the subroutines. Their symbols are local, and so come first; they serve only people and their tools.
+fn reserve_local_symbols<'a>(
+    writer: &mut Writer<'a>,
+    image: &Image<'a>,
+    sections: &Sections,
+) -> Vec<StringId> {
+    writer.reserve_null_symbol_index();
+    let mut names = Vec::new();
+    for code in &image.codes[image.kernels.len()..] {
+        writer.reserve_symbol_index(sections.index_of(Section::Text));
+        let name = code.interface.name.split('\0').next().filter(|name| !name.is_empty());
+        names.push(writer.add_string(name.unwrap_or("subroutine").as_bytes()));
+    }
+    names
+}
+
 fn reserve_symbols<'a>(
     writer: &mut Writer<'a>,
     image: &Image<'a>,
     descriptor_names: &'a [String],
     sections: &Sections,
 ) -> Vec<Symbol> {
-    writer.reserve_null_symbol_index();
     writer.reserve_null_dynamic_symbol_index();
     writer.require_strtab();
     writer.require_dynstr();
@@ -180,7 +202,7 @@ fn reserve_symbols<'a>(
     });
     let reserve = |(name, section, referent): (&'a String, Section, Referent)| {
         let name = name.as_bytes();
-        let section = sections.loaded[section as usize].map(|(_, index)| index);
+        let section = sections.index_of(section);
         writer.reserve_symbol_index(section);
         writer.reserve_dynamic_symbol_index();
         Symbol {
@@ -273,6 +295,7 @@ struct Output<'a> {
     writer: Writer<'a>,
     image: Image<'a>,
     sections: Sections,
+    subroutines: Vec<StringId>,
     symbols: Vec<Symbol>,
     layout: Layout,
 }
@@ -368,6 +391,17 @@ impl Output<'_> {
 
     fn symbol_table(&mut self) {
         self.writer.write_null_symbol();
+        for (&name, at) in self.subroutines.iter().zip(self.image.kernels.len()..) {
+            self.writer.write_symbol(&Sym {
+                name: Some(name),
+                section: self.sections.index_of(Section::Text),
+                st_info: STB_LOCAL << 4 | STT_FUNC,
+                st_other: STV_DEFAULT,
+                st_shndx: 0,
+                st_value: self.image.entry(at),
+                st_size: self.image.codes[at].bytes.len() as u64,
+            });
+        }
         for symbol in &self.symbols {
             self.writer.write_symbol(&self.symbol_entry(symbol, symbol.name));
         }
@@ -433,7 +467,7 @@ impl Output<'_> {
                 header(name, SHT_PROGBITS, 0, Extent { address: *offset, size: bytes.len() as u64 }, 1);
             writer.write_section_header(&SectionHeader { sh_flags: 0, sh_addr: 0, ..stored });
         }
-        writer.write_symtab_section_header(1);
+        writer.write_symtab_section_header(1 + self.subroutines.len() as u32);
         writer.write_strtab_section_header();
         writer.write_shstrtab_section_header();
     }

@@ -7,6 +7,7 @@ use wavelift_ir::Error;
 use wavelift_isa::{Inst, Opcode, Target};
 use wavelift_mir::program::{Place, Variable};
 
+use crate::calls::kernel_count;
 use crate::code::Code;
 use crate::descriptor;
 use crate::symbols::{check_names, descriptor_symbol, refuse};
@@ -52,6 +53,11 @@ impl Section {
     }
 }
 
+/// What the address of a function is a multiple of.
+pub(crate) fn entry_align(code: &Code) -> u64 {
+    if code.is_kernel() { MAX_ALIGN } else { 4 }
+}
+
 /// The instruction that fills the gaps in the code.
 pub(crate) fn padding_word(target: Target) -> u32 {
     let opcode = if target.has(Opcode::SCodeEnd) { Opcode::SCodeEnd } else { Opcode::SNop };
@@ -64,7 +70,7 @@ pub(crate) fn trailing_bytes(target: Target) -> u32 {
 }
 
 /// Refuses a module whose symbols or variables no code object can hold.
-pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Error> {
+pub(crate) fn check(codes: &[Code], variables: &[Variable]) -> Result<(), Error> {
     let mut names = Vec::new();
     for variable in variables {
         let limit = if Section::of(variable) == Section::Zero { MAX_ZERO_BYTES } else { MAX_STORED_BYTES };
@@ -80,7 +86,7 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
         }
         names.extend(variable.symbols().cloned());
     }
-    for code in kernels {
+    for code in codes.iter().filter(|code| code.is_kernel()) {
         names.push(code.interface.name.clone());
         names.push(descriptor_symbol(&code.interface.name));
     }
@@ -89,39 +95,44 @@ pub(crate) fn check(kernels: &[Code], variables: &[Variable]) -> Result<(), Erro
 
 /// The place of everything in the loaded sections.
 pub(crate) struct Image<'a> {
+    /// The kernels, and then the subroutines.
+    pub codes: &'a [Code],
     pub kernels: &'a [Code],
     pub variables: &'a [Variable],
     /// The size of each section.
     pub sizes: [u64; 4],
     /// The address of each section, which the file's layout decides.
     pub addresses: [u64; 4],
-    /// The offset of each kernel, and of each variable, within its section.
+    /// The offset of each function, and of each variable, within its section.
     entries: Vec<u64>,
     variable_offsets: Vec<u64>,
     target: Target,
 }
 
 impl<'a> Image<'a> {
-    pub fn new(kernels: &'a [Code], variables: &'a [Variable], target: Target) -> Self {
+    pub fn new(codes: &'a [Code], variables: &'a [Variable], target: Target) -> Self {
+        let kernels = &codes[..kernel_count(codes)];
         let mut sizes = [(kernels.len() * descriptor::BYTES) as u64, 0, 0, 0];
         let mut place = |section: Section, size: u64, align: u64| {
             let start = sizes[section as usize].next_multiple_of(align.max(1));
             sizes[section as usize] = start + size;
             start
         };
-        let entries =
-            kernels.iter().map(|code| place(Section::Text, code.bytes.len() as u64, MAX_ALIGN)).collect();
+        let entries = codes
+            .iter()
+            .map(|code| place(Section::Text, code.bytes.len() as u64, entry_align(code)))
+            .collect();
         place(Section::Text, trailing_bytes(target).into(), target.instruction_line.into());
         let variable_offsets = variables
             .iter()
             .map(|variable| place(Section::of(variable), variable.size, variable.align.into()))
             .collect();
-        Image { kernels, variables, sizes, addresses: [0; 4], entries, variable_offsets, target }
+        Image { codes, kernels, variables, sizes, addresses: [0; 4], entries, variable_offsets, target }
     }
 
-    /// The address of a kernel's first instruction.
-    pub fn entry(&self, kernel: usize) -> u64 {
-        self.addresses[Section::Text as usize] + self.entries[kernel]
+    /// The address of a function's first instruction.
+    pub fn entry(&self, function: usize) -> u64 {
+        self.addresses[Section::Text as usize] + self.entries[function]
     }
 
     /// The address of a kernel's descriptor.
@@ -156,12 +167,16 @@ impl<'a> Image<'a> {
 
     fn text(&self, size: usize) -> Vec<u8> {
         let mut bytes = padding_word(self.target).to_le_bytes().repeat(size / 4);
-        for (at, code) in self.kernels.iter().enumerate() {
+        for (at, code) in self.codes.iter().enumerate() {
             let own = &mut bytes[self.entries[at] as usize..][..code.bytes.len()];
             own.copy_from_slice(&code.bytes);
             for reference in &code.references {
-                let Place::Variable { index, offset } = reference.place;
-                let address = self.variable(index as usize) as i64 + i64::from(offset);
+                let address = match reference.place {
+                    Place::Variable { index, offset } => {
+                        self.variable(index as usize) as i64 + i64::from(offset)
+                    }
+                    Place::Subroutine(number) => self.entry(self.kernels.len() + number as usize) as i64,
+                };
                 let distance = address - (self.entry(at) + u64::from(reference.base)) as i64;
                 let half = if reference.is_high { (distance >> 32) as u32 } else { distance as u32 };
                 own[reference.literal as usize..][..4].copy_from_slice(&half.to_le_bytes());

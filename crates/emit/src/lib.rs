@@ -6,6 +6,7 @@
 //! [`r600`] does the same for the VLIW chips, and [`ptx`] writes PTX text.
 
 mod assembly;
+mod calls;
 mod code;
 mod debug;
 mod descriptor;
@@ -20,6 +21,7 @@ mod symbols;
 mod text;
 
 pub use assembly::{assembly, assembly_with_lines};
+pub use calls::include_callees;
 pub use code::{Code, encode};
 pub use debug::LineTable;
 pub use elf::{link, link_with_lines};

@@ -81,7 +81,7 @@ fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
         (".kernarg_segment_align", Number(interface.kernarg_align.max(4))),
         (".group_segment_fixed_size", Number(interface.lds_bytes)),
         (".private_segment_fixed_size", Number(interface.scratch_bytes)),
-        (".uses_dynamic_stack", Flag(false)),
+        (".uses_dynamic_stack", Flag(interface.dynamic_stack)),
         (".max_flat_workgroup_size", Number(interface.max_workgroup_size)),
         (".wavefront_size", Number(target.wave_size())),
         (".sgpr_count", Number(usage.sgprs + target.reserved_sgprs())),

@@ -6,7 +6,7 @@
 //! place, since nothing may stand inside a clause.
 
 use wavelift_isa::{Flags, Generation, Inst, Opcode, Target, Unit};
-use wavelift_mir::program::{Instruction, Kernel};
+use wavelift_mir::program::{Instruction, Kernel, Note};
 
 use crate::insert::insert;
 
@@ -16,7 +16,8 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
         return;
     }
     let are_alike = |a: &Instruction, b: &Instruction| {
-        kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
+        let is_generated = a.note != Note::Verbatim && b.note != Note::Verbatim;
+        is_generated && kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
     };
     let mut insertions = Vec::new();
     for block in &mut kernel.blocks {

@@ -33,11 +33,11 @@ pub(crate) trait Tracker {
     fn join(&self, state: &mut Self::State) -> bool;
 }
 
-/// Inserts into `kernel` what `tracker` asks for on the worst path to each instruction.
-pub(crate) fn run<T: Tracker>(kernel: &mut Kernel, tracker: &mut T) {
+/// Inserts into `kernel` what `tracker` asks for on the worst path to each instruction. It starts with `entry` in flight.
+pub(crate) fn run<T: Tracker>(kernel: &mut Kernel, entry: T::State, tracker: &mut T) {
     let blocks = &kernel.blocks;
     let mut solver = Solver {
-        entries: blocks.iter().map(|_| T::State::default()).collect(),
+        entries: std::iter::once(entry).chain(blocks.iter().skip(1).map(|_| T::State::default())).collect(),
         is_pending: vec![true; blocks.len()],
         next: 0,
         insertions: Vec::new(),

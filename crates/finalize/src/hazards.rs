@@ -8,6 +8,9 @@
 //! - [`replay`]: a run of memory instructions must be safe to execute twice. A nop ends the run.
 //! - [`dependences`]: on RDNA nops do not help, and a particular instruction must come in between.
 //!
+//! Each function is looked at alone. So it resolves all that it can before a call or a return, and assumes the worst of
+//! the rest after a call and at its own start.
+//!
 //! It needs the final registers, encodings and waits. No later pass may remove or move an instruction.
 
 mod dependences;
@@ -33,7 +36,11 @@ pub fn hazards(kernel: &mut Kernel, target: Target) {
         has_dependences: target.suffers(dependences::HAZARDS),
         state: State::default(),
     };
-    dataflow::run(kernel, &mut models);
+    let mut entry = State::default();
+    if kernel.interface.subroutine.is_some() {
+        entry.dependences.assume_the_worst(target);
+    }
+    dataflow::run(kernel, entry, &mut models);
 }
 
 /// What each model knows to be in flight.
@@ -56,6 +63,10 @@ impl Models {
     /// The next instruction that must come before `inst`, if any.
     fn workaround(&self, inst: &Inst) -> Option<Inst> {
         let State { window, run, dependences } = &self.state;
+        if leaves_function(inst) {
+            let states = window.longest_reach().saturating_sub(1);
+            return dependences.resolve_any(self.target).or_else(|| self.nop(states));
+        }
         let special = if self.has_dependences {
             dependences.workaround(inst, self.target)
         } else {
@@ -64,11 +75,13 @@ impl Models {
         if special.is_some() {
             return special;
         }
-        let states = window.missing_states(inst, self.target).max(run.must_end_before(inst).into());
-        if states == 0 {
-            return None;
-        }
-        Some(Inst::with_imm(Opcode::SNop, states.min(LONGEST_NOP) as u16 - 1, self.target))
+        self.nop(window.missing_states(inst, self.target).max(run.must_end_before(inst).into()))
+    }
+
+    /// An instruction that waits for as many of `states` as one can, unless that is none.
+    fn nop(&self, states: u32) -> Option<Inst> {
+        let count = states.min(LONGEST_NOP).checked_sub(1)?;
+        Some(Inst::with_imm(Opcode::SNop, count as u16, self.target))
     }
 
     /// Resolves every hazard of `inst`. A workaround is an instruction too, and may have hazards of its own.
@@ -91,8 +104,15 @@ impl Models {
         }
         if self.has_dependences {
             self.state.dependences.issue(inst, self.target);
+            if leaves_function(inst) {
+                self.state.dependences.assume_the_worst(self.target);
+            }
         }
     }
+}
+
+fn leaves_function(inst: &Inst) -> bool {
+    matches!(inst.opcode, Opcode::SSwappcB64 | Opcode::SSetpcB64)
 }
 
 impl Tracker for Models {

@@ -10,6 +10,7 @@
 //! 5. [`hazards()`] separates instructions that the hardware does not interlock.
 //! 6. [`clauses()`] and [`delays()`] add hints for the hardware's scheduler.
 //! 7. [`relax()`] does branch relaxation.
+//! 8. [`preload()`] adds the prologue that preloaded arguments need.
 //!
 //! R600 has one such pass, [`r600::form_clauses`].
 
@@ -20,6 +21,7 @@ mod errata;
 mod hazards;
 mod insert;
 mod merge_waits;
+mod preload;
 pub mod r600;
 mod relax;
 mod shrink;
@@ -31,6 +33,7 @@ pub use delays::delays;
 pub use errata::errata;
 pub use hazards::hazards;
 pub use merge_waits::merge_waits;
+pub use preload::preload;
 pub use relax::relax;
 pub use shrink::shrink;
 pub use tidy::tidy;

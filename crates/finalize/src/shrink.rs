@@ -64,6 +64,9 @@ const WITH_SHORT_CONSTANT: [(Opcode, &[Opcode]); 15] = [
 /// Shortens every instruction that can be.
 pub fn shrink(kernel: &mut Kernel, target: Target) {
     for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+        if instruction.note == Note::Verbatim {
+            continue;
+        }
         let inst = &mut instruction.inst;
         // Layout has yet to decide the constant of a relative address.
         if matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_)) {

@@ -16,7 +16,9 @@ const CHEAP_REGION: usize = 8;
 /// Removes needless moves, jumps and blocks.
 pub fn tidy(kernel: &mut Kernel, target: Target) {
     for block in &mut kernel.blocks {
-        block.insts.retain(|instruction| !is_self_move(&instruction.inst));
+        block
+            .insts
+            .retain(|instruction| instruction.note == Note::Verbatim || !is_self_move(&instruction.inst));
         if let Some(last) = block.insts.iter().position(Instruction::ends_flow) {
             block.insts.truncate(last + 1);
         }
@@ -186,6 +188,6 @@ fn is_needless_skip(branch: &Instruction, index: usize, later: &[Block], target:
             && matches!(info.unit, Unit::Salu | Unit::Valu | Unit::Trans | Unit::Vmem | Unit::Flat | Unit::Ds)
             && !info.is(Flags::EFFECTS | Flags::CROSS_LANE)
             && !inst.writes(target.exec())
-            && *note != Note::Volatile
+            && !matches!(note, Note::Volatile | Note::Verbatim)
     })
 }

@@ -60,7 +60,7 @@ pub fn waits(kernel: &mut Kernel, target: Target) {
         scored: Default::default(),
         has_drains: false,
     };
-    dataflow::run(kernel, &mut scoreboard);
+    dataflow::run(kernel, Default::default(), &mut scoreboard);
     if scoreboard.has_drains {
         for block in &mut kernel.blocks {
             block.insts.retain(|instruction| instruction.inst.opcode != Opcode::Drain);

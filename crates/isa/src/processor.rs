@@ -166,6 +166,8 @@ bitflags! {
         const AGENT_ATOMICS_ON_REMOTE_MEMORY = 1 << 25;
         /// An f32 atomic addition in global memory keeps denormals.
         const ATOMIC_ADD_KEEPS_DENORMALS = 1 << 26;
+        /// A launch can put the first words of the arguments in SGPRs.
+        const KERNARG_PRELOAD = 1 << 27;
     }
 }
 

@@ -37,6 +37,11 @@ impl Budget {
         Self { most: registers_for(waves, target), target, most_waves: possible.min(most.max(waves)) }
     }
 
+    /// The same, with at most so many registers of each bank.
+    pub fn capped(self, caps: Pressure) -> Self {
+        Self { most: self.most.min(caps), ..self }
+    }
+
     /// The waves on each SIMD if the function has this pressure, and spills what it must.
     pub fn waves(&self, needed: Pressure) -> u32 {
         let needed = needed.min(self.most);

@@ -42,6 +42,12 @@ impl BlockData {
         self.insts.extend(insts.into_iter().chain(exit));
     }
 
+    /// Adds `insts` at the start, behind any inputs.
+    pub fn insert_after_inputs(&mut self, insts: impl IntoIterator<Item = Inst>) {
+        let start = self.insts.iter().take_while(|inst| inst.op == Op::Input).count();
+        self.insts.splice(start..start, insts);
+    }
+
     /// Whether it names no register of `bank`.
     #[inline]
     pub fn ignores(&self, bank: Bank) -> bool {

@@ -17,7 +17,7 @@ use crate::{Bank, Banks, Function, Reg, Signature, SignatureId, Word};
 pub enum Op {
     /// A hardware instruction, without the operands that its opcode fixes (SCC, and EXEC as a result).
     Machine(Opcode),
-    /// Names a register that the hardware has filled before the kernel starts.
+    /// Names a register that the hardware or a caller has filled before the function starts.
     Input,
     /// The address of the module's variable with this index.
     VariableAddress(u32),
@@ -33,9 +33,13 @@ pub enum Op {
     /// to, and then a tuple with the total of each row.
     RowScan(Opcode),
     /// An instruction of which only the [`Signature`] is known, as with a call or inline assembly. It also
-    /// clobbers SCC. It has no body, so like an empty `asm` statement it constrains the allocator and is
-    /// lowered to nothing.
+    /// clobbers SCC.
     Opaque(SignatureId),
+    /// Gives the final size of the function's frame, as a multiple of the stack's alignment.
+    FrameSize,
+    /// Raises the wave's high-water mark of the stack to its source, if that is higher, and gives the mark. The
+    /// mark covers the slots that lanes have made at run time, whether those lanes are running or waiting.
+    StackMark,
     /// Saves a register in this spill slot.
     Spill(u32),
     /// Fetches a register from this spill slot.
@@ -126,7 +130,7 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.op {
             Op::Machine(opcode) => opcode.info().defs.last() == Some(&OperandType::Scc),
-            op => matches!(op, Op::VariableAddress(_) | Op::Masked(_) | Op::Opaque(_)),
+            op => matches!(op, Op::VariableAddress(_) | Op::Masked(_) | Op::Opaque(_) | Op::StackMark),
         }
     }
 

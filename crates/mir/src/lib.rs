@@ -5,6 +5,7 @@
 //! families have forms of their own, in [`r600`] and [`ptx`].
 
 mod budget;
+mod convention;
 mod function;
 mod inst;
 mod liveness;
@@ -20,12 +21,13 @@ mod verify;
 mod word;
 
 pub use budget::{Budget, OccupancyLimits};
+pub use convention::Convention;
 pub use function::{BlockData, Frame, Function, Phi};
 pub use inst::{Inst, Op, Order};
 pub use liveness::{Analysis, LiveSet, Liveness};
 pub use masks::MaskOps;
-pub use operand::{Constraint, Operand, Signature, SignatureId};
+pub use operand::{Body, Constraint, Operand, Signature, SignatureId};
 pub use pressure::Pressure;
 pub use reg_set::{BANK_SIZE, RegSet};
-pub use verify::{verify, verify_kernel};
+pub use verify::{check_constraints, verify, verify_kernel};
 pub use word::{Bank, Banks, Reg, VReg, Word};

@@ -37,6 +37,21 @@ pub struct Operand {
     pub is_early_clobber: bool,
 }
 
+/// What an opaque instruction becomes once it has its registers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Body {
+    /// Nothing.
+    #[default]
+    Empty,
+    /// Assembly text, in which `$n` stands for operand number `n`, counted over the results and then the sources.
+    Assembly(String),
+    /// A call of the subroutine with this number. The first source is the stack pointer.
+    Call(u32),
+    /// The end of a subroutine. The first source is the stack pointer that it was given, and the second the return
+    /// address. What it clobbers is caller-saved.
+    Return,
+}
+
 /// All that an instruction asks of the allocator.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
@@ -46,6 +61,8 @@ pub struct Signature {
     pub srcs: Vec<Operand>,
     /// For each bank, the registers that it clobbers. A vector register is clobbered in the active lanes only.
     pub clobbers: [RegSet; Bank::ALL.len()],
+    /// What the instruction does.
+    pub body: Body,
 }
 
 /// An index into [`Function::signatures`].
@@ -107,6 +124,18 @@ impl Function {
     /// The bank of `operand`, if it is made of virtual registers.
     pub fn bank_of(&self, operand: &Operand) -> Option<Bank> {
         self.regs(operand.words.clone()).next().map(|reg| reg.bank)
+    }
+
+    /// The body of `inst`, if it is opaque.
+    pub fn body_of(&self, inst: &Inst) -> Option<&Body> {
+        let Op::Opaque(id) = inst.op else { return None };
+        Some(&self.signatures[id].body)
+    }
+
+    /// The instruction that ends a subroutine. A kernel has none.
+    pub fn return_instruction(&self) -> Option<&Inst> {
+        let mut exits = self.blocks.values().filter_map(|data| data.insts.last());
+        exits.find(|exit| self.body_of(exit) == Some(&Body::Return))
     }
 
     /// Whether `inst` clobbers a register that could hold a value.

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use wavelift_ir::Loc;
 use wavelift_isa::{Encoding, File, Inst, Opcode, Target, Usage};
 
-/// A kernel whose registers are all chosen.
+/// A kernel or a subroutine whose registers are all chosen.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// What the runtime must know to launch it.
@@ -60,6 +60,8 @@ pub enum Note {
     AsyncMark,
     /// On a `drain`: the loads of every mark must be complete, but for so many of the latest.
     AwaitMarks(u16),
+    /// It comes from inline assembly, and so stays as it was written.
+    Verbatim,
     /// A branch to the block with this index.
     Target(u32),
     /// The constant source stands for the low half of the distance from the address that the block's latest
@@ -79,6 +81,8 @@ pub enum Place {
         /// The distance from its start.
         offset: i32,
     },
+    /// The start of the subroutine with this number.
+    Subroutine(u32),
 }
 
 /// Data in global memory that the module defines.
@@ -153,7 +157,7 @@ impl Instruction {
 
     /// Whether control never reaches the instruction after it.
     pub fn ends_flow(&self) -> bool {
-        matches!(self.inst.opcode, Opcode::SBranch | Opcode::SEndpgm)
+        matches!(self.inst.opcode, Opcode::SBranch | Opcode::SEndpgm | Opcode::SSetpcB64)
     }
 }
 
@@ -180,7 +184,8 @@ impl Kernel {
     pub fn usage(&self, target: Target) -> Usage {
         let initial = self.interface.inputs.registers(target);
         // For each register file, one more than the highest register.
-        let mut ends = [initial.sgprs, initial.vgprs, 0];
+        let mut ends =
+            if self.interface.subroutine.is_some() { [0; 3] } else { [initial.sgprs, initial.vgprs, 0] };
         for Instruction { inst, .. } in self.instructions() {
             for reg in inst.written().chain(inst.read()) {
                 if reg.file != File::Scalar || u32::from(reg.index) < target.sgprs {

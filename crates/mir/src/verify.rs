@@ -12,8 +12,8 @@ use wavelift_isa::{Encoding, Flags, Opcode, OperandType, Target, Unit, check_ope
 
 use crate::program::{Instruction, Kernel, Note};
 use crate::{
-    BANK_SIZE, Bank, BlockData, Constraint, Function, Inst, Liveness, Op, Operand, Reg, RegSet, Signature,
-    Word,
+    BANK_SIZE, Bank, BlockData, Body, Constraint, Function, Inst, Liveness, Op, Operand, Reg, RegSet,
+    Signature, Word,
 };
 
 type Verdict = Result<(), &'static str>;
@@ -44,7 +44,7 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
                 .and_then(|()| check_operation(func, inst, &signature, target))
                 .map_err(|fault| fail(inst.loc, fault))?;
             if inst.writes_scc() {
-                scc_is_set = !matches!(inst.op, Op::Opaque(_));
+                scc_is_set = !matches!(inst.op, Op::Opaque(_) | Op::StackMark);
             }
         }
         let results = data.insts.iter().flat_map(|inst| func.regs(inst.defs()).map(|def| (def, inst.loc)));
@@ -66,8 +66,9 @@ pub fn verify(func: &Function, target: Target) -> Result<(), Error> {
 }
 
 /// How many successors the block of `inst` has, if that ends it.
-fn successors_after(inst: &Inst) -> Option<usize> {
+fn successors_after(func: &Function, inst: &Inst) -> Option<usize> {
     match inst.op {
+        Op::Opaque(_) if func.body_of(inst) == Some(&Body::Return) => Some(0),
         Op::Diverge { .. } => Some(2),
         Op::Machine(Opcode::SBranch) => Some(1),
         Op::Machine(opcode) if opcode.info().unit == Unit::Branch => {
@@ -81,11 +82,11 @@ fn check_edges(func: &Function, cfg: &Cfg, block: Block, data: &BlockData) -> Ve
     let (last, others) = data.insts.split_last().ok_or("there is no instruction")?;
     let mut after_inputs = data.insts.iter().skip_while(|inst| inst.op == Op::Input && block == Block::ENTRY);
     require(
-        others.iter().all(|inst| successors_after(inst).is_none()),
+        others.iter().all(|inst| successors_after(func, inst).is_none()),
         "a branch is not the last instruction",
     )?;
     require(
-        successors_after(last) == Some(data.succs.len()),
+        successors_after(func, last) == Some(data.succs.len()),
         "the last instruction does not fit the successors",
     )?;
     require(!matches!(data.succs[..], [yes, no] if yes == no), "both sides of a branch are one block")?;
@@ -156,7 +157,13 @@ fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: 
             return require(is_mask(inst.src(3)), "the mask is missing")
                 .and(check_machine(func, inst, opcode, target));
         }
-        Op::Opaque(_) => return check_constraints(func, signature, target),
+        Op::Opaque(_) => return check_constraints(func, signature, target).and(check_body(func, signature)),
+        Op::FrameSize => shape == [1, 0] && width_in(Bank::Scalar, inst.def(0)) == 1,
+        Op::StackMark => {
+            shape == [1, 1]
+                && width_in(Bank::Scalar, inst.words()) == 2
+                && !func.allocated[Bank::Scalar as usize]
+        }
         Op::RowScan(opcode) => {
             let rows = target.wave_size() as usize / 16;
             width_in(Bank::Vector, inst.def(0)) == 1
@@ -179,8 +186,28 @@ fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: 
     require(fits, "the operands do not fit the operation")
 }
 
-/// Whether some allocation could satisfy all the constraints of an opaque instruction.
-fn check_constraints(func: &Function, signature: &Signature, target: Target) -> Verdict {
+/// Whether a call or a return has the operands that the calling convention gives it.
+fn check_body(func: &Function, signature: &Signature) -> Verdict {
+    let fixed_scalars = |index: usize| {
+        let src = signature.srcs.get(index).filter(|src| func.bank_of(src) == Some(Bank::Scalar))?;
+        src.fixed_registers()
+    };
+    let is_stack_pointer =
+        |regs: &Range<usize>| regs.len() == 1 && regs.start >= 6 && regs.start.is_multiple_of(2);
+    let return_address = fixed_scalars(0).filter(is_stack_pointer).map(|regs| regs.start - 2..regs.start);
+    match signature.body {
+        Body::Empty | Body::Assembly(_) => Ok(()),
+        Body::Call(_) => require(return_address.is_some(), "the stack pointer is missing"),
+        Body::Return => require(
+            return_address.is_some() && return_address == fixed_scalars(1),
+            "the stack pointer or the return address is missing",
+        ),
+    }
+}
+
+/// Whether some allocation could satisfy all the constraints of an opaque instruction, whose `signature` names words
+/// of the pool. The error says why not.
+pub fn check_constraints(func: &Function, signature: &Signature, target: Target) -> Result<(), &'static str> {
     for operand in signature.operands() {
         let is_immediate = matches!(func.words[operand.words.clone()], [Word::Const(_), ..])
             && operand.constraint == Constraint::Any;

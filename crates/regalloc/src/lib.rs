@@ -21,11 +21,12 @@ mod lower;
 mod opaque;
 pub mod r600;
 mod spill;
+mod stack_mark;
 mod storage;
 
 pub use check::check;
 pub use linearize::linearize;
-pub use lower::{kernel_prologue, lower};
+pub use lower::{Failure, kernel_prologue, lower};
 pub use storage::store_spills;
 use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};

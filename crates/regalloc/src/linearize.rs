@@ -43,6 +43,7 @@ pub fn linearize(func: &mut Function, plan: &WavePlan, target: Target) {
         writer.write_block(position);
     }
     writer.link();
+    crate::stack_mark::write_out(func);
 }
 
 /// An edge of the lanes' graph.
@@ -83,7 +84,9 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn create_masks(&mut self, target: Target) {
         for (position, stop) in self.plan.iter().enumerate() {
-            let only_ends = position + 1 == self.plan.len() && self.lane_blocks[position].insts.len() == 1;
+            let insts = &self.lane_blocks[position].insts[..];
+            let only_ends =
+                position + 1 == self.plan.len() && matches!(insts, [end] if end.opcode().is_some());
             if stop.arrival == Arrival::Direct || only_ends {
                 continue;
             }

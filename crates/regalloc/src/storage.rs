@@ -5,7 +5,7 @@
 //! accumulator reaches memory, or another accumulator, only through a vector register. A distant slot
 //! of scratch needs a scalar base.
 
-use wavelift_ir::Loc;
+use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Features, Opcode, Target};
 
 use wavelift_mir::{Bank, Budget, Function, Inst, Op, Reg, Word};
@@ -40,8 +40,19 @@ pub fn store_spills(
     }
 
     func.allocated[Bank::Accumulator as usize] = true;
-    let mut rewriter =
-        Rewriter { func, target, first_spare, spare, first_byte, output: Vec::new(), loc: Loc::NONE };
+    // The first source of a subroutine's return is where its frame starts.
+    let frame_start = func.return_instruction().and_then(|exit| func.regs(exit.srcs()).next());
+    let mut rewriter = Rewriter {
+        func,
+        target,
+        first_spare,
+        spare,
+        first_byte,
+        frame_start,
+        far_bases: Vec::new(),
+        output: Vec::new(),
+        loc: Loc::NONE,
+    };
     for block in rewriter.func.blocks.keys() {
         for inst in std::mem::take(&mut rewriter.func.blocks[block].insts) {
             rewriter.func.frame.vgpr_spills += u32::from(matches!(inst.op, Op::Spill(_)));
@@ -49,6 +60,8 @@ pub fn store_spills(
         }
         rewriter.func.blocks[block].insts = std::mem::take(&mut rewriter.output);
     }
+    let sums = rewriter.far_bases.into_iter().map(|(_, sum)| sum);
+    func.blocks[Block::ENTRY].insert_after_inputs(sums);
     Ok(())
 }
 
@@ -60,6 +73,10 @@ struct Rewriter<'a> {
     spare: u32,
     /// Where the other slots start in scratch.
     first_byte: u32,
+    /// In a subroutine, the address that they count from.
+    frame_start: Option<Reg>,
+    /// For each distance from that which is needed, the instruction that adds it.
+    far_bases: Vec<(u32, Inst)>,
     output: Vec<Inst>,
     loc: Loc,
 }
@@ -118,11 +135,28 @@ impl Rewriter<'_> {
         value
     }
 
+    /// The address `distance` bytes after `start`. A sum changes SCC, so it is made when the function starts.
+    fn base_in_frame(&mut self, start: Reg, distance: u32) -> Word {
+        if distance == 0 {
+            return Word::Reg(start);
+        }
+        if let Some((_, sum)) = self.far_bases.iter().find(|&&(other, _)| other == distance) {
+            return self.func.words[sum.defs().start];
+        }
+        let base = Word::Reg(self.func.new_reg(Bank::Scalar));
+        let terms = [&[Word::Reg(start)][..], &[Word::Const(distance)]];
+        let sum = self.func.create(Op::Machine(Opcode::SAddI32), &[&[base]], &terms, Loc::NONE);
+        self.far_bases.push((distance, sum));
+        base
+    }
+
     fn access(&mut self, opcode: Opcode, slot: u32, result: &[Word], data: &[Word]) {
         let address = self.first_byte + 4 * (slot - self.spare);
         let reach = *self.target.offsets(opcode).end() as u32 + 1;
         let mut base = None;
-        if address >= reach || !self.target.supports(Features::SCRATCH_NO_BASE) {
+        if let Some(start) = self.frame_start {
+            base = Some(self.base_in_frame(start, address - address % reach));
+        } else if address >= reach || !self.target.supports(Features::SCRATCH_NO_BASE) {
             let reg = self.func.new_reg(Bank::Scalar);
             let copy = self.func.create_copy(reg, Word::Const(address - address % reach), self.loc);
             self.output.push(copy);

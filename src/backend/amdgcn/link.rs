@@ -40,6 +40,7 @@ pub(super) fn link(
             }
         }
     }
+    emit::include_callees(&mut codes, target)?;
     let bytes = match (last_pass, file_type) {
         (Some(after), _) => text::Module { target, after, data, kernels: stopped }.to_string().into_bytes(),
         (None, FileType::Assembly) => emit::assembly_with_lines(&kernels, &data, target, lines)?.into_bytes(),
@@ -48,5 +49,5 @@ pub(super) fn link(
             emit::link_with_lines(&codes, &data, target, table.as_ref())?
         }
     };
-    Ok((bytes, codes.iter().map(|code| code.statistics(target)).collect()))
+    Ok((bytes, codes.iter().filter(|code| code.is_kernel()).map(|code| code.statistics(target)).collect()))
 }

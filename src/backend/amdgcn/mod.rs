@@ -5,8 +5,11 @@ mod passes;
 mod resume;
 mod span;
 
-use wavelift_ir::{Error, Lines, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::Target;
+use wavelift_isel::amdgcn::occupancy_limits;
+use wavelift_mir::{Budget, Convention};
+use wavelift_opt as opt;
 
 use self::link::Compiled;
 use self::passes::Machine;
@@ -14,7 +17,7 @@ pub(crate) use self::resume::resume;
 use self::span::Span;
 use super::{Backend, middle};
 use crate::pass_manager::{Compilation, Pass, cleanup, pass};
-use crate::{FileType, KernelStats};
+use crate::{FileType, KernelStats, Options};
 
 const PASSES: &[Pass<Target>] = &[
     // On the IR.
@@ -64,6 +67,7 @@ const PASSES: &[Pass<Target>] = &[
     pass("clauses", passes::clauses),
     pass("delays", passes::delays),
     pass("relax", passes::relax),
+    pass("preload", passes::preload),
     pass("encode", passes::encode),
 ];
 
@@ -73,6 +77,15 @@ impl Backend for Target {
 
     type Machine = Machine;
     type Code = Compiled;
+
+    /// Every subroutine has at least the budget of the kernel that has the least.
+    fn convention(self, kernels: &[Function], options: &Options) -> Option<opt::Convention> {
+        let caps = passes::register_caps(options);
+        let budget = |kernel: &Function| Budget::new(occupancy_limits(&kernel.attributes), self).capped(caps);
+        let register_words =
+            kernels.iter().map(|kernel| Convention::new(&budget(kernel)).argument_words()).min()?;
+        Some(opt::Convention { register_words, passes_launch_values: true })
+    }
 
     fn print(c: &Compilation<Self>) -> Result<Option<String>, Error> {
         Ok(c.machine.print(c.target))

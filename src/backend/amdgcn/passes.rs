@@ -4,19 +4,19 @@ use std::rc::Rc;
 
 use wavelift_emit as emit;
 use wavelift_finalize as finalize;
-use wavelift_ir::Error;
 use wavelift_ir::cfg::Cfg;
+use wavelift_ir::{Error, Loc};
 use wavelift_isa::Target;
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::Kernel;
 use wavelift_mir::text::{Draft, Form};
-use wavelift_mir::{self as mir, Analysis, Bank, Budget};
+use wavelift_mir::{self as mir, Analysis, Bank, Body, Budget, Pressure};
 use wavelift_opt::{self as opt, Uniformity};
-use wavelift_regalloc::{self as regalloc, Allocation, Headroom, OutOfRegisters};
+use wavelift_regalloc::{self as regalloc, Allocation, Failure, Headroom, OutOfRegisters};
 use wavelift_sched as sched;
 
-use crate::Remark;
 use crate::pass_manager::{Outcome, PassResult};
+use crate::{Options, Remark};
 
 type Compilation<'a> = crate::pass_manager::Compilation<'a, Target>;
 
@@ -121,9 +121,12 @@ pub fn structure(c: &mut Compilation) -> PassResult {
 
 pub fn select(c: &mut Compilation) -> PassResult {
     let (cfg, uniformity) = c.machine.shape.as_ref().expect("`structure` has run");
+    let caps = register_caps(c.options);
     let facts = c.context.facts(&c.kernel);
-    let (code, mut interface) = isel::select(c.module, &c.kernel, cfg, facts, uniformity, c.target)?;
-    interface.dynamic_lds_bytes = c.options.dynamic_lds;
+    let (code, mut interface) = isel::select(c.module, &c.kernel, cfg, facts, uniformity, caps, c.target)?;
+    if interface.subroutine.is_none() {
+        interface.dynamic_lds_bytes = c.options.dynamic_lds;
+    }
     let draft = Draft { interface, code, plan: uniformity.plan.clone(), loc: c.kernel.loc };
     c.machine.form = Some(Form::Virtual(draft));
     Ok(Outcome::Done)
@@ -205,13 +208,20 @@ pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
 
 pub fn lower(c: &mut Compilation) -> PassResult {
     let budget = budget(c);
-    let Draft { code, interface, .. } = c.machine.draft();
+    let Draft { code, interface, loc, .. } = c.machine.draft();
     let mut blocks = match regalloc::lower(code, &budget, c.target) {
         Ok(blocks) => blocks,
-        Err(shortage) => return retry(c, shortage),
+        Err(Failure::OutOfRegisters(shortage)) => return retry(c, shortage),
+        Err(Failure::Refused(error)) if error.loc == Loc::NONE => {
+            return Err(Error::new(*loc, error.message));
+        }
+        Err(Failure::Refused(error)) => return Err(error),
     };
     let interface = interface.with_frame(code.frame);
-    blocks[0].insts.splice(0..0, regalloc::kernel_prologue(&interface, c.target));
+    let has_calls = code.signatures.values().any(|signature| matches!(signature.body, Body::Call(_)));
+    if interface.subroutine.is_none() && (interface.uses_scratch() || has_calls) {
+        blocks[0].insts.splice(0..0, regalloc::kernel_prologue(&interface, c.target));
+    }
     c.machine.form = Some(Form::Hardware(Kernel { interface, blocks }));
     Ok(Outcome::Done)
 }
@@ -266,6 +276,11 @@ pub fn relax(c: &mut Compilation) -> PassResult {
     Ok(Outcome::Done)
 }
 
+pub fn preload(c: &mut Compilation) -> PassResult {
+    finalize::preload(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
 pub fn encode(c: &mut Compilation) -> PassResult {
     c.machine.encoded = Some(emit::encode(c.machine.lowered(), c.target)?);
     Ok(Outcome::Done)
@@ -273,12 +288,16 @@ pub fn encode(c: &mut Compilation) -> PassResult {
 
 /// The registers that the kernel may use.
 fn budget(c: &mut Compilation) -> Budget {
-    let mut budget = Budget::new(c.machine.draft().interface.occupancy_limits(), c.target);
-    let limits = c.options.limits;
-    for (bank, limit) in [(Bank::Scalar, limits.sgprs), (Bank::Vector, limits.vgprs)] {
-        budget.most[bank] = budget.most[bank].min(limit.unwrap_or(u32::MAX));
-    }
-    budget
+    Budget::new(c.machine.draft().interface.occupancy_limits(), c.target).capped(register_caps(c.options))
+}
+
+/// The most registers that the options allow.
+pub fn register_caps(options: &Options) -> Pressure {
+    Pressure::from_fn(|bank| match bank {
+        Bank::Scalar => options.limits.sgprs.unwrap_or(u32::MAX),
+        Bank::Vector => options.limits.vgprs.unwrap_or(u32::MAX),
+        Bank::Accumulator => u32::MAX,
+    })
 }
 
 /// Prepares another attempt that spills more, or refuses the kernel if nothing is left to try. The first attempt

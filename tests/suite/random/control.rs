@@ -21,7 +21,7 @@ impl Generator {
         self.line(format!("br {target}"));
     }
 
-    fn branch(&mut self, condition: &str, yes: usize, no: usize) {
+    pub(super) fn branch(&mut self, condition: &str, yes: usize, no: usize) {
         let yes = self.edge(yes);
         let no = self.edge(no);
         self.line(format!("br i1 {condition}, {yes}, {no}"));
@@ -51,7 +51,7 @@ impl Generator {
     }
 
     /// A value for control flow to depend on, which is uniform as often as not.
-    fn steering(&mut self, ty: Type) -> String {
+    pub(super) fn steering(&mut self, ty: Type) -> String {
         self.uniform = self.dice.one_in(2);
         let value = self.expression(ty, 2);
         self.uniform = false;
@@ -59,7 +59,7 @@ impl Generator {
     }
 
     /// Half of the conditions are single bits, since comparisons tend to come out the same way.
-    fn condition(&mut self) -> String {
+    pub(super) fn condition(&mut self) -> String {
         if self.dice.one_in(2) {
             return self.steering(Type::I1);
         }
@@ -91,6 +91,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) {
+        if !self.signatures.is_empty() && self.dice.one_in(if self.is_function { 3 } else { 6 }) {
+            return self.guarded_call();
+        }
         match self.dice.below(if depth == 0 { 15 } else { 23 }) {
             0..=6 => self.assignment(),
             7 => self.trace(),

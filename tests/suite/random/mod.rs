@@ -9,6 +9,7 @@
 //! zero, the order of atomics) is observed.
 
 mod addressing;
+pub mod calls;
 mod control;
 mod dice;
 mod expression;
@@ -81,6 +82,10 @@ struct Generator {
     fuel: usize,
     /// The element type and the length of the private array.
     array: (Type, u32),
+    /// What may be called.
+    signatures: Vec<calls::Signature>,
+    /// Whether this is the body of a function, and not of the kernel.
+    is_function: bool,
 }
 
 /// The program for `seed`.
@@ -143,6 +148,8 @@ impl Generator {
             uniform: false,
             uses_areas: false,
             fuel: 0,
+            signatures: Vec::new(),
+            is_function: false,
         }
     }
 
@@ -153,10 +160,12 @@ impl Generator {
         self.line("%group = call i32 @llvm.amdgcn.workgroup.id.x()");
         self.line(format!("%first = mul nuw nsw i32 %group, {}", self.workgroup));
         self.line("%id = add nuw nsw i32 %first, %item");
-        self.line(format!(
-            "%row = getelementptr inbounds [{} x i8], ptr addrspace(1) %out, i32 %id",
-            Self::row_bytes(count)
-        ));
+        if !self.is_function {
+            let bytes = Self::row_bytes(count);
+            self.line(format!(
+                "%row = getelementptr inbounds [{bytes} x i8], ptr addrspace(1) %out, i32 %id"
+            ));
+        }
         for _ in 0..count {
             let ty = self.any_type();
             let variable =
@@ -238,7 +247,7 @@ impl Generator {
 
     fn text(&self) -> String {
         let global = "ptr addrspace(1)";
-        let mut text = format!(
+        let header = format!(
             "@shared = internal addrspace(3) global [{} x i8] undef, align {PLACE}\n\
              @shared.areas = internal addrspace(3) global [{} x i8] undef, align {PLACE}\n\n\
              define amdgpu_kernel void @random({global} noalias %out, {global} noalias readonly %in, \
@@ -247,6 +256,11 @@ impl Generator {
             self.workgroup * addressing::AREA,
             self.workgroup,
         );
+        header + &self.blocks_text() + "}\n"
+    }
+
+    fn blocks_text(&self) -> String {
+        let mut text = String::new();
         for (number, block) in self.blocks.iter().enumerate() {
             writeln!(text, "b{number}:").unwrap();
             for (variable, name) in &block.phis {
@@ -259,7 +273,7 @@ impl Generator {
             }
             text += &block.body;
         }
-        text + "}\n"
+        text
     }
 
     fn launch(&mut self) -> Launch {

@@ -149,6 +149,41 @@ impl InFlight {
         if waits.is_empty() { None } else { Some(waits.instruction(target)) }
     }
 
+    /// The next instruction that must come before code that is not known, if any.
+    pub fn resolve_any(&self, target: Target) -> Option<Inst> {
+        if self.seen.contains(Seen::CMPX) || !self.wmma_results.is_empty() {
+            let first = [Reg::vgpr(0).into()];
+            return Some(Inst {
+                encoding: Encoding::E32,
+                ..Inst::new(Opcode::VMovB32, &first, &first, target)
+            });
+        }
+        let null = [Reg::NULL.into()];
+        if self.seen.intersects(Seen::LDS | Seen::VMEM) {
+            return Some(Inst::new(Opcode::SWaitcntVscnt, &[], &null, target));
+        }
+        if self.read_by_smem != 0 {
+            return Some(Inst::new(Opcode::SMovB32, &null, &[Operand::Const(0)], target));
+        }
+        let mut waits = Dependences::empty();
+        waits.set(Dependences::VA_VDST, !self.trans_results.is_empty() || !self.forwarded_results.is_empty());
+        waits.set(Dependences::VM_VSRC, self.read_by_vmem != 0);
+        waits.set(Dependences::SA_SDST, self.stale_from_salu != 0 || self.seen.contains(Seen::EXEC_READ));
+        waits.set(Dependences::VA_VCC, self.stale_from_valu & VCC != 0);
+        waits.set(Dependences::VA_SDST, self.stale_from_valu & !VCC != 0);
+        if waits.is_empty() { None } else { Some(waits.instruction(target)) }
+    }
+
+    /// Takes on what code that is not known may have left, and no instruction can resolve: it may have read any SGPR.
+    pub fn assume_the_worst(&mut self, target: Target) {
+        if target.suffers(STALE_SGPRS) {
+            self.watched = GENERAL;
+        }
+        if target.suffers(Hazards::MASK_REWRITE) {
+            self.latest_mask = GENERAL;
+        }
+    }
+
     /// Whether `inst` reads two results from either side of a write of EXEC.
     fn is_partly_forwarded(&self, inst: &Inst) -> bool {
         let read = || self.forwarded_results.iter().filter(|write| inst.reads(write.reg));

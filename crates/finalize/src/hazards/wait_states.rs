@@ -210,6 +210,11 @@ impl Window {
         Some(Inst::new(SMovB64, &vcc, &vcc, target))
     }
 
+    /// How many more wait states must pass before no rule can apply to any instruction.
+    pub fn longest_reach(&self) -> u32 {
+        self.events.iter().map(|event| event.lifetime.saturating_sub(event.age)).max().unwrap_or(0).into()
+    }
+
     /// How many more wait states must pass before `inst`.
     pub fn missing_states(&self, inst: &Inst, target: Target) -> u32 {
         let mut missing = 0;

@@ -73,7 +73,7 @@ const GFX90A: Processor = Processor {
     instruction_set: Gfx90a,
     elf_machine: 0x3f,
     features: flags!(Features: ..GFX908.features, UNIFIED_AGPRS, ALIGNED_TUPLES, PACKED_WORK_ITEM_IDS,
-        RETURNING_FLOAT_ATOMICS),
+        RETURNING_FLOAT_ATOMICS, KERNARG_PRELOAD),
     hazards: flags!(Hazards: ..GFX908.hazards, DOT_RESULT, SHIFT64_HIGH_REGISTER;
         not DRAIN_BEFORE_BARRIER, AGPR_MOVES),
     matrix_core: Some(MatrixCore::Cdna2),

@@ -7,7 +7,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{AddrSpace, Effect, Flags, Function, Intrinsic, Module, Op, Selection, Value};
+use wavelift_ir::{AddrSpace, Effect, Flags, Function, Inst, Intrinsic, Module, Op, Selection, Value};
 use wavelift_mir::Order;
 use wavelift_opt::alias::Object;
 
@@ -51,6 +51,9 @@ impl MemoryClasses {
             first_write: [NEVER; MOST_CLASSES],
             first_synchronisation: NEVER,
         };
+        if func.attributes.is_subroutine {
+            this.first_synchronisation = 0;
+        }
         let mut found = Vec::new();
         let mut roots = Vec::new();
         // Which kinds of memory have an access that could be to anything in them.
@@ -83,6 +86,9 @@ impl MemoryClasses {
                     if is_access { inst.access().is_atomic() } else { !inst.op.is_terminator() };
                 if synchronises {
                     this.first_synchronisation = this.first_synchronisation.min(since);
+                }
+                if may_write_anything(module, inst) {
+                    has_unknown = [true; SHARED_CLASSES];
                 }
                 if !is_access {
                     continue;
@@ -164,4 +170,11 @@ fn own_class(roots: &mut Vec<Value>, root: Value) -> Option<u8> {
         roots.push(root);
     }
     roots.iter().position(|&other| other == root).map(|index| (SHARED_CLASSES + index) as u8)
+}
+
+fn may_write_anything(module: &Module, inst: &Inst) -> bool {
+    match inst.op {
+        Op::InlineAsm(_) => !module.assembly[inst.imm as usize].is_empty(),
+        op => op == Op::Call,
+    }
 }

@@ -75,6 +75,9 @@ impl Selector<'_> {
                 self.set_scc(self.func.arg(terminator, 0));
                 Opcode::SCbranchScc1
             }
+            Op::Return if let Some(linkage) = self.linkage => {
+                return self.return_to_caller(terminator, linkage);
+            }
             _ if data.succs.is_empty() => Opcode::SEndpgm,
             _ => Opcode::SBranch,
         };

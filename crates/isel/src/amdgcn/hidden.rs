@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{AddrSpace, GlobalId, Intrinsic, Op, Value};
+use wavelift_ir::{GlobalId, Intrinsic, Op, Value};
 use wavelift_mir::program::{Argument, ArgumentKind, HiddenArgument, Purpose};
 
 use super::Selector;
@@ -71,10 +71,7 @@ impl Selector<'_> {
     fn has_dynamic_lds(&self) -> bool {
         let is_unsized = |&value: &Value| {
             let inst = &self.func[value];
-            inst.op == Op::GlobalAddr && {
-                let global = &self.module.globals[GlobalId::from_u32(inst.imm)];
-                global.space == AddrSpace::LOCAL && global.size == 0
-            }
+            inst.op == Op::GlobalAddr && self.module.globals[GlobalId::from_u32(inst.imm)].is_dynamic_lds()
         };
         let mut arguments = self.interface.arguments.iter();
         self.uses.leaves.iter().any(is_unsized)

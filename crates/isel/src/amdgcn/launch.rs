@@ -23,6 +23,8 @@ pub struct LaunchValues {
     /// Where the hidden arguments start in the argument segment.
     pub hidden_offset: u32,
     dispatch_ptr: Option<Val>,
+    queue_ptr: Option<Val>,
+    dispatch_id: Option<Val>,
     work_item_ids: [Option<Val>; 3],
     workgroup_ids: [Option<Val>; 3],
 }
@@ -47,9 +49,14 @@ impl Selector<'_> {
                 _ => {}
             }
         }
-        self.receive_inputs(&params);
-        params.sort_unstable();
-        self.load_params(&params);
+        if self.func.attributes.is_subroutine {
+            self.receive_arguments();
+        } else {
+            params.sort_unstable();
+            self.receive_inputs(&params);
+            let preloaded = self.receive_preloaded(&params);
+            self.load_params(&params[preloaded..]);
+        }
         self.place_globals()
     }
 
@@ -62,6 +69,8 @@ impl Selector<'_> {
         let uses_hidden = self.uses_intrinsic(ImplicitArgPtr);
         self.interface.inputs = Inputs {
             dispatch_ptr: self.uses_intrinsic(DispatchPtr),
+            queue_ptr: self.uses_intrinsic(QueuePtr),
+            dispatch_id: self.uses_intrinsic(DispatchId),
             kernarg_ptr: !params.is_empty() || uses_hidden || self.uses_intrinsic(KernargPtr),
             // Whether anything spills is known only later, and asking costs no instruction.
             scratch_setup: true,
@@ -72,12 +81,15 @@ impl Selector<'_> {
                 .unwrap_or(0) as u8,
             ..Inputs::default()
         };
+        self.interface.inputs.preloaded_words = self.words_to_preload(params);
         if uses_hidden {
             self.launch.hidden_offset = self.list_hidden_arguments();
         }
         let registers = self.interface.inputs.registers(self.target);
         self.launch.kernarg_ptr = registers.kernarg_ptr.map(|reg| self.input(Bank::Scalar, reg));
         self.launch.dispatch_ptr = registers.dispatch_ptr.map(|reg| self.input(Bank::Scalar, reg));
+        self.launch.queue_ptr = registers.queue_ptr.map(|reg| self.input(Bank::Scalar, reg));
+        self.launch.dispatch_id = registers.dispatch_id.map(|reg| self.input(Bank::Scalar, reg));
         self.launch.workgroup_ids = registers.workgroup_ids.map(|id| id.map(|id| self.workgroup_id(id)));
 
         let is_packed =
@@ -89,6 +101,33 @@ impl Selector<'_> {
                 None => self.input(Bank::Vector, reg),
             });
         }
+    }
+
+    /// The words of the argument segment that hold the leading `inreg` parameters among `params`, as far as they fit.
+    fn words_to_preload(&self, params: &[Value]) -> u32 {
+        if !self.target.supports(Features::KERNARG_PRELOAD) {
+            return 0;
+        }
+        let room = Inputs::USER_SGPRS - u32::from(self.interface.inputs.registers(self.target).user_sgprs);
+        let wanted = self.func.params.iter().take_while(|param| param.preload).count();
+        let indices =
+            params.iter().map(|&param| self.func[param].imm as usize).filter(|&index| index < wanted);
+        let ends = indices.map(|index| &self.interface.arguments[index]).map(|it| (it.offset + it.size) / 4);
+        ends.take_while(|&end| end <= room).last().unwrap_or(0)
+    }
+
+    /// Names the registers of the first of `params`, which are preloaded, and says how many those are.
+    fn receive_preloaded(&mut self, params: &[Value]) -> usize {
+        let Some(preloaded) = self.interface.inputs.registers(self.target).preloaded else { return 0 };
+        for (count, &param) in params.iter().enumerate() {
+            let argument = &self.interface.arguments[self.func[param].imm as usize];
+            if argument.offset + argument.size > 4 * u32::from(preloaded.count) {
+                return count;
+            }
+            let sgprs = Reg::sgprs(preloaded.index + argument.offset as u16 / 4, argument.size as u8 / 4);
+            self.vals[param] = self.input(Bank::Scalar, sgprs);
+        }
+        params.len()
     }
 
     fn workgroup_id(&mut self, id: WorkgroupId) -> Val {
@@ -135,6 +174,13 @@ impl Selector<'_> {
             (_, Some(axis), _) => self.launch.work_item_ids[axis],
             (_, _, Some(axis)) => self.launch.workgroup_ids[axis],
             (DispatchPtr, ..) => self.launch.dispatch_ptr,
+            (QueuePtr, ..) => self.launch.queue_ptr,
+            (DispatchId, ..) => self.launch.dispatch_id,
+            // Bits 29:25 of a register that the hardware fills beside the workgroup's ids.
+            (WaveId, ..) if self.target.supports(Features::WORKGROUP_IDS_IN_TTMPS) => {
+                let word = self.copy(Bank::Scalar, Word::Fixed(Reg::ttmp(8)));
+                Some(self.extract_bits(word, 25, 5, Extension::Zero).into())
+            }
             (KernargPtr, ..) => self.launch.kernarg_ptr,
             (ImplicitArgPtr, ..) => {
                 Some(self.displaced(self.launch.kernarg_ptr?, self.launch.hidden_offset.into()))

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Module, Op, Param, Value};
-use wavelift_mir::Bank;
 use wavelift_mir::program::{Argument, ArgumentKind, Data, Interface, Pointer, PointerSpace, Variable};
+use wavelift_mir::{Bank, Convention, Word};
 use wavelift_opt::kernarg_layout;
 
 use super::Selector;
@@ -17,8 +17,8 @@ const MAX_WORKGROUP_SIZE: u32 = 1024;
 
 /// What the kernel's signature and attributes say about its launch.
 pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface, Error> {
-    let places = kernarg_layout(module, kernel);
     let attributes = &kernel.attributes;
+    let places = if attributes.is_subroutine { Vec::new() } else { kernarg_layout(module, kernel) };
     let bytes = places.last().map_or(0, |last| last.offset.saturating_add(last.size));
     if bytes > MAX_KERNARG_BYTES {
         return Err(Error::new(
@@ -40,6 +40,7 @@ pub(super) fn interface(module: &Module, kernel: &Function) -> Result<Interface,
     });
     Ok(Interface {
         name: kernel.name.clone(),
+        subroutine: attributes.is_subroutine.then_some(attributes.subroutine_number),
         arguments: arguments.collect(),
         kernarg_bytes: bytes as u32,
         kernarg_align: places.iter().map(|place| place.align.min(MAX_KERNARG_BYTES) as u32).fold(4, u32::max),
@@ -122,7 +123,7 @@ impl Selector<'_> {
 
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
         in_lds.sort_by_key(|&value| {
-            (global_of(value).size == 0, Reverse(global_of(value).align), func[value].imm)
+            (global_of(value).is_dynamic_lds(), Reverse(global_of(value).align), func[value].imm)
         });
         let room = u64::from(self.target.lds_bytes);
         let mut end = u64::from(func.attributes.reserved_lds);
@@ -167,13 +168,21 @@ impl Selector<'_> {
     }
 
     pub(super) fn stack_slot(&mut self, slot: Value, size: Value) -> Val {
-        let start = u64::from(self.code.frame.bytes).next_multiple_of(self.func[slot].access().align());
-        let end = start + u64::from(self.immediate(size));
+        let align = self.func[slot].access().align();
+        // Where a subroutine's frame starts is known only at run time, so a greater alignment needs room to round up.
+        let known_align =
+            if self.linkage.is_some() { align.min(Convention::STACK_ALIGN.into()) } else { align };
+        let start = u64::from(self.code.frame.bytes).next_multiple_of(known_align);
+        let end = start + (align - known_align) + u64::from(self.immediate(size));
         let room = self.target.max_scratch_bytes();
         match u32::try_from(end.next_multiple_of(4)) {
             Ok(end) if end <= room => self.code.frame.bytes = end,
-            _ => self.refuse(format!("a stack of {end} bytes, where the limit is {room},")),
+            _ => {
+                self.refuse(format!("a stack of {end} bytes, where the limit is {room},"));
+                return 0.into();
+            }
         }
-        (start as u32).into()
+        let address = self.in_frame(Word::Const(start as u32));
+        if align > known_align { self.aligned_up(address, align as u32).into() } else { address.into() }
     }
 }

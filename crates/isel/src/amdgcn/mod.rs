@@ -10,8 +10,10 @@
 //! back at the instructions that made its operands; those that it folds in are left dead, and removed at the end.
 
 mod address;
+mod assembly;
 mod atomics;
 mod buffer;
+mod calls;
 mod classes;
 mod conditions;
 mod control;
@@ -41,6 +43,7 @@ mod whole_wave;
 mod wide;
 
 pub use atomics::atomic_support;
+pub use calls::occupancy_limits;
 use cranelift_entity::SecondaryMap;
 pub use layout::data;
 use wavelift_ir::cfg::Cfg;
@@ -48,23 +51,26 @@ use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
 use wavelift_isa::Target;
 use wavelift_mir::program::Interface;
-use wavelift_mir::{self as mir, Bank, MaskOps, VReg, Word};
+use wavelift_mir::{self as mir, Bank, MaskOps, Pressure, VReg, Word};
 use wavelift_opt::Uniformity;
 use wavelift_opt::facts::{Fact, Facts};
 
+use self::calls::Linkage;
 use self::classes::MemoryClasses;
 use self::launch::LaunchValues;
 use self::operands::Reusable;
 use self::value::Val;
 use crate::uses::Uses;
 
-/// Selects the instructions of `kernel`, a function of `module` with the shape `cfg`.
+/// Selects the instructions of `kernel`, a function of `module` with the shape `cfg`. No function may use more
+/// registers than `register_caps`.
 pub fn select(
     module: &Module,
     kernel: &Function,
     cfg: &Cfg,
     facts: &Facts,
     uniformity: &Uniformity,
+    register_caps: Pressure,
     target: Target,
 ) -> Result<(mir::Function, Interface), Error> {
     let mut selector = Selector {
@@ -76,10 +82,12 @@ pub fn select(
         classes: MemoryClasses::new(module, kernel, cfg),
         uses: Uses::new(kernel, cfg),
         target,
+        register_caps,
         masks: MaskOps::new(target),
         code: mir::Function::default(),
         interface: layout::interface(module, kernel)?,
         launch: LaunchValues::default(),
+        linkage: None,
         has_mutable_scalar_load: false,
         vals: SecondaryMap::with_default(Val::NONE),
         reusable: Lookup::default(),
@@ -119,11 +127,14 @@ struct Selector<'a> {
     classes: MemoryClasses,
     uses: Uses,
     target: Target,
+    register_caps: Pressure,
     masks: MaskOps,
 
     code: mir::Function,
     interface: Interface,
     launch: LaunchValues,
+    /// Present in a subroutine.
+    linkage: Option<Linkage>,
     /// Whether a scalar load has read memory that the kernel writes later.
     has_mutable_scalar_load: bool,
     /// What each selected value became. Of a longer tuple, the first two words; the rest follow in number.
@@ -244,6 +255,10 @@ impl<'a> Selector<'a> {
             Store => self.store(value, args[0], args[1]),
             AtomicRmw(_) | CmpXchg => self.atomic(value, args),
             Fence => self.fence(inst.access()),
+            StackSave => self.start_dynamic_stack(),
+            StackRestore => self.mark_stack(self.val(args[0])),
+            Call => self.call(value),
+            InlineAsm(traits) => self.inline_asm(value, traits),
 
             Intrinsic(intrinsic) => self.intrinsic(value, intrinsic, args).unwrap_or_else(|| {
                 self.refuse(format!("this form of `llvm.{}`", intrinsic.name()));

@@ -18,6 +18,9 @@ use crate::{Frame, OccupancyLimits};
 pub struct Interface {
     /// Its symbol.
     pub name: String,
+    /// If it is no kernel but a subroutine, its position among those. Much of the rest then does not apply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subroutine: Option<u32>,
     /// The explicit arguments and then the hidden ones that it reads, by ascending offset.
     #[serde(skip)]
     pub arguments: Vec<Argument>,
@@ -32,6 +35,9 @@ pub struct Interface {
     pub dynamic_lds_bytes: u32,
     /// Bytes of scratch for each lane.
     pub scratch_bytes: u32,
+    /// Whether the stack may grow past that, by an amount that is known only at run time.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub dynamic_stack: bool,
     /// The most work-items that a workgroup may have.
     pub max_workgroup_size: u32,
     /// The only shape that a workgroup may have, if there is one.
@@ -67,6 +73,11 @@ impl Interface {
     /// Bytes of LDS that a workgroup takes: the kernel's own, and those that the launch adds.
     pub fn total_lds_bytes(&self) -> u32 {
         self.lds_bytes.saturating_add(self.dynamic_lds_bytes)
+    }
+
+    /// Whether a wave needs scratch memory.
+    pub fn uses_scratch(&self) -> bool {
+        self.scratch_bytes > 0 || self.dynamic_stack
     }
 
     /// What the launch means for the kernel's register budget.
@@ -225,6 +236,9 @@ pub struct Inputs {
     /// What it takes to set up scratch, where the hardware does not. It is asked for apart from
     /// [`Interface::scratch_bytes`] because it moves the workgroup ids, and spills are known only later.
     pub scratch_setup: bool,
+    /// How many words from the start of the argument segment are *preloaded* into SGPRs.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub preloaded_words: u32,
     /// The workgroup's id in x, y and z.
     pub workgroup_ids: [bool; 3],
     /// The last dimension whose work-item id is wanted: 0, 1 or 2.
@@ -255,6 +269,8 @@ pub struct InitialRegisters {
     pub dispatch_id: Option<Reg>,
     /// The scratch base of the dispatch. The kernel adds `scratch_wave_offset` and hands the sum to the hardware.
     pub flat_scratch_init: Option<Reg>,
+    /// The first words of the argument segment.
+    pub preloaded: Option<Reg>,
     /// The wave's distance from that base.
     pub scratch_wave_offset: Option<Reg>,
     /// The workgroup's id in x, y and z.
@@ -270,6 +286,9 @@ pub struct InitialRegisters {
 }
 
 impl Inputs {
+    /// The most SGPRs that a launch can fill, apart from the workgroup ids and the wave's scratch offset.
+    pub const USER_SGPRS: u32 = 16;
+
     /// Lays the inputs out as the hardware of `target` does.
     pub fn registers(&self, target: Target) -> InitialRegisters {
         let scratch_setup = self.scratch_setup && !target.supports(Features::ARCHITECTED_SCRATCH);
@@ -280,6 +299,7 @@ impl Inputs {
             kernarg_ptr: sgprs.take(self.kernarg_ptr, 2),
             dispatch_id: sgprs.take(self.dispatch_id, 2),
             flat_scratch_init: sgprs.take(scratch_setup, 2),
+            preloaded: sgprs.take(self.preloaded_words > 0, self.preloaded_words.min(Self::USER_SGPRS) as u8),
             ..InitialRegisters::default()
         };
         if target.supports(Features::SIXTEEN_INITIAL_SGPRS) && !target.wave64 {

@@ -92,6 +92,13 @@ const ENCODINGS: [(Encoding, &str); 7] = [
     (Encoding::DualY, "dual_y"),
 ];
 
+fn place_text(place: Place) -> String {
+    match place {
+        Place::Variable { index, offset } => format!("{index}:{offset}"),
+        Place::Subroutine(number) => format!("subroutine:{number}"),
+    }
+}
+
 impl Attributes {
     /// Writes each with a space before it.
     pub fn write(&self, out: &mut Formatter) -> fmt::Result {
@@ -118,16 +125,17 @@ impl Attributes {
             Note::Async => out.write_str(" async"),
             Note::AsyncMark => out.write_str(" async_mark"),
             Note::AwaitMarks(left) => write!(out, " await_marks:{left}"),
-            Note::RelativeLow(Place::Variable { index, offset }) => write!(out, " low_of:{index}:{offset}"),
-            Note::RelativeHigh(Place::Variable { index, offset }) => write!(out, " high_of:{index}:{offset}"),
+            Note::Verbatim => out.write_str(" verbatim"),
+            Note::RelativeLow(place) => write!(out, " low_of:{}", place_text(place)),
+            Note::RelativeHigh(place) => write!(out, " high_of:{}", place_text(place)),
         }
     }
 
     /// Takes in `word`, if it is an attribute with a value that fits.
     pub fn read(&mut self, word: &str) -> Option<()> {
-        let place = |text: &str| {
-            let (index, offset) = text.split_once(':')?;
-            Some(Place::Variable { index: number(index)?, offset: number(offset)? })
+        let place = |text: &str| match text.split_once(':')? {
+            ("subroutine", index) => Some(Place::Subroutine(number(index)?)),
+            (index, offset) => Some(Place::Variable { index: number(index)?, offset: number(offset)? }),
         };
         match word.split_once(':').unwrap_or((word, "")) {
             ("encoding", name) => self.encoding = Some(ENCODINGS.iter().find(|row| row.1 == name)?.0),
@@ -140,6 +148,7 @@ impl Attributes {
             ("await_marks", left) => self.note = Note::AwaitMarks(number(left)?),
             ("volatile", "") => self.note = Note::Volatile,
             ("invariant", "") => self.note = Note::Invariant,
+            ("verbatim", "") => self.note = Note::Verbatim,
             ("low_of", text) => self.note = Note::RelativeLow(place(text)?),
             ("high_of", text) => self.note = Note::RelativeHigh(place(text)?),
             (name, value) => {

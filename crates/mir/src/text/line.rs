@@ -31,6 +31,8 @@ pub struct Parts<'a> {
     pub tied: Option<Operand<'a>>,
     pub attributes: Attributes,
     pub targets: Vec<Block>,
+    /// The string of assembly text that may end the line.
+    pub assembly: Option<String>,
 }
 
 /// A decimal or hexadecimal number that fits `T`.
@@ -63,12 +65,17 @@ impl<'a> Line<'a> {
                 self.fault(format!("this instruction is longer than the limit of {} MiB", LINE_BYTES >> 20))
             );
         }
-        let (text, targets) = self.text.split_once("->").unwrap_or((self.text, ""));
+        let (text, quoted) = self.text.split_at(self.text.find('"').unwrap_or(self.text.len()));
+        let (text, targets) = text.split_once("->").unwrap_or((text, ""));
         let (defs, text) = text.split_once('=').unwrap_or(("", text));
         let (operation, srcs) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
         let targets =
             targets.split_whitespace().map(|word| self.block(word, block_count)).collect::<Result<_, _>>()?;
         let mut parts = Parts { defs: self.operands(defs)?, operation, targets, ..Parts::default() };
+        if !quoted.is_empty() {
+            let assembly = serde_json::from_str(quoted).ok().filter(|_| operation == "opaque");
+            parts.assembly = Some(assembly.ok_or_else(|| self.fault("only `opaque` may end in a string"))?);
+        }
         let mut operands = self.operands(srcs)?.into_iter();
         while let Some(operand) = operands.next() {
             match operand[..] {

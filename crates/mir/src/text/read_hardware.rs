@@ -41,9 +41,9 @@ fn instruction(line: Line, block_count: usize, scope: &Scope) -> Result<Instruct
         _ => return Err(line.fault("a branch has one target, and nothing else has any")),
     };
     if let Note::RelativeLow(place) | Note::RelativeHigh(place) = note {
-        let Place::Variable { index, .. } = place;
+        let is_missing = matches!(place, Place::Variable { index, .. } if index as usize >= scope.variables);
         let has_constant = srcs.iter().any(|src| matches!(src, Operand::Const(_)));
-        if index as usize >= scope.variables || !has_constant {
+        if is_missing || !has_constant {
             return Err(line.fault("an address needs a variable that exists, and a constant to stand in"));
         }
     }

@@ -8,7 +8,7 @@ use super::line::{Line, Operand, Parts, number};
 use super::read::{BlockText, Scope};
 use super::{Draft, constraints};
 use crate::program::Interface;
-use crate::{Bank, BlockData, Function, Inst, Op, Phi, Reg, Signature, VReg, Word};
+use crate::{Bank, BlockData, Body, Function, Inst, Op, Phi, Reg, Signature, VReg, Word};
 
 pub fn draft(interface: Interface, loc: Loc, blocks: &[BlockText], scope: &Scope) -> Result<Draft, Error> {
     let mut reader =
@@ -58,6 +58,15 @@ fn stop(label: Line, position: u32, count: usize) -> Result<Stop, Error> {
     Ok(stop)
 }
 
+/// What an instruction does, if it is opaque.
+fn body(parts: &Parts) -> Option<Body> {
+    match parts.operation {
+        "opaque" => Some(parts.assembly.clone().map_or(Body::Empty, Body::Assembly)),
+        "return" => Some(Body::Return),
+        operation => number(operation.strip_prefix("call:")?).map(Body::Call),
+    }
+}
+
 struct Reader<'a> {
     scope: &'a Scope<'a>,
     code: Function,
@@ -73,10 +82,9 @@ impl<'a> Reader<'a> {
             self.phis.push((block, line));
             return Ok(());
         }
-        let mut inst = if parts.operation == "opaque" {
-            self.opaque(line, &parts)?
-        } else {
-            self.with_slots(line, &parts)?
+        let mut inst = match body(&parts) {
+            Some(body) => self.opaque(line, &parts, body)?,
+            None => self.with_slots(line, &parts)?,
         };
         let attributes = parts.attributes;
         inst.mods = attributes.mods;
@@ -105,7 +113,7 @@ impl<'a> Reader<'a> {
         Ok(self.code.tie(&inst, &tied))
     }
 
-    fn opaque(&mut self, line: Line, parts: &Parts) -> Result<Inst, Error> {
+    fn opaque(&mut self, line: Line, parts: &Parts, body: Body) -> Result<Inst, Error> {
         let is_constraint =
             |operand: &Operand| matches!(operand[..], [word] if constraints::is_constraint(word));
         let (constraints, srcs): (Vec<_>, Vec<_>) = parts.srcs.iter().cloned().partition(is_constraint);
@@ -119,7 +127,7 @@ impl<'a> Reader<'a> {
             return Err(line.fault(format!("the operands have more than {} words", Inst::MAX_WORDS)));
         }
         let widths = |operands: &[Vec<Word>]| operands.iter().map(Vec::len).collect::<Vec<_>>();
-        let mut signature = Signature::new(&widths(&defs), &widths(&srcs));
+        let mut signature = Signature { body, ..Signature::new(&widths(&defs), &widths(&srcs)) };
         for word in constraints.concat() {
             constraints::read(word, &mut signature, &words, self.scope.names).ok_or_else(|| {
                 line.expected("a clobber, or the one constraint that fits an operand", word)
@@ -132,6 +140,8 @@ impl<'a> Reader<'a> {
         let Some((name, detail)) = word.split_once(':') else {
             return Ok(match word {
                 "input" => Op::Input,
+                "frame_size" => Op::FrameSize,
+                "stack_mark" => Op::StackMark,
                 "move" => Op::Move,
                 "swap" => Op::Swap,
                 _ => Op::Machine(self.scope.names.opcode(line, word)?),

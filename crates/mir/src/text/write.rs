@@ -12,7 +12,7 @@ use wavelift_isa::{Operand, Target};
 use super::attributes::Attributes;
 use super::{Draft, Form, MAGIC, Module, VERSION, constraints};
 use crate::program::{Instruction, Interface, Kernel};
-use crate::{BlockData, Inst, Op, Reg, Word};
+use crate::{BlockData, Body, Inst, Op, Reg, Word};
 
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -149,7 +149,13 @@ impl Draft {
             Op::Masked(opcode) => format!("masked:{}", opcode.info().mnemonic(target)),
             Op::RowScan(opcode) => format!("row_scan:{}", opcode.info().mnemonic(target)),
             Op::Input => "input".into(),
-            Op::Opaque(_) => "opaque".into(),
+            Op::Opaque(id) => match self.code.signatures[id].body {
+                Body::Empty | Body::Assembly(_) => "opaque".into(),
+                Body::Call(number) => format!("call:{number}"),
+                Body::Return => "return".into(),
+            },
+            Op::FrameSize => "frame_size".into(),
+            Op::StackMark => "stack_mark".into(),
             Op::VariableAddress(index) => format!("address_of:{index}"),
             Op::Diverge { taken } => format!("diverge:{taken}"),
             Op::Spill(slot) => format!("spill:{slot}"),
@@ -170,7 +176,12 @@ impl Draft {
                 write!(out, " tied:{}", srcs[Inst::SRC_SLOTS])?;
             }
         }
-        Attributes { mods: inst.mods, encoding: inst.encoding, order: inst.order, note: inst.note }.write(out)
+        Attributes { mods: inst.mods, encoding: inst.encoding, order: inst.order, note: inst.note }
+            .write(out)?;
+        match &signature.body {
+            Body::Assembly(text) => write!(out, " {}", serde_json::to_string(text).map_err(|_| fmt::Error)?),
+            _ => Ok(()),
+        }
     }
 
     /// A register shows its physical register once its bank is allocated. An input has one from the start.

@@ -10,7 +10,7 @@ mod footprint;
 mod packed;
 
 use wavelift_isa::{Encoding, Flags, Hazards, Inst, Target, Unit};
-use wavelift_mir::program::{Instruction, Kernel};
+use wavelift_mir::program::{Instruction, Kernel, Note};
 
 use footprint::Footprint;
 
@@ -97,9 +97,10 @@ impl<P: Pairing> Search<P> {
         let mut start = 0;
         let mut absorbed = Vec::new();
         let exec = self.target.exec();
-        let is_arithmetic = |Instruction { inst, .. }: &Instruction| {
+        let is_arithmetic = |Instruction { inst, note, .. }: &Instruction| {
             let info = inst.opcode.info();
             matches!(info.unit, Unit::Valu | Unit::Trans | Unit::Salu)
+                && *note != Note::Verbatim
                 && !info.is(Flags::EFFECTS)
                 && !inst.writes(exec)
         };

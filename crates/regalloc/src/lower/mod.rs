@@ -6,25 +6,87 @@
 //! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, code in
 //! whole-wave mode names some, and spilled scalar values live in the rest.
 
+mod assembly;
+mod calls;
 mod operands;
 mod prologue;
 mod scalar_spills;
 mod scan;
 
 use cranelift_entity::EntityRef;
-use wavelift_ir::Loc;
+use wavelift_ir::{Error, Loc};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Hazards, Operand, Reg, Target};
+use wavelift_isa::{Assembler, Hazards, Operand, Reg, Target};
 use wavelift_mir::program::{Block, Instruction, Note, Place};
-use wavelift_mir::{Bank, BlockData, Budget, Function, Inst, MaskOps, Op, Order, Word};
+use wavelift_mir::{
+    Bank, BlockData, Body, Budget, Convention, Function, Inst, MaskOps, Op, Order, Signature, Word,
+};
 
+use self::assembly::Cut;
+use self::calls::Saves;
 pub use self::prologue::kernel_prologue;
 use self::scalar_spills::Slots;
 use crate::OutOfRegisters;
 
+/// Why a function could not be lowered.
+#[derive(Debug)]
+pub enum Failure {
+    /// Another attempt at allocation may do better.
+    OutOfRegisters(OutOfRegisters),
+    /// The input is at fault.
+    Refused(Error),
+}
+
+/// Where the things lie that allocation has left to be placed.
+struct Layout {
+    first_scan_vgpr: u16,
+    first_named_vgpr: u16,
+    slots: Slots,
+    spare_sgpr: Operand,
+    /// Present in a subroutine.
+    saves: Option<Saves>,
+    frame_bytes: u32,
+}
+
 /// Needs every bank allocated, and blocks in their final order. Success takes the blocks out of `func`, and
 /// leaves its frame complete.
-pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec<Block>, OutOfRegisters> {
+pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec<Block>, Failure> {
+    let Layout { first_scan_vgpr, first_named_vgpr, slots, spare_sgpr, saves, frame_bytes } =
+        lay_out(func, budget, target)?;
+    let numbers = number_blocks(func);
+    let mut lowering = Lowering {
+        words: &func.words,
+        signatures: func.signatures.values().as_slice(),
+        target,
+        first_scan_vgpr,
+        first_named_vgpr,
+        slots,
+        spare_sgpr,
+        saves: saves.as_ref(),
+        frame_bytes,
+        assembler: None,
+        cuts: Vec::new(),
+        blocks: Vec::with_capacity(numbers.len()),
+        output: Vec::new(),
+        loc: Loc::NONE,
+        spills: 0,
+    };
+    if let Some(saves) = &saves {
+        lowering.prologue(saves);
+    }
+    // Each block's memory is free for the next as soon as it is done.
+    for (block, data) in std::mem::take(&mut func.blocks) {
+        if numbers[block.index()].is_kept {
+            lowering.block(&data, &numbers).map_err(Failure::Refused)?;
+        }
+    }
+    let Lowering { blocks, cuts, spills, .. } = lowering;
+    func.frame.bytes = frame_bytes;
+    func.frame.sgpr_spills = spills;
+    Ok(if cuts.is_empty() { blocks } else { assembly::cut_blocks(blocks, &cuts) })
+}
+
+fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, Failure> {
     let mut slots = 0;
     let mut scan_vgprs = 0;
     let mut named_vgprs = 0;
@@ -39,9 +101,14 @@ pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec
         }
     }
     let used = func.registers_used();
+    let mut saves = Saves::of(func, used[Bank::Scalar]);
+    if let Some(saves) = &mut saves {
+        saves.first_slot = slots;
+        slots += saves.sgprs.len() as u32;
+    }
     let mut first_whole_wave_vgpr = used[Bank::Vector];
-    if slots > 0 {
-        // Spilled values must outlive every clobber.
+    if slots > 0 || named_vgprs > 0 {
+        // Their values must outlive every clobber.
         first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered()[Bank::Vector]);
     }
     let mut first_named_vgpr = first_whole_wave_vgpr + scan_vgprs;
@@ -51,29 +118,29 @@ pub fn lower(func: &mut Function, budget: &Budget, target: Target) -> Result<Vec
     }
     let first_spill_vgpr = first_named_vgpr + named_vgprs;
     let slots = Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], func.frame.bytes, target);
-    let whole_wave_vgprs = first_spill_vgpr - first_whole_wave_vgpr + slots.vgprs();
-    if first_whole_wave_vgpr + whole_wave_vgprs > budget.most[Bank::Vector] {
-        return Err(OutOfRegisters::WholeWave(whole_wave_vgprs));
+    let end = first_spill_vgpr + slots.vgprs();
+    if end > budget.most[Bank::Vector] {
+        return Err(Failure::OutOfRegisters(OutOfRegisters::WholeWave(end - first_whole_wave_vgpr)));
     }
-    let numbers = number_blocks(func);
-    let mut lowering = Lowering {
-        words: &func.words,
-        target,
+    let mut frame_bytes = slots.stack_bytes();
+    if let Some(saves) = &mut saves {
+        if frame_bytes > func.frame.bytes {
+            let message = "a subroutine spills more uniform values than half of its vector registers hold";
+            return Err(Failure::Refused(Error::new(Loc::NONE, message)));
+        }
+        saves.whole_wave_vgprs = first_whole_wave_vgpr as u16..end as u16;
+        saves.first_byte = frame_bytes;
+        frame_bytes += saves.bytes();
+    }
+    let spare_sgpr = Reg::sgpr(used[Bank::Scalar] as u16).into();
+    Ok(Layout {
         first_scan_vgpr: first_whole_wave_vgpr as u16,
         first_named_vgpr: first_named_vgpr as u16,
         slots,
-        spare_sgpr: Reg::sgpr(used[Bank::Scalar] as u16).into(),
-        output: Vec::new(),
-        loc: Loc::NONE,
-        spills: 0,
-    };
-    // Each block's memory is free for the next as soon as it is done.
-    let kept =
-        std::mem::take(&mut func.blocks).into_iter().filter(|(block, _)| numbers[block.index()].is_kept);
-    let blocks = kept.zip(1..).map(|((_, data), next)| lowering.block(&data, &numbers, next)).collect();
-    func.frame.bytes = slots.stack_bytes();
-    func.frame.sgpr_spills = lowering.spills;
-    Ok(blocks)
+        spare_sgpr,
+        saves,
+        frame_bytes,
+    })
 }
 
 /// Whether a block stands on an edge of a branch, and was given no copies.
@@ -107,26 +174,39 @@ fn number_blocks(func: &Function) -> Vec<BlockNumber> {
 
 struct Lowering<'a> {
     words: &'a [Word],
+    signatures: &'a [Signature],
     target: Target,
     first_scan_vgpr: u16,
     first_named_vgpr: u16,
     slots: Slots,
     spare_sgpr: Operand,
+    saves: Option<&'a Saves>,
+    frame_bytes: u32,
+    /// Made for the first inline assembly.
+    assembler: Option<Assembler>,
+    cuts: Vec<Cut>,
+    /// The finished blocks, and the instructions of the current one.
+    blocks: Vec<Block>,
     output: Vec<Instruction>,
     loc: Loc,
     spills: u32,
 }
 
 impl Lowering<'_> {
-    /// `next` is the number of the block that will follow.
-    fn block(&mut self, data: &BlockData, numbers: &[BlockNumber], next: u32) -> Block {
+    fn block(&mut self, data: &BlockData, numbers: &[BlockNumber]) -> Result<(), Error> {
+        let next = self.blocks.len() as u32 + 1;
         let number = |side: usize| data.succs.get(side).map(|succ| numbers[succ.index()].place);
         let falls_through = data.succs.len() == 1 && number(0) == Some(next);
         let insts = &data.insts[..data.insts.len() - usize::from(falls_through)];
         // Most of the waits and hints to come then fit without a copy.
         self.output.reserve_exact(insts.len() + insts.len() / 2 + data.succs.len().saturating_sub(1));
         for inst in insts {
-            self.inst(inst);
+            self.loc = inst.loc;
+            match inst.op {
+                Op::Machine(opcode) => self.machine(opcode, inst, Inst::SRC_SLOTS),
+                Op::Opaque(id) => self.opaque(inst, &self.signatures[id.index()])?,
+                _ => self.pseudo(inst),
+            }
         }
         if !falls_through && let (Some(first), Some(branch)) = (number(0), self.output.last_mut()) {
             branch.note = Note::Target(first);
@@ -134,14 +214,23 @@ impl Lowering<'_> {
         if let Some(second) = number(1).filter(|&second| second != next) {
             self.output.push(Instruction::branch(SBranch, second, self.loc, self.target));
         }
-        Block { insts: std::mem::take(&mut self.output) }
+        self.blocks.push(Block { insts: std::mem::take(&mut self.output) });
+        Ok(())
     }
 
-    fn inst(&mut self, inst: &Inst) {
-        self.loc = inst.loc;
-        if let Op::Machine(opcode) = inst.op {
-            return self.machine(opcode, inst, Inst::SRC_SLOTS);
+    fn opaque(&mut self, inst: &Inst, signature: &Signature) -> Result<(), Error> {
+        match (&signature.body, self.saves) {
+            (Body::Assembly(template), _) => self
+                .assembly(inst, signature, template)
+                .map_err(|problem| Error::new(inst.loc, format!("in this inline assembly: {problem}")))?,
+            (&Body::Call(number), _) => self.call(number, signature),
+            (Body::Return, Some(saves)) => self.epilogue(saves, signature),
+            (Body::Return | Body::Empty, _) => {}
         }
+        Ok(())
+    }
+
+    fn pseudo(&mut self, inst: &Inst) {
         let whole = |words: std::ops::Range<usize>| operand(&self.words[words]).unwrap_or_default();
         let defs: [_; Inst::DEF_SLOTS] = std::array::from_fn(|index| whole(inst.def(index)));
         let srcs: [_; Inst::SRC_SLOTS] = std::array::from_fn(|index| whole(inst.src(index)));
@@ -171,11 +260,15 @@ impl Lowering<'_> {
             Op::Reload(slot) => self.reload(slot, defs[0]),
             Op::VariableAddress(index) => {
                 if let Some(pair) = defs[0].reg() {
-                    self.address_of(index, pair);
+                    self.address_of(Place::Variable { index, offset: 0 }, pair);
                 }
             }
+            Op::FrameSize => {
+                let bytes = self.frame_bytes.next_multiple_of(Convention::STACK_ALIGN);
+                self.emit(SMovB32, &defs[..1], &[Operand::Const(bytes.into())]);
+            }
             Op::Input | Op::Opaque(_) | Op::Machine(_) => {}
-            Op::Diverge { .. } => unreachable!("linearisation leaves no divergent branch"),
+            Op::Diverge { .. } | Op::StackMark => unreachable!("linearisation leaves none of these"),
         }
     }
 
@@ -211,8 +304,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn address_of(&mut self, index: u32, pair: Reg) {
-        let place = Place::Variable { index, offset: 0 };
+    fn address_of(&mut self, place: Place, pair: Reg) {
         let low = pair.word(0).into();
         let high = pair.word(1).into();
         self.emit(SGetpcB64, &[pair.into()], &[]);

@@ -10,12 +10,9 @@ use wavelift_mir::program::{Instruction, Interface};
 /// All 32 bits of `HW_REG_FLAT_SCR_LO`; the next register is its upper half.
 const FLAT_SCRATCH_LOW: u16 = 31 << 11 | 20;
 
-/// The instructions that tell the hardware where this wave's scratch memory is. There are none if the kernel
-/// has no stack frame, or the hardware knows already.
+/// The instructions that tell the hardware where this wave's scratch memory is. There are none if the hardware
+/// knows already.
 pub fn kernel_prologue(interface: &Interface, target: Target) -> Vec<Instruction> {
-    if interface.scratch_bytes == 0 {
-        return Vec::new();
-    }
     let inputs = interface.inputs.registers(target);
     let (Some(base), Some(offset)) = (inputs.flat_scratch_init, inputs.scratch_wave_offset) else {
         return Vec::new();

@@ -1,0 +1,67 @@
+//! The calling convention of subroutines. It is LLVM's (*User Guide for AMDGPU Backend*, "Non-Kernel Functions"),
+//! made simpler by knowing every caller:
+//!
+//! | Registers | Role |
+//! |---|---|
+//! | v0 to v31 | Arguments and results |
+//! | s30 and s31 | The return address |
+//! | s32 | The stack pointer: where the callee's frame starts in each lane's scratch. The stack grows upwards |
+//! | Up to v39 and s32, VCC and the AGPRs | *Caller-saved*: a call may change them, in the lanes that make it |
+//! | All others | *Callee-saved*: a subroutine that changes one puts it back |
+//!
+//! Under a small budget these ranges shrink, so that half of each bank is still callee-saved.
+
+use crate::{Bank, Budget, Pressure, Reg, RegSet};
+
+const ARGUMENT_VGPRS: u32 = 32;
+const CALLER_SAVED_VGPRS: u32 = 40;
+const STACK_POINTER: u32 = 32;
+/// Leaves a prologue three registers below the return address.
+const LOWEST_STACK_POINTER: u32 = 6;
+
+/// How one subroutine is called.
+#[derive(Clone, Copy, Debug)]
+pub struct Convention {
+    /// In each bank, how many registers from the first on are caller-saved.
+    caller_saved: Pressure,
+}
+
+impl Convention {
+    /// What the stack pointer is always a multiple of.
+    pub const STACK_ALIGN: u32 = 16;
+
+    /// The convention of a subroutine with this budget.
+    pub fn new(budget: &Budget) -> Self {
+        let caller_saved = Pressure::from_fn(|bank| match bank {
+            Bank::Scalar => (budget.most[bank] / 4 * 2).clamp(LOWEST_STACK_POINTER, STACK_POINTER) + 1,
+            Bank::Vector => (budget.most[bank] / 2).clamp(2, CALLER_SAVED_VGPRS),
+            Bank::Accumulator => budget.most[bank],
+        });
+        Self { caller_saved }
+    }
+
+    /// How many words of arguments, and of results, fit the registers.
+    pub fn argument_words(self) -> usize {
+        self.caller_saved[Bank::Vector].min(ARGUMENT_VGPRS) as usize
+    }
+
+    /// The SGPR that holds the stack pointer.
+    pub fn stack_pointer(self) -> u8 {
+        self.caller_saved[Bank::Scalar] as u8 - 1
+    }
+
+    /// The first of the two SGPRs that hold the return address. They come just before the stack pointer.
+    pub fn return_address(self) -> u8 {
+        self.stack_pointer() - 2
+    }
+
+    /// The caller-saved registers of each bank.
+    pub fn clobbers(self) -> [RegSet; Bank::ALL.len()] {
+        let mut clobbers = [RegSet::default(); Bank::ALL.len()];
+        for bank in Bank::ALL {
+            clobbers[bank as usize].extend(0..self.caller_saved[bank] as usize);
+        }
+        clobbers[Bank::Scalar as usize].extend(Reg::VCC_PAIR);
+        clobbers
+    }
+}
