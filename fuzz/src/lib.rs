@@ -66,6 +66,16 @@ pub fn mutate_text(input: &mut [u8], size: usize, room: usize, seed: u32) -> usi
     }
 }
 
+/// The same for bitcode. A change of length breaks every block around it, so most changes are of a few bits.
+pub fn mutate_bitcode(input: &mut [u8], size: usize, room: usize, seed: u32) -> usize {
+    let mut dice = Dice::from(u64::from(seed));
+    if dice.one_in(8) {
+        return libfuzzer_sys::fuzzer_mutate(input, size, room);
+    }
+    harness::slips::in_bits(&mut input[..size], &mut dice);
+    size
+}
+
 /// Fills `out` with one text and a piece of the other, and gives their length.
 pub fn cross_texts(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
     let (Ok(first), Ok(second)) = (str::from_utf8(first), str::from_utf8(second)) else { return 0 };

@@ -3,6 +3,7 @@
 mod assembly;
 mod atomics;
 mod benchmarks;
+mod bitcode;
 mod buffers;
 mod builder;
 mod built_ins;
@@ -27,6 +28,7 @@ mod linking;
 mod machine_ir;
 mod manual;
 mod memory_model;
+mod newest_ir;
 mod opaque;
 mod operations;
 mod pairs;

@@ -11,13 +11,16 @@ use crate::lower::Lowering;
 use crate::lower::linkage::Linkage;
 use crate::lower::reach::{Pending, Roots};
 use crate::lower::symbols::{SymbolId, SymbolKind};
+use crate::lower::target::FLUSH_FLAG;
 use crate::read::TextUnit;
-use crate::{Error, Function, GlobalId, Loc, Module, Source, Type, limits, source, verify};
+use crate::{Dialect, Error, Function, GlobalId, Loc, Module, Source, Type, limits, source, verify};
 
 /// The reader of one source, once it has made its outline. It is only asked about its own symbols.
 pub(crate) trait Unit {
     /// The string of its `target datalayout`.
     fn data_layout(&self) -> Option<(Loc, &[u8])>;
+    /// The number in the module flag with this key.
+    fn module_flag(&mut self, lower: &mut Lowering, key: &[u8]) -> Fallible<Option<u64>>;
     /// Each global that has an `!absolute_symbol`, and the range in that.
     fn absolute_symbols(&mut self, lower: &mut Lowering) -> Fallible<Vec<(SymbolId, Vec<u128>)>>;
     /// The type of what a global holds.
@@ -76,6 +79,10 @@ fn read_and_verify(sources: &[Source], roots: Roots, options: LinkOptions) -> Re
 fn read_reached(sources: &[Source], roots: Roots, program_sources: usize) -> Fallible<Module> {
     let mut lower = Lowering::new(sources.len());
     let mut units = outlines(&mut lower, sources)?;
+    if lower.module.dialect == Dialect::Nvptx {
+        lower.enter_unit(0);
+        lower.module.reflect_ftz = units[0].module_flag(&mut lower, FLUSH_FLAG)?.unwrap_or(0);
+    }
     if units.len() > 1 {
         measure_common_globals(&mut lower, &mut units)?;
         lower.resolve_symbols()?;

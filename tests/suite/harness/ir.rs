@@ -1,4 +1,4 @@
-//! IR text is refused, or else it prints, runs and compiles.
+//! IR, as text or as bitcode, is refused, or else it prints, runs and compiles.
 
 use wavelift::sim::Program;
 use wavelift::{Family, FileType, Options};

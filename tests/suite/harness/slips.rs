@@ -113,3 +113,14 @@ fn in_words(mut words: Vec<&str>, dice: &mut Dice) -> String {
     words[at] = new;
     words.concat()
 }
+
+/// Changes some of six neighbouring bits, which is about one operand of bitcode.
+pub fn in_bits(bytes: &mut [u8], dice: &mut Dice) {
+    let Some(start) = dice.next().checked_rem(8 * bytes.len() as u64) else { return };
+    let pattern = 1 | dice.next();
+    for bit in (0..6).filter(|bit| pattern >> bit & 1 == 1).map(|bit| (start + bit) as usize) {
+        if let Some(byte) = bytes.get_mut(bit / 8) {
+            *byte ^= 1 << (bit % 8);
+        }
+    }
+}

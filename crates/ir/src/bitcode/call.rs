@@ -12,7 +12,7 @@ use crate::error::{Fallible, refuse, shown};
 use crate::lower::arguments::{Arguments, no_operand_bundles};
 use crate::lower::asm::StatedAsm;
 use crate::lower::call::Callee;
-use crate::lower::target::check_code_object_version;
+use crate::lower::target::{VERSION_FLAGS, check_code_object_version};
 use crate::lower::variadic::Argument;
 use crate::{Op, Type, Value};
 
@@ -90,7 +90,7 @@ impl<'r> Decoder<'r> {
             (Meaning::Reserved, GlobalKind::Function(_)) => {
                 let callee = self.lower.intrinsic(self.loc, &global.name)?;
                 if callee.exposes_hidden_arguments()
-                    && let Some(version) = self.code_object_version()?
+                    && let Some(version) = self.module_flag(&VERSION_FLAGS)?
                 {
                     check_code_object_version(self.loc, version)?;
                 }

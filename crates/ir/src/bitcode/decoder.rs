@@ -31,8 +31,6 @@ pub(super) struct Progress {
     pub meanings: Vec<Meaning>,
     /// By the number of the type, once it has been lowered.
     pub types: Vec<Option<Type>>,
-    /// The module flag, once it has been looked for.
-    pub code_object_version: Option<Option<u64>>,
     /// See [`Decoder::count_expansion`].
     pub expansion: usize,
 }

@@ -16,7 +16,6 @@ use crate::error::{Fallible, refuse};
 use crate::lower::launch_bounds::check_annotation_key;
 use crate::lower::metadata::Node;
 use crate::lower::symbols::SymbolId;
-use crate::lower::target::VERSION_FLAGS;
 use crate::{Loc, Type};
 
 /// The metadata of the module, or of one function.
@@ -209,21 +208,19 @@ impl<'r> Decoder<'r> {
         Ok(())
     }
 
-    /// The module flag for the code object version.
-    pub fn code_object_version(&mut self) -> Fallible<Option<u64>> {
-        if let Some(version) = self.progress.code_object_version {
-            return Ok(version);
-        }
-        let mut version = None;
+    /// The number in the module flag that has one of these keys.
+    pub fn module_flag(&mut self, keys: &[&[u8]]) -> Fallible<Option<u64>> {
+        // Finding the list takes a look at each record.
+        self.count_expansion(self.outline.metadata.block.len())?;
+        let mut number = None;
         for &node in self.outline.metadata.named("llvm.module.flags").unwrap_or_default() {
             if let [_, Member::String(key), value] = &self.members(node)?[..]
-                && VERSION_FLAGS.contains(&&key[..])
+                && keys.contains(&&key[..])
             {
-                version = self.number_in(value, Type::is_int)?.map(|number| number as u64);
+                number = self.number_in(value, Type::is_int)?.map(|bits| bits as u64);
             }
         }
-        self.progress.code_object_version = Some(version);
-        Ok(version)
+        Ok(number)
     }
 
     /// Each variable that has an `!absolute_symbol`, and the range in that.

@@ -39,12 +39,12 @@ use std::fmt::Display;
 use self::decoder::{Decoder, Progress};
 use self::function::Body;
 use self::operand::Locals;
-use self::outline::{GlobalKind, Outline};
+use self::outline::{GlobalKind, GlobalValue, Outline};
 pub(crate) use self::place::BitcodeLines;
 use crate::error::{Fallible, refuse};
 use crate::link::Unit;
 use crate::lower::Lowering;
-use crate::lower::symbols::SymbolId;
+use crate::lower::symbols::{Symbol, SymbolId};
 use crate::{Function, GlobalId, Loc, Type};
 
 const MAGIC: [u8; 4] = *b"BC\xc0\xde";
@@ -88,17 +88,23 @@ impl Unit for BitcodeUnit<'_> {
         self.outline.data_layout.as_ref().map(|(loc, layout)| (*loc, &layout[..]))
     }
 
+    fn module_flag(&mut self, lower: &mut Lowering, key: &[u8]) -> Fallible<Option<u64>> {
+        let loc = self.outline.stream.loc(0);
+        self.decoder(lower, &Body::default(), loc).module_flag(&[key])
+    }
+
     fn absolute_symbols(&mut self, lower: &mut Lowering) -> Fallible<Vec<(SymbolId, Vec<u128>)>> {
-        self.decoder(lower, &Body::default(), Loc::NONE).absolute_symbols()
+        let loc = self.outline.stream.loc(0);
+        self.decoder(lower, &Body::default(), loc).absolute_symbols()
     }
 
     fn global_type(&mut self, lower: &mut Lowering, symbol: SymbolId) -> Fallible<Type> {
-        let (loc, position) = (lower.symbols[symbol].loc, lower.symbols[symbol].position);
+        let Symbol { loc, position, .. } = lower.symbols[symbol];
         self.decoder(lower, &Body::default(), loc).variable_type(position)
     }
 
     fn global(&mut self, lower: &mut Lowering, symbol: SymbolId, id: GlobalId) -> Fallible<()> {
-        let (loc, position) = (lower.symbols[symbol].loc, lower.symbols[symbol].position);
+        let Symbol { loc, position, .. } = lower.symbols[symbol];
         let GlobalKind::Variable(variable) = self.outline.values[position].kind else {
             unreachable!("only a variable is entered as a global")
         };
@@ -107,7 +113,7 @@ impl Unit for BitcodeUnit<'_> {
 
     fn function(&mut self, lower: &mut Lowering, symbol: SymbolId) -> Fallible<Function> {
         let value = &self.outline.values[lower.symbols[symbol].position];
-        let (loc, ty) = (value.loc, value.ty);
+        let &GlobalValue { loc, ty, .. } = value;
         let GlobalKind::Function(prototype) = value.kind else {
             unreachable!("only a function is entered as one")
         };

@@ -237,6 +237,12 @@ pub(super) fn named_value<'r>(mut record: Record<'r>) -> Fallible<Option<(usize,
 }
 
 /// Decodes what follows the name in `record`. A function that is defined takes the next of `bodies`.
+///
+/// | Kind | Operands |
+/// |---|---|
+/// | Variable | Type, flags, initialiser, linkage; alignment, section, visibility, thread, unnamed, external contents |
+/// | Function | Type, convention, whether it is only declared, linkage; attributes, eleven more, address space |
+/// | Alias | Type, address space, aliasee, linkage |
 fn global_value<'a>(
     mut record: Record,
     name: &'a [u8],
@@ -247,7 +253,9 @@ fn global_value<'a>(
     let later = |index: usize| record.operands.get(index).copied().unwrap_or(0);
     let (kind, space, is_defined) = match record.code {
         module::VARIABLE => {
-            let (is_constant, states_its_type, space) = (second & 1 != 0, second & 2 != 0, second >> 2);
+            let is_constant = second & 1 != 0;
+            let states_its_type = second & 2 != 0;
+            let space = second >> 2;
             if !states_its_type {
                 return too_old(loc);
             }

@@ -161,7 +161,8 @@ impl LineFinder<'_> {
         let mut record = self.numbering.record(number).filter(|record| record.code == metadata::FILE)?;
         let [_, name, directory] = record.array().ok()?;
         let string = |field: u64| self.numbering.string(field.wrapping_sub(1)).unwrap_or_default();
-        let (name, directory) = (string(name), string(directory));
+        let name = string(name);
+        let directory = string(directory);
         // Any number of nodes may share one long string.
         if name.len() + directory.len() > PATH_BYTES {
             return None;

@@ -130,6 +130,10 @@ impl<'a> Stream<'a> {
     /// Decodes a block, except for those within it. `room` is how many more operands may be held in memory.
     pub fn read(&self, header: BlockHeader, room: &mut u64) -> Fallible<Block> {
         let mut reader = BlockReader::new(self, header, room);
+        // Most blocks have about one operand in each byte, and one record in four.
+        let length = (header.end - header.start).min(*reader.room as usize);
+        reader.block.operands.reserve(length);
+        reader.block.entries.reserve(length / 4);
         while reader.entry()? {}
         Ok(reader.block)
     }

@@ -8,9 +8,11 @@ use crate::data_layout::DataLayout;
 use crate::error::{Fallible, refuse, shown};
 use crate::{AddrSpace, Dialect, Loc, Subarch, Type};
 
-/// The keys of the module flag for the code object version: the present one, and that of LLVM 18 and older. No other
-/// flag changes what a GPU's back end does.
+/// The keys of the module flag for the code object version: the present one, and that of LLVM 18 and older.
 pub(crate) const VERSION_FLAGS: [&[u8]; 2] = [b"amdhsa_code_object_version", b"amdgpu_code_object_version"];
+
+/// The key of the module flag that gives [`Module::reflect_ftz`](crate::Module::reflect_ftz).
+pub(crate) const FLUSH_FLAG: &[u8] = b"nvvm-reflect-ftz";
 
 /// How each supported triple starts.
 const TRIPLES: [(&str, Dialect); 4] = [

@@ -49,6 +49,11 @@ impl Display for Module {
         for (number, format) in self.printf_formats.iter().enumerate() {
             writeln!(out, "!{number} = !{{!{}}}", Quoted(format.as_bytes()))?;
         }
+        if self.reflect_ftz != 0 {
+            let number = self.printf_formats.len();
+            writeln!(out, "\n!llvm.module.flags = !{{!{number}}}")?;
+            writeln!(out, "!{number} = !{{i32 4, !\"nvvm-reflect-ftz\", i32 {}}}", self.reflect_ftz)?;
+        }
         Ok(())
     }
 }

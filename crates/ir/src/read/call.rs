@@ -8,7 +8,7 @@ use crate::lower::arguments::{Arguments, no_operand_bundles};
 use crate::lower::asm::StatedAsm;
 use crate::lower::call::Callee;
 use crate::lower::linkage::is_reserved;
-use crate::lower::target::check_code_object_version;
+use crate::lower::target::{VERSION_FLAGS, check_code_object_version};
 use crate::lower::variadic::Argument;
 use crate::{AddrSpace, Loc, Type, Value};
 
@@ -102,7 +102,7 @@ impl<'a> Reader<'_, 'a> {
     fn new_intrinsic(&mut self, loc: Loc, name: &'a [u8]) -> Fallible<Callee> {
         let callee = self.lower.intrinsic(loc, name)?;
         if callee.exposes_hidden_arguments()
-            && let Some(version) = self.code_object_version()?
+            && let Some(version) = self.module_flag(&VERSION_FLAGS)?
         {
             check_code_object_version(loc, version)?;
         }

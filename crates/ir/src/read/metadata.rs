@@ -8,7 +8,6 @@ use crate::error::{Fallible, refuse};
 use crate::lower::launch_bounds::check_annotation_key;
 use crate::lower::metadata::{Attachments, Node};
 use crate::lower::symbols::SymbolId;
-use crate::lower::target::VERSION_FLAGS;
 use crate::{Loc, Type};
 
 /// The node that comes next in the text.
@@ -101,21 +100,21 @@ impl<'a> Reader<'_, 'a> {
         })
     }
 
-    /// The module flag for the code object version, which is a node `!{i32 1, !"key", i32 500}`.
-    pub fn code_object_version(&mut self) -> Fallible<Option<u64>> {
+    /// The number in the module flag that has one of these keys. A flag is a node `!{i32 1, !"key", i32 500}`.
+    pub fn module_flag(&mut self, keys: &[&[u8]]) -> Fallible<Option<u64>> {
         let Some(list) = self.named_metadata("llvm.module.flags") else { return Ok(None) };
         let mut follows_key = false;
-        let mut version = None;
+        let mut number = None;
         let mut member = |this: &mut Self| {
             if follows_key && this.text.eat_word("i32") {
-                version = Some(this.text.number()?);
+                number = Some(this.text.number()?);
             }
-            follows_key = this.at_metadata_string() && VERSION_FLAGS.contains(&this.metadata_string()?.1);
+            follows_key = this.at_metadata_string() && keys.contains(&this.metadata_string()?.1);
             this.skip_member()?;
             Ok(())
         };
         self.at_offset(list, |this| this.node_members(|this| this.node_members(&mut member)))?;
-        Ok(version)
+        Ok(number)
     }
 
     /// The offset of the node `!name`.

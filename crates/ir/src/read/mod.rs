@@ -80,6 +80,10 @@ impl Unit for TextUnit<'_> {
         self.outline.data_layout
     }
 
+    fn module_flag(&mut self, lower: &mut Lowering, key: &[u8]) -> Fallible<Option<u64>> {
+        self.reader(lower).module_flag(&[key])
+    }
+
     fn absolute_symbols(&mut self, lower: &mut Lowering) -> Fallible<Vec<(SymbolId, Vec<u128>)>> {
         self.reader(lower).absolute_symbols()
     }
