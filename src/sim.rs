@@ -16,7 +16,8 @@
 
 use wavelift_ir::{Module, Source};
 use wavelift_sim::amdgcn::{self, CodeObject};
-pub use wavelift_sim::{Arg, Error, Fault, Launch, Printed, Rule, Site, SourceLine};
+pub use wavelift_sim::launch::Element;
+pub use wavelift_sim::{Arg, Error, Fault, Launch, Printed, Rule, Site, SourceLine, Texture};
 use wavelift_sim::{DEFAULT_STEP_LIMIT, interp, ptx, r600};
 
 /// How to run.

@@ -27,6 +27,7 @@ Arguments:
   'f32[]:1,2,3'             a buffer with these elements
   'f32[64]'  'f32[64]:1,2'  a buffer of 64 zeros, or of these elements repeated
   @x.npy  @x.bin            a buffer read from a file
+  'texture(4x2):f32[8]'     HIP's texture or surface object for a buffer; options follow the size, as in 4x2,linear
   local:256                 a pointer to 256 bytes of LDS; as an extra last word, dynamic LDS
   bytes:00ff                a value in hex, in memory order
 Buffers are printed afterwards. One followed by =FILE is saved instead, as .npy if FILE ends so.";

@@ -4,10 +4,12 @@
 //! LLVM's `AMDGPUUsage` gives the layout of the hidden arguments. The amdgcn simulator and the two interpreters
 //! all start their launches here.
 
-use crate::memory::{Access, Block, Global};
+use wavelift_isa::Generation;
+
+use crate::memory::{Access, Block, Global, zero_padded};
 pub use crate::services::Service;
 use crate::services::Services;
-use crate::{Arg, Error, Fault, Launch, Printed};
+use crate::{Arg, Error, Fault, Launch, Printed, Texture};
 
 /// The alignment of each [`Arg::Local`]: that of the widest OpenCL type.
 pub(crate) const LOCAL_ALIGN: u64 = 128;
@@ -132,7 +134,9 @@ pub struct Dispatch {
     pub packet: u64,
     /// The LDS of each workgroup: the kernel's own, then the [`Arg::Local`] arguments.
     pub lds_size: u32,
-    /// For each buffer, its position among the arguments and its address.
+    /// The processors whose descriptors a texture gets. The interpreters have none.
+    generation: Option<Generation>,
+    /// For each buffer and texture, its position among the arguments and its address.
     buffers: Vec<(usize, u64)>,
     services: Services,
 }
@@ -140,6 +144,16 @@ pub struct Dispatch {
 impl Dispatch {
     /// Copies the buffers of `launch` into `global`, with an argument segment and a dispatch packet.
     pub fn new(launch: &Launch, signature: &Signature, global: &mut Global) -> Result<Self, Error> {
+        Self::for_generation(None, launch, signature, global)
+    }
+
+    /// The same, for machine code that knows the textures of `generation`.
+    pub(crate) fn for_generation(
+        generation: Option<Generation>,
+        launch: &Launch,
+        signature: &Signature,
+        global: &mut Global,
+    ) -> Result<Self, Error> {
         let explicit = || signature.params.iter().filter(|param| param.kind == ParamKind::Explicit);
         let wanted = explicit().count();
         let given = launch.args.len();
@@ -157,6 +171,7 @@ impl Dispatch {
             kernarg: 0,
             packet: 0,
             lds_size: signature.lds_size,
+            generation,
             buffers: Vec::new(),
             services: Services::default(),
         };
@@ -199,10 +214,44 @@ impl Dispatch {
     /// Copies the buffers back into the launch that they came from.
     pub fn finish(&self, global: &Global, launch: &mut Launch) {
         for &(index, address) in &self.buffers {
-            if let (Ok((block, _)), Arg::Buffer(bytes)) = (global.block(address), &mut launch.args[index]) {
-                bytes.copy_from_slice(block.bytes());
+            let Ok((block, _)) = global.block(address) else { continue };
+            match (&mut launch.args[index], self.generation) {
+                (Arg::Buffer(bytes), _) => bytes.copy_from_slice(block.bytes()),
+                (Arg::Texture(texels, texture), Some(generation)) => {
+                    let (length, pitch) = texture.row_bytes(generation);
+                    for (row, padded) in texels.chunks_mut(length).zip(block.bytes().chunks(pitch)) {
+                        row.copy_from_slice(&padded[..length]);
+                    }
+                }
+                _ => {}
             }
         }
+    }
+
+    /// Maps `texels` with their rows padded, and gives the address of their texture object.
+    fn place_texture(
+        &mut self,
+        index: usize,
+        texels: &[u8],
+        texture: &Texture,
+        global: &mut Global,
+    ) -> Result<u64, Error> {
+        const MAX_PADDED_BYTES: usize = 1 << 30;
+        let refusal = |why: &str| Error::Launch(format!("argument {index} is a texture, {why}"));
+        let generation =
+            self.generation.ok_or_else(|| refusal("which only an amdgcn code object can take"))?;
+        let (length, pitch) = texture.row_bytes(generation);
+        if texels.len() != length * texture.rows() || pitch * texture.rows() > MAX_PADDED_BYTES {
+            return Err(refusal("and its texels do not match its size, or take over 1 GiB"));
+        }
+        let padded = texels.chunks(length).flat_map(|row| zero_padded(row, pitch)).collect();
+        let base = global.map(Block::holding(format!("argument {index}"), padded), Access::ReadWrite);
+        self.buffers.push((index, base));
+        let object = Block::holding(
+            format!("the texture object of argument {index}"),
+            texture.object(base, generation),
+        );
+        Ok(global.map(object, Access::ReadOnly))
     }
 
     /// Gives `arg` its memory, and returns the `size` bytes that the kernel receives for it.
@@ -219,6 +268,10 @@ impl Dispatch {
                 let address = global.map(block, Access::ReadWrite);
                 self.buffers.push((index, address));
                 Ok(address.to_le_bytes().to_vec())
+            }
+            Arg::Texture(..) if size != 8 => mismatch("a texture, whose address has 8 bytes"),
+            Arg::Texture(texels, texture) => {
+                Ok(self.place_texture(index, texels, texture, global)?.to_le_bytes().to_vec())
             }
             Arg::Local(_) if size != 4 && size != 8 => mismatch("a pointer to LDS, which has 4 or 8 bytes"),
             Arg::Local(bytes) => {

@@ -27,11 +27,13 @@ mod printf;
 pub mod ptx;
 pub mod r600;
 mod services;
+mod texture;
 mod unwritten;
 
 pub use error::{Error, Fault, Rule, Site, SourceLine};
 pub use launch::{Arg, Launch};
 pub use printf::Printed;
+pub use texture::Texture;
 
 /// How many instructions one launch may execute unless the caller says otherwise.
 pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;

@@ -58,7 +58,12 @@ pub fn run(object: &CodeObject, launch: &mut Launch, options: &mut Options) -> R
     let descriptor = descriptor_for_run(kernel, options)?;
     let mut global = Global::default();
     let image_base = object.image.load(&mut global);
-    let dispatch = Dispatch::new(launch, &kernel.metadata.signature(), &mut global)?;
+    let dispatch = Dispatch::for_generation(
+        Some(descriptor.target.generation()),
+        launch,
+        &kernel.metadata.signature(),
+        &mut global,
+    )?;
     kernel.check_fit(launch, dispatch.lds_size)?;
     let wants_queue = descriptor.user_sgprs.iter().any(|&(content, _)| content == UserSgpr::Queue);
     let queue = if wants_queue { services::queue(&mut global) } else { 0 };

@@ -10,7 +10,7 @@ use wavelift_ir::limits;
 
 use super::npy::{self, Layout};
 use super::{Arg, Element, Launch};
-use crate::Error;
+use crate::{Error, Texture};
 
 /// The largest buffer, in bytes.
 const MAX_BUFFER: usize = 1 << 30;
@@ -66,6 +66,7 @@ impl Request {
     /// | `f32[]:1,2,3` | a buffer with these elements |
     /// | `f32[64]`, `f32[64]:1,2` | a buffer of 64 zeros, or of these elements repeated |
     /// | `@x.npy`, `@x.bin` | a buffer read from a file |
+    /// | `texture(4x2,linear):f32[8]` | a [texture](Texture::parse) with the elements of any such buffer |
     /// | `local:256` | a pointer to 256 bytes of LDS; as an extra last word, dynamic LDS |
     /// | `bytes:00ff` | a value in hex, in memory order |
     ///
@@ -90,7 +91,7 @@ impl Request {
         for (index, outcome) in parsed.enumerate() {
             let invalid = |why: &str| Error::Launch(format!("argument {index}: {why}"));
             let (arg, note) = outcome.map_err(|why| invalid(&why))?;
-            if note.save.is_some() && !matches!(arg, Arg::Buffer(_)) {
+            if note.save.is_some() && !matches!(arg, Arg::Buffer(_) | Arg::Texture(..)) {
                 return Err(invalid("only a buffer can be saved"));
             }
             args.push(arg);
@@ -120,14 +121,18 @@ impl Request {
 
 fn json_arg(fields: &Map<String, Value>, folder: &Path) -> Result<(Arg, Note), String> {
     let path = |value: &Value| value.as_str().map(|name| folder.join(name)).ok_or("a path must be a string");
-    let mut sources = fields.iter().filter(|(key, _)| *key != "save");
+    let mut sources = fields.iter().filter(|(key, _)| *key != "save" && *key != "texture");
     let (Some((key, value)), None) = (sources.next(), sources.next()) else {
-        return Err("it needs exactly one of `file`, `bytes`, `local` or a type, and may have `save`".into());
+        return Err(
+            "it needs exactly one of `file`, `bytes`, `local` or a type, and may have `save` and `texture`"
+                .into(),
+        );
     };
     let (arg, layout) = match key.as_str() {
         "file" => file_arg(&path(value)?)?,
         _ => typed_arg(key, Some(&json_text(value)))?,
     };
+    let arg = as_texture(arg, layout.as_ref(), fields.get("texture").map(json_text).as_deref())?;
     Ok((arg, Note { layout, save: fields.get("save").map(path).transpose()? }))
 }
 
@@ -145,12 +150,24 @@ fn word_arg(word: &str) -> Result<(Arg, Note), String> {
         Some((source, save)) => (source, Some(save.into())),
         None => (word, None),
     };
+    let texture = source.strip_prefix("texture(").and_then(|rest| rest.split_once("):"));
+    let source = texture.map_or(source, |(_, buffer)| buffer);
     let (arg, layout) = match (source.strip_prefix('@'), source.split_once(':')) {
         (Some(path), _) => file_arg(Path::new(path))?,
         (None, Some((kind, values))) => typed_arg(kind, Some(values))?,
         (None, None) => typed_arg(source, None)?,
     };
+    let arg = as_texture(arg, layout.as_ref(), texture.map(|(description, _)| description))?;
     Ok((arg, Note { layout, save }))
+}
+
+/// Makes the buffer `arg` a texture, if there is a `description` of one. A raw file holds bytes.
+fn as_texture(arg: Arg, layout: Option<&Layout>, description: Option<&str>) -> Result<Arg, String> {
+    let Some(description) = description else { return Ok(arg) };
+    let Arg::Buffer(texels) = arg else { return Err("only a buffer can be a texture".into()) };
+    let element = layout.map_or(Element::Unsigned(1), |layout| layout.element);
+    let texture = Texture::parse(description, element, texels.len())?;
+    Ok(Arg::Texture(texels, texture))
 }
 
 /// Reads a file of at most `limit` bytes. A pipe has no length to check first, so the read is bounded too.

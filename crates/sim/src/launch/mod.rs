@@ -10,7 +10,7 @@ mod npy;
 pub use element::Element;
 pub use file::{Request, read_launch_file};
 
-use crate::{Error, Printed};
+use crate::{Error, Printed, Texture};
 
 /// The most work-items that a workgroup holds on any supported processor.
 const MAX_WORKGROUP: u64 = 1024;
@@ -26,6 +26,8 @@ pub enum Arg {
     /// A pointer to this many bytes of LDS, placed after the kernel's own. As an extra last argument,
     /// it is the memory of HIP's `extern __shared__` arrays.
     Local(u32),
+    /// HIP's texture or surface object, for these texels, row by row. A run leaves its results here.
+    Texture(Vec<u8>, Texture),
 }
 
 /// One dispatch of one kernel.
@@ -87,10 +89,10 @@ impl Launch {
         self.dimensions
     }
 
-    /// The contents of argument `index`, if that is a buffer.
+    /// The contents of argument `index`, if that is a buffer or a texture.
     pub fn buffer(&self, index: usize) -> Option<&[u8]> {
         match self.args.get(index)? {
-            Arg::Buffer(bytes) => Some(bytes),
+            Arg::Buffer(bytes) | Arg::Texture(bytes, _) => Some(bytes),
             _ => None,
         }
     }

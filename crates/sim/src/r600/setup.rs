@@ -105,6 +105,7 @@ impl Memory {
             let bytes = match arg {
                 Arg::Buffer(contents) => words(&[pool.map(index, contents)?]),
                 Arg::Bytes(bytes) => bytes.clone(),
+                Arg::Texture(..) => return Err(Error::Launch("R600's textures are not simulated".into())),
                 Arg::Local(size) => {
                     let start = lds.next_multiple_of(LOCAL_ALIGN);
                     lds = start + u64::from(*size);

@@ -182,3 +182,44 @@ impl Arguments for Words<'_> {
         Some(string)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sends one lane's `words` to `service` as a wave would, and gives the answer.
+    fn call(
+        service: u32,
+        words: &[u64],
+        host: &mut Hostcall,
+        global: &mut Global,
+        printed: &mut Printed,
+    ) -> u64 {
+        let link = host.read(24, global).unwrap();
+        let header = HEADERS + link % PACKETS * HEADER_BYTES;
+        let slot = PAYLOADS + link % PACKETS * PAYLOAD_BYTES + 5 * LANE_BYTES;
+        let control = READY_FLAG | u64::from(service);
+        let fields = [(header, 0), (header + 8, 1 << 5), (header + 16, control), (READY_STACK, link)];
+        for (offset, word) in fields.into_iter().chain((slot..).step_by(8).zip(words.iter().copied())) {
+            host.write(offset, word, global).unwrap();
+        }
+        assert!(host.serve(global, printed).unwrap());
+        assert_eq!(host.read(header + 16, global).unwrap() & READY_FLAG, 0);
+        host.read(slot, global).unwrap()
+    }
+
+    #[test]
+    fn a_message_of_two_packets_is_printed_and_a_slab_is_aligned() {
+        let mut global = Global::default();
+        let mut printed = Printed::default();
+        let mut host = Hostcall::new(&mut global);
+        let mut call = |service, words: &[u64]| call(service, words, &mut host, &mut global, &mut printed);
+        let text = u64::from_le_bytes;
+        let descriptor = call(PRINTF, &[1 | 2 << 5, 0, text(*b"%s=%d\n\0\0")]);
+        assert_eq!(call(PRINTF, &[descriptor | 2, text(*b"n\0\0\0\0\0\0\0"), 42]), 5);
+        let slab = call(DEVICE_MEMORY, &[0, SLAB_BYTES]);
+        assert!(slab != 0 && slab.is_multiple_of(SLAB_BYTES));
+        assert_eq!(call(DEVICE_MEMORY, &[0, MAX_HEAP_BYTES]), 0);
+        assert_eq!(printed.stdout, "n=42\n");
+    }
+}

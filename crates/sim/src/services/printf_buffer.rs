@@ -134,3 +134,24 @@ impl Arguments for SizedArguments<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(format: &str, records: &[u32]) -> Printed {
+        let header = [4 * records.len() as u32, 0];
+        let buffer: Vec<u8> = header.iter().chain(records).flat_map(|word| word.to_le_bytes()).collect();
+        let mut printed = Printed::default();
+        print(&buffer, &[format.into()], &mut printed);
+        printed
+    }
+
+    #[test]
+    fn both_kinds_of_record_are_printed() {
+        assert_eq!(printed("0:0:abc,x: %d\n", &[20 << 2 | 2, 0xabc, 0, 7, 0]).stdout, "x: 7\n");
+        assert_eq!(printed("0:0:abc,", &[12 << 2 | 1, u32::from_le_bytes(*b"bad\0"), 0]).stderr, "bad");
+        assert_eq!(printed("1:2:4:8:%.1f\\72%v2hld\\n", &[1, 1.5f32.to_bits(), 3, 4]).stdout, "1.5:3,4\n");
+        assert!(printed("1:0:a", &[2]).stderr.contains("malformed"));
+    }
+}

@@ -7,7 +7,7 @@ use crate::assemble::{instructions, object, run, run_object, target};
 
 /// `body` has a `{}`, which breaks `rule` if filled with `wrong`, and nothing if filled with `right`.
 #[track_caller]
-fn check(cpu: &str, rule: Rule, body: &str, [wrong, right]: [&str; 2]) {
+pub fn check(cpu: &str, rule: Rule, body: &str, [wrong, right]: [&str; 2]) {
     let Err(fault) = run(cpu, 2, &body.replace("{}", wrong)) else { panic!("{cpu} accepts `{wrong}`") };
     assert_eq!(fault.rule(), rule, "{cpu}: {fault}");
     run(cpu, 2, &body.replace("{}", right))

@@ -6,14 +6,14 @@ use crate::assemble::run;
 
 /// Each lane's `v2` after `body`. Nops keep hazards out of the way.
 #[track_caller]
-fn lanes(cpu: &str, body: &str) -> Vec<u32> {
+pub fn lanes(cpu: &str, body: &str) -> Vec<u32> {
     let spaced = body.replace(";", "; s_nop 15; s_nop 7;");
     let text = format!("{spaced}; wait load:0 lds:0; s_nop 15; s_nop 7; global_store_b32 v1, v2, s[2:3]");
     run(cpu, 1, &text).unwrap_or_else(|fault| panic!("{body}: {fault}"))
 }
 
 #[track_caller]
-fn check(cpu: &str, cases: &[(&str, u32)]) {
+pub fn check(cpu: &str, cases: &[(&str, u32)]) {
     for &(body, expected) in cases {
         let found = lanes(cpu, body)[0];
         assert_eq!(found, expected, "{cpu}: `{body}` gives {found:#x}, not {expected:#x}");
@@ -191,13 +191,68 @@ fn an_mfma_spreads_its_matrices_over_the_wave() {
 }
 
 #[test]
-fn every_opcode_is_simulated_or_documented_as_missing() {
-    let missing = ["image_", "_format_"];
+fn every_opcode_is_simulated() {
     for &opcode in Opcode::ALL.iter().filter(|&&opcode| opcode != Opcode::Drain) {
-        let name = opcode.info().name;
         for target in PROCESSORS.iter().map(wavelift_isa::Target::new).filter(|target| target.has(opcode)) {
-            let is_listed = missing.iter().any(|part| name.contains(part));
-            assert_eq!(wavelift_sim::amdgcn::simulates(opcode, target), !is_listed, "{name} on {target}");
+            assert!(wavelift_sim::amdgcn::simulates(opcode, target), "{opcode:?} on {target}");
         }
     }
+}
+
+#[test]
+fn an_inline_constant_fills_both_words_of_a_packed_source() {
+    let product = "v_mov_b32 v4, 2.0; v_mov_b32 v5, 4.0; v_pk_mul_f32 v[4:5], v[4:5], 0.5; v_mov_b32 v2, v5";
+    check("gfx942", &[(product, 2f32.to_bits())]);
+}
+
+#[test]
+fn mode_rounds_and_saturates() {
+    let saturate = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1";
+    check(
+        "gfx1201",
+        &[
+            ("s_round_mode 1; v_add_f32 v2, 1.0, 0x30000000", 0x3f80_0001),
+            ("s_round_mode 4; v_add_f32 v2, 1.0, 0x30000000", 0x3f80_0000),
+            ("s_round_mode 3; s_cvt_f32_u32 s4, -1; v_mov_b32 v2, s4", 0x4f7f_ffff),
+            ("s_round_mode 12; v_mov_b32 v2, 0; v_cvt_f16_f32 v2, 0x3f801fff", 0x3c00),
+            ("s_denorm_mode 12; s_mul_f32 s4, 0x00800000, 0.5; v_mov_b32 v2, s4", 0),
+            (&format!("{saturate}; v_mov_b32 v2, 0; v_cvt_f16_f32 v2, 1e9"), 0x7bff),
+            (&format!("{saturate}; v_mov_b32 v2, 0; v_cvt_f16_f32 v2, 0x7f800000"), 0x7c00),
+            (&format!("{saturate}; v_mov_b32 v2, 0; v_cvt_pk_fp8_f32 v2, 1e9, 1.0"), 0x387e),
+        ],
+    );
+}
+
+#[test]
+fn rarer_arithmetic() {
+    let windows = "v_mov_b32 v4, 0x04030201; v_mov_b32 v5, 0x08070605; v_mov_b32 v6, 0x00010101;
+        v_mov_b32 v11, 100; v_mqsad_u32_u8 v[12:15], v[4:5], v6, v[8:11]; v_mov_b32 v2, v15";
+    check(
+        "gfx1201",
+        &[
+            (windows, 100 + 3 + 4 + 5),
+            (
+                "v_mov_b32 v3, 0x4038; v_mov_b32 v4, 0x423c; v_dot4_f32_fp8_bf8 v2, v3, v4, 1.0",
+                8f32.to_bits(),
+            ),
+            ("v_mov_b32 v2, 0; v_mov_b32 v3, 0x42004000; v_pk_fmac_f16 v2, 0x40004000, v3", 0x4600_4400),
+        ],
+    );
+    check("gfx950", &[("v_prng_b32 v2, 0x80000001", 2 ^ 197)]);
+    check("gfx900", &[("v_mov_b32 v3, 0x7f800000; v_mad_legacy_f32 v2, 0, v3, 1.0", 1f32.to_bits())]);
+}
+
+#[test]
+fn clocks_count_instructions_and_sleep() {
+    let elapsed = |cpu, read: &str| {
+        let body = format!(
+            "{read}; wait scalar:0; s_mov_b32 s6, s4; s_sleep 2; {read}; wait scalar:0; s_sub_u32 s4, s4, s6"
+        );
+        lanes(cpu, &format!("{body}; v_mov_b32 v2, s4"))[0]
+    };
+    // Each of the four instructions has two nops after it.
+    let expected = 4 * 3 + 2 * 64;
+    assert_eq!(elapsed("gfx942", "s_memtime s[4:5]"), expected);
+    assert_eq!(elapsed("gfx1100", "s_sendmsg_rtn_b64 s[4:5], sendmsg(MSG_RTN_GET_REALTIME)"), expected);
+    assert_eq!(elapsed("gfx1201", "s_getreg_b32 s4, hwreg(HW_REG_SHADER_CYCLES_LO)"), expected);
 }

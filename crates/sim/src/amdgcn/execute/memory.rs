@@ -55,9 +55,6 @@ impl MemoryAccess {
         let info = inst.opcode.info();
         let name = info.name.split_once('_')?.1;
         let has = |word: &str| name.split('_').any(|part| part == word);
-        if has("format") || info.format == Format::Image {
-            return None;
-        }
         let (kind, data) = match name.split_once('_')?.0 {
             "load" => (Kind::Load, inst.defs[0].reg()?),
             "store" => (Kind::Store, inst.srcs[1].reg()?),

@@ -14,6 +14,7 @@ mod matrix;
 mod memory;
 mod operands;
 mod scalar;
+mod texel;
 mod vector;
 mod vector_plan;
 mod wave_memory;
@@ -27,6 +28,7 @@ use self::cross_lane::CrossLane;
 use self::matrix::Matrix;
 use self::memory::MemoryAccess;
 use self::scalar::{Scalar, ScalarLoad};
+use self::texel::TexelAccess;
 use self::vector::{Computation, Workspace};
 use self::wave_memory::WaveAccess;
 use super::WaveFault;
@@ -89,6 +91,7 @@ pub enum Action {
     Matrix(Matrix),
     Memory(MemoryAccess),
     WaveMemory(WaveAccess),
+    Texel(TexelAccess),
 }
 
 impl Action {
@@ -106,6 +109,9 @@ impl Action {
         }
         if let Some(access) = WaveAccess::plan(inst) {
             return Some(Action::WaveMemory(access));
+        }
+        if let Some(access) = TexelAccess::plan(inst) {
+            return Some(Action::Texel(access));
         }
         match inst.opcode.info().unit {
             Unit::Salu => Scalar::plan(inst, mode).map(Action::Scalar),
@@ -139,6 +145,7 @@ impl Action {
             Action::Vector(parts) => vector::run(parts, wave, &mut buffers.values)?,
             Action::Conversion(conversion) => conversion.run(inst, &mut wave.registers),
             Action::WaveMemory(access) => access.run(inst, address, wave, shared)?,
+            Action::Texel(access) => access.run(inst, address, wave, shared)?,
             Action::CrossLane(movement) => movement.run(inst, &mut wave.registers, shared.target),
             Action::Matrix(matrix) => matrix.run(inst, &mut wave.registers)?,
             Action::Memory(access) => access.run(inst, address, wave, shared, &mut buffers.addresses)?,
