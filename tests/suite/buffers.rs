@@ -1,9 +1,9 @@
-//! Loads and stores through buffer descriptors.
+//! Loads, stores and atomics through buffer descriptors.
 
 use wavelift::{FileType, Options, Target};
 use wavelift_sim::Launch;
 
-use crate::everywhere::{buffer, check, compile};
+use crate::everywhere::{buffer, check, compile, results, target};
 
 const LANES: u32 = 64;
 const WORDS: u32 = 4 * LANES;
@@ -151,4 +151,65 @@ fn what_one_instruction_cannot_do_is_refused() {
     assert!(load("i32", "%from, i32 0, i32 %lane, i32 0").contains("scalar offset may differ between lanes"));
     assert!(load("i32", "%from, i32 0, i32 0, i32 %lane").contains("must be a constant"));
     assert!(load("<3 x half>", "%from, i32 0, i32 0, i32 0").contains("must move 8, 16, 32"));
+}
+
+#[test]
+fn atomics_change_memory_and_give_the_old_value() {
+    const OLD: u64 = 0x8000_0001_4000_0006;
+    const OPERAND: u64 = 0x0000_0002_4040_0003;
+    // The operation, its type, the processor, and what memory holds afterwards.
+    #[rustfmt::skip]
+    let cases: [(&str, &str, &str, u64); 23] = [
+        ("swap", "i64", "gfx900", OPERAND),
+        ("add", "i64", "gfx942", 0x8000_0003_8040_0009),
+        ("sub", "i32", "gfx1100", 0xffc0_0003),
+        ("smin", "i64", "gfx1201", OLD),
+        ("umin", "i64", "gfx1030", OPERAND),
+        ("smax", "i64", "gfx942", OPERAND),
+        ("umax", "i32", "gfx942", 0x4040_0003),
+        ("and", "i32", "gfx1100", 0x4000_0002),
+        ("or", "i32", "gfx1201", 0x4040_0007),
+        ("xor", "i64", "gfx950", 0x8000_0003_0040_0005),
+        ("inc", "i32", "gfx942", 0x4000_0007),
+        ("dec", "i64", "gfx1100", OPERAND),
+        ("cond.sub.u32", "i32", "gfx1201", 0x4000_0006),
+        ("sub.clamp.u32", "i32", "gfx1201", 0),
+        ("fadd", "float", "gfx1100", 0x40a0_0004),
+        ("fadd", "double", "gfx942", 0x0000_0001_003f_fffd),
+        ("fadd", "<2 x half>", "gfx942", 0x4420_0009),
+        ("fadd", "<2 x bfloat>", "gfx1201", 0x40a0_0009),
+        ("fmin", "float", "gfx1201", 0x4000_0006),
+        ("fmax", "float", "gfx1030", 0x4040_0003),
+        ("fmax", "double", "gfx90a", OPERAND),
+        ("cmpswap", "i32", "gfx942", 0x4040_0003),
+        ("cmpswap", "i64", "gfx1100", OPERAND),
+    ];
+    let halves = |number: u64| [number as u32, (number >> 32) as u32];
+    for (name, ty, processor, new) in cases {
+        let expected = if name == "cmpswap" { format!("{ty} %known,") } else { String::new() };
+        // Lane 1 is out of range. The old values go after the word or two that change.
+        let body = format!(
+            "%operand = load {ty}, ptr addrspace(1) %in
+             %known = load {ty}, ptr addrspace(1) %out
+             %old = call {ty} @llvm.amdgcn.struct.ptr.buffer.atomic.{name}({ty} %operand, {expected} ptr addrspace(8) %to, i32 %lane, i32 0, i32 0, i32 0)
+             %next = add i32 %lane, 1
+             %at = getelementptr i64, ptr addrspace(1) %out, i32 %next
+             store {ty} %old, ptr addrspace(1) %at"
+        );
+        let args = vec![buffer([OLD, 0, 5].into_iter().flat_map(halves)), buffer(halves(OPERAND))];
+        let launch = Launch::new("k", &[2], &[2], args).unwrap();
+        let mask = if matches!(ty, "i64" | "double") { u64::MAX } else { u32::MAX.into() };
+        let found = results(&kernel(8, [1, 1], &body), &launch, target(processor));
+        assert_eq!(found, [OLD & !mask | new, OLD & mask, 0].map(halves).concat(), "{name} of {ty}");
+    }
+}
+
+#[test]
+fn a_scalar_buffer_load_may_be_wide() {
+    let body =
+        "%words = call <8 x i32> @llvm.amdgcn.s.buffer.load.v8i32(ptr addrspace(8) %from, i32 8, i32 0)
+        store <8 x i32> %words, ptr addrspace(1) %out";
+    let expected: Vec<_> =
+        (0..WORDS).map(|word| if word < 8 { input(word + 2) } else { UNTOUCHED }).collect();
+    check(&kernel(0, [1024; 2], body), &launch(), &expected);
 }

@@ -1,7 +1,8 @@
-//! 8-bit floats: conversions and matrix products give values worked out from the formats' definitions on the
+//! Narrow floats: conversions and matrix products give values worked out from the formats' definitions on the
 //! targets that have them, and are refused by name on the others.
 
 use wavelift::Target;
+use wavelift_ir::{Intrinsic, Number};
 use wavelift_sim::{Arg, Launch};
 
 use crate::everywhere::{buffer, compile, describe, results, target, targets};
@@ -215,5 +216,83 @@ fn matrices_multiply_in_each_pair_of_formats() {
             let rest = format!(", i32 {first}, i32 {second}, {}", scales[first + second]);
             check_product(&name, [size, 4 * depth], formats, &rest, "gfx950");
         }
+    }
+}
+
+#[test]
+fn scales_parts_and_random_bits_give_these_values() {
+    let floats = |numbers: &[f32]| numbers.iter().map(|number| number.to_bits()).collect::<Vec<_>>();
+    // Only the exponent of a scale counts, so 5.0 scales by four.
+    #[rustfmt::skip]
+    let cases = [
+        ("scalef32.f32.fp8", "float", "i32 u0x003C0000, float 5.0, i32 2", floats(&[6.0])),
+        ("scalef32.pk.f32.fp4", "<2 x float>", "i32 u0xF100, float 0.5, i32 1", floats(&[0.25, -3.0])),
+        ("scalef32.pk.f16.bf8", "<2 x half>", "i32 u0xC43C0000, float 2.0, i1 true", vec![0xc800_4000]),
+        ("scalef32.f16.fp8", "<2 x half>", "<2 x half> splat (half 1.0), i32 u0x3C00, float 2.0, i32 1, i1 true", vec![0x4200_3c00]),
+        ("scalef32.pk.fp8.f32", "<2 x i16>", "<2 x i16> splat (i16 7), float 6.0, float -4.0, float 4.0, i1 true", vec![0xb83c_0007]),
+        // 2.5 is a tie, which goes to 2. 100 saturates to 6.
+        ("scalef32.pk.fp4.f32", "i32", "i32 -1, float 2.5, float 100.0, float 1.0, i32 2", vec![0xff74_ffff]),
+        // 1.03125 is a quarter of the way from 1 to the next number.
+        ("sr.fp8.f32", "i32", "float 1.03125, i32 u0xBFFFFFFF, i32 0, i32 3", vec![0x3800_0000]),
+        ("sr.fp8.f32", "i32", "float 1.03125, i32 u0xC0000000, i32 0, i32 1", vec![0x3900]),
+        ("scalef32.sr.bf8.f16", "i32", "i32 0, half 2.25, i32 u0x80000000, float 2.0, i32 0", vec![0x3d]),
+        ("sr.bf16.f32", "<2 x bfloat>", "<2 x bfloat> zeroinitializer, float 257.0, i32 -1, i1 true", vec![0x4381_0000]),
+        // In E2M3, 1 is 0o10 and 2 is 0o20. The two sources alternate.
+        ("scalef32.2xpk16.fp6.f32", "<6 x i32>", "<16 x float> splat (float 2.0), <16 x float> splat (float 4.0), float 2.0",
+            [0x0840_8408, 0x8408_4084, 0x4084_0840].repeat(2)),
+    ];
+    for (name, result, arguments, expected) in cases {
+        let text = kernel(
+            1,
+            "i32",
+            result,
+            &format!("%result = call {result} @llvm.amdgcn.cvt.{name}({arguments})"),
+        );
+        assert_eq!(run(&text, target("gfx950"), 1, expected.len(), [vec![0], vec![0]]), expected, "{name}");
+    }
+}
+
+/// The type of a value that holds `count` of these numbers.
+fn carrier(number: Number, count: u32) -> String {
+    match (count * number.bits()).div_ceil(32) {
+        _ if count == 1 && number.bits() >= 16 => number.ty().to_string(),
+        1 => "i32".into(),
+        words => format!("<{words} x i32>"),
+    }
+}
+
+#[test]
+fn every_scaled_conversion_agrees_with_the_interpreter() {
+    let scaled = Intrinsic::ALL.iter().filter(|intrinsic| intrinsic.name().contains("scalef32"));
+    for (name, how) in scaled.filter_map(|intrinsic| Some((intrinsic.name(), intrinsic.conversion()?))) {
+        let is_stochastic = name.contains(".sr.");
+        let has_two_sources = how.from == Number::F32 && !is_stochastic;
+        let source = carrier(how.from, if has_two_sources { how.count / 2 } else { how.count });
+        let keeps_rest = how.count * how.to.bits() < 32;
+        let result = if keeps_rest { "i32".into() } else { carrier(how.to, how.count) };
+        let last_part = |number: Number| match how.count * number.bits() {
+            8 => Some("i32 3".to_owned()),
+            16 => Some("i1 true".to_owned()),
+            _ => None,
+        };
+        let arguments = [
+            keeps_rest.then(|| "i32 %lane".to_owned()),
+            Some(format!("{source} %a")),
+            has_two_sources.then(|| format!("{source} %b")),
+            is_stochastic.then(|| "i32 %seed".to_owned()),
+            Some("float 2.0".to_owned()),
+            last_part(how.from).filter(|_| how.from.bits() < 16),
+            last_part(how.to),
+        ];
+        let arguments = arguments.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let body =
+            format!("%seed = mul i32 %lane, 1234567891\n%result = call {result} @llvm.{name}({arguments})");
+        // Each half of these words is a number of modest size in every wide format, and no byte is a NaN.
+        let words = |seed: u32| {
+            (seed..seed + 64 * 32).map(|n| n.wrapping_mul(0x9e37_79b9) & 0x81bb_81bb | 0x4000_4000).collect()
+        };
+        let found =
+            run(&kernel(32, &source, &result, &body), target("gfx950"), 64, 32, [words(1), words(9999)]);
+        assert!(found.iter().any(|&word| word > 64), "{name}");
     }
 }

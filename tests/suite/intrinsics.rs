@@ -1,6 +1,12 @@
 //! Each cross-lane, dot-product and matrix intrinsic gives the interpreter's values on the targets
 //! that have it, and is refused by name on the others.
 
+mod arithmetic;
+mod lanes;
+mod lds;
+mod matrices;
+mod sequencer;
+
 use wavelift::Target;
 use wavelift_ir::{Intrinsic, MatrixFamily, Number, Product, Type};
 use wavelift_sim::{Arg, Launch};
@@ -287,14 +293,34 @@ fn every_wmma_at_both_wave_sizes() {
     }
 }
 
-#[test]
-fn differences_of_bytes_are_summed() {
-    let text = "define amdgpu_kernel void @k(ptr addrspace(1) %data) {
-          %x = load i32, ptr addrspace(1) %data
-          %sum = call i32 @llvm.amdgcn.sad.u8(i32 %x, i32 u0x01FF0A00, i32 1000)
-          store i32 %sum, ptr addrspace(1) %data
-          ret void
-        }";
-    let launch = Launch::new("k", &[1], &[1], vec![buffer([0x0300_0407])]).unwrap();
-    crate::everywhere::check(text, &launch, &[1000 + 2 + 255 + 6 + 7]);
+/// A kernel in which each lane runs `body`, which may read `%lane` and the buffer `%in`, and then writes
+/// `%result` to its row of the output.
+fn per_lane(result: &str, globals: &str, body: &str) -> String {
+    format!(
+        "{globals}
+         define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {{
+         entry:
+           %lane = call i32 @llvm.amdgcn.workitem.id.x()
+           %out.at = getelementptr {result}, ptr addrspace(1) %out, i32 %lane
+           {body}
+           store {result} %result, ptr addrspace(1) %out.at
+           ret void
+         }}"
+    )
+}
+
+/// Runs such a kernel in one workgroup, whose lanes write so many `words` each.
+fn run(text: &str, target: Target, lanes: u32, words: u32, input: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    let args = vec![buffer((0..lanes * words).map(|_| 0)), buffer(input)];
+    results(text, &Launch::new("k", &[lanes], &[lanes], args).unwrap(), target)
+}
+
+/// The targets among `processors`. All others must refuse `text`, and name the `intrinsic`.
+fn only(processors: &str, intrinsic: &str, text: &str) -> Vec<Target> {
+    let usual = || targets().filter(|target| !target.name().contains("generic"));
+    for target in usual().filter(|&target| !is_among(target, processors)) {
+        let refusal = compile(text, target).err().unwrap_or_default();
+        assert!(refusal.contains(intrinsic), "on {}: {refusal:?}\n{text}", describe(target));
+    }
+    usual().filter(|&target| is_among(target, processors)).collect()
 }

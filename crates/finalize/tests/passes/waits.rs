@@ -105,3 +105,15 @@ fn a_count_stops_short_of_all_ones() {
     let stores = "ds_write_b32 v0, v0\n".repeat(20);
     check(waits, "gfx950", &format!("ds_read_b32 v1, v0\n{stores}{others}\nv_mov_b32_e32 v3, v1"));
 }
+
+#[test]
+fn a_load_into_lds_keeps_its_order_with_accesses_to_lds() {
+    check(waits, "gfx950", "
+          ds_write_b32 v0, v1
+        + s_waitcnt lgkmcnt(0)
+          global_load_lds_dword v0, s[0:1]
+          global_load_dword v2, v0, s[0:1]
+          ds_bpermute_b32 v3, v0, v1
+        + s_waitcnt vmcnt(1)
+          ds_read_b32 v4, v0");
+}

@@ -150,7 +150,7 @@ impl Selector<'_> {
         }
         let data: Words = words.into_iter().map(|word| self.copy(Bank::Vector, word)).collect();
         let result = self.fresh_tuple(Bank::Vector, data.len());
-        self.emit_buffer_access(opcode, access, &result, &data);
+        self.emit_buffer_access(opcode, access, &result, &[]);
         self.tie_last_to(&data);
         Some(Val::of_tuple(&result[..data.len() / operands.len()]))
     }

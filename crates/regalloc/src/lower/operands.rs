@@ -5,7 +5,7 @@
 //! | any scalar value for a source that must be M0 | a copy to M0 first |
 //! | a vector register named outright | the whole-wave register with that number |
 //! | an exchange of rows, on one tied pair | its two registers |
-//! | a buffer's compare-and-swap, tied to both operands | a result in the first of them |
+//! | a buffer's atomic, tied to all its data | that data as a source, and a result in the first operand |
 //! | a sparse product whose addend lives on | a copy of the addend to the result first |
 //! | a sample, on gfx12 | followed by a wait, since it has a counter of its own |
 
@@ -51,6 +51,7 @@ impl Lowering<'_> {
                 lowered.defs[..2].copy_from_slice(&[first, second]);
                 lowered.srcs[..2].copy_from_slice(&[second, first]);
             } else if info.is(Flags::ATOMIC) && info.format == Format::Buffer {
+                lowered.srcs[1] = result.into();
                 lowered.defs[0] = Reg { count: info.defs[0].words(self.target), ..result }.into();
             } else if info.is(Flags::SPARSE)
                 && let Some(addend) = std::mem::replace(&mut lowered.srcs[2], result.into()).reg()

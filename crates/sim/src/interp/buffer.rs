@@ -53,7 +53,7 @@ impl Place {
         let position = self.start + offset;
         let is_in_range = match self.index {
             Some(index) if self.stride != 0 => index < self.records,
-            _ => position + u64::from(size) <= self.records * self.stride.max(1),
+            _ => position + u64::from(size) <= self.records,
         };
         is_in_range.then_some(Flat::Global(self.base + position))
     }
