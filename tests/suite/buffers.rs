@@ -140,15 +140,11 @@ fn a_constant_offset_and_the_cache_policy_reach_the_instruction() {
 fn what_one_instruction_cannot_do_is_refused() {
     let load = |ty: &str, operands: &str| {
         let body = format!(
-            "%odd = trunc i32 %lane to i1
-             %either = select i1 %odd, ptr addrspace(8) %to, ptr addrspace(8) null
-             %data = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) {operands})
+            "%data = call {ty} @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) {operands})
              store {ty} %data, ptr addrspace(1) %out"
         );
         compile(&kernel(0, [1024; 2], &body), Target::parse("gfx1100", "").unwrap()).unwrap_err()
     };
-    assert!(load("i32", "%either, i32 0, i32 0, i32 0").contains("descriptor may differ between lanes"));
-    assert!(load("i32", "%from, i32 0, i32 %lane, i32 0").contains("scalar offset may differ between lanes"));
     assert!(load("i32", "%from, i32 0, i32 0, i32 %lane").contains("must be a constant"));
     assert!(load("<3 x half>", "%from, i32 0, i32 0, i32 0").contains("must move 8, 16, 32"));
 }
@@ -211,5 +207,19 @@ fn a_scalar_buffer_load_may_be_wide() {
         store <8 x i32> %words, ptr addrspace(1) %out";
     let expected: Vec<_> =
         (0..WORDS).map(|word| if word < 8 { input(word + 2) } else { UNTOUCHED }).collect();
+    check(&kernel(0, [1024; 2], body), &launch(), &expected);
+}
+
+#[test]
+fn a_descriptor_and_a_scalar_offset_may_differ_between_lanes() {
+    let body = "%odd = trunc i32 %lane to i1
+        %either = select i1 %odd, ptr addrspace(8) %from, ptr addrspace(8) null
+        %skipped = and i32 %lane, 12
+        %data = call i32 @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %either, i32 0, i32 %skipped, i32 0)
+        %at = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+        store i32 %data, ptr addrspace(1) %at";
+    let loaded = |lane: u32| if lane % 2 == 1 { input(lane / 4 % 4) } else { 0 };
+    let expected: Vec<_> =
+        (0..WORDS).map(|word| if word < LANES { loaded(word) } else { UNTOUCHED }).collect();
     check(&kernel(0, [1024; 2], body), &launch(), &expected);
 }

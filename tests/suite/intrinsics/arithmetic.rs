@@ -1,7 +1,7 @@
 //! The intrinsics that are one arithmetic instruction, and the old spellings, against values worked out by hand.
 
 use super::{only, per_lane, run};
-use crate::everywhere::targets;
+use crate::everywhere::{target, targets};
 
 const ALL: &str = "gfx";
 
@@ -103,4 +103,12 @@ fn old_spellings_mean_what_llvm_upgrades_them_to() {
         let found = run(&per_lane("<4 x i32>", "", body), target, 1, 4, [7, 4, bits(2.0), 0]);
         assert_eq!(found, [0, 0, bits(2.5), 0x4200], "on {target}");
     }
+}
+
+#[test]
+fn runs_of_elements_move_between_vectors() {
+    let body = "%whole = load <4 x i32>, ptr addrspace(1) %in
+        %part = call <2 x i32> @llvm.vector.extract.v2i32.v4i32(<4 x i32> %whole, i64 2)
+        %result = call <4 x i32> @llvm.vector.insert.v4i32.v2i32(<4 x i32> %whole, <2 x i32> %part, i64 0)";
+    assert_eq!(run(&per_lane("<4 x i32>", "", body), target("gfx942"), 1, 4, [1, 2, 3, 4]), [3, 4, 3, 4]);
 }

@@ -64,6 +64,17 @@ fn lanes_choose_their_source_within_a_row() {
 }
 
 #[test]
+fn a_shuffle_reaches_any_lane() {
+    let body =
+        "%from = mul i32 %lane, 7\n%result = call i32 @llvm.amdgcn.wave.shuffle.i32(i32 %lane, i32 %from)";
+    for target in ["gfx942", "gfx1100", "gfx1201/64"].map(target) {
+        let lanes = target.wave_size();
+        let expected: Vec<_> = (0..lanes).map(|lane| lane * 7 % lanes).collect();
+        assert_eq!(run(&per_lane("i32", "", body), target, lanes, 1, [0]), expected);
+    }
+}
+
+#[test]
 fn integers_are_reduced_over_the_running_lanes() {
     type Combine = fn(i64, i64) -> i64;
     let cases: [(&str, i64, Combine); 9] = [

@@ -93,6 +93,6 @@ impl Intrinsic {
     pub fn is_hint(self) -> bool {
         matches!(self, Self::Sleep | Self::SetPriority | Self::Nop | Self::DebugTrap)
             || matches!(self, Self::SchedBarrier | Self::SchedGroupBarrier)
-            || matches!(self, Self::RaisePerfLevel | Self::LowerPerfLevel | Self::TraceData)
+            || matches!(self, Self::RaisePerfLevel | Self::LowerPerfLevel | Self::TraceData | Self::SleepFor)
     }
 }

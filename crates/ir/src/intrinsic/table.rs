@@ -109,6 +109,7 @@ with_matrix_rows! {
     SendMessage              "amdgcn.s.sendmsg"          Writes Uniform   (Void = Imm32 I32) Scalar("s_sendmsg");
     SendMessageAndHalt       "amdgcn.s.sendmsghalt"      Writes Uniform   (Void = Imm32 I32) Scalar("s_sendmsghalt");
     Query                    "amdgcn.s.sendmsg.rtn"      Writes Uniform   (Int = Imm32) Custom;
+    SleepFor                 "amdgcn.s.sleep.var"        Writes Uniform   (Void = I32) Scalar("s_sleep_var");
     SetHalt                  "amdgcn.s.sethalt"          Writes Uniform   (Void = Imm32) Scalar("s_sethalt");
     RaisePerfLevel           "amdgcn.s.incperflevel"     Writes Uniform   (Void = Imm32) Scalar("s_incperflevel");
     LowerPerfLevel           "amdgcn.s.decperflevel"     Writes Uniform   (Void = Imm32) Scalar("s_decperflevel");
@@ -241,6 +242,7 @@ with_matrix_rows! {
     Permlane16     "amdgcn.permlane16"        Pinned Divergent (Moved = Moved Moved I32 I32 Imm1 Imm1) Custom;
     PermlaneX16    "amdgcn.permlanex16"       Pinned Divergent (Moved = Moved Moved I32 I32 Imm1 Imm1) Custom;
     Permlane64     "amdgcn.permlane64"        Pinned Divergent (Moved = Moved) Custom;
+    Shuffle        "amdgcn.wave.shuffle"      Pinned Divergent (Moved = Moved I32) Custom;
     MovDpp8        "amdgcn.mov.dpp8"          Pinned Divergent (Moved = Moved Imm32) Custom;
     Permlane16Var  "amdgcn.permlane16.var"    Pinned Divergent (I32 = I32 I32 I32 Imm1 Imm1) Custom;
     PermlaneX16Var "amdgcn.permlanex16.var"   Pinned Divergent (I32 = I32 I32 I32 Imm1 Imm1) Custom;

@@ -1,7 +1,7 @@
 //! Selects loads, stores and samples of images.
 
 use wavelift_ir::{ImageAccess, Value};
-use wavelift_isa::{Dimension, ImageControl, Opcode};
+use wavelift_isa::{Dimension, Generation, ImageControl, Opcode};
 use wavelift_mir::Bank;
 
 use super::Selector;
@@ -13,11 +13,12 @@ impl Selector<'_> {
         if !self.require_uniform(value) {
             return Val::NONE;
         }
+        // Without a sampler, coordinates count texels. Before gfx12, which has an encoding for that, the bit must say so.
+        let has_shared_encoding = self.target.generation() < Generation::Gfx12;
         let control = ImageControl {
             dmask: access.components as u8,
             dim: Dimension::ALL[access.shape as usize],
-            // Without a sampler, coordinates always count texels.
-            unnormalised: access.is_unnormalised || access.sampler.is_none(),
+            unnormalised: if access.sampler.is_some() { access.is_unnormalised } else { has_shared_encoding },
             d16: false,
         };
         let cache = self.stated_cache_policy(opcode, access.policy);

@@ -39,6 +39,7 @@ impl Selector<'_> {
             PermlaneX16 => self.permute_rows(VPermlanex16B32, args)?,
             Permlane16Var => self.permute_rows(VPermlane16VarB32, args)?,
             PermlaneX16Var => self.permute_rows(VPermlanex16VarB32, args)?,
+            Shuffle => self.shuffle(args)?,
             MovDpp8 => self.dpp8(args)?,
             Swap16 => self.swap_rows(VPermlane16SwapB32, args)?,
             Swap32 => self.swap_rows(VPermlane32SwapB32, args)?,
@@ -75,6 +76,19 @@ impl Selector<'_> {
         let op_sel = self.immediate(args[2]) | self.immediate(args[3]) << 1;
         self.emit(opcode, &[&result], &[]).mods.op_sel = op_sel as u8;
         self.tie_last_to(&old);
+        Some(result)
+    }
+
+    /// `args` are a word and the lane to take it from.
+    fn shuffle(&mut self, args: &[Value]) -> Option<Val> {
+        // There the crossbar serves each half of a wave by itself.
+        if self.target.wave64 && matches!(self.target.generation(), Generation::Gfx10 | Generation::Gfx11) {
+            return None;
+        }
+        let address = self.int32(Op::Shl, self.word(args[1]), Word::Const(2));
+        let [address, data] = [address.into(), self.val(args[0])].map(|val| self.in_vector(val));
+        let result = self.fresh(Bank::Vector, 1);
+        self.emit(DsBpermuteB32, &[&result], &[&address, &data]);
         Some(result)
     }
 

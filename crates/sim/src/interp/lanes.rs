@@ -207,6 +207,8 @@ impl WavePosition<'_> {
                     Source::Argument(0, lane)
                 }
             }
+            Shuffle if is_undefined(1, lane) => Source::Undefined,
+            Shuffle => Source::Argument(0, number(1, lane) % size),
             MovDpp8 => or_zero(0, lane & !7 | number(1, lane) >> (3 * (lane % 8)) & 7),
             SetInactive | ModeBarrier => Source::Argument(0, lane),
             Permlane64 => Source::Argument(0, (lane ^ 32) % size),

@@ -1,4 +1,7 @@
 //! The values of the [`Number`]s that matrices and conversions hold.
+//!
+//! The amdgcn simulator has rules of its own for scales, stochastic rounding and the floats of under eight bits, so that
+//! each checks the other.
 
 use wavelift_ir::{Float8, Number};
 

@@ -35,6 +35,10 @@ pub(crate) enum Callee {
     QuietMinMax(Op),
     /// A pointer with some bits cleared.
     PointerMask,
+    /// A vector with a shorter one written over part of it.
+    InsertVector,
+    /// A part of a vector.
+    ExtractVector,
     /// The register that its metadata names.
     ReadRegister,
     /// What one of AMD's intrinsics stands for.

@@ -14,6 +14,7 @@ mod names;
 mod nvvm;
 mod nvvm_names;
 mod nvvm_ptx;
+mod subvector;
 
 pub(crate) use self::callee::Callee;
 pub(super) use self::nvvm::NamedNvvm;
@@ -78,6 +79,8 @@ impl Lowering {
             }
             (Callee::PointerMask, &[pointer, mask]) => self.pointer_mask(ty, pointer, mask),
             (Callee::ReadRegister, []) if let Some(name) = named => self.read_register(ty, name)?,
+            (Callee::InsertVector, &[whole, part, start]) => self.insert_vector(ty, whole, part, start)?,
+            (Callee::ExtractVector, &[whole, start]) => self.extract_vector(ty, whole, start)?,
             (Callee::Amdgcn(amdgcn), _) => self.amdgcn_call(amdgcn, ty, args)?,
             (Callee::Nvvm(nvvm), _) if let Some(result) = self.nvvm_call(nvvm, ty, args) => result,
             _ => return self.wrong_types(),

@@ -52,6 +52,8 @@ const REWRITTEN: &[(&str, Callee)] = &[
     ("llvm.ptrmask", Callee::PointerMask),
     ("llvm.convert.to.fp16", Callee::Amdgcn(Amdgcn::ToHalfBits)),
     ("llvm.convert.from.fp16", Callee::Amdgcn(Amdgcn::FromHalfBits)),
+    ("llvm.vector.insert", Callee::InsertVector),
+    ("llvm.vector.extract", Callee::ExtractVector),
     ("llvm.get.fpmode", Callee::Amdgcn(Amdgcn::FloatMode)),
     ("llvm.read_register", Callee::ReadRegister),
     ("llvm.read_volatile_register", Callee::ReadRegister),
