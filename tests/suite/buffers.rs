@@ -15,12 +15,14 @@ fn input(word: u32) -> u32 {
 
 /// A kernel in which `%to` and `%from` describe its two buffers, with this stride and these sizes.
 fn kernel(stride: u32, [to, from]: [u32; 2], body: &str) -> String {
+    // From gfx10 on, the top digit says whether the range is one of bytes or of records.
+    let flags = if stride == 0 { 0x3102_7000 } else { 0x1102_7000 };
     let make = "call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1";
     format!(
         "define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {{
            %lane = call i32 @llvm.amdgcn.workitem.id.x()
-           %to = {make}(ptr addrspace(1) %out, i16 {stride}, i64 {to}, i32 822243328)
-           %from = {make}(ptr addrspace(1) %in, i16 {stride}, i32 {from}, i32 822243328)
+           %to = {make}(ptr addrspace(1) %out, i16 {stride}, i64 {to}, i32 {flags})
+           %from = {make}(ptr addrspace(1) %in, i16 {stride}, i32 {from}, i32 {flags})
            {body}
            ret void
          }}"

@@ -131,7 +131,9 @@ impl InFlight {
                 let self_move = Inst::new(Opcode::VMovB32, &inst.srcs[..1], &inst.srcs[..1], target);
                 return Some(Inst { encoding: Encoding::E32, ..self_move });
             }
-            let is_factor = |&result: &Reg| inst.srcs[0].overlaps(result) || inst.srcs[1].overlaps(result);
+            // The indices of a sparse product count as a factor.
+            let is_factor =
+                |&result: &Reg| [0, 1, 3].iter().any(|&source| inst.srcs[source].overlaps(result));
             if info.is(Flags::WMMA) && self.wmma_results.iter().any(is_factor) {
                 return Some(Inst { encoding: Encoding::E32, ..Inst::new(Opcode::VNop, &[], &[], target) });
             }

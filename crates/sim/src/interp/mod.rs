@@ -92,11 +92,13 @@ pub fn run(module: &Module, launch: &mut Launch, options: &Options) -> Result<u6
     if let Some(size) = options.wave_size.filter(|size| !matches!(size, 32 | 64)) {
         return Err(Error::Launch(format!("a wave has 32 or 64 lanes, not {size}")));
     }
-    let (program, mut machine, dispatch) = setup::load(module, launch, options)?;
-    for workgroup in launch.workgroups() {
-        wave::run_workgroup(&program, &mut machine, workgroup)?;
-    }
-    let Machine { global, steps, .. } = machine;
+    let (program, mut machine) = setup::load(module, launch, options)?;
+    let outcome =
+        launch.workgroups().try_for_each(|workgroup| wave::run_workgroup(&program, &mut machine, workgroup));
+    let Machine { global, dispatch, steps, .. } = machine;
+    // A failed `assert` prints before it traps.
+    launch.printed = dispatch.printed(&global, &module.printf_formats);
+    outcome?;
     dispatch.finish(&global, launch);
     Ok(steps)
 }

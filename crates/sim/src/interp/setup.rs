@@ -46,6 +46,8 @@ impl<'a> Program<'a> {
 pub(super) struct Machine {
     pub global: Global,
     pub lds: Block,
+    /// The host's side of the launch.
+    pub dispatch: Dispatch,
     pub steps: u64,
     /// The storage of frames that have ended, to be used again.
     pub frame_pool: Vec<Vec<Cell>>,
@@ -55,7 +57,7 @@ pub(super) fn load<'a>(
     module: &'a Module,
     launch: &Launch,
     options: &'a Options,
-) -> Result<(Program<'a>, Machine, Dispatch), Error> {
+) -> Result<(Program<'a>, Machine), Error> {
     if module.dialect == Dialect::R600 {
         return Err(Error::Launch(
             "IR for `r600` cannot be interpreted; compile it, and run the object".into(),
@@ -101,7 +103,7 @@ pub(super) fn load<'a>(
         zeroed_lds,
     };
     let lds = Block::unwritten("the workgroup's LDS", dispatch.lds_size as usize);
-    Ok((program, Machine { global, lds, steps: 0, frame_pool: Vec::new() }, dispatch))
+    Ok((program, Machine { global, lds, dispatch, steps: 0, frame_pool: Vec::new() }))
 }
 
 fn find_kernel(module: &Module, launch: &Launch) -> Result<FuncId, Error> {

@@ -46,6 +46,10 @@ impl Wave<'_> {
             | WriteBackScalarCache
             | WriteBackScalarVolatile => {}
             InvalidateVectorCache | InvalidateVectorVolatile => {}
+            // A wave sleeps while it waits for the host to answer a `printf` or a `malloc`.
+            Sleep => {
+                machine.dispatch.serve(&mut machine.global)?;
+            }
             _ if intrinsic.is_hint() => {}
             SendMessage if operand(0).bits == INTERRUPT => {}
 
