@@ -85,7 +85,7 @@ fn records_are_indexed_and_counted() {
 #[test]
 fn a_descriptor_may_be_built_by_hand_and_offsets_may_be_large() {
     let body = "%base = ptrtoint ptr addrspace(1) %in to i64
-        %pair = insertelement <2 x i64> <i64 0, i64 8192>, i64 %base, i32 0
+        %pair = insertelement <2 x i64> <i64 0, i64 u0x3102700000002000>, i64 %base, i32 0
         %words = bitcast <2 x i64> %pair to <4 x i32>
         %at = shl i32 %lane, 2
         %far = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %words, i32 5000, i32 400, i32 0)

@@ -17,9 +17,16 @@ fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     let mut kernel = module.functions.values().find(|func| func.attributes.kernel).unwrap().clone();
     let mut context = wavelift_opt::Context::new(&module.globals);
     let (cfg, uniformity) = wavelift_opt::structure(&mut kernel, &mut context).unwrap();
-    let (mut code, interface) =
-        wavelift_isel::amdgcn::select(&module, &kernel, &cfg, context.facts(&kernel), &uniformity, target())
-            .unwrap();
+    let (mut code, interface) = wavelift_isel::amdgcn::select(
+        &module,
+        &kernel,
+        &cfg,
+        context.facts(&kernel),
+        &uniformity,
+        wavelift_mir::Pressure::from_fn(|_| u32::MAX),
+        target(),
+    )
+    .unwrap();
     let mut budget = Budget::new(interface.occupancy_limits(), target());
     budget.most[Bank::Vector] = vgprs;
     let analysis = Analysis::new(&code, None);
