@@ -159,3 +159,37 @@ fn a_matrix_that_is_stored_and_loaded_transposed() {
     let found = results(body, "@tile = addrspace(3) global [128 x i16] undef, align 16", "sm_90", 32);
     assert_eq!(found, expected.collect::<Vec<_>>());
 }
+
+#[test]
+fn opaque_fragments_through_memory() {
+    // The buffer holds C by rows, then A by rows with a stride of 32, then B by columns.
+    let matrix = |rows: usize, columns: usize, element: fn(usize, usize) -> i32| {
+        (0..rows * columns).map(move |index| element(index / columns, index % columns))
+    };
+    let factors = matrix(8, 32, a).chain(matrix(32, 16, |column, k| b(k, column))).map(|number| number as u8);
+    let buffer = [super::bytes(matrix(8, 32, c)), factors.collect()].concat();
+    let sums = "{i32, i32, i32, i32, i32, i32, i32, i32}";
+    let members = |value: &str, ty: &str, count| -> (String, String) {
+        let lines =
+            (0..count).map(|index| format!("%{value}{index} = extractvalue {ty} %{value}, {index}\n"));
+        (lines.collect(), (0..count).map(|index| format!(", i32 %{value}{index}")).collect())
+    };
+    let (b_lines, b_args) = members("b", "{i32, i32, i32, i32}", 4);
+    let (c_lines, c_args) = members("c", sums, 8);
+    let (d_lines, d_args) = members("d", sums, 8);
+    let body = format!(
+        "%pa = getelementptr i8, ptr %out, i32 1024
+         %pb = getelementptr i8, ptr %out, i32 1280
+         %a = call i32 @llvm.nvvm.wmma.m8n32k16.load.a.row.stride.s8.p0(ptr %pa, i32 32)
+         %b = call {{i32, i32, i32, i32}} @llvm.nvvm.wmma.m8n32k16.load.b.col.s8.p0(ptr %pb)
+         %c = call {sums} @llvm.nvvm.wmma.m8n32k16.load.c.row.s32.p0(ptr %out)
+         {b_lines}{c_lines}
+         %d = call {sums} @llvm.nvvm.wmma.m8n32k16.mma.row.col.s8(i32 %a{b_args}{c_args})
+         {d_lines}
+         call void @llvm.nvvm.wmma.m8n32k16.store.d.col.s32.p0(ptr %out{d_args})"
+    );
+    let found = run(&compile(&module(&body, ""), "sm_75"), &one_group("k", 32, vec![Arg::Buffer(buffer)]));
+    let expected =
+        matrix(32, 8, |column, row| c(row, column) + (0..16).map(|k| a(row, k) * b(k, column)).sum::<i32>());
+    assert_eq!(found[..256], expected.collect::<Vec<_>>());
+}

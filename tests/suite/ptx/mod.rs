@@ -2,6 +2,7 @@
 
 mod assembly;
 mod calls;
+mod driver;
 mod front_ends;
 mod interpreter;
 mod matrices;

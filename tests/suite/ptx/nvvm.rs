@@ -66,6 +66,30 @@ fn an_asynchronous_copy_fills_with_zeros() {
     assert_eq!(results(body, variables, "sm_80", 1), [0xffff]);
 }
 
+#[test]
+fn a_barrier_in_memory_waits_for_threads_and_their_copies() {
+    let body = "%first = icmp eq i32 %id, 0
+        br i1 %first, label %init, label %copy
+        init: call void @llvm.nvvm.mbarrier.init.shared(ptr addrspace(3) @barrier, i32 2)
+        br label %copy
+        copy: call void @llvm.nvvm.barrier0()
+        %to = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+        %from = getelementptr i32, ptr addrspace(1) @data, i32 %id
+        call void @llvm.nvvm.cp.async.ca.shared.global.4(ptr addrspace(3) %to, ptr addrspace(1) %from)
+        call void @llvm.nvvm.cp.async.mbarrier.arrive.shared(ptr addrspace(3) @barrier)
+        %state = call i64 @llvm.nvvm.mbarrier.arrive.shared(ptr addrspace(3) @barrier)
+        br label %poll
+        poll: %done = call i1 @llvm.nvvm.mbarrier.test.wait.shared(ptr addrspace(3) @barrier, i64 %state)
+        br i1 %done, label %read, label %poll
+        read: %other = xor i32 %id, 1
+        %theirs = getelementptr i32, ptr addrspace(3) @tile, i32 %other
+        %r = load i32, ptr addrspace(3) %theirs";
+    let variables = "@barrier = addrspace(3) global i64 undef
+        @tile = addrspace(3) global [2 x i32] undef
+        @data = addrspace(1) global [2 x i32] [i32 5, i32 6]";
+    assert_eq!(results(body, variables, "sm_80", 2), [6, 5]);
+}
+
 const QUESTIONS: &str = r#"@arch = private constant [12 x i8] c"__CUDA_ARCH\00"
     @ftz = private addrspace(4) constant [11 x i8] c"__CUDA_FTZ\00"
     declare i32 @__nvvm_reflect(ptr)"#;
@@ -75,6 +99,8 @@ fn reflection_gives_the_architecture_and_the_flush_mode() {
     assert_eq!(results("%r = call i32 @__nvvm_reflect(ptr @arch)", QUESTIONS, "sm_86", 1), [860]);
     let body = "%r = call i32 @llvm.nvvm.reflect(ptr addrspacecast (ptr addrspace(4) @ftz to ptr))";
     assert_eq!(results(body, QUESTIONS, "sm_86", 1), [0]);
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 4, !\"nvvm-reflect-ftz\", i32 1}";
+    assert_eq!(results(body, &format!("{QUESTIONS}\n{flag}"), "sm_86", 1), [1]);
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use super::decode::{Argument, Decoded, WORD, results, sources};
 use super::mnemonic::{Mnemonic, Type};
 use super::program::{Address, Formula, Function, Operand, Operation, Space};
-use super::{fp, integer};
+use super::{fp, integer, mbarrier};
 use crate::memory::{Flat, LDS_APERTURE, SCRATCH_APERTURE};
 
 const SEMANTICS: &[&str] = &["weak", "volatile", "relaxed", "acquire", "release", "acq_rel"];
@@ -119,6 +119,7 @@ pub(super) fn async_copy(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Opt
     mnemonic.take_one_of(&["async"])?;
     let operation = match (mnemonic.take_first()?, arguments) {
         ("commit_group", []) => Operation::CommitCopies,
+        ("mbarrier", [object]) => return mbarrier::decode_arrival_of_copies(mnemonic, object),
         ("wait_all", []) => Operation::WaitForCopies(None),
         ("wait_group", [count]) => Operation::WaitForCopies(Some(count.integer()? as usize)),
         (caching @ ("ca" | "cg"), _) => {

@@ -60,6 +60,14 @@ impl Copies {
         self.groups.push_back(std::mem::take(&mut self.uncommitted));
     }
 
+    /// Completes every copy. The groups stay, and are empty.
+    pub fn complete(&mut self, in_flight: &mut InFlight) {
+        let lists = self.groups.iter_mut().chain([&mut self.uncommitted]);
+        for word in lists.flat_map(std::mem::take).flatten() {
+            in_flight.0[word].0 -= 1;
+        }
+    }
+
     /// Completes all but the newest `left` groups, or with `None` every copy.
     pub fn wait(&mut self, left: Option<usize>, in_flight: &mut InFlight) {
         if left.is_none() {

@@ -1,6 +1,6 @@
 //! A PTX thread's stack, which is its local memory. Arguments and results are copied between the two frames.
 
-use wavelift_isa::ptx::LOCAL_BYTES;
+use wavelift_isa::ptx::{DriverFunction, LOCAL_BYTES};
 
 use super::machine::Machine;
 use super::program::{Operation, Slot};
@@ -33,7 +33,7 @@ impl<'a> Thread<'a> {
         &mut self,
         address: u64,
         arguments: &[Slot],
-        _results: &[Slot],
+        results: &[Slot],
         machine: &mut Machine<'a, '_>,
     ) -> Result<(), Fault> {
         let callee = function_at(address).and_then(|index| machine.program.functions.get(index));
@@ -44,6 +44,9 @@ impl<'a> Thread<'a> {
             ));
         };
         if callee.instructions.is_empty() {
+            if let Some(function) = DriverFunction::named(&callee.name) {
+                return self.call_driver(function, arguments, results, machine);
+            }
             return Err(Fault::new(
                 Rule::UnknownInstruction,
                 format!("`{}` has no body to call", callee.name),

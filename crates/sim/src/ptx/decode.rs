@@ -6,7 +6,7 @@
 use super::lex::Literal;
 use super::mnemonic::{Mnemonic, Type};
 use super::program::{CARRY, Collective, Formula, Function, Operand, Operation, Reduction, Shuffle, Slot};
-use super::{access, call, convert, fp, fragment, integer, mma, video};
+use super::{access, call, convert, fp, fragment, integer, mbarrier, mma, video, wmma};
 
 /// An operand as it is written.
 pub(super) enum Argument {
@@ -94,11 +94,15 @@ pub(super) fn decode(text: &str, arguments: &[Argument], function: &Function) ->
         "ld" | "ldu" | "st" | "atom" | "red" => access::transfer(mnemonic, arguments, function),
         "cp" => access::async_copy(mnemonic, arguments),
         "prefetch" | "prefetchu" | "createpolicy" | "fence" | "membar" => access::hint(mnemonic, arguments),
-        "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" | "nanosleep" => control(mnemonic, arguments),
+        "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" | "nanosleep" | "griddepcontrol" => {
+            control(mnemonic, arguments)
+        }
         "call" | "alloca" | "stacksave" | "stackrestore" => stack(mnemonic, arguments),
         "bar" | "barrier" if !mnemonic.take("warp") => barrier(mnemonic, arguments),
         "bar" | "shfl" | "vote" | "match" | "redux" | "elect" => collective(mnemonic, arguments),
         "mma" => mma::decode(mnemonic, arguments),
+        "wmma" => wmma::decode(mnemonic, arguments),
+        "mbarrier" => mbarrier::decode(mnemonic, arguments),
         "ldmatrix" | "stmatrix" | "movmatrix" => fragment::decode_transfer(mnemonic, arguments),
         "activemask" if mnemonic.take("b32") => ordinary(Operation::ActiveMask, arguments, 0, WORD),
         "mov" => copy(mnemonic, arguments),
@@ -235,6 +239,10 @@ fn control(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
         ("trap", []) => (Operation::Trap, None),
         // No debugger is attached, and a sleep may take no time at all.
         ("brkpt", []) => (Operation::Nothing, None),
+        // Launches run one after another.
+        ("griddepcontrol", []) => {
+            (mnemonic.take_one_of(&["wait", "launch_dependents"]).map(|_| Operation::Nothing)?, None)
+        }
         ("nanosleep", [time]) if mnemonic.take("u32") => (Operation::Nothing, Some(time.source(WORD)?)),
         _ => return None,
     };

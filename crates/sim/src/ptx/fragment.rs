@@ -7,18 +7,78 @@
 use wavelift_isa::ptx::WARP_SIZE;
 
 use super::access::SHARED;
+use super::convert::{TF32_UNUSED, float8};
 use super::decode::{Argument, Decoded, WORD, ordinary, results, sources};
 use super::machine::Machine;
 use super::mnemonic::{Mnemonic, Type};
 use super::program::{Address, Operation, Space};
 use super::thread::Thread;
+use crate::float::Format;
+use crate::float8::Format8;
 use crate::memory::Flat;
 use crate::unwritten::Bits;
 use crate::{Fault, Rule};
 
 pub(super) const TILE_ROWS: usize = 8;
 pub(super) const QUAD: usize = 4;
-const LANES: usize = WARP_SIZE as usize;
+pub(super) const LANES: usize = WARP_SIZE as usize;
+
+/// The type of a matrix's elements.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Element {
+    Float(Format),
+    Tf32,
+    Float8(Format8),
+    Integer(Type),
+}
+
+impl Element {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "tf32" => Self::Tf32,
+            "e4m3" | "e5m2" => Self::Float8(float8(name)?.0),
+            "b1" => Self::Integer(Type::unsigned(1)),
+            "u4" | "s4" => Self::Integer(Type { is_signed: name == "s4", ..Type::unsigned(4) }),
+            "u8" | "s8" | "s32" => Self::Integer(Type::named(name)?),
+            _ => Self::Float(Type::named(name)?.single_format()?),
+        })
+    }
+
+    pub fn bits(self) -> usize {
+        match self {
+            Self::Float(format) => format.bits() as usize,
+            Self::Tf32 => 32,
+            Self::Float8(_) => 8,
+            Self::Integer(ty) => ty.bits as usize,
+        }
+    }
+
+    pub fn per_register(self) -> usize {
+        (32 / self.bits()).max(1)
+    }
+
+    /// Element `index` of a fragment; `None` if a bit of it is unwritten. Every element is exact as an `f64`.
+    pub fn read(self, registers: &[Bits], index: usize) -> Option<f64> {
+        let mask = u64::MAX >> (64 - self.bits());
+        let start = index % self.per_register() * self.bits();
+        let Bits { value, unwritten } =
+            registers[index / self.per_register()].map(|word| word >> start & mask);
+        (unwritten == 0).then(|| match self {
+            Self::Float(format) => format.decode(value),
+            Self::Tf32 => Format::F32.decode(value & !TF32_UNUSED),
+            Self::Float8(format) => format.decode(value as u8),
+            Self::Integer(ty) => ty.number(value) as f64,
+        })
+    }
+
+    /// The type of a constant that stands for a register of these.
+    pub fn register_type(self) -> Type {
+        match self {
+            Self::Float(format @ (Format::F32 | Format::F64)) => Type { format: Some(format), ..WORD },
+            _ => WORD,
+        }
+    }
+}
 
 /// The row and column of element `index` of `lane`'s fragment, in a matrix of `rows` rows whose tiles give each thread
 /// `run` neighbouring elements. The tiles go down the matrix first.

@@ -5,12 +5,14 @@
 //! memory.
 
 use super::async_copy::InFlight;
+use super::driver::Heap;
 use super::program::{Function, Operand, Operation, Program, Space, Symbol};
 use super::thread::{State, Thread};
 use super::{Options, call, sync};
 use crate::dispatch::{Dispatch, Param, ParamKind, Signature};
 use crate::launch::Workgroup;
 use crate::memory::{Access, Block, Global, zero_padded};
+use crate::printf::Printed;
 use crate::{Error, Fault, Launch, Rule};
 
 /// Where shared memory that the launch sizes starts, as [`Dispatch`] places it.
@@ -32,6 +34,8 @@ pub(super) struct Machine<'a, 'o> {
     /// The workgroup that is running.
     pub workgroup: Workgroup,
     pub steps: u64,
+    pub heap: Heap,
+    pub printed: Printed,
 }
 
 pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options) -> Result<u64, Error> {
@@ -64,15 +68,19 @@ pub(super) fn run(program: &Program, launch: &mut Launch, options: &mut Options)
         workgroup_count: launch.workgroup_count(),
         workgroup: Workgroup { id: [0; 3], size: launch.workgroup() },
         steps: 0,
+        heap: Heap::default(),
+        printed: Printed::default(),
     };
-    for workgroup in launch.workgroups() {
+    let outcome = launch.workgroups().try_for_each(|workgroup| {
         machine.workgroup = workgroup;
         run_workgroup(&mut machine, kernel).map_err(|mut fault| {
             fault.site_mut().kernel = kernel.name.clone();
             fault.site_mut().workgroup = workgroup.id;
             fault
-        })?;
-    }
+        })
+    });
+    launch.printed = machine.printed;
+    outcome?;
     dispatch.finish(&machine.global, launch);
     Ok(machine.steps)
 }

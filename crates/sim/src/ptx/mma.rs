@@ -1,81 +1,29 @@
-//! `mma`, with which a warp computes `D = A × B + C` on tensor cores. A is `m` by `k`, and B is `k` by 8.
+//! `mma` and `wmma.mma`, with which a warp computes `D = A × B + C` on tensor cores. A is `m` by `k`, and B is `k`
+//! by `n`.
 //!
 //! PTX leaves the order and the rounding of the sums open. Here they are made in `f64` and rounded once, except for
 //! `.f64`, which is defined as a chain of fused multiply-adds.
 //!
 //! A *sparse* A stores half of each row. Two bits of *metadata* for each stored unit say which of four places it has.
 
-use wavelift_isa::ptx::WARP_SIZE;
-
-use super::convert::{TF32_UNUSED, float8};
 use super::decode::{Argument, Decoded, WORD, results, sources};
 use super::fp::Mode;
-use super::fragment::{QUAD, TILE_ROWS, position};
+use super::fragment::{Element, LANES, QUAD, TILE_ROWS, position};
 use super::machine::Machine;
-use super::mnemonic::{Mnemonic, Type};
+use super::mnemonic::Mnemonic;
 use super::program::Operation;
 use super::rounding::Rounding;
 use super::thread::Thread;
+use super::wmma;
 use crate::float::Format;
-use crate::float8::Format8;
 use crate::unwritten::Bits;
 use crate::{Fault, Rule};
-
-const LANES: usize = WARP_SIZE as usize;
-/// The columns of B, C and D.
-const N: usize = 8;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Element {
-    Float(Format),
-    Tf32,
-    Float8(Format8),
-    Integer(Type),
-}
-
-impl Element {
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "tf32" => Self::Tf32,
-            "e4m3" | "e5m2" => Self::Float8(float8(name)?.0),
-            "b1" => Self::Integer(Type::unsigned(1)),
-            "u4" | "s4" => Self::Integer(Type { is_signed: name == "s4", ..Type::unsigned(4) }),
-            "u8" | "s8" | "s32" => Self::Integer(Type::named(name)?),
-            _ => Self::Float(Type::named(name)?.single_format()?),
-        })
-    }
-
-    fn bits(self) -> usize {
-        match self {
-            Self::Float(format) => format.bits() as usize,
-            Self::Tf32 => 32,
-            Self::Float8(_) => 8,
-            Self::Integer(ty) => ty.bits as usize,
-        }
-    }
-
-    fn per_register(self) -> usize {
-        (32 / self.bits()).max(1)
-    }
-
-    /// Element `index` of a fragment; `None` if a bit of it is unwritten. Every element is exact as an `f64`.
-    fn read(self, registers: &[Bits], index: usize) -> Option<f64> {
-        let mask = u64::MAX >> (64 - self.bits());
-        let start = index % self.per_register() * self.bits();
-        let Bits { value, unwritten } =
-            registers[index / self.per_register()].map(|word| word >> start & mask);
-        (unwritten == 0).then(|| match self {
-            Self::Float(format) => format.decode(value),
-            Self::Tf32 => Format::F32.decode(value & !TF32_UNUSED),
-            Self::Float8(format) => format.decode(value as u8),
-            Self::Integer(ty) => ty.number(value) as f64,
-        })
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Dense,
+    /// That of [`wmma`].
+    Opaque,
     /// With the number that says which threads of a quad give the metadata.
     Sparse {
         selector: usize,
@@ -90,6 +38,7 @@ enum Form {
 /// One `mma` instruction. Its sources are the registers of A, B and C, and then any metadata.
 pub(super) struct Product {
     m: usize,
+    n: usize,
     k: usize,
     a: Element,
     b: Element,
@@ -103,21 +52,34 @@ pub(super) struct Product {
     compares: bool,
 }
 
-pub(super) fn decode(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+/// Takes `.sync.aligned` and a shape such as `.m16n8k32`, and gives its sizes.
+pub(super) fn take_shape(mnemonic: &mut Mnemonic) -> Option<[usize; 3]> {
     mnemonic.take_one_of(&["sync"])?;
     mnemonic.take_one_of(&["aligned"])?;
-    let (m, k) = mnemonic.take_with(|shape| shape.strip_prefix('m')?.split_once("n8k"))?;
-    let m: usize = m.parse().ok().filter(|m| matches!(m, 8 | 16))?;
-    let k: usize = k.parse::<u16>().ok()?.into();
+    let size =
+        |digits: &str| digits.parse::<u16>().ok().filter(|size| size.is_power_of_two()).map(usize::from);
+    mnemonic.take_with(|shape| {
+        let (m, rest) = shape.strip_prefix('m')?.split_once('n')?;
+        let (n, k) = rest.split_once('k')?;
+        Some([size(m)?, size(n)?, size(k)?])
+    })
+}
+
+pub(super) fn decode(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<Decoded> {
+    let [m, n, k] = take_shape(mnemonic)?;
     let a_by_rows = mnemonic.take_one_of(&["row", "col"])? == "row";
     let b_by_rows = mnemonic.take_one_of(&["row", "col"])? == "row";
-    let [d, a, b, c] = [(); 4].map(|()| mnemonic.take_with(Element::named));
-    let [d, a, b, c] = [d?, a?, b?, c?];
+    let is_opaque = mnemonic.name == "wmma";
+    let half = Element::Float(Format::F16);
+    let [d, a, b, c] = match [(); 4].map(|()| mnemonic.take_with(Element::named)) {
+        [d, c, None, None] if is_opaque => [d?, half, half, c?],
+        [d, a, b, c] => [d?, a?, b?, c?],
+    };
     let (fragments, rest) = arguments.split_first_chunk::<4>()?;
     let (form, metadata) = match (mnemonic.take_one_of(&["sp", "sp::ordered_metadata"]), rest) {
-        (None, []) if (m, k, a) == (8, 4, Element::Float(Format::F16)) => {
-            (Form::QuadPairs { a_by_rows, b_by_rows }, None)
-        }
+        (None, []) if is_opaque => (Form::Opaque, None),
+        _ if is_opaque || n != 8 => return None,
+        (None, []) if (m, k, a) == (8, 4, half) => (Form::QuadPairs { a_by_rows, b_by_rows }, None),
         _ if !a_by_rows || b_by_rows => return None,
         (None, []) => (Form::Dense, None),
         (Some(_), [metadata, selector]) => {
@@ -130,19 +92,14 @@ pub(super) fn decode(mnemonic: &mut Mnemonic, arguments: &[Argument]) -> Option<
     let saturates = matches!(d, Element::Integer(_)) && mnemonic.take("satfinite");
     let compares =
         a.bits() == 1 && mnemonic.take_one_of(&["xor", "and"]).filter(|_| mnemonic.take("popc"))? == "xor";
-    let product = Product { m, k, a, b, c, d, form, rounding, saturates, compares };
+    let product = Product { m, n, k, a, b, c, d, form, rounding, saturates, compares };
     if !product.exists() {
         return None;
     }
     let written = results(fragments[0].elements(product.sum_elements() / d.per_register())?)?;
     let mut read = Vec::new();
     for ((fragment, count), element) in fragments[1..].iter().zip(product.source_registers()).zip([a, b, c]) {
-        let format = if let Element::Float(format @ (Format::F32 | Format::F64)) = element {
-            Some(format)
-        } else {
-            None
-        };
-        read.extend(sources(fragment.elements(count)?, Type { format, ..WORD })?);
+        read.extend(sources(fragment.elements(count)?, element.register_type())?);
     }
     read.extend(metadata);
     Some((Operation::Multiply(Box::new(product)), written, read))
@@ -175,6 +132,7 @@ impl Product {
         };
         let shape_exists = match (self.form, self.m, self.a) {
             (Form::QuadPairs { .. }, ..) => true,
+            (Form::Opaque, ..) => wmma::has_shape([self.m, self.n, self.k], self.a),
             (Form::Sparse { selector }, 16, a) => {
                 matches!(a.bits(), 4..=32)
                     && matches!(tiles_across, 1 | 2)
@@ -185,7 +143,7 @@ impl Product {
             (Form::Dense, 16, _) => matches!(tiles_across, 1 | 2),
             _ => false,
         };
-        types_agree && shape_exists && self.k.is_power_of_two()
+        types_agree && shape_exists
     }
 
     /// How many threads share one product.
@@ -200,28 +158,35 @@ impl Product {
 
     /// The elements in a fragment of C or D.
     fn sum_elements(&self) -> usize {
-        self.m * N / self.threads()
+        self.m * self.n / self.threads()
     }
 
     /// The registers in a fragment of A, of B and of C.
     fn source_registers(&self) -> [usize; 3] {
-        [(self.m * self.stored_columns(), self.a), (self.k * N, self.b), (self.m * N, self.c)]
-            .map(|(elements, element)| elements / self.threads() / element.per_register())
+        let factors = [(self.m * self.stored_columns(), self.a), (self.k * self.n, self.b)];
+        let [a, b] = factors.map(|(elements, element)| match self.form {
+            Form::Opaque => wmma::factor_elements(elements, element) / element.per_register(),
+            _ => elements / self.threads() / element.per_register(),
+        });
+        [a, b, self.sum_elements() / self.c.per_register()]
     }
 
     /// Where element `index` of a factor's fragment lies. B counts as transposed, so that its rows are `k` long too.
     fn factor_position(&self, is_a: bool, thread: usize, index: usize) -> (usize, usize) {
+        let rows = if is_a { self.m } else { self.n };
         match self.form {
+            Form::Opaque => wmma::position([rows, self.k], thread, index),
             Form::QuadPairs { a_by_rows, .. } if is_a && a_by_rows => (thread, index),
             Form::QuadPairs { b_by_rows, .. } if !is_a && !b_by_rows => (thread, index),
             Form::QuadPairs { .. } => (thread / QUAD * QUAD + index, thread % QUAD),
-            _ => position(if is_a { self.m } else { N }, self.a.per_register(), thread, index),
+            _ => position(rows, self.a.per_register(), thread, index),
         }
     }
 
     /// Where element `index` of a fragment of C or D lies.
     fn sum_position(&self, element: Element, thread: usize, index: usize) -> (usize, usize) {
         match self.form {
+            Form::Opaque => wmma::position([self.m, self.n], thread, index),
             Form::QuadPairs { .. } if element.bits() == 16 => (thread, index),
             // Bit 1 of the thread and bit 1 of the index change places.
             Form::QuadPairs { .. } => (thread & !2 | index & 2, index & !2 | thread & 2),
@@ -290,8 +255,8 @@ impl Product {
         let [a_registers, b_registers, _] = self.source_registers();
         // Each row of A lists its stored elements, with their columns.
         let mut a = vec![vec![(0, None); self.stored_columns()]; self.m];
-        let mut b: Matrix = vec![vec![None; self.k]; N];
-        let mut sums: Matrix = vec![vec![None; N]; self.m];
+        let mut b: Matrix = vec![vec![None; self.k]; self.n];
+        let mut sums: Matrix = vec![vec![None; self.n]; self.m];
         for (thread, registers) in threads.iter().enumerate() {
             for index in 0..a_registers * self.a.per_register() {
                 let (row, stored) = self.factor_position(true, thread, index);

@@ -11,9 +11,10 @@
 //! | `integer`, `video`, `fp`, `convert`, `rounding` | what each arithmetic instruction computes |
 //! | `machine` | lay out a launch, and run its threads round-robin |
 //! | `thread`, `memory`, `call` | run one thread: registers and branches, accesses, and its stack |
+//! | `driver` | `printf`, `assert` and the heap |
 //! | `async_copy` | `cp.async` and its groups |
-//! | `sync` | shuffles, votes and barriers |
-//! | `mma`, `fragment` | the matrix instructions, and which thread holds which element |
+//! | `sync`, `mbarrier` | shuffles, votes and barriers |
+//! | `mma`, `wmma`, `fragment` | the matrix instructions, and which thread holds which element |
 
 mod access;
 mod async_copy;
@@ -21,11 +22,13 @@ mod body;
 mod call;
 mod convert;
 mod decode;
+mod driver;
 mod fp;
 mod fragment;
 mod integer;
 mod lex;
 mod machine;
+mod mbarrier;
 mod memory;
 mod mma;
 mod mnemonic;
@@ -36,6 +39,7 @@ mod special;
 mod sync;
 mod thread;
 mod video;
+mod wmma;
 
 pub use self::program::Program;
 use crate::{DEFAULT_STEP_LIMIT, Error, Launch};

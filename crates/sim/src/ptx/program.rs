@@ -5,6 +5,7 @@ use super::fragment::Transfer;
 use super::mma::Product;
 use super::mnemonic::Type;
 use super::special::Special;
+use super::wmma;
 use crate::unwritten::Bits;
 
 /// A module of PTX that has been read.
@@ -177,6 +178,10 @@ pub(super) enum Operation {
     CommitCopies,
     /// Waits until at most so many groups are left. `None` waits for all copies, also those without a group.
     WaitForCopies(Option<usize>),
+    /// Completes the thread's copies, and then updates an `mbarrier`.
+    ArriveAfterCopies(Address, Formula),
+    /// Gives what the formula makes of an `mbarrier` and of its source.
+    TestPhase(Address, Formula),
     /// Changes nothing here: a fence, since memory is always in order, or a hint.
     Nothing,
     /// Grows the stack by as many bytes as its source says, at this alignment.
@@ -196,10 +201,11 @@ pub(super) enum Operation {
     ActiveMask,
     /// Its last source is the mask.
     Warp(Collective),
-    /// `mma`
+    /// `mma` or `wmma.mma`.
     Multiply(Box<Product>),
     /// `ldmatrix`, `stmatrix` or `movmatrix`.
     Transfer(Transfer),
+    OpaqueAccess(Box<wmma::Access>),
     /// Its sources are the barrier's number, the count of threads or 0 for all, and any vote.
     Barrier {
         waits: bool,

@@ -74,6 +74,10 @@ fn try_complete(
         lanes_where(warp, |other| other.state == State::Waiting && test(other))
     };
     let here = waiting(&|other| std::ptr::eq(other.instruction(), instruction));
+    let is_matrix = matches!(
+        instruction.operation,
+        Operation::Multiply(_) | Operation::Transfer(_) | Operation::OpaqueAccess(_)
+    );
     match instruction.operation {
         Operation::Warp(collective) => {
             let last = instruction.sources.len() - 1;
@@ -113,8 +117,8 @@ fn try_complete(
             }
             arrive(warp, sync_operands, barriers, machine)?;
         }
-        Operation::Multiply(_) | Operation::Transfer(_) if here != live => {}
-        Operation::Multiply(_) | Operation::Transfer(_) if live.count_ones() != WARP_SIZE => {
+        _ if is_matrix && here != live => {}
+        _ if is_matrix && live.count_ones() != WARP_SIZE => {
             return Err(Fault::new(
                 Rule::UndefinedBehavior,
                 "a matrix instruction needs all threads of a warp",
@@ -126,6 +130,11 @@ fn try_complete(
         }
         Operation::Transfer(transfer) => {
             let results = transfer.run(warp, machine)?;
+            resume_all(warp, results, machine);
+        }
+        Operation::OpaqueAccess(ref access) => {
+            let results =
+                warp.iter_mut().map(|thread| access.run(thread, machine)).collect::<Result<_, _>>()?;
             resume_all(warp, results, machine);
         }
         // `activemask` may report any set of threads. Here it is all that arrived in the same round.

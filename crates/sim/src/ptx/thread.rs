@@ -6,6 +6,7 @@ use wavelift_isa::ptx::WARP_SIZE;
 
 use super::async_copy::Copies;
 use super::machine::Machine;
+use super::mbarrier;
 use super::program::{Function, Instruction, Operand, Operation};
 use crate::memory::{Block, POISON};
 use crate::unwritten::{self, Bits};
@@ -196,6 +197,16 @@ impl<'a> Thread<'a> {
             Operation::AsyncCopy { to, from, bytes } => self.start_copy(to, from, bytes, machine)?,
             Operation::CommitCopies => self.copies.commit(),
             Operation::WaitForCopies(left) => self.copies.wait(left, &mut machine.in_flight),
+            Operation::ArriveAfterCopies(address, ref formula) => {
+                self.copies.complete(&mut machine.in_flight);
+                self.update(address, mbarrier::OBJECT, 1, formula, machine)?
+            }
+            Operation::TestPhase(address, ref formula) => {
+                let place = self.resolve(address, mbarrier::OBJECT.bytes(), machine)?;
+                let barrier = self.load(place, 0, mbarrier::OBJECT, machine)?.require("an `mbarrier`")?;
+                let phase = sources[0].require("the phase of an `mbarrier`")?;
+                self.write(results[0], Bits::known(formula([barrier, phase, 0, 0])));
+            }
             Operation::Nothing => {}
             Operation::Alloca(align) => {
                 let start = self.frame.top.next_multiple_of(align);
@@ -224,6 +235,7 @@ impl<'a> Thread<'a> {
             | Operation::Warp(_)
             | Operation::Multiply(_)
             | Operation::Transfer(_)
+            | Operation::OpaqueAccess(_)
             | Operation::Barrier { .. } => {
                 self.state = State::Waiting;
                 self.sync_operands = sources;
