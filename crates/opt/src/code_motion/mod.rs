@@ -6,6 +6,7 @@
 //!
 //! Needs a reducible CFG without unreachable blocks. Afterwards every loop has a preheader, and no code is dead.
 
+mod exit_test;
 mod hoist;
 mod sink;
 
@@ -33,6 +34,9 @@ pub fn place(func: &mut Function, context: &mut Context) {
     let mut placer = Placer { func, cfg: &cfg, def_blocks, variances, uses };
     if !cfg.loops.is_empty() {
         placer.hoist();
+        for id in cfg.loops.keys() {
+            placer.test_next_value(id);
+        }
     }
     placer.sink();
 }

@@ -16,7 +16,7 @@ use wavelift_ir::collections::group_by;
 use wavelift_ir::{Block, Function};
 
 /// The only way into a loop and its only back edge, as (entry, latch).
-fn entry_and_latch(func: &Function, cfg: &Cfg, id: Loop) -> Option<(Block, Block)> {
+pub(crate) fn entry_and_latch(func: &Function, cfg: &Cfg, id: Loop) -> Option<(Block, Block)> {
     match func.blocks[cfg.loops[id].header].preds[..] {
         [entry, latch] | [latch, entry] if !cfg.contains(id, entry) => Some((entry, latch)),
         _ => None,

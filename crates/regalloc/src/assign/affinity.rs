@@ -208,12 +208,22 @@ impl Affinity {
             }
         }
         if let Some(words) = accumulator_of(inst) {
-            self.matrix_count += u32::from(inst.tied_source().is_empty());
+            if inst.tied_source().is_empty() {
+                self.note_matrix(func, inst, bank);
+            }
             for (def, src) in func.regs_in(bank, inst.def(0)).zip(func.regs_in(bank, words)) {
                 if src.dies {
                     self.join(def.id, src.id);
                 }
             }
+        }
+    }
+
+    /// A matrix instruction may write its result before it has read its factors, so those end a little later.
+    fn note_matrix(&mut self, func: &Function, inst: &Inst, bank: Bank) {
+        self.matrix_count += 1;
+        for factor in func.regs_in(bank, inst.src(0).start..inst.src(1).end) {
+            self[factor.id].end += 1;
         }
     }
 

@@ -46,6 +46,7 @@ impl Assigner<'_> {
             if next > self.limit {
                 return;
             }
+
             for (web, reg) in tuple.into_iter().zip(base..) {
                 self.affinity[web].preferred_reg = Some(reg as u8);
                 self.planned_from[reg] = starts[web];
