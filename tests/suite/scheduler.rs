@@ -1,5 +1,9 @@
 //! The staged scheduler: what it keeps, what it reverts, and that reverting leaves no trace.
 
+mod hints;
+mod lds_pairs;
+mod matrix_loops;
+
 use std::fmt::Write;
 
 use wavelift::{Options, Output, Strategy};
@@ -109,22 +113,11 @@ fn assert_reverted_twice(output: &Output) {
     assert!(positions[0].is_some() && positions.is_sorted(), "{remarks:#?}");
 }
 
-/// Reverting must leave every instruction of machine IR where it was. The only proposals that are kept are those of
-/// the last stage, which move the counter of each loop up.
+/// Reverting must leave every instruction of machine IR where it was. The matrix pipe is never idle in either loop, so
+/// the later stages have nothing to gain either.
 fn assert_order_is_kept(before: &str, after: &str) {
-    let blocks_of = |text: &str| -> Vec<Vec<String>> {
-        text.split("\nb").skip(1).map(|block| block.lines().map(String::from).collect()).collect()
-    };
-    let mut before = blocks_of(before);
-    let mut after = blocks_of(after);
-    for block in [1, 3] {
-        let counter_in = |lines: &[String]| lines.iter().position(|line| line.contains("s_add_i32")).unwrap();
-        let old_place = counter_in(&before[block]);
-        let new_place = counter_in(&after[block]);
-        assert!(new_place < old_place);
-        assert_eq!(before[block].remove(old_place), after[block].remove(new_place));
-    }
-    assert_eq!(after, before);
+    let blocks_of = |text: &str| -> Vec<String> { text.split("\nb").skip(1).map(String::from).collect() };
+    assert_eq!(blocks_of(after), blocks_of(before));
 }
 
 fn assert_gemm_is_right(output: &Output) {

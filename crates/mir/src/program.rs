@@ -60,6 +60,17 @@ pub enum Note {
     AsyncMark,
     /// On a `drain`: the loads of every mark must be complete, but for so many of the latest.
     AwaitMarks(u16),
+    /// On a `drain`: only the kinds of instruction in this mask may be moved across it.
+    SchedBarrier(u16),
+    /// On a `drain`: the end of a group of instructions, which follows the earlier groups with its sync id.
+    SchedGroup {
+        /// Their kinds.
+        mask: u16,
+        /// How many there are.
+        size: u16,
+        /// The pipeline that it belongs to.
+        sync_id: u32,
+    },
     /// It comes from inline assembly, and so stays as it was written.
     Verbatim,
     /// A branch to the block with this index.

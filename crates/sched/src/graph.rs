@@ -9,8 +9,10 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
+use wavelift_mir::program::Note;
 use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Order, Pressure, VReg};
 
+use crate::hints;
 use crate::memory::MemoryOrder;
 use crate::timing::{Model, Timing};
 
@@ -92,6 +94,8 @@ pub struct Graph {
     memory: MemoryOrder,
     /// The latest node that nothing may cross.
     last_barrier: Option<NodeId>,
+    /// What the block's scheduling barriers hold back, once it has had one.
+    hints: Option<hints::Barriers>,
 }
 
 impl Graph {
@@ -119,6 +123,7 @@ impl Graph {
             feeds_phi,
             memory: MemoryOrder::default(),
             last_barrier: None,
+            hints: None,
         }
     }
 
@@ -156,6 +161,7 @@ impl Graph {
         self.reads.clear();
         self.memory.clear();
         self.last_barrier = None;
+        self.hints = None;
         self.cycles = 0;
         self.has_matrix = false;
         self.now = 0;
@@ -217,10 +223,11 @@ impl Graph {
         let first_pred = self.pred_edges.len() as u32;
         let first_read = self.reads.len() as u32;
         let mut timing = Timing::default();
-        let mut meets_barrier = self.last_barrier.is_some() || !func.signatures.is_empty();
+        let mut meets_barrier =
+            self.last_barrier.is_some() || self.hints.is_some() || !func.signatures.is_empty();
         for inst in &insts[run.start as usize..run.end as usize] {
             timing = timing.then(self.model.timing(inst));
-            meets_barrier |= inst.order == Order::Barrier;
+            meets_barrier |= inst.order == Order::Barrier || matches!(inst.note, Note::SchedBarrier(_));
             let (defs, srcs) = func.operands(inst);
             for src in srcs.iter().filter_map(|word| word.reg()) {
                 self.add_read(node, src.id, src.bank);
@@ -238,6 +245,7 @@ impl Graph {
         }
         if meets_barrier {
             self.add_barrier_edges(func, &insts[run.start as usize..run.end as usize], node);
+            self.add_hint_edges(insts, run.clone());
         }
         let preds = first_pred..self.pred_edges.len() as u32;
         let reads = first_read..self.reads.len() as u32;
@@ -267,6 +275,17 @@ impl Graph {
             self.last_barrier = Some(node);
         } else {
             self.pred_edges.extend(self.last_barrier.map(ordering));
+        }
+    }
+
+    /// Keeps the instructions `run`, which make the next node, on their side of each scheduling barrier that holds them.
+    #[cold]
+    fn add_hint_edges(&mut self, insts: &[Inst], run: Range<u32>) {
+        let follow = |node| self.pred_edges.push(Edge { node, carries_value: false });
+        if let Note::SchedBarrier(may_cross) = insts[run.start as usize].note {
+            self.hints.get_or_insert_default().add_barrier(may_cross, &self.nodes, insts, follow);
+        } else if let Some(barrier) = self.hints.as_ref().and_then(|hints| hints.holding(&run, insts)) {
+            self.pred_edges.push(Edge { node: barrier, carries_value: false });
         }
     }
 

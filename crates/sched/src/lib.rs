@@ -8,14 +8,17 @@
 //!
 //! | Stage | Regions | What it tries |
 //! |---|---|---|
+//! | `groups` | those with scheduling groups | The order that the kernel's author asks for |
 //! | `clustered` | those that fit the occupancy aimed at | Starting loads early and together |
 //! | `unclustered` | those that do not | Orders that need fewer registers |
 //! | `rematerialise` | all, if a wave is still lost | Computing cheap values again where they are used |
 //! | `latency` | those that have registers to spare now | As `clustered`, at the occupancy that is left |
+//! | `trade` | the main matrix loop | As `clustered`, with the registers of fewer waves |
 //!
-//! A stage only ever proposes. What it proposes is a value, and is dropped unless it is better.
+//! A later stage than `groups` only ever proposes. What it proposes is a value, and is dropped unless it is better.
 
 mod graph;
+mod hints;
 mod latency;
 mod matrix;
 mod memory;

@@ -2,8 +2,11 @@
 //!
 //! Selection's alias analysis has sorted them into classes that cannot overlap. Within a class, stores keep their
 //! order, and a load may pass those that have the same address registers and other offsets.
+//!
+//! An *asynchronous* load into LDS promises nothing until it is awaited, so a later load may pass that too.
 
 use wavelift_isa::{Flags, Format};
+use wavelift_mir::program::Note;
 use wavelift_mir::{Function, Inst, Order, VReg};
 
 use crate::graph::NodeId;
@@ -42,12 +45,15 @@ struct Class {
 pub struct MemoryOrder {
     classes: Vec<Class>,
     last_fence: Option<NodeId>,
+    /// The latest asynchronous load, or mark of such loads, since the last fence.
+    last_async: Option<NodeId>,
 }
 
 impl MemoryOrder {
     pub fn clear(&mut self) {
         self.classes.clear();
         self.last_fence = None;
+        self.last_async = None;
     }
 
     /// Adds `inst`, a part of `node`, and tells `follow` each earlier node that it must come after.
@@ -58,10 +64,22 @@ impl MemoryOrder {
         if let Some(fence) = self.last_fence {
             follow(fence);
         }
+        if let Some(transfer) = self.last_async.filter(|_| !matches!(inst.order, Order::Reads(_))) {
+            follow(transfer);
+        }
         match inst.order {
             Order::Reads(class) => self.class(class).read(Footprint::of(func, inst), node, follow),
             Order::Writes(class) => self.class(class).write(Footprint::of(func, inst), node, follow),
+            _ if matches!(inst.note, Note::Async | Note::AsyncMark) => {
+                for class in &mut self.classes {
+                    for earlier in class.last_write.into_iter().chain(class.reads_since.drain(..)) {
+                        follow(earlier);
+                    }
+                }
+                self.last_async = Some(node);
+            }
             _ => {
+                self.last_async = None;
                 for class in self.classes.drain(..) {
                     for earlier in class.last_write.into_iter().chain(class.reads_since) {
                         follow(earlier);

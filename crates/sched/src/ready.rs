@@ -53,6 +53,18 @@ impl<'a> ReadyList<'a> {
         }
     }
 
+    /// If the present order exceeds the limit by more than `extra` vector registers, leaves every point so many to spare.
+    pub fn allow_where_spilling(&mut self, extra: i16) {
+        let spare = &mut self.spare[Bank::Vector as usize];
+        let excess = spare.iter().map(|&spare| -i32::from(spare)).max().unwrap_or(0);
+        if excess > i32::from(extra) {
+            self.limit[Bank::Vector] += excess as u32 + extra as u32;
+            for spare in spare {
+                *spare = extra.max(*spare);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.nodes.count == 0
     }

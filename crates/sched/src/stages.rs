@@ -11,6 +11,7 @@ use wavelift_isa::Target;
 use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
 
 use crate::graph::Graph;
+use crate::hints::groups;
 use crate::min_pressure::{self, Demand};
 use crate::schedule::Schedule;
 use crate::timing::Model;
@@ -22,8 +23,11 @@ const SLACK: [(Bank, u32); 2] = [(Bank::Scalar, 12), (Bank::Vector, 4)];
 /// With fewer instructions than this, the branch among them, order makes no difference.
 const SMALLEST_REGION: usize = 4;
 
-/// How often a matrix loop may give up a wave.
-const MOST_TRADES: usize = 3;
+/// The most sync ids that are honoured between two full barriers. Each takes a walk over its block.
+const MOST_PIPELINES: usize = 16;
+
+/// The most waves that a matrix loop may give up.
+const MOST_TRADED: u32 = 2;
 
 /// What the scheduler spends registers on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,6 +67,7 @@ pub fn schedule(
     stages.remark(format_args!("aiming at {goal} waves, which leave {}", Registers(budget.registers(goal))));
 
     let mut regions = Regions::new(func, &analysis.liveness, stages.model);
+    stages.arrange_groups(&mut regions, func, &analysis.liveness);
     let limit = stages.limit(goal);
     let (fitting, over_limit): (Vec<_>, Vec<_>) =
         func.blocks.keys().partition(|&block| regions.peak(block).fits(limit));
@@ -162,6 +167,21 @@ impl Stages<'_> {
         limit
     }
 
+    /// Puts the groups that the kernel asks for in order, whatever that costs.
+    fn arrange_groups(&mut self, regions: &mut Regions, func: &mut Function, liveness: &Liveness) {
+        for block in func.blocks.keys() {
+            for _ in 0..MOST_PIPELINES {
+                if !func.blocks[block].insts.iter().any(groups::is_marker) {
+                    break;
+                }
+                let graph = regions.build_graph(func, liveness, block);
+                let arranged = groups::propose(graph, &mut func.blocks[block].insts);
+                self.remark(format_args!("groups: {block}: arranged, with {}", Registers(arranged.peak)));
+                regions.keep(&arranged, func, block);
+            }
+        }
+    }
+
     /// Keeps the list scheduler's order for `block` if it is faster.
     fn hide_latency(
         &mut self,
@@ -177,18 +197,13 @@ impl Stages<'_> {
             return;
         }
         let graph = regions.build_graph(func, liveness, block);
-        if graph.has_matrix {
-            let proposal = matrix::propose(graph, insts, limit);
-            let cycles = proposal.cycles;
-            let registers = Registers(proposal.peak);
-            self.remark(format_args!(
-                "{stage}: {block}: interleaved with matrix work: {cycles} cycles, with {registers}"
-            ));
-            regions.has_matrix = true;
-            return regions.keep(&proposal, func, block);
-        }
-        let before = graph.cycles;
-        let proposal = latency::propose(graph, limit);
+        let has_matrix = graph.has_matrix;
+        let (before, proposal) = if has_matrix {
+            (matrix::cycles(graph, insts), matrix::propose(graph, insts, limit))
+        } else {
+            (graph.cycles, latency::propose(graph, limit))
+        };
+        regions.has_matrix |= has_matrix;
         let cycles = proposal.cycles;
         let registers = Registers(proposal.peak);
         if cycles < before {
@@ -203,7 +218,8 @@ impl Stages<'_> {
         }
     }
 
-    /// Gives up waves for as long as that makes the main matrix loop faster by a greater factor than it loses in waves.
+    /// Gives up waves if that makes the main matrix loop enough faster. Waves share the issue port and the matrix pipe,
+    /// so their throughput is taken to grow as the square root of their number.
     fn trade_waves(
         &mut self,
         regions: &mut Regions,
@@ -214,24 +230,29 @@ impl Stages<'_> {
         let main_loop =
             if regions.has_matrix { matrix::main_block(func, &analysis.cfg, self.model) } else { None };
         let Some(block) = main_loop else { return };
-        for _ in 0..MOST_TRADES {
-            let fewer = waves.min(self.budget.waves(regions.peak(block))) - 1;
-            if fewer < self.budget.waves(self.budget.most) {
-                return;
-            }
+        let least = waves.saturating_sub(MOST_TRADED).max(self.budget.waves(self.budget.most));
+        for fewer in (least..waves).rev() {
             let insts = &func.blocks[block].insts;
             let graph = regions.build_graph(func, &analysis.liveness, block);
             let before = matrix::cycles(graph, insts);
+            let pays = |cycles: u32, left: u32| {
+                u128::from(cycles).pow(2) * u128::from(waves) < u128::from(before).pow(2) * u128::from(left)
+            };
+            if !pays(matrix::fewest_cycles(graph, insts), fewer) {
+                return;
+            }
             let proposal = matrix::propose(graph, insts, self.limit(fewer));
             let cycles = proposal.cycles;
             let left = self.budget.waves(proposal.peak).min(waves);
-            let comparison = format!("{left} waves of {cycles} cycles for {waves} of {before}");
-            if u64::from(cycles) * u64::from(waves) >= u64::from(before) * u64::from(left) {
-                return self.remark(format_args!("trade: {block}: reverted: {comparison}"));
+            let is_better = pays(cycles, left);
+            let verdict = if is_better { "kept" } else { "reverted" };
+            self.remark(format_args!(
+                "trade: {block}: {verdict}: {left} waves of {cycles} cycles for {waves} of {before}"
+            ));
+            if is_better {
+                regions.keep(&proposal, func, block);
+                waves = left;
             }
-            self.remark(format_args!("trade: {block}: kept: {comparison}"));
-            regions.keep(&proposal, func, block);
-            waves = left;
         }
     }
 

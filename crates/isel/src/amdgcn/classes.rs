@@ -73,6 +73,12 @@ impl MemoryClasses {
                 let since = if cfg.depth(block) > 0 { loop_start } else { now };
                 let mut is_access = matches!(inst.op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg);
                 if let Op::Intrinsic(intrinsic) = inst.op {
+                    if matches!(
+                        intrinsic,
+                        Intrinsic::SchedBarrier | Intrinsic::SchedGroupBarrier | Intrinsic::SetPriority
+                    ) {
+                        continue;
+                    }
                     if let Some(space) = unknown_place_in(intrinsic) {
                         let class = shared_class(space);
                         has_unknown[usize::from(class)] = true;

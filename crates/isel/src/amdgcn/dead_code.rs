@@ -1,7 +1,7 @@
 //! What [dead code elimination](crate::dead_code) must know about amdgcn's instructions.
 
 use cranelift_entity::EntityRef;
-use wavelift_isa::{Flags, Unit};
+use wavelift_isa::{Flags, Opcode, Unit};
 use wavelift_mir::{Function, Inst, Op, Order, Phi, Word};
 
 use crate::dead_code::{self, Block, Statement};
@@ -30,6 +30,7 @@ fn visit_registers(words: &[Word], mut visit: impl FnMut(usize)) {
 impl Statement<[Word]> for Inst {
     fn must_stay(&self) -> bool {
         let has_effect = match self.op {
+            Op::Machine(Opcode::Drain) => true,
             Op::Machine(opcode) => opcode.info().unit == Unit::Branch || opcode.info().is(Flags::EFFECTS),
             op => matches!(op, Op::Diverge { .. }),
         };

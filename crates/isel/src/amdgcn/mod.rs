@@ -22,6 +22,7 @@ mod descriptors;
 mod float;
 mod halves;
 mod hidden;
+mod hints;
 mod image;
 mod integer;
 mod intrinsics;

@@ -56,8 +56,9 @@ impl Selector<'_> {
 
             Trap => self.control(STrap, TRAP_ABORT),
             DebugTrap => self.control(STrap, TRAP_DEBUG),
-            SetPriority => self.control(SSetprio, field),
-            SchedBarrier | SchedGroupBarrier => Val::NONE,
+            SetPriority => self.set_priority(field),
+            SchedBarrier => self.scheduling_barrier(field),
+            SchedGroupBarrier => self.scheduling_group(args),
             SetRegister => self.set_register(field, args[1]),
             Query if self.func[value].ty == Type::I32 => self.query(SSendmsgRtnB32, field)?,
             Query => self.query(SSendmsgRtnB64, field)?,

@@ -45,6 +45,7 @@ impl Selector<'_> {
             Intrinsic::ParamPtr => return self.param_address(value),
             // These tune AMD's scheduler, and PTX has nothing like them.
             Intrinsic::Sleep | Intrinsic::SetPriority | Intrinsic::Nop => return Some(NOTHING),
+            Intrinsic::SchedBarrier | Intrinsic::SchedGroupBarrier => return Some(NOTHING),
             Intrinsic::ActiveMask => self.require(Version::ACTIVE_MASK),
             _ => {}
         }

@@ -125,6 +125,8 @@ impl Attributes {
             Note::Async => out.write_str(" async"),
             Note::AsyncMark => out.write_str(" async_mark"),
             Note::AwaitMarks(left) => write!(out, " await_marks:{left}"),
+            Note::SchedBarrier(mask) => write!(out, " sched_barrier:{mask}"),
+            Note::SchedGroup { mask, size, sync_id } => write!(out, " sched_group:{mask}:{size}:{sync_id}"),
             Note::Verbatim => out.write_str(" verbatim"),
             Note::RelativeLow(place) => write!(out, " low_of:{}", place_text(place)),
             Note::RelativeHigh(place) => write!(out, " high_of:{}", place_text(place)),
@@ -146,6 +148,13 @@ impl Attributes {
             ("async", "") => self.note = Note::Async,
             ("async_mark", "") => self.note = Note::AsyncMark,
             ("await_marks", left) => self.note = Note::AwaitMarks(number(left)?),
+            ("sched_barrier", mask) => self.note = Note::SchedBarrier(number(mask)?),
+            ("sched_group", text) => {
+                let (mask, rest) = text.split_once(':')?;
+                let (size, sync_id) = rest.split_once(':')?;
+                self.note =
+                    Note::SchedGroup { mask: number(mask)?, size: number(size)?, sync_id: number(sync_id)? };
+            }
             ("volatile", "") => self.note = Note::Volatile,
             ("invariant", "") => self.note = Note::Invariant,
             ("verbatim", "") => self.note = Note::Verbatim,

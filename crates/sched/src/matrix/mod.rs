@@ -12,16 +12,16 @@
 //! matrix work is left to hide it later. This is the interleaving that LLVM's `AMDGPUIGroupLP` gives on request.
 
 mod pipe;
-
-use std::cmp::Reverse;
+mod queues;
 
 use wavelift_ir::Block;
 use wavelift_ir::cfg::Cfg;
 use wavelift_mir::{Bank, Function, Inst, Pressure};
 
 use self::pipe::{Clock, Role};
-use crate::graph::{Graph, NodeId};
-use crate::ready::{NodeSet, ReadyList, WINDOW};
+use self::queues::Queues;
+use crate::graph::Graph;
+use crate::ready::{ReadyList, WINDOW};
 use crate::schedule::Schedule;
 use crate::timing::Model;
 
@@ -34,6 +34,10 @@ const TAIL: u32 = 64;
 /// The registers that other nodes leave to the reads of LDS.
 const READ_MARGIN: i16 = 8;
 
+/// The registers that hide latency even where values are spilled already. A few more spills cost less than a stall
+/// after every read.
+const SPILL_ALLOWANCE: i16 = 12;
+
 /// An order for `insts`, whose pressure is within `limit` wherever the present one's is.
 pub fn propose(graph: &Graph, insts: &[Inst], mut limit: Pressure) -> Schedule {
     let roles = Role::of_nodes(graph, insts);
@@ -42,7 +46,8 @@ pub fn propose(graph: &Graph, insts: &[Inst], mut limit: Pressure) -> Schedule {
         insts.iter().filter(|inst| graph.model.timing(inst).is_matrix).map(|inst| inst.src(0).len() as u32);
     limit[Bank::Vector] = limit[Bank::Vector].saturating_sub(factors.max().unwrap_or(0) / 2);
     let mut queues = Queues::new(graph, &roles);
-    let ready = ReadyList::new(graph, limit, |node| queues.insert(node));
+    let mut ready = ReadyList::new(graph, limit, |node| queues.insert(node));
+    ready.allow_where_spilling(SPILL_ALLOWANCE);
     let mut scheduler = Scheduler {
         graph,
         roles: &roles,
@@ -69,6 +74,12 @@ pub fn cycles(graph: &Graph, insts: &[Inst]) -> u32 {
     clock.cycles()
 }
 
+/// What no order of `insts` can beat: the time that they need the pipe, or the issue port.
+pub fn fewest_cycles(graph: &Graph, insts: &[Inst]) -> u32 {
+    let pipe: u32 = Role::of_nodes(graph, insts).iter().map(|role| role.pipe_cycles()).sum();
+    pipe.max(graph.nodes.iter().map(|node| node.timing.issue).sum())
+}
+
 /// Of the blocks in loops, the one with the most matrix instructions.
 pub fn main_block(func: &Function, cfg: &Cfg, model: Model) -> Option<Block> {
     let count =
@@ -86,92 +97,6 @@ fn reads_before(graph: &Graph, roles: &[Role]) -> Vec<u32> {
         count += u32::from(role == Role::Lds && node.timing.is_load);
     }
     counts
-}
-
-/// What decides a node's priority.
-#[derive(Clone, Copy, Default)]
-struct Priority {
-    /// The cycles from its issue to the end of the block, along the critical path.
-    height: u32,
-    /// Its place among the nodes, by falling height.
-    rank: usize,
-    is_matrix: bool,
-    /// Whether it is a fetch, or computes an operand of one.
-    leads_to_fetch: bool,
-    awaits_fetch: bool,
-}
-
-/// The ready nodes, sorted in the ways that the scheduler asks for them.
-struct Queues {
-    priorities: Vec<Priority>,
-    node_of_rank: Vec<usize>,
-    matrix: NodeSet,
-    towards_fetch: NodeSet,
-    /// The ranks of all but the matrix instructions.
-    ranks: NodeSet,
-}
-
-impl Queues {
-    fn new(graph: &Graph, roles: &[Role]) -> Self {
-        let count = roles.len();
-        let mut priorities = vec![Priority::default(); count];
-        // The matrix instructions share one pipe, so they count as a chain.
-        let mut next_matrix_height = 0;
-        for (node, &role) in roles.iter().enumerate().rev() {
-            let mut own = Priority {
-                height: graph.nodes[node].timing.latency,
-                rank: 0,
-                is_matrix: role.is_matrix(),
-                leads_to_fetch: role == Role::Fetch,
-                awaits_fetch: role.drains(Role::Fetch),
-            };
-            for &edge in graph.succs(node as NodeId) {
-                let succ = &mut priorities[edge.node as usize];
-                own.height =
-                    own.height.max(succ.height.saturating_add(pipe::distance(graph, roles, node, edge)));
-                own.leads_to_fetch |= edge.carries_value && succ.leads_to_fetch;
-                succ.awaits_fetch |= edge.carries_value && role == Role::Fetch;
-            }
-            if own.is_matrix {
-                own.height = own.height.max(role.pipe_cycles().saturating_add(next_matrix_height));
-                next_matrix_height = own.height;
-            }
-            priorities[node] = own;
-        }
-        let mut node_of_rank: Vec<_> = (0..count).collect();
-        node_of_rank.sort_unstable_by_key(|&node| (Reverse(priorities[node].height), node));
-        for (rank, &node) in node_of_rank.iter().enumerate() {
-            priorities[node].rank = rank;
-        }
-        let [matrix, towards_fetch, ranks] = std::array::from_fn(|_| NodeSet::new(count));
-        Self { priorities, node_of_rank, matrix, towards_fetch, ranks }
-    }
-
-    fn insert(&mut self, node: usize) {
-        self.update(node, NodeSet::insert);
-    }
-
-    fn remove(&mut self, node: usize) {
-        self.update(node, NodeSet::remove);
-    }
-
-    /// Applies `change` to each set in which `node` belongs.
-    fn update(&mut self, node: usize, change: fn(&mut NodeSet, usize)) {
-        let priority = self.priorities[node];
-        if priority.is_matrix {
-            return change(&mut self.matrix, node);
-        }
-        change(&mut self.ranks, priority.rank);
-        if priority.leads_to_fetch {
-            change(&mut self.towards_fetch, node);
-        }
-    }
-
-    /// The few nodes with the longest critical paths, other than matrix instructions.
-    fn highest(&self) -> impl Iterator<Item = usize> {
-        let first = self.ranks.first_from(0, self.node_of_rank.len());
-        first.into_iter().flat_map(|first| self.ranks.candidates(first)).map(|rank| self.node_of_rank[rank])
-    }
 }
 
 struct Scheduler<'a> {
@@ -195,7 +120,15 @@ impl Scheduler<'_> {
         if let Some(node) = matrix.filter(|node| wait(node) <= ACCESS_CYCLES) {
             return node;
         }
-        let is_allowed = |&node: &usize| node < oldest + WINDOW && !(matrix.is_some() && self.is_held(node));
+        // Another access to LDS would put off what is waiting for the earlier ones.
+        let drain = self.queues.highest().find(|&node| self.roles[node].drains(Role::Lds));
+        let rank = |node: usize| self.queues.priorities[node].rank;
+        let delays_drain = |node: usize| {
+            self.roles[node] == Role::Lds && drain.is_some_and(|drain| rank(drain) < rank(node))
+        };
+        let is_allowed = |&node: &usize| {
+            node < oldest + WINDOW && !delays_drain(node) && !(matrix.is_some() && self.is_held(node))
+        };
         let is_prompt = |node: &usize| wait(node) == 0 && is_allowed(node);
         let mut due = self.queues.highest().take_while(|&node| self.is_due(node)).filter(is_prompt);
         if let Some(node) = due.find(|&node| self.ready.fits(node)) {
@@ -237,7 +170,7 @@ impl Scheduler<'_> {
     }
 
     fn is_due(&self, node: usize) -> bool {
-        self.queues.priorities[node].height.saturating_add(LOOKAHEAD) >= self.matrix_left
+        self.queues.priorities[node].height.saturating_add(LOOKAHEAD) >= self.matrix_left.max(self.issue_left)
     }
 
     /// Whether `node` waits for a fetch, and could as well do so later.

@@ -6,6 +6,7 @@
 
 use wavelift_isa::{Counters, Flags, Opcode, Unit};
 use wavelift_mir::Inst;
+use wavelift_mir::program::Note;
 
 use crate::graph::{Edge, Graph, NodeId};
 
@@ -21,6 +22,8 @@ pub enum Role {
     Lds,
     /// It loads from device memory.
     Fetch,
+    /// It loads from device memory into LDS, once the earlier accesses to LDS are complete.
+    Transfer,
     /// It waits for the accesses of these kinds.
     Drain(Counters),
     Other,
@@ -37,7 +40,9 @@ impl Role {
         match opcode.info().unit {
             Unit::Matrix => Self::Matrix(graph.model.pipe_cycles(opcode)),
             Unit::Ds => Self::Lds,
+            Unit::Vmem | Unit::Flat if opcode.info().is(Flags::TO_LDS) => Self::Transfer,
             Unit::Vmem | Unit::Flat if opcode.info().is(Flags::LOAD) => Self::Fetch,
+            _ if inst.note == Note::AwaitMarks(0) => Self::Drain(Counters::LOAD),
             _ if opcode == Opcode::Drain => Self::Drain(Counters::from_bits_truncate(inst.mods.imm)),
             _ => Self::Other,
         }
@@ -52,11 +57,16 @@ impl Role {
         matches!(self, Self::Matrix(_))
     }
 
+    pub fn fetches(self) -> bool {
+        matches!(self, Self::Fetch | Self::Transfer)
+    }
+
     /// Whether it waits until an earlier node in the role `access` is complete.
     pub fn drains(self, access: Self) -> bool {
         match (self, access) {
             (Self::Drain(kinds), Self::Lds) => kinds.contains(Counters::LDS),
-            (Self::Drain(kinds), Self::Fetch) => kinds.contains(Counters::LOAD),
+            (Self::Drain(kinds), Self::Fetch | Self::Transfer) => kinds.contains(Counters::LOAD),
+            (Self::Transfer, Self::Lds) => true,
             _ => false,
         }
     }
@@ -83,13 +93,13 @@ pub struct Clock<'a> {
     arrivals: Vec<u32>,
     now: u32,
     pipe_free: u32,
-    /// When the latest access to LDS, and the latest fetch, will be complete.
-    in_flight: [(Role, u32); 2],
+    /// When the latest access of each kind will be complete.
+    in_flight: [(Role, u32); 3],
 }
 
 impl<'a> Clock<'a> {
     pub fn new(graph: &'a Graph, roles: &'a [Role]) -> Self {
-        let in_flight = [(Role::Lds, 0), (Role::Fetch, 0)];
+        let in_flight = [(Role::Lds, 0), (Role::Fetch, 0), (Role::Transfer, 0)];
         Self { graph, roles, arrivals: vec![0; roles.len()], now: 0, pipe_free: 0, in_flight }
     }
 
@@ -98,7 +108,7 @@ impl<'a> Clock<'a> {
         let role = self.roles[node];
         let resource = match role {
             Role::Matrix(_) => self.pipe_free,
-            Role::Drain(_) => {
+            Role::Drain(_) | Role::Transfer => {
                 let drained = self.in_flight.iter().filter(|&&(access, _)| role.drains(access));
                 drained.map(|&(_, done)| done).max().unwrap_or(0)
             }
@@ -122,8 +132,8 @@ impl<'a> Clock<'a> {
         }
     }
 
-    /// How long it takes until the last node has issued and the pipe is idle.
+    /// How long it takes until the last node has issued, the pipe is idle and every access is complete.
     pub fn cycles(&self) -> u32 {
-        self.now.max(self.pipe_free)
+        self.in_flight.iter().map(|&(_, done)| done).fold(self.now.max(self.pipe_free), u32::max)
     }
 }
