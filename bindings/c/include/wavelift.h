@@ -113,13 +113,13 @@ void wavelift_compiler_set_dynamic_lds(struct WaveliftCompiler *compiler, uint32
 // Chooses whether any floating-point product may be fused with a sum, whatever its flags in the IR.
 void wavelift_compiler_set_fp_fusion(struct WaveliftCompiler *compiler, bool fp_fusion);
 
-// Links a copy of `size` bytes of IR text into all that is compiled from now on. Errors call it `name`.
+// Links a copy of `size` bytes of bitcode or IR text into all that is compiled from now on. Errors call it `name`.
 void wavelift_compiler_link(struct WaveliftCompiler *compiler,
                             const char *name,
                             const void *text,
                             size_t size);
 
-// Compiles the kernels in `size` bytes of LLVM IR text. Errors and line tables call it `name`.
+// Compiles the kernels in `size` bytes of LLVM bitcode or IR text. Errors and line tables call it `name`.
 struct WaveliftOutput *wavelift_compile(const struct WaveliftCompiler *compiler,
                                         const char *name,
                                         const void *text,

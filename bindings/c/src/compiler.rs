@@ -54,7 +54,7 @@ pub extern "C" fn wavelift_compiler_set_fp_fusion(compiler: &mut WaveliftCompile
     compiler.0.options_mut().fp_fusion = fp_fusion;
 }
 
-/// Links a copy of `size` bytes of IR text into all that is compiled from now on. Errors call it `name`.
+/// Links a copy of `size` bytes of bitcode or IR text into all that is compiled from now on. Errors call it `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavelift_compiler_link(
     compiler: &mut WaveliftCompiler,
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn wavelift_compiler_link(
     unsafe { compiler.0.link(&string(name), bytes(text, size)) }
 }
 
-/// Compiles the kernels in `size` bytes of LLVM IR text. Errors and line tables call it `name`.
+/// Compiles the kernels in `size` bytes of LLVM bitcode or IR text. Errors and line tables call it `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavelift_compile(
     compiler: &WaveliftCompiler,

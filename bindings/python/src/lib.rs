@@ -109,7 +109,7 @@ enum Argument {
     Data(PyBackedBytes, bool),
 }
 
-/// Gives each argument's bytes after the run, if it is a buffer.
+/// Prints what the kernel prints, and gives each argument's bytes after the run, if it is a buffer.
 #[pyfunction]
 fn run<'py>(
     py: Python<'py>,
@@ -125,20 +125,29 @@ fn run<'py>(
         Argument::Data(bytes, false) => Arg::Bytes(bytes.to_vec()),
     };
     let args = arguments.iter().map(copy).collect();
-    let finished = py.detach(|| {
-        let program = Program::load(program)?;
-        let kernel = match kernel {
-            Some(name) => name,
-            None => program.only_kernel()?,
-        };
-        let mut launch = Launch::new(kernel, &grid, &workgroup, args)?;
-        program.run(&mut launch, &mut sim::Options::default()).map(|_| launch)
-    });
-    let launch = finished.map_err(|error| match &error {
+    let program = py.detach(|| Program::load(program)).map_err(failure)?;
+    let kernel = match kernel {
+        Some(name) => name,
+        None => program.only_kernel().map_err(failure)?,
+    };
+    let mut launch = Launch::new(kernel, &grid, &workgroup, args).map_err(failure)?;
+    let outcome = py.detach(|| program.run(&mut launch, &mut sim::Options::default()));
+    // What the kernel printed may explain a fault.
+    for (stream, text) in [("stdout", &launch.printed.stdout), ("stderr", &launch.printed.stderr)] {
+        if !text.is_empty() {
+            py.import("sys")?.getattr(stream)?.call_method1("write", (text,))?;
+        }
+    }
+    outcome.map_err(failure)?;
+    Ok((0..arguments.len()).map(|index| Some(PyBytes::new(py, launch.buffer(index)?))).collect())
+}
+
+/// The exception for an error of the simulator.
+fn failure(error: sim::Error) -> PyErr {
+    match &error {
         sim::Error::Fault(fault) => Fault::new_err((error.to_string(), fault.rule().name())),
         _ => PyValueError::new_err(error.to_string()),
-    })?;
-    Ok((0..arguments.len()).map(|index| Some(PyBytes::new(py, launch.buffer(index)?))).collect())
+    }
 }
 
 #[pyfunction]

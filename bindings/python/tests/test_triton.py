@@ -177,6 +177,15 @@ def test_descriptors_and_tuples_are_flattened():
     np.testing.assert_array_equal(out, np.pad(matrix[8:, 4:12], [(0, 4), (0, 0)]))
 
 
+def test_prints_and_assertions_reach_python(capsys):
+    kernel = build(kernels.report, {"x": "*i32"}, num_warps=1, debug=True)
+    wavelift.run(kernel, np.int32([7]), grid=1)
+    assert "value: 7" in capsys.readouterr().out
+    with pytest.raises(wavelift.Fault):
+        wavelift.run(kernel, np.int32([-7]), grid=1)
+    assert "not positive" in "".join(capsys.readouterr())
+
+
 def test_wrong_arguments_are_named():
     kernel = build(kernels.softmax, SOFTMAX, {"BLOCK": 64}, aligned=["columns"])
     x = np.zeros(16, np.float32)

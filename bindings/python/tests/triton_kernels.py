@@ -69,3 +69,10 @@ def assembler_directive(out):
     """Only LLVM's assembler evaluates `.rept`."""
     text: tl.constexpr = "v_mov_b32 $0, 0\n.rept 3\nv_add_u32 $0, 2, $0\n.endr"
     tl.store(out, tl.inline_asm_elementwise(text, "=v", [], tl.int32, is_pure=True, pack=1))
+
+
+@triton.jit
+def report(x):
+    value = tl.load(x)
+    tl.device_print("value", value)
+    tl.device_assert(value > 0, "not positive")

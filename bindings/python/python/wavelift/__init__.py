@@ -1,4 +1,4 @@
-"""A GPU code generator that needs no LLVM: IR text in, AMD code objects or PTX out."""
+"""A GPU code generator that needs no LLVM: LLVM IR in, AMD code objects or PTX out."""
 
 from ._compiler import Compiler, Kernel, Output, compile
 from ._errors import CompileError, Fault

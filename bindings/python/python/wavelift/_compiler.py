@@ -56,7 +56,7 @@ class Compiler:
         `dynamic_lds` is the bytes of LDS that each launch will add, which bound occupancy.
         `fp_fusion` lets any floating-point product be fused with a sum.
         `strategy` is what the amdgcn scheduler spends registers on.
-        `libraries` maps names to modules of IR text, which are linked into all that is compiled.
+        `libraries` maps names to modules of bitcode or IR text, which are linked into all that is compiled.
         """
         linked = [(name, encoded(text)) for name, text in (libraries or {}).items()]
         settings: dict[str, object] = {
@@ -70,7 +70,7 @@ class Compiler:
         self._native = _native.Compiler(cpu, features, settings, linked)
 
     def compile(self, text: str | bytes, *, name: str = "<input>") -> Output:
-        """Compiles the kernels in LLVM IR text, or raises `CompileError`. Line tables call it `name`."""
+        """Compiles the kernels in bitcode or text, or raises `CompileError`. Line tables call it `name`."""
         data, listing, kernels = self._native.compile(name, encoded(text))
         return Output(data=data, kernels=tuple(Kernel(**fields) for fields in kernels), listing=listing)
 
@@ -80,7 +80,7 @@ class Compiler:
 
 
 def compile(text: str | bytes, cpu: str | None = None, features: str | None = None) -> Output:
-    """Compiles the kernels in LLVM IR text to a code object or PTX. `Compiler` has more options."""
+    """Compiles the kernels in LLVM bitcode or text to a code object or PTX. `Compiler` has more options."""
     return Compiler(cpu, features).compile(text)
 
 

@@ -32,10 +32,11 @@ def run(
     workgroup: int | Sequence[int] | None = None,
     kernel: str | None = None,
 ) -> None:
-    """Runs a kernel of a code object, PTX or IR text on `grid` work-items, or raises `Fault`.
+    """Runs a kernel of a code object, PTX or IR on `grid` work-items, or raises `Fault`.
 
     An array is a buffer, in C order, and gets the changes. A numpy scalar or bytes is a value.
     By default a workgroup has up to 64 work-items along x, and the kernel is the only one.
+    What the kernel prints goes to `sys.stdout`, and a failed assertion to `sys.stderr`.
 
     What `triton.compile` returns runs as in Triton: `grid` counts programs, and a Python number will do
     for a scalar. The arguments for `tl.constexpr` parameters may be left out.
