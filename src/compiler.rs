@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use wavelift_ir::{self as ir, Lines, Loc, Module, Source};
+use wavelift_ir::{self as ir, Lines, LinkOptions, Loc, Module, Source};
 use wavelift_mir::text as machine_text;
 
 use crate::pass_manager::Timer;
@@ -48,13 +48,13 @@ impl Compiler {
         &mut self.options
     }
 
-    /// Adds a module of LLVM IR text to all that is compiled from now on. Only its kernels, and what is used
-    /// of the rest, are read in full. `name` is what errors and line tables call it.
+    /// Adds a module of LLVM bitcode or IR text to all that is compiled from now on. Only its kernels, and what is
+    /// used of the rest, are read in full. `name` is what errors and line tables call it.
     pub fn link(&mut self, name: &str, text: impl Into<Vec<u8>>) {
         self.libraries.push((name.to_owned(), text.into()));
     }
 
-    /// Compiles the kernels in LLVM IR text, or in machine IR text that [`Options::stop_after`] gave.
+    /// Compiles the kernels in LLVM bitcode or IR text, or in machine IR text that [`Options::stop_after`] gave.
     /// `name` is what line tables call it.
     pub fn compile(&self, name: &str, text: impl AsRef<[u8]>) -> Result<Output, Error> {
         let sources = self.sources(name, text.as_ref());
@@ -69,7 +69,7 @@ impl Compiler {
         catching_panics(&sources, || compile_ir(&sources, modules.len(), &self.options))
     }
 
-    /// Compiles LLVM IR text, and gives a self-contained HTML page that shows how.
+    /// Compiles LLVM bitcode or IR text, and gives a self-contained HTML page that shows how.
     pub fn explain(&self, name: &str, text: impl AsRef<[u8]>) -> Result<String, Error> {
         let sources = self.sources(name, text.as_ref());
         let options =
@@ -115,10 +115,10 @@ fn compile_sources(sources: &[Source], options: &Options) -> Result<Output, ir::
     backend::amdgcn::resume(module, options, timer, lines(sources, options))
 }
 
-/// The sources after the first `whole` are libraries.
-fn compile_ir(sources: &[Source], _whole: usize, options: &Options) -> Result<Output, ir::Error> {
+/// The sources after the first `program_sources` are libraries.
+fn compile_ir(sources: &[Source], program_sources: usize, options: &Options) -> Result<Output, ir::Error> {
     let mut timer = Timer::new(options);
-    let module = if options.parallel { ir::link_in_parallel(sources)? } else { ir::link(sources)? };
+    let module = ir::link_with(sources, LinkOptions { program_sources, parallel: options.parallel })?;
     timer.lap("read");
     pipeline::run(module, Job::new(options, timer, lines(sources, options)))
 }

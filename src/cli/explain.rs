@@ -9,7 +9,7 @@ use super::{files, report};
 /// Write one HTML page that shows how a kernel is compiled, pass by pass
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file of LLVM IR text; `-` is standard input
+    /// A file of LLVM bitcode or IR text; `-` is standard input
     input: PathBuf,
     /// The page; `-` is standard output [default: the input's stem, with .html]
     #[arg(short, long, value_name = "FILE")]

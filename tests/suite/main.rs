@@ -29,6 +29,7 @@ mod machine_ir;
 mod manual;
 mod memory_model;
 mod newest_ir;
+mod offload;
 mod opaque;
 mod operations;
 mod pairs;
