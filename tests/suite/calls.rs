@@ -162,8 +162,9 @@ fn lanes_call_through_different_pointers() {
         %at = getelementptr ptr, ptr addrspace(4) @table, i32 %index
         %function = load ptr, ptr addrspace(4) %at
         %result = call i32 %function(i32 %lane)";
-    let expected = each_lane(|lane| [2 * lane, lane * lane, lane.wrapping_neg()][lane as usize % 3]);
-    check_families(&module(OPERATIONS, body), &launch(), &expected);
+    let text = module(OPERATIONS, body);
+    check_where_calls_are_real(&text, |lane| [2 * lane, lane * lane, lane.wrapping_neg()][lane as usize % 3]);
+    assert!(compile(&text, target("cypress")).unwrap_err().contains("a call through a pointer"));
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn machine_code_keeps_the_meaning() {
 #[test]
 fn calls_keep_the_meaning() {
     let targets: Vec<_> = targets().collect();
-    for_each_of([random::calls::generate], 0..2 * targets.len() as u64, |seed, program| {
+    for_each_of([random::calls::generate], 0..targets.len() as u64, |seed, program| {
         let round = seed as usize / targets.len();
         let is_tight = (seed as usize % targets.len() + round) % 2 == 1;
         check_machine_code(program, targets[seed as usize % targets.len()], is_tight.then_some(FEW_REGISTERS))

@@ -40,7 +40,8 @@ pub fn find_dynamic_slots(func: &mut Function) -> bool {
     has_dynamic_slots
 }
 
-/// Replaces each `DynamicAlloca` by arithmetic on a variable. Afterwards the one `StackSave` comes first, and gives the
+/// Replaces each `DynamicAlloca` by arithmetic on a stack slot, which promotion makes a value. Afterwards
+/// the one `StackSave` comes first, and gives the
 /// end of the function's frame. Each `StackRestore` says that the stack is in use up to its operand.
 pub fn track_stack_top(func: &mut Function) {
     let access = |op| Inst::new(op, POINTER).with_imm(Access::aligned(4).to_imm());
@@ -69,7 +70,6 @@ pub fn track_stack_top(func: &mut Function) {
             _ => Outcome::Keep,
         }
     });
-    crate::promote(func);
 }
 
 fn aligned_up(pointer: Term, align: u64) -> Term {

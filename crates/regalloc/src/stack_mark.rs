@@ -9,7 +9,7 @@ use wavelift_mir::{Bank, Function, Op, Word};
 
 /// Replaces each [`Op::StackMark`] by instructions on one register, which is defined again and again.
 pub fn write_out(func: &mut Function) {
-    if func.signatures.is_empty() {
+    if func.blocks.values().flat_map(|data| &data.insts).all(|inst| inst.op != Op::StackMark) {
         return;
     }
     let mut mark = None;

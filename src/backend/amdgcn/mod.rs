@@ -37,6 +37,8 @@ const PASSES: &[Pass<Target>] = &[
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
     pass("dynamic-stack", passes::dynamic_stack),
+    cleanup("promote", middle::promote),
+    cleanup("legalise-types", middle::legalise_types),
     pass("read-sizes", passes::read_sizes),
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),

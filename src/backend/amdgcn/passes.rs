@@ -92,9 +92,10 @@ impl Machine {
 }
 
 pub fn dynamic_stack(c: &mut Compilation) -> PassResult {
-    if opt::find_dynamic_slots(&mut c.kernel) {
-        opt::amdgcn::track_stack_top(&mut c.kernel);
+    if !opt::find_dynamic_slots(&mut c.kernel) {
+        return Ok(Outcome::Unchanged);
     }
+    opt::amdgcn::track_stack_top(&mut c.kernel);
     Ok(Outcome::Done)
 }
 

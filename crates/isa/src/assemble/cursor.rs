@@ -142,12 +142,23 @@ impl<'a> Cursor<'a> {
     /// Reads `name:`, if that comes next.
     pub fn label(&mut self) -> Option<&'a str> {
         let mut ahead = *self;
-        let name = ahead.word()?;
-        if !ahead.eat(":") {
+        let name = ahead.token();
+        if name.is_empty() || !ahead.eat(":") {
             return None;
         }
         *self = ahead;
         Some(name)
+    }
+
+    /// Reads the label that a branch names, if one comes next. `1b` and `1f` mean the last and the next label `1`.
+    pub fn branch_target(&mut self) -> Option<&'a str> {
+        let mut ahead = *self;
+        let token = ahead.token();
+        if token.strip_suffix(['b', 'f']).is_some_and(|number| number.parse::<u32>().is_ok()) {
+            *self = ahead;
+            return Some(token);
+        }
+        self.word()
     }
 
     /// Reads one of `names`, and gives its index.

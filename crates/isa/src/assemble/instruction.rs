@@ -73,8 +73,10 @@ fn read_operands<'a>(
             operand::read_image_address(cursor, inst, target)?;
         } else if slot != Slot::Immediate {
             written.push(operand::read(cursor, target)?);
-        } else if info.is(Flags::BRANCH) && !cursor.is_at_number() {
-            label = Some(cursor.word().ok_or_else(|| cursor.expected("a label or an offset"))?);
+        } else if info.is(Flags::BRANCH)
+            && let Some(name) = cursor.branch_target()
+        {
+            label = Some(name);
         } else {
             inst.mods.imm = immediate::read(cursor, inst.opcode, target)?;
         }

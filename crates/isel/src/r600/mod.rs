@@ -184,7 +184,8 @@ impl Selector<'_> {
 
     fn unsupported<T>(&self, value: Value) -> Result<T, Error> {
         let name = self.func[value].op.name();
-        self.refuse(&format!("{} cannot do `{name}`", self.chip.name))
+        let aside = if name == "llvm.trap" { ", nor therefore a call through a pointer" } else { "" };
+        self.refuse(&format!("{} cannot do `{name}`{aside}", self.chip.name))
     }
 
     fn read_parameter(&mut self, param: Value) {
