@@ -59,6 +59,15 @@ fn a_tied_input_that_is_needed_again_is_kept() {
 }
 
 #[test]
+fn one_instruction_reads_a_tied_input_and_keeps_its_modifiers() {
+    let body = r#"%float = uitofp i32 %lane to float
+        %once = call float asm sideeffect "v_fma_f32 $0, -$1, $2, $0", "=v,v,v,0"(float %float, float -2.0, float 3.0)
+        %twice = call float asm sideeffect "v_fma_f32 $0, -$1, $2, $0", "=v,v,v,0"(float %once, float -1.0, float %once)
+        %result = fptoui float %twice to i32"#;
+    run(body, |lane| 4 * lane + 6);
+}
+
+#[test]
 fn several_results_may_be_early_and_of_several_banks_and_sizes() {
     let body = r#"%all = call { i32, i32, i64 } asm "v_mov_b32 $0, 7\0As_lshl_b32 $1, $4, 1\0Av_lshlrev_b64 $2, $3, 1",
             "=&v,=s,=&v,v,s"(i32 %lane, i32 %five)

@@ -4,7 +4,7 @@
 
 use wavelift_ir::{Error, Loc};
 use wavelift_isa::{Encoded, Encoding, Features, Illegal, Inst, Opcode, Target, Usage};
-use wavelift_mir::program::{Instruction, Interface, Kernel, Note, Place};
+use wavelift_mir::program::{Inputs, Instruction, Interface, Kernel, Note, Place};
 
 use crate::metadata;
 use crate::statistics::Statistics;
@@ -152,6 +152,7 @@ fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Resul
     let has_scratch = interface.inputs.scratch_setup
         || interface.subroutine.is_some()
         || target.supports(Features::ARCHITECTED_SCRATCH);
+    let can_preload = target.supports(Features::KERNARG_PRELOAD) && interface.inputs.kernarg_ptr;
     let limits = [
         ("bytes of LDS", interface.lds_bytes, target.lds_bytes),
         ("bytes of LDS with those that the launch adds", interface.total_lds_bytes(), target.lds_bytes),
@@ -159,6 +160,16 @@ fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Resul
             "bytes of scratch for each lane",
             interface.scratch_bytes,
             if has_scratch { target.max_scratch_bytes() } else { 0 },
+        ),
+        (
+            "SGPRs that the launch fills",
+            interface.inputs.registers(target).user_sgprs.into(),
+            Inputs::USER_SGPRS,
+        ),
+        (
+            "preloaded words",
+            interface.inputs.preloaded_words,
+            if can_preload { Inputs::USER_SGPRS } else { 0 },
         ),
         ("vector registers", vgprs, target.charged_vgpr_budget(target.min_waves(usage.workgroup_size))),
     ];

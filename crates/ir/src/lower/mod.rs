@@ -53,6 +53,7 @@ use std::fmt::Display;
 
 use cranelift_entity::PrimaryMap;
 
+use self::asm::AsmKey;
 use self::body::Body;
 use self::indirect::FunctionPointers;
 use self::reach::Pending;
@@ -81,6 +82,8 @@ pub(crate) struct Lowering {
     /// The functions that divide wide integers, by their number of limbs.
     dividers: Lookup<usize, FuncId>,
     pointers: FunctionPointers,
+    /// Where each piece of inline assembly is in the module.
+    assembly_indices: Lookup<AsmKey, usize>,
     named_nvvm: Vec<call::NamedNvvm>,
     /// The end of the last variable that has a fixed address in LDS.
     fixed_lds_bytes: u32,
@@ -119,6 +122,7 @@ impl Lowering {
             unit: 0,
             dividers: Lookup::default(),
             pointers: FunctionPointers::default(),
+            assembly_indices: Lookup::default(),
             named_nvvm: Vec::new(),
             fixed_lds_bytes: 0,
             data_bytes: 0,

@@ -48,6 +48,9 @@ type Problem = String;
 
 impl Selector<'_> {
     pub(super) fn inline_asm(&mut self, value: Value, traits: AsmTraits) -> Val {
+        if let Some(result) = self.single_instruction(value, traits) {
+            return result;
+        }
         self.try_inline_asm(value, traits).unwrap_or_else(|problem| {
             self.refusal.get_or_insert(Error::new(self.loc, format!("in this inline assembly: {problem}")));
             Val::NONE

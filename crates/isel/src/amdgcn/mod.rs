@@ -38,6 +38,7 @@ mod narrow_floats;
 mod operands;
 mod reductions;
 mod sequencer;
+mod single_asm;
 mod value;
 mod wave_atomics;
 mod whole_wave;
@@ -60,6 +61,7 @@ use self::calls::Linkage;
 use self::classes::MemoryClasses;
 use self::launch::LaunchValues;
 use self::operands::Reusable;
+use self::single_asm::Singles;
 use self::value::Val;
 use crate::uses::Uses;
 
@@ -89,6 +91,7 @@ pub fn select(
         interface: layout::interface(module, kernel)?,
         launch: LaunchValues::default(),
         linkage: None,
+        singles: Singles::default(),
         has_mutable_scalar_load: false,
         vals: SecondaryMap::with_default(Val::NONE),
         reusable: Lookup::default(),
@@ -136,6 +139,7 @@ struct Selector<'a> {
     launch: LaunchValues,
     /// Present in a subroutine.
     linkage: Option<Linkage>,
+    singles: Singles,
     /// Whether a scalar load has read memory that the kernel writes later.
     has_mutable_scalar_load: bool,
     /// What each selected value became. Of a longer tuple, the first two words; the rest follow in number.
