@@ -2,6 +2,7 @@
 //! that have it, and is refused by name on the others.
 
 mod arithmetic;
+mod images;
 mod lanes;
 mod lds;
 mod matrices;
