@@ -166,3 +166,34 @@ fn upper_halves_are_read_in_ways_that_assembly_text_can_say() {
         assert!(!product.contains("op_sel"), "on {}: {product}", target.name());
     }
 }
+
+#[test]
+fn an_endless_loop_that_no_lane_enters_is_harmless() {
+    let body = "entry:
+          %lane = call i32 @llvm.amdgcn.workitem.id.x()
+          %is.lost = icmp ugt i32 %lane, 500
+          br i1 %is.lost, label %forever, label %work
+        forever:
+          store volatile i32 0, ptr addrspace(1) %out
+          br label %forever
+        work:
+          %source = getelementptr <4 x i32>, ptr addrspace(1) %in, i32 %lane
+          %row = load <4 x i32>, ptr addrspace(1) %source
+          %is.last = icmp eq i32 %lane, 400
+          br i1 %is.last, label %extra, label %done
+        extra:
+          store volatile i32 1, ptr addrspace(1) %out
+          br label %done
+        done:
+          %mine = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 %lane
+          store <4 x i32> %row, ptr addrspace(1) %mine
+          ret void
+        }
+        define amdgpu_kernel void @never_returns(ptr addrspace(1) %out) {
+          br label %forever
+        forever:
+          store volatile i32 0, ptr addrspace(1) %out
+          br label %forever
+        }";
+    check(body, |_| {}, |lane| [0, 1, 2, 3].map(|word| 4 * lane + word));
+}

@@ -49,7 +49,7 @@ fn canonicalise_and_analyse(
     let mut exit = merge_returns(func);
     let cfg = context.cfg(func);
     let exits = Exits::new(func, &cfg);
-    if cfg.loops.keys().any(|id| exits.of(id).next().is_none()) {
+    if cfg.is_reachable(exit) && cfg.loops.keys().any(|id| exits.of(id).next().is_none()) {
         // The edge from an endless loop must not lead to any use of a value that the loop lacks.
         exit = join_ends(func, &[exit]);
     }
