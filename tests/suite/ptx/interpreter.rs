@@ -79,7 +79,7 @@ fn corners_of_arithmetic() {
         ("prmt.b32.b4e %r0, 0x33221100, 0x77665544, 1;", 0x6677_0011),
         ("vsub4.s32.s32.s32.sat %r0, 0x80017f00, 0x0102ff00, 0;", 0x80ff_7f00),
         ("min.s16x2 %r0, 0xffff0005, 0x00010003;", 0xffff_0003),
-        ("{ .reg .v2 .b16 v; mov.b16 v.x, 1; mov.b16 v.y, 2; mov.b32 %r0, v; }", 0x2_0001),
+        ("{.reg.v2.b16 v; mov.b16 v.x, 1; mov.b16 v.y, 2; mov.b32 %r0, v; }", 0x2_0001),
         (
             "st.shared::cta.u32 [tile], 0x3c00; red.shared.add.noftz.f16x2 [tile], 0x3c003c00;
           ld.volatile.shared.u32 %r0, [tile];",

@@ -18,23 +18,28 @@ fn is_word_char(next: char) -> bool {
 
 /// The length of the word at the start of `text`.
 fn word_length(text: &str) -> usize {
+    // A directive ends at the next one, as in `.reg.b16`.
+    if let Some(name) = text.strip_prefix('.') {
+        return 1 + name.find(|next| next == '.' || !is_word_char(next)).unwrap_or(name.len());
+    }
     let mut length = 0;
     loop {
         length += text[length..].find(|next| !is_word_char(next)).unwrap_or(text.len() - length);
         let (word, rest) = text.split_at(length);
-        let is_decimal = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
         if rest.starts_with("::") {
             length += 2;
-        } else if rest.starts_with(['+', '-']) && word.strip_suffix(['e', 'E']).is_some_and(is_decimal) {
-            // The sign of an exponent, unless the word is a register called `e`.
-            if word.len() == 1 {
-                return length;
-            }
+        } else if rest.starts_with(['+', '-']) && awaits_exponent(word) {
             length += 1;
         } else {
             return length;
         }
     }
+}
+
+/// Whether `word` is the start of a number such as `1.5e-3`, up to the sign.
+fn awaits_exponent(word: &str) -> bool {
+    let digits = word.strip_suffix(['e', 'E']).unwrap_or_default();
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
 }
 
 /// A number as the text gives it.
