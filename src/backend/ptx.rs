@@ -75,20 +75,13 @@ fn select(c: &mut Compilation<Processor>) -> PassResult {
     Ok(Outcome::Done)
 }
 
-/// Marks `declared` as a subroutine if the driver has its body.
-fn keep_driver_calls(declared: &mut Function) -> Result<(), Error> {
-    let Some(known) = DriverFunction::named(&declared.name) else { return Ok(()) };
+/// Whether `declared` has the name and the types of one of the driver's functions.
+fn is_in_driver(declared: &Function) -> bool {
+    let Some(known) = DriverFunction::named(&declared.name) else { return false };
     let fits = |ty: Type, bytes: u32| ty.bytes() == bytes && !ty.is_vector() && !ty.is_aggregate();
-    let params_fit = declared.params.len() == known.params.len()
-        && declared.params.iter().zip(known.params).all(|(param, &bytes)| fits(param.ty, bytes));
-    if !params_fit || !fits(declared.result, known.result) {
-        return Err(Error::new(
-            declared.loc,
-            format!("`@{}` has other types than in the driver", known.name),
-        ));
-    }
-    declared.attributes.is_subroutine = true;
-    Ok(())
+    declared.params.len() == known.params.len()
+        && declared.params.iter().zip(known.params).all(|(param, &bytes)| fits(param.ty, bytes))
+        && fits(declared.result, known.result)
 }
 
 impl Backend for Processor {
@@ -100,7 +93,7 @@ impl Backend for Processor {
 
     fn prepare(self, module: &mut Module, kernels: &mut [Function]) -> Result<(), Error> {
         for func in module.functions.values_mut().filter(|func| func.blocks.is_empty()) {
-            keep_driver_calls(func)?;
+            func.attributes.is_subroutine |= is_in_driver(func);
         }
         opt::ptx::answer_reflection(module, kernels, self.architecture())
     }

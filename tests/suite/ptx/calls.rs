@@ -109,7 +109,6 @@ fn only_the_drivers_functions_may_be_left_undefined() {
     let refusal = |declaration, call| try_compile(&module(call, declaration), "sm_70").unwrap_err();
     assert!(refusal("declare void @puts()", "call void @puts()").contains("declared but not defined"));
     assert!(
-        refusal("declare void @free(i32)", "call void @free(i32 0)")
-            .contains("other types than in the driver")
+        refusal("declare void @free(i32)", "call void @free(i32 0)").contains("declared but not defined")
     );
 }
