@@ -53,7 +53,7 @@ pub use function::{Block, BlockData, Function, Inst, Value};
 pub use image::{ImageAccess, ImageShape};
 pub use intrinsic::{Divergence, Intrinsic, Selection};
 pub use lines::{Line, LineTable, Lines};
-pub use link::{LinkOptions, link, link_in_parallel, link_with, read};
+pub use link::{LinkOptions, link, link_with, read};
 pub use matrix::{MatrixFamily, MatrixOperands, MatrixScale, Product};
 pub use memory::{Access, AtomicOp, Ordering, Promises, Scope};
 pub use module::{

@@ -59,12 +59,7 @@ pub fn link(sources: &[Source]) -> Result<Module, Error> {
     link_with(sources, LinkOptions::default())
 }
 
-/// The same, but verifies the functions on the threads of the current `rayon` pool.
-pub fn link_in_parallel(sources: &[Source]) -> Result<Module, Error> {
-    link_with(sources, LinkOptions { parallel: true, ..LinkOptions::default() })
-}
-
-/// The same as [`link`], with options.
+/// The same, with options.
 pub fn link_with(sources: &[Source], options: LinkOptions) -> Result<Module, Error> {
     read_and_verify(sources, Roots::Kernels, options)
 }
