@@ -78,7 +78,7 @@ fn translate<B: Backend>(
     let options = job.options;
     backend.prepare(&mut module, &mut kernels)?;
     if let Some(convention) = backend.convention(&kernels, options) {
-        for id in wavelift_opt::plan_calls(&mut module, &kernels, convention)? {
+        for id in wavelift_opt::plan_calls(&mut module, &mut kernels, convention)? {
             kernels.push(take_body(&mut module.functions[id]));
             ids.push(id);
         }

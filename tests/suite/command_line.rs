@@ -103,12 +103,11 @@ error: cannot read missing.ll: ";
 #[test]
 fn each_kind_of_bad_input_is_explained() {
     let folder = Folder::new();
-    let recursive = "define void @f() {\n  call void @f()\n  ret void\n}
-define amdgpu_kernel void @k() {\n  call void @f()\n  ret void\n}";
+    let undefined = "define amdgpu_kernel void @k() {\n  call void @f()\n  ret void\n}\ndeclare void @f()";
     let long_line = format!("@\"{}é\" = global i32 oops", "x".repeat(5000));
     for (text, expected) in [
-        (&b"BC\xc0\xde"[..], "llvm-dis"),
-        (recursive.as_bytes(), "in.ll:2:3"),
+        (&b"BC\xc0\xde"[..], "the bitcode is damaged"),
+        (undefined.as_bytes(), "in.ll:2:3"),
         (b"\xef\xbb\xbfdefine void @f(", "in.ll:1:15"),
         (b"attributes #0 =", "found the end of the text"),
         (long_line.as_bytes(), "in.ll:1:5019"),

@@ -1,8 +1,8 @@
-//! What clang makes of the OpenCL and HIP examples runs unchanged on every target.
+//! What clang makes of the OpenCL and HIP examples runs on every target.
 
 use wavelift_sim::{Arg, Launch};
 
-use crate::everywhere::{buffer, check};
+use crate::everywhere::{buffer, check, describe, results, targets};
 
 fn values(count: i32) -> Vec<i32> {
     (0..count).map(|index| index * 7919 % 1001 - 500).collect()
@@ -33,7 +33,12 @@ fn the_hip_row_sums() {
     let shape = Arg::Bytes([columns, 1].into_iter().flat_map(u32::to_le_bytes).collect());
     let args = vec![buffer([0; 3]), buffer(values.iter().map(|&value| value as u32)), shape, Arg::Local(32)];
     let launch = Launch::new("row_sums", &[3 * 128], &[128], args).unwrap();
-    check(include_str!("../../examples/hip/row_sums.ll"), &launch, &sums);
+    let for_gfx9 = include_str!("../../examples/hip/row_sums.ll");
+    let for_rdna = for_gfx9.replace("i32 131072)", &format!("i32 {})", 0x3100_4000));
+    for target in targets() {
+        let text = if target.name().starts_with("gfx9") { for_gfx9 } else { &for_rdna };
+        assert_eq!(results(text, &launch, target), sums, "on {}", describe(target));
+    }
 }
 
 #[test]

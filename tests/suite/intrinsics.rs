@@ -176,7 +176,7 @@ fn lanes_exchange_values_of_any_width() {
         check_everywhere(name, [Type::I32; 2], arguments, all);
     }
     check_everywhere("amdgcn.ballot", [Type::I64; 2], "i1 %odd", all);
-    check_everywhere("amdgcn.ballot", [Type::I32; 2], "i1 %odd", |target| target.wave_size() == 32);
+    check_everywhere("amdgcn.ballot", [Type::I32; 2], "i1 %odd", all);
 }
 
 #[test]

@@ -262,11 +262,8 @@ fn uniform_values_that_overflow_the_lanes_go_to_the_stack() {
 
 #[test]
 fn what_no_target_takes_is_a_fault_of_the_input() {
-    let recursive = kernel("define void @f() { call void @f() ret void }", "call void @f()");
     let undefined = kernel("declare void @f()", "call void @f()");
     for cpu in FAMILIES {
-        for text in [&recursive, &undefined] {
-            assert_eq!(compile(text, cpu).unwrap_err().kind(), ErrorKind::Input);
-        }
+        assert_eq!(compile(&undefined, cpu).unwrap_err().kind(), ErrorKind::Input);
     }
 }

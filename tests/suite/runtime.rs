@@ -62,6 +62,28 @@ fn a_pointer_that_escapes_may_read_all_that_is_not_ruled_out() {
 }
 
 #[test]
+fn a_subroutine_gets_only_the_services_that_it_reads() {
+    let services = |body: &str| {
+        let mut listed = hidden(&format!(
+            "define void @f(ptr addrspace(1) %out, i32 %n) noinline {{
+               %block = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+               {body}
+               ret void
+             }}
+             define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {{
+               call void @f(ptr addrspace(1) %out, i32 %n)
+               ret void
+             }}"
+        ));
+        listed.retain(|name| ["hostcall_buffer", "heap_v1"].contains(&name.as_str()));
+        listed
+    };
+    assert_eq!(services(&read_at("80", "i64")), ["hostcall_buffer"]);
+    assert_eq!(services(&read_at("96", "i64")), ["heap_v1"]);
+    assert_eq!(services(&read_at("%n", "i64")), ["hostcall_buffer", "heap_v1"]);
+}
+
+#[test]
 fn formats_reach_the_object_even_through_machine_ir() {
     let text = with_block("", &read_at("72", "i64")) + FORMATS;
     let gfx1100 = target("gfx1100");

@@ -136,6 +136,9 @@ pub struct Attributes {
     pub dx10_clamp_off: bool,
     /// The services that it promises not to use (`amdgpu-no-hostcall-ptr` and the like).
     pub unused_services: Services,
+    /// A bit for each eight bytes of the hidden arguments that neither it nor a callee reads. The planning of calls sets
+    /// this.
+    pub unread_hidden: u32,
     /// The bytes at the start of LDS that hold variables with fixed addresses (`amdgpu-lds-size`).
     pub reserved_lds: u32,
     /// The row of a kernel in the tables of those addresses (`!llvm.amdgcn.lds.kernel.id`).

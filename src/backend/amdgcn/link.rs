@@ -12,7 +12,7 @@ use crate::{FileType, KernelStats};
 #[derive(Clone)]
 pub(crate) enum Compiled {
     /// Its instructions, if text or a line table needs them, and its bytes.
-    Encoded(Option<Box<Kernel>>, emit::Code),
+    Encoded(Option<Box<Kernel>>, Box<emit::Code>),
     /// As the pass with this name left it.
     Stopped(&'static str, Box<Form>),
 }
@@ -32,7 +32,7 @@ pub(super) fn link(
         match kernel {
             Compiled::Encoded(kernel, code) => {
                 kernels.extend(kernel.map(|kernel| *kernel));
-                codes.push(code);
+                codes.push(*code);
             }
             Compiled::Stopped(pass, form) => {
                 last_pass = Some((pass.into(), Loc::NONE));

@@ -56,7 +56,7 @@ impl Span {
         // The instructions take twenty times the room of their bytes.
         let is_shown = c.options.debug_info || c.options.listing || c.options.file_type == FileType::Assembly;
         let kernel = if is_shown { Some(Box::new(kernel)) } else { None };
-        Ok(Compiled::Encoded(kernel, code))
+        Ok(Compiled::Encoded(kernel, Box::new(code)))
     }
 
     /// Only the text of an attempt that succeeds can be resumed, so each goes on until registers cannot run short.

@@ -15,10 +15,13 @@ pub fn check(choices: &[u8]) -> Verdict {
     };
     let dice = Dice::nudged(u32::from_le_bytes(seed).into(), nudges.into());
     let is_idiomatic = family / 4 % 3 == 0;
+    let has_calls = family / 4 % 6 == 5;
     let family = [Family::Amdgcn, Family::Amdgcn, Family::R600, Family::Ptx][usize::from(family % 4)];
     let program = match family {
         _ if is_idiomatic => random::idioms::generate(dice),
         Family::R600 => random::generate_modest(dice),
+        Family::Ptx if has_calls => random::calls::generate_for_ptx(dice),
+        Family::Amdgcn if has_calls => random::calls::generate(dice),
         Family::Ptx => random::generate_for_ptx(dice),
         _ => random::generate(dice),
     };

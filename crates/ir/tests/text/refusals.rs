@@ -26,7 +26,6 @@ const BODIES: &[&str] = &[
     "w: br label %y\ny: fence release\n%a = phi i32 [ 1, %w ]",
     "switch i32 %n, label %x [ i32 1, label %x i32 1, label %x ]\nx:",
     "ret i32 1\nx:",
-    "call void @llvm.amdgcn.s.barrier.signal(i32 -1)",
     "%a = call i32 @llvm.sqrt.f32(i32 %n)",
     "%a = call i32 @llvm.amdgcn.ds.swizzle(i32 %n, i32 %n)",
     "%a = call i32 @llvm.abs.i32(i32 %n, i1 %c)",

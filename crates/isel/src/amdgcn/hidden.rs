@@ -63,7 +63,9 @@ impl Selector<'_> {
             // Without formats there is nothing to print, and the runtime makes no buffer.
             Purpose::Printf => may_be_read && !self.module.printf_formats.is_empty(),
             Purpose::Service(service) => {
-                may_be_read && !self.func.attributes.unused_services.contains(service)
+                let attributes = &self.func.attributes;
+                let is_unread = !is_read && attributes.unread_hidden >> (hidden.offset / 8) & 1 == 1;
+                may_be_read && !is_unread && !attributes.unused_services.contains(service)
             }
         }
     }

@@ -16,9 +16,7 @@ impl Selector<'_> {
             Ballot => {
                 let lanes = self.salu(self.masks.and, srcs![self.val(args[0]), self.exec()]);
                 let words = self.func[value].ty.bits() as usize / 32;
-                if words < lanes.len() {
-                    return None;
-                }
+                // A narrow result has the votes of the first lanes.
                 Val::from_fn(words, |index| lanes.get(index).copied().unwrap_or(Word::Const(0)))
             }
             ReadFirstLane | ReadLane if !self.val(args[0]).is_vector() => self.val(args[0]),

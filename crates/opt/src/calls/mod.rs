@@ -9,6 +9,7 @@
 
 mod cost;
 mod graph;
+mod hidden;
 mod needs;
 mod signature;
 
@@ -31,7 +32,7 @@ pub struct Convention {
 /// Makes the subroutines that `kernels` need, and returns them. They call nothing but each other.
 pub fn plan_calls(
     module: &mut Module,
-    kernels: &[Function],
+    kernels: &mut [Function],
     convention: Convention,
 ) -> Result<Vec<FuncId>, Error> {
     if module.functions.values().all(|func| func.blocks.is_empty()) {
@@ -44,6 +45,10 @@ pub fn plan_calls(
     }
     let needs = needs::of_each_function(module, &graph);
     chosen.retain(|&(id, _)| !needs[id].must_be_inlined);
+    for (kernel, node) in kernels.iter_mut().zip(&graph.kernels) {
+        let of_callees = node.calls.iter().map(|&(callee, _)| needs[callee].hidden_reads);
+        kernel.attributes.unread_hidden = !of_callees.fold(hidden::reads(kernel), |all, own| all | own);
+    }
 
     let callers: Vec<&Attributes> =
         graph.kernels_with_calls().map(|index| &kernels[index].attributes).collect();

@@ -8,6 +8,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Effect, FuncId, Function, GlobalId, Intrinsic, Module, Op, Type, Value};
 
 use super::graph::CallGraph;
+use super::hidden;
 use crate::rewrite::instructions;
 
 /// A function that needs more is inlined, so that a long chain of calls cannot make the lists quadratic.
@@ -50,12 +51,14 @@ pub struct Needs {
     pub launch_values: Vec<LaunchValue>,
     /// It does what no subroutine can, such as ending its work-item.
     pub must_be_inlined: bool,
+    /// The hidden arguments that it may read, as a mask from [`hidden::reads`].
+    pub hidden_reads: u32,
 }
 
 impl Needs {
     /// What the instructions of `func` itself need.
     fn of(func: &Function) -> Self {
-        let mut needs = Self::default();
+        let mut needs = Self { hidden_reads: hidden::reads(func), ..Self::default() };
         for value in instructions(func) {
             needs.must_be_inlined |= func[value].op == Op::Intrinsic(Intrinsic::Exit);
         }
@@ -84,12 +87,13 @@ impl Needs {
 
     /// Adds what `callee` needs, and says whether any of that is new.
     fn include(&mut self, callee: &Self) -> bool {
-        let before = (self.launch_values.len(), self.must_be_inlined);
+        let before = (self.launch_values.len(), self.must_be_inlined, self.hidden_reads);
         for &value in &callee.launch_values {
             self.add(value);
         }
         self.must_be_inlined |= callee.must_be_inlined;
-        before != (self.launch_values.len(), self.must_be_inlined)
+        self.hidden_reads |= callee.hidden_reads;
+        before != (self.launch_values.len(), self.must_be_inlined, self.hidden_reads)
     }
 }
 

@@ -26,6 +26,7 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     inline(module, kernel)?;
     split_aggregates(module, kernel)?;
     promote(kernel);
+    wavelift_opt::find_dynamic_slots(kernel);
     infer_spaces(module, kernel);
     legalise_types(module, kernel)?;
     lower_switches(kernel);
@@ -198,7 +199,7 @@ fn calls_that_cannot_be_inlined_are_refused() {
     let text = format!("{kernel}{recursive}");
     assert_eq!(
         refusal(&text),
-        ("cannot inline `@f`: recursion is not supported".into(), "tail call void @f()")
+        ("cannot inline `@f`: it is recursive, and cannot be called here".into(), "tail call void @f()")
     );
     let text = format!("{kernel}declare void @f()");
     assert_eq!(
@@ -241,5 +242,5 @@ fn an_escaping_slot_in_a_loop_is_refused() {
                   store ptr %slot, ptr %p
                   br label %loop
                 }";
-    assert_eq!(refusal(text).0, "an `alloca` in a loop is not supported");
+    assert!(refusal(text).0.starts_with("this processor has no `alloca` in a loop"));
 }

@@ -4,7 +4,7 @@
 //! Every SSA value gets cells of its own in each lane. Constants are evaluated here, and all lanes share them.
 
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Function, Module, Op, Type, Value};
+use wavelift_ir::{Block, Function, Module, Op, Type, Value};
 
 use super::cell::{Cell, cell_count, for_each_leaf};
 use crate::Error;
@@ -19,7 +19,7 @@ pub(super) struct Slot {
     pub start: usize,
     pub cells: usize,
     pub is_constant: bool,
-    /// For an `Alloca`, its offset in the stack frame.
+    /// For an `Alloca` in the entry block, its offset in the stack frame.
     pub stack_offset: u64,
 }
 
@@ -60,6 +60,11 @@ impl<'a> Layout<'a> {
                 )));
             }
         }
+        for &value in &func.blocks[Block::ENTRY].insts {
+            if func[value].op == Op::Alloca {
+                layout.place_on_stack(value);
+            }
+        }
         Ok(layout)
     }
 
@@ -69,16 +74,18 @@ impl<'a> Layout<'a> {
 
     fn place(&mut self, module: &Module, value: Value) {
         let inst = &self.func[value];
-        let mut slot =
-            Slot { start: self.cells_per_lane, cells: cell_count(module, inst.ty), ..Slot::default() };
+        let slot = Slot { start: self.cells_per_lane, cells: cell_count(module, inst.ty), ..Slot::default() };
         self.cells_per_lane += slot.cells;
-        if inst.op == Op::Alloca {
-            slot.stack_offset = self.stack_size.next_multiple_of(inst.access().align());
-            let size = self.func.as_const(self.func.arg(value, 0)).unwrap_or(0) as u64;
-            self.stack_size = slot.stack_offset + size;
-            self.stack_align = self.stack_align.max(inst.access().align());
-        }
         self.slots[value.as_u32() as usize] = slot;
+    }
+
+    fn place_on_stack(&mut self, alloca: Value) {
+        let align = self.func[alloca].access().align();
+        let offset = self.stack_size.next_multiple_of(align);
+        let size = self.func.as_const(self.func.arg(alloca, 0)).unwrap_or(0) as u64;
+        self.slots[alloca.as_u32() as usize].stack_offset = offset;
+        self.stack_size = offset + size;
+        self.stack_align = self.stack_align.max(align);
     }
 
     fn place_constant(&mut self, module: &Module, value: Value, addresses: &[u64]) {

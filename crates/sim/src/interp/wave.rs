@@ -166,7 +166,7 @@ impl<'a> Wave<'a> {
         Ok(start)
     }
 
-    /// Executes a `DynamicAlloca`, a `StackSave` or a `StackRestore`. Each lane has a top of its own.
+    /// Makes a slot that the frame does not hold, or saves or restores the top of the stack. Each lane has a top of its own.
     fn change_stack(&mut self, value: Value) -> Result<(), Fault> {
         let func = self.frame.layout.func;
         for lane in lanes_of(self.frame.active) {
@@ -226,11 +226,11 @@ impl<'a> Wave<'a> {
             }
             Op::Intrinsic(intrinsic) => self.intrinsic(machine, intrinsic, value)?,
             Op::Fence => {}
-            Op::Alloca => {
+            Op::Alloca if frame.block == wavelift_ir::Block::ENTRY => {
                 let address = frame.stack_base + frame.layout.slot(value).stack_offset;
                 results.extend(lanes_of(frame.active).map(|_| Cell::of(address)));
             }
-            Op::DynamicAlloca | Op::StackSave | Op::StackRestore => self.change_stack(value)?,
+            Op::Alloca | Op::DynamicAlloca | Op::StackSave | Op::StackRestore => self.change_stack(value)?,
             Op::InlineAsm(_) => assembly::execute(program.module, frame, value, results)?,
             Op::Load
             | Op::Store
