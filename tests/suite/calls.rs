@@ -296,6 +296,42 @@ fn a_tree_of_calls_that_would_explode_keeps_some() {
 }
 
 #[test]
+fn a_large_function_that_never_returns_is_not_copied() {
+    let stores = "store volatile i32 %code, ptr addrspace(1) %out\n".repeat(1100);
+    let functions = format!(
+        "define internal void @fail(ptr addrspace(1) %out, i32 %code) {{
+           {stores}
+           call void @llvm.trap()
+           unreachable
+         }}"
+    );
+    let failing_from = |lane: u32| {
+        let body = format!(
+            "%is.high = icmp uge i32 %lane, {lane}
+             br i1 %is.high, label %high, label %next
+           high:
+             call void @fail(ptr addrspace(1) %out, i32 1)
+             unreachable
+           next:
+             %is.odd.one = icmp eq i32 %lane, 99
+             br i1 %is.odd.one, label %odd.one, label %fine
+           odd.one:
+             call void @fail(ptr addrspace(1) %out, i32 2)
+             unreachable
+           fine:
+             %result = add i32 %lane, 1"
+        );
+        module(&functions, &body)
+    };
+    check_where_calls_are_real(&failing_from(LANES), |lane| lane + 1);
+    assert!(listing(&failing_from(LANES), target("gfx942")).contains("s_swappc_b64"));
+    for name in WITH_CALLS {
+        let fault = simulate(&compile(&failing_from(7), target(name)).unwrap(), &launch()).unwrap_err();
+        assert!(fault.contains("trap"), "on {name}: {fault}");
+    }
+}
+
+#[test]
 fn a_function_that_ends_its_work_item_is_inlined() {
     let functions = "define internal void @stop_odd(i32 %lane) noinline {
           %is.odd = trunc i32 %lane to i1

@@ -58,6 +58,7 @@ pub fn choose_subroutines(module: &Module, graph: &CallGraph) -> Vec<(FuncId, Re
         let size = model.limit_size(node);
         if let Some(id) = id {
             model.sizes[id] = size;
+            model.share_if_cold(id, node);
         }
     }
     model.reasons.iter().filter_map(|(id, &reason)| Some((id, reason?))).collect()
@@ -80,6 +81,15 @@ impl Model<'_> {
             if is_repeated && self.sizes[callee] > LARGE && self.inlining(callee) == Inlining::ByCost {
                 self.reasons[callee] = Some(Reason::Size);
             }
+        }
+    }
+
+    /// Keeps the calls of a large function that never returns, such as one that reports a failed assertion. It runs at
+    /// most once, so copies of it gain nothing.
+    fn share_if_cold(&mut self, id: FuncId, node: &Node) {
+        let is_copied = self.sites[id] > 1 && self.inlining(id) == Inlining::ByCost;
+        if !node.returns && is_copied && self.sizes[id] > LARGE {
+            self.reasons[id].get_or_insert(Reason::Size);
         }
     }
 

@@ -10,6 +10,8 @@ use crate::rewrite::instructions;
 pub struct Node {
     /// Its own instructions.
     pub size: u64,
+    /// Whether it has a `ret`.
+    pub returns: bool,
     /// Each function that it calls, and in how many places.
     pub calls: Vec<(FuncId, u64)>,
 }
@@ -34,16 +36,18 @@ enum Visit {
 impl Node {
     fn of(func: &Function) -> Self {
         let mut size = 0;
+        let mut returns = false;
         let mut callees = Vec::new();
         for value in instructions(func) {
             size += 1;
+            returns |= func[value].op == Op::Return;
             if func[value].op == Op::Call {
                 callees.push(FuncId::from_u32(func[value].imm));
             }
         }
         callees.sort_unstable();
         let calls = callees.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u64)).collect();
-        Self { size, calls }
+        Self { size, returns, calls }
     }
 }
 
