@@ -265,6 +265,7 @@ impl Selector<'_> {
         let args = func.args(value);
         let first_ty = args.first().map_or(Type::VOID, |&first| func[first].ty);
         let word = match inst.op {
+            Op::InlineAsm(_) => return self.refuse("R600 has no inline assembly"),
             Op::Load => return self.load(value),
             Op::Store => return self.store(value).map(|()| Words::new()),
             Op::AtomicRmw(_) | Op::CmpXchg => Some(self.atomic(value)?),
@@ -307,6 +308,7 @@ impl Selector<'_> {
                 let result = self.intrinsic(intrinsic, inst.ty, args);
                 return result.map_or_else(|| self.unsupported(value), |word| Ok(smallvec![word, Src::ZERO]));
             }
+            _ if args.is_empty() || inst.ty == Type::I64 && args.len() < 2 => None,
             op if inst.ty == Type::I64 => {
                 let result = self.wide(op, self.pair(args[0]), self.pair(args[1]));
                 return result.map_or_else(|| self.unsupported(value), |pair| Ok(Words::from_slice(&pair)));
