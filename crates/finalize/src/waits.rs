@@ -27,8 +27,10 @@ const KINDS: usize = Reg::SLOTS;
 const MUTABLE_SCALAR: usize = KINDS + 4;
 /// The slot for operations that complete in any order, and so make every wait on their counter one for zero.
 const UNORDERED: usize = MUTABLE_SCALAR + 1;
+/// The slot for those of them that are flat. Until one has left both its counters, it makes both unordered.
+const FLAT: usize = UNORDERED + 1;
 /// The slot for volatile accesses, which the very next instruction waits for.
-const VOLATILE: usize = UNORDERED + 1;
+const VOLATILE: usize = FLAT + 1;
 /// The slot for loads into LDS, but for the asynchronous ones, which have the next.
 const LDS_CONTENTS: usize = VOLATILE + 1;
 const ASYNC: usize = LDS_CONTENTS + 1;
@@ -158,6 +160,10 @@ impl Tracker for Scoreboard {
                     if self.target.generation() > Generation::Gfx9 { InOrder } else { OutOfOrder };
                 self.issue(vmem_counter(inst), instruction, completion);
                 self.issue(Counter::Lds, instruction, completion);
+                if completion == OutOfOrder {
+                    self.set_score(FLAT, Counter::Load as usize, 0);
+                    self.set_score(FLAT, Counter::Lds as usize, 0);
+                }
             }
             Unit::Vmem | Unit::Salu | Unit::Control => match inst.opcode {
                 Opcode::BufferWbl2 | Opcode::GlobalWb | Opcode::GlobalWbinv => {
@@ -330,6 +336,7 @@ impl Scoreboard {
     /// Whether an operation that completes out of order may be in flight on `counter`.
     fn is_unordered(&self, counter: usize) -> bool {
         self.scores[UNORDERED][counter] > self.complete[counter]
+            || later(self.scores[FLAT], self.complete) != self.complete
     }
 
     /// Waits until the operations with these numbers are complete.
