@@ -79,7 +79,10 @@ fn translate<B: Backend>(
     backend.prepare(&mut module, &mut kernels)?;
     if let Some(convention) = backend.convention(&kernels, options) {
         for id in wavelift_opt::plan_calls(&mut module, &mut kernels, convention)? {
-            kernels.push(take_body(&mut module.functions[id]));
+            let mut subroutine = take_body(&mut module.functions[id]);
+            backend.plan_registers(&module, &mut subroutine, options);
+            module.functions[id].attributes = subroutine.attributes.clone();
+            kernels.push(subroutine);
             ids.push(id);
         }
     }

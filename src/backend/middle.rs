@@ -42,7 +42,7 @@ pub fn infer_spaces<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 }
 
 pub fn legalise_types<B: Backend>(c: &mut Compilation<B>) -> PassResult {
-    opt::legalise_types(c.module, &mut c.kernel)?;
+    opt::legalise_types(c.module, &mut c.kernel, c.target.vector_support())?;
     Ok(Outcome::Done)
 }
 
@@ -83,6 +83,11 @@ pub fn fix_irreducible<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 
 pub fn mark_loads<B: Backend>(c: &mut Compilation<B>) -> PassResult {
     opt::mark_loads(&mut c.kernel, &mut c.context);
+    Ok(Outcome::Done)
+}
+
+pub fn pack_phis<B: Backend>(c: &mut Compilation<B>) -> PassResult {
+    opt::pack_phis(&mut c.kernel);
     Ok(Outcome::Done)
 }
 

@@ -6,7 +6,7 @@ mod ptx;
 mod r600;
 
 use wavelift_ir::{Error, Function, Lines, Module};
-use wavelift_opt::Convention;
+use wavelift_opt::{Convention, VectorSupport};
 
 use crate::pass_manager::{Compilation, Pass};
 use crate::{FileType, KernelStats, Options};
@@ -36,6 +36,14 @@ pub(crate) trait Backend: Copy + Sync + 'static {
     /// How the calls of `kernels` pass their values; `None` if every call must be inlined.
     fn convention(self, _kernels: &[Function], _options: &Options) -> Option<Convention> {
         None
+    }
+
+    /// Notes in the attributes of `subroutine` what its callers should know about its registers.
+    fn plan_registers(self, _module: &Module, _subroutine: &mut Function, _options: &Options) {}
+
+    /// What it does to vectors in one instruction.
+    fn vector_support(self) -> VectorSupport {
+        VectorSupport::default()
     }
 
     /// The machine code as text, once there is some.

@@ -34,6 +34,7 @@ const SUMMARIES: &[(&str, &str)] = &[
         "unroll",
         "Loop unrolling: copies the body of a loop whose induction variable gives a known trip count.",
     ),
+    ("index-slots", "Lets small arrays with a variable index live in registers, as vectors."),
     (
         "dynamic-stack",
         "Finds the stack slots that are made at run time, and on amdgcn gives each lane a stack pointer.",
@@ -43,6 +44,7 @@ const SUMMARIES: &[(&str, &str)] = &[
     ("lower-switches", "Turns each switch into a binary search."),
     ("fix-irreducible", "Gives every cycle a single entry, so that it is a natural loop."),
     ("expand", "Rewrites the operations that the target lacks, such as division, into those that it has."),
+    ("pack-phis", "Joins the bytes and halves that a loop carries one by one into whole words."),
     (
         "mark-loads",
         "Uses alias analysis to find the loads that no store can reach. Those may use a scalar or read-only cache.",
@@ -100,6 +102,10 @@ const SUMMARIES: &[(&str, &str)] = &[
     (
         "delays",
         "Adds s_delay_alu hints, which tell the hardware how long an instruction would wait for its operands.",
+    ),
+    (
+        "index-registers",
+        "Spells out relative addressing, once waits and hazards have seen all that it may touch.",
     ),
     ("relax", "Branch relaxation: replaces each branch that cannot reach its target by a longer sequence."),
     (

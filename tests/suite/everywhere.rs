@@ -67,3 +67,32 @@ pub fn target(name: &str) -> Target {
     let wide = name.strip_suffix("/64");
     Target::parse(wide.unwrap_or(name), if wide.is_some() { "+wavefrontsize64" } else { "" }).unwrap()
 }
+
+/// How many instructions of `listing` start with `mnemonic`.
+pub fn count(listing: &str, mnemonic: &str) -> usize {
+    listing.lines().filter(|line| line.trim_start().starts_with(mnemonic)).count()
+}
+
+/// What the one kernel of `text` costs.
+pub fn costs(text: &str, target: Target) -> wavelift::KernelStats {
+    wavelift::compile(text, &Options::new(target)).unwrap().kernels.remove(0)
+}
+
+/// A kernel with the lane's number in `%lane`, and its word of `%out` at `%own`.
+pub fn kernel(before: &str, body: &str) -> String {
+    format!(
+        "{before}
+         define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {{
+           %lane = call i32 @llvm.wavelift.workitem.id.x()
+           %own = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+           {body}
+           ret void
+         }}"
+    )
+}
+
+/// A launch of such a kernel, with a lane for each of `words`.
+pub fn launch(words: &[u32]) -> Launch {
+    let lanes = words.len() as u32;
+    Launch::new("k", &[lanes], &[lanes], vec![buffer(words.iter().copied())]).unwrap()
+}

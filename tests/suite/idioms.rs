@@ -2,25 +2,7 @@
 
 use wavelift_sim::Launch;
 
-use crate::everywhere::{buffer, check, check_families, compile, listing, results, target};
-
-/// A kernel with the lane's number in `%lane`, and its word of `%out` at `%own`.
-fn kernel(before: &str, body: &str) -> String {
-    format!(
-        "{before}
-         define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {{
-           %lane = call i32 @llvm.wavelift.workitem.id.x()
-           %own = getelementptr i32, ptr addrspace(1) %out, i32 %lane
-           {body}
-           ret void
-         }}"
-    )
-}
-
-fn launch(words: &[u32]) -> Launch {
-    let lanes = words.len() as u32;
-    Launch::new("k", &[lanes], &[lanes], vec![buffer(words.iter().copied())]).unwrap()
-}
+use crate::everywhere::{buffer, check, check_families, compile, kernel, launch, listing, results, target};
 
 /// Each of four lanes writes its number to `@lds`, and reads its neighbour's.
 const EXCHANGE: &str = "%mine = getelementptr i32, ptr addrspace(3) @lds, i32 %lane

@@ -322,3 +322,13 @@ fn the_command_prints_the_automaton() {
     assert!(text(&["--mcpu=cayman", "--format=graphviz"]).starts_with("digraph"));
     assert!(!dfa(&["--mcpu=gfx900"]).status.success());
 }
+
+#[test]
+fn inline_assembly_is_refused() {
+    let text = crate::everywhere::kernel(
+        "",
+        "%y = call i32 asm \"\", \"=r,r\"(i32 %lane)\nstore i32 %y, ptr addrspace(1) %own",
+    );
+    let refusal = crate::everywhere::compile(&text, crate::everywhere::target("cypress")).unwrap_err();
+    assert!(refusal.contains("inline assembly"), "{refusal}");
+}

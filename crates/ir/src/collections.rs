@@ -57,6 +57,11 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
         self.0.remove(key)
     }
 
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Forgets every entry and keeps the memory.
     pub fn clear(&mut self) {
         self.0.clear();

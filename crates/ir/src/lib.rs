@@ -40,6 +40,7 @@ mod spelling;
 mod subarch;
 mod type_layout;
 mod types;
+mod unrolling;
 mod verify;
 pub mod wave;
 mod whole_wave;
@@ -57,7 +58,7 @@ pub use link::{LinkOptions, link, link_with, read};
 pub use matrix::{MatrixFamily, MatrixOperands, MatrixScale, Product};
 pub use memory::{Access, AtomicOp, Ordering, Promises, Scope};
 pub use module::{
-    Attributes, Dialect, FuncId, Global, GlobalId, Inlining, Module, Param, Relocation, Services,
+    Attributes, Dialect, FuncId, Global, GlobalId, Inlining, Module, Objective, Param, Relocation, Services,
 };
 pub use number::{Float8, Number};
 pub use op::{Effect, Flags, FloatPred, IntPred, Op, Reduction};
@@ -65,4 +66,5 @@ pub use print::{print, print_function};
 pub use source::{Loc, Source};
 pub use subarch::Subarch;
 pub use types::{AddrSpace, Aggregate, AggregateId, Kind, Type};
+pub use unrolling::Unrolling;
 pub use verify::{verify, verify_function};

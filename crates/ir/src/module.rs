@@ -101,6 +101,18 @@ pub enum Inlining {
     Never,
 }
 
+/// What a function's code should be good at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Objective {
+    /// Running fast.
+    #[default]
+    Speed,
+    /// `optsize`: being small, where that costs little time.
+    Size,
+    /// `minsize`: being small.
+    LeastSize,
+}
+
 /// The attributes of a function that change its code.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
@@ -108,10 +120,16 @@ pub struct Attributes {
     pub kernel: bool,
     /// What its author wants done with its calls.
     pub inlining: Inlining,
+    /// What its code should be good at.
+    pub objective: Objective,
     /// Its calls stay calls, and it is compiled on its own. The planning of calls sets this.
     pub is_subroutine: bool,
     /// Its position among the module's subroutines, if it is one.
     pub subroutine_number: u32,
+    /// The scalar registers that a subroutine was found to use; 0 if unknown. A back end sets this.
+    pub used_sgprs: u32,
+    /// The same for vector registers.
+    pub used_vgprs: u32,
     /// The most work-items in a workgroup (`amdgpu-flat-work-group-size`).
     pub max_workgroup_size: Option<u32>,
     /// The only workgroup shape that it is launched with (`!reqd_work_group_size`).

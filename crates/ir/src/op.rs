@@ -333,6 +333,7 @@ pub enum Op {
     InlineAsm(AsmTraits),
 
     // Terminators. Their targets are the block's successors.
+    /// `imm` is an [`Unrolling`](crate::Unrolling), as it is for a branch.
     Jump,
     /// To the first successor if the operand is true, else to the second.
     Branch,

@@ -76,6 +76,11 @@ pub fn check_operands(inst: &Inst, target: Target) -> Result {
     Ok(())
 }
 
+/// Checks the operands of `inst`, which has no encoding, but is a request to a later pass.
+pub fn check_request(inst: &Inst, target: Target) -> Result {
+    Checker { inst, info: inst.opcode.info(), target }.signature()
+}
+
 /// Checks that `x` and `y`, in the encodings `DualX` and `DualY`, make a VOPD pair.
 ///
 /// Both halves read before either writes; whether that keeps the program's meaning is for the caller to see.
@@ -269,7 +274,7 @@ impl Checker<'_> {
         let info = self.info;
         let in_file = match (ty, reg.file) {
             (Off | Literal16 | Literal32 | Simm16 | Uimm16, _) => false,
-            (Address | Coordinates | Texel, file) => return file == File::Vector,
+            (Address | Coordinates | Texel | Indexed, file) => return file == File::Vector,
             (Base, file) => return file == File::Scalar,
             (Mask | Sgpr, file) => file == File::Scalar,
             (Vgpr | B192 | B512 | B1024, file) if info.is_vector() => file == File::Vector,
@@ -311,9 +316,11 @@ impl Checker<'_> {
             (Operand::Reg(reg), _) => self.register_fits(reg, ty),
             (Operand::Const(bits), Simm16) => bits == u64::from(bits as i16 as u32),
             (Operand::Const(bits), Uimm16) => bits <= u16::MAX.into(),
-            (_, Off | Vgpr | Agpr | B192 | B512 | B1024 | Coordinates | Mask | Scc | Vcc | Exec | M0) => {
-                false
-            }
+            (
+                _,
+                Off | Vgpr | Agpr | B192 | B512 | B1024 | Coordinates | Indexed | Mask | Scc | Vcc | Exec
+                | M0,
+            ) => false,
             _ if self.info.is_memory() => {
                 at == 3
                     && self.target.generation() < Generation::Gfx12

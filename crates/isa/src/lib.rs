@@ -35,7 +35,7 @@ mod target;
 mod wait;
 
 pub use assemble::{Assembler, AssemblyError, Parsed, Statement};
-pub use check::{Illegal, check_operands, check_pair, check_ports, with_safe_op_sel};
+pub use check::{Illegal, check_operands, check_pair, check_ports, check_request, with_safe_op_sel};
 pub use decode::{DecodeError, Decoded, decode};
 pub use encode::{Encoded, encode, encode_pair};
 pub use image::{Dimension, ImageControl};

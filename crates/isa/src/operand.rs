@@ -148,6 +148,8 @@ pub enum OperandType {
     Texel,
     /// A run of consecutive VGPRs in the address of an image instruction, or none.
     Coordinates,
+    /// The VGPRs among which relative addressing picks one.
+    Indexed,
     /// A 16-bit constant that always takes a literal's place.
     Literal16,
     /// A 32-bit constant that always takes a literal's place.
@@ -198,6 +200,7 @@ impl OperandType {
             B192 => 6,
             B256 | F64x4 | F8F6F4 => 8,
             Coordinates => 9,
+            Indexed => 1,
             B512 | F32x16 | B32x16 => 16,
             B1024 | F32x32 | B32x32 => 32,
             Mask | Vcc | Exec => target.mask_words(),
@@ -216,7 +219,7 @@ impl OperandType {
     /// Whether its width depends on the rest of the instruction.
     #[inline]
     pub fn varies(self) -> bool {
-        matches!(self, Address | Base | F8F6F4 | Texel | Coordinates)
+        matches!(self, Address | Base | F8F6F4 | Texel | Coordinates | Indexed)
     }
 
     /// What an `F8F6F4` factor is in this format: 0 and 1 have eight bits, 2 and 3 six, and 4 has four.

@@ -4,7 +4,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Function, Op, Value};
 
@@ -30,23 +30,25 @@ pub struct Uses {
     /// The constants, parameters and globals that are used, and the intrinsics, in order of appearance.
     pub leaves: Vec<Value>,
     pub instruction_count: usize,
+    has_matrix_product: SecondaryMap<Block, bool>,
 }
 
 impl Uses {
     pub fn new(func: &Function, cfg: &Cfg) -> Self {
         let uses = vec![Use::default(); func.value_count()];
-        let mut this = Self { uses, leaves: Vec::new(), instruction_count: 0 };
+        let mut this =
+            Self { uses, leaves: Vec::new(), instruction_count: 0, has_matrix_product: SecondaryMap::new() };
         for &block in &cfg.order {
             this.instruction_count += func.blocks[block].insts.len();
             for &user in &func.blocks[block].insts {
                 this[user].defined_in = Some(block);
-                this.note_operands(func, user);
+                this.note_operands(func, block, user);
             }
         }
         this
     }
 
-    fn note_operands(&mut self, func: &Function, user: Value) {
+    fn note_operands(&mut self, func: &Function, block: Block, user: Value) {
         let op = func[user].op;
         let sees_bits = !treats_nans_alike(op);
         for &arg in func.args(user) {
@@ -60,9 +62,16 @@ impl Uses {
         match op {
             Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg => self[func.arg(user, 0)].as_address += 1,
             Op::SExt => self[func.arg(user, 0)].sign_extended = true,
-            Op::Intrinsic(_) => self.leaves.push(user),
+            Op::Intrinsic(intrinsic) => {
+                self.leaves.push(user);
+                self.has_matrix_product[block] |= intrinsic.matrix_product().is_some();
+            }
             _ => {}
         }
+    }
+
+    pub fn has_matrix_product(&self, block: Block) -> bool {
+        self.has_matrix_product[block]
     }
 
     /// Whether `pointer` is never used but as the address of an access.

@@ -9,7 +9,8 @@
 //! | Up to v39 and s32, VCC and the AGPRs | *Caller-saved*: a call may change them, in the lanes that make it |
 //! | All others | *Callee-saved*: a subroutine that changes one puts it back |
 //!
-//! Under a small budget these ranges shrink, so that half of each bank is still callee-saved.
+//! Under a small budget these ranges shrink, so that half of each bank is still callee-saved. For a subroutine that is
+//! known to use more registers they grow, so that it need not save what its callers may not even use.
 
 use crate::{Bank, Budget, Pressure, Reg, RegSet};
 
@@ -24,6 +25,8 @@ const LOWEST_STACK_POINTER: u32 = 6;
 pub struct Convention {
     /// In each bank, how many registers from the first on are caller-saved.
     caller_saved: Pressure,
+    /// The same, once it has been widened.
+    clobbered: Pressure,
 }
 
 impl Convention {
@@ -37,7 +40,15 @@ impl Convention {
             Bank::Vector => (budget.most[bank] / 2).clamp(2, CALLER_SAVED_VGPRS),
             Bank::Accumulator => budget.most[bank],
         });
-        Self { caller_saved }
+        Self { caller_saved, clobbered: caller_saved }
+    }
+
+    /// The same, with at least so many registers caller-saved, as long as a quarter of the budget is not.
+    pub fn widened(mut self, sgprs: u32, vgprs: u32, budget: &Budget) -> Self {
+        for (bank, used) in [(Bank::Scalar, sgprs), (Bank::Vector, vgprs)] {
+            self.clobbered[bank] = self.clobbered[bank].max(used.min(budget.most[bank] * 3 / 4));
+        }
+        self
     }
 
     /// How many words of arguments, and of results, fit the registers.
@@ -59,7 +70,7 @@ impl Convention {
     pub fn clobbers(self) -> [RegSet; Bank::ALL.len()] {
         let mut clobbers = [RegSet::default(); Bank::ALL.len()];
         for bank in Bank::ALL {
-            clobbers[bank as usize].extend(0..self.caller_saved[bank] as usize);
+            clobbers[bank as usize].extend(0..self.clobbered[bank] as usize);
         }
         clobbers[Bank::Scalar as usize].extend(Reg::VCC_PAIR);
         clobbers

@@ -28,14 +28,15 @@ pub enum Op {
     },
     /// A hardware instruction that leaves out the running lanes that are set in its fourth source.
     Masked(Opcode),
-    /// Combines a word across each row of 16 lanes with an operation that ignores zeros. Its second
-    /// source is a copy of EXEC. It gives each lane what the running lanes before it in its row come
-    /// to, and then a tuple with the total of each row.
+    /// Combines each of up to three words across each row of 16 lanes, with an operation that ignores zeros. Its
+    /// second source is a copy of EXEC. It gives each lane what the running lanes before it in its row come to, and
+    /// then a tuple with each word's total for each row. The first result may be absent. On gfx9, the whole
+    /// wave may count as one row.
     RowScan(Opcode),
     /// An instruction of which only the [`Signature`] is known, as with a call or inline assembly. It also
     /// clobbers SCC.
     Opaque(SignatureId),
-    /// Gives the final size of the function's frame, as a multiple of the stack's alignment.
+    /// Gives the final size of the function's frame, as a multiple of the stack's alignment. If it has a source, it adds that.
     FrameSize,
     /// Raises the wave's high-water mark of the stack to its source, if that is higher, and gives the mark. The
     /// mark covers the slots that lanes have made at run time, whether those lanes are running or waiting.
@@ -130,6 +131,7 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.op {
             Op::Machine(opcode) => opcode.info().defs.last() == Some(&OperandType::Scc),
+            Op::FrameSize => !self.srcs().is_empty(),
             op => matches!(op, Op::VariableAddress(_) | Op::Masked(_) | Op::Opaque(_) | Op::StackMark),
         }
     }

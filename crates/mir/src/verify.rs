@@ -8,7 +8,9 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Error, Loc};
-use wavelift_isa::{Encoding, Flags, Opcode, OperandType, Target, Unit, check_operands, check_pair};
+use wavelift_isa::{
+    Encoding, Flags, Format, Opcode, OperandType, Target, Unit, check_operands, check_pair, check_request,
+};
 
 use crate::program::{Instruction, Kernel, Note};
 use crate::{
@@ -158,7 +160,9 @@ fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: 
                 .and(check_machine(func, inst, opcode, target));
         }
         Op::Opaque(_) => return check_constraints(func, signature, target).and(check_body(func, signature)),
-        Op::FrameSize => shape == [1, 0] && width_in(Bank::Scalar, inst.def(0)) == 1,
+        Op::FrameSize => {
+            matches!(shape, [1, 0 | 1]) && width_in(Bank::Scalar, inst.words()) == inst.words().len()
+        }
         Op::StackMark => {
             shape == [1, 1]
                 && width_in(Bank::Scalar, inst.words()) == 2
@@ -166,9 +170,12 @@ fn check_operation(func: &Function, inst: &Inst, signature: &Signature, target: 
         }
         Op::RowScan(opcode) => {
             let rows = target.wave_size() as usize / 16;
-            width_in(Bank::Vector, inst.def(0)) == 1
-                && width_in(Bank::Vector, inst.src(0)) == 1
-                && width_in(Bank::Scalar, inst.def(1)) == rows
+            let words = width_in(Bank::Vector, inst.src(0));
+            let totals = width_in(Bank::Scalar, inst.def(1));
+            let may_join_rows = target.generation() == wavelift_isa::Generation::Gfx9;
+            (1..=3).contains(&words)
+                && (inst.def(0).is_empty() || width_in(Bank::Vector, inst.def(0)) == words)
+                && (totals == words * rows || totals == words && may_join_rows)
                 && is_mask(inst.src(1))
                 && matches!(
                     opcode.info().srcs,
@@ -312,9 +319,7 @@ pub fn verify_kernel(kernel: &Kernel, target: Target) -> Result<(), Error> {
         let Instruction { inst, loc, .. } = &group[0];
         let short = wavelift_isa::Inst { encoding: Encoding::E32, ..*inst };
         let verdict = match group {
-            [_] if inst.opcode == Opcode::Drain && inst.read().chain(inst.written()).next().is_none() => {
-                Ok(())
-            }
+            [_] if inst.opcode.info().format == Format::Pseudo => check_request(inst, target),
             [_] if !matches!(inst.encoding, Encoding::DualX | Encoding::DualY) => {
                 check_operands(inst, target)
                     .or_else(|fault| check_operands(&short, target).map_err(|_| fault))

@@ -10,7 +10,9 @@ pub(crate) fn of(func: &Function, value: Value) -> u32 {
     let by_constant = || func.as_const(func.arg(value, 1)).is_some();
     match inst.op {
         Phi | Jump | Bitcast | Trunc | PtrToInt | IntToPtr | FNeg | FAbs => 0,
-        ExtractElement | BuildVector | Pack32 => 0,
+        ExtractElement if by_constant() => 0,
+        ExtractElement | InsertElement => func[func.arg(value, 0)].ty.lanes() / 2,
+        BuildVector | Pack32 => 0,
         ZExt | SExt => u32::from(func[func.arg(value, 0)].ty == Type::I1),
         PtrAdd => u32::from(!by_constant()),
         Shl if inst.ty == Type::I64 && by_constant() => 0,

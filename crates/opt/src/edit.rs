@@ -4,7 +4,7 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
-use wavelift_ir::{Block, Function, Inst, Op, Type, Value};
+use wavelift_ir::{Block, Function, Inst, Op, Type, Unrolling, Value};
 
 /// Editing an edge takes a search of the lists at its ends, so passes leave it alone if those are longer than this.
 pub(crate) const EDGE_LIMIT: usize = 256;
@@ -80,6 +80,7 @@ pub fn keep_only_edge(func: &mut Function, block: Block, target: Block) {
     func.blocks[block].succs.push(target);
     let last = func.terminator(block);
     func[last].op = Op::Jump;
+    func[last].imm = Unrolling::ByCost.to_imm();
     func.set_args(last, &[]);
 }
 

@@ -4,6 +4,7 @@
 //! Each module opens with the usual name of its technique. `docs/passes.md` lists the passes in order.
 
 pub mod alias;
+pub mod bytes;
 mod calls;
 mod code_motion;
 mod context;
@@ -23,6 +24,7 @@ mod legalise;
 mod limits;
 mod loops;
 mod memory;
+mod pack_phis;
 mod promote;
 mod reflect;
 mod rewrite;
@@ -43,10 +45,11 @@ pub use exits::lower_exits;
 pub use if_convert::{DEFAULT_SPECULATION_LIMIT, if_convert};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
-pub use legalise::{Kernarg, check_legal, kernarg_layout, legalise_types, split_aggregates};
+pub use legalise::{Kernarg, VectorSupport, check_legal, kernarg_layout, legalise_types, split_aggregates};
 pub use limits::{check_growth, check_live_ranges, check_nesting};
 pub use loops::{rotate_loops, unroll};
 pub use memory::{Alignment, align_local_variables, mark_loads, merge_accesses, shape_addresses};
+pub use pack_phis::pack_phis;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
 pub use simplify_cfg::simplify_cfg;
@@ -56,6 +59,7 @@ pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
 pub mod amdgcn {
     pub use crate::dynamic_stack::track_stack_top;
     pub use crate::expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand_for_amdgcn as expand};
+    pub use crate::promote::widen_indexed_accesses;
     pub use crate::sizes::read_sizes_from_packet;
 }
 

@@ -13,7 +13,7 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Op, Value};
+use wavelift_ir::{Block, Function, Op, Unrolling, Value};
 
 use crate::edit::{self, EDGE_LIMIT, Replacements, Values};
 
@@ -80,7 +80,10 @@ fn remove_unreachable_preds(func: &mut Function, cfg: &Cfg, block: Block) {
 /// If `block` does nothing but jump, sends its predecessors straight on.
 fn bypass_empty_block(func: &mut Function, cfg: &Cfg, block: Block) {
     let data = &func.blocks[block];
-    let (&[_], &[target]) = (&data.insts[..], &data.succs[..]) else { return };
+    let (&[jump], &[target]) = (&data.insts[..], &data.succs[..]) else { return };
+    if Unrolling::from_imm(func[jump].imm) != Unrolling::ByCost {
+        return;
+    }
     let is_wide = |&pred: &Block| func.blocks[pred].succs.len() > EDGE_LIMIT;
     if func.blocks[target].preds.len() + data.preds.len() > EDGE_LIMIT || data.preds.iter().any(is_wide) {
         return;

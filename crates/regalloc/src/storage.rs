@@ -3,7 +3,7 @@
 //!
 //! This runs between the allocations of two banks, since it needs registers of the later ones. An
 //! accumulator reaches memory, or another accumulator, only through a vector register. A distant slot
-//! of scratch needs a scalar base.
+//! of scratch needs a scalar base. Neighbouring registers with neighbouring slots take one access.
 
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Features, Opcode, Target};
@@ -11,13 +11,21 @@ use wavelift_isa::{Features, Opcode, Target};
 use wavelift_mir::{Bank, Budget, Function, Inst, Op, Reg, Word};
 
 use crate::Allocation;
+use crate::spill::GROUP_WORDS;
+
+/// The load and the store of one to four words.
+pub const SCRATCH_ACCESSES: [[Opcode; 2]; GROUP_WORDS] = [
+    [Opcode::ScratchLoadB32, Opcode::ScratchStoreB32],
+    [Opcode::ScratchLoadB64, Opcode::ScratchStoreB64],
+    [Opcode::ScratchLoadB96, Opcode::ScratchStoreB96],
+    [Opcode::ScratchLoadB128, Opcode::ScratchStoreB128],
+];
 
 /// Rewrites the spills and reloads of `allocation`, or says why they do not fit.
 pub fn store_spills(
     func: &mut Function,
     allocation: Allocation,
     budget: &Budget,
-
     target: Target,
 ) -> Result<(), String> {
     if allocation.slots == 0 && allocation.bank == Bank::Vector {
@@ -54,9 +62,16 @@ pub fn store_spills(
         loc: Loc::NONE,
     };
     for block in rewriter.func.blocks.keys() {
-        for inst in std::mem::take(&mut rewriter.func.blocks[block].insts) {
-            rewriter.func.frame.vgpr_spills += u32::from(matches!(inst.op, Op::Spill(_)));
-            rewriter.rewrite(inst);
+        let insts = std::mem::take(&mut rewriter.func.blocks[block].insts);
+        rewriter.func.frame.vgpr_spills +=
+            insts.iter().filter(|inst| matches!(inst.op, Op::Spill(_))).count() as u32;
+        let mut rest = &insts[..];
+        while let Some(&first) = rest.first() {
+            let merged = rewriter.merge(rest);
+            if merged == 0 {
+                rewriter.rewrite(first);
+            }
+            rest = &rest[merged.max(1)..];
         }
         rewriter.func.blocks[block].insts = std::mem::take(&mut rewriter.output);
     }
@@ -82,6 +97,34 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
+    /// Does with one access as many spills or reloads from the start of `insts` as it can, and returns their number.
+    fn merge(&mut self, insts: &[Inst]) -> usize {
+        let (Op::Spill(slot) | Op::Reload(slot)) = insts[0].op else { return 0 };
+        let Some(first) = self.func.regs_in(Bank::Vector, insts[0].words()).next() else { return 0 };
+        let is_spill = insts[0].op == Op::Spill(slot);
+        let mut words = Vec::new();
+        for (inst, index) in insts.iter().zip(0..GROUP_WORDS as u32) {
+            let expected = if is_spill { Op::Spill(slot + index) } else { Op::Reload(slot + index) };
+            let reg = self.func.regs_in(Bank::Vector, inst.words()).next();
+            match reg.filter(|reg| u32::from(reg.at) == u32::from(first.at) + index) {
+                Some(reg) if inst.op == expected => words.push(Word::Reg(reg)),
+                _ => break,
+            }
+        }
+        let is_aligned = usize::from(first.at) % Bank::Vector.alignment(words.len(), self.target) == 0;
+        if slot < self.spare || !is_aligned {
+            return 0;
+        }
+        self.loc = insts[0].loc;
+        let [load, store] = SCRATCH_ACCESSES[words.len() - 1];
+        if is_spill {
+            self.access(store, slot, &[], &words);
+        } else {
+            self.access(load, slot, &words, &[]);
+        }
+        words.len()
+    }
+
     fn rewrite(&mut self, inst: Inst) {
         self.loc = inst.loc;
         let def = self.func.regs(inst.defs()).next();

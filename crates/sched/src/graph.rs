@@ -9,8 +9,9 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
+use wavelift_isa::{Flags, Info};
 use wavelift_mir::program::Note;
-use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Order, Pressure, VReg};
+use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Order, Pressure, Reg, VReg};
 
 use crate::hints;
 use crate::memory::MemoryOrder;
@@ -174,7 +175,7 @@ impl Graph {
             self.live_in[reg.bank] += 1;
         }
 
-        let runs = runs_of(insts, first);
+        let runs = runs_of(func, insts, first);
         let (exit, runs) = runs.split_last().expect("a block ends in a branch");
         self.movable = first..exit.start as usize;
         for run in runs {
@@ -229,8 +230,12 @@ impl Graph {
             timing = timing.then(self.model.timing(inst));
             meets_barrier |= inst.order == Order::Barrier || matches!(inst.note, Note::SchedBarrier(_));
             let (defs, srcs) = func.operands(inst);
-            for src in srcs.iter().filter_map(|word| word.reg()) {
-                self.add_read(node, src.id, src.bank);
+            // The other half of such a load's register need not have arrived.
+            let awaited = srcs.len() - if completes_load(inst) { inst.tied_source().len() } else { 0 };
+            for (index, src) in srcs.iter().enumerate() {
+                if let Some(src) = src.reg() {
+                    self.add_read(node, src, index < awaited);
+                }
             }
             for def in defs.iter().filter_map(|word| word.reg()) {
                 let value = self.value(def.id, def.bank);
@@ -305,8 +310,8 @@ impl Graph {
         self.value_of[reg.index()] as usize
     }
 
-    fn add_read(&mut self, node: NodeId, reg: VReg, bank: Bank) {
-        let index = self.value(reg, bank);
+    fn add_read(&mut self, node: NodeId, reg: Reg, is_awaited: bool) {
+        let index = self.value(reg.id, reg.bank);
         let value = &mut self.values[index];
         let read_already = self.reads.get(value.last_read as usize).is_some_and(|read| read.node == node);
         if read_already || value.def == Some(node) {
@@ -316,8 +321,10 @@ impl Graph {
         let previous = std::mem::replace(&mut value.last_read, self.reads.len() as u32);
         self.reads.push(Read { value: index as u32, node, previous });
         if let Some(def) = value.def {
-            self.pred_edges.push(Edge { node: def, carries_value: true });
-            self.now = self.now.max(self.nodes[def as usize].done);
+            self.pred_edges.push(Edge { node: def, carries_value: is_awaited });
+            if is_awaited {
+                self.now = self.now.max(self.nodes[def as usize].done);
+            }
         }
     }
 
@@ -358,13 +365,14 @@ impl Graph {
     }
 }
 
-/// Whether `inst` loads the second half of a register.
+/// Whether `inst` loads the second half of a register without waiting for the first. A load from LDS does wait.
 fn completes_load(inst: &Inst) -> bool {
-    !inst.tied_source().is_empty() && inst.opcode().is_some_and(|opcode| opcode.info().is_memory())
+    let is_plain_load = |info: &Info| info.is_vmem() && !info.is(Flags::ATOMIC);
+    !inst.tied_source().is_empty() && inst.opcode().is_some_and(|opcode| is_plain_load(opcode.info()))
 }
 
 /// Cuts `insts[first..]` into nodes. One that reads SCC joins all since the last that wrote it.
-fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
+fn runs_of(func: &Function, insts: &[Inst], first: usize) -> Vec<Range<u32>> {
     let mut runs: Vec<Range<u32>> = Vec::with_capacity(insts.len());
     let mut run_of_scc = 0;
     for (inst, index) in insts.iter().zip(0..).skip(first) {
@@ -373,6 +381,9 @@ fn runs_of(insts: &[Inst], first: usize) -> Vec<Range<u32>> {
             runs[run_of_scc].end = index + 1;
         } else if completes_load(inst)
             && let Some(last) = runs.last_mut()
+            && func
+                .regs(inst.tied_source())
+                .all(|half| func.regs(insts[index as usize - 1].defs()).any(|def| def.id == half.id))
         {
             last.end = index + 1;
         } else {

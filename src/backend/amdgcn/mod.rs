@@ -1,5 +1,6 @@
 //! The amdgcn back end: from IR to a code object.
 
+mod leaves;
 mod link;
 mod passes;
 mod resume;
@@ -36,6 +37,9 @@ const PASSES: &[Pass<Target>] = &[
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
+    pass("index-slots", passes::index_slots),
+    cleanup("promote", middle::promote),
+    cleanup("legalise-types", middle::legalise_types),
     pass("dynamic-stack", passes::dynamic_stack),
     cleanup("promote", middle::promote),
     cleanup("legalise-types", middle::legalise_types),
@@ -43,6 +47,7 @@ const PASSES: &[Pass<Target>] = &[
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),
     pass("expand", passes::expand),
+    pass("pack-phis", middle::pack_phis),
     pass("mark-loads", middle::mark_loads),
     pass("shape-addresses", middle::shape_addresses),
     pass("merge-accesses", middle::merge_accesses),
@@ -68,6 +73,7 @@ const PASSES: &[Pass<Target>] = &[
     pass("hazards", passes::hazards),
     pass("clauses", passes::clauses),
     pass("delays", passes::delays),
+    pass("index-registers", passes::index_registers),
     pass("relax", passes::relax),
     pass("preload", passes::preload),
     pass("encode", passes::encode),
@@ -87,6 +93,14 @@ impl Backend for Target {
         let register_words =
             kernels.iter().map(|kernel| Convention::new(&budget(kernel)).argument_words()).min()?;
         Some(opt::Convention { register_words, passes_launch_values: true })
+    }
+
+    fn plan_registers(self, module: &Module, subroutine: &mut Function, options: &Options) {
+        leaves::measure(module, subroutine, options, self);
+    }
+
+    fn vector_support(self) -> opt::VectorSupport {
+        wavelift_isel::amdgcn::vector_support(self)
     }
 
     fn print(c: &Compilation<Self>) -> Result<Option<String>, Error> {

@@ -91,6 +91,10 @@ impl Machine {
     }
 }
 
+pub fn index_slots(c: &mut Compilation) -> PassResult {
+    Ok(Outcome::from_changed(opt::amdgcn::widen_indexed_accesses(&mut c.kernel, &mut c.context)))
+}
+
 pub fn dynamic_stack(c: &mut Compilation) -> PassResult {
     if !opt::find_dynamic_slots(&mut c.kernel) {
         return Ok(Outcome::Unchanged);
@@ -269,6 +273,11 @@ pub fn clauses(c: &mut Compilation) -> PassResult {
 
 pub fn delays(c: &mut Compilation) -> PassResult {
     finalize::delays(c.machine.lowered(), c.target);
+    Ok(Outcome::Done)
+}
+
+pub fn index_registers(c: &mut Compilation) -> PassResult {
+    finalize::index_registers(c.machine.lowered(), c.target);
     Ok(Outcome::Done)
 }
 

@@ -74,7 +74,7 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     opt::promote(kernel);
     opt::infer_spaces(module, kernel);
     verify_function(module, kernel)?;
-    opt::legalise_types(module, kernel)?;
+    opt::legalise_types(module, kernel, Default::default())?;
     opt::lower_switches(kernel);
     opt::amdgcn::expand(
         kernel,

@@ -167,7 +167,7 @@ impl Decoder<'_> {
         let value = self.instruction(record, surroundings)?;
         // The metadata of an atomic operation has become its promises.
         if !matches!(record.code, code::ATOMIC_RMW | code::OLD_ATOMIC_RMW | code::COMPARE_EXCHANGE) {
-            self.lower.body.attach_flags(value, first_new, surroundings.attached.flags);
+            self.lower.body.attach(value, first_new, surroundings.attached);
         }
         let Inst { op, ty, .. } = self.lower.body.func[value];
         if ty != Type::VOID {

@@ -128,6 +128,8 @@ enum Member<'r> {
     String(Cow<'r, [u8]>),
     /// The number of a value.
     Value(u64),
+    /// The number of another node.
+    Node(u64),
     Other,
 }
 
@@ -164,6 +166,19 @@ impl Node for NumberedNode<'_, '_> {
     fn strings(self, mut visit: impl FnMut(Loc, &[u8]) -> Fallible<()>) -> Fallible<()> {
         let Self(decoder, number) = self;
         decoder.strings(number)?.iter().try_for_each(|string| visit(decoder.loc, string))
+    }
+
+    fn properties(self, mut visit: impl FnMut(&[u8], Option<u128>)) -> Fallible<()> {
+        let Self(decoder, number) = self;
+        for member in decoder.members(number)? {
+            let Member::Node(property) = member else { continue };
+            match &decoder.members(property)?[..] {
+                [Member::String(name)] => visit(name, None),
+                [Member::String(name), value] => visit(name, decoder.number_in(value, Type::is_int)?),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn skip(self) -> Fallible<()> {
@@ -269,6 +284,7 @@ impl<'r> Decoder<'r> {
                 (_, Some(Record { code: metadata::VALUE, operands: &[_type, value], .. })) => {
                     Member::Value(value)
                 }
+                (_, Some(record)) if is_node(&record) => Member::Node(number),
                 _ => Member::Other,
             };
             let length = if let Member::String(string) = &member { string.len() } else { 0 };

@@ -171,6 +171,7 @@ with_matrix_rows! {
     DivFixup     "amdgcn.div.fixup"        Pure Inherited (Float = Float Float Float) ByType(["v_div_fixup_f16", "v_div_fixup_f32", "v_div_fixup_f64"]);
     TrigPreop    "amdgcn.trig.preop"       Pure Inherited (F64 = F64 I32) One("v_trig_preop_f64");
     CvtPkRtz     "amdgcn.cvt.pkrtz"        Pure Inherited (HalfPair = F32 F32) One("v_cvt_pk_rtz_f16_f32");
+    CvtPkBf16    "wavelift.cvt.pk.bf16"    Pure Inherited (I32 = F32 F32) One("v_cvt_pk_bf16_f32");
     DivScale     "wavelift.div.scale"      Pure Inherited (Float = Float Float Imm1) Custom;
     DivScaleFlag "wavelift.div.scale.flag" Pure Inherited (I1 = Float Float Imm1) Custom;
     DivFmas      "amdgcn.div.fmas"         Pure Inherited (Float = Float Float Float I1) Custom;

@@ -8,7 +8,7 @@
 use super::denormals::{DenormalMode, DenormalModes};
 use super::launch_bounds::LaunchBounds;
 use crate::error::{Fallible, refuse, shown};
-use crate::{Attributes, Inlining, Loc, Promises, spelling};
+use crate::{Attributes, Inlining, Loc, Objective, Promises, spelling};
 
 /// What becomes of an attribute that is not honoured.
 #[derive(Clone, Copy)]
@@ -117,6 +117,8 @@ impl FunctionAttributes {
         match keyword {
             b"noinline" => self.attributes.inlining = Inlining::Never,
             b"alwaysinline" => self.attributes.inlining = Inlining::Always,
+            b"optsize" => self.attributes.objective = self.attributes.objective.max(Objective::Size),
+            b"minsize" => self.attributes.objective = Objective::LeastSize,
             _ => check_keyword(loc, keyword)?,
         }
         Ok(())

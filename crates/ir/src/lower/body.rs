@@ -7,7 +7,8 @@
 use cranelift_entity::EntityRef;
 
 use super::blocks::PendingGraph;
-use crate::{Flags, Function, Inst, Loc, Op, Promises, Type, Value};
+use super::metadata::Attachments;
+use crate::{Function, Inst, Loc, Op, Promises, Type, Value};
 
 struct ForwardReference {
     first_use: Loc,
@@ -59,11 +60,15 @@ impl Body {
         value
     }
 
-    /// Gives `value` the flags that an instruction's metadata stands for. An instruction may lower to a constant or
+    /// Gives `value` what an instruction's metadata stands for. An instruction may lower to a constant or
     /// to one of its operands, which are shared and left alone: only values from number `first_new` on are its own.
-    pub fn attach_flags(&mut self, value: Value, first_new: usize, flags: Flags) {
-        if value.index() >= first_new && !self.func[value].op.is_floating() {
-            self.func[value].flags |= flags;
+    pub fn attach(&mut self, value: Value, first_new: usize, attached: Attachments) {
+        let inst = &mut self.func[value];
+        if value.index() >= first_new && !inst.op.is_floating() {
+            inst.flags |= attached.flags;
+        }
+        if matches!(inst.op, Op::Jump | Op::Branch) {
+            inst.imm = attached.unrolling.to_imm();
         }
     }
 

@@ -7,7 +7,7 @@
 use super::Lowering;
 use super::attributes::FunctionAttributes;
 use crate::error::{Fallible, refuse, shown};
-use crate::{AddrSpace, Flags, Loc, Promises, limits, spelling};
+use crate::{AddrSpace, Flags, Loc, Promises, Unrolling, limits, spelling};
 
 /// A metadata node that the reader has not decoded yet. Its kind says what shape it has, and most are never looked
 /// at, so lowering calls exactly one of the methods that consume it.
@@ -19,6 +19,8 @@ pub(crate) trait Node {
     fn float(self) -> Fallible<f32>;
     /// Decodes a list of strings, and calls `visit` for each.
     fn strings(self, visit: impl FnMut(Loc, &[u8]) -> Fallible<()>) -> Fallible<()>;
+    /// Calls `visit` for each member that is a *property*: a list of a name, and perhaps an integer.
+    fn properties(self, visit: impl FnMut(&[u8], Option<u128>)) -> Fallible<()>;
     fn skip(self) -> Fallible<()>;
 }
 
@@ -30,6 +32,7 @@ const LOOSE_ULPS: f32 = 2.5;
 pub(crate) struct Attachments {
     pub flags: Flags,
     pub promises: Promises,
+    pub unrolling: Unrolling,
 }
 
 impl Attachments {
@@ -41,6 +44,10 @@ impl Attachments {
             self.flags.set(flag, node.float()? >= LOOSE_ULPS);
         } else if promise == Promises::NOT_PRIVATE {
             self.promises.set(promise, ranges_contain(&node.integers()?, AddrSpace::PRIVATE.0.into()));
+        } else if kind == b"llvm.loop" {
+            node.properties(|name, number| {
+                self.unrolling = Unrolling::from_property(name, number).unwrap_or(self.unrolling);
+            })?;
         } else {
             self.flags |= flag;
             self.promises |= promise;

@@ -219,7 +219,7 @@ impl Display for BodyText<'_> {
     }
 }
 
-/// The flags and promises that are written as metadata.
+/// The flags, wishes and promises that are written as metadata.
 fn write_attachments(out: &mut Formatter, inst: &Inst) -> Result {
     for flag in inst.flags.iter() {
         let contents = match flag {
@@ -230,6 +230,11 @@ fn write_attachments(out: &mut Formatter, inst: &Inst) -> Result {
         if let Some(kind) = spelling::attachment::spell(flag) {
             write!(out, ", !{kind} !{{{contents}}}")?;
         }
+    }
+    if matches!(inst.op, Op::Jump | Op::Branch)
+        && let Some(property) = crate::Unrolling::from_imm(inst.imm).property()
+    {
+        write!(out, ", !llvm.loop !{{!{{{property}}}}}")?;
     }
     if matches!(inst.op, Op::AtomicRmw(_) | Op::CmpXchg) {
         for promise in inst.access().promises.iter() {

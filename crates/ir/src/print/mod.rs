@@ -11,7 +11,8 @@ use std::fmt::{Display, Formatter, Result, Write};
 
 use crate::spelling::is_word_byte;
 use crate::{
-    AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Inlining, Module, Param, Type, spelling,
+    AddrSpace, Aggregate, Attributes, Dialect, Function, Global, Inlining, Module, Objective, Param, Type,
+    spelling,
 };
 use instruction::BodyText;
 
@@ -244,6 +245,11 @@ fn write_attributes(out: &mut Formatter, attributes: &Attributes) -> Result {
         Inlining::ByCost => "",
         Inlining::Always => " alwaysinline",
         Inlining::Never => " noinline",
+    })?;
+    out.write_str(match attributes.objective {
+        Objective::Speed => "",
+        Objective::Size => " optsize",
+        Objective::LeastSize => " minsize",
     })?;
     let mut pair = |key: &str, value: &str| write!(out, " \"{key}\"={}", Quoted(value.as_bytes()));
     if let Some(most) = attributes.max_workgroup_size {

@@ -88,8 +88,8 @@ impl<'a> Reader<'_, 'a> {
         let first_new = self.lower.body.func.value_count();
         let value = self.instruction()?;
         if self.text.peek() == b',' {
-            let flags = self.attachments()?.flags;
-            self.lower.body.attach_flags(value, first_new, flags);
+            let attached = self.attachments()?;
+            self.lower.body.attach(value, first_new, attached);
         }
         let Inst { op, ty, .. } = self.lower.body.func[value];
         if ty != Type::VOID {

@@ -45,6 +45,23 @@ impl Node for NextNode<'_, '_, '_> {
         })
     }
 
+    fn properties(self, mut visit: impl FnMut(&[u8], Option<u128>)) -> Fallible<()> {
+        self.0.members_if_list(|this| {
+            let mut name = None;
+            let mut number = None;
+            this.members_if_list(|this| {
+                if name.is_none() && this.at_metadata_string() {
+                    name = Some(this.metadata_string()?.1);
+                } else if this.text.eat_word("i32") {
+                    number = Some(this.text.integer()?);
+                }
+                this.skip_member().map(drop)
+            })?;
+            visit(name.unwrap_or_default(), number);
+            Ok(())
+        })
+    }
+
     fn skip(self) -> Fallible<()> {
         self.0.text.skip_metadata()
     }
@@ -137,6 +154,29 @@ impl<'a> Reader<'_, 'a> {
         match self.outline.metadata.get(&name) {
             Some(&offset) => self.at_offset(offset, members),
             None => refuse(loc, format!("the metadata `!{name}` is not defined")),
+        }
+    }
+
+    /// The same if what comes next is a list, or names one. Anything else, such as a source location, is skipped.
+    fn members_if_list(&mut self, member: impl FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let at_list = |this: &mut Self| Ok(this.text.rest().starts_with(b"!{"));
+        let start = self.text.offset();
+        if at_list(self)? {
+            return self.node_members(member);
+        }
+        if self.text.peek() != b'!' || !self.text.peek_at(1).is_ascii_digit() {
+            return if self.text.peek() == b'!' {
+                self.text.skip_metadata()
+            } else {
+                self.skip_member().map(drop)
+            };
+        }
+        let name = self.text.name(b'!')?;
+        match self.outline.metadata.get(&name).copied() {
+            Some(offset) if self.at_offset(offset, at_list)? => {
+                self.at_offset(start, |this| this.node_members(member))
+            }
+            _ => Ok(()),
         }
     }
 

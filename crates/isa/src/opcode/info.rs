@@ -189,7 +189,7 @@ impl Info {
     /// Whether the vector ALU executes it, transcendental and matrix instructions included.
     #[inline]
     pub const fn is_valu(&self) -> bool {
-        matches!(self.format, Format::Valu | Format::Packed)
+        matches!(self.unit, Unit::Valu | Unit::Trans | Unit::Matrix)
     }
 
     /// Whether it is a global, scratch, flat, buffer or image instruction.

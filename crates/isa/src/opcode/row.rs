@@ -115,6 +115,11 @@ impl Info {
         Info { commuted: Some(opcode), ..self }
     }
 
+    /// A request that will become a vector instruction.
+    pub(super) const fn in_vector_alu(self) -> Self {
+        Self { unit: Unit::Valu, ..self }
+    }
+
     pub(super) const fn tied(self, source: u8) -> Self {
         Info { tied: Some(source), ..self }
     }

@@ -49,7 +49,9 @@ macro_rules! opcodes {
 opcodes! {
     // Requests from one pass to a later one. They have no encoding.
     Pseudo {
-        Drain drain [0 0 0 0] (=) .immediate();
+        Drain        drain         [0 0 0 0] (=) .immediate();
+        ReadIndexed  read_indexed  [1 1 1 1] (B32 = Indexed M0) .in_vector_alu();
+        WriteIndexed write_indexed [2 2 2 2] (Indexed = B32 Indexed M0) .tied(1).in_vector_alu();
     }
 
     // Scalar, one source

@@ -13,7 +13,10 @@ fn distinct_targets() -> Vec<Target> {
 }
 
 fn opcodes(target: Target) -> impl Iterator<Item = Opcode> {
-    Opcode::ALL.iter().copied().filter(move |&opcode| target.has(opcode) && opcode != Opcode::Drain)
+    Opcode::ALL
+        .iter()
+        .copied()
+        .filter(move |&opcode| target.has(opcode) && opcode.info().format != Format::Pseudo)
 }
 
 /// `inst` in every encoding, legal or not.

@@ -8,7 +8,9 @@ use crate::{Random, bytes, example, s, target, targets, v};
 #[test]
 fn every_opcode_is_legal_and_survives_a_round_trip() {
     for target in targets() {
-        for &opcode in Opcode::ALL.iter().filter(|&&opcode| target.has(opcode) && opcode != Drain) {
+        for &opcode in
+            Opcode::ALL.iter().filter(|&&opcode| target.has(opcode) && opcode.info().format != Format::Pseudo)
+        {
             let general = example(opcode, target);
             let short = opcode.info().short_form(target).map(|_| Inst { encoding: Encoding::E32, ..general });
             for inst in [general].into_iter().chain(short) {

@@ -9,6 +9,7 @@ use wavelift_mir::{Bank, Body, Budget, Constraint, Convention, OccupancyLimits, 
 
 use super::Selector;
 use super::memory::Words;
+use super::operands::Reusable;
 use super::value::Val;
 
 /// What a subroutine is given beside its arguments.
@@ -30,7 +31,8 @@ pub fn occupancy_limits(attributes: &Attributes) -> OccupancyLimits {
 
 impl Selector<'_> {
     fn convention_of(&self, subroutine: &Attributes) -> Convention {
-        Convention::new(&Budget::new(occupancy_limits(subroutine), self.target).capped(self.register_caps))
+        let budget = Budget::new(occupancy_limits(subroutine), self.target).capped(self.register_caps);
+        Convention::new(&budget).widened(subroutine.used_sgprs, subroutine.used_vgprs, &budget)
     }
 
     /// Names the registers that a subroutine starts with.
@@ -56,7 +58,17 @@ impl Selector<'_> {
         let scalars = [(convention.stack_pointer(), stack_pointer.into())];
         let results: Words =
             (0..self.words_in(inst.ty)).map(|_| Word::Reg(self.code.new_reg(Bank::Vector))).collect();
-        self.transfer(Body::Call(callee.subroutine_number), convention, &results, &scalars, call);
+        let kept_pointer = self.fresh(Bank::Scalar, 1);
+        self.transfer(
+            Body::Call(callee.subroutine_number),
+            convention,
+            (&results, &kept_pointer),
+            &scalars,
+            call,
+        );
+        if !self.interface.dynamic_stack {
+            self.reusable.insert(Reusable::FrameEnd, (self.block, kept_pointer));
+        }
         if results.is_empty() {
             Val::NONE
         } else {
@@ -70,16 +82,16 @@ impl Selector<'_> {
             (convention.stack_pointer(), linkage.stack_pointer.into()),
             (convention.return_address(), linkage.return_address),
         ];
-        self.transfer(Body::Return, convention, &[], &scalars, terminator);
+        self.transfer(Body::Return, convention, (&[], &[]), &scalars, terminator);
     }
 
     /// Emits a call or a return. Each of `scalars` is a register and its value. The operands of `user` go in the first
-    /// VGPRs, and `results` come back in those.
+    /// VGPRs, and `results` come back in those. A callee leaves the stack pointer as it was, which is `kept_pointer`.
     fn transfer(
         &mut self,
         body: Body,
         convention: Convention,
-        results: &[Word],
+        (results, kept_pointer): (&[Word], &[Word]),
         scalars: &[(u8, Val)],
         user: Value,
     ) {
@@ -89,9 +101,11 @@ impl Selector<'_> {
         }
         let mut widths: Vec<usize> = scalars.iter().map(|(_, val)| val.len()).collect();
         widths.extend(passed.iter().map(|_| 1));
-        let mut signature = Signature::new(&vec![1; results.len()], &widths);
-        for (def, vgpr) in signature.defs.iter_mut().zip(0..) {
-            def.constraint = Constraint::Fixed(vgpr);
+        let mut signature = Signature::new(&vec![1; results.len() + kept_pointer.len()], &widths);
+        for (def, reg) in
+            signature.defs.iter_mut().zip((0..results.len() as u8).chain([convention.stack_pointer()]))
+        {
+            def.constraint = Constraint::Fixed(reg);
         }
         for (src, reg) in signature.srcs.iter_mut().zip(scalars.iter().map(|&(sgpr, _)| sgpr).chain(0..)) {
             src.constraint = Constraint::Fixed(reg);
@@ -99,7 +113,7 @@ impl Selector<'_> {
         signature.clobbers = convention.clobbers();
         signature.body = body;
 
-        let mut words = results.to_vec();
+        let mut words = [results, kept_pointer].concat();
         words.extend(scalars.iter().flat_map(|(_, val)| val.iter()));
         words.extend(passed);
         let mut inst = self.code.create_opaque(signature, &words, self.loc);
@@ -118,10 +132,11 @@ impl Selector<'_> {
 
     /// The first address past the function's frame.
     pub(super) fn frame_end(&mut self) -> Word {
-        let size = self.fresh(Bank::Scalar, 1);
-        let inst = self.code.create(Op::FrameSize, &[&size], &[], self.loc);
+        let end = self.fresh(Bank::Scalar, 1);
+        let start = self.linkage.map(|linkage| linkage.stack_pointer);
+        let inst = self.code.create(Op::FrameSize, &[&end], &[start.as_slice()], self.loc);
         self.insts.push(inst);
-        self.in_frame(size.low())
+        end.low()
     }
 
     /// Selects the `StackSave` from which a function's dynamic slots grow.
@@ -141,7 +156,7 @@ impl Selector<'_> {
     }
 
     fn stack_pointer_for_callee(&mut self) -> Word {
-        let end = self.frame_end();
+        let end = self.reuse(Reusable::FrameEnd, |this| this.frame_end().into()).low();
         if !self.interface.dynamic_stack {
             return end;
         }

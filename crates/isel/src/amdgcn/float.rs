@@ -167,17 +167,20 @@ impl Selector<'_> {
         match (arithmetic.op, ty) {
             (Op::Fma, _) => self.valu(for_type(FMA, ty), [a, b, self.signed_src(arithmetic.operands[2])]),
             (Op::FMul, _) => self.valu(for_type(MUL, ty), [a, b]),
-            (Op::FAdd, Type::F64) => self.valu(VAddF64, [a, b]),
-            // A subtraction has a short encoding, and a modifier has none.
-            (Op::FAdd, _) if a.neg != b.neg => {
-                let (plus, minus) = if b.neg { (a, b) } else { (b, a) };
-                self.valu(if ty == Type::F16 { VSubF16 } else { VSubF32 }, [plus, minus.negated()])
-            }
-            (Op::FAdd, _) => self.valu(if ty == Type::F16 { VAddF16 } else { VAddF32 }, [a, b]),
+            (Op::FAdd, _) => self.add_floats(ty, a, b),
             (op, _) => self
                 .extremum(value, op, arithmetic)
                 .unwrap_or_else(|| self.valu(for_type(if op == Op::MinNum { MIN } else { MAX }, ty), [a, b])),
         }
+    }
+
+    pub(super) fn add_floats(&mut self, ty: Type, a: Src, b: Src) -> Val {
+        if ty == Type::F64 || a.neg == b.neg {
+            return self.valu(for_type([VAddF16, VAddF32, VAddF64], ty), [a, b]);
+        }
+        // A subtraction has a short encoding, and a modifier has none.
+        let (plus, minus) = if b.neg { (a, b) } else { (b, a) };
+        self.valu(if ty == Type::F16 { VSubF16 } else { VSubF32 }, [plus, minus.negated()])
     }
 
     /// The least or greatest of three `float`s.
@@ -248,6 +251,11 @@ impl Selector<'_> {
             (Op::UIToFP, ..) => VCvtF64U32,
             _ => return None,
         };
+        if matches!(opcode, VCvtF32I32 | VCvtF32U32)
+            && let Some(word) = self.convert_byte(source).or_else(|| self.on_fields(opcode, &[source]))
+        {
+            return Some(word.into());
+        }
         let result = self.apply(opcode, &[source]);
         // A uniform integer goes back to the scalar ALU, so that what follows from it stays there.
         Some(if to.is_int() && !self.uniformity.is_divergent(value) {

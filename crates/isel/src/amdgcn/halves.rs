@@ -1,34 +1,28 @@
 //! Two 16-bit values in one register: packing them, and arithmetic that needs no unpacking.
 //!
-//! The middle end splits every vector, so a small SLP vectorizer finds the pairs again. Where two halves are packed,
+//! Where a program computes halves one by one, a small SLP vectorizer finds the pairs. Where two halves are packed,
 //! their expressions are walked side by side for as long as they agree (Larsen and Amarasinghe, *Exploiting
 //! Superword Level Parallelism with Multimedia Instruction Sets*).
 
 use smallvec::SmallVec;
-use wavelift_ir::{AddrSpace, Flags, Op, Type, Value};
+use wavelift_ir::{Effect, Flags, Intrinsic, Op, Type, Value};
 use wavelift_isa::Opcode::{self, *};
-use wavelift_isa::{Features, Modifiers};
-use wavelift_mir::{Bank, Order, Word};
+use wavelift_isa::{Features, Inst, Modifiers};
+use wavelift_mir::{self as mir, Bank, Word};
 
 use super::Selector;
 use super::float::{Arithmetic, Signed, one};
+use super::packed::{Pair, half_opcode};
 use super::value::{Src, srcs};
 
 /// How many operations deep a pair of expressions is packed.
 const DEPTH: u32 = 6;
 
+/// How many instructions before their packing two loads may stand.
+const LOAD_WINDOW: usize = 1024;
+
 /// What packing two halves that lie in different registers saves: it takes an instruction.
 const SAVED_BY_PACKING: i32 = -1;
-
-fn packed_opcode(op: Op) -> Opcode {
-    match op {
-        Op::FAdd => VPkAddF16,
-        Op::FMul => VPkMulF16,
-        Op::MinNum => VPkMinF16,
-        Op::MaxNum => VPkMaxF16,
-        _ => VPkFmaF16,
-    }
-}
 
 /// Packing.
 impl Selector<'_> {
@@ -67,26 +61,66 @@ impl Selector<'_> {
         }
     }
 
-    /// The word that has these two halves.
-    pub(super) fn pack_halves(&mut self, low: Value, high: Value) -> Word {
+    /// The word `packed`, which has these two halves.
+    pub(super) fn pack_halves(&mut self, packed: Value, low: Value, high: Value) -> Word {
         let high_source = self.single_use_source(high);
         if let (Some(first), Some(second)) = (self.single_use_source(low), high_source)
-            && let Some(word) =
-                self.compute_both(first, second, DEPTH).or_else(|| self.load_both(first, second))
+            && let Some(word) = self
+                .compute_both(first, second, DEPTH)
+                .or_else(|| self.round_both(first, second))
+                .or_else(|| self.load_both(first, second))
         {
             return word;
         }
+        let has_bytes = [low, high].iter().any(|&half| self.func[half].op == Op::Or);
+        if has_bytes && let Some(word) = self.permute_bytes(packed, 2) {
+            return word;
+        }
         let low = self.half(low);
-        let rounded = if low.high { None } else { high_source.and_then(|high| self.rounded_to_half(high)) };
-        match rounded {
-            Some(arithmetic) => {
-                let old = self.copy(Bank::Vector, low.val.low());
-                let word = self.mixed(VFmaMixhiF16, &arithmetic);
-                self.tie_last(old);
+        if !low.high
+            && let Some(word) = high_source.and_then(|high| self.compute_into_high_half(high, low.val.low()))
+        {
+            return word;
+        }
+        self.pack(low, self.half(high))
+    }
+
+    /// Selects `value` again, to write the upper half of a copy of `low`.
+    fn compute_into_high_half(&mut self, value: Value, low: Word) -> Option<Word> {
+        let rounded = self.rounded_to_half(value);
+        let is_plain = self.func[value].ty == Type::F16
+            && matches!(self.func[value].op, Op::FPTrunc | Op::FAdd | Op::FSub | Op::FMul | Op::Fma)
+            && self.target.supports(Features::HALF_REGISTER_NAMES);
+        if rounded.is_none() && !is_plain {
+            return None;
+        }
+        let old = self.copy(Bank::Vector, low);
+        let word = match rounded {
+            Some(arithmetic) => self.mixed(VFmaMixhiF16, &arithmetic),
+            None => {
+                let word = self.select_value(value).low();
+                self.last().mods.op_sel |= 1 << Inst::OP_SEL_RESULT;
                 word
             }
-            None => self.pack(low, self.half(high)),
-        }
+        };
+        self.tie_last(old);
+        Some(word)
+    }
+
+    /// Rounds two `float`s to 16 bits at once.
+    fn round_both(&mut self, low: Value, high: Value) -> Option<Word> {
+        let op = self.func[low].op;
+        let opcode = match (op, self.func[low].ty) {
+            (Op::FPTrunc, Type::F16)
+                if self.target.has(VCvtPkF16F32) && self.rounded_to_half(high).is_none() =>
+            {
+                VCvtPkF16F32
+            }
+            (Op::Intrinsic(Intrinsic::CvtPkBf16), _) => VCvtPkBf16F32,
+            _ => return None,
+        };
+        let are_alike = self.func[high].op == op && self.func[high].ty == self.func[low].ty;
+        are_alike.then(|| self.apply(opcode, &[self.func.arg(low, 0), self.func.arg(high, 0)]).low())
     }
 
     /// Ignores the modifiers of its sources.
@@ -102,30 +136,42 @@ impl Selector<'_> {
         self.valu(VPermB32, srcs![high.val, low.val, bytes(high, 4) << 16 | bytes(low, 0)]).low()
     }
 
-    /// Loads each half straight into its place, where the second load need not wait for the first.
+    /// Makes the later of two loads write its half of the register that the earlier has filled, with a `d16` load.
     fn load_both(&mut self, low: Value, high: Value) -> Option<Word> {
-        let can_move = |load: Value| {
-            self.func[load].op == Op::Load
-                && self.func[load].ty.bits() == 16
-                && self.space_of(self.func.arg(load, 0)) == AddrSpace::GLOBAL
-                && self.word(load).is_vector()
-                && self.classes.order(self.func, load) == Order::Free
-        };
-        // ECC makes such a load clear the other half, and a replay would find its source overwritten.
-        let is_cheap = self.target.supports(Features::ORDERED_LOAD_WRITES)
-            && !self.target.supports(Features::SRAMECC)
-            && !self.target.xnack.may_be_on();
-        if !(is_cheap && can_move(low) && can_move(high)) {
+        // ECC makes such a load clear the other half.
+        if self.target.supports(Features::SRAMECC) {
             return None;
         }
-        let loads = [(low, GlobalLoadU16), (high, GlobalLoadD16HiB16)];
-        let addresses = loads.map(|(load, opcode)| self.address(opcode, self.func.arg(load, 0), 0));
-        let words = self.fresh(Bank::Vector, 2);
-        for (index, (load, opcode)) in loads.into_iter().enumerate() {
-            self.access(load, opcode, addresses[index], &words[index..=index], &[]);
+        let [low_place, high_place] = [self.place_of_half_load(low)?, self.place_of_half_load(high)?];
+        let opcodes = match [low_place, high_place].map(|place| self.insts[place].opcode()) {
+            [Some(DsLoadU16), Some(DsLoadU16)] => [DsLoadU16D16, DsLoadU16D16Hi],
+            // The second load must not wait for the first, and a replay would find its source overwritten.
+            [Some(GlobalLoadU16), Some(GlobalLoadU16)]
+                if self.target.supports(Features::ORDERED_LOAD_WRITES) && !self.target.xnack.may_be_on() =>
+            {
+                [GlobalLoadD16B16, GlobalLoadD16HiB16]
+            }
+            _ => return None,
+        };
+        self.insts[high_place].op = mir::Op::Machine(opcodes[1]);
+        let (earlier, later, place) = if low_place < high_place {
+            (low, high, high_place)
+        } else {
+            self.insts[low_place].op = mir::Op::Machine(opcodes[0]);
+            (high, low, low_place)
+        };
+        self.insts[place] = self.code.tie(&self.insts[place], &self.val(earlier));
+        Some(self.word(later))
+    }
+
+    /// Where among the block's last instructions `load` stands, if it is a plain load of 16 bits.
+    fn place_of_half_load(&self, load: Value) -> Option<usize> {
+        let inst = &self.func[load];
+        if inst.op != Op::Load || inst.ty.bits() != 16 || inst.effect() != Effect::Reads {
+            return None;
         }
-        self.tie_last(words.low());
-        Some(words.high())
+        let mut recent = self.insts.iter().enumerate().rev().take(LOAD_WINDOW);
+        recent.find(|(_, inst)| self.code.words[inst.defs()] == *self.val(load)).map(|(place, _)| place)
     }
 }
 
@@ -159,20 +205,14 @@ impl Selector<'_> {
 
     fn compute_both(&mut self, low: Value, high: Value, depth: u32) -> Option<Word> {
         let ([first, second], _) = self.isomorphic(low, high, depth)?;
-        let mut mods = Modifiers::default();
-        let mut sources = SmallVec::<[Src; 3]>::new();
-        for (index, (&low, &high)) in first.operands.iter().zip(&second.operands).enumerate() {
-            let [low, high] = self.in_one_word(low, high, depth - 1);
-            mods.op_sel |= u8::from(low.high) << index;
-            mods.op_sel_hi |= u8::from(high.high) << index;
-            mods.neg_hi |= u8::from(high.neg) << index;
-            sources.push(Src { neg: low.neg, ..low.val.into() });
-        }
-        Some(self.valu_with(packed_opcode(first.op), &mut sources, mods)[0].low())
+        let operands = first.operands.iter().zip(&second.operands);
+        let pairs: SmallVec<[Pair; 3]> =
+            operands.map(|(&low, &high)| self.in_one_word(low, high, depth - 1)).collect();
+        Some(self.on_pairs(half_opcode(first.op), &pairs, Modifiers::default()).low())
     }
 
     /// Two operands as halves of the same word.
-    fn in_one_word(&mut self, low: Signed, high: Signed, depth: u32) -> [Src; 2] {
+    fn in_one_word(&mut self, low: Signed, high: Signed, depth: u32) -> Pair {
         let a = self.signed_src(low);
         let b = self.signed_src(high);
         let (word, negations) = match self.compute_both(low.value, high.value, depth) {

@@ -1,7 +1,7 @@
 //! Selects 32-bit integer arithmetic: on the scalar ALU if every operand is there, and else on the vector ALU,
 //! which can fuse two operations into one instruction.
 
-use wavelift_ir::{Op, Value};
+use wavelift_ir::{Flags, Op, Value};
 use wavelift_isa::Modifiers;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_mir::Word;
@@ -108,11 +108,24 @@ impl Selector<'_> {
         if op == Op::Mul
             && let Some((opcode, _)) = self.narrow_multiply(first, second)
         {
-            return self.valu(opcode, srcs![a, b]).low();
+            let factors = srcs![self.low_24_bits(first), self.low_24_bits(second)];
+            return self
+                .on_fields(opcode, &[first, second])
+                .unwrap_or_else(|| self.valu(opcode, factors).low());
+        }
+        // An `or` has forms that take in one shift or mask.
+        if op == Op::Or
+            && self.func[value].flags.contains(Flags::NUW)
+            && let Some(word) = self.permute_bytes(value, 3)
+        {
+            return word;
         }
         let swapped = op.is_commutative().then_some((second, a));
         let mut candidates = [(first, b)].into_iter().chain(swapped);
-        match candidates.find_map(|(inner, other)| self.fuse(op, inner, other)) {
+        let operands =
+            if matches!(op, Op::Shl | Op::LShr | Op::AShr) { [second, first] } else { [first, second] };
+        let fused = candidates.find_map(|(inner, other)| self.fuse(op, inner, other));
+        match fused.or_else(|| self.on_fields(opcodes(op).1, &operands)) {
             Some(word) => {
                 self.mark_as_fused(value);
                 word
@@ -131,7 +144,12 @@ impl Selector<'_> {
             Op::SMin | Op::SMax | Op::UMin | Op::UMax if op != outer => {
                 median(outer, op, other, self.word(second))?
             }
-            Op::Mul if outer == Op::Add => self.narrow_multiply(first, second)?.1,
+            Op::Mul if outer == Op::Add => {
+                let (_, opcode) = self.narrow_multiply(first, second)?;
+                return Some(
+                    self.valu(opcode, srcs![self.low_24_bits(first), self.low_24_bits(second), other]).low(),
+                );
+            }
             _ => fused(outer, op).filter(|&opcode| self.target.has(opcode))?,
         };
         Some(self.valu(opcode, srcs![self.word(first), self.word(second), other]).low())
@@ -146,6 +164,20 @@ impl Selector<'_> {
         } else {
             (first.fits_signed(24) && second.fits_signed(24)).then_some((VMulI32I24, VMadI32I24))
         }
+    }
+
+    /// A word with the low 24 bits of `factor`. The narrow multiplies extend those by themselves.
+    fn low_24_bits(&self, factor: Value) -> Word {
+        let operand_of = |value: Value, op: Op, number: u128| match *self.func.args(value) {
+            [source, constant]
+                if self.func[value].op == op && self.func.as_const(constant) == Some(number) =>
+            {
+                Some(source)
+            }
+            _ => None,
+        };
+        let sign_extended = || operand_of(operand_of(factor, Op::AShr, 8)?, Op::Shl, 8);
+        self.word(operand_of(factor, Op::And, 0xff_ffff).or_else(sign_extended).unwrap_or(factor))
     }
 
     /// A mask after a right shift, or a right shift after a left one.

@@ -7,7 +7,13 @@ use wavelift_isa::{Dpp, Encoding, Features, Generation};
 use wavelift_mir::{Bank, Word};
 
 use super::Selector;
-use super::value::{Val, srcs};
+use super::value::{Src, Val, srcs};
+
+/// The steps of reductions and scans. DPP works with each of them on every processor.
+const TAKE_DPP: [Opcode; 15] = [
+    VAddF32, VSubF32, VSubrevF32, VMulF32, VMinF32, VMaxF32, VAddNcU32, VSubNcU32, VAndB32, VOrB32, VXorB32,
+    VMinI32, VMaxI32, VMinU32, VMaxU32,
+];
 
 impl Selector<'_> {
     /// Selects `value`, if it is such an intrinsic and the target has it.
@@ -161,17 +167,51 @@ impl Selector<'_> {
             return None;
         }
         let source = self.in_vector(self.val(args[0]));
-        let result = self.emit_tied(VMovB32, old, [source]);
-        let inst = self.last();
-        inst.encoding = Some(Encoding::Dpp);
-        inst.mods.dpp = Dpp {
+        let mut dpp = Dpp {
             control,
             row_mask: rows as u8 & 15,
             bank_mask: banks as u8 & 15,
             bound_ctrl: bound != 0,
             ..Dpp::default()
         };
+        let writes_every_lane =
+            dpp.row_mask & dpp.bank_mask == 15 && (dpp.bound_ctrl || old == Word::Const(0));
+        let result = if writes_every_lane {
+            dpp.bound_ctrl = true;
+            let result = self.fresh(Bank::Vector, 1);
+            self.emit(VMovB32, &[&result], &[&source]);
+            self.dpp_moves.insert(result.low(), (source.low(), dpp));
+            result
+        } else {
+            self.emit_tied(VMovB32, old, [source])
+        };
+        let inst = self.last();
+        inst.encoding = Some(Encoding::Dpp);
+        inst.mods.dpp = dpp;
         Some(result)
+    }
+
+    /// Makes `opcode` fetch its first source from another lane by itself, if a DPP move of this block has fetched one
+    /// of the two. LLVM's counterpart is `GCNDPPCombine`.
+    pub(super) fn combine_dpp(&self, opcode: &mut Opcode, srcs: &mut [Src]) -> Option<Dpp> {
+        let [first, second] = srcs else { return None };
+        let is_in_vgpr = |src: &Src| src.val.len() == 1 && src.val.low().in_bank(Bank::Vector).is_some();
+        if !is_in_vgpr(first) || !is_in_vgpr(second) {
+            return None;
+        }
+        let is_first = self.dpp_moves.get(&first.val.low()).is_some();
+        let &(source, dpp) =
+            self.dpp_moves.get(&if is_first { first.val.low() } else { second.val.low() })?;
+        let ordered = if is_first { *opcode } else { opcode.info().commuted? };
+        if !TAKE_DPP.contains(&ordered) {
+            return None;
+        }
+        if !is_first {
+            std::mem::swap(first, second);
+        }
+        first.val = source.into();
+        *opcode = ordered;
+        Some(dpp)
     }
 
     /// An instruction that leaves `old` in the lanes that it does not write.

@@ -2,7 +2,7 @@
 //! unit. Any other access is split into the pieces that its address space and alignment allow.
 
 use smallvec::SmallVec;
-use wavelift_ir::{AddrSpace, Effect, Flags, Op, Value};
+use wavelift_ir::{AddrSpace, Effect, Flags, Value};
 use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Hazards, Target};
 use wavelift_mir::program::Note;
@@ -184,11 +184,7 @@ impl Selector<'_> {
         if !inst.ty.is_vector() {
             return Words::from_slice(&self.val(value));
         }
-        let elements = (0..inst.ty.lanes()).map(|index| match inst.op {
-            Op::BuildVector => self.word(self.func.arg(value, index as usize)),
-            _ => self.element_of(value, index),
-        });
-        elements.collect()
+        (0..inst.ty.lanes()).map(|index| self.element_of(value, index)).collect()
     }
 
     pub(super) fn store(&mut self, store: Value, pointer: Value, data: Value) -> Val {

@@ -13,6 +13,7 @@ mod address;
 mod assembly;
 mod atomics;
 mod buffer;
+mod bytes;
 mod calls;
 mod classes;
 mod conditions;
@@ -24,6 +25,7 @@ mod halves;
 mod hidden;
 mod hints;
 mod image;
+mod indexing;
 mod integer;
 mod intrinsics;
 mod lanes;
@@ -36,6 +38,7 @@ mod memory;
 mod memory_model;
 mod narrow_floats;
 mod operands;
+mod packed;
 mod reductions;
 mod sequencer;
 mod single_asm;
@@ -48,10 +51,11 @@ pub use atomics::atomic_support;
 pub use calls::occupancy_limits;
 use cranelift_entity::SecondaryMap;
 pub use layout::data;
+pub use packed::vector_support;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{Block, Error, Function, Loc, Module, Op, Type, Value};
-use wavelift_isa::Target;
+use wavelift_ir::{Block, Effect, Error, Function, Loc, Module, Op, Type, Value};
+use wavelift_isa::{Dpp, Target};
 use wavelift_mir::program::Interface;
 use wavelift_mir::{self as mir, Bank, MaskOps, Pressure, VReg, Word};
 use wavelift_opt::Uniformity;
@@ -95,6 +99,7 @@ pub fn select(
         has_mutable_scalar_load: false,
         vals: SecondaryMap::with_default(Val::NONE),
         reusable: Lookup::default(),
+        dpp_moves: Lookup::default(),
         scalar_constants: Lookup::default(),
         block: Block::ENTRY,
         insts: Vec::new(),
@@ -145,6 +150,8 @@ struct Selector<'a> {
     /// What each selected value became. Of a longer tuple, the first two words; the rest follow in number.
     vals: SecondaryMap<Value, Val>,
     reusable: Lookup<Reusable, (Block, Val)>,
+    /// The block's DPP moves that write every lane: for each result, the source and the pattern.
+    dpp_moves: Lookup<Word, (Word, Dpp)>,
     /// Constants in scalar registers, by the block that makes them, their bits and their words.
     scalar_constants: Lookup<(Block, u64, usize), Val>,
 
@@ -202,6 +209,7 @@ impl<'a> Selector<'a> {
     fn select_block(&mut self, block: Block) {
         let data = &self.func.blocks[block];
         self.block = block;
+        self.dpp_moves = Lookup::default();
         self.insts.reserve(data.insts.len() + data.insts.len() / 2);
         for &value in &data.insts {
             self.loc = self.func[value].loc;
@@ -228,6 +236,7 @@ impl<'a> Selector<'a> {
         let inst = &self.func[value];
         let args = self.func.args(value);
         match inst.op {
+            op if inst.ty.is_vector() && is_arithmetic(op) => self.packed(value, args),
             And | Or | Xor if inst.ty == Type::I1 => self.mask_logic(inst.op, args[0], args[1]),
             Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr if inst.ty == Type::I64 => {
                 self.binary64(inst.op, args[0], args[1])
@@ -237,7 +246,7 @@ impl<'a> Selector<'a> {
             Abs | CtPop | Ctlz | Cttz | BSwap | BitReverse | FShr | UAddSat | USubSat | SAddSat | SSubSat => {
                 self.special32(inst.op, args).into()
             }
-            Pack16 => self.pack_halves(args[0], args[1]).into(),
+            Pack16 => self.pack_halves(value, args[0], args[1]).into(),
             ZExt | SExt => self.extend(value, args[0]),
             Trunc => self.word(args[0]).into(),
             Pack32 => Val::pair(self.word(args[0]), self.word(args[1])),
@@ -249,7 +258,8 @@ impl<'a> Selector<'a> {
             PerLane => self.per_lane(args[0]),
             // Its users take the elements one by one.
             BuildVector => Val::NONE,
-            ExtractElement => self.element_of(args[0], self.immediate(args[1])).into(),
+            ExtractElement => self.read_element(args[0], args[1]).into(),
+            InsertElement => self.write_element(args[0], args[1], args[2]),
 
             Alloca => self.stack_slot(value, args[0]),
             PtrAdd if self.uses.is_only_addressed(value) && self.constant_sum(value).is_some() => Val::NONE,
@@ -280,7 +290,7 @@ impl<'a> Selector<'a> {
 
     /// `value` in vector registers. A tuple gets new ones, since its words must follow in number.
     fn per_lane(&mut self, value: Value) -> Val {
-        if !self.func[value].ty.is_vector() {
+        if self.words_in(self.func[value].ty) == 1 || !self.func[value].ty.is_vector() {
             return self.in_vector(self.val(value));
         }
         let words = self.tuple_in(Bank::Vector, value);
@@ -288,9 +298,11 @@ impl<'a> Selector<'a> {
         Val::pair(copies[0], copies[1])
     }
 
-    /// Word number `index` of a tuple that a load or a matrix instruction gave.
+    /// Word number `index` of a tuple.
     fn element_of(&self, tuple: Value, index: u32) -> Word {
         match self.word(tuple) {
+            _ if self.func[tuple].op == Op::BuildVector => self.word(self.func.arg(tuple, index as usize)),
+            _ if index == 1 => self.val(tuple).high(),
             Word::Reg(first) => {
                 Word::Reg(mir::Reg { id: VReg::from_u32(first.id.as_u32() + index), ..first })
             }
@@ -307,4 +319,10 @@ impl<'a> Selector<'a> {
             word
         })
     }
+}
+
+/// Whether `op` computes its result, if that is a vector. The others load, move or regroup words.
+fn is_arithmetic(op: Op) -> bool {
+    op.effect() == Effect::Pure
+        && !matches!(op, Op::Bitcast | Op::BuildVector | Op::InsertElement | Op::Intrinsic(_))
 }

@@ -19,6 +19,13 @@ pub enum Reusable {
     InVector(Word),
     /// An address plus a constant too large for an instruction's offset.
     Displaced(Word, Word, i64),
+    /// The mask of the lanes in which a word has this bit.
+    BitIsSet(Word, u32),
+    FrameEnd,
+    /// The three parts of `Lanes`.
+    RunningLanes,
+    LaneRank,
+    AllButFirstLane,
 }
 
 /// The scalar registers and literals that one vector instruction reads. The hardware allows one or two.
@@ -82,7 +89,7 @@ impl Selector<'_> {
     }
 
     /// A value is in one register, so it can be in only one tuple of an instruction. Any other gets a copy.
-    fn separate_tuples(&mut self, inst: Inst) {
+    pub(super) fn separate_tuples(&mut self, inst: Inst) {
         if !inst.has_tuple_source() {
             return;
         }
@@ -213,7 +220,14 @@ impl Selector<'_> {
         srcs: &mut [Src],
         mut mods: Modifiers,
     ) -> [Val; 2] {
-        let encoding = self.select_halves(opcode, srcs, &mut mods);
+        let mut encoding = self.select_halves(opcode, srcs, &mut mods);
+        if !self.dpp_moves.is_empty()
+            && mods == Modifiers::default()
+            && let Some(dpp) = self.combine_dpp(&mut opcode, srcs)
+        {
+            mods.dpp = dpp;
+            encoding = Some(Encoding::Dpp);
+        }
         for (index, src) in srcs.iter().enumerate() {
             mods.neg |= u8::from(src.neg) << index;
             mods.abs |= u8::from(src.abs) << index;

@@ -9,7 +9,7 @@ use wavelift_mir::Word;
 
 use super::Selector;
 use super::value::{Val, srcs};
-use super::wave_atomics::combination;
+use super::wave_atomics::{Wanted, combination};
 
 impl Selector<'_> {
     /// Selects `intrinsic`, if it is a reduction.
@@ -41,7 +41,7 @@ impl Selector<'_> {
 
     fn reduce_integers(&mut self, op: AtomicOp, operand: Value) -> Option<Val> {
         let lanes = self.running_lanes();
-        Some(self.scan(combination(op)?, operand, lanes).total)
+        Some(self.scan(combination(op)?, operand, lanes, Wanted::Total).total)
     }
 
     /// A minimum or maximum. Of 64 bits, the high words decide first, and then the low words of the lanes that won.
@@ -51,11 +51,11 @@ impl Selector<'_> {
             return self.reduce_integers(op, operand);
         }
         let lanes = self.running_lanes();
-        let high = self.scan_word(combination(op)?, val.high(), lanes).total;
+        let high = self.total_of(combination(op)?, val.high(), lanes);
         let has_won = self.compare_integers(IntPred::Eq, val.high().into(), high.into());
         let unsigned = combination(unsigned_op)?;
         let candidate = self.blend(has_won, val.low().into(), unsigned.identity.into());
-        Some(Val::pair(self.scan_word(unsigned, candidate.low(), lanes).total, high))
+        Some(Val::pair(self.total_of(unsigned, candidate.low(), lanes), high))
     }
 
     /// A minimum or maximum of floats, as `op` on integers that have the same order. A NaN counts only if all are.
@@ -67,7 +67,7 @@ impl Selector<'_> {
         // The identity is the key of a NaN.
         let key = self.blend(is_number, key.into(), how.identity.into());
         let lanes = self.running_lanes();
-        let best = self.scan_word(how, key.low(), lanes).total;
+        let best = self.total_of(how, key.low(), lanes);
         Some(self.reorder_negatives(best).into())
     }
 
@@ -80,7 +80,7 @@ impl Selector<'_> {
 
     fn sum_of_floats(&mut self, operand: Value) -> Val {
         let lanes = self.running_lanes();
-        let (_, rows) = self.scan_rows(VAddF32, self.word(operand), lanes);
+        let (_, rows) = self.scan_rows(VAddF32, &[self.word(operand)], lanes, Wanted::Total);
         let mut sum = Val::from(rows[0]);
         for &row in &rows[1..] {
             sum = self.valu(VAddF32, srcs![row, sum]);

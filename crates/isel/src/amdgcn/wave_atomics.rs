@@ -6,11 +6,13 @@
 //! scan. LLVM's counterpart is `AMDGPUAtomicOptimizer`.
 
 use wavelift_ir::{AddrSpace, AtomicOp, Flags, IntPred, Op, Type, Value};
+use wavelift_isa::Generation;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_mir::{self as mir, Bank, Word};
 
 use super::Selector;
 use super::memory::Words;
+use super::operands::Reusable;
 use super::value::{Val, srcs};
 
 const ZERO: Word = Word::Const(0);
@@ -52,6 +54,13 @@ pub struct Scan<T> {
     before: T,
 }
 
+/// Which results of a [`Scan`] are needed. The other is zero.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Total,
+    Both,
+}
+
 /// The running lanes.
 #[derive(Clone, Copy)]
 pub struct Lanes {
@@ -79,7 +88,8 @@ impl Selector<'_> {
             return None;
         }
         let lanes = self.running_lanes();
-        let Scan { total, before } = self.scan(how, operand, lanes);
+        let wanted = if self.uses[atomic].count == 0 { Wanted::Total } else { Wanted::Both };
+        let Scan { total, before } = self.scan(how, operand, lanes, wanted);
         let old = self.masked_atomic(lanes.all_but_first, atomic, &total);
         let old = self.in_scalar(old);
         Some(match (if op == AtomicOp::Sub { Op::Sub } else { how.op }, old.len()) {
@@ -89,20 +99,27 @@ impl Selector<'_> {
     }
 
     pub(super) fn running_lanes(&mut self) -> Lanes {
-        let mask = self.salu(self.masks.mov, srcs![self.exec()]);
-        let rank = self.count_lanes_below(mask);
-        let all_but_first = self.compare_integers(IntPred::Ne, rank, 0.into());
+        let mask = self.reuse(Reusable::RunningLanes, |this| this.salu(this.masks.mov, srcs![this.exec()]));
+        let rank = self.reuse(Reusable::LaneRank, |this| this.count_lanes_below(mask));
+        let all_but_first =
+            self.reuse(Reusable::AllButFirstLane, |this| this.compare_integers(IntPred::Ne, rank, 0.into()));
         Lanes { mask, rank: rank.low(), all_but_first }
     }
 
     /// Combines `operand` across the running lanes. If it has 64 bits, `how` must be no minimum or maximum.
-    pub(super) fn scan(&mut self, how: Combination, operand: Value, lanes: Lanes) -> Scan<Val> {
+    pub(super) fn scan(
+        &mut self,
+        how: Combination,
+        operand: Value,
+        lanes: Lanes,
+        wanted: Wanted,
+    ) -> Scan<Val> {
         let val = self.val(operand);
         match val.len() {
             _ if !self.uniformity.is_divergent(operand) => self.repeat_for_lanes(how, val, lanes),
-            2 if how.op == Op::Add => self.scan_wide_sum(val, lanes),
+            2 if how.op == Op::Add => self.scan_wide_sum(val, lanes, wanted),
             _ => {
-                let scans: Vec<_> = val.iter().map(|&word| self.scan_word(how, word, lanes)).collect();
+                let scans = self.scan_words(how, &val, lanes, wanted);
                 let total = Val::from_fn(val.len(), |index| scans[index].total);
                 Scan { total, before: Val::from_fn(val.len(), |index| scans[index].before) }
             }
@@ -129,11 +146,12 @@ impl Selector<'_> {
     }
 
     /// Sums of 16-bit pieces cannot overflow a word, so the carries can wait until after the scans.
-    fn scan_wide_sum(&mut self, operand: Val, lanes: Lanes) -> Scan<Val> {
+    fn scan_wide_sum(&mut self, operand: Val, lanes: Lanes, wanted: Wanted) -> Scan<Val> {
         let how = Combination { op: Op::Add, identity: 0, flipped: ADD };
         let lowest = self.int32(Op::And, operand.low(), Word::Const(0xffff));
         let middle = self.int32(Op::LShr, operand.low(), Word::Const(16));
-        let scans = [lowest, middle, operand.high()].map(|piece| self.scan_word(how, piece, lanes));
+        let scans = self.scan_words(how, &[lowest, middle, operand.high()], lanes, wanted);
+        let scans = [scans[0], scans[1], scans[2]];
         let mut join = |[lowest, middle, high]: [Word; 3]| {
             let middle_low = self.int32(Op::Shl, middle, Word::Const(16));
             let middle_high = self.int32(Op::LShr, middle, Word::Const(16));
@@ -142,36 +160,64 @@ impl Selector<'_> {
         Scan { total: join(scans.map(|scan| scan.total)), before: join(scans.map(|scan| scan.before)) }
     }
 
-    /// Scans within the rows, and then hands each row the total of those before it.
-    pub(super) fn scan_word(&mut self, how: Combination, word: Word, lanes: Lanes) -> Scan<Word> {
-        let (op, opcode) = how.flipped;
-        let flip = |this: &mut Self, word| this.int32(Op::Xor, word, Word::Const(how.identity));
-        let flipped = flip(self, word);
-        let (in_row, totals) = self.scan_rows(opcode, flipped, lanes);
-
-        let mut total = totals[0];
-        let mut in_earlier_rows = Val::from(0);
-        for (&row_total, row) in totals[1..].iter().zip(1..) {
-            let from_this_row = Val::constant(u64::MAX << (row * ROW_LANES), lanes.mask.len());
-            in_earlier_rows = self.blend(from_this_row, total.into(), in_earlier_rows);
-            total = self.int32(op, total, row_total);
-        }
-        let before = self.int32(op, in_earlier_rows.low(), in_row.low());
-        Scan { total: flip(self, total), before: flip(self, before) }
+    /// `word`, combined across the running lanes.
+    pub(super) fn total_of(&mut self, how: Combination, word: Word, lanes: Lanes) -> Word {
+        self.scan_words(how, &[word], lanes, Wanted::Total)[0].total
     }
 
-    /// For each lane, what those before it in its row come to; and the total of each row.
-    pub(super) fn scan_rows(&mut self, opcode: Opcode, word: Word, lanes: Lanes) -> (Val, Words) {
-        let source = self.in_vector(word.into());
-        let in_row = self.fresh(Bank::Vector, 1);
-        let totals = self.fresh_tuple(Bank::Scalar, (self.target.wave_size() / ROW_LANES) as usize);
+    /// Scans each of `words` within the rows, and then hands each row the total of those before it.
+    fn scan_words(
+        &mut self,
+        how: Combination,
+        words: &[Word],
+        lanes: Lanes,
+        wanted: Wanted,
+    ) -> Vec<Scan<Word>> {
+        let (op, opcode) = how.flipped;
+        let flip = |this: &mut Self, word| this.int32(Op::Xor, word, Word::Const(how.identity));
+        let flipped: Words = words.iter().map(|&word| flip(self, word)).collect();
+        let (in_rows, totals) = self.scan_rows(opcode, &flipped, lanes, wanted);
+
+        let mut scans = Vec::new();
+        for (index, totals) in totals.chunks(totals.len() / words.len()).enumerate() {
+            let mut total = totals[0];
+            let mut in_earlier_rows = Val::from(0);
+            for (&row_total, row) in totals[1..].iter().zip(1..) {
+                let from_this_row = Val::constant(u64::MAX << (row * ROW_LANES), lanes.mask.len());
+                in_earlier_rows = self.blend(from_this_row, total.into(), in_earlier_rows);
+                total = self.int32(op, total, row_total);
+            }
+            let before = in_rows.get(index).map_or(ZERO, |&in_row| {
+                let before = self.int32(op, in_earlier_rows.low(), in_row);
+                flip(self, before)
+            });
+            scans.push(Scan { total: flip(self, total), before });
+        }
+        scans
+    }
+
+    /// For each of `words`: what the lanes before each lane in its row come to, if that is wanted; and the total of
+    /// each row. Where DPP reaches from one row to the next, the whole wave counts as one row.
+    pub(super) fn scan_rows(
+        &mut self,
+        opcode: Opcode,
+        words: &[Word],
+        lanes: Lanes,
+        wanted: Wanted,
+    ) -> (Words, Words) {
+        let sources: Words = words.iter().map(|&word| self.word_in(Bank::Vector, word)).collect();
+        let in_rows = self.fresh_tuple(Bank::Vector, if wanted == Wanted::Both { words.len() } else { 0 });
+        let joins_rows = self.target.generation() == Generation::Gfx9;
+        let rows = if joins_rows { 1 } else { self.target.wave_size() / ROW_LANES };
+        let totals = self.fresh_tuple(Bank::Scalar, words.len() * rows as usize);
         let scan = self.code.create(
             mir::Op::RowScan(opcode),
-            &[&in_row, &totals],
-            &[&source, &lanes.mask],
+            &[&in_rows, &totals],
+            &[&sources, &lanes.mask],
             self.loc,
         );
         self.insts.push(scan);
-        (in_row, totals)
+        self.separate_tuples(scan);
+        (in_rows, totals)
     }
 }

@@ -84,6 +84,7 @@ impl Selector<'_> {
     fn select_again(&mut self, computation: &[Value], result: Value, running: Val) -> (Vec<Inst>, mir::Reg) {
         let outer_insts = std::mem::take(&mut self.insts);
         let outer_reusable = std::mem::take(&mut self.reusable);
+        let outer_dpp_moves = std::mem::take(&mut self.dpp_moves);
         let outer_vals: Vec<_> = computation.iter().map(|&value| self.val(value)).collect();
         for &value in computation {
             self.vals[value] = match (self.func[value].op, self.func.args(value)) {
@@ -99,6 +100,7 @@ impl Selector<'_> {
             self.vals[value] = val;
         }
         self.reusable = outer_reusable;
+        self.dpp_moves = outer_dpp_moves;
         (std::mem::replace(&mut self.insts, outer_insts), result)
     }
 

@@ -162,6 +162,12 @@ impl Selector<'_> {
                     _ => Val::pair(self.int32(op, high, rest), self.sign_of(high)),
                 }
             }
+            // Where the 64-bit shift runs at the full rate, one beats two. A constant word would need a move.
+            Word::Const(_)
+                if op == Op::Shl && self.target.has(VLshlAddU64) && low.is_vector() && high.is_vector() =>
+            {
+                self.valu(VLshlrevB64, srcs![amount, val])
+            }
             // Two words apart need no pair of registers, and often only one of them is used.
             Word::Const(bits) if val.is_vector() || high == ZERO => match op {
                 Op::Shl if high == ZERO => {

@@ -1,13 +1,13 @@
 //! The inliner's cost model, which plays the part of LLVM's `InlineCost`.
 //!
 //! A call is dear on a GPU: it hides what is uniform and where pointers lead, and its registers cost occupancy. So a
-//! function is inlined unless it is recursive, is marked `noinline`, or its copies would take far too much room. Sizes
+//! function is inlined unless it is recursive, is marked `noinline`, or its copies would take too much room. Sizes
 //! count IR instructions with callees inlined, and are worked out from the leaves of the call graph up.
 
 use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{FuncId, Inlining, Module};
+use wavelift_ir::{FuncId, Inlining, Module, Objective};
 
 use super::graph::{CallGraph, Node};
 
@@ -17,6 +17,8 @@ const LARGE: u64 = 1_000;
 const MOST_REPEATED: u64 = 4_000;
 /// The size past which a caller gives up even smaller callees, and those marked `alwaysinline`.
 const MOST_IN_ALL: u64 = 100_000;
+/// How much the second and later copies of a function may add, where it or its caller should be small.
+const MOST_REPEATED_FOR_SIZE: u64 = 500;
 /// About what a call takes.
 const CALL: u64 = 40;
 
@@ -77,8 +79,14 @@ impl Model<'_> {
     /// Keeps the calls of each large function that `caller` would copy too often.
     fn limit_repeats(&mut self, caller: &Node) {
         for &(callee, count) in &caller.calls {
-            let is_repeated = self.added_by((callee, count - 1)) > MOST_REPEATED;
-            if is_repeated && self.sizes[callee] > LARGE && self.inlining(callee) == Inlining::ByCost {
+            let (large, most) = match caller.objective.max(self.module.functions[callee].attributes.objective)
+            {
+                Objective::Speed => (LARGE, MOST_REPEATED),
+                Objective::Size => (4 * CALL, MOST_REPEATED_FOR_SIZE),
+                Objective::LeastSize => (CALL, 2 * CALL),
+            };
+            let is_repeated = self.added_by((callee, count - 1)) > most;
+            if is_repeated && self.sizes[callee] > large && self.inlining(callee) == Inlining::ByCost {
                 self.reasons[callee] = Some(Reason::Size);
             }
         }

@@ -1,7 +1,7 @@
 //! The call graph: which functions the kernels reach, and how often each calls each other.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{FuncId, Function, Module, Op};
+use wavelift_ir::{FuncId, Function, Module, Objective, Op};
 
 use crate::rewrite::instructions;
 
@@ -12,6 +12,7 @@ pub struct Node {
     pub size: u64,
     /// Whether it has a `ret`.
     pub returns: bool,
+    pub objective: Objective,
     /// Each function that it calls, and in how many places.
     pub calls: Vec<(FuncId, u64)>,
 }
@@ -47,7 +48,7 @@ impl Node {
         }
         callees.sort_unstable();
         let calls = callees.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u64)).collect();
-        Self { size, returns, calls }
+        Self { size, returns, objective: func.attributes.objective, calls }
     }
 }
 

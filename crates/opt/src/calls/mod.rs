@@ -67,7 +67,9 @@ pub fn plan_calls(
         let mut launch_values = needs[id].launch_values.clone();
         launch_values.retain(|value| convention.passes_launch_values || matches!(value, LaunchValue::Lds(_)));
         let worker = signature::split(module, id, &launch_values, convention);
-        module.functions[worker].attributes = Attributes { subroutine_number, ..attributes.clone() };
+        let objective = module.functions[id].attributes.objective;
+        module.functions[worker].attributes =
+            Attributes { subroutine_number, objective, ..attributes.clone() };
         workers.push((worker, launch_values));
     }
     for &(id, ref launch_values) in &workers {

@@ -79,7 +79,8 @@ impl Placer<'_> {
     fn folds_into_users(&self, value: Value) -> bool {
         let func = &*self.func;
         match func[value].op {
-            Op::FNeg | Op::FAbs | Op::Bitcast | Op::Trunc | Op::ExtractElement => true,
+            Op::FNeg | Op::FAbs | Op::Bitcast | Op::Trunc => true,
+            Op::ExtractElement => func[func.arg(value, 1)].op == Op::Const,
             // The addressing modes: a constant offset, an LDS variable as the base, or a uniform
             // base and a 32-bit offset.
             Op::PtrAdd => {

@@ -2,20 +2,35 @@
 //!
 //! It then runs only on the paths that need it, and its result is live for less long. Its operands are live for
 //! longer, so it moves only if that lengthens no more live ranges than it shortens. It enters a loop only if
-//! selection folds it into its users.
+//! selection folds it into its users. A chain of sums passes that test at every step, and would still strand all its
+//! terms, so each block has a budget for the values that sinking keeps live past its end.
 //!
 //! A *guarded* load is one under a branch, whose result reaches its users through a phi. Sinking those users past
 //! later loads lets several loads be in flight at once.
+//!
+//! A whole tile that is read from LDS just before a branch follows its users into that branch. There the scheduler can
+//! read it piece by piece, so that it is never in registers all at once.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Op, Value};
+use wavelift_ir::{AddrSpace, Block, Effect, Function, Op, Value};
 
 use super::Placer;
 
 /// How many words may be loaded while the use of a guarded load is put off.
 const WORDS_IN_FLIGHT: u32 = 32;
+
+/// How many more values sinking may keep live past the end of a block.
+const MOST_STRANDED: i32 = 12;
+
+/// The operands that stay behind when their users sink.
+#[derive(Default)]
+struct Stranded {
+    is_stranded: SecondaryMap<Value, bool>,
+    /// For each block, how many more values are live at its end than before.
+    growth: SecondaryMap<Block, i32>,
+}
 
 /// Running totals over the blocks in order. The difference of two says what lies between their blocks.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +42,8 @@ struct Totals {
 /// What sinking wants to know about loads.
 struct LoadInfo {
     totals: SecondaryMap<Block, Totals>,
+    /// For each block, the words that it reads from LDS after its last write.
+    trailing_lds_words: SecondaryMap<Block, u32>,
     /// Whether a value comes, within its block, from a load that only some paths to the block make.
     awaits_guarded_load: SecondaryMap<Value, bool>,
 }
@@ -35,6 +52,7 @@ impl LoadInfo {
     fn new(func: &Function, cfg: &Cfg, def_blocks: &SecondaryMap<Value, PackedOption<Block>>) -> Self {
         let mut totals = SecondaryMap::new();
         let mut awaits = SecondaryMap::<Value, bool>::new();
+        let mut trailing_lds_words = SecondaryMap::new();
         let mut so_far = Totals::default();
         for &block in &cfg.order {
             let is_header = cfg.loop_headed_by(block).is_some();
@@ -56,9 +74,28 @@ impl LoadInfo {
                 }
             }
             totals[block] = so_far;
+            if func.blocks[block].succs.len() > 1 {
+                let reads = after_last_write(func, block).iter().filter(|&&value| reads_lds(func, value));
+                trailing_lds_words[block] = reads.map(|&load| func[load].ty.bits().div_ceil(32)).sum();
+            }
         }
-        Self { totals, awaits_guarded_load: awaits }
+        Self { totals, trailing_lds_words, awaits_guarded_load: awaits }
     }
+
+    fn ends_with_tile(&self, block: Block) -> bool {
+        self.trailing_lds_words[block] > WORDS_IN_FLIGHT
+    }
+}
+
+/// The instructions of `block` between the last that has an effect and its terminator.
+fn after_last_write(func: &Function, block: Block) -> &[Value] {
+    let insts = &func.blocks[block].insts;
+    let body = &insts[..insts.len() - 1];
+    &body[body.iter().rposition(|&value| func[value].effect() == Effect::Writes).map_or(0, |last| last + 1)..]
+}
+
+fn reads_lds(func: &Function, value: Value) -> bool {
+    func[value].op == Op::Load && func[func.arg(value, 0)].ty.space() == Some(AddrSpace::LOCAL)
 }
 
 /// Whether `value` is a load, or a word of one.
@@ -92,11 +129,19 @@ impl Placer<'_> {
             }
         }
         let mut sunk = Vec::new();
+        let mut stranded = Stranded::default();
         for &block in cfg.order.iter().rev() {
-            for &value in self.func.blocks[block].insts[self.func.phis(block).len()..].iter().rev() {
+            // The tile's part of the block, with the terminator.
+            let tile_length =
+                if loads.ends_with_tile(block) { after_last_write(self.func, block).len() + 1 } else { 0 };
+            let insts = &self.func.blocks[block].insts[self.func.phis(block).len()..];
+            for (from_end, &value) in insts.iter().rev().enumerate() {
                 let target = match use_dominator[value].expand() {
+                    Some(wanted) if from_end < tile_length && self.follows_tile(value, block, wanted) => {
+                        wanted
+                    }
                     Some(wanted) if wanted != block && self.is_movable(value) => {
-                        self.sink_target(value, block, wanted, &loads)
+                        self.sink_target(value, block, wanted, &loads, &mut stranded)
                     }
                     _ => block,
                 };
@@ -112,8 +157,22 @@ impl Placer<'_> {
         self.move_sunk(sunk);
     }
 
+    /// Whether `value`, from the tile at the end of `block`, can go to the branch `wanted`.
+    fn follows_tile(&self, value: Value, block: Block, wanted: Block) -> bool {
+        (self.is_movable(value) || reads_lds(self.func, value))
+            && self.func.blocks[wanted].preds[..] == [block]
+            && self.cfg.loop_of(wanted) == self.cfg.loop_of(block)
+    }
+
     /// How far towards `wanted` it pays to sink `value`.
-    fn sink_target(&self, value: Value, def_block: Block, wanted: Block, loads: &LoadInfo) -> Block {
+    fn sink_target(
+        &self,
+        value: Value,
+        def_block: Block,
+        wanted: Block,
+        loads: &LoadInfo,
+        stranded: &mut Stranded,
+    ) -> Block {
         let cfg = self.cfg;
         let func = &*self.func;
         if self.folds_into_users(value) && cfg.loop_of(def_block).is_none_or(|id| cfg.contains(id, wanted)) {
@@ -139,10 +198,29 @@ impl Placer<'_> {
                 let variance = self.variances.of(arg);
                 variance.from_phi_or_memory && variance.divergent
             };
-            func.blocks[target].preds[..] == [def_block]
-                || func.args(value).iter().filter(holds_vector_register).count() <= 1
+            let is_cheap = func.blocks[target].preds[..] == [def_block]
+                || func.args(value).iter().filter(holds_vector_register).count() <= 1;
+            is_cheap && target != def_block && self.try_strand(value, def_block, stranded)
         };
         if pays { target } else { def_block }
+    }
+
+    /// Charges `block` with the loaded operands that `value` would leave behind, unless that exceeds its budget.
+    fn try_strand(&self, value: Value, block: Block, stranded: &mut Stranded) -> bool {
+        let is_left =
+            |arg: Value| self.def_blocks[arg] == block.into() && self.variances.of(arg).from_phi_or_memory;
+        let mut growth = stranded.growth[block] - i32::from(is_left(value));
+        for &arg in self.func.args(value) {
+            growth += i32::from(is_left(arg) && !stranded.is_stranded[arg]);
+        }
+        if growth > MOST_STRANDED {
+            return false;
+        }
+        stranded.growth[block] = growth;
+        for &arg in self.func.args(value) {
+            stranded.is_stranded[arg] = true;
+        }
+        true
     }
 
     /// Puts each sunk value at the top of its new block. `sunk` has users before their operands.

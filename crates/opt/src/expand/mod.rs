@@ -23,7 +23,7 @@ pub use ptx::expand_for_ptx;
 
 use crate::Context;
 use crate::facts::Fact;
-use crate::legalise::{is_legal_operation, legalise_scalars};
+use crate::legalise::{VectorSupport, is_legal_operation, legalise_scalars};
 use crate::rewrite::{Outcome, Rewriter, Term, instructions};
 
 /// What a kernel wants done with denormal `float`s.
@@ -129,7 +129,8 @@ fn expand_into_loops(func: &mut Function, rule: impl Fn(Term) -> Option<Term>) {
         expansion.into()
     });
     if has_narrow_types {
-        legalise_scalars(func).expect("additions of 16-bit floats can be legalised");
+        legalise_scalars(func, VectorSupport::default())
+            .expect("additions of 16-bit floats can be legalised");
     }
 }
 

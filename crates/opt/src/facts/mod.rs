@@ -98,6 +98,7 @@ impl Facts {
         let bits = inst.ty.element_bits();
         let of = |arg: Value| self.of(func, arg);
         match (inst.op, func.args(value)) {
+            (Op::Intrinsic(Intrinsic::ReadFirstLane), &[a]) => (of(a), inst.flags),
             (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
             (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
             (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),

@@ -4,7 +4,7 @@
 //! to `float` first still comes out right (Figueroa, *When is Double Rounding Innocuous?*). Wider
 //! results are *rounded to odd* on the way: cut towards zero, with the last bit set if they are inexact.
 
-use wavelift_ir::{Flags, Op, Type};
+use wavelift_ir::{Flags, Intrinsic, Op, Type};
 
 use super::scalars::{Extension, Scalars};
 use crate::expand::Signedness;
@@ -36,11 +36,11 @@ impl Scalars {
             FAbs => bits(0) & !SIGN,
             CopySign => (bits(0) & !SIGN) | (bits(1) & SIGN),
             FPExt => return Some(float(0).convert(term.ty).into()),
-            FPTrunc => round(term.arg(0)),
-            UIToFP | SIToFP if term.arg(0).width() <= 24 => round(term.arg(0).cast(inst.op, Type::F32)),
-            UIToFP | SIToFP => round(int_to_double_with_sticky(term.arg(0), Signedness::of(inst.op))),
+            FPTrunc => self.round(term.arg(0)),
+            UIToFP | SIToFP if term.arg(0).width() <= 24 => self.round(term.arg(0).cast(inst.op, Type::F32)),
+            UIToFP | SIToFP => self.round(int_to_double_with_sticky(term.arg(0), Signedness::of(inst.op))),
             FMulAdd => return Some((term.arg(0) * term.arg(1) + term.arg(2)).into()),
-            Fma => round(fma_rounded_to_odd([0, 1, 2].map(|index| float(index).convert(Type::F64)))),
+            Fma => self.round(fma_rounded_to_odd([0, 1, 2].map(|index| float(index).convert(Type::F64)))),
             // An intrinsic takes and gives the bits.
             Intrinsic(_) => {
                 let operand = |(index, arg): (usize, Term<'_>)| {
@@ -62,19 +62,22 @@ impl Scalars {
                     return Some(emitter.emit(inst, &args).into());
                 }
                 inst.ty = Type::F32;
-                round(emitter.emit(inst.with_flags(inst.flags - Flags::CONTRACT), &args))
+                self.round(emitter.emit(inst.with_flags(inst.flags - Flags::CONTRACT), &args))
             }
         };
         Some(self.define(term, result))
     }
-}
 
-/// The bits of the nearest `bfloat`. Adding just under half a unit, plus the last bit kept, sends ties to even.
-fn round(number: Term) -> Term {
-    let number = if number.ty == Type::F64 { float_rounded_to_odd(number) } else { number };
-    let bits = number.to_dword();
-    let rounded = number.unordered(number).select(bits | QUIET, bits + ((bits >> 16) & 1) + 0x7fff);
-    rounded >> 16
+    /// The bits of the nearest `bfloat`. Adding just under half a unit, plus the last bit kept, sends ties to even.
+    fn round<'e>(&self, number: Term<'e>) -> Term<'e> {
+        let number = if number.ty == Type::F64 { float_rounded_to_odd(number) } else { number };
+        if self.vector_support.rounds_to_bfloat && number.op() != Op::Const {
+            return number.emitter.intrinsic(Intrinsic::CvtPkBf16, Type::I32, &[number, number.like(0.0)]);
+        }
+        let bits = number.to_dword();
+        let rounded = number.unordered(number).select(bits | QUIET, bits + ((bits >> 16) & 1) + 0x7fff);
+        rounded >> 16
+    }
 }
 
 /// `a * b + addend` in `double`, rounded to odd. The product is exact, and Knuth's two-sum finds the error of the

@@ -11,6 +11,8 @@
 //!   used by a store or an intrinsic. `ExtractElement` with a constant index reads the first two
 //!   kinds. An access is of at most 16 bytes.
 //!   Intrinsics that move data between lanes move an `i32`.
+//! - A target with [packed math](super::pairs) also gets that, on vectors of two elements. One with relative
+//!   addressing gets `ExtractElement` and `InsertElement` on tuples, with any index.
 //! - A parameter is only used if it is a pointer, or a scalar of 32 or 64 bits, passed by value.
 //!
 //! **Operations**, beside phis, selects, freezes, bit casts, intrinsics, fences and terminators:
@@ -28,6 +30,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_ir::{Error, Flags, Function, Op, Type, Value};
 
+use super::pairs::is_packed_math;
 use super::params::is_plain;
 use super::types_of;
 
@@ -42,7 +45,7 @@ pub fn check_legal(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), E
                 let message = "this processor has no `alloca` in a loop, or of a size that is not constant";
                 return Err(Error::new(kernel[value].loc, message));
             }
-            let is_supported = has_legal_types(kernel, value)
+            let is_supported = (has_legal_types(kernel, value) || is_kept_vector(kernel, value))
                 && (is_legal_operation(kernel, value) || is_native(kernel[value].op));
             let reads_unusable_param = any_unusable && kernel.args(value).iter().any(unusable);
             if !is_supported || reads_unusable_param {
@@ -85,6 +88,12 @@ pub(super) fn is_carrier(func: &Function, value: Value) -> bool {
         }
 }
 
+/// Whether `value` is an operation on vectors that only a target's [`VectorSupport`](super::VectorSupport) leaves.
+pub(super) fn is_kept_vector(func: &Function, value: Value) -> bool {
+    let is_indexing = matches!(func[value].op, Op::ExtractElement | Op::InsertElement);
+    is_indexing && is_tuple(func[func.arg(value, 0)].ty) || is_packed_math(func, value)
+}
+
 /// Whether type legalisation has nothing to do for `value`.
 #[inline(always)]
 pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
@@ -123,7 +132,7 @@ fn is_legal_exception(func: &Function, value: Value) -> bool {
     let is_signed_carrier = |arg| is_carrier(func, arg) && func[arg].op != Bitcast;
     let is_tuple_source = |arg: Value| {
         is_tuple(func[arg].ty)
-            && matches!(func[arg].op, Load | Intrinsic(_) | InlineAsm(_) | Call | BuildVector)
+            && matches!(func[arg].op, Load | Intrinsic(_) | InlineAsm(_) | Call | BuildVector | InsertElement)
     };
     match inst.op {
         And | Or | Xor | Select | Phi | Branch | PerLane | Freeze => {
@@ -169,6 +178,7 @@ pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
     let ty = func[value].ty;
     let operand = |index| func[func.arg(value, index)].ty;
     match func[value].op {
+        SMin | SMax | UMin | UMax | Abs | UAddSat | USubSat | SAddSat | SSubSat if ty.is_vector() => true,
         Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | ICmp(_) | Pack16 | Pack32 => true,
         SMin | SMax | UMin | UMax | UMulHi | SMulHi | Abs | CtPop | Ctlz | Cttz => ty == Type::I32,
         BSwap | BitReverse | FShr | UAddSat | USubSat | SAddSat | SSubSat => ty == Type::I32,
@@ -180,7 +190,7 @@ pub(crate) fn is_legal_operation(func: &Function, value: Value) -> bool {
         FPToSI | FPToUI | FPToSISat | FPToUISat => ty == Type::I32 && operand(0) != Type::F16,
         SIToFP | UIToFP => operand(0) == Type::I32 && ty != Type::F16,
         Trunc | ZExt | SExt | Bitcast | PtrToInt | IntToPtr | AddrSpaceCast => true,
-        Select | Phi | PerLane | Freeze | ExtractElement | BuildVector | Intrinsic(_) => true,
+        Select | Phi | PerLane | Freeze | ExtractElement | InsertElement | BuildVector | Intrinsic(_) => true,
         Alloca | PtrAdd | Load | Store | AtomicRmw(_) | CmpXchg | Fence => true,
         InlineAsm(_) | Call | StackSave | StackRestore => true,
         Jump | Branch | Return | Unreachable => true,

@@ -82,3 +82,40 @@ pub(super) fn change_one<'e>(parts: &mut [Term<'e>], index: Term<'e>, change: im
 pub(super) fn locate(index: Term, width: u32) -> (Term, Term) {
     (index >> (32 / width).ilog2(), (index << width.ilog2()) & 31)
 }
+
+/// A function that puts `value`, of 8 or 16 bits, into a word from bit `shift` on.
+pub(super) fn field_writer<'e>(value: Term<'e>, shift: Term<'e>) -> impl Fn(Term<'e>) -> Term<'e> {
+    let kept = !(shift.like(u32::MAX >> (32 - value.width())) << shift);
+    let field = value.to_dword() << shift;
+    move |old| (old & kept) | field
+}
+
+fn word_at<'e>(tuple: Term<'e>, index: Term<'e>) -> Term<'e> {
+    tuple.emitter.op(Op::ExtractElement, Type::I32, &[tuple, index])
+}
+
+/// Element `index`, of type `ty`, of the vector whose dwords are `tuple`.
+pub(super) fn extract_from_tuple<'e>(tuple: Term<'e>, ty: Type, index: Term<'e>) -> Term<'e> {
+    if ty.bits() < 32 {
+        let (word, shift) = locate(index, ty.bits());
+        return (word_at(tuple, word) >> shift).dword_to(ty);
+    }
+    let count = ty.bits() / 32;
+    let first = index << count.ilog2();
+    tuple.emitter.scalar_of(ty, &(0..count).map(|word| word_at(tuple, first + word)).collect::<Terms>())
+}
+
+/// `tuple`, with `value` as element `index` of the vector that it holds.
+pub(super) fn insert_into_tuple<'e>(mut tuple: Term<'e>, value: Term<'e>, index: Term<'e>) -> Term<'e> {
+    let with_word =
+        |tuple: Term<'e>, word, index| tuple.emitter.op(Op::InsertElement, tuple.ty, &[tuple, word, index]);
+    if value.width() < 32 {
+        let (word, shift) = locate(index, value.width());
+        return with_word(tuple, field_writer(value, shift)(word_at(tuple, word)), word);
+    }
+    let first = index << (value.width() / 32).ilog2();
+    for (word, number) in value.to_dwords().into_iter().zip(0_u32..) {
+        tuple = with_word(tuple, word, first + number);
+    }
+    tuple
+}

@@ -3,13 +3,15 @@
 //! `memcpy`, `memmove` and `memset` become loads and stores, in a loop if they are long, as in LLVM's
 //! `LowerMemIntrinsics`. An atomic on a vector, or on less than 32 bits, becomes one on a whole word.
 
-use wavelift_ir::{Access, AddrSpace, AtomicOp, Function, Inst, Op, Type};
+use wavelift_ir::{Access, AddrSpace, AtomicOp, Function, Inst, Objective, Op, Type};
 
 use crate::expand::atomics;
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
 /// A copy or fill of up to this many bytes is done without a loop.
 const UNROLL_LIMIT: u128 = 256;
+/// The same, in a function that should be small.
+const SMALL_UNROLL_LIMIT: u128 = 64;
 /// The bytes that each iteration of a loop handles.
 const STRIDE: u32 = 16;
 
@@ -61,7 +63,9 @@ fn transfer(term: Term) {
     let target = term.arg(0);
     let source = term.arg(1);
     let length = term.arg(2);
-    if let Some(bytes) = length.as_const().filter(|&bytes| bytes <= UNROLL_LIMIT) {
+    let wants_speed = emitter.func().attributes.objective == Objective::Speed;
+    let limit = if wants_speed { UNROLL_LIMIT } else { SMALL_UNROLL_LIMIT };
+    if let Some(bytes) = length.as_const().filter(|&bytes| bytes <= limit) {
         return transfer_run(inst, target, source, bytes as u32);
     }
     // A `memmove` to a higher address starts at the end, so that it reads each byte before overwriting it.

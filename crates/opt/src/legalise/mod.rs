@@ -7,7 +7,7 @@
 //! 1. [`params`]: parameters that fit no register become loads from the argument segment.
 //! 2. [`memory`]: copies and fills become loads and stores, and narrow atomics become compare-and-swap loops.
 //! 3. [`aggregates`]: structs and arrays become their members.
-//! 4. [`vectors`]: vectors become their elements, or dwords while those are only moved about.
+//! 4. [`vectors`]: vectors become their elements, or dwords while those are only moved about, or [`pairs`].
 //! 5. [`scalars`]: narrow integers and `bfloat` are promoted, and `i128` is expanded into two halves.
 //!
 //! A first scan decides which stages have work. Legal IR passes through unchanged.
@@ -19,6 +19,7 @@ mod check;
 mod elements;
 mod memory;
 mod narrow;
+mod pairs;
 mod params;
 mod scalars;
 mod vectors;
@@ -35,6 +36,19 @@ pub(crate) use scalars::legalise as legalise_scalars;
 use crate::expand::long_division;
 use crate::rewrite::{Rewriter, instructions};
 
+/// What a target does to vectors in one instruction, beyond what every target has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VectorSupport {
+    /// Arithmetic on `<2 x half>` and `<2 x i16>`.
+    pub packed_halves: bool,
+    /// Sums, products and multiply-adds of `<2 x float>`.
+    pub packed_floats: bool,
+    /// Rounding two `float`s to `bfloat`.
+    pub rounds_to_bfloat: bool,
+    /// Reading and writing a word of a register tuple by a variable index.
+    pub relative_addressing: bool,
+}
+
 /// Packs the operands of inline assembly, and does the first and third stage of [`legalise_types`]. That lets promotion and the inference
 /// of address spaces follow pointers through structs.
 pub fn split_aggregates(module: &Module, kernel: &mut Function) -> Result<(), Error> {
@@ -45,7 +59,11 @@ pub fn split_aggregates(module: &Module, kernel: &mut Function) -> Result<(), Er
 }
 
 /// Gives every value in `kernel` a legal type.
-pub fn legalise_types(module: &Module, kernel: &mut Function) -> Result<(), Error> {
+pub fn legalise_types(
+    module: &Module,
+    kernel: &mut Function,
+    vector_support: VectorSupport,
+) -> Result<(), Error> {
     params::load_from_segment(module, kernel);
     let mut work = Work::default();
     for value in instructions(kernel).filter(|&value| !check::has_legal_types(kernel, value)) {
@@ -58,12 +76,12 @@ pub fn legalise_types(module: &Module, kernel: &mut Function) -> Result<(), Erro
         aggregates::split(module, kernel)?;
     }
     if work.vectors || work.aggregates || work.memory {
-        vectors::split(kernel);
+        vectors::split(kernel, vector_support);
     }
     if work.long_division {
         Rewriter::new(kernel).all_blocks(|term| long_division(term).into());
     }
-    if work.any { scalars::legalise(kernel) } else { Ok(()) }
+    if work.any { scalars::legalise(kernel, vector_support) } else { Ok(()) }
 }
 
 /// Which stages have something to do.

@@ -10,8 +10,8 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_ir::{Block, Error, Function, Inst, Op, Type, Value};
 
-use super::check::{describe, has_legal_types, is_carrier};
-use super::types_of;
+use super::check::{describe, has_legal_types, is_carrier, is_kept_vector};
+use super::{VectorSupport, types_of};
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
 
 /// What the bits of a container above its value must be, like LLVM's `anyext`, `zext` and `sext`.
@@ -24,6 +24,7 @@ pub(super) enum Extension {
 
 #[derive(Default)]
 pub(super) struct Scalars {
+    pub vector_support: VectorSupport,
     /// The container of each promoted value, or the low and high half of each `i128`.
     legal_values: SecondaryMap<Value, [PackedOption<Value>; 2]>,
     /// Each original phi, with its block and the phis that replace it. These get their operands last.
@@ -32,8 +33,8 @@ pub(super) struct Scalars {
     refusal: Option<Error>,
 }
 
-pub(crate) fn legalise(func: &mut Function) -> Result<(), Error> {
-    let mut scalars = Scalars::default();
+pub(crate) fn legalise(func: &mut Function, vector_support: VectorSupport) -> Result<(), Error> {
+    let mut scalars = Scalars { vector_support, ..Scalars::default() };
     let mut rewriter = Rewriter::new(func).revisiting();
     rewriter.all_blocks(|term| scalars.visit(term));
     for (block, original, phis) in &scalars.phis {
@@ -50,7 +51,7 @@ pub(super) fn container(ty: Type) -> Type {
 impl Scalars {
     fn visit(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
-        if has_legal_types(&emitter.func(), term.value) {
+        if has_legal_types(&emitter.func(), term.value) || is_kept_vector(&emitter.func(), term.value) {
             return Outcome::Keep;
         }
         let any_type = |test: fn(Type) -> bool| types_of(&emitter.func(), term.value).any(test);

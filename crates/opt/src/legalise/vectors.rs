@@ -3,14 +3,22 @@
 //!
 //! A vector is recorded as its elements or, if those are 8 or 16 bits wide and it came from memory, a phi, a
 //! select or a bit cast, as packed dwords. The other form is made where it is asked for. So data that is only
-//! moved is never unpacked, and building a vector element by element emits nothing.
+//! moved is never unpacked, and building a vector element by element emits nothing. Where the target has
+//! [packed math](super::pairs), arithmetic keeps the dwords too.
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::{Block, Flags, Function, Inst, Intrinsic, Op, Reduction, Type, Value};
 
-use super::elements::{change_one, choose, is_packable, locate, pack, unpack};
-use super::types_of;
+use super::elements::{
+    change_one, choose, extract_from_tuple, field_writer, insert_into_tuple, is_packable, locate, pack,
+    unpack,
+};
+use super::pairs::{by_pairs, is_done_in_pairs};
+use super::{VectorSupport, types_of};
 use crate::rewrite::{Outcome, Rewriter, Term, Terms};
+
+/// The numbers of words that are worth indexing by relative addressing, rather than with a select for each.
+const INDEXED_WORDS: std::ops::RangeInclusive<u32> = 6..=32;
 
 /// How a value is recorded.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,14 +32,15 @@ enum Form {
 
 #[derive(Default)]
 struct Splitter {
+    vector_support: VectorSupport,
     /// The form of each vector, and where its parts start in `pool`.
     vectors: SecondaryMap<Value, (Form, u32)>,
     pool: Vec<Value>,
     phis: Vec<(Block, Value)>,
 }
 
-pub(super) fn split(func: &mut Function) {
-    let mut splitter = Splitter::default();
+pub(super) fn split(func: &mut Function, vector_support: VectorSupport) {
+    let mut splitter = Splitter { vector_support, ..Splitter::default() };
     let mut rewriter = Rewriter::new(func);
     rewriter.all_blocks(|term| splitter.visit(term));
     for &(block, original) in &splitter.phis {
@@ -144,8 +153,21 @@ impl Splitter {
             }
             Op::Intrinsic(Intrinsic::FrexpMant | Intrinsic::FrexpExp) => self.by_elements(term),
             Op::Intrinsic(_) | Op::InlineAsm(_) | Op::Call | Op::Return => self.on_tuples(term),
+            _ if is_done_in_pairs(term, self.vector_support) => {
+                let operands: Vec<Terms> = term.args().into_iter().map(|arg| self.parts(arg)).collect();
+                self.define_parts(term, &by_pairs(inst, &operands))
+            }
+            Op::FNeg | Op::FAbs if self.form(term.arg(0)) == Form::Dwords => self.change_signs(term),
             _ => self.by_elements(term),
         }
+    }
+
+    /// Flips or clears the signs of 16-bit floats, two at a time.
+    fn change_signs(&mut self, term: Term) -> Outcome {
+        const SIGNS: u32 = 0x8000_8000;
+        let (op, mask) = if term.op() == Op::FNeg { (Op::Xor, SIGNS) } else { (Op::And, !SIGNS) };
+        let words: Terms = self.dwords(term.arg(0)).iter().map(|word| word.binary(op, mask)).collect();
+        self.record(term, Form::Dwords, &words)
     }
 
     /// Whether a bit cast has to go through dwords.
@@ -195,13 +217,27 @@ impl Splitter {
         if let Some(index) = index.as_const() {
             return self.element(vector, index.try_into().unwrap_or(u32::MAX));
         }
-        let parts = self.parts(vector);
         let index = index.resize(Type::I32);
+        if self.is_indexed_by_words(vector) {
+            return extract_from_tuple(
+                vector.emitter.tuple(&self.dwords(vector)),
+                vector.ty.element(),
+                index,
+            );
+        }
+        let parts = self.parts(vector);
         if !is_packable(vector.ty) {
             return choose(&parts, index);
         }
         let (word, shift) = locate(index, vector.width());
         (choose(&parts, word) >> shift).dword_to(vector.ty.element())
+    }
+
+    /// Whether a variable index into `vector` is left to selection, as one into the tuple of its dwords.
+    fn is_indexed_by_words(&self, vector: Term) -> bool {
+        self.vector_support.relative_addressing
+            && matches!(vector.width(), 8 | 16 | 32 | 64)
+            && INDEXED_WORDS.contains(&vector.ty.bits().div_ceil(32))
     }
 
     fn insert(&mut self, term: Term) -> Outcome {
@@ -222,13 +258,15 @@ impl Splitter {
             }
             return Outcome::Drop;
         }
-        let mut parts = self.parts(vector);
         let index = index.resize(Type::I32);
+        if self.is_indexed_by_words(vector) {
+            let tuple = insert_into_tuple(term.emitter.tuple(&self.dwords(vector)), value, index);
+            return self.define_dwords(term, &term.emitter.untuple(tuple));
+        }
+        let mut parts = self.parts(vector);
         if is_packable(vector.ty) {
             let (word, shift) = locate(index, vector.width());
-            let kept = !(index.like(u32::MAX >> (32 - vector.width())) << shift);
-            let field = value.to_dword() << shift;
-            change_one(&mut parts, word, |old| (old & kept) | field);
+            change_one(&mut parts, word, field_writer(value, shift));
         } else {
             change_one(&mut parts, index, |_| value);
         }
@@ -236,6 +274,9 @@ impl Splitter {
     }
 
     fn shuffle(&mut self, term: Term) -> Outcome {
+        if let Some(words) = self.shuffle_dwords(term) {
+            return self.record(term, Form::Dwords, &words);
+        }
         let first = term.arg(0);
         let second = term.arg(1);
         let count = term.arg(0).ty.lanes();
@@ -246,6 +287,31 @@ impl Splitter {
         };
         let elements: Terms = self.elements(term.arg(2)).into_iter().map(pick).collect();
         self.record(term, Form::Elements, &elements)
+    }
+
+    /// The dwords of a shuffle that only picks whole dwords.
+    fn shuffle_dwords<'e>(&self, term: Term<'e>) -> Option<Terms<'e>> {
+        let sources = [term.arg(0), term.arg(1)];
+        if self.form(sources[0]) != Form::Dwords {
+            return None;
+        }
+        let per_word = 32 / term.width();
+        let count = sources[0].ty.lanes();
+        let mut words = Terms::new();
+        for choices in self.elements(term.arg(2)).chunks(per_word as usize) {
+            let first = choices[0].as_const()? as u32;
+            let source = *sources.get((first / count) as usize)?;
+            let start = first % count;
+            let is_next = |(choice, index): (&Term, u32)| choice.as_const() == Some(index.into());
+            let is_whole = start.is_multiple_of(per_word)
+                && start + choices.len() as u32 <= count
+                && choices.iter().zip(first..).all(is_next);
+            if !is_whole || self.form(source) != Form::Dwords {
+                return None;
+            }
+            words.push(term.emitter.term(self.stored(source.value, source.ty)[(start / per_word) as usize]));
+        }
+        Some(words)
     }
 
     /// Combines the elements from left to right, which is the order that sums and products of floats must have.

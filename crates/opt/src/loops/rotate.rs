@@ -11,7 +11,7 @@
 
 use cranelift_entity::SecondaryMap;
 use wavelift_ir::cfg::{Cfg, Loop};
-use wavelift_ir::{Block, Effect, Function, Inst, Op, Value};
+use wavelift_ir::{Block, Effect, Function, Inst, Objective, Op, Value};
 
 use super::{Exits, entry_and_latch, trip_count};
 use crate::edit::{self, Values};
@@ -71,6 +71,7 @@ fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop) -> Option<Rotation>
     let is_fit = latch != header
         && func[branch].op == Op::Branch
         && work.len() <= HEADER_LIMIT
+        && func.attributes.objective != Objective::LeastSize
         && work.iter().all(is_copyable)
         && exits.are_all_from(id, header);
     if !is_fit {
@@ -131,6 +132,7 @@ fn rewire(
     table: &ReplacementTable,
 ) {
     let entry = func.blocks[header].preds[entry_side];
+    let latch = func.blocks[header].preds[1 - entry_side];
     let succs = func.blocks[header].succs.clone();
     let targets = [0, 1].map(|side| edit::split_edge(func, header, succs[side]));
     let top = targets[rotation.body_side];
@@ -156,6 +158,10 @@ fn rewire(
         };
         copies.push(copy);
     }
+    // The header becomes the latch, and takes over the wish about unrolling.
+    let back_edge = func.terminator(latch);
+    let test = func.terminator(header);
+    func[test].imm = std::mem::take(&mut func[back_edge].imm);
     edit::redirect(func, entry, header, guard, &[]);
     for target in targets {
         func.add_edge(guard, target);

@@ -7,12 +7,13 @@
 //! Needs rotated loops, and simplifies what it copies. A loop is unrolled fully if the result is small, and
 //! otherwise by a divisor of its trip count. Where there is none, a few iterations are *peeled* off in front, so no
 //! remainder loop is needed. The copies go first and the original runs last, so the code after the loop keeps its
-//! operands. The limits are close to LLVM's for AMDGPU.
+//! operands. The limits are close to LLVM's for AMDGPU. A loop's own [`Unrolling`] overrides them, and a function that
+//! should be small unrolls only what does not grow.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use wavelift_ir::cfg::{Cfg, Loop};
-use wavelift_ir::{AddrSpace, Block, BlockData, Function, Op, Value};
+use wavelift_ir::{AddrSpace, Block, BlockData, Function, Objective, Op, Unrolling, Value};
 
 use super::{Exits, entry_and_latch, trip_count};
 use crate::edit::{self, Values};
@@ -36,6 +37,12 @@ const FULL_LIMIT_WITH_LDS: u64 = 1000;
 
 /// The limit for a loop that indexes a stack slot, which may then be promoted to registers.
 const FULL_LIMIT_WITH_SLOT: u64 = 2700;
+
+/// The most bytes in such a slot. A larger one would not fit the registers.
+const SLOT_BYTES: u128 = 1024;
+
+/// The limit for a loop whose author asks for unrolling.
+const WISHED_LIMIT: u64 = 16_000;
 
 /// The greatest cost of a partly unrolled body.
 const PARTIAL_LIMIT: u64 = 150;
@@ -102,31 +109,62 @@ fn plan(func: &Function, cfg: &Cfg, exits: &Exits, id: Loop, budget: &mut u64) -
     if !exits.are_all_from(id, latch) {
         return None;
     }
-    let mut size = 0;
-    let mut cost = 0;
-    let mut full_limit = match trips {
-        ..=FEW_TRIPS => FULL_LIMIT_WITH_FEW_TRIPS,
-        _ if trips <= MANY_TRIPS => FULL_LIMIT,
-        _ => PARTIAL_LIMIT,
+    let body = Body::measure(func, cfg.blocks_of(id), trips)?;
+    let fits = |copies: u64, limit: u64| copies <= limit / body.cost;
+    let factor = match Unrolling::from_imm(func[func.terminator(latch)].imm) {
+        _ if trips == 1 => 1,
+        Unrolling::NEVER => return None,
+        Unrolling::Count(count) if fits(trips.min(count.into()), WISHED_LIMIT) => trips.min(count.into()),
+        Unrolling::Full if fits(trips, WISHED_LIMIT) => trips,
+        _ if func.attributes.objective != Objective::Speed => fits(trips - 1, OVERHEAD).then_some(trips)?,
+        _ if fits(trips, body.full_limit) => trips,
+        _ => partial_factor(trips, PARTIAL_LIMIT / body.cost)?,
     };
-    for &value in cfg.blocks_of(id).iter().flat_map(|&block| &func.blocks[block].insts) {
-        if func[value].op == Op::Alloca {
-            return None;
+    *budget = budget.checked_sub(body.size * (factor - 1 + trips % factor))?;
+    Some(Plan { id, latch, factor, peeled: trips % factor, is_full: factor == trips })
+}
+
+/// What one copy of a loop's body takes, and what all may take.
+struct Body {
+    /// In instructions of the IR.
+    size: u64,
+    cost: u64,
+    full_limit: u64,
+}
+
+impl Body {
+    /// `None` if the blocks cannot be copied.
+    fn measure(func: &Function, blocks: &[Block], trips: u64) -> Option<Self> {
+        let mut size = 0;
+        let mut cost = 0;
+        let mut full_limit = match trips {
+            ..=FEW_TRIPS => FULL_LIMIT_WITH_FEW_TRIPS,
+            _ if trips <= MANY_TRIPS => FULL_LIMIT,
+            _ => PARTIAL_LIMIT,
+        };
+        for &value in blocks.iter().flat_map(|&block| &func.blocks[block].insts) {
+            if func[value].op == Op::Alloca {
+                return None;
+            }
+            size += 1;
+            cost += u64::from(cost::of(func, value));
+            let is_indexing = func[value].op == Op::PtrAdd && func.as_const(func.arg(value, 1)).is_none();
+            full_limit = full_limit.max(match func[value].ty.space() {
+                Some(AddrSpace::LOCAL) if is_indexing => FULL_LIMIT_WITH_LDS,
+                Some(AddrSpace::PRIVATE) if is_indexing && !is_in_large_slot(func, value) => {
+                    FULL_LIMIT_WITH_SLOT
+                }
+                _ => 0,
+            });
         }
-        size += 1;
-        cost += u64::from(cost::of(func, value));
-        let is_indexing = func[value].op == Op::PtrAdd && func.as_const(func.arg(value, 1)).is_none();
-        full_limit = full_limit.max(match func[value].ty.space() {
-            Some(AddrSpace::LOCAL) if is_indexing => FULL_LIMIT_WITH_LDS,
-            Some(AddrSpace::PRIVATE) if is_indexing => FULL_LIMIT_WITH_SLOT,
-            _ => 0,
-        });
+        Some(Self { size, cost: cost.saturating_sub(OVERHEAD).max(1), full_limit })
     }
-    let cost = cost.saturating_sub(OVERHEAD).max(1);
-    let is_full = trips == 1 || trips <= full_limit / cost;
-    let factor = if is_full { trips } else { partial_factor(trips, PARTIAL_LIMIT / cost)? };
-    *budget = budget.checked_sub(size * (factor - 1 + trips % factor))?;
-    Some(Plan { id, latch, factor, peeled: trips % factor, is_full })
+}
+
+/// Whether the sum `pointer` indexes a slot of more than [`SLOT_BYTES`].
+fn is_in_large_slot(func: &Function, pointer: Value) -> bool {
+    let base = func.arg(pointer, 0);
+    func[base].op == Op::Alloca && func.as_const(func.arg(base, 0)).is_some_and(|bytes| bytes > SLOT_BYTES)
 }
 
 /// The greatest factor that divides `trips`, or else one that leaves few iterations to peel.
@@ -193,6 +231,10 @@ impl Copier {
             func.set_args(phi, &[input]);
         }
 
+        let branch = func.terminator(latch);
+        if Unrolling::from_imm(func[branch].imm) != Unrolling::ByCost {
+            func[branch].imm = Unrolling::NEVER.to_imm();
+        }
         if plan.is_full {
             let exit = func.blocks[latch].succs.iter().copied().find(|&succ| succ != top);
             edit::keep_only_edge(func, latch, exit.expect("the latch leaves the loop"));

@@ -16,6 +16,7 @@
 //! Takes any function. The slots that remain are in the entry block afterwards, unless they may be allocated in a loop.
 
 mod copies;
+mod indexed;
 mod partitions;
 mod slots;
 mod ssa;
@@ -25,8 +26,9 @@ use wavelift_ir::{Block, Function, Op};
 
 use crate::edit::detach_unreachable;
 use crate::rewrite::instructions;
+pub use indexed::widen_indexed_accesses;
 use partitions::Partitions;
-use slots::Slots;
+use slots::{Offsets, Slots};
 
 /// The most rounds. A slot whose address was stored in another can be promoted one round after that one.
 const ROUND_LIMIT: usize = 8;
@@ -44,10 +46,10 @@ pub fn promote(func: &mut Function) -> bool {
     };
     let mut changed = false;
     for _ in 0..ROUND_LIMIT {
-        let mut slots = Slots::find(func, &cfg);
+        let mut slots = Slots::find(func, &cfg, Offsets::Constant);
         if slots.has_copies() {
             copies::split(func, &slots);
-            slots = Slots::find(func, &cfg);
+            slots = Slots::find(func, &cfg, Offsets::Constant);
         }
         if !slots.any_promotable() {
             break;

@@ -101,7 +101,7 @@ pub(super) fn scatter<'e>(value: Term<'e>, partitions: &[Partition]) -> Terms<'e
 }
 
 /// The most bytes, up to a dword, that divide `size`.
-fn unit_of(size: u32) -> u32 {
+pub(super) fn unit_of(size: u32) -> u32 {
     1 << size.trailing_zeros().min(2)
 }
 
@@ -110,11 +110,11 @@ fn units_type(size: u32, unit: u32) -> Type {
     if size == unit { Type::int(unit * 8) } else { Type::int(unit * 8).vector(size / unit) }
 }
 
-fn to_units(value: Term, unit: u32) -> Terms {
+pub(super) fn to_units(value: Term, unit: u32) -> Terms {
     value.emitter.untuple(reinterpret(value, units_type(value.ty.bytes(), unit)))
 }
 
-fn from_units<'e>(units: &[Term<'e>], ty: Type) -> Term<'e> {
+pub(super) fn from_units<'e>(units: &[Term<'e>], ty: Type) -> Term<'e> {
     let first = units[0];
     let whole = match units.len() as u32 {
         1 => first,

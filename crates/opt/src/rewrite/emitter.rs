@@ -5,7 +5,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::mem::take;
 
 use smallvec::SmallVec;
-use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Value};
+use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Unrolling, Value};
 
 use super::Term;
 use crate::edit::{Replacements, move_succs};
@@ -152,7 +152,8 @@ impl Emitter {
     }
 
     /// Emits a loop that runs at least once, with a phi for each of the values `first`. From those phis, `body`
-    /// computes their next values and whether to repeat. Returns the values after the last iteration.
+    /// computes their next values and whether to repeat. Returns the values after the last iteration. A lowering
+    /// chooses a loop to save room, so it is never unrolled.
     pub fn do_while<'e, const N: usize>(
         &'e self,
         first: [Term<'e>; N],
@@ -166,7 +167,8 @@ impl Emitter {
         for index in 0..N {
             self.func_mut().set_args(phis[index].value, &[first[index].value, next[index].value]);
         }
-        self.end_block(Some(again), &[header, exit]);
+        let branch = self.end_block(Some(again), &[header, exit]);
+        self.func_mut()[branch].imm = Unrolling::NEVER.to_imm();
         next
     }
 
@@ -201,14 +203,15 @@ impl Emitter {
     }
 
     /// Ends the current block with a jump or a branch, and carries on in the last of its targets.
-    fn end_block(&self, condition: Option<Term>, targets: &[Block]) {
+    fn end_block(&self, condition: Option<Term>, targets: &[Block]) -> Value {
         let op = if condition.is_some() { Op::Branch } else { Op::Jump };
-        self.op(op, Type::VOID, condition.as_slice());
+        let terminator = self.op(op, Type::VOID, condition.as_slice());
         let block = self.block();
         for &target in targets {
             self.func_mut().add_edge(block, target);
             self.move_to(target);
         }
+        terminator.value
     }
 
     fn move_to(&self, block: Block) {

@@ -5,6 +5,7 @@
 use wavelift_ir::{Flags, Inst, Op, Type, Value};
 
 use super::{Folder, NO_FLAGS};
+use crate::bytes::Bytes;
 use crate::facts::low_mask;
 
 impl Folder<'_> {
@@ -36,7 +37,9 @@ impl Folder<'_> {
             let inner = self.binary(dual, NO_FLAGS, x, y);
             return Some(self.not(inner));
         }
-        self.fold_two_constants(inst, a, b).or_else(|| self.fold_extended_bools(inst, a, b))
+        self.fold_two_constants(inst, a, b)
+            .or_else(|| self.fold_extended_bools(inst, a, b))
+            .or_else(|| self.fold_nan_tests(inst.op, a, b))
     }
 
     /// `(x op c) op d` is `x op (c op d)`.
@@ -49,15 +52,16 @@ impl Folder<'_> {
         Some(self.binary(inst.op, inst.flags & self.func[a].flags, x, both))
     }
 
-    /// `zext(x) op zext(y) => zext(x op y)`, for `i1`s.
+    /// `ext(x) op ext(y) => ext(x op y)`, for `i1`s.
     fn fold_extended_bools(&mut self, inst: Inst, a: Value, b: Value) -> Option<Value> {
-        let x = self.extended_bool(Op::ZExt, a)?;
-        let y = self.extended_bool(Op::ZExt, b)?;
+        let extension = if self.func[a].op == Op::SExt { Op::SExt } else { Op::ZExt };
+        let x = self.extended_bool(extension, a)?;
+        let y = self.extended_bool(extension, b)?;
         if !self.has_one_use(a) || !self.has_one_use(b) {
             return None;
         }
         let bit = self.binary(inst.op, NO_FLAGS, x, y);
-        Some(self.cast(Op::ZExt, inst.ty, bit))
+        Some(self.cast(extension, inst.ty, bit))
     }
 
     pub(super) fn not(&mut self, value: Value) -> Value {
@@ -100,9 +104,12 @@ impl Folder<'_> {
         if a == b {
             return Some(self.func.int(inst.ty, 0));
         }
+        // Without a common bit it is a sum, which addresses can take apart.
+        if self.fact(a).ones & self.fact(b).ones == 0 {
+            return Some(self.binary(Op::Or, NO_FLAGS, a, b));
+        }
         // not(x < y) => x >= y
         let opposite = match (self.func.as_signed(b), self.func[a].op) {
-            (Some(0), _) => return Some(a),
             (Some(-1), Op::ICmp(pred)) if self.has_one_use(a) => Op::ICmp(pred.inverse()),
             (Some(-1), Op::FCmp(pred)) if self.has_one_use(a) => Op::FCmp(pred.inverse()),
             _ => return self.fold_two_constants(inst, a, b).or_else(|| self.fold_extended_bools(inst, a, b)),
@@ -189,7 +196,10 @@ impl Folder<'_> {
         None
     }
 
-    pub(super) fn fold_pack16(&mut self, low: Value, high: Value) -> Option<Value> {
+    pub(super) fn fold_pack16(&mut self, packed: Value, low: Value, high: Value) -> Option<Value> {
+        if let Some(word) = self.reassembled(packed) {
+            return Some(word);
+        }
         let halves = [self.simplify_demanded(low, 0xffff), self.simplify_demanded(high, 0xffff)];
         if halves != [low, high] {
             return Some(self.emit(Inst::new(Op::Pack16, Type::I32), &halves));
@@ -203,6 +213,15 @@ impl Folder<'_> {
             _ if self.fact(low).ones & 0xffff == 0 => Some(self.with_const(Op::Shl, NO_FLAGS, high, 16)),
             _ => None,
         }
+    }
+
+    /// The word that `value` has taken apart into bytes and put together again.
+    fn reassembled(&self, value: Value) -> Option<Value> {
+        let has_bytes = self.func.args(value).iter().any(|&arg| self.func[arg].op == Op::Or);
+        if !has_bytes {
+            return None;
+        }
+        Bytes::of(self.func, self.facts, value).intact_word().filter(|&word| word != value)
     }
 
     pub(super) fn fold_pack32(&mut self, low: Value, high: Value) -> Option<Value> {

@@ -83,6 +83,16 @@ impl Folder<'_> {
         None
     }
 
+    /// `isnan(x) | isnan(y)` is one comparison, and so is its opposite.
+    pub(super) fn fold_nan_tests(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let compare = Op::FCmp(if op == Op::Or { FloatPred::UNO } else { FloatPred::ORD });
+        let tested =
+            |test| self.operands(compare, test).filter(|&(x, y)| x == y || self.func.as_const(y) == Some(0));
+        let (x, _) = tested(a)?;
+        let (y, _) = tested(b)?;
+        (self.ty(x) == self.ty(y)).then(|| self.emit(Inst::new(compare, Type::I1), &[x, y]))
+    }
+
     pub(super) fn fold_fcmp(&mut self, inst: Inst, pred: FloatPred, a: Value, b: Value) -> Option<Value> {
         // The predicates `false` and `true`.
         if pred.0 == 0 || pred.inverse().0 == 0 {

@@ -26,7 +26,7 @@ pub(crate) fn evaluate(func: &mut Function, value: Value) -> Option<Value> {
     }
     let sign = 1 << (source.bits() - 1);
     let bits = match op {
-        Op::Bitcast => operands[0],
+        Op::Bitcast | Op::Freeze => operands[0],
         Op::FNeg => operands[0] ^ sign,
         Op::FAbs => operands[0] & !sign,
         Op::CopySign => (operands[0] & !sign) | (operands[1] & sign),

@@ -129,6 +129,10 @@ impl Folder<'_> {
                 let index = usize::try_from(self.func.as_const(index)?).ok()?;
                 self.func.args(vector).get(index).copied()
             }
+            Op::InsertElement if self.is_const(index) && self.is_const(self.func.arg(vector, 2)) => {
+                let &[before, inserted, place] = self.func.args(vector) else { return None };
+                Some(if place == index { inserted } else { self.emit(inst, &[before, index]) })
+            }
             Op::Const => Some(self.func.constant(inst.ty, 0)),
             Op::Undef => Some(self.func.undef(inst.ty)),
             _ => None,

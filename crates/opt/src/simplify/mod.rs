@@ -28,6 +28,7 @@ mod demanded_bits;
 mod float;
 mod load_forwarding;
 mod patterns;
+mod phis;
 mod select;
 mod value_numbering;
 
@@ -35,7 +36,7 @@ pub(crate) use constants::evaluate;
 use cranelift_entity::EntityRef;
 pub(crate) use value_numbering::ValueTable;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Effect, Flags, Function, Loc, Op, Type, Value};
+use wavelift_ir::{Block, Effect, Flags, Function, Intrinsic, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements};
@@ -174,7 +175,7 @@ impl<'a> Folder<'a> {
     }
 
     fn add_phi(&mut self, phi: Value) -> Value {
-        if let Some(input) = unique_input(self.func, phi) {
+        if let Some(input) = unique_input(self.func, phi).or_else(|| self.steady_value(phi)) {
             return input;
         }
         let func = &*self.func;
@@ -198,11 +199,13 @@ impl<'a> Folder<'a> {
         }
         prepare(self, value);
         match (inst.effect(), inst.op) {
+            (Effect::Reads, Op::Load) if let Some(constant) = self.fold_constant_load(value) => constant,
             (Effect::Reads, Op::Load) if inst.flags.contains(Flags::INVARIANT) => {
                 let (change, _) = self.facts.visit(self.func, value);
                 self.number(value, change)
             }
             (Effect::Reads, Op::Load) => self.add_load(value),
+            (Effect::Pinned, Op::Intrinsic(Intrinsic::ReadFirstLane)) => self.add_first_lane(value),
             (Effect::Writes, Op::Branch) => self.add_branch(value),
             (Effect::Writes, op) if !op.is_terminator() => self.add_write(value),
             _ => self.keep(value),
@@ -257,6 +260,9 @@ impl<'a> Folder<'a> {
         match (inst.op, self.func.args(value)) {
             (Op::BuildVector, _) => self.fold_build_vector(value),
             (Op::ExtractElement, &[vector, index]) => self.fold_extract(inst, vector, index),
+            (Op::Bitcast, &[a]) if inst.ty.is_vector() || self.ty(a).is_vector() => {
+                self.operand(Op::Bitcast, a).filter(|&x| self.ty(x) == inst.ty)
+            }
             _ if !is_plain(inst.ty) => None,
             (Op::Select, &[condition, yes, no]) => self.fold_select(inst, condition, yes, no),
             (_, &[a, ..]) if self.ty(a) != inst.ty && !is_plain(self.ty(a)) => None,
@@ -279,7 +285,7 @@ impl<'a> Folder<'a> {
             Op::Xor => self.fold_xor(inst, a, b),
             Op::Shl | Op::LShr | Op::AShr => self.fold_shift(inst, a, b),
             Op::PtrAdd => return self.fold_ptr_add(inst, a, b),
-            Op::Pack16 => return self.fold_pack16(a, b),
+            Op::Pack16 => return self.fold_pack16(value, a, b),
             Op::Pack32 => return self.fold_pack32(a, b),
             Op::ICmp(pred) => return self.fold_icmp(pred, a, b),
             Op::FCmp(pred) => return self.fold_fcmp(inst, pred, a, b),
@@ -316,6 +322,17 @@ impl<'a> Folder<'a> {
             self.table.record(self.func, old, self.table.def_block(old), change);
         }
         old
+    }
+
+    /// The same lanes run all of a block, so within it `readfirstlane` depends on its operand alone.
+    fn add_first_lane(&mut self, read: Value) -> Value {
+        let source = self.func.arg(read, 0);
+        if self.is_const(source) {
+            return source;
+        }
+        let block = self.block;
+        let earlier = self.table.find_equivalent(self.func, read, |def_block| def_block == block);
+        earlier.unwrap_or_else(|| self.keep(read))
     }
 
     /// Appends an instruction that is neither folded nor numbered.

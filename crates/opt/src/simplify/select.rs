@@ -77,6 +77,9 @@ impl Folder<'_> {
         if yes == no {
             return Some(yes);
         }
+        if let Some(phi) = self.fold_repeated_choice(condition, yes, no) {
+            return Some(phi);
+        }
         if let Some(opposite) = self.inverted(condition) {
             return Some(self.emit(inst, &[opposite, no, yes]));
         }
@@ -97,7 +100,9 @@ impl Folder<'_> {
             return Some(merged);
         }
         match self.func[condition].op {
-            Op::ICmp(pred) => self.select_to_integer_op(pred, condition, yes, no),
+            Op::ICmp(pred) => self
+                .select_to_distance(pred, condition, yes, no)
+                .or_else(|| self.select_to_integer_op(pred, condition, yes, no)),
             Op::FCmp(pred) => self.select_to_float_bound(inst, pred, condition, yes, no),
             _ => None,
         }
@@ -149,6 +154,24 @@ impl Folder<'_> {
             _ => return None,
         };
         Some(self.emit(inst, &operands))
+    }
+
+    /// `a > b ? a - b : b - a => max(a, b) - min(a, b)`, which needs no lane mask.
+    fn select_to_distance(&mut self, pred: IntPred, compare: Value, yes: Value, no: Value) -> Option<Value> {
+        let (a, b) = self.operands(Op::Sub, yes)?;
+        let compared = self.operands(Op::ICmp(pred), compare)?;
+        let is_alone = [compare, yes, no].iter().all(|&value| self.has_one_use(value));
+        if self.ty(a) != Type::I32 || self.operands(Op::Sub, no)? != (b, a) || !is_alone {
+            return None;
+        }
+        let pred = if compared == (a, b) { pred } else { (compared == (b, a)).then(|| pred.swapped())? };
+        let extremes = match pred {
+            IntPred::Sgt | IntPred::Sge => [Op::SMax, Op::SMin],
+            IntPred::Ugt | IntPred::Uge => [Op::UMax, Op::UMin],
+            _ => return None,
+        };
+        let [greater, lesser] = extremes.map(|op| self.binary(op, NO_FLAGS, a, b));
+        Some(self.binary(Op::Sub, NO_FLAGS, greater, lesser))
     }
 
     /// Recognises `abs`, minima and maxima.

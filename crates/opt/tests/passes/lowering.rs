@@ -28,7 +28,7 @@ fn lower(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     promote(kernel);
     wavelift_opt::find_dynamic_slots(kernel);
     infer_spaces(module, kernel);
-    legalise_types(module, kernel)?;
+    legalise_types(module, kernel, Default::default())?;
     lower_switches(kernel);
     expand(kernel, &mut Context::new(&module.globals), AtomicSupport::default());
     check_legal(kernel, |_| false)
@@ -145,15 +145,18 @@ const MIXED_TYPES: &str = "
 
 #[test]
 fn halves_stay_packed_and_narrow_parameters_are_loaded() {
-    insta::assert_snapshot!(after(|module, kernel| legalise_types(module, kernel).unwrap(), MIXED_TYPES));
+    insta::assert_snapshot!(after(
+        |module, kernel| legalise_types(module, kernel, Default::default()).unwrap(),
+        MIXED_TYPES
+    ));
 }
 
 #[test]
 fn legalising_twice_changes_nothing() {
     let (module, mut kernel) = kernel_of(MIXED_TYPES);
-    legalise_types(&module, &mut kernel).unwrap();
+    legalise_types(&module, &mut kernel, Default::default()).unwrap();
     let once = (print_function(&module, &kernel), kernel.value_count());
-    legalise_types(&module, &mut kernel).unwrap();
+    legalise_types(&module, &mut kernel, Default::default()).unwrap();
     assert_eq!((print_function(&module, &kernel), kernel.value_count()), once);
 }
 

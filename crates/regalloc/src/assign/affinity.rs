@@ -1,6 +1,6 @@
 //! Register hints, for coalescing by biased colouring.
 //!
-//! Values that phis and accumulators join form a *web*. If all of a web gets one register, no copy is needed, so
+//! Values that phis, copies and accumulators join form a *web*. If all of a web gets one register, no copy is needed, so
 //! each value prefers the register of the others. One walk ahead of the assignment finds the webs, the tuples
 //! and fixed registers that they will be needed in, and a rough live interval for each value. ACO calls these
 //! hints *affinities*.
@@ -12,8 +12,8 @@ use std::ops::{Index, IndexMut, Range};
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 use wavelift_ir::cfg::Cfg;
-use wavelift_isa::Target;
-use wavelift_mir::{Bank, Function, Inst, Liveness, Op, VReg};
+use wavelift_isa::{Opcode, Target};
+use wavelift_mir::{Bank, Function, Inst, Liveness, Op, VReg, Word};
 
 use super::choose::members;
 use crate::constraints::{accumulator_of, lane_masks_of};
@@ -39,7 +39,7 @@ impl TuplePlace {
 /// The hints about one value. Times count blocks and instructions in the order of assignment.
 #[derive(Clone, Copy)]
 pub struct Hints {
-    /// The representative of its *web*: the values joined to it by phis and accumulators.
+    /// The representative of its *web*: the values joined to it by phis, copies and accumulators.
     pub web: VReg,
     /// When it is first defined.
     pub start: u32,
@@ -206,6 +206,14 @@ impl Affinity {
             for words in inst.slots().filter(|words| words.len() > 1) {
                 self.note_tuple(func, words, bank);
             }
+        }
+        if inst.op == Op::Machine(Opcode::VMovB32)
+            && inst.encoding.is_none()
+            && let [Word::Reg(def), Word::Reg(src)] = func.words[inst.words()]
+            && src.bank == def.bank
+            && src.dies
+        {
+            self.join(def.id, src.id);
         }
         if let Some(words) = accumulator_of(inst) {
             if inst.tied_source().is_empty() {

@@ -27,6 +27,8 @@ mod parity;
 mod register_file;
 mod tuples;
 
+use std::ops::Range;
+
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Hazards, Target};
@@ -34,6 +36,7 @@ use wavelift_mir::{BANK_SIZE, Bank, Function, Inst, Liveness, Op, Reg, RegSet, V
 
 use self::affinity::{Affinity, NEVER};
 use self::boundaries::Boundaries;
+use self::choose::members;
 use self::neighbours::Neighbours;
 use self::parity::Opposites;
 use self::register_file::RegFile;
@@ -66,6 +69,7 @@ pub fn assign(
         pinned: RegSet::default(),
         being_read: RegSet::default(),
         neighbours: Neighbours::new(bank, target),
+        reloading: 0..0,
         moves: Vec::new(),
         loc: Loc::NONE,
     };
@@ -116,6 +120,8 @@ struct Assigner<'a> {
     being_read: RegSet,
     neighbours: Neighbours,
     opposites: Opposites,
+    /// The registers that the next reloads will take, since those make up a tuple.
+    reloading: Range<usize>,
     /// What must come before the current instruction.
     moves: Vec<Inst>,
     loc: Loc,
@@ -182,6 +188,9 @@ impl Assigner<'_> {
         for (index, inst) in insts.iter().enumerate() {
             self.now += 1;
             if inst.banks().has(self.bank) {
+                if matches!(inst.op, Op::Reload(_)) && self.reloading.is_empty() {
+                    self.reloading = self.room_for_reloads(&insts[index..])?;
+                }
                 self.assign_inst(inst)?;
             }
             if !self.moves.is_empty() {
@@ -221,7 +230,11 @@ impl Assigner<'_> {
             else {
                 continue;
             };
-            let in_place = if index == 0 { self.base_of_dying_accumulator(inst) } else { None };
+            let in_place = if index == 0 {
+                self.base_of_dying_accumulator(inst).or_else(|| self.reloading.next())
+            } else {
+                None
+            };
             let base = match in_place {
                 Some(base) => base,
                 None if inst.op == Op::Input => self.input_register(first)?,
@@ -252,6 +265,24 @@ impl Assigner<'_> {
         self.release(unused);
         self.neighbours.finish(self.func, inst);
         Ok(())
+    }
+
+    /// If `insts` starts with the reloads of a whole tuple for the instruction after them, finds registers for that.
+    fn room_for_reloads(&mut self, insts: &[Inst]) -> Result<Range<usize>, OutOfRegisters> {
+        let is_reload = |inst: &&Inst| matches!(inst.op, Op::Reload(_)) && inst.banks().has(self.bank);
+        let reloads = insts.iter().take_while(is_reload);
+        let reloaded: Vec<_> = reloads.flat_map(|reload| members(&self.func.words[reload.defs()])).collect();
+        let Some(user) = insts.get(reloaded.len()) else { return Ok(0..0) };
+        let is_next = |slot: &Range<usize>| {
+            slot.len() > 1
+                && members(&self.func.words[slot.clone()]).eq(reloaded.iter().copied().take(slot.len()))
+        };
+        let Some(slot) = user.source_slots().find(is_next) else { return Ok(0..0) };
+        let tuple = self.func.words[slot].to_vec();
+        self.pinned = RegSet::default();
+        self.being_read = RegSet::default();
+        let base = self.choose(&tuple[..], None)?;
+        Ok(base..base + tuple.len())
     }
 
     /// An input is precoloured: it stays where the hardware put it.

@@ -10,11 +10,12 @@
 use std::ops::Range;
 
 use wavelift_isa::Opcode::*;
-use wavelift_isa::{Counters, Features, Inst, Operand, Reg};
+use wavelift_isa::{Counters, Features, File, Inst, Operand, Reg, Target};
 use wavelift_mir::program::{Instruction, Note, Place};
 use wavelift_mir::{Bank, Function, MaskOps, Op, RegSet, Signature};
 
 use super::Lowering;
+use crate::storage::SCRATCH_ACCESSES;
 
 /// Caller-saved registers that are free when a subroutine starts and ends.
 const SAVED_EXEC: u16 = 0;
@@ -129,31 +130,40 @@ impl Lowering<'_> {
             base = SAVE_AREA.into();
             offset = 0;
         }
-        let mut move_one = |this: &mut Self, index: u16| {
-            let vgpr = Reg::vgpr(index).into();
-            let access = match direction {
-                Direction::Save => this.emit(ScratchStoreB32, &[], &[Operand::None, vgpr, base]),
-                Direction::Restore => {
-                    this.emit(ScratchLoadB32, &[vgpr], &[Operand::None, Operand::None, base])
-                }
-            };
-            access.inst.mods.offset = offset as i32;
-            offset += 4;
+        let mut move_all = |this: &mut Self, mut vgprs: &[u16]| {
+            while !vgprs.is_empty() {
+                let tuple = leading_tuple(vgprs, this.target);
+                let [load, store] = SCRATCH_ACCESSES[usize::from(tuple.count) - 1];
+                let access = match direction {
+                    Direction::Save => this.emit(store, &[], &[Operand::None, tuple.into(), base]),
+                    Direction::Restore => {
+                        this.emit(load, &[tuple.into()], &[Operand::None, Operand::None, base])
+                    }
+                };
+                access.inst.mods.offset = offset as i32;
+                offset += 4 * u32::from(tuple.count);
+                vgprs = &vgprs[tuple.count.into()..];
+            }
         };
-        for &index in &saves.vgprs {
-            move_one(self, index);
-        }
+        move_all(self, &saves.vgprs);
         if saves.whole_wave_vgprs.is_empty() {
             return;
         }
         let exec = self.target.exec();
         let saved_exec = Reg::sgprs(SAVED_EXEC, exec.count).into();
         let move_mask = MaskOps::new(self.target).mov;
-        self.emit(move_mask, &[saved_exec], &[exec.into()]);
-        self.emit(move_mask, &[exec.into()], &[Operand::Const(u64::MAX >> (64 - self.target.wave_size()))]);
-        for index in saves.whole_wave_vgprs.clone() {
-            move_one(self, index);
-        }
+        let switch_on = self.target.mask_opcode(SOrSaveexecB32, SOrSaveexecB64);
+        self.emit(switch_on, &[saved_exec], &[Operand::Const(u64::MAX >> (64 - self.target.wave_size()))]);
+        move_all(self, &Vec::from_iter(saves.whole_wave_vgprs.clone()));
         self.emit(move_mask, &[exec.into()], &[saved_exec]);
     }
+}
+
+/// As many of `vgprs`, from the first, as one access can move.
+fn leading_tuple(vgprs: &[u16], target: Target) -> Reg {
+    let first = vgprs[0];
+    let neighbours = vgprs.iter().zip(first..).take_while(|&(&vgpr, next)| vgpr == next);
+    let count = neighbours.take(SCRATCH_ACCESSES.len()).count() as u8;
+    let is_aligned = first.is_multiple_of(target.alignment(File::Vector, count));
+    Reg::vgprs(first, if is_aligned { count } else { 1 })
 }

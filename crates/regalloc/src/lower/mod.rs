@@ -3,7 +3,7 @@
 //! LLVM's counterpart is `ExpandPostRAPseudos`, and ACO's is `lower_to_hw_instr`.
 //!
 //! Some vector registers, above all the others, belong to the whole wave: their lanes are written whatever
-//! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in two of them, code in
+//! EXEC holds, which would spoil the values of waiting lanes in any other. Scans work in some of them, code in
 //! whole-wave mode names some, and spilled scalar values live in the rest.
 
 mod assembly;
@@ -93,7 +93,7 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
         match inst.op {
             Op::Spill(slot) | Op::Reload(slot) => slots = slots.max(slot.saturating_add(1)),
-            Op::RowScan(_) => scan_vgprs = scan::REGISTERS,
+            Op::RowScan(_) => scan_vgprs = scan_vgprs.max(scan::REGISTERS * inst.src(0).len() as u32),
             _ if inst.order == Order::Fence => {
                 named_vgprs = named_vgprs.max(operands::whole_wave_registers(func, inst))
             }
@@ -265,7 +265,11 @@ impl Lowering<'_> {
             }
             Op::FrameSize => {
                 let bytes = self.frame_bytes.next_multiple_of(Convention::STACK_ALIGN);
-                self.emit(SMovB32, &defs[..1], &[Operand::Const(bytes.into())]);
+                let size = Operand::Const(bytes.into());
+                match srcs[0] {
+                    Operand::None => self.emit(SMovB32, &defs[..1], &[size]),
+                    start => self.emit(SAddI32, &defs[..1], &[start, size]),
+                };
             }
             Op::Input | Op::Opaque(_) | Op::Machine(_) => {}
             Op::Diverge { .. } | Op::StackMark => unreachable!("linearisation leaves none of these"),
@@ -311,11 +315,12 @@ impl Lowering<'_> {
         if self.target.suffers(Hazards::GETPC_ZERO_EXTENDS) {
             self.emit(SSextI32I16, &[high], &[high]);
         }
-        for (opcode, word, note) in
-            [(SAddU32, low, Note::RelativeLow(place)), (SAddcU32, high, Note::RelativeHigh(place))]
-        {
+        // Subroutines follow the kernels, so the distance from one of those has no upper half.
+        let is_ahead = matches!(place, Place::Subroutine(_)) && self.saves.is_none();
+        let upper = if is_ahead { Note::None } else { Note::RelativeHigh(place) };
+        for (opcode, word, note) in [(SAddU32, low, Note::RelativeLow(place)), (SAddcU32, high, upper)] {
             let sum = self.emit(opcode, &[word], &[word, Operand::Const(0)]);
-            sum.inst.mods.force_literal = true;
+            sum.inst.mods.force_literal = note != Note::None;
             sum.note = note;
         }
     }

@@ -17,7 +17,9 @@ use super::Lowering;
 
 /// Whether `inst` may be one of those.
 pub fn may_be_incomplete(inst: &Inst, info: &Info) -> bool {
-    inst.order == Order::Fence || info.is(Flags::SWAP | Flags::ATOMIC | Flags::SPARSE | Flags::SAMPLER)
+    inst.order == Order::Fence
+        || info.format == Format::Pseudo
+        || info.is(Flags::SWAP | Flags::ATOMIC | Flags::SPARSE | Flags::SAMPLER)
 }
 
 fn whole_wave_register(words: &[Word]) -> Option<Reg> {

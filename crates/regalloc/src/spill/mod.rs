@@ -23,6 +23,7 @@ use wavelift_mir::{Bank, Function, Inst, Liveness, Op, Pressure, Reg, VReg, Word
 
 use self::next_use::NextUse;
 use self::residents::Residents;
+pub use self::slots::GROUP_WORDS;
 use crate::{Limits, OutOfRegisters, opaque};
 
 /// The bits of each value that is a constant wherever it is defined.

@@ -1,13 +1,30 @@
 //! Spill slot assignment: saves each spilled value after its definitions, in a slot that it shares with values
 //! that it does not interfere with. LLVM's counterpart is `StackSlotColoring`.
+//!
+//! The words of a tuple get neighbouring slots, so that one instruction can move them all.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
+use smallvec::{SmallVec, smallvec};
 use wavelift_ir::Loc;
 use wavelift_ir::cfg::Cfg;
 use wavelift_mir::{Bank, Function, Liveness, Op, Reg, VReg, Word};
+
+/// The most words that one access to scratch moves.
+pub const GROUP_WORDS: usize = 4;
+
+/// Values that get neighbouring slots, and the first and last time at which any of them is live or mentioned.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    from: u32,
+    to: u32,
+    values: SmallVec<[VReg; GROUP_WORDS]>,
+}
+
+/// For each saved value, the first and last time at which it is live or mentioned.
+type Lifetimes = SecondaryMap<VReg, Option<(u32, u32)>>;
 
 /// Returns the number of slots. `liveness` is from before spilling: a slot is live when its value was.
 pub fn save_and_number(
@@ -17,7 +34,7 @@ pub fn save_and_number(
     bank: Bank,
     saved: &SecondaryMap<VReg, bool>,
 ) -> u32 {
-    let (slots, count) = share_slots(lifetimes(func, cfg, liveness, bank, saved));
+    let (slots, count) = share_slots(group(func, bank, lifetimes(func, cfg, liveness, bank, saved)));
     for &block in &cfg.order {
         if func.blocks[block].ignores(bank) {
             continue;
@@ -45,15 +62,14 @@ pub fn save_and_number(
     count
 }
 
-/// For each saved value, the first and last time at which it is live or mentioned.
 fn lifetimes(
     func: &Function,
     cfg: &Cfg,
     liveness: &Liveness,
     bank: Bank,
     saved: &SecondaryMap<VReg, bool>,
-) -> Vec<(u32, u32, VReg)> {
-    let mut spans = SecondaryMap::<VReg, Option<(u32, u32)>>::new();
+) -> Lifetimes {
+    let mut spans = Lifetimes::new();
     let mut touch = |value: VReg, now: u32| {
         if saved[value] {
             let (from, to) = spans[value].get_or_insert((now, now));
@@ -82,29 +98,58 @@ fn lifetimes(
     }
     liveness.first_occurrences(bank, boundaries.iter().copied(), &mut touch);
     liveness.first_occurrences(bank, boundaries.into_iter().rev(), &mut touch);
-    let mut lifetimes: Vec<_> =
-        spans.iter().filter_map(|(value, span)| span.map(|(from, to)| (from, to, value))).collect();
-    lifetimes.sort_unstable();
-    lifetimes
+    spans
 }
 
-/// Linear scan over the lifetimes.
-fn share_slots(lifetimes: Vec<(u32, u32, VReg)>) -> (SecondaryMap<VReg, u32>, u32) {
+/// Puts each saved value into one group: with its neighbours in the first tuple that names it, or else by itself.
+fn group(func: &Function, bank: Bank, mut ungrouped: Lifetimes) -> Vec<Group> {
+    let mut groups = Vec::new();
+    let insts = func.blocks.values().flat_map(|data| &data.insts);
+    // A scalar goes to a lane, which takes an instruction of its own in any case.
+    for inst in insts.filter(|inst| bank != Bank::Scalar && inst.banks().has(bank)) {
+        for words in
+            inst.slots().filter(|slot| slot.len() > 1).flat_map(|slot| func.words[slot].chunks(GROUP_WORDS))
+        {
+            let mut group = Group { from: u32::MAX, to: 0, values: SmallVec::new() };
+            for reg in words.iter().filter_map(|word| word.in_bank(bank)) {
+                let Some((from, to)) = ungrouped[reg.id].take() else { continue };
+                group.from = group.from.min(from);
+                group.to = group.to.max(to);
+                group.values.push(reg.id);
+            }
+            if !group.values.is_empty() {
+                groups.push(group);
+            }
+        }
+    }
+    for (value, &span) in ungrouped.iter() {
+        groups.extend(span.map(|(from, to)| Group { from, to, values: smallvec![value] }));
+    }
+    groups.sort_unstable();
+    groups
+}
+
+/// Linear scan over the groups. A run of slots is used again only by a group of the same size.
+fn share_slots(groups: Vec<Group>) -> (SecondaryMap<VReg, u32>, u32) {
     let mut slots = SecondaryMap::new();
     let mut count = 0;
-    let mut taken_until = BinaryHeap::new();
-    for (from, to, value) in lifetimes {
-        slots[value] = match taken_until.peek() {
-            Some(&Reverse((until, slot))) if until < from => {
+    let mut taken_by_size: [BinaryHeap<_>; GROUP_WORDS] = Default::default();
+    for Group { from, to, values } in groups {
+        let taken_until = &mut taken_by_size[values.len() - 1];
+        let first = match taken_until.peek() {
+            Some(&Reverse((until, first))) if until < from => {
                 taken_until.pop();
-                slot
+                first
             }
             _ => {
-                count += 1;
-                count - 1
+                count += values.len() as u32;
+                count - values.len() as u32
             }
         };
-        taken_until.push(Reverse((to, slots[value])));
+        taken_until.push(Reverse((to, first)));
+        for (&value, slot) in values.iter().zip(first..) {
+            slots[value] = slot;
+        }
     }
     (slots, count)
 }

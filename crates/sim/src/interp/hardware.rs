@@ -73,6 +73,7 @@ pub(super) fn compute(
             let high = Format::F16.encode_toward_zero(number(1));
             (low | high << 16).into()
         }
+        CvtPkBf16 => (Format::Bf16.encode(number(0)) | Format::Bf16.encode(number(1)) << 16).into(),
         Perm => (0..4)
             .map(|byte| permuted(args[0] << 32 | args[1], (args[2] >> (8 * byte)) as u8) << (8 * byte))
             .sum(),

@@ -192,7 +192,8 @@ fn an_mfma_spreads_its_matrices_over_the_wave() {
 
 #[test]
 fn every_opcode_is_simulated() {
-    for &opcode in Opcode::ALL.iter().filter(|&&opcode| opcode != Opcode::Drain) {
+    for &opcode in Opcode::ALL.iter().filter(|&&opcode| opcode.info().format != wavelift_isa::Format::Pseudo)
+    {
         for target in PROCESSORS.iter().map(wavelift_isa::Target::new).filter(|target| target.has(opcode)) {
             assert!(wavelift_sim::amdgcn::simulates(opcode, target), "{opcode:?} on {target}");
         }
