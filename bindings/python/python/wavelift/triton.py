@@ -22,7 +22,7 @@ from ._compiler import Strategy
 
 __all__ = ["FallbackWarning", "hook", "skip_llvm_optimiser"]
 
-skip_llvm_optimiser = False
+skip_llvm_optimiser = True
 """Whether wavelift takes the IR before LLVM's `-O3`, which then runs only for a kernel that falls back."""
 
 _Metadata = dict[str, Any]
