@@ -44,7 +44,7 @@ impl Body {
         Self {
             loc: func.loc,
             func,
-            open: Vec::with_capacity(expected_values / 2),
+            open: Vec::with_capacity(expected_values / 4),
             graph: PendingGraph::default(),
             float_atomic_promises: Promises::empty(),
             is_variadic: false,

@@ -9,8 +9,9 @@ use crate::error::{Fallible, refuse};
 use crate::lower::attributes::FunctionAttributes;
 use crate::{Function, Inst, Type, Value, limits};
 
-/// About how much text it takes to make one value.
-const BYTES_PER_VALUE: usize = 32;
+/// A function gets room for one value in so many bytes of its text. That covers what the passes usually add, so that
+/// its instructions are never moved.
+const BYTES_PER_VALUE: usize = 12;
 
 impl<'a> Reader<'_, 'a> {
     /// Reads from `{` to `}`, which is at most `length` bytes. `params` are the names of the parameters.
@@ -57,6 +58,9 @@ impl<'a> Reader<'_, 'a> {
 
     /// Reads `name:`, if that comes next.
     fn block_name(&mut self) -> Option<Name<'a>> {
+        if self.text.peek() == b'%' {
+            return None;
+        }
         let mut ahead = self.text;
         let name = ahead.bare_name().ok()?;
         if !ahead.eat(b':') {

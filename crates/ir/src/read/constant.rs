@@ -9,7 +9,7 @@ use crate::error::{Fallible, refuse};
 use crate::lower::linkage::is_reserved;
 use crate::lower::symbols::Address;
 use crate::print::TypeText;
-use crate::{Aggregate, BufferAccess, Inst, Type, Value, spelling};
+use crate::{Aggregate, BufferAccess, Inst, Loc, Type, Value, spelling};
 
 impl Reader<'_, '_> {
     /// A type, then a value of it.
@@ -26,8 +26,15 @@ impl Reader<'_, '_> {
         }
         let name = self.text.name(b'%')?;
         let value = self.locals.value(self.lower, name, ty, loc);
-        self.lower.check_type(loc, format_args!("`%{name}`"), self.lower.type_of(value), ty)?;
+        if self.lower.type_of(value) != ty {
+            self.refuse_type(loc, name, value, ty)?;
+        }
         Ok(value)
+    }
+
+    #[cold]
+    fn refuse_type(&self, loc: Loc, name: Name, value: Value, wanted: Type) -> Fallible<()> {
+        self.lower.check_type(loc, format_args!("`%{name}`"), self.lower.type_of(value), wanted)
     }
 
     /// Whether a value comes next, rather than an attribute.
@@ -54,9 +61,14 @@ impl Reader<'_, '_> {
 
     /// A constant of type `ty`.
     pub fn constant(&mut self, ty: Type) -> Fallible<Value> {
-        if let Some(bits) = self.literal(ty)? {
-            return Ok(self.lower.body.func.constant(ty, bits));
+        match self.literal(ty)? {
+            Some(bits) => Ok(self.lower.body.func.constant(ty, bits)),
+            None => self.other_constant(ty),
         }
+    }
+
+    /// A constant of type `ty` that is not a plain number.
+    fn other_constant(&mut self, ty: Type) -> Fallible<Value> {
         self.lower.check_fits_a_value(self.text.loc(), ty)?;
         let is_scalar = !ty.is_vector() && !ty.is_aggregate();
         if !is_scalar {

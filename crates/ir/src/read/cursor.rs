@@ -2,8 +2,9 @@
 //!
 //! There is no token type. The parser looks at the next byte and asks for what it expects there.
 //! The methods are named by what they do to the position: `peek` and `at` leave it, `eat` moves it if the token is
-//! there, `expect` moves it or fails, and `skip` moves it without decoding. `scan` may leave it inside a token.
+//! there, `expect` moves it or fails, and `skip` moves it without decoding.
 
+use super::search::{continues_word, find_any, leading_digits, next_token, skip_space};
 use crate::Loc;
 use crate::error::{Fallible, refuse, shown};
 use crate::spelling::is_word_byte;
@@ -56,34 +57,35 @@ pub(super) fn unescape(mut text: &[u8]) -> Vec<u8> {
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: &'a [u8],
-    offset: usize,
-    /// The first [`Loc`] of this text, among all that are read together.
-    start: usize,
+    /// The end of `text`, from the position on.
+    rest: &'a [u8],
+    /// The offset of the last [`Loc`] of this text, among all that are read together.
+    end: usize,
 }
 
 impl<'a> Cursor<'a> {
+    /// A cursor at the first token of `text`, whose first [`Loc`] is at `start`.
     pub fn new(text: &'a [u8], start: usize) -> Self {
-        let mut cursor = Self { text, offset: 0, start };
         let byte_order_mark = "\u{feff}".as_bytes();
-        cursor.advance(if text.starts_with(byte_order_mark) { byte_order_mark.len() } else { 0 });
-        cursor
+        let rest = next_token(text.strip_prefix(byte_order_mark).unwrap_or(text));
+        Self { text, rest, end: start + text.len() }
     }
 
     pub fn offset(&self) -> usize {
-        self.offset
+        self.text.len() - self.rest.len()
     }
 
     /// Goes to the token that starts at `offset`.
     pub fn seek(&mut self, offset: usize) {
-        self.offset = offset;
+        self.rest = self.text.get(offset..).unwrap_or_default();
     }
 
     pub fn loc(&self) -> Loc {
-        Loc::at(self.start + self.offset)
+        Loc::at(self.end - self.rest.len())
     }
 
     pub fn at_end(&self) -> bool {
-        self.offset >= self.text.len()
+        self.rest.is_empty()
     }
 
     /// The next byte; 0 at the end.
@@ -92,21 +94,28 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn peek_at(&self, distance: usize) -> u8 {
-        self.text.get(self.offset + distance).copied().unwrap_or(0)
+        self.rest.get(distance).copied().unwrap_or(0)
     }
 
     pub fn rest(&self) -> &'a [u8] {
-        self.text.get(self.offset..).unwrap_or_default()
+        self.rest
+    }
+
+    /// The text behind the next `length` bytes.
+    fn beyond(&self, length: usize) -> &'a [u8] {
+        self.rest.get(length..).unwrap_or_default()
+    }
+
+    /// Goes to the first token in `rest`, which is an end of the text.
+    #[inline]
+    pub fn resume_at(&mut self, rest: &'a [u8]) {
+        self.rest = next_token(rest);
     }
 
     /// Skips `length` bytes, and the space and comments after them.
+    #[inline]
     pub fn advance(&mut self, length: usize) {
-        self.offset += length;
-        // Most tokens have one space behind them, or none. This skips it without a branch.
-        self.offset += usize::from(self.peek() == b' ');
-        if self.peek() <= b' ' || matches!(self.peek(), b';' | b'/') {
-            self.skip_space();
-        }
+        self.resume_at(self.beyond(length));
     }
 
     /// The position of the token that follows the next `length` bytes.
@@ -115,40 +124,34 @@ impl<'a> Cursor<'a> {
         self
     }
 
-    fn skip_space(&mut self) {
-        loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\r' | b'\t' => self.offset += 1,
-                b';' => self.scan_to_line_end(),
-                b'/' if self.scan_block_comment() => self.offset += 1,
-                _ => return,
-            }
-        }
-    }
-
     /// Whether the next token is the first on its line.
     pub fn at_line_start(&self) -> bool {
-        let before = self.text[..self.offset.min(self.text.len())].iter().rev();
+        let before = self.text[..self.offset()].iter().rev();
         matches!(before.copied().find(|byte| !matches!(byte, b' ' | b'\t')), None | Some(b'\n' | b'\r'))
     }
 
+    #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        if found {
-            self.advance(1);
-        }
-        found
+        let Some(rest) = self.rest.strip_prefix(&[byte]) else { return false };
+        self.resume_at(rest);
+        true
     }
 
+    #[inline]
     pub fn expect(&mut self, byte: u8) -> Fallible<()> {
-        if self.eat(byte) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(byte))) }
+        if self.eat(byte) { Ok(()) } else { self.expected_byte(byte) }
+    }
+
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Fallible<()> {
+        self.expected(format_args!("`{}`", char::from(byte)))
     }
 
     /// The error for a token that is not `what` it should be.
     #[cold]
     pub fn expected<T>(&self, what: impl std::fmt::Display) -> Fallible<T> {
         let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
-        let length = sigil + Self { offset: self.offset + sigil, ..*self }.peek_word().len();
+        let length = sigil + Self { rest: self.beyond(sigil), ..*self }.peek_word().len();
         let found = match self.peek() {
             _ if self.at_end() => "the end of the text".to_owned(),
             b'!'..=b'~' => format!("`{}`", shown(&self.rest()[..length.max(1)])),
@@ -169,10 +172,12 @@ impl<'a> Cursor<'a> {
         word
     }
 
+    #[inline]
     pub fn at_word(&self, word: &str) -> bool {
-        self.rest().starts_with(word.as_bytes()) && !is_word_byte(self.peek_at(word.len()))
+        self.rest.strip_prefix(word.as_bytes()).is_some_and(|rest| !continues_word(rest))
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.at_word(word);
         if found {
@@ -181,6 +186,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline]
     pub fn expect_word(&mut self, word: &str) -> Fallible<()> {
         if self.eat_word(word) { Ok(()) } else { self.expected(format_args!("`{word}`")) }
     }
@@ -195,16 +201,7 @@ impl<'a> Cursor<'a> {
 
     /// The value and length of the digits that start `distance` bytes ahead. The value saturates.
     pub fn peek_digits(&self, distance: usize) -> (u64, usize) {
-        let mut number = 0u64;
-        let mut length = 0;
-        while let digit @ b'0'..=b'9' = self.peek_at(distance + length) {
-            number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
-            length += 1;
-        }
-        if length > 19 {
-            number = u64::MAX;
-        }
-        (number, length)
+        leading_digits(self.beyond(distance))
     }
 
     /// An unsigned number. One of more than 19 digits is read as the largest.
@@ -222,11 +219,19 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'"' {
             return self.expected("a string");
         }
-        let start = self.offset;
-        self.scan_string()?;
-        let contents = &self.text[start + 1..self.offset];
-        self.advance(1);
+        let contents = self.peek_string()?;
+        self.advance(contents.len() + 2);
         Ok(contents)
+    }
+
+    /// What stands between the quote that comes next and the one that closes it.
+    fn peek_string(&self) -> Fallible<&'a [u8]> {
+        let inside = self.beyond(1);
+        let length = find_any(inside, [b'"']);
+        if length == inside.len() {
+            return refuse(self.loc(), "this string is never closed");
+        }
+        Ok(&inside[..length])
     }
 
     /// A name behind `sigil`.
@@ -235,7 +240,7 @@ impl<'a> Cursor<'a> {
         if self.peek() != sigil {
             return self.expected(format_args!("a name that starts with `{}`", char::from(sigil)));
         }
-        self.offset += 1;
+        self.rest = self.beyond(1);
         self.bare_name()
     }
 
@@ -243,7 +248,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn bare_name(&mut self) -> Fallible<Name<'a>> {
         if let (number, length @ 1..10) = self.peek_digits(0)
-            && !is_word_byte(self.peek_at(length))
+            && !continues_word(self.beyond(length))
         {
             self.advance(length);
             return Ok(Name::Number(number as u32));
@@ -261,27 +266,22 @@ impl<'a> Cursor<'a> {
         let open = self.peek();
         let mut depth = 0usize;
         loop {
-            // `|` in place of `||` keeps the test free of branches.
-            self.scan_to(|byte| {
-                (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/')
-            });
-            match self.peek() {
-                _ if self.at_end() => {
-                    return refuse(start, format!("this `{}` is never closed", char::from(open)));
+            self.rest = self.beyond(find_any(self.rest, [open, close, b'"', b';', b'/']));
+            self.rest = match self.rest {
+                [] => return refuse(start, format!("this `{}` is never closed", char::from(open))),
+                [b'"', ..] => self.beyond(self.peek_string()?.len() + 2),
+                [b';', ..] | [b'/', b'*', ..] => skip_space(self.rest),
+                [byte, rest @ ..] => {
+                    depth += usize::from(*byte == open);
+                    depth -= usize::from(*byte == close);
+                    rest
                 }
-                b'"' => self.scan_string()?,
-                b';' => self.scan_to_line_end(),
-                b'/' => {
-                    self.scan_block_comment();
-                }
-                byte if byte == open => depth += 1,
-                _ if depth == 1 => break,
-                _ => depth -= 1,
+            };
+            if depth == 0 {
+                self.resume_at(self.rest);
+                return Ok(());
             }
-            self.offset += 1;
         }
-        self.advance(1);
-        Ok(())
     }
 
     /// Skips one token, or one pair of brackets with what they hold.
@@ -302,35 +302,5 @@ impl<'a> Cursor<'a> {
             _ => self.advance(self.peek_word().len().max(1)),
         }
         Ok(())
-    }
-
-    /// From the start of `/* ... */` to its last byte, if that is what comes next.
-    fn scan_block_comment(&mut self) -> bool {
-        let Some(inside) = self.rest().strip_prefix(b"/*") else { return false };
-        let length = inside.windows(2).position(|pair| pair == b"*/");
-        // One that is never closed takes the rest of the text.
-        self.offset += length.map_or(inside.len() + 1, |length| length + 3);
-        true
-    }
-
-    /// From an opening quote to the closing one.
-    fn scan_string(&mut self) -> Fallible<()> {
-        let start = self.loc();
-        self.offset += 1;
-        self.scan_to(|byte| byte == b'"');
-        if self.at_end() { refuse(start, "this string is never closed") } else { Ok(()) }
-    }
-
-    fn scan_to_line_end(&mut self) {
-        self.scan_to(|byte| (byte == b'\n') | (byte == b'\r'));
-    }
-
-    /// Goes to the next `wanted` byte, or the end. Testing a whole chunk without a branch lets the
-    /// compiler use vector instructions.
-    fn scan_to(&mut self, wanted: impl Fn(u8) -> bool) {
-        const CHUNK: usize = 16;
-        let holds_none = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |any, &byte| any | wanted(byte));
-        self.offset += CHUNK * self.rest().as_chunks().0.iter().take_while(holds_none).count();
-        self.offset += self.rest().iter().take_while(|&&byte| !wanted(byte)).count();
     }
 }

@@ -77,6 +77,10 @@ impl Reader<'_, '_> {
         let mut flags = Flags::empty();
         // Most often an integer type follows at once, and has a digit in second place.
         while self.text.peek_at(1).is_ascii_lowercase() {
+            // No flag starts as `float`, `half` or `ptr` does.
+            if matches!(self.text.rest(), [b'f', b'l', ..] | [b'h' | b'p', ..]) {
+                break;
+            }
             let word = self.text.peek_word();
             let Some(flag) = spelling::flag::parse(word) else { break };
             flags |= flag;

@@ -63,7 +63,7 @@ pub(super) fn is_float_word(word: &[u8]) -> bool {
 }
 
 fn parse_float(token: &[u8], ty: Type) -> Option<u64> {
-    let sized = |digits, bits: u32| Some(unsigned(digits, 16).filter(|number| number >> bits == 0)? as u64);
+    let sized = |digits, bits: u32| hexadecimal(digits).filter(|number| number.unbounded_shr(bits) == 0);
     match token {
         [b'f', b'0', b'x', digits @ ..] => sized(digits, ty.bits()),
         [b'0', b'x', b'H', digits @ ..] if ty == Type::F16 => sized(digits, 16),
@@ -79,7 +79,7 @@ fn parse_float(token: &[u8], ty: Type) -> Option<u64> {
 fn parse_magnitude(token: &[u8], ty: Type) -> Option<u64> {
     let infinity = narrow(f64::INFINITY.to_bits(), ty);
     let quiet_bit = 1 << (infinity.trailing_zeros() - 1);
-    let payload = |digits| Some(unsigned(digits, 16).filter(|&bits| bits < u128::from(quiet_bit))? as u64);
+    let payload = |digits| hexadecimal(digits).filter(|&bits| bits < quiet_bit);
     match token {
         b"inf" => Some(infinity),
         b"nan" | b"qnan" => Some(infinity | quiet_bit),
@@ -152,8 +152,16 @@ fn extend_highest_one(limbs: &mut [u64]) {
     }
 }
 
-fn unsigned(digits: &[u8], radix: u32) -> Option<u128> {
-    u128::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+/// The number that these hexadecimal digits spell, if it fits.
+fn hexadecimal(digits: &[u8]) -> Option<u64> {
+    if digits.is_empty() {
+        return None;
+    }
+    let mut number = 0u64;
+    for &digit in digits {
+        number = number.checked_mul(16)? | u64::from(char::from(digit).to_digit(16)?);
+    }
+    Some(number)
 }
 
 #[cfg(test)]

@@ -73,6 +73,11 @@ impl<'a> Reader<'_, 'a> {
         let mut attached = Attachments::default();
         while self.text.eat(b',') {
             self.text.expect(b'!')?;
+            // Every instruction may have a source location, which is read only if a line table is asked for.
+            if self.text.eat_word("dbg") {
+                self.text.skip_metadata()?;
+                continue;
+            }
             let kind = self.text.word();
             attached.add(kind, NextNode(self))?;
         }

@@ -11,13 +11,14 @@
 //!
 //! The files build on each other in this order:
 //!
-//! 1. [`cursor`], [`literal`] and [`skip`] are the lexer.
+//! 1. [`search`], [`cursor`], [`literal`] and [`skip`] are the lexer.
 //! 2. [`index`] and [`locals`] are the symbol tables, and [`reader`] is the state that holds them.
 //! 3. Each other file adds the methods for one part of the grammar to [`Reader`].
 
 mod attributes;
 mod body;
 mod call;
+mod common_types;
 mod constant;
 mod cursor;
 mod global;
@@ -32,6 +33,7 @@ mod metadata;
 mod names;
 mod outline;
 mod reader;
+mod search;
 mod skip;
 mod types;
 

@@ -4,10 +4,10 @@ use super::cursor::{Cursor, Name};
 use super::index::{Meaning, Outline};
 use super::locals::Locals;
 use crate::error::Fallible;
-use crate::limits;
 use crate::lower::Lowering;
 use crate::lower::symbols::SymbolId;
 use crate::lower::types::too_deep;
+use crate::{Type, limits};
 
 /// Parses part of a text, which lives for `'a`.
 pub(super) struct Reader<'r, 'a> {
@@ -22,11 +22,13 @@ pub(super) struct Reader<'r, 'a> {
     pub depth: u32,
     /// The greatest `depth` so far in the named type that is being read.
     pub deepest: u32,
+    /// How the last type that starts as a struct or an array was spelt, and which it was.
+    pub last_aggregate: Option<(&'a [u8], Type)>,
 }
 
 impl<'r, 'a> Reader<'r, 'a> {
     pub fn new(lower: &'r mut Lowering, outline: &'r mut Outline<'a>, text: Cursor<'a>) -> Self {
-        Self { lower, outline, text, locals: Locals::default(), depth: 0, deepest: 0 }
+        Self { lower, outline, text, locals: Locals::default(), depth: 0, deepest: 0, last_aggregate: None }
     }
 
     /// Parses something at `offset`, and comes back.

@@ -12,10 +12,16 @@ impl Cursor<'_> {
     pub fn skip_type(&mut self) -> Fallible<()> {
         self.skip_name_or_item()?;
         // Address spaces, the stars of typed pointers, and the parameters of function and target types.
-        while matches!(self.peek(), b'*' | b'(') || self.at_word("addrspace") {
+        while self.at_type_suffix() {
             self.skip_item()?;
         }
         Ok(())
+    }
+
+    /// Whether the `*` of a typed pointer may come next, or the parameters of a function type.
+    #[inline]
+    pub fn at_type_suffix(&self) -> bool {
+        matches!(self.peek(), b'*' | b'(') || (self.peek() == b'a' && self.at_word("addrspace"))
     }
 
     /// Skips a constant, without its type.
@@ -89,7 +95,11 @@ impl Cursor<'_> {
     /// Skips `!7`, `!{...}`, `!"text"` or `!DIThing(...)`.
     pub fn skip_metadata(&mut self) -> Fallible<()> {
         self.expect(b'!')?;
-        self.skip_item()?;
+        if self.peek().is_ascii_digit() {
+            self.word();
+        } else {
+            self.skip_item()?;
+        }
         if self.peek() == b'(' { self.skip_item() } else { Ok(()) }
     }
 

@@ -30,28 +30,20 @@ impl Reader<'_, '_> {
 
     /// The type of a value.
     pub fn ty(&mut self) -> Fallible<Type> {
-        // A fast path: most types are one of these, with an operand behind.
-        let (ty, length) = match self.text.rest() {
-            [b'i', b'3', b'2', b' ', b'%' | b'0'..=b'9', ..] => (Type::I32, 4),
-            [b'i', b'6', b'4', b' ', b'%' | b'0'..=b'9', ..] => (Type::I64, 4),
-            [b'f', b'l', b'o', b'a', b't', b' ', b'%', ..] => (Type::F32, 6),
-            [b'i', b'8', b',', ..] => (Type::I8, 2),
-            [b'i', b'1', b' ', b'%', ..] => (Type::I1, 3),
-            rest if rest.starts_with(b"ptr addrspace(1) %") => {
-                (self.lower.module.pointer_type(AddrSpace::GLOBAL), 17)
-            }
-            _ => return self.sized_type(),
-        };
-        self.text.seek(self.text.offset() + length);
-        Ok(ty)
+        match self.common_type() {
+            Some(ty) => Ok(ty),
+            None => self.sized_type(),
+        }
     }
 
     fn sized_type(&mut self) -> Fallible<Type> {
-        let loc = self.text.loc();
-        match self.any_type()? {
-            Type::VOID => refuse(loc, "this type has no size, so no value can have it"),
-            ty => Ok(ty),
+        let start = self.text;
+        let ty = self.any_type()?;
+        if ty == Type::VOID {
+            return refuse(start.loc(), "this type has no size, so no value can have it");
         }
+        self.remember_type(start.rest(), ty);
+        Ok(ty)
     }
 
     /// A type; `void` also stands for an opaque one. A function's type is read as its result's.
@@ -75,7 +67,7 @@ impl Reader<'_, '_> {
             }
             _ => return text.expected("a type"),
         };
-        while self.at_type_suffix() {
+        while self.text.at_type_suffix() {
             if self.text.peek() == b'(' {
                 self.text.skip_item()?;
                 continue;
@@ -89,12 +81,6 @@ impl Reader<'_, '_> {
             ty = self.lower.module.pointer_type(space);
         }
         Ok(ty)
-    }
-
-    /// Whether the `*` of a typed pointer may come next, or the parameters of a function type.
-    fn at_type_suffix(&self) -> bool {
-        matches!(self.text.peek(), b'*' | b'(')
-            || (self.text.peek() == b'a' && self.text.at_word("addrspace"))
     }
 
     /// `i32`, or the byte type `b32`. That differs only in what it lets an optimiser assume.
@@ -152,7 +138,7 @@ impl Reader<'_, '_> {
         // What a typed pointer points to is never read, since it may be the type being defined.
         self.text.eat(b'%');
         self.text.skip_item()?;
-        if self.at_type_suffix() && (self.text.peek() == b'*' || self.pointer_follows()?) {
+        if self.text.at_type_suffix() && (self.text.peek() == b'*' || self.pointer_follows()?) {
             return Ok(Type::VOID);
         }
         self.text = start;
