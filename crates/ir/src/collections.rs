@@ -108,6 +108,12 @@ impl<Id: Copy + Ord> Interner<Id> {
         candidates.filter(|(stored, id)| *stored == hash.0 && has_key(*id)).map(|(_, id)| id).min()
     }
 
+    /// The same, for a set in which no two entries have one key. The search can stop at the first.
+    #[inline]
+    pub fn find_unique(&self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<Id> {
+        self.0.find(hash.widened(), |&(stored, id)| stored == hash.0 && has_key(id)).map(|&(_, id)| id)
+    }
+
     /// Adds an id whose key is not in the set.
     pub fn insert(&mut self, hash: KeyHash, id: Id) {
         self.0.insert_unique(hash.widened(), (hash.0, id), |&(stored, _)| KeyHash(stored).widened());

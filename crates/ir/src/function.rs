@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::cfg::Graph;
 use crate::collections::{Interner, KeyHash};
-use crate::{Access, Attributes, Effect, Flags, GlobalId, Loc, Op, Param, Type};
+use crate::{Access, Attributes, Contents, Effect, Flags, GlobalId, Loc, Op, Param, Type};
 
 /// Names an instruction, and the value that it gives.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +36,9 @@ impl Block {
 const INLINE_ARGS: usize = 3;
 /// Stands for the number of operands of an [`Inst`] that does not.
 const POOLED: u16 = u16::MAX;
+
+/// The `i32` and `i64` constants below this are found without hashing.
+const SMALL_INTEGERS: usize = 128;
 
 /// An instruction: 32 bytes, whatever it is. [`Function::args`] gives its operands.
 #[derive(Clone, Copy, Debug)]
@@ -99,6 +102,31 @@ impl Inst {
         start..start + self.inline[1].0 as usize
     }
 
+    /// Gives it new operands. If they are too many, they go into `pool`.
+    #[inline]
+    fn set_args(&mut self, args: &[Value], pool: &mut Vec<Value>) {
+        let none = Value::reserved_value();
+        self.inline = match *args {
+            [] => [none; INLINE_ARGS],
+            [a] => [a, none, none],
+            [a, b] => [a, b, none],
+            [a, b, c] => [a, b, c],
+            _ => return self.set_pooled_args(args, pool),
+        };
+        self.inline_count = args.len() as u16;
+    }
+
+    fn set_pooled_args(&mut self, args: &[Value], pool: &mut Vec<Value>) {
+        if self.inline_count == POOLED && args.len() <= self.pooled_args().len() {
+            pool[self.pooled_args()][..args.len()].copy_from_slice(args);
+        } else {
+            self.inline[0] = Value(pool.len() as u32);
+            pool.extend_from_slice(args);
+        }
+        self.inline[1] = Value(args.len() as u32);
+        self.inline_count = POOLED;
+    }
+
     /// The details of a memory instruction.
     #[inline]
     pub fn access(&self) -> Access {
@@ -148,6 +176,9 @@ pub struct Function {
     constant_bits: Vec<u128>,
     /// Scalar constants, undefined values and addresses of globals, so that equal ones are one value.
     interned: Interner<Value>,
+    /// A cache before `interned`: the small `i32` constants, and then the small `i64` ones.
+    small_integers: Vec<PackedOption<Value>>,
+    contents: Contents,
 }
 
 impl Default for Function {
@@ -161,7 +192,9 @@ impl Function {
     /// A function without blocks.
     pub fn new(name: String, params: Vec<Param>, result: Type) -> Self {
         let numbered = params.iter().zip(0..);
-        let insts = numbered.map(|(param, number)| Inst::new(Op::Param, param.ty).with_imm(number)).collect();
+        let insts: PrimaryMap<Value, Inst> =
+            numbered.map(|(param, number)| Inst::new(Op::Param, param.ty).with_imm(number)).collect();
+        let contents = insts.values().map(Contents::of).collect();
         Self {
             name,
             params,
@@ -173,7 +206,14 @@ impl Function {
             arg_pool: Vec::new(),
             constant_bits: Vec::new(),
             interned: Interner::default(),
+            small_integers: Vec::new(),
+            contents,
         }
+    }
+
+    /// Whether it may have any of these. If not, it certainly has none.
+    pub fn may_contain(&self, any_of: Contents) -> bool {
+        self.contents.intersects(any_of)
     }
 
     /// The length of a side table indexed by [`Value`].
@@ -189,6 +229,7 @@ impl Function {
     /// Makes an instruction that no block lists yet.
     #[inline]
     pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
+        self.contents |= Contents::of(&inst);
         let value = self.insts.push(Inst { inline_count: 0, ..inst });
         self.set_args(value, args);
         value
@@ -226,24 +267,17 @@ impl Function {
     /// Gives `value` new operands, as many as needed.
     #[inline]
     pub fn set_args(&mut self, value: Value, args: &[Value]) {
-        let inst = &mut self.insts[value];
-        if args.len() <= INLINE_ARGS {
-            inst.inline = std::array::from_fn(|i| args.get(i).copied().unwrap_or(Value::reserved_value()));
-            inst.inline_count = args.len() as u16;
-            return;
-        }
-        if inst.inline_count == POOLED && args.len() <= inst.pooled_args().len() {
-            self.arg_pool[inst.pooled_args()][..args.len()].copy_from_slice(args);
-        } else {
-            inst.inline[0] = Value(self.arg_pool.len() as u32);
-            self.arg_pool.extend_from_slice(args);
-        }
-        inst.inline[1] = Value(args.len() as u32);
-        inst.inline_count = POOLED;
+        self.insts[value].set_args(args, &mut self.arg_pool);
     }
 
     /// The constant of type `ty` with these bits, cut to the type's width.
+    #[inline]
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        let cached = small_integer_index(ty, bits).and_then(|index| self.small_integers.get(index)?.expand());
+        cached.unwrap_or_else(|| self.intern_constant(ty, bits))
+    }
+
+    fn intern_constant(&mut self, ty: Type, bits: u128) -> Value {
         let mask = u128::MAX.checked_shr(128 - ty.element_bits()).unwrap_or(0);
         let bits = bits & mask;
         let hash = KeyHash::of((ty, bits));
@@ -251,12 +285,16 @@ impl Function {
         let pool = &self.constant_bits;
         let same =
             |v: Value| insts[v].op == Op::Const && insts[v].ty == ty && pool[insts[v].imm as usize] == bits;
-        if let Some(&mut value) = self.interned.find(hash, same) {
+        if let Some(value) = self.interned.find_unique(hash, same) {
             return value;
         }
-        let value = self.insts.push(Inst::new(Op::Const, ty).with_imm(self.constant_bits.len() as u32));
+        let value = self.create(Inst::new(Op::Const, ty).with_imm(self.constant_bits.len() as u32), &[]);
         self.constant_bits.push(bits);
         self.interned.insert(hash, value);
+        if let Some(index) = small_integer_index(ty, bits) {
+            self.small_integers.resize(2 * SMALL_INTEGERS, None.into());
+            self.small_integers[index] = value.into();
+        }
         value
     }
 
@@ -280,10 +318,10 @@ impl Function {
         let hash = KeyHash::of((op, ty, imm));
         let insts = &self.insts;
         let same = |v: Value| insts[v].op == op && insts[v].ty == ty && insts[v].imm == imm;
-        if let Some(&mut value) = self.interned.find(hash, same) {
+        if let Some(value) = self.interned.find_unique(hash, same) {
             return value;
         }
-        let value = self.insts.push(Inst::new(op, ty).with_imm(imm));
+        let value = self.create(Inst::new(op, ty).with_imm(imm), &[]);
         self.interned.insert(hash, value);
         value
     }
@@ -339,6 +377,17 @@ impl Function {
             }
         }
         block_of
+    }
+}
+
+/// Where a constant belongs in [`Function::small_integers`], if it does.
+#[inline]
+fn small_integer_index(ty: Type, bits: u128) -> Option<usize> {
+    match ty {
+        _ if bits >= SMALL_INTEGERS as u128 => None,
+        Type::I32 => Some(bits as usize),
+        Type::I64 => Some(SMALL_INTEGERS + bits as usize),
+        _ => None,
     }
 }
 

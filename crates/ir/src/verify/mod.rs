@@ -12,7 +12,7 @@ use cranelift_entity::EntityRef;
 use rayon::prelude::*;
 
 use crate::cfg::Cfg;
-use crate::{AddrSpace, Block, Dialect, Error, Function, Loc, Module, Op, Type, Value, limits};
+use crate::{AddrSpace, Block, Contents, Dialect, Error, Function, Loc, Module, Op, Type, Value, limits};
 
 /// Fewer functions than this are not worth waking a thread for.
 const PARALLEL_FUNCTIONS: usize = 16;
@@ -65,7 +65,18 @@ fn check_globals(module: &Module) -> Verdict {
 
 /// Checks the reachable blocks of a function that uses the types, globals and functions of `module`.
 pub fn verify_function(module: &Module, func: &Function) -> Verdict {
-    check(module, func, Coverage::ReachableBlocks)
+    check(module, func, Coverage::ReachableBlocks)?;
+    check_contents(func)
+}
+
+/// The summary of a function must cover each instruction. Only a pass can break that, by a change in place.
+fn check_contents(func: &Function) -> Verdict {
+    for &value in func.blocks.values().flat_map(|data| &data.insts) {
+        if !Contents::of(&func[value]).iter().all(|flag| func.may_contain(flag)) {
+            return refuse(func[value].loc, "the summary of the function's contents lacks this instruction");
+        }
+    }
+    Ok(())
 }
 
 #[cold]
@@ -219,7 +230,9 @@ impl Verifier<'_> {
             for &arg in func.args(value) {
                 self.check_use(value, arg, Place { block, index })?;
             }
-            self.check_types(value)?;
+            if !types::is_sound_arithmetic(func, value) {
+                self.check_types(value)?;
+            }
         }
         self.check_terminator(last, data.succs.len())
     }

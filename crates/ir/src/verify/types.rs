@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::{Verdict, Verifier, refuse, too_many_parts};
 use crate::print::TypeText;
 use crate::{
-    AddrSpace, Aggregate, AsmOperand, AtomicOp, FuncId, Inst, Op, Ordering, Reduction, Type, Value, limits,
+    AddrSpace, Aggregate, AsmOperand, AtomicOp, FuncId, Function, Inst, Op, Ordering, Reduction, Type, Value,
+    limits,
 };
 
 fn is_scalar_int(ty: Type) -> bool {
@@ -19,6 +20,19 @@ fn is_pointer(ty: Type) -> bool {
 /// Whether both are scalars, or vectors of as many elements.
 fn same_shape(first: Type, second: Type) -> bool {
     first.is_vector() == second.is_vector() && first.lanes() == second.lanes()
+}
+
+/// A fast path: whether `value` is one of the commonest operations, and needs no further check.
+#[inline]
+pub(super) fn is_sound_arithmetic(func: &Function, value: Value) -> bool {
+    use Op::*;
+    let ty = func[value].ty;
+    let suits_result = match func[value].op {
+        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr => ty.is_int(),
+        FAdd | FSub | FMul => ty.is_float(),
+        _ => false,
+    };
+    suits_result && matches!(*func.args(value), [a, b] if func[a].ty == ty && func[b].ty == ty)
 }
 
 impl Verifier<'_> {
