@@ -5,7 +5,7 @@
 //! for the wave, and gives every lane the greatest size. Here each lane has a top of its own, in an ordinary value,
 //! which stays right however lanes diverge.
 
-use wavelift_ir::{Access, AddrSpace, Block, Function, Inst, Op, Type};
+use wavelift_ir::{Access, AddrSpace, Block, Contents, Function, Inst, Op, Type};
 
 use crate::rewrite::{Outcome, Rewriter, Term};
 
@@ -14,6 +14,9 @@ const POINTER: Type = Type::ptr(AddrSpace::PRIVATE);
 /// Makes each slot outside the entry block a `DynamicAlloca`, and says whether `func` has any of those. If it has
 /// none, nothing moves the top of the stack, and so saving and restoring it is removed.
 pub fn find_dynamic_slots(func: &mut Function) -> bool {
+    if !func.may_contain(Contents::STACK) {
+        return false;
+    }
     let mut has_dynamic_slots = false;
     let mut mentions_top = false;
     for block in func.blocks.keys() {

@@ -4,13 +4,16 @@
 //! a return, and `llvm.amdgcn.lds.kernel.id` is a constant. The same walk finds whether the kernel writes MODE, and
 //! if so has its floating-point operations [pinned](crate::float_mode).
 
-use wavelift_ir::{Block, Function, Inst, Intrinsic, Op, Type};
+use wavelift_ir::{Block, Contents, Function, Inst, Intrinsic, Op, Type};
 
 use crate::edit::{Replacements, detach_unreachable, remove_pred};
 use crate::float_mode::{pin_float_operations, writes_mode};
 
 /// Replaces `Exit` and `LdsKernelId`.
 pub fn lower_exits(kernel: &mut Function) {
+    if !kernel.may_contain(Contents::KERNEL_CONTROL) {
+        return;
+    }
     let mut ids = Replacements::default();
     let mut has_exit = false;
     let mut changes_mode = false;

@@ -13,7 +13,7 @@
 //! form gets a cast back.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_ir::{AddrSpace, Block, Function, GlobalId, Module, Op, Type, Value};
+use wavelift_ir::{AddrSpace, Block, Contents, Function, GlobalId, Module, Op, Type, Value};
 
 use crate::rewrite::{Outcome, Rewriter, Term, Terms, address_count, instructions};
 
@@ -25,6 +25,9 @@ type Spaces = SecondaryMap<Value, Option<AddrSpace>>;
 
 /// Infers what it can for the generic pointers of a kernel.
 pub fn infer_spaces(module: &Module, func: &mut Function) {
+    if !func.may_contain(Contents::GENERIC_POINTERS) {
+        return;
+    }
     let mut spaces = Spaces::new();
     let generic = module.pointer_type(AddrSpace::GENERIC);
     let mut any = false;
@@ -45,7 +48,10 @@ pub fn infer_spaces(module: &Module, func: &mut Function) {
     }
     let mut phis = Vec::new();
     let mut rewriter = Rewriter::new(func);
-    rewriter.all_blocks(|term| retype(module, &spaces, term, &mut phis));
+    let touches_pointer = |func: &Function, value: Value| {
+        func[value].ty == generic || func.args(value).iter().any(|&arg| spaces[arg].is_some())
+    };
+    rewriter.all_matching(touches_pointer, |term| retype(module, &spaces, term, &mut phis));
     for (block, phi) in phis {
         let ty = rewriter.emitter().term(phi).ty;
         rewriter.complete_phis((block, phi), &[phi], |arg| Terms::from_slice(&[in_space(arg, ty)]));

@@ -12,7 +12,8 @@ use std::mem::take;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::{
-    Access, AddrSpace, Block, BlockData, Error, FuncId, Function, Inst, Loc, Module, Op, Type, Value,
+    Access, AddrSpace, Block, BlockData, Contents, Error, FuncId, Function, Inst, Loc, Module, Op, Type,
+    Value,
 };
 
 use crate::edit::{detach_unreachable, rename_pred, return_to};
@@ -21,7 +22,7 @@ use crate::rewrite::instructions;
 
 /// Replaces each call in `kernel` by the body that `module` has for it, and says how many instructions that adds.
 pub fn inline(module: &Module, kernel: &mut Function) -> Result<u64, Error> {
-    if calls(module, kernel).next().is_none() {
+    if !kernel.may_contain(Contents::CALLS) || calls(module, kernel).next().is_none() {
         return Ok(0);
     }
     let growth = check_call_graph(module, kernel)?;

@@ -9,7 +9,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use wavelift_ir::{Block, Function, Inst, Op, Value};
+use wavelift_ir::{Block, Contents, Function, Inst, Op, Value};
 
 use crate::dead_code::{self, UseCounts};
 use crate::edit::{self, Replacements, Values};
@@ -20,6 +20,10 @@ const DEPTH: u32 = 5;
 
 /// Replaces each word that is made of nothing but such phis by a phi.
 pub fn pack_phis(func: &mut Function) {
+    let has_phis = || func.blocks.keys().any(|block| !func.phis(block).is_empty());
+    if !func.may_contain(Contents::PACKED_HALVES) || !has_phis() {
+        return;
+    }
     let mut phis = Values::new();
     let is_candidate = |&value: &Value| {
         phis.clear();

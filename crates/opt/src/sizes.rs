@@ -1,7 +1,7 @@
 //! Lowers the intrinsics for the size and count of workgroups to loads from the HSA dispatch packet, since
 //! amdgcn has no registers for them. Needs a kernel whose calls are inlined.
 
-use wavelift_ir::{Access, AddrSpace, Flags, Function, Inst, Intrinsic, Op, Type};
+use wavelift_ir::{Access, AddrSpace, Contents, Flags, Function, Inst, Intrinsic, Op, Type};
 
 use crate::rewrite::{Rewriter, Term, instructions};
 
@@ -11,8 +11,10 @@ const GRID_SIZE: u64 = 12;
 
 /// Replaces each intrinsic for the size or the count of workgroups. Keeps types legal.
 pub fn read_sizes_from_packet(func: &mut Function) {
-    if instructions(func).any(|value| Query::of(func[value].op).is_some()) {
-        Rewriter::new(func).all_blocks(|term| Query::of(term.op()).map(|query| lower(term, query)).into());
+    let is_query = |func: &Function, value| Query::of(func[value].op).is_some();
+    if func.may_contain(Contents::LAUNCH_SIZES) && instructions(func).any(|value| is_query(func, value)) {
+        Rewriter::new(func)
+            .all_matching(is_query, |term| Query::of(term.op()).map(|query| lower(term, query)).into());
     }
 }
 

@@ -1,7 +1,7 @@
 //! The call graph: which functions the kernels reach, and how often each calls each other.
 
 use cranelift_entity::SecondaryMap;
-use wavelift_ir::{FuncId, Function, Module, Objective, Op};
+use wavelift_ir::{Contents, FuncId, Function, Module, Objective, Op};
 
 use crate::rewrite::instructions;
 
@@ -36,15 +36,13 @@ enum Visit {
 
 impl Node {
     fn of(func: &Function) -> Self {
-        let mut size = 0;
-        let mut returns = false;
+        let size = func.blocks.values().map(|data| data.insts.len() as u64).sum();
+        let mut terminators = func.blocks.values().filter_map(|data| data.insts.last());
+        let returns = terminators.any(|&last| func[last].op == Op::Return);
         let mut callees = Vec::new();
-        for value in instructions(func) {
-            size += 1;
-            returns |= func[value].op == Op::Return;
-            if func[value].op == Op::Call {
-                callees.push(FuncId::from_u32(func[value].imm));
-            }
+        if func.may_contain(Contents::CALLS) {
+            let calls = instructions(func).filter(|&value| func[value].op == Op::Call);
+            callees.extend(calls.map(|call| FuncId::from_u32(func[call].imm)));
         }
         callees.sort_unstable();
         let calls = callees.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u64)).collect();

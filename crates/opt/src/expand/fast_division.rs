@@ -5,7 +5,7 @@
 //! sequence is five times the short one.
 
 use wavelift_ir::collections::Lookup;
-use wavelift_ir::{Function, Op, Type, Value};
+use wavelift_ir::{Contents, Function, Op, Type, Value};
 
 use super::divide::Wanted;
 use super::{Denormals, Signedness, float, operand_facts};
@@ -17,6 +17,9 @@ type Known = Lookup<(Value, Value, Signedness), [Value; 2]>;
 
 /// Must run before the general expansions, which would hide a root.
 pub(super) fn rewrite(func: &mut Function, context: &mut Context) {
+    if !func.may_contain(Contents::DIVISIONS) {
+        return;
+    }
     let mut long = Vec::new();
     let mut has_root = false;
     for value in instructions(func) {
@@ -39,7 +42,11 @@ pub(super) fn rewrite(func: &mut Function, context: &mut Context) {
     }
     let denormals = Denormals::of(func);
     let mut known = Known::default();
-    Rewriter::new(func).all_blocks(|term| {
+    let matters = |func: &Function, value: Value| {
+        let op = func[value].op;
+        op.is_terminator() || matches!(op, Op::FDiv | Op::UDiv | Op::SDiv | Op::URem | Op::SRem)
+    };
+    Rewriter::new(func).all_matching(matters, |term| {
         if term.op().is_terminator() {
             known.clear();
         }

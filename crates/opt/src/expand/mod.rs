@@ -24,7 +24,7 @@ pub use ptx::expand_for_ptx;
 use crate::Context;
 use crate::facts::Fact;
 use crate::legalise::{VectorSupport, is_legal_operation, legalise_scalars};
-use crate::rewrite::{Outcome, Rewriter, Term, instructions};
+use crate::rewrite::{Rewriter, Term, instructions};
 
 /// What a kernel wants done with denormal `float`s.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,16 +76,20 @@ fn expand_unless(
     is_native: fn(Op) -> bool,
 ) {
     use Op::*;
+    let is_expanded = |func: &Function, value: Value| {
+        let op = func[value].op;
+        (op == FDiv || !is_legal_operation(func, value)) && !is_native(op)
+    };
     let mut any = false;
     let mut needs_loops = false;
     let mut divisions = Vec::new();
     for value in instructions(func) {
-        let op = func[value].op;
-        any |= (op == FDiv || !is_legal_operation(func, value)) && !is_native(op);
-        needs_loops |= matches!(op, AtomicRmw(_) | CmpXchg | FRem | Powi);
-        if matches!(op, UDiv | SDiv | URem | SRem) {
-            divisions.push(value);
+        match func[value].op {
+            AtomicRmw(_) | CmpXchg | FRem | Powi => needs_loops = true,
+            UDiv | SDiv | URem | SRem => divisions.push(value),
+            _ => {}
         }
+        any = any || is_expanded(func, value);
     }
     let bounds = operand_facts(func, context, &divisions);
     if needs_loops {
@@ -97,12 +101,9 @@ fn expand_unless(
     }
     if any || needs_loops {
         let denormals = Denormals::of(func);
-        Rewriter::new(func).revisiting().all_blocks(|term| {
-            if is_native(term.op()) {
-                return Outcome::Keep;
-            }
-            in_place(term, &bounds, denormals).into()
-        });
+        Rewriter::new(func)
+            .revisiting()
+            .all_matching(is_expanded, |term| in_place(term, &bounds, denormals).into());
     }
 }
 
@@ -119,10 +120,13 @@ fn operand_facts(func: &Function, context: &mut Context, divisions: &[Value]) ->
     bounds
 }
 
-/// Applies `rule`, which may emit control flow.
+/// Applies `rule`, which may emit control flow, to the atomics and to the arithmetic that needs a loop.
 fn expand_into_loops(func: &mut Function, rule: impl Fn(Term) -> Option<Term>) {
     let mut has_narrow_types = false;
-    Rewriter::new(func).all_blocks(|term| {
+    let may_need_loop = |func: &Function, value: Value| {
+        matches!(func[value].op, Op::AtomicRmw(_) | Op::CmpXchg | Op::FRem | Op::Powi)
+    };
+    Rewriter::new(func).all_matching(may_need_loop, |term| {
         let is_packed = matches!(term.op(), Op::AtomicRmw(AtomicOp::FAddHalves | AtomicOp::FAddBfloats));
         let expansion = rule(term);
         has_narrow_types |= is_packed && expansion.is_some();
@@ -143,12 +147,11 @@ fn arithmetic_loop(term: Term) -> Option<Term> {
     }
 }
 
-/// Expands an operation without control flow. `None` leaves it as it is.
+/// Expands a division or an illegal operation, without control flow. `None` leaves it as it is.
 fn in_place<'e>(term: Term<'e>, bounds: &Lookup<Value, [Fact; 2]>, denormals: Denormals) -> Option<Term<'e>> {
     use Op::*;
     match term.op() {
         FDiv => float::divide(term, denormals),
-        _ if is_legal_operation(&term.emitter.func(), term.value) => None,
         UDiv | SDiv | URem | SRem => {
             let unknown = [Fact::any(term.width()); 2];
             Some(divide::lower(term, bounds.get(&term.value).copied().unwrap_or(unknown)))

@@ -4,6 +4,7 @@
 //! A load, store, phi or select of an aggregate becomes one for each leaf. `extractvalue` and `insertvalue` only
 //! pick among the leaves, and emit nothing. Afterwards no instruction has an aggregate type.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use wavelift_ir::collections::Lookup;
@@ -35,7 +36,7 @@ struct Splitter {
 
 pub(super) fn split(module: &Module, func: &mut Function) -> Result<(), Error> {
     let mut splitter = Splitter { leaves: Lookup::default(), parts: Lookup::default(), phis: Vec::new() };
-    for value in instructions(func) {
+    for value in instructions(func).filter(|&value| may_involve_aggregates(func, value)) {
         for ty in types_of(func, value).filter(|ty| ty.is_aggregate()) {
             if splitter.leaves.get(&ty).is_none() {
                 let message = format!("a struct or array value may have at most {PART_LIMIT} members");
@@ -45,11 +46,17 @@ pub(super) fn split(module: &Module, func: &mut Function) -> Result<(), Error> {
         }
     }
     let mut rewriter = Rewriter::new(func);
-    rewriter.all_blocks(|term| splitter.visit(module, term));
+    rewriter.all_matching(may_involve_aggregates, |term| splitter.visit(module, term));
     for (block, original, phis) in std::mem::take(&mut splitter.phis) {
         rewriter.complete_phis((block, original), &phis, |arg| splitter.parts_of(module, arg));
     }
     Ok(())
+}
+
+/// A quick test that each instruction with an aggregate passes. Few operations take one and give none.
+fn may_involve_aggregates(func: &Function, value: Value) -> bool {
+    func[value].ty.is_aggregate()
+        || matches!(func[value].op, Op::ExtractValue | Op::Store | Op::Call | Op::Return)
 }
 
 /// The leaves of `ty` in order, unless it is too large.
@@ -89,7 +96,7 @@ impl Splitter {
             return Terms::from_slice(&[whole]);
         }
         if let Some(parts) = self.parts.get(&whole.value) {
-            return parts.iter().map(|&part| emitter.term(part)).collect();
+            return emitter.terms(parts);
         }
         let leaves = self.leaves(module, whole.ty);
         match whole.op() {
@@ -122,7 +129,14 @@ impl Splitter {
                 }
                 return Outcome::Drop;
             }
-            Op::ExtractValue | Op::InsertValue => self.access_member(module, term),
+            Op::ExtractValue => {
+                let member = self.member_leaves(module, term);
+                match self.parts.get(&term.arg(0).value) {
+                    Some(parts) => emitter.terms(&parts[member]),
+                    None => Terms::from_slice(&self.parts_of(module, term.arg(0))[member]),
+                }
+            }
+            Op::InsertValue => return self.insert_member(module, term),
             Op::Phi => {
                 let leaves = self.leaves(module, term.ty);
                 let phis: Terms = leaves.iter().map(|leaf| emitter.op(Op::Phi, leaf.ty, &[])).collect();
@@ -141,19 +155,27 @@ impl Splitter {
         Outcome::Drop
     }
 
-    /// The leaves of the result of an `extractvalue` or `insertvalue`.
-    fn access_member<'e>(&mut self, module: &Module, term: Term<'e>) -> Terms<'e> {
-        let inst = term.inst();
+    /// Which leaves of its aggregate an `extractvalue` or `insertvalue` names.
+    fn member_leaves(&mut self, module: &Module, term: Term) -> Range<usize> {
+        let member = term.inst().imm;
+        let leaves = self.leaves(module, term.arg(0).ty);
+        let start = leaves.partition_point(|leaf| leaf.member < member);
+        let count = leaves[start..].iter().take_while(|leaf| leaf.member == member).count();
+        start..start + count
+    }
+
+    fn insert_member(&mut self, module: &Module, term: Term) -> Outcome {
         let whole = term.arg(0);
-        let leaves = self.leaves(module, whole.ty);
-        let mut parts = self.parts_of(module, whole);
-        let start = leaves.partition_point(|leaf| leaf.member < inst.imm);
-        let member = &mut parts[start..leaves.partition_point(|leaf| leaf.member <= inst.imm)];
-        if inst.op == Op::ExtractValue {
-            return Terms::from_slice(member);
+        let mut parts = match self.parts.get(&whole.value) {
+            Some(parts) => parts.clone(),
+            None => self.parts_of(module, whole).iter().map(|part| part.value).collect(),
+        };
+        let member = self.member_leaves(module, term);
+        for (part, new) in parts[member].iter_mut().zip(&self.parts_of(module, term.arg(1))) {
+            *part = new.value;
         }
-        member.copy_from_slice(&self.parts_of(module, term.arg(1)));
-        parts
+        self.parts.insert(term.value, parts);
+        Outcome::Drop
     }
 }
 

@@ -98,13 +98,16 @@ pub(super) fn is_kept_vector(func: &Function, value: Value) -> bool {
 #[inline(always)]
 pub(super) fn has_legal_types(func: &Function, value: Value) -> bool {
     use Op::*;
-    // A fast path: the commonest operations have one type throughout.
-    let has_one_type =
-        matches!(func[value].op, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | FAdd | FMul | Fma);
-    if has_one_type && matches!(func[value].ty, Type::I32 | Type::F32 | Type::I64) {
-        return true;
-    }
-    has_legal_operands(func, value)
+    // A fast path: for the commonest operations, one type settles what the others can be.
+    let operand = |index| func[func.arg(value, index)].ty;
+    let deciding = match func[value].op {
+        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | FAdd | FSub | FMul | Fma => func[value].ty,
+        Pack16 | Pack32 | Select | Phi | PtrAdd | Load | Jump | Branch => func[value].ty,
+        ICmp(_) | FCmp(_) => operand(0),
+        Store => operand(1),
+        _ => return has_legal_operands(func, value),
+    };
+    is_register(deciding) || is_legal_exception(func, value)
 }
 
 fn has_legal_operands(func: &Function, value: Value) -> bool {
@@ -113,7 +116,8 @@ fn has_legal_operands(func: &Function, value: Value) -> bool {
     let ty = func[value].ty;
     let first = || func[func.arg(value, 0)].ty;
     match op {
-        MemCopy | MemMove | MemSet => false,
+        MemCopy | MemMove | MemSet | InsertElement | ShuffleVector => false,
+        ExtractElement => is_legal_exception(func, value),
         Bitcast if first() == ty => false,
         PtrToInt | IntToPtr if first().bits() != ty.bits() => false,
         AtomicRmw(_) | CmpXchg if ty.bits() < 32 => false,

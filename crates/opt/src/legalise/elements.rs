@@ -24,9 +24,18 @@ pub(super) fn pack<'e>(elements: &[Term<'e>]) -> Terms<'e> {
     match width {
         32 => elements.iter().map(|element| element.to_dword()).collect(),
         16 => pack_pairs(&elements.iter().map(|element| element.to_dword()).collect::<Terms>()),
-        8 => pack_pairs(&elements.chunks(2).map(|two| pack_bits(two)[0]).collect::<Terms>()),
+        8 => pack_pairs(&elements.chunks(2).map(pack_bytes).collect::<Terms>()),
         _ => pack_bits(elements),
     }
+}
+
+/// The word that holds one or two bytes.
+fn pack_bytes<'e>(bytes: &[Term<'e>]) -> Term<'e> {
+    let mut word = bytes[0].emitter.int(Type::I32, 0);
+    for (byte, shift) in bytes.iter().zip([0, 8]) {
+        word = word | (byte.to_dword() << shift);
+    }
+    word
 }
 
 /// Packs elements of any width with shifts and `or`s. One may straddle two words.
@@ -58,6 +67,9 @@ pub(super) fn unpack<'e>(word: impl Fn(usize) -> Term<'e>, ty: Type, index: u32)
         let straddles = shift + (width - taken).min(32) > 32;
         if straddles { low | (word(index + 1) << (32 - shift)) } else { low }
     };
+    if width <= 32 {
+        return field(0).dword_to(ty);
+    }
     let words: Terms = (0..width).step_by(32).map(field).collect();
     words[0].emitter.scalar_of(ty, &words)
 }

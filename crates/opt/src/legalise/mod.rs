@@ -25,8 +25,7 @@ mod scalars;
 mod vectors;
 mod wide;
 
-use cranelift_entity::EntityRef;
-use wavelift_ir::{Error, Function, Module, Op, Type, Value};
+use wavelift_ir::{Contents, Error, Function, Module, Op, Type, Value};
 
 pub use check::check_legal;
 pub(crate) use check::is_legal_operation;
@@ -54,8 +53,7 @@ pub struct VectorSupport {
 pub fn split_aggregates(module: &Module, kernel: &mut Function) -> Result<(), Error> {
     params::load_from_segment(module, kernel);
     assembly::pack(module, kernel);
-    let any = (0..kernel.value_count()).any(|index| kernel[Value::new(index)].ty.is_aggregate());
-    if any { aggregates::split(module, kernel) } else { Ok(()) }
+    if kernel.may_contain(Contents::AGGREGATES) { aggregates::split(module, kernel) } else { Ok(()) }
 }
 
 /// Gives every value in `kernel` a legal type.
@@ -66,8 +64,10 @@ pub fn legalise_types(
 ) -> Result<(), Error> {
     params::load_from_segment(module, kernel);
     let mut work = Work::default();
-    for value in instructions(kernel).filter(|&value| !check::has_legal_types(kernel, value)) {
-        work.note(kernel, value);
+    for value in instructions(kernel) {
+        if work.may_gain_from(kernel, value) && !check::has_legal_types(kernel, value) {
+            work.note(kernel, value);
+        }
     }
     if work.memory {
         memory::lower(kernel);
@@ -77,6 +77,7 @@ pub fn legalise_types(
     }
     if work.vectors || work.aggregates || work.memory {
         vectors::split(kernel, vector_support);
+        work.any = instructions(kernel).any(|value| scalars::is_illegal(kernel, value));
     }
     if work.long_division {
         Rewriter::new(kernel).all_blocks(|term| long_division(term).into());
@@ -95,6 +96,16 @@ struct Work {
 }
 
 impl Work {
+    /// Whether `value` could add a stage. Once vectors are known to need splitting, few instructions can.
+    fn may_gain_from(&self, func: &Function, value: Value) -> bool {
+        use Op::*;
+        let inst = &func[value];
+        !self.vectors
+            || inst.ty.is_aggregate()
+            || matches!(inst.op, Load | Store | AtomicRmw(_) | CmpXchg | MemCopy | MemMove | MemSet)
+            || matches!(inst.op, UDiv | SDiv | URem | SRem | ExtractValue | Call | Return)
+    }
+
     /// Notes the stages that `value`, which is not legal, needs.
     fn note(&mut self, func: &Function, value: Value) {
         use Op::*;

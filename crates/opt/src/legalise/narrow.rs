@@ -9,7 +9,7 @@ use wavelift_ir::{Flags, Inst, IntPred, Intrinsic, Op, Type};
 
 use super::scalars::{Extension, Scalars, container};
 use crate::expand::{convert, integer};
-use crate::rewrite::{Outcome, Term, Terms};
+use crate::rewrite::{Outcome, Term};
 
 impl Scalars {
     /// Rewrites an instruction with a narrow operand or result. `None` means that it is not supported.
@@ -68,18 +68,19 @@ impl Scalars {
     /// The same operation on containers, which gives the same low bits if the operands are extended as it needs.
     fn in_container(&mut self, term: Term) -> Option<Outcome> {
         let inst = term.inst();
-        let mut args = Vec::new();
-        for (index, arg) in term.args().into_iter().enumerate() {
+        let mut args = term.args();
+        for (index, arg) in args.iter_mut().enumerate() {
             // A negative constant is cheaper to encode than its zero extension.
             let is_addend = matches!(inst.op, Op::Add | Op::Sub | Op::Mul) && arg.op() == Op::Const;
             let extension = if is_addend { Extension::Sign } else { extension_for(inst.op, index)? };
-            args.push(self.promoted(arg, extension).value);
+            *arg = self.promoted(*arg, extension);
         }
-        if matches!(inst.op, Op::ICmp(_) | Op::Switch) && term.emitter.term(args[0]).ty != Type::I128 {
-            term.emitter.func_mut().set_args(term.value, &args);
+        if matches!(inst.op, Op::ICmp(_) | Op::Switch) && args[0].ty != Type::I128 {
+            for (old, new) in term.emitter.func_mut().args_mut(term.value).iter_mut().zip(&args) {
+                *old = new.value;
+            }
             return Some(Outcome::Keep);
         }
-        let args: Terms = args.into_iter().map(|arg| term.emitter.term(arg)).collect();
         let flags = inst.flags - (Flags::NSW | Flags::NUW);
         if matches!(inst.op, Op::ICmp(_)) || !term.ty.is_int() {
             return Some(term.emitter.emit(inst.with_flags(flags), &args).into());

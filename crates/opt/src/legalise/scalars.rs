@@ -36,7 +36,7 @@ pub(super) struct Scalars {
 pub(crate) fn legalise(func: &mut Function, vector_support: VectorSupport) -> Result<(), Error> {
     let mut scalars = Scalars { vector_support, ..Scalars::default() };
     let mut rewriter = Rewriter::new(func).revisiting();
-    rewriter.all_blocks(|term| scalars.visit(term));
+    rewriter.all_matching(is_illegal, |term| scalars.visit(term));
     for (block, original, phis) in &scalars.phis {
         rewriter.complete_phis((*block, *original), phis, |arg| scalars.registers(arg));
     }
@@ -45,15 +45,22 @@ pub(crate) fn legalise(func: &mut Function, vector_support: VectorSupport) -> Re
 
 /// The type that `ty` is promoted to, which is `ty` itself if it needs no promotion.
 pub(super) fn container(ty: Type) -> Type {
-    if ty.is_int() || ty == Type::BF16 { Type::int(ty.bits().next_power_of_two().max(32)) } else { ty }
+    match ty {
+        Type::I1 | Type::I8 | Type::I16 | Type::BF16 | Type::I32 => Type::I32,
+        _ if ty.is_int() => Type::int(ty.bits().next_power_of_two().max(32)),
+        _ => ty,
+    }
+}
+
+/// Whether this stage must rewrite `value`.
+#[inline]
+pub(super) fn is_illegal(func: &Function, value: Value) -> bool {
+    !has_legal_types(func, value) && !is_kept_vector(func, value)
 }
 
 impl Scalars {
     fn visit(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
-        if has_legal_types(&emitter.func(), term.value) || is_kept_vector(&emitter.func(), term.value) {
-            return Outcome::Keep;
-        }
         let any_type = |test: fn(Type) -> bool| types_of(&emitter.func(), term.value).any(test);
         let outcome = match term.op() {
             Op::Freeze => Some(self.freeze(term)),

@@ -42,11 +42,22 @@ struct Splitter {
 pub(super) fn split(func: &mut Function, vector_support: VectorSupport) {
     let mut splitter = Splitter { vector_support, ..Splitter::default() };
     let mut rewriter = Rewriter::new(func);
-    rewriter.all_blocks(|term| splitter.visit(term));
+    rewriter.all_matching(may_involve_vectors, |term| splitter.visit(term));
     for &(block, original) in &splitter.phis {
         let ty = rewriter.emitter().term(original).ty;
         rewriter.complete_phis((block, original), splitter.stored(original, ty), |arg| splitter.parts(arg));
     }
+}
+
+/// A quick test that each instruction with a vector passes. Few operations take a vector and give none.
+fn may_involve_vectors(func: &Function, value: Value) -> bool {
+    use Op::*;
+    let inst = &func[value];
+    inst.ty.is_vector()
+        || matches!(
+            inst.op,
+            ExtractElement | Store | Bitcast | Reduce(_) | Intrinsic(_) | InlineAsm(_) | Call | Return
+        )
 }
 
 /// Reading and recording split values.
@@ -80,14 +91,16 @@ impl Splitter {
     }
 
     fn elements<'e>(&self, term: Term<'e>) -> Terms<'e> {
-        (0..term.ty.lanes()).map(|index| self.element(term, index)).collect()
+        match self.form(term) {
+            Form::Elements => term.emitter.terms(self.stored(term.value, term.ty)),
+            Form::Whole if term.op() == Op::ConstList => term.args(),
+            _ => (0..term.ty.lanes()).map(|index| self.element(term, index)).collect(),
+        }
     }
 
     fn dwords<'e>(&self, term: Term<'e>) -> Terms<'e> {
         match self.form(term) {
-            Form::Dwords => {
-                self.stored(term.value, term.ty).iter().map(|&word| term.emitter.term(word)).collect()
-            }
+            Form::Dwords => term.emitter.terms(self.stored(term.value, term.ty)),
             _ if term.ty.is_vector() => pack(&self.elements(term)),
             _ => term.to_dwords(),
         }
@@ -115,6 +128,9 @@ impl Splitter {
         if is_packable(term.ty) {
             return self.record(term, Form::Dwords, words);
         }
+        if term.ty.element() == Type::I32 {
+            return self.record(term, Form::Elements, words);
+        }
         let element = |index| unpack(|word| words[word], term.ty.element(), index);
         self.record(term, Form::Elements, &(0..term.ty.lanes()).map(element).collect::<Terms>())
     }
@@ -131,7 +147,10 @@ impl Splitter {
         {
             return self.move_across_lanes(term, intrinsic);
         }
-        if !types_of(&emitter.func(), term.value).any(Type::is_vector) {
+        let has_vector = term.ty.is_vector()
+            || inst.op == Op::ExtractElement
+            || types_of(&emitter.func(), term.value).any(Type::is_vector);
+        if !has_vector {
             return Outcome::Keep;
         }
         match inst.op {
@@ -280,12 +299,15 @@ impl Splitter {
         let first = term.arg(0);
         let second = term.arg(1);
         let count = term.arg(0).ty.lanes();
-        let pick = |choice: Term| match choice.as_const().map(|index| index as u32) {
+        let pick = |choice: Term<'_>| match choice.as_const().map(|index| index as u32) {
             Some(index) if index < count => self.element(first, index),
             Some(index) => self.element(second, index - count),
             None => term.emitter.undef(term.ty.element()),
         };
-        let elements: Terms = self.elements(term.arg(2)).into_iter().map(pick).collect();
+        let mut elements = self.elements(term.arg(2));
+        for element in &mut elements {
+            *element = pick(*element);
+        }
         self.record(term, Form::Elements, &elements)
     }
 
@@ -329,10 +351,10 @@ impl Splitter {
     fn on_tuples(&mut self, term: Term) -> Outcome {
         let emitter = term.emitter;
         let mut inst = term.inst();
-        let operand = |arg: Term<'_>| {
-            if arg.ty.is_vector() { emitter.tuple(&self.dwords(arg)).value } else { arg.value }
-        };
-        let args: Terms = term.args().into_iter().map(|arg| emitter.term(operand(arg))).collect();
+        let mut args = term.args();
+        for arg in args.iter_mut().filter(|arg| arg.ty.is_vector()) {
+            *arg = emitter.tuple(&self.dwords(*arg));
+        }
         if !term.ty.is_vector() {
             return emitter.emit(inst, &args).into();
         }

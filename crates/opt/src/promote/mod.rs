@@ -22,7 +22,7 @@ mod slots;
 mod ssa;
 
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Op};
+use wavelift_ir::{Block, Contents, Function, Op};
 
 use crate::edit::detach_unreachable;
 use crate::rewrite::instructions;
@@ -66,7 +66,7 @@ pub fn promote(func: &mut Function) -> bool {
 
 /// Whether `func` has any stack slot.
 pub fn has_slots(func: &Function) -> bool {
-    instructions(func).any(|value| func[value].op == Op::Alloca)
+    func.may_contain(Contents::STACK) && instructions(func).any(|value| func[value].op == Op::Alloca)
 }
 
 /// Moves the slots that are outside all loops to the entry block.

@@ -115,6 +115,11 @@ impl Renamer<'_> {
             children[cfg.idom(block)].push(block);
         }
         let mut rewriter = Rewriter::new(func);
+        let slots = self.slots;
+        let touches_slot = |func: &Function, value: Value| {
+            let is_access = matches!(func[value].op, Op::Load | Op::Store);
+            slots.byte_at(if is_access { func.arg(value, 0) } else { value }).is_some()
+        };
         // Each block to visit, and the length that `overwritten` had at the end of its immediate dominator.
         let mut work = vec![(Block::ENTRY, 0)];
         while let Some((block, inherited)) = work.pop() {
@@ -124,7 +129,7 @@ impl Renamer<'_> {
             for &(partition, phi) in &phis[block] {
                 self.write(partition, phi);
             }
-            rewriter.block(block, |term| self.rename(term));
+            rewriter.block(block, touches_slot, |term| self.rename(term));
             self.feed_successors(&mut rewriter.emitter().func_mut(), block, phis);
             work.extend(children[block].iter().map(|&child| (child, self.overwritten.len())));
         }
@@ -135,10 +140,11 @@ impl Renamer<'_> {
         self.contents[partition] = value;
     }
 
+    /// Replaces an access to a slot that is promoted, or drops a pointer into one.
     fn rename(&mut self, term: Term) -> Outcome {
         let op = term.op();
         if !matches!(op, Op::Load | Op::Store) {
-            return if self.slots.byte_at(term.value).is_some() { Outcome::Drop } else { Outcome::Keep };
+            return Outcome::Drop;
         }
         let Some(first_byte) = self.slots.byte_at(term.arg(0).value) else { return Outcome::Keep };
         if op == Op::Load {

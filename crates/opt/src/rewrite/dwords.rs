@@ -28,17 +28,10 @@ impl<'e> Term<'e> {
     /// The words of a scalar, which is zero-extended to fill them.
     pub fn to_dwords(self) -> Terms<'e> {
         let count = self.width().div_ceil(32);
-        if self.op() == Op::Undef {
-            let emitter = self.emitter;
-            let word = if self.width().is_multiple_of(32) {
-                emitter.undef(Type::I32)
-            } else {
-                emitter.int(Type::I32, 0)
-            };
-            return smallvec![word; count as usize];
+        if count == 1 || self.op() == Op::Undef {
+            return smallvec![self.to_dword(); count as usize];
         }
-        let bits = if self.ty == Type::F32 { self.bitcast(Type::I32) } else { self.to_int() };
-        let mut words: Terms = smallvec![bits.resize(Type::int(32 * count.next_power_of_two()))];
+        let mut words: Terms = smallvec![self.to_int().resize(Type::int(32 * count.next_power_of_two()))];
         while words[0].ty != Type::I32 {
             words = words.iter().flat_map(|word| <[Term; 2]>::from(word.halves())).collect();
         }
@@ -46,9 +39,15 @@ impl<'e> Term<'e> {
         words
     }
 
-    /// The word that holds a scalar of up to 32 bits.
+    /// The word that holds a scalar of up to 32 bits, or the lowest word of a wider one.
     pub fn to_dword(self) -> Self {
-        self.to_dwords()[0]
+        match self.ty {
+            Type::I32 => self,
+            _ if self.op() == Op::Undef && self.width().is_multiple_of(32) => self.emitter.undef(Type::I32),
+            _ if self.op() == Op::Undef => self.emitter.int(Type::I32, 0),
+            Type::F32 => self.bitcast(Type::I32),
+            _ => self.to_int().resize(Type::I32),
+        }
     }
 
     /// The scalar of up to 32 bits that this word holds.
@@ -79,14 +78,19 @@ impl Emitter {
 
     /// The elements of `vector`. A scalar is its own only element.
     pub fn untuple<'e>(&'e self, vector: Term<'e>) -> Terms<'e> {
+        let mut elements = Terms::new();
+        self.push_elements(vector, &mut elements);
+        elements
+    }
+
+    fn push_elements<'e>(&'e self, vector: Term<'e>, elements: &mut Terms<'e>) {
         if !vector.ty.is_vector() {
-            return smallvec![vector];
+            return elements.push(vector);
         }
-        let element = |index| {
-            let index = self.constant(Type::I32, u128::from(index));
-            self.op(Op::ExtractElement, vector.ty.element(), &[vector, index])
-        };
-        (0..vector.ty.lanes()).map(element).collect()
+        for index in 0..vector.ty.lanes() {
+            let index = self.constant(Type::I32, index.into());
+            elements.push(self.op(Op::ExtractElement, vector.ty.element(), &[vector, index]));
+        }
     }
 
     /// Loads a `ty` from `offset` bytes past `address`, as part of the access `whole`.
@@ -107,7 +111,7 @@ impl Emitter {
             match words.last_mut() {
                 Some(last) if offset % 4 != 0 => *last = *last | (part.resize(Type::I32) << 16),
                 _ if size < 4 => words.push(part.resize(Type::I32)),
-                _ => words.extend(self.untuple(part)),
+                _ => self.push_elements(part, &mut words),
             }
         }
         words

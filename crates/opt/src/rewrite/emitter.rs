@@ -4,11 +4,10 @@
 use std::cell::{Ref, RefCell, RefMut};
 use std::mem::take;
 
-use smallvec::SmallVec;
 use wavelift_ir::{Block, Function, Inst, Intrinsic, Kind, Loc, Op, Type, Unrolling, Value};
 
-use super::Term;
-use crate::edit::{Replacements, move_succs};
+use super::{Term, Terms};
+use crate::edit::{Replacements, Values, move_succs};
 
 /// Holds the function under rewrite. It is shared, so that one expression can hold many [`Term`]s.
 pub(crate) struct Emitter {
@@ -37,8 +36,18 @@ impl State {
         self.func.blocks[self.block].insts = take(&mut self.insts);
     }
 
+    #[inline]
     pub fn update_args(&mut self, value: Value) {
         self.replacements.rewrite(&mut self.func, value);
+    }
+
+    /// `value`, or what has replaced it.
+    #[inline]
+    fn term<'e>(&self, emitter: &'e Emitter, mut value: Value) -> Term<'e> {
+        while let Some(newer) = self.replacements.target(value) {
+            value = newer;
+        }
+        Term { emitter, value, ty: self.func[value].ty }
     }
 
     /// Makes the block that will hold the rest of the current one, and hands it the successors.
@@ -72,12 +81,15 @@ impl Emitter {
     }
 
     /// `value`, or what has replaced it.
-    pub fn term(&self, mut value: Value) -> Term<'_> {
+    #[inline]
+    pub fn term(&self, value: Value) -> Term<'_> {
+        self.state.borrow().term(self, value)
+    }
+
+    /// Each of `values`, or what has replaced it.
+    pub fn terms(&self, values: &[Value]) -> Terms<'_> {
         let state = self.state.borrow();
-        while let Some(newer) = state.replacements.target(value) {
-            value = newer;
-        }
-        Term { emitter: self, value, ty: state.func[value].ty }
+        values.iter().map(|&value| state.term(self, value)).collect()
     }
 
     /// Makes `current`, the instruction being visited, and all after it read `new` in place of `old`.
@@ -88,12 +100,22 @@ impl Emitter {
     }
 
     /// Emits `inst` as it is.
+    #[inline]
     pub fn emit(&self, inst: Inst, args: &[Term]) -> Term<'_> {
-        let args: SmallVec<[Value; 8]> = args.iter().map(|arg| arg.value).collect();
-        let state = &mut *self.state.borrow_mut();
-        let value = state.func.create(inst.at(state.loc), &args);
-        state.insts.push(value);
+        let value = match args {
+            [a] => self.append(inst, &[a.value]),
+            [a, b] => self.append(inst, &[a.value, b.value]),
+            [a, b, c] => self.append(inst, &[a.value, b.value, c.value]),
+            _ => self.append(inst, &args.iter().map(|arg| arg.value).collect::<Values>()),
+        };
         Term { emitter: self, value, ty: inst.ty }
+    }
+
+    fn append(&self, inst: Inst, args: &[Value]) -> Value {
+        let state = &mut *self.state.borrow_mut();
+        let value = state.func.create(inst.at(state.loc), args);
+        state.insts.push(value);
+        value
     }
 
     /// Emits an operation without flags.
@@ -109,10 +131,7 @@ impl Emitter {
     /// The constant with these bits, in every element if `ty` is a vector.
     pub fn constant(&self, ty: Type, bits: u128) -> Term<'_> {
         let func = &mut *self.func_mut();
-        let mut value = func.constant(ty.element(), bits);
-        if ty.is_vector() {
-            value = func.create(Inst::new(Op::ConstList, ty), &vec![value; ty.lanes() as usize]);
-        }
+        let value = if ty.is_vector() { splat(func, ty, bits) } else { func.constant(ty, bits) };
         Term { emitter: self, value, ty }
     }
 
@@ -221,4 +240,11 @@ impl Emitter {
             state.open(block);
         }
     }
+}
+
+/// The constant of the vector type `ty` that has these bits in every element.
+#[cold]
+fn splat(func: &mut Function, ty: Type, bits: u128) -> Value {
+    let element = func.constant(ty.element(), bits);
+    func.create(Inst::new(Op::ConstList, ty), &vec![element; ty.lanes() as usize])
 }

@@ -68,22 +68,36 @@ impl<'f> Rewriter<'f> {
     }
 
     /// Applies `rule` to every instruction.
-    pub fn all_blocks(&mut self, mut rule: impl FnMut(Term) -> Outcome) {
+    pub fn all_blocks(&mut self, rule: impl FnMut(Term) -> Outcome) {
+        self.all_matching(|_, _| true, rule);
+    }
+
+    /// Applies `rule` to each instruction that passes `filter`, and keeps the others, which is much quicker.
+    pub fn all_matching(
+        &mut self,
+        filter: impl Fn(&Function, Value) -> bool,
+        mut rule: impl FnMut(Term) -> Outcome,
+    ) {
         let func = &mut self.emitter.state.get_mut().func;
         for block in detach_unreachable(func) {
-            self.block(block, &mut rule);
+            self.block(block, &filter, &mut rule);
         }
     }
 
-    /// Applies `rule` to the instructions of `block`, whose dominators must have had their turn.
-    /// The operands of all but phis are up to date when the rule sees them.
-    pub fn block(&mut self, block: Block, mut rule: impl FnMut(Term) -> Outcome) {
+    /// The same for one block, whose dominators must have had their turn.
+    /// The operands of all but phis are up to date when the filter and the rule see them.
+    pub fn block(
+        &mut self,
+        block: Block,
+        filter: impl Fn(&Function, Value) -> bool,
+        mut rule: impl FnMut(Term) -> Outcome,
+    ) {
         let state = self.emitter.state.get_mut();
         state.open(block);
-        self.unvisited.extend(state.insts.drain(..).rev());
-        while let Some(value) = self.unvisited.pop() {
+        self.unvisited.extend(state.insts.iter().rev());
+        state.insts.clear();
+        while let Some(value) = self.next_matching(&filter) {
             let state = self.emitter.state.get_mut();
-            state.update_args(value);
             let inst = state.func[value];
             let mark = state.insts.len();
             state.loc = inst.loc;
@@ -103,6 +117,19 @@ impl<'f> Rewriter<'f> {
             }
         }
         self.emitter.state.get_mut().close();
+    }
+
+    /// Keeps the unvisited instructions that come before the next one that passes `filter`, and takes that one.
+    fn next_matching(&mut self, filter: impl Fn(&Function, Value) -> bool) -> Option<Value> {
+        let state = self.emitter.state.get_mut();
+        while let Some(value) = self.unvisited.pop() {
+            state.update_args(value);
+            if filter(&state.func, value) {
+                return Some(value);
+            }
+            state.insts.push(value);
+        }
+        None
     }
 
     /// Fills in the operands of `phis`, which replace the one phi `original` in `block`. `split` turns each of its

@@ -121,7 +121,7 @@ impl<'e> Term<'e> {
     }
 
     pub fn args(self) -> Terms<'e> {
-        self.emitter.func().args(self.value).iter().map(|&arg| self.emitter.term(arg)).collect()
+        self.emitter.terms(self.emitter.func().args(self.value))
     }
 
     pub fn as_const(self) -> Option<u128> {
@@ -222,8 +222,10 @@ impl<'e> Term<'e> {
     }
 
     pub fn cast(self, op: Op, ty: Type) -> Self {
+        if self.ty == ty {
+            return self;
+        }
         match self.as_const() {
-            _ if self.ty == ty => self,
             Some(bits) if matches!(op, Op::Trunc | Op::ZExt | Op::Bitcast) && !ty.is_vector() => {
                 self.emitter.constant(ty, bits)
             }
@@ -238,7 +240,11 @@ impl<'e> Term<'e> {
     }
 
     /// This integer, cut or zero-extended to `ty`.
+    #[inline]
     pub fn resize(self, ty: Type) -> Self {
+        if self.ty == ty {
+            return self;
+        }
         self.cast(if ty.bits() < self.ty.bits() { Op::Trunc } else { Op::ZExt }, ty)
     }
 
