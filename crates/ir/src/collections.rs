@@ -69,59 +69,105 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
 }
 
 /// A set of ids whose keys are stored elsewhere, such as instructions by what they compute (*hash consing*).
+///
+/// It is a hash table with separate chaining. Nothing is ever removed, so the entries lie in one vector.
 #[derive(Clone)]
-pub struct Interner<Id>(hashbrown::HashTable<(u32, Id)>);
+pub struct Interner<Id> {
+    /// For each bucket, the index of its newest entry.
+    heads: Vec<u32>,
+    entries: Vec<Entry<Id>>,
+}
+
+#[derive(Clone)]
+struct Entry<Id> {
+    hash: KeyHash,
+    id: Id,
+    /// The index of the next older entry in its bucket.
+    next: u32,
+}
+
+/// The index that ends a chain of entries.
+const NO_ENTRY: u32 = u32::MAX;
 
 impl<Id> Default for Interner<Id> {
     fn default() -> Self {
-        Self(hashbrown::HashTable::new())
+        Self { heads: Vec::new(), entries: Vec::new() }
     }
 }
 
 impl<Id> std::fmt::Debug for Interner<Id> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "Interner({} entries)", self.0.len())
+        write!(out, "Interner({} entries)", self.entries.len())
     }
 }
 
 /// The hash of an [`Interner`]'s key.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct KeyHash(u32);
 
 impl KeyHash {
     /// Hashes `key`.
     pub fn of(key: impl Hash) -> Self {
-        Self(FxBuildHasher.hash_one(key) as u32)
+        // Fibonacci hashing: the top bits of the product, which choose the bucket, depend on all the others.
+        let mixed = FxBuildHasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self((mixed >> 32) as u32)
     }
 
-    /// The table reads both the top and the bottom bits of a 64-bit hash.
-    fn widened(self) -> u64 {
-        u64::from(self.0) << 32 | u64::from(self.0)
+    /// Scales the hash to a number below `count`.
+    #[inline]
+    fn bucket(self, count: usize) -> usize {
+        ((u64::from(self.0) * count as u64) >> 32) as usize
     }
 }
 
-impl<Id: Copy + Ord> Interner<Id> {
-    /// The entry whose key is the one hashed. Of several it is the least, for their order depends on the host.
+impl<Id: Copy> Interner<Id> {
+    /// The entry whose key is the one hashed. Of several it is the newest.
     #[inline]
-    pub fn find(&mut self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<&mut Id> {
-        let candidates = self.0.iter_hash_mut(hash.widened());
-        candidates.filter(|(stored, id)| *stored == hash.0 && has_key(*id)).map(|(_, id)| id).min()
+    pub fn find(&mut self, hash: KeyHash, has_key: impl FnMut(Id) -> bool) -> Option<&mut Id> {
+        let index = self.index_of(hash, has_key)?;
+        Some(&mut self.entries[index].id)
     }
 
-    /// The same, for a set in which no two entries have one key. The search can stop at the first.
+    /// The same, for a set whose entries never change, so that no two have one key.
     #[inline]
-    pub fn find_unique(&self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<Id> {
-        self.0.find(hash.widened(), |&(stored, id)| stored == hash.0 && has_key(id)).map(|&(_, id)| id)
+    pub fn find_unique(&self, hash: KeyHash, has_key: impl FnMut(Id) -> bool) -> Option<Id> {
+        Some(self.entries[self.index_of(hash, has_key)?].id)
+    }
+
+    #[inline]
+    fn index_of(&self, hash: KeyHash, mut has_key: impl FnMut(Id) -> bool) -> Option<usize> {
+        let mut index = *self.heads.get(hash.bucket(self.heads.len()))? as usize;
+        loop {
+            let entry = self.entries.get(index)?;
+            if entry.hash == hash && has_key(entry.id) {
+                return Some(index);
+            }
+            index = entry.next as usize;
+        }
     }
 
     /// Adds an id whose key is not in the set.
+    #[inline]
     pub fn insert(&mut self, hash: KeyHash, id: Id) {
-        self.0.insert_unique(hash.widened(), (hash.0, id), |&(stored, _)| KeyHash(stored).widened());
+        if self.entries.len() == self.heads.len() {
+            self.reserve((2 * self.entries.len()).max(32));
+        }
+        let bucket = hash.bucket(self.heads.len());
+        let next = std::mem::replace(&mut self.heads[bucket], self.entries.len() as u32);
+        self.entries.push(Entry { hash, id, next });
     }
 
     /// Makes room for `additional` more entries.
     pub fn reserve(&mut self, additional: usize) {
-        self.0.reserve(additional, |&(stored, _)| KeyHash(stored).widened());
+        let count = self.entries.len() + additional;
+        if count <= self.heads.len() {
+            return;
+        }
+        self.entries.reserve(additional);
+        self.heads = vec![NO_ENTRY; count];
+        for (entry, index) in self.entries.iter_mut().zip(0..) {
+            entry.next = std::mem::replace(&mut self.heads[entry.hash.bucket(count)], index);
+        }
     }
 }
 
@@ -150,4 +196,24 @@ pub fn group_by<'a, T: Copy + 'a>(
         sorted[*start as usize] = *item;
     }
     (starts, sorted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Interner, KeyHash};
+
+    #[test]
+    fn an_interner_keeps_its_entries_as_it_grows() {
+        // Each hash serves four keys.
+        let hash = |id: u32| KeyHash::of(id / 4);
+        let mut interner = Interner::default();
+        for id in 0..1000 {
+            assert_eq!(interner.find(hash(id), |other| other == id), None);
+            interner.insert(hash(id), id);
+        }
+        for id in 0..1000 {
+            assert_eq!(interner.find(hash(id), |other| other == id).copied(), Some(id));
+            assert_eq!(interner.find(hash(id), |_| true).copied(), Some(id | 3));
+        }
+    }
 }
