@@ -19,8 +19,9 @@ enum BackEdges<'a> {
 }
 
 impl Cfg {
-    /// Needs the blocks numbered in reverse postorder.
-    pub(super) fn find_dominators(&mut self, graph: &impl Graph) {
+    /// Needs the blocks numbered in reverse postorder. Returns the edges that go backwards in that order, sorted by
+    /// the positions of their targets.
+    pub(super) fn find_dominators(&mut self, graph: &impl Graph) -> Vec<(Block, Block)> {
         let mut back_edges = Vec::new();
         self.update_idoms(graph, BackEdges::Collect(&mut back_edges));
         self.number_dominator_tree();
@@ -29,6 +30,7 @@ impl Cfg {
             while self.update_idoms(graph, BackEdges::Follow) {}
             self.number_dominator_tree();
         }
+        back_edges
     }
 
     /// One round over all blocks. Tells whether anything changed.

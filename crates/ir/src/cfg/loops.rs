@@ -6,15 +6,16 @@
 use cranelift_entity::EntityRef;
 
 use super::{Cfg, Graph, Loop, LoopData};
+use crate::Block;
 
 impl Cfg {
     /// Walks backwards from each back edge, inner loops first, and steps over a finished loop to its header.
     /// Afterwards each loop's span starts at 0, and is as long as the loop.
-    pub(super) fn find_loops(&mut self, graph: &impl Graph) {
+    pub(super) fn find_loops(&mut self, graph: &impl Graph, back_edges: &[(Block, Block)]) {
         let mut work = Vec::new();
-        for position in (0..self.order.len()).rev() {
-            let header = self.order[position];
-            work.extend(graph.preds(header).iter().filter(|&&pred| self.dominates(header, pred)));
+        for edges in back_edges.chunk_by(|a, b| a.1 == b.1).rev() {
+            let header = edges[0].1;
+            work.extend(edges.iter().map(|&(from, _)| from).filter(|&from| self.dominates(header, from)));
             if work.is_empty() {
                 continue;
             }

@@ -131,8 +131,14 @@ impl Cfg {
         let mut cfg =
             Self { order: reverse_postorder(graph), loops: PrimaryMap::new(), nodes, reducible: true };
         cfg.number_positions();
-        cfg.find_dominators(graph);
-        cfg.find_loops(graph);
+        if let [only] = cfg.order[..]
+            && graph.succs(only).is_empty()
+        {
+            cfg.nodes[only.index()].preorder = 0;
+            return cfg;
+        }
+        let back_edges = cfg.find_dominators(graph);
+        cfg.find_loops(graph, &back_edges);
         cfg.make_loops_contiguous();
         cfg.number_positions();
         cfg
@@ -240,10 +246,14 @@ impl Cfg {
 /// The reachable blocks in reverse postorder. Successors are visited last to first, so that the first one comes
 /// first in the result.
 pub fn reverse_postorder(graph: &impl Graph) -> Vec<Block> {
+    if graph.succs(Block::ENTRY).is_empty() {
+        return vec![Block::ENTRY];
+    }
     let mut order = Vec::with_capacity(graph.block_count());
     let mut seen = vec![false; graph.block_count()];
     seen[Block::ENTRY.index()] = true;
-    let mut stack = vec![(Block::ENTRY, graph.succs(Block::ENTRY))];
+    let mut stack = Vec::with_capacity(graph.block_count());
+    stack.push((Block::ENTRY, graph.succs(Block::ENTRY)));
     while let Some((block, unvisited)) = stack.last_mut() {
         match unvisited.split_off_last() {
             Some(&next) if !seen[next.index()] => {
