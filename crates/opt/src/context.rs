@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use cranelift_entity::packed_option::ReservedValue;
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Op};
+use wavelift_ir::{Block, Function, Op, Type};
 
 use crate::Globals;
 use crate::facts::Facts;
@@ -63,14 +63,16 @@ impl<'a> Context<'a> {
     pub fn facts(&mut self, func: &Function) -> &Facts {
         let cfg = self.cfg(func);
         self.facts.extend(func, self.globals);
-        for &value in cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
-            if self.table.has_seen(func, value) {
-                continue;
-            }
-            if func[value].op == Op::Phi {
-                self.facts.visit_phi(func, None, value, |_| true);
-            } else {
-                self.facts.visit(func, value);
+        for &block in &cfg.order {
+            for &value in &func.blocks[block].insts {
+                if func[value].ty == Type::VOID || self.table.has_seen(func, value) {
+                    continue;
+                }
+                if func[value].op == Op::Phi {
+                    self.facts.visit_phi(func, None, value, |_| true);
+                } else {
+                    self.facts.visit(func, value);
+                }
             }
         }
         &self.facts

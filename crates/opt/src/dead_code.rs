@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use wavelift_ir::{Effect, Function, Value};
 
-/// How many operands of live instructions name each value. A side effect counts as one more.
+/// How many operands of live instructions name each value.
 pub(crate) type UseCounts = Vec<u32>;
 
 /// The count of an instruction that had no use yet when the walk passed it.
@@ -27,8 +27,7 @@ pub(crate) fn sweep(func: &mut Function) -> UseCounts {
         let mut may_have_dead_code = false;
         for &value in data.insts.iter().rev() {
             let count = &mut uses[value.index()];
-            *count += u32::from(func[value].effect() == Effect::Writes);
-            if *count == 0 {
+            if *count == 0 && func[value].effect() != Effect::Writes {
                 *count = PRESUMED_DEAD;
                 may_have_dead_code = true;
             } else {
@@ -45,10 +44,11 @@ pub(crate) fn sweep(func: &mut Function) -> UseCounts {
     for block in blocks_to_sweep {
         func.blocks[block].insts.retain(|value| {
             let count = &mut uses[value.index()];
-            if *count == PRESUMED_DEAD {
+            let is_dead = *count == PRESUMED_DEAD;
+            if is_dead {
                 *count = 0;
             }
-            *count > 0
+            !is_dead
         });
     }
     uses

@@ -99,7 +99,7 @@ impl Placer<'_> {
     /// Adds the registers that hold `value`, times `sign`, to `pressure`.
     fn add_pressure(&self, pressure: &mut Pressure, value: Value, sign: i32) {
         let ty = self.func[value].ty;
-        let is_vector = ty.is_float() || (self.variances.of(value).divergent && ty != Type::I1);
+        let is_vector = ty.is_float() || (self.variances.of(value).is_divergent() && ty != Type::I1);
         let registers = sign * ty.bits().div_ceil(32) as i32;
         if is_vector {
             pressure.vector += registers;

@@ -44,6 +44,7 @@ pub fn place(func: &mut Function, context: &mut Context) {
 /// Gives each loop a preheader: a block that is the only way into the loop, and leads nowhere else.
 fn with_preheaders(func: &mut Function, context: &mut Context) -> Rc<Cfg> {
     let cfg = context.cfg(func);
+    let block_count = func.blocks.len();
     for (id, data) in cfg.loops.iter() {
         let preds = func.blocks[data.header].preds.iter().copied();
         let entries: Vec<_> = preds.filter(|&pred| !cfg.contains(id, pred)).collect();
@@ -51,7 +52,7 @@ fn with_preheaders(func: &mut Function, context: &mut Context) -> Rc<Cfg> {
             edit::split_predecessors(func, &entries, data.header);
         }
     }
-    context.cfg(func)
+    if func.blocks.len() == block_count { cfg } else { context.cfg(func) }
 }
 
 struct Placer<'a> {
@@ -93,11 +94,11 @@ impl Placer<'_> {
                     return true;
                 }
                 func[offset].op == Op::ZExt
-                    && !self.variances.of(base).divergent
-                    && self.variances.of(offset).divergent
+                    && !self.variances.of(base).is_divergent()
+                    && self.variances.of(offset).is_divergent()
             }
             Op::ZExt => func[value].ty == Type::I64 || func[func.arg(value, 0)].ty != Type::I1,
-            Op::ICmp(_) => !self.variances.of(value).divergent,
+            Op::ICmp(_) => !self.variances.of(value).is_divergent(),
             _ => false,
         }
     }

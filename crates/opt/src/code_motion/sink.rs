@@ -59,14 +59,14 @@ impl LoadInfo {
             so_far.loops += u32::from(is_header);
             let mut any = false;
             for &value in &func.blocks[block].insts {
-                let mut args = func.args(value).iter();
+                let args = || func.args(value).iter();
                 let awaits_load = match func[value].op {
                     Op::Load => {
                         so_far.loaded_words += func[value].ty.bits().div_ceil(32);
                         false
                     }
-                    Op::Phi => !is_header && args.any(|&input| is_loaded(func, input)),
-                    _ => any && args.any(|&arg| awaits[arg] && def_blocks[arg] == block.into()),
+                    Op::Phi => !is_header && args().any(|&input| is_loaded(func, input)),
+                    _ => any && args().any(|&arg| awaits[arg] && def_blocks[arg] == block.into()),
                 };
                 if awaits_load {
                     awaits[value] = true;
@@ -113,9 +113,10 @@ impl Placer<'_> {
         // For each value, the nearest block that dominates all its uses.
         let mut use_dominator = SecondaryMap::<Value, PackedOption<Block>>::new();
         use_dominator.resize(self.func.value_count());
-        let note = |use_dominator: &mut PackedOption<Block>, site: Block| {
-            *use_dominator =
-                use_dominator.expand().map_or(site, |other| cfg.common_dominator(site, other)).into();
+        let note = |use_dominator: &mut PackedOption<Block>, site: Block| match use_dominator.expand() {
+            None => *use_dominator = site.into(),
+            Some(other) if other == site => {}
+            Some(other) => *use_dominator = cfg.common_dominator(site, other).into(),
         };
         let loads = LoadInfo::new(self.func, cfg, &self.def_blocks);
         for &block in &cfg.order {
@@ -145,8 +146,10 @@ impl Placer<'_> {
                     }
                     _ => block,
                 };
-                for &arg in self.func.args(value).iter().filter(|&&arg| self.def_blocks[arg].is_some()) {
-                    note(&mut use_dominator[arg], target);
+                for &arg in self.func.args(value) {
+                    if self.def_blocks[arg].is_some() {
+                        note(&mut use_dominator[arg], target);
+                    }
                 }
                 if target != block {
                     self.def_blocks[value] = target.into();
@@ -196,7 +199,7 @@ impl Placer<'_> {
         } else {
             let holds_vector_register = |&&arg: &&Value| {
                 let variance = self.variances.of(arg);
-                variance.from_phi_or_memory && variance.divergent
+                variance.is_from_phi_or_memory() && variance.is_divergent()
             };
             let is_cheap = func.blocks[target].preds[..] == [def_block]
                 || func.args(value).iter().filter(holds_vector_register).count() <= 1;
@@ -207,8 +210,9 @@ impl Placer<'_> {
 
     /// Charges `block` with the loaded operands that `value` would leave behind, unless that exceeds its budget.
     fn try_strand(&self, value: Value, block: Block, stranded: &mut Stranded) -> bool {
-        let is_left =
-            |arg: Value| self.def_blocks[arg] == block.into() && self.variances.of(arg).from_phi_or_memory;
+        let is_left = |arg: Value| {
+            self.def_blocks[arg] == block.into() && self.variances.of(arg).is_from_phi_or_memory()
+        };
         let mut growth = stranded.growth[block] - i32::from(is_left(value));
         for &arg in self.func.args(value) {
             growth += i32::from(is_left(arg) && !stranded.is_stranded[arg]);

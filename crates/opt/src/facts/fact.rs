@@ -45,7 +45,17 @@ impl Fact {
         if min < any.min.into() || max > any.max.into() {
             return any;
         }
-        Self { min: min as i64, max: max as i64, ..any }.within(u64::MAX)
+        any.bounded(min as i64, max as i64)
+    }
+
+    /// Adds bounds, which lie inside the type, to a fact that says nothing yet.
+    fn bounded(self, min: i64, max: i64) -> Self {
+        if min > max {
+            // Only poison has contradictory facts.
+            return self;
+        }
+        let ones = if min >= 0 { low_mask(64 - max.leading_zeros()) } else { self.ones };
+        Self { min, max, ones, bits: self.bits }
     }
 
     /// The integer is at most `limit`, read as unsigned.
@@ -140,15 +150,15 @@ impl Fact {
     }
 
     /// The fact for a result whose exact value lies in `min..=max`, and `flags` with `nsw` if that cannot overflow.
-    fn wrapped(self, (min, max): (i128, i128), mut flags: Flags) -> (Self, Flags) {
-        let (least, greatest) = Self::any(self.bits).signed();
+    fn wrapped(self, (min, max): (i128, i128), flags: Flags) -> (Self, Flags) {
+        let any = Self::any(self.bits);
+        let (least, greatest) = any.signed();
         if least <= min && max <= greatest {
-            flags |= Flags::NSW;
-        }
-        if flags.contains(Flags::NSW) {
-            (Self::between(self.bits, min.max(least), max.min(greatest)), flags)
+            (any.bounded(min as i64, max as i64), flags | Flags::NSW)
+        } else if flags.contains(Flags::NSW) {
+            (any.bounded(min.max(least) as i64, max.min(greatest) as i64), flags)
         } else {
-            (Self::between(self.bits, least, greatest), flags)
+            (any, flags)
         }
     }
 

@@ -19,7 +19,8 @@ use crate::loops::InductionVariable;
 /// What is known about each value of a function.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    known: Vec<Fact>,
+    /// `None` for a value that has not been visited, or whose type is not tracked.
+    known: Vec<Option<Fact>>,
 }
 
 /// Whether a visit changed the fact for a value.
@@ -35,28 +36,53 @@ pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
     (!ty.is_float() && !ty.is_vector() && (1..=64).contains(&bits)).then_some(bits)
 }
 
-/// Whether `inst` gets a fact. The bits of a float are followed only while nothing computes with it.
-fn is_tracked(inst: &Inst) -> bool {
-    let moves_bits =
-        || matches!(inst.op, Op::Bitcast | Op::Select) && inst.ty.is_float() && !inst.ty.is_vector();
-    tracked_width(inst.ty).is_some() || moves_bits()
+/// The width of `inst`, if it gets a fact. The bits of a float are followed only while nothing computes with it.
+fn fact_width(inst: &Inst) -> Option<u32> {
+    match inst.ty {
+        // Most values have one of these types, whose width need not be worked out.
+        Type::I32 => Some(32),
+        Type::I64 => Some(64),
+        ty if !ty.is_float() => tracked_width(ty),
+        ty if matches!(inst.op, Op::Bitcast | Op::Select) && !ty.is_vector() => Some(ty.element_bits()),
+        _ => None,
+    }
 }
 
 impl Facts {
-    /// Gives a first fact to each value that `func` has gained, without looking at its operands.
+    /// Makes room for the values that `func` has gained. Those that stand in no block get their facts here.
+    #[inline]
     pub(crate) fn extend(&mut self, func: &Function, globals: &Globals) {
         if self.known.is_empty() {
             self.known.reserve(room_for_values(func));
         }
-        while self.known.len() < func.value_count() {
-            self.known.push(of_leaf(func, globals, Value::new(self.known.len())));
+        for value in (self.known.len()..func.value_count()).map(Value::new) {
+            if func[value].op.is_floating() {
+                self.known.push(Some(of_leaf(func, globals, value)));
+            } else {
+                self.known.push(None);
+            }
         }
     }
 
     /// What is known about `value`. Of one that is newer than the analysis, only a constant's bits.
     /// Anything but a scalar of up to 64 bits reads as an unknown `i64`.
+    #[inline]
     pub fn of(&self, func: &Function, value: Value) -> Fact {
-        self.known.get(value.index()).copied().unwrap_or_else(|| constant_or_unknown(func, value))
+        match self.known.get(value.index()) {
+            Some(&Some(fact)) => fact,
+            _ => constant_or_unknown(func, value),
+        }
+    }
+
+    /// The one number that the visited `value` can be, if its range is that narrow.
+    pub(crate) fn only_value(&self, value: Value) -> Option<i64> {
+        let fact = self.known[value.index()].as_ref()?;
+        (fact.min == fact.max).then_some(fact.min)
+    }
+
+    /// Whether the same is known about two visited values.
+    pub(crate) fn are_the_same(&self, first: Value, second: Value) -> bool {
+        self.known[first.index()] == self.known[second.index()]
     }
 
     /// Updates the fact for `phi`, which may be the induction variable `induction`. The fact for an input that is not
@@ -70,51 +96,58 @@ impl Facts {
     ) -> Change {
         let of =
             |value| if is_current(value) { self.of(func, value) } else { constant_or_unknown(func, value) };
+        if tracked_width(func[phi].ty).is_none() {
+            return self.update(phi, None);
+        }
         let fact = match induction {
-            _ if tracked_width(func[phi].ty).is_none() => None,
             Some(induction) => Some(induction.fact(func, of)),
             None => func.args(phi).iter().map(|&input| of(input)).reduce(Fact::union),
         };
-        self.update(phi, fact.unwrap_or_else(|| constant_or_unknown(func, phi)))
+        self.update(phi, fact)
     }
 
     /// Updates the fact for `value` from those of its operands. Also returns its flags, with those
     /// that the facts prove.
+    #[inline]
     pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Change, Flags) {
         let inst = &func[value];
-        let (fact, flags) =
-            if is_tracked(inst) { self.derive(func, value) } else { (unknown(inst.ty), inst.flags) };
-        (self.update(value, fact), flags)
+        let Some(bits) = fact_width(inst) else { return (self.update(value, None), inst.flags) };
+        let (fact, flags) = self.derive(func, value, bits);
+        (self.update(value, Some(fact)), flags)
     }
 
-    fn update(&mut self, value: Value, fact: Fact) -> Change {
-        let old = std::mem::replace(&mut self.known[value.index()], fact);
-        if old == fact { Change::Unchanged } else { Change::Changed }
+    fn update(&mut self, value: Value, fact: Option<Fact>) -> Change {
+        let known = &mut self.known[value.index()];
+        if *known == fact {
+            return Change::Unchanged;
+        }
+        *known = fact;
+        Change::Changed
     }
 
-    /// The transfer function.
-    fn derive(&self, func: &Function, value: Value) -> (Fact, Flags) {
+    /// The transfer function, for a value of so many `bits`.
+    fn derive(&self, func: &Function, value: Value, bits: u32) -> (Fact, Flags) {
         let inst = &func[value];
-        let bits = inst.ty.element_bits();
         let of = |arg: Value| self.of(func, arg);
-        match (inst.op, func.args(value)) {
-            (Op::Intrinsic(Intrinsic::ReadFirstLane), &[a]) => (of(a), inst.flags),
-            (Op::Intrinsic(intrinsic), _) => (intrinsic_fact(func, intrinsic, bits), inst.flags),
-            (Op::Alloca, _) => (Fact::any(bits).aligned(inst.access().align_log2.into()), inst.flags),
-            (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => (of(a), inst.flags),
+        let fact = match (inst.op, func.args(value)) {
+            (Op::Load | Op::ICmp(_) | Op::FCmp(_) | Op::ExtractElement, _) => Fact::any(bits),
+            (Op::Intrinsic(Intrinsic::ReadFirstLane), &[a]) => of(a),
+            (Op::Intrinsic(intrinsic), _) => intrinsic_fact(func, intrinsic, bits),
+            (Op::Alloca, _) => Fact::any(bits).aligned(inst.access().align_log2.into()),
+            (Op::Bitcast, &[a]) if !func[a].ty.is_vector() => of(a),
             (Op::Select, &[condition, a, b]) => {
                 let if_true = self.of_arm(func, a, condition, |pred| pred);
                 let if_false = self.of_arm(func, b, condition, IntPred::inverse);
-                (if_true.union(if_false), inst.flags)
+                if_true.union(if_false)
             }
-            (Op::Pack16, &[a, b]) => {
-                (Fact::any(32).within((of(a).ones & 0xffff) | (of(b).ones << 16)), inst.flags)
-            }
-            (Op::Pack32, &[a, b]) => (Fact::any(64).within(of(a).ones | (of(b).ones << 32)), inst.flags),
-            (op, &[a]) if tracked_width(func[a].ty).is_some() => (unary(op, of(a), bits), inst.flags),
-            (op, &[a, b]) if func[a].ty == inst.ty => binary(op, of(a), of(b), inst.flags),
-            _ => (Fact::any(bits), inst.flags),
-        }
+            (Op::PtrAdd, &[a, b]) => Fact::any(bits).aligned((of(a).ones | of(b).ones).trailing_zeros()),
+            (Op::Pack16, &[a, b]) => Fact::any(32).within((of(a).ones & 0xffff) | (of(b).ones << 16)),
+            (Op::Pack32, &[a, b]) => Fact::any(64).within(of(a).ones | (of(b).ones << 32)),
+            (op, &[a]) if tracked_width(func[a].ty).is_some() => unary(op, of(a), bits),
+            (op, &[a, b]) if func[a].ty == inst.ty => return binary(op, of(a), of(b), inst.flags),
+            _ => Fact::any(bits),
+        };
+        (fact, inst.flags)
     }
 
     /// What is known about one `arm` of a select, given that it is chosen, as in `x >= 3 ? x - 3 : 0`.
@@ -163,6 +196,7 @@ fn unknown(ty: Type) -> Fact {
 }
 
 /// The exact fact for a scalar constant. For any other value, what its type says.
+#[cold]
 fn constant_or_unknown(func: &Function, value: Value) -> Fact {
     let ty = func[value].ty;
     let any = unknown(ty);
@@ -259,7 +293,6 @@ fn binary(op: Op, a: Fact, b: Fact, flags: Flags) -> (Fact, Flags) {
         (Op::URem, _) => Fact::at_most(bits, a.unsigned_max().min(b.unsigned_max().wrapping_sub(1))),
         (Op::SDiv, _) if b.min > 0 => between(a.min.min(0) / b.min, a.max.max(0) / b.min),
         (Op::SRem, _) if b.min > 0 => between(a.min.clamp(1 - b.max, 0), a.max.clamp(0, b.max - 1)),
-        (Op::PtrAdd, _) => Fact::any(bits).aligned(either.trailing_zeros()),
         _ => Fact::any(bits),
     };
     (fact, flags)

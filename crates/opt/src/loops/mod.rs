@@ -33,6 +33,9 @@ pub(crate) struct Exits {
 impl Exits {
     pub fn new(func: &Function, cfg: &Cfg) -> Self {
         let mut edges = Vec::new();
+        if cfg.loops.is_empty() {
+            return Self { starts: Vec::new(), edges };
+        }
         for &from in cfg.order.iter().filter(|&&block| cfg.loop_of(block).is_some()) {
             for &to in &func.blocks[from].succs {
                 let left = cfg.loops_left(from, to);

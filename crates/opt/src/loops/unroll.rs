@@ -63,7 +63,7 @@ pub fn unroll(func: &mut Function, context: &mut Context) -> bool {
     let mut changed = false;
     for _ in 0..ROUND_LIMIT {
         let cfg = context.cfg(func);
-        if !cfg.is_reducible() {
+        if cfg.loops.is_empty() || !cfg.is_reducible() {
             break;
         }
         let exits = Exits::new(func, &cfg);
@@ -189,6 +189,8 @@ struct Iteration<'a> {
 struct Copier {
     values: SecondaryMap<Value, PackedOption<Value>>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
+    /// The operands of the instruction being copied.
+    args: Vec<Value>,
 }
 
 impl Copier {
@@ -288,8 +290,11 @@ impl Copier {
             func.blocks[copy] = BlockData { insts: Vec::with_capacity(end - start + 1), succs, preds };
             for position in start..end {
                 let value = func.blocks[block].insts[position];
-                let args: Values = func.args(value).iter().map(|&arg| self.value(arg)).collect();
-                self.values[value] = func.append(copy, func[value], &args).into();
+                self.args.clear();
+                for &arg in func.args(value) {
+                    self.args.push(self.value(arg));
+                }
+                self.values[value] = func.append(copy, func[value], &self.args).into();
             }
         }
     }

@@ -35,7 +35,6 @@ pub fn shape_addresses(func: &mut Function, context: &mut Context) {
         if op.is_terminator() {
             shaper.update_variances(folder);
         } else if matches!(op, Op::Load | Op::Store | Op::AtomicRmw(_) | Op::CmpXchg) {
-            shaper.update_variances(folder);
             let address = shaper.shape(folder, folder.func.arg(value, 0));
             folder.func.args_mut(value)[0] = address;
         }
@@ -80,6 +79,12 @@ impl Shaper {
         if folder.ty(address).space() == Some(AddrSpace::GENERIC) {
             return address;
         }
+        let base = folder.const_operands(Op::PtrAdd, address).map_or(address, |(base, _)| base);
+        if folder.func[base].op != Op::PtrAdd {
+            // It is a root and a constant already.
+            return address;
+        }
+        self.update_variances(folder);
         let LinearAddress { root, addends, constant } = LinearAddress::of(folder, &self.variances, address);
         let key = (root, addends);
         let (pointer, bias) = match self.shaped.get(&key) {
@@ -118,12 +123,13 @@ fn build(
     } else {
         let (mut narrow, mut wide) = split_by_width(parts);
         // The hardware adds an offset only to a uniform base; otherwise invariant parts go first.
-        let offset_is_free = !root_variance.divergent && wide.iter().all(|part| !part.variance.divergent);
+        let offset_is_free =
+            !root_variance.is_divergent() && wide.iter().all(|part| !part.variance.is_divergent());
         let offset_depth =
-            if offset_is_free { None } else { narrow.iter().map(|part| part.variance.depth).max() };
-        wide.sort_by_key(|part| (part.variance.depth, part.variance.divergent));
+            if offset_is_free { None } else { narrow.iter().map(|part| part.variance.depth()).max() };
+        wide.sort_by_key(|part| (part.variance.depth(), part.variance.is_divergent()));
         let early =
-            wide.partition_point(|part| offset_depth.is_none_or(|depth| part.variance.depth <= depth));
+            wide.partition_point(|part| offset_depth.is_none_or(|depth| part.variance.depth() <= depth));
         let mut pointer = add_wide(folder, root, &wide[..early]);
         let bias = bias_for(&narrow);
         if !narrow.is_empty() {
@@ -141,12 +147,12 @@ fn build(
 
 /// Splits `parts` into those that fit a 32-bit offset together, and the rest. Divergent ones are taken first.
 fn split_by_width(mut parts: Parts) -> (Parts, Parts) {
-    parts.sort_by_key(|part| Reverse(part.variance.divergent));
+    parts.sort_by_key(|part| Reverse(part.variance.is_divergent()));
     let mut narrow = Parts::new();
     let mut wide = Parts::new();
     let mut span = 0;
     for part in parts {
-        let wanted = part.bounds.filter(|&(min, _)| min >= 0 || part.variance.divergent);
+        let wanted = part.bounds.filter(|&(min, _)| min >= 0 || part.variance.is_divergent());
         match wanted.map(|(min, max)| span + i128::from(max.max(0) - min.min(0))) {
             Some(total) if total < BOUND => {
                 span = total;
@@ -160,21 +166,38 @@ fn split_by_width(mut parts: Parts) -> (Parts, Parts) {
 
 /// Adds `parts` to `pointer` in 64 bits. Neighbours with the same factor share one multiplication.
 fn add_wide(folder: &mut Folder, mut pointer: Value, parts: &[Part]) -> Value {
-    let flags = Flags::empty();
     for alike in parts.chunk_by(|a, b| a.addend.factor == b.addend.factor && a.variance == b.variance) {
-        let mut sum = folder.func.int(Type::I64, 0);
-        for Part { addend, .. } in alike {
-            let wide = match addend.extension {
-                Extension::None => addend.value,
-                Extension::Signed => folder.cast(Op::SExt, Type::I64, addend.value),
-                Extension::Unsigned => folder.cast(Op::ZExt, Type::I64, addend.value),
-            };
-            sum = folder.binary(Op::Add, flags, sum, wide);
-        }
-        let bytes = folder.with_const(Op::Mul, flags, sum, alike[0].addend.factor);
-        pointer = folder.binary(Op::PtrAdd, flags, pointer, bytes);
+        let bytes = scaled_sum(folder, alike, Type::I64, alike[0].addend.factor);
+        pointer = folder.binary(Op::PtrAdd, Flags::empty(), pointer, bytes);
     }
     pointer
+}
+
+/// `factor` times the sum of the values of `parts`, of which there is at least one, as a `ty`.
+fn scaled_sum(folder: &mut Folder, parts: &[Part], ty: Type, factor: i64) -> Value {
+    let flags = Flags::empty();
+    let mut sum = resized(folder, parts[0].addend, ty);
+    for part in &parts[1..] {
+        let value = resized(folder, part.addend, ty);
+        sum = folder.binary(Op::Add, flags, sum, value);
+    }
+    match i32::try_from(factor) {
+        Ok(small @ 1..) if small.count_ones() == 1 => {
+            folder.with_const(Op::Shl, flags, sum, small.ilog2().into())
+        }
+        _ => folder.with_const(Op::Mul, flags, sum, factor),
+    }
+}
+
+/// The value of `addend`, extended or truncated to `ty`.
+fn resized(folder: &mut Folder, addend: Addend, ty: Type) -> Value {
+    let op = match addend.extension {
+        _ if folder.ty(addend.value) == ty => return addend.value,
+        Extension::None => Op::Trunc,
+        Extension::Signed => Op::SExt,
+        Extension::Unsigned => Op::ZExt,
+    };
+    folder.cast(op, ty, addend.value)
 }
 
 /// What must be added to the sum of the bounded parts so that it is never negative.
@@ -185,19 +208,19 @@ fn bias_for(parts: &[Part]) -> i64 {
 /// The sum of `parts` and `bias`, as an `i32`.
 fn narrow_sum(folder: &mut Folder, parts: &mut [Part], bias: i64) -> Value {
     let flags = Flags::empty();
-    let group = |part: &Part| (part.variance.depth, part.variance.divergent, part.addend.factor);
+    let group = |part: &Part| (part.variance.depth(), part.variance.is_divergent(), part.addend.factor);
     parts.sort_by_key(|part| (group(part), part.addend.value));
     let mut total = folder.func.int(Type::I32, bias);
     for alike in parts.chunk_by(|a, b| group(a) == group(b)) {
-        let mut sum = folder.func.int(Type::I32, 0);
-        for Part { addend, .. } in alike {
-            let is_wide = folder.ty(addend.value) == Type::I64;
-            let value = if is_wide { folder.cast(Op::Trunc, Type::I32, addend.value) } else { addend.value };
-            sum = folder.binary(Op::Add, flags, sum, value);
-        }
         let factor = alike[0].addend.factor;
-        let bytes = folder.with_const(Op::Mul, flags, sum, factor.wrapping_abs());
-        total = folder.binary(if factor < 0 { Op::Sub } else { Op::Add }, flags, total, bytes);
+        let bytes = scaled_sum(folder, alike, Type::I32, factor.wrapping_abs());
+        total = if factor < 0 {
+            folder.binary(Op::Sub, flags, total, bytes)
+        } else if folder.func.as_const(total) == Some(0) {
+            bytes
+        } else {
+            folder.binary(Op::Add, flags, total, bytes)
+        };
     }
     total
 }

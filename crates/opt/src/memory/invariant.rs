@@ -43,8 +43,9 @@ pub fn mark_loads(func: &mut Function, context: &mut Context) {
         // What happens in a loop may precede anything in it.
         let outermost = cfg.outermost_loop(block).map(|id| cfg.loops[id].span.start);
         let cycle_start = if cfg.is_reducible() { outermost } else { Some(0) };
+        let position = cfg.position(block);
         for (index, &value) in func.blocks[block].insts.iter().enumerate() {
-            let point = (cfg.position(block), index);
+            let point = (position, index);
             match func[value].effect() {
                 Effect::Reads if is_plain_access(&func[value]) => loads.push((value, point)),
                 Effect::Writes if !func[value].op.is_terminator() => {

@@ -86,11 +86,13 @@ impl Tracer<'_, '_> {
     /// Adds `addend` to the sum, decomposed as far as it can be.
     fn trace(&mut self, addend: Addend) {
         let func = &*self.folder.func;
-        if let Some(number) = self.constant(addend.value, addend.extension) {
+        let inst = &func[addend.value];
+        if inst.op == Op::Const
+            && let Some(number) = self.constant(addend.value, addend.extension)
+        {
             self.sum.constant = self.sum.constant.wrapping_add(number.wrapping_mul(addend.factor));
             return;
         }
-        let inst = &func[addend.value];
         let needed_flags = match (inst.op, addend.extension) {
             (Op::Or, _) => Flags::NSW | Flags::NUW,
             (_, Extension::None) => Flags::empty(),
@@ -105,13 +107,13 @@ impl Tracer<'_, '_> {
         self.nodes_left -= 1;
         let times =
             |value, factor: i64| Addend { value, factor: addend.factor.wrapping_mul(factor), ..addend };
-        let number = func.args(addend.value).get(1).and_then(|&right| self.constant(right, addend.extension));
-        match (inst.op, func.args(addend.value), number) {
-            (Op::Add | Op::Or, &[a, b], _) => self.trace_sum(addend, times(a, 1), times(b, 1)),
-            (Op::Sub, &[a, b], _) => self.trace_sum(addend, times(a, 1), times(b, -1)),
-            (Op::Mul, &[a, _], Some(factor)) => self.trace(times(a, factor)),
-            (Op::Shl, &[a, _], Some(count @ 0..31)) => self.trace(times(a, 1 << count)),
-            (Op::SExt | Op::ZExt, &[a], _) if func[a].ty == Type::I32 => {
+        let number = |value| self.constant(value, addend.extension);
+        match (inst.op, func.args(addend.value)) {
+            (Op::Add | Op::Or, &[a, b]) => self.trace_sum(addend, times(a, 1), times(b, 1)),
+            (Op::Sub, &[a, b]) => self.trace_sum(addend, times(a, 1), times(b, -1)),
+            (Op::Mul, &[a, b]) if let Some(factor) = number(b) => self.trace(times(a, factor)),
+            (Op::Shl, &[a, b]) if let Some(count @ 0..31) = number(b) => self.trace(times(a, 1 << count)),
+            (Op::SExt | Op::ZExt, &[a]) if func[a].ty == Type::I32 => {
                 // Where both extensions agree, `nsw` is the flag more often found.
                 let both_agree = inst.flags.contains(Flags::NUW) || self.folder.fact(a).is_non_negative();
                 let has_only_nuw = func[a].flags & (Flags::NUW | Flags::NSW) == Flags::NUW;
@@ -139,11 +141,11 @@ impl Tracer<'_, '_> {
         let parts = &self.sum.addends[start..];
         let variance = self.variances.of(whole.value);
         let is_as_bad = |part: &Addend| {
-            self.variances.of(part.value).divergent == variance.divergent
+            self.variances.of(part.value).is_divergent() == variance.is_divergent()
                 && part.bounds(self.folder).is_none()
         };
         if self.sum.constant == constant
-            && parts.iter().all(|part| self.variances.of(part.value).depth == variance.depth)
+            && parts.iter().all(|part| self.variances.of(part.value).depth() == variance.depth())
             && parts.iter().any(is_as_bad)
         {
             self.sum.addends.truncate(start);

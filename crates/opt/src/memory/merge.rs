@@ -111,8 +111,8 @@ impl Merger<'_> {
     /// Merges the accesses of one `kind`, loads or stores, and tells whether the block has a store.
     fn merge_in(&mut self, block: Block, kind: Op) -> bool {
         let mut has_store = false;
-        for position in 0..self.func.blocks[block].insts.len() {
-            let access = self.func.blocks[block].insts[position];
+        let insts = std::mem::take(&mut self.func.blocks[block].insts);
+        for (position, &access) in insts.iter().enumerate() {
             let inst = &self.func[access];
             let matters = match inst.effect() {
                 Effect::Reads => kind == Op::Load || !inst.flags.contains(Flags::INVARIANT),
@@ -132,9 +132,7 @@ impl Merger<'_> {
                 None => self.close_where(|_| true),
             }
         }
-        if !self.inserted.is_empty() {
-            self.rewrite(block);
-        }
+        self.func.blocks[block].insts = if self.inserted.is_empty() { insts } else { self.rewritten(&insts) };
         has_store
     }
 
@@ -194,7 +192,7 @@ impl Merger<'_> {
     /// The most bytes that a merged access with `access` in it can have.
     fn max_bytes(&self, access: Value) -> u32 {
         let is_scalar =
-            self.func[access].flags.contains(Flags::UNCLOBBERED) && !self.variances.of(access).divergent;
+            self.func[access].flags.contains(Flags::UNCLOBBERED) && !self.variances.of(access).is_divergent();
         if is_scalar { MAX_SCALAR_BYTES } else { MAX_BYTES }
     }
 
@@ -204,11 +202,15 @@ impl Merger<'_> {
     }
 
     fn close_where(&mut self, mut must_close: impl FnMut(&mut Group) -> bool) {
-        let mut groups = std::mem::take(&mut self.groups);
-        for group in groups.extract_if(.., |group| must_close(group)) {
-            self.close(group);
+        let mut index = 0;
+        while let Some(group) = self.groups.get_mut(index) {
+            if must_close(group) {
+                let group = self.groups.remove(index);
+                self.close(group);
+            } else {
+                index += 1;
+            }
         }
-        self.groups = groups;
     }
 
     /// Merges each run of a group.
@@ -289,19 +291,19 @@ impl Merger<'_> {
         self.inserted.push((position.expect("a run is not empty"), list));
     }
 
-    /// Puts the merged accesses into `block`, and drops their parts.
-    fn rewrite(&mut self, block: Block) {
+    /// The instructions of a block, with the merged accesses in place of their parts.
+    fn rewritten(&mut self, old: &[Value]) -> Vec<Value> {
         self.changed = true;
         self.inserted.sort_unstable_by_key(|&(position, _)| position);
-        let mut inserted = self.inserted.drain(..).peekable();
-        let old = std::mem::take(&mut self.func.blocks[block].insts);
-        let insts = &mut self.func.blocks[block].insts;
-        for (position, value) in old.into_iter().enumerate() {
-            if let Some((_, list)) = inserted.next_if(|&(wanted, _)| wanted == position) {
-                insts.extend(list);
-            } else if !self.dropped[value] {
-                insts.push(value);
-            }
+        let mut insts = Vec::with_capacity(2 * old.len());
+        let is_kept = |value: &&Value| !self.dropped[**value];
+        let mut start = 0;
+        for (position, list) in self.inserted.drain(..) {
+            insts.extend(old[start..position].iter().filter(is_kept));
+            insts.extend(list);
+            start = position;
         }
+        insts.extend(old[start..].iter().filter(is_kept));
+        insts
     }
 }

@@ -19,27 +19,36 @@ impl Folder<'_> {
         self.operands(op, outer).is_some_and(|(x, y)| x == operand || y == operand)
     }
 
-    /// The laws that `and` and `or` share: idempotence, absorption, complements and De Morgan's. `dual` is the
-    /// other of the two operations.
+    /// The rules that `and` and `or` share. `dual` is the other of the two operations.
     fn fold_and_or(&mut self, inst: Inst, dual: Op, a: Value, b: Value) -> Option<Value> {
+        match (self.func[a].op, self.func[b].op) {
+            _ if a == b => Some(a),
+            (Op::And | Op::Or | Op::Xor, _) | (_, Op::And | Op::Or | Op::Xor) => {
+                self.apply_boolean_laws(inst, dual, a, b).or_else(|| self.fold_two_constants(inst, a, b))
+            }
+            (Op::ZExt | Op::SExt, _) => self.fold_extended_bools(inst, a, b),
+            (Op::FCmp(_), _) => self.fold_nan_tests(inst.op, a, b),
+            _ => None,
+        }
+    }
+
+    /// Idempotence, absorption, complements and De Morgan's laws.
+    fn apply_boolean_laws(&mut self, inst: Inst, dual: Op, a: Value, b: Value) -> Option<Value> {
         for (x, y) in [(a, b), (b, a)] {
-            if x == y || self.includes(inst.op, x, y) || self.includes(dual, y, x) {
+            if self.includes(inst.op, x, y) || self.includes(dual, y, x) {
                 return Some(x);
             }
             if self.inverted(x) == Some(y) {
                 return Some(self.func.int(inst.ty, if inst.op == Op::Or { -1 } else { 0 }));
             }
         }
-        if let (Some(x), Some(y)) = (self.inverted(a), self.inverted(b))
-            && self.has_one_use(a)
-            && self.has_one_use(b)
-        {
-            let inner = self.binary(dual, NO_FLAGS, x, y);
-            return Some(self.not(inner));
+        let x = self.inverted(a)?;
+        let y = self.inverted(b)?;
+        if !self.has_one_use(a) || !self.has_one_use(b) {
+            return None;
         }
-        self.fold_two_constants(inst, a, b)
-            .or_else(|| self.fold_extended_bools(inst, a, b))
-            .or_else(|| self.fold_nan_tests(inst.op, a, b))
+        let inner = self.binary(dual, NO_FLAGS, x, y);
+        Some(self.not(inner))
     }
 
     /// `(x op c) op d` is `x op (c op d)`.
@@ -285,7 +294,12 @@ impl Folder<'_> {
     }
 
     pub(super) fn low_half(&mut self, value: Value) -> Value {
-        self.cast(Op::Trunc, Type::I32, value)
+        // Narrowing mostly meets these, so they are folded before anything is built.
+        match (self.func[value].op, self.func.args(value)) {
+            (Op::ZExt | Op::SExt | Op::Pack32, &[low, ..]) if self.ty(low) == Type::I32 => low,
+            _ if let Some(bits) = self.func.as_const(value) => self.func.constant(Type::I32, bits),
+            _ => self.cast(Op::Trunc, Type::I32, value),
+        }
     }
 
     fn high_half(&mut self, value: Value) -> Value {

@@ -9,7 +9,7 @@ impl Folder<'_> {
     /// Builds a pure instruction at the end of the current block.
     pub fn emit(&mut self, inst: Inst, args: &[Value]) -> Value {
         let value = self.func.create(inst.at(self.loc), args);
-        self.table.extend(self.func);
+        self.make_room_for(value);
         self.facts.extend(self.func, self.globals);
         self.add_pure(value)
     }
@@ -21,6 +21,10 @@ impl Folder<'_> {
 
     /// A binary operation whose second operand is the constant `number`.
     pub fn with_const(&mut self, op: Op, flags: Flags, a: Value, number: i64) -> Value {
+        // This is common enough to be worth folding before anything is built.
+        if number == 0 && matches!(op, Op::Add | Op::PtrAdd | Op::Shl | Op::LShr | Op::AShr) {
+            return a;
+        }
         let b = self.func.int(Type::int(self.ty(a).bits()), number);
         self.binary(op, flags, a, b)
     }

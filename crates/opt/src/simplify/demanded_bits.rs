@@ -13,7 +13,13 @@ use crate::facts::low_mask;
 const SKIP_DEPTH: usize = 6;
 
 /// How many operations deep [`Folder::simplify_demanded`] rebuilds.
-const REBUILD_DEPTH: u32 = 3;
+pub(super) const REBUILD_DEPTH: u8 = 3;
+
+/// Whether the rules of this file can look through `op`.
+pub(super) fn passes_bits_on(op: Op) -> bool {
+    use Op::*;
+    matches!(op, And | Or | Xor | Add | Sub | Shl | LShr | AShr | Pack16)
+}
 
 impl Folder<'_> {
     /// Skips operations that leave the `wanted` bits of `value` as they are, and creates no instruction.
@@ -54,7 +60,10 @@ impl Folder<'_> {
         self.simplify_demanded_to_depth(value, wanted, if is_narrow { REBUILD_DEPTH } else { 0 })
     }
 
-    fn simplify_demanded_to_depth(&mut self, whole: Value, wanted: u64, depth: u32) -> Value {
+    fn simplify_demanded_to_depth(&mut self, whole: Value, wanted: u64, depth: u8) -> Value {
+        if !passes_bits_on(self.func[whole].op) {
+            return whole;
+        }
         let value = self.skip_undemanded(whole, wanted);
         let &[a, b] = self.func.args(value) else { return value };
         if depth == 0 || !self.has_one_use(whole) || !self.has_one_use(value) {

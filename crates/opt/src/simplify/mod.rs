@@ -39,7 +39,7 @@ use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Effect, Flags, Function, Intrinsic, Loc, Op, Type, Value};
 
 use crate::dead_code::{self, UseCounts};
-use crate::edit::{self, Replacements};
+use crate::edit;
 use crate::facts::{Change, Facts};
 use crate::loops::InductionVariable;
 use crate::simplify_cfg::{constant_target, unique_input};
@@ -92,9 +92,9 @@ pub(crate) struct Folder<'a> {
     globals: &'a Globals,
     facts: &'a mut Facts,
     table: &'a mut ValueTable,
-    /// A guide to what is profitable, and no more: rules do not keep the counts exact.
+    /// A guide to what is profitable, and no more: rules do not keep the counts exact. The tables have room for as
+    /// many values as this has.
     uses: UseCounts,
-    replacements: Replacements,
     known_memory: Vec<load_forwarding::Content>,
     /// The block being rebuilt, and its new instructions so far.
     block: Block,
@@ -110,9 +110,7 @@ impl<'a> Folder<'a> {
     fn new(func: &'a mut Function, cfg: &'a Cfg, context: &'a mut Context) -> Self {
         let Context { globals, facts, table, .. } = context;
         let uses = dead_code::sweep(func);
-        let count = func.value_count();
-        let inst_count: usize = func.blocks.values().map(|block| block.insts.len()).sum();
-        table.start(func, inst_count, &uses);
+        table.start(func, &uses);
         facts.extend(func, globals);
         Self {
             func,
@@ -122,7 +120,6 @@ impl<'a> Folder<'a> {
             facts,
             table,
             uses,
-            replacements: Replacements::for_values(count),
             known_memory: Vec::new(),
             block: Block::ENTRY,
             built: Vec::new(),
@@ -141,18 +138,28 @@ impl<'a> Folder<'a> {
         // The old instructions stay in the block meanwhile, since induction variable analysis reads its branch.
         for position in 0..self.func.blocks[block].insts.len() {
             let value = self.func.blocks[block].insts[position];
-            self.replacements.rewrite(self.func, value);
+            let dirty_depth = self.table.rewrite_operands(self.func, value);
             let inst = &self.func[value];
-            if inst.effect() == Effect::Pure && self.table.is_clean(self.func, value) {
-                self.table.record_clean(value, block);
-                self.built.push(value);
+            let is_pure = inst.op.effect() == Effect::Pure;
+            let is_clean = is_pure && dirty_depth == 0 && self.table.has_seen(self.func, value);
+            if is_clean && self.table.is_numbered(value) {
+                self.place(value);
                 continue;
             }
             self.loc = inst.loc;
-            let result = self.add(value, prepare);
+            let result = if is_clean {
+                self.number(value, Change::Unchanged)
+            } else if is_pure {
+                if dirty_depth > 1 {
+                    self.table.make_users_dirty(value, dirty_depth - 1);
+                }
+                self.add_pure(value)
+            } else {
+                self.add_impure(value, prepare)
+            };
             if result != value {
-                self.replacements.insert(value, result);
-                self.uses.resize(self.func.value_count(), 0);
+                self.make_room_for(result);
+                self.table.replace(value, result);
                 self.uses[result.index()] += self.uses[value.index()];
             }
         }
@@ -160,12 +167,26 @@ impl<'a> Folder<'a> {
         self.built.clear();
     }
 
+    /// Extends the tables, if `value` is too new for them.
+    fn make_room_for(&mut self, value: Value) {
+        if value.index() >= self.uses.len() {
+            self.grow_tables();
+        }
+    }
+
+    #[cold]
+    fn grow_tables(&mut self) {
+        let count = self.func.value_count() + self.func.value_count() / 8;
+        self.uses.resize(count, 0);
+        self.table.grow(count);
+    }
+
     /// Completes the phis, whose inputs from back edges had not been visited.
-    fn finish(mut self) {
+    fn finish(self) {
         for &block in &self.cfg.order {
             for position in 0..self.func.phis(block).len() {
                 let phi = self.func.blocks[block].insts[position];
-                self.replacements.rewrite(self.func, phi);
+                self.table.rewrite_operands(self.func, phi);
             }
             if self.hoisted_any {
                 self.func.blocks[block].insts.retain(|&value| self.table.def_block(value) == block);
@@ -175,35 +196,36 @@ impl<'a> Folder<'a> {
     }
 
     fn add_phi(&mut self, phi: Value) -> Value {
-        if let Some(input) = unique_input(self.func, phi).or_else(|| self.steady_value(phi)) {
+        if let Some(input) = unique_input(self.func, phi) {
             return input;
         }
+        let mut induction = None;
+        if let Some(id) = self.cfg.loop_headed_by(self.block) {
+            if let Some(constant) = self.steady_value(id, phi) {
+                return constant;
+            }
+            induction = InductionVariable::of(self.func, self.cfg, id, phi);
+        }
         let func = &*self.func;
-        let cfg = self.cfg;
         let table = &*self.table;
-        let induction =
-            cfg.loop_headed_by(self.block).and_then(|id| InductionVariable::of(func, cfg, id, phi));
         let is_current = |value| table.is_placed(value) || func[value].op.is_floating();
         let change = self.facts.visit_phi(func, induction, phi, is_current);
-        self.append(phi, change)
+        // Some rules look at the inputs of a phi.
+        let has_seen = table.has_seen(func, phi);
+        self.append(phi, if has_seen { change } else { Change::Changed })
     }
 
-    /// Simplifies the instruction `value`. Returns its replacement, or itself after appending it.
-    fn add(&mut self, value: Value, prepare: &mut impl FnMut(&mut Self, Value)) -> Value {
-        let inst = self.func[value];
-        if inst.effect() == Effect::Pure {
-            return self.add_pure(value);
-        }
-        if inst.op == Op::Phi {
+    /// Simplifies an instruction that is not pure. Returns its replacement, or itself after appending it.
+    fn add_impure(&mut self, value: Value, prepare: &mut impl FnMut(&mut Self, Value)) -> Value {
+        if self.func[value].op == Op::Phi {
             return self.add_phi(value);
         }
         prepare(self, value);
+        let inst = &self.func[value];
+        let is_invariant = inst.flags.contains(Flags::INVARIANT);
         match (inst.effect(), inst.op) {
             (Effect::Reads, Op::Load) if let Some(constant) = self.fold_constant_load(value) => constant,
-            (Effect::Reads, Op::Load) if inst.flags.contains(Flags::INVARIANT) => {
-                let (change, _) = self.facts.visit(self.func, value);
-                self.number(value, change)
-            }
+            (Effect::Reads, Op::Load) if is_invariant => self.add_invariant_load(value),
             (Effect::Reads, Op::Load) => self.add_load(value),
             (Effect::Pinned, Op::Intrinsic(Intrinsic::ReadFirstLane)) => self.add_first_lane(value),
             (Effect::Writes, Op::Branch) => self.add_branch(value),
@@ -221,12 +243,14 @@ impl<'a> Folder<'a> {
             }
         }
         let (change, flags) = self.facts.visit(self.func, value);
-        let ty = self.ty(value);
-        let fact = self.fact(value);
-        if fact.min == fact.max && ty.is_int() {
-            return self.func.int(ty, fact.min);
+        let inst = &mut self.func[value];
+        inst.flags = flags;
+        let ty = inst.ty;
+        if ty.is_int()
+            && let Some(number) = self.facts.only_value(value)
+        {
+            return self.func.int(ty, number);
         }
-        self.func[value].flags = flags;
         if self.depth < MAX_DEPTH {
             self.depth += 1;
             let simpler = self.apply_rules(value);
@@ -235,7 +259,22 @@ impl<'a> Folder<'a> {
                 return simpler;
             }
         }
-        self.number(value, change)
+        if !self.table.has_seen(self.func, value) {
+            self.number(value, Change::Changed)
+        } else if self.table.is_numbered(value) {
+            self.append(value, change)
+        } else {
+            self.number(value, change)
+        }
+    }
+
+    /// Such a load is numbered like a pure instruction.
+    fn add_invariant_load(&mut self, load: Value) -> Value {
+        if self.table.has_seen(self.func, load) && self.table.is_numbered(load) {
+            return self.place(load);
+        }
+        let (change, _) = self.facts.visit(self.func, load);
+        self.number(load, change)
     }
 
     /// Canonicalises: constants go to the right, where the rules look for them.
@@ -256,10 +295,11 @@ impl<'a> Folder<'a> {
     /// Tries the peephole rules for `value`. All but those for vectors need scalars of at most 64 bits.
     fn apply_rules(&mut self, value: Value) -> Option<Value> {
         let inst = self.func[value];
-        let is_plain = |ty: Type| !ty.is_vector() && ty.element_bits() <= 64;
+        let is_plain = |ty: Type| ty == Type::I32 || (!ty.is_vector() && ty.element_bits() <= 64);
         match (inst.op, self.func.args(value)) {
             (Op::BuildVector, _) => self.fold_build_vector(value),
             (Op::ExtractElement, &[vector, index]) => self.fold_extract(inst, vector, index),
+            (Op::PtrAdd, &[_, offset]) if !self.is_const(offset) => None,
             (Op::Bitcast, &[a]) if inst.ty.is_vector() || self.ty(a).is_vector() => {
                 self.operand(Op::Bitcast, a).filter(|&x| self.ty(x) == inst.ty)
             }
@@ -305,21 +345,29 @@ impl<'a> Folder<'a> {
             cfg.dominates(def_block, block)
                 || (hoists && enters_no_loop(cfg.common_dominator(def_block, block)))
         };
-        let Some(old) = self.table.find_equivalent(self.func, value, usable) else {
-            return self.append(value, change);
-        };
+        match self.table.find_equivalent(self.func, value, usable) {
+            Some(old) => self.reuse(old, value),
+            None => self.append(value, change),
+        }
+    }
+
+    /// Makes `old` fit to stand for `value`, which computes the same.
+    fn reuse(&mut self, old: Value, value: Value) -> Value {
         if !self.is_available(old) {
-            let upper = cfg.common_dominator(self.table.def_block(old), block);
+            let upper = self.cfg.common_dominator(self.table.def_block(old), self.block);
             edit::insert_before_terminator(self.func, upper, old);
-            self.table.move_to(old, upper);
+            self.table.place(old, upper);
             self.hoisted_any = true;
         }
-        // The survivor keeps only the flags that both had, and its fact may have relied on the others.
         let flags = self.func[value].flags;
+        if self.func[old].flags == flags && self.facts.are_the_same(old, value) {
+            return old;
+        }
+        // The survivor keeps only the flags that both had, and its fact may have relied on the others.
         self.func[old].flags &= flags;
         let (change, _) = self.facts.visit(self.func, old);
         if change == Change::Changed {
-            self.table.record(self.func, old, self.table.def_block(old), change);
+            self.table.record(self.func, old, change);
         }
         old
     }
@@ -335,17 +383,24 @@ impl<'a> Folder<'a> {
         earlier.unwrap_or_else(|| self.keep(read))
     }
 
-    /// Appends an instruction that is neither folded nor numbered.
+    /// Appends an instruction that is neither folded nor numbered. Rules see nothing of it but its fact.
     fn keep(&mut self, value: Value) -> Value {
         if self.ty(value) == Type::VOID {
-            return self.append(value, Change::Unchanged);
+            return self.place(value);
         }
         let (change, _) = self.facts.visit(self.func, value);
         self.append(value, change)
     }
 
+    /// Ends the block so far with `value`, and records it for later walks.
     fn append(&mut self, value: Value, change: Change) -> Value {
-        self.table.record(self.func, value, self.block, change);
+        self.table.record(self.func, value, change);
+        self.place(value)
+    }
+
+    /// Ends the block so far with `value`, about which there is nothing to record.
+    fn place(&mut self, value: Value) -> Value {
+        self.table.place(value, self.block);
         self.built.push(value);
         value
     }

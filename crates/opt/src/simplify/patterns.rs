@@ -46,7 +46,7 @@ impl Folder<'_> {
 
     /// The two operands of `value`, if it is an `op` whose second is a constant.
     #[inline(always)]
-    pub(super) fn const_operands(&self, op: Op, value: Value) -> Option<(Value, i64)> {
+    pub fn const_operands(&self, op: Op, value: Value) -> Option<(Value, i64)> {
         let (a, b) = self.operands(op, value)?;
         Some((a, self.func.as_signed(b)?))
     }

@@ -1,5 +1,6 @@
 //! Rules for phis, and for a select of one.
 
+use wavelift_ir::cfg::Loop;
 use wavelift_ir::{Effect, Op, Value};
 
 use super::{Folder, constants};
@@ -10,10 +11,10 @@ use crate::loops::entry_and_latch;
 const DEPTH: u32 = 4;
 
 impl Folder<'_> {
-    /// The constant that `phi`, in a loop's header, starts with, if each round gives it that again. This is the
+    /// The constant that `phi`, in the header of loop `id`, starts with, if each round gives it that again. This is the
     /// optimistic assumption of Wegman and Zadeck's *Constant Propagation with Conditional Branches*, for one phi.
-    pub(super) fn steady_value(&mut self, phi: Value) -> Option<Value> {
-        let (_, latch) = entry_and_latch(self.func, self.cfg, self.cfg.loop_headed_by(self.block)?)?;
+    pub(super) fn steady_value(&mut self, id: Loop, phi: Value) -> Option<Value> {
+        let (_, latch) = entry_and_latch(self.func, self.cfg, id)?;
         let back = usize::from(self.func.blocks[self.block].preds[1] == latch);
         let start = self.func.arg(phi, 1 - back);
         let next = self.func.arg(phi, back);

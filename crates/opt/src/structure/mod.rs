@@ -68,9 +68,10 @@ fn canonicalise_and_analyse(
             }
         }
     }
-    let cfg = context.cfg(func);
-    put_short_sides_first(func, &cfg);
-    let cfg = context.cfg(func);
+    let mut cfg = context.cfg(func);
+    if put_short_sides_first(func, &cfg) {
+        cfg = context.cfg(func);
+    }
     let uniformity = Uniformity::new(func, &cfg)?;
     per_lane::widen_mask_phis(func, &cfg, &uniformity);
     if uniformity.has_divergent_loop() {
@@ -80,10 +81,12 @@ fn canonicalise_and_analyse(
 }
 
 /// Swaps the targets of a branch whose first side is long. Lanes wait for one side while the other runs, so in a
-/// chain of branches whose long sides all came first, the points of reconvergence would pile up.
-fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
+/// chain of branches whose long sides all came first, the points of reconvergence would pile up. Tells whether it
+/// swapped any.
+fn put_short_sides_first(func: &mut Function, cfg: &Cfg) -> bool {
     /// A side that dominates so many blocks is long.
     const LONG: u32 = 256;
+    let mut changed = false;
     for &block in cfg.order.iter().filter(|&&block| cfg.dominated_count(block) > LONG) {
         let [first, second] = func.blocks[block].succs[..] else { continue };
         let are_sides = [first, second].iter().all(|&side| func.blocks[side].preds.len() == 1);
@@ -95,8 +98,10 @@ fn put_short_sides_first(func: &mut Function, cfg: &Cfg) {
             insert_before_terminator(func, block, opposite);
             func.set_args(branch, &[opposite]);
             func.blocks[block].succs.swap(0, 1);
+            changed = true;
         }
     }
+    changed
 }
 
 /// Makes every path end in one returning block, those that end in `unreachable` included.

@@ -16,7 +16,7 @@ use wavelift_ir::cfg::Cfg;
 use wavelift_ir::wave::Arrival;
 use wavelift_ir::{Block, Function, Inst, IntPred, Op, Type, Value};
 
-use super::Uniformity;
+use super::uniformity::{Uniformity, blocks_in_loops};
 use crate::edit::insert_before_terminator;
 
 /// For each value, the copy that has been made of it.
@@ -61,17 +61,17 @@ pub(super) fn widen_mask_phis(func: &mut Function, cfg: &Cfg, uniformity: &Unifo
 
 /// Makes every use outside a divergent loop of a value from inside it read a `PerLane` copy.
 pub(super) fn copy_loop_results(func: &mut Function, cfg: &Cfg, uniformity: &Uniformity) {
-    let def_blocks = func.value_blocks();
+    let def_blocks = blocks_in_loops(func, cfg);
     let mut copies = Copies::new();
     let mut pending = Vec::new();
     for &block in &cfg.order {
-        for &user in &func.blocks[block].insts {
+        let data = &func.blocks[block];
+        for &user in &data.insts {
+            let is_phi = func[user].op == Op::Phi;
             for (index, &arg) in func.args(user).iter().enumerate() {
-                let is_phi = func[user].op == Op::Phi;
-                let use_block = if is_phi { func.blocks[block].preds[index] } else { block };
-                if let Some(def_block) = def_blocks[arg].expand()
-                    && uniformity.leaves_divergent_loop(cfg, def_block, use_block)
-                {
+                let Some(def_block) = def_blocks[arg].expand() else { continue };
+                let use_block = if is_phi { data.preds[index] } else { block };
+                if uniformity.leaves_divergent_loop(cfg, def_block, use_block) {
                     pending.push((user, index, def_block, use_block));
                 }
             }

@@ -44,9 +44,10 @@ impl Uniformity {
             divergent_loops: vec![false; cfg.loops.len()],
         };
         result.divergent[..func.params.len()].fill(func.attributes.is_subroutine);
-        let def_blocks = func.value_blocks();
+        let def_blocks = blocks_in_loops(func, cfg);
         let exits = Exits::new(func, cfg);
-        let mut walk = Walk { func, cfg, def_blocks, exits, result, stale_from: None };
+        let mut walk =
+            Walk { func, cfg, def_blocks, has_divergent_loop: false, exits, result, stale_from: None };
         // Repeating a loop leaves stale entries in the plan, so finish with a walk that repeats none.
         while walk.run()? {}
         Ok(walk.result)
@@ -59,8 +60,7 @@ impl Uniformity {
 
     /// Whether lanes at `user` may last have run `def_block` at different times.
     pub(super) fn leaves_divergent_loop(&self, cfg: &Cfg, def_block: Block, user: Block) -> bool {
-        let mut left = cfg.loops_left(def_block, user);
-        left.any(|id| self.divergent_loops[id.index()])
+        def_block != user && cfg.loops_left(def_block, user).any(|id| self.divergent_loops[id.index()])
     }
 
     /// Whether lanes leave any loop at different times.
@@ -69,10 +69,27 @@ impl Uniformity {
     }
 }
 
+/// The block that lists each value, for the values inside loops only.
+pub(super) fn blocks_in_loops(func: &Function, cfg: &Cfg) -> SecondaryMap<Value, PackedOption<Block>> {
+    let mut def_blocks = SecondaryMap::new();
+    if !cfg.loops.is_empty() {
+        def_blocks.resize(func.value_count());
+    }
+    for &block in cfg.order.iter().filter(|&&block| cfg.loop_of(block).is_some()) {
+        for &value in &func.blocks[block].insts {
+            def_blocks[value] = block.into();
+        }
+    }
+    def_blocks
+}
+
 struct Walk<'a> {
     func: &'a Function,
     cfg: &'a Cfg,
+    /// The block of each value that is defined in a loop.
     def_blocks: SecondaryMap<Value, PackedOption<Block>>,
+    /// Whether a divergent loop has been found. Until then there is no temporal divergence to look for.
+    has_divergent_loop: bool,
     exits: Exits,
     result: Uniformity,
     /// The position of the first loop header about which this round has learnt something.
@@ -186,6 +203,9 @@ impl Walk<'_> {
     fn visit_values(&mut self, position: u32, block: Block) {
         let reconverges = self.result.plan[position as usize].arrival != Arrival::Direct;
         for &value in &self.func.blocks[block].insts {
+            if self.result.divergent[value.index()] {
+                continue;
+            }
             let args = self.func.args(value);
             let divergence = match self.func[value].op {
                 Op::Phi => {
@@ -220,9 +240,12 @@ impl Walk<'_> {
     /// Whether `value` is divergent as the block `user` sees it, which includes temporal divergence.
     fn is_divergent_at(&self, value: Value, user: Block) -> bool {
         self.result.divergent[value.index()]
-            || self.def_blocks[value].expand().is_some_and(|def_block| {
-                def_block != user && self.result.leaves_divergent_loop(self.cfg, def_block, user)
-            })
+            || (self.has_divergent_loop && self.has_left_divergent_loop(value, user))
+    }
+
+    fn has_left_divergent_loop(&self, value: Value, user: Block) -> bool {
+        let def_block = self.def_blocks[value].expand();
+        def_block.is_some_and(|def_block| self.result.leaves_divergent_loop(self.cfg, def_block, user))
     }
 
     /// Plans how the wave leaves `block`, and where that leaves lanes waiting.
@@ -295,6 +318,7 @@ impl Walk<'_> {
             let others_stay = stop.diverges || stop.waiting.first().is_some_and(|first| span.contains(first));
             if others_stay && !self.result.divergent_loops[id.index()] {
                 self.result.divergent_loops[id.index()] = true;
+                self.has_divergent_loop = true;
                 self.stale_from = Some(self.stale_from.map_or(span.start, |other| other.min(span.start)));
             }
         }

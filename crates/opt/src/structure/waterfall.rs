@@ -15,7 +15,8 @@ use crate::rewrite::{Outcome, Rewriter, Term, Terms, instructions};
 /// Puts a loop around each instruction that needs one, and says whether there was any.
 pub fn add_loops(func: &mut Function, uniformity: &Uniformity) -> bool {
     let positions = |func: &Function, value: Value| divergent_operands(func, uniformity, value);
-    if instructions(func).all(|value| positions(func, value).is_empty()) {
+    let is_candidate = |&value: &Value| matches!(func[value].op, Op::Intrinsic(_) | Op::StackRestore);
+    if instructions(func).filter(is_candidate).all(|value| positions(func, value).is_empty()) {
         return false;
     }
     let has_calls = instructions(func).any(|value| func[value].op == Op::Call);
