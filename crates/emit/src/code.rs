@@ -3,7 +3,7 @@
 //! References to variables stay open, as relocations that linking resolves.
 
 use wavelift_ir::{Error, Loc};
-use wavelift_isa::{Encoded, Encoding, Features, Illegal, Inst, Opcode, Target, Usage};
+use wavelift_isa::{Encoded, Encoding, Features, Illegal, Opcode, Target, Usage};
 use wavelift_mir::program::{Inputs, Instruction, Interface, Kernel, Note, Place};
 
 use crate::metadata;
@@ -91,7 +91,7 @@ pub fn encode(kernel: &Kernel, target: Target) -> Result<Code, Error> {
                 Error::internal(instruction.loc, format!("`{text}` is illegal on {target}: {illegal}"))
             })?;
             for word in encoded.words() {
-                bytes.extend(word.to_le_bytes());
+                bytes.extend_from_slice(&word.to_le_bytes());
             }
             let end = bytes.len() as u32;
             match instruction.note {
@@ -129,27 +129,28 @@ pub(crate) fn origins(kernel: &Kernel, target: Target) -> impl Iterator<Item = (
 }
 
 /// Encodes one instruction, or with `second` one VOPD pair, if it is legal.
+#[inline]
 fn checked_encode(
     instruction: &Instruction,
     second: Option<&Instruction>,
     target: Target,
 ) -> Result<Encoded, Illegal> {
-    let single =
-        |inst: &Inst| wavelift_isa::check_operands(inst, target).map(|()| wavelift_isa::encode(inst, target));
-    let inst = &instruction.inst;
-    match (instruction.note, second) {
-        (_, Some(second)) => {
-            wavelift_isa::check_pair(inst, &second.inst, target)?;
-            Ok(wavelift_isa::encode_pair(inst, &second.inst, target))
-        }
-        _ if inst.encoding.is_dual() => Err(Illegal::Encoding),
-        (Note::RelativeLow(_) | Note::RelativeHigh(_), _) => {
-            let mut patchable = *inst;
-            patchable.mods.force_literal = true;
-            single(&patchable)
-        }
-        _ => single(inst),
+    let mut inst = &instruction.inst;
+    if let Some(second) = second {
+        wavelift_isa::check_pair(inst, &second.inst, target)?;
+        return Ok(wavelift_isa::encode_pair(inst, &second.inst, target));
     }
+    if inst.encoding.is_dual() {
+        return Err(Illegal::Encoding);
+    }
+    let mut patchable;
+    if let Note::RelativeLow(_) | Note::RelativeHigh(_) = instruction.note {
+        patchable = *inst;
+        patchable.mods.force_literal = true;
+        inst = &patchable;
+    }
+    wavelift_isa::check_operands(inst, target)?;
+    Ok(wavelift_isa::encode(inst, target))
 }
 
 fn check_resources(interface: &Interface, usage: Usage, target: Target) -> Result<(), Error> {

@@ -133,12 +133,12 @@ fn modes(settings: &mut Settings, code: &Code, target: Target) {
 
 /// The descriptor of `code`, whose first instruction lies `entry` bytes after it.
 pub(crate) fn bytes(code: &Code, entry: i64, target: Target) -> [u8; BYTES] {
-    let mut bytes = [0; BYTES];
+    let mut words = [0; BYTES / 4];
     for setting in settings(code, target) {
-        for (byte, bits) in bytes[setting.word..].iter_mut().zip(setting.bits.to_le_bytes()) {
-            *byte |= bits;
-        }
+        words[setting.word / 4] |= setting.bits;
     }
+    let mut bytes = [0; BYTES];
+    bytes.copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
     bytes[ENTRY..ENTRY + 8].copy_from_slice(&entry.to_le_bytes());
     bytes
 }

@@ -74,7 +74,8 @@ pub(crate) fn pack_kernel(interface: &Interface, usage: Usage, target: Target) -
 }
 
 fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
-    let mut fields = vec![
+    let mut fields = Vec::with_capacity(18);
+    fields.extend([
         (".name", Text(interface.name.as_str().into())),
         (".symbol", Text(descriptor_symbol(&interface.name).into())),
         (".kernarg_segment_size", Number(interface.kernarg_bytes)),
@@ -88,7 +89,7 @@ fn kernel(interface: &Interface, usage: Usage, target: Target) -> Value<'_> {
         (".vgpr_count", Number(target.charged_vgprs(usage.vgprs, usage.agprs))),
         (".sgpr_spill_count", Number(interface.sgpr_spills)),
         (".vgpr_spill_count", Number(interface.vgpr_spills)),
-    ];
+    ]);
     if target.supports(Features::AGPRS) {
         fields.push((".agpr_count", Number(usage.agprs)));
     }

@@ -1,10 +1,12 @@
 //! Operand legality: which operands and modifiers an instruction may have in its encoding, on its target.
 //!
 //! This is the counterpart of `SIInstrInfo::verifyInstruction` in LLVM and `aco_validate.cpp` in ACO. The signature is
-//! checked here; the further rules of the vector ALU are in [`vector`], and those of addresses in [`memory`].
+//! checked here, once the table in [`kinds`] has failed to vouch for it. The further rules of the vector ALU are in
+//! [`vector`], and those of addresses in [`memory`].
 //!
 //! The *constant bus* carries SGPRs and the literal to the vector ALU, and has room for only one or two of them.
 
+mod kinds;
 mod memory;
 mod vector;
 
@@ -48,7 +50,7 @@ pub enum Illegal {
     Bank,
 }
 
-type Result = std::result::Result<(), Illegal>;
+type Result<T = ()> = std::result::Result<T, Illegal>;
 
 fn require(holds: bool, otherwise: Illegal) -> Result {
     if holds { Ok(()) } else { Err(otherwise) }
@@ -58,27 +60,37 @@ fn require(holds: bool, otherwise: Illegal) -> Result {
 pub fn check_operands(inst: &Inst, target: Target) -> Result {
     let checker = Checker { inst, info: inst.opcode.info(), target };
     checker.encoding()?;
-    checker.signature()?;
-    if checker.info.format == Format::Image {
-        return checker.image();
+    let survey = kinds::survey(inst, target);
+    if !survey.all_are_listed {
+        checker.operand_types()?;
     }
+    checker.ties()?;
     if checker.info.is_memory() {
-        return checker.memory();
+        return if checker.info.format == Format::Image { checker.image() } else { checker.memory() };
     }
-    let mut scalars = Scalars::default();
-    scalars.add(inst, target)?;
+    let literal = if survey.has_constant { literal_of(inst, None, target)? } else { None };
     if checker.info.is_valu() {
-        require(scalars.count() <= target.constant_bus_limit(inst.opcode), Illegal::ConstantBus)?;
-        require(scalars.literal.is_none() || checker.takes_literal(), Illegal::Literal)?;
+        let literals = u32::from(literal.is_some());
+        // Every bus has room for one value.
+        if survey.scalar_sources + literals > 1 {
+            let values = distinct_scalars(&[inst]) + literals;
+            require(values <= target.constant_bus_limit(inst.opcode), Illegal::ConstantBus)?;
+        }
+        require(literal.is_none() || checker.takes_literal(), Illegal::Literal)?;
         checker.vector_operands()?;
-        checker.vector_modifiers()?;
+        let mods = &inst.mods;
+        if mods.neg | mods.abs | mods.neg_hi | mods.op_sel | mods.omod != 0 || mods.clamp {
+            checker.vector_modifiers()?;
+        }
     }
     Ok(())
 }
 
 /// Checks the operands of `inst`, which has no encoding, but is a request to a later pass.
 pub fn check_request(inst: &Inst, target: Target) -> Result {
-    Checker { inst, info: inst.opcode.info(), target }.signature()
+    let checker = Checker { inst, info: inst.opcode.info(), target };
+    checker.operand_types()?;
+    checker.ties()
 }
 
 /// Checks that `x` and `y`, in the encodings `DualX` and `DualY`, make a VOPD pair.
@@ -113,10 +125,9 @@ fn check_banks(x: &Inst, y: &Inst, target: Target, shares_reads: bool) -> Result
     };
     let sources_differ = can_read(0, 4) && can_read(1, 4) && can_read(2, 2);
     require(differ(x.defs[0], y.defs[0], 2) && (two_moves || sources_differ), Illegal::Bank)?;
-    let mut scalars = Scalars::default();
-    scalars.add(x, target)?;
-    scalars.add(y, target)?;
-    require(scalars.count() <= 2, Illegal::ConstantBus)
+    let literal = literal_of(x, None, target)?;
+    let literal = literal_of(y, literal, target)?;
+    require(distinct_scalars(&[x, y]) + u32::from(literal.is_some()) <= 2, Illegal::ConstantBus)
 }
 
 /// The packed f32 instruction `inst`, or the same with its first sources exchanged, if either has an `op_sel` that
@@ -131,44 +142,39 @@ pub fn with_safe_op_sel(inst: &Inst, target: Target) -> Option<Inst> {
     if is_safe(inst) { Some(*inst) } else { inst.commuted(target).filter(is_safe) }
 }
 
-/// The distinct scalar values that an instruction, or a pair, reads.
-#[derive(Default)]
-struct Scalars {
-    /// The number of the first register of each. A pair has at most ten sources.
-    registers: [u16; 10],
-    register_count: usize,
-    literal: Option<u32>,
+/// The literal that `inst` needs, or else the one that it would share. There is room for only one.
+#[inline]
+fn literal_of(inst: &Inst, shared: Option<u32>, target: Target) -> Result<Option<u32>> {
+    let mut literal = shared;
+    for (source, operand) in inst.sources().iter().enumerate() {
+        if let Operand::Const(bits) = *operand
+            && inst.needs_literal(source, target)
+        {
+            let word = inst.src_type(source).literal_word(bits, target).ok_or(Illegal::Literal)?;
+            require(literal.is_none_or(|other| other == word), Illegal::Literal)?;
+            literal = Some(word);
+        }
+    }
+    Ok(literal)
 }
 
-impl Scalars {
-    fn add(&mut self, inst: &Inst, target: Target) -> Result {
-        for (source, operand) in inst.srcs.iter().enumerate() {
-            match *operand {
-                Operand::None | Operand::Reg(Reg { file: File::Vector, .. }) => {}
-                // The lane number of `v_writelane` does not take the bus if it comes from M0.
-                Operand::Reg(Reg::M0) if inst.opcode == Opcode::VWritelaneB32 && source == 1 => {}
-                Operand::Reg(reg) if reg.file == File::Scalar && reg != Reg::NULL => self.add_register(reg),
-                Operand::Const(bits) if inst.needs_literal(source, target) => {
-                    let word = inst.src_type(source).literal_word(bits, target).ok_or(Illegal::Literal)?;
-                    require(self.literal.is_none_or(|other| other == word), Illegal::Literal)?;
-                    self.literal = Some(word);
-                }
-                _ => {}
+/// How many distinct scalar registers an instruction, or a pair, reads over the constant bus.
+fn distinct_scalars(insts: &[&Inst]) -> u32 {
+    // The number of the first register of each. A pair has at most ten sources.
+    let mut seen = [0; 10];
+    let mut count = 0;
+    for inst in insts {
+        for (source, operand) in inst.sources().iter().enumerate() {
+            let Operand::Reg(reg @ Reg { file: File::Scalar, index, .. }) = *operand else { continue };
+            // The lane number of `v_writelane` does not take the bus if it comes from M0.
+            let is_lane = inst.opcode == Opcode::VWritelaneB32 && source == 1 && reg == Reg::M0;
+            if !is_lane && reg != Reg::NULL && !seen[..count].contains(&index) {
+                seen[count] = index;
+                count += 1;
             }
         }
-        Ok(())
     }
-
-    fn add_register(&mut self, reg: Reg) {
-        if !self.registers[..self.register_count].contains(&reg.index) {
-            self.registers[self.register_count] = reg.index;
-            self.register_count += 1;
-        }
-    }
-
-    fn count(&self) -> u32 {
-        self.register_count as u32 + u32::from(self.literal.is_some())
-    }
+    count as u32
 }
 
 struct Checker<'a> {
@@ -218,38 +224,27 @@ impl Checker<'_> {
         require(exists, Illegal::Encoding)
     }
 
-    /// Checks each operand against its type.
-    fn signature(&self) -> Result {
+    /// Checks the sources that must be the same registers as a result.
+    #[inline]
+    fn ties(&self) -> Result {
         let inst = self.inst;
         let info = self.info;
-        // By far the most operands are absent, or one VGPR where any 32 bits would do.
-        let is_vector = info.is_vector();
-        let is_plain = |operand: &Operand, ty: Option<&OperandType>| match (operand, ty) {
-            (Operand::None, None) => true,
-            (Operand::Reg(Reg { file: File::Vector, index: ..256, count: 1 }), Some(ty)) => {
-                is_vector && matches!(ty, OperandType::B32 | OperandType::F32)
-            }
-            _ => false,
-        };
-        let mut all_exist = true;
-        for (at, def) in inst.defs.iter().enumerate() {
-            if is_plain(def, info.defs.get(at)) {
-                continue;
-            }
-            let ty = info.defs.get(at).copied().unwrap_or(OperandType::Off);
-            require(self.result_fits(*def, ty), Illegal::Result(at))?;
-            all_exist &= def.reg().is_none_or(|reg| self.exists(reg));
-        }
-        for (at, src) in inst.srcs.iter().enumerate() {
-            if is_plain(src, info.srcs.get(at)) {
-                continue;
-            }
-            require(self.source_fits(at, *src, inst.src_type(at)), Illegal::Source(at))?;
-            all_exist &= src.reg().is_none_or(|reg| self.exists(reg));
-        }
-        require(all_exist, Illegal::Register)?;
         require(info.tied.is_none_or(|tied| inst.srcs[usize::from(tied)] == inst.defs[0]), Illegal::Tied)?;
         require(!info.is(Flags::SWAP) || inst.srcs[0] == inst.defs[1], Illegal::Tied)
+    }
+
+    /// Checks each operand against its type.
+    #[cold]
+    fn operand_types(&self) -> Result {
+        let inst = self.inst;
+        for (at, &def) in inst.defs.iter().enumerate() {
+            let ty = self.info.defs.get(at).copied().unwrap_or(OperandType::Off);
+            require(self.result_fits(def, ty), Illegal::Result(at))?;
+        }
+        for (at, &src) in inst.srcs.iter().enumerate() {
+            require(self.source_fits(at, src, inst.src_type(at)), Illegal::Source(at))?;
+        }
+        require(inst.written().chain(inst.read()).all(|reg| self.exists(reg)), Illegal::Register)
     }
 
     /// Whether the target has these registers, and lets a tuple start there.

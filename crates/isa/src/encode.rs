@@ -6,9 +6,11 @@ mod memory;
 
 use crate::field::{Field, Words};
 use crate::inst::{Encoding, Inst};
-use crate::layout::{self, Masks, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short};
+use crate::layout::{
+    self, Masks, SourcePlaces, code, dpp, dual, field_sources, long, scalar, scalar_code, sdwa, short,
+};
 use crate::opcode::{Flags, Format, Info, ShortForm};
-use crate::operand::{Operand, OperandType};
+use crate::operand::Operand;
 use crate::processor::Features;
 use crate::register::{File, Reg};
 use crate::target::Target;
@@ -71,7 +73,7 @@ pub fn encode_pair(x: &Inst, y: &Inst, target: Target) -> Encoded {
         encoder.info = inst.opcode.info();
         encoder.put(dual::OPCODE[half], dual::number(inst.opcode).unwrap_or_default());
         encoder.put(dual::DST[half], encoder.register(inst.defs[0]) >> half);
-        encoder.sources(&dual::SRC[half], Masks::Implied);
+        encoder.sources(dual::SRC[half], Masks::Implied);
     }
     encoder.finish(2)
 }
@@ -113,11 +115,18 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// The code of a source. A constant that is not inline becomes the literal.
+    /// The code of a source.
+    #[inline]
     fn source(&mut self, source: usize) -> u32 {
-        let Operand::Const(bits) = self.inst.srcs[source] else {
-            return self.register(self.inst.srcs[source]);
-        };
+        match self.inst.srcs[source] {
+            Operand::Const(bits) => self.constant(source, bits),
+            operand => self.register(operand),
+        }
+    }
+
+    /// The code of a constant source. One that is not inline becomes the literal.
+    #[inline(never)]
+    fn constant(&mut self, source: usize, bits: u64) -> u32 {
         let ty = self.inst.src_type(source);
         match ty.inline_code(bits, self.target) {
             Some(inline) if !self.inst.mods.force_literal => inline,
@@ -129,14 +138,16 @@ impl<'a> Encoder<'a> {
     }
 
     /// Fills `fields` with the sources, and takes note of a literal that has no field.
-    fn sources(&mut self, fields: &[Field], masks: Masks) {
-        for (source, &field) in field_sources(self.info, masks).zip(fields) {
+    #[inline]
+    fn sources<const N: usize>(&mut self, fields: [Field; N], masks: Masks) {
+        let places = SourcePlaces::of(self.info);
+        for (at, field) in fields.into_iter().enumerate() {
+            let Some(source) = places.in_field(at, masks) else { break };
             let code = self.source(source);
             self.put(field, code);
         }
-        let is_literal = |ty: &OperandType| matches!(ty, OperandType::Literal16 | OperandType::Literal32);
-        if let Some(source) = self.info.srcs.iter().position(is_literal) {
-            self.source(source);
+        if let Some(source) = places.literal {
+            self.source(source.into());
         }
     }
 
@@ -148,11 +159,15 @@ impl<'a> Encoder<'a> {
         if self.info.defs.first().is_some_and(|ty| ty.fixed(self.target).is_none()) {
             self.put(scalar::DST, self.register(self.inst.defs[0]));
         }
-        self.sources(fields, Masks::InField);
+        match *fields {
+            [only] => self.sources([only], Masks::InField),
+            [first, second] => self.sources([first, second], Masks::InField),
+            _ => {}
+        }
         if self.info.is(Flags::IMMEDIATE) {
             self.put(imm, self.inst.mods.imm);
         } else if self.info.format == Format::Sopk {
-            for operand in self.inst.srcs {
+            for &operand in self.inst.sources() {
                 if let Operand::Const(bits) = operand {
                     self.put(imm, bits as u16);
                 }
@@ -169,7 +184,7 @@ impl<'a> Encoder<'a> {
             ShortForm::Vop2 => short::VOP2.with_opcode(number),
             ShortForm::Vopc => short::VOPC.with_opcode(number),
         };
-        self.sources(&short::SRC, Masks::Implied);
+        self.sources(short::SRC, Masks::Implied);
         if form != ShortForm::Vopc {
             let half = u32::from(mods.op_sel >> Inst::OP_SEL_RESULT) * code::HIGH_HALF;
             self.put(short::DST, self.register(defs[0]) | half);
@@ -251,7 +266,7 @@ impl<'a> Encoder<'a> {
         self.words = long::header_of(self.info.format, self.target.generation()).with_opcode(number);
         // A `v_cmpx` without a mask of its own names EXEC.
         self.put(long::DST, self.register(if defs[0] == Operand::None { defs[1] } else { defs[0] }));
-        self.sources(&long::SRC, Masks::InField);
+        self.sources(long::SRC, Masks::InField);
         self.put(long::CLAMP, mods.clamp);
         self.put(long::NEG, mods.neg);
         if self.info.is(Flags::MFMA) {

@@ -293,16 +293,28 @@ impl Inst {
         inst
     }
 
+    /// The part of `defs` that its signature has. The rest is empty, if the instruction is legal.
+    #[inline]
+    pub fn results(&self) -> &[Operand] {
+        &self.defs[..self.opcode.info().defs.len()]
+    }
+
+    /// The part of `srcs` that its signature has.
+    #[inline]
+    pub fn sources(&self) -> &[Operand] {
+        &self.srcs[..self.opcode.info().srcs.len()]
+    }
+
     /// The registers that it writes.
     #[inline]
     pub fn written(&self) -> impl Iterator<Item = Reg> + Clone {
-        self.defs.iter().filter_map(|def| def.reg())
+        self.results().iter().filter_map(|def| def.reg())
     }
 
     /// The registers that it names as sources.
     #[inline]
     pub fn read(&self) -> impl Iterator<Item = Reg> + Clone {
-        self.srcs.iter().filter_map(|src| src.reg())
+        self.sources().iter().filter_map(|src| src.reg())
     }
 
     /// Whether it writes any part of `reg`.

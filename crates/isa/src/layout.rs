@@ -39,14 +39,72 @@ pub(crate) enum Masks {
     InField,
 }
 
+/// Where the sources of an opcode go.
+#[derive(Clone, Copy)]
+pub(crate) struct SourcePlaces {
+    /// For each choice of [`Masks`], the source that each source field holds.
+    fields: [[Option<u8>; 5]; 2],
+    /// The source that has no field, but always takes the literal's place.
+    pub literal: Option<u8>,
+}
+
+/// The places of each opcode's sources, worked out from its signature at compile time.
+static SOURCE_PLACES: [SourcePlaces; Opcode::ALL.len()] = {
+    let mut table = [SourcePlaces::NOWHERE; _];
+    let mut at = 0;
+    while at < table.len() {
+        table[at] = SourcePlaces::from_signature(Opcode::ALL[at].info());
+        at += 1;
+    }
+    table
+};
+
+impl SourcePlaces {
+    const NOWHERE: Self = Self { fields: [[None; _]; _], literal: None };
+
+    const fn from_signature(info: &Info) -> Self {
+        use OperandType::*;
+        let mut places = Self::NOWHERE;
+        let mut source = 0;
+        while (source as usize) < info.srcs.len() {
+            match (info.srcs[source as usize], info.tied) {
+                (Scc | Vcc | Exec | M0 | Simm16 | Uimm16, _) => {}
+                (Literal16 | Literal32, _) => places.literal = Some(source),
+                (Mask, _) => places.take_next_field(Masks::InField, source),
+                (_, Some(tied)) if tied == source => {}
+                _ => {
+                    places.take_next_field(Masks::Implied, source);
+                    places.take_next_field(Masks::InField, source);
+                }
+            }
+            source += 1;
+        }
+        places
+    }
+
+    const fn take_next_field(&mut self, masks: Masks, source: u8) {
+        let fields = &mut self.fields[masks as usize];
+        let mut next = 0;
+        while fields[next].is_some() {
+            next += 1;
+        }
+        fields[next] = Some(source);
+    }
+
+    pub fn of(info: &Info) -> &'static Self {
+        &SOURCE_PLACES[info.opcode as usize]
+    }
+
+    /// The source that the source field with this index holds.
+    pub fn in_field(&self, field: usize, masks: Masks) -> Option<usize> {
+        self.fields[masks as usize].get(field)?.map(usize::from)
+    }
+}
+
 /// The sources that take up a source field, in the order of those fields.
 pub(crate) fn field_sources(info: &Info, masks: Masks) -> impl Iterator<Item = usize> {
-    use OperandType::*;
-    (0..info.srcs.len()).filter(move |&source| match info.srcs[source] {
-        Scc | Vcc | Exec | M0 | Literal16 | Literal32 | Simm16 | Uimm16 => false,
-        Mask => masks == Masks::InField,
-        _ => info.tied != Some(source as u8),
-    })
+    let places = SourcePlaces::of(info);
+    (0..).map_while(move |field| places.in_field(field, masks))
 }
 
 /// A bit for each source of a VOP3P instruction that `op_sel` and its kin apply to. The rest of `op_sel_hi` is
@@ -194,8 +252,20 @@ pub(crate) mod dual {
         (Opcode::VAndB32, 18),
     ];
 
-    pub fn number(opcode: Opcode) -> Option<u32> {
-        OPCODES.iter().find(|row| row.0 == opcode).map(|row| row.1)
+    /// The same numbers, by opcode.
+    static NUMBERS: [Option<u8>; Opcode::ALL.len()] = {
+        let mut table = [None; _];
+        let mut at = 0;
+        while at < OPCODES.len() {
+            let (opcode, number) = OPCODES[at];
+            table[opcode as usize] = Some(number as u8);
+            at += 1;
+        }
+        table
+    };
+
+    pub fn number(opcode: Opcode) -> Option<u8> {
+        NUMBERS[opcode as usize]
     }
 }
 

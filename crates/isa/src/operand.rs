@@ -256,7 +256,7 @@ impl OperandType {
 
     /// Whether it is half a register.
     #[inline]
-    pub fn is_16_bit(self) -> bool {
+    pub const fn is_16_bit(self) -> bool {
         matches!(self, B16 | F16 | Bf16)
     }
 
@@ -296,16 +296,25 @@ impl OperandType {
     }
 
     /// The value of a source field that stands for `bits`, if that is an inline constant.
+    #[inline]
     pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
+        match self {
+            Literal16 | Literal32 | Simm16 | Uimm16 => None,
+            _ if bits <= 64 && !self.repeats_constants(target) => Some(inline::ZERO + bits as u32),
+            _ => self.inline_code_at_width(bits, target),
+        }
+    }
+
+    /// The same, for the constants whose bits depend on the type: negative integers and floats.
+    fn inline_code_at_width(self, bits: u64, target: Target) -> Option<u32> {
         if self.repeats_constants(target) {
             return F16.inline_code(bits >> 16, target).filter(|_| bits >> 16 == bits & 0xffff);
         }
         let unused = 64 - self.constant_bits(target);
-        if bits.leading_zeros() < unused || matches!(self, Literal16 | Literal32 | Simm16 | Uimm16) {
+        if bits.leading_zeros() < unused {
             return None;
         }
         match (bits << unused) as i64 >> unused {
-            value @ 0..=64 => Some(inline::ZERO + value as u32),
             value @ -16..=-1 => Some(inline::SIXTY_FOUR + -value as u32),
             _ => {
                 let index = self.inline_floats(target).iter().position(|&float| float == bits)?;

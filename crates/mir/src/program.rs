@@ -13,7 +13,7 @@ pub use interface::{
 };
 use serde::{Deserialize, Serialize};
 use wavelift_ir::Loc;
-use wavelift_isa::{Encoding, File, Inst, Opcode, Target, Usage};
+use wavelift_isa::{Encoding, File, Inst, Opcode, Reg, Target, Usage};
 
 /// A kernel or a subroutine whose registers are all chosen.
 #[derive(Clone, Debug, Default)]
@@ -197,11 +197,16 @@ impl Kernel {
         // For each register file, one more than the highest register.
         let mut ends =
             if self.interface.subroutine.is_some() { [0; 3] } else { [initial.sgprs, initial.vgprs, 0] };
-        for Instruction { inst, .. } in self.instructions() {
-            for reg in inst.written().chain(inst.read()) {
-                if reg.file != File::Scalar || u32::from(reg.index) < target.sgprs {
-                    ends[reg.file as usize] = ends[reg.file as usize].max(reg.end());
-                }
+        let mut count = |reg: Reg| {
+            let end = &mut ends[reg.file as usize];
+            if reg.end() > *end && (reg.file != File::Scalar || u32::from(reg.index) < target.sgprs) {
+                *end = reg.end();
+            }
+        };
+        for block in &self.blocks {
+            for Instruction { inst, .. } in &block.insts {
+                inst.written().for_each(&mut count);
+                inst.read().for_each(&mut count);
             }
         }
         let [sgprs, vgprs, agprs] = ends.map(u32::from);

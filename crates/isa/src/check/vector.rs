@@ -2,7 +2,7 @@
 
 use super::{Checker, Illegal, Result, require};
 use crate::inst::{Encoding, Inst};
-use crate::layout::{self, Masks};
+use crate::layout::{self, Masks, SourcePlaces};
 use crate::opcode::{Flags, Format, Opcode, ShortForm};
 use crate::operand::{Operand, OperandType};
 use crate::processor::{Features, Generation};
@@ -20,33 +20,21 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn vector_operands(&self) -> Result {
         let inst = self.inst;
         let info = self.info;
         let target = self.target;
         if inst.encoding.is_dpp() {
             require(inst.srcs[0].is_in(File::Vector), Illegal::Source(0))?;
-            let is_vector = layout::field_sources(info, Masks::Implied)
-                .nth(1)
-                .is_none_or(|at| inst.srcs[at].is_in(File::Vector));
+            let is_vector = self.second_field_source().is_none_or(|at| inst.srcs[at].is_in(File::Vector));
             require(is_vector || target.supports(Features::DPP_SCALAR_SRC1), Illegal::Source(1))?;
         }
         if !matches!(inst.encoding, Encoding::E64 | Encoding::E64Dpp) {
             self.short_operands()?;
         }
         if info.is(Flags::MFMA) {
-            let is_unified = target.supports(Features::UNIFIED_AGPRS);
-            let file = inst.defs[0].reg().map(|reg| reg.file);
-            require(is_unified || file == Some(File::Accumulator), Illegal::Result(0))?;
-            require(inst.srcs[2].reg().map_or(is_unified, |c| Some(c.file) == file), Illegal::Source(2))?;
-            if info.srcs[0] == OperandType::F8F6F4 {
-                let abid = inst.mods.imm >> 3 & 15;
-                require(
-                    abid == 0 && inst.mods.factor_formats().iter().all(|&format| format <= 4),
-                    Illegal::Modifier,
-                )?;
-            }
-            require(!info.is(Flags::SPARSE) || inst.mods.imm >> 7 == 0, Illegal::Modifier)?;
+            self.mfma_operands()?;
         }
         if inst.opcode == Opcode::VAccvgprWriteB32 {
             let is_scalar = inst.srcs[0].is_in(File::Scalar);
@@ -70,8 +58,38 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn mfma_operands(&self) -> Result {
+        let inst = self.inst;
+        let is_unified = self.target.supports(Features::UNIFIED_AGPRS);
+        let file = inst.defs[0].reg().map(|reg| reg.file);
+        require(is_unified || file == Some(File::Accumulator), Illegal::Result(0))?;
+        require(inst.srcs[2].reg().map_or(is_unified, |c| Some(c.file) == file), Illegal::Source(2))?;
+        if self.info.srcs[0] == OperandType::F8F6F4 {
+            let abid = inst.mods.imm >> 3 & 15;
+            require(
+                abid == 0 && inst.mods.factor_formats().iter().all(|&format| format <= 4),
+                Illegal::Modifier,
+            )?;
+        }
+        require(!self.info.is(Flags::SPARSE) || inst.mods.imm >> 7 == 0, Illegal::Modifier)
+    }
+
     /// The rules of VOP1, VOP2 and VOPC, and of the encodings built on them.
     fn short_operands(&self) -> Result {
+        if self.info.is(Flags::MASK_OR_HALF) {
+            self.short_masks_and_halves()?;
+        }
+        let Some(second) = self.second_field_source() else { return Ok(()) };
+        let is_sdwa = self.inst.encoding == Encoding::Sdwa;
+        require(is_sdwa || self.inst.srcs[second].is_in(File::Vector), Illegal::Source(second))
+    }
+
+    fn second_field_source(&self) -> Option<usize> {
+        SourcePlaces::of(self.info).in_field(1, Masks::Implied)
+    }
+
+    /// Those encodings imply VCC for a lane mask, and name only the halves of the lower VGPRs.
+    fn short_masks_and_halves(&self) -> Result {
         let inst = self.inst;
         let info = self.info;
         let target = self.target;
@@ -90,21 +108,14 @@ impl Checker<'_> {
         for (at, &ty) in info.srcs.iter().enumerate() {
             require(fits(inst.srcs[at], ty), Illegal::Source(at))?;
         }
-        match layout::field_sources(info, Masks::Implied).nth(1) {
-            Some(second) => {
-                require(is_sdwa || inst.srcs[second].is_in(File::Vector), Illegal::Source(second))
-            }
-            None => Ok(()),
-        }
+        Ok(())
     }
 
+    /// The rules for an instruction that has some modifier.
     pub(super) fn vector_modifiers(&self) -> Result {
         let inst = self.inst;
         let info = self.info;
         let mods = &self.inst.mods;
-        if mods.neg | mods.abs | mods.neg_hi | mods.op_sel | mods.omod | u8::from(mods.clamp) == 0 {
-            return Ok(());
-        }
         // A bit for each source that is a float, and for each operand that is half of a VGPR.
         let mut floats = 0;
         let mut halves = 0;

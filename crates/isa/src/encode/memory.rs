@@ -12,7 +12,7 @@ use crate::register::File;
 
 impl Encoder<'_> {
     pub(super) fn memory(&mut self, number: u16) -> u8 {
-        let Inst { opcode, defs, mut srcs, mods, .. } = *self.inst;
+        let Inst { opcode, defs, srcs, mods, .. } = self.inst;
         let format = self.info.format;
         let layout = layout::memory(self.info.format, self.target);
         self.words = layout.header.with_opcode(number);
@@ -25,7 +25,8 @@ impl Encoder<'_> {
             return layout.words;
         }
 
-        if layout::reverses_data(opcode, self.target) {
+        let mut srcs = [srcs[0], srcs[1], srcs[2]];
+        if layout::reverses_data(*opcode, self.target) {
             srcs.swap(1, 2);
         }
         if self.info.tied.is_some() || self.info.is(Flags::TO_LDS) {

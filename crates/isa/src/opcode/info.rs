@@ -146,6 +146,8 @@ bitflags! {
         const SAMPLER = 1 << 26;
         /// An image instruction whose address ends in a mipmap level.
         const LEVEL = 1 << 27;
+        /// Has a lane mask or a 16-bit value among its operands. A 32-bit encoding has less room for either.
+        const MASK_OR_HALF = 1 << 28;
     }
 }
 
@@ -170,7 +172,7 @@ pub struct Info {
     pub commuted: Option<Opcode>,
     /// The bytes that a lane moves to or from each address.
     pub access_bytes: u8,
-    pub(super) opcode: Opcode,
+    pub(crate) opcode: Opcode,
     /// For an MFMA, its passes through each [`MatrixCore`].
     pub(super) passes: [u8; MatrixCore::COUNT],
     /// Its number in each [`InstructionSet`].

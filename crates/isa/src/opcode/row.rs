@@ -5,6 +5,13 @@ use super::info::{ABSENT, Flags, Format, Info, Unit};
 use crate::operand::OperandType;
 use crate::processor::{Generation, InstructionSet, MatrixCore};
 
+const fn has_mask_or_half(types: &[OperandType]) -> bool {
+    match types {
+        [] => false,
+        [ty, rest @ ..] => matches!(ty, OperandType::Mask) || ty.is_16_bit() || has_mask_or_half(rest),
+    }
+}
+
 impl Info {
     pub(super) const fn new(
         opcode: Opcode,
@@ -29,13 +36,18 @@ impl Info {
             Format::Flat => Unit::Flat,
             Format::Scratch | Format::Global | Format::Buffer | Format::Image => Unit::Vmem,
         };
+        let flags = if has_mask_or_half(defs) || has_mask_or_half(srcs) {
+            Flags::MASK_OR_HALF
+        } else {
+            Flags::empty()
+        };
         Info {
             name,
             format,
             unit,
             defs,
             srcs,
-            flags: Flags::empty(),
+            flags,
             tied: None,
             commuted: None,
             access_bytes: 0,
