@@ -16,8 +16,9 @@ pub fn clauses(kernel: &mut Kernel, target: Target) {
         return;
     }
     let are_alike = |a: &Instruction, b: &Instruction| {
-        let is_generated = a.note != Note::Verbatim && b.note != Note::Verbatim;
-        is_generated && kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
+        kind(&a.inst, target).is_some_and(|first| kind(&b.inst, target) == Some(first))
+            && a.note != Note::Verbatim
+            && b.note != Note::Verbatim
     };
     let mut insertions = Vec::new();
     for block in &mut kernel.blocks {

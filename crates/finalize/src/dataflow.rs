@@ -40,7 +40,7 @@ pub(crate) fn run<T: Tracker>(kernel: &mut Kernel, entry: T::State, tracker: &mu
         entries: std::iter::once(entry).chain(blocks.iter().skip(1).map(|_| T::State::default())).collect(),
         is_pending: vec![true; blocks.len()],
         next: 0,
-        insertions: Vec::new(),
+        insertions: Vec::with_capacity(16),
         asked: Vec::new(),
     };
     // For each block, the insertions that its latest visit made.
@@ -91,9 +91,7 @@ impl<T: Tracker> Solver<T> {
                 Encoding::DualY => {}
                 _ => tracker.protect(instruction, &mut self.asked),
             }
-            if !self.asked.is_empty() {
-                self.insert_asked(position);
-            }
+            self.insert_asked(position);
             tracker.record(instruction);
             if let Some(successor) = instruction.target() {
                 self.flow_into(successor, tracker);
@@ -106,8 +104,11 @@ impl<T: Tracker> Solver<T> {
         }
     }
 
+    #[inline]
     fn insert_asked(&mut self, position: usize) {
-        self.insertions.extend(self.asked.drain(..).map(|inst| (position, inst)));
+        if !self.asked.is_empty() {
+            self.insertions.extend(self.asked.drain(..).map(|inst| (position, inst)));
+        }
     }
 
     fn flow_into(&mut self, successor: usize, tracker: &T) {

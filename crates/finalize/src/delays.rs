@@ -8,6 +8,7 @@ use wavelift_isa::{Dependences, Encoding, Inst, InstructionSet, Opcode, Reg, Tar
 use wavelift_mir::program::{Instruction, Kernel};
 
 use crate::insert::insert;
+use crate::table::GrowingTable;
 
 /// A pipeline whose results can be waited for.
 struct Pipeline {
@@ -50,12 +51,13 @@ struct Write {
     done: u32,
     /// How many instructions its pipeline had taken, this one included. It may wrap.
     number: u16,
-    pipeline: u8,
+    pipeline: u16,
 }
 
 /// A simulation of issue, cycle by cycle, that tells which results are not ready when they are read.
 struct Model {
-    writes: [Write; Reg::SLOTS],
+    /// For each register, by its slot.
+    writes: GrowingTable<Write>,
     /// How many instructions each pipeline has taken.
     issued: [u16; PIPELINES.len()],
     /// The current cycle.
@@ -70,12 +72,13 @@ pub fn delays(kernel: &mut Kernel, target: Target) {
         return;
     }
     let mut model = Model {
-        writes: [Write::default(); _],
+        writes: GrowingTable::with_capacity(Reg::SLOTS),
         issued: [0; _],
         now: 0,
         vector_cycles: target.wave_size() / 32,
     };
-    let mut hints = Vec::<(usize, Inst)>::new();
+    let mut hints = Vec::<(usize, Inst)>::with_capacity(32);
+    let blank_hint = Inst::with_imm(Opcode::SDelayAlu, 0, target);
     for block in &mut kernel.blocks {
         // If the last hint has room for a second dependence, how many instructions have followed it.
         let mut open = None;
@@ -89,8 +92,8 @@ pub fn delays(kernel: &mut Kernel, target: Target) {
                 }
                 ([first, second], ..) => {
                     open = if second == 0 { Some(0) } else { None };
-                    let imm = first | second << SECOND_SHIFT;
-                    hints.push((position, Inst::with_imm(Opcode::SDelayAlu, imm, target)));
+                    let (_, hint) = hints.push_mut((position, blank_hint));
+                    hint.mods.imm = first | second << SECOND_SHIFT;
                 }
             }
             // A hint does not reach past a branch.
@@ -122,14 +125,15 @@ impl Model {
 
         self.issued[pipeline] = self.issued[pipeline].wrapping_add(1);
         let done = self.now + PIPELINES[pipeline].latency;
-        let write = Write { pipeline: pipeline as u8, number: self.issued[pipeline], done };
+        let write = Write { pipeline: pipeline as u16, number: self.issued[pipeline], done };
         for half in group {
             for reg in half.inst.written() {
-                reg.for_each_slot(|slot| self.writes[slot] = write);
+                // A hint cannot wait for SCC.
+                if reg != Reg::SCC {
+                    reg.for_each_slot(|slot| *self.writes.get_mut(slot) = write);
+                }
             }
         }
-        // A hint cannot wait for SCC.
-        self.writes[Reg::SCC.slots().start].done = 0;
         self.now += if pipeline == SCALAR { 1 } else { self.vector_cycles };
         numbers
     }
@@ -139,7 +143,7 @@ impl Model {
         // For each pipeline, the source that it finishes last.
         let mut awaited = [Write::default(); PIPELINES.len()];
         let mut read = |slot: usize| {
-            let write = self.writes[slot];
+            let write = self.writes.get(slot);
             if write.done > self.now && write.done >= awaited[usize::from(write.pipeline)].done {
                 awaited[usize::from(write.pipeline)] = write;
             }

@@ -29,10 +29,15 @@ const LONGEST_NOP: u32 = 16;
 
 /// Inserts the nops and dependence waits that `kernel` needs.
 pub fn hazards(kernel: &mut Kernel, target: Target) {
+    let counts_wait_states =
+        target.suffers(Hazards::WAIT_STATES | Hazards::ATOMIC_TO_DENORM_MODE | Hazards::VOPD_AFTER_DPP);
     let mut models = Models {
         target,
-        counts_wait_states: target
-            .suffers(Hazards::WAIT_STATES | Hazards::ATOMIC_TO_DENORM_MODE | Hazards::VOPD_AFTER_DPP),
+        counts_wait_states,
+        has_rare_triggers: !counts_wait_states
+            && !target.xnack.may_be_on()
+            && !target.suffers(dependences::HAZARDS - dependences::RARE),
+        is_harmless: true,
         has_dependences: target.suffers(dependences::HAZARDS),
         state: State::default(),
     };
@@ -56,7 +61,11 @@ struct Models {
     target: Target,
     counts_wait_states: bool,
     has_dependences: bool,
+    /// Whether all hazards of the target are [`dependences::RARE`].
+    has_rare_triggers: bool,
     state: State,
+    /// Whether that state lets any instruction come next. On RDNA that is mostly so.
+    is_harmless: bool,
 }
 
 impl Models {
@@ -108,6 +117,7 @@ impl Models {
                 self.state.dependences.assume_the_worst(self.target);
             }
         }
+        self.is_harmless = self.state.is_harmless();
     }
 }
 
@@ -123,14 +133,22 @@ impl Tracker for Models {
         self.state.run = replay::Run::default();
         self.state.dependences.reset();
         self.state.join(state);
+        self.is_harmless = self.state.is_harmless();
     }
 
     fn protect(&mut self, instruction: &Instruction, out: &mut Vec<Inst>) {
-        self.resolve(&instruction.inst, out);
+        if !self.is_harmless {
+            self.resolve(&instruction.inst, out);
+        }
     }
 
     fn record(&mut self, instruction: &Instruction) {
-        self.issue(&instruction.inst);
+        let inst = &instruction.inst;
+        let changes_nothing =
+            self.is_harmless && self.has_rare_triggers && !dependences::is_rare_trigger(inst, self.target);
+        if !changes_nothing {
+            self.issue(inst);
+        }
     }
 
     fn join(&self, state: &mut State) -> bool {
@@ -139,6 +157,10 @@ impl Tracker for Models {
 }
 
 impl State {
+    fn is_harmless(&self) -> bool {
+        self.window.is_empty() && self.run.is_empty() && self.dependences.is_harmless()
+    }
+
     fn join(&mut self, other: &State) -> bool {
         self.window.join(&other.window)
             | self.run.join(&other.run)

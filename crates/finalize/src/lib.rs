@@ -26,6 +26,7 @@ mod preload;
 pub mod r600;
 mod relax;
 mod shrink;
+mod table;
 mod tidy;
 mod waits;
 

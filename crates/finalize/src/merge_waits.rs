@@ -72,7 +72,7 @@ impl Merger {
         self.pipe_free = 0;
         let mut kept = 0;
         for index in 0..insts.len() {
-            let inst = insts[index].inst;
+            let inst = &insts[index].inst;
             let info = inst.opcode.info();
             match info.unit {
                 Unit::Valu | Unit::Trans => self.now += 1,
@@ -80,10 +80,10 @@ impl Merger {
                     self.now = self.now.max(self.pipe_free) + 1;
                     self.pipe_free = self.now + info.pipe_cycles(self.target);
                 }
-                _ => match Wait::of(&inst, self.target) {
+                _ => match Wait::of(inst, self.target) {
                     Some(wait) if self.merge(wait, &mut insts[..kept]) => continue,
                     Some(wait) => self.lead(wait, kept),
-                    None => self.issue(&inst, kept),
+                    None => self.issue(&insts[index].inst, kept),
                 },
             }
             if kept != index {

@@ -55,7 +55,6 @@ fn longest_branch(blocks: &[Block], target: Target) -> u32 {
 }
 
 /// A block, or a part of one.
-#[derive(Default)]
 struct Piece {
     /// The index of the block that it is the start of, if it is.
     starts: Option<usize>,
@@ -76,25 +75,37 @@ fn cut_into_stretches(blocks: Vec<Block>, target: Target) -> Vec<Stretch> {
     let mut current = Stretch::default();
     let mut bytes = 0;
     for (index, block) in blocks.into_iter().enumerate() {
-        let mut piece = Piece { starts: Some(index), code: Block::default() };
+        let mut starts = Some(index);
+        // The positions in this block at which a stretch ends.
+        let mut cuts = Vec::new();
         let mut left_in_clause = 0_u16;
-        for instruction in block.insts {
-            let is_continuation = instruction.inst.encoding == Encoding::DualY || left_in_clause > 0;
-            left_in_clause = match instruction.inst.opcode {
-                Opcode::SClause => (instruction.inst.mods.imm & 63) + 1,
+        for (position, Instruction { inst, .. }) in block.insts.iter().enumerate() {
+            let is_continuation = inst.encoding == Encoding::DualY || left_in_clause > 0;
+            left_in_clause = match inst.opcode {
+                Opcode::SClause => (inst.mods.imm & 63) + 1,
                 _ => left_in_clause.saturating_sub(1),
             };
             if bytes >= STRETCH && !is_continuation {
-                if !piece.code.insts.is_empty() {
-                    current.pieces.push(std::mem::take(&mut piece));
-                }
-                stretches.push(std::mem::take(&mut current));
+                cuts.push(position);
                 bytes = 0;
             }
-            bytes += instruction.inst.size(target);
-            piece.code.insts.push(instruction);
+            bytes += inst.size(target);
         }
-        current.pieces.push(piece);
+        if cuts.is_empty() {
+            current.pieces.push(Piece { starts, code: block });
+            continue;
+        }
+        let mut rest = block.insts.into_iter();
+        let mut taken = 0;
+        for cut in cuts {
+            if cut > taken {
+                let insts = rest.by_ref().take(cut - taken).collect();
+                current.pieces.push(Piece { starts: starts.take(), code: Block { insts } });
+            }
+            stretches.push(std::mem::take(&mut current));
+            taken = cut;
+        }
+        current.pieces.push(Piece { starts, code: Block { insts: rest.collect() } });
     }
     stretches.push(current);
     stretches

@@ -6,7 +6,7 @@
 //! Where VOP3 takes no literal, an instruction may come in with one, provided that a 32-bit encoding fits it.
 
 use wavelift_isa::{
-    Encoding, Features, File, Format, Inst, Opcode, Operand, OperandType, ShortForm, Target, is_inline,
+    Encoding, Features, File, Flags, Format, Inst, Opcode, Operand, OperandType, ShortForm, Target, is_inline,
 };
 use wavelift_mir::program::{Kernel, Note};
 
@@ -91,11 +91,13 @@ fn shrink_vector(inst: &mut Inst, target: Target) {
     if mods.neg | mods.abs | mods.omod != 0 || mods.clamp {
         return;
     }
-    if inst.opcode.info().short_form(target).is_none() {
-        shrink_multiply_add(inst, target);
-    } else if fits_short(inst, target) {
+    let Some((form, _)) = inst.opcode.info().short_form(target) else {
+        return shrink_multiply_add(inst, target);
+    };
+    if fits_form(inst, form, target) {
         inst.encoding = Encoding::E32;
-    } else if let Some(commuted) = inst.commuted(target)
+    } else if inst.srcs[0].is_in(File::Vector)
+        && let Some(commuted) = inst.commuted(target)
         && fits_short(&commuted, target)
     {
         *inst = Inst { encoding: Encoding::E32, ..commuted };
@@ -104,13 +106,24 @@ fn shrink_vector(inst: &mut Inst, target: Target) {
 
 /// Whether a 32-bit encoding has room for the operands of `inst`, which has no modifier but `op_sel`.
 fn fits_short(inst: &Inst, target: Target) -> bool {
+    inst.opcode.info().short_form(target).is_some_and(|(form, _)| fits_form(inst, form, target))
+}
+
+/// The same, where its opcode is known to have this `form`.
+#[inline]
+fn fits_form(inst: &Inst, form: ShortForm, target: Target) -> bool {
     let info = inst.opcode.info();
-    let Some((form, _)) = info.short_form(target) else { return false };
     let second =
         if matches!(info.srcs.get(1), Some(OperandType::Literal16 | OperandType::Literal32)) { 2 } else { 1 };
     if form != ShortForm::Vop1 && !inst.srcs[second].is_in(File::Vector) {
         return false;
     }
+    if info.is(Flags::MASK_OR_HALF) { masks_and_halves_fit(inst, target) } else { inst.mods.op_sel == 0 }
+}
+
+/// Whether each lane mask of `inst` is VCC, and each half of a VGPR one that a 32-bit encoding can name.
+fn masks_and_halves_fit(inst: &Inst, target: Target) -> bool {
+    let info = inst.opcode.info();
     // The bits of `op_sel` that a register's number can take over.
     let mut halves = 0;
     let mut fits = |operand: Operand, ty: OperandType, bit: usize| match operand {
@@ -121,12 +134,12 @@ fn fits_short(inst: &Inst, target: Target) -> bool {
         }
         _ => true,
     };
-    for (&ty, def) in info.defs.iter().zip(inst.defs) {
+    for (&ty, &def) in info.defs.iter().zip(&inst.defs) {
         if !fits(def, ty, Inst::OP_SEL_RESULT) {
             return false;
         }
     }
-    for (at, (&ty, src)) in info.srcs.iter().zip(inst.srcs).enumerate() {
+    for (at, (&ty, &src)) in info.srcs.iter().zip(&inst.srcs).enumerate() {
         if !fits(src, ty, at) {
             return false;
         }
@@ -138,16 +151,16 @@ fn fits_short(inst: &Inst, target: Target) -> bool {
 fn shrink_multiply_add(inst: &mut Inst, target: Target) {
     let Some(forms) = MULTIPLY_ADDS.iter().find(|forms| forms.general == inst.opcode) else { return };
     let same_half = inst.mods.op_sel >> 2 & 1 == inst.mods.op_sel >> Inst::OP_SEL_RESULT;
-    let shorten = |inst: Inst| {
+    let shorten = |inst: &Inst| {
         let opcode = match [inst.needs_literal(1, target), inst.needs_literal(2, target)] {
             [false, false] if inst.srcs[2] == inst.defs[0] && same_half => forms.accumulating,
             [true, false] => forms.literal_factor?,
             [false, true] => forms.literal_addend?,
             _ => return None,
         };
-        Some(Inst { opcode, encoding: Encoding::E32, ..inst }).filter(|short| fits_short(short, target))
+        Some(Inst { opcode, encoding: Encoding::E32, ..*inst }).filter(|short| fits_short(short, target))
     };
-    if let Some(short) = shorten(*inst).or_else(|| shorten(inst.commuted(target)?)) {
+    if let Some(short) = shorten(inst).or_else(|| shorten(&inst.commuted(target)?)) {
         *inst = short;
     }
 }

@@ -18,7 +18,7 @@ pub fn tidy(kernel: &mut Kernel, target: Target) {
     for block in &mut kernel.blocks {
         block
             .insts
-            .retain(|instruction| instruction.note == Note::Verbatim || !is_self_move(&instruction.inst));
+            .retain(|instruction| !is_self_move(&instruction.inst) || instruction.note == Note::Verbatim);
         if let Some(last) = block.insts.iter().position(Instruction::ends_flow) {
             block.insts.truncate(last + 1);
         }

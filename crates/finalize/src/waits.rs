@@ -19,10 +19,11 @@ use wavelift_isa::{
 use wavelift_mir::program::{Block, Instruction, Kernel, Note};
 
 use crate::dataflow::{self, Tracker};
+use crate::table::GrowingTable;
 
-// The scoreboard has a slot for each register, and then these.
+// The scoreboard has these slots, and then one for each register.
 /// The first of four slots, one for each kind of operation that can be drained.
-const KINDS: usize = Reg::SLOTS;
+const KINDS: usize = 0;
 /// The slot for scalar loads of memory that the kernel may write.
 const MUTABLE_SCALAR: usize = KINDS + 4;
 /// The slot for operations that complete in any order, and so make every wait on their counter one for zero.
@@ -36,7 +37,11 @@ const LDS_CONTENTS: usize = VOLATILE + 1;
 const ASYNC: usize = LDS_CONTENTS + 1;
 /// The first of the slots for marks, which is that of the latest. The last stands for all older ones too.
 const MARKS: usize = ASYNC + 1;
-const SLOTS: usize = MARKS + 16;
+const OLDEST_MARK: usize = MARKS + 15;
+/// The first of the slots for registers. The files take turns, so that low registers have low slots.
+const REGISTERS: usize = OLDEST_MARK + 1;
+const FILES: usize = 3;
+const SLOTS: usize = REGISTERS + Reg::SLOTS;
 
 /// No counter can be told to leave more than this many operations in flight.
 const MAX_DISTANCE: u32 = 63;
@@ -58,7 +63,8 @@ pub fn waits(kernel: &mut Kernel, target: Target) {
         loop_ends: innermost_loops(kernel),
         issued: [0; 4],
         complete: [0; 4],
-        scores: [[0; 4]; SLOTS],
+        latest_result: [0; 4],
+        scores: GrowingTable::with_capacity(SLOTS),
         scored: Default::default(),
         has_drains: false,
     };
@@ -102,8 +108,10 @@ struct Scoreboard {
     issued: Scores,
     /// For each counter, the number up to which operations are known to be complete.
     complete: Scores,
+    /// For each counter, the highest score of any register and of [`VOLATILE`]. Arithmetic waits for nothing else.
+    latest_result: Scores,
     /// For each slot and counter, the number of the latest operation that concerns it.
-    scores: [Scores; SLOTS],
+    scores: GrowingTable<Scores>,
     /// The slots that were given a score in this block, 64 to an element.
     scored: [ScalarBitSet<u64>; SLOTS.div_ceil(64)],
     has_drains: bool,
@@ -124,11 +132,19 @@ impl Tracker for Scoreboard {
     }
 
     fn protect(&mut self, instruction: &Instruction, out: &mut Vec<Inst>) {
-        if self.issued != self.complete {
-            let mut latest = self.latest_in_registers(&instruction.inst);
-            self.add_ordering(instruction, &mut latest);
-            self.wait_for(latest, out);
+        if self.issued == self.complete {
+            return;
         }
+        let is_arithmetic =
+            matches!(instruction.inst.opcode.info().unit, Unit::Salu | Unit::Valu | Unit::Trans);
+        if is_arithmetic && self.is_complete(self.latest_result) {
+            return;
+        }
+        let mut latest = later(self.latest_in_registers(&instruction.inst), self.scores.get(VOLATILE));
+        if !is_arithmetic {
+            self.add_ordering(instruction, &mut latest);
+        }
+        self.wait_for(latest, out);
     }
 
     fn record(&mut self, instruction: &Instruction) {
@@ -200,14 +216,17 @@ impl Tracker for Scoreboard {
     }
 
     fn join(&self, state: &mut Vec<Pending>) -> bool {
+        if self.issued == self.complete {
+            return false;
+        }
         let known = state.len();
         let mut grew = false;
         for slot in self.scored_slots() {
-            for counter in 0..Counter::ALL.len() {
-                if self.scores[slot][counter] <= self.complete[counter] {
+            for (counter, score) in self.scores.get(slot).into_iter().enumerate() {
+                if score <= self.complete[counter] {
                     continue;
                 }
-                let distance = (self.issued[counter] - self.scores[slot][counter]).min(MAX_DISTANCE) as u8;
+                let distance = (self.issued[counter] - score).min(MAX_DISTANCE) as u8;
                 let new = Pending { slot: slot as u16, counter: counter as u8, distance };
                 let found = state[..known]
                     .binary_search_by_key(&(new.slot, new.counter), |old| (old.slot, old.counter));
@@ -232,6 +251,11 @@ fn vmem_counter(inst: &Inst) -> Counter {
     if only_stores { Counter::Store } else { Counter::Load }
 }
 
+/// The slot of the first register of `reg`.
+fn slot_of(reg: Reg) -> usize {
+    REGISTERS + FILES * usize::from(reg.index) + reg.file as usize
+}
+
 fn later(a: Scores, b: Scores) -> Scores {
     std::array::from_fn(|counter| a[counter].max(b[counter]))
 }
@@ -239,16 +263,20 @@ fn later(a: Scores, b: Scores) -> Scores {
 impl Scoreboard {
     /// Gives `slot` the score of the operation that was issued `distance` before the latest.
     fn set_score(&mut self, slot: usize, counter: usize, distance: u32) {
-        self.scores[slot][counter] = self.issued[counter] - distance;
+        let score = self.issued[counter] - distance;
+        self.scores.get_mut(slot)[counter] = score;
+        if slot >= REGISTERS || slot == VOLATILE {
+            self.latest_result[counter] = self.latest_result[counter].max(score);
+        }
         self.scored[slot / 64].insert((slot % 64) as u8);
     }
 
     /// Makes each mark one older, and adds one for the asynchronous loads so far.
     fn add_mark(&mut self) {
-        self.scores[SLOTS - 2] = later(self.scores[SLOTS - 2], self.scores[SLOTS - 1]);
-        self.scores.copy_within(MARKS..SLOTS - 1, MARKS + 1);
-        self.scores[MARKS] = self.scores[ASYNC];
-        for slot in MARKS..SLOTS {
+        let oldest = self.scores.get(OLDEST_MARK);
+        for slot in (MARKS..=OLDEST_MARK).rev() {
+            let younger = self.scores.get(if slot == MARKS { ASYNC } else { slot - 1 });
+            *self.scores.get_mut(slot) = if slot == OLDEST_MARK { later(younger, oldest) } else { younger };
             self.scored[slot / 64].insert((slot % 64) as u8);
         }
     }
@@ -262,8 +290,10 @@ impl Scoreboard {
     fn issue(&mut self, kind: Counter, instruction: &Instruction, completion: Completion) {
         let counter = self.target.counter(kind) as usize;
         self.issued[counter] += 1;
-        for slot in instruction.inst.written().flat_map(Reg::slots) {
-            self.set_score(slot, counter, 0);
+        for reg in instruction.inst.written() {
+            for word in 0..reg.count {
+                self.set_score(slot_of(reg.word(word)), counter, 0);
+            }
         }
         self.set_score(KINDS + kind as usize, counter, 0);
         if completion == Completion::OutOfOrder {
@@ -277,7 +307,10 @@ impl Scoreboard {
     /// For each counter, the latest operation that writes a register which `inst` reads or writes.
     fn latest_in_registers(&self, inst: &Inst) -> Scores {
         let latest_in = |mut latest, reg: Reg| {
-            reg.for_each_slot(|slot| latest = later(latest, self.scores[slot]));
+            latest = later(latest, self.scores.get(slot_of(reg)));
+            for word in 1..reg.count {
+                latest = later(latest, self.scores.get(slot_of(reg.word(word))));
+            }
             latest
         };
         let mut overwritten = inst.written().fold([0; 4], latest_in);
@@ -302,22 +335,21 @@ impl Scoreboard {
     fn add_ordering(&self, instruction: &Instruction, latest: &mut Scores) {
         let inst = &instruction.inst;
         let info = instruction.inst.opcode.info();
-        *latest = later(*latest, self.scores[VOLATILE]);
         let mut drained = Counters::empty();
         if inst.opcode == Opcode::Drain {
             drained = Counters::from_bits_truncate(inst.mods.imm);
             if let Note::AwaitMarks(left) = instruction.note {
-                let awaited = &self.scores[(MARKS + usize::from(left)).min(SLOTS - 1)..];
-                *latest = awaited.iter().copied().fold(*latest, later);
+                let awaited = (MARKS + usize::from(left)).min(OLDEST_MARK)..=OLDEST_MARK;
+                *latest = awaited.map(|mark| self.scores.get(mark)).fold(*latest, later);
             }
         } else if info.is(Flags::TO_LDS) {
             // It could overtake an earlier access to the same bytes of LDS.
-            *latest = later(*latest, self.scores[KINDS + Counter::Lds as usize]);
+            *latest = later(*latest, self.scores.get(KINDS + Counter::Lds as usize));
         } else if inst.opcode == Opcode::SBarrier && self.target.suffers(Hazards::DRAIN_BEFORE_BARRIER) {
             drained = Counters::all();
         } else if info.is(Flags::STORE) && info.is_vmem() && info.format != Format::Scratch {
             // A store must not overtake a scalar load of the same memory.
-            *latest = later(*latest, self.scores[MUTABLE_SCALAR]);
+            *latest = later(*latest, self.scores.get(MUTABLE_SCALAR));
             let is_system_store = instruction.note == Note::Volatile && !info.is(Flags::ATOMIC);
             if is_system_store && self.target.supports(Features::SPLIT_COUNTERS) {
                 drained = Counters::all();
@@ -326,26 +358,34 @@ impl Scoreboard {
         let may_access_lds =
             matches!(info.unit, Unit::Ds | Unit::Flat) && info.is(Flags::LOAD | Flags::STORE);
         if may_access_lds || drained.contains(Counters::LDS) {
-            *latest = later(*latest, self.scores[LDS_CONTENTS]);
+            *latest = later(*latest, self.scores.get(LDS_CONTENTS));
         }
         for kind in ScalarBitSet(drained.bits()).iter() {
-            *latest = later(*latest, self.scores[KINDS + usize::from(kind)]);
+            *latest = later(*latest, self.scores.get(KINDS + usize::from(kind)));
         }
+    }
+
+    /// Whether the operations with these numbers are all known to be complete.
+    fn is_complete(&self, scores: Scores) -> bool {
+        let is_in_flight: [bool; 4] = std::array::from_fn(|counter| scores[counter] > self.complete[counter]);
+        is_in_flight == [false; 4]
     }
 
     /// Whether an operation that completes out of order may be in flight on `counter`.
     fn is_unordered(&self, counter: usize) -> bool {
-        self.scores[UNORDERED][counter] > self.complete[counter]
-            || later(self.scores[FLAT], self.complete) != self.complete
+        self.scores.get(UNORDERED)[counter] > self.complete[counter]
+            || !self.is_complete(self.scores.get(FLAT))
     }
 
     /// Waits until the operations with these numbers are complete.
+    #[inline]
     fn wait_for(&mut self, latest: Scores, out: &mut Vec<Inst>) {
-        if later(latest, self.complete) != self.complete {
+        if !self.is_complete(latest) {
             self.insert_wait(latest, out);
         }
     }
 
+    #[inline(never)]
     fn insert_wait(&mut self, latest: Scores, out: &mut Vec<Inst>) {
         let mut wait = Wait::NONE;
         for (at, counter) in Counter::ALL.into_iter().enumerate() {

@@ -27,6 +27,19 @@ pub(super) const HAZARDS: Hazards = ORDERING
     .union(Hazards::PARTIAL_FORWARDING)
     .union(Hazards::WMMA_RESULT);
 
+/// The hazards that few instructions can start.
+pub(super) const RARE: Hazards =
+    Hazards::CMPX_TO_PERMLANE.union(Hazards::TRANS_USE).union(Hazards::WMMA_RESULT);
+
+/// Whether `inst` may start one of those.
+pub(super) fn is_rare_trigger(inst: &Inst, target: Target) -> bool {
+    match inst.opcode.info().unit {
+        Unit::Trans | Unit::Matrix => true,
+        Unit::Valu => inst.writes(target.exec()),
+        _ => false,
+    }
+}
+
 /// A mask with a bit for each scalar register.
 type Sgprs = u128;
 
@@ -120,6 +133,15 @@ impl InFlight {
             | unite(&mut self.stale_from_salu, other.stale_from_salu)
             | unite(&mut self.stale_from_valu, other.stale_from_valu)
             | unite(&mut self.latest_mask, other.latest_mask)
+    }
+
+    /// Whether no instruction needs a workaround. An SGPR that is only watched does no harm yet.
+    pub fn is_harmless(&self) -> bool {
+        self.seen.is_empty()
+            && self.trans_results.is_empty()
+            && self.forwarded_results.is_empty()
+            && self.wmma_results.is_empty()
+            && self.read_by_vmem | self.read_by_smem | self.stale_from_salu | self.stale_from_valu == 0
     }
 
     /// The next instruction that must come before `inst`, if any.
@@ -271,6 +293,9 @@ impl InFlight {
         if inst.opcode != Opcode::VNop {
             self.seen
                 .set(Seen::CMPX, inst.writes(target.exec()) && target.suffers(Hazards::CMPX_TO_PERMLANE));
+        }
+        if !is_trans && !info.is(Flags::WMMA) && !target.suffers(Hazards::PARTIAL_FORWARDING) {
+            return;
         }
         for reg in inst.written().filter(|reg| reg.file == File::Vector) {
             let write = Write { reg, age: 0, events: 0 };

@@ -28,6 +28,11 @@ fn add(registers: &mut Registers, more: impl Iterator<Item = Reg>) {
 }
 
 impl Run {
+    /// A run that is of neither kind is empty.
+    pub fn is_empty(&self) -> bool {
+        !self.is_scalar && !self.is_vector
+    }
+
     fn is_continued_by(&self, inst: &Inst) -> bool {
         let info = inst.opcode.info();
         self.is_scalar && info.unit == Unit::Smem || self.is_vector && info.is_vmem()
@@ -50,12 +55,12 @@ impl Run {
 
     pub fn issue(&mut self, inst: &Inst) {
         let info = inst.opcode.info();
-        if (self.is_scalar || self.is_vector) && !self.is_continued_by(inst) {
+        if !self.is_empty() && !self.is_continued_by(inst) {
             *self = Run::default();
         }
         self.is_scalar = info.unit == Unit::Smem;
         self.is_vector = info.is_vmem();
-        if self.is_scalar || self.is_vector {
+        if !self.is_empty() {
             self.has_load |= info.is(Flags::LOAD);
             add(&mut self.read, inst.read());
             add(&mut self.written, inst.written());
@@ -63,8 +68,7 @@ impl Run {
     }
 
     pub fn join(&mut self, other: &Run) -> bool {
-        // A run that is of neither kind is empty.
-        if !other.is_scalar && !other.is_vector {
+        if other.is_empty() {
             return false;
         }
         let mut grew = false;

@@ -201,6 +201,10 @@ impl Window {
         self.has_stale_vccz = false;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty() && !self.has_stale_vccz
+    }
+
     /// The one workaround of gfx9 that is not a nop: a write of all of VCC before a branch on it.
     pub fn workaround(&self, inst: &Inst, target: Target) -> Option<Inst> {
         if !self.has_stale_vccz || !matches!(inst.opcode, SCbranchVccz | SCbranchVccnz) {
