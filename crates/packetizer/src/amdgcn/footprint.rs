@@ -1,78 +1,51 @@
-//! The registers that instructions read and write, from which follows whether one may move past another.
-
-use std::ops::BitOrAssign;
+//! The registers that instructions read and write, from which follows whether one may move past others.
 
 use cranelift_bitset::ScalarBitSet;
-use wavelift_isa::{File, Inst, Operand};
+use wavelift_isa::{File, Inst, Reg};
 
-/// The number of the first vector register. Scalar registers come before it.
-const FIRST_VECTOR: usize = 256;
-
-/// A set of registers. An AGPR shares its bit with a VGPR, which can only make two sets intersect needlessly.
-#[derive(Clone, Copy, Default)]
+/// A set of registers. An AGPR shares its bit with a VGPR, which can only make the two conflict needlessly.
+#[derive(Default)]
 struct Registers([ScalarBitSet<u64>; 8]);
 
+/// Visits the element and the bit of each register of `reg`.
+#[inline]
+fn for_each_bit(reg: Reg, mut visit: impl FnMut(usize, u8)) {
+    let file = reg.file.min(File::Vector);
+    Reg { file, ..reg }.for_each_slot(|slot| visit(slot / 64 % 8, (slot % 64) as u8));
+}
+
 impl Registers {
-    fn insert(&mut self, number: usize) {
-        self.0[number / 64 % 8].insert((number % 64) as u8);
+    #[inline]
+    fn add(&mut self, reg: Reg) {
+        for_each_bit(reg, |element, bit| {
+            self.0[element].insert(bit);
+        });
     }
 
-    fn add(&mut self, operands: &[Operand]) {
-        for reg in operands.iter().filter_map(|operand| operand.reg()) {
-            let first = usize::from(reg.index) + if reg.file == File::Scalar { 0 } else { FIRST_VECTOR };
-            self.insert(first);
-            for number in first + 1..first + usize::from(reg.count) {
-                self.insert(number);
-            }
-        }
-    }
-
-    fn union_with(&mut self, other: &Self) {
-        for (word, more) in self.0.iter_mut().zip(other.0) {
-            word.0 |= more.0;
-        }
-    }
-
-    fn intersects(&self, other: &Self) -> bool {
-        let mut common = 0;
-        for (a, b) in self.0.iter().zip(other.0) {
-            common |= a.0 & b.0;
-        }
-        common != 0
+    #[inline]
+    fn overlaps(&self, reg: Reg) -> bool {
+        let mut is_found = false;
+        for_each_bit(reg, |element, bit| is_found |= self.0[element].contains(bit));
+        is_found
     }
 }
 
 /// What some instructions read and write.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Footprint {
-    /// Read or written.
-    touched: Registers,
+    read: Registers,
     written: Registers,
 }
 
 impl Footprint {
-    pub fn of(inst: &Inst) -> Self {
-        let mut this = Self::default();
-        this.written.add(&inst.defs);
-        this.touched = this.written;
-        this.touched.add(&inst.srcs);
-        this
+    pub fn add(&mut self, inst: &Inst) {
+        inst.written().for_each(|reg| self.written.add(reg));
+        inst.read().for_each(|reg| self.read.add(reg));
     }
 
-    /// Whether these write a register that `other` reads or writes.
-    pub fn writes_operand_of(&self, other: &Self) -> bool {
-        self.written.intersects(&other.touched)
-    }
-
-    /// Whether there is a dependence of any kind between the two, so that they must keep their order.
-    pub fn conflicts(&self, other: &Self) -> bool {
-        self.writes_operand_of(other) || other.writes_operand_of(self)
-    }
-}
-
-impl BitOrAssign<&Footprint> for Footprint {
-    fn bitor_assign(&mut self, other: &Self) {
-        self.touched.union_with(&other.touched);
-        self.written.union_with(&other.written);
+    /// Whether there is a dependence of any kind between these and `inst`, so that they must keep their order.
+    pub fn conflicts(&self, inst: &Inst) -> bool {
+        inst.read().any(|reg| self.written.overlaps(reg))
+            || inst.written().any(|reg| self.read.overlaps(reg) || self.written.overlaps(reg))
     }
 }

@@ -73,23 +73,32 @@ enum Motion {
 struct Entry<H> {
     /// `None` once it is part of a pair, or if it never can be.
     half: Option<H>,
-    /// Whether it is to be deleted, because its partner now does the work of both.
-    is_absorbed: bool,
+    fate: Fate,
+}
+
+/// What becomes of an instruction once its run is done. Until then, two that merge into one stay as they are, since
+/// their registers tell what may move past them.
+#[derive(Clone, Copy)]
+enum Fate {
+    Stays,
+    /// It is replaced by this element of [`Search::merged`].
+    Becomes(u32),
+    /// It is deleted, because its partner does the work of both.
+    Absorbed,
 }
 
 /// The search for pairs. It keeps its buffers from one block to the next.
 struct Search<P: Pairing> {
     pairing: P,
     entries: Vec<Entry<P::Half>>,
-    /// The footprints of a stretch of the entries, from `first_measured` on. Few are ever needed.
-    footprints: Vec<Footprint>,
-    first_measured: usize,
+    /// The instructions that each do the work of two in this run.
+    merged: Vec<Inst>,
     target: Target,
 }
 
 impl<P: Pairing> Search<P> {
     fn new(pairing: P, target: Target) -> Self {
-        Self { pairing, entries: Vec::new(), footprints: Vec::new(), first_measured: 0, target }
+        Self { pairing, entries: Vec::with_capacity(64), merged: Vec::new(), target }
     }
 
     /// Forms the pairs of one block.
@@ -105,12 +114,18 @@ impl<P: Pairing> Search<P> {
                 && !inst.writes(exec)
         };
         for run in insts.split_mut(|instruction| !is_arithmetic(instruction)) {
-            if self.pair_within(run) {
+            if run.len() > 1 {
+                self.pair_within(run);
+            }
+            if !self.merged.is_empty() {
                 for (index, entry) in self.entries.iter().enumerate() {
-                    if entry.is_absorbed {
-                        absorbed.push(start + index);
+                    match entry.fate {
+                        Fate::Stays => {}
+                        Fate::Becomes(merged) => run[index].inst = self.merged[merged as usize],
+                        Fate::Absorbed => absorbed.push(start + index),
                     }
                 }
+                self.merged.clear();
             }
             start += run.len() + 1;
         }
@@ -125,76 +140,57 @@ impl<P: Pairing> Search<P> {
         }
     }
 
-    /// Forms the pairs of one run of arithmetic. Tells whether it has filled in `entries` for that.
-    fn pair_within(&mut self, run: &mut [Instruction]) -> bool {
-        if run.len() < 2 {
-            return false;
-        }
+    /// Forms the pairs of one run of arithmetic.
+    fn pair_within(&mut self, run: &mut [Instruction]) {
         self.entries.clear();
         let entry = |Instruction { inst, .. }: &Instruction| Entry {
             half: self.pairing.half(inst),
-            is_absorbed: false,
+            fate: Fate::Stays,
         };
         self.entries.extend(run.iter().map(entry));
-        self.footprints.clear();
-        self.first_measured = 0;
         let mut first = 0;
         while first < run.len() {
-            // If the instruction has sunk to its partner, another now stands in its place.
+            // If the instruction has sunk to its partner, another stands in its place.
             if !self.pair_with_later(run, first) {
                 first += 1;
             }
         }
-        true
     }
 
     /// Pairs the instruction at `first` with the nearest later one that will do, and tells whether there was one.
     fn pair_with_later(&mut self, run: &mut [Instruction], first: usize) -> bool {
         let Some(own) = self.entries[first].half else { return false };
+        let early = &run[first].inst;
+        // A half has just one result.
+        let Some(result) = early.defs[0].reg() else { return false };
         // What lies between the two, gathered only as far as a likely partner asks for it.
         let mut passed = Footprint::default();
-        let mut gathered = 1;
-        for second in first + 1..run.len().min(first + WINDOW) {
-            let Some(other) = self.entries[second].half else { continue };
-            if !self.pairing.may_join(own, other) {
-                continue;
-            }
-            let footprints = self.measure(run, first, second);
-            let early = &footprints[0];
-            let late = &footprints[second - first];
+        let mut gathered = first + 1;
+        let window = &self.entries[first + 1..run.len().min(first + WINDOW)];
+        for (second, entry) in (first + 1..).zip(window) {
+            let Some(other) = entry.half else { continue };
+            let late = &run[second].inst;
             // A pair reads before it writes, so the later may overwrite a source of the earlier.
-            if early.writes_operand_of(late) {
+            if !self.pairing.may_join(own, other) || late.reads(result) || late.writes(result) {
                 continue;
             }
-            for between in &footprints[gathered..second - first] {
-                passed |= between;
+            for between in &run[gathered..second] {
+                passed.add(&between.inst);
             }
-            gathered = second - first;
-            let motion = if !late.conflicts(&passed) {
+            gathered = second;
+            let motion = if second == first + 1 || !passed.conflicts(late) {
                 Motion::HoistSecond
-            } else if !early.conflicts(&passed) {
+            } else if !passed.conflicts(early) {
                 Motion::SinkFirst
             } else {
                 continue;
             };
-            if let Some(joined) = self.pairing.join((&run[first].inst, own), (&run[second].inst, other)) {
+            if let Some(joined) = self.pairing.join((early, own), (late, other)) {
                 self.bring_together(run, first, second, motion, joined);
                 return true;
             }
         }
         false
-    }
-
-    /// The footprints from `first` to `last`, which are computed when first asked for.
-    fn measure(&mut self, run: &[Instruction], first: usize, last: usize) -> &mut [Footprint] {
-        let mut end = self.first_measured + self.footprints.len();
-        if end <= first {
-            self.footprints.clear();
-            self.first_measured = first;
-            end = first;
-        }
-        self.footprints.extend(run[..=last].iter().skip(end).map(|other| Footprint::of(&other.inst)));
-        &mut self.footprints[first - self.first_measured..=last - self.first_measured]
     }
 
     /// Makes `first` and `second` neighbours, and replaces them by `x` and `y`.
@@ -206,29 +202,27 @@ impl<P: Pairing> Search<P> {
         motion: Motion,
         (x, y): (Inst, Option<Inst>),
     ) {
-        let footprints = &mut self.footprints[first - self.first_measured..=second - self.first_measured];
-        let distance = second - first;
         let at = match motion {
             Motion::HoistSecond => {
                 run[first + 1..=second].rotate_right(1);
                 self.entries[first + 1..=second].rotate_right(1);
-                footprints[1..].rotate_right(1);
                 first
             }
             Motion::SinkFirst => {
                 run[first..second].rotate_left(1);
                 self.entries[first..second].rotate_left(1);
-                footprints[..distance].rotate_left(1);
                 second - 1
             }
         };
-        // The two may have changed places, so each stands for both from now on.
-        let mut both = footprints[at - first];
-        both |= &footprints[at - first + 1];
-        footprints[at - first..][..2].fill(both);
-        self.entries[at] = Entry { half: None, is_absorbed: false };
-        self.entries[at + 1] = Entry { half: None, is_absorbed: y.is_none() };
-        run[at].inst = x;
-        run[at + 1].inst = y.unwrap_or(x);
+        self.entries[at].half = None;
+        self.entries[at + 1].half = None;
+        if let Some(y) = y {
+            run[at].inst = x;
+            run[at + 1].inst = y;
+        } else {
+            self.entries[at].fate = Fate::Becomes(self.merged.len() as u32);
+            self.entries[at + 1].fate = Fate::Absorbed;
+            self.merged.push(x);
+        }
     }
 }
