@@ -19,7 +19,7 @@ use wavelift_isa::Opcode::{self, *};
 use wavelift_isa::{Assembler, Hazards, Operand, Reg, Target};
 use wavelift_mir::program::{Block, Instruction, Note, Place};
 use wavelift_mir::{
-    Bank, BlockData, Body, Budget, Convention, Function, Inst, MaskOps, Op, Order, Signature, Word,
+    Bank, BlockData, Body, Budget, Convention, Function, Inst, MaskOps, Op, Order, Pressure, Signature, Word,
 };
 
 use self::assembly::Cut;
@@ -90,9 +90,15 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
     let mut slots = 0;
     let mut scan_vgprs = 0;
     let mut named_vgprs = 0;
+    let mut has_swaps = false;
+    let mut written_vgprs = 0;
     for inst in func.blocks.values().flat_map(|data| &data.insts) {
+        for reg in func.regs_in(Bank::Vector, inst.defs()) {
+            written_vgprs = written_vgprs.max(u32::from(reg.at) + 1);
+        }
         match inst.op {
             Op::Spill(slot) | Op::Reload(slot) => slots = slots.max(slot.saturating_add(1)),
+            Op::Swap if inst.banks().has(Bank::Scalar) => has_swaps = true,
             Op::RowScan(_) => scan_vgprs = scan_vgprs.max(scan::REGISTERS * inst.src(0).len() as u32),
             _ if inst.order == Order::Fence => {
                 named_vgprs = named_vgprs.max(operands::whole_wave_registers(func, inst))
@@ -100,7 +106,14 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
             _ => {}
         }
     }
-    let used = func.registers_used();
+    let places_registers =
+        has_swaps || slots > 0 || scan_vgprs + named_vgprs > 0 || !func.signatures.is_empty();
+    // Most functions need no further register, and then it is enough to see that their results keep to the budget.
+    let mut used = Pressure::default();
+    used[Bank::Vector] = written_vgprs;
+    if places_registers {
+        used = func.registers_used();
+    }
     let mut saves = Saves::of(func, used[Bank::Scalar]);
     if let Some(saves) = &mut saves {
         saves.first_slot = slots;
@@ -280,14 +293,10 @@ impl Lowering<'_> {
     fn machine(&mut self, opcode: Opcode, inst: &Inst, source_count: usize) {
         let pool = self.words;
         let info = opcode.info();
-        let bare = wavelift_isa::Inst::bare(opcode);
-        let loc = self.loc;
-        self.output.push(Instruction {
-            inst: wavelift_isa::Inst { mods: inst.mods, ..bare },
-            loc,
-            note: inst.note,
-        });
-        let lowered = &mut self.output.last_mut().expect("one was just added").inst;
+        let bare = Instruction::new(wavelift_isa::Inst::bare(opcode), self.loc);
+        let Instruction { inst: lowered, note, .. } = self.output.push_mut(bare);
+        *note = inst.note;
+        lowered.mods = inst.mods;
         lowered.encoding = inst.encoding.unwrap_or(lowered.encoding);
         for (index, (def, ty)) in lowered.defs.iter_mut().zip(info.defs).enumerate() {
             let words = if index < Inst::DEF_SLOTS { &pool[inst.def(index)] } else { &[] };
