@@ -48,6 +48,27 @@ impl BlockData {
         self.insts.splice(start..start, insts);
     }
 
+    /// Adds each instruction before the one at its index, and empties `insertions`. They must be sorted by index.
+    pub fn insert_all(&mut self, insertions: &mut Vec<(usize, Inst)>) {
+        if insertions.is_empty() {
+            return;
+        }
+        // Later passes add a few more.
+        let mut merged = Vec::with_capacity(self.insts.len() + insertions.len() + 4);
+        let mut pending = &insertions[..];
+        for (index, inst) in self.insts.iter().enumerate() {
+            while let [(before, new), rest @ ..] = pending
+                && *before == index
+            {
+                merged.push(*new);
+                pending = rest;
+            }
+            merged.push(*inst);
+        }
+        self.insts = merged;
+        insertions.clear();
+    }
+
     /// Whether it names no register of `bank`.
     #[inline]
     pub fn ignores(&self, bank: Bank) -> bool {

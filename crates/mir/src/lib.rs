@@ -24,7 +24,7 @@ pub use budget::{Budget, OccupancyLimits};
 pub use convention::Convention;
 pub use function::{BlockData, Frame, Function, Phi};
 pub use inst::{Inst, Op, Order};
-pub use liveness::{Analysis, LiveSet, Liveness};
+pub use liveness::{Analysis, DeathMarker, LiveSet, Liveness};
 pub use masks::MaskOps;
 pub use operand::{Body, Constraint, Operand, Signature, SignatureId};
 pub use pressure::Pressure;

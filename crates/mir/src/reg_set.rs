@@ -43,8 +43,25 @@ impl RegSet {
     }
 
     /// Its registers, lowest first.
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = usize> {
-        (0..BANK_SIZE).filter(move |&reg| self.contains(reg))
+        let chunks = self.0.into_iter().zip((0..BANK_SIZE).step_by(CHUNK_BITS));
+        chunks.flat_map(|(chunk, first)| chunk.iter().map(move |bit| first + usize::from(bit)))
+    }
+
+    /// Calls `visit` with each of its registers, lowest first.
+    #[inline]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        for (index, chunk) in self.0.iter().enumerate() {
+            set_bits(chunk.0).for_each(|bit| visit(index * CHUNK_BITS + bit));
+        }
+    }
+
+    /// One more than its highest register.
+    #[inline]
+    pub fn end(&self) -> usize {
+        let Some(chunk) = self.0.iter().rposition(|chunk| chunk.0 != 0) else { return 0 };
+        (chunk + 1) * CHUNK_BITS - self.0[chunk].0.leading_zeros() as usize
     }
 
     /// The registers below `limit` that are not in the set, lowest first.
@@ -61,6 +78,16 @@ impl RegSet {
             (reg < limit).then_some(reg)
         })
     }
+}
+
+/// The numbers of the bits that are set in `mask`, lowest first.
+#[inline]
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
 }
 
 impl Extend<usize> for RegSet {

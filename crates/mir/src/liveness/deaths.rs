@@ -1,50 +1,73 @@
 //! Liveness inside a block, from a walk backwards: where each value dies, and the register pressure.
 
 use cranelift_entity::EntityRef;
+use wavelift_ir::Block;
 
 use super::Liveness;
 use crate::{Bank, Function, Pressure, Reg};
 
-impl Liveness {
-    /// Sets [`Reg::dies`] everywhere, and returns the most that each block needs at once.
-    pub fn mark_deaths(&self, func: &mut Function) -> Vec<Pressure> {
-        let wanted = Bank::set_of(self.only);
-        // Twice the number of the block in which a register was last met, and one more if it is live there.
-        let mut marks = vec![u32::MAX; func.banks.len()];
-        let mut peaks = Vec::with_capacity(func.blocks.len());
-        for (block, data) in func.blocks.iter_mut() {
-            let live_out = self.live_out(block);
-            let stamp = 2 * block.as_u32();
-            // Sets `dies`, and gives 1 if it does.
-            let mut mark = |reg: &mut Reg, is_live_before: bool| {
-                let old = std::mem::replace(&mut marks[reg.id.index()], stamp + u32::from(is_live_before));
-                let is_met_already = old & !1 == stamp;
-                reg.dies = if is_met_already { old == stamp } else { !live_out.contains(reg.id) };
-                u32::from(reg.dies)
-            };
-            let mut live = live_out.pressure();
-            let mut peak = live;
-            for inst in data.insts.iter().rev().filter(|inst| inst.banks().intersects(wanted)) {
-                let (defs, srcs) = func.words[inst.words()].split_at_mut(inst.defs().len());
-                // A result that nobody reads still takes a register for a moment.
-                let mut during = live;
-                for def in defs.iter_mut().filter_map(|word| word.among_mut(wanted)) {
-                    let dies = mark(def, false);
-                    during[def.bank] += dies;
-                    live[def.bank] -= 1 - dies;
+/// Sets [`Reg::dies`] in one block at a time.
+#[derive(Default)]
+pub struct DeathMarker {
+    /// For each register, the stamp of the walk that last met it, and one more if it is live at that point.
+    marks: Vec<u32>,
+    /// Two more for each walk, so that the marks need no clearing.
+    stamp: u32,
+}
+
+impl DeathMarker {
+    /// Marks the deaths in `block`, for the banks that `liveness` covers, and returns the most that it needs at once.
+    pub fn mark(&mut self, func: &mut Function, liveness: &Liveness, block: Block) -> Pressure {
+        self.marks.resize(func.banks.len(), 0);
+        self.stamp += 2;
+        let marks = &mut self.marks[..];
+        let is_dead = self.stamp;
+        let is_live = self.stamp + 1;
+        let wanted = Bank::set_of(liveness.only);
+        let live_out = liveness.live_out(block);
+        // Sets `dies` and gives it. `before` is the register's mark above this mention.
+        let mut dies = |reg: &mut Reg, before: u32| {
+            let after = std::mem::replace(&mut marks[reg.id.index()], before);
+            reg.dies = after != is_live && (after == is_dead || !live_out.contains(reg.id));
+            reg.dies
+        };
+        let data = &mut func.blocks[block];
+        let words = &mut func.words[..];
+        let mut live = live_out.pressure();
+        let mut peak = live;
+        for inst in data.insts.iter().rev().filter(|inst| inst.banks().intersects(wanted)) {
+            let (defs, srcs) = words[inst.words()].split_at_mut(inst.defs().len());
+            // A result that nobody reads still takes a register for a moment.
+            let mut during = live;
+            for word in defs {
+                let Some(def) = word.among_mut(wanted) else { continue };
+                if dies(def, is_dead) {
+                    during[def.bank] += 1;
                     peak[def.bank] = peak[def.bank].max(during[def.bank]);
+                } else {
+                    live[def.bank] -= 1;
                 }
-                for src in srcs.iter_mut().filter_map(|word| word.among_mut(wanted)) {
-                    live[src.bank] += mark(src, true);
+            }
+            for word in srcs {
+                let Some(src) = word.among_mut(wanted) else { continue };
+                if dies(src, is_live) {
+                    live[src.bank] += 1;
                     peak[src.bank] = peak[src.bank].max(live[src.bank]);
                 }
             }
-            for phi in data.phis.iter_mut().filter(|phi| wanted.has(phi.def.bank)) {
-                live[phi.def.bank] += mark(&mut phi.def, false);
-            }
-            peaks.push(peak.max(live));
         }
-        peaks
+        for phi in data.phis.iter_mut().filter(|phi| wanted.has(phi.def.bank)) {
+            live[phi.def.bank] += u32::from(dies(&mut phi.def, is_dead));
+        }
+        peak.max(live)
+    }
+}
+
+impl Liveness {
+    /// Sets [`Reg::dies`] everywhere, and returns the most that each block needs at once.
+    pub fn mark_deaths(&self, func: &mut Function) -> Vec<Pressure> {
+        let mut marker = DeathMarker::default();
+        func.blocks.keys().map(|block| marker.mark(func, self, block)).collect()
     }
 
     /// How many registers are live before each instruction, block after block.

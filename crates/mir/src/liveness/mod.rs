@@ -10,12 +10,13 @@
 mod deaths;
 mod solve;
 
-use cranelift_bitset::ScalarBitSet;
 use cranelift_entity::EntityRef;
+pub use deaths::DeathMarker;
 pub(crate) use solve::Mentions;
 use wavelift_ir::Block;
 use wavelift_ir::cfg::Cfg;
 
+use crate::reg_set::set_bits;
 use crate::{Bank, Function, Pressure, VReg};
 
 /// How many registers a chunk covers.
@@ -38,7 +39,7 @@ impl Analysis {
     pub fn new(func: &Function, only: Option<Bank>) -> Self {
         // Nothing enters or leaves a kernel of one block, so there is no need to look at it.
         let liveness = if func.blocks.len() == 1 {
-            Mentions::new(func.banks.len()).solve(func, |reg| func.banks[reg], only)
+            Liveness { starts: vec![0; 2], only, ..Liveness::default() }
         } else {
             Liveness::new(func, only)
         };
@@ -56,11 +57,11 @@ struct Chunk {
 }
 
 /// The registers that are live at the ends of each block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Liveness {
     /// The register of each bit, sorted by bank and then by number.
     regs: Vec<VReg>,
-    /// The bit of each register.
+    /// The bit of each register. One that is made later counts as local.
     bits: Vec<u32>,
     /// The bank of each chunk, by its number.
     banks: Vec<Bank>,
@@ -133,7 +134,7 @@ impl Liveness {
 
     /// The registers whose bits are set in `mask`, a part of the chunk with this number.
     fn members(&self, number: usize, mask: u64) -> impl Iterator<Item = VReg> {
-        ScalarBitSet(mask).iter().map(move |bit| self.regs[number * CHUNK_BITS + usize::from(bit)])
+        set_bits(mask).map(move |bit| self.regs[number * CHUNK_BITS + bit])
     }
 }
 
@@ -164,10 +165,11 @@ impl<'a> LiveSet<'a> {
     /// Whether it holds `reg`.
     #[inline]
     pub fn contains(self, reg: VReg) -> bool {
-        let bit = self.liveness.bits[reg.index()];
-        if bit == LOCAL {
-            return false;
-        }
+        let bit = self.liveness.bits.get(reg.index()).copied().unwrap_or(LOCAL);
+        bit != LOCAL && self.contains_bit(bit)
+    }
+
+    fn contains_bit(self, bit: u32) -> bool {
         let number = bit / CHUNK_BITS as u32;
         // For a few, a linear search is quicker than a binary one.
         let chunk = if self.chunks.len() <= 4 {
@@ -181,11 +183,21 @@ impl<'a> LiveSet<'a> {
         chunk.is_some_and(|chunk| chunk.masks[self.end & 1] >> (bit % CHUNK_BITS as u32) & 1 != 0)
     }
 
+    /// Reports each of its registers that `other` lacks.
+    pub fn for_each_not_in(self, other: Self, mut report: impl FnMut(VReg)) {
+        let mut others = other.masks().peekable();
+        for (number, mask) in self.masks() {
+            while others.next_if(|&(other, _)| other < number).is_some() {}
+            let shared = others.next_if(|&(other, _)| other == number).map_or(0, |(_, mask)| mask);
+            self.liveness.members(number, mask & !shared).for_each(&mut report);
+        }
+    }
+
     /// How many registers it holds.
     #[inline]
     pub fn pressure(self) -> Pressure {
         let mut pressure = Pressure::default();
-        for (number, mask) in self.masks() {
+        for (number, mask) in self.masks().filter(|&(_, mask)| mask != 0) {
             pressure[self.liveness.banks[number]] += mask.count_ones();
         }
         pressure

@@ -37,7 +37,10 @@ pub(crate) struct Mentions {
 
 impl Mentions {
     pub fn new(register_count: usize) -> Self {
-        Self { seen: vec![Seen { mentioned_in: NONE, defined_in: NONE }; register_count], events: Vec::new() }
+        Self {
+            seen: vec![Seen { mentioned_in: NONE, defined_in: NONE }; register_count],
+            events: Vec::with_capacity(register_count),
+        }
     }
 
     pub fn read(&mut self, reg: VReg, block: Block) {
@@ -86,7 +89,7 @@ impl Mentions {
         let mut by_number = Vec::with_capacity(chunk_count);
         for (range, number) in starts.windows(2).zip(0..) {
             for &(reg, event, block) in &events[range[0] as usize..range[1] as usize] {
-                dataflow.note(block, event, 1 << (bit_of(reg) % CHUNK_BITS));
+                dataflow.note(graph, block, event, 1 << (bit_of(reg) % CHUNK_BITS));
             }
             dataflow.propagate(graph);
             by_number.push(dataflow.take_chunks(number));
@@ -101,23 +104,25 @@ impl Mentions {
     /// Gives a bit to each register that has an event. A bank starts on a new chunk.
     fn number(&self, bank_of: impl Fn(VReg) -> Bank, only: Option<Bank>) -> Liveness {
         let mut bits = vec![LOCAL; self.seen.len()];
-        let mut crossing = Vec::with_capacity(self.events.len());
         for &(reg, ..) in &self.events {
-            if std::mem::take(&mut bits[reg.index()]) == LOCAL {
-                // One integer sorts faster than a pair.
-                crossing.push((bank_of(reg) as u64) << 32 | u64::from(reg.as_u32()));
-            }
+            bits[reg.index()] = 0;
         }
-        crossing.sort_unstable();
+        let mut crossing = Vec::with_capacity(self.events.len());
+        for (index, _) in bits.iter().enumerate().filter(|&(_, &bit)| bit != LOCAL) {
+            crossing.push((bank_of(VReg::new(index)), VReg::new(index)));
+        }
         let mut regs = Vec::with_capacity(crossing.len() + 2 * CHUNK_BITS);
         let mut banks = Vec::new();
-        for reg in crossing.into_iter().map(|key| VReg::from_u32(key as u32)) {
-            if banks.last() != Some(&bank_of(reg)) || regs.len() % CHUNK_BITS == 0 {
-                regs.resize(banks.len() * CHUNK_BITS, VReg::reserved_value());
-                banks.push(bank_of(reg));
+        for bank in Bank::ALL {
+            let start = banks.len() * CHUNK_BITS;
+            for (&(_, reg), bit) in crossing.iter().filter(|&&(own, _)| own == bank).zip(start..) {
+                if bit % CHUNK_BITS == 0 {
+                    regs.resize(bit, VReg::reserved_value());
+                    banks.push(bank);
+                }
+                bits[reg.index()] = bit as u32;
+                regs.push(reg);
             }
-            bits[reg.index()] = regs.len() as u32;
-            regs.push(reg);
         }
         Liveness { regs, bits, banks, starts: Vec::new(), chunks: Vec::new(), only }
     }
@@ -134,16 +139,25 @@ struct State {
 struct Dataflow {
     states: Vec<State>,
     touched: Vec<Block>,
-    /// Later blocks go first, so that the registers gather and travel up together.
-    queue: BinaryHeap<Block>,
+    /// The queued blocks with several successors. Later ones go first, so that the registers gather there and
+    /// travel up together.
+    forks: BinaryHeap<Block>,
+    /// The other queued blocks, which have nothing to wait for.
+    stack: Vec<Block>,
 }
 
 impl Dataflow {
     fn new(block_count: usize) -> Self {
-        Self { states: vec![State::default(); block_count], touched: Vec::new(), queue: BinaryHeap::new() }
+        Self {
+            states: vec![State::default(); block_count],
+            touched: Vec::with_capacity(block_count),
+            forks: BinaryHeap::new(),
+            stack: Vec::with_capacity(block_count),
+        }
     }
 
-    fn note(&mut self, block: Block, event: Event, mask: u64) {
+    #[inline]
+    fn note(&mut self, graph: &impl Graph, block: Block, event: Event, mask: u64) {
         let state = &mut self.states[block.index()];
         if mask & !state.masks[event as usize] == 0 {
             return;
@@ -152,21 +166,26 @@ impl Dataflow {
             self.touched.push(block);
         }
         state.masks[event as usize] |= mask;
-        if !state.is_queued {
+        // A definition makes nothing live.
+        if !state.is_queued && !matches!(event, Event::Defined) {
             state.is_queued = true;
-            self.queue.push(block);
+            if graph.succs(block).len() > 1 {
+                self.forks.push(block);
+            } else {
+                self.stack.push(block);
+            }
         }
     }
 
     /// Applies `live_in |= live_out - defined` until nothing changes.
     fn propagate(&mut self, graph: &impl Graph) {
-        while let Some(block) = self.queue.pop() {
+        while let Some(block) = self.stack.pop().or_else(|| self.forks.pop()) {
             let State { masks: [defined, live_in, live_out], is_queued } = &mut self.states[block.index()];
             *live_in |= *live_out & !*defined;
             *is_queued = false;
             let needed = *live_in;
             for &pred in graph.preds(block) {
-                self.note(pred, Event::NeededAtExit, needed);
+                self.note(graph, pred, Event::NeededAtExit, needed);
             }
         }
     }
