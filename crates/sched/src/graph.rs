@@ -11,8 +11,9 @@ use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 use wavelift_isa::{Flags, Info};
 use wavelift_mir::program::Note;
-use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, Order, Pressure, Reg, VReg};
+use wavelift_mir::{Bank, BlockData, Function, Inst, Liveness, Op, Order, Pressure, Reg, VReg, Word};
 
+use crate::edges::{Edge, Edges};
 use crate::hints;
 use crate::memory::MemoryOrder;
 use crate::timing::{Model, Timing};
@@ -37,26 +38,26 @@ pub struct Node {
     /// When its results are there, in the present order.
     done: u32,
     preds: Range<u32>,
-    succs: Range<u32>,
     reads: Range<u32>,
 }
 
-/// One end of an edge.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Edge {
-    pub node: NodeId,
-    /// Whether a value flows along the edge, so that the later node must wait for it.
-    pub carries_value: bool,
+impl Node {
+    pub fn pred_count(&self) -> u32 {
+        self.preds.end - self.preds.start
+    }
 }
 
 /// A register that the block reads or defines.
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
+    reg: VReg,
     pub bank: Bank,
     /// The node that defines it, unless it is live on entry.
     pub def: Option<NodeId>,
     /// How many nodes read it, and one more if it is live at the end.
     pub readers: u32,
+    /// The last node that reads it, or else the one that defines it.
+    pub last_mention: NodeId,
     /// Its last entry in the graph's list of reads.
     last_read: u32,
     /// Whether the block's branch reads it.
@@ -75,8 +76,12 @@ pub struct Graph {
     pub model: Model,
     /// What is live before the first node.
     pub live_in: Pressure,
+    /// How many live registers all the nodes create.
+    pub defined: Pressure,
     /// How long the present order takes.
     pub cycles: u32,
+    /// How long it would take if nothing had to wait.
+    pub issue_cycles: u32,
     /// Whether some node is a matrix instruction.
     pub has_matrix: bool,
     /// When its next node could issue.
@@ -85,11 +90,12 @@ pub struct Graph {
     pub values: Vec<Value>,
     /// The block's instructions that may move; inputs before them and the branch after them may not.
     pub movable: Range<usize>,
-    pred_edges: Vec<Edge>,
-    succ_edges: Vec<Edge>,
+    /// Room for [`find_runs`].
+    runs: Vec<Range<u32>>,
+    edges: Edges,
     reads: Vec<Read>,
+    /// For each register, its place in `values`. This is a sparse set: it counts only if that value names the register.
     value_of: Vec<u32>,
-    value_regs: Vec<VReg>,
     /// For each input of a phi, the phi.
     feeds_phi: Vec<Option<VReg>>,
     memory: MemoryOrder,
@@ -110,17 +116,18 @@ impl Graph {
         Self {
             model,
             live_in: Pressure::default(),
+            defined: Pressure::default(),
             cycles: 0,
+            issue_cycles: 0,
             has_matrix: false,
             now: 0,
             nodes: Vec::new(),
             values: Vec::new(),
             movable: 0..0,
-            pred_edges: Vec::new(),
-            succ_edges: Vec::new(),
+            runs: Vec::new(),
+            edges: Edges::default(),
             reads: Vec::new(),
-            value_of: vec![NONE; func.banks.len()],
-            value_regs: Vec::new(),
+            value_of: vec![0; func.banks.len()],
             feeds_phi,
             memory: MemoryOrder::default(),
             last_barrier: None,
@@ -128,14 +135,13 @@ impl Graph {
         }
     }
 
-    pub fn preds(&self, node: NodeId) -> &[Edge] {
-        let edges = &self.nodes[node as usize].preds;
-        &self.pred_edges[edges.start as usize..edges.end as usize]
+    pub fn preds(&self, node: NodeId) -> impl Iterator<Item = Edge> {
+        self.edges.sources(&self.nodes[node as usize].preds)
     }
 
-    pub fn succs(&self, node: NodeId) -> &[Edge] {
-        let edges = &self.nodes[node as usize].succs;
-        &self.succ_edges[edges.start as usize..edges.end as usize]
+    /// The successors of `node`, the latest first.
+    pub fn succs(&self, node: NodeId) -> impl Iterator<Item = Edge> {
+        self.edges.out_of(node)
     }
 
     /// The values that `node` reads, each once.
@@ -144,61 +150,43 @@ impl Graph {
         self.reads[reads.start as usize..reads.end as usize].iter().map(|read| read.value as usize)
     }
 
-    /// The last node that reads `value`.
-    pub fn last_reader(&self, value: usize) -> NodeId {
-        self.reads[self.values[value].last_read as usize].node
+    /// Builds the dependence graph of `block`, without the numbers that [`Self::count_registers`] adds.
+    pub fn build(&mut self, func: &Function, block: Block) {
+        let insts = &func.blocks[block].insts;
+        self.reset(insts.len());
+        let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
+        let mut runs = std::mem::take(&mut self.runs);
+        find_runs(func, insts, first, &mut runs);
+        let exit = runs.pop().expect("a block ends in a branch");
+        self.movable = first..exit.start as usize;
+        for run in runs.drain(..) {
+            self.add_node(func, insts, run);
+        }
+        self.runs = runs;
     }
 
-    /// Builds the dependence graph of `block`.
-    pub fn build(&mut self, func: &Function, liveness: &Liveness, block: Block) {
-        let phis = &func.blocks[block].phis;
-        let insts = &func.blocks[block].insts;
-        for reg in self.value_regs.drain(..) {
-            self.value_of[reg.index()] = NONE;
-        }
-        self.nodes.clear();
-        self.values.clear();
-        self.pred_edges.clear();
-        self.reads.clear();
-        self.memory.clear();
-        self.last_barrier = None;
-        self.hints = None;
-        self.cycles = 0;
-        self.has_matrix = false;
-        self.now = 0;
-        self.reserve(insts.len());
-
-        let first = insts.iter().take_while(|inst| inst.op == Op::Input).count();
-        let inputs = insts[..first].iter().flat_map(|inst| func.regs(inst.defs()));
+    /// Works out what is live on entry to `block`, and what each node adds to that in the present order.
+    pub fn count_registers(&mut self, func: &Function, liveness: &Liveness, block: Block) {
+        let BlockData { phis, insts, .. } = &func.blocks[block];
+        let inputs = insts[..self.movable.start].iter().flat_map(|inst| func.regs(inst.defs()));
         self.live_in = liveness.live_in(block).pressure();
         for reg in inputs.chain(phis.iter().map(|phi| phi.def)) {
             self.live_in[reg.bank] += 1;
         }
-
-        let runs = runs_of(func, insts, first);
-        let (exit, runs) = runs.split_last().expect("a block ends in a branch");
-        self.movable = first..exit.start as usize;
-        for run in runs {
-            self.add_node(func, insts, run.clone());
-        }
-        let read_by_exit = insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs()));
-        for reg in read_by_exit {
-            if let Some(value) = self.values.get_mut(self.value_of[reg.id.index()] as usize) {
-                value.is_read_by_branch = true;
+        for reg in insts[self.movable.end..].iter().flat_map(|inst| func.regs(inst.srcs())) {
+            if let Some(value) = self.find_value(reg.id) {
+                self.values[value].is_read_by_branch = true;
             }
         }
-        self.count_growth(liveness.live_out(block));
-        self.find_successors();
-    }
 
-    /// Works out what each node adds to the pressure, in the present order.
-    fn count_growth(&mut self, live_out: LiveSet) {
-        for (value, &reg) in self.values.iter_mut().zip(&self.value_regs) {
+        let live_out = liveness.live_out(block);
+        self.defined = Pressure::default();
+        for value in &mut self.values {
             let bank = value.bank as usize;
-            if value.is_read_by_branch || live_out.contains(reg) {
+            if value.is_read_by_branch || live_out.contains(value.reg) {
                 value.readers += 1;
-            } else if let Some(last) = self.reads.get(value.last_read as usize) {
-                self.nodes[last.node as usize].growth[bank] -= 1;
+            } else if value.readers > 0 {
+                self.nodes[value.last_mention as usize].growth[bank] -= 1;
             }
             if value.readers > 0
                 && let Some(def) = value.def
@@ -206,22 +194,32 @@ impl Graph {
                 let node = &mut self.nodes[def as usize];
                 node.defined[bank] += 1;
                 node.growth[bank] += 1;
+                self.defined[value.bank] += 1;
             }
         }
     }
 
-    /// Saves growing the lists step by step: an instruction has about one result and two sources.
-    fn reserve(&mut self, insts: usize) {
+    /// Empties the graph, and makes room for so many instructions. Each has about one result and two sources.
+    fn reset(&mut self, insts: usize) {
+        self.nodes.clear();
         self.nodes.reserve(insts);
+        self.values.clear();
         self.values.reserve(2 * insts);
-        self.value_regs.reserve(2 * insts);
-        self.pred_edges.reserve(3 * insts);
+        self.reads.clear();
         self.reads.reserve(3 * insts);
+        self.runs.reserve(insts);
+        self.edges.reset(insts);
+        self.memory.clear();
+        self.last_barrier = None;
+        self.hints = None;
+        self.cycles = 0;
+        self.issue_cycles = 0;
+        self.has_matrix = false;
+        self.now = 0;
     }
 
     fn add_node(&mut self, func: &Function, insts: &[Inst], run: Range<u32>) {
         let node = self.nodes.len() as NodeId;
-        let first_pred = self.pred_edges.len() as u32;
         let first_read = self.reads.len() as u32;
         let mut timing = Timing::default();
         let mut meets_barrier =
@@ -233,30 +231,34 @@ impl Graph {
             // The other half of such a load's register need not have arrived.
             let awaited = srcs.len() - if completes_load(inst) { inst.tied_source().len() } else { 0 };
             for (index, src) in srcs.iter().enumerate() {
-                if let Some(src) = src.reg() {
+                if let Word::Reg(src) = src {
                     self.add_read(node, src, index < awaited);
                 }
             }
-            for def in defs.iter().filter_map(|word| word.reg()) {
-                let value = self.value(def.id, def.bank);
-                self.values[value].def = Some(node);
-                self.follow_readers_of_phi(node, def.id);
-            }
-            self.memory.add(func, inst, node, |earlier| {
-                if earlier != node {
-                    self.pred_edges.push(Edge { node: earlier, carries_value: false });
+            for def in defs {
+                if let Word::Reg(def) = def {
+                    self.add_value(def, Some(node));
+                    self.follow_readers_of_phi(node, def.id);
                 }
-            });
+            }
+            if inst.order != Order::Free {
+                self.memory.add(func, inst, node, |earlier| {
+                    if earlier != node {
+                        self.edges.add(earlier, false);
+                    }
+                });
+            }
         }
         if meets_barrier {
             self.add_barrier_edges(func, &insts[run.start as usize..run.end as usize], node);
             self.add_hint_edges(insts, run.clone());
         }
-        let preds = first_pred..self.pred_edges.len() as u32;
+        let preds = self.edges.finish_node();
         let reads = first_read..self.reads.len() as u32;
         let done = self.now.saturating_add(timing.latency);
         self.now = self.now.saturating_add(timing.issue);
         self.cycles = self.cycles.max(if timing.is_load { done.max(self.now) } else { self.now });
+        self.issue_cycles += timing.issue;
         self.has_matrix |= timing.is_matrix;
         self.nodes.push(Node {
             insts: run,
@@ -265,7 +267,6 @@ impl Graph {
             growth: Growth::default(),
             done,
             preds,
-            succs: 0..0,
             reads,
         });
     }
@@ -274,54 +275,59 @@ impl Graph {
     /// came to live across it might have to be spilled.
     #[cold]
     fn add_barrier_edges(&mut self, func: &Function, insts: &[Inst], node: NodeId) {
-        let ordering = |node| Edge { node, carries_value: false };
         if insts.iter().any(|inst| inst.order == Order::Barrier || func.has_clobbers(inst)) {
-            self.pred_edges.extend((self.last_barrier.unwrap_or(0)..node).map(ordering));
-            self.last_barrier = Some(node);
-        } else {
-            self.pred_edges.extend(self.last_barrier.map(ordering));
+            for earlier in self.last_barrier.replace(node).unwrap_or(0)..node {
+                self.edges.add(earlier, false);
+            }
+        } else if let Some(barrier) = self.last_barrier {
+            self.edges.add(barrier, false);
         }
     }
 
     /// Keeps the instructions `run`, which make the next node, on their side of each scheduling barrier that holds them.
     #[cold]
     fn add_hint_edges(&mut self, insts: &[Inst], run: Range<u32>) {
-        let follow = |node| self.pred_edges.push(Edge { node, carries_value: false });
+        let follow = |node| self.edges.add(node, false);
         if let Note::SchedBarrier(may_cross) = insts[run.start as usize].note {
             self.hints.get_or_insert_default().add_barrier(may_cross, &self.nodes, insts, follow);
         } else if let Some(barrier) = self.hints.as_ref().and_then(|hints| hints.holding(&run, insts)) {
-            self.pred_edges.push(Edge { node: barrier, carries_value: false });
+            self.edges.add(barrier, false);
         }
     }
 
-    /// The index of `reg` among the block's values, to which it is added if it is new.
-    fn value(&mut self, reg: VReg, bank: Bank) -> usize {
-        if self.value_of[reg.index()] == NONE {
-            self.value_of[reg.index()] = self.values.len() as u32;
-            self.values.push(Value {
-                bank,
-                def: None,
-                readers: 0,
-                last_read: NONE,
-                is_read_by_branch: false,
-            });
-            self.value_regs.push(reg);
-        }
-        self.value_of[reg.index()] as usize
+    /// The place of `reg` among the block's values, if it has been mentioned.
+    fn find_value(&self, reg: VReg) -> Option<usize> {
+        let index = self.value_of[reg.index()] as usize;
+        (self.values.get(index)?.reg == reg).then_some(index)
     }
 
-    fn add_read(&mut self, node: NodeId, reg: Reg, is_awaited: bool) {
-        let index = self.value(reg.id, reg.bank);
+    fn add_value(&mut self, reg: &Reg, def: Option<NodeId>) -> usize {
+        let index = self.values.len();
+        self.value_of[reg.id.index()] = index as u32;
+        self.values.push(Value {
+            reg: reg.id,
+            bank: reg.bank,
+            def,
+            readers: 0,
+            last_mention: def.unwrap_or(NONE),
+            last_read: NONE,
+            is_read_by_branch: false,
+        });
+        index
+    }
+
+    fn add_read(&mut self, node: NodeId, reg: &Reg, is_awaited: bool) {
+        let index = self.find_value(reg.id).unwrap_or_else(|| self.add_value(reg, None));
         let value = &mut self.values[index];
-        let read_already = self.reads.get(value.last_read as usize).is_some_and(|read| read.node == node);
-        if read_already || value.def == Some(node) {
+        if value.last_mention == node {
             return;
         }
+        value.last_mention = node;
         value.readers += 1;
         let previous = std::mem::replace(&mut value.last_read, self.reads.len() as u32);
         self.reads.push(Read { value: index as u32, node, previous });
         if let Some(def) = value.def {
-            self.pred_edges.push(Edge { node: def, carries_value: is_awaited });
+            self.edges.add(def, is_awaited);
             if is_awaited {
                 self.now = self.now.max(self.nodes[def as usize].done);
             }
@@ -331,36 +337,13 @@ impl Graph {
     /// Adds anti-dependences. A phi's next value can have its register only if the present one has been
     /// read for the last time.
     fn follow_readers_of_phi(&mut self, node: NodeId, def: VReg) {
-        let Some(phi) = self.feeds_phi[def.index()] else { return };
-        let mut read =
-            self.values.get(self.value_of[phi.index()] as usize).map_or(NONE, |value| value.last_read);
+        let Some(phi) = self.feeds_phi[def.index()].and_then(|phi| self.find_value(phi)) else { return };
+        let mut read = self.values[phi].last_read;
         while let Some(&Read { node: reader, previous, .. }) = self.reads.get(read as usize) {
             if reader != node {
-                self.pred_edges.push(Edge { node: reader, carries_value: false });
+                self.edges.add(reader, false);
             }
             read = previous;
-        }
-    }
-
-    /// Lists each edge at its source too, by a counting sort.
-    fn find_successors(&mut self) {
-        for edge in &self.pred_edges {
-            self.nodes[edge.node as usize].succs.end += 1;
-        }
-        let mut start = 0;
-        for node in &mut self.nodes {
-            let count = node.succs.end;
-            node.succs = start..start;
-            start += count;
-        }
-        self.succ_edges.resize(self.pred_edges.len(), Edge::default());
-        for node in 0..self.nodes.len() {
-            for index in self.nodes[node].preds.clone() {
-                let edge = self.pred_edges[index as usize];
-                let succs = &mut self.nodes[edge.node as usize].succs;
-                self.succ_edges[succs.end as usize] = Edge { node: node as NodeId, ..edge };
-                succs.end += 1;
-            }
         }
     }
 }
@@ -372,8 +355,7 @@ fn completes_load(inst: &Inst) -> bool {
 }
 
 /// Cuts `insts[first..]` into nodes. One that reads SCC joins all since the last that wrote it.
-fn runs_of(func: &Function, insts: &[Inst], first: usize) -> Vec<Range<u32>> {
-    let mut runs: Vec<Range<u32>> = Vec::with_capacity(insts.len());
+fn find_runs(func: &Function, insts: &[Inst], first: usize, runs: &mut Vec<Range<u32>>) {
     let mut run_of_scc = 0;
     for (inst, index) in insts.iter().zip(0..).skip(first) {
         if inst.reads_scc() && run_of_scc < runs.len() {
@@ -393,5 +375,4 @@ fn runs_of(func: &Function, insts: &[Inst], first: usize) -> Vec<Range<u32>> {
             run_of_scc = runs.len() - 1;
         }
     }
-    runs
 }

@@ -7,23 +7,27 @@ use wavelift_mir::Pressure;
 use crate::Strategy;
 use crate::graph::{Graph, NodeId};
 use crate::ready::{NodeSet, ReadyList};
+use crate::register_limit::RegisterLimit;
 use crate::schedule::{Clock, Schedule};
 
-/// An order whose pressure is within `limit` wherever the present one's is.
-pub fn propose(graph: &Graph, limit: Pressure) -> Schedule {
+/// An order whose pressure is within `limit`, if there is one, wherever the present order's is. Also gives its cycles.
+pub fn propose(graph: &Graph, limit: Option<Pressure>) -> (Schedule, u32) {
     let leads_to_load = leads_to_load(graph);
     let mut urgent = NodeSet::new(graph.nodes.len());
-    let ready = ReadyList::new(graph, limit, |node| {
+    let ready = ReadyList::new(graph, |node| {
         if leads_to_load[node] {
             urgent.insert(node);
         }
     });
     let clock = Clock::new(graph);
-    let mut scheduler = ListScheduler { graph, ready, leads_to_load, urgent, clock, after_load: false };
+    let limit = limit.map(|limit| RegisterLimit::new(graph, limit));
+    let mut scheduler =
+        ListScheduler { graph, ready, limit, leads_to_load, urgent, clock, after_load: false };
     while !scheduler.ready.is_empty() {
         scheduler.issue(scheduler.pick());
     }
-    scheduler.ready.finish(scheduler.clock.cycles())
+    let peak = scheduler.limit.map(|limit| limit.peak()).unwrap_or_default();
+    (Schedule { order: scheduler.ready.order, peak }, scheduler.clock.cycles())
 }
 
 /// For each node, whether it is a load or some load depends on it.
@@ -43,6 +47,7 @@ fn leads_to_load(graph: &Graph) -> Vec<bool> {
 struct ListScheduler<'a> {
     graph: &'a Graph,
     ready: ReadyList<'a>,
+    limit: Option<RegisterLimit<'a>>,
     leads_to_load: Vec<bool>,
     /// The ready nodes that lead to a load.
     urgent: NodeSet,
@@ -60,7 +65,7 @@ impl ListScheduler<'_> {
             return oldest;
         }
         // If the first does not fit, a later one would only take the registers that it is waiting for.
-        if let Some(node) = self.towards_load().filter(|&node| self.ready.fits(node)) {
+        if let Some(node) = self.towards_load().filter(|&node| self.fits(node)) {
             return node;
         }
         let mut best = oldest;
@@ -68,7 +73,7 @@ impl ListScheduler<'_> {
             if wait(best) == 0 {
                 break;
             }
-            if wait(node) < wait(best) && self.ready.fits(node) {
+            if wait(node) < wait(best) && self.fits(node) {
                 best = node;
             }
         }
@@ -84,10 +89,17 @@ impl ListScheduler<'_> {
         if !has_preference || is_preferred(&first) {
             return Some(first);
         }
-        Some(prompt.find(is_preferred).filter(|&node| self.ready.fits(node)).unwrap_or(first))
+        Some(prompt.find(is_preferred).filter(|&node| self.fits(node)).unwrap_or(first))
+    }
+
+    fn fits(&self, node: usize) -> bool {
+        self.limit.as_ref().is_none_or(|limit| limit.fits(node, self.ready.oldest))
     }
 
     fn issue(&mut self, node: usize) {
+        if let Some(limit) = &mut self.limit {
+            limit.issue(node, self.ready.oldest);
+        }
         if self.leads_to_load[node] {
             self.urgent.remove(node);
         }

@@ -17,6 +17,7 @@
 //!
 //! A later stage than `groups` only ever proposes. What it proposes is a value, and is dropped unless it is better.
 
+mod edges;
 mod graph;
 mod hints;
 mod latency;
@@ -25,6 +26,7 @@ mod memory;
 mod min_pressure;
 pub mod r600;
 mod ready;
+mod register_limit;
 mod rematerialise;
 mod schedule;
 mod stages;

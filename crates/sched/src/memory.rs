@@ -56,11 +56,8 @@ impl MemoryOrder {
         self.last_async = None;
     }
 
-    /// Adds `inst`, a part of `node`, and tells `follow` each earlier node that it must come after.
+    /// Adds `inst`, a part of `node` that is not free, and tells `follow` each earlier node that it must come after.
     pub fn add(&mut self, func: &Function, inst: &Inst, node: NodeId, mut follow: impl FnMut(NodeId)) {
-        if inst.order == Order::Free {
-            return;
-        }
         if let Some(fence) = self.last_fence {
             follow(fence);
         }

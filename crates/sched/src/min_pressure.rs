@@ -7,7 +7,10 @@
 
 use std::cmp::Reverse;
 
-use crate::graph::{Graph, Growth, NodeId};
+use wavelift_ir::collections::group_by;
+use wavelift_mir::{Bank, Pressure};
+
+use crate::graph::{Graph, Growth, Node, NodeId};
 use crate::schedule::{PressureTracker, Schedule};
 
 /// Which nodes are demanded, and in what order. No choice wins on every block.
@@ -22,56 +25,81 @@ pub enum Demand {
     CriticalPath,
 }
 
-pub fn propose(graph: &Graph, demand: Demand) -> Schedule {
-    let nodes = 0..graph.nodes.len() as NodeId;
-    let mut depths = Vec::with_capacity(graph.nodes.len());
-    for node in nodes.clone() {
-        depths.push(graph.preds(node).iter().map(|edge| depths[edge.node as usize] + 1).max().unwrap_or(0));
-    }
-    let mut scheduler = Scheduler {
-        graph,
-        depths,
-        tracker: PressureTracker::new(graph),
-        unissued_preds: nodes.clone().map(|node| graph.preds(node).len() as u32).collect(),
-        issued: vec![false; graph.nodes.len()],
-        order: Vec::with_capacity(graph.nodes.len()),
-        demanded: Vec::new(),
-        newly_ready: Vec::new(),
-    };
-    let frees_registers = |node: NodeId| cost(graph.nodes[node as usize].growth) < 0;
-    let mut candidates: Vec<_> = nodes.map(|node| (node, frees_registers(node))).collect();
-    if demand == Demand::CriticalPath {
-        let heights = heights(graph);
-        candidates.sort_unstable_by_key(|&(node, _)| (Reverse(heights[node as usize]), node));
-    }
-    for (node, frees_registers) in candidates {
-        let is_root = !graph.succs(node).iter().any(|edge| edge.carries_value);
-        if is_root || demand != Demand::Roots && (frees_registers || scheduler.works_in_place(node)) {
-            scheduler.demand(node);
+/// What is the same for every [`Demand`] on one graph.
+pub struct Proposer<'a> {
+    graph: &'a Graph,
+    /// The longest chain of nodes that leads to each.
+    depths: Vec<u32>,
+    /// The length of the critical path from each node: the longest chain of values that leads on from it.
+    heights: Vec<u32>,
+}
+
+impl<'a> Proposer<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let count = graph.nodes.len();
+        let mut depths = vec![0; count];
+        for node in 0..count {
+            depths[node] =
+                graph.preds(node as NodeId).fold(0, |most, edge| most.max(depths[edge.node as usize] + 1));
         }
+        let mut heights = vec![0; count];
+        for node in (0..count).rev() {
+            let users = graph.succs(node as NodeId).filter(|edge| edge.carries_value);
+            heights[node] = users.fold(0, |most, edge| most.max(heights[edge.node as usize] + 1));
+        }
+        Self { graph, depths, heights }
     }
-    Schedule::new(graph, scheduler.order)
+
+    /// The order for `demand`. Gives up as soon as it cannot need fewer registers than `to_beat`.
+    pub fn propose(&self, demand: Demand, to_beat: Option<Pressure>) -> Option<Schedule> {
+        let graph = self.graph;
+        let mut scheduler = Scheduler {
+            graph,
+            depths: &self.depths,
+            tracker: PressureTracker::new(graph),
+            unissued_preds: graph.nodes.iter().map(Node::pred_count).collect(),
+            issued: vec![false; graph.nodes.len()],
+            order: Vec::with_capacity(graph.nodes.len()),
+            demanded: Vec::new(),
+            newly_ready: Vec::new(),
+        };
+        let mut candidates: Vec<_> = (0..graph.nodes.len() as NodeId).collect();
+        if demand == Demand::CriticalPath {
+            let highest = self.heights.iter().copied().max().unwrap_or(0);
+            let fall = |&node: &NodeId| (highest - self.heights[node as usize]) as usize;
+            candidates = group_by(&candidates, highest as usize + 1, fall).1;
+        }
+        let frees_registers = |node: NodeId| cost(graph.nodes[node as usize].growth) < 0;
+        for node in candidates {
+            if scheduler.issued[node as usize] {
+                continue;
+            }
+            let is_root = self.heights[node as usize] == 0;
+            if is_root || demand != Demand::Roots && (frees_registers(node) || scheduler.works_in_place(node))
+            {
+                scheduler.demand(node);
+                if to_beat.is_some_and(|other| rank(scheduler.tracker.peak) >= rank(other)) {
+                    return None;
+                }
+            }
+        }
+        Some(Schedule { order: scheduler.order, peak: scheduler.tracker.peak })
+    }
 }
 
-/// The length of the critical path from each node: the longest chain of values that leads on from it.
-fn heights(graph: &Graph) -> Vec<u32> {
-    let mut heights = vec![0; graph.nodes.len()];
-    for node in (0..graph.nodes.len()).rev() {
-        let users = graph.succs(node as NodeId).iter().filter(|edge| edge.carries_value);
-        heights[node] = users.map(|edge| heights[edge.node as usize] + 1).max().unwrap_or(0);
-    }
-    heights
+/// Orders pressures. Vector registers decide occupancy, so scalar ones only break ties.
+pub fn rank(peak: Pressure) -> (u32, u32, u32) {
+    (peak[Bank::Vector].max(peak[Bank::Accumulator]), peak[Bank::Vector], peak[Bank::Scalar])
 }
 
-/// Vector registers decide occupancy, so scalar ones only break ties.
+/// Weighs a change of pressure, in which scalar registers again count for little.
 fn cost([scalar, vector, accumulator]: Growth) -> i32 {
     i32::from(vector + accumulator) * 64 + i32::from(scalar)
 }
 
 struct Scheduler<'a> {
     graph: &'a Graph,
-    /// The longest chain of nodes that leads to each.
-    depths: Vec<u32>,
+    depths: &'a [u32],
     tracker: PressureTracker<'a>,
     unissued_preds: Vec<u32>,
     issued: Vec<bool>,
@@ -104,8 +132,9 @@ impl Scheduler<'_> {
                 continue;
             }
             let start = self.demanded.len();
-            let preds = self.graph.preds(node).iter().map(|edge| edge.node);
-            self.demanded.extend(preds.filter(|&pred| !self.issued[pred as usize]));
+            for pred in self.graph.preds(node).filter(|pred| !self.issued[pred.node as usize]) {
+                self.demanded.push(pred.node);
+            }
             self.demanded[start..].sort_unstable_by_key(|&pred| (self.depths[pred as usize], Reverse(pred)));
         }
     }
@@ -120,7 +149,7 @@ impl Scheduler<'_> {
             self.issued[node as usize] = true;
             self.order.push(node);
             self.tracker.issue(node, |_| {});
-            for edge in self.graph.succs(node).iter().rev() {
+            for edge in self.graph.succs(node) {
                 self.unissued_preds[edge.node as usize] -= 1;
                 if self.unissued_preds[edge.node as usize] == 0 {
                     self.newly_ready.push(edge.node);

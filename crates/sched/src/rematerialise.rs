@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_ir::Block;
 use wavelift_ir::collections::Lookup;
 use wavelift_isa::{Flags, Opcode, OperandType, Unit};
-use wavelift_mir::{Analysis, Bank, Function, Inst, LiveSet, Reg, VReg, Word};
+use wavelift_mir::{Analysis, Bank, BlockData, Function, Inst, LiveSet, Reg, VReg, Word};
 
 /// How many values must share an operand that is not live anyway.
 const MIN_SHARERS: u32 = 3;
@@ -136,14 +136,29 @@ fn find_candidates(func: &Function, analysis: &Analysis, live: LiveSet) -> Vec<C
 impl Plan {
     /// A copy of `original` in which each block makes the values that it uses, just before it first does.
     pub fn apply(&self, original: &Function) -> Function {
-        let mut func = original.clone();
+        let without_insts = |data: &BlockData| BlockData {
+            phis: data.phis.clone(),
+            insts: Vec::new(),
+            succs: data.succs.clone(),
+            preds: data.preds.clone(),
+        };
+        // Copies are added to the pool of words, which would otherwise be copied a second time.
+        let mut words = Vec::with_capacity(original.words.len() + original.words.len() / 4);
+        words.extend_from_slice(&original.words);
+        let mut func = Function {
+            blocks: original.blocks.values().map(without_insts).collect(),
+            words,
+            banks: original.banks.clone(),
+            signatures: original.signatures.clone(),
+            ..*original
+        };
         let mut by_value = SecondaryMap::<VReg, Option<&Candidate>>::new();
         for candidate in &self.values {
             by_value[candidate.value] = Some(candidate);
         }
         let mut copies = SecondaryMap::<VReg, Option<(Block, Word)>>::new();
         for (block, data) in original.blocks.iter() {
-            let mut insts = Vec::with_capacity(data.insts.len());
+            let mut insts = Vec::with_capacity(data.insts.len() + self.values.len().min(data.insts.len()));
             for inst in &data.insts {
                 for place in inst.srcs() {
                     let candidate = func.words[place].reg().and_then(|src| by_value[src.id]);

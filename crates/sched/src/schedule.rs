@@ -1,30 +1,26 @@
-//! A schedule is a value: an order for a graph's nodes, with the pressure and time that it leads to.
+//! A schedule is a value: an order for a graph's nodes, with the pressure that it leads to.
 //!
 //! A stage only proposes one. Keeping it is the single step [`Schedule::apply`], and reverting is
 //! dropping it, so there is no half-changed block and nothing to repair.
 
-use wavelift_mir::{Inst, Pressure};
+use wavelift_mir::{Bank, Inst, Pressure};
 
-use crate::graph::{Graph, Growth, NodeId};
+use crate::graph::{Graph, Growth, NodeId, Value};
 
 pub struct Schedule {
     pub order: Vec<NodeId>,
+    /// Zero if it was proposed without counting registers.
     pub peak: Pressure,
-    /// How long it takes until the last node has issued and the last load has arrived.
-    pub cycles: u32,
 }
 
 impl Schedule {
     /// Measures `order`.
     pub fn new(graph: &Graph, order: Vec<NodeId>) -> Self {
         let mut tracker = PressureTracker::new(graph);
-        let mut clock = Clock::new(graph);
-        let mut peak = graph.live_in;
         for &node in &order {
-            peak = peak.max(tracker.issue(node, |_| {}));
-            clock.issue(node);
+            tracker.issue(node, |_| {});
         }
-        Self { order, peak, cycles: clock.cycles() }
+        Self { order, peak: tracker.peak }
     }
 
     /// Puts `insts`, from which `graph` was built, in this order.
@@ -71,11 +67,12 @@ impl<'a> Clock<'a> {
         if timing.is_load {
             self.last_arrival = self.last_arrival.max(done);
         }
-        for edge in self.graph.succs(node).iter().filter(|edge| edge.carries_value) {
+        for edge in self.graph.succs(node).filter(|edge| edge.carries_value) {
             self.arrivals[edge.node as usize] = self.arrivals[edge.node as usize].max(done);
         }
     }
 
+    /// How long it takes until the last node has issued and the last load has arrived.
     pub fn cycles(&self) -> u32 {
         self.now.max(self.last_arrival)
     }
@@ -86,12 +83,14 @@ pub struct PressureTracker<'a> {
     graph: &'a Graph,
     readers_left: Vec<u32>,
     pub live: Pressure,
+    /// The most that has been live.
+    pub peak: Pressure,
 }
 
 impl<'a> PressureTracker<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let readers_left = graph.values.iter().map(|value| value.readers).collect();
-        Self { graph, readers_left, live: graph.live_in }
+        Self { graph, readers_left, live: graph.live_in, peak: graph.live_in }
     }
 
     /// The values that would die if `node` were issued next.
@@ -108,17 +107,23 @@ impl<'a> PressureTracker<'a> {
         growth
     }
 
-    /// Issues `node`, reports each value that dies, and returns what is live afterwards.
-    pub fn issue(&mut self, node: NodeId, mut on_death: impl FnMut(usize)) -> Pressure {
-        for value in self.graph.reads(node) {
+    /// Issues `node`, and reports each value that dies.
+    #[inline]
+    pub fn issue(&mut self, node: NodeId, mut on_death: impl FnMut(&Value)) {
+        let graph = self.graph;
+        for value in graph.reads(node) {
             self.readers_left[value] -= 1;
             if self.readers_left[value] == 0 {
-                self.live[self.graph.values[value].bank] -= 1;
+                let value = &graph.values[value];
+                self.live[value.bank] -= 1;
                 on_death(value);
             }
         }
-        let defined = self.graph.nodes[node as usize].defined;
-        self.live = Pressure::from_fn(|bank| self.live[bank] + defined[bank as usize] as u32);
-        self.live
+        for (bank, defined) in Bank::ALL.into_iter().zip(graph.nodes[node as usize].defined) {
+            if defined > 0 {
+                self.live[bank] += defined as u32;
+                self.peak[bank] = self.peak[bank].max(self.live[bank]);
+            }
+        }
     }
 }

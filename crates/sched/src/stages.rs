@@ -8,11 +8,11 @@ use std::fmt::{self, Display};
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 use wavelift_isa::Target;
-use wavelift_mir::{Analysis, Bank, Budget, Function, Liveness, Pressure};
+use wavelift_mir::{Analysis, Bank, Budget, DeathMarker, Function, Liveness, Pressure};
 
 use crate::graph::Graph;
 use crate::hints::groups;
-use crate::min_pressure::{self, Demand};
+use crate::min_pressure::{Demand, Proposer, rank};
 use crate::schedule::Schedule;
 use crate::timing::Model;
 use crate::{latency, matrix, rematerialise};
@@ -66,11 +66,12 @@ pub fn schedule(
     stages.record_pressure("select", func, &analysis.liveness);
     stages.remark(format_args!("aiming at {goal} waves, which leave {}", Registers(budget.registers(goal))));
 
-    let mut regions = Regions::new(func, &analysis.liveness, stages.model);
-    stages.arrange_groups(&mut regions, func, &analysis.liveness);
     let limit = stages.limit(goal);
+    let mut regions = Regions::new(func, stages.model);
+    regions.measure_unless_within(limit, func, &analysis.liveness);
+    stages.arrange_groups(&mut regions, func, &analysis.liveness);
     let (fitting, over_limit): (Vec<_>, Vec<_>) =
-        func.blocks.keys().partition(|&block| regions.peak(block).fits(limit));
+        func.blocks.keys().partition(|&block| regions.fits(block, limit));
     for &block in &fitting {
         stages.hide_latency("clustered", &mut regions, func, &analysis.liveness, block, limit);
     }
@@ -79,6 +80,7 @@ pub fn schedule(
         return stages.trade_waves(&mut regions, func, analysis, goal);
     }
 
+    regions.measure_all(func, &analysis.liveness);
     let mut needed = stages.save_registers("unclustered", &mut regions, func, &analysis.liveness);
     stages.record_pressure("unclustered", func, &analysis.liveness);
     if let Some(better) = stages.rematerialise(func, analysis, &regions, needed) {
@@ -109,32 +111,80 @@ struct Rematerialised {
 
 /// The pressure of each region in its present order, and the dependence graph of the one being scheduled.
 pub(crate) struct Regions {
-    peaks: Vec<Pressure>,
+    /// A region is measured only once its pressure can matter.
+    peaks: Vec<Option<Pressure>>,
+    deaths: DeathMarker,
     graph: Graph,
     /// Whether a region with matrix instructions has been scheduled for latency.
     has_matrix: bool,
 }
 
 impl Regions {
-    pub fn new(func: &mut Function, liveness: &Liveness, model: Model) -> Self {
-        Self { peaks: liveness.mark_deaths(func), graph: Graph::new(func, model), has_matrix: false }
+    pub fn new(func: &Function, model: Model) -> Self {
+        let peaks = vec![None; func.blocks.len()];
+        Self { peaks, deaths: DeathMarker::default(), graph: Graph::new(func, model), has_matrix: false }
+    }
+
+    /// Measures the regions that could exceed `limit` in some order.
+    fn measure_unless_within(&mut self, limit: Pressure, func: &mut Function, liveness: &Liveness) {
+        for block in func.blocks.keys() {
+            if !fits_in_any_order(func, liveness, block, limit) {
+                self.measure(func, liveness, block);
+            }
+        }
+    }
+
+    pub fn measure_all(&mut self, func: &mut Function, liveness: &Liveness) {
+        for block in func.blocks.keys() {
+            self.measure(func, liveness, block);
+        }
+    }
+
+    fn measure(&mut self, func: &mut Function, liveness: &Liveness, block: Block) {
+        self.peaks[block.index()].get_or_insert_with(|| self.deaths.mark(func, liveness, block));
+    }
+
+    fn fits(&self, block: Block, limit: Pressure) -> bool {
+        self.peaks[block.index()].is_none_or(|peak| peak.fits(limit))
     }
 
     pub fn peak(&self, block: Block) -> Pressure {
-        self.peaks[block.index()]
+        self.peaks[block.index()].expect("the region has been measured")
     }
 
-    /// Builds the dependence graph of `block`.
+    /// Builds the dependence graph of `block`, with its registers counted.
     pub fn build_graph(&mut self, func: &Function, liveness: &Liveness, block: Block) -> &Graph {
-        self.graph.build(func, liveness, block);
+        self.graph.build(func, block);
+        self.graph.count_registers(func, liveness, block);
         &self.graph
     }
 
     /// The one step that changes a region: `block`, whose graph was built last, takes the order of `schedule`.
     pub fn keep(&mut self, schedule: &Schedule, func: &mut Function, block: Block) {
         schedule.apply(&self.graph, &mut func.blocks[block].insts);
-        self.peaks[block.index()] = schedule.peak;
+        if let Some(peak) = &mut self.peaks[block.index()] {
+            *peak = schedule.peak;
+        }
     }
+}
+
+/// Whether `block` would stay within `limit` even if no value died in it.
+fn fits_in_any_order(func: &Function, liveness: &Liveness, block: Block, limit: Pressure) -> bool {
+    let data = &func.blocks[block];
+    // A longer block is not worth counting.
+    if data.insts.len() > (limit[Bank::Scalar] + limit[Bank::Vector]) as usize {
+        return false;
+    }
+    let mut most = liveness.live_in(block).pressure();
+    for phi in &data.phis {
+        most[phi.def.bank] += 1;
+    }
+    for inst in &data.insts {
+        for def in func.regs(inst.defs()) {
+            most[def.bank] += 1;
+        }
+    }
+    most.fits(limit)
 }
 
 struct Stages<'a> {
@@ -196,15 +246,22 @@ impl Stages<'_> {
         if insts.len() < SMALLEST_REGION || !insts.iter().any(|inst| self.model.timing(inst).is_slow()) {
             return;
         }
-        let graph = regions.build_graph(func, liveness, block);
-        let has_matrix = graph.has_matrix;
-        let (before, proposal) = if has_matrix {
+        let graph = &mut regions.graph;
+        graph.build(func, block);
+        if !graph.has_matrix && graph.cycles == graph.issue_cycles {
+            return self.remark(format_args!("{stage}: {block}: not tried: nothing waits"));
+        }
+        // A remark gives the pressure even where the limit is out of reach.
+        let counts_registers = regions.peaks[block.index()].is_some() || self.report.is_some();
+        if counts_registers || graph.has_matrix {
+            graph.count_registers(func, liveness, block);
+        }
+        let (before, (proposal, cycles)) = if graph.has_matrix {
             (matrix::cycles(graph, insts), matrix::propose(graph, insts, limit))
         } else {
-            (graph.cycles, latency::propose(graph, limit))
+            (graph.cycles, latency::propose(graph, counts_registers.then_some(limit)))
         };
-        regions.has_matrix |= has_matrix;
-        let cycles = proposal.cycles;
+        regions.has_matrix |= graph.has_matrix;
         let registers = Registers(proposal.peak);
         if cycles < before {
             self.remark(format_args!(
@@ -241,8 +298,7 @@ impl Stages<'_> {
             if !pays(matrix::fewest_cycles(graph, insts), fewer) {
                 return;
             }
-            let proposal = matrix::propose(graph, insts, self.limit(fewer));
-            let cycles = proposal.cycles;
+            let (proposal, cycles) = matrix::propose(graph, insts, self.limit(fewer));
             let left = self.budget.waves(proposal.peak).min(waves);
             let is_better = pays(cycles, left);
             let verdict = if is_better { "kept" } else { "reverted" };
@@ -272,7 +328,7 @@ impl Stages<'_> {
             let before = regions.peak(block);
             let enough = self.limit(self.budget.waves(needed).min(self.goal));
             if !before.fits(enough) && func.blocks[block].insts.len() >= SMALLEST_REGION {
-                let proposal = lowest_pressure(regions.build_graph(func, liveness, block), enough);
+                let proposal = lowest_pressure(regions.build_graph(func, liveness, block), before, enough);
                 let old = Registers(before);
                 let new = Registers(proposal.peak);
                 if rank(proposal.peak) < rank(before) {
@@ -320,7 +376,8 @@ impl Stages<'_> {
 
         let mut trial = plan.apply(func);
         let liveness = Liveness::new(&trial, None);
-        let mut regions = Regions::new(&mut trial, &liveness, self.model);
+        let mut regions = Regions::new(&trial, self.model);
+        regions.measure_all(&mut trial, &liveness);
         let after = self.save_registers("rematerialise", &mut regions, &mut trial, &liveness);
         let is_better = if spills { after[Bank::Vector] < vectors } else { self.budget.waves(after) > waves };
         let (verdict, aim) = match (is_better, spills) {
@@ -338,20 +395,16 @@ impl Stages<'_> {
     }
 }
 
-/// Vector registers decide occupancy, so scalar ones only break ties.
-fn rank(peak: Pressure) -> (u32, u32, u32) {
-    (peak[Bank::Vector].max(peak[Bank::Accumulator]), peak[Bank::Vector], peak[Bank::Scalar])
-}
-
-/// Tries orders until one fits `enough`.
-fn lowest_pressure(graph: &Graph, enough: Pressure) -> Schedule {
-    let mut best = min_pressure::propose(graph, Demand::SourceOrder);
+/// Tries orders until one fits `enough`. Any but the first must need less than `present`.
+fn lowest_pressure(graph: &Graph, present: Pressure, enough: Pressure) -> Schedule {
+    let proposer = Proposer::new(graph);
+    let mut best = proposer.propose(Demand::SourceOrder, None).expect("there is nothing to beat");
     for demand in [Demand::CriticalPath, Demand::Roots] {
         if best.peak.fits(enough) {
             break;
         }
-        best =
-            std::cmp::min_by_key(best, min_pressure::propose(graph, demand), |schedule| rank(schedule.peak));
+        let to_beat = std::cmp::min_by_key(best.peak, present, |&peak| rank(peak));
+        best = proposer.propose(demand, Some(to_beat)).unwrap_or(best);
     }
     best
 }

@@ -7,7 +7,7 @@ use wavelift_isa::Target;
 use wavelift_mir::text::{self, Form};
 use wavelift_mir::{Analysis, Bank, Function, Liveness, Order, Pressure, verify};
 
-use crate::min_pressure::{self, Demand};
+use crate::min_pressure::{Demand, Proposer};
 use crate::stages::Regions;
 use crate::timing::Model;
 use crate::{Strategy, latency, rematerialise};
@@ -97,25 +97,27 @@ fn keeps_and_reverts_leave_order_liveness_and_pressure_true() {
         let (mut func, target) = random_function(dice);
         let mut analysis = Analysis::new(&func, None);
         let model = Model::new(Strategy::default(), target);
-        let mut regions = Regions::new(&mut func, &analysis.liveness, model);
+        let mut regions = Regions::new(&func, model);
+        regions.measure_all(&mut func, &analysis.liveness);
         let accesses = memory_order(&func);
         for _ in 0..25 {
             let block = Block::from_u32(dice.below(BLOCKS));
             let keeps = dice.below(2) == 0;
             let graph = regions.build_graph(&func, &analysis.liveness, block);
             let proposal = match dice.below(5) as usize {
-                demand @ ..3 => min_pressure::propose(
-                    graph,
-                    [Demand::SourceOrder, Demand::Roots, Demand::CriticalPath][demand],
-                ),
-                3 => latency::propose(graph, Pressure::from_fn(|_| dice.below(40))),
+                demand @ ..3 => {
+                    let demand = [Demand::SourceOrder, Demand::Roots, Demand::CriticalPath][demand];
+                    Proposer::new(graph).propose(demand, None).unwrap()
+                }
+                3 => latency::propose(graph, Some(Pressure::from_fn(|_| dice.below(40)))).0,
                 _ => {
                     let plan = rematerialise::plan(&func, &analysis, block, dice.below(6));
                     let trial = plan.apply(&func);
                     if keeps {
                         analysis.liveness = Liveness::new(&trial, None);
                         func = trial;
-                        regions = Regions::new(&mut func, &analysis.liveness, model);
+                        regions = Regions::new(&func, model);
+                        regions.measure_all(&mut func, &analysis.liveness);
                         moved += plan.values.len();
                     }
                     continue;
@@ -137,4 +139,32 @@ fn keeps_and_reverts_leave_order_liveness_and_pressure_true() {
         }
     }
     assert!(kept > 100 && moved > 50, "only {kept} orders were kept, and {moved} values moved");
+}
+
+#[test]
+fn a_limit_that_no_order_reaches_changes_nothing() {
+    for seed in 0..20 {
+        let (func, target) = random_function(&mut Dice(seed));
+        let liveness = Liveness::new(&func, None);
+        let mut regions = Regions::new(&func, Model::new(Strategy::default(), target));
+        for block in func.blocks.keys() {
+            let graph = regions.build_graph(&func, &liveness, block);
+            let most = Pressure::from_fn(|bank| graph.live_in[bank] + graph.defined[bank]);
+            assert_eq!(latency::propose(graph, Some(most)).0.order, latency::propose(graph, None).0.order);
+        }
+    }
+}
+
+#[test]
+fn an_order_is_given_up_only_if_it_cannot_win() {
+    for seed in 0..20 {
+        let (func, target) = random_function(&mut Dice(seed));
+        let liveness = Liveness::new(&func, None);
+        let mut regions = Regions::new(&func, Model::new(Strategy::default(), target));
+        let proposer = Proposer::new(regions.build_graph(&func, &liveness, Block::ENTRY));
+        let mut peak = proposer.propose(Demand::Roots, None).unwrap().peak;
+        assert!(proposer.propose(Demand::Roots, Some(peak)).is_none());
+        peak[Bank::Vector] += 1;
+        assert!(proposer.propose(Demand::Roots, Some(peak)).is_some());
+    }
 }

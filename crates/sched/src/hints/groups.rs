@@ -92,9 +92,8 @@ impl<'a> Arranger<'a> {
         let queue = |node: usize| {
             Some(Kind::of(&graph.nodes[node].insts, insts).map_or(QUEUES - 1, |kind| kind as usize))
         };
-        let succs = |node: usize| {
-            graph.succs(node as NodeId).iter().filter(|edge| nodes.contains(&(edge.node as usize)))
-        };
+        let succs =
+            |node: usize| graph.succs(node as NodeId).filter(|edge| nodes.contains(&(edge.node as usize)));
         let mut this = Self {
             graph,
             start,
@@ -176,9 +175,7 @@ impl<'a> Arranger<'a> {
     /// Puts `node` next in the order, which may make its predecessors ready.
     fn append(&mut self, node: NodeId) {
         self.order.push(node);
-        for pred in
-            self.graph.preds(node).iter().filter_map(|edge| (edge.node as usize).checked_sub(self.start))
-        {
+        for pred in self.graph.preds(node).filter_map(|edge| (edge.node as usize).checked_sub(self.start)) {
             self.unissued_succs[pred] -= 1;
             if let (0, Some(queue)) = (self.unissued_succs[pred], self.queue_of[pred]) {
                 self.ready[queue].push(pred);

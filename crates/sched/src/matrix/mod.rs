@@ -22,6 +22,7 @@ use self::pipe::{Clock, Role};
 use self::queues::Queues;
 use crate::graph::Graph;
 use crate::ready::{ReadyList, WINDOW};
+use crate::register_limit::RegisterLimit;
 use crate::schedule::Schedule;
 use crate::timing::Model;
 
@@ -31,37 +32,39 @@ const ACCESS_CYCLES: u32 = 4;
 const LOOKAHEAD: u32 = 32;
 /// The matrix work that is kept for the end of the block, where it hides the last stores to LDS.
 const TAIL: u32 = 64;
-/// The registers that other nodes leave to the reads of LDS.
-const READ_MARGIN: i16 = 8;
 
 /// The registers that hide latency even where values are spilled already. A few more spills cost less than a stall
 /// after every read.
 const SPILL_ALLOWANCE: i16 = 12;
 
-/// An order for `insts`, whose pressure is within `limit` wherever the present one's is.
-pub fn propose(graph: &Graph, insts: &[Inst], mut limit: Pressure) -> Schedule {
+/// An order for `insts`, whose pressure is within `limit` wherever the present one's is. Also gives its cycles.
+pub fn propose(graph: &Graph, insts: &[Inst], mut limit: Pressure) -> (Schedule, u32) {
     let roles = Role::of_nodes(graph, insts);
     // Wide factors leave wider gaps than the scheduler allows for anyway.
+    let matrices = graph.nodes.iter().filter(|node| node.timing.is_matrix);
+    let matrices = matrices.flat_map(|node| &insts[node.insts.start as usize..node.insts.end as usize]);
     let factors =
-        insts.iter().filter(|inst| graph.model.timing(inst).is_matrix).map(|inst| inst.src(0).len() as u32);
+        matrices.filter(|inst| graph.model.timing(inst).is_matrix).map(|inst| inst.src(0).len() as u32);
     limit[Bank::Vector] = limit[Bank::Vector].saturating_sub(factors.max().unwrap_or(0) / 2);
     let mut queues = Queues::new(graph, &roles);
-    let mut ready = ReadyList::new(graph, limit, |node| queues.insert(node));
-    ready.allow_where_spilling(SPILL_ALLOWANCE);
+    let ready = ReadyList::new(graph, |node| queues.insert(node));
+    let mut limit = RegisterLimit::new(graph, limit);
+    limit.allow_where_spilling(SPILL_ALLOWANCE);
     let mut scheduler = Scheduler {
         graph,
         roles: &roles,
         ready,
+        limit,
         queues,
         clock: Clock::new(graph, &roles),
         reads_before: reads_before(graph, &roles),
         matrix_left: roles.iter().map(|role| role.pipe_cycles()).sum(),
-        issue_left: graph.nodes.iter().map(|node| node.timing.issue).sum(),
+        issue_left: graph.issue_cycles,
     };
     while !scheduler.ready.is_empty() {
         scheduler.issue(scheduler.pick());
     }
-    scheduler.ready.finish(scheduler.clock.cycles())
+    (Schedule { order: scheduler.ready.order, peak: scheduler.limit.peak() }, scheduler.clock.cycles())
 }
 
 /// How long the present order of `insts` takes.
@@ -77,7 +80,7 @@ pub fn cycles(graph: &Graph, insts: &[Inst]) -> u32 {
 /// What no order of `insts` can beat: the time that they need the pipe, or the issue port.
 pub fn fewest_cycles(graph: &Graph, insts: &[Inst]) -> u32 {
     let pipe: u32 = Role::of_nodes(graph, insts).iter().map(|role| role.pipe_cycles()).sum();
-    pipe.max(graph.nodes.iter().map(|node| node.timing.issue).sum())
+    pipe.max(graph.issue_cycles)
 }
 
 /// Of the blocks in loops, the one with the most matrix instructions.
@@ -103,6 +106,7 @@ struct Scheduler<'a> {
     graph: &'a Graph,
     roles: &'a [Role],
     ready: ReadyList<'a>,
+    limit: RegisterLimit<'a>,
     queues: Queues,
     clock: Clock<'a>,
     /// For each node, how many reads of LDS come before it in the present order.
@@ -115,13 +119,16 @@ struct Scheduler<'a> {
 impl Scheduler<'_> {
     fn pick(&self) -> usize {
         let oldest = self.ready.oldest;
+        if self.ready.nodes.count == 1 {
+            return oldest;
+        }
         let wait = |node: &usize| self.clock.wait(*node);
         let matrix = self.soonest(self.queues.matrix.candidates(oldest));
         if let Some(node) = matrix.filter(|node| wait(node) <= ACCESS_CYCLES) {
             return node;
         }
         // Another access to LDS would put off what is waiting for the earlier ones.
-        let drain = self.queues.highest().find(|&node| self.roles[node].drains(Role::Lds));
+        let drain = self.queues.highest_drain();
         let rank = |node: usize| self.queues.priorities[node].rank;
         let delays_drain = |node: usize| {
             self.roles[node] == Role::Lds && drain.is_some_and(|drain| rank(drain) < rank(node))
@@ -131,7 +138,7 @@ impl Scheduler<'_> {
         };
         let is_prompt = |node: &usize| wait(node) == 0 && is_allowed(node);
         let mut due = self.queues.highest().take_while(|&node| self.is_due(node)).filter(is_prompt);
-        if let Some(node) = due.find(|&node| self.ready.fits(node)) {
+        if let Some(node) = due.find(|&node| self.limit.fits(node, oldest)) {
             return node;
         }
         let fetch = self.queues.towards_fetch.candidates(oldest).find(is_prompt);
@@ -157,16 +164,19 @@ impl Scheduler<'_> {
                 best = Some(node);
                 shortest = wait;
             }
+            if shortest == 0 {
+                break;
+            }
         }
         best
     }
 
     /// Whether `node` fits, and leaves registers to any more urgent read of LDS that it overtakes.
     fn fits(&self, node: usize) -> bool {
-        let reads_before = |node: usize| self.reads_before[node];
-        let overtakes_read = reads_before(node) > reads_before(self.ready.oldest);
+        let oldest = self.ready.oldest;
+        let overtakes_read = self.reads_before[node] > self.reads_before[oldest];
         let yields = overtakes_read && !self.roles[node].is_matrix() && !self.is_due(node);
-        self.ready.fits_leaving(node, if yields { READ_MARGIN } else { 0 })
+        if yields { self.limit.fits_with_margin(node, oldest) } else { self.limit.fits(node, oldest) }
     }
 
     fn is_due(&self, node: usize) -> bool {
@@ -182,8 +192,9 @@ impl Scheduler<'_> {
     }
 
     fn issue(&mut self, node: usize) {
-        self.queues.remove(node);
+        self.limit.issue(node, self.ready.oldest);
         self.ready.issue(node, |succ| self.queues.insert(succ));
+        self.queues.remove(node);
         self.clock.issue(node);
         self.matrix_left -= self.roles[node].pipe_cycles();
         self.issue_left -= self.graph.nodes[node].timing.issue;

@@ -8,7 +8,8 @@ use wavelift_isa::{Counters, Flags, Opcode, Unit};
 use wavelift_mir::Inst;
 use wavelift_mir::program::Note;
 
-use crate::graph::{Edge, Graph, NodeId};
+use crate::edges::Edge;
+use crate::graph::{Graph, NodeId};
 
 /// The slots between arithmetic and a matrix instruction that reads its result.
 const OPERAND_DELAY: u32 = 3;
@@ -123,10 +124,12 @@ impl<'a> Clock<'a> {
         let role = self.roles[node];
         self.now = start.saturating_add(timing.issue);
         self.pipe_free = self.pipe_free.max(start.saturating_add(role.pipe_cycles()));
-        if let Some((_, done)) = self.in_flight.iter_mut().find(|(access, _)| *access == role) {
+        if role != Role::Other
+            && let Some((_, done)) = self.in_flight.iter_mut().find(|(access, _)| *access == role)
+        {
             *done = start.saturating_add(timing.latency);
         }
-        for &edge in self.graph.succs(node as NodeId) {
+        for edge in self.graph.succs(node as NodeId) {
             let arrival = start.saturating_add(distance(self.graph, self.roles, node, edge));
             self.arrivals[edge.node as usize] = self.arrivals[edge.node as usize].max(arrival);
         }

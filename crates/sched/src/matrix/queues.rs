@@ -1,7 +1,5 @@
 //! The priorities of the nodes in a block with matrix instructions, and the ready nodes in order of them.
 
-use std::cmp::Reverse;
-
 use super::pipe::{self, Role};
 use crate::graph::{Graph, NodeId};
 use crate::ready::NodeSet;
@@ -17,6 +15,7 @@ pub struct Priority {
     /// Whether it is a fetch, or computes an operand of one.
     pub leads_to_fetch: bool,
     pub awaits_fetch: bool,
+    drains_lds: bool,
 }
 
 /// The priority of each node, but for its rank.
@@ -37,8 +36,9 @@ fn priorities(graph: &Graph, roles: &[Role]) -> Vec<Priority> {
             is_matrix: role.is_matrix(),
             leads_to_fetch: role.fetches(),
             awaits_fetch: role.drains(Role::Fetch),
+            drains_lds: role.drains(Role::Lds),
         };
-        for &edge in graph.succs(node as NodeId) {
+        for edge in graph.succs(node as NodeId) {
             let succ = &mut priorities[edge.node as usize];
             own.height = own.height.max(succ.height.saturating_add(pipe::distance(graph, roles, node, edge)));
             own.leads_to_fetch |= edge.carries_value && succ.leads_to_fetch;
@@ -62,49 +62,74 @@ fn priorities(graph: &Graph, roles: &[Role]) -> Vec<Priority> {
 /// The ready nodes, sorted in the ways that the scheduler asks for them.
 pub struct Queues {
     pub priorities: Vec<Priority>,
-    node_of_rank: Vec<usize>,
+    node_of_rank: Vec<NodeId>,
     pub matrix: NodeSet,
     pub towards_fetch: NodeSet,
     /// The ranks of all but the matrix instructions.
     ranks: NodeSet,
+    /// The lowest of those ranks.
+    first_rank: usize,
+    /// How many of the nodes wait for accesses to LDS.
+    drains: usize,
 }
 
 impl Queues {
     pub fn new(graph: &Graph, roles: &[Role]) -> Self {
         let count = roles.len();
         let mut priorities = priorities(graph, roles);
-        let mut node_of_rank: Vec<_> = (0..count).collect();
-        node_of_rank.sort_unstable_by_key(|&node| (Reverse(priorities[node].height), node));
+        let heights = priorities.iter().map(|priority| priority.height);
+        let node_of_rank = by_falling_height(heights);
         for (rank, &node) in node_of_rank.iter().enumerate() {
-            priorities[node].rank = rank;
+            priorities[node as usize].rank = rank;
         }
         let [matrix, towards_fetch, ranks] = std::array::from_fn(|_| NodeSet::new(count));
-        Self { priorities, node_of_rank, matrix, towards_fetch, ranks }
+        Self { priorities, node_of_rank, matrix, towards_fetch, ranks, first_rank: count, drains: 0 }
     }
 
     pub fn insert(&mut self, node: usize) {
-        self.update(node, NodeSet::insert);
+        let priority = self.priorities[node];
+        if priority.is_matrix {
+            return self.matrix.insert(node);
+        }
+        self.ranks.insert(priority.rank);
+        self.first_rank = self.first_rank.min(priority.rank);
+        self.drains += usize::from(priority.drains_lds);
+        if priority.leads_to_fetch {
+            self.towards_fetch.insert(node);
+        }
     }
 
     pub fn remove(&mut self, node: usize) {
-        self.update(node, NodeSet::remove);
-    }
-
-    /// Applies `change` to each set in which `node` belongs.
-    fn update(&mut self, node: usize, change: fn(&mut NodeSet, usize)) {
         let priority = self.priorities[node];
         if priority.is_matrix {
-            return change(&mut self.matrix, node);
+            return self.matrix.remove(node);
         }
-        change(&mut self.ranks, priority.rank);
+        self.ranks.remove(priority.rank);
+        if priority.rank == self.first_rank {
+            self.first_rank = self.ranks.first_from(priority.rank).unwrap_or(self.priorities.len());
+        }
+        self.drains -= usize::from(priority.drains_lds);
         if priority.leads_to_fetch {
-            change(&mut self.towards_fetch, node);
+            self.towards_fetch.remove(node);
         }
     }
 
     /// The few nodes with the longest critical paths, other than matrix instructions.
     pub fn highest(&self) -> impl Iterator<Item = usize> {
-        let first = self.ranks.first_from(0, self.node_of_rank.len());
-        first.into_iter().flat_map(|first| self.ranks.candidates(first)).map(|rank| self.node_of_rank[rank])
+        self.ranks.candidates(self.first_rank).map(|rank| self.node_of_rank[rank] as usize)
     }
+
+    /// The first of those that waits for accesses to LDS.
+    pub fn highest_drain(&self) -> Option<usize> {
+        if self.drains == 0 { None } else { self.highest().find(|&node| self.priorities[node].drains_lds) }
+    }
+}
+
+/// The nodes that have these heights, the highest first, and otherwise in their present order.
+fn by_falling_height(heights: impl Iterator<Item = u32>) -> Vec<NodeId> {
+    // One integer sorts faster than a pair. Heights mostly fall already, and the stable sort makes use of such runs.
+    let key = |(height, node): (u32, u64)| u64::from(u32::MAX - height) << 32 | node;
+    let mut keys: Vec<_> = heights.zip(0..).map(key).collect();
+    keys.sort();
+    keys.into_iter().map(|key| key as NodeId).collect()
 }
