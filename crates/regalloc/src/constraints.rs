@@ -14,6 +14,11 @@ pub fn accumulator_of(inst: &Inst) -> Option<Range<usize>> {
     if tied.is_empty() { None } else { Some(tied) }
 }
 
+/// Whether some operand of `inst` may have more than one word.
+pub fn has_tuple(inst: &Inst) -> bool {
+    inst.defs().len() > 1 || inst.has_tuple_source()
+}
+
 /// The first word of each lane mask that would give the instruction a shorter encoding if it were VCC.
 pub fn lane_masks_of(func: &Function, inst: &Inst, target: Target) -> [Option<VReg>; 2] {
     let Some(info) = inst.opcode().map(|opcode| opcode.info()) else { return [None; 2] };

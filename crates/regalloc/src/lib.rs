@@ -105,9 +105,7 @@ pub fn allocate(
         |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
     let has_opaque = !func.signatures.is_empty();
     if has_opaque {
-        liveness.mark_deaths(func);
-        opaque::isolate_sources(func, bank, target);
-        liveness = Liveness::new(func, None);
+        opaque::isolate_sources(func, &liveness, bank, target);
     }
     // Marks the deaths, and gives the peak pressure of each block.
     let measure = |func: &mut Function, liveness: &Liveness| {

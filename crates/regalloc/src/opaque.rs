@@ -6,24 +6,41 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_isa::Target;
-use wavelift_mir::{Bank, Constraint, Function, Inst, Liveness, Op, Pressure, RegSet, Signature, Word};
+use wavelift_mir::{
+    Bank, Constraint, DeathMarker, Function, Inst, Liveness, Op, Pressure, RegSet, Signature, Word,
+};
 
 /// Makes every word of `bank` in a fixed or tied source a value that dies there, and that the instruction
-/// reads once. Needs deaths marked, and leaves them stale.
-pub fn isolate_sources(func: &mut Function, bank: Bank, target: Target) {
+/// reads once. Leaves the deaths stale. The copies stay within their blocks, so `liveness` stays true.
+pub fn isolate_sources(func: &mut Function, liveness: &Liveness, bank: Bank, target: Target) {
+    let mut deaths = DeathMarker::default();
+    let mut copies = Vec::new();
     for block in func.blocks.keys() {
-        let mut output = Vec::new();
-        for inst in std::mem::take(&mut func.blocks[block].insts) {
-            if let Op::Opaque(_) = inst.op {
-                copy_shared_sources(func, &inst, bank, target, &mut output);
-            }
-            output.push(inst);
+        if !func.blocks[block].insts.iter().any(|inst| is_opaque_in(bank, inst)) {
+            continue;
         }
-        func.blocks[block].insts = output;
+        deaths.mark(func, liveness, block);
+        for index in 0..func.blocks[block].insts.len() {
+            let inst = func.blocks[block].insts[index];
+            if is_opaque_in(bank, &inst) {
+                copy_shared_sources(func, &inst, bank, target, |copy| copies.push((index, copy)));
+            }
+        }
+        func.blocks[block].insert_all(&mut copies);
     }
 }
 
-fn copy_shared_sources(func: &mut Function, inst: &Inst, bank: Bank, target: Target, output: &mut Vec<Inst>) {
+fn is_opaque_in(bank: Bank, inst: &Inst) -> bool {
+    matches!(inst.op, Op::Opaque(_)) && inst.banks().has(bank)
+}
+
+fn copy_shared_sources(
+    func: &mut Function,
+    inst: &Inst,
+    bank: Bank,
+    target: Target,
+    mut emit: impl FnMut(Inst),
+) {
     let signature = func.constrained_operands(inst, target);
     let dying: Vec<_> = func.regs(inst.srcs()).filter(|src| src.dies).map(|src| src.id).collect();
     for (index, src) in signature.srcs.iter().enumerate() {
@@ -35,7 +52,7 @@ fn copy_shared_sources(func: &mut Function, inst: &Inst, bank: Bank, target: Tar
             let mentions = func.regs(inst.srcs()).filter(|other| other.id == reg.id).count();
             if mentions > 1 || !dying.contains(&reg.id) {
                 let copy = func.new_reg(bank);
-                output.push(func.create_copy(copy, Word::Reg(reg), inst.loc));
+                emit(func.create_copy(copy, Word::Reg(reg), inst.loc));
                 func.words[word] = Word::Reg(copy);
             }
         }
@@ -64,7 +81,7 @@ pub fn extra_pressure(func: &Function, inst: &Inst, bank: Bank, limit: u32, targ
         + free_results.flat_map(|def| func.regs_in(bank, def.words.clone())).count()
 }
 
-/// Raises the peak pressure of each block to what its opaque instructions need.
+/// Raises the peak pressure of each block to what its opaque instructions need. Needs deaths marked.
 pub fn raise_peaks(
     peaks: &mut [Pressure],
     func: &Function,
@@ -73,12 +90,17 @@ pub fn raise_peaks(
     limit: u32,
     target: Target,
 ) {
-    let insts = func.blocks.iter().flat_map(|(block, data)| data.insts.iter().map(move |inst| (block, inst)));
-    for ((block, inst), live) in insts.zip(liveness.profile(func)) {
-        if let Op::Opaque(_) = inst.op {
-            let needed = live[bank] + extra_pressure(func, inst, bank, limit, target) as u32;
-            let peak = &mut peaks[block.index()][bank];
-            *peak = needed.max(*peak);
+    for (block, data) in func.blocks.iter() {
+        let Some(first) = data.insts.iter().position(|inst| is_opaque_in(bank, inst)) else { continue };
+        let peak = &mut peaks[block.index()][bank];
+        let mut live = liveness.live_out(block).pressure()[bank] as usize;
+        for inst in data.insts[first..].iter().rev() {
+            live -= func.regs_in(bank, inst.defs()).filter(|def| !def.dies).count();
+            live += func.regs_in(bank, inst.srcs()).filter(|src| src.dies).count();
+            if is_opaque_in(bank, inst) {
+                let needed = live + extra_pressure(func, inst, bank, limit, target);
+                *peak = (*peak).max(needed as u32);
+            }
         }
     }
 }

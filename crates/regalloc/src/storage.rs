@@ -5,6 +5,7 @@
 //! accumulator reaches memory, or another accumulator, only through a vector register. A distant slot
 //! of scratch needs a scalar base. Neighbouring registers with neighbouring slots take one access.
 
+use smallvec::SmallVec;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Features, Opcode, Target};
 
@@ -31,12 +32,13 @@ pub fn store_spills(
     if allocation.slots == 0 && allocation.bank == Bank::Vector {
         return Ok(());
     }
-    let first_spare = func.registers_used().max(func.registers_clobbered())[Bank::Accumulator];
-    let spare = if allocation.bank == Bank::Vector {
-        budget.most[Bank::Accumulator].saturating_sub(first_spare)
-    } else {
+    let accumulators = if allocation.bank == Bank::Vector { budget.most[Bank::Accumulator] } else { 0 };
+    let first_spare = if accumulators == 0 {
         0
+    } else {
+        func.registers_used().max(func.registers_clobbered())[Bank::Accumulator]
     };
+    let spare = accumulators.saturating_sub(first_spare);
     let first_byte = func.frame.bytes;
     func.frame.bytes += 4 * allocation.slots.saturating_sub(spare);
     if func.frame.bytes > target.max_scratch_bytes() {
@@ -62,22 +64,18 @@ pub fn store_spills(
         loc: Loc::NONE,
     };
     for block in rewriter.func.blocks.keys() {
-        let insts = std::mem::take(&mut rewriter.func.blocks[block].insts);
-        rewriter.func.frame.vgpr_spills +=
-            insts.iter().filter(|inst| matches!(inst.op, Op::Spill(_))).count() as u32;
-        let mut rest = &insts[..];
-        while let Some(&first) = rest.first() {
-            let merged = rewriter.merge(rest);
-            if merged == 0 {
-                rewriter.rewrite(first);
-            }
-            rest = &rest[merged.max(1)..];
+        if rewriter.func.blocks[block].insts.iter().any(may_need_rewriting) {
+            rewriter.rewrite_block(block);
         }
-        rewriter.func.blocks[block].insts = std::mem::take(&mut rewriter.output);
     }
     let sums = rewriter.far_bases.into_iter().map(|(_, sum)| sum);
     func.blocks[Block::ENTRY].insert_after_inputs(sums);
     Ok(())
+}
+
+/// Whether `inst` is a spill or a reload, or could be a move between accumulators.
+fn may_need_rewriting(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Spill(_) | Op::Reload(_)) || inst.banks().has(Bank::Accumulator)
 }
 
 struct Rewriter<'a> {
@@ -97,12 +95,33 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
+    fn rewrite_block(&mut self, block: Block) {
+        let insts = std::mem::take(&mut self.func.blocks[block].insts);
+        self.func.frame.vgpr_spills +=
+            insts.iter().filter(|inst| matches!(inst.op, Op::Spill(_))).count() as u32;
+        self.output.reserve(insts.len() + insts.len() / 8);
+        let mut rest = &insts[..];
+        while let Some(first) = rest.first() {
+            let mut merged = 0;
+            if may_need_rewriting(first) {
+                merged = self.merge(rest);
+                if merged == 0 {
+                    self.rewrite(*first);
+                }
+            } else {
+                self.output.push(*first);
+            }
+            rest = &rest[merged.max(1)..];
+        }
+        self.func.blocks[block].insts = std::mem::take(&mut self.output);
+    }
+
     /// Does with one access as many spills or reloads from the start of `insts` as it can, and returns their number.
     fn merge(&mut self, insts: &[Inst]) -> usize {
         let (Op::Spill(slot) | Op::Reload(slot)) = insts[0].op else { return 0 };
         let Some(first) = self.func.regs_in(Bank::Vector, insts[0].words()).next() else { return 0 };
         let is_spill = insts[0].op == Op::Spill(slot);
-        let mut words = Vec::new();
+        let mut words = SmallVec::<[Word; GROUP_WORDS]>::new();
         for (inst, index) in insts.iter().zip(0..GROUP_WORDS as u32) {
             let expected = if is_spill { Op::Spill(slot + index) } else { Op::Reload(slot + index) };
             let reg = self.func.regs_in(Bank::Vector, inst.words()).next();

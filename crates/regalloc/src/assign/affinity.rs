@@ -10,13 +10,14 @@
 use std::ops::{Index, IndexMut, Range};
 
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::ReservedValue;
 use wavelift_ir::Block;
 use wavelift_ir::cfg::Cfg;
 use wavelift_isa::{Opcode, Target};
-use wavelift_mir::{Bank, Function, Inst, Liveness, Op, VReg, Word};
+use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, VReg, Word};
 
 use super::choose::members;
-use crate::constraints::{accumulator_of, lane_masks_of};
+use crate::constraints::{accumulator_of, has_tuple, lane_masks_of};
 
 /// Later than any point of the program.
 pub const NEVER: u32 = u32::MAX;
@@ -41,6 +42,8 @@ impl TuplePlace {
 pub struct Hints {
     /// The representative of its *web*: the values joined to it by phis, copies and accumulators.
     pub web: VReg,
+    /// Whether the web has other values.
+    is_joined: bool,
     /// When it is first defined.
     pub start: u32,
     /// When it is last live.
@@ -82,8 +85,9 @@ impl IndexMut<VReg> for Affinity {
 
 impl Affinity {
     pub fn new(func: &Function, cfg: &Cfg, liveness: &Liveness, bank: Bank, target: Target) -> Self {
-        let blank = |web| Hints {
-            web,
+        let blank = Hints {
+            web: VReg::reserved_value(),
+            is_joined: false,
             start: NEVER,
             end: 0,
             next_in_web: NEVER,
@@ -93,7 +97,7 @@ impl Affinity {
             fallback_reg: None,
         };
         let mut this =
-            Self { hints: func.banks.keys().map(blank).collect(), main_matrix_block: None, matrix_count: 0 };
+            Self { hints: vec![blank; func.banks.len()], main_matrix_block: None, matrix_count: 0 };
         let mut most_matrices = 0;
         let mut block_ends = Vec::with_capacity(cfg.order.len());
         let mut definitions = Vec::with_capacity(func.banks.len());
@@ -127,8 +131,9 @@ impl Affinity {
                     this.note_hardware(func, inst, bank);
                 }
                 if bank == Bank::Scalar {
-                    let own_masks = lane_masks_of(func, inst, target).into_iter().flatten();
-                    masks.extend(own_masks.filter(|&mask| this[mask].start > block_start));
+                    let [written, read] = lane_masks_of(func, inst, target);
+                    this.note_mask(written, block_start, &mut masks);
+                    this.note_mask(read, block_start, &mut masks);
                 }
             }
             now += 1;
@@ -138,8 +143,9 @@ impl Affinity {
                 this.main_matrix_block = Some(block);
             }
             let live_out = liveness.live_out(block);
-            masks.retain(|&mask| !live_out.contains(mask));
-            this.choose_masks_for_vcc(&mut masks);
+            if !masks.is_empty() {
+                this.choose_masks_for_vcc(&mut masks, live_out);
+            }
             block_ends.push((now, live_out));
         }
         liveness.first_occurrences(bank, block_ends.into_iter().rev(), |value, end| {
@@ -164,9 +170,11 @@ impl Affinity {
     }
 
     fn define(&mut self, value: VReg, now: u32, definitions: &mut Vec<VReg>) {
-        self[value].end = now;
-        if self[value].start == NEVER {
-            self[value].start = now;
+        let hints = &mut self[value];
+        hints.end = now;
+        if hints.start == NEVER {
+            hints.start = now;
+            hints.web = hints.web.min(value);
             definitions.push(value);
         }
     }
@@ -202,9 +210,11 @@ impl Affinity {
     }
 
     fn note_hardware(&mut self, func: &Function, inst: &Inst, bank: Bank) {
-        if inst.defs().len() > 1 || inst.has_tuple_source() {
-            for words in inst.slots().filter(|words| words.len() > 1) {
-                self.note_tuple(func, words, bank);
+        if has_tuple(inst) {
+            for words in inst.slots() {
+                if words.len() > 1 && func.words[words.start].in_bank(bank).is_some() {
+                    self.note_tuple(func, words, bank);
+                }
             }
         }
         if inst.op == Op::Machine(Opcode::VMovB32)
@@ -235,31 +245,45 @@ impl Affinity {
         }
     }
 
-    /// Fits as many of the masks that stay within a block into VCC as it can. This is interval scheduling:
-    /// always take the one that ends first.
-    fn choose_masks_for_vcc(&mut self, masks: &mut Vec<VReg>) {
-        masks.sort_unstable_by_key(|&mask| (self[mask].end, mask));
-        masks.dedup();
+    /// Adds `mask` to `masks` if it is new there, and was defined after `block_start`.
+    fn note_mask(&mut self, mask: Option<VReg>, block_start: u32, masks: &mut Vec<(u32, VReg)>) {
+        let Some(mask) = mask else { return };
+        let hints = &mut self[mask];
+        if hints.start > block_start && !hints.wants_vcc {
+            hints.wants_vcc = true;
+            masks.push((0, mask));
+        }
+    }
+
+    /// Fits as many of the `masks` that stay within a block into VCC as it can, and withdraws the wish of the others.
+    /// This is interval scheduling: always take the one that ends first.
+    fn choose_masks_for_vcc(&mut self, masks: &mut Vec<(u32, VReg)>, live_out: LiveSet) {
+        for (end, mask) in masks.iter_mut() {
+            *end = self[*mask].end;
+        }
+        masks.sort();
         let mut free_from = 0;
-        for mask in masks.drain(..) {
-            let Hints { start, end, .. } = self[mask];
-            if start >= free_from {
-                self[mask].wants_vcc = true;
+        for (end, mask) in masks.drain(..) {
+            if self[mask].start >= free_from && !live_out.contains(mask) {
                 free_from = end;
+            } else {
+                self[mask].wants_vcc = false;
             }
         }
     }
 
-    /// Union-find, with path halving.
+    /// Union-find, with path halving. A value points to a lower one, unless it is the representative.
     fn find(&mut self, mut value: VReg) -> VReg {
-        while self[value].web != value {
-            self[value].web = self.web(value).web;
+        while self[value].web < value {
+            self[value].web = self[value].web.min(self.web(value).web);
             value = self[value].web;
         }
         value
     }
 
     fn join(&mut self, first: VReg, second: VReg) {
+        self[first].is_joined = true;
+        self[second].is_joined = true;
         let first = self.find(first);
         let second = self.find(second);
         self[first.max(second)].web = first.min(second);
@@ -269,6 +293,9 @@ impl Affinity {
     fn finish_webs(&mut self, definitions: &[VReg]) {
         let mut next_start = vec![NEVER; self.hints.len()];
         for &value in definitions.iter().rev() {
+            if !self[value].is_joined {
+                continue;
+            }
             let web = self.find(value);
             self[value].web = web;
             self[value].next_in_web = std::mem::replace(&mut next_start[web.index()], self[value].start);

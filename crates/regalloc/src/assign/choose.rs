@@ -1,5 +1,6 @@
 //! Picks the registers of a result by trying one hint after another, so that no move will be needed later.
 
+use cranelift_entity::EntityRef;
 use wavelift_isa::Opcode;
 use wavelift_mir::{Bank, Inst, Reg, VReg, Word};
 
@@ -29,19 +30,25 @@ impl Tuple for VReg {
     }
 }
 
-impl Tuple for &[Word] {
+impl Tuple for &[VReg] {
     fn len(self) -> usize {
-        <[Word]>::len(self)
+        <[VReg]>::len(self)
     }
 
     fn values(self) -> impl Iterator<Item = VReg> {
-        members(self)
+        self.iter().copied()
     }
 }
 
 impl Assigner<'_> {
-    /// The first register for `tuple`, a result of `inst` or of a phi. The registers are free afterwards.
-    pub(super) fn choose(&mut self, tuple: impl Tuple, inst: Option<&Inst>) -> Result<usize, OutOfRegisters> {
+    /// The first register for `tuple`, which is the result in some slot of an instruction, or else is needed between
+    /// two. The registers are free afterwards.
+    pub(super) fn choose(
+        &mut self,
+        tuple: impl Tuple,
+        result: Option<(&Inst, usize)>,
+    ) -> Result<usize, OutOfRegisters> {
+        let inst = result.map(|(inst, _)| inst);
         let preferred = self
             .in_vcc(tuple)
             .or_else(|| self.in_preferred_register(tuple))
@@ -52,7 +59,7 @@ impl Assigner<'_> {
             .or_else(|| self.reserved_latest(tuple.len()));
         match preferred {
             Some(base) => Ok(base),
-            None => self.make_room(tuple.len()),
+            None => self.make_room(tuple.len(), result),
         }
     }
 
@@ -155,9 +162,10 @@ impl Assigner<'_> {
 
     /// Registers that let `inst` pair with a nearby instruction, or spare it a nop.
     fn suiting_neighbours(&self, tuple: impl Tuple, inst: &Inst) -> Option<usize> {
-        let preference = self.parity_preference(tuple).or(self.neighbours.preference().copied())?;
-        let suits =
-            |this: &Self, base| this.is_clear_for(tuple, base) && preference.is_met_by(base, tuple.len());
+        let preference = self.parity_preference(tuple).or(self.neighbours.preference)?;
+        let suits = |this: &Self, base| {
+            this.is_clear_for(tuple, base) && this.neighbours.is_met_by(preference, base, tuple.len())
+        };
         let dying = || self.func.regs_in(self.bank, inst.srcs()).rev().filter(|src| src.dies);
         // Only over its addend can an FMA be half of a pair at all.
         let addend = match inst.opcode() {
@@ -173,8 +181,11 @@ impl Assigner<'_> {
     /// The preference to differ from an opposite that already has its register.
     fn parity_preference(&self, tuple: impl Tuple) -> Option<Preference> {
         tuple.values().enumerate().find_map(|(index, value)| {
-            let opposite =
-                self.opposites[value].expand().filter(|&other| self.affinity[other].start < self.now)?;
+            let opposite = self
+                .opposites
+                .get(value.index())?
+                .expand()
+                .filter(|&other| self.affinity[other].start < self.now)?;
             Some(Preference::OtherBankThan(self.file.place(opposite) + index))
         })
     }

@@ -66,13 +66,10 @@ impl Assigner<'_> {
         }
         self.moves.extend(parallel_copy::sequentialize(self.func, self.bank, &moves, inst.loc));
 
-        let dying = self.locate_sources(inst);
-        self.release(dying);
+        self.locate_sources(inst);
         for (index, base) in placement.results {
             for (word, reg) in signature.defs[index].words.clone().zip(base..) {
-                let Word::Reg(def) = self.func.words[word] else { continue };
-                self.func.words[word] = Word::Reg(Reg { at: self.occupy(def.id, reg), ..def });
-                if def.dies {
+                if self.define(word, reg) {
                     self.file.used.remove(reg);
                 }
             }
@@ -148,9 +145,10 @@ impl Assigner<'_> {
     fn place_other_values(&self, placement: &mut Placement) -> Option<()> {
         let mut taken = placement.taken();
         let mut evicted = Vec::new();
+        let sources = placement.values.len();
         for reg in self.file.used.iter() {
             let value = self.file.holder(reg)?;
-            if placement.register_of(value).is_some() {
+            if placement.values[..sources].iter().any(|&(source, _)| source == value) {
                 continue;
             }
             if taken.contains(reg) {

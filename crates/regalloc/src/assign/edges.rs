@@ -21,11 +21,12 @@ pub(super) fn resolve(func: &mut Function, cfg: &Cfg, liveness: &Liveness, ends:
             if !ends.agree(pred, block) {
                 move_live_values(pred, block, liveness, ends, &mut moves);
             }
+            let exit = ends.at_exit(pred);
             for phi in &func.blocks[block].phis {
                 let Some(input) = phi.inputs[edge].in_bank(bank) else { continue };
-                let from = ends.exit_place(pred, input.id);
-                if from != phi.def.at {
-                    moves.push(Move { value: input.id, from: from.into(), to: phi.def.at.into() });
+                let to = usize::from(phi.def.at);
+                if !exit.holds(to, input.id) {
+                    moves.extend(exit.place(input.id).map(|from| Move { value: input.id, from, to }));
                 }
             }
             if !moves.is_empty() {
@@ -46,15 +47,13 @@ fn move_live_values(
     moves: &mut Vec<Move>,
 ) {
     let live = liveness.live_in(block);
-    // Both lists are sorted by value.
-    let mut at_exit = ends.at_exit(pred).iter().peekable();
-    for &(value, to) in ends.at_entry(block) {
-        while at_exit.next_if(|&&(other, _)| other < value).is_some() {}
-        if let Some(&(_, from)) = at_exit.next_if(|&&(other, _)| other == value)
-            && from != to
-            && live.contains(value)
-        {
-            moves.push(Move { value, from: from.into(), to: to.into() });
+    let entry = ends.at_entry(block);
+    let exit = ends.at_exit(pred);
+    entry.used.for_each(|to| {
+        let value = entry.holders[to];
+        if !exit.holds(to, value) && live.contains(value) {
+            moves.extend(exit.place(value).map(|from| Move { value, from, to }));
         }
-    }
+    });
+    moves.sort_unstable_by_key(|step| step.value);
 }

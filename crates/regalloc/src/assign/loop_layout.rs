@@ -57,7 +57,10 @@ impl Assigner<'_> {
     /// When the first value of each web is defined.
     fn web_starts(&self) -> SecondaryMap<VReg, u32> {
         let mut starts = SecondaryMap::with_default(NEVER);
-        for hints in self.func.banks.keys().map(|value| &self.affinity[value]) {
+        starts.resize(self.func.banks.len());
+        for hints in
+            self.func.banks.keys().map(|value| &self.affinity[value]).filter(|hints| hints.start != NEVER)
+        {
             starts[hints.web] = hints.start.min(starts[hints.web]);
         }
         starts

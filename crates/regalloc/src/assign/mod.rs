@@ -32,7 +32,7 @@ use std::ops::Range;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Hazards, Target};
-use wavelift_mir::{BANK_SIZE, Bank, Function, Inst, Liveness, Op, Reg, RegSet, VReg, Word};
+use wavelift_mir::{BANK_SIZE, Bank, Function, Inst, Liveness, Op, Reg, VReg, Word};
 
 use self::affinity::{Affinity, NEVER};
 use self::boundaries::Boundaries;
@@ -66,8 +66,6 @@ pub fn assign(
         now: 0,
         reserved_from: [NEVER; BANK_SIZE],
         planned_from: [NEVER; BANK_SIZE],
-        pinned: RegSet::default(),
-        being_read: RegSet::default(),
         neighbours: Neighbours::new(bank, target),
         reloading: 0..0,
         moves: Vec::new(),
@@ -87,7 +85,7 @@ pub fn assign(
         }
         assigner.enter(block, leader, cfg, liveness, &ends)?;
         assigner.assign_block(block)?;
-        ends.record_exit(block, liveness.live_out(block).only(bank), &assigner.file);
+        ends.record_exit(block, &assigner.file);
     }
     edges::resolve(func, cfg, liveness, &ends, bank);
     Ok(())
@@ -114,10 +112,6 @@ struct Assigner<'a> {
     reserved_from: [u32; BANK_SIZE],
     /// The same for the plan of `loop_layout`, which outlasts any earlier reservation.
     planned_from: [u32; BANK_SIZE],
-    /// Registers whose values may not move, since the current instruction has been given them.
-    pinned: RegSet,
-    /// Registers that are free for results but still hold sources, so that nothing may move there.
-    being_read: RegSet,
     neighbours: Neighbours,
     opposites: Opposites,
     /// The registers that the next reloads will take, since those make up a tuple.
@@ -137,14 +131,14 @@ impl Assigner<'_> {
         liveness: &Liveness,
         ends: &Boundaries,
     ) -> Result<(), OutOfRegisters> {
-        self.file.used = RegSet::default();
-        self.pinned = RegSet::default();
-        self.being_read = RegSet::default();
-        let Some(leader) = leader else { return Ok(()) };
-        let live = liveness.live_in(block);
-        for &(value, reg) in ends.at_entry(block).iter().filter(|&&(value, _)| live.contains(value)) {
-            self.file.put(value, usize::from(reg));
+        let entry = ends.at_entry(block);
+        if !ends.starts_from_latest(block) {
+            self.file.restore(entry.used, entry.holders);
         }
+        let Some(leader) = leader else { return Ok(()) };
+        liveness.live_out(entry.block).only(self.bank).for_each_not_in(liveness.live_in(block), |dead| {
+            self.file.used.remove(self.file.place(dead));
+        });
         if self.func.blocks[block].phis.is_empty() {
             return Ok(());
         }
@@ -157,7 +151,7 @@ impl Assigner<'_> {
             let web = self.affinity.web(phi.def.id);
             // A copy before a loop is better than repairing a tuple in every round.
             let suits = |&reg: &u8| !(is_header && web.tuple.width > 0) || web.preferred_reg == Some(reg);
-            let input = phi.inputs[edge].reg().map(|input| ends.exit_place(leader, input.id)).filter(suits);
+            let input = phi.inputs[edge].reg().map(|input| self.file.place(input.id) as u8).filter(suits);
             match input.filter(|&reg| !self.file.used.contains(usize::from(reg))) {
                 Some(reg) => phi.def.at = self.occupy(phi.def.id, usize::from(reg)),
                 None => unplaced.push(index),
@@ -182,9 +176,7 @@ impl Assigner<'_> {
 
     fn assign_block(&mut self, block: Block) -> Result<(), OutOfRegisters> {
         let insts = std::mem::take(&mut self.func.blocks[block].insts);
-        // Most blocks need no move, and keep their list. The others are copied a stretch at a time.
-        let mut output = Vec::new();
-        let mut copied = 0;
+        let mut moves = Vec::new();
         for (index, inst) in insts.iter().enumerate() {
             self.now += 1;
             if inst.banks().has(self.bank) {
@@ -194,77 +186,94 @@ impl Assigner<'_> {
                 self.assign_inst(inst)?;
             }
             if !self.moves.is_empty() {
-                output.extend_from_slice(&insts[copied..index]);
-                output.append(&mut self.moves);
-                copied = index;
+                moves.extend(self.moves.drain(..).map(|step| (index, step)));
             }
         }
         self.now += 1;
-        self.func.blocks[block].insts = if output.is_empty() {
-            insts
-        } else {
-            output.extend_from_slice(&insts[copied..]);
-            output
-        };
+        self.func.blocks[block].insts = insts;
+        self.func.blocks[block].insert_all(&mut moves);
         Ok(())
     }
 
     fn assign_inst(&mut self, inst: &Inst) -> Result<(), OutOfRegisters> {
-        self.pinned = RegSet::default();
-        self.being_read = RegSet::default();
         self.loc = inst.loc;
         if let Op::Opaque(_) = inst.op {
             return self.assign_opaque(inst);
         }
         self.gather_tuples(inst)?;
-        let dying = self.locate_sources(inst);
+        self.locate_sources(inst);
         self.neighbours.start(self.func, inst);
         let early_clobber = inst.is_early_clobber(self.target);
-        if !early_clobber {
-            self.release(dying);
+        if early_clobber {
+            // The sources keep their registers until the results have theirs.
+            self.file.used.extend(self.func.regs_in(self.bank, inst.srcs()).map(|src| usize::from(src.at)));
         }
-        let mut unused = RegSet::default();
-        for index in 0..Inst::DEF_SLOTS {
-            let words = inst.def(index);
+        let mut has_unused = false;
+        for slot in 0..Inst::DEF_SLOTS {
+            let words = inst.def(slot);
             let Some(first) = words.clone().next().and_then(|word| self.func.words[word].in_bank(self.bank))
             else {
                 continue;
             };
-            let in_place = if index == 0 {
-                self.base_of_dying_accumulator(inst).or_else(|| self.reloading.next())
+            let base = self.place_result(inst, slot, first)?;
+            if words.len() == 1 {
+                has_unused |= self.define(words.start, base);
             } else {
-                None
-            };
-            let base = match in_place {
-                Some(base) => base,
-                None if inst.op == Op::Input => self.input_register(first)?,
-                None if words.len() == 1 => self.choose(first.id, Some(inst))?,
-                None => {
-                    let mut tuple = [Word::Undef; Inst::MAX_TUPLE_WORDS];
-                    tuple[..words.len()].copy_from_slice(&self.func.words[words.clone()]);
-                    self.choose(&tuple[..words.len()], Some(inst))?
-                }
-            };
-            for (reg, word) in (base..).zip(words) {
-                let Word::Reg(def) = self.func.words[word] else { continue };
-                self.func.words[word] = Word::Reg(Reg { at: self.occupy(def.id, reg), ..def });
-                self.pinned.insert(reg);
-                if def.dies {
-                    unused.insert(reg);
+                for (word, reg) in words.zip(base..) {
+                    has_unused |= self.define(word, reg);
                 }
             }
         }
-        if early_clobber {
-            // A result may have taken the place of its accumulator.
-            let mut left = dying;
-            for def in self.func.regs_in(self.bank, inst.defs()) {
-                left.remove(def.at.into());
-            }
-            self.release(left);
+        if early_clobber || has_unused {
+            self.release_after_results(inst);
         }
-        self.release(unused);
         self.neighbours.finish(self.func, inst);
         Ok(())
+    }
+
+    /// The first register for the result in `slot`, whose first word is `first`.
+    fn place_result(&mut self, inst: &Inst, slot: usize, first: Reg) -> Result<usize, OutOfRegisters> {
+        if slot == 0
+            && let Some(base) = self.base_of_dying_accumulator(inst).or_else(|| self.reloading.next())
+        {
+            return Ok(base);
+        }
+        let words = inst.def(slot);
+        if inst.op == Op::Input {
+            self.input_register(first)
+        } else if words.len() == 1 {
+            self.choose(first.id, Some((inst, slot)))
+        } else {
+            let mut tuple = [first.id; Inst::MAX_TUPLE_WORDS];
+            for (value, def) in tuple.iter_mut().zip(members(&self.func.words[words.clone()])) {
+                *value = def;
+            }
+            self.choose(&tuple[..words.len()], Some((inst, slot)))
+        }
+    }
+
+    /// Gives `reg` to the result at this place in the pool, and tells whether nothing reads that.
+    #[inline]
+    fn define(&mut self, word: usize, reg: usize) -> bool {
+        let Word::Reg(def) = &mut self.func.words[word] else { return false };
+        def.at = reg as u8;
+        let Reg { id, dies, .. } = *def;
+        self.occupy(id, reg);
+        dies
+    }
+
+    /// Frees the registers of the sources that die at `inst`, unless a result has taken them, and of unused results.
+    fn release_after_results(&mut self, inst: &Inst) {
+        for src in self.func.regs_in(self.bank, inst.srcs()).filter(|src| src.dies) {
+            self.file.used.remove(src.at.into());
+        }
+        for def in self.func.regs_in(self.bank, inst.defs()) {
+            if def.dies {
+                self.file.used.remove(def.at.into());
+            } else {
+                self.file.used.insert(def.at.into());
+            }
+        }
     }
 
     /// If `insts` starts with the reloads of a whole tuple for the instruction after them, finds registers for that.
@@ -278,11 +287,8 @@ impl Assigner<'_> {
                 && members(&self.func.words[slot.clone()]).eq(reloaded.iter().copied().take(slot.len()))
         };
         let Some(slot) = user.source_slots().find(is_next) else { return Ok(0..0) };
-        let tuple = self.func.words[slot].to_vec();
-        self.pinned = RegSet::default();
-        self.being_read = RegSet::default();
-        let base = self.choose(&tuple[..], None)?;
-        Ok(base..base + tuple.len())
+        let base = self.choose(&reloaded[..slot.len()], None)?;
+        Ok(base..base + slot.len())
     }
 
     /// An input is precoloured: it stays where the hardware put it.
@@ -291,18 +297,20 @@ impl Assigner<'_> {
         if reg < self.most { Ok(reg) } else { Err(OutOfRegisters::Fragmented(self.bank)) }
     }
 
-    /// Tells each source where it is, and gives the registers of those that die.
-    fn locate_sources(&mut self, inst: &Inst) -> RegSet {
-        let banks = Bank::set_of(Some(self.bank));
-        let mut dying = RegSet::default();
-        for src in self.func.words[inst.srcs()].iter_mut().filter_map(|word| word.among_mut(banks)) {
-            src.at = self.file.place(src.id) as u8;
-            self.pinned.insert(src.at.into());
-            if src.dies {
-                dying.insert(src.at.into());
+    /// Tells each source where it is, and frees the registers of those that die.
+    #[inline]
+    fn locate_sources(&mut self, inst: &Inst) {
+        for word in &mut self.func.words[inst.srcs()] {
+            if let Word::Reg(src) = word
+                && src.bank == self.bank
+            {
+                let reg = self.file.place(src.id);
+                src.at = reg as u8;
+                if src.dies {
+                    self.file.used.remove(reg);
+                }
             }
         }
-        dying
     }
 
     /// An accumulator that dies here leaves its registers to the result.
@@ -310,12 +318,6 @@ impl Assigner<'_> {
         let words = accumulator_of(inst)?;
         let first = self.func.regs_in(self.bank, words.clone()).next()?;
         self.func.regs(words).all(|src| src.dies).then_some(usize::from(first.at))
-    }
-
-    /// Frees `regs` for the results of the current instruction.
-    fn release(&mut self, regs: RegSet) {
-        self.file.used = self.file.used.difference(regs);
-        self.being_read = self.being_read.union(regs);
     }
 
     /// Puts a value that is being defined in `reg`, and reserves that register for the rest of its web.

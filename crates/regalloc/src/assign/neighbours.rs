@@ -4,10 +4,9 @@
 //! replays loads after a page fault, a load that overwrites an address of its clause costs a nop.
 
 use wavelift_isa::{Opcode, Target};
-use wavelift_mir::{Bank, Function, Inst};
+use wavelift_mir::{Bank, Function, Inst, RegSet};
 
 use super::parity::may_be_dual;
-use wavelift_mir::RegSet;
 
 /// Which registers a result would like.
 #[derive(Clone, Copy)]
@@ -16,18 +15,8 @@ pub enum Preference {
     OtherBankThan(usize),
     /// The other one of this one's aligned pair, which packed arithmetic writes together.
     PairWith(usize),
-    /// None of these.
-    ClearOf(RegSet),
-}
-
-impl Preference {
-    pub fn is_met_by(&self, base: usize, width: usize) -> bool {
-        match *self {
-            Preference::OtherBankThan(other) => base % 2 != other % 2,
-            Preference::PairWith(other) => base == other ^ 1,
-            Preference::ClearOf(ref taken) => !(base..base + width).any(|reg| taken.contains(reg)),
-        }
-    }
+    /// None that the current run of memory instructions has read.
+    ClearOfRun,
 }
 
 /// Follows the instructions that name a vector register.
@@ -39,7 +28,10 @@ pub struct Neighbours {
     single: Option<(Opcode, usize)>,
     /// What the current run of memory instructions has read.
     run_sources: RegSet,
-    preference: Option<Preference>,
+    /// The opcode of the current instruction, if that could be half of a pair.
+    half: Option<Opcode>,
+    /// The preference of the current instruction.
+    pub preference: Option<Preference>,
 }
 
 impl Neighbours {
@@ -51,43 +43,50 @@ impl Neighbours {
             replays: is_vector && target.xnack.may_be_on(),
             single: None,
             run_sources: RegSet::default(),
+            half: None,
             preference: None,
         }
     }
 
-    /// The preference of the current instruction.
-    pub fn preference(&self) -> Option<&Preference> {
-        self.preference.as_ref()
+    /// Whether a result of this width would have what it prefers from `base` on.
+    pub fn is_met_by(&self, preference: Preference, base: usize, width: usize) -> bool {
+        match preference {
+            Preference::OtherBankThan(other) => base % 2 != other % 2,
+            Preference::PairWith(other) => base == other ^ 1,
+            Preference::ClearOfRun => !(base..base + width).any(|reg| self.run_sources.contains(reg)),
+        }
     }
 
     fn can_pair(&self, opcode: Opcode) -> bool {
         use Opcode::*;
-        let is_float = matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32);
-        self.packed_floats && is_float || self.dual_issue && may_be_dual(opcode)
+        self.packed_floats && matches!(opcode, VFmaF32 | VMulF32 | VAddF32 | VSubF32)
+            || self.dual_issue && may_be_dual(opcode)
     }
 
     /// Works out the preference of `inst`, whose sources have their registers.
     pub fn start(&mut self, func: &Function, inst: &Inst) {
-        self.preference = None;
-        let Some(opcode) = inst.opcode() else { return };
-        if self.replays && opcode.info().is_vmem() {
-            self.run_sources.extend(func.regs_in(Bank::Vector, inst.srcs()).map(|src| usize::from(src.at)));
-            self.preference = Some(Preference::ClearOf(self.run_sources));
-            return;
-        }
-        self.run_sources = RegSet::default();
-        self.preference = match self.single {
-            Some((_, reg)) if self.dual_issue && self.can_pair(opcode) => {
-                Some(Preference::OtherBankThan(reg))
-            }
-            Some((other, reg)) if other == opcode => Some(Preference::PairWith(reg)),
+        self.half = inst.opcode().filter(|&opcode| self.can_pair(opcode));
+        self.preference = match self.half.zip(self.single) {
+            Some((_, (_, reg))) if self.dual_issue => Some(Preference::OtherBankThan(reg)),
+            Some((own, (other, reg))) if own == other => Some(Preference::PairWith(reg)),
             _ => None,
         };
+        if self.replays
+            && let Some(opcode) = inst.opcode()
+        {
+            if opcode.info().is_vmem() {
+                self.run_sources
+                    .extend(func.regs_in(Bank::Vector, inst.srcs()).map(|src| usize::from(src.at)));
+                self.preference = Some(Preference::ClearOfRun);
+            } else {
+                self.run_sources = RegSet::default();
+            }
+        }
     }
 
     /// Remembers `inst`, whose results have their registers.
     pub fn finish(&mut self, func: &Function, inst: &Inst) {
-        if let Some(opcode) = inst.opcode().filter(|&opcode| self.can_pair(opcode))
+        if let Some(opcode) = self.half
             && let Some(result) = func.regs(inst.def(0)).next().map(|def| usize::from(def.at))
         {
             let is_paired =

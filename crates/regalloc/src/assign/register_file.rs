@@ -20,6 +20,18 @@ impl RegFile {
         if self.used.contains(reg) { Some(self.holders[reg]) } else { None }
     }
 
+    /// By register, as far as the last that is used. The entry of a free register means nothing.
+    pub fn holders(&self) -> &[VReg] {
+        &self.holders[..self.used.end()]
+    }
+
+    /// Goes back to a state in which the `used` registers had these `holders`.
+    pub fn restore(&mut self, used: RegSet, holders: &[VReg]) {
+        self.used = used;
+        self.holders[..holders.len()].copy_from_slice(holders);
+        used.for_each(|reg| self.places[holders[reg].index()] = reg as u8);
+    }
+
     pub fn place(&self, value: VReg) -> usize {
         usize::from(self.places[value.index()])
     }

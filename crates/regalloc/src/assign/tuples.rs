@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use wavelift_mir::{Bank, Inst, Reg, VReg};
+use wavelift_mir::{Bank, Inst, Reg, RegSet, VReg, Word};
 
 use super::Assigner;
 use super::choose::members;
@@ -12,44 +12,56 @@ use crate::OutOfRegisters;
 
 impl Assigner<'_> {
     /// Brings each source of `inst` into registers that the hardware accepts.
+    #[inline]
     pub(super) fn gather_tuples(&mut self, inst: &Inst) -> Result<(), OutOfRegisters> {
         if self.bank == Bank::Scalar
             && let Some(slot) = inst.vcc_source()
         {
             self.gather_at(inst.src(slot), usize::from(Reg::VCC));
         }
-        if !inst.has_tuple_source() {
-            return Ok(());
-        }
-        let bank = self.bank;
-        let mut scattered = [false; Inst::SRC_SLOTS + 1];
-        for (index, scattered) in scattered.iter_mut().enumerate() {
-            let words = inst.src(index);
-            if words.len() > 1 && self.func.words[words.start].in_bank(bank).is_some() {
-                *scattered = !self.pin_if_gathered(words);
-            }
-        }
-        for index in (0..scattered.len()).filter(|&index| scattered[index]) {
-            // The same tuple may be a source twice.
-            if !self.pin_if_gathered(inst.src(index)) {
-                let base = self.within_limit(|this| this.cheapest_base(inst.src(index)))?;
-                self.gather_at(inst.src(index), base);
-            }
+        if inst.has_tuple_source() && inst.source_slots().any(|words| self.is_scattered(words)) {
+            self.gather_scattered(inst)?;
         }
         Ok(())
     }
 
-    /// Whether the tuple is in legal registers already. If it is, nothing may move it any more.
-    fn pin_if_gathered(&mut self, words: Range<usize>) -> bool {
-        let tuple = &self.func.words[words];
-        let Some(base) = members(tuple).next().map(|first| self.file.place(first)) else { return true };
-        let is_vcc = self.bank == Bank::Scalar && base == usize::from(Reg::VCC);
-        let gathered = (is_vcc || self.is_legal(base, tuple.len()))
-            && members(tuple).zip(base..).all(|(value, reg)| self.file.place(value) == reg);
-        if gathered {
-            self.pinned.extend(base..base + tuple.len());
+    /// Whether `words` are a tuple of this bank that is not in legal registers.
+    #[inline]
+    fn is_scattered(&self, words: Range<usize>) -> bool {
+        if words.len() < 2 {
+            return false;
         }
-        gathered
+        let tuple = &self.func.words[words];
+        let Some(first) = tuple[0].in_bank(self.bank) else { return false };
+        let base = self.file.place(first.id);
+        let is_vcc = self.bank == Bank::Scalar && base == usize::from(Reg::VCC);
+        let is_placed =
+            |(word, reg): (&Word, usize)| word.reg().is_none_or(|src| self.file.place(src.id) == reg);
+        !((is_vcc || self.is_legal(base, tuple.len())) && tuple[1..].iter().zip(base + 1..).all(is_placed))
+    }
+
+    /// Gathers the sources of `inst` that are scattered, without moving those that are not.
+    #[cold]
+    fn gather_scattered(&mut self, inst: &Inst) -> Result<(), OutOfRegisters> {
+        let mut pinned = RegSet::default();
+        let mut scattered = Vec::new();
+        let vcc_source = inst.vcc_source();
+        for (slot, words) in inst.source_slots().enumerate() {
+            if self.is_scattered(words.clone()) {
+                scattered.push(words);
+            } else if words.len() > 1 || vcc_source == Some(slot) {
+                pinned.extend(self.func.regs_in(self.bank, words).map(|src| self.file.place(src.id)));
+            }
+        }
+        for words in scattered {
+            // The same tuple may be a source twice.
+            if self.is_scattered(words.clone()) {
+                let base = self.within_limit(|this| this.cheapest_base(words.clone(), pinned))?;
+                self.gather_at(words.clone(), base);
+            }
+            pinned.extend(self.func.regs(words).map(|src| self.file.place(src.id)));
+        }
+        Ok(())
     }
 
     /// What `attempt` finds. Each time that it fails, it may use a few more registers, at a cost in occupancy.
@@ -75,9 +87,9 @@ impl Assigner<'_> {
             .map_or(0, |holder| if self.affinity.web(holder).tuple.width > 0 { 3 } else { 1 })
     }
 
-    fn cheapest_base(&self, words: Range<usize>) -> Option<usize> {
+    fn cheapest_base(&self, words: Range<usize>, pinned: RegSet) -> Option<usize> {
         let tuple = &self.func.words[words];
-        let is_open = |base: usize| (base..base + tuple.len()).all(|reg| !self.pinned.contains(reg));
+        let is_open = |base: usize| (base..base + tuple.len()).all(|reg| !pinned.contains(reg));
         let cost = |(value, reg): (VReg, usize)| {
             if self.file.place(value) == reg { 0 } else { 2 + self.eviction_cost(reg) }
         };
@@ -100,7 +112,6 @@ impl Assigner<'_> {
                 }
                 None => self.relocate(value, to),
             }
-            self.pinned.insert(to);
         }
     }
 
@@ -112,34 +123,45 @@ impl Assigner<'_> {
         self.file.put(value, to);
     }
 
-    /// Empties `width` neighbouring registers and returns the first.
-    pub(super) fn make_room(&mut self, width: usize) -> Result<usize, OutOfRegisters> {
-        let base = self.within_limit(|this| {
-            let can_empty = |base: usize| {
-                let mut occupied = (base..base + width).filter(|&reg| this.file.used.contains(reg));
-                let mut spare_registers = this.spare_registers(base..base + width);
-                occupied.all(|reg| !this.pinned.contains(reg) && spare_registers.next().is_some())
-            };
-            let bases = (0..this.limit).filter(|&base| this.is_legal(base, width) && can_empty(base));
-            bases.min_by_key(|&base| (base..base + width).map(|reg| this.eviction_cost(reg)).sum::<usize>())
-        })?;
-        for reg in base..base + width {
+    /// Empties `width` neighbouring registers and returns the first. They may be for the result in some slot of an
+    /// instruction, whose sources and earlier results have their registers.
+    #[cold]
+    pub(super) fn make_room(
+        &mut self,
+        width: usize,
+        result: Option<(&Inst, usize)>,
+    ) -> Result<usize, OutOfRegisters> {
+        // No value may leave these registers. Nor may one enter them, since a dead source is still to be read.
+        let mut pinned = RegSet::default();
+        if let Some((inst, slot)) = result {
+            let earlier_results = inst.defs().start..inst.def(slot).start;
+            for words in [inst.srcs(), earlier_results] {
+                pinned.extend(self.func.regs_in(self.bank, words).map(|reg| usize::from(reg.at)));
+            }
+        }
+        let base = self.within_limit(|this| this.cheapest_to_empty(width, pinned))?;
+        let window = base..base + width;
+        for reg in window.clone() {
             if let Some(holder) = self.file.holder(reg) {
-                let spare = self
-                    .spare_registers(base..base + width)
-                    .next()
-                    .ok_or(OutOfRegisters::Fragmented(self.bank))?;
-                self.relocate(holder, spare);
+                let mut spare =
+                    self.file.used.union(pinned).gaps(self.limit).filter(|reg| !window.contains(reg));
+                self.relocate(holder, spare.next().ok_or(OutOfRegisters::Fragmented(self.bank))?);
             }
         }
         Ok(base)
     }
 
-    /// The registers outside `window` that a value may move to before the current instruction.
-    fn spare_registers(&self, window: Range<usize>) -> impl Iterator<Item = usize> {
-        self.file
-            .used
-            .gaps(self.limit)
-            .filter(move |reg| !window.contains(reg) && !self.being_read.contains(*reg))
+    /// The base of the `width` registers whose values cost the least to move elsewhere, if any can all move.
+    fn cheapest_to_empty(&self, width: usize, pinned: RegSet) -> Option<usize> {
+        let used = self.file.used;
+        let spare = used.union(pinned).gaps(self.limit).count();
+        // A used register needs a spare one outside the window, and a spare one inside it is not to be had.
+        let needs_spare = |&reg: &usize| used.contains(reg) || !pinned.contains(reg);
+        let is_stuck = |reg: usize| used.contains(reg) && pinned.contains(reg);
+        let can_empty = |base: usize| {
+            (base..base + width).filter(needs_spare).count() <= spare && !(base..base + width).any(is_stuck)
+        };
+        let bases = (0..self.limit).filter(|&base| self.is_legal(base, width) && can_empty(base));
+        bases.min_by_key(|&base| (base..base + width).map(|reg| self.eviction_cost(reg)).sum::<usize>())
     }
 }

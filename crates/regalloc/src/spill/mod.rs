@@ -15,7 +15,6 @@ mod slots;
 use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Block, Loc};
 use wavelift_isa::{Opcode, Target};
@@ -70,7 +69,7 @@ pub fn spill(
 }
 
 fn find_constants(func: &Function, bank: Bank) -> Constants {
-    let mut constants = SecondaryMap::new();
+    let mut constants = SecondaryMap::with_capacity(func.banks.len());
     let mut defined = vec![false; func.banks.len()];
     for inst in func.blocks.values().flat_map(|data| &data.insts).filter(|inst| inst.banks().has(bank)) {
         let bits = match (inst.opcode(), &func.words[inst.srcs()]) {
@@ -78,8 +77,11 @@ fn find_constants(func: &Function, bank: Bank) -> Constants {
             _ => None,
         };
         for def in func.regs_in(bank, inst.defs()) {
-            constants[def.id] = if defined[def.id.index()] { None } else { bits };
-            defined[def.id.index()] = true;
+            if std::mem::replace(&mut defined[def.id.index()], true) {
+                constants[def.id] = None;
+            } else if bits.is_some() {
+                constants[def.id] = bits;
+            }
         }
     }
     constants
@@ -161,72 +163,78 @@ impl Spiller<'_> {
         }
 
         let insts = std::mem::take(&mut self.func.blocks[block].insts);
-        let mut output = Vec::with_capacity(insts.len());
-        for (inst, now) in insts.into_iter().zip(self.next_use.start_of(block)..) {
+        let start = self.next_use.start_of(block);
+        let mut reloads = Vec::new();
+        for (index, inst) in insts.iter().enumerate() {
             if inst.banks().has(self.bank) {
-                self.spill_for(&inst, (block, now), &mut output)?;
+                self.spill_for(inst, (block, start + index as u32), |reload| reloads.push((index, reload)))?;
             }
-            output.push(inst);
         }
-        self.func.blocks[block].insts = output;
+        self.func.blocks[block].insts = insts;
+        self.func.blocks[block].insert_all(&mut reloads);
         self.at_exit[block] = self.residents.sorted().into();
         Ok(())
     }
 
-    /// Reloads the sources of `inst` into `output`, and finds room for its results.
+    /// Reloads the sources of `inst`, and finds room for its results.
     fn spill_for(
         &mut self,
         inst: &Inst,
         (block, now): Point,
-        output: &mut Vec<Inst>,
+        mut emit: impl FnMut(Inst),
     ) -> Result<(), OutOfRegisters> {
-        let srcs: SmallVec<[Reg; 8]> = self.func.regs_in(self.bank, inst.srcs()).collect();
-        let defs: SmallVec<[Reg; 8]> = self.func.regs_in(self.bank, inst.defs()).collect();
-        for src in &srcs {
+        let bank = self.bank;
+        let mut dying = 0;
+        for word in inst.srcs() {
+            let Some(src) = self.func.words[word].in_bank(bank) else { continue };
+            dying += usize::from(src.dies);
             if !self.residents.contains(src.id) {
-                self.make_room(1, &srcs, (block, now))?;
-                output.push(self.reload(src.id, inst.loc));
+                self.make_room(1, inst, (block, now))?;
+                emit(self.reload(src.id, inst.loc));
                 self.residents.put(src.id, || 0);
             }
         }
         if let Op::Opaque(_) = inst.op {
             // A call may clobber every register, and then the most that can be done is to evict everything.
-            let extra = opaque::extra_pressure(self.func, inst, self.bank, self.most, self.target);
+            let extra = opaque::extra_pressure(self.func, inst, bank, self.most, self.target);
             let room = self.budget.saturating_sub(extra);
-            while self.residents.count() > room && self.evict(&srcs, (block, now)) {}
-        } else {
-            let is_reusable = |src: &&Reg| src.dies && !inst.is_early_clobber(self.target);
-            let growth = defs.len().saturating_sub(srcs.iter().filter(is_reusable).count());
-            self.make_room(growth, &srcs, (block, now))?;
+            while self.residents.count() > room && self.evict(inst, (block, now)) {}
+        } else if self.residents.count() + inst.defs().len() > self.budget {
+            let reusable = if inst.is_early_clobber(self.target) { 0 } else { dying };
+            let growth = self.func.regs_in(bank, inst.defs()).count().saturating_sub(reusable);
+            self.make_room(growth, inst, (block, now))?;
         }
 
         let rank = |value| rank(&self.next_use, &self.constants, value, (block, now + 1));
-        for src in srcs.iter().filter(|src| !src.dies) {
-            self.residents.put(src.id, || rank(src.id));
+        // Only the first mention of a source says that it dies, so that one is handled last.
+        for src in self.func.regs_in(bank, inst.srcs()).rev() {
+            if src.dies {
+                self.residents.remove(src.id);
+            } else {
+                self.residents.put(src.id, || rank(src.id));
+            }
         }
-        for src in srcs.iter().filter(|src| src.dies) {
-            self.residents.remove(src.id);
-        }
-        for def in defs.iter().filter(|def| !def.dies) {
+        for def in self.func.regs_in(bank, inst.defs()).filter(|def| !def.dies) {
             self.residents.put(def.id, || rank(def.id));
         }
         Ok(())
     }
 
-    /// Evicts values other than `needed` until `count` registers are free.
-    fn make_room(&mut self, count: usize, needed: &[Reg], point: Point) -> Result<(), OutOfRegisters> {
+    /// Evicts values that `inst` does not read until `count` registers are free.
+    fn make_room(&mut self, count: usize, inst: &Inst, point: Point) -> Result<(), OutOfRegisters> {
         while self.residents.count() + count > self.budget {
-            if !self.evict(needed, point) {
+            if !self.evict(inst, point) {
                 return Err(OutOfRegisters::Fragmented(self.bank));
             }
         }
         Ok(())
     }
 
-    /// Evicts the value whose next use is furthest away. Fails if only `needed` values are left.
-    fn evict(&mut self, needed: &[Reg], point: Point) -> bool {
+    /// Evicts the value whose next use is furthest away. Fails if only the sources of `inst` are left.
+    fn evict(&mut self, inst: &Inst, point: Point) -> bool {
         let rank = |value| rank(&self.next_use, &self.constants, value, point);
-        let Some(victim) = self.residents.victim(needed, rank) else { return false };
+        let is_needed = |value| self.func.regs(inst.srcs()).any(|src| src.id == value);
+        let Some(victim) = self.residents.victim(is_needed, rank) else { return false };
         self.residents.remove(victim);
         true
     }

@@ -24,7 +24,7 @@ pub struct NextUse<'a> {
 
 impl<'a> NextUse<'a> {
     pub fn new(func: &Function, cfg: &'a Cfg, bank: Bank) -> Self {
-        let mut uses = Vec::new();
+        let mut uses = Vec::with_capacity(func.words.len());
         let mut spans = SecondaryMap::new();
         let mut now = 0;
         let edges = EdgeIndices::new(func);

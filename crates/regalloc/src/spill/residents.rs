@@ -3,7 +3,7 @@
 //! It is a sparse set: adding, removing and looking up a value take constant time.
 
 use cranelift_entity::EntityRef;
-use wavelift_mir::{Reg, VReg};
+use wavelift_mir::VReg;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -75,15 +75,17 @@ impl Residents {
         }
     }
 
-    /// The value of the highest rank that is not `needed`.
-    pub fn victim(&mut self, needed: &[Reg], rank: impl Fn(VReg) -> u64) -> Option<VReg> {
+    /// The value of the highest rank that is not needed.
+    pub fn victim(&mut self, is_needed: impl Fn(VReg) -> bool, rank: impl Fn(VReg) -> u64) -> Option<VReg> {
         if self.ranks.is_empty() {
             self.ranks.extend(self.values.iter().map(|&value| rank(value)));
         }
         let mut best = None;
+        let mut highest = 0;
         for (&rank, &value) in self.ranks.iter().zip(&self.values) {
-            if best.is_none_or(|best| (rank, value) > best) && needed.iter().all(|reg| reg.id != value) {
+            if rank >= highest && Some((rank, value)) > best && !is_needed(value) {
                 best = Some((rank, value));
+                highest = rank;
             }
         }
         best.map(|(_, value)| value)

@@ -12,6 +12,8 @@ use wavelift_ir::Loc;
 use wavelift_ir::cfg::Cfg;
 use wavelift_mir::{Bank, Function, Liveness, Op, Reg, VReg, Word};
 
+use crate::constraints::has_tuple;
+
 /// The most words that one access to scratch moves.
 pub const GROUP_WORDS: usize = 4;
 
@@ -35,29 +37,27 @@ pub fn save_and_number(
     saved: &SecondaryMap<VReg, bool>,
 ) -> u32 {
     let (slots, count) = share_slots(group(func, bank, lifetimes(func, cfg, liveness, bank, saved)));
+    let mut defs: Vec<(usize, Reg)> = Vec::new();
+    let mut spills = Vec::new();
     for &block in &cfg.order {
-        if func.blocks[block].ignores(bank) {
-            continue;
-        }
-        let insts = std::mem::take(&mut func.blocks[block].insts);
-        let mut output = Vec::with_capacity(insts.len());
-        let mut defs: Vec<Reg> = func.blocks[block].phis.iter().map(|phi| phi.def).collect();
-        for mut inst in insts {
-            // An input's register is taken from the start, so nothing may run before the last of them.
-            if inst.op != Op::Input {
-                for def in defs.drain(..).filter(|def| saved[def.id]) {
-                    output.push(func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE));
+        let data = &mut func.blocks[block];
+        // An input's register is taken from the start, so nothing may run before the last of them.
+        let start = data.insts.iter().take_while(|inst| inst.op == Op::Input).count();
+        defs.extend(data.phis.iter().filter(|phi| saved[phi.def.id]).map(|phi| (start, phi.def)));
+        for (index, inst) in data.insts.iter_mut().enumerate().filter(|(_, inst)| inst.banks().has(bank)) {
+            for def in
+                func.words[inst.defs()].iter().filter_map(|word| word.reg()).filter(|def| saved[def.id])
+            {
+                match &mut inst.op {
+                    Op::Reload(slot) => *slot = slots[def.id],
+                    _ => defs.push((start.max(index + 1), def)),
                 }
             }
-            defs.extend(func.regs_in(bank, inst.defs()));
-            if let Op::Reload(slot) = &mut inst.op
-                && let Some(def) = defs.pop()
-            {
-                *slot = slots[def.id];
-            }
-            output.push(inst);
         }
-        func.blocks[block].insts = output;
+        for (index, def) in defs.drain(..) {
+            spills.push((index, func.create(Op::Spill(slots[def.id]), &[], &[&[Word::Reg(def)]], Loc::NONE)));
+        }
+        func.blocks[block].insert_all(&mut spills);
     }
     count
 }
@@ -69,7 +69,7 @@ fn lifetimes(
     bank: Bank,
     saved: &SecondaryMap<VReg, bool>,
 ) -> Lifetimes {
-    let mut spans = Lifetimes::new();
+    let mut spans = Lifetimes::with_capacity(func.banks.len());
     let mut touch = |value: VReg, now: u32| {
         if saved[value] {
             let (from, to) = spans[value].get_or_insert((now, now));
@@ -106,13 +106,14 @@ fn group(func: &Function, bank: Bank, mut ungrouped: Lifetimes) -> Vec<Group> {
     let mut groups = Vec::new();
     let insts = func.blocks.values().flat_map(|data| &data.insts);
     // A scalar goes to a lane, which takes an instruction of its own in any case.
-    for inst in insts.filter(|inst| bank != Bank::Scalar && inst.banks().has(bank)) {
+    for inst in insts.filter(|inst| bank != Bank::Scalar && inst.banks().has(bank) && has_tuple(inst)) {
         for words in
             inst.slots().filter(|slot| slot.len() > 1).flat_map(|slot| func.words[slot].chunks(GROUP_WORDS))
         {
             let mut group = Group { from: u32::MAX, to: 0, values: SmallVec::new() };
             for reg in words.iter().filter_map(|word| word.in_bank(bank)) {
-                let Some((from, to)) = ungrouped[reg.id].take() else { continue };
+                let Some((from, to)) = ungrouped[reg.id] else { continue };
+                ungrouped[reg.id] = None;
                 group.from = group.from.min(from);
                 group.to = group.to.max(to);
                 group.values.push(reg.id);
