@@ -230,9 +230,9 @@ impl Function {
     #[inline]
     pub fn create(&mut self, inst: Inst, args: &[Value]) -> Value {
         self.contents |= Contents::of(&inst);
-        let value = self.insts.push(Inst { inline_count: 0, ..inst });
-        self.set_args(value, args);
-        value
+        let mut inst = Inst { inline_count: 0, ..inst };
+        inst.set_args(args, &mut self.arg_pool);
+        self.insts.push(inst)
     }
 
     /// Makes an instruction at the end of `block`.

@@ -54,6 +54,7 @@ impl Body {
     }
 
     /// Adds an instruction to the current block.
+    #[inline]
     pub(super) fn emit(&mut self, inst: Inst, args: &[Value]) -> Value {
         let value = self.func.create(inst.at(self.loc), args);
         self.open.push(value);
@@ -147,6 +148,9 @@ impl Body {
             return;
         }
         for value in (0..self.func.value_count()).map(Value::new) {
+            if !self.func.args(value).iter().any(|&arg| self.func[arg].op == Op::Undef) {
+                continue;
+            }
             for index in 0..self.func.args(value).len() {
                 if let Some(definition) = self.definition(self.func.arg(value, index)) {
                     self.func.args_mut(value)[index] = definition;

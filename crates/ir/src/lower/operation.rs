@@ -28,7 +28,8 @@ impl Lowering {
     /// Emits `inst`, or its expansion if it works on wide integers.
     pub fn arithmetic(&mut self, inst: Inst, args: &[Value]) -> Fallible<Value> {
         let operand_type = args.first().map_or(inst.ty, |&first| self.type_of(first));
-        if self.module.wide_bits(operand_type).is_some() || self.module.wide_bits(inst.ty).is_some() {
+        let is_wide = |ty: Type| ty.is_aggregate() && self.module.wide_bits(ty).is_some();
+        if is_wide(operand_type) || is_wide(inst.ty) {
             return self.expand_wide(inst, args, operand_type);
         }
         Ok(self.body.emit(inst, args))

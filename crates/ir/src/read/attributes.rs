@@ -38,7 +38,7 @@ impl<'a> Reader<'_, 'a> {
             b"denormal_fpenv" => self.denormal_environment(&mut collected.denormals),
             keyword => {
                 collected.add_keyword(loc, keyword)?;
-                self.text.skip_attribute()
+                self.text.skip_keyword_attribute(keyword)
             }
         }
     }

@@ -11,8 +11,22 @@ use crate::{AddrSpace, Type};
 type Found<'a> = Option<(Type, &'a [u8])>;
 
 impl<'a> Reader<'_, 'a> {
-    /// Reads the type that comes next, if it is a common one.
+    /// Reads one of the very commonest types, if an operand follows it at once.
     #[inline]
+    pub fn type_before_operand(&mut self) -> Option<Type> {
+        let text = self.text.rest();
+        let (ty, length) = match text {
+            [b'i', b'3', b'2', b' ', b'%' | b'0'..=b'9', ..] => (Type::I32, 4),
+            [b'i', b'6', b'4', b' ', b'%' | b'0'..=b'9', ..] => (Type::I64, 4),
+            [b'i', b'1', b' ', b'%', ..] => (Type::I1, 3),
+            [b'f', ..] if text.starts_with(b"float %") => (Type::F32, 6),
+            _ => return None,
+        };
+        self.text.skip_exactly(length);
+        Some(ty)
+    }
+
+    /// Reads the type that comes next, if it is a common one.
     pub fn common_type(&mut self) -> Option<Type> {
         let text = self.text.rest();
         let (ty, rest) = match text {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::cursor::{Name, unescape};
 use super::literal::is_float_word;
 use super::reader::Reader;
+use super::search::short_number;
 use crate::error::{Fallible, refuse};
 use crate::lower::linkage::is_reserved;
 use crate::lower::symbols::Address;
@@ -19,7 +20,33 @@ impl Reader<'_, '_> {
     }
 
     /// A value of type `ty`.
+    #[inline]
     pub fn operand(&mut self, ty: Type) -> Fallible<Value> {
+        match self.common_operand(ty) {
+            Some(value) => Ok(value),
+            None => self.any_operand(ty),
+        }
+    }
+
+    /// A fast path: reads a numbered value that is known and has the type `ty`, or a short integer.
+    fn common_operand(&mut self, ty: Type) -> Option<Value> {
+        let (value, rest) = match self.text.rest() {
+            [b'%', name @ ..] => {
+                let (number, rest) = short_number(name)?;
+                let value = self.locals.numbered_value(number)?;
+                (self.lower.type_of(value) == ty).then_some((value, rest))?
+            }
+            text if ty.is_int() && !ty.is_vector() => {
+                let (number, rest) = short_number(text)?;
+                (self.lower.body.func.constant(ty, number.into()), rest)
+            }
+            _ => return None,
+        };
+        self.text.resume_at(rest);
+        Some(value)
+    }
+
+    fn any_operand(&mut self, ty: Type) -> Fallible<Value> {
         let loc = self.text.loc();
         if self.text.peek() != b'%' {
             return self.constant(ty);

@@ -4,7 +4,9 @@
 //! The methods are named by what they do to the position: `peek` and `at` leave it, `eat` moves it if the token is
 //! there, `expect` moves it or fails, and `skip` moves it without decoding.
 
-use super::search::{continues_word, find_any, leading_digits, next_token, skip_space};
+use super::search::{
+    continues_word, find_any, leading_digits, next_token, short_number, skip_space, split_word,
+};
 use crate::Loc;
 use crate::error::{Fallible, refuse, shown};
 use crate::spelling::is_word_byte;
@@ -112,6 +114,12 @@ impl<'a> Cursor<'a> {
         self.rest = next_token(rest);
     }
 
+    /// Skips `length` bytes, behind which a token is known to start.
+    #[inline]
+    pub fn skip_exactly(&mut self, length: usize) {
+        self.rest = self.beyond(length);
+    }
+
     /// Skips `length` bytes, and the space and comments after them.
     #[inline]
     pub fn advance(&mut self, length: usize) {
@@ -132,8 +140,10 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let Some(rest) = self.rest.strip_prefix(&[byte]) else { return false };
-        self.resume_at(rest);
+        match self.rest {
+            [first, rest @ ..] if *first == byte => self.resume_at(rest),
+            _ => return false,
+        }
         true
     }
 
@@ -162,13 +172,13 @@ impl<'a> Cursor<'a> {
 
     /// The next keyword, number or bare name; empty if something else comes next.
     pub fn peek_word(&self) -> &'a [u8] {
-        let rest = self.rest();
-        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+        split_word(self.rest).0
     }
 
+    #[inline]
     pub fn word(&mut self) -> &'a [u8] {
-        let word = self.peek_word();
-        self.advance(word.len());
+        let (word, rest) = split_word(self.rest);
+        self.resume_at(rest);
         word
     }
 
@@ -247,11 +257,9 @@ impl<'a> Cursor<'a> {
     /// A name without a sigil. Only one of up to nine digits counts as a number, so that it fits.
     #[inline(always)]
     pub fn bare_name(&mut self) -> Fallible<Name<'a>> {
-        if let (number, length @ 1..10) = self.peek_digits(0)
-            && !continues_word(self.beyond(length))
-        {
-            self.advance(length);
-            return Ok(Name::Number(number as u32));
+        if let Some((number, rest)) = short_number(self.rest) {
+            self.resume_at(rest);
+            return Ok(Name::Number(number));
         }
         match self.peek() {
             b'"' => self.string().map(Name::Text),

@@ -90,7 +90,7 @@ impl<'a> Reader<'_, 'a> {
             b"" => return self.text.expected("a parameter's name"),
             keyword => {
                 param.add_keyword(loc, keyword)?;
-                self.text.skip_attribute()?;
+                self.text.skip_keyword_attribute(keyword)?;
             }
         }
         Ok(())

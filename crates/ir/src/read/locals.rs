@@ -38,6 +38,12 @@ impl<'a> Locals<'a> {
         placeholder
     }
 
+    /// The value with this number, if that is quick to find.
+    #[inline]
+    pub fn numbered_value(&self, number: u32) -> Option<Value> {
+        self.values.numbered(number)
+    }
+
     /// Gives `value` its name, or else the next number, and resolves any forward reference to it.
     #[inline(always)]
     pub fn define_value(

@@ -4,6 +4,7 @@
 
 use super::cursor::{Name, unescape};
 use super::reader::Reader;
+use super::search::short_number;
 use crate::error::{Fallible, refuse};
 use crate::lower::launch_bounds::check_annotation_key;
 use crate::lower::metadata::{Attachments, Node};
@@ -71,13 +72,14 @@ impl<'a> Reader<'_, 'a> {
     /// Reads `, !kind !node` behind an instruction, for as long as that comes next.
     pub fn attachments(&mut self) -> Fallible<Attachments> {
         let mut attached = Attachments::default();
-        while self.text.eat(b',') {
-            self.text.expect(b'!')?;
+        while self.text.peek() == b',' {
             // Every instruction may have a source location, which is read only if a line table is asked for.
-            if self.text.eat_word("dbg") {
-                self.text.skip_metadata()?;
+            if let Some((_, rest)) = self.text.rest().strip_prefix(b", !dbg !").and_then(short_number) {
+                self.text.resume_at(rest);
                 continue;
             }
+            self.text.advance(1);
+            self.text.expect(b'!')?;
             let kind = self.text.word();
             attached.add(kind, NextNode(self))?;
         }

@@ -40,6 +40,12 @@ impl<'a, T: ReservedValue + Copy> NameTable<'a, T> {
         }
     }
 
+    /// The meaning of this number, if it has one that can be found without hashing.
+    #[inline]
+    pub fn numbered(&self, number: u32) -> Option<T> {
+        self.numbered.get(number as usize)?.expand()
+    }
+
     /// Where the meaning of `name` is stored.
     #[inline(always)]
     pub fn entry(&mut self, name: Name<'a>) -> &mut PackedOption<T> {
@@ -68,7 +74,8 @@ impl<'a, T: ReservedValue + Copy> NameTable<'a, T> {
             Name::Text(text) if text.len() < 8 => {
                 // The leading 1 keeps stems of different lengths apart.
                 let packed = text.iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte));
-                *self.short_stems.get_or_insert_with(packed, new_group)
+                let known = self.short_stems.get(&packed).copied();
+                known.unwrap_or_else(|| *self.short_stems.get_or_insert_with(packed, new_group))
             }
             _ => *self.other_stems.get_or_insert_with(stem, new_group),
         };

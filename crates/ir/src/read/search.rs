@@ -41,6 +41,25 @@ pub(super) fn continues_word(text: &[u8]) -> bool {
     text.first().is_some_and(|&byte| is_word_byte(byte))
 }
 
+/// The word at the start of `text`, which may be empty, and what follows it.
+#[inline]
+pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(text.len()))
+}
+
+/// The number at the start of `text` and what follows it, if it is a whole word of up to nine digits.
+#[inline]
+pub(super) fn short_number(text: &[u8]) -> Option<(u32, &[u8])> {
+    let mut number = 0u32;
+    for (length, &byte) in text.iter().enumerate().take(10) {
+        if !byte.is_ascii_digit() {
+            return (length > 0 && !is_word_byte(byte)).then(|| (number, &text[length..]));
+        }
+        number = number.wrapping_mul(10).wrapping_add(u32::from(byte - b'0'));
+    }
+    (1..10).contains(&text.len()).then_some((number, &[]))
+}
+
 /// The value and the count of the digits at the start of `text`. The value saturates.
 #[inline]
 pub(super) fn leading_digits(text: &[u8]) -> (u64, usize) {
@@ -86,6 +105,15 @@ mod tests {
             text[position] = b'b';
             assert_eq!(find_any(&text, *b"ab"), position);
             assert_eq!(find_any(&text[..position], *b"ab"), position);
+        }
+    }
+
+    #[test]
+    fn a_short_number_is_a_whole_word_that_fits() {
+        assert_eq!(short_number(b"999999999,"), Some((999_999_999, &b","[..])));
+        assert_eq!(short_number(b"07"), Some((7, &b""[..])));
+        for text in ["", ",", "1.5", "0x1", "4294967296", "1000000000 "] {
+            assert_eq!(short_number(text.as_bytes()), None, "{text}");
         }
     }
 

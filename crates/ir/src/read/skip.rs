@@ -54,6 +54,16 @@ impl Cursor<'_> {
     pub fn skip_attribute(&mut self) -> Fallible<()> {
         let takes_number = self.at_word("align");
         self.skip_item()?;
+        self.skip_attribute_value(takes_number)
+    }
+
+    /// The same, for an attribute whose `keyword` comes next, and has been looked at already.
+    pub fn skip_keyword_attribute(&mut self, keyword: &[u8]) -> Fallible<()> {
+        self.advance(keyword.len());
+        self.skip_attribute_value(keyword == b"align")
+    }
+
+    fn skip_attribute_value(&mut self, takes_number: bool) -> Fallible<()> {
         if self.eat(b'=') || self.peek() == b'(' || takes_number { self.skip_item() } else { Ok(()) }
     }
 
@@ -66,7 +76,10 @@ impl Cursor<'_> {
                     self.number()?;
                 }
                 b'"' => self.skip_attribute()?,
-                b'a'..=b'z' if attributes::is_keyword(self.peek_word()) => self.skip_attribute()?,
+                b'a'..=b'z' => match self.peek_word() {
+                    word if attributes::is_keyword(word) => self.skip_keyword_attribute(word)?,
+                    _ => return Ok(()),
+                },
                 _ => return Ok(()),
             }
         }

@@ -29,13 +29,15 @@ impl Reader<'_, '_> {
     }
 
     /// The type of a value.
+    #[inline]
     pub fn ty(&mut self) -> Fallible<Type> {
-        match self.common_type() {
+        match self.type_before_operand().or_else(|| self.common_type()) {
             Some(ty) => Ok(ty),
             None => self.sized_type(),
         }
     }
 
+    #[cold]
     fn sized_type(&mut self) -> Fallible<Type> {
         let start = self.text;
         let ty = self.any_type()?;
