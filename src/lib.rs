@@ -35,7 +35,7 @@ mod target;
 
 pub use compiler::{Compiler, compile, compile_module};
 pub use error::{Error, Position};
-pub use options::{FileType, Options, RegisterLimits};
+pub use options::{FileType, OptLevel, Options, RegisterLimits};
 pub use output::{KernelStats, Output, PassTime, Remark};
 pub use target::{Family, Target};
 pub use wavelift_ir::ErrorKind;

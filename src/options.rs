@@ -17,6 +17,17 @@ pub enum FileType {
     Ir,
 }
 
+/// How much the compiler does beyond what correct code needs: the flag `-O`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// `-O0`: no pass that only improves the code. It compiles sooner, and the code is slower.
+    None,
+    /// `-O2`: every pass.
+    #[default]
+    Full,
+}
+
 /// Caps on the registers that a kernel may use, below those of its processor. They force spills.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,6 +46,8 @@ pub struct Options {
     pub target: Option<Target>,
     /// The form of the output.
     pub file_type: FileType,
+    /// Whether the code is optimised.
+    pub opt_level: OptLevel,
     /// Caps on registers.
     pub limits: RegisterLimits,
     /// What the scheduler of the amdgcn family spends registers on.

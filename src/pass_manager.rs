@@ -8,23 +8,46 @@ use wavelift_opt::Context;
 
 use crate::backend::Backend;
 use crate::explain::Record;
-use crate::{Options, PassTime, Remark};
+use crate::{OptLevel, Options, PassTime, Remark};
 
 /// One entry of a family's list of passes.
 pub(crate) struct Pass<B: Backend> {
     /// Its name, as in `--print-after`.
     pub name: &'static str,
     pub run: fn(&mut Compilation<B>) -> PassResult,
-    /// Whether it only cleans up after the pass before it, and so is skipped if that changed nothing.
-    is_cleanup: bool,
+    when: When,
 }
 
-/// A pass that always runs.
+/// When a pass runs.
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    At(OptLevel),
+    AfterChange,
+}
+
+/// A pass that correct code needs, and that runs at every level.
 pub(crate) const fn pass<B: Backend>(
     name: &'static str,
     run: fn(&mut Compilation<B>) -> PassResult,
 ) -> Pass<B> {
-    Pass { name, run, is_cleanup: false }
+    Pass { name, run, when: When::Always }
+}
+
+/// A pass that only improves the code, and that `-O0` leaves out.
+pub(crate) const fn optimisation<B: Backend>(
+    name: &'static str,
+    run: fn(&mut Compilation<B>) -> PassResult,
+) -> Pass<B> {
+    Pass { name, run, when: When::At(OptLevel::Full) }
+}
+
+/// A pass for `-O0` alone. It does the one part of an optimisation that later passes rely on.
+pub(crate) const fn stand_in<B: Backend>(
+    name: &'static str,
+    run: fn(&mut Compilation<B>) -> PassResult,
+) -> Pass<B> {
+    Pass { name, run, when: When::At(OptLevel::None) }
 }
 
 /// A pass that runs only if the one before it has changed the kernel.
@@ -32,7 +55,7 @@ pub(crate) const fn cleanup<B: Backend>(
     name: &'static str,
     run: fn(&mut Compilation<B>) -> PassResult,
 ) -> Pass<B> {
-    Pass { name, run, is_cleanup: true }
+    Pass { name, run, when: When::AfterChange }
 }
 
 pub(crate) type PassResult = Result<Outcome, Error>;
@@ -59,6 +82,7 @@ pub(crate) struct Compilation<'a, B: Backend> {
     /// The rest of the kernel's module.
     pub module: &'a Module,
     pub options: &'a Options,
+    pub level: OptLevel,
     pub target: B,
     pub kernel: Function,
     /// The analyses of `kernel`.
@@ -83,6 +107,7 @@ impl<'a, B: Backend> Compilation<'a, B> {
         Self {
             module,
             options,
+            level: options.opt_level,
             target,
             kernel,
             context: Context::new(&module.globals),
@@ -108,7 +133,13 @@ impl<'a, B: Backend> Compilation<'a, B> {
     pub fn try_run(&mut self, positions: Range<usize>) -> PassResult {
         let mut outcome = Outcome::Done;
         for pass in &B::PASSES[positions] {
-            if pass.is_cleanup && outcome == Outcome::Unchanged {
+            let is_due = match pass.when {
+                When::Always => true,
+                When::At(level) => level == self.level,
+                When::AfterChange => outcome != Outcome::Unchanged,
+            };
+            if !is_due {
+                outcome = Outcome::Unchanged;
                 continue;
             }
             outcome = (pass.run)(self)?;

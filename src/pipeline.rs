@@ -2,13 +2,13 @@
 //! does each subroutine, which the passes call a kernel too.
 
 use rayon::prelude::*;
-use wavelift_ir::{Dialect, Error, FuncId, Function, Lines, Loc, Module};
+use wavelift_ir::{Dialect, Error, ErrorKind, FuncId, Function, Lines, Loc, Module};
 
 use crate::backend::Backend;
 use crate::explain::Record;
 use crate::pass_manager::{Compilation, Report, Timer};
 use crate::target::Machine;
-use crate::{Family, FileType, KernelStats, Options, Output, Remark, Target};
+use crate::{Family, FileType, KernelStats, OptLevel, Options, Output, Remark, Target};
 
 /// A module whose kernels have been taken out, so that passes can change them while they read the rest.
 pub(crate) struct Program {
@@ -88,7 +88,7 @@ fn translate<B: Backend>(
     }
     if options.file_type == FileType::Ir {
         let optimised = job.for_each_kernel(kernels, |kernel| {
-            let compilation = optimise(&module, options, backend, kernel)?;
+            let compilation = optimise(&module, options, options.opt_level, backend, kernel)?;
             Ok((compilation.kernel, compilation.report))
         })?;
         for (id, kernel) in ids.into_iter().zip(optimised) {
@@ -96,10 +96,8 @@ fn translate<B: Backend>(
         }
         return Ok((module.to_string().into_bytes(), Vec::new()));
     }
-    let compiled = job.for_each_kernel(kernels, |kernel| {
-        let mut compilation = optimise(&module, options, backend, kernel)?;
-        Ok((B::generate(&mut compilation)?, compilation.report))
-    })?;
+    let compiled =
+        job.for_each_kernel(kernels, |kernel| compile_kernel(&module, options, backend, kernel))?;
     job.timer.restart();
     if options.listing {
         let (text, _) = backend.link(&module, compiled.clone(), FileType::Assembly, job.lines.as_mut())?;
@@ -110,14 +108,42 @@ fn translate<B: Backend>(
     Ok(linked)
 }
 
+/// Runs all passes over `kernel`. One that is refused at `-O0` is optimised after all, since it may rely on that: for
+/// an operand to become a constant, for code to turn out dead, or to fit a limit of the hardware.
+fn compile_kernel<B: Backend>(
+    module: &Module,
+    options: &Options,
+    backend: B,
+    kernel: Function,
+) -> Result<(B::Code, Report), Error> {
+    let compile_at = |level, kernel| -> Result<_, Error> {
+        let mut compilation = optimise(module, options, level, backend, kernel)?;
+        Ok((B::generate(&mut compilation)?, compilation.report))
+    };
+    if options.opt_level == OptLevel::Full {
+        return compile_at(OptLevel::Full, kernel);
+    }
+    let refusal = match compile_at(OptLevel::None, kernel.clone()) {
+        Err(error) if error.kind == ErrorKind::Target => error,
+        result => return result,
+    };
+    let (code, mut report) = compile_at(OptLevel::Full, kernel.clone())?;
+    if options.remarks {
+        let message = format!("optimised despite -O0, because otherwise {}", refusal.message);
+        report.remarks.insert(0, Remark { kernel: kernel.name, pass: "O0", message });
+    }
+    Ok((code, report))
+}
+
 /// Runs the middle end over `kernel`.
 fn optimise<'a, B: Backend>(
     module: &'a Module,
     options: &'a Options,
+    level: OptLevel,
     backend: B,
     kernel: Function,
 ) -> Result<Compilation<'a, B>, Error> {
-    let mut compilation = Compilation::new(module, options, backend, kernel);
+    let mut compilation = Compilation { level, ..Compilation::new(module, options, backend, kernel) };
     if let Some(record) = &mut compilation.report.record {
         record.input(module, &compilation.kernel);
     }

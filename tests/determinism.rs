@@ -27,23 +27,38 @@ fn find_inputs(root: &Path, folder: &str, inputs: &mut Vec<(String, Vec<u8>)>) {
     }
 }
 
-/// Each processor at each of its wave sizes. R600 has one, and no feature for it.
-fn targets() -> Vec<(&'static str, &'static str)> {
+/// A processor, the feature for its wave size, and a level of optimisation.
+type Flags = (&'static str, &'static str, &'static str);
+
+/// Each processor at each of its wave sizes, and a few at `-O0`. R600 has one size, and no feature for it.
+fn targets() -> Vec<Flags> {
     let sizes =
         Target::all().flat_map(|cpu| ["+wavefrontsize32", "+wavefrontsize64"].map(|size| (cpu.name(), size)));
     let r600 = Target::all().filter(|cpu| cpu.family() == Family::R600).map(|cpu| (cpu.name(), ""));
-    sizes.filter(|(cpu, size)| Target::parse(cpu, size).is_ok()).chain(r600).collect()
+    let all = sizes.filter(|(cpu, size)| Target::parse(cpu, size).is_ok()).chain(r600);
+    let unoptimised = ["gfx950", "gfx1100", "cypress", "sm_90"].map(|cpu| (cpu, "", "-O0"));
+    all.map(|(cpu, size)| (cpu, size, "-O2")).chain(unoptimised).collect()
 }
 
 /// Compiles `0.ll`, `1.ll` and so on in one process. An input that is refused has no object.
-fn compile(folder: &Path, count: usize, (cpu, size): (&str, &str), jobs: u32) -> Vec<Option<Vec<u8>>> {
+fn compile(folder: &Path, count: usize, (cpu, size, level): Flags, jobs: u32) -> Vec<Option<Vec<u8>>> {
     let out = tempfile::tempdir().unwrap();
     let mut inputs: Vec<_> = (0..count).map(|number| folder.join(format!("{number}.ll"))).collect();
     if jobs > 1 {
         inputs.reverse();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavelift"));
-    command.args(["compile", "--mcpu", cpu, "--mattr", size, "--jobs", &jobs.to_string(), "--out-dir"]);
+    command.args([
+        "compile",
+        level,
+        "--mcpu",
+        cpu,
+        "--mattr",
+        size,
+        "--jobs",
+        &jobs.to_string(),
+        "--out-dir",
+    ]);
     let stderr = command.arg(out.path()).args(inputs).output().unwrap().stderr;
     let complaints = String::from_utf8_lossy(&stderr);
     assert!(!complaints.contains("panicked"), "for {cpu} {size}: {complaints}");
@@ -77,11 +92,13 @@ fn output_depends_on_the_input_alone() {
     }
     let mut heading = String::new();
     let mut rows = vec![String::new(); inputs.len()];
-    for target @ (cpu, size) in targets() {
+    for target @ (cpu, size, level) in targets() {
         let [alone, together] = [1, 4].map(|jobs| compile(folder.path(), inputs.len(), target, jobs));
-        heading += &format!("{:11}", format!("{cpu}/{}", Target::parse(cpu, size).unwrap().wave_size()));
+        let lanes = Target::parse(cpu, size).unwrap().wave_size();
+        let column = if level == "-O0" { format!("{cpu}{level}") } else { format!("{cpu}/{lanes}") };
+        heading += &format!("{column:11}");
         for (number, (name, _)) in inputs.iter().enumerate() {
-            assert!(alone[number] == together[number], "{name} compiles in two ways for {cpu} {size}");
+            assert!(alone[number] == together[number], "{name} compiles in two ways for {target:?}");
             let cell =
                 alone[number].as_ref().map_or("refused".into(), |object| format!("{:08x}", hash(object)));
             rows[number] += &format!("{cell:11}");

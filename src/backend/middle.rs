@@ -105,3 +105,8 @@ pub fn place<B: Backend>(c: &mut Compilation<B>) -> PassResult {
     opt::place(&mut c.kernel, &mut c.context);
     Ok(Outcome::Done)
 }
+
+pub fn dead_code<B: Backend>(c: &mut Compilation<B>) -> PassResult {
+    opt::dead_code(&mut c.kernel);
+    Ok(Outcome::Done)
+}

@@ -6,7 +6,7 @@ use wavelift_mir::ptx::Kernel;
 use wavelift_opt::{self as opt, Alignment, Convention};
 
 use super::{Backend, middle};
-use crate::pass_manager::{Compilation, Outcome, Pass, PassResult, cleanup, pass};
+use crate::pass_manager::{Compilation, Outcome, Pass, PassResult, cleanup, optimisation, pass, stand_in};
 use crate::{FileType, KernelStats, Options};
 
 /// Expansion comes last in the middle end, so that no later pass can bring back what PTX lacks.
@@ -20,10 +20,10 @@ const PASSES: &[Pass<Processor>] = &[
     pass("promote", middle::promote),
     pass("infer-spaces", middle::infer_spaces),
     pass("legalise-types", middle::legalise_types),
-    pass("rotate", middle::rotate),
-    pass("simplify", middle::simplify),
-    pass("if-convert", middle::if_convert),
-    pass("unroll", middle::unroll),
+    optimisation("rotate", middle::rotate),
+    optimisation("simplify", middle::simplify),
+    optimisation("if-convert", middle::if_convert),
+    optimisation("unroll", middle::unroll),
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
@@ -31,11 +31,12 @@ const PASSES: &[Pass<Processor>] = &[
     pass("zero-lds", zero_lds),
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),
-    pass("shape-addresses", middle::shape_addresses),
-    pass("merge-accesses", merge_accesses),
+    optimisation("shape-addresses", middle::shape_addresses),
+    optimisation("merge-accesses", merge_accesses),
     cleanup("simplify", middle::simplify),
-    pass("mark-loads", middle::mark_loads),
-    pass("place", middle::place),
+    optimisation("mark-loads", middle::mark_loads),
+    optimisation("place", middle::place),
+    stand_in("dead-code", middle::dead_code),
     pass("expand", expand),
     pass("select", select),
 ];

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wavelift::{Compiler, Family, Options, Strategy, Target};
+use wavelift::{Compiler, Family, OptLevel, Options, Strategy, Target};
 use wavelift_ir::Subarch;
 
 use super::files::{self, Destination};
@@ -33,9 +33,9 @@ pub struct Setup {
     /// As for llc: amdgcn-amd-amdhsa, r600-- or nvptx64-nvidia-cuda. It must be the processor's
     #[arg(long, value_name = "TRIPLE", hide_short_help = true)]
     mtriple: Option<String>,
-    /// As for llc. Every level gives the same, optimised code
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"], hide_short_help = true)]
-    level: Vec<String>,
+    /// 0 compiles sooner, to slower code. 1, 2 and 3 are the same [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = opt_level)]
+    level: Vec<OptLevel>,
     /// A module of bitcode or IR text to link into each input, such as a device library
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
@@ -77,6 +77,14 @@ enum Contraction {
     Fast,
 }
 
+fn opt_level(text: &str) -> Result<OptLevel, &'static str> {
+    match text {
+        "0" => Ok(OptLevel::None),
+        "1" | "2" | "3" => Ok(OptLevel::Full),
+        _ => Err("expected 0, 1, 2 or 3"),
+    }
+}
+
 fn prefix_pair(text: &str) -> Result<(String, String), &'static str> {
     text.rsplit_once('=').map(|(from, to)| (from.into(), to.into())).ok_or("expected FROM=TO")
 }
@@ -108,6 +116,7 @@ impl Setup {
         let cpu = cpu.or_else(|| Some(subarch_of(self.mtriple.as_ref()?)?.processor()));
         let options = Options::with_defaults_from_ir(cpu.as_deref(), &self.mattr.join(","));
         let mut options = options.map_err(|error| error.to_string())?;
+        options.opt_level = self.level.last().copied().unwrap_or_default();
         options.path_prefixes = self.remap_path_prefix.clone();
         options.limits.vgprs = self.max_vgprs;
         options.limits.sgprs = self.max_sgprs;

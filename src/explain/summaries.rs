@@ -45,6 +45,7 @@ const SUMMARIES: &[(&str, &str)] = &[
     ("fix-irreducible", "Gives every cycle a single entry, so that it is a natural loop."),
     ("expand", "Rewrites the operations that the target lacks, such as division, into those that it has."),
     ("pack-phis", "Joins the bytes and halves that a loop carries one by one into whole words."),
+    ("dead-code", "Dead code elimination: removes the values that nothing uses."),
     (
         "mark-loads",
         "Uses alias analysis to find the loads that no store can reach. Those may use a scalar or read-only cache.",

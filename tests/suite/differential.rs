@@ -11,6 +11,7 @@ use wavelift_sim::{Arg, Launch};
 
 use crate::everywhere::targets;
 use crate::harness::execute::{compare, interpret, simulate};
+use crate::harness::{LEVELS, flags};
 use crate::random::{self, Program};
 
 /// So few that most programs spill.
@@ -83,18 +84,19 @@ fn the_middle_end_keeps_the_meaning() {
     });
 }
 
-/// Compares machine code for `target` with the interpreter. It may have at most `registers` of each bank.
+/// Compares machine code of each level with the interpreter. It may have at most `registers` of each bank.
 fn check_machine_code(program: &Program, target: Target, registers: Option<u32>) -> Result<(), String> {
     let mut options = Options::new(target);
-    let mut flags = format!("--mcpu={target} --mattr=+wavefrontsize{}", target.wave_size());
-    if let Some(count) = registers {
-        options.limits.vgprs = registers;
-        options.limits.sgprs = registers;
-        flags += &format!(" --max-vgprs={count} --max-sgprs={count}");
-    }
+    options.limits.vgprs = registers;
+    options.limits.sgprs = registers;
     let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
-    let found = compile(program, options).and_then(|object| simulate(&object, &program.launch));
-    found.and_then(|found| compare(&expected, &found)).map_err(|why| format!("with {flags}: {why}"))
+    for level in LEVELS {
+        options.opt_level = level;
+        let found = compile(program, options.clone()).and_then(|object| simulate(&object, &program.launch));
+        let verdict = found.and_then(|found| compare(&expected, &found));
+        verdict.map_err(|why| format!("with {}: {why}", flags(&options)))?;
+    }
+    Ok(())
 }
 
 /// Each seed takes one target, at each wave size in turn, and every third has few registers.
@@ -128,7 +130,7 @@ fn calls_keep_the_meaning_in_ptx() {
     });
 }
 
-/// The chips take turns. Every other program is then given ever fewer registers, until it is refused.
+/// The chips take turns, and every third program has `-O0`. Every other program is then given ever fewer registers, until it is refused.
 #[test]
 fn r600_code_keeps_the_meaning() {
     for_each_of([random::generate_modest, random::idioms::generate], 0..60, |seed, program| {
@@ -136,8 +138,9 @@ fn r600_code_keeps_the_meaning() {
         let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
         let mut options = Options::new(target);
         options.verify = true;
+        options.opt_level = LEVELS[usize::from(seed % 3 == 2)];
         for _ in 0..if seed % 4 < 2 { 1 } else { 3 } {
-            let flags = format!("--mcpu={target} --max-vgprs={}", options.limits.vgprs.unwrap_or(124));
+            let flags = flags(&options);
             let output = match wavelift::compile(&program.text, &options) {
                 Err(error) if options.limits.vgprs.is_some() && error.message().contains("cannot spill") => {
                     break;
@@ -158,11 +161,7 @@ fn r600_code_keeps_the_meaning() {
 fn ptx_keeps_the_meaning() {
     for_each_of([random::generate_for_ptx, random::idioms::generate], 0..48, |seed, program| {
         let target = crate::ptx::targets().cycle().nth(seed as usize % 100).unwrap();
-        let expected = interpret(program.text.as_bytes(), &program.launch, target)?;
-        let found = compile(program, Options::new(target)).and_then(|text| simulate(&text, &program.launch));
-        found
-            .and_then(|found| compare(&expected, &found))
-            .map_err(|why| format!("with --mcpu={target}: {why}"))
+        check_machine_code(program, target, None)
     });
 }
 

@@ -1,9 +1,12 @@
 //! Runs one kernel on every target, in the interpreter and as machine code.
 
-use wavelift::{Family, Options, Target};
+use wavelift::{Family, OptLevel, Options, Target};
 use wavelift_sim::{Arg, Launch};
 
 use crate::harness::execute::{interpret, simulate};
+
+/// The processors on which each kernel also runs at `-O0`.
+const ALSO_UNOPTIMISED: [&str; 5] = ["gfx900", "gfx942", "gfx1201", "cypress", "sm_80"];
 
 /// Every amdgcn processor, at each wave size that it has.
 pub fn targets() -> impl Iterator<Item = Target> + Clone {
@@ -19,8 +22,13 @@ pub fn buffer(words: impl IntoIterator<Item = u32>) -> Arg {
 }
 
 pub fn compile(text: &str, target: Target) -> Result<Vec<u8>, String> {
+    compile_at(OptLevel::Full, text, target)
+}
+
+pub fn compile_at(level: OptLevel, text: &str, target: Target) -> Result<Vec<u8>, String> {
     let mut options = Options::new(target);
     options.verify = true;
+    options.opt_level = level;
     wavelift::compile(text, &options).map(|output| output.bytes).map_err(|error| error.to_string())
 }
 
@@ -38,6 +46,11 @@ pub fn results(text: &str, launch: &Launch, target: Target) -> Vec<u32> {
         "on {}\n{text}",
         describe(target)
     );
+    if ALSO_UNOPTIMISED.contains(&target.name()) {
+        let object = compile_at(OptLevel::None, text, target);
+        let unoptimised = words(object.and_then(|object| simulate(&object, launch)));
+        assert_eq!(unoptimised, simulated, "with -O0 on {}\n{text}", describe(target));
+    }
     simulated
 }
 

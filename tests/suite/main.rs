@@ -23,6 +23,7 @@ mod growth;
 mod harness;
 mod idioms;
 mod intrinsics;
+mod levels;
 mod limits;
 mod linking;
 mod machine_ir;

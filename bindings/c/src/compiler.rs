@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use wavelift::{Compiler, FileType, Options};
+use wavelift::{Compiler, FileType, OptLevel, Options};
 
 use crate::error::{WaveliftError, WaveliftErrorKind};
 use crate::output::WaveliftOutput;
@@ -40,6 +40,12 @@ pub extern "C" fn wavelift_compiler_set_assembly(compiler: &mut WaveliftCompiler
 #[unsafe(no_mangle)]
 pub extern "C" fn wavelift_compiler_set_debug_info(compiler: &mut WaveliftCompiler, debug_info: bool) {
     compiler.0.options_mut().debug_info = debug_info;
+}
+
+/// Chooses whether the code is optimised, as it is at first. If not, as with `-O0`, it compiles sooner and runs slower.
+#[unsafe(no_mangle)]
+pub extern "C" fn wavelift_compiler_set_optimise(compiler: &mut WaveliftCompiler, optimise: bool) {
+    compiler.0.options_mut().opt_level = if optimise { OptLevel::Full } else { OptLevel::None };
 }
 
 /// Sets the bytes of LDS that each launch will add to a kernel's own. On amdgcn they count towards occupancy.

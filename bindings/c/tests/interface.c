@@ -118,7 +118,26 @@ static void the_launch_and_fusion_are_options(void) {
     wavelift_compiler_free(compiler);
 }
 
+static void optimisation_can_be_switched_off(void) {
+    static const char text[] = "define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %x) {\n"
+                               "  %zero = xor i32 %x, %x\n"
+                               "  store i32 %zero, ptr addrspace(1) %out\n"
+                               "  ret void\n"
+                               "}";
+    WaveliftCompiler *compiler = wavelift_compiler_new("gfx942", NULL, NULL);
+    wavelift_compiler_set_assembly(compiler, true);
+    for (int optimise = 0; optimise < 2; optimise++) {
+        wavelift_compiler_set_optimise(compiler, optimise);
+        WaveliftOutput *output = compile(compiler, text, NULL);
+        bool is_folded = strstr(wavelift_output_data(output), "_xor_") == NULL;
+        assert(is_folded == optimise);
+        wavelift_output_free(output);
+    }
+    wavelift_compiler_free(compiler);
+}
+
 int main(void) {
+    optimisation_can_be_switched_off();
     refusals_say_why_and_where();
     a_kernel_runs_or_faults("gfx950");
     a_kernel_runs_or_faults("cypress");

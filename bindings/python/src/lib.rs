@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 use wavelift::sim::{self, Arg, Launch, Program};
-use wavelift::{ErrorKind, FileType, KernelStats, Options, Strategy, Target};
+use wavelift::{ErrorKind, FileType, KernelStats, OptLevel, Options, Strategy, Target};
 
 pyo3::import_exception!(wavelift._errors, CompileError);
 pyo3::import_exception!(wavelift._errors, Fault);
@@ -23,6 +23,7 @@ struct Settings {
     debug_info: bool,
     dynamic_lds: u32,
     fp_fusion: bool,
+    optimise: bool,
     strategy: String,
 }
 
@@ -45,6 +46,7 @@ impl Compiler {
         options.debug_info = settings.debug_info;
         options.dynamic_lds = settings.dynamic_lds;
         options.fp_fusion = settings.fp_fusion;
+        options.opt_level = if settings.optimise { OptLevel::Full } else { OptLevel::None };
         options.strategy = match settings.strategy.as_str() {
             "max-occupancy" => Strategy::MaxOccupancy,
             "max-ilp" => Strategy::MaxIlp,

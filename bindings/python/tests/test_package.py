@@ -32,6 +32,11 @@ def test_statistics_and_assembly():
     assert b"s_endpgm" in output.data and b"mine.ll" in output.data
 
 
+def test_optimisation_can_be_switched_off():
+    quick, best = (wavelift.Compiler("gfx1100", assembly=True, optimise=on).compile(SAXPY) for on in (False, True))
+    assert b"s_delay_alu" in best.data and b"s_delay_alu" not in quick.data
+
+
 def test_libraries_are_linked():
     compiler = wavelift.Compiler("gfx950", libraries={"answer.ll": "define i32 @answer() { ret i32 42 }"})
     text = """declare i32 @answer()

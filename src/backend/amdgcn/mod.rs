@@ -17,8 +17,8 @@ use self::passes::Machine;
 pub(crate) use self::resume::resume;
 use self::span::Span;
 use super::{Backend, middle};
-use crate::pass_manager::{Compilation, Pass, cleanup, pass};
-use crate::{FileType, KernelStats, Options};
+use crate::pass_manager::{Compilation, Pass, cleanup, optimisation, pass, stand_in};
+use crate::{FileType, KernelStats, OptLevel, Options};
 
 const PASSES: &[Pass<Target>] = &[
     // On the IR.
@@ -30,14 +30,14 @@ const PASSES: &[Pass<Target>] = &[
     pass("promote", middle::promote),
     pass("infer-spaces", middle::infer_spaces),
     pass("legalise-types", middle::legalise_types),
-    pass("rotate", middle::rotate),
-    pass("simplify", middle::simplify),
-    pass("if-convert", middle::if_convert),
-    pass("unroll", middle::unroll),
+    optimisation("rotate", middle::rotate),
+    optimisation("simplify", middle::simplify),
+    optimisation("if-convert", middle::if_convert),
+    optimisation("unroll", middle::unroll),
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
-    pass("index-slots", passes::index_slots),
+    optimisation("index-slots", passes::index_slots),
     cleanup("promote", middle::promote),
     cleanup("legalise-types", middle::legalise_types),
     pass("dynamic-stack", passes::dynamic_stack),
@@ -47,32 +47,33 @@ const PASSES: &[Pass<Target>] = &[
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),
     pass("expand", passes::expand),
-    pass("pack-phis", middle::pack_phis),
-    pass("mark-loads", middle::mark_loads),
-    pass("shape-addresses", middle::shape_addresses),
-    pass("merge-accesses", middle::merge_accesses),
+    optimisation("pack-phis", middle::pack_phis),
+    optimisation("mark-loads", middle::mark_loads),
+    optimisation("shape-addresses", middle::shape_addresses),
+    optimisation("merge-accesses", middle::merge_accesses),
     cleanup("simplify", middle::simplify),
-    pass("place", middle::place),
+    optimisation("place", middle::place),
+    stand_in("dead-code", middle::dead_code),
     pass("check-legal", passes::check_legal),
     pass("structure", passes::structure),
     // On virtual registers.
     pass("select", passes::select),
-    pass("schedule", passes::schedule),
+    optimisation("schedule", passes::schedule),
     pass("allocate-accumulators", passes::allocate_accumulators),
     pass("allocate-vectors", passes::allocate_vectors),
     pass("linearize", passes::linearize),
     pass("allocate-scalars", passes::allocate_scalars),
     // On the hardware's own instructions.
     pass("lower", passes::lower),
-    pass("tidy", passes::tidy),
+    optimisation("tidy", passes::tidy),
     pass("shrink", passes::shrink),
-    pass("pair", passes::pair),
+    optimisation("pair", passes::pair),
     pass("errata", passes::errata),
     pass("waits", passes::waits),
-    pass("merge-waits", passes::merge_waits),
+    optimisation("merge-waits", passes::merge_waits),
     pass("hazards", passes::hazards),
-    pass("clauses", passes::clauses),
-    pass("delays", passes::delays),
+    optimisation("clauses", passes::clauses),
+    optimisation("delays", passes::delays),
     pass("index-registers", passes::index_registers),
     pass("relax", passes::relax),
     pass("preload", passes::preload),
@@ -96,7 +97,9 @@ impl Backend for Target {
     }
 
     fn plan_registers(self, module: &Module, subroutine: &mut Function, options: &Options) {
-        leaves::measure(module, subroutine, options, self);
+        if options.opt_level == OptLevel::Full {
+            leaves::measure(module, subroutine, options, self);
+        }
     }
 
     fn vector_support(self) -> opt::VectorSupport {

@@ -8,7 +8,7 @@ use wavelift_isa::r600::Chip;
 
 use self::passes::Machine;
 use super::{Backend, middle};
-use crate::pass_manager::{Compilation, Pass, cleanup, pass};
+use crate::pass_manager::{Compilation, Pass, cleanup, optimisation, pass, stand_in};
 use crate::{FileType, KernelStats};
 
 /// A slot fixes the channel of its result, so bundles are formed before registers are allocated.
@@ -22,23 +22,24 @@ const PASSES: &[Pass<&Chip>] = &[
     pass("promote", middle::promote),
     pass("infer-spaces", middle::infer_spaces),
     pass("legalise-types", middle::legalise_types),
-    pass("rotate", middle::rotate),
-    pass("simplify", middle::simplify),
-    pass("if-convert", middle::if_convert),
-    pass("unroll", passes::unroll),
+    optimisation("rotate", middle::rotate),
+    optimisation("simplify", middle::simplify),
+    optimisation("if-convert", middle::if_convert),
+    optimisation("unroll", passes::unroll),
     cleanup("promote", middle::promote),
     cleanup("infer-spaces", middle::infer_spaces),
     cleanup("legalise-types", middle::legalise_types),
     pass("dynamic-stack", middle::dynamic_stack),
     pass("lower-switches", middle::lower_switches),
-    pass("if-convert", passes::if_convert),
+    optimisation("if-convert", passes::if_convert),
     pass("fix-irreducible", middle::fix_irreducible),
     pass("expand", passes::expand),
-    pass("mark-loads", middle::mark_loads),
-    pass("shape-addresses", middle::shape_addresses),
-    pass("merge-accesses", middle::merge_accesses),
+    optimisation("mark-loads", middle::mark_loads),
+    optimisation("shape-addresses", middle::shape_addresses),
+    optimisation("merge-accesses", middle::merge_accesses),
     cleanup("simplify", middle::simplify),
-    pass("place", middle::place),
+    optimisation("place", middle::place),
+    stand_in("dead-code", middle::dead_code),
     pass("check-legal", passes::check_legal),
     pass("select", passes::select),
     pass("leave-ssa", passes::leave_ssa),

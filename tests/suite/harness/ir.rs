@@ -4,7 +4,7 @@ use wavelift::sim::Program;
 use wavelift::{Family, FileType, Options};
 use wavelift_ir::{Dialect, limits};
 
-use super::{Verdict, compile_or_refuse, flags, objects, targets};
+use super::{LEVELS, Verdict, compile_or_refuse, flags, objects, targets};
 
 /// The length of `text` chooses the options, so that any file of IR is an input as it is.
 pub fn check(text: &[u8]) -> Verdict {
@@ -35,6 +35,7 @@ fn options(dialect: Dialect, choice: usize) -> Options {
     };
     let mut options = Options::new(targets(family).cycle().nth(choice / 5 % 100).unwrap());
     options.verify = true;
+    options.opt_level = LEVELS[choice / 7 % 2];
     options.debug_info = choice.is_multiple_of(3);
     if choice.is_multiple_of(7) {
         options.file_type = FileType::Assembly;

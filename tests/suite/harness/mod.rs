@@ -7,10 +7,12 @@ pub mod objects;
 pub mod programs;
 pub(crate) mod slips;
 
-use wavelift::{ErrorKind, Family, Options, Output, Target};
+use wavelift::{ErrorKind, Family, OptLevel, Options, Output, Target};
 
 /// What is wrong, if anything. A panic is a finding too.
 pub type Verdict = Result<(), String>;
+
+pub const LEVELS: [OptLevel; 2] = [OptLevel::Full, OptLevel::None];
 
 /// Every processor of `family`, at each wave size that it has.
 pub fn targets(family: Family) -> impl Iterator<Item = Target> + Clone {
@@ -22,6 +24,7 @@ pub fn targets(family: Family) -> impl Iterator<Item = Target> + Clone {
 /// The flags that give the command these options.
 pub(crate) fn flags(options: &Options) -> String {
     let mut flags = vec!["--verify".to_owned()];
+    flags.extend((options.opt_level == OptLevel::None).then(|| "-O0".to_owned()));
     flags.extend(options.target.map(|target| format!("--mcpu={target}")));
     let amdgcn = options.target.filter(|target| target.family() == Family::Amdgcn);
     flags.extend(amdgcn.map(|target| format!("--mattr=+wavefrontsize{}", target.wave_size())));

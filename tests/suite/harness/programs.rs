@@ -3,7 +3,7 @@
 use wavelift::{Family, Options, Strategy};
 
 use super::execute::{compare, interpret, simulate};
-use super::{Verdict, flags, targets};
+use super::{LEVELS, Verdict, flags, targets};
 use crate::random::{self, Dice, Program};
 
 /// The first bytes choose the options and the seed, and the rest nudge the generator's throws.
@@ -28,6 +28,7 @@ pub fn check(choices: &[u8]) -> Verdict {
 
     let mut options = Options::new(targets(family).cycle().nth(processor.into()).unwrap());
     options.verify = true;
+    options.opt_level = LEVELS[usize::from(strategy / 3 % 2)];
     options.strategy =
         [Strategy::MaxOccupancy, Strategy::MaxIlp, Strategy::MemoryClause][usize::from(strategy % 3)];
     if family == Family::Amdgcn && registers < 96 {

@@ -47,6 +47,7 @@ class Compiler:
         debug_info: bool = False,
         dynamic_lds: int = 0,
         fp_fusion: bool = False,
+        optimise: bool = True,
         strategy: Strategy = "max-occupancy",
         libraries: Mapping[str, str | bytes] | None = None,
     ) -> None:
@@ -55,6 +56,7 @@ class Compiler:
         `assembly` gives text in place of a code object, and `listing` gives it beside one.
         `dynamic_lds` is the bytes of LDS that each launch will add, which bound occupancy.
         `fp_fusion` lets any floating-point product be fused with a sum.
+        Without `optimise`, as with `-O0`, the code compiles sooner and runs slower.
         `strategy` is what the amdgcn scheduler spends registers on.
         `libraries` maps names to modules of bitcode or IR text, which are linked into all that is compiled.
         """
@@ -65,6 +67,7 @@ class Compiler:
             "debug_info": debug_info,
             "dynamic_lds": dynamic_lds,
             "fp_fusion": fp_fusion,
+            "optimise": optimise,
             "strategy": strategy,
         }
         self._native = _native.Compiler(cpu, features, settings, linked)
