@@ -208,23 +208,37 @@ impl Function {
     /// Makes an instruction that is in no block yet. An empty source is an absent one.
     #[inline]
     pub fn create(&mut self, op: Op, defs: &[&[Word]], srcs: &[&[Word]], loc: Loc) -> Inst {
+        self.create_from(op, defs.iter().copied(), srcs.iter().copied(), loc)
+    }
+
+    /// The same, for operands that are not in slices.
+    #[inline(always)]
+    pub fn create_from<'a>(
+        &mut self,
+        op: Op,
+        defs: impl Iterator<Item = &'a [Word]>,
+        srcs: impl Iterator<Item = &'a [Word]>,
+        loc: Loc,
+    ) -> Inst {
         let first_word = self.words.len();
-        let mut slot_ends = [0; SLOTS];
-        let (def_ends, src_ends) = slot_ends.split_at_mut(Inst::DEF_SLOTS);
+        let mut lengths = [0; SLOTS];
+        let (def_lengths, src_lengths) = lengths.split_at_mut(Inst::DEF_SLOTS);
         let mut banks = Banks::default();
-        for (operands, ends) in [(defs, def_ends), (srcs, src_ends)] {
-            for (index, end) in ends.iter_mut().enumerate() {
-                match operands.get(index) {
-                    None | Some([]) => {}
-                    Some(&&[word]) => {
-                        self.words.push(word);
-                        banks = banks.with(word);
-                    }
-                    Some(words) => banks = self.push_tuple(words, banks),
-                }
-                *end = (self.words.len() - first_word) as u8;
-            }
+        for (words, length) in defs.zip(def_lengths) {
+            banks = self.push_operand(words, banks);
+            *length = words.len() as u8;
         }
+        let mut has_tuple_source = false;
+        for (words, length) in srcs.zip(src_lengths) {
+            banks = self.push_operand(words, banks);
+            *length = words.len() as u8;
+            has_tuple_source |= words.len() > 1;
+        }
+        let mut end = 0;
+        let slot_ends = lengths.map(|length| {
+            end += length;
+            end
+        });
         Inst {
             op,
             mods: Modifiers::default(),
@@ -237,7 +251,7 @@ impl Function {
             all_words: slot_ends[SLOTS - 1].into(),
             slot_ends,
             banks,
-            has_tuple_source: srcs.iter().any(|src| src.len() > 1),
+            has_tuple_source,
         }
     }
 
@@ -256,6 +270,19 @@ impl Function {
         }
         self.signatures.push(signature);
         inst
+    }
+
+    /// Adds `words` to the pool, and their banks to `banks`.
+    #[inline(always)]
+    fn push_operand(&mut self, words: &[Word], banks: Banks) -> Banks {
+        match *words {
+            [] => banks,
+            [word] => {
+                self.words.push(word);
+                banks.with(word)
+            }
+            _ => self.push_tuple(words, banks),
+        }
     }
 
     #[inline(never)]

@@ -87,7 +87,8 @@ impl Selector<'_> {
         let mut others = Vec::new();
         for &value in self.cfg.order.iter().flat_map(|&block| &func.blocks[block].insts) {
             let args = func.args(value);
-            let first = args.first().and_then(|first| pointers.get(first)).copied();
+            let is_pointer = |&&arg: &&Value| func[arg].ty.space().is_some();
+            let first = args.first().filter(is_pointer).and_then(|first| pointers.get(first)).copied();
             match (func[value].op, first) {
                 (Op::Intrinsic(Intrinsic::ImplicitArgPtr), _) => {
                     pointers.insert(value, Offsets { min: 0, max: 0 });
@@ -106,7 +107,7 @@ impl Selector<'_> {
                     let list = if min == max { &mut reads.certain } else { &mut reads.possible };
                     list.push(min..max.saturating_add(func[value].ty.bytes().into()));
                 }
-                _ => others.extend(args.iter().filter(|&&arg| func[arg].ty.space().is_some())),
+                _ => others.extend(args.iter().filter(is_pointer)),
             }
         }
         // A phi may come before its operand, so escapes are looked for last.

@@ -6,6 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use wavelift_ir::Block;
 use wavelift_ir::collections::Lookup;
 use wavelift_isa::Opcode::{self, *};
 use wavelift_mir::program::Note;
@@ -30,8 +31,12 @@ fn pairs_of(single: Opcode) -> Option<[Opcode; 2]> {
 
 /// Needs each register to be defined once.
 pub fn pair_accesses(func: &mut Function) {
-    let mut insts = func.blocks.values().flat_map(|data| &data.insts);
-    if !insts.any(|inst| inst.opcode().and_then(pairs_of).is_some()) {
+    let has_two_singles = |&block: &Block| {
+        let mut singles = func.blocks[block].insts.iter().filter_map(|inst| pairs_of(inst.opcode()?));
+        singles.nth(1).is_some()
+    };
+    let blocks: Vec<_> = func.blocks.keys().filter(has_two_singles).collect();
+    if blocks.is_empty() {
         return;
     }
     let mut widest_use = vec![0; func.banks.len()];
@@ -42,7 +47,7 @@ pub fn pair_accesses(func: &mut Function) {
             }
         }
     }
-    for block in func.blocks.keys() {
+    for block in blocks {
         let insts = std::mem::take(&mut func.blocks[block].insts);
         let mut pairer =
             Pairer { func, widest_use: &widest_use, bases: Lookup::default(), output: Vec::new() };

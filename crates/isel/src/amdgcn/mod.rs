@@ -107,7 +107,8 @@ pub fn select(
         refusal: None,
     };
     selector.vals.resize(kernel.value_count());
-    selector.code.words.reserve(4 * selector.uses.instruction_count);
+    selector.code.words.reserve(6 * selector.uses.instruction_count);
+    selector.code.banks.reserve(2 * selector.uses.instruction_count);
     selector.start()?;
     for &block in &cfg.order {
         selector.select_block(block);

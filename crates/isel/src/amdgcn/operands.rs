@@ -13,6 +13,9 @@ use wavelift_mir::{Bank, Inst, Op, Word};
 use super::Selector;
 use super::value::{Src, Val};
 
+/// So many words can be compared pair by pair.
+const FEW_WORDS: usize = 16;
+
 /// A value made on the way, which later instructions of the block can use again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reusable {
@@ -63,12 +66,19 @@ impl Selector<'_> {
 
     /// Adds an instruction whose operands are legal already.
     pub(super) fn emit(&mut self, opcode: Opcode, defs: &[&[Word]], srcs: &[&[Word]]) -> &mut Inst {
+        let inst = self.code.create(Op::Machine(opcode), defs, srcs, self.loc);
+        self.append(opcode, inst)
+    }
+
+    #[inline(always)]
+    fn append(&mut self, opcode: Opcode, inst: Inst) -> &mut Inst {
+        self.insts.push(inst);
         if !self.target.has(opcode) {
             self.refuse(format!("`{}`", opcode.info().name));
         }
-        let inst = self.code.create(Op::Machine(opcode), defs, srcs, self.loc);
-        self.insts.push(inst);
-        self.separate_tuples(inst);
+        if inst.has_tuple_source() && self.repeats_in_tuples(&inst) {
+            self.separate_tuples(inst);
+        }
         self.last()
     }
 
@@ -88,11 +98,16 @@ impl Selector<'_> {
         *self.last() = self.code.tie(&untied, old);
     }
 
+    /// Whether two words of the tuples that `inst` reads may be the same register. It is rare, and quick to rule out
+    /// when there are few.
+    fn repeats_in_tuples(&self, inst: &Inst) -> bool {
+        let words = &self.code.words[inst.srcs()];
+        let is_repeat = |(index, word): (usize, &Word)| word.reg().is_some() && words[..index].contains(word);
+        words.len() > FEW_WORDS || words.iter().enumerate().any(is_repeat)
+    }
+
     /// A value is in one register, so it can be in only one tuple of an instruction. Any other gets a copy.
     pub(super) fn separate_tuples(&mut self, inst: Inst) {
-        if !inst.has_tuple_source() {
-            return;
-        }
         let words = &self.code.words;
         let duplicates: [_; Inst::SRC_SLOTS + 1] = std::array::from_fn(|index| {
             (0..index).find(|&earlier| words[inst.src(earlier)] == words[inst.src(index)])
@@ -220,7 +235,8 @@ impl Selector<'_> {
         srcs: &mut [Src],
         mut mods: Modifiers,
     ) -> [Val; 2] {
-        let mut encoding = self.select_halves(opcode, srcs, &mut mods);
+        let reads_upper_half = srcs.iter().any(|src| src.high);
+        let mut encoding = if reads_upper_half { self.select_halves(opcode, srcs, &mut mods) } else { None };
         if !self.dpp_moves.is_empty()
             && mods == Modifiers::default()
             && let Some(dpp) = self.combine_dpp(&mut opcode, srcs)
@@ -228,11 +244,13 @@ impl Selector<'_> {
             mods.dpp = dpp;
             encoding = Some(Encoding::Dpp);
         }
+        let mut are_all_vectors = true;
         for (index, src) in srcs.iter().enumerate() {
             mods.neg |= u8::from(src.neg) << index;
             mods.abs |= u8::from(src.abs) << index;
+            are_all_vectors &= src.val.is_all_in(Bank::Vector);
         }
-        if !srcs.iter().all(|src| src.val.iter().all(|word| word.in_bank(Bank::Vector).is_some())) {
+        if !are_all_vectors {
             let takes_literal = encoding.is_none()
                 && (self.target.supports(Features::VOP3_LITERAL)
                     || self.fits_short_form(&mut opcode, srcs, mods));
@@ -244,9 +262,9 @@ impl Selector<'_> {
                 if matches!(ty, OperandType::Mask | OperandType::Sgpr) { Bank::Scalar } else { Bank::Vector };
             *def = self.fresh(bank, ty.words(self.target).into());
         }
-        let words: [&[Word]; 4] =
-            std::array::from_fn(|index| srcs.get(index).map_or(&[][..], |src| &src.val));
-        let inst = self.emit(opcode, &[&defs[0], &defs[1]], &words);
+        let results = defs.iter().map(|def| &**def);
+        let inst = self.code.create_from(Op::Machine(opcode), results, srcs.iter().map(|src| &*src.val), self.loc);
+        let inst = self.append(opcode, inst);
         inst.mods = mods;
         inst.encoding = encoding;
         defs
@@ -331,7 +349,7 @@ impl Selector<'_> {
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
-            if matches!(types[index], OperandType::Mask | OperandType::Vcc) {
+            if src.val.is_all_in(Bank::Vector) || matches!(types[index], OperandType::Mask | OperandType::Vcc) {
                 continue;
             }
             // Which halves an inline constant fills in a packed operand differs between generations.

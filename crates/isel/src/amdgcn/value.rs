@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use wavelift_mir::{Reg, Word};
+use wavelift_mir::{Bank, Reg, Word};
 
 /// One or two words, each a register of either bank or a constant. An `i1` is a lane mask, of which
 /// only the bits of running lanes mean anything. Anything narrower than a word has undefined bits above it.
@@ -45,6 +45,12 @@ impl Val {
     /// Whether any part is in a vector register.
     pub fn is_vector(self) -> bool {
         self.words[0].is_vector() || self.words[1].is_vector()
+    }
+
+    /// Whether every part is in a register of `bank`.
+    pub fn is_all_in(self, bank: Bank) -> bool {
+        let is_in = |index: usize| index >= self.len.into() || self.words[index].in_bank(bank).is_some();
+        is_in(0) && is_in(1)
     }
 
     pub fn as_const(self) -> Option<u64> {
