@@ -47,8 +47,7 @@ pub fn legalise_types<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 }
 
 pub fn rotate<B: Backend>(c: &mut Compilation<B>) -> PassResult {
-    opt::rotate_loops(&mut c.kernel, &mut c.context);
-    Ok(Outcome::Done)
+    Ok(Outcome::from_changed(opt::rotate_loops(&mut c.kernel, &mut c.context)))
 }
 
 pub fn simplify<B: Backend>(c: &mut Compilation<B>) -> PassResult {

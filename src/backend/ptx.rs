@@ -21,6 +21,7 @@ const PASSES: &[Pass<Processor>] = &[
     pass("infer-spaces", middle::infer_spaces),
     pass("legalise-types", middle::legalise_types),
     optimisation("rotate", middle::rotate),
+    cleanup("legalise-types", middle::legalise_types),
     optimisation("simplify", middle::simplify),
     optimisation("if-convert", middle::if_convert),
     optimisation("unroll", middle::unroll),

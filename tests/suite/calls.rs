@@ -353,3 +353,29 @@ fn optimised_ir_with_subroutines_reads_back() {
     let printed = String::from_utf8(wavelift::compile(fibonacci_module(), &options).unwrap().bytes).unwrap();
     assert_eq!(results(&printed, &launch(), target("gfx1100"))[..8], [0, 1, 1, 2, 3, 5, 8, 13]);
 }
+
+#[test]
+fn a_large_leaf_leaves_its_caller_registers_for_a_scan() {
+    let loads = (0..100).map(|n| format!("%x{n} = load volatile i32, ptr addrspace(1) @one\n"));
+    let sums = (0..100).rev().map(|n| format!("%s{n} = add i32 %s{}, %x{n}\n", n + 1));
+    let leaf: String = loads.chain(sums).collect();
+    let functions = format!(
+        "@one = addrspace(1) global i32 1
+        @total = addrspace(1) global i64 0
+        define internal i32 @leaf(i32 %s100) noinline {{
+          {leaf}
+          ret i32 %s0
+        }}
+        define internal i32 @caller(i32 %x) noinline {{
+          %y = call i32 @leaf(i32 %x)
+          %wide = sext i32 %y to i64
+          %before = atomicrmw add ptr addrspace(1) @total, i64 %wide syncscope(\"agent\") monotonic
+          %narrow = trunc i64 %before to i32
+          %sum = add i32 %narrow, %y
+          ret i32 %sum
+        }}
+        attributes #0 = {{ \"amdgpu-flat-work-group-size\"=\"1,64\" \"amdgpu-waves-per-eu\"=\"10,10\" }}"
+    );
+    let text = module(&functions, "%result = call i32 @caller(i32 %lane)").replace("%out) {", "%out) #0 {");
+    assert_eq!(results(&text, &crate::everywhere::launch(&[0]), target("gfx900")), [100]);
+}

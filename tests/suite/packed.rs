@@ -197,7 +197,28 @@ fn two_halves_from_lds_are_loaded_into_one_register() {
         check(&text, &launch(&[0x2222_1111, 0x4444_3333]), &[0x3333_1111, 0x4444_2222]);
         let code = listing(&text, target("gfx1100"));
         assert_eq!([count(&code, "ds_load_u16_d16_hi"), count(&code, "v_perm")], [1, 0], "{code}");
+        for with_ecc in ["gfx906", "gfx9-generic"] {
+            assert!(!listing(&text, target(with_ecc)).contains("u16_d16"), "on {with_ecc}");
+        }
     }
+}
+
+#[test]
+fn whole_wave_mode_takes_a_pair_of_loaded_halves() {
+    let text = kernel(
+        "",
+        "%other = xor i32 %lane, 1
+         %at = getelementptr i32, ptr addrspace(1) %out, i32 %other
+         %low = load i16, ptr addrspace(1) %own
+         %high = load i16, ptr addrspace(1) %at
+         %first = insertelement <2 x i16> poison, i16 %low, i32 0
+         %pair = insertelement <2 x i16> %first, i16 %high, i32 1
+         %word = bitcast <2 x i16> %pair to i32
+         %y = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %word)
+         call void @llvm.wavelift.barrier()
+         store i32 %y, ptr addrspace(1) %own",
+    );
+    check(&text, &launch(&[0x2222_1111, 0x4444_3333]), &[0x3333_1111, 0x1111_3333]);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use wavelift::{FileType, Options};
 
-use crate::everywhere::{check, check_families, costs, count, kernel, launch, listing, target};
+use wavelift_sim::Launch;
+
+use crate::everywhere::{buffer, check, check_families, costs, count, kernel, launch, listing, target};
 
 /// Adds a word to itself in so many rounds, with a load in each. The loop's branch ends with `metadata`.
 fn counted_loop(trips: u32, metadata: &str, before: &str) -> String {
@@ -35,6 +37,7 @@ fn a_loop_is_unrolled_as_its_metadata_asks() {
         (8, "!\"llvm.loop.unroll.count\", i32 2", 2),
         (8, "!\"llvm.loop.unroll.count\", i32 3", 5),
         (8, "!\"llvm.loop.mustprogress\"", 8),
+        (8, "!\"another.property\", i32 undef", 8),
         (301, "!\"llvm.loop.unroll.full\"", 301),
     ] {
         let nodes =
@@ -42,6 +45,31 @@ fn a_loop_is_unrolled_as_its_metadata_asks() {
         let text = counted_loop(trips, ", !llvm.loop !0", &nodes);
         assert_eq!(copies(&text), expected, "{property}");
         check_families(&text, &launch(&[3]), &[3 * trips]);
+    }
+}
+
+#[test]
+fn a_rotated_loop_may_use_a_narrow_or_wide_load_of_its_header() {
+    for (ty, to_word) in [("i8", "zext i8 %x to i32"), ("<4 x i32>", "extractelement <4 x i32> %x, i32 0")] {
+        let body = format!(
+            "br label %test
+           test:
+             %at = phi ptr addrspace(1) [%out, %0], [%next, %body]
+             %sum = phi i32 [0, %0], [%more, %body]
+             %x = load {ty}, ptr addrspace(1) %at, align 4
+             %word = {to_word}
+             %again = icmp ne i32 %word, 0
+             br i1 %again, label %body, label %done
+           body:
+             %term = {to_word}
+             %more = add i32 %sum, %term
+             %next = getelementptr i32, ptr addrspace(1) %at, i32 1
+             br label %test
+           done:
+             store i32 %sum, ptr addrspace(1) %out"
+        );
+        let launch = Launch::new("k", &[1], &[1], vec![buffer([3, 4, 0, 0, 0, 0])]).unwrap();
+        check_families(&kernel("", &body), &launch, &[7, 4, 0, 0, 0, 0]);
     }
 }
 

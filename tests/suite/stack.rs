@@ -1,6 +1,7 @@
 //! What stays out of scratch, and how what does not gets there.
 
 use wavelift::Options;
+use wavelift_sim::Launch;
 
 use crate::everywhere::{buffer, check, costs, count, kernel, launch, listing, target};
 use crate::harness::execute::simulate;
@@ -184,4 +185,44 @@ fn a_large_leaf_saves_no_register_that_its_caller_does_not_need() {
     check(&text, &launch(&[0, 1]), &[0, 61]);
     let costs = costs(&text, target("gfx1100"));
     assert!(costs.vgprs > 60 && costs.scratch_bytes == 0, "{costs:?}");
+}
+
+/// A kernel that reads a vector `%v` and a uniform `%n`, and stores the vector `%result` in place of `%v`.
+fn on_vector(body: &str) -> String {
+    let read = "%v = load volatile <8 x i32>, ptr addrspace(1) %out
+        %last = extractelement <8 x i32> %v, i32 7
+        %n = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %last)";
+    kernel("", &format!("{read}\n{body}\nstore <8 x i32> %result, ptr addrspace(1) %out"))
+}
+
+fn one_lane(words: [u32; 8]) -> Launch {
+    Launch::new("k", &[1], &[1], vec![buffer(words)]).unwrap()
+}
+
+#[test]
+fn an_index_that_is_poison_spoils_no_other_register() {
+    let text = on_vector(
+        "%same = load volatile <8 x i32>, ptr addrspace(1) %out
+         %positive = and i32 %n, u0x7fffffff
+         %twice = add nsw i32 %positive, %positive
+         %index = lshr i32 %twice, 28
+         %changed = insertelement <8 x i32> %v, i32 99, i32 %index
+         %fits = icmp ult i32 %positive, u0x40000000
+         %result = select i1 %fits, <8 x i32> %changed, <8 x i32> %same",
+    );
+    for last in [0x4000_0000, 0x7fff_ffff] {
+        let words = [1, 2, 3, 4, 5, 6, 7, last];
+        check(&text, &one_lane(words), &words);
+    }
+}
+
+#[test]
+fn whole_wave_mode_takes_a_variable_index() {
+    let text = on_vector(
+        "%changed = insertelement <8 x i32> %v, i32 99, i32 %n
+         %third = extractelement <8 x i32> %changed, i32 2
+         %x = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %third)
+         %result = insertelement <8 x i32> %v, i32 %x, i32 0",
+    );
+    check(&text, &one_lane([1, 2, 3, 4, 5, 6, 7, 2]), &[99, 2, 3, 4, 5, 6, 7, 2]);
 }

@@ -168,6 +168,8 @@ bitflags! {
         const ATOMIC_ADD_KEEPS_DENORMALS = 1 << 26;
         /// A launch can put the first words of the arguments in SGPRs.
         const KERNARG_PRELOAD = 1 << 27;
+        /// A load into half a register may clear the other half, as it does where ECC is on.
+        const D16_MAY_CLEAR = 1 << 28;
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_ir::cfg::Cfg;
-use wavelift_ir::{Block, Function, Op, Value};
+use wavelift_ir::{Block, Function, Intrinsic, Op, Value};
 
 /// What is known about the users of one value.
 #[derive(Clone, Copy, Default)]
@@ -30,14 +30,21 @@ pub struct Uses {
     /// The constants, parameters and globals that are used, and the intrinsics, in order of appearance.
     pub leaves: Vec<Value>,
     pub instruction_count: usize,
+    /// Whether whole-wave mode will select some instructions a second time.
+    pub has_whole_wave: bool,
     has_matrix_product: SecondaryMap<Block, bool>,
 }
 
 impl Uses {
     pub fn new(func: &Function, cfg: &Cfg) -> Self {
         let uses = vec![Use::default(); func.value_count()];
-        let mut this =
-            Self { uses, leaves: Vec::new(), instruction_count: 0, has_matrix_product: SecondaryMap::new() };
+        let mut this = Self {
+            uses,
+            leaves: Vec::new(),
+            instruction_count: 0,
+            has_whole_wave: false,
+            has_matrix_product: SecondaryMap::new(),
+        };
         for &block in &cfg.order {
             this.instruction_count += func.blocks[block].insts.len();
             for &user in &func.blocks[block].insts {
@@ -64,6 +71,7 @@ impl Uses {
             Op::SExt => self[func.arg(user, 0)].sign_extended = true,
             Op::Intrinsic(intrinsic) => {
                 self.leaves.push(user);
+                self.has_whole_wave |= intrinsic == Intrinsic::WholeWave;
                 self.has_matrix_product[block] |= intrinsic.matrix_product().is_some();
             }
             _ => {}

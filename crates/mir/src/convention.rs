@@ -19,13 +19,15 @@ const CALLER_SAVED_VGPRS: u32 = 40;
 const STACK_POINTER: u32 = 32;
 /// Leaves a prologue three registers below the return address.
 const LOWEST_STACK_POINTER: u32 = 6;
+/// Widening leaves so many registers, for a caller's scans and spilled scalars.
+const FEWEST_CALLEE_SAVED: u32 = 12;
 
 /// How one subroutine is called.
 #[derive(Clone, Copy, Debug)]
 pub struct Convention {
     /// In each bank, how many registers from the first on are caller-saved.
     caller_saved: Pressure,
-    /// The same, once it has been widened.
+    /// How many a call may destroy. A leaf can have more of those, but its arguments stay where they were.
     clobbered: Pressure,
 }
 
@@ -43,10 +45,11 @@ impl Convention {
         Self { caller_saved, clobbered: caller_saved }
     }
 
-    /// The same, with at least so many registers caller-saved, as long as a quarter of the budget is not.
+    /// The same, with at least so many registers caller-saved, as long as enough of the budget is not.
     pub fn widened(mut self, sgprs: u32, vgprs: u32, budget: &Budget) -> Self {
         for (bank, used) in [(Bank::Scalar, sgprs), (Bank::Vector, vgprs)] {
-            self.clobbered[bank] = self.clobbered[bank].max(used.min(budget.most[bank] * 3 / 4));
+            let most = budget.most[bank].saturating_sub((budget.most[bank] / 4).max(FEWEST_CALLEE_SAVED));
+            self.clobbered[bank] = self.clobbered[bank].max(used.min(most));
         }
         self
     }

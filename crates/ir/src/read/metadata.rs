@@ -53,7 +53,7 @@ impl Node for NextNode<'_, '_, '_> {
             this.members_if_list(|this| {
                 if name.is_none() && this.at_metadata_string() {
                     name = Some(this.metadata_string()?.1);
-                } else if this.text.eat_word("i32") {
+                } else if this.text.eat_word("i32") && this.text.peek().is_ascii_digit() {
                     number = Some(this.text.integer()?);
                 }
                 this.skip_member().map(drop)

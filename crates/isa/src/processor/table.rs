@@ -54,7 +54,7 @@ const GFX906: Processor = Processor {
     name: "gfx906",
     instruction_set: Gfx906,
     elf_machine: 0x2f,
-    features: flags!(Features: ..GFX900.features, SRAMECC),
+    features: flags!(Features: ..GFX900.features, SRAMECC, D16_MAY_CLEAR),
     ..GFX900
 };
 
@@ -229,7 +229,10 @@ const fn generic(name: &'static str, elf_machine: u8, like: Processor) -> Proces
     Processor { name, elf_machine, generic_version: 1, ..like }
 }
 
-const GFX9_GENERIC: Processor = generic("gfx9-generic", 0x51, GFX900);
+const GFX9_GENERIC: Processor = Processor {
+    features: flags!(Features: ..GFX900.features, D16_MAY_CLEAR),
+    ..generic("gfx9-generic", 0x51, GFX900)
+};
 
 const GFX9_4_GENERIC: Processor = Processor {
     instruction_set: Gfx94x,

@@ -137,9 +137,10 @@ impl Selector<'_> {
     }
 
     /// Makes the later of two loads write its half of the register that the earlier has filled, with a `d16` load.
+    /// Both are changed where they stand, so that neither can be read as a plain load afterwards.
     fn load_both(&mut self, low: Value, high: Value) -> Option<Word> {
-        // ECC makes such a load clear the other half.
-        if self.target.supports(Features::SRAMECC) {
+        // Whole-wave mode may read both loads again.
+        if self.target.supports(Features::D16_MAY_CLEAR) || self.uses.has_whole_wave {
             return None;
         }
         let [low_place, high_place] = [self.place_of_half_load(low)?, self.place_of_half_load(high)?];
@@ -154,12 +155,12 @@ impl Selector<'_> {
             _ => return None,
         };
         self.insts[high_place].op = mir::Op::Machine(opcodes[1]);
-        let (earlier, later, place) = if low_place < high_place {
-            (low, high, high_place)
-        } else {
+        // If the low half comes first, a plain load serves for it.
+        if high_place < low_place {
             self.insts[low_place].op = mir::Op::Machine(opcodes[0]);
-            (high, low, low_place)
-        };
+        }
+        let (earlier, later) = if low_place < high_place { (low, high) } else { (high, low) };
+        let place = low_place.max(high_place);
         self.insts[place] = self.code.tie(&self.insts[place], &self.val(earlier));
         Some(self.word(later))
     }

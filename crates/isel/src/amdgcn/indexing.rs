@@ -56,6 +56,10 @@ impl Selector<'_> {
     /// `index` as a source for relative addressing, if that can be used. An index past the end gives poison in the IR,
     /// but would reach other registers here, so it is clamped.
     fn relative_index(&mut self, index: Value, count: usize) -> Option<Val> {
+        // Whole-wave mode cannot tie a tuple.
+        if self.uses.has_whole_wave {
+            return None;
+        }
         let budget =
             Budget::new(occupancy_limits(&self.func.attributes), self.target).capped(self.register_caps);
         if self.uniformity.is_divergent(index) || count as u32 * TUPLES_IN_BUDGET > budget.most[Bank::Vector]
@@ -63,7 +67,9 @@ impl Selector<'_> {
             return None;
         }
         let scalar = self.in_scalar(self.val(index));
-        if self.fact(index).unsigned_max() < count as u64 {
+        // Facts do not hold for poison, so only a mask that is really applied proves the bound.
+        let is_small = |mask| self.func.as_const(mask).is_some_and(|mask| mask < count as u128);
+        if self.func[index].op == Op::And && is_small(self.func.arg(index, 1)) {
             return Some(scalar);
         }
         Some(self.int32(Op::UMin, scalar.low(), Word::Const(count as u32 - 1)).into())

@@ -175,7 +175,7 @@ impl Selector<'_> {
             ..Dpp::default()
         };
         let writes_every_lane =
-            dpp.row_mask & dpp.bank_mask == 15 && (dpp.bound_ctrl || old == Word::Const(0));
+            (dpp.row_mask & dpp.bank_mask) == 15 && (dpp.bound_ctrl || old == Word::Const(0));
         let result = if writes_every_lane {
             dpp.bound_ctrl = true;
             let result = self.fresh(Bank::Vector, 1);

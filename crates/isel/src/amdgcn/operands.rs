@@ -263,7 +263,8 @@ impl Selector<'_> {
             *def = self.fresh(bank, ty.words(self.target).into());
         }
         let results = defs.iter().map(|def| &**def);
-        let inst = self.code.create_from(Op::Machine(opcode), results, srcs.iter().map(|src| &*src.val), self.loc);
+        let inst =
+            self.code.create_from(Op::Machine(opcode), results, srcs.iter().map(|src| &*src.val), self.loc);
         let inst = self.append(opcode, inst);
         inst.mods = mods;
         inst.encoding = encoding;
@@ -349,7 +350,8 @@ impl Selector<'_> {
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
-            if src.val.is_all_in(Bank::Vector) || matches!(types[index], OperandType::Mask | OperandType::Vcc) {
+            if src.val.is_all_in(Bank::Vector) || matches!(types[index], OperandType::Mask | OperandType::Vcc)
+            {
                 continue;
             }
             // Which halves an inline constant fills in a packed operand differs between generations.

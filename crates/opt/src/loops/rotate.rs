@@ -38,13 +38,14 @@ struct Rotation {
     needs_guard: bool,
 }
 
-/// Rotates every loop that it can. `func` must have no unreachable block.
-pub fn rotate_loops(func: &mut Function, context: &mut Context) {
+/// Rotates every loop that it can, and tells whether there was any. `func` must have no unreachable block. A load in a
+/// header gets a phi, whose type may not be legal.
+pub fn rotate_loops(func: &mut Function, context: &mut Context) -> bool {
     let cfg = context.cfg(func);
     let exits = Exits::new(func, &cfg);
     let rotations: Vec<_> = cfg.loops.keys().filter_map(|id| plan(func, &cfg, &exits, id)).collect();
     if rotations.is_empty() {
-        return;
+        return false;
     }
     let mut table = ReplacementTable::new();
     for rotation in &rotations {
@@ -60,6 +61,7 @@ pub fn rotate_loops(func: &mut Function, context: &mut Context) {
         rewire(func, cfg.loops[rotation.id].header, entry_side, rotation, &table);
     }
     simplify_cfg(func);
+    true
 }
 
 /// How to rotate loop `id`, if it can be.

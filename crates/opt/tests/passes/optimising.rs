@@ -186,7 +186,7 @@ fn dead_phi_cycles_are_removed() {
 
 #[test]
 fn rotation_guards_only_a_loop_that_may_not_run() {
-    let rotate = |bound| after(rotate_loops, &summing_loop(bound));
+    let rotate = |bound| after(|kernel, context| _ = rotate_loops(kernel, context), &summing_loop(bound));
     insta::assert_snapshot!(format!("{}\n\n{}", rotate("%x"), rotate("8")));
 }
 
