@@ -1,7 +1,6 @@
 //! What keeps code small: a loop's own wishes, `optsize` and `minsize`, and loops for long fills.
 
 use wavelift::{FileType, Options};
-
 use wavelift_sim::Launch;
 
 use crate::everywhere::{buffer, check, check_families, costs, count, kernel, launch, listing, target};

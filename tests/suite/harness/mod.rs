@@ -12,6 +12,7 @@ use wavelift::{ErrorKind, Family, OptLevel, Options, Output, Target};
 /// What is wrong, if anything. A panic is a finding too.
 pub type Verdict = Result<(), String>;
 
+/// Every level of optimisation.
 pub const LEVELS: [OptLevel; 2] = [OptLevel::Full, OptLevel::None];
 
 /// Every processor of `family`, at each wave size that it has.
