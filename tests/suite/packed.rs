@@ -294,3 +294,15 @@ fn the_halves_that_a_loop_carries_one_by_one_are_joined() {
     let code = listing(&text, target("gfx1100"));
     assert_eq!([count(&code, "v_perm"), count(&code, "v_lshr")], [0, 0], "{code}");
 }
+
+#[test]
+fn frexp_takes_a_pair_of_halves() {
+    let text = mapping(
+        "%pair = bitcast i32 %x to <2 x half>
+         %parts = call {<2 x half>, <2 x i32>} @llvm.frexp(<2 x half> %pair)
+         %exponents = extractvalue {<2 x half>, <2 x i32>} %parts, 1
+         %narrow = trunc <2 x i32> %exponents to <2 x i16>
+         %y = bitcast <2 x i16> %narrow to i32",
+    );
+    check(&text, &launch(&[0x4800_3c00, 0x4000_4400]), &[0x0004_0001, 0x0002_0003]);
+}

@@ -47,8 +47,10 @@ pub(crate) enum Pattern {
     Word,
     /// `half`, `float` or `double`.
     Float,
+    /// The same, or a vector of them.
+    Floats,
     F16Or32,
-    /// `i32`, or `i16` if the first operand is a `half`.
+    /// An `i32` for each element of the first operand, or `i16` if that is a `half`.
     Exponent,
     /// Two elements of this type, or the words that hold them once types are legal.
     HalfPair,
@@ -123,7 +125,8 @@ impl Pattern {
             Self::Word => matches!(ty, Type::I32 | Type::F32),
             Self::Float => matches!(ty, Type::F16 | Type::F32 | Type::F64),
             Self::F16Or32 => matches!(ty, Type::F16 | Type::F32),
-            Self::Exponent => ty == Type::I32 || (ty == Type::I16 && first == Type::F16),
+            Self::Floats => matches!(ty.element(), Type::F16 | Type::F32 | Type::F64),
+            Self::Exponent => ty == first.with_element(Type::I32) || (ty == Type::I16 && first == Type::F16),
             Self::HalfPair => ty == Type::F16.vector(2) || ty == Type::I32,
             Self::ShortPair => ty == Type::I16.vector(2) || ty == Type::I32,
             // Older LLVM gives `bfloat`s as `i16`.

@@ -164,8 +164,8 @@ with_matrix_rows! {
     Sin          "amdgcn.sin"              Pure Inherited (F16Or32 = F16Or32) ByType(["v_sin_f16", "v_sin_f32", ""]);
     Cos          "amdgcn.cos"              Pure Inherited (F16Or32 = F16Or32) ByType(["v_cos_f16", "v_cos_f32", ""]);
     Fract        "amdgcn.fract"            Pure Inherited (Float = Float) ByType(["v_fract_f16", "v_fract_f32", "v_fract_f64"]);
-    FrexpMant    "amdgcn.frexp.mant"       Pure Inherited (Float = Float) ByType(["v_frexp_mant_f16", "v_frexp_mant_f32", "v_frexp_mant_f64"]);
-    FrexpExp     "amdgcn.frexp.exp"        Pure Inherited (Exponent = Float) Custom;
+    FrexpMant    "amdgcn.frexp.mant"       Pure Inherited (Floats = Floats) ByType(["v_frexp_mant_f16", "v_frexp_mant_f32", "v_frexp_mant_f64"]);
+    FrexpExp     "amdgcn.frexp.exp"        Pure Inherited (Exponent = Floats) Custom;
     FMed3        "amdgcn.fmed3"            Pure Inherited (F16Or32 = F16Or32 F16Or32 F16Or32) ByType(["v_med3_f16", "v_med3_f32", ""]);
     Class        "amdgcn.class"            Pure Inherited (I1 = Float I32) ByType(["v_cmp_class_f16", "v_cmp_class_f32", "v_cmp_class_f64"]);
     DivFixup     "amdgcn.div.fixup"        Pure Inherited (Float = Float Float Float) ByType(["v_div_fixup_f16", "v_div_fixup_f32", "v_div_fixup_f64"]);
