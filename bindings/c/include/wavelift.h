@@ -108,7 +108,8 @@ void wavelift_compiler_set_assembly(struct WaveliftCompiler *compiler, bool asse
 void wavelift_compiler_set_debug_info(struct WaveliftCompiler *compiler, bool debug_info);
 
 // Chooses whether the code is optimised, as it is at first. If not, as with `-O0`, it compiles sooner and runs slower.
-void wavelift_compiler_set_optimise(struct WaveliftCompiler *compiler, bool optimise);
+void wavelift_compiler_set_optimise(struct WaveliftCompiler *compiler,
+                                    bool optimise);
 
 // Sets the bytes of LDS that each launch will add to a kernel's own. On amdgcn they count towards occupancy.
 void wavelift_compiler_set_dynamic_lds(struct WaveliftCompiler *compiler, uint32_t bytes);
