@@ -47,3 +47,16 @@ fn a_kernel_that_relies_on_optimisation_gets_it() {
     assert_eq!(output.bytes, compile(&text, "gfx900", OptLevel::Full).bytes);
     assert!(output.remarks[0].message.contains("permlane64"), "{:?}", output.remarks);
 }
+
+#[test]
+fn an_index_may_make_up_for_a_pointer_before_its_slot() {
+    let body = "%slot = alloca [8 x i32], addrspace(5)
+        %before = getelementptr i32, ptr addrspace(5) %slot, i32 -1
+        %low = and i32 %lane, 3
+        %index = add nuw nsw i32 %low, 1
+        %at = getelementptr i32, ptr addrspace(5) %before, i32 %index
+        store volatile i32 7, ptr addrspace(5) %at
+        %x = load volatile i32, ptr addrspace(5) %at
+        store i32 %x, ptr addrspace(1) %own";
+    check_families(&kernel("", body), &launch(&[0, 0]), &[7, 7]);
+}

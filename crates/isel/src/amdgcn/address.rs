@@ -148,13 +148,15 @@ impl Selector<'_> {
 
     /// A 32-bit pointer as a variable part and a constant: the address of an LDS or stack object is one.
     fn variable_and_constant(&self, root: Value, offset: i64) -> (Option<Value>, i64) {
+        // The sum wraps as the pointer does, and is negative if it points before an object at address zero.
+        let plus_offset = |address: u32| i64::from(address.wrapping_add(offset as u32) as i32);
         match (self.word(root), self.func[root].op, self.func.args(root)) {
-            (Word::Const(address), ..) => (None, offset.wrapping_add(address.into())),
+            (Word::Const(address), ..) => (None, plus_offset(address)),
             (_, Op::PtrAdd, &[object, variable]) => match self.word(object) {
-                Word::Const(address) => (Some(variable), offset.wrapping_add(address.into())),
-                _ => (Some(root), offset),
+                Word::Const(address) => (Some(variable), plus_offset(address)),
+                _ => (Some(root), plus_offset(0)),
             },
-            _ => (Some(root), offset),
+            _ => (Some(root), plus_offset(0)),
         }
     }
 
