@@ -2,6 +2,9 @@
 //!
 //! `cargo bench --bench growth [CPU]` prints the table. Each figure comes from a process of its own, which
 //! is this program again. Linux reports the memory. The inputs are left in `target/tmp/growth`.
+//!
+//! If `BENCH_ASSEMBLER` names LLVM's assembler, such as `llvm-as-22`, the inputs are bitcode. `BENCH_ROUNDS` trades
+//! precision for time.
 
 mod shapes;
 
@@ -19,7 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const LARGEST: usize = 200_000;
 const SIZES: [usize; 3] = [LARGEST / 100, LARGEST / 10, LARGEST];
-const ROUNDS: usize = 9;
+const DEFAULT_ROUNDS: usize = 9;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -41,9 +44,15 @@ fn main() -> Result<()> {
 fn print_table(cpu: &str) -> Result<()> {
     fs::create_dir_all(folder())?;
     println!("{:8}{:>13}{:>9}{:>8}{:>7}{:>8}", "shape", "instructions", "ms", "growth", "MB", "growth");
-    for (name, generate) in shapes::SHAPES {
-        SIZES.iter().try_for_each(|&size| fs::write(input(name, size), generate(size)))?;
-        let costs = measure(cpu, name, &SIZES.map(|size| (size, 1)))?;
+    for (name, generate) in shapes::SHAPES.into_iter().chain(shapes::ASSEMBLY_SHAPES) {
+        SIZES.iter().try_for_each(|&size| write_input(&input(name, size), &generate(size)))?;
+        let costs = match measure(cpu, name, &SIZES.map(|size| (size, 1))) {
+            Ok(costs) => costs,
+            Err(refusal) => {
+                println!("{name:8} {}", refusal.to_string().lines().next().unwrap_or_default());
+                continue;
+            }
+        };
         let mut smaller: Option<Cost> = None;
         for (size, cost @ Cost { milliseconds, megabytes }) in SIZES.into_iter().zip(costs) {
             let before = smaller.replace(cost);
@@ -65,7 +74,18 @@ fn folder() -> PathBuf {
 }
 
 fn input(name: &str, size: usize) -> PathBuf {
-    folder().join(format!("{name}-{size}.ll"))
+    folder().join(format!("{name}-{size}.ir"))
+}
+
+/// Writes `text`, or its bitcode.
+fn write_input(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text)?;
+    if let Some(assembler) = env::var_os("BENCH_ASSEMBLER")
+        && !Command::new(assembler).arg(path).arg("-o").arg(path).status()?.success()
+    {
+        return Err("the assembler has failed".into());
+    }
+    Ok(())
 }
 
 /// The mean time and the greatest memory for each size and count of threads.
@@ -74,12 +94,13 @@ fn input(name: &str, size: usize) -> PathBuf {
 /// one cannot. So the cases take turns, and a smaller one is repeated up to ten times in its turn.
 fn measure(cpu: &str, shape: &str, cases: &[(usize, usize)]) -> Result<Vec<Cost>> {
     let mut costs = vec![Cost::default(); cases.len()];
-    for _ in 0..ROUNDS {
+    let rounds = env::var("BENCH_ROUNDS").map_or(Ok(DEFAULT_ROUNDS), |rounds| rounds.parse())?;
+    for _ in 0..rounds {
         for (&(size, threads), cost) in cases.iter().zip(&mut costs) {
             let repeats = (LARGEST / size).min(10);
             for _ in 0..repeats {
                 let run = in_a_process(cpu, &input(shape, size), threads)?;
-                cost.milliseconds += run.milliseconds / (ROUNDS * repeats) as f64;
+                cost.milliseconds += run.milliseconds / (rounds * repeats) as f64;
                 cost.megabytes = cost.megabytes.max(run.megabytes);
             }
         }
@@ -100,7 +121,7 @@ fn compile_once(cpu: &str, input: &str) -> Result<()> {
     let mut options = Options::new(Target::parse(cpu, "")?);
     options.parallel = rayon::current_num_threads() > 1;
     let start = Instant::now();
-    compile(fs::read(input)?, &options)?;
+    compile(fs::read(input)?, &options).map_err(|error| error.message().to_owned())?;
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     let status = fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak of memory")?;

@@ -14,14 +14,23 @@ const NEST: usize = 100;
 /// Writes a module of about so many instructions.
 pub type Generator = fn(usize) -> String;
 
-pub const SHAPES: [(&str, Generator); 7] = [
+pub const SHAPES: [(&str, Generator); 10] = [
     ("block", one_block),
     ("blocks", many_blocks),
     ("nests", loop_nests),
     ("switch", huge_switch),
     ("live", live_values),
     ("calls", call_chain),
+    ("sites", call_sites),
+    ("routines", subroutine_chain),
+    ("pointers", function_pointers),
     ("kernels", many_kernels),
+];
+
+/// Shapes that only one family can compile.
+pub const ASSEMBLY_SHAPES: [(&str, Generator); 2] = [
+    ("amd-asm", |size| inline_assembly(size, r#""v_xor_b32 $0, $1, $2", "=v,v,v""#)),
+    ("ptx-asm", |size| inline_assembly(size, r#""xor.b32 $0, $1, $2;", "=r,r,r""#)),
 ];
 
 /// Adds lines to a `String`.
@@ -75,7 +84,7 @@ fn straight(steps: usize) -> String {
     text
 }
 
-fn one_block(size: usize) -> String {
+pub fn one_block(size: usize) -> String {
     kernel(0, &straight(size / 6), &format!("x{}", size / 6))
 }
 
@@ -216,6 +225,75 @@ fn call_chain(size: usize) -> String {
     }
     lines!(text, "define internal i32 @f{count}(i32 %a, i32 %b) {{", "  ret i32 %a", "}}");
     text
+}
+
+/// The same, but every call stays one.
+fn subroutine_chain(size: usize) -> String {
+    call_chain(size).replace("i32 %b) {", "i32 %b) noinline {")
+}
+
+/// Subroutines `@f0` and on, of three instructions each.
+fn leaves(count: usize) -> String {
+    let mut text = String::new();
+    for (n, factor) in (0..count).zip((3..).step_by(2)) {
+        lines!(
+            text,
+            "define internal i32 @f{n}(i32 %a, i32 %b) noinline {{",
+            "  %product = mul i32 %a, {factor}",
+            "  %mixed = xor i32 %product, %b",
+            "  ret i32 %mixed",
+            "}}",
+        );
+    }
+    text
+}
+
+/// One block full of calls, with thirty values live across each.
+fn call_sites(size: usize) -> String {
+    const CALLEES: usize = 16;
+    let mut text = String::new();
+    let count = size / 2;
+    for n in 1..=count {
+        let [last, near, far] = [1, 2, 30].map(|back| n.saturating_sub(back));
+        let callee = n % CALLEES;
+        lines!(
+            text,
+            "  %result{n} = call i32 @f{callee}(i32 %x{last}, i32 %x{far})",
+            "  %x{n} = add i32 %result{n}, %x{near}",
+        );
+    }
+    kernel(0, &text, &format!("x{count}")) + &leaves(CALLEES)
+}
+
+/// As many calls through a table as the table has functions.
+fn function_pointers(size: usize) -> String {
+    let mut text = String::new();
+    let count = size / 8;
+    for (last, n) in (0..count).zip(1..) {
+        lines!(
+            text,
+            "  %index{n} = urem i32 %x{last}, {count}",
+            "  %at{n} = getelementptr ptr, ptr addrspace(4) @table, i32 %index{n}",
+            "  %callee{n} = load ptr, ptr addrspace(4) %at{n}",
+            "  %result{n} = call i32 %callee{n}(i32 %x{last}, i32 {n})",
+            "  %x{n} = add i32 %result{n}, %x0",
+        );
+    }
+    let entries = Vec::from_iter((0..count).map(|n| format!("ptr @f{n}"))).join(", ");
+    let table = format!("@table = internal addrspace(4) constant [{count} x ptr] [{entries}]\n");
+    table + &kernel(0, &text, &format!("x{count}")) + &leaves(count)
+}
+
+/// [`one_block`], with `statement` in place of each `xor`.
+fn inline_assembly(size: usize, statement: &str) -> String {
+    let rewrite = |line: &str| match line.split_once(" = xor i32 ") {
+        Some((result, operands)) => {
+            let operands = operands.replace(", ", ", i32 ");
+            format!("{result} = call i32 asm {statement}(i32 {operands})\n")
+        }
+        None => format!("{line}\n"),
+    };
+    one_block(size).lines().map(rewrite).collect()
 }
 
 /// Kernels of some fifty instructions.

@@ -4,9 +4,10 @@
 mod shapes;
 
 use wavelift::{Options, Target};
-use wavelift_sim::Launch;
+use wavelift_sim::{Arg, Launch};
 
-use crate::everywhere::{buffer, results};
+use crate::everywhere::{buffer, compile, results, target};
+use crate::harness::execute::simulate;
 
 const LANES: u32 = 64;
 
@@ -28,11 +29,14 @@ fn kernel(body: &str) -> String {
     )
 }
 
+fn launch() -> Launch {
+    let words = (0..shapes::WORDS as u32 + LANES).map(|n| n.wrapping_mul(0x9e37_79b9) >> 3);
+    Launch::new("k0", &[LANES], &[LANES], vec![buffer(words)]).unwrap()
+}
+
 /// What the kernel leaves in its buffer, on which the interpreter and the simulator must agree.
 fn run(text: &str, cpu: &str) -> Vec<u32> {
-    let words = (0..shapes::WORDS as u32 + LANES).map(|n| n.wrapping_mul(0x9e37_79b9) >> 3);
-    let launch = Launch::new("k0", &[LANES], &[LANES], vec![buffer(words)]).unwrap();
-    results(text, &launch, Target::parse(cpu, "").unwrap())
+    results(text, &launch(), target(cpu))
 }
 
 #[track_caller]
@@ -54,6 +58,20 @@ fn each_shape_of_the_benchmark_runs_as_it_is_interpreted() {
             let outputs = &run(&generate(1500), cpu)[shapes::WORDS..];
             assert!(outputs.iter().any(|&word| word != outputs[0]), "{name} does no real work");
         }
+    }
+}
+
+#[test]
+fn each_shape_with_inline_assembly_computes_what_the_plain_one_does() {
+    let expected = run(&shapes::one_block(1500), "gfx1100");
+    for ((name, generate), cpu) in shapes::ASSEMBLY_SHAPES.into_iter().zip(["gfx1100", "sm_90"]) {
+        let object = compile(&generate(1500), target(cpu)).unwrap();
+        let launch = simulate(&object, &launch()).unwrap();
+        assert_eq!(
+            Arg::Buffer(launch.buffer(0).unwrap().to_vec()),
+            buffer(expected.iter().copied()),
+            "{name}"
+        );
     }
 }
 
