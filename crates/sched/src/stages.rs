@@ -152,6 +152,10 @@ impl Regions {
         self.peaks[block.index()].expect("the region has been measured")
     }
 
+    fn highest_peak(&self) -> Pressure {
+        self.peaks.iter().flatten().fold(Pressure::default(), |highest, &peak| highest.max(peak))
+    }
+
     /// Builds the dependence graph of `block`, with its registers counted.
     pub fn build_graph(&mut self, func: &Function, liveness: &Liveness, block: Block) -> &Graph {
         self.graph.build(func, block);
@@ -378,8 +382,16 @@ impl Stages<'_> {
         let liveness = Liveness::new(&trial, None);
         let mut regions = Regions::new(&trial, self.model);
         regions.measure_all(&mut trial, &liveness);
-        let after = self.save_registers("rematerialise", &mut regions, &mut trial, &liveness);
-        let is_better = if spills { after[Bank::Vector] < vectors } else { self.budget.waves(after) > waves };
+        let budget = self.budget;
+        let gains = |after: Pressure| {
+            if spills { after[Bank::Vector] < vectors } else { budget.waves(after) > waves }
+        };
+        let mut after = regions.highest_peak();
+        // The regions have had their turn. Another is worth it only to finish what the plan has begun.
+        if after[Bank::Vector] < vectors && !gains(after) {
+            after = self.save_registers("rematerialise", &mut regions, &mut trial, &liveness);
+        }
+        let is_better = gains(after);
         let (verdict, aim) = match (is_better, spills) {
             (true, true) => ("kept", "which spills less"),
             (true, false) => ("kept", "which gains a wave"),
