@@ -65,7 +65,7 @@ pub(crate) type PassResult = Result<Outcome, Error>;
 pub(crate) enum Outcome {
     /// It may have changed the kernel.
     Done,
-    /// It found nothing to do.
+    /// It found nothing to do, or left nothing for a [`cleanup`] to do.
     Unchanged,
     /// Registers ran short. The back end starts again from `select`, with other settings.
     Retry,

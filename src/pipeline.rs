@@ -79,10 +79,7 @@ fn translate<B: Backend>(
     backend.prepare(&mut module, &mut kernels)?;
     if let Some(convention) = backend.convention(&kernels, options) {
         for id in wavelift_opt::plan_calls(&mut module, &mut kernels, convention)? {
-            let mut subroutine = take_body(&mut module.functions[id]);
-            backend.plan_registers(&module, &mut subroutine, options);
-            module.functions[id].attributes = subroutine.attributes.clone();
-            kernels.push(subroutine);
+            kernels.push(take_body(&mut module.functions[id]));
             ids.push(id);
         }
     }
@@ -96,8 +93,12 @@ fn translate<B: Backend>(
         }
         return Ok((module.to_string().into_bytes(), Vec::new()));
     }
-    let compiled =
-        job.for_each_kernel(kernels, |kernel| compile_kernel(&module, options, backend, kernel))?;
+    let functions = kernels.into_iter().zip(ids);
+    let tasks = functions.map(|(func, id)| Task::new(&mut module, options, backend, func, id)).collect();
+    let compiled = job.for_each_kernel(tasks, |task| match task {
+        Task::Waiting(kernel) => compile_kernel(&module, options, backend, kernel),
+        Task::Finished(result) => result,
+    })?;
     job.timer.restart();
     if options.listing {
         let (text, _) = backend.link(&module, compiled.clone(), FileType::Assembly, job.lines.as_mut())?;
@@ -106,6 +107,27 @@ fn translate<B: Backend>(
     let linked = backend.link(&module, compiled, job.options.file_type, job.lines.as_mut())?;
     job.timer.lap("link");
     Ok(linked)
+}
+
+/// A function on its way to being compiled.
+#[expect(clippy::large_enum_variant, reason = "nearly all are of the large kind")]
+enum Task<B: Backend> {
+    Waiting(Function),
+    Finished(Result<(B::Code, Report), Error>),
+}
+
+impl<B: Backend> Task<B> {
+    /// Compiles `func` at once if its callers need to know about its code. It was `id` in `module`.
+    fn new(module: &mut Module, options: &Options, backend: B, mut func: Function, id: FuncId) -> Self {
+        if !func.attributes.is_subroutine || !backend.goes_before_callers(&mut func, options) {
+            return Self::Waiting(func);
+        }
+        let result = compile_kernel(module, options, backend, func);
+        if let Ok((code, _)) = &result {
+            backend.inform_callers(code, &mut module.functions[id].attributes);
+        }
+        Self::Finished(result)
+    }
 }
 
 /// Runs all passes over `kernel`. One that is refused at `-O0` is optimised after all, since it may rely on that: for

@@ -47,7 +47,8 @@ pub fn legalise_types<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 }
 
 pub fn rotate<B: Backend>(c: &mut Compilation<B>) -> PassResult {
-    Ok(Outcome::from_changed(opt::rotate_loops(&mut c.kernel, &mut c.context)))
+    let has_rotated = opt::rotate_loops(&mut c.kernel, &mut c.context);
+    Ok(Outcome::from_changed(has_rotated && opt::has_illegal_phi(&c.kernel)))
 }
 
 pub fn simplify<B: Backend>(c: &mut Compilation<B>) -> PassResult {
@@ -96,8 +97,8 @@ pub fn shape_addresses<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 }
 
 pub fn merge_accesses<B: Backend>(c: &mut Compilation<B>) -> PassResult {
-    let changed = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Word);
-    Ok(Outcome::from_changed(changed))
+    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Word);
+    Ok(Outcome::from_changed(merged != opt::Merged::Nothing))
 }
 
 pub fn place<B: Backend>(c: &mut Compilation<B>) -> PassResult {

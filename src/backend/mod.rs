@@ -5,7 +5,7 @@ mod middle;
 mod ptx;
 mod r600;
 
-use wavelift_ir::{Error, Function, Lines, Module};
+use wavelift_ir::{Attributes, Error, Function, Lines, Module};
 use wavelift_opt::{Convention, VectorSupport};
 
 use crate::pass_manager::{Compilation, Pass};
@@ -38,8 +38,13 @@ pub(crate) trait Backend: Copy + Sync + 'static {
         None
     }
 
-    /// Notes in the attributes of `subroutine` what its callers should know about its registers.
-    fn plan_registers(self, _module: &Module, _subroutine: &mut Function, _options: &Options) {}
+    /// Whether `subroutine` is to be compiled before its callers. If so, prepares it for that.
+    fn goes_before_callers(self, _subroutine: &mut Function, _options: &Options) -> bool {
+        false
+    }
+
+    /// Notes in the `declaration` of such a subroutine what its callers should know about its code.
+    fn inform_callers(self, _subroutine: &Self::Code, _declaration: &mut Attributes) {}
 
     /// What it does to vectors in one instruction.
     fn vector_support(self) -> VectorSupport {

@@ -56,8 +56,8 @@ fn zero_lds(c: &mut Compilation<Processor>) -> PassResult {
 }
 
 fn merge_accesses(c: &mut Compilation<Processor>) -> PassResult {
-    let changed = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Natural);
-    Ok(Outcome::from_changed(changed))
+    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Natural);
+    Ok(Outcome::from_changed(merged != opt::Merged::Nothing))
 }
 
 fn expand(c: &mut Compilation<Processor>) -> PassResult {

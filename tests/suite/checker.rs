@@ -30,8 +30,16 @@ fn allocated(text: &str, vgprs: u32) -> (Function, Allocation) {
     let mut budget = Budget::new(interface.occupancy_limits(), target());
     budget.most[Bank::Vector] = vgprs;
     let analysis = Analysis::new(&code, None);
-    let allocation =
-        allocate(&mut code, analysis, Bank::Vector, &budget, Default::default(), target()).unwrap();
+    let allocation = allocate(
+        &mut code,
+        analysis,
+        Bank::Vector,
+        &budget,
+        Default::default(),
+        wavelift_regalloc::Hinting::Full,
+        target(),
+    )
+    .unwrap();
     check(&code, allocation, target()).unwrap();
     (code, allocation)
 }

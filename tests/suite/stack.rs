@@ -166,8 +166,8 @@ fn a_long_sum_is_not_sunk_away_from_its_terms() {
     assert_eq!(costs(&text, target("gfx942")).sgpr_spills, 0);
 }
 
-#[test]
-fn a_large_leaf_saves_no_register_that_its_caller_does_not_need() {
+/// `@sum`, which needs sixty registers. It gives 0 for a word that is 0 and 60 for one that is 1, and clears the word.
+fn large_leaf() -> String {
     let mut leaf =
         String::from("define internal i32 @sum(ptr addrspace(1) %p) noinline {\n%s0 = add i32 0, 0\n");
     for n in 1..=60 {
@@ -177,14 +177,30 @@ fn a_large_leaf_saves_no_register_that_its_caller_does_not_need() {
     for n in 1..=60 {
         leaf += &format!("%t{n} = mul i32 %s{}, %x{}\n%s{n} = add i32 %t{n}, %x{}\n", n - 1, 61 - n, 61 - n);
     }
-    leaf += "ret i32 %s60 }";
+    leaf + "ret i32 %s60 }"
+}
+
+#[test]
+fn a_large_leaf_saves_no_register_that_its_caller_does_not_need() {
     let body = "%y = call i32 @sum(ptr addrspace(1) %own)
         %z = add i32 %y, %lane
         store i32 %z, ptr addrspace(1) %own";
-    let text = kernel(&leaf, body);
+    let text = kernel(&large_leaf(), body);
     check(&text, &launch(&[0, 1]), &[0, 61]);
     let costs = costs(&text, target("gfx1100"));
     assert!(costs.vgprs > 60 && costs.scratch_bytes == 0, "{costs:?}");
+}
+
+#[test]
+fn values_outlive_a_large_leaf() {
+    let loads = (1..=50).map(|n| format!("%v{n} = load volatile i32, ptr addrspace(1) %own\n"));
+    let sums = (1..=50).map(|n| format!("%s{n} = add i32 %s{}, %v{n}\n", n - 1));
+    let body = format!(
+        "{}%s0 = call i32 @sum(ptr addrspace(1) %own)\n{}store i32 %s50, ptr addrspace(1) %own",
+        String::from_iter(loads),
+        String::from_iter(sums)
+    );
+    check(&kernel(&large_leaf(), &body), &launch(&[0, 1]), &[0, 110]);
 }
 
 /// A kernel that reads a vector `%v` and a uniform `%n`, and stores the vector `%result` in place of `%v`.

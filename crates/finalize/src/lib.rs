@@ -38,6 +38,6 @@ pub use indexing::index_registers;
 pub use merge_waits::merge_waits;
 pub use preload::preload;
 pub use relax::relax;
-pub use shrink::shrink;
+pub use shrink::{shrink, shrink_for_literals};
 pub use tidy::tidy;
 pub use waits::waits;

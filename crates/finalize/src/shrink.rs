@@ -63,6 +63,17 @@ const WITH_SHORT_CONSTANT: [(Opcode, &[Opcode]); 15] = [
 
 /// Shortens every instruction that can be.
 pub fn shrink(kernel: &mut Kernel, target: Target) {
+    shrink_if(kernel, target, |_| true);
+}
+
+/// Shortens only what could not be encoded otherwise: the instructions with a literal, where VOP3 takes none.
+pub fn shrink_for_literals(kernel: &mut Kernel, target: Target) {
+    let has_literal =
+        |inst: &Inst| (0..inst.sources().len()).any(|source| inst.needs_literal(source, target));
+    shrink_if(kernel, target, |inst| !target.supports(Features::VOP3_LITERAL) && has_literal(inst));
+}
+
+fn shrink_if(kernel: &mut Kernel, target: Target, is_wanted: impl Fn(&Inst) -> bool) {
     for instruction in kernel.blocks.iter_mut().flat_map(|block| &mut block.insts) {
         if instruction.note == Note::Verbatim {
             continue;
@@ -71,6 +82,9 @@ pub fn shrink(kernel: &mut Kernel, target: Target) {
         // Layout has yet to decide the constant of a relative address.
         if matches!(instruction.note, Note::RelativeLow(_) | Note::RelativeHigh(_)) {
             inst.mods.force_literal = true;
+        }
+        if !is_wanted(inst) {
+            continue;
         }
         match inst.opcode.info().format {
             Format::Valu if inst.encoding == Encoding::E64 => shrink_vector(inst, target),

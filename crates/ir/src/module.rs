@@ -126,7 +126,7 @@ pub struct Attributes {
     pub is_subroutine: bool,
     /// Its position among the module's subroutines, if it is one.
     pub subroutine_number: u32,
-    /// The scalar registers that a subroutine was found to use; 0 if unknown. A back end sets this.
+    /// How many scalar registers a subroutine may change without saving them, if that is more than usual. A back end sets this.
     pub used_sgprs: u32,
     /// The same for vector registers.
     pub used_vgprs: u32,

@@ -104,6 +104,25 @@ impl Inst {
     pub const MAX_TUPLE_WORDS: usize = 32;
     /// The most words in an opaque instruction, which is several times what all registers hold.
     pub const MAX_WORDS: usize = 4096;
+
+    #[inline(always)]
+    fn new(op: Op, loc: Loc, first_word: usize, slot_ends: [u8; SLOTS], banks: Banks) -> Self {
+        Self {
+            op,
+            mods: Modifiers::default(),
+            note: Note::None,
+            encoding: None,
+            order: Order::Free,
+            loc,
+            first_word: first_word as u32,
+            def_words: slot_ends[Self::DEF_SLOTS - 1].into(),
+            all_words: slot_ends[SLOTS - 1].into(),
+            slot_ends,
+            banks,
+            has_tuple_source: false,
+        }
+    }
+
     /// The banks of its registers and clobbers. A pass over one bank skips the other instructions by this.
     #[inline]
     pub fn banks(&self) -> Banks {
@@ -239,20 +258,23 @@ impl Function {
             end += length;
             end
         });
-        Inst {
-            op,
-            mods: Modifiers::default(),
-            note: Note::None,
-            encoding: None,
-            order: Order::Free,
-            loc,
-            first_word: first_word as u32,
-            def_words: slot_ends[Inst::DEF_SLOTS - 1].into(),
-            all_words: slot_ends[SLOTS - 1].into(),
-            slot_ends,
-            banks,
-            has_tuple_source,
+        Inst { has_tuple_source, ..Inst::new(op, loc, first_word, slot_ends, banks) }
+    }
+
+    /// The same for the commonest kind, which has one result and a few sources, of one word each.
+    #[inline]
+    pub fn create_plain(&mut self, op: Op, def: Word, srcs: impl Iterator<Item = Word>, loc: Loc) -> Inst {
+        let first_word = self.words.len();
+        let mut banks = Banks::default().with(def);
+        self.words.push(def);
+        for src in srcs {
+            banks = banks.with(src);
+            self.words.push(src);
         }
+        let count = (self.words.len() - first_word) as u8;
+        // The second result is absent, and so are the last sources.
+        let slot_ends = [1, 1, 2, 3, 4, 5, 6, 6].map(|end| count.min(end));
+        Inst::new(op, loc, first_word, slot_ends, banks)
     }
 
     /// Makes an opaque instruction that is in no block yet. `words` holds its results and then its sources,
@@ -318,6 +340,6 @@ impl Function {
             (Bank::Vector, _) => Opcode::VMovB32,
             (Bank::Accumulator, _) => Opcode::VAccvgprWriteB32,
         };
-        self.create(Op::Machine(opcode), &[&[Word::Reg(def)]], &[&[source]], loc)
+        self.create_plain(Op::Machine(opcode), Word::Reg(def), std::iter::once(source), loc)
     }
 }

@@ -146,12 +146,20 @@ impl Function {
 
     /// For each bank, one more than the highest register that an instruction clobbers.
     pub fn registers_clobbered(&self) -> Pressure {
-        Pressure::from_fn(|bank| {
-            let sets = self.signatures.values().map(|signature| signature.clobbers[bank as usize]);
-            let all = sets.fold(RegSet::default(), RegSet::union);
-            if all.is_empty() { 0 } else { all.iter().next_back().map_or(0, |last| last as u32 + 1) }
-        })
+        clobbered_by(self.signatures.values())
     }
+
+    /// The same without the return, which no value outlives.
+    pub fn registers_clobbered_within(&self) -> Pressure {
+        clobbered_by(self.signatures.values().filter(|signature| signature.body != Body::Return))
+    }
+}
+
+fn clobbered_by<'a>(signatures: impl Iterator<Item = &'a Signature> + Clone) -> Pressure {
+    Pressure::from_fn(|bank| {
+        let ends = signatures.clone().map(|signature| signature.clobbers[bank as usize].end());
+        ends.max().unwrap_or(0) as u32
+    })
 }
 
 /// Spells out the constraints that the opcode of `inst` implies.

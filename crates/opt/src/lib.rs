@@ -45,10 +45,12 @@ pub use exits::lower_exits;
 pub use if_convert::{DEFAULT_SPECULATION_LIMIT, if_convert};
 pub use infer_spaces::infer_spaces;
 pub use inline::inline;
-pub use legalise::{Kernarg, VectorSupport, check_legal, kernarg_layout, legalise_types, split_aggregates};
+pub use legalise::{
+    Kernarg, VectorSupport, check_legal, has_illegal_phi, kernarg_layout, legalise_types, split_aggregates,
+};
 pub use limits::{check_growth, check_live_ranges, check_nesting};
 pub use loops::{rotate_loops, unroll};
-pub use memory::{Alignment, align_local_variables, mark_loads, merge_accesses, shape_addresses};
+pub use memory::{Alignment, Merged, align_local_variables, mark_loads, merge_accesses, shape_addresses};
 pub use pack_phis::pack_phis;
 pub use promote::{has_slots, promote};
 pub use simplify::simplify;
@@ -58,7 +60,9 @@ pub use structure::{Uniformity, fix_irreducible, lower_switches, structure};
 /// The passes that only amdgcn runs.
 pub mod amdgcn {
     pub use crate::dynamic_stack::track_stack_top;
-    pub use crate::expand::{AtomicSupport, FloatAtomics, RemoteAtomics, expand_for_amdgcn as expand};
+    pub use crate::expand::{
+        AtomicSupport, FloatAtomics, RemoteAtomics, expand_for_amdgcn as expand, shorten_divisions,
+    };
     pub use crate::promote::widen_indexed_accesses;
     pub use crate::sizes::read_sizes_from_packet;
 }

@@ -79,6 +79,15 @@ impl Headroom {
     }
 }
 
+/// Which hints guide the choice of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hinting {
+    /// Only those that avoid copies. Each copy would cost the later passes more time than its hint does.
+    CopiesOnly,
+    /// Also those that lead to shorter encodings and to dual issue.
+    Full,
+}
+
 /// What the allocation of one bank used.
 #[derive(Clone, Copy, Debug)]
 pub struct Allocation {
@@ -97,6 +106,7 @@ pub fn allocate(
     bank: Bank,
     budget: &Budget,
     headroom: Headroom,
+    hinting: Hinting,
     target: Target,
 ) -> Result<Allocation, OutOfRegisters> {
     let most = budget.most[bank] - headroom.unassigned(bank);
@@ -129,7 +139,7 @@ pub fn allocate(
         peaks = measure(func, &liveness);
     }
     let wanted = budget.registers(budget.waves(highest(&peaks)))[bank].min(most);
-    assign::assign(func, &cfg, &liveness, bank, Limits { wanted, most }, target)?;
+    assign::assign(func, &cfg, &liveness, bank, Limits { wanted, most }, hinting, target)?;
     func.allocated[bank as usize] = true;
     Ok(Allocation { bank, limit: most, slots })
 }

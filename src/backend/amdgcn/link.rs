@@ -2,7 +2,7 @@
 
 use wavelift_emit as emit;
 use wavelift_ir::{Error, Lines, Loc};
-use wavelift_isa::Target;
+use wavelift_isa::{Target, Usage};
 use wavelift_mir::program::{Data, Kernel};
 use wavelift_mir::text::{self, Form};
 
@@ -10,7 +10,14 @@ use crate::{FileType, KernelStats};
 
 /// A kernel that has gone as far as it was to go.
 #[derive(Clone)]
-pub(crate) enum Compiled {
+pub(crate) struct Compiled {
+    pub product: Product,
+    /// For a subroutine, the registers that it used after `lower`. No later pass adds any.
+    pub usage: Usage,
+}
+
+#[derive(Clone)]
+pub(crate) enum Product {
     /// Its instructions, if text or a line table needs them, and its bytes.
     Encoded(Option<Box<Kernel>>, Box<emit::Code>),
     /// As the pass with this name left it.
@@ -29,12 +36,12 @@ pub(super) fn link(
     let mut stopped = Vec::new();
     let mut last_pass = None;
     for kernel in compiled {
-        match kernel {
-            Compiled::Encoded(kernel, code) => {
+        match kernel.product {
+            Product::Encoded(kernel, code) => {
                 kernels.extend(kernel.map(|kernel| *kernel));
                 codes.push(*code);
             }
-            Compiled::Stopped(pass, form) => {
+            Product::Stopped(pass, form) => {
                 last_pass = Some((pass.into(), Loc::NONE));
                 stopped.push(*form);
             }

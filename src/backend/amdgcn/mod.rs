@@ -6,7 +6,7 @@ mod passes;
 mod resume;
 mod span;
 
-use wavelift_ir::{Error, Function, Lines, Module};
+use wavelift_ir::{Attributes, Error, Function, Lines, Module};
 use wavelift_isa::Target;
 use wavelift_isel::amdgcn::occupancy_limits;
 use wavelift_mir::{Budget, Convention};
@@ -51,7 +51,7 @@ const PASSES: &[Pass<Target>] = &[
     optimisation("pack-phis", middle::pack_phis),
     optimisation("mark-loads", middle::mark_loads),
     optimisation("shape-addresses", middle::shape_addresses),
-    optimisation("merge-accesses", middle::merge_accesses),
+    optimisation("merge-accesses", passes::merge_accesses),
     cleanup("simplify", middle::simplify),
     optimisation("place", middle::place),
     stand_in("dead-code", middle::dead_code),
@@ -97,10 +97,12 @@ impl Backend for Target {
         Some(opt::Convention { register_words, passes_launch_values: true })
     }
 
-    fn plan_registers(self, module: &Module, subroutine: &mut Function, options: &Options) {
-        if options.opt_level == OptLevel::Full {
-            leaves::measure(module, subroutine, options, self);
-        }
+    fn goes_before_callers(self, subroutine: &mut Function, options: &Options) -> bool {
+        options.opt_level == OptLevel::Full && leaves::set_free(subroutine)
+    }
+
+    fn inform_callers(self, subroutine: &Compiled, declaration: &mut Attributes) {
+        leaves::publish(subroutine.usage, declaration);
     }
 
     fn vector_support(self) -> opt::VectorSupport {

@@ -6,17 +6,17 @@ use wavelift_emit as emit;
 use wavelift_finalize as finalize;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::{Error, Loc};
-use wavelift_isa::Target;
+use wavelift_isa::{Target, Usage};
 use wavelift_isel::amdgcn as isel;
 use wavelift_mir::program::Kernel;
 use wavelift_mir::text::{Draft, Form};
 use wavelift_mir::{self as mir, Analysis, Bank, Body, Budget, Pressure};
 use wavelift_opt::{self as opt, Uniformity};
-use wavelift_regalloc::{self as regalloc, Allocation, Failure, Headroom, OutOfRegisters};
+use wavelift_regalloc::{self as regalloc, Allocation, Failure, Headroom, Hinting, OutOfRegisters};
 use wavelift_sched as sched;
 
 use crate::pass_manager::{Outcome, PassResult};
-use crate::{Options, Remark};
+use crate::{OptLevel, Options, Remark};
 
 type Compilation<'a> = crate::pass_manager::Compilation<'a, Target>;
 
@@ -37,6 +37,8 @@ pub(crate) struct Machine {
     allocation: Option<Allocation>,
     /// The registers that allocation must leave over. Each retry asks for more.
     headroom: Headroom,
+    /// The registers that a subroutine names or clobbers, once it is lowered.
+    pub usage: Usage,
     encoded: Option<emit::Code>,
 }
 
@@ -109,8 +111,17 @@ pub fn read_sizes(c: &mut Compilation) -> PassResult {
 }
 
 pub fn expand(c: &mut Compilation) -> PassResult {
+    if c.level == OptLevel::Full {
+        opt::amdgcn::shorten_divisions(&mut c.kernel, &mut c.context);
+    }
     opt::amdgcn::expand(&mut c.kernel, &mut c.context, isel::atomic_support(c.target));
     Ok(Outcome::Done)
+}
+
+/// Regrouping whole words costs no instruction, so after that there is nothing to clean up.
+pub fn merge_accesses(c: &mut Compilation) -> PassResult {
+    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, opt::Alignment::Word);
+    Ok(Outcome::from_changed(merged == opt::Merged::Anything))
 }
 
 pub fn check_legal(c: &mut Compilation) -> PassResult {
@@ -169,10 +180,11 @@ pub fn allocate_vectors(c: &mut Compilation) -> PassResult {
 fn allocate_per_lane(c: &mut Compilation, bank: Bank) -> PassResult {
     let budget = budget(c);
     let headroom = c.machine.headroom;
+    let hinting = hinting(c.level);
     let analysis = c.machine.analysis.take();
     let Draft { code, loc, .. } = c.machine.draft();
     let analysis = analysis.unwrap_or_else(|| Analysis::new(code, None));
-    let allocation = match regalloc::allocate(code, analysis, bank, &budget, headroom, c.target) {
+    let allocation = match regalloc::allocate(code, analysis, bank, &budget, headroom, hinting, c.target) {
         Ok(allocation) => allocation,
         Err(shortage) => return retry(c, shortage),
     };
@@ -196,12 +208,14 @@ pub fn linearize(c: &mut Compilation) -> PassResult {
 pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
     let budget = budget(c);
     let headroom = c.machine.headroom;
+    let hinting = hinting(c.level);
     let Draft { code, loc, .. } = c.machine.draft();
     let analysis = Analysis::new(code, Some(Bank::Scalar));
-    let allocation = match regalloc::allocate(code, analysis, Bank::Scalar, &budget, headroom, c.target) {
-        Ok(allocation) => allocation,
-        Err(shortage) => return retry(c, shortage),
-    };
+    let allocation =
+        match regalloc::allocate(code, analysis, Bank::Scalar, &budget, headroom, hinting, c.target) {
+            Ok(allocation) => allocation,
+            Err(shortage) => return retry(c, shortage),
+        };
     if allocation.slots > MAX_SCALAR_SPILLS {
         let message =
             format!("more uniform values are spilled at once than the limit of {MAX_SCALAR_SPILLS}");
@@ -223,11 +237,19 @@ pub fn lower(c: &mut Compilation) -> PassResult {
         Err(Failure::Refused(error)) => return Err(error),
     };
     let interface = interface.with_frame(code.frame);
+    let clobbered = code.registers_clobbered_within();
     let has_calls = code.signatures.values().any(|signature| matches!(signature.body, Body::Call(_)));
     if interface.subroutine.is_none() && (interface.uses_scratch() || has_calls) {
         blocks[0].insts.splice(0..0, regalloc::kernel_prologue(&interface, c.target));
     }
-    c.machine.form = Some(Form::Hardware(Kernel { interface, blocks }));
+    let kernel = Kernel { interface, blocks };
+    if kernel.interface.subroutine.is_some() {
+        let mut usage = kernel.usage(c.target);
+        usage.sgprs = usage.sgprs.max(clobbered[Bank::Scalar]);
+        usage.vgprs = usage.vgprs.max(clobbered[Bank::Vector]);
+        c.machine.usage = usage;
+    }
+    c.machine.form = Some(Form::Hardware(kernel));
     Ok(Outcome::Done)
 }
 
@@ -237,7 +259,11 @@ pub fn tidy(c: &mut Compilation) -> PassResult {
 }
 
 pub fn shrink(c: &mut Compilation) -> PassResult {
-    finalize::shrink(c.machine.lowered(), c.target);
+    if c.level == OptLevel::Full {
+        finalize::shrink(c.machine.lowered(), c.target);
+    } else {
+        finalize::shrink_for_literals(c.machine.lowered(), c.target);
+    }
     Ok(Outcome::Done)
 }
 
@@ -294,6 +320,10 @@ pub fn preload(c: &mut Compilation) -> PassResult {
 pub fn encode(c: &mut Compilation) -> PassResult {
     c.machine.encoded = Some(emit::encode(c.machine.lowered(), c.target)?);
     Ok(Outcome::Done)
+}
+
+fn hinting(level: OptLevel) -> Hinting {
+    if level == OptLevel::Full { Hinting::Full } else { Hinting::CopiesOnly }
 }
 
 /// The registers that the kernel may use.

@@ -4,7 +4,7 @@ use wavelift_ir::{Error, Loc};
 use wavelift_isa::Target;
 
 use super::PASSES;
-use super::link::Compiled;
+use super::link::{Compiled, Product};
 use crate::backend::Backend;
 use crate::pass_manager::{Compilation, Outcome};
 use crate::{FileType, Options};
@@ -41,13 +41,14 @@ impl Span {
     }
 
     pub fn run(self, c: &mut Compilation<Target>) -> Result<Compiled, Error> {
-        match self.last {
-            Some(last) => self.run_to_machine_ir(last, c),
-            None => self.run_to_bytes(c),
-        }
+        let product = match self.last {
+            Some(last) => self.run_to_machine_ir(last, c)?,
+            None => self.run_to_bytes(c)?,
+        };
+        Ok(Compiled { product, usage: c.machine.usage })
     }
 
-    fn run_to_bytes(self, c: &mut Compilation<Target>) -> Result<Compiled, Error> {
+    fn run_to_bytes(self, c: &mut Compilation<Target>) -> Result<Product, Error> {
         c.run(self.first..PASSES.len())?;
         let (kernel, code) = c.machine.take_encoded();
         if let Some(record) = &mut c.report.record {
@@ -56,11 +57,11 @@ impl Span {
         // The instructions take twenty times the room of their bytes.
         let is_shown = c.options.debug_info || c.options.listing || c.options.file_type == FileType::Assembly;
         let kernel = if is_shown { Some(Box::new(kernel)) } else { None };
-        Ok(Compiled::Encoded(kernel, Box::new(code)))
+        Ok(Product::Encoded(kernel, Box::new(code)))
     }
 
     /// Only the text of an attempt that succeeds can be resumed, so each goes on until registers cannot run short.
-    fn run_to_machine_ir(self, last: usize, c: &mut Compilation<Target>) -> Result<Compiled, Error> {
+    fn run_to_machine_ir(self, last: usize, c: &mut Compilation<Target>) -> Result<Product, Error> {
         let safe = last.max(Target::position("lower"));
         loop {
             if c.try_run(self.first..last + 1)? == Outcome::Retry {
@@ -68,7 +69,7 @@ impl Span {
             }
             let form = c.machine.form().clone();
             if c.try_run(last + 1..safe + 1)? != Outcome::Retry {
-                return Ok(Compiled::Stopped(PASSES[last].name, form.into()));
+                return Ok(Product::Stopped(PASSES[last].name, form.into()));
             }
         }
     }

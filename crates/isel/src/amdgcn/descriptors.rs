@@ -75,11 +75,14 @@ fn descriptors_of(func: &Function, inst: &Inst) -> impl Iterator<Item = Range<us
 fn survey(func: &Function) -> SecondaryMap<VReg, Usage> {
     let mut usages = SecondaryMap::<VReg, Usage>::new();
     for (block, data) in func.blocks.iter() {
-        let results = data.insts.iter().flat_map(|inst| func.regs_in(Bank::Scalar, inst.defs()));
-        for def in data.phis.iter().map(|phi| phi.def).chain(results) {
+        let insts = data.insts.iter().filter(|inst| inst.banks().has(Bank::Scalar));
+        let results = insts.clone().flat_map(|inst| func.regs_in(Bank::Scalar, inst.defs()));
+        let phis = data.phis.iter().map(|phi| phi.def).filter(|def| def.bank == Bank::Scalar);
+        for def in phis.chain(results) {
             usages[def.id].block = block.index();
         }
-        for tuple in data.insts.iter().flat_map(Inst::slots).filter(|words| is_wide_scalar(func, words)) {
+        let with_tuples = insts.filter(|inst| inst.has_tuple_source() || inst.defs().len() >= MIN_WORDS);
+        for tuple in with_tuples.flat_map(Inst::slots).filter(|words| is_wide_scalar(func, words)) {
             for reg in func.regs(tuple.clone()) {
                 let usage = &mut usages[reg.id];
                 let first = usage.tuple.get_or_insert(tuple.clone()).clone();

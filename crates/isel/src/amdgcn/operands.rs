@@ -262,9 +262,18 @@ impl Selector<'_> {
                 if matches!(ty, OperandType::Mask | OperandType::Sgpr) { Bank::Scalar } else { Bank::Vector };
             *def = self.fresh(bank, ty.words(self.target).into());
         }
-        let results = defs.iter().map(|def| &**def);
-        let inst =
-            self.code.create_from(Op::Machine(opcode), results, srcs.iter().map(|src| &*src.val), self.loc);
+        let op = Op::Machine(opcode);
+        let is_plain = defs[0].len() == 1 && defs[1].is_empty() && srcs.iter().all(|src| src.val.len() == 1);
+        let inst = if is_plain {
+            self.code.create_plain(op, defs[0].low(), srcs.iter().map(|src| src.val.low()), self.loc)
+        } else {
+            self.code.create_from(
+                op,
+                defs.iter().map(|def| &**def),
+                srcs.iter().map(|src| &*src.val),
+                self.loc,
+            )
+        };
         let inst = self.append(opcode, inst);
         inst.mods = mods;
         inst.encoding = encoding;

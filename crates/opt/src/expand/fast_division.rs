@@ -15,8 +15,9 @@ use crate::rewrite::{Outcome, Rewriter, Term, instructions};
 /// The quotients and remainders that one block has computed, by their operands.
 type Known = Lookup<(Value, Value, Signedness), [Value; 2]>;
 
-/// Must run before the general expansions, which would hide a root.
-pub(super) fn rewrite(func: &mut Function, context: &mut Context) {
+/// Gives each division of `func` its quicker way, if it has one. Must run before the general expansions, which would
+/// hide a root.
+pub fn shorten_divisions(func: &mut Function, context: &mut Context) {
     if !func.may_contain(Contents::DIVISIONS) {
         return;
     }

@@ -19,6 +19,7 @@ use wavelift_ir::{AtomicOp, Function, Op, Value};
 
 pub use atomics::{AtomicSupport, FloatAtomics, RemoteAtomics};
 pub(crate) use divide::long_division;
+pub use fast_division::shorten_divisions;
 pub use ptx::expand_for_ptx;
 
 use crate::Context;
@@ -59,7 +60,6 @@ impl Signedness {
 
 /// Expands every operation of `func` that amdgcn's selection does not take.
 pub fn expand_for_amdgcn(func: &mut Function, context: &mut Context, atomics: AtomicSupport) {
-    fast_division::rewrite(func, context);
     expand_unless(func, context, atomics, |_| false);
 }
 

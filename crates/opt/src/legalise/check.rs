@@ -56,6 +56,12 @@ pub fn check_legal(kernel: &Function, is_native: fn(Op) -> bool) -> Result<(), E
     Ok(())
 }
 
+/// Whether a phi of `kernel` has a type that is not legal.
+pub fn has_illegal_phi(kernel: &Function) -> bool {
+    let mut phis = kernel.blocks.keys().flat_map(|block| kernel.phis(block));
+    phis.any(|&phi| !has_legal_types(kernel, phi))
+}
+
 /// The refusal of an instruction.
 pub(super) fn describe(func: &Function, value: Value) -> Error {
     let inst = &func[value];

@@ -27,8 +27,8 @@ mod wide;
 
 use wavelift_ir::{Contents, Error, Function, Module, Op, Type, Value};
 
-pub use check::check_legal;
 pub(crate) use check::is_legal_operation;
+pub use check::{check_legal, has_illegal_phi};
 pub use params::{Kernarg, kernarg_layout, load_params_separately};
 pub(crate) use scalars::legalise as legalise_scalars;
 

@@ -51,8 +51,19 @@ pub enum Alignment {
     Natural,
 }
 
-/// Merges what it can, and tells whether it did; if so, there is something for the simplifier to fold.
-pub fn merge_accesses(func: &mut Function, context: &mut Context, alignment: Alignment) -> bool {
+/// What has been merged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Merged {
+    /// No access.
+    Nothing,
+    /// Only accesses of one word each. The kernel is still legal.
+    Words,
+    /// Narrower or wider ones too. The simplifier must fold the code that cuts and joins them.
+    Anything,
+}
+
+/// Merges what it can.
+pub fn merge_accesses(func: &mut Function, context: &mut Context, alignment: Alignment) -> Merged {
     let cfg = context.cfg(func);
     let Context { globals, facts, variances, .. } = &*context;
     let mut merger = Merger {
@@ -65,7 +76,7 @@ pub fn merge_accesses(func: &mut Function, context: &mut Context, alignment: Ali
         inserted: Vec::new(),
         dropped: SecondaryMap::new(),
         replacements: Replacements::default(),
-        changed: false,
+        merged: Merged::Nothing,
     };
     for &block in &cfg.order {
         // One kind at a time, or a load that moves up and a store that moves down could cross unnoticed.
@@ -74,7 +85,7 @@ pub fn merge_accesses(func: &mut Function, context: &mut Context, alignment: Ali
         }
     }
     merger.replacements.apply(merger.func);
-    merger.changed
+    merger.merged
 }
 
 /// A load or a store.
@@ -104,7 +115,7 @@ struct Merger<'a> {
     inserted: Vec<(usize, Vec<Value>)>,
     dropped: SecondaryMap<Value, bool>,
     replacements: Replacements,
-    changed: bool,
+    merged: Merged,
 }
 
 impl Merger<'_> {
@@ -260,6 +271,9 @@ impl Merger<'_> {
 
     /// Builds the one access that replaces `run`.
     fn merge(&mut self, run: &[Member]) {
+        let are_words =
+            run.iter().all(|member| matches!(self.data_type(member.access), Type::I32 | Type::F32));
+        self.merged = self.merged.max(if are_words { Merged::Words } else { Merged::Anything });
         let first = run[0].location;
         let model = self.func[run[0].access];
         let flags = run.iter().fold(model.flags, |flags, member| flags & self.func[member.access].flags);
@@ -293,7 +307,6 @@ impl Merger<'_> {
 
     /// The instructions of a block, with the merged accesses in place of their parts.
     fn rewritten(&mut self, old: &[Value]) -> Vec<Value> {
-        self.changed = true;
         self.inserted.sort_unstable_by_key(|&(position, _)| position);
         let mut insts = Vec::with_capacity(2 * old.len());
         let is_kept = |value: &&Value| !self.dropped[**value];

@@ -12,7 +12,7 @@ mod words;
 
 pub use addresses::shape_addresses;
 pub use invariant::mark_loads;
-pub use merge::{Alignment, align_local_variables, merge_accesses};
+pub use merge::{Alignment, Merged, align_local_variables, merge_accesses};
 use wavelift_ir::{Flags, Inst, Op};
 
 /// Whether `inst` is a load or a store that is neither volatile nor atomic.

@@ -261,7 +261,7 @@ fn neighbours_merge_unless_something_may_come_between() {
                 ret void";
     let passes = |kernel: &mut Function, context: &mut Context| {
         shape_addresses(kernel, context);
-        assert!(merge_accesses(kernel, context, Alignment::Word));
+        assert_ne!(merge_accesses(kernel, context, Alignment::Word), wavelift_opt::Merged::Nothing);
         simplify(kernel, context);
     };
     insta::assert_snapshot!(after(passes, body));

@@ -17,6 +17,7 @@ use wavelift_isa::{Opcode, Target};
 use wavelift_mir::{Bank, Function, Inst, LiveSet, Liveness, Op, VReg, Word};
 
 use super::choose::members;
+use crate::Hinting;
 use crate::constraints::{accumulator_of, has_tuple, lane_masks_of};
 
 /// Later than any point of the program.
@@ -84,7 +85,14 @@ impl IndexMut<VReg> for Affinity {
 }
 
 impl Affinity {
-    pub fn new(func: &Function, cfg: &Cfg, liveness: &Liveness, bank: Bank, target: Target) -> Self {
+    pub fn new(
+        func: &Function,
+        cfg: &Cfg,
+        liveness: &Liveness,
+        bank: Bank,
+        hinting: Hinting,
+        target: Target,
+    ) -> Self {
         let blank = Hints {
             web: VReg::reserved_value(),
             is_joined: false,
@@ -130,7 +138,7 @@ impl Affinity {
                 } else {
                     this.note_hardware(func, inst, bank);
                 }
-                if bank == Bank::Scalar {
+                if bank == Bank::Scalar && hinting == Hinting::Full {
                     let [written, read] = lane_masks_of(func, inst, target);
                     this.note_mask(written, block_start, &mut masks);
                     this.note_mask(read, block_start, &mut masks);

@@ -162,9 +162,10 @@ impl Assigner<'_> {
 
     /// Registers that let `inst` pair with a nearby instruction, or spare it a nop.
     fn suiting_neighbours(&self, tuple: impl Tuple, inst: &Inst) -> Option<usize> {
-        let preference = self.parity_preference(tuple).or(self.neighbours.preference)?;
+        let neighbours = self.neighbours.as_ref()?;
+        let preference = self.parity_preference(tuple).or(neighbours.preference)?;
         let suits = |this: &Self, base| {
-            this.is_clear_for(tuple, base) && this.neighbours.is_met_by(preference, base, tuple.len())
+            this.is_clear_for(tuple, base) && neighbours.is_met_by(preference, base, tuple.len())
         };
         let dying = || self.func.regs_in(self.bank, inst.srcs()).rev().filter(|src| src.dies);
         // Only over its addend can an FMA be half of a pair at all.

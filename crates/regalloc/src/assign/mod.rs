@@ -41,7 +41,7 @@ use self::neighbours::Neighbours;
 use self::parity::Opposites;
 use self::register_file::RegFile;
 use crate::constraints::accumulator_of;
-use crate::{Limits, OutOfRegisters};
+use crate::{Hinting, Limits, OutOfRegisters};
 
 /// Sets [`Reg::at`] for every register of `bank`, and adds the moves that this needs.
 pub fn assign(
@@ -50,12 +50,15 @@ pub fn assign(
     liveness: &Liveness,
     bank: Bank,
     limits: Limits,
+    hinting: Hinting,
     target: Target,
 ) -> Result<(), OutOfRegisters> {
-    let has_parity_rule =
-        bank == Bank::Vector && target.has_dual_issue() && target.suffers(Hazards::VOPD_PARITY);
+    let has_parity_rule = hinting == Hinting::Full
+        && bank == Bank::Vector
+        && target.has_dual_issue()
+        && target.suffers(Hazards::VOPD_PARITY);
     let mut assigner = Assigner {
-        affinity: Affinity::new(func, cfg, liveness, bank, target),
+        affinity: Affinity::new(func, cfg, liveness, bank, hinting, target),
         file: RegFile::new(func.banks.len()),
         opposites: if has_parity_rule { parity::opposites(func) } else { Opposites::new() },
         func,
@@ -66,7 +69,7 @@ pub fn assign(
         now: 0,
         reserved_from: [NEVER; BANK_SIZE],
         planned_from: [NEVER; BANK_SIZE],
-        neighbours: Neighbours::new(bank, target),
+        neighbours: (hinting == Hinting::Full && bank == Bank::Vector).then(|| Neighbours::new(target)),
         reloading: 0..0,
         moves: Vec::new(),
         loc: Loc::NONE,
@@ -112,7 +115,8 @@ struct Assigner<'a> {
     reserved_from: [u32; BANK_SIZE],
     /// The same for the plan of `loop_layout`, which outlasts any earlier reservation.
     planned_from: [u32; BANK_SIZE],
-    neighbours: Neighbours,
+    /// Present if its hints are wanted.
+    neighbours: Option<Neighbours>,
     opposites: Opposites,
     /// The registers that the next reloads will take, since those make up a tuple.
     reloading: Range<usize>,
@@ -202,7 +206,9 @@ impl Assigner<'_> {
         }
         self.gather_tuples(inst)?;
         self.locate_sources(inst);
-        self.neighbours.start(self.func, inst);
+        if let Some(neighbours) = &mut self.neighbours {
+            neighbours.start(self.func, inst);
+        }
         let early_clobber = inst.is_early_clobber(self.target);
         if early_clobber {
             // The sources keep their registers until the results have theirs.
@@ -227,7 +233,9 @@ impl Assigner<'_> {
         if early_clobber || has_unused {
             self.release_after_results(inst);
         }
-        self.neighbours.finish(self.func, inst);
+        if let Some(neighbours) = &mut self.neighbours {
+            neighbours.finish(self.func, inst);
+        }
         Ok(())
     }
 

@@ -35,12 +35,11 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn new(bank: Bank, target: Target) -> Self {
-        let is_vector = bank == Bank::Vector;
+    pub fn new(target: Target) -> Self {
         Self {
-            dual_issue: is_vector && target.has_dual_issue(),
-            packed_floats: is_vector && target.has(Opcode::VPkFmaF32),
-            replays: is_vector && target.xnack.may_be_on(),
+            dual_issue: target.has_dual_issue(),
+            packed_floats: target.has(Opcode::VPkFmaF32),
+            replays: target.xnack.may_be_on(),
             single: None,
             run_sources: RegSet::default(),
             half: None,

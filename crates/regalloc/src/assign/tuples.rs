@@ -3,10 +3,9 @@
 
 use std::ops::Range;
 
-use wavelift_mir::{Bank, Inst, Reg, RegSet, VReg, Word};
+use wavelift_mir::{BANK_SIZE, Bank, Inst, Reg, RegSet, VReg, Word};
 
 use super::Assigner;
-use super::choose::members;
 use super::parallel_copy::{Move, create_move, create_swap};
 use crate::OutOfRegisters;
 
@@ -81,20 +80,44 @@ impl Assigner<'_> {
     }
 
     /// Displacing a value costs a move, and more moves later if it was part of a tuple itself.
-    fn eviction_cost(&self, reg: usize) -> usize {
+    fn eviction_cost(&self, reg: usize) -> u16 {
         self.file
             .holder(reg)
             .map_or(0, |holder| if self.affinity.web(holder).tuple.width > 0 { 3 } else { 1 })
     }
 
+    /// For each register up to the limit, what evicting the values of all those below it would cost.
+    fn eviction_sums(&self) -> [u16; BANK_SIZE + 1] {
+        let mut sums = [0; _];
+        for reg in 0..self.limit {
+            sums[reg + 1] = sums[reg] + self.eviction_cost(reg);
+        }
+        sums
+    }
+
+    /// The base at which the tuple `words` takes the fewest moves.
     fn cheapest_base(&self, words: Range<usize>, pinned: RegSet) -> Option<usize> {
+        const MOVE: u16 = 2;
         let tuple = &self.func.words[words];
-        let is_open = |base: usize| (base..base + tuple.len()).all(|reg| !pinned.contains(reg));
-        let cost = |(value, reg): (VReg, usize)| {
-            if self.file.place(value) == reg { 0 } else { 2 + self.eviction_cost(reg) }
-        };
-        let bases = (0..self.limit).filter(|&base| self.is_legal(base, tuple.len()) && is_open(base));
-        bases.min_by_key(|&base| members(tuple).zip(base..).map(cost).sum::<usize>())
+        let width = tuple.len();
+        // At one base, a word is in place already.
+        let mut savings = [0; BANK_SIZE];
+        for (index, word) in tuple.iter().enumerate() {
+            let Some(value) = word.reg() else { continue };
+            let reg = self.file.place(value.id);
+            if let Some(base) = reg.checked_sub(index) {
+                savings[base] += MOVE + self.eviction_cost(reg);
+            }
+        }
+        let sums = self.eviction_sums();
+        let cost = |base: usize| MOVE * width as u16 + sums[base + width] - sums[base] - savings[base];
+        let is_open =
+            |base: usize| pinned.is_empty() || (base..base + width).all(|reg| !pinned.contains(reg));
+        self.legal_bases(width).filter(|&base| is_open(base)).min_by_key(|&base| cost(base))
+    }
+
+    fn legal_bases(&self, width: usize) -> impl Iterator<Item = usize> {
+        (0..(self.limit + 1).saturating_sub(width)).step_by(self.bank.alignment(width, self.target))
     }
 
     /// Moves a tuple to the registers from `base` on. Swapping with whatever is in the way needs no spare register.
@@ -161,7 +184,9 @@ impl Assigner<'_> {
         let can_empty = |base: usize| {
             (base..base + width).filter(needs_spare).count() <= spare && !(base..base + width).any(is_stuck)
         };
-        let bases = (0..self.limit).filter(|&base| self.is_legal(base, width) && can_empty(base));
-        bases.min_by_key(|&base| (base..base + width).map(|reg| self.eviction_cost(reg)).sum::<usize>())
+        let sums = self.eviction_sums();
+        self.legal_bases(width)
+            .filter(|&base| can_empty(base))
+            .min_by_key(|&base| sums[base + width] - sums[base])
     }
 }

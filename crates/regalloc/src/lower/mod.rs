@@ -122,7 +122,7 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
     let mut first_whole_wave_vgpr = used[Bank::Vector];
     if slots > 0 || named_vgprs > 0 {
         // Their values must outlive every clobber.
-        first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered()[Bank::Vector]);
+        first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered_within()[Bank::Vector]);
     }
     let mut first_named_vgpr = first_whole_wave_vgpr + scan_vgprs;
     if named_vgprs > 0 {
