@@ -191,8 +191,8 @@ fn a_large_leaf_saves_no_register_that_its_caller_does_not_need() {
     assert!(costs.vgprs > 60 && costs.scratch_bytes == 0, "{costs:?}");
 }
 
-#[test]
-fn values_outlive_a_large_leaf() {
+/// Keeps fifty values while it calls `leaf`, which defines `@sum`, and adds them to its result.
+fn caller_with_live_values(leaf: &str) -> String {
     let loads = (1..=50).map(|n| format!("%v{n} = load volatile i32, ptr addrspace(1) %own\n"));
     let sums = (1..=50).map(|n| format!("%s{n} = add i32 %s{}, %v{n}\n", n - 1));
     let body = format!(
@@ -200,7 +200,38 @@ fn values_outlive_a_large_leaf() {
         String::from_iter(loads),
         String::from_iter(sums)
     );
-    check(&kernel(&large_leaf(), &body), &launch(&[0, 1]), &[0, 110]);
+    kernel(leaf, &body)
+}
+
+#[test]
+fn values_outlive_a_large_leaf() {
+    check(&caller_with_live_values(&large_leaf()), &launch(&[0, 1]), &[0, 110]);
+}
+
+#[test]
+fn values_outlive_a_leaf_that_takes_more_registers_once_it_is_resumed() {
+    // The scheduler interleaves the products with the sums. Without it, all products are live at once.
+    let products = (1..=120).map(|n| format!("%t{n} = mul i32 %s0, {}\n", 2 * n + 1001));
+    let sums = (1..=120).map(|n| format!("%s{n} = xor i32 %s{}, %t{n}\n", n - 1));
+    let leaf = format!(
+        "define internal i32 @sum(ptr addrspace(1) %p) noinline {{
+         %s0 = load i32, ptr addrspace(1) %p
+         {}{}ret i32 %s120 }}",
+        String::from_iter(products),
+        String::from_iter(sums)
+    );
+    let text = caller_with_live_values(&leaf);
+    let mut options = Options::new(target("gfx1100"));
+    let straight = wavelift::compile(&text, &options).unwrap();
+    let selected = crate::machine_ir::stopped(&text, &options, "select");
+    assert_eq!(wavelift::compile(&selected, &options).unwrap().bytes, straight.bytes);
+
+    options.start_before = Some("allocate-accumulators".into());
+    let unscheduled = wavelift::compile(&selected, &options).unwrap();
+    assert!(unscheduled.kernels[0].vgprs > straight.kernels[0].vgprs);
+    let sum = (1..=120).fold(1, |sum, n| sum ^ (2 * n + 1001)) + 50;
+    let result = simulate(&unscheduled.bytes, &launch(&[1])).unwrap();
+    assert_eq!(result.buffer(0).unwrap(), u32::to_le_bytes(sum));
 }
 
 /// A kernel that reads a vector `%v` and a uniform `%n`, and stores the vector `%result` in place of `%v`.

@@ -37,6 +37,11 @@ impl RegSet {
         Self(std::array::from_fn(|chunk| ScalarBitSet(self.0[chunk].0 | other.0[chunk].0)))
     }
 
+    /// The registers that are in both sets.
+    pub fn intersection(self, other: Self) -> Self {
+        Self(std::array::from_fn(|chunk| ScalarBitSet(self.0[chunk].0 & other.0[chunk].0)))
+    }
+
     /// The registers that are in this set and not in `other`.
     pub fn difference(self, other: Self) -> Self {
         Self(std::array::from_fn(|chunk| ScalarBitSet(self.0[chunk].0 & !other.0[chunk].0)))

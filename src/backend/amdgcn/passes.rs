@@ -15,6 +15,7 @@ use wavelift_opt::{self as opt, Uniformity};
 use wavelift_regalloc::{self as regalloc, Allocation, Failure, Headroom, Hinting, OutOfRegisters};
 use wavelift_sched as sched;
 
+use super::leaves::{self, Clobbers};
 use crate::pass_manager::{Outcome, PassResult};
 use crate::{OptLevel, Options, Remark};
 
@@ -30,6 +31,8 @@ pub(crate) struct Machine {
     shape: Option<(Rc<Cfg>, Uniformity)>,
     /// The machine IR that was the input, if any was. It takes the place of selection.
     input: Option<Form>,
+    /// If that is a subroutine, the registers that its callers expect it to change.
+    allowed_clobbers: Option<Clobbers>,
     form: Option<Form>,
     /// What the scheduler found out, for as long as it holds.
     analysis: Option<Analysis>,
@@ -44,8 +47,8 @@ pub(crate) struct Machine {
 
 impl Machine {
     /// The state in which a compilation resumes from machine IR.
-    pub fn resuming(input: Form) -> Self {
-        Self { form: Some(input.clone()), input: Some(input), ..Self::default() }
+    pub fn resuming(input: Form, allowed_clobbers: Option<Clobbers>) -> Self {
+        Self { form: Some(input.clone()), input: Some(input), allowed_clobbers, ..Self::default() }
     }
 
     pub fn print(&self, target: Target) -> Option<String> {
@@ -227,6 +230,9 @@ pub fn allocate_scalars(c: &mut Compilation) -> PassResult {
 
 pub fn lower(c: &mut Compilation) -> PassResult {
     let budget = budget(c);
+    if let Some(allowed) = c.machine.allowed_clobbers {
+        leaves::restrict(&mut c.machine.draft().code, allowed);
+    }
     let Draft { code, interface, loc, .. } = c.machine.draft();
     let mut blocks = match regalloc::lower(code, &budget, c.target) {
         Ok(blocks) => blocks,

@@ -6,8 +6,8 @@ use wavelift_mir::program::{Instruction, Kernel};
 use wavelift_mir::text::{self, Draft, Form};
 use wavelift_mir::{Bank, Function, Liveness, Op};
 
-use super::PASSES;
 use super::span::{self, Span};
+use super::{PASSES, leaves};
 use crate::backend::Backend;
 use crate::pass_manager::{Compilation, Timer};
 use crate::pipeline::Job;
@@ -47,12 +47,13 @@ pub(crate) fn resume(
     // A person may have written the text, so nothing that follows from it goes unchecked.
     let options = &Options { verify: true, ..options.clone() };
     let no_ir = Module::default();
+    let allowed_clobbers = leaves::allowed_clobbers(&kernels);
     let compile = |mut kernel| {
+        let (Form::Virtual(Draft { interface, .. }) | Form::Hardware(Kernel { interface, .. })) = &mut kernel;
         if options.dynamic_lds > 0 {
-            let (Form::Virtual(Draft { interface, .. }) | Form::Hardware(Kernel { interface, .. })) =
-                &mut kernel;
             interface.dynamic_lds_bytes = options.dynamic_lds;
         }
+        let allowed = interface.subroutine.and_then(|number| allowed_clobbers.get(&number).copied());
         let input = match (kernel, done.includes("lower")) {
             (Form::Virtual(draft), false) => prepare(draft, done, machine).map(Form::Virtual),
             (Form::Hardware(kernel), true) => {
@@ -62,7 +63,7 @@ pub(crate) fn resume(
         };
         let no_kernel = wavelift_ir::Function::default();
         let mut compilation = Compilation::new(&no_ir, options, machine, no_kernel);
-        compilation.machine = super::Machine::resuming(input.map_err(Error::of_input)?);
+        compilation.machine = super::Machine::resuming(input.map_err(Error::of_input)?, allowed);
         Ok((span.run(&mut compilation)?, compilation.report))
     };
     let mut job = Job::new(options, timer, lines);
