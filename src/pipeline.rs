@@ -110,7 +110,6 @@ fn translate<B: Backend>(
 }
 
 /// A function on its way to being compiled.
-#[expect(clippy::large_enum_variant, reason = "nearly all are of the large kind")]
 enum Task<B: Backend> {
     Waiting(Function),
     Finished(Result<(B::Code, Report), Error>),
