@@ -33,7 +33,8 @@ def test_statistics_and_assembly():
 
 
 def test_optimisation_can_be_switched_off():
-    quick, best = (wavelift.Compiler("gfx1100", assembly=True, optimise=on).compile(SAXPY) for on in (False, True))
+    quick = wavelift.Compiler("gfx1100", assembly=True, optimise=False).compile(SAXPY)
+    best = wavelift.Compiler("gfx1100", assembly=True).compile(SAXPY)
     assert b"s_delay_alu" in best.data and b"s_delay_alu" not in quick.data
 
 
