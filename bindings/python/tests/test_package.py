@@ -35,7 +35,7 @@ def test_statistics_and_assembly():
 def test_optimisation_can_be_switched_off():
     quick = wavelift.Compiler("gfx1100", assembly=True, optimise=False).compile(SAXPY)
     best = wavelift.Compiler("gfx1100", assembly=True).compile(SAXPY)
-    assert b"s_delay_alu" in best.data and b"s_delay_alu" not in quick.data
+    assert b"s_clause" in best.data and b"s_clause" not in quick.data
 
 
 def test_libraries_are_linked():
