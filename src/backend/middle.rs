@@ -1,6 +1,6 @@
 //! The passes of `wavelift_opt` that several families run, in the form that the pass manager calls.
 
-use wavelift_opt::{self as opt, Alignment};
+use wavelift_opt::{self as opt, Alignment, Merged};
 
 use super::Backend;
 use crate::pass_manager::{Compilation, Outcome, PassResult};
@@ -96,9 +96,10 @@ pub fn shape_addresses<B: Backend>(c: &mut Compilation<B>) -> PassResult {
     Ok(Outcome::Done)
 }
 
-pub fn merge_accesses<B: Backend>(c: &mut Compilation<B>) -> PassResult {
-    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Word);
-    Ok(Outcome::from_changed(merged != opt::Merged::Nothing))
+/// `needs_cleanup` is the least merging that leaves code for the simplifier to fold.
+pub fn merge_accesses<B: Backend>(c: &mut Compilation<B>, alignment: Alignment, needs_cleanup: Merged) -> PassResult {
+    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, alignment);
+    Ok(Outcome::from_changed(merged >= needs_cleanup))
 }
 
 pub fn place<B: Backend>(c: &mut Compilation<B>) -> PassResult {

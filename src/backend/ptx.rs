@@ -3,7 +3,7 @@
 use wavelift_ir::{Error, Function, Lines, Module, Type};
 use wavelift_isa::ptx::{DriverFunction, Processor, Version};
 use wavelift_mir::ptx::Kernel;
-use wavelift_opt::{self as opt, Alignment, Convention};
+use wavelift_opt::{self as opt, Alignment, Convention, Merged};
 
 use super::{Backend, middle};
 use crate::pass_manager::{Compilation, Outcome, Pass, PassResult, cleanup, optimisation, pass, stand_in};
@@ -33,7 +33,7 @@ const PASSES: &[Pass<Processor>] = &[
     pass("lower-switches", middle::lower_switches),
     pass("fix-irreducible", middle::fix_irreducible),
     optimisation("shape-addresses", middle::shape_addresses),
-    optimisation("merge-accesses", merge_accesses),
+    optimisation("merge-accesses", |c| middle::merge_accesses(c, Alignment::Natural, Merged::Words)),
     cleanup("simplify", middle::simplify),
     optimisation("mark-loads", middle::mark_loads),
     optimisation("place", middle::place),
@@ -53,11 +53,6 @@ fn load_params(c: &mut Compilation<Processor>) -> PassResult {
 fn zero_lds(c: &mut Compilation<Processor>) -> PassResult {
     opt::ptx::zero_lds(&mut c.kernel, &c.module.globals);
     Ok(Outcome::Done)
-}
-
-fn merge_accesses(c: &mut Compilation<Processor>) -> PassResult {
-    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, Alignment::Natural);
-    Ok(Outcome::from_changed(merged != opt::Merged::Nothing))
 }
 
 fn expand(c: &mut Compilation<Processor>) -> PassResult {

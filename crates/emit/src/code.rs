@@ -31,11 +31,6 @@ pub(crate) struct Reference {
 }
 
 impl Code {
-    /// The registers and the LDS that it takes.
-    pub fn usage(&self) -> Usage {
-        self.usage
-    }
-
     /// Whether it is a kernel, and not a subroutine.
     pub fn is_kernel(&self) -> bool {
         self.interface.subroutine.is_none()

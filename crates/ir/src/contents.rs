@@ -1,6 +1,6 @@
 //! A summary of the rarer things in a function, so that a pass with nothing to do need not walk it to find that out.
 
-use crate::{AddrSpace, Inst, Intrinsic, Kind, Op};
+use crate::{AddrSpace, Inst, Intrinsic, Op};
 
 bitflags::bitflags! {
     /// What a function may contain. A flag is set when such a value is made, and stays set when the value dies. So a
@@ -9,7 +9,7 @@ bitflags::bitflags! {
     /// A pass that changes an instruction in place must not give it a flag that it lacked.
     /// [`verify_function`](crate::verify_function) checks that.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Contents: u8 {
+    pub struct Contents: u16 {
         /// Stack slots, and saving or restoring the top of the stack.
         const STACK = 1;
         /// Calls of functions.
@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const AGGREGATES = 1 << 6;
         /// Pointers into the generic address space.
         const GENERIC_POINTERS = 1 << 7;
+        /// The intrinsic for the address of the hidden arguments.
+        const HIDDEN_ARGUMENTS = 1 << 8;
     }
 }
 
@@ -42,16 +44,19 @@ impl Contents {
             Intrinsic(intrinsic) => Self::of_intrinsic(intrinsic),
             _ => Self::empty(),
         };
-        match inst.ty.kind() {
-            Kind::Aggregate(_) => of_op | Self::AGGREGATES,
-            Kind::Ptr(AddrSpace::GENERIC) => of_op | Self::GENERIC_POINTERS,
-            _ => of_op,
+        if inst.ty.is_aggregate() {
+            of_op | Self::AGGREGATES
+        } else if inst.ty.space() == Some(AddrSpace::GENERIC) {
+            of_op | Self::GENERIC_POINTERS
+        } else {
+            of_op
         }
     }
 
     fn of_intrinsic(intrinsic: Intrinsic) -> Self {
         use Intrinsic::*;
         match intrinsic {
+            ImplicitArgPtr => Self::HIDDEN_ARGUMENTS,
             Exit | LdsKernelId | SetRegister => Self::KERNEL_CONTROL,
             WorkgroupSizeX | WorkgroupSizeY | WorkgroupSizeZ => Self::LAUNCH_SIZES,
             WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => Self::LAUNCH_SIZES,

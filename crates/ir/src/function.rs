@@ -336,9 +336,11 @@ impl Function {
     /// `value` as a signed number, if it is an `Op::Const` that fits 64 bits.
     #[inline]
     pub fn as_signed(&self, value: Value) -> Option<i64> {
-        let unused = 128 - self.insts[value].ty.element_bits().max(1);
-        let sign_extended = (self.as_const(value)? << unused) as i128 >> unused;
-        i64::try_from(sign_extended).ok()
+        let bits = self.as_const(value)?;
+        match self.insts[value].ty.element_bits().max(1) {
+            width @ ..=64 => Some((bits as i64) << (64 - width) >> (64 - width)),
+            width => i64::try_from((bits as i128) << (128 - width) >> (128 - width)).ok(),
+        }
     }
 
     /// Makes an empty block.

@@ -81,10 +81,10 @@ pub enum Kind {
     Aggregate(AggregateId),
 }
 
-/// A type. Bits 2:0 are a tag, 10:3 a width or address space, and the rest count elements. An
-/// aggregate has its id above the tag.
+/// A type. Its lowest byte is the width of an element, the next is a tag, and the rest counts the elements of a vector.
+/// So the passes, which ask for these all the time, need not work them out. An aggregate is its id with the sign bit set.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(u32);
+pub struct Type(i32);
 
 #[allow(missing_docs)]
 impl Type {
@@ -102,31 +102,29 @@ impl Type {
 }
 
 impl Type {
-    const COUNT_SHIFT: u32 = 11;
+    const TAG_SHIFT: u32 = 8;
+    const COUNT_SHIFT: u32 = 16;
+    const SIGN: i32 = i32::MIN;
 
     // The tags. That of `void` is 0.
-    const INT: u32 = 1;
-    const HALF: u32 = 2;
-    const BFLOAT: u32 = 3;
-    const FLOAT: u32 = 4;
-    const DOUBLE: u32 = 5;
-    const POINTER: u32 = 6;
-    const AGGREGATE: u32 = 7;
+    const INT: i32 = 1;
+    const HALF: i32 = 2;
+    const BFLOAT: i32 = 3;
+    const FLOAT: i32 = 4;
+    const DOUBLE: i32 = 5;
+    /// That of a pointer is this plus its address space.
+    const POINTER: i32 = 6;
 
-    /// Beside a pointer's address space: it has 32 bits, though others into that space have 64.
-    const SHORT: u32 = 0x80;
-
-    const fn tagged(tag: u32, detail: u32) -> Self {
-        Self(tag | detail << 3)
+    /// A tag or a width that is too large for its byte becomes the largest, which no valid type has.
+    const fn tagged(tag: i32, bits: u32) -> Self {
+        let tag = if tag > 0xff { 0xff } else { tag };
+        let bits = if bits > 0xff { 0xff } else { bits };
+        Self(tag << Self::TAG_SHIFT | bits as i32)
     }
 
-    const fn tag(self) -> u32 {
-        self.0 & 7
-    }
-
-    /// The width of a number, or the address space of a pointer.
-    const fn detail(self) -> u32 {
-        self.0 >> 3 & 0xff
+    /// Negative for an aggregate.
+    const fn tag(self) -> i32 {
+        (self.0 & (Self::SIGN | 0xff << Self::TAG_SHIFT)) >> Self::TAG_SHIFT
     }
 
     /// The integer type of 1 to 128 bits.
@@ -136,24 +134,24 @@ impl Type {
 
     /// A pointer into `space`.
     pub const fn ptr(space: AddrSpace) -> Self {
-        Self::tagged(Self::POINTER, space.0 as u32)
+        Self::tagged(Self::POINTER + space.0 as i32, space.pointer_bits())
     }
 
     /// A 32-bit pointer into `space`, as all of R600's are.
     #[doc(hidden)]
     pub const fn short_ptr(space: AddrSpace) -> Self {
-        let short = if space.pointer_bits() == 32 { 0 } else { Self::SHORT };
-        Self::tagged(Self::POINTER, space.0 as u32 | short)
+        Self::tagged(Self::POINTER + space.0 as i32, 32)
     }
 
     /// The struct or array type that `id` names.
     #[doc(hidden)]
     pub fn aggregate(id: AggregateId) -> Self {
-        Self::tagged(Self::AGGREGATE, id.as_u32())
+        Self(Self::SIGN | id.as_u32() as i32)
     }
 
     /// A vector of `count` of this type's element.
     pub const fn vector(self, count: u32) -> Self {
+        let count = if count > i16::MAX as u32 { i16::MAX as i32 } else { count as i32 };
         Self(self.element().0 | count << Self::COUNT_SHIFT)
     }
 
@@ -170,28 +168,27 @@ impl Type {
     /// What this type, or each of its elements, is.
     #[doc(hidden)]
     pub fn kind(self) -> Kind {
-        let detail = self.detail();
         match self.tag() {
+            ..0 => Kind::Aggregate(AggregateId::from_u32((self.0 & !Self::SIGN) as u32)),
             0 => Kind::Void,
-            Self::INT => Kind::Int(detail),
+            Self::INT => Kind::Int(self.element_bits()),
             Self::HALF => Kind::F16,
             Self::BFLOAT => Kind::BF16,
             Self::FLOAT => Kind::F32,
             Self::DOUBLE => Kind::F64,
-            Self::POINTER => Kind::Ptr(AddrSpace((detail & !Self::SHORT) as u8)),
-            _ => Kind::Aggregate(AggregateId::from_u32(self.0 >> 3)),
+            tag => Kind::Ptr(AddrSpace((tag - Self::POINTER) as u8)),
         }
     }
 
     /// Whether this is a struct or an array.
     #[doc(hidden)]
     pub const fn is_aggregate(self) -> bool {
-        self.tag() == Self::AGGREGATE
+        self.0 < 0
     }
 
     /// Whether this is a vector, even of one element.
     pub const fn is_vector(self) -> bool {
-        !self.is_aggregate() && self.0 >> Self::COUNT_SHIFT != 0
+        self.0 >= 1 << Self::COUNT_SHIFT
     }
 
     /// Whether this is an integer or a vector of them.
@@ -207,24 +204,18 @@ impl Type {
     /// The address space, if this is a pointer or a vector of them.
     #[inline]
     pub fn space(self) -> Option<AddrSpace> {
-        if let Kind::Ptr(space) = self.kind() { Some(space) } else { None }
+        (self.tag() >= Self::POINTER).then(|| AddrSpace((self.tag() - Self::POINTER) as u8))
     }
 
     /// How many elements a vector has; 1 for any other type.
     pub const fn lanes(self) -> u32 {
-        if self.is_vector() { self.0 >> Self::COUNT_SHIFT } else { 1 }
+        if self.is_vector() { self.0 as u32 >> Self::COUNT_SHIFT } else { 1 }
     }
 
     /// The width of one element; 0 for `void` and aggregates.
     #[inline]
     pub const fn element_bits(self) -> u32 {
-        let detail = self.detail();
-        match self.tag() {
-            Self::POINTER if detail & Self::SHORT != 0 => 32,
-            Self::POINTER => AddrSpace(detail as u8).pointer_bits(),
-            Self::AGGREGATE => 0,
-            _ => detail,
-        }
+        if self.is_aggregate() { 0 } else { self.0 as u32 & 0xff }
     }
 
     /// The width of all elements together; 0 for `void` and aggregates.

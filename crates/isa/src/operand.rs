@@ -299,16 +299,27 @@ impl OperandType {
     #[inline]
     pub(crate) fn inline_code(self, bits: u64, target: Target) -> Option<u32> {
         match self {
+            // The commonest types get code of their own, in which the width and the floats are constants.
+            B32 | F32 => B32.inline_code_at_width(bits, target),
+            _ => self.inline_code_of_any_type(bits, target),
+        }
+    }
+
+    #[inline(never)]
+    fn inline_code_of_any_type(self, bits: u64, target: Target) -> Option<u32> {
+        match self {
             Literal16 | Literal32 | Simm16 | Uimm16 => None,
-            _ if bits <= 64 && !self.repeats_constants(target) => Some(inline::ZERO + bits as u32),
+            _ if self.repeats_constants(target) => {
+                F16.inline_code(bits >> 16, target).filter(|_| bits >> 16 == bits & 0xffff)
+            }
             _ => self.inline_code_at_width(bits, target),
         }
     }
 
-    /// The same, for the constants whose bits depend on the type: negative integers and floats.
+    #[inline(always)]
     fn inline_code_at_width(self, bits: u64, target: Target) -> Option<u32> {
-        if self.repeats_constants(target) {
-            return F16.inline_code(bits >> 16, target).filter(|_| bits >> 16 == bits & 0xffff);
+        if bits <= 64 {
+            return Some(inline::ZERO + bits as u32);
         }
         let unused = 64 - self.constant_bits(target);
         if bits.leading_zeros() < unused {

@@ -21,6 +21,11 @@ impl Pressure {
         Self::from_fn(|bank| self[bank].max(other[bank]))
     }
 
+    /// The greatest count in each bank, of any number of pressures.
+    pub fn highest<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
+        all.into_iter().fold(Self::default(), |highest, &other| highest.max(other))
+    }
+
     /// The lesser count in each bank.
     pub fn min(self, other: Self) -> Self {
         Self::from_fn(|bank| self[bank].min(other[bank]))

@@ -111,8 +111,6 @@ pub fn allocate(
 ) -> Result<Allocation, OutOfRegisters> {
     let most = budget.most[bank] - headroom.unassigned(bank);
     let gaps = headroom.gaps[bank];
-    let highest =
-        |peaks: &[Pressure]| peaks.iter().fold(Pressure::default(), |highest, &peak| highest.max(peak));
     let has_opaque = !func.signatures.is_empty();
     if has_opaque {
         opaque::isolate_sources(func, &liveness, bank, target);
@@ -127,7 +125,7 @@ pub fn allocate(
     };
     let mut peaks = measure(func, &liveness);
     let mut slots = 0;
-    if highest(&peaks)[bank] + gaps > most {
+    if Pressure::highest(&peaks)[bank] + gaps > most {
         if spill::isolate_phi_inputs(func, bank) {
             liveness = Liveness::new(func, Some(bank));
             peaks = measure(func, &liveness);
@@ -138,7 +136,7 @@ pub fn allocate(
         liveness = Liveness::new(func, Some(bank));
         peaks = measure(func, &liveness);
     }
-    let wanted = budget.registers(budget.waves(highest(&peaks)))[bank].min(most);
+    let wanted = budget.registers(budget.waves(Pressure::highest(&peaks)))[bank].min(most);
     assign::assign(func, &cfg, &liveness, bank, Limits { wanted, most }, hinting, target)?;
     func.allocated[bank as usize] = true;
     Ok(Allocation { bank, limit: most, slots })

@@ -153,7 +153,7 @@ impl Regions {
     }
 
     fn highest_peak(&self) -> Pressure {
-        self.peaks.iter().flatten().fold(Pressure::default(), |highest, &peak| highest.max(peak))
+        Pressure::highest(self.peaks.iter().flatten())
     }
 
     /// Builds the dependence graph of `block`, with its registers counted.

@@ -10,7 +10,7 @@ use wavelift_ir::{Attributes, Error, Function, Lines, Module};
 use wavelift_isa::Target;
 use wavelift_isel::amdgcn::occupancy_limits;
 use wavelift_mir::{Budget, Convention};
-use wavelift_opt as opt;
+use wavelift_opt::{self as opt, Alignment, Merged};
 
 use self::link::Compiled;
 use self::passes::Machine;
@@ -51,7 +51,8 @@ const PASSES: &[Pass<Target>] = &[
     optimisation("pack-phis", middle::pack_phis),
     optimisation("mark-loads", middle::mark_loads),
     optimisation("shape-addresses", middle::shape_addresses),
-    optimisation("merge-accesses", passes::merge_accesses),
+    // Regrouping whole words costs no instruction, so that needs no cleanup.
+    optimisation("merge-accesses", |c| middle::merge_accesses(c, Alignment::Word, Merged::Anything)),
     cleanup("simplify", middle::simplify),
     optimisation("place", middle::place),
     stand_in("dead-code", middle::dead_code),

@@ -121,12 +121,6 @@ pub fn expand(c: &mut Compilation) -> PassResult {
     Ok(Outcome::Done)
 }
 
-/// Regrouping whole words costs no instruction, so after that there is nothing to clean up.
-pub fn merge_accesses(c: &mut Compilation) -> PassResult {
-    let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, opt::Alignment::Word);
-    Ok(Outcome::from_changed(merged == opt::Merged::Anything))
-}
-
 pub fn check_legal(c: &mut Compilation) -> PassResult {
     opt::check_live_ranges(&c.kernel, &mut c.context)?;
     opt::check_legal(&c.kernel, |_| false)?;

@@ -5,6 +5,7 @@ mod passes;
 use wavelift_emit::r600 as emit;
 use wavelift_ir::{Error, Lines, Module};
 use wavelift_isa::r600::Chip;
+use wavelift_opt::{Alignment, Merged};
 
 use self::passes::Machine;
 use super::{Backend, middle};
@@ -37,7 +38,7 @@ const PASSES: &[Pass<&Chip>] = &[
     pass("expand", passes::expand),
     optimisation("mark-loads", middle::mark_loads),
     optimisation("shape-addresses", middle::shape_addresses),
-    optimisation("merge-accesses", middle::merge_accesses),
+    optimisation("merge-accesses", |c| middle::merge_accesses(c, Alignment::Word, Merged::Words)),
     cleanup("simplify", middle::simplify),
     optimisation("place", middle::place),
     stand_in("dead-code", middle::dead_code),

@@ -10,6 +10,15 @@ pub(super) fn next_token(text: &[u8]) -> &[u8] {
     match text {
         [b' ', next, ..] if starts_token(next) => &text[1..],
         [next, ..] if starts_token(next) => text,
+        _ => after_line_end(text),
+    }
+}
+
+/// The same where more than a space comes first. That is mostly the end of a line, and the next one's indentation.
+#[inline(never)]
+fn after_line_end(text: &[u8]) -> &[u8] {
+    match text {
+        [b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..] => &text[3..],
         _ => skip_space(text),
     }
 }

@@ -171,8 +171,9 @@ impl Selector<'_> {
         if inst.op != Op::Load || inst.ty.bits() != 16 || inst.effect() != Effect::Reads {
             return None;
         }
+        let loaded = self.val(load);
         let mut recent = self.insts.iter().enumerate().rev().take(LOAD_WINDOW);
-        recent.find(|(_, inst)| self.code.words[inst.defs()] == *self.val(load)).map(|(place, _)| place)
+        recent.find(|(_, inst)| self.code.words[inst.defs()] == *loaded).map(|(place, _)| place)
     }
 }
 

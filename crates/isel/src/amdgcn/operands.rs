@@ -3,18 +3,17 @@
 //! The rest of selection says what to compute and never thinks about the constant bus, literals or
 //! register files. All those rules are here. LLVM's counterpart is `SIInstrInfo::legalizeOperands`.
 
+use cranelift_bitset::ScalarBitSet;
 use smallvec::SmallVec;
 use wavelift_ir::Block;
+use wavelift_isa::OperandType::{B32, F32, Mask};
 use wavelift_isa::{
     Encoding, Features, Format, Modifiers, Opcode, OperandType, Select, ShortForm, is_inline,
 };
-use wavelift_mir::{Bank, Inst, Op, Word};
+use wavelift_mir::{Bank, Inst, Op, Reg, Word};
 
 use super::Selector;
 use super::value::{Src, Val};
-
-/// So many words can be compared pair by pair.
-const FEW_WORDS: usize = 16;
 
 /// A value made on the way, which later instructions of the block can use again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +57,11 @@ impl ConstantBus {
     }
 }
 
+/// The bank of a vector instruction's operand of type `ty`, unless it comes over the constant bus by choice.
+fn bank_of(ty: OperandType) -> Bank {
+    if matches!(ty, Mask | OperandType::Vcc | OperandType::Sgpr) { Bank::Scalar } else { Bank::Vector }
+}
+
 impl Selector<'_> {
     /// New registers for a value of `len` words.
     pub(super) fn fresh(&mut self, bank: Bank, len: usize) -> Val {
@@ -67,6 +71,13 @@ impl Selector<'_> {
     /// Adds an instruction whose operands are legal already.
     pub(super) fn emit(&mut self, opcode: Opcode, defs: &[&[Word]], srcs: &[&[Word]]) -> &mut Inst {
         let inst = self.code.create(Op::Machine(opcode), defs, srcs, self.loc);
+        self.append(opcode, inst)
+    }
+
+    /// The same for the commonest kind, whose one result and sources are a word each.
+    #[inline(always)]
+    fn emit_plain<const N: usize>(&mut self, opcode: Opcode, def: Word, srcs: [Word; N]) -> &mut Inst {
+        let inst = self.code.create_plain(Op::Machine(opcode), def, srcs.into_iter(), self.loc);
         self.append(opcode, inst)
     }
 
@@ -98,12 +109,10 @@ impl Selector<'_> {
         *self.last() = self.code.tie(&untied, old);
     }
 
-    /// Whether two words of the tuples that `inst` reads may be the same register. It is rare, and quick to rule out
-    /// when there are few.
+    /// Whether two words of the tuples that `inst` reads may be the same register. This is a Bloom filter of one word.
     fn repeats_in_tuples(&self, inst: &Inst) -> bool {
-        let words = &self.code.words[inst.srcs()];
-        let is_repeat = |(index, word): (usize, &Word)| word.reg().is_some() && words[..index].contains(word);
-        words.len() > FEW_WORDS || words.iter().enumerate().any(is_repeat)
+        let mut seen = ScalarBitSet::<u64>::new();
+        self.code.regs(inst.srcs()).any(|reg| !seen.insert((reg.id.as_u32() % u64::BITS) as u8))
     }
 
     /// A value is in one register, so it can be in only one tuple of an instruction. Any other gets a copy.
@@ -219,13 +228,51 @@ impl Selector<'_> {
             OperandType::Scc => Val::NONE,
             ty => self.fresh(Bank::Scalar, ty.words(self.target).into()),
         };
-        self.emit(opcode, &[&def], &vals.each_ref().map(|val| &**val));
+        if def.len() == 1 && vals.iter().all(|val| val.len() == 1) {
+            self.emit_plain(opcode, def.low(), vals.map(Val::low));
+        } else {
+            self.emit(opcode, &[&def], &vals.each_ref().map(|val| &**val));
+        }
         def
     }
 
     /// A vector ALU instruction; gives its first result.
+    #[inline(always)]
     pub(super) fn valu<const N: usize>(&mut self, opcode: Opcode, mut srcs: [Src; N]) -> Val {
+        if srcs.iter().all(Src::is_plain_word)
+            && let Some(def) = self.try_plain_valu(opcode, srcs.map(|src| src.val.low()))
+        {
+            return def.into();
+        }
         self.valu_with(opcode, &mut srcs, Modifiers::default())[0]
+    }
+
+    /// A fast path: emits the instruction if its result is one word, and each source can stay where it is.
+    #[inline(never)]
+    fn try_plain_valu<const N: usize>(&mut self, opcode: Opcode, srcs: [Word; N]) -> Option<Word> {
+        let info = opcode.info();
+        let &[result] = info.defs else { return None };
+        if result.words(self.target) != 1 || info.format != Format::Valu || !self.dpp_moves.is_empty() {
+            return None;
+        }
+        let mut scalars = 0;
+        let mut literals = 0;
+        for (word, &ty) in srcs.iter().zip(info.srcs) {
+            match (word, ty) {
+                (Word::Reg(Reg { bank: Bank::Vector, .. }), _) if bank_of(ty) == Bank::Vector => {}
+                (Word::Reg(Reg { bank: Bank::Scalar, .. }), B32 | F32 | Mask) => scalars += 1,
+                (&Word::Const(bits), B32 | F32) if self.target.supports(Features::VOP3_LITERAL) => {
+                    literals += u32::from(!is_inline(bits.into(), B32, self.target));
+                }
+                _ => return None,
+            }
+        }
+        if literals > 1 || scalars + literals > self.target.constant_bus_limit(opcode) {
+            return None;
+        }
+        let def = Word::Reg(self.code.new_reg(bank_of(result)));
+        self.emit_plain(opcode, def, srcs);
+        Some(def)
     }
 
     /// A vector ALU instruction with modifiers beyond its sources'; gives both its results.
@@ -258,9 +305,7 @@ impl Selector<'_> {
         }
         let mut defs = [Val::NONE; 2];
         for (def, &ty) in defs.iter_mut().zip(opcode.info().defs) {
-            let bank =
-                if matches!(ty, OperandType::Mask | OperandType::Sgpr) { Bank::Scalar } else { Bank::Vector };
-            *def = self.fresh(bank, ty.words(self.target).into());
+            *def = self.fresh(bank_of(ty), ty.words(self.target).into());
         }
         let op = Op::Machine(opcode);
         let is_plain = defs[0].len() == 1 && defs[1].is_empty() && srcs.iter().all(|src| src.val.len() == 1);
@@ -334,7 +379,7 @@ impl Selector<'_> {
     fn fma_with_literal(&self, srcs: &mut [Src]) -> Option<Opcode> {
         let is_literal = |src: &Src| {
             src.is_lone_constant
-                && src.val.as_const().is_some_and(|bits| !is_inline(bits, OperandType::F32, self.target))
+                && src.val.as_const().is_some_and(|bits| !is_inline(bits, F32, self.target))
         };
         let place = srcs.iter().position(is_literal)?;
         if !self.target.has(Opcode::VFmaakF32) || srcs.iter().filter(|src| src.val.is_vector()).count() < 2 {
@@ -353,13 +398,13 @@ impl Selector<'_> {
             ConstantBus { limit: self.target.constant_bus_limit(opcode) as usize, ..Default::default() };
         // Masks can be nowhere else, so they take the constant bus first.
         for (src, ty) in srcs.iter_mut().zip(types) {
-            if matches!(ty, OperandType::Mask | OperandType::Vcc) {
+            if matches!(ty, Mask | OperandType::Vcc) {
                 src.val = self.in_scalar(src.val);
                 bus.try_add(src.val);
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
-            if src.val.is_all_in(Bank::Vector) || matches!(types[index], OperandType::Mask | OperandType::Vcc)
+            if src.val.is_all_in(Bank::Vector) || matches!(types[index], Mask | OperandType::Vcc)
             {
                 continue;
             }

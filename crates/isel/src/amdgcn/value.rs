@@ -102,6 +102,11 @@ pub struct Src {
 }
 
 impl Src {
+    /// Whether it is one word, read as it is.
+    pub fn is_plain_word(&self) -> bool {
+        self.val.len == 1 && !self.neg && !self.abs && !self.high
+    }
+
     pub fn negated(self) -> Self {
         Self { neg: !self.neg, ..self }
     }

@@ -3,8 +3,8 @@
 use cranelift_entity::EntityRef;
 use wavelift_ir::Block;
 
-use super::Liveness;
-use crate::{Bank, Function, Pressure, Reg};
+use super::{CHUNK_BITS, Liveness};
+use crate::{Bank, Function, Pressure, Reg, VReg};
 
 /// Sets [`Reg::dies`] in one block at a time.
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct DeathMarker {
     marks: Vec<u32>,
     /// Two more for each walk, so that the marks need no clearing.
     stamp: u32,
+    /// What is live after the present block, as a dense bit set. It is empty between walks.
+    live_out: Vec<u64>,
 }
 
 impl DeathMarker {
@@ -25,10 +27,18 @@ impl DeathMarker {
         let is_live = self.stamp + 1;
         let wanted = Bank::set_of(liveness.only);
         let live_out = liveness.live_out(block);
+        self.live_out.resize(liveness.banks.len(), 0);
+        for (number, mask) in live_out.masks() {
+            self.live_out[number] = mask;
+        }
+        let is_live_out = |reg: VReg| {
+            let bit = liveness.bit_of(reg) as usize;
+            self.live_out.get(bit / CHUNK_BITS).is_some_and(|mask| mask >> (bit % CHUNK_BITS) & 1 != 0)
+        };
         // Sets `dies` and gives it. `before` is the register's mark above this mention.
         let mut dies = |reg: &mut Reg, before: u32| {
             let after = std::mem::replace(&mut marks[reg.id.index()], before);
-            reg.dies = after != is_live && (after == is_dead || !live_out.contains(reg.id));
+            reg.dies = after != is_live && (after == is_dead || !is_live_out(reg.id));
             reg.dies
         };
         let data = &mut func.blocks[block];
@@ -58,6 +68,9 @@ impl DeathMarker {
         }
         for phi in data.phis.iter_mut().filter(|phi| wanted.has(phi.def.bank)) {
             live[phi.def.bank] += u32::from(dies(&mut phi.def, is_dead));
+        }
+        for (number, _) in live_out.masks() {
+            self.live_out[number] = 0;
         }
         peak.max(live)
     }

@@ -128,6 +128,10 @@ impl Liveness {
         }
     }
 
+    fn bit_of(&self, reg: VReg) -> u32 {
+        self.bits.get(reg.index()).copied().unwrap_or(LOCAL)
+    }
+
     fn chunks_of(&self, block: Block) -> &[Chunk] {
         &self.chunks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
     }
@@ -165,7 +169,7 @@ impl<'a> LiveSet<'a> {
     /// Whether it holds `reg`.
     #[inline]
     pub fn contains(self, reg: VReg) -> bool {
-        let bit = self.liveness.bits.get(reg.index()).copied().unwrap_or(LOCAL);
+        let bit = self.liveness.bit_of(reg);
         bit != LOCAL && self.contains_bit(bit)
     }
 

@@ -3,7 +3,7 @@
 //! Selection finds this more exactly for a kernel's own code, but cannot see into a subroutine. The answer is a mask
 //! with a bit for each eight bytes of the block of hidden arguments.
 
-use wavelift_ir::{Function, Intrinsic, Op, Value};
+use wavelift_ir::{Contents, Function, Intrinsic, Op, Value};
 
 use crate::rewrite::instructions;
 
@@ -12,6 +12,9 @@ const ANY: u32 = u32::MAX;
 
 /// The mask for the instructions of `func` itself.
 pub fn reads(func: &Function) -> u32 {
+    if !func.may_contain(Contents::HIDDEN_ARGUMENTS) {
+        return 0;
+    }
     let mut mask = 0;
     for value in instructions(func) {
         for &arg in func.args(value) {

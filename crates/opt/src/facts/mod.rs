@@ -39,9 +39,6 @@ pub(crate) fn tracked_width(ty: Type) -> Option<u32> {
 /// The width of `inst`, if it gets a fact. The bits of a float are followed only while nothing computes with it.
 fn fact_width(inst: &Inst) -> Option<u32> {
     match inst.ty {
-        // Most values have one of these types, whose width need not be worked out.
-        Type::I32 => Some(32),
-        Type::I64 => Some(64),
         ty if !ty.is_float() => tracked_width(ty),
         ty if matches!(inst.op, Op::Bitcast | Op::Select) && !ty.is_vector() => Some(ty.element_bits()),
         _ => None,
@@ -108,7 +105,7 @@ impl Facts {
 
     /// Updates the fact for `value` from those of its operands. Also returns its flags, with those
     /// that the facts prove.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn visit(&mut self, func: &Function, value: Value) -> (Change, Flags) {
         let inst = &func[value];
         let Some(bits) = fact_width(inst) else { return (self.update(value, None), inst.flags) };

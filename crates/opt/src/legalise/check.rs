@@ -75,8 +75,7 @@ pub(super) fn describe(func: &Function, value: Value) -> Error {
 
 /// Whether every operation may have this type.
 pub(crate) fn is_register(ty: Type) -> bool {
-    matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F16 | Type::F64 | Type::VOID)
-        || (ty.space().is_some() && !ty.is_vector())
+    matches!(ty.element_bits(), 32 | 64) && !ty.is_vector() || ty == Type::F16 || ty == Type::VOID
 }
 
 fn is_tuple(ty: Type) -> bool {
@@ -128,7 +127,8 @@ fn has_legal_operands(func: &Function, value: Value) -> bool {
         PtrToInt | IntToPtr if first().bits() != ty.bits() => false,
         AtomicRmw(_) | CmpXchg if ty.bits() < 32 => false,
         Intrinsic(intrinsic) if ty != Type::I32 && intrinsic.moves_data() => false,
-        _ => types_of(func, value).all(is_register) || is_legal_exception(func, value),
+        _ if is_register(ty) && func.args(value).iter().all(|&arg| is_register(func[arg].ty)) => true,
+        _ => is_legal_exception(func, value),
     }
 }
 

@@ -72,8 +72,11 @@ pub(crate) fn walk(
 ) -> bool {
     let cfg = context.cfg(func);
     let mut folder = Folder::new(func, &cfg, context);
+    let mut old_insts = Vec::new();
     for &block in &cfg.order {
-        folder.rebuild(block, &mut prepare);
+        // The block keeps its list meanwhile, since induction variable analysis reads its branch.
+        old_insts.clone_from(&folder.func.blocks[block].insts);
+        folder.rebuild(block, &old_insts, &mut prepare);
     }
     folder.finish();
     let has_constant_branch = cfg.order.iter().any(|&block| constant_target(func, block).is_some());
@@ -129,15 +132,13 @@ impl<'a> Folder<'a> {
         }
     }
 
-    fn rebuild(&mut self, block: Block, prepare: &mut impl FnMut(&mut Self, Value)) {
+    fn rebuild(&mut self, block: Block, old_insts: &[Value], prepare: &mut impl FnMut(&mut Self, Value)) {
         if self.func.blocks[block].preds[..] != [self.block] {
             self.known_memory.clear();
         }
         self.block = block;
-        self.built.reserve(self.func.blocks[block].insts.len());
-        // The old instructions stay in the block meanwhile, since induction variable analysis reads its branch.
-        for position in 0..self.func.blocks[block].insts.len() {
-            let value = self.func.blocks[block].insts[position];
+        self.built.reserve(old_insts.len());
+        for &value in old_insts {
             let dirty_depth = self.table.rewrite_operands(self.func, value);
             let inst = &self.func[value];
             let is_pure = inst.op.effect() == Effect::Pure;
@@ -393,6 +394,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Ends the block so far with `value`, and records it for later walks.
+    #[inline(always)]
     fn append(&mut self, value: Value, change: Change) -> Value {
         self.table.record(self.func, value, change);
         self.place(value)

@@ -185,7 +185,10 @@ const WITH_EFFECTS: &[Row] = &[
 
 pub(super) fn find(name: &[&str]) -> Option<Instruction> {
     let pure = ARITHMETIC.iter().map(|row| (row, false));
-    let mut rows = pure.chain(WITH_EFFECTS.iter().map(|row| (row, true)));
+    let rows = pure.chain(WITH_EFFECTS.iter().map(|row| (row, true)));
+    // Few patterns hold the first word anywhere, and a search for it is much quicker than a match.
+    let first_word = *name.first()?;
+    let mut rows = rows.filter(|((pattern, ..), _)| pattern.contains(first_word));
     rows.find_map(|(&(pattern, tail, signature, since), has_effects)| {
         let mut template = mnemonic(pattern, name)? + tail;
         if !tail.contains(' ') {
