@@ -97,7 +97,11 @@ pub fn shape_addresses<B: Backend>(c: &mut Compilation<B>) -> PassResult {
 }
 
 /// `needs_cleanup` is the least merging that leaves code for the simplifier to fold.
-pub fn merge_accesses<B: Backend>(c: &mut Compilation<B>, alignment: Alignment, needs_cleanup: Merged) -> PassResult {
+pub fn merge_accesses<B: Backend>(
+    c: &mut Compilation<B>,
+    alignment: Alignment,
+    needs_cleanup: Merged,
+) -> PassResult {
     let merged = opt::merge_accesses(&mut c.kernel, &mut c.context, alignment);
     Ok(Outcome::from_changed(merged >= needs_cleanup))
 }

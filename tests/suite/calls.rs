@@ -354,18 +354,42 @@ fn optimised_ir_with_subroutines_reads_back() {
     assert_eq!(results(&printed, &launch(), target("gfx1100"))[..8], [0, 1, 1, 2, 3, 5, 8, 13]);
 }
 
-#[test]
-fn a_large_leaf_leaves_its_caller_registers_for_a_scan() {
+/// A function `@leaf` that adds 100 to its argument, and would like as many registers.
+fn large_leaf() -> String {
     let loads = (0..100).map(|n| format!("%x{n} = load volatile i32, ptr addrspace(1) @one\n"));
     let sums = (0..100).rev().map(|n| format!("%s{n} = add i32 %s{}, %x{n}\n", n + 1));
-    let leaf: String = loads.chain(sums).collect();
-    let functions = format!(
+    let body: String = loads.chain(sums).collect();
+    format!(
         "@one = addrspace(1) global i32 1
-        @total = addrspace(1) global i64 0
         define internal i32 @leaf(i32 %s100) noinline {{
-          {leaf}
+          {body}
           ret i32 %s0
-        }}
+        }}"
+    )
+}
+
+#[test]
+fn uniform_values_that_do_not_fit_above_a_large_leaf_go_to_the_stack() {
+    const COUNT: u32 = 700;
+    let made = (0..COUNT).map(|n| format!("%u{n} = call i32 asm sideeffect \"\", \"=s,0\"(i32 {n})\n"));
+    let sums = (0..COUNT).map(|n| format!("%t{} = add i32 %t{n}, %u{n}\n", n + 1));
+    let call = "%t0 = call i32 @leaf(i32 %lane)\n".to_owned();
+    let body: String = made.chain([call]).chain(sums).collect();
+    let text = module(&large_leaf(), &format!("{body}%result = freeze i32 %t{COUNT}"));
+    let mut options = wavelift::Options::new(target("gfx1100"));
+    options.verify = true;
+    options.limits.vgprs = Some(64);
+    let object = wavelift::compile(&text, &options).unwrap().bytes;
+    let outcome = crate::harness::execute::simulate(&object, &crate::everywhere::launch(&[0])).unwrap();
+    assert_eq!(outcome.buffer(0).unwrap(), (100 + (0..COUNT).sum::<u32>()).to_le_bytes());
+}
+
+#[test]
+fn a_large_leaf_leaves_its_caller_registers_for_a_scan() {
+    let leaf = large_leaf();
+    let functions = format!(
+        "{leaf}
+        @total = addrspace(1) global i64 0
         define internal i32 @caller(i32 %x) noinline {{
           %y = call i32 @leaf(i32 %x)
           %wide = sext i32 %y to i64

@@ -49,6 +49,24 @@ fn a_kernel_that_relies_on_optimisation_gets_it() {
 }
 
 #[test]
+fn a_loop_without_a_preheader_needs_no_optimisation() {
+    let body = "%is_odd = trunc i32 %lane to i1
+        br i1 %is_odd, label %loop, label %done
+      loop:
+        %old = load volatile i32, ptr addrspace(1) %own
+        %new = add i32 %old, 2
+        store volatile i32 %new, ptr addrspace(1) %own
+        %again = icmp ult i32 %new, 5
+        br i1 %again, label %loop, label %done
+      done:";
+    let text = kernel("", body);
+    check_families(&text, &launch(&[0, 0, 1, 1]), &[0, 6, 1, 5]);
+    for cpu in ["gfx1100", "cypress", "cayman", "sm_80"] {
+        assert!(!has_run(&compile(&text, cpu, OptLevel::None), "simplify"), "on {cpu}");
+    }
+}
+
+#[test]
 fn an_index_may_make_up_for_a_pointer_before_its_slot() {
     let body = "%slot = alloca [8 x i32], addrspace(5)
         %before = getelementptr i32, ptr addrspace(5) %slot, i32 -1

@@ -202,6 +202,9 @@ impl Replacements {
 
     /// Rewrites the operands of `user`.
     pub fn rewrite(&mut self, func: &mut Function, user: Value) {
+        if self.targets.is_empty() {
+            return;
+        }
         for arg in func.args_mut(user) {
             if self.contains(*arg) {
                 *arg = self.resolve(*arg);

@@ -175,7 +175,8 @@ impl Reader<'_, '_> {
     fn compound_constant(&mut self, ty: Type) -> Fallible<Value> {
         let mut members = SmallVec::<[Value; 16]>::new();
         self.members(ty, |this, member_type, _| {
-            let short_integer = if this.text.peek() == b'%' { None } else { this.common_operand(member_type) };
+            let short_integer =
+                if this.text.peek() == b'%' { None } else { this.common_operand(member_type) };
             members.push(short_integer.map_or_else(|| this.constant(member_type), Ok)?);
             Ok(())
         })?;

@@ -55,7 +55,7 @@ pub use packed::vector_support;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;
 use wavelift_ir::{Block, Effect, Error, Function, Loc, Module, Op, Type, Value};
-use wavelift_isa::{Dpp, Target};
+use wavelift_isa::{Dpp, Features, Target};
 use wavelift_mir::program::Interface;
 use wavelift_mir::{self as mir, Bank, MaskOps, Pressure, VReg, Word};
 use wavelift_opt::Uniformity;
@@ -202,8 +202,11 @@ impl<'a> Selector<'a> {
 
     /// Ends the selection, after this block, with a complaint about the current instruction.
     fn refuse(&mut self, what: String) {
-        let lanes = self.target.wave_size();
-        let message = format!("{what} is not supported on {} with {lanes} lanes a wave", self.target.name);
+        let mut message = format!("{what} is not supported on {}", self.target.name);
+        // Only where there is a choice can the size of a wave be the cause.
+        if self.target.supports(Features::WAVE32) {
+            message += &format!(" with {} lanes a wave", self.target.wave_size());
+        }
         self.refusal.get_or_insert(Error::new(self.loc, message));
     }
 
@@ -277,7 +280,12 @@ impl<'a> Selector<'a> {
             InlineAsm(traits) => self.inline_asm(value, traits),
 
             Intrinsic(intrinsic) => self.intrinsic(value, intrinsic, args).unwrap_or_else(|| {
-                self.refuse(format!("this form of `llvm.{}`", intrinsic.name()));
+                // The names of these in the IR are not LLVM's.
+                self.refuse(if intrinsic.is_image_access() {
+                    "this image instruction".into()
+                } else {
+                    format!("this form of `llvm.{}`", intrinsic.name())
+                });
                 Val::NONE
             }),
             op => {

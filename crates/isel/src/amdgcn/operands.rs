@@ -261,9 +261,8 @@ impl Selector<'_> {
             match (word, ty) {
                 (Word::Reg(Reg { bank: Bank::Vector, .. }), _) if bank_of(ty) == Bank::Vector => {}
                 (Word::Reg(Reg { bank: Bank::Scalar, .. }), B32 | F32 | Mask) => scalars += 1,
-                (&Word::Const(bits), B32 | F32) if self.target.supports(Features::VOP3_LITERAL) => {
-                    literals += u32::from(!is_inline(bits.into(), B32, self.target));
-                }
+                (&Word::Const(bits), B32 | F32) if is_inline(bits.into(), B32, self.target) => {}
+                (Word::Const(_), B32 | F32) if self.target.supports(Features::VOP3_LITERAL) => literals += 1,
                 _ => return None,
             }
         }
@@ -378,8 +377,7 @@ impl Selector<'_> {
     /// The form of a multiply-add that holds its one constant as a literal. May exchange the factors.
     fn fma_with_literal(&self, srcs: &mut [Src]) -> Option<Opcode> {
         let is_literal = |src: &Src| {
-            src.is_lone_constant
-                && src.val.as_const().is_some_and(|bits| !is_inline(bits, F32, self.target))
+            src.is_lone_constant && src.val.as_const().is_some_and(|bits| !is_inline(bits, F32, self.target))
         };
         let place = srcs.iter().position(is_literal)?;
         if !self.target.has(Opcode::VFmaakF32) || srcs.iter().filter(|src| src.val.is_vector()).count() < 2 {
@@ -404,8 +402,7 @@ impl Selector<'_> {
             }
         }
         for (index, src) in srcs.iter_mut().enumerate() {
-            if src.val.is_all_in(Bank::Vector) || matches!(types[index], Mask | OperandType::Vcc)
-            {
+            if src.val.is_all_in(Bank::Vector) || matches!(types[index], Mask | OperandType::Vcc) {
                 continue;
             }
             // Which halves an inline constant fills in a packed operand differs between generations.

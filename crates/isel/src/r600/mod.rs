@@ -184,7 +184,7 @@ impl Selector<'_> {
 
     fn unsupported<T>(&self, value: Value) -> Result<T, Error> {
         let name = self.func[value].op.name();
-        let aside = if name == "llvm.trap" { ", nor therefore a call through a pointer" } else { "" };
+        let aside = if name == "llvm.trap" { ", which a call through a pointer needs too" } else { "" };
         self.refuse(&format!("{} cannot do `{name}`{aside}", self.chip.name))
     }
 

@@ -9,7 +9,7 @@ mod dual;
 mod footprint;
 mod packed;
 
-use wavelift_isa::{Encoding, Flags, Hazards, Inst, Target, Unit};
+use wavelift_isa::{Flags, Hazards, Inst, Target, Unit};
 use wavelift_mir::program::{Instruction, Kernel, Note};
 
 use footprint::Footprint;
@@ -40,8 +40,7 @@ pub fn pair(kernel: &mut Kernel, target: Target) {
         let mut search = Search::new(dual::Dual(target), target);
         // The nops between DPP and a pair that reads its result would cost far more than pairs gain.
         let needs_nops = |insts: &[Instruction]| {
-            target.suffers(Hazards::VOPD_AFTER_DPP)
-                && insts.iter().any(|other| other.inst.encoding == Encoding::Dpp)
+            target.suffers(Hazards::VOPD_AFTER_DPP) && insts.iter().any(|other| other.inst.encoding.is_dpp())
         };
         for insts in blocks {
             if !needs_nops(insts) {

@@ -119,10 +119,11 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
         saves.first_slot = slots;
         slots += saves.sgprs.len() as u32;
     }
+    let clobbered_vgprs = func.registers_clobbered_within()[Bank::Vector];
     let mut first_whole_wave_vgpr = used[Bank::Vector];
     if slots > 0 || named_vgprs > 0 {
         // Their values must outlive every clobber.
-        first_whole_wave_vgpr = first_whole_wave_vgpr.max(func.registers_clobbered_within()[Bank::Vector]);
+        first_whole_wave_vgpr = first_whole_wave_vgpr.max(clobbered_vgprs);
     }
     let mut first_named_vgpr = first_whole_wave_vgpr + scan_vgprs;
     if named_vgprs > 0 {
@@ -130,7 +131,9 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
         first_named_vgpr = first_named_vgpr.next_multiple_of(2);
     }
     let first_spill_vgpr = first_named_vgpr + named_vgprs;
-    let slots = Slots::new(slots, first_spill_vgpr, budget.most[Bank::Vector], func.frame.bytes, target);
+    let unavailable = clobbered_vgprs + first_spill_vgpr - first_whole_wave_vgpr;
+    let share = Slots::share_of(budget.most[Bank::Vector], unavailable);
+    let slots = Slots::new(slots, first_spill_vgpr, share, func.frame.bytes, target);
     let end = first_spill_vgpr + slots.vgprs();
     if end > budget.most[Bank::Vector] {
         return Err(Failure::OutOfRegisters(OutOfRegisters::WholeWave(end - first_whole_wave_vgpr)));
@@ -138,7 +141,7 @@ fn lay_out(func: &Function, budget: &Budget, target: Target) -> Result<Layout, F
     let mut frame_bytes = slots.stack_bytes();
     if let Some(saves) = &mut saves {
         if frame_bytes > func.frame.bytes {
-            let message = "a subroutine spills more uniform values than half of its vector registers hold";
+            let message = "a subroutine spills more uniform values than its spare vector registers hold";
             return Err(Failure::Refused(Error::new(Loc::NONE, message)));
         }
         saves.whole_wave_vgprs = first_whole_wave_vgpr as u16..end as u16;

@@ -1,5 +1,5 @@
 //! Spill lowering for scalar values, as in LLVM's `SILowerSGPRSpills`. Each slot is one lane of a vector register,
-//! or, once those have taken half of the register file, a word of lane 0's stack.
+//! or, once those have taken their share of the register file, a word of lane 0's stack.
 //!
 //! A spill must work whatever EXEC holds. Lane moves ignore it. A stack access does not, so EXEC is put aside
 //! meanwhile, by instructions that leave SCC alone.
@@ -26,10 +26,16 @@ pub struct Slots {
 }
 
 impl Slots {
-    /// Places `count` slots, from `first_vgpr` and `first_byte` on, in a kernel that may have `most_vgprs`.
-    pub fn new(count: u32, first_vgpr: u32, most_vgprs: u32, first_byte: u32, target: Target) -> Self {
+    /// The most registers that slots may take, of the `most_vgprs` of a function: about half, unless that would reach
+    /// into the `unavailable` ones, which no spilling frees.
+    pub fn share_of(most_vgprs: u32, unavailable: u32) -> u32 {
+        (most_vgprs / 2 + STACK_VGPRS).min(most_vgprs.saturating_sub(unavailable))
+    }
+
+    /// Places `count` slots, from `first_vgpr` and `first_byte` on, in no more than `share` registers.
+    pub fn new(count: u32, first_vgpr: u32, share: u32, first_byte: u32, target: Target) -> Self {
         let wave_size = target.wave_size();
-        let lane_vgprs = most_vgprs / 2;
+        let lane_vgprs = share.saturating_sub(STACK_VGPRS);
         let fits = count <= (lane_vgprs + STACK_VGPRS) * wave_size;
         let in_lanes = if fits { count } else { lane_vgprs * wave_size };
         Self { first_vgpr, in_lanes, on_stack: count - in_lanes, first_byte, wave_size }

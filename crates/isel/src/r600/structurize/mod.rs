@@ -191,7 +191,8 @@ impl Structurizer<'_> {
 
     /// The first block of the arm from `block` to `succ`: that one itself, or a new one on the edge.
     fn arm(&mut self, block: Block, succ: Block) -> Block {
-        if self.is_new(succ) || self.is_arm[succ] {
+        // A loop's header may be an arm of the block before the loop, but never of its latch.
+        if self.is_new(succ) || self.is_arm[succ] && self.cfg.idom(succ) == block {
             succ
         } else {
             self.func.split_edge(block, succ, &self.indices)
