@@ -30,7 +30,7 @@ pub(crate) fn run(module: Module, mut job: Job) -> Result<Output, Error> {
     Ok(job.finish(result, target))
 }
 
-/// Chooses the target, and checks that it suits the module and the options.
+/// Chooses the target, checks that it suits the module and the options, and readies the module for it.
 pub(crate) fn prepare(mut module: Module, options: &Options) -> Result<Program, Error> {
     if options.fp_fusion {
         wavelift_opt::allow_contraction(&mut module);
@@ -65,6 +65,11 @@ pub(crate) fn prepare(mut module: Module, options: &Options) -> Result<Program, 
         return Err(Error::new(kernel.loc, format!("fixed addresses in LDS are not supported on {target}")));
     }
     wavelift_opt::align_local_variables(&mut module.globals);
+    match target.0 {
+        Machine::Amdgcn(backend) => backend.prepare(&mut module, &mut kernels)?,
+        Machine::R600(backend) => backend.prepare(&mut module, &mut kernels)?,
+        Machine::Ptx(backend) => backend.prepare(&mut module, &mut kernels)?,
+    }
     Ok(Program { module, kernels, ids, target })
 }
 
@@ -76,7 +81,6 @@ fn translate<B: Backend>(
 ) -> Result<(Vec<u8>, Vec<KernelStats>), Error> {
     let Program { mut module, mut kernels, mut ids, .. } = program;
     let options = job.options;
-    backend.prepare(&mut module, &mut kernels)?;
     if let Some(convention) = backend.convention(&kernels, options) {
         for id in wavelift_opt::plan_calls(&mut module, &mut kernels, convention)? {
             kernels.push(take_body(&mut module.functions[id]));

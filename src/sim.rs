@@ -73,7 +73,7 @@ enum Form {
     R600(r600::Object),
     Ptx(ptx::Program),
     /// With its text, which faults quote.
-    Ir(Module, Vec<u8>),
+    Ir(Box<Module>, Vec<u8>),
 }
 
 /// What a launch executed. It prints as a few words for people.
@@ -189,5 +189,5 @@ fn read_ir(source: Source) -> Result<Form, Error> {
         let report = crate::Error::new(error, &[source]).render(source.name);
         Error::Program(report.trim_start_matches("error: ").trim_end().to_owned())
     })?;
-    Ok(Form::Ir(module, source.text.to_vec()))
+    Ok(Form::Ir(Box::new(module), source.text.to_vec()))
 }

@@ -4,6 +4,7 @@
 //! argument is a buffer of [`WORDS`] words to read, and then one word for each work-item to write.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 /// The words of input.
 pub const WORDS: usize = 4096;
@@ -14,7 +15,7 @@ const NEST: usize = 100;
 /// Writes a module of about so many instructions.
 pub type Generator = fn(usize) -> String;
 
-pub const SHAPES: [(&str, Generator); 10] = [
+pub const SHAPES: [(&str, Generator); 11] = [
     ("block", one_block),
     ("blocks", many_blocks),
     ("nests", loop_nests),
@@ -22,9 +23,10 @@ pub const SHAPES: [(&str, Generator); 10] = [
     ("live", live_values),
     ("calls", call_chain),
     ("sites", call_sites),
-    ("routines", subroutine_chain),
+    ("routines", subroutine_tree),
     ("pointers", function_pointers),
     ("kernels", many_kernels),
+    ("tables", kernels_with_tables),
 ];
 
 /// Shapes that only one family can compile.
@@ -227,15 +229,30 @@ fn call_chain(size: usize) -> String {
     text
 }
 
-/// The same, but every call stays one.
-fn subroutine_chain(size: usize) -> String {
-    call_chain(size).replace("i32 %b) {", "i32 %b) noinline {")
+/// A binary tree of subroutines. A chain of so many would not fit the stack.
+fn subroutine_tree(size: usize) -> String {
+    let mut text = kernel(0, "  %x1 = call i32 @f0(i32 %x0, i32 %x0)\n", "x1");
+    let inner = size / 8;
+    for n in 0..inner {
+        let [left, right] = [2 * n + 1, 2 * n + 2];
+        lines!(
+            text,
+            "define internal i32 @f{n}(i32 %a, i32 %b) noinline {{",
+            "  %left = call i32 @f{left}(i32 %a, i32 %b)",
+            "  %right = call i32 @f{right}(i32 %left, i32 %b)",
+            "  %scaled = mul i32 %right, 77",
+            "  %sum = xor i32 %scaled, {n}",
+            "  ret i32 %sum",
+            "}}",
+        );
+    }
+    text + &leaves(inner..2 * inner + 1)
 }
 
-/// Subroutines `@f0` and on, of three instructions each.
-fn leaves(count: usize) -> String {
+/// A subroutine `@f{n}` of three instructions for each of `numbers`.
+fn leaves(numbers: Range<usize>) -> String {
     let mut text = String::new();
-    for (n, factor) in (0..count).zip((3..).step_by(2)) {
+    for (n, factor) in numbers.zip((3..).step_by(2)) {
         lines!(
             text,
             "define internal i32 @f{n}(i32 %a, i32 %b) noinline {{",
@@ -262,7 +279,7 @@ fn call_sites(size: usize) -> String {
             "  %x{n} = add i32 %result{n}, %x{near}",
         );
     }
-    kernel(0, &text, &format!("x{count}")) + &leaves(CALLEES)
+    kernel(0, &text, &format!("x{count}")) + &leaves(0..CALLEES)
 }
 
 /// As many calls through a table as the table has functions.
@@ -281,7 +298,7 @@ fn function_pointers(size: usize) -> String {
     }
     let entries = Vec::from_iter((0..count).map(|n| format!("ptr @f{n}"))).join(", ");
     let table = format!("@table = internal addrspace(4) constant [{count} x ptr] [{entries}]\n");
-    table + &kernel(0, &text, &format!("x{count}")) + &leaves(count)
+    table + &kernel(0, &text, &format!("x{count}")) + &leaves(0..count)
 }
 
 /// [`one_block`], with `statement` in place of each `xor`.
@@ -300,4 +317,23 @@ fn inline_assembly(size: usize, statement: &str) -> String {
 fn many_kernels(size: usize) -> String {
     let body = straight(8);
     (0..size.div_ceil(53)).map(|n| kernel(n, &body, "x8")).collect()
+}
+
+/// Small kernels that each have a constant table and a helper of their own.
+fn kernels_with_tables(size: usize) -> String {
+    let mut text = String::new();
+    for n in 0..size / 10 {
+        lines!(
+            text,
+            "@table{n} = internal addrspace(4) constant [2 x i32] [i32 {n}, i32 7]",
+            "define internal i32 @look_up{n}(i32 %key) {{",
+            "  %index = and i32 %key, 1",
+            "  %at = getelementptr i32, ptr addrspace(4) @table{n}, i32 %index",
+            "  %entry = load i32, ptr addrspace(4) %at",
+            "  ret i32 %entry",
+            "}}",
+        );
+        text += &kernel(n, &format!("  %x1 = call i32 @look_up{n}(i32 %x0)\n"), "x1");
+    }
+    text
 }

@@ -29,9 +29,7 @@ pub(crate) trait Backend: Copy + Sync + 'static {
     }
 
     /// Does what concerns the whole module, before its calls are planned.
-    fn prepare(self, _module: &mut Module, _kernels: &mut [Function]) -> Result<(), Error> {
-        Ok(())
-    }
+    fn prepare(self, module: &mut Module, kernels: &mut [Function]) -> Result<(), Error>;
 
     /// How the calls of `kernels` pass their values; `None` if every call must be inlined.
     fn convention(self, _kernels: &[Function], _options: &Options) -> Option<Convention> {

@@ -76,6 +76,44 @@ fn each_shape_with_inline_assembly_computes_what_the_plain_one_does() {
 }
 
 #[test]
+fn hundreds_of_cases_that_each_make_calls_meet_with_their_own_values() {
+    const CASES: usize = 300;
+    let helper = "
+        define internal i32 @distance(i32 %a, i32 %b) alwaysinline {
+          %is_less = icmp ult i32 %a, %b
+          br i1 %is_less, label %less, label %more
+        less:
+          %up = sub i32 %b, %a
+          ret i32 %up
+        more:
+          %down = sub i32 %a, %b
+          ret i32 %down
+        }";
+    let keys = lines(CASES, |n, _| format!("i32 {n}, label %case{n}"));
+    let cases = lines(CASES, |n, _| {
+        format!(
+            "case{n}:
+               %first{n} = call i32 @distance(i32 %x, i32 {n})
+               %second{n} = call i32 @distance(i32 %first{n}, i32 20)
+               br label %join"
+        )
+    });
+    let inputs = lines(CASES, |n, _| format!(", [ %second{n}, %case{n} ]"));
+    let body = format!(
+        "%key = mul i32 %x, 5
+         switch i32 %key, label %join [ {keys} ]
+         {cases}
+         join:
+           %result = phi i32 [ 9999, %b0 ] {inputs}"
+    );
+    let expected = (0..LANES).map(|x| if 5 * x < CASES as u32 { (4 * x).abs_diff(20) } else { 9999 });
+    let expected = Vec::from_iter(expected);
+    for cpu in ["gfx1100", "sm_90", "cypress"] {
+        assert_eq!(run(&(kernel(&body) + helper), cpu)[..LANES as usize], expected, "on {cpu}");
+    }
+}
+
+#[test]
 fn kernels_read_side_by_side_come_out_the_same() {
     let module = |fault: &str| {
         let kernels = lines(600, |n, _| {

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const GENERIC_POINTERS = 1 << 7;
         /// The intrinsic for the address of the hidden arguments.
         const HIDDEN_ARGUMENTS = 1 << 8;
+        /// Addresses of globals.
+        const GLOBALS = 1 << 9;
     }
 }
 
@@ -40,6 +42,7 @@ impl Contents {
             Alloca | DynamicAlloca | StackSave | StackRestore => Self::STACK,
             Call => Self::CALLS,
             UDiv | SDiv | URem | SRem | FDiv => Self::DIVISIONS,
+            GlobalAddr => Self::GLOBALS,
             Pack16 => Self::PACKED_HALVES,
             Intrinsic(intrinsic) => Self::of_intrinsic(intrinsic),
             _ => Self::empty(),

@@ -2,7 +2,7 @@
 //!
 //! `type_layout.rs` has the methods that give the sizes and members of its types.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use crate::collections::OrderedMap;
 use crate::data_layout::DataLayout;
@@ -258,6 +258,10 @@ pub struct Module {
     /// Its globals, in the order of the source.
     #[doc(hidden)]
     pub globals: PrimaryMap<GlobalId, Global>,
+    /// The position of each global among the variables of the code object, if it is one. The back end fills this in
+    /// once, for all kernels.
+    #[doc(hidden)]
+    pub variable_indices: SecondaryMap<GlobalId, Option<u32>>,
     /// The formats of its buffered `printf` calls, which the runtime prints by (`!llvm.printf.fmts`).
     #[doc(hidden)]
     pub printf_formats: Vec<String>,

@@ -11,12 +11,13 @@ use std::mem::take;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use wavelift_ir::collections::Lookup;
 use wavelift_ir::{
     Access, AddrSpace, Block, BlockData, Contents, Error, FuncId, Function, Inst, Loc, Module, Op, Type,
     Value,
 };
 
-use crate::edit::{detach_unreachable, rename_pred, return_to};
+use crate::edit::{detach_unreachable, return_to};
 use crate::limits::GROWTH;
 use crate::rewrite::instructions;
 
@@ -28,12 +29,14 @@ pub fn inline(module: &Module, kernel: &mut Function) -> Result<u64, Error> {
     let growth = check_call_graph(module, kernel)?;
     kernel.reserve(growth as usize);
 
-    let mut inliner = Inliner { module, kernel, slots: Vec::new(), late_slots: 0 };
+    let mut inliner =
+        Inliner { module, kernel, slots: Vec::new(), late_slots: 0, last_parts: SecondaryMap::new() };
     let mut next = 0;
     while next < inliner.kernel.blocks.len() {
         inliner.inline_calls_in(Block::new(next));
         next += 1;
     }
+    inliner.rename_cut_preds();
     let slots = inliner.slots;
     kernel.blocks[Block::ENTRY].insts.splice(0..0, slots);
     // What follows a call that never returns.
@@ -51,11 +54,9 @@ fn calls(module: &Module, func: &Function) -> impl Iterator<Item = (FuncId, Loc)
     calls.map(|call| (FuncId::from_u32(call.imm), call.loc))
 }
 
-/// How far the search of the call graph has got with a function.
-#[derive(Clone, Copy, Default)]
+/// How far the search of the call graph has got with a function that it has met.
+#[derive(Clone, Copy)]
 enum Visit {
-    #[default]
-    NotYet,
     OnThePath,
     /// Its size with all its calls inlined.
     Done(u64),
@@ -63,35 +64,36 @@ enum Visit {
 
 /// Refuses what cannot be inlined. Returns the number of instructions that the kernel will gain.
 fn check_call_graph(module: &Module, kernel: &Function) -> Result<u64, Error> {
-    let mut visits = SecondaryMap::<FuncId, Visit>::new();
+    // A table of all functions would cost each kernel as much as the module is long.
+    let mut visits = Lookup::<FuncId, Visit>::default();
     // For each function on the path: its id, the calls still to follow, and its size so far.
     let mut path = vec![(None, calls(module, kernel).peekable(), 0)];
     loop {
         let (caller, unfollowed, size) = path.last_mut().expect("the kernel is at the bottom");
         let Some(&(id, loc)) = unfollowed.peek() else {
             let Some(caller) = *caller else { return Ok(*size) };
-            visits[caller] = Visit::Done(*size);
+            visits.insert(caller, Visit::Done(*size));
             path.pop();
             continue;
         };
         let callee = &module.functions[id];
         let refuse =
             |why: &str| Err(Error::new(loc, format!("cannot inline `@{}`: {why}", callee.name)).of_input());
-        match visits[id] {
-            Visit::OnThePath => return refuse("it is recursive, and cannot be called here"),
-            Visit::NotYet if callee.name.starts_with("llvm.") && callee.blocks.is_empty() => {
+        match visits.get(&id).copied() {
+            Some(Visit::OnThePath) => return refuse("it is recursive, and cannot be called here"),
+            None if callee.name.starts_with("llvm.") && callee.blocks.is_empty() => {
                 let message = format!("unknown or unsupported intrinsic `@{}`", callee.name);
                 return Err(Error::new(loc, message).of_input());
             }
-            Visit::NotYet if callee.blocks.is_empty() => return refuse("it is declared but not defined"),
-            Visit::NotYet => {
-                visits[id] = Visit::OnThePath;
+            None if callee.blocks.is_empty() => return refuse("it is declared but not defined"),
+            None => {
+                visits.insert(id, Visit::OnThePath);
                 path.push((Some(id), calls(module, callee).peekable(), instructions(callee).count() as u64));
             }
-            Visit::Done(callee_size) if *size + callee_size > GROWTH => {
+            Some(Visit::Done(callee_size)) if *size + callee_size > GROWTH => {
                 return refuse(&format!("the kernel would grow by more than {GROWTH} instructions"));
             }
-            Visit::Done(callee_size) => {
+            Some(Visit::Done(callee_size)) => {
                 *size += callee_size;
                 unfollowed.next();
             }
@@ -106,6 +108,8 @@ struct Inliner<'a> {
     slots: Vec<Value>,
     /// How many other slots have been copied.
     late_slots: usize,
+    /// For each block that was cut at its calls, the block that now ends as it did.
+    last_parts: SecondaryMap<Block, PackedOption<Block>>,
 }
 
 impl Inliner<'_> {
@@ -126,10 +130,25 @@ impl Inliner<'_> {
                 self.kernel.blocks[current].insts.push(value);
             }
         }
-        for &succ in &succs {
-            rename_pred(self.kernel, succ, block, current);
-        }
         self.kernel.blocks[current].succs = succs;
+        self.last_parts[block] = current.into();
+    }
+
+    /// Makes the old successors of each block that was cut name its last part as their predecessor. A search after
+    /// each cut would take quadratic time where the cases of a large switch meet.
+    fn rename_cut_preds(&mut self) {
+        for block in self.kernel.blocks.keys() {
+            let mut preds = take(&mut self.kernel.blocks[block].preds);
+            for pred in &mut preds {
+                // A first part leads only to its callee, and that edge is already right.
+                if let Some(last_part) = self.last_parts[*pred].expand()
+                    && self.kernel.blocks[*pred].succs[..] != [block]
+                {
+                    *pred = last_part;
+                }
+            }
+            self.kernel.blocks[block].preds = preds;
+        }
     }
 
     /// Ends `block` with a copy of the callee, and gives the block that it returns to.

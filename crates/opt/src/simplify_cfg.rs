@@ -141,6 +141,9 @@ pub(crate) fn merge_successor(func: &mut Function, block: Block) -> bool {
     if func.blocks[next].preds.len() > 1 || !func.phis(next).is_empty() {
         return false;
     }
+    if func.blocks[next].succs.iter().any(|&succ| func.blocks[succ].preds.len() > EDGE_LIMIT) {
+        return false;
+    }
     edit::move_succs(func, next, block);
     let tail = std::mem::take(&mut func.blocks[next]).insts;
     let insts = &mut func.blocks[block].insts;

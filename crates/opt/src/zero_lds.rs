@@ -3,14 +3,14 @@
 //! Needs a kernel whose calls are inlined, and keeps its types legal. At the kernel's start the work-items share
 //! out the words of each such variable that it uses, and then meet at a barrier.
 
-use wavelift_ir::{Access, AddrSpace, Block, Function, GlobalId, Inst, Intrinsic, Op, Type};
+use wavelift_ir::{Access, AddrSpace, Block, Contents, Function, GlobalId, Inst, Intrinsic, Op, Type};
 
 use crate::Globals;
 use crate::rewrite::{Emitter, Outcome, Rewriter, instructions};
 
 /// Emits a clearing loop for each such variable that `kernel` uses.
 pub fn zero_lds(kernel: &mut Function, globals: &Globals) {
-    if !globals.values().any(|global| global.is_zeroed_lds()) {
+    if !kernel.may_contain(Contents::GLOBALS) {
         return;
     }
     let operands = instructions(kernel).flat_map(|value| kernel.args(value)).map(|&arg| &kernel[arg]);

@@ -89,6 +89,11 @@ impl Backend for Target {
     type Machine = Machine;
     type Code = Compiled;
 
+    fn prepare(self, module: &mut Module, _: &mut [Function]) -> Result<(), Error> {
+        wavelift_isel::amdgcn::number_variables(module);
+        Ok(())
+    }
+
     /// Every subroutine has at least the budget of the kernel that has the least.
     fn convention(self, kernels: &[Function], options: &Options) -> Option<opt::Convention> {
         let caps = passes::register_caps(options);

@@ -3,7 +3,7 @@
 mod passes;
 
 use wavelift_emit::r600 as emit;
-use wavelift_ir::{Error, Lines, Module};
+use wavelift_ir::{Error, Function, Lines, Module};
 use wavelift_isa::r600::Chip;
 use wavelift_opt::{Alignment, Merged};
 
@@ -58,6 +58,11 @@ impl Backend for &'static Chip {
 
     type Machine = Machine;
     type Code = emit::Code;
+
+    fn prepare(self, module: &mut Module, _: &mut [Function]) -> Result<(), Error> {
+        wavelift_isel::r600::number_variables(module);
+        Ok(())
+    }
 
     fn print(c: &Compilation<Self>) -> Result<Option<String>, Error> {
         Ok(c.machine.print(c.target))

@@ -73,10 +73,10 @@ fn is_variable(global: &Global) -> bool {
     global.defined && global.space.pointer_bits() == 64
 }
 
-/// The position of each global among the module's variables, if it is one.
-fn variable_indices(module: &Module) -> Vec<Option<u32>> {
-    let mut indices = 0..;
-    module.globals.values().map(|global| if is_variable(global) { indices.next() } else { None }).collect()
+/// Fills in [`Module::variable_indices`], which selection and [`data`] need.
+pub fn number_variables(module: &mut Module) {
+    let variables = module.globals.iter().filter(|(_, global)| is_variable(global));
+    module.variable_indices = variables.zip(0..).map(|((id, _), index)| (id, Some(index))).collect();
 }
 
 fn not_a_variable(global: &Global) -> Error {
@@ -90,10 +90,9 @@ pub fn data(module: &Module) -> Result<Data, Error> {
 }
 
 fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
-    let indices = variable_indices(module);
     let convert = |global: &Global| {
         let pointers = global.relocations.iter().map(|relocation| {
-            let index = indices[relocation.target.as_u32() as usize];
+            let index = module.variable_indices[relocation.target];
             let variable = index.ok_or_else(|| not_a_variable(&module.globals[relocation.target]))?;
             Ok(Pointer { at: relocation.offset, variable, offset: relocation.addend })
         });
@@ -156,9 +155,9 @@ impl Selector<'_> {
         }
         self.interface.lds_bytes = end as u32;
 
-        let indices = if others.is_empty() { Vec::new() } else { variable_indices(module) };
         for value in others {
-            let index = indices[func[value].imm as usize].ok_or_else(|| not_a_variable(global_of(value)))?;
+            let index = module.variable_indices[GlobalId::from_u32(func[value].imm)];
+            let index = index.ok_or_else(|| not_a_variable(global_of(value)))?;
             let address = self.fresh(Bank::Scalar, 2);
             let inst = self.code.create(wavelift_mir::Op::VariableAddress(index), &[&address], &[], self.loc);
             self.insts.push(inst);

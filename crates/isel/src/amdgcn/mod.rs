@@ -50,7 +50,7 @@ mod wide;
 pub use atomics::atomic_support;
 pub use calls::occupancy_limits;
 use cranelift_entity::SecondaryMap;
-pub use layout::data;
+pub use layout::{data, number_variables};
 pub use packed::vector_support;
 use wavelift_ir::cfg::Cfg;
 use wavelift_ir::collections::Lookup;

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use cranelift_entity::SecondaryMap;
 use wavelift_ir::{AddrSpace, Error, Function, Global, GlobalId, Intrinsic, Module, Op, Value};
 use wavelift_isa::r600::{Channel, FetchFormat, abi};
 use wavelift_mir::program::{Pointer, Variable};
@@ -38,10 +37,16 @@ pub(super) fn is_data(global: &Global) -> bool {
     global.defined && global.constant && global.space != AddrSpace::LOCAL
 }
 
-/// The position of each global among the module's data.
-fn data_indices(module: &Module) -> SecondaryMap<GlobalId, Option<u16>> {
+/// Fills in [`Module::variable_indices`], which selection and [`variables`] need.
+pub fn number_variables(module: &mut Module) {
     let data = module.globals.iter().filter(|(_, global)| is_data(global));
-    data.zip(0..=u16::MAX).map(|((id, _), index)| (id, Some(index))).collect()
+    module.variable_indices = data.zip(0..).map(|((id, _), index)| (id, Some(index))).collect();
+}
+
+/// The position of a global among the module's data.
+fn data_index(module: &Module, id: GlobalId) -> Result<u16, Error> {
+    let index = module.variable_indices[id].and_then(|index| index.try_into().ok());
+    index.ok_or_else(|| not_data(&module.globals[id]))
 }
 
 fn not_data(global: &Global) -> Error {
@@ -58,10 +63,9 @@ fn not_data(global: &Global) -> Error {
 /// # Errors
 /// If it holds the address of anything else.
 pub fn variables(module: &Module) -> Result<Vec<Variable>, Error> {
-    let indices = data_indices(module);
     let convert = |global: &Global| {
         let pointers = global.relocations.iter().map(|to| {
-            let variable = indices[to.target].ok_or_else(|| not_data(&module.globals[to.target]))?;
+            let variable = data_index(module, to.target)?;
             Ok(Pointer { at: to.offset, variable: variable.into(), offset: to.addend })
         });
         Ok(Variable {
@@ -84,7 +88,6 @@ impl Selector<'_> {
         let func = self.func;
         let module = self.module;
         let id_of = |value: Value| GlobalId::from_u32(func[value].imm);
-        let indices = if used.is_empty() { SecondaryMap::new() } else { data_indices(module) };
         // The best aligned come first, which needs the least padding. The launch sizes what comes last.
         used.sort_by_key(|&value| {
             let global = &module.globals[id_of(value)];
@@ -110,7 +113,7 @@ impl Selector<'_> {
                 }
                 Operand::Const(start as u32)
             } else {
-                Operand::Address(indices[id_of(value)].ok_or_else(|| not_data(global))?, 0)
+                Operand::Address(data_index(module, id_of(value))?, 0)
             };
             self.define(value, &[address.into(), Src::ZERO]);
         }

@@ -26,7 +26,7 @@ use wavelift_opt::facts::{Fact, Facts};
 
 use address::Origin;
 use builder::{Builder, KnownBits};
-pub use launch::variables;
+pub use launch::{number_variables, variables};
 pub use structurize::structurize;
 
 /// What selection saves first.
