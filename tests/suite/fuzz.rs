@@ -49,6 +49,20 @@ fn ir_with_slips() {
 }
 
 #[test]
+fn malformed_inline_ptx_is_the_fault_of_the_text() {
+    let text = r#"target triple = "nvptx64-nvidia-cuda"
+        define ptx_kernel void @k() {
+          call void asm sideeffect "mov.u32 ?", ""()
+          ret void
+        }"#;
+    assert!(wavelift::sim::Program::load(&compiled(text, "sm_80")).is_err());
+    // The length chooses the options.
+    for spaces in 0..2 {
+        holds(harness::ir::check, (text.to_owned() + &" ".repeat(spaces)).as_bytes());
+    }
+}
+
+#[test]
 fn machine_ir_with_slips() {
     let passes = ["select", "allocate-vectors", "linearize", "allocate-scalars", "lower", "hazards"];
     for (pass, cpu) in passes.into_iter().zip(["gfx1100", "gfx90a", "gfx1201/64"].into_iter().cycle()) {

@@ -19,7 +19,10 @@ pub fn check(text: &[u8]) -> Verdict {
 
     let options = options(module.dialect, text.len());
     let Some(output) = compile_or_refuse(text, &options)? else { return Ok(()) };
-    if options.file_type == FileType::Object {
+    // In PTX the input's own assembly is written through, with any mistakes that it has.
+    let has_own_assembly = module.assembly.iter().any(|asm| asm.origin.is_none());
+    let may_be_malformed = has_own_assembly && output.target.family() == Family::Ptx;
+    if options.file_type == FileType::Object && !may_be_malformed {
         Program::load(&output.bytes)
             .map_err(|error| format!("the output is refused: {error}\n{}", flags(&options)))?;
     }
